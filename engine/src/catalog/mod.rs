@@ -1,0 +1,84 @@
+//! From a name such as `hex:6` to a game. This is the one place that lists the games.
+
+use crate::{
+    entry::{AnyGame, Family, Folder, Report, Request},
+    games,
+    job::Job,
+    rules::{Error, Result, text},
+};
+
+/// The most games that one range may stand for.
+pub const MAX_RANGE: usize = 10_000;
+
+/// The families of games that a program knows.
+#[derive(Clone, Default)]
+pub struct Catalog {
+    families: Vec<Family>,
+}
+
+impl Catalog {
+    /// The games that come with Foregone.
+    pub fn standard() -> Catalog {
+        Catalog::default().register(games::hex::FAMILY).register(games::pawns::FAMILY).register(games::bridge::FAMILY)
+    }
+
+    /// Adds a family, in place of any with the same name.
+    #[must_use]
+    pub fn register(mut self, family: Family) -> Catalog {
+        self.families.retain(|other| other.name != family.name);
+        self.families.push(family);
+        self
+    }
+
+    /// The families, in the order of their registration.
+    pub fn families(&self) -> &[Family] {
+        &self.families
+    }
+
+    /// The game with this name.
+    pub fn open(&self, name: &str) -> Result<AnyGame> {
+        self.open_for(name, None)
+    }
+
+    /// The same, where the name may leave out a size that `position` shows.
+    pub fn open_for(&self, name: &str, position: Option<&str>) -> Result<AnyGame> {
+        let request = Request::new(name, position);
+        (self.family(&request)?.open)(&request)
+    }
+
+    /// The family of the game with this name, and whether the name gives a size.
+    pub fn family_of(&self, name: &str) -> Result<(&Family, bool)> {
+        let request = Request::new(name, None);
+        Ok((self.family(&request)?, request.size.is_some()))
+    }
+
+    /// The games that a name stands for, where one of its numbers may be a range: `pawns:1..12`, `hex:5x2..4`.
+    pub fn open_all(&self, name: &str) -> Result<Vec<AnyGame>> {
+        let Some((before, after)) = name.split_once("..") else { return Ok(vec![self.open(name)?]) };
+        let is_digit = |c: char| c.is_ascii_digit();
+        let (head, tail) = (before.trim_end_matches(is_digit), after.trim_start_matches(is_digit));
+        match (before[head.len()..].parse::<usize>(), after[..after.len() - tail.len()].parse::<usize>()) {
+            (Ok(first), Ok(last)) if first <= last && last - first < MAX_RANGE => {
+                (first..=last).map(|number| self.open(&format!("{head}{number}{tail}"))).collect()
+            }
+            _ => Err(Error::Input(format!(
+                "{} is not a range: it must rise, as in pawns:1..12, and hold at most {MAX_RANGE} sizes",
+                text::quote(name)
+            ))),
+        }
+    }
+
+    /// Answers a family's classic questions, building the tables that it needs. A size in `topic` is how far to go.
+    pub fn report(&self, topic: &str, folder: &Folder, job: &Job) -> Result<Report> {
+        let request = Request::new(topic, None);
+        let report = self.family(&request)?.report;
+        report.ok_or_else(|| Error::Input(format!("{} has no report", request.family)))?(&request, folder, job)
+    }
+
+    fn family(&self, request: &Request) -> Result<&Family> {
+        self.families.iter().find(|family| family.name.eq_ignore_ascii_case(request.family)).ok_or_else(|| {
+            let names: Vec<_> = self.families.iter().map(|family| family.name).collect();
+            Error::Input(format!("there is no game {}; the games are: {}", text::quote(request.family), names.join(", ")))
+        })
+    }
+}

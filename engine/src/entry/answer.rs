@@ -1,0 +1,78 @@
+//! What a lookup returns. It serialises to the JSON that `foregone lookup --json` prints.
+
+use serde::Serialize;
+
+use crate::rules::Verdict;
+
+/// How much a lookup should tell. Each level includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Detail {
+    /// The position's result.
+    Result,
+    /// Every move's result.
+    Moves,
+    /// A best line to the end.
+    Line,
+}
+
+/// Where an answer came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Basis {
+    /// A solved table.
+    Table,
+}
+
+/// The result of a position, for the player to move.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The game's full name.
+    pub game: String,
+    /// The position, as it can be typed back in.
+    pub position: String,
+    /// The player to move.
+    pub to_move: &'static str,
+    /// The result.
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// The game's own fields, such as the tricks already taken.
+    #[serde(flatten)]
+    pub facts: serde_json::Map<String, serde_json::Value>,
+    /// Where the result came from.
+    pub basis: Basis,
+    /// Every move, best first; equal moves are in the game's own order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moves: Option<Vec<MoveAnswer>>,
+    /// Whether `moves` has every move.
+    pub moves_complete: bool,
+    /// Best play by both sides, to the end of the game or until a position comes round again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub best_line: Option<Vec<String>>,
+}
+
+/// The result of a move, for the player who makes it, and counting that move.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MoveAnswer {
+    /// The move, as it can be typed back in.
+    #[serde(rename = "move")]
+    pub name: String,
+    /// Its result.
+    #[serde(flatten)]
+    pub verdict: Verdict,
+}
+
+impl Answer {
+    /// The moves that are as good as any.
+    pub fn best_moves(&self) -> impl Iterator<Item = &str> {
+        self.moves.iter().flatten().take_while(|mv| mv.verdict == self.verdict).map(|mv| mv.name.as_str())
+    }
+
+    /// The moves that win.
+    pub fn winning_moves(&self) -> impl Iterator<Item = &str> {
+        self.moves.iter().flatten().filter(|mv| mv.verdict.outcome == crate::rules::Outcome::Win).map(|mv| mv.name.as_str())
+    }
+}

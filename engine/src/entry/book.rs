@@ -1,0 +1,132 @@
+//! A game's open tables, asked in text.
+
+use num_bigint::BigUint;
+
+use super::{Answer, Detail, Filter, Oracle, export, oracle::Volume};
+use crate::{
+    job::Job,
+    methods::{Audit, Census, Reader},
+    rules::{Error, Notation, Result},
+    table::Table,
+};
+
+/// Turns a batch of answers into bytes, on any thread.
+pub(super) type Render<'a> = dyn Fn(&[Answer]) -> Result<Vec<u8>> + Sync + 'a;
+/// Takes those bytes, in order.
+pub(super) type Sink<'a> = dyn FnMut(Vec<u8>) -> Result<()> + 'a;
+
+/// The tables of one game. Any number of threads may ask it at once.
+///
+/// What concerns a whole table, such as its census, comes from the first that covers the game, complete ones first.
+pub struct Book(Box<dyn Erased>);
+
+trait Erased: Send + Sync {
+    fn lookup(&self, position: &str, detail: Detail) -> Result<Answer>;
+    fn draw(&self, position: &str) -> Result<String>;
+    fn covered(&self) -> Result<Option<BigUint>>;
+    fn census(&self, job: &Job) -> Result<(Table, Census)>;
+    fn export(&self, filter: &Filter, job: &Job, render: &Render, sink: &mut Sink) -> Result<u64>;
+    fn automaton(&self) -> Result<String>;
+    fn check(&self, job: &Job) -> Result<()>;
+    fn audit(&self, job: &Job) -> Result<Audit>;
+}
+
+impl<G: Notation> Oracle<G> {
+    /// Asks the first table that does not answer [`Error::NotCovered`].
+    fn whole<T>(&self, mut ask: impl FnMut(&Volume<G>, &dyn Reader<G>) -> Result<T>) -> Result<T> {
+        let mut volumes: Vec<_> = self.volumes.iter().collect();
+        volumes.sort_by_key(|volume| volume.is_partial());
+        let mut answers = volumes.into_iter().map(|volume| ask(volume, volume.reader(&self.game)?));
+        let answer = answers.find(|answer| !matches!(answer, Err(Error::NotCovered(_))));
+        answer.unwrap_or_else(|| Err(self.uncovered(&self.game.name())))
+    }
+}
+
+impl<G: Notation> Erased for Oracle<G> {
+    fn lookup(&self, position: &str, detail: Detail) -> Result<Answer> {
+        self.answer(&self.game.read(position)?, detail)
+    }
+
+    fn draw(&self, position: &str) -> Result<String> {
+        Ok(self.game.draw(&self.game.read(position)?))
+    }
+
+    fn covered(&self) -> Result<Option<BigUint>> {
+        self.whole(|_, reader| reader.covered())
+    }
+
+    fn census(&self, job: &Job) -> Result<(Table, Census)> {
+        self.whole(|volume, reader| Ok((volume.table.clone(), reader.census(job)?)))
+    }
+
+    fn export(&self, filter: &Filter, job: &Job, render: &Render, sink: &mut Sink) -> Result<u64> {
+        self.whole(|volume, _| export::run(self, volume, filter, job, render, sink))
+    }
+
+    fn automaton(&self) -> Result<String> {
+        let none = || Error::Input(format!("the table of {} is not an automaton", self.game.name()));
+        self.whole(|_, reader| reader.automaton().ok_or_else(none))
+    }
+
+    fn check(&self, job: &Job) -> Result<()> {
+        self.whole(|volume, reader| job.parallel(|| volume.table.verify().and_then(|()| reader.check())))
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        self.check(job)?;
+        self.whole(|_, reader| reader.audit(job))
+    }
+}
+
+impl Book {
+    pub(super) fn new<G: Notation>(oracle: Oracle<G>) -> Book {
+        Book(Box::new(oracle))
+    }
+
+    /// The result of a position: a set-up, moves from the start, or both. No text means the start.
+    pub fn lookup(&self, position: &str, detail: Detail) -> Result<Answer> {
+        self.0.lookup(position, detail)
+    }
+
+    /// Draws a position for a terminal. It needs no table.
+    pub fn draw(&self, position: &str) -> Result<String> {
+        self.0.draw(position)
+    }
+
+    /// The number of positions that the table answers for, unless there is no end to them.
+    pub fn covered(&self) -> Result<Option<BigUint>> {
+        self.0.covered()
+    }
+
+    /// The table, and its positions by result.
+    pub fn census(&self, job: &Job) -> Result<(Table, Census)> {
+        self.0.census(job)
+    }
+
+    /// Answers the positions that pass `filter`, and returns how many did. `render` turns batches of them into bytes
+    /// on the job's threads, and `sink` gets those in an order that depends only on the table and the filter.
+    pub fn export(
+        &self,
+        filter: &Filter,
+        job: &Job,
+        render: impl Fn(&[Answer]) -> Result<Vec<u8>> + Sync,
+        mut sink: impl FnMut(Vec<u8>) -> Result<()>,
+    ) -> Result<u64> {
+        self.0.export(filter, job, &render, &mut sink)
+    }
+
+    /// The table as a finite automaton in text.
+    pub fn automaton(&self) -> Result<String> {
+        self.0.automaton()
+    }
+
+    /// Checks the table's checksums and SHA-256, and that its contents are possible.
+    pub fn check(&self, job: &Job) -> Result<()> {
+        self.0.check(job)
+    }
+
+    /// [`Book::check`], and then checks the table's values against the rules.
+    pub fn audit(&self, job: &Job) -> Result<Audit> {
+        self.0.audit(job)
+    }
+}

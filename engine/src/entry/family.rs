@@ -1,0 +1,95 @@
+//! A family of games, such as Hex in all its sizes: one line of a catalog.
+
+use super::{AnyGame, Folder, Report};
+use crate::{
+    job::Job,
+    rules::{Error, Result, text},
+};
+
+type Reporter = fn(&Request, &Folder, &Job) -> Result<Report>;
+
+/// How to get from a name to a game.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Family {
+    /// The part of a game's name before the colon, in lower case.
+    pub name: &'static str,
+    /// The rules and the forms of the name, in a sentence or two.
+    pub about: &'static str,
+    /// A game's name and a position in it.
+    pub example: [&'static str; 2],
+    pub(crate) open: fn(&Request) -> Result<AnyGame>,
+    pub(crate) report: Option<Reporter>,
+}
+
+impl Family {
+    /// A family whose games `open` makes.
+    pub const fn new(
+        name: &'static str,
+        about: &'static str,
+        example: [&'static str; 2],
+        open: fn(&Request) -> Result<AnyGame>,
+    ) -> Family {
+        Family { name, about, example, open, report: None }
+    }
+
+    /// Adds a report, which builds the tables that it needs in the folder that it is given.
+    #[must_use]
+    pub const fn with_report(self, report: Reporter) -> Family {
+        Family { report: Some(report), ..self }
+    }
+}
+
+/// A game's name in its parts: `family:size+variant`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request<'a> {
+    /// The family's name, as it was typed.
+    pub family: &'a str,
+    /// What follows the colon.
+    pub size: Option<&'a str>,
+    /// What follows the plus.
+    pub variant: Option<&'a str>,
+    /// The position that will be asked about, which may show a size that was left out.
+    pub position: Option<&'a str>,
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn new(name: &'a str, position: Option<&'a str>) -> Request<'a> {
+        let split = |text: &'a str, at| text.split_once(at).map_or((text, None), |(head, tail)| (head, Some(tail.trim())));
+        let (name, variant) = split(text::trim(name), '+');
+        let (family, size) = split(name, ':');
+        Request { family: family.trim(), size, variant, position: position.map(text::trim) }
+    }
+
+    /// Whether the name has this variant. It is an error to have another.
+    pub fn has_variant(&self, only: Option<&str>) -> Result<bool> {
+        match (self.variant, only) {
+            (None, _) => Ok(false),
+            (Some(variant), Some(only)) if variant.eq_ignore_ascii_case(only) => Ok(true),
+            (Some(variant), _) => {
+                let offer = only.map_or("it has none".into(), |only| format!("it has +{only}"));
+                Err(Error::Input(format!("{} has no variant {}; {offer}", self.family, text::quote(variant))))
+            }
+        }
+    }
+
+    /// The size as one number, or as rows and columns: `5` or `5x6`. `None`: it was left out.
+    pub fn dimensions(&self) -> Result<Option<(usize, Option<usize>)>> {
+        let Some(size) = self.size else { return Ok(None) };
+        let number = |digits: &str| match digits.trim().parse::<usize>() {
+            Ok(number @ 1..) => Ok(number),
+            Err(cause) if *cause.kind() == std::num::IntErrorKind::PosOverflow => Ok(usize::MAX),
+            _ => Err(Error::Input(format!("{} is not a size of {}: sizes are whole numbers from 1", text::quote(size), self.family))),
+        };
+        match size.split_once(['x', 'X', '×']) {
+            Some((rows, columns)) => Ok(Some((number(rows)?, Some(number(columns)?)))),
+            None => Ok(Some((number(size)?, None))),
+        }
+    }
+
+    /// The error for a name with no size, where no position shows one.
+    pub fn needs_size(&self, example: &str) -> Error {
+        Error::Input(format!("{} needs a size, as in {example}, or a set-up that shows one", self.family))
+    }
+}

@@ -1,0 +1,202 @@
+//! A folder of tables: finds them, and builds them so that two solves never harm each other.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use super::{AnyGame, Book, Entry, Options, Oracle};
+use crate::{
+    job::{Job, Plan, Task, free_disk},
+    rules::{Error, Notation, Result, text::size},
+    table::{Label, Table},
+};
+
+/// A solve that would take longer is hopeless.
+const MOST_SECONDS: f64 = 365.0 * 86_400.0;
+
+/// Where tables and unfinished work are kept. It is created when first written to.
+#[derive(Clone, Debug)]
+pub struct Folder(PathBuf);
+
+/// The outcome of [`Folder::solve`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Solution {
+    /// The table.
+    pub table: Table,
+    /// Whether it was built now, not found finished.
+    pub built: bool,
+}
+
+impl Folder {
+    /// The folder at this path.
+    pub fn new(path: impl Into<PathBuf>) -> Folder {
+        Folder(path.into())
+    }
+
+    /// The folder's own path.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The path of the table with this label, whether it exists or not.
+    pub fn path_of(&self, label: &Label) -> PathBuf {
+        self.0.join(label.file_name())
+    }
+
+    /// Every `.fgt` file, in order of name, each with what its name says that it holds.
+    pub fn files(&self) -> Result<Vec<(PathBuf, Option<Label>)>> {
+        let entries = match fs::read_dir(&self.0) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>),
+        };
+        let entries = entries.map_err(|cause| Error::io("list", &self.0, &cause))?;
+        let tables = entries.iter().map(fs::DirEntry::path).filter(|path| path.extension() == Some("fgt".as_ref()));
+        let mut paths: Vec<_> = tables.collect();
+        paths.sort();
+        let label = |path: &Path| Label::of_file_name(path.file_name()?.to_str()?);
+        Ok(paths.into_iter().map(|path| (path.clone(), label(&path))).collect())
+    }
+
+    /// The tables here that serve a game.
+    pub fn book(&self, game: &AnyGame) -> Result<Book> {
+        let (mut tables, mut damage) = (Vec::new(), None);
+        // A file under another name than its label's is opened too, to see what it holds.
+        for (path, label) in self.files()?.into_iter().filter(|(_, label)| label.as_ref().is_none_or(|label| game.reads(label))) {
+            match Table::open(path) {
+                Ok(table) if game.reads(table.label()) && table.header().rules == game.entry.revision() => tables.push(table),
+                Err(error) if label.is_some() => damage = damage.or(Some(error)),
+                _ => {}
+            }
+        }
+        game.entry.book(tables, damage)
+    }
+
+    /// The finished table with this label, if it is here and whole. Damage is an error.
+    pub fn finished(&self, game: &AnyGame, label: &Label) -> Result<Option<Table>> {
+        let path = self.path_of(label);
+        let table = path.exists().then(|| Table::open(&path)).transpose()?;
+        let table = table.filter(|table| table.label() == label && table.header().rules == game.entry.revision());
+        // The pages that the check touched go with its map, so they are not counted against the next solve.
+        table.map(|table| table.verify().and_then(|()| Table::open(&path))).transpose()
+    }
+
+    /// Why a solve with this plan could not finish here, if it could not. Plans are good to a factor of two.
+    pub fn obstacle(&self, plan: &Plan, job: &Job) -> Option<String> {
+        self.shortage(plan, 2.0, job).filter(|_| !plan.rough)
+    }
+
+    /// Whether a solve fits here if it goes as planned.
+    pub fn has_room_for(&self, plan: &Plan, job: &Job) -> bool {
+        self.shortage(plan, 1.0, job).is_none()
+    }
+
+    fn shortage(&self, plan: &Plan, slack: f64, job: &Job) -> Option<String> {
+        let (memory, disk) = (job.memory() as f64, free_disk(&self.0).map_or(f64::MAX, |free| free as f64));
+        if plan.least_memory > slack * memory {
+            Some(format!("it needs at least {} of memory, and has {}", size(plan.least_memory), size(memory)))
+        } else if plan.disk > slack * disk {
+            Some(format!("it needs about {} of disk, and {} is free", size(plan.disk), size(disk)))
+        } else {
+            (plan.seconds > MOST_SECONDS).then(|| format!("it would take about {:.1e} years", plan.seconds / MOST_SECONDS))
+        }
+    }
+
+    /// Builds a table, unless a whole one is here. It resumes from any checkpoint, and leaves one if it is stopped.
+    pub fn solve(&self, game: &AnyGame, label: &Label, job: &Job) -> Result<Solution> {
+        self.build(game, label, job, false)
+    }
+
+    /// Builds a table even if it is here. The old one stays until the new one is whole.
+    pub fn solve_again(&self, game: &AnyGame, label: &Label, job: &Job) -> Result<Solution> {
+        self.build(game, label, job, true)
+    }
+
+    /// Opens a game's table with its own types, building it first unless that is hopeless.
+    pub fn oracle<G: Notation>(&self, entry: &Entry<G>, options: &Options, job: &Job) -> Result<Oracle<G>> {
+        let game = entry.erase();
+        let label = game.label(options)?;
+        if !self.path_of(&label).exists()
+            && let Some(obstacle) = self.obstacle(&game.plan(&label, job)?, job)
+        {
+            return Err(Error::Refused(format!("{} is hopeless here: {obstacle}", label.game)));
+        }
+        entry.oracle(vec![self.solve(&game, &label, job)?.table])
+    }
+
+    fn build(&self, game: &AnyGame, label: &Label, job: &Job, force: bool) -> Result<Solution> {
+        if job.ranks() > 1 && !game.splits(label) {
+            return Err(Error::Input(format!("the {} of {} stays on one rank, so it needs a job without peers", label.method, label.game)));
+        }
+        let path = self.path_of(label);
+        let is_wanted = || match self.finished(game, label) {
+            Err(Error::Damaged(damage)) => {
+                job.watch().note(format!("{}; building it again", damage.split("; rebuild").next().unwrap_or_default()));
+                Ok(true)
+            }
+            found => found.map(|table| table.is_none()),
+        };
+        // Rank 0 holds the lock for all, and decides for all.
+        let mut lock = None;
+        let built = job.together(|| {
+            game.plan(label, job)?;
+            let mut wanted = job.rank() == 0 && (force || is_wanted()?);
+            if wanted {
+                wanted = !lock.insert(Lock::take(&path, job)?).waited || force || is_wanted()?;
+            }
+            if !job.share(wanted)?[0] {
+                return Ok(false);
+            }
+            game.entry.solve(&Task::new(job, label, game.entry.revision(), &path)?).map(|()| true)
+        });
+        if lock.is_some() {
+            // Work that stays behind only takes room. After a failure, an empty folder goes and any other is kept.
+            let _ = if built.is_ok() { fs::remove_dir_all(Task::folder_of(&path)) } else { fs::remove_dir(Task::folder_of(&path)) };
+        }
+        Ok(Solution { built: built?, table: Table::open(&path)? })
+    }
+}
+
+/// The right to build one table. The system releases it when the process ends, however that happens.
+struct Lock {
+    path: PathBuf,
+    waited: bool,
+    _file: File,
+}
+
+impl Lock {
+    fn take(table: &Path, job: &Job) -> Result<Lock> {
+        let (path, mut waited) = (table.with_extension("lock"), false);
+        let failed = |cause| Error::io("create", &path, &cause);
+        table.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
+        loop {
+            let file = File::create(&path).map_err(failed)?;
+            match file.try_lock() {
+                // The last holder removes the file, so the lock counts only if it is on the file that is there now.
+                Ok(()) => {
+                    let held = file.try_clone().and_then(same_file::Handle::from_file).map_err(failed)?;
+                    if same_file::Handle::from_path(&path).is_ok_and(|current| current == held) {
+                        return Ok(Lock { path, waited, _file: file });
+                    }
+                }
+                Err(TryLockError::WouldBlock) => {
+                    if !std::mem::replace(&mut waited, true) {
+                        job.watch().note(format!("waiting for another solve of {}", table.display()));
+                    }
+                    job.watch().check()?;
+                    std::thread::sleep(Duration::from_millis(50));
+                }
+                Err(TryLockError::Error(cause)) => return Err(Error::io("lock", &path, &cause)),
+            }
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}

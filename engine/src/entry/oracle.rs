@@ -1,0 +1,141 @@
+//! A game's open tables, asked with the game's own types.
+
+use std::{
+    cmp::Reverse,
+    collections::HashSet,
+    sync::{Arc, OnceLock},
+};
+
+use super::{Answer, Basis, Detail, Entry, MoveAnswer};
+use crate::{
+    methods::{Reader, Solver},
+    rules::{Error, Notation, Result, Value, text},
+    table::Table,
+};
+
+/// Answers each position from the first table that covers it: those with distances first, then complete ones.
+pub struct Oracle<G: Notation> {
+    pub(super) game: G,
+    name: String,
+    pub(super) volumes: Vec<Volume<G>>,
+    /// A table that might have served could not be opened.
+    damage: Option<Error>,
+}
+
+/// A table, whose reader is opened on first use.
+pub(super) struct Volume<G: Notation> {
+    pub table: Table,
+    solver: Arc<dyn Solver<G>>,
+    reader: OnceLock<Result<Box<dyn Reader<G>>>>,
+}
+
+impl<G: Notation> Volume<G> {
+    pub fn reader(&self, game: &G) -> Result<&dyn Reader<G>> {
+        self.reader.get_or_init(|| self.solver.open(game, &self.table)).as_deref().map_err(Error::clone)
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.table.label().from.is_some() || self.table.label().pieces.is_some()
+    }
+
+    /// Every move with its worth, best first. The best must be worth `value`, or the table is damaged.
+    pub fn ranked_moves(&self, game: &G, at: &G::Position, value: Value) -> Result<Vec<(G::Move, Value)>> {
+        let (moves, distance) = (game.legal_moves(at), self.table.label().distance);
+        let worths = self.reader(game)?.move_values(game, at, &moves)?;
+        let ranked: Option<Vec<_>> = moves.into_iter().zip(worths).map(|(mv, worth)| Some((mv, worth?.keeping(distance)))).collect();
+        let ranked = ranked.map(|mut ranked| {
+            ranked.sort_by_key(|&(_, worth)| Reverse(worth));
+            ranked
+        });
+        ranked.filter(|ranked| ranked.first().is_none_or(|best| best.1 == value)).ok_or_else(|| {
+            self.table.damaged(format!("its value for {} is not that of its best move", text::quote(&game.show(at))))
+        })
+    }
+
+    /// The value of a position, taken from the rules if the game is over.
+    #[inline]
+    pub fn value(&self, game: &G, at: &G::Position) -> Result<Option<Value>> {
+        let value = match game.end(at) {
+            Some(end) => Some(end),
+            None => self.reader(game)?.value(at)?,
+        };
+        Ok(value.map(|value| value.keeping(self.table.label().distance)))
+    }
+}
+
+impl<G: Notation> Oracle<G> {
+    pub(super) fn new(entry: &Entry<G>, tables: Vec<Table>, damage: Option<Error>) -> Result<Oracle<G>> {
+        let (game, name) = (entry.game.clone(), entry.game.name());
+        let volume = |table: Table| match entry.reader_of(table.label()).filter(|_| table.header().rules == game.revision()) {
+            Some(place) => Ok((place, Volume { table, solver: entry.solvers[place].clone(), reader: OnceLock::new() })),
+            None => {
+                let (path, other) = (table.path().display(), text::quote(&table.label().game));
+                Err(Error::Input(format!("{path} is a table of {other}, which does not serve {name} under its present rules")))
+            }
+        };
+        let mut volumes = tables.into_iter().map(volume).collect::<Result<Vec<_>>>()?;
+        volumes.sort_by_key(|(place, volume)| {
+            let label = volume.table.label();
+            (!label.distance, volume.is_partial(), label.game != name, *place)
+        });
+        Ok(Oracle { game, name, volumes: volumes.into_iter().map(|(_, volume)| volume).collect(), damage })
+    }
+
+    /// The value of a position.
+    #[inline]
+    pub fn value(&self, at: &G::Position) -> Result<Value> {
+        self.first_that_covers(at, |_, value| Ok(value))
+    }
+
+    /// The result of a position, in as much detail as is asked for.
+    pub fn answer(&self, at: &G::Position, detail: Detail) -> Result<Answer> {
+        self.first_that_covers(at, |volume, value| self.answer_from(volume, at, value, detail))
+    }
+
+    /// A damaged table is passed over, and reported if no other covers the position.
+    #[inline]
+    fn first_that_covers<T>(&self, at: &G::Position, with: impl Fn(&Volume<G>, Value) -> Result<T>) -> Result<T> {
+        let mut failure = None;
+        for volume in &self.volumes {
+            match volume.value(&self.game, at).and_then(|value| value.map(|value| with(volume, value)).transpose()) {
+                Ok(Some(found)) => return Ok(found),
+                Ok(None) => {}
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        Err(failure.unwrap_or_else(|| self.uncovered(&format!("{} in {}", text::quote(&self.game.show(at)), self.name))))
+    }
+
+    /// The error for something that no sound table covers.
+    pub(super) fn uncovered(&self, what: &str) -> Error {
+        self.damage.clone().unwrap_or_else(|| Error::NotCovered(format!("no table covers {what}")))
+    }
+
+    pub(super) fn answer_from(&self, volume: &Volume<G>, at: &G::Position, value: Value, detail: Detail) -> Result<Answer> {
+        let game = &self.game;
+        let name = |(mv, worth)| MoveAnswer { name: game.show_move(at, mv), verdict: game.verdict(at, worth) };
+        let moves = (detail >= Detail::Moves).then(|| volume.ranked_moves(game, at, value)).transpose()?;
+        Ok(Answer {
+            game: self.name.clone(),
+            position: game.show(at),
+            to_move: game.mover(at),
+            verdict: game.verdict(at, value),
+            facts: game.facts(at).into_iter().map(|(name, fact)| (name.into(), fact)).collect(),
+            basis: Basis::Table,
+            moves_complete: moves.is_some(),
+            moves: moves.map(|moves| moves.into_iter().map(name).collect()),
+            best_line: (detail >= Detail::Line).then(|| self.best_line(volume, at)).transpose()?,
+        })
+    }
+
+    fn best_line(&self, volume: &Volume<G>, at: &G::Position) -> Result<Vec<String>> {
+        let (game, mut at, mut line, mut seen) = (&self.game, at.clone(), Vec::new(), HashSet::new());
+        while let Some(value) = volume.value(game, &at)? {
+            let best = volume.ranked_moves(game, &at, value)?.first().copied();
+            let Some((mv, _)) = best.filter(|_| !value.endless || seen.insert(game.show(&at))) else { break };
+            line.push(game.show_move(&at, mv));
+            at = game.play(&at, mv).next;
+        }
+        Ok(line)
+    }
+}

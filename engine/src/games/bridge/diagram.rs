@@ -1,0 +1,186 @@
+//! The diagram method for bridge: the deals of each size are solved from those with one card fewer.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    edge::{CONSTANTS, Combine, Edge, Swap, cache_bits, make_one},
+    lead::{self, Duck, Lead, Outcomes},
+    misere::FirstTrick,
+    reader::BridgeReader,
+    rules::Bridge,
+};
+use crate::{
+    job::{Job, Plan, Task},
+    methods::{
+        Reader, Solver,
+        diagram::{self, CacheShape, Core, Flow, Next, NodeId, Recipe, Roots, Shape, placing::tune},
+    },
+    rules::Result,
+    table::{Label, Table},
+};
+
+/// Each card more takes about this much longer.
+const GROWTH: f64 = 1.55;
+
+/// The solver.
+pub struct Diagram;
+
+/// The section `roots` of a table.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Outline {
+    /// The node of each size, from no cards.
+    pub roots: Vec<NodeId>,
+    /// The offset on the edge to it.
+    pub offsets: Vec<i8>,
+}
+
+impl Roots for Outline {
+    fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        self.roots.iter_mut()
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Sizes {
+    /// The leader's tricks in the deals of 0, 1, 2, ... cards.
+    tricks: Vec<Edge>,
+    next: Option<Layers>,
+}
+
+/// A size in hand. The first few cards of a deal lead to a few thousand requests of [`Lead`], in a layer for each card.
+/// Those are answered in steps from the deepest layer up, so that a long solve has places to stop.
+#[derive(Clone, Serialize, Deserialize)]
+struct Layers {
+    outcomes: Outcomes,
+    /// The layers that are finished.
+    finished: usize,
+    /// The answers of the last finished layer, and those so far of the next.
+    answers: [Vec<Edge>; 2],
+}
+
+impl Roots for Sizes {
+    fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        let next = self.next.iter_mut().flat_map(|next| next.outcomes.iter_mut().chain(next.answers.iter_mut().flatten()));
+        self.tricks.iter_mut().chain(next).map(|edge| &mut edge.node)
+    }
+}
+
+/// The distinct requests after each number of cards, deepest first. Their order does not depend on the ids.
+fn layers(core: &Core<3>, outcomes: Outcomes, cards: usize) -> Vec<Vec<Outcomes>> {
+    let (enough, mut layers) = (1 << cards.saturating_sub(18).min(tune("LAYER", 11.0) as usize), vec![vec![lead::normal(outcomes)]]);
+    while let Some(last) = layers.last().filter(|last| last.len() < enough && layers.len() < cards) {
+        let mut seen = FxHashSet::default();
+        let next = last.iter().flat_map(|&request| lead::branches(core, request)).filter(|[won, _]| !won.is_none());
+        layers.push(next.map(lead::normal).filter(|&request| seen.insert(request)).collect());
+    }
+    layers.reverse();
+    layers
+}
+
+impl Bridge {
+    /// About how many nodes the table keeps.
+    fn kept_nodes(&self) -> f64 {
+        let cards = self.cards as f64;
+        if self.misere { cards.powi(3) } else { 600.0 + 231_000.0 * 1.345f64.powf(cards - 26.0) }
+    }
+
+    fn progress(&self, solved: usize, part: f64) -> Next {
+        let time = |cards: usize| GROWTH.powi(cards as i32 - self.cards as i32);
+        Next::Step(format!("{} of {} cards", solved + 1, self.cards), time(solved) + part * (time(solved + 1) - time(solved)))
+    }
+}
+
+impl Recipe<3> for Bridge {
+    type State = Sizes;
+    const PIECES: usize = 256;
+
+    fn shape(&self) -> Shape {
+        Shape {
+            branches: 2,
+            constants: CONSTANTS,
+            expected_nodes: tune("NODES", 8.0) * self.kept_nodes(),
+            state_bytes: 1 << 20,
+            narrow: CacheShape::UNUSED,
+            wide: CacheShape { per_node: tune("WIDE", 4.0), bits: cache_bits },
+        }
+    }
+
+    fn begin(&self) -> Sizes {
+        Sizes { tricks: vec![Edge::END], next: None }
+    }
+
+    fn accepts(&self, state: &Sizes) -> bool {
+        (1..=self.cards).contains(&state.tricks.len())
+    }
+
+    fn step(&self, core: &Core<3>, state: &mut Sizes, pieces: usize) -> Flow<Next> {
+        let cards = state.tricks.len();
+        let Some(next) = &mut state.next else {
+            let fewer = state.tricks[cards - 1];
+            let outcomes = [fewer.plus(1), core.one(&Swap, fewer)?.plus(cards as i8 - 1)];
+            state.next = Some(Layers { outcomes, finished: 0, answers: Default::default() });
+            return Ok(self.progress(cards - 1, 0.0));
+        };
+        let layers = if self.misere { Vec::new() } else { layers(core, next.outcomes, cards) };
+        if let Some(layer) = layers.get(next.finished) {
+            let below = next.finished.checked_sub(1).map_or(&[][..], |below| &layers[below]);
+            let known: FxHashMap<_, _> = below.iter().copied().zip(next.answers[0].iter().copied()).collect();
+            let lead = Lead { known: below.first().map(|[won, _]| (won.left[0] + won.left[1], &known)) };
+            let requests = layer.get(next.answers[1].len()..).unwrap_or_default();
+            next.answers[1].extend(core.all(&lead, &requests[..pieces.min(requests.len())])?);
+            if requests.len() <= pieces {
+                next.answers = [std::mem::take(&mut next.answers[1]), Vec::new()];
+                next.finished += 1;
+            }
+            let part = if next.finished == 0 { (next.answers[1].len() as f64 / layer.len() as f64).sqrt() } else { 1.0 };
+            return Ok(self.progress(cards - 1, 0.95 * part));
+        }
+        let tricks = match next.answers[0].first() {
+            Some(under) => {
+                let highest = make_one(core, [Edge::NONE, core.one(&Duck, next.outcomes[0])?], [cards as u8; 2])?;
+                core.one(&Combine::<true>, [under.plus(next.outcomes[0].offset), highest])?
+            }
+            None => FirstTrick::solve(core, next.outcomes, cards as u8)?,
+        };
+        state.next = None;
+        state.tricks.push(tricks);
+        Ok(if cards == self.cards { Next::Done } else { self.progress(cards, 0.0) })
+    }
+}
+
+impl Solver<Bridge> for Diagram {
+    fn method(&self) -> &'static str {
+        diagram::METHOD
+    }
+
+    /// Every game lasts until the cards run out, so distance costs nothing.
+    fn offers(&self, _: &Bridge, label: &Label) -> bool {
+        label.from.is_none() && label.pieces.is_none()
+    }
+
+    fn plan(&self, bridge: &Bridge, _: &Label, job: &Job) -> Result<Plan> {
+        let seconds = if bridge.misere { 1e-6 * bridge.kept_nodes() } else { 2.0 * GROWTH.powi(bridge.cards as i32 - 26) };
+        Ok(bridge.shape().plan(3, bridge.kept_nodes(), seconds, job))
+    }
+
+    fn solve(&self, bridge: &Bridge, task: &Task) -> Result<()> {
+        let solved = diagram::solve(bridge, task)?;
+        let (roots, offsets) = solved.state.tricks.iter().map(|edge| (edge.node, edge.offset)).unzip();
+        solved.write(task, Outline { roots, offsets })
+    }
+
+    /// A table of any size serves, for the deals that it has.
+    fn serves(&self, bridge: &Bridge, name: &str) -> bool {
+        cards_of(bridge, name).is_some()
+    }
+
+    fn open(&self, bridge: &Bridge, table: &Table) -> Result<Box<dyn Reader<Bridge>>> {
+        Ok(Box::new(BridgeReader::open(bridge, cards_of(bridge, &table.label().game).unwrap_or(0), table)?))
+    }
+}
+
+/// The size in a game's full name, if it is of the same variant.
+fn cards_of(bridge: &Bridge, name: &str) -> Option<usize> {
+    name.strip_prefix("bridge:")?.strip_suffix(crate::games::misere_suffix(bridge.misere))?.parse().ok()
+}

@@ -1,0 +1,48 @@
+//! Hex: Black joins the first row to the last, and White the first column to the last.
+
+mod bitboard;
+mod connection;
+mod diagram;
+mod notation;
+mod reader;
+mod report;
+mod rules;
+
+pub use rules::{Cell, Hex, MAX_SIDE, Position};
+
+use crate::{
+    entry::{AnyGame, Entry, Family, Request},
+    methods::sweep::Sweep,
+    rules::Result,
+};
+
+/// The catalog's line for Hex.
+pub const FAMILY: Family = Family::new(
+    "hex",
+    "Black joins row 1 to the last row, White the side columns. hex:5, hex:5x6 (rows x columns), hex:4+misere.",
+    ["hex:5", "c3 b4"],
+    open,
+)
+.with_report(report::report);
+
+fn open(request: &Request) -> Result<AnyGame> {
+    let misere = request.has_variant(Some("misere"))?;
+    let given = request.dimensions()?.map(|(rows, columns)| (rows, columns.unwrap_or(rows)));
+    let size = given.or_else(|| notation::size_shown(request.position?));
+    let (rows, columns) = size.ok_or_else(|| request.needs_size("hex:5"))?;
+    match rows.saturating_mul(columns) {
+        ..=64 => Ok(Hex::<1>::new(rows, columns, misere)?.entry().erase()),
+        _ => Ok(Hex::<6>::new(rows, columns, misere)?.entry().erase()),
+    }
+}
+
+impl<const W: usize> Hex<W> {
+    /// The game with its methods.
+    pub fn entry(self) -> Entry<Self> {
+        let (rows, columns) = (self.rows(), self.columns());
+        let (rows, columns) = if columns >= rows { (rows, columns - 1) } else { (rows - 1, columns) };
+        let smaller = (rows * columns > 0).then(|| format!("hex:{rows}x{columns}{}", super::misere_suffix(self.is_misere())));
+        let entry = Entry::new(self).with(diagram::Diagram).smaller(smaller);
+        if W == 1 { entry.with(Sweep) } else { entry }
+    }
+}

@@ -1,0 +1,107 @@
+//! Hex in text: cells such as `c3`, and set-ups such as `..b/.w./... b`.
+
+use super::{
+    bitboard::Bitboard,
+    rules::{BLACK, Cell, Hex, Position, WHITE},
+};
+use crate::rules::{Error, Notation, Result, text};
+
+const SIDES: [&str; 2] = ["black", "white"];
+
+/// The rows of the set-up that `position` starts with, and the rest. A cell's name has a digit, and a row has none.
+fn split_set_up(position: &str) -> Option<(&str, &str)> {
+    let (rows, rest) = text::first_word(position);
+    let one_row = || !rows.is_empty() && rows.chars().all(|c| ".bwBW".contains(c));
+    (rows.contains('/') || one_row()).then_some((rows, rest))
+}
+
+/// The size of the set-up that `position` starts with.
+pub(super) fn size_shown(position: &str) -> Option<(usize, usize)> {
+    let (rows, _) = split_set_up(position)?;
+    Some((rows.split('/').count(), rows.split('/').next()?.chars().count()))
+}
+
+impl<const W: usize> Hex<W> {
+    /// The board in lines, each row further right than the last, with a character for each cell.
+    pub(super) fn draw_with(&self, mark: impl Fn(usize) -> char) -> String {
+        let letters: Vec<_> = (0..self.columns()).map(text::column).collect();
+        let row = |row: usize| {
+            let marks: Vec<_> = (0..self.columns()).map(|column| mark(row * self.columns() + column).to_string()).collect();
+            format!("\n{:>width$}  {}", row + 1, marks.join(" "), width = row + 2)
+        };
+        format!("   {}{}", letters.join(" "), (0..self.rows()).map(row).collect::<String>())
+    }
+}
+
+impl<const W: usize> Position<W> {
+    fn mark(&self, cell: usize) -> char {
+        ['.', 'b', 'w'][usize::from(self.stones[BLACK].has(cell)) + 2 * usize::from(self.stones[WHITE].has(cell))]
+    }
+}
+
+impl<const W: usize> Notation for Hex<W> {
+    fn name(&self) -> String {
+        format!("hex:{}x{}{}", self.rows(), self.columns(), crate::games::misere_suffix(self.is_misere()))
+    }
+
+    fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position<W>, &'a str)>> {
+        let Some((rows, rest)) = split_set_up(position) else { return Ok(None) };
+        let wrong = |cause: String| Err(Error::Input(format!("{cause} in a set-up of {}", self.name())));
+        let count = rows.split('/').count();
+        if count != self.rows() {
+            return wrong(format!("there are {count} rows, not {},", self.rows()));
+        }
+        let mut stones = [Bitboard::EMPTY; 2];
+        for (row, marks) in rows.split('/').enumerate() {
+            if let Some(other) = marks.chars().find(|mark| !matches!(mark, '.' | 'b' | 'w' | 'B' | 'W')) {
+                return wrong(format!("row {} has {other:?}, which is not b, w or a dot,", row + 1));
+            }
+            if marks.len() != self.columns() {
+                return wrong(format!("row {} has {} cells, not {},", row + 1, marks.len(), self.columns()));
+            }
+            for (cell, mark) in (row * self.columns()..).zip(marks.bytes()).filter(|&(_, mark)| mark != b'.') {
+                let side = if mark.eq_ignore_ascii_case(&b'b') { BLACK } else { WHITE };
+                stones[side] = stones[side].with(cell);
+            }
+        }
+        let (mover, rest) = text::mover(rest, SIDES)?;
+        Ok(Some((Position::new(stones, mover), rest)))
+    }
+
+    fn read_move(&self, at: &Position<W>, word: &str) -> Result<Cell> {
+        let cause = match text::read_square(word) {
+            Some(((row, column), "")) if row >= self.rows() || column >= self.columns() => {
+                format!("it is off the board, which ends at {}", text::square(self.rows() - 1, self.columns() - 1))
+            }
+            Some(((row, column), "")) if at.filled().has(row * self.columns() + column) => "the cell is occupied".into(),
+            Some(((row, column), "")) => return Ok(Cell((row * self.columns() + column) as u16)),
+            _ => "it is not a cell, such as a1".into(),
+        };
+        Err(Error::Input(cause))
+    }
+
+    fn show(&self, at: &Position<W>) -> String {
+        let mut shown = String::with_capacity(self.cells() + self.rows() + 1);
+        for row in 0..self.rows() {
+            shown.extend((0..self.columns()).map(|column| at.mark(row * self.columns() + column)));
+            shown.push(if row + 1 < self.rows() { '/' } else { ' ' });
+        }
+        shown + &SIDES[at.mover()][..1]
+    }
+
+    fn show_move(&self, _: &Position<W>, Cell(cell): Cell) -> String {
+        text::square(usize::from(cell) / self.columns(), usize::from(cell) % self.columns())
+    }
+
+    fn mover(&self, at: &Position<W>) -> &'static str {
+        SIDES[at.mover()]
+    }
+
+    fn draw(&self, at: &Position<W>) -> String {
+        self.draw_with(|cell| at.mark(cell).to_ascii_uppercase())
+    }
+
+    fn ply(&self, at: &Position<W>) -> Option<u32> {
+        Some(at.filled().count())
+    }
+}

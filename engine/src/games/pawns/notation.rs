@@ -1,0 +1,234 @@
+//! Pawns in text: FEN such as `ppp/3/PPP w`, and moves such as `b1b2`, `b2` and `axb2`.
+
+use std::borrow::Cow;
+
+use super::{
+    grid::{BLACK, Grid, MAX_FILES, Shift, Square, Strip, WHITE, pawn},
+    rules::{Move, Pawns, Position},
+};
+use crate::{
+    games::subsets::members,
+    methods::sweep::Key,
+    rules::{Error, Game, Notation, Result, Value, Verdict, text},
+};
+
+const SIDES: [&str; 2] = ["white", "black"];
+/// The most ranks that a set-up is read for. No board has more.
+const MOST_RANKS: usize = 128;
+
+/// A form of Pawns whose positions and moves can be had as those of a [`Grid`].
+pub trait Board: Game {
+    /// The ranks, and the files unless a position tells them.
+    fn size(&self) -> (usize, Option<usize>);
+    fn grid<'a>(&self, at: &'a Self::Position) -> Cow<'a, Grid>;
+    fn position_of(&self, grid: Grid) -> Self::Position;
+    fn shift(&self, mv: Self::Move) -> Shift;
+    fn move_of(&self, shift: Shift) -> Self::Move;
+    fn side_to_move(&self, at: &Self::Position) -> usize;
+}
+
+impl Board for Strip {
+    fn size(&self) -> (usize, Option<usize>) {
+        (3, self.files)
+    }
+
+    fn grid<'a>(&self, at: &'a Grid) -> Cow<'a, Grid> {
+        Cow::Borrowed(at)
+    }
+
+    fn position_of(&self, grid: Grid) -> Grid {
+        grid
+    }
+
+    fn shift(&self, mv: Shift) -> Shift {
+        mv
+    }
+
+    fn move_of(&self, shift: Shift) -> Shift {
+        shift
+    }
+
+    fn side_to_move(&self, at: &Grid) -> usize {
+        at.mover
+    }
+}
+
+impl<B: Key> Board for Pawns<B> {
+    fn size(&self) -> (usize, Option<usize>) {
+        (self.ranks, Some(self.files))
+    }
+
+    fn grid<'a>(&self, at: &'a Position<B>) -> Cow<'a, Grid> {
+        let mut squares = vec![None; self.ranks * self.files];
+        [WHITE, BLACK].into_iter().for_each(|side| members(at.pawns[side]).for_each(|square| squares[square] = pawn(side)));
+        Cow::Owned(Grid { files: self.files, squares, mover: at.mover() })
+    }
+
+    fn position_of(&self, grid: Grid) -> Position<B> {
+        let bit = |side, &square: &Square| if square == pawn(side) { B::one() } else { B::zero() };
+        let pawns = [WHITE, BLACK].map(|side| grid.squares.iter().rev().fold(B::zero(), |bits, square| bits << 1 | bit(side, square)));
+        Position { pawns, black_to_move: grid.mover == BLACK }
+    }
+
+    fn shift(&self, Move { from, to }: Move) -> Shift {
+        let [from, to] = [from, to].map(usize::from).map(|square| (square / self.files, square % self.files));
+        Shift { from, to }
+    }
+
+    fn move_of(&self, Shift { from, to }: Shift) -> Move {
+        let [from, to] = [from, to].map(|(rank, file)| (rank * self.files + file) as u8);
+        Move { from, to }
+    }
+
+    fn side_to_move(&self, at: &Position<B>) -> usize {
+        at.mover()
+    }
+}
+
+fn read_rank(mut rest: &str) -> Result<Vec<Square>> {
+    let mut squares = Vec::new();
+    while let Some(first) = rest.chars().next() {
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        let (square, count) = match first {
+            'P' => (pawn(WHITE), 1),
+            'p' => (pawn(BLACK), 1),
+            '.' => (None, 1),
+            '1'..='9' => (None, rest[..digits].parse().unwrap_or(usize::MAX)),
+            other => return Err(Error::Input(format!("a rank has {other:?}, which is not P, p, a dot or a count of empty squares"))),
+        };
+        if count > MAX_FILES - squares.len() {
+            return Err(Error::Input(format!("a rank has more than {MAX_FILES} files, which is the most")));
+        }
+        squares.resize(squares.len() + count, square);
+        rest = &rest[digits.max(1)..];
+    }
+    Ok(squares)
+}
+
+/// The files and the squares of a FEN's first field.
+fn read_ranks(fen: &str) -> Result<(usize, Vec<Square>)> {
+    if fen.split('/').count() > MOST_RANKS {
+        return Err(Error::Input(format!("a set-up has more than {MOST_RANKS} ranks, which is the most")));
+    }
+    let ranks: Vec<_> = fen.rsplit('/').map(read_rank).collect::<Result<_>>()?;
+    match ranks.iter().position(|rank| rank.len() != ranks[0].len()) {
+        Some(odd) => Err(Error::Input(format!("rank {} has {} squares, but rank 1 has {}", odd + 1, ranks[odd].len(), ranks[0].len()))),
+        None if ranks[0].is_empty() => Err(Error::Input("a set-up has no squares".into())),
+        None => Ok((ranks[0].len(), ranks.concat())),
+    }
+}
+
+/// The size of the set-up that `position` starts with, if it starts with one.
+pub(super) fn size_shown(position: &str) -> Result<Option<(usize, usize)>> {
+    let (fen, _) = text::first_word(position);
+    fen.contains('/').then(|| read_ranks(fen).map(|(files, squares)| (squares.len() / files, files))).transpose()
+}
+
+fn letter(square: Square) -> char {
+    square.map_or('.', |black| if black { 'p' } else { 'P' })
+}
+
+impl Grid {
+    /// The squares that a move's name gives. The short forms leave the rank that it starts from to the mover.
+    fn read_shift(&self, word: &str) -> Option<Shift> {
+        let behind = |rank: usize| if self.mover == WHITE { rank.checked_sub(1) } else { rank.checked_add(1) };
+        let whole = |text| text::read_square(text).and_then(|(square, rest)| rest.is_empty().then_some(square));
+        match (text::read_square(word)?, word.as_bytes()) {
+            ((_, ""), [file, b'x' | b'X', b'A'..=b'z', ..]) if self.files <= 26 => {
+                let to = whole(&word[2..])?;
+                Some(Shift { from: (behind(to.0)?, usize::from(file.to_ascii_lowercase() - b'a')), to })
+            }
+            ((to, ""), _) => Some(Shift { from: (behind(to.0)?, to.1), to }),
+            ((from, rest), _) => {
+                let beside = |to: &(usize, usize)| to.1.abs_diff(from.1) <= 1;
+                let unmarked = rest.strip_prefix(['-', 'x', 'X']).and_then(whole);
+                Some(Shift { from, to: whole(rest).filter(beside).or(unmarked).or(whole(rest))? })
+            }
+        }
+    }
+}
+
+impl<G: Board> Notation for G {
+    fn name(&self) -> String {
+        match self.size() {
+            (ranks, Some(files)) => format!("pawns:{ranks}x{files}"),
+            (_, None) => super::ANY.into(),
+        }
+    }
+
+    fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(G::Position, &'a str)>> {
+        let (fen, rest) = text::first_word(position);
+        if !fen.contains('/') {
+            return Ok(None);
+        }
+        let ((files, squares), (mover, rest)) = (read_ranks(fen)?, text::mover(rest, SIDES)?);
+        let (grid, size) = (Grid { files, squares, mover }, self.size());
+        if grid.ranks() != size.0 || size.1.is_some_and(|wanted| wanted != files) {
+            return Err(Error::Input(format!("the set-up is {}x{files}, which is not a board of {}", grid.ranks(), self.name())));
+        }
+        if grid.has_crossed(WHITE) && grid.has_crossed(BLACK) {
+            return Err(Error::Input("both sides have a pawn on the far rank, and the game ends at the first".into()));
+        }
+        Ok(Some((self.position_of(grid), rest)))
+    }
+
+    fn read_move(&self, at: &G::Position, word: &str) -> Result<G::Move> {
+        let grid = self.grid(at);
+        let on_board = |(rank, file): (usize, usize)| rank < grid.ranks() && file < grid.files;
+        let cause = match grid.read_shift(word) {
+            None => "it is not a move, such as b1b2".into(),
+            Some(Shift { from, to }) if !on_board(from) || !on_board(to) => {
+                format!("it is off the board, which ends at {}", text::square(grid.ranks() - 1, grid.files - 1))
+            }
+            Some(Shift { from, .. }) if grid.at(from) != pawn(grid.mover) => {
+                format!("{} has no pawn on {}", SIDES[grid.mover], text::square(from.0, from.1))
+            }
+            Some(shift) if grid.moves_from(shift.from).any(|legal| legal == shift) => return Ok(self.move_of(shift)),
+            Some(_) => "it is not legal: a pawn steps forward to an empty square, or captures diagonally".into(),
+        };
+        Err(Error::Input(cause))
+    }
+
+    fn show(&self, at: &G::Position) -> String {
+        let grid = self.grid(at);
+        let stretch = |same: &[Square]| match same[0] {
+            None => same.len().to_string(),
+            pawn => letter(pawn).to_string().repeat(same.len()),
+        };
+        let ranks: Vec<String> = grid.squares.rchunks(grid.files).map(|rank| rank.chunk_by(|a, b| a == b).map(stretch).collect()).collect();
+        format!("{} {}", ranks.join("/"), &SIDES[grid.mover][..1])
+    }
+
+    fn show_move(&self, _: &G::Position, mv: G::Move) -> String {
+        let Shift { from, to } = self.shift(mv);
+        text::square(from.0, from.1) + &text::square(to.0, to.1)
+    }
+
+    fn mover(&self, at: &G::Position) -> &'static str {
+        SIDES[self.side_to_move(at)]
+    }
+
+    fn draw(&self, at: &G::Position) -> String {
+        let grid = self.grid(at);
+        let width = text::column(grid.files - 1).len() + 1;
+        let line = |label: String, cell: &dyn Fn(usize) -> String| {
+            format!("{label:>3} {}", (0..grid.files).map(|file| format!("{:>width$}", cell(file))).collect::<String>())
+        };
+        let ranks = (0..grid.ranks()).rev().map(|rank| line((rank + 1).to_string(), &|file| letter(grid.at((rank, file))).into()));
+        ranks.chain([line(String::new(), &text::column)]).collect::<Vec<_>>().join("\n")
+    }
+
+    fn verdict(&self, _: &G::Position, value: Value) -> Verdict {
+        Verdict::scored(value)
+    }
+
+    /// On three ranks every move but the last takes a pawn from home. On more, a captured pawn takes its moves with it.
+    fn ply(&self, at: &G::Position) -> Option<u32> {
+        let grid = Some(self.grid(at)).filter(|grid| grid.ranks() == 3)?;
+        let at_home = |side: usize| (0..grid.files).filter(|&file| grid.at((grid.far_rank(1 - side), file)) == pawn(side)).count();
+        let last = grid.has_crossed(1 - grid.mover);
+        let ply = 2 * grid.files - at_home(WHITE) - at_home(BLACK);
+        // The last move takes a pawn from home only if it captures, which the side to move tells.
+        Some((ply + usize::from(last && ply % 2 != grid.mover)) as u32)
+    }
+}

@@ -1,0 +1,158 @@
+//! Ways to solve a game, and to read what they wrote. No method names a game.
+
+pub(crate) mod audit;
+pub(crate) mod diagram;
+pub(crate) mod sample;
+pub mod sweep;
+
+use std::ops::RangeInclusive;
+
+pub use audit::Audit;
+pub use num_bigint::BigUint;
+use serde::{Serialize, Serializer};
+
+use crate::{
+    job::{Job, Plan, Task},
+    rules::{Game, Notation, Result, Step, Value, Verdict},
+    table::{Label, Table},
+};
+
+/// A method of building a game's tables, and of opening them.
+pub trait Solver<G: Notation>: Send + Sync {
+    /// The name by which `--method` picks it.
+    fn method(&self) -> &'static str;
+
+    /// Whether it builds tables with this label's `distance`, `from` and `pieces`.
+    fn offers(&self, game: &G, label: &Label) -> bool;
+
+    /// Whether it shares a solve among a job's peers. If not, it is given a job without any.
+    fn splits(&self, _game: &G) -> bool {
+        false
+    }
+
+    /// Estimates the solve, or refuses one that is past a limit of the method.
+    fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan>;
+
+    /// Builds the table, resuming from the task's checkpoint if it has one.
+    fn solve(&self, game: &G, task: &Task) -> Result<()>;
+
+    /// Whether its tables of the game called `name` hold this game's positions: `bridge:26` serves `bridge:13`.
+    fn serves(&self, game: &G, name: &str) -> bool {
+        name == game.name()
+    }
+
+    /// Opens a table that it offers and that serves this game.
+    fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>>;
+}
+
+/// An open table. Its bytes are not trusted: what cannot be right is [`Error::Damaged`](crate::Error::Damaged).
+pub trait Reader<G: Notation>: Send + Sync {
+    /// The value of a position, or `None` if the table does not hold it.
+    fn value(&self, at: &G::Position) -> Result<Option<Value>>;
+
+    /// [`Reader::value`] of many positions, which may be faster than asking for each.
+    fn values(&self, positions: &[G::Position]) -> Result<Vec<Option<Value>>> {
+        positions.iter().map(|at| self.value(at)).collect()
+    }
+
+    /// The worth of each of these moves to its maker.
+    fn move_values(&self, game: &G, at: &G::Position, moves: &[G::Move]) -> Result<Vec<Option<Value>>> {
+        step_values(game, moves.iter().map(|&mv| game.play(at, mv)), |next| self.values(next))
+    }
+
+    /// The number of positions that it answers for, unless there is no end to them.
+    fn covered(&self) -> Result<Option<BigUint>>;
+
+    /// Its population, counted by result.
+    fn census(&self, job: &Job) -> Result<Census>;
+
+    /// The positions that the census counts. It may leave out those whose ply is not in `plies`.
+    fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>>;
+
+    /// Reads the whole table, and checks that its contents are possible.
+    fn check(&self) -> Result<()>;
+
+    /// Checks the values against the rules.
+    fn audit(&self, job: &Job) -> Result<Audit>;
+
+    /// The table as a finite automaton in text, if it is one.
+    fn automaton(&self) -> Option<String> {
+        None
+    }
+}
+
+/// The worth of each step, taking the positions that end the game from the rules and the others from `values`.
+pub(crate) fn step_values<G: Game>(
+    game: &G,
+    steps: impl Iterator<Item = Step<G::Position>>,
+    values: impl FnOnce(&[G::Position]) -> Result<Vec<Option<Value>>>,
+) -> Result<Vec<Option<Value>>> {
+    let mut unfinished = Vec::with_capacity(steps.size_hint().0);
+    let note = |Step { next, gain, again }| {
+        let end = game.end(&next);
+        unfinished.extend(end.is_none().then_some(next));
+        (end, gain, again)
+    };
+    let steps: Vec<_> = steps.map(note).collect();
+    let mut found = values(&unfinished)?.into_iter();
+    let worth = |(end, gain, again): (Option<Value>, _, _)| Some(end.or_else(|| found.next()?)?.before(gain, again));
+    Ok(steps.into_iter().map(worth).collect())
+}
+
+/// Positions in numbered slots, each in exactly one. A slot may be empty.
+pub trait Listing<G: Game>: Sync {
+    /// The number of slots.
+    fn slots(&self) -> BigUint;
+
+    /// The positions in `count` slots from `first`, in order.
+    fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<G::Position>>;
+}
+
+/// A table's population, counted by result.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Census {
+    /// Which positions are counted, in words.
+    pub population: String,
+    /// The whole population, best result first.
+    pub counts: Vec<Count>,
+    /// The part of the population in which the game is over, where the table knows it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub finished: Vec<Count>,
+    /// The game's own facts.
+    #[serde(flatten)]
+    pub facts: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Census {
+    /// A census with these counts. Equal results are added up, and those with no positions left out.
+    pub fn new(population: String, counts: impl IntoIterator<Item = (Verdict, BigUint)>) -> Census {
+        Census { population, counts: Count::list(counts), ..Census::default() }
+    }
+}
+
+/// How many positions have one result.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Count {
+    /// The result, for the player to move.
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// The number of positions. In JSON it is a string, because it outgrows a double.
+    #[serde(serialize_with = "decimal")]
+    pub positions: BigUint,
+}
+
+impl Count {
+    pub(crate) fn list(counts: impl IntoIterator<Item = (Verdict, BigUint)>) -> Vec<Count> {
+        let mut sums = std::collections::BTreeMap::<Verdict, BigUint>::new();
+        for (verdict, positions) in counts.into_iter().filter(|(_, positions)| *positions != BigUint::ZERO) {
+            *sums.entry(verdict).or_default() += positions;
+        }
+        sums.into_iter().rev().map(|(verdict, positions)| Count { verdict, positions }).collect()
+    }
+}
+
+fn decimal<S: Serializer>(number: &BigUint, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_str(number)
+}

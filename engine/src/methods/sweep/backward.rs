@@ -1,0 +1,213 @@
+//! The backward pass: gives each tier its values, last tier first, by asking a window on the tiers that it leads to.
+//!
+//! Where those do not fit in the window at once, a slice of the tier is asked against each part of them in turn.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
+
+use rayon::prelude::*;
+
+use super::{
+    Key,
+    blob::Blob,
+    codec::{self, Code},
+    cycles,
+    space::{Backward, Link, Questions},
+    window::{self, PieceId, View, Window},
+    work::{Budget, PIECE_KEYS, Work},
+};
+use crate::{
+    job::{Job, Task},
+    rules::{Error, Result, text::grouped},
+};
+
+/// Positions whose moves are made and asked about together, so that the questions stay in the processor's cache.
+const BATCH_KEYS: usize = 512;
+
+/// A piece on its way to its values.
+#[derive(Default)]
+pub struct Sheet<K> {
+    place: usize,
+    /// The best move so far from each position.
+    pub best: Vec<Code>,
+    open: bool,
+    /// Moves asked about in one pass, and answered in all: they must come out equal.
+    asked: usize,
+    answered: usize,
+    /// Moves that stay inside the tier.
+    pub inside: Vec<(Link, K)>,
+}
+
+impl<K> Sheet<K> {
+    fn take(&mut self, links: &[Link], answers: impl Iterator<Item = Code>, distance: bool) -> Result<()> {
+        for (link, next) in links.iter().zip(answers).filter(|&(_, next)| next != Code::NONE) {
+            let best = &mut self.best[link.parent as usize];
+            *best = link.worth(next, distance)?.max(*best);
+            self.answered += 1;
+        }
+        Ok(())
+    }
+}
+
+/// `share` is the part of the whole progress that this pass stands for.
+pub fn run<K: Key>(space: &dyn Backward<K>, work: &mut Work<K>, share: Range<f64>, task: &Task) -> Result<()> {
+    let (job, total) = (task.job(), work.keys(|_| true));
+    let mut next: BTreeMap<u32, BTreeSet<u32>> = BTreeMap::new();
+    for (tier, more) in job.share(work.tiers.iter().map(|(&number, tier)| (number, tier.next.clone())).collect::<Vec<_>>())?.concat() {
+        next.entry(tier).or_default().extend(more);
+    }
+    let last_user: BTreeMap<u32, u32> = next.iter().rev().flat_map(|(&tier, next)| next.iter().map(move |&next| (next, tier))).collect();
+    let (mut window, limit) = (Window::default(), Budget::of(job).window);
+    for (&tier, asked) in next.iter().rev() {
+        let parts = parts(work, asked, limit);
+        let passes = work.pause(parts.len().max(1), task)?;
+        let group = if job.ranks() == 1 { 16 } else { 4 } * job.threads();
+        let slice = match (space.tiers_rise(), passes) {
+            (false, _) => usize::MAX,
+            (true, 1) => group,
+            (true, _) => group.max(Budget::of(job).scratch as usize / 2 / (PIECE_KEYS * size_of::<Code>())),
+        };
+        loop {
+            let unsolved = work.tiers[&tier].pieces.iter().enumerate().filter(|(_, piece)| piece.values.is_none());
+            let mut sheets: Vec<Sheet<K>> = unsolved.take(slice).map(|(place, _)| Sheet { place, ..Sheet::default() }).collect();
+            let groups = work.pause(sheets.len().div_ceil(group), task)?;
+            if groups == 0 {
+                break;
+            }
+            for pass in 0..passes {
+                let view = View { asked, wanted: parts.get(pass).map_or(&[], Vec::as_slice), limit, distance: space.distance() };
+                window.load(work, &view, |held| last_user.get(&held).is_some_and(|&user| user < tier), job)?;
+                for number in 0..groups {
+                    let sheets = sheets.chunks_mut(group).nth(number).unwrap_or_default();
+                    Round { space, work, window: &window, tier, job }.ask(sheets)?;
+                    if groups * passes > 1 {
+                        work.pause(0, task)?;
+                    }
+                }
+            }
+            finish(space, work, tier, sheets, job)?;
+            let fraction = share.start + (share.end - share.start) * work.tally.keys as f64 / total.max(1) as f64;
+            job.watch().advance(format!("{} positions solved", grouped(work.tally.keys * job.ranks() as u64)), fraction);
+        }
+    }
+    Ok(())
+}
+
+/// The open pieces of these tiers, in parts that each fit in `limit` bytes.
+fn parts<K: Key>(work: &Work<K>, tiers: &BTreeSet<u32>, limit: u64) -> Vec<Vec<PieceId>> {
+    let (mut parts, mut room) = (Vec::<Vec<PieceId>>::new(), 0u64);
+    for (&number, tier) in tiers.iter().filter_map(|number| work.tiers.get_key_value(number)) {
+        for (place, piece) in tier.pieces.iter().enumerate().filter(|(_, piece)| piece.open) {
+            match parts.last_mut().filter(|_| window::bytes(piece) <= room) {
+                Some(part) => part.push((number, place)),
+                None => {
+                    parts.push(vec![(number, place)]);
+                    room = limit;
+                }
+            }
+            room = room.saturating_sub(window::bytes(piece));
+        }
+    }
+    parts
+}
+
+/// One group of pieces against one window.
+struct Round<'a, K> {
+    space: &'a dyn Backward<K>,
+    work: &'a Work<K>,
+    window: &'a Window<K>,
+    tier: u32,
+    job: &'a Job,
+}
+
+impl<K: Key> Round<'_, K> {
+    fn ask(&self, sheets: &mut [Sheet<K>]) -> Result<()> {
+        let (job, distance) = (self.job, self.space.distance());
+        let (rank, ranks) = (job.rank(), job.ranks());
+        let here = |sheet: &mut Sheet<K>| self.ask_here(sheet, rank, ranks);
+        let abroad: Vec<_> = job.parallel(|| sheets.par_iter_mut().with_max_len(1).map(here).collect::<Result<_>>())?;
+        if ranks == 1 {
+            return Ok(());
+        }
+        let message = |rank: usize| {
+            let mut bytes = Vec::with_capacity(abroad.iter().map(|all| all[rank].links.len() * (4 + size_of::<K>())).sum());
+            for (tier, key) in abroad.iter().flat_map(|all: &Vec<Questions<K>>| &all[rank].targets) {
+                bytes.extend_from_slice(&tier.to_ne_bytes());
+                bytes.extend_from_slice(bytemuck::bytes_of(key));
+            }
+            bytes
+        };
+        let answer = |question: &[u8]| {
+            let (tier, key) = question.split_at(4);
+            self.window.get((bytemuck::pod_read_unaligned(tier), bytemuck::pod_read_unaligned(key))).0.to_ne_bytes()
+        };
+        let answer_all = |questions: Vec<u8>| {
+            job.parallel(|| questions.par_chunks_exact(4 + size_of::<K>()).map(answer).collect::<Vec<_>>()).into_flattened()
+        };
+        let questions = job.exchange((0..ranks).map(message).collect())?;
+        for (rank, answers) in job.exchange(questions.into_iter().map(answer_all).collect())?.iter().enumerate() {
+            let mut answers = answers.as_chunks().0.iter().map(|&bytes| Code(u32::from_ne_bytes(bytes)));
+            for (sheet, questions) in sheets.iter_mut().zip(&abroad) {
+                sheet.take(&questions[rank].links, &mut answers, distance)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers the questions that this rank can, and returns the others by rank.
+    fn ask_here(&self, sheet: &mut Sheet<K>, rank: usize, ranks: usize) -> Result<Vec<Questions<K>>> {
+        let keys = self.work.tiers[&self.tier].pieces[sheet.place].run.keys(&self.work.packs)?;
+        let mut by_rank: Vec<Questions<K>> = std::iter::repeat_with(Questions::default).take(ranks).collect();
+        sheet.best.resize(keys.len(), Code::NONE);
+        sheet.inside.clear();
+        sheet.asked = 0;
+        let mut answers = Vec::new();
+        for (first, keys) in (0..).step_by(BATCH_KEYS).zip(keys.chunks(BATCH_KEYS)) {
+            sheet.open |= self.space.ask(keys, first, &mut sheet.best[first..], &mut by_rank)?;
+            let Questions { links, targets } = &mut by_rank[rank];
+            if !self.space.tiers_rise() {
+                let inside = links.iter().zip(&*targets).filter(|(_, target)| target.0 == self.tier);
+                sheet.inside.extend(inside.map(|(&link, target)| (link, target.1)));
+            }
+            sheet.asked += links.len();
+            answers.extend(targets.drain(..).map(|target| self.window.get(target)));
+            sheet.take(links, answers.drain(..), self.space.distance())?;
+            links.clear();
+        }
+        sheet.asked += by_rank.iter().map(|questions| questions.links.len()).sum::<usize>();
+        Ok(by_rank)
+    }
+}
+
+/// Stores the values of these pieces, and counts them.
+fn finish<K: Key>(space: &dyn Backward<K>, work: &mut Work<K>, tier: u32, mut sheets: Vec<Sheet<K>>, job: &Job) -> Result<()> {
+    if sheets.iter().any(|sheet| sheet.asked != sheet.answered + sheet.inside.len()) {
+        return Err(Error::Failed(format!("the game's keys are wrong: a move from tier {tier} leads to no known position")));
+    }
+    let (pieces, packs) = (&work.tiers[&tier].pieces, &work.packs);
+    if !space.tiers_rise() {
+        let mut keys = Vec::new();
+        pieces.iter().try_for_each(|piece| piece.run.add_to(&mut keys, packs))?;
+        cycles::solve(&keys, &mut sheets, job)?;
+    }
+    let digest = |sheet: &Sheet<K>| {
+        if sheet.best.contains(&Code::NONE) {
+            return Err(Error::Failed("the game's rules are wrong: an unfinished position has no move".into()));
+        }
+        let mut bytes = Vec::new();
+        codec::put_values(&sheet.best, space.distance(), &mut bytes);
+        Ok((Blob::Held(bytes[..].into()), space.tally(&pieces[sheet.place].run.keys(packs)?, &sheet.best)?))
+    };
+    let digests: Vec<_> = job.parallel(|| sheets.par_iter().with_max_len(1).map(digest).collect::<Result<_>>())?;
+    let pieces = &mut work.tiers.entry(tier).or_default().pieces;
+    for (sheet, (values, tally)) in sheets.iter().zip(digests) {
+        job.watch().count("probes", sheet.asked as u64);
+        work.resident += values.resident();
+        work.tally.add(&tally);
+        (pieces[sheet.place].values, pieces[sheet.place].open) = (Some(values), sheet.open);
+        work.unsaved = true;
+    }
+    Ok(())
+}

@@ -1,0 +1,143 @@
+//! Method 2: retrograde analysis, tier by tier, for any game. It shares no solving code with the diagrams.
+//!
+//! [`Sweep`] finds the reachable positions forwards, as sorted keys; [`Endgames`] takes them from a perfect index.
+//! Both then back the values up from the last tier to the first. Work is held in small compressed pieces, which go to
+//! disk past the memory budget. Each key belongs to one rank of the job, so no rank holds the whole game.
+
+mod backward;
+mod blob;
+mod codec;
+mod cycles;
+mod forward;
+mod gather;
+mod indexed;
+mod sorted;
+mod space;
+mod window;
+mod work;
+
+pub use codec::Key;
+pub use indexed::{Endgames, Index, IndexTier, Indexed};
+
+use super::{Reader, Solver};
+use crate::{
+    job::{Job, OVERHEAD_BYTES, Plan, Task},
+    rules::{Error, Game, Notation, Result, Value},
+    table::{Label, Table},
+};
+
+/// The name of this method.
+pub(crate) const METHOD: &str = "sweep";
+
+/// What the sweep asks of a game besides its rules. Margins must lie within ±127, and distances below 2^24.
+pub trait Keyed: Game {
+    /// `u64` or `u128`.
+    type Key: Key;
+
+    /// An exact key, which [twins](Game::twins) share and which drops history. `None`: it is too large for one.
+    fn key(&self, at: &Self::Position) -> Option<Self::Key>;
+
+    /// A position with this key. Keys come from files too, so it must return `None` for nonsense, not panic.
+    fn position(&self, key: Self::Key) -> Option<Self::Position>;
+
+    /// A number that twins share and that never falls along a move. Many small tiers need less memory than a few.
+    fn tier(&self, _at: &Self::Position) -> u32 {
+        0
+    }
+
+    /// Whether every move raises the tier. If not, play may go round in cycles: then each tier must fit in memory,
+    /// the sweep stays on one rank, and the table always holds distances.
+    fn tiers_rise(&self) -> bool {
+        false
+    }
+
+    /// The exact value and distance, where they are plain without a look at any other position. It must cover every
+    /// finished game. Covering more, such as wins in one move, saves time and memory.
+    fn settled(&self, at: &Self::Position) -> Option<Value> {
+        self.end(at)
+    }
+
+    /// The positions that a complete table starts from.
+    fn seeds(&self, each: impl FnMut(Self::Position)) {
+        self.start().into_iter().for_each(each);
+    }
+
+    /// Where a complete table's statistics are about some of the reachable positions only: those in words, and the test for one.
+    fn population(&self) -> Option<(String, impl Fn(&Self::Position) -> bool)> {
+        None::<(String, fn(&Self::Position) -> bool)>
+    }
+
+    /// About how many keys follow from this position, or from the seeds.
+    fn estimate(&self, _from: Option<&Self::Position>) -> Option<f64> {
+        None
+    }
+}
+
+/// Solves every position that play reaches, from the game's seeds or from the label's `from`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sweep;
+
+impl<G: Notation + Keyed> Solver<G> for Sweep {
+    fn method(&self) -> &'static str {
+        METHOD
+    }
+
+    fn offers(&self, game: &G, label: &Label) -> bool {
+        label.pieces.is_none() && (label.distance || game.tiers_rise())
+    }
+
+    fn splits(&self, game: &G) -> bool {
+        game.tiers_rise()
+    }
+
+    fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan> {
+        let from = label.from.as_deref().map(|from| game.read(from)).transpose()?;
+        if from.clone().or_else(|| game.start()).is_some_and(|first| game.key(&first).is_none()) {
+            return Err(Error::Refused(format!("the positions of {} are too large for the sweep's keys", game.name())));
+        }
+        let keys = game.estimate(from.as_ref());
+        let values = 1.0 + f64::from(u8::from(label.distance));
+        let costs = Costs { work_bytes: 1.9 + values, table_bytes: 0.45 + 0.25 * values, nanoseconds: 150.0 };
+        Ok(Plan { rough: keys.is_none() || from.is_some(), ..costs.plan(keys.unwrap_or(1e8), job) })
+    }
+
+    fn solve(&self, game: &G, task: &Task) -> Result<()> {
+        let from = task.label().from.as_deref().map(|from| game.read(from)).transpose()?;
+        let space = space::Space::new(game, space::ByKey, task.label());
+        let mut work = work::Work::open(task)?;
+        if work.is_new() {
+            space.seeds(|seeds| forward::seed(&mut work, seeds, task))?;
+        }
+        let estimate = game.estimate(from.as_ref()).map(|keys| keys / task.job().ranks() as f64);
+        forward::run(&space, &mut work, estimate, task)?;
+        backward::run(&space, &mut work, 0.55..0.92, task)?;
+        sorted::write(&mut work, task)
+    }
+
+    fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
+        Ok(Box::new(sorted::SortedReader::open(game, table)?))
+    }
+}
+
+/// What a sweep costs for each key, as measured on Pawns.
+struct Costs {
+    work_bytes: f64,
+    table_bytes: f64,
+    nanoseconds: f64,
+}
+
+impl Costs {
+    fn plan(&self, keys: f64, job: &Job) -> Plan {
+        let (ranks, budget) = (job.ranks() as f64, work::Budget::of(job));
+        let work = keys * self.work_bytes / ranks;
+        let spilled = if work > budget.blobs as f64 { work * ranks } else { 0.0 };
+        let held = work.min(budget.blobs as f64) + (keys * 0.6 / ranks).min(budget.window as f64);
+        Plan {
+            memory: OVERHEAD_BYTES as f64 / 2.0 + held,
+            least_memory: 2.0 * OVERHEAD_BYTES as f64 + keys / 30.0 / ranks,
+            disk: keys * self.table_bytes + spilled,
+            seconds: keys * self.nanoseconds * 1e-9 / (job.threads() as f64 * ranks).powf(0.9),
+            rough: false,
+        }
+    }
+}

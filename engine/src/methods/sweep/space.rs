@@ -1,0 +1,286 @@
+//! All that the sweep does with positions, a batch of keys at a time. The rest of it sees only keys and codes.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Key, Keyed,
+    codec::{self, Code},
+};
+use crate::{
+    methods::{Census, Count},
+    rules::{Error, Notation, Outcome, Result, Verdict},
+    table::Label,
+};
+
+/// Keys by tier, in no order.
+pub type Children<K> = FxHashMap<u32, Vec<K>>;
+
+/// How positions are numbered.
+pub trait Numbering<G: Keyed>: Sync {
+    type Key: Key;
+
+    fn positions(&self, game: &G, keys: &[Self::Key], each: impl FnMut(G::Position)) -> Option<()>;
+
+    /// The tier and the key.
+    fn locate(&self, game: &G, at: &G::Position) -> Option<(u32, Self::Key)>;
+
+    /// The other positions that share this one's key.
+    fn unfold(&self, game: &G, at: &G::Position, each: impl FnMut(G::Position));
+
+    fn owner(key: Self::Key, ranks: usize) -> usize;
+}
+
+/// By the game's own keys.
+pub struct ByKey;
+
+impl<G: Keyed> Numbering<G> for ByKey {
+    type Key = G::Key;
+
+    #[inline(always)]
+    fn positions(&self, game: &G, keys: &[G::Key], mut each: impl FnMut(G::Position)) -> Option<()> {
+        keys.iter().try_for_each(|&key| game.position(key).map(&mut each))
+    }
+
+    #[inline(always)]
+    fn locate(&self, game: &G, at: &G::Position) -> Option<(u32, G::Key)> {
+        Some((game.tier(at), game.key(at)?))
+    }
+
+    #[inline(always)]
+    fn unfold(&self, game: &G, at: &G::Position, each: impl FnMut(G::Position)) {
+        game.twins(at, each);
+    }
+
+    #[inline(always)]
+    fn owner(key: G::Key, ranks: usize) -> usize {
+        owner(key, ranks)
+    }
+}
+
+/// The rank that holds a key. Neighbours stay together, which keeps their gaps short.
+#[inline(always)]
+pub fn owner<K: Key>(key: K, ranks: usize) -> usize {
+    ((u128::from(codec::hash(key >> 12)) * ranks as u128) >> 64) as usize
+}
+
+/// A move whose worth waits for the value of the position that it leaves.
+#[derive(Clone, Copy)]
+pub struct Link {
+    /// The place of the position moved from, in its piece.
+    pub parent: u32,
+    pub gain: i16,
+    pub again: bool,
+}
+
+impl Link {
+    #[inline(always)]
+    pub fn worth(self, next: Code, distance: bool) -> Result<Code> {
+        Code::new(next.value(true).before(self.gain, self.again), distance)
+    }
+}
+
+/// Moves, with the tier and key that each leads to.
+#[derive(Default)]
+pub struct Questions<K> {
+    pub links: Vec<Link>,
+    pub targets: Vec<(u32, K)>,
+}
+
+/// The backward pass's view of a game.
+pub trait Backward<K>: Sync {
+    fn distance(&self) -> bool;
+
+    fn tiers_rise(&self) -> bool;
+
+    /// Raises each position's `best` by what is settled, and adds its other moves to the questions for the rank that
+    /// can answer them. Parents are numbered from `first`. Returns whether any of the positions is unsettled.
+    fn ask(&self, keys: &[K], first: usize, best: &mut [Code], by_rank: &mut [Questions<K>]) -> Result<bool>;
+
+    fn tally(&self, keys: &[K], codes: &[Code]) -> Result<Tally>;
+}
+
+/// The forward pass's view of a game.
+pub trait Forward<K>: Sync {
+    fn tiers_rise(&self) -> bool;
+
+    /// Adds what each move leads to to `children`, and to `next` the tiers that will have to be asked.
+    fn expand(&self, keys: &[K], children: &mut Children<K>, next: &mut BTreeSet<u32>) -> Result<()>;
+}
+
+pub struct Space<'a, G, N> {
+    game: &'a G,
+    numbering: N,
+    label: &'a Label,
+}
+
+impl<'a, G: Notation + Keyed, N: Numbering<G>> Space<'a, G, N> {
+    pub fn new(game: &'a G, numbering: N, label: &'a Label) -> Space<'a, G, N> {
+        Space { game, numbering, label }
+    }
+
+    fn keyless(&self) -> Error {
+        Error::Refused(format!("play in {} reaches a position that the sweep has no key for", self.game.name()))
+    }
+
+    /// Gives the keys that the sweep starts from, in batches.
+    pub fn seeds(&self, mut each: impl FnMut(Children<N::Key>) -> Result<()>) -> Result<()> {
+        let (mut seeds, mut count, mut outcome) = (Children::default(), 0usize, Ok(()));
+        let mut add = |at: G::Position| {
+            let (tier, key) = self.numbering.locate(self.game, &at).ok_or_else(|| self.keyless())?;
+            seeds.entry(tier).or_default().push(key);
+            count += 1;
+            if count.is_multiple_of(1 << 16) { each(std::mem::take(&mut seeds)) } else { Ok(()) }
+        };
+        match &self.label.from {
+            Some(from) => add(self.game.read(from)?)?,
+            None => self.game.seeds(|at| outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| add(at))),
+        }
+        outcome.and_then(|()| each(seeds))
+    }
+}
+
+impl<G: Notation + Keyed, N: Numbering<G>> Forward<N::Key> for Space<'_, G, N> {
+    fn tiers_rise(&self) -> bool {
+        self.game.tiers_rise()
+    }
+
+    fn expand(&self, keys: &[N::Key], children: &mut Children<N::Key>, next: &mut BTreeSet<u32>) -> Result<()> {
+        let (game, mut sound, mut open) = (self.game, true, false);
+        let read = self.numbering.positions(game, keys, |at| {
+            let settled = game.settled(&at).is_some();
+            open |= !settled;
+            if !settled || game.end(&at).is_none() {
+                game.moves(&at, |mv| match self.numbering.locate(game, &game.play(&at, mv).next) {
+                    Some((tier, key)) => children.entry(tier).or_default().push(key),
+                    None => sound = false,
+                });
+            }
+        });
+        if open {
+            next.extend(children.keys());
+        }
+        read.filter(|()| sound).ok_or_else(|| self.keyless())
+    }
+}
+
+impl<G: Notation + Keyed, N: Numbering<G>> Backward<N::Key> for Space<'_, G, N> {
+    fn distance(&self) -> bool {
+        self.label.distance
+    }
+
+    fn tiers_rise(&self) -> bool {
+        self.game.tiers_rise()
+    }
+
+    fn ask(&self, keys: &[N::Key], first: usize, best: &mut [Code], by_rank: &mut [Questions<N::Key>]) -> Result<bool> {
+        let (game, mut place, mut open, mut failure) = (self.game, 0, false, None);
+        let read = self.numbering.positions(game, keys, |at| {
+            let mut raise = |value| match Code::new(value, self.label.distance) {
+                Ok(code) => best[place] = best[place].max(code),
+                Err(error) => failure = Some(error),
+            };
+            let mut sound = true;
+            if let Some(value) = game.settled(&at) {
+                raise(value);
+            } else {
+                open = true;
+                game.moves(&at, |mv| {
+                    let step = game.play(&at, mv);
+                    if let Some(value) = game.settled(&step.next) {
+                        raise(step.worth(value));
+                    } else if let Some((tier, key)) = self.numbering.locate(game, &step.next) {
+                        let questions = &mut by_rank[N::owner(key, by_rank.len())];
+                        questions.links.push(Link { parent: (first + place) as u32, gain: step.gain, again: step.again });
+                        questions.targets.push((tier, key));
+                    } else {
+                        sound = false;
+                    }
+                });
+            }
+            if !sound {
+                failure = Some(self.keyless());
+            }
+            place += 1;
+        });
+        failure.map_or(read.map(|()| open).ok_or_else(|| self.keyless()), Err)
+    }
+
+    fn tally(&self, keys: &[N::Key], codes: &[Code]) -> Result<Tally> {
+        let (game, population) = (self.game, self.game.population().filter(|_| self.label.from.is_none()));
+        let mut tally = Tally { keys: keys.len() as u64, ..Tally::default() };
+        let (mut codes, mut last) = (codes.iter(), 0);
+        let read = self.numbering.positions(game, keys, |at| {
+            let (value, mut twins) = (codes.next().map_or(Code::NONE, |&code| code).value(self.label.distance), 1);
+            self.numbering.unfold(game, &at, |_| twins += 1);
+            tally.covered += twins;
+            tally.most_twins = tally.most_twins.max(twins);
+            if population.as_ref().is_none_or(|(_, holds)| holds(&at)) {
+                let kind = Kind::new(game.verdict(&at, value), game.end(&at).is_some());
+                if tally.counts.get(last).is_none_or(|row| row.0 != kind) {
+                    last = tally.row(kind);
+                }
+                tally.counts[last].1 += twins;
+            }
+        });
+        read.map(|()| tally).ok_or_else(|| self.keyless())
+    }
+}
+
+/// A verdict, and whether the game is over, in a form that every format can store.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Kind {
+    outcome: Outcome,
+    score: Option<i32>,
+    distance: Option<u32>,
+    finished: bool,
+}
+
+impl Kind {
+    #[inline(always)]
+    fn new(Verdict { outcome, score, distance }: Verdict, finished: bool) -> Kind {
+        Kind { outcome, score, distance, finished }
+    }
+}
+
+/// Positions by result. In a table it is the section `census`.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Tally {
+    /// Entries stored.
+    pub keys: u64,
+    /// Positions, with symmetries unfolded.
+    pub covered: u64,
+    /// The most positions that share an entry.
+    pub most_twins: u64,
+    /// Sorted by kind.
+    counts: Vec<(Kind, u64)>,
+}
+
+impl Tally {
+    fn row(&mut self, kind: Kind) -> usize {
+        self.counts.binary_search_by_key(&kind, |row| row.0).unwrap_or_else(|place| {
+            self.counts.insert(place, (kind, 0));
+            place
+        })
+    }
+
+    pub fn add(&mut self, other: &Tally) {
+        self.keys += other.keys;
+        self.covered += other.covered;
+        self.most_twins = self.most_twins.max(other.most_twins);
+        for &(kind, positions) in &other.counts {
+            let row = self.row(kind);
+            self.counts[row].1 += positions;
+        }
+    }
+
+    pub fn census(&self, population: String) -> Census {
+        let count = |&(Kind { outcome, score, distance, .. }, positions): &(Kind, u64)| {
+            (Verdict { outcome, score, distance }, positions.into())
+        };
+        let finished = Count::list(self.counts.iter().filter(|row| row.0.finished).map(count));
+        Census { finished, ..Census::new(population, self.counts.iter().map(count)) }
+    }
+}

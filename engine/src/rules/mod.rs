@@ -1,0 +1,14 @@
+//! What a game is: its rules, its values and its notation. Every other module builds on this one.
+
+mod error;
+mod game;
+mod notation;
+mod picture;
+pub mod text;
+mod value;
+
+pub use error::{Error, Interruption, Result};
+pub use game::{Game, Step};
+pub use notation::{MAX_POSITION_BYTES, Notation, Verdict};
+pub use picture::{Picture, Shape};
+pub use value::{Outcome, Value};

@@ -1,0 +1,134 @@
+//! How a game is written and read. Text becomes a valid position here, once; inner code trusts the type.
+
+use serde::Serialize;
+
+use super::{Error, Game, Outcome, Result, Value, text};
+
+/// The longest text that is read as one position, moves included.
+pub const MAX_POSITION_BYTES: usize = 1 << 20;
+
+/// A value in the terms of its game. Better results compare greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Who wins.
+    pub outcome: Outcome,
+    /// The mover's score, in a game that keeps one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<i32>,
+    /// Plies to the end, where known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distance: Option<u32>,
+}
+
+impl Verdict {
+    /// The outcome and distance of `value`, with no score.
+    pub fn of(value: Value) -> Verdict {
+        Verdict { outcome: value.outcome(), score: None, distance: value.plies }
+    }
+
+    /// The same, with the margin as the score.
+    pub fn scored(value: Value) -> Verdict {
+        Verdict { score: Some(value.margin.into()), ..Verdict::of(value) }
+    }
+}
+
+impl Ord for Verdict {
+    fn cmp(&self, other: &Verdict) -> std::cmp::Ordering {
+        let preference = |verdict: &Verdict| {
+            let patience = if verdict.outcome == Outcome::Loss { 1 } else { -1 };
+            (verdict.outcome, verdict.score, verdict.distance.map(|plies| i64::from(plies) * patience))
+        };
+        preference(self).cmp(&preference(other))
+    }
+}
+
+impl PartialOrd for Verdict {
+    fn partial_cmp(&self, other: &Verdict) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}", self.outcome)?;
+        self.score.iter().try_for_each(|score| write!(f, ", score {score}"))?;
+        self.distance.iter().try_for_each(|plies| write!(f, ", distance {plies}"))
+    }
+}
+
+/// The text of a game's positions, moves and values. Whatever it prints, it reads back.
+pub trait Notation: Game {
+    /// The game's full name, such as `hex:5x5+misere`.
+    fn name(&self) -> String;
+
+    /// A short mark of the rules, stored in each table. A table with another mark is not used.
+    fn revision(&self) -> String {
+        "1".into()
+    }
+
+    /// Reads the set-up that `text` starts with, and returns it with the rest. `None`: it starts with a move.
+    fn read_set_up<'a>(&self, text: &'a str) -> Result<Option<(Self::Position, &'a str)>>;
+
+    /// Reads one legal move of an unfinished position.
+    fn read_move(&self, at: &Self::Position, word: &str) -> Result<Self::Move> {
+        let found = self.legal_moves(at).into_iter().find(|&mv| self.show_move(at, mv).eq_ignore_ascii_case(word));
+        found.ok_or_else(|| Error::Input("it is not a legal move".into()))
+    }
+
+    /// Writes a position as a set-up.
+    fn show(&self, at: &Self::Position) -> String;
+
+    /// Writes a move.
+    fn show_move(&self, at: &Self::Position, mv: Self::Move) -> String;
+
+    /// The player to move, in lower case.
+    fn mover(&self, at: &Self::Position) -> &'static str;
+
+    /// Draws a position for a terminal.
+    fn draw(&self, at: &Self::Position) -> String {
+        self.show(at)
+    }
+
+    /// What `value` means at this position.
+    fn verdict(&self, _at: &Self::Position, value: Value) -> Verdict {
+        Verdict::of(value)
+    }
+
+    /// More fields for the position's JSON.
+    fn facts(&self, _at: &Self::Position) -> Vec<(&'static str, serde_json::Value)> {
+        Vec::new()
+    }
+
+    /// How many moves have been made, where the position tells.
+    fn ply(&self, _at: &Self::Position) -> Option<u32> {
+        None
+    }
+
+    /// Reads a position: a set-up, moves from the start, or a set-up and then moves.
+    fn read(&self, position: &str) -> Result<Self::Position> {
+        if position.len() > MAX_POSITION_BYTES {
+            return Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")));
+        }
+        let position = text::trim(position);
+        let (first, after_first) = text::first_word(position);
+        let set_up = if first.is_empty() || first.eq_ignore_ascii_case("start") {
+            Err(after_first)
+        } else {
+            self.read_set_up(position)?.ok_or(position)
+        };
+        let (mut at, moves) = set_up.or_else(|moves| {
+            let no_start = || Error::Input(format!("{} has no start position, so give a set-up", self.name()));
+            Ok((self.start().ok_or_else(no_start)?, moves))
+        })?;
+        for (count, word) in text::moves(moves).enumerate() {
+            let mv = match self.end(&at) {
+                Some(_) => Err(Error::Input("the game is already over".into())),
+                None => self.read_move(&at, word),
+            };
+            let place = |cause| Error::Input(format!("move {}, {}: {cause}", count + 1, text::quote(word)));
+            at = self.play(&at, mv.map_err(place)?).next;
+        }
+        Ok(at)
+    }
+}

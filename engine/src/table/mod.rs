@@ -1,0 +1,15 @@
+//! The table file: a header and named, checksummed sections of bytes. What the bytes mean is a method's business.
+//!
+//! `docs/table-format.md` specifies the layout.
+
+mod format;
+mod label;
+mod reader;
+mod section;
+mod writer;
+
+pub use format::{Header, Storage};
+pub use label::Label;
+pub use reader::Table;
+pub use section::Section;
+pub use writer::Writer;

@@ -1,0 +1,175 @@
+//! Opens a file by mapping it. Only the header is read at once; each block is checked when first used.
+
+use std::{
+    fmt::Display,
+    fs::File,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use memmap2::Mmap;
+use serde::de::DeserializeOwned;
+
+use super::{
+    Header, Label, Section,
+    format::{self, BLOCK_BYTES, Directory, Fingerprint, MAGIC, PRELUDE_BYTES, Storage, VERSION, number},
+};
+use crate::rules::{Error, Result};
+
+/// An open table file. Clones share the map.
+#[derive(Clone, Debug)]
+pub struct Table(Arc<Mapped>);
+
+#[derive(Debug)]
+struct Mapped {
+    path: PathBuf,
+    map: Mmap,
+    directory: Directory,
+}
+
+impl Table {
+    /// Maps the file at `path` and checks its header.
+    pub fn open(path: impl AsRef<Path>) -> Result<Table> {
+        let path = path.as_ref();
+        let failed = |cause| Error::io("open", path, &cause);
+        let file = File::open(path).map_err(failed)?;
+        if !file.metadata().map_err(failed)?.is_file() {
+            return Err(Error::Input(format!("{} is not a file", path.display())));
+        }
+        // SAFETY: the bytes must not change while mapped. A published file is never written again: a new solve
+        // renames another file over it, and this map keeps the old one.
+        #[allow(unsafe_code)]
+        let map = unsafe { Mmap::map(&file) }.map_err(failed)?;
+        #[cfg(unix)]
+        let _ = map.advise(memmap2::Advice::Random);
+        let label = || Label::of_file_name(path.file_name()?.to_str()?);
+        let directory = read_directory(&map).map_err(|cause| match cause {
+            Unreadable::Damaged(cause) => damage(path, label().as_ref(), cause),
+            Unreadable::Version(version) => Error::Failed(format!(
+                "{} has format version {version}, and this release reads version {VERSION}; upgrade foregone",
+                path.display()
+            )),
+        })?;
+        Ok(Table(Arc::new(Mapped { path: path.into(), map, directory })))
+    }
+
+    /// Where the file is.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// What the file holds.
+    pub fn header(&self) -> &Header {
+        &self.0.directory.header
+    }
+
+    /// The table's identity.
+    pub fn label(&self) -> &Label {
+        &self.header().label
+    }
+
+    /// The size of the file.
+    pub fn bytes(&self) -> u64 {
+        self.0.map.len() as u64
+    }
+
+    /// The SHA-256 of the header and the uncompressed sections, as the file states it; [`Table::verify`] checks it.
+    pub fn sha256(&self) -> &str {
+        &self.0.directory.sha256
+    }
+
+    /// Fails unless the sections have this encoding. Another is from a later release.
+    pub fn require_encoding(&self, encoding: &str) -> Result<()> {
+        if self.header().encoding == encoding {
+            return Ok(());
+        }
+        let (path, found) = (self.path().display(), self.header().encoding.escape_debug());
+        Err(Error::Failed(format!("{path} has the encoding {found}, and this release reads {encoding}; upgrade foregone")))
+    }
+
+    /// The name and storage of each section, in order.
+    pub fn sections(&self) -> impl Iterator<Item = (&str, Storage)> {
+        self.0.directory.sections.iter().map(|extent| (extent.name.as_str(), extent.storage))
+    }
+
+    /// Opens the section with this name.
+    pub fn section(&self, name: &str) -> Result<Section> {
+        let extent = self.0.directory.sections.iter().find(|extent| extent.name == name);
+        Ok(Section::new(self.clone(), extent.ok_or_else(|| self.damaged(format!("it has no section '{name}'")))?))
+    }
+
+    /// Reads a section that [`Writer::json`](super::Writer::json) wrote.
+    pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        serde_json::from_slice(&self.section(name)?.read_all()?)
+            .map_err(|cause| self.damaged(format!("section '{name}' makes no sense: {cause}")))
+    }
+
+    /// Checks every block's checksum, and the SHA-256.
+    pub fn verify(&self) -> Result<()> {
+        self.expect_scan();
+        let mut fingerprint = Fingerprint::new(self.header());
+        for extent in &self.0.directory.sections {
+            Section::new(self.clone(), extent).scan(|bytes| {
+                fingerprint.contents(bytes);
+                Ok(())
+            })?;
+            fingerprint.end_section(extent);
+        }
+        if fingerprint.finish() == self.sha256() { Ok(()) } else { Err(self.damaged("its SHA-256 is wrong")) }
+    }
+
+    /// Asks the system to read ahead, for work that will touch most of the file.
+    pub(crate) fn expect_scan(&self) {
+        #[cfg(unix)]
+        let _ = self.0.map.advise(memmap2::Advice::Normal);
+    }
+
+    /// The error for damage to this file, which names it and says how to rebuild it.
+    #[cold]
+    pub fn damaged(&self, cause: impl Display) -> Error {
+        damage(self.path(), Some(self.label()).filter(|_| self.path().extension() != Some("fgc".as_ref())), cause)
+    }
+
+    #[inline]
+    pub(super) fn map(&self) -> &[u8] {
+        &self.0.map
+    }
+}
+
+fn damage(path: &Path, label: Option<&Label>, cause: impl Display) -> Error {
+    let remedy = match label {
+        Some(label) => format!("; rebuild it with: foregone solve {} --force", label.arguments()),
+        None if path.extension() == Some("fgc".as_ref()) => String::new(),
+        None => "; rebuild it with: foregone solve GAME --force".into(),
+    };
+    Error::Damaged(format!("{} is damaged: {cause}{remedy}", path.display()))
+}
+
+enum Unreadable {
+    Damaged(&'static str),
+    Version(u64),
+}
+
+fn read_directory(file: &[u8]) -> std::result::Result<Directory, Unreadable> {
+    let require = |holds, cause| if holds { Ok(()) } else { Err(Unreadable::Damaged(cause)) };
+    require(file.len() >= PRELUDE_BYTES, "it is too short to be a table")?;
+    require(file[..8] == MAGIC, "it does not start as a table does")?;
+    require(number(&file[28..32]) == u64::from(crc32fast::hash(&file[..28])), "its header fails its checksum")?;
+    if number(&file[8..12]) != u64::from(VERSION) {
+        return Err(Unreadable::Version(number(&file[8..12])));
+    }
+    require(number(&file[16..24]) == file.len() as u64, "it has been cut short or added to")?;
+    let start = file.len().saturating_sub(number(&file[12..16]) as usize);
+    let prelude = format::prelude(&file[start..], file.len() as u64);
+    require(prelude == file[..PRELUDE_BYTES], "its directory fails its checksum")?;
+    let directory: Directory =
+        serde_json::from_slice(&file[start..]).map_err(|_| Unreadable::Damaged("its directory makes no sense"))?;
+    // The sections must tile the file, so that every byte is under some checksum and every block is in bounds.
+    let end = directory.sections.iter().try_fold(PRELUDE_BYTES as u64, |offset, extent| {
+        let list = extent.length.div_ceil(BLOCK_BYTES as u64) * extent.storage.entry_bytes() as u64;
+        let fits = extent.offset == offset && (extent.storage == Storage::Zstd || extent.stored == extent.length);
+        offset.checked_add(extent.stored)?.checked_add(list).filter(|_| fits)
+    });
+    require(end == Some(start as u64), "its sections do not fit its length")?;
+    Ok(directory)
+}

@@ -1,0 +1,152 @@
+//! Writes a file section by section, under a temporary name until it is whole and synced.
+
+use std::{
+    fs::{self, File},
+    io::{self, Seek, Write},
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::format::{self, BLOCK_BYTES, Directory, Extent, Fingerprint, Header, PRELUDE_BYTES, Storage};
+use crate::rules::{Error, Result};
+
+/// Bytes gathered before their blocks are compressed together, in parallel.
+const BUFFER_BYTES: usize = 256 * BLOCK_BYTES;
+const ZSTD_LEVEL: i32 = 1;
+
+/// A file in the making. Dropping it before [`Writer::publish`] removes the file.
+pub struct Writer {
+    draft: Draft,
+    header: Header,
+    fingerprint: Fingerprint,
+    finished: Vec<Extent>,
+    open: Option<Extent>,
+    buffer: Vec<u8>,
+    block_list: Vec<u8>,
+}
+
+struct Draft {
+    path: PathBuf,
+    file: File,
+    length: u64,
+}
+
+impl Draft {
+    fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.length += bytes.len() as u64;
+        self.file.write_all(bytes).map_err(|cause| Error::io("write", &self.path, &cause))
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        // Once published, nothing is left under this name.
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+impl Writer {
+    /// Starts a file at `draft`, a name that no one else uses, on the file system where it will be published.
+    pub fn create(draft: &Path, header: Header) -> Result<Writer> {
+        let file = File::create(draft).map_err(|cause| Error::io("create", draft, &cause))?;
+        let mut draft = Draft { path: draft.into(), file, length: 0 };
+        draft.append(&[0; PRELUDE_BYTES])?;
+        let fingerprint = Fingerprint::new(&header);
+        Ok(Writer { draft, header, fingerprint, finished: vec![], open: None, buffer: vec![], block_list: vec![] })
+    }
+
+    /// Ends the section being written, and starts another.
+    pub fn section(&mut self, name: &str, storage: Storage) -> Result<()> {
+        self.end_section()?;
+        self.open = Some(Extent { name: name.into(), storage, offset: self.draft.length, stored: 0, length: 0 });
+        Ok(())
+    }
+
+    /// Adds bytes to the current section.
+    pub fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
+        while let Some((filling, rest)) = bytes.split_at_checked(BUFFER_BYTES - self.buffer.len()) {
+            self.buffer.extend_from_slice(filling);
+            self.flush()?;
+            bytes = rest;
+        }
+        self.buffer.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Writes a whole section that holds `value` as JSON.
+    pub fn json(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.section(name, Storage::Zstd)?;
+        self.write(&to_json(value)?)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let extent = self.open.as_mut().ok_or_else(|| Error::Failed("bytes were written outside a section".into()))?;
+        let pack = || match extent.storage {
+            Storage::Raw => Ok(Vec::new()),
+            Storage::Zstd => compress(&self.buffer),
+        };
+        let ((), packed) = rayon::join(|| self.fingerprint.contents(&self.buffer), pack);
+        let packed = packed.map_err(|cause| Error::io("compress", &self.draft.path, &cause))?;
+        extent.length += self.buffer.len() as u64;
+        if extent.storage == Storage::Raw {
+            self.block_list.extend(self.buffer.chunks(BLOCK_BYTES).flat_map(|block| crc32fast::hash(block).to_le_bytes()));
+            extent.stored = extent.length;
+            self.draft.append(&self.buffer)?;
+        } else {
+            for block in &packed {
+                extent.stored += block.len() as u64;
+                self.block_list.extend(crc32fast::hash(block).to_le_bytes());
+                self.block_list.extend(extent.stored.to_le_bytes());
+            }
+            self.draft.append(&packed.concat())?;
+        }
+        self.buffer.clear();
+        Ok(())
+    }
+
+    fn end_section(&mut self) -> Result<()> {
+        if !self.buffer.is_empty() {
+            self.flush()?;
+        }
+        if let Some(extent) = self.open.take() {
+            self.draft.append(&std::mem::take(&mut self.block_list))?;
+            self.fingerprint.end_section(&extent);
+            self.finished.push(extent);
+        }
+        Ok(())
+    }
+
+    /// Completes the file, syncs it and gives it the name `path` in one step.
+    pub fn publish(mut self, path: &Path) -> Result<()> {
+        self.end_section()?;
+        let Writer { mut draft, header, fingerprint, finished, .. } = self;
+        let directory = to_json(&Directory { header, sections: finished, sha256: fingerprint.finish() })?;
+        draft.append(&directory)?;
+        let mut commit = || {
+            draft.file.rewind()?;
+            draft.file.write_all(&format::prelude(&directory, draft.length))?;
+            draft.file.sync_all()?;
+            fs::rename(&draft.path, path)?;
+            // The new name lasts through a power cut only once its folder is synced, which Windows cannot ask for.
+            match path.parent().filter(|folder| cfg!(unix) && folder.is_dir()) {
+                Some(folder) => File::open(folder)?.sync_all(),
+                None => Ok(()),
+            }
+        };
+        commit().map_err(|cause| Error::io("write", path, &cause))
+    }
+}
+
+fn compress(bytes: &[u8]) -> io::Result<Vec<Vec<u8>>> {
+    let shares = bytes.par_chunks(32 * BLOCK_BYTES).map(|share| {
+        let mut zstd = zstd::bulk::Compressor::new(ZSTD_LEVEL)?;
+        share.chunks(BLOCK_BYTES).map(|block| zstd.compress(block)).collect::<io::Result<Vec<_>>>()
+    });
+    Ok(shares.collect::<io::Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value).map_err(|cause| Error::Failed(format!("cannot encode a table's section: {cause}")))
+}

@@ -1,0 +1,52 @@
+//! The commands, a file each. One returns its exit code, or an error that is yet to be printed.
+
+mod bench;
+mod export;
+mod games;
+mod lookup;
+mod plan;
+mod report;
+mod solve;
+mod stats;
+mod tables;
+mod verify;
+
+use clap::Subcommand;
+use foregone_engine::Result;
+
+use crate::context::Context;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Solve(solve::Solve),
+    Lookup(lookup::Lookup),
+    Plan(plan::Plan),
+    Stats(stats::Stats),
+    Verify(verify::Verify),
+    Export(export::Export),
+    Report(report::Report),
+    Games(games::Games),
+    Tables(tables::Tables),
+    Bench(bench::Bench),
+}
+
+impl Command {
+    pub fn run(&self, context: &Context) -> Result<u8> {
+        let is_first = context.ranks.as_ref().is_none_or(|ranks| ranks.is_first());
+        match self {
+            // Rank 0 speaks for all, in its exit code too.
+            Command::Solve(command) if !is_first => Ok(command.run(context).map_or(0, |_| 0)),
+            _ if !is_first => Ok(0),
+            Command::Solve(command) => command.run(context),
+            Command::Lookup(command) => command.run(context),
+            Command::Plan(command) => command.run(context),
+            Command::Stats(command) => command.run(context),
+            Command::Verify(command) => command.run(context),
+            Command::Export(command) => command.run(context),
+            Command::Report(command) => command.run(context),
+            Command::Games(command) => command.run(context),
+            Command::Tables(command) => command.run(context),
+            Command::Bench(command) => command.run(context),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The `foregone` program as a function, so that a crate with games of its own gets every command.
+//!
+//! To solve games and read tables from Rust, see [`engine`].
+
+mod arguments;
+mod commands;
+mod context;
+mod librarian;
+mod monitor;
+mod output;
+mod published;
+mod ranks;
+mod svg;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+pub use foregone_engine as engine;
+use foregone_engine::Catalog;
+
+/// Runs the command that the process's arguments give, on the games of `catalog`.
+pub fn run(catalog: Catalog) -> ExitCode {
+    let arguments::Arguments { shared, command } = arguments::Arguments::parse();
+    let outcome = context::Context::new(catalog, shared).and_then(|context| command.run(&context));
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        output::error(&error);
+        error.code()
+    }))
+}
