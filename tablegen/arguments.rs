@@ -9,14 +9,19 @@ use crate::commands::Command;
 
 /// Solves games completely, and answers from the tables at once.
 #[derive(Parser)]
-#[command(name = "foregone", version, max_term_width = 110, after_help = "\
+#[command(
+    name = "foregone",
+    version,
+    max_term_width = 110,
+    after_help = "\
 Examples:
   foregone solve hex:5 pawns:1..12 bridge:13
   foregone lookup hex:5 c3 b4
   foregone games
 
 Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 no table covers it, 4 damaged table, 5 out of time, \
-memory or disk, 6 refused before starting, 130 and 143 stopped by a signal.")]
+memory or disk, 6 refused before starting, 130 and 143 stopped by a signal."
+)]
 pub struct Arguments {
     #[command(flatten)]
     pub shared: Shared,
@@ -79,7 +84,10 @@ impl Scope {
 
 /// Sizes are binary: 8G and 8GB are both 8 GiB.
 fn bytes(text: &str) -> Result<u64, String> {
-    parse_size::Config::new().with_binary().parse_size(text).map_err(|cause| format!("{cause}; write a size as 512M or 8G"))
+    parse_size::Config::new()
+        .with_binary()
+        .parse_size(text)
+        .map_err(|cause| format!("{cause}; write a size as 512M or 8G"))
 }
 
 pub fn duration(text: &str) -> Result<Duration, String> {

@@ -25,7 +25,8 @@ fn default_folder() -> Result<PathBuf> {
         return Ok(folder.into());
     }
     let platform = etcetera::base_strategy::choose_native_strategy();
-    let homeless = |cause| Error::Input(format!("there is no folder for tables ({cause}); give --dir or set FOREGONE_DIR"));
+    let homeless =
+        |cause| Error::Input(format!("there is no folder for tables ({cause}); give --dir or set FOREGONE_DIR"));
     Ok(platform.map_err(homeless)?.data_dir().join("foregone"))
 }
 

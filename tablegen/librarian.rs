@@ -25,11 +25,14 @@ impl Choice {
     /// Asks the game's tables, or the one that the options name.
     pub fn ask<T>(&self, context: &Context, game: &AnyGame, ask: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
         let label = game.label(&self.scope.options())?;
-        let advice = |what: String| Error::NotCovered(format!("{what}; build one with: foregone solve {}", short(game, &label)));
+        let advice =
+            |what: String| Error::NotCovered(format!("{what}; build one with: foregone solve {}", short(game, &label)));
         let book = match &self.table {
             Some(path) => return ask(&game.book(vec![Table::open(path)?])?),
             None if !self.scope.is_given() => context.folder.book(game)?,
-            None if context.folder.path_of(&label).exists() => game.book(vec![Table::open(context.folder.path_of(&label))?])?,
+            None if context.folder.path_of(&label).exists() => {
+                game.book(vec![Table::open(context.folder.path_of(&label))?])?
+            }
             None => game.book(Vec::new())?,
         };
         ask(&book).map_err(|error| if let Error::NotCovered(what) = error { advice(what) } else { error })
@@ -61,7 +64,8 @@ impl<'a> Librarian<'a> {
     /// With `table`, it reads that file alone, and builds nothing.
     pub fn new(context: &'a Context, name: &'a str, table: Option<&PathBuf>) -> Result<Librarian<'a>> {
         let (_, has_size) = context.catalog.family_of(name)?;
-        let fixed = context.catalog.open(name).map(Some).or_else(|error| if has_size { Err(error) } else { Ok(None) })?;
+        let fixed =
+            context.catalog.open(name).map(Some).or_else(|error| if has_size { Err(error) } else { Ok(None) })?;
         Ok(Librarian { context, name, table: table.map(Table::open).transpose()?, fixed, books: DashMap::new() })
     }
 
@@ -75,7 +79,10 @@ impl<'a> Librarian<'a> {
         if let Some(book) = self.books.get(game.name()) {
             return Ok(Arc::clone(&book));
         }
-        let book = self.table.as_ref().map_or_else(|| self.context.folder.book(&game), |table| game.book(vec![table.clone()]))?;
+        let book = self
+            .table
+            .as_ref()
+            .map_or_else(|| self.context.folder.book(&game), |table| game.book(vec![table.clone()]))?;
         Ok(Arc::clone(&self.books.entry(game.name().into()).or_insert(book.into())))
     }
 
@@ -87,14 +94,20 @@ impl<'a> Librarian<'a> {
         };
         let (game, context) = (self.game(position)?, self.context);
         let Some((builder, label, seconds)) = self.remedy(&game, position)? else {
-            return Err(Error::NotCovered(format!("{uncovered}, and any table that would is too large for this machine")));
+            return Err(Error::NotCovered(format!(
+                "{uncovered}, and any table that would is too large for this machine"
+            )));
         };
         let command = format!("foregone solve {}", short(&builder, &label));
         if seconds >= QUICK_SECONDS || self.table.is_some() {
             return Err(Error::NotCovered(format!("{uncovered}; build one with: {command}")));
         }
         let solution = context.watched(&label.game, |job| context.folder.solve(&builder, &label, job))?;
-        context.note(&format!("{uncovered}, so {} was built: {}", output::describe(&label), solution.table.path().display()));
+        context.note(&format!(
+            "{uncovered}, so {} was built: {}",
+            output::describe(&label),
+            solution.table.path().display()
+        ));
         self.books.clear();
         match self.book(position)?.lookup(position, detail) {
             // The game's own table may lack a position that play cannot reach.
@@ -113,10 +126,13 @@ impl<'a> Librarian<'a> {
             folder.has_room_for(&plan, job).then(|| (game.clone(), label, plan.seconds))
         };
         let serving = game.served_by().map(|name| self.context.catalog.open(name)).transpose()?;
-        let complete: Vec<_> = [game].into_iter().chain(&serving).filter_map(|game| weigh(game, &Options::default())).collect();
+        let complete: Vec<_> =
+            [game].into_iter().chain(&serving).filter_map(|game| weigh(game, &Options::default())).collect();
         let is_here = |label: &Label| self.table.is_none() && folder.path_of(label).exists();
         if !complete.is_empty() && !complete.iter().any(|(_, label, _)| is_here(label)) {
-            return Ok(complete.into_iter().min_by(|a, b| a.2.max(QUICK_SECONDS / 2.0).total_cmp(&b.2.max(QUICK_SECONDS / 2.0))));
+            return Ok(complete
+                .into_iter()
+                .min_by(|a, b| a.2.max(QUICK_SECONDS / 2.0).total_cmp(&b.2.max(QUICK_SECONDS / 2.0))));
         }
         let mut options = Options::default();
         options.from = Some(position.into());

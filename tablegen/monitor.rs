@@ -81,7 +81,13 @@ impl Monitor {
     /// Runs `work`, and shows the job's progress under this name meanwhile.
     pub fn watch<T>(&self, subject: &str, work: impl FnOnce() -> T) -> T {
         self.shared.watch.advance("starting", 0.0);
-        let display = Display { subject: subject.into(), started: Instant::now(), origin: None, next_line: FIRST_LINE, bar: None };
+        let display = Display {
+            subject: subject.into(),
+            started: Instant::now(),
+            origin: None,
+            next_line: FIRST_LINE,
+            bar: None,
+        };
         *self.shared.display() = Some(display);
         let result = work();
         self.shared.display().take().and_then(|display| display.bar).inspect(ProgressBar::finish_and_clear);
@@ -135,7 +141,9 @@ impl Display {
             self.origin = (fraction > 0.0).then(|| (Instant::now(), fraction));
         }
         let left = self.origin.and_then(|(since, first)| time_left(since.elapsed(), first, fraction));
-        let left = left.map_or(String::new(), |seconds| format!(", about {} left", output::time(seconds.max(1.0).round()).replace(".00", "")));
+        let left = left.map_or(String::new(), |seconds| {
+            format!(", about {} left", output::time(seconds.max(1.0).round()).replace(".00", ""))
+        });
         if !std::io::stderr().is_terminal() {
             if elapsed >= self.next_line {
                 self.next_line = elapsed + elapsed.min(LONGEST_GAP);
@@ -145,7 +153,9 @@ impl Display {
         } else if elapsed >= BAR_AFTER {
             let bar = self.bar.get_or_insert_with(|| {
                 let style = ProgressStyle::with_template("{prefix} {bar:20} {percent:>3}% {wide_msg}");
-                ProgressBar::new(1000).with_style(style.unwrap_or(ProgressStyle::default_bar())).with_prefix(self.subject.clone())
+                ProgressBar::new(1000)
+                    .with_style(style.unwrap_or(ProgressStyle::default_bar()))
+                    .with_prefix(self.subject.clone())
             });
             bar.set_position((1000.0 * fraction) as u64);
             bar.set_message(format!("{activity}{left}"));

@@ -49,7 +49,9 @@ pub fn error(error: impl Display) {
 pub fn columns<R: AsRef<[String]>>(rows: &[R], indent: &str) -> String {
     let cells = |column: usize| rows.iter().filter_map(move |row| row.as_ref().get(column));
     let is_number = |cell: &String| cell.bytes().all(|byte| byte.is_ascii_digit() || b",.-+%".contains(&byte));
-    let layout = |column| (cells(column).map(|cell| cell.chars().count()).max().unwrap_or(0), cells(column).skip(1).all(is_number));
+    let layout = |column| {
+        (cells(column).map(|cell| cell.chars().count()).max().unwrap_or(0), cells(column).skip(1).all(is_number))
+    };
     let layouts: Vec<_> = (0..rows.first().map_or(0, |row| row.as_ref().len())).map(layout).collect();
     let line = |row: &R| {
         let pad = |(cell, &(width, right)): (&String, &(usize, bool))| {

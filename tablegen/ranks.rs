@@ -57,7 +57,8 @@ mod transport {
     }
 
     pub fn start() -> Result<super::Ranks> {
-        let started = mpi::initialize_with_threading(Threading::Funneled).filter(|(_, level)| *level >= Threading::Funneled);
+        let started =
+            mpi::initialize_with_threading(Threading::Funneled).filter(|(_, level)| *level >= Threading::Funneled);
         let (universe, _) = started.ok_or_else(|| Error::Failed("cannot start MPI with threads".into()))?;
         let world = universe.world();
         let peers = std::sync::Arc::new(World { rank: world.rank() as usize, ranks: world.size() as usize });
@@ -75,14 +76,16 @@ mod transport {
 
         fn exchange(&self, mut messages: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
             let (world, own) = (SimpleCommunicator::world(), std::mem::take(&mut messages[self.rank]));
-            let (sending, mut receiving): (Vec<u64>, _) = (messages.iter().map(|message| message.len() as u64).collect(), vec![0u64; self.ranks]);
+            let (sending, mut receiving): (Vec<u64>, _) =
+                (messages.iter().map(|message| message.len() as u64).collect(), vec![0u64; self.ranks]);
             world.all_to_all_into(&sending[..], &mut receiving[..]);
             let mut received: Vec<Vec<u8>> = receiving.iter().map(|&length| vec![0; length as usize]).collect();
             mpi::request::scope(|scope| {
                 let mut requests = Vec::new();
                 for (rank, (incoming, outgoing)) in (0..).zip(received.iter_mut().zip(&messages)) {
                     let peer = world.process_at_rank(rank);
-                    requests.extend(incoming.chunks_mut(MOST_BYTES).map(|part| peer.immediate_receive_into(scope, part)));
+                    requests
+                        .extend(incoming.chunks_mut(MOST_BYTES).map(|part| peer.immediate_receive_into(scope, part)));
                     requests.extend(outgoing.chunks(MOST_BYTES).map(|part| peer.immediate_send(scope, part)));
                 }
                 requests.into_iter().for_each(mpi::request::Request::wait_without_status);

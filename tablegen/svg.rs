@@ -35,10 +35,15 @@ pub fn render(pictures: &[&Picture]) -> String {
         let (x, y) = (MARGIN * SCALE / 2.0, height * SCALE);
         let _ = writeln!(body, r#"<text class="caption" x="{x:.1}" y="{y:.1}">{}</text>"#, escaped(&picture.caption));
         for Shape { outline, class, label, .. } in &picture.shapes {
-            let points: Vec<_> = outline.iter().map(|&point| place(point)).map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-            let (x, y) = place([0, 1].map(|axis| outline.iter().map(|point| point[axis]).sum::<f32>() / outline.len() as f32));
+            let points: Vec<_> =
+                outline.iter().map(|&point| place(point)).map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+            let (x, y) =
+                place([0, 1].map(|axis| outline.iter().map(|point| point[axis]).sum::<f32>() / outline.len() as f32));
             let (points, label) = (points.join(" "), escaped(label));
-            let _ = writeln!(body, r#"<g class="{class}"><polygon points="{points}"/><text x="{x:.1}" y="{y:.1}">{label}</text></g>"#);
+            let _ = writeln!(
+                body,
+                r#"<g class="{class}"><polygon points="{points}"/><text x="{x:.1}" y="{y:.1}">{label}</text></g>"#
+            );
         }
         width = width.max(right - left + 2.0 * MARGIN).max(MARGIN + picture.caption.len() as f32 * 9.0 / SCALE);
         height += bottom - top + CAPTION + 1.5 * MARGIN;

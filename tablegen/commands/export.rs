@@ -73,23 +73,29 @@ impl Export {
             let mut buffer = Vec::new();
             match json {
                 true => answers.iter().try_for_each(|answer| output::add_json(answer, &mut buffer)).map(|()| buffer),
-                false => csv(answers, columns.len()).map_err(|cause| Error::Failed(format!("cannot write CSV: {cause}"))),
+                false => {
+                    csv(answers, columns.len()).map_err(|cause| Error::Failed(format!("cannot write CSV: {cause}")))
+                }
             }
         };
         // The heading waits for the first rows, so that a failure prints nothing.
         let mut heading = (!json).then(|| columns.join(","));
         let sink = |rows: Vec<u8>| heading.take().map_or(Ok(()), output::line).and_then(|()| output::bytes(&rows));
-        let export = |book: &foregone_engine::Book| context.watched(game.name(), |job| book.export(&self.filter(), job, render, sink));
+        let export = |book: &foregone_engine::Book| {
+            context.watched(game.name(), |job| book.export(&self.filter(), job, render, sink))
+        };
         let written = self.choice.ask(context, &game, export)?;
         if self.sample.is_some_and(|wanted| written < wanted as u64) {
-            context.note(&format!("only {} positions pass the filters, and all of them were written", grouped(written)));
+            context
+                .note(&format!("only {} positions pass the filters, and all of them were written", grouped(written)));
         }
         Ok(0)
     }
 
     fn filter(&self) -> Filter {
         let mut filter = Filter::default();
-        (filter.sample, filter.seed, filter.plies, filter.moves) = (self.sample, self.seed, self.ply.clone(), self.moves);
+        (filter.sample, filter.seed, filter.plies, filter.moves) =
+            (self.sample, self.seed, self.ply.clone(), self.moves);
         (filter.unfinished, filter.decisive, filter.canonical) = (self.unfinished, self.decisive, self.canonical);
         filter.outcome = self.outcome.map(|wanted| match wanted {
             Wanted::Win => Outcome::Win,
@@ -108,16 +114,22 @@ fn inert(text: &str) -> String {
 
 /// A move is `name:outcome`, and then `:score` and `:distance` where the table has them.
 fn csv(answers: &[Answer], columns: usize) -> csv::Result<Vec<u8>> {
-    let numbers = |verdict: Verdict| [verdict.score.map(i64::from), verdict.distance.map(i64::from)].map(|number| number.map(|n| n.to_string()));
+    let numbers = |verdict: Verdict| {
+        [verdict.score.map(i64::from), verdict.distance.map(i64::from)].map(|number| number.map(|n| n.to_string()))
+    };
     let show_move = |MoveAnswer { name, verdict, .. }: &MoveAnswer| {
-        numbers(*verdict).into_iter().flatten().fold(format!("{name}:{}", verdict.outcome), |shown, number| shown + ":" + &number)
+        numbers(*verdict)
+            .into_iter()
+            .flatten()
+            .fold(format!("{name}:{}", verdict.outcome), |shown, number| shown + ":" + &number)
     };
     let mut writer = csv::Writer::from_writer(Vec::new());
     for answer in answers {
         let [score, distance] = numbers(answer.verdict).map(Option::unwrap_or_default);
         let moves = inert(&answer.moves.iter().flatten().map(show_move).collect::<Vec<_>>().join(" "));
         let (position, outcome) = (inert(&answer.position), answer.verdict.outcome.to_string());
-        writer.write_record(&[&answer.game, &position, answer.to_move, &outcome, &score, &distance, &moves][..columns])?;
+        writer
+            .write_record(&[&answer.game, &position, answer.to_move, &outcome, &score, &distance, &moves][..columns])?;
     }
     writer.into_inner().map_err(|cause| cause.into_error().into())
 }

@@ -16,7 +16,9 @@ impl Games {
         for family in context.catalog.families() {
             let [game, position] = family.example;
             if context.shared.json {
-                output::json(&json!({"name": family.name, "about": family.about, "example": {"game": game, "position": position}}))?;
+                output::json(
+                    &json!({"name": family.name, "about": family.about, "example": {"game": game, "position": position}}),
+                )?;
             } else {
                 output::line(format_args!("{}\n  {}\n  foregone lookup {game} {position}", family.name, family.about))?;
             }

@@ -65,7 +65,11 @@ impl Lookup {
         let mut lines = vec![librarian.book(&position)?.draw(&position)?, String::new()];
         lines.push(format!("{} {}\n{} to move: {}", answer.game, answer.position, answer.to_move, answer.verdict));
         for equal in answer.moves.as_deref().unwrap_or_default().chunk_by(|a, b| a.verdict == b.verdict) {
-            lines.push(format!("  {}: {}", equal[0].verdict, equal.iter().map(|mv| mv.name.as_str()).collect::<Vec<_>>().join(" ")));
+            lines.push(format!(
+                "  {}: {}",
+                equal[0].verdict,
+                equal.iter().map(|mv| mv.name.as_str()).collect::<Vec<_>>().join(" ")
+            ));
         }
         lines.extend(answer.moves.as_ref().filter(|moves| moves.is_empty()).map(|_| "  the game is over".into()));
         lines.extend(answer.best_line.iter().map(|line| format!("best line: {}", line.join(" "))));
@@ -103,7 +107,9 @@ impl Lookup {
     fn answer_input(&self, context: &Context, librarian: &Librarian) -> Result<u8> {
         let (json, detail, job) = (context.shared.json, self.detail(), context.job()?);
         let (mut input, mut count, mut code) = (BufReader::with_capacity(BUFFER_BYTES, io::stdin()), 0, None);
-        while let Some(lines) = waiting_lines(&mut input, &mut count).map_err(|cause| Error::io("read", "standard input".as_ref(), &cause))? {
+        while let Some(lines) = waiting_lines(&mut input, &mut count)
+            .map_err(|cause| Error::io("read", "standard input".as_ref(), &cause))?
+        {
             // A share with any failure is done again below, a line at a time, where a table may be built for it.
             let answer_share = |lines: &[Line]| {
                 let mut buffer = Vec::new();
@@ -120,13 +126,18 @@ impl Lookup {
             for (share, lines) in shares.into_iter().zip(lines.chunks(SHARE_LINES)) {
                 let unanswered = share.map(|answers| buffer.extend(answers)).map_or(lines, |()| &[]);
                 for (number, position) in unanswered {
-                    let Err(error) = librarian.answer(position, detail).and_then(|answer| self.add_line(json, answer, &mut buffer)) else {
+                    let Err(error) =
+                        librarian.answer(position, detail).and_then(|answer| self.add_line(json, answer, &mut buffer))
+                    else {
                         continue;
                     };
                     code = code.or(Some(error.code()));
                     output::error(format_args!("line {number}: {error}"));
                     match json {
-                        true => output::add_json(&json!({"input_line": number, "code": error.code(), "error": error.to_string()}), &mut buffer)?,
+                        true => output::add_json(
+                            &json!({"input_line": number, "code": error.code(), "error": error.to_string()}),
+                            &mut buffer,
+                        )?,
                         false => buffer.extend(format!("error\tline {number}: {error}\n").bytes()),
                     }
                 }

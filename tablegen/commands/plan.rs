@@ -28,7 +28,13 @@ pub fn wanted(context: &Context, names: &[String], scope: &Scope) -> Result<Vec<
 }
 
 /// Why a solve would be refused, with the largest size that would fit. `None`: it is worth trying.
-pub fn refusal(context: &Context, game: &AnyGame, label: &Label, options: &Options, job: &Job) -> Result<Option<Error>> {
+pub fn refusal(
+    context: &Context,
+    game: &AnyGame,
+    label: &Label,
+    options: &Options,
+    job: &Job,
+) -> Result<Option<Error>> {
     let (reason, remedy) = match game.plan(label, job) {
         Ok(plan) => match context.folder.obstacle(&plan, job) {
             Some(obstacle) => (format!("{} is hopeless here: {obstacle}", label.game), " (--ignore-plan tries anyway)"),
@@ -37,7 +43,8 @@ pub fn refusal(context: &Context, game: &AnyGame, label: &Label, options: &Optio
         Err(Error::Refused(limit)) => (limit, ""),
         Err(other) => return Err(other),
     };
-    let fits = largest_that_fits(context, game, options, job).map(|fits| format!("; the largest that would fit is {fits}"));
+    let fits =
+        largest_that_fits(context, game, options, job).map(|fits| format!("; the largest that would fit is {fits}"));
     Ok(Some(Error::Refused(format!("{reason}{}{remedy}", fits.unwrap_or_default()))))
 }
 
@@ -53,10 +60,15 @@ fn largest_that_fits(context: &Context, game: &AnyGame, options: &Options, job: 
     };
     match options.pieces {
         _ if options.from.is_some() => None,
-        Some(most) => (1..most).take_while(|&pieces| fits(game, &with_pieces(pieces))).last().map(|pieces| format!("--pieces {pieces}")),
+        Some(most) => (1..most)
+            .take_while(|&pieces| fits(game, &with_pieces(pieces)))
+            .last()
+            .map(|pieces| format!("--pieces {pieces}")),
         None => {
             let smaller = |game: &AnyGame| context.catalog.open(game.smaller()?).ok();
-            std::iter::successors(smaller(game), smaller).find(|game| fits(game, options)).map(|game| game.name().into())
+            std::iter::successors(smaller(game), smaller)
+                .find(|game| fits(game, options))
+                .map(|game| game.name().into())
         }
     }
 }

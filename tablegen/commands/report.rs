@@ -12,7 +12,9 @@ use crate::{context::Context, output, svg};
 
 /// Answer a game's classic questions from its tables, building those that are missing
 #[derive(Args)]
-#[command(after_help = "Examples:\n  foregone report pawns\n  foregone report bridge:8 --json\n  foregone report hex:6 --svg openings.svg")]
+#[command(
+    after_help = "Examples:\n  foregone report pawns\n  foregone report bridge:8 --json\n  foregone report hex:6 --svg openings.svg"
+)]
 pub struct Report {
     /// A game's name; a size says how far to go
     topic: String,
@@ -28,7 +30,9 @@ impl Report {
         let report = monitor.watch(&self.topic, || context.catalog.report(&self.topic, &context.folder, job))?;
         if let Some(path) = &self.svg {
             let blocks = report.findings.iter().flat_map(|finding| &finding.blocks);
-            let figures: Vec<_> = blocks.filter_map(|block| if let Block::Figure(picture) = block { Some(picture) } else { None }).collect();
+            let figures: Vec<_> = blocks
+                .filter_map(|block| if let Block::Figure(picture) = block { Some(picture) } else { None })
+                .collect();
             if figures.is_empty() {
                 return Err(Error::Input(format!("the report on {} has no figure for --svg", report.topic)));
             }
@@ -46,10 +50,15 @@ fn show(finding: &Finding) -> String {
     let mut parts = vec![format!("{}\n  {}", finding.question, finding.answer)];
     parts.extend(finding.blocks.iter().filter_map(|block| match block {
         Block::Rows(rows) => Some(output::columns(rows, "    ")),
-        Block::Figure(picture) => Some(format!("    {}\n    {}", picture.caption, picture.text.replace('\n', "\n    "))),
+        Block::Figure(picture) => {
+            Some(format!("    {}\n    {}", picture.caption, picture.text.replace('\n', "\n    ")))
+        }
         _ => None,
     }));
-    let example = finding.example.as_ref().map(|example| format!("\n  Example: foregone lookup {} {}", example.game, example.position));
+    let example = finding
+        .example
+        .as_ref()
+        .map(|example| format!("\n  Example: foregone lookup {} {}", example.game, example.position));
     parts.push(format!("  Checked: {}{}", finding.checked, example.unwrap_or_default()));
     parts.join("\n\n")
 }

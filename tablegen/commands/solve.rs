@@ -81,7 +81,9 @@ impl Solve {
 
         let (mut counts, mut code, mut stopped) = ([0; 3], None, false);
         for (place, (game, label)) in wanted.iter().enumerate() {
-            let Some(attempt) = dealt.remove(&place).or_else(|| (!stopped).then(|| attempt(place, &all))) else { continue };
+            let Some(attempt) = dealt.remove(&place).or_else(|| (!stopped).then(|| attempt(place, &all))) else {
+                continue;
+            };
             stopped |= matches!(attempt.built, Err(Error::Stopped(_)));
             if all.rank() > 0 {
                 continue;
@@ -100,7 +102,10 @@ impl Solve {
         if wanted.len() > 1 {
             let ([built, kept, failed], left) = (counts, wanted.len() - counts.iter().sum::<usize>());
             let left = if left > 0 { format!(", {left} left to do") } else { String::new() };
-            context.note(&format!("{} tables: {built} solved, {kept} already finished, {failed} failed{left}", wanted.len()));
+            context.note(&format!(
+                "{} tables: {built} solved, {kept} already finished, {failed} failed{left}",
+                wanted.len()
+            ));
         }
         Ok(code.unwrap_or(0))
     }
@@ -110,7 +115,8 @@ impl Solve {
         let go_ahead = || {
             job.watch().check()?;
             let is_needed = self.force || !folder.path_of(label).exists();
-            let refusal = (is_needed && !self.ignore_plan).then(|| plan::refusal(context, game, label, &self.scope.options(), job));
+            let refusal = (is_needed && !self.ignore_plan)
+                .then(|| plan::refusal(context, game, label, &self.scope.options(), job));
             refusal.transpose()?.flatten().map_or(Ok(()), Err)
         };
         let solve = || {
@@ -119,7 +125,8 @@ impl Solve {
         };
         let built = monitor.watch(&label.game, solve);
         let mut work = BTreeMap::new();
-        let counts: Vec<_> = job.watch().take_work().into_iter().map(|(what, amount)| (what.to_string(), amount)).collect();
+        let counts: Vec<_> =
+            job.watch().take_work().into_iter().map(|(what, amount)| (what.to_string(), amount)).collect();
         for (what, amount) in job.share(counts).into_iter().flatten().flatten() {
             *work.entry(what).or_default() += amount;
         }
@@ -130,8 +137,16 @@ impl Solve {
 fn complain(context: &Context, label: &Label, error: &Error) -> Result<()> {
     let kept = matches!(error, Error::Stopped(_) | Error::Exhausted(_));
     let message = format!("{error}{}", if kept { "; the work is kept, and the same command resumes it" } else { "" });
-    output::error(if message.starts_with(&label.game) { message.clone() } else { format!("{}: {message}", label.game) });
-    if context.shared.json { output::json(&json!({"game": label.game, "code": error.code(), "error": message})) } else { Ok(()) }
+    output::error(if message.starts_with(&label.game) {
+        message.clone()
+    } else {
+        format!("{}: {message}", label.game)
+    });
+    if context.shared.json {
+        output::json(&json!({"game": label.game, "code": error.code(), "error": message}))
+    } else {
+        Ok(())
+    }
 }
 
 fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt: &Attempt) -> Result<()> {

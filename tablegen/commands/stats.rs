@@ -32,7 +32,8 @@ struct Printed<'a> {
 impl Stats {
     pub fn run(&self, context: &Context) -> Result<u8> {
         let game = context.catalog.open_for(&self.game, self.choice.scope.from.as_deref())?;
-        let (table, mut census) = self.choice.ask(context, &game, |book| context.watched(game.name(), |job| book.census(job)))?;
+        let (table, mut census) =
+            self.choice.ask(context, &game, |book| context.watched(game.name(), |job| book.census(job)))?;
         let wins = census.counts.iter().filter(|count| count.verdict.outcome == foregone_engine::Outcome::Win);
         if let Some(longest) = wins.filter_map(|count| count.verdict.distance).max() {
             census.facts.insert("longest_win".into(), longest.into());
@@ -56,9 +57,14 @@ pub fn summary(census: &Census) -> String {
     if !census.counts.is_empty() {
         let finished = |count: &Count| census.finished.iter().find(|finished| finished.verdict == count.verdict);
         let row = |count: &Count| {
-            vec![count.verdict.to_string(), grouped(&count.positions), finished(count).map_or(String::new(), |over| grouped(&over.positions))]
+            vec![
+                count.verdict.to_string(),
+                grouped(&count.positions),
+                finished(count).map_or(String::new(), |over| grouped(&over.positions)),
+            ]
         };
-        let heading = ["for the mover", "positions", "of them finished"][..2 + usize::from(!census.finished.is_empty())].iter();
+        let heading =
+            ["for the mover", "positions", "of them finished"][..2 + usize::from(!census.finished.is_empty())].iter();
         let mut rows = vec![heading.map(|&name| name.into()).collect()];
         rows.extend(census.counts.iter().map(row).chain([vec!["all".into(), grouped(total(census))]]));
         lines.push(output::columns(&rows, "  "));

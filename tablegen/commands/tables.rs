@@ -35,12 +35,18 @@ impl Tables {
         for (path, _) in context.folder.files()? {
             match Table::open(&path) {
                 Ok(table) if context.shared.json => output::json(&Description::of(&table))?,
-                Ok(table) => rows.push([output::describe(table.label()), output::size(table.bytes() as f64), path.display().to_string()]),
+                Ok(table) => rows.push([
+                    output::describe(table.label()),
+                    output::size(table.bytes() as f64),
+                    path.display().to_string(),
+                ]),
                 Err(error) => {
                     code = code.or(Some(error.code()));
                     output::error(&error);
                     if context.shared.json {
-                        output::json(&json!({"path": path.display().to_string(), "code": error.code(), "error": error.to_string()}))?;
+                        output::json(
+                            &json!({"path": path.display().to_string(), "code": error.code(), "error": error.to_string()}),
+                        )?;
                     }
                 }
             }

@@ -48,7 +48,9 @@ impl Verify {
                     code = code.or(Some(error.code()));
                     output::error(&error);
                     if context.shared.json {
-                        output::json(&json!({"path": path.display().to_string(), "ok": false, "code": error.code(), "error": error.to_string()}))?;
+                        output::json(
+                            &json!({"path": path.display().to_string(), "ok": false, "code": error.code(), "error": error.to_string()}),
+                        )?;
                     }
                 }
             }
@@ -73,7 +75,10 @@ impl Verify {
                     held => held.as_ref().is_some_and(|held| game.reads(held)),
                 });
                 if files.is_empty() {
-                    return Err(Error::NotCovered(format!("there is no such table; build one with: foregone solve {}", label.arguments())));
+                    return Err(Error::NotCovered(format!(
+                        "there is no such table; build one with: foregone solve {}",
+                        label.arguments()
+                    )));
                 }
             }
         }
@@ -84,8 +89,12 @@ impl Verify {
         let table = Table::open(path)?;
         let label = table.label();
         let book = context.catalog.open(&label.game).and_then(|game| game.book(vec![table.clone()]));
-        let book = book.map_err(|cause| Error::Failed(format!("{} is not a table that this program reads: {cause}", path.display())))?;
-        let audit = context.watched(&label.game, |job| if self.deep { book.audit(job).map(Some) } else { book.check(job).map(|()| None) })?;
+        let book = book.map_err(|cause| {
+            Error::Failed(format!("{} is not a table that this program reads: {cause}", path.display()))
+        })?;
+        let audit = context.watched(&label.game, |job| {
+            if self.deep { book.audit(job).map(Some) } else { book.check(job).map(|()| None) }
+        })?;
         let published = published::matches(&table);
         if context.shared.json {
             return output::json(&Printed { table: Description::of(&table), ok: true, published, audit });
@@ -95,9 +104,16 @@ impl Verify {
             Some(false) => "DIFFERS from the published result",
             None => "none is published for this table",
         };
-        let mut lines = vec![format!("{}: ok\n  {}\n  SHA-256 {} ({standing})", output::describe(label), path.display(), table.sha256())];
+        let mut lines = vec![format!(
+            "{}: ok\n  {}\n  SHA-256 {} ({standing})",
+            output::describe(label),
+            path.display(),
+            table.sha256()
+        )];
         lines.extend(audit.map(|audit| match audit.sampled {
-            Some(sampled) => format!("  values: not exhaustive, {} positions sampled; {}", grouped(sampled), audit.checked),
+            Some(sampled) => {
+                format!("  values: not exhaustive, {} positions sampled; {}", grouped(sampled), audit.checked)
+            }
             None => format!("  values: exhaustive; {}", audit.checked),
         }));
         output::line(lines.join("\n"))

@@ -78,7 +78,11 @@ impl Catalog {
     fn family(&self, request: &Request) -> Result<&Family> {
         self.families.iter().find(|family| family.name.eq_ignore_ascii_case(request.family)).ok_or_else(|| {
             let names: Vec<_> = self.families.iter().map(|family| family.name).collect();
-            Error::Input(format!("there is no game {}; the games are: {}", text::quote(request.family), names.join(", ")))
+            Error::Input(format!(
+                "there is no game {}; the games are: {}",
+                text::quote(request.family),
+                names.join(", ")
+            ))
         })
     }
 }

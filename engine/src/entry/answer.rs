@@ -73,6 +73,10 @@ impl Answer {
 
     /// The moves that win.
     pub fn winning_moves(&self) -> impl Iterator<Item = &str> {
-        self.moves.iter().flatten().filter(|mv| mv.verdict.outcome == crate::rules::Outcome::Win).map(|mv| mv.name.as_str())
+        self.moves
+            .iter()
+            .flatten()
+            .filter(|mv| mv.verdict.outcome == crate::rules::Outcome::Win)
+            .map(|mv| mv.name.as_str())
     }
 }

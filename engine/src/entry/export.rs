@@ -104,7 +104,10 @@ impl<G: Notation> Export<'_, G> {
         let (game, filter) = (&self.oracle.game, self.filter);
         if let Some(plies) = &filter.plies {
             if positions.iter().any(|at| game.ply(at).is_none()) {
-                return Err(Error::Input(format!("a position of {} does not tell its ply, so --ply cannot be used", game.name())));
+                return Err(Error::Input(format!(
+                    "a position of {} does not tell its ply, so --ply cannot be used",
+                    game.name()
+                )));
             }
             positions.retain(|at| game.ply(at).is_some_and(|ply| plies.contains(&ply)));
         }

@@ -56,7 +56,8 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub(crate) fn new(name: &'a str, position: Option<&'a str>) -> Request<'a> {
-        let split = |text: &'a str, at| text.split_once(at).map_or((text, None), |(head, tail)| (head, Some(tail.trim())));
+        let split =
+            |text: &'a str, at| text.split_once(at).map_or((text, None), |(head, tail)| (head, Some(tail.trim())));
         let (name, variant) = split(text::trim(name), '+');
         let (family, size) = split(name, ':');
         Request { family: family.trim(), size, variant, position: position.map(text::trim) }
@@ -80,7 +81,11 @@ impl<'a> Request<'a> {
         let number = |digits: &str| match digits.trim().parse::<usize>() {
             Ok(number @ 1..) => Ok(number),
             Err(cause) if *cause.kind() == std::num::IntErrorKind::PosOverflow => Ok(usize::MAX),
-            _ => Err(Error::Input(format!("{} is not a size of {}: sizes are whole numbers from 1", text::quote(size), self.family))),
+            _ => Err(Error::Input(format!(
+                "{} is not a size of {}: sizes are whole numbers from 1",
+                text::quote(size),
+                self.family
+            ))),
         };
         match size.split_once(['x', 'X', '×']) {
             Some((rows, columns)) => Ok(Some((number(rows)?, Some(number(columns)?)))),

@@ -65,9 +65,13 @@ impl Folder {
     pub fn book(&self, game: &AnyGame) -> Result<Book> {
         let (mut tables, mut damage) = (Vec::new(), None);
         // A file under another name than its label's is opened too, to see what it holds.
-        for (path, label) in self.files()?.into_iter().filter(|(_, label)| label.as_ref().is_none_or(|label| game.reads(label))) {
+        for (path, label) in
+            self.files()?.into_iter().filter(|(_, label)| label.as_ref().is_none_or(|label| game.reads(label)))
+        {
             match Table::open(path) {
-                Ok(table) if game.reads(table.label()) && table.header().rules == game.entry.revision() => tables.push(table),
+                Ok(table) if game.reads(table.label()) && table.header().rules == game.entry.revision() => {
+                    tables.push(table)
+                }
                 Err(error) if label.is_some() => damage = damage.or(Some(error)),
                 _ => {}
             }
@@ -101,7 +105,8 @@ impl Folder {
         } else if plan.disk > slack * disk {
             Some(format!("it needs about {} of disk, and {} is free", size(plan.disk), size(disk)))
         } else {
-            (plan.seconds > MOST_SECONDS).then(|| format!("it would take about {:.1e} years", plan.seconds / MOST_SECONDS))
+            (plan.seconds > MOST_SECONDS)
+                .then(|| format!("it would take about {:.1e} years", plan.seconds / MOST_SECONDS))
         }
     }
 
@@ -129,12 +134,16 @@ impl Folder {
 
     fn build(&self, game: &AnyGame, label: &Label, job: &Job, force: bool) -> Result<Solution> {
         if job.ranks() > 1 && !game.splits(label) {
-            return Err(Error::Input(format!("the {} of {} stays on one rank, so it needs a job without peers", label.method, label.game)));
+            return Err(Error::Input(format!(
+                "the {} of {} stays on one rank, so it needs a job without peers",
+                label.method, label.game
+            )));
         }
         let path = self.path_of(label);
         let is_wanted = || match self.finished(game, label) {
             Err(Error::Damaged(damage)) => {
-                job.watch().note(format!("{}; building it again", damage.split("; rebuild").next().unwrap_or_default()));
+                job.watch()
+                    .note(format!("{}; building it again", damage.split("; rebuild").next().unwrap_or_default()));
                 Ok(true)
             }
             found => found.map(|table| table.is_none()),
@@ -154,7 +163,11 @@ impl Folder {
         });
         if lock.is_some() {
             // Work that stays behind only takes room. After a failure, an empty folder goes and any other is kept.
-            let _ = if built.is_ok() { fs::remove_dir_all(Task::folder_of(&path)) } else { fs::remove_dir(Task::folder_of(&path)) };
+            let _ = if built.is_ok() {
+                fs::remove_dir_all(Task::folder_of(&path))
+            } else {
+                fs::remove_dir(Task::folder_of(&path))
+            };
         }
         Ok(Solution { built: built?, table: Table::open(&path)? })
     }

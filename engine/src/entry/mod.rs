@@ -99,7 +99,9 @@ impl<G: Notation> Entry<G> {
     /// The place of the solver that reads a table with this label.
     fn reader_of(&self, label: &Label) -> Option<usize> {
         self.solvers.iter().position(|solver| {
-            solver.method() == label.method && solver.offers(&self.game, label) && solver.serves(&self.game, &label.game)
+            solver.method() == label.method
+                && solver.offers(&self.game, label)
+                && solver.serves(&self.game, &label.game)
         })
     }
 
@@ -126,7 +128,9 @@ impl<G: Notation> Erased for Entry<G> {
         let (game, name) = (&self.game, self.game.name());
         let from = options.from.as_deref().map(|from| game.read(from).map(|at| game.show(&at))).transpose()?;
         let from = from.filter(|from| game.start().is_none_or(|start| game.show(&start) != *from));
-        let asked = |solver: &&Arc<dyn Solver<G>>| options.method.as_ref().is_none_or(|method| solver.method().eq_ignore_ascii_case(method));
+        let asked = |solver: &&Arc<dyn Solver<G>>| {
+            options.method.as_ref().is_none_or(|method| solver.method().eq_ignore_ascii_case(method))
+        };
         let mut label = Label { game: name.clone(), from, pieces: options.pieces, ..Label::default() };
         // A game with cycles has distances whether they are asked for or not.
         for distance in [options.distance, true] {
@@ -137,7 +141,8 @@ impl<G: Notation> Erased for Entry<G> {
         }
         let mut methods: Vec<_> = self.solvers.iter().map(|solver| solver.method()).collect();
         methods.dedup();
-        let flags = [(options.distance, "--distance"), (label.from.is_some(), "--from"), (label.pieces.is_some(), "--pieces")];
+        let flags =
+            [(options.distance, "--distance"), (label.from.is_some(), "--from"), (label.pieces.is_some(), "--pieces")];
         let flags: Vec<_> = flags.into_iter().filter_map(|(given, flag)| given.then_some(flag)).collect();
         Err(Error::Input(match &options.method {
             Some(method) if !self.solvers.iter().any(|solver| asked(&solver)) => {

@@ -42,7 +42,8 @@ impl<G: Notation> Volume<G> {
     pub fn ranked_moves(&self, game: &G, at: &G::Position, value: Value) -> Result<Vec<(G::Move, Value)>> {
         let (moves, distance) = (game.legal_moves(at), self.table.label().distance);
         let worths = self.reader(game)?.move_values(game, at, &moves)?;
-        let ranked: Option<Vec<_>> = moves.into_iter().zip(worths).map(|(mv, worth)| Some((mv, worth?.keeping(distance)))).collect();
+        let ranked: Option<Vec<_>> =
+            moves.into_iter().zip(worths).map(|(mv, worth)| Some((mv, worth?.keeping(distance)))).collect();
         let ranked = ranked.map(|mut ranked| {
             ranked.sort_by_key(|&(_, worth)| Reverse(worth));
             ranked
@@ -66,11 +67,16 @@ impl<G: Notation> Volume<G> {
 impl<G: Notation> Oracle<G> {
     pub(super) fn new(entry: &Entry<G>, tables: Vec<Table>, damage: Option<Error>) -> Result<Oracle<G>> {
         let (game, name) = (entry.game.clone(), entry.game.name());
-        let volume = |table: Table| match entry.reader_of(table.label()).filter(|_| table.header().rules == game.revision()) {
+        let volume = |table: Table| match entry
+            .reader_of(table.label())
+            .filter(|_| table.header().rules == game.revision())
+        {
             Some(place) => Ok((place, Volume { table, solver: entry.solvers[place].clone(), reader: OnceLock::new() })),
             None => {
                 let (path, other) = (table.path().display(), text::quote(&table.label().game));
-                Err(Error::Input(format!("{path} is a table of {other}, which does not serve {name} under its present rules")))
+                Err(Error::Input(format!(
+                    "{path} is a table of {other}, which does not serve {name} under its present rules"
+                )))
             }
         };
         let mut volumes = tables.into_iter().map(volume).collect::<Result<Vec<_>>>()?;
@@ -103,7 +109,8 @@ impl<G: Notation> Oracle<G> {
                 Err(error) => failure = failure.or(Some(error)),
             }
         }
-        Err(failure.unwrap_or_else(|| self.uncovered(&format!("{} in {}", text::quote(&self.game.show(at)), self.name))))
+        Err(failure
+            .unwrap_or_else(|| self.uncovered(&format!("{} in {}", text::quote(&self.game.show(at)), self.name))))
     }
 
     /// The error for something that no sound table covers.
@@ -111,7 +118,13 @@ impl<G: Notation> Oracle<G> {
         self.damage.clone().unwrap_or_else(|| Error::NotCovered(format!("no table covers {what}")))
     }
 
-    pub(super) fn answer_from(&self, volume: &Volume<G>, at: &G::Position, value: Value, detail: Detail) -> Result<Answer> {
+    pub(super) fn answer_from(
+        &self,
+        volume: &Volume<G>,
+        at: &G::Position,
+        value: Value,
+        detail: Detail,
+    ) -> Result<Answer> {
         let game = &self.game;
         let name = |(mv, worth)| MoveAnswer { name: game.show_move(at, mv), verdict: game.verdict(at, worth) };
         let moves = (detail >= Detail::Moves).then(|| volume.ranked_moves(game, at, value)).transpose()?;

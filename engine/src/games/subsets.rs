@@ -33,7 +33,8 @@ pub fn next(mask: u64) -> u64 {
 
 /// Every subset of `k` of `n` in order, where `n` is below 63.
 pub fn all(n: usize, k: usize) -> impl Iterator<Item = u64> {
-    std::iter::successors(Some((1 << k) - 1), |&mask| (mask != 0).then(|| next(mask))).take_while(move |mask| mask >> n == 0)
+    std::iter::successors(Some((1 << k) - 1), |&mask| (mask != 0).then(|| next(mask)))
+        .take_while(move |mask| mask >> n == 0)
 }
 
 /// The places of the bits of a mask, lowest first.

@@ -54,7 +54,12 @@ impl<'a> Task<'a> {
         self.write(&self.path, encoding, contents)
     }
 
-    pub(super) fn write(&self, path: &Path, encoding: &str, fill: impl FnOnce(&mut Writer) -> Result<()>) -> Result<()> {
+    pub(super) fn write(
+        &self,
+        path: &Path,
+        encoding: &str,
+        fill: impl FnOnce(&mut Writer) -> Result<()>,
+    ) -> Result<()> {
         let draft = self.file(if path == self.path { "table.draft" } else { "checkpoint.draft" });
         let mut writer = Writer::create(&draft, self.header(encoding))?;
         fill(&mut writer)?;
@@ -77,7 +82,8 @@ impl<'a> Task<'a> {
     /// The numbers of this rank's work files that are named `NUMBER.extension`, highest first.
     pub(crate) fn numbered(&self, extension: &str) -> Result<Vec<u64>> {
         let prefix = self.prefix();
-        let number = |name: &String| name.strip_prefix(&prefix)?.strip_suffix(extension)?.strip_suffix('.')?.parse().ok();
+        let number =
+            |name: &String| name.strip_prefix(&prefix)?.strip_suffix(extension)?.strip_suffix('.')?.parse().ok();
         let mut numbers: Vec<u64> = self.file_names()?.iter().filter_map(number).collect();
         numbers.sort_unstable_by(|a, b| b.cmp(a));
         Ok(numbers)

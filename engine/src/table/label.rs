@@ -67,7 +67,8 @@ mod tests {
     #[test]
     fn a_file_name_is_never_a_path_and_reads_back() {
         for game in ["hex:5x5+misere", "octal:0.137:9", "graph:../a_b/c.txt", "é\\%41"] {
-            let label = Label { game: game.into(), method: "sweep".into(), distance: true, pieces: Some(6), from: None };
+            let label =
+                Label { game: game.into(), method: "sweep".into(), distance: true, pieces: Some(6), from: None };
             assert!(!label.file_name().contains(['/', '\\', ':']));
             assert_eq!(Label::of_file_name(&label.file_name()), Some(label));
         }

@@ -84,7 +84,9 @@ impl Table {
             return Ok(());
         }
         let (path, found) = (self.path().display(), self.header().encoding.escape_debug());
-        Err(Error::Failed(format!("{path} has the encoding {found}, and this release reads {encoding}; upgrade foregone")))
+        Err(Error::Failed(format!(
+            "{path} has the encoding {found}, and this release reads {encoding}; upgrade foregone"
+        )))
     }
 
     /// The name and storage of each section, in order.

@@ -27,7 +27,8 @@ pub struct Section {
 
 impl Section {
     pub(super) fn new(table: Table, extent: &Extent) -> Section {
-        let (stored, length) = (extent.offset as usize..(extent.offset + extent.stored) as usize, extent.length as usize);
+        let (stored, length) =
+            (extent.offset as usize..(extent.offset + extent.stored) as usize, extent.length as usize);
         let raw_blocks = if extent.storage == Storage::Raw { length.div_ceil(BLOCK_BYTES) } else { 0 };
         let checked = BitVec::repeat(false, raw_blocks);
         Section { table, name: extent.name.clone(), storage: extent.storage, stored, length, checked }

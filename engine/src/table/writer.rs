@@ -91,7 +91,8 @@ impl Writer {
         let packed = packed.map_err(|cause| Error::io("compress", &self.draft.path, &cause))?;
         extent.length += self.buffer.len() as u64;
         if extent.storage == Storage::Raw {
-            self.block_list.extend(self.buffer.chunks(BLOCK_BYTES).flat_map(|block| crc32fast::hash(block).to_le_bytes()));
+            self.block_list
+                .extend(self.buffer.chunks(BLOCK_BYTES).flat_map(|block| crc32fast::hash(block).to_le_bytes()));
             extent.stored = extent.length;
             self.draft.append(&self.buffer)?;
         } else {

@@ -19,7 +19,13 @@ pub struct Change {
 
 impl Change {
     fn new(ratio: f64) -> Change {
-        let verdict = if ratio > NOISE { "slower" } else if ratio < 1.0 / NOISE { "faster" } else { "unchanged" };
+        let verdict = if ratio > NOISE {
+            "slower"
+        } else if ratio < 1.0 / NOISE {
+            "faster"
+        } else {
+            "unchanged"
+        };
         Change { ratio, verdict }
     }
 
@@ -35,7 +41,9 @@ impl fmt::Display for Change {
 }
 
 pub fn read(path: &Path) -> Result<Results> {
-    let unusable = |cause: &dyn fmt::Display| Error::Input(format!("{} is not the output of bench --json: {cause}", path.display()));
+    let unusable = |cause: &dyn fmt::Display| {
+        Error::Input(format!("{} is not the output of bench --json: {cause}", path.display()))
+    };
     let json = std::fs::read_to_string(path).map_err(|cause| unusable(&cause))?;
     serde_json::from_str(text::trim(&json)).map_err(|cause| unusable(&cause))
 }
@@ -54,7 +62,10 @@ mod tests {
         let timing = |threads, seconds| Timing { name: "case".into(), threads, seconds, ..Timing::default() };
         let old = Results { cases: vec![timing(2, 1.0)] };
         let verdict = |new| change(&old, &new).map(|change| change.verdict);
-        assert_eq!([1.2, 1.05, 0.95, 0.8].map(|seconds| verdict(timing(2, seconds)).unwrap()), ["slower", "unchanged", "unchanged", "faster"]);
+        assert_eq!(
+            [1.2, 1.05, 0.95, 0.8].map(|seconds| verdict(timing(2, seconds)).unwrap()),
+            ["slower", "unchanged", "unchanged", "faster"]
+        );
         assert_eq!(verdict(timing(1, 1.2)), None);
     }
 }

@@ -80,8 +80,10 @@ impl Bench {
             threads => threads.iter().map(|&threads| context.job_on(Some(threads))).collect::<Result<_>>()?,
         };
         let cases = CASES.iter().filter(|case| case.name.contains(&self.only));
-        let timing = |case: &Case, job: &Job| Timing { name: case.name.into(), threads: job.threads(), ..Timing::default() };
-        let mut trials: Vec<_> = cases.flat_map(|case| jobs.iter().map(move |job| (case, job, timing(case, job)))).collect();
+        let timing =
+            |case: &Case, job: &Job| Timing { name: case.name.into(), threads: job.threads(), ..Timing::default() };
+        let mut trials: Vec<_> =
+            cases.flat_map(|case| jobs.iter().map(move |job| (case, job, timing(case, job)))).collect();
         if trials.is_empty() {
             let names: Vec<_> = CASES.iter().map(|case| case.name).collect();
             return Err(Error::Input(format!("no case has that in its name; they are: {}", names.join("; "))));
@@ -128,9 +130,13 @@ fn show(timings: &[Timing]) -> String {
             work.join(", "),
         ]
     };
-    let heading = ["case", "threads", "best (s)", "median (s)", "speed-up", "change", "work"].map(String::from).to_vec();
+    let heading =
+        ["case", "threads", "best (s)", "median (s)", "speed-up", "change", "work"].map(String::from).to_vec();
     let mut rows: Vec<_> = std::iter::once(heading).chain(timings.iter().map(row)).collect();
-    let unused = [(5, timings.iter().all(|timing| timing.change.is_none())), (4, timings.iter().all(|timing| timing.threads == timings[0].threads))];
+    let unused = [
+        (5, timings.iter().all(|timing| timing.change.is_none())),
+        (4, timings.iter().all(|timing| timing.threads == timings[0].threads)),
+    ];
     for (column, _) in unused.into_iter().filter(|&(_, unused)| unused) {
         rows.iter_mut().for_each(|row| drop(row.remove(column)));
     }

@@ -41,14 +41,18 @@ impl Case {
         let (seconds, wins) = match lookups {
             Some(_) => look_up(&book, job)?,
             None => {
-                let counts = book.census(job)?.1.counts.into_iter().filter(|count| count.verdict.outcome == Outcome::Win);
+                let counts =
+                    book.census(job)?.1.counts.into_iter().filter(|count| count.verdict.outcome == Outcome::Win);
                 (seconds, counts.map(|count| count.positions).sum::<foregone_engine::methods::BigUint>().to_string())
             }
         };
         if wins == self.wins {
             return Ok(seconds);
         }
-        Err(Error::Failed(format!("{} gave a wrong answer: the mover wins {wins} positions, not {}", self.name, self.wins)))
+        Err(Error::Failed(format!(
+            "{} gave a wrong answer: the mover wins {wins} positions, not {}",
+            self.name, self.wins
+        )))
     }
 }
 
@@ -56,7 +60,8 @@ impl Case {
 fn look_up(book: &Book, job: &Job) -> Result<(f64, String)> {
     let (mut filter, mut lines) = (Filter::default(), Vec::new());
     filter.sample = Some(LOOKUPS);
-    let render = |answers: &[Answer]| Ok(answers.iter().flat_map(|answer| answer.position.bytes().chain([b'\n'])).collect());
+    let render =
+        |answers: &[Answer]| Ok(answers.iter().flat_map(|answer| answer.position.bytes().chain([b'\n'])).collect());
     book.export(&filter, job, render, |bytes| {
         lines.extend(bytes);
         Ok(())
@@ -67,7 +72,8 @@ fn look_up(book: &Book, job: &Job) -> Result<(f64, String)> {
         let answer = book.lookup(position, Detail::Moves)?;
         Ok((u64::from(answer.verdict.outcome == Outcome::Win), answer.moves.map_or(0, |moves| moves.len() as u64)))
     };
-    let (wins, moves) = job.parallel(|| positions.par_lines().map(look_up).try_reduce(|| (0, 0), |a, b| Ok((a.0 + b.0, a.1 + b.1))))?;
+    let (wins, moves) =
+        job.parallel(|| positions.par_lines().map(look_up).try_reduce(|| (0, 0), |a, b| Ok((a.0 + b.0, a.1 + b.1))))?;
     job.watch().count("positions", LOOKUPS as u64);
     job.watch().count("moves", moves);
     Ok((started.elapsed().as_secs_f64(), wins.to_string()))

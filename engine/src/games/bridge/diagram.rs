@@ -61,14 +61,16 @@ struct Layers {
 
 impl Roots for Sizes {
     fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
-        let next = self.next.iter_mut().flat_map(|next| next.outcomes.iter_mut().chain(next.answers.iter_mut().flatten()));
+        let next =
+            self.next.iter_mut().flat_map(|next| next.outcomes.iter_mut().chain(next.answers.iter_mut().flatten()));
         self.tricks.iter_mut().chain(next).map(|edge| &mut edge.node)
     }
 }
 
 /// The distinct requests after each number of cards, deepest first. Their order does not depend on the ids.
 fn layers(core: &Core<3>, outcomes: Outcomes, cards: usize) -> Vec<Vec<Outcomes>> {
-    let (enough, mut layers) = (1 << cards.saturating_sub(18).min(tune("LAYER", 11.0) as usize), vec![vec![lead::normal(outcomes)]]);
+    let (enough, mut layers) =
+        (1 << cards.saturating_sub(18).min(tune("LAYER", 11.0) as usize), vec![vec![lead::normal(outcomes)]]);
     while let Some(last) = layers.last().filter(|last| last.len() < enough && layers.len() < cards) {
         let mut seen = FxHashSet::default();
         let next = last.iter().flat_map(|&request| lead::branches(core, request)).filter(|[won, _]| !won.is_none());
@@ -87,7 +89,10 @@ impl Bridge {
 
     fn progress(&self, solved: usize, part: f64) -> Next {
         let time = |cards: usize| GROWTH.powi(cards as i32 - self.cards as i32);
-        Next::Step(format!("{} of {} cards", solved + 1, self.cards), time(solved) + part * (time(solved + 1) - time(solved)))
+        Next::Step(
+            format!("{} of {} cards", solved + 1, self.cards),
+            time(solved) + part * (time(solved + 1) - time(solved)),
+        )
     }
 }
 
@@ -133,7 +138,8 @@ impl Recipe<3> for Bridge {
                 next.answers = [std::mem::take(&mut next.answers[1]), Vec::new()];
                 next.finished += 1;
             }
-            let part = if next.finished == 0 { (next.answers[1].len() as f64 / layer.len() as f64).sqrt() } else { 1.0 };
+            let part =
+                if next.finished == 0 { (next.answers[1].len() as f64 / layer.len() as f64).sqrt() } else { 1.0 };
             return Ok(self.progress(cards - 1, 0.95 * part));
         }
         let tricks = match next.answers[0].first() {
@@ -160,7 +166,8 @@ impl Solver<Bridge> for Diagram {
     }
 
     fn plan(&self, bridge: &Bridge, _: &Label, job: &Job) -> Result<Plan> {
-        let seconds = if bridge.misere { 1e-6 * bridge.kept_nodes() } else { 2.0 * GROWTH.powi(bridge.cards as i32 - 26) };
+        let seconds =
+            if bridge.misere { 1e-6 * bridge.kept_nodes() } else { 2.0 * GROWTH.powi(bridge.cards as i32 - 26) };
         Ok(bridge.shape().plan(3, bridge.kept_nodes(), seconds, job))
     }
 

@@ -90,7 +90,12 @@ impl Edge {
         let branches = branches.map(|edge| edge.plus(-offset));
         let total = (0..2).all(|branch| left[branch] == 0 || branches[branch].span & TOTAL != 0);
         let span = branches[0].most().max(branches[1].most()) as u8 | if total { TOTAL } else { 0 };
-        let marks = u32::from_le_bytes([branches[0].offset as u8, branches[0].span, branches[1].offset as u8, branches[1].span]);
+        let marks = u32::from_le_bytes([
+            branches[0].offset as u8,
+            branches[0].span,
+            branches[1].offset as u8,
+            branches[1].span,
+        ]);
         ([branches[0].node, branches[1].node, marks], Edge { node: 0, offset, span, left })
     }
 
@@ -107,7 +112,11 @@ impl Edge {
 
 /// Makes the functions with these branches and cards to come, and gives each to its place in `answers`.
 #[inline]
-pub fn make(core: &Core<3>, wanted: impl Iterator<Item = (usize, [Edge; 2], [u8; 2])>, answers: &mut [Edge]) -> Flow<()> {
+pub fn make(
+    core: &Core<3>,
+    wanted: impl Iterator<Item = (usize, [Edge; 2], [u8; 2])>,
+    answers: &mut [Edge],
+) -> Flow<()> {
     let (mut nodes, mut places) = (Batch::new(), Batch::new());
     for (place, branches, left) in wanted {
         if branches[0].is_none() && branches[1].is_none() {
@@ -214,7 +223,11 @@ impl Operation<3> for Swap {
     edges_are_answers!();
 
     fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
-        if f.node < CONSTANTS { Triage::Known(Edge { offset: -f.offset, ..f }) } else { Triage::Ask(Edge { offset: 0, ..f }, -f.offset) }
+        if f.node < CONSTANTS {
+            Triage::Known(Edge { offset: -f.offset, ..f })
+        } else {
+            Triage::Ask(Edge { offset: 0, ..f }, -f.offset)
+        }
     }
 
     fn key(&self, f: Edge, bits: u32) -> u128 {
@@ -232,7 +245,8 @@ impl Operation<3> for Swap {
     fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
         let children: Batch<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
         let results = core.all(self, children.as_flattened())?;
-        let swapped = |(place, f): (usize, &Edge)| (place, [results[2 * place + 1], results[2 * place]], [f.left[1], f.left[0]]);
+        let swapped =
+            |(place, f): (usize, &Edge)| (place, [results[2 * place + 1], results[2 * place]], [f.left[1], f.left[0]]);
         make(core, requests.iter().enumerate().map(swapped), answers)
     }
 }

@@ -131,8 +131,16 @@ impl Operation<3> for Lead<'_> {
             answers[place] = later[place][FOLLOWER];
         }
         let left = |place: usize| requests[place][0].left;
-        make(core, changed.into_iter().map(|place| (place, under[place], [left(place)[FOLLOWER], left(place)[LEADER] + 1])), answers)?;
+        make(
+            core,
+            changed.into_iter().map(|place| (place, under[place], [left(place)[FOLLOWER], left(place)[LEADER] + 1])),
+            answers,
+        )?;
         later.iter_mut().zip(&*answers).for_each(|(later, &under)| later[FOLLOWER] = under);
-        make(core, later.iter().enumerate().map(|(place, &later)| (place, later, left(place).map(|cards| cards + 1))), answers)
+        make(
+            core,
+            later.iter().enumerate().map(|(place, &later)| (place, later, left(place).map(|cards| cards + 1))),
+            answers,
+        )
     }
 }

@@ -19,7 +19,11 @@ pub struct FirstTrick<'a, 'b> {
 impl FirstTrick<'_, '_> {
     /// The leader's tricks in the deals of `cards` a hand.
     pub fn solve(core: &Core<3>, outcomes: Outcomes, cards: u8) -> Flow<Edge> {
-        FirstTrick { core, leads: FxHashMap::default(), ducks: FxHashMap::default() }.lead(outcomes, Edge::NONE, [cards; 2])
+        FirstTrick { core, leads: FxHashMap::default(), ducks: FxHashMap::default() }.lead(
+            outcomes,
+            Edge::NONE,
+            [cards; 2],
+        )
     }
 
     /// The best lead among the cards still to come. `covered` is the best for the follower by a card already read.

@@ -47,7 +47,8 @@ fn open(request: &Request) -> Result<AnyGame> {
 impl Bridge {
     /// The game with its methods.
     pub fn entry(self) -> Entry<Bridge> {
-        let smaller = (self.cards > 1).then(|| format!("bridge:{}{}", self.cards - 1, super::misere_suffix(self.misere)));
+        let smaller =
+            (self.cards > 1).then(|| format!("bridge:{}{}", self.cards - 1, super::misere_suffix(self.misere)));
         Entry::new(self).with(diagram::Diagram).with(Sweep).smaller(smaller)
     }
 }

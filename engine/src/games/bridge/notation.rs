@@ -19,7 +19,10 @@ fn input<T>(message: String) -> Result<T> {
 fn read_card(word: &str, naming: Naming) -> Result<Card> {
     let face = || FACES.find(&word.to_ascii_uppercase()).filter(|_| word.len() == 1).map(|place| place + 2);
     let (number, advice) = match naming {
-        Naming::Faces => (face().or((word == "10").then_some(10)), "cards are 2 to 9, T, J, Q, K and A, or numbers with commas".into()),
+        Naming::Faces => (
+            face().or((word == "10").then_some(10)),
+            "cards are 2 to 9, T, J, Q, K and A, or numbers with commas".into(),
+        ),
         _ => (word.parse().ok(), format!("cards are numbered from 1 to {}", 2 * MAX_CARDS)),
     };
     match number.filter(|number| (1..=2 * MAX_CARDS).contains(number)) {
@@ -45,13 +48,19 @@ fn read_owners(owners: &str) -> Result<[u128; 2]> {
     if owners.len() > 2 * MAX_CARDS {
         return input(format!("a deal has at most {} cards", 2 * MAX_CARDS));
     }
-    let hand = |initial: u8| owners.bytes().fold(0, |hand, owner| hand << 1 | u128::from(owner.eq_ignore_ascii_case(&initial)));
+    let hand = |initial: u8| {
+        owners.bytes().fold(0, |hand, owner| hand << 1 | u128::from(owner.eq_ignore_ascii_case(&initial)))
+    };
     Ok([hand(b'w'), hand(b'e')])
 }
 
 fn read_hands(hands: [&str; 2]) -> Result<([u128; 2], Naming)> {
     let numeric = |hand: &&str| hand.bytes().all(|byte| byte.is_ascii_digit() || byte == b',');
-    let naming = if hands.iter().any(|hand| hand.contains(',')) && hands.iter().all(numeric) { Naming::Numbers } else { Naming::Faces };
+    let naming = if hands.iter().any(|hand| hand.contains(',')) && hands.iter().all(numeric) {
+        Naming::Numbers
+    } else {
+        Naming::Faces
+    };
     let mut dealt = [0u128; 2];
     for (player, hand) in hands.into_iter().enumerate().filter(|&(_, hand)| hand != VOID) {
         let words: Vec<String> = match naming {
@@ -83,7 +92,9 @@ pub(super) fn read_deal(position: &str) -> Result<(Position, &str)> {
             words = words.join(" ").replace(", ", ",").split(' ').map(String::from).collect();
         }
         let [west, east] = &words[..] else {
-            return input("a deal is owners and the leader, as in EWEW w, or two hands and the leader, as in KJ AQ w".into());
+            return input(
+                "a deal is owners and the leader, as in EWEW w, or two hands and the leader, as in KJ AQ w".into(),
+            );
         };
         (read_hands([west, east])?, rest)
     };
@@ -103,7 +114,12 @@ impl Notation for Bridge {
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position, &'a str)>> {
         let (at, rest) = read_deal(position)?;
         if at.dealt_cards() > self.cards {
-            return input(format!("the deal has {} cards a hand, and {} has at most {}", at.dealt_cards(), self.name(), self.cards));
+            return input(format!(
+                "the deal has {} cards a hand, and {} has at most {}",
+                at.dealt_cards(),
+                self.name(),
+                self.cards
+            ));
         }
         Ok(Some((at, rest)))
     }
@@ -119,8 +135,12 @@ impl Notation for Bridge {
     fn show(&self, at: &Position) -> String {
         let cards = at.dealt_cards();
         let deal = match at.naming {
-            Naming::Owners if cards > 0 => (0..2 * cards).rev().map(|card| if at.dealt[WEST] >> card & 1 == 1 { 'W' } else { 'E' }).collect(),
-            Naming::Numbers => at.dealt.map(|hand| show_hand(hand, at.naming, ",") + if cards == 1 { "," } else { "" }).join(" "),
+            Naming::Owners if cards > 0 => {
+                (0..2 * cards).rev().map(|card| if at.dealt[WEST] >> card & 1 == 1 { 'W' } else { 'E' }).collect()
+            }
+            Naming::Numbers => {
+                at.dealt.map(|hand| show_hand(hand, at.naming, ",") + if cards == 1 { "," } else { "" }).join(" ")
+            }
             _ => at.dealt.map(|hand| show_hand(hand, at.naming, "")).join(" "),
         };
         let played: String = at.played.iter().map(|&card| format!(" {}", show_card(card, at.naming))).collect();
@@ -136,14 +156,17 @@ impl Notation for Bridge {
     }
 
     fn draw(&self, at: &Position) -> String {
-        let hand = |(player, name): (usize, &str)| format!("{name}  {}   (tricks: {})", show_hand(at.hands[player], at.naming, " "), at.tricks[player]);
+        let hand = |(player, name): (usize, &str)| {
+            format!("{name}  {}   (tricks: {})", show_hand(at.hands[player], at.naming, " "), at.tricks[player])
+        };
         let led = at.led().map(|card| format!("Led   {}", show_card(card, at.naming)));
         [(WEST, "West"), (EAST, "East")].map(hand).into_iter().chain(led).collect::<Vec<_>>().join("\n")
     }
 
     fn verdict(&self, at: &Position, value: Value) -> Verdict {
         let sign = i32::from(self.trick_gain());
-        let (to_come, so_far) = (sign * i32::from(value.margin), i32::from(at.tricks[at.mover]) - i32::from(at.tricks[1 - at.mover]));
+        let (to_come, so_far) =
+            (sign * i32::from(value.margin), i32::from(at.tricks[at.mover]) - i32::from(at.tricks[1 - at.mover]));
         let score = Some((at.tricks_left() as i32 + to_come) / 2);
         Verdict { outcome: Outcome::by_sign(sign * (so_far + to_come)), score, distance: value.plies }
     }

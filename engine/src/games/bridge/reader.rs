@@ -91,9 +91,14 @@ impl BridgeReader {
         let check = |(leaders, slot): (usize, &mut u8)| {
             let after = |lead: usize, reply: usize| {
                 let rest = without(without(leaders, lead.max(reply)), lead.min(reply));
-                gain * if lead > reply { 1 + i16::from(fewer[rest]) } else { cards as i16 - 1 - i16::from(fewer[rest ^ (all >> 2)]) }
+                gain * if lead > reply {
+                    1 + i16::from(fewer[rest])
+                } else {
+                    cards as i16 - 1 - i16::from(fewer[rest ^ (all >> 2)])
+                }
             };
-            let best = members(leaders).filter_map(|lead| members(leaders ^ all).map(|reply| after(lead, reply)).min()).max();
+            let best =
+                members(leaders).filter_map(|lead| members(leaders ^ all).map(|reply| after(lead, reply)).min()).max();
             let deal = Deal { leaders: leaders as u128, cards };
             *slot = self.tricks(deal)? as u8;
             if best == Some(gain * i16::from(*slot)) {
@@ -142,7 +147,10 @@ impl Reader<Bridge> for BridgeReader {
         let mut counts = Vec::new();
         for (node, by_sum) in diagram::tally::<u128, _>(self.outline.roots[cards], 2 * cards, window, edges, job)? {
             for (sum, deals) in by_sum.into_iter().enumerate().filter(|&(_, deals)| deals > 0) {
-                counts.push((self.bridge.verdict(&any, self.value_of(self.leaf(node, sum, cards)?, cards)), deals.into()));
+                counts.push((
+                    self.bridge.verdict(&any, self.value_of(self.leaf(node, sum, cards)?, cards)),
+                    deals.into(),
+                ));
             }
         }
         if counts.iter().map(|(_, deals)| deals).sum::<BigUint>() != binomial(2 * cards, cards).into() {
@@ -160,7 +168,8 @@ impl Reader<Bridge> for BridgeReader {
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
-        let (auditor, most) = (Auditor { game: &self.bridge, reader: self, table: self.graph.table() }, self.most_cards());
+        let (auditor, most) =
+            (Auditor { game: &self.bridge, reader: self, table: self.graph.table() }, self.most_cards());
         self.tricks(Deal { leaders: 0, cards: 0 })?;
         (1..=most.min(EXHAUSTIVE_CARDS)).try_fold(vec![0], |fewer, cards| self.check_size(cards, &fewer, job))?;
         let tried = format!("every lead and reply on every deal of up to {} cards", most.min(EXHAUSTIVE_CARDS));
@@ -182,7 +191,9 @@ impl Listing<Bridge> for Deals {
     }
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<Position>> {
-        let deal = |number| Deal { leaders: subsets::nth(2 * self.0, self.0, number), cards: self.0 }.position(WEST, Naming::Owners);
+        let deal = |number| {
+            Deal { leaders: subsets::nth(2 * self.0, self.0, number), cards: self.0 }.position(WEST, Naming::Owners)
+        };
         Ok(first.to_u128().into_iter().flat_map(|first| first..).take(count).map(deal).collect())
     }
 }

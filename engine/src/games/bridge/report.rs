@@ -1,2 +1,8 @@
-use crate::{entry::{Request,Folder,Report},job::Job,rules::Result};
-pub fn report(_: &Request, _: &Folder, _: &Job) -> Result<Report> { todo!() }
+use crate::{
+    entry::{Folder, Report, Request},
+    job::Job,
+    rules::Result,
+};
+pub fn report(_: &Request, _: &Folder, _: &Job) -> Result<Report> {
+    todo!()
+}

@@ -72,7 +72,15 @@ impl Deal {
 impl Position {
     /// The hands must be apart, and of one size.
     pub(super) fn new(hands: [u128; 2], leader: usize, naming: Naming) -> Position {
-        Position { dealt: hands, first_leader: leader, naming, played: ArrayVec::new(), hands, mover: leader, tricks: [0; 2] }
+        Position {
+            dealt: hands,
+            first_leader: leader,
+            naming,
+            played: ArrayVec::new(),
+            hands,
+            mover: leader,
+            tricks: [0; 2],
+        }
     }
 
     pub(super) fn dealt_cards(&self) -> usize {
@@ -149,7 +157,8 @@ impl Keyed for Bridge {
 
     fn key(&self, at: &Position) -> Option<u64> {
         let (Deal { leaders, cards }, led) = at.deal();
-        (cards <= KEYED_CARDS).then(|| (1 << (2 * cards) | leaders as u64) << 6 | led.map_or(0, |place| place as u64 + 1))
+        (cards <= KEYED_CARDS)
+            .then(|| (1 << (2 * cards) | leaders as u64) << 6 | led.map_or(0, |place| place as u64 + 1))
     }
 
     fn position(&self, key: u64) -> Option<Position> {
@@ -172,15 +181,18 @@ impl Keyed for Bridge {
 
     fn seeds(&self, mut each: impl FnMut(Position)) {
         match self.cards {
-            ..=KEYED_CARDS => subsets::all(2 * self.cards, self.cards)
-                .for_each(|leaders| each(Deal { leaders: leaders.into(), cards: self.cards }.position(WEST, Naming::Owners))),
+            ..=KEYED_CARDS => subsets::all(2 * self.cards, self.cards).for_each(|leaders| {
+                each(Deal { leaders: leaders.into(), cards: self.cards }.position(WEST, Naming::Owners))
+            }),
             // One is enough for the sweep to see that it has no key.
             cards => each(Deal { leaders: (1 << cards) - 1, cards }.position(WEST, Naming::Owners)),
         }
     }
 
     fn population(&self) -> Option<(String, impl Fn(&Position) -> bool)> {
-        Some((super::reader::population(self.cards), |at: &Position| at.led().is_none() && at.tricks_left() == self.cards))
+        Some((super::reader::population(self.cards), |at: &Position| {
+            at.led().is_none() && at.tricks_left() == self.cards
+        }))
     }
 
     fn estimate(&self, from: Option<&Position>) -> Option<f64> {

@@ -32,7 +32,13 @@ pub struct Connection {
 
 impl Connection {
     /// The function of these cells, which are the empty ones of `base`.
-    pub fn build<const W: usize>(&self, hex: &Hex<W>, base: &Position<W>, cells: &[usize], core: &Core<3>) -> Flow<NodeId> {
+    pub fn build<const W: usize>(
+        &self,
+        hex: &Hex<W>,
+        base: &Position<W>,
+        cells: &[usize],
+        core: &Core<3>,
+    ) -> Flow<NodeId> {
         let (stones, edges) = (base.stones[self.side], hex.edges(self.side));
         let mut graph = [0; 64];
         let mut link = |a: usize, b: usize| {

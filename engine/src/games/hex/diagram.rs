@@ -68,7 +68,8 @@ impl<const W: usize> Region<W> {
 
     fn within_limit(self) -> Result<Region<W>> {
         let (name, empty) = (self.hex.name(), self.cells.len());
-        let too_many = || Error::Refused(format!("a diagram covers at most {MOST_CELLS} empty cells, and {name} has {empty}"));
+        let too_many =
+            || Error::Refused(format!("a diagram covers at most {MOST_CELLS} empty cells, and {name} has {empty}"));
         (empty <= MOST_CELLS).then_some(self).ok_or_else(too_many)
     }
 
@@ -79,7 +80,8 @@ impl<const W: usize> Region<W> {
     /// The value of a constant for this mover.
     #[inline]
     pub fn value(&self, constant: NodeId, mover: usize) -> Value {
-        let (winner, stones) = if constant > self.top() / 2 { (BLACK, self.top() - constant) } else { (WHITE, constant) };
+        let (winner, stones) =
+            if constant > self.top() / 2 { (BLACK, self.top() - constant) } else { (WHITE, constant) };
         let mover_joins = (winner == mover) != self.hex.is_misere();
         let plies = (2 * stones).saturating_sub(mover_joins.into());
         Value::after(if winner == mover { 1 } else { -1 }, plies).keeping(self.distance)
@@ -99,7 +101,8 @@ impl<const W: usize> Region<W> {
         let per_cell = (0.55 * width.powf(1.42)).exp();
         let square = (width * width * 0.43 - 0.62).exp().max(per_cell);
         let plain = square * ((cells - width * width) * (0.11 * width - 0.2).max(0.05)).exp();
-        let variant = if self.distance { 3.5 * plain.powf(0.27) } else { 1.0 } * if self.hex.is_misere() { 2.0 } else { 1.0 };
+        let variant =
+            if self.distance { 3.5 * plain.powf(0.27) } else { 1.0 } * if self.hex.is_misere() { 2.0 } else { 1.0 };
         plain * variant + 50.0
     }
 }
@@ -134,7 +137,8 @@ impl<const W: usize> Placing for Region<W> {
             true if (1..half).contains(&constant) => constant + 1,
             _ => constant,
         };
-        self.distance.then(|| [(0..=top).map(black).collect(), (0..=top).map(|constant| top - black(top - constant)).collect()])
+        self.distance
+            .then(|| [(0..=top).map(black).collect(), (0..=top).map(|constant| top - black(top - constant)).collect()])
     }
 
     fn monotone(&self) -> bool {

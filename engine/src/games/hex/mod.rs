@@ -41,7 +41,8 @@ impl<const W: usize> Hex<W> {
     pub fn entry(self) -> Entry<Self> {
         let (rows, columns) = (self.rows(), self.columns());
         let (rows, columns) = if columns >= rows { (rows, columns - 1) } else { (rows - 1, columns) };
-        let smaller = (rows * columns > 0).then(|| format!("hex:{rows}x{columns}{}", super::misere_suffix(self.is_misere())));
+        let smaller =
+            (rows * columns > 0).then(|| format!("hex:{rows}x{columns}{}", super::misere_suffix(self.is_misere())));
         let entry = Entry::new(self).with(diagram::Diagram).smaller(smaller);
         if W == 1 { entry.with(Sweep) } else { entry }
     }

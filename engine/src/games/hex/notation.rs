@@ -26,7 +26,8 @@ impl<const W: usize> Hex<W> {
     pub(super) fn draw_with(&self, mark: impl Fn(usize) -> char) -> String {
         let letters: Vec<_> = (0..self.columns()).map(text::column).collect();
         let row = |row: usize| {
-            let marks: Vec<_> = (0..self.columns()).map(|column| mark(row * self.columns() + column).to_string()).collect();
+            let marks: Vec<_> =
+                (0..self.columns()).map(|column| mark(row * self.columns() + column).to_string()).collect();
             format!("\n{:>width$}  {}", row + 1, marks.join(" "), width = row + 2)
         };
         format!("   {}{}", letters.join(" "), (0..self.rows()).map(row).collect::<String>())
@@ -73,7 +74,9 @@ impl<const W: usize> Notation for Hex<W> {
             Some(((row, column), "")) if row >= self.rows() || column >= self.columns() => {
                 format!("it is off the board, which ends at {}", text::square(self.rows() - 1, self.columns() - 1))
             }
-            Some(((row, column), "")) if at.filled().has(row * self.columns() + column) => "the cell is occupied".into(),
+            Some(((row, column), "")) if at.filled().has(row * self.columns() + column) => {
+                "the cell is occupied".into()
+            }
             Some(((row, column), "")) => return Ok(Cell((row * self.columns() + column) as u16)),
             _ => "it is not a cell, such as a1".into(),
         };

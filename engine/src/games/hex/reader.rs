@@ -48,7 +48,10 @@ impl<const W: usize> HexReader<W> {
 
     #[inline]
     fn next(&self, node: NodeId, at: &Position<W>, cell: usize) -> Result<NodeId> {
-        self.graph.word(node, placing::EMPTY + usize::from(at.stones[BLACK].has(cell)) - usize::from(at.stones[WHITE].has(cell)))
+        self.graph.word(
+            node,
+            placing::EMPTY + usize::from(at.stones[BLACK].has(cell)) - usize::from(at.stones[WHITE].has(cell)),
+        )
     }
 
     /// The value at the end of a walk.
@@ -68,7 +71,9 @@ impl<const W: usize> HexReader<W> {
         let window = |read: usize| weight.saturating_sub(2 * (cells - read))..weight.min(2 * read) + 1;
         let edges = |node| Ok(self.graph.node(node)?.into_iter().zip(0..));
         let leaves = diagram::tally::<u128, _>(self.roots[mover], cells, window, edges, job)?;
-        let count = |(node, counts): (NodeId, Vec<u128>)| Ok((Verdict::of(self.leaf(node, mover)?), counts.iter().sum::<u128>().into()));
+        let count = |(node, counts): (NodeId, Vec<u128>)| {
+            Ok((Verdict::of(self.leaf(node, mover)?), counts.iter().sum::<u128>().into()))
+        };
         leaves.into_iter().filter(|_| weight <= 2 * cells).map(count).collect()
     }
 
@@ -76,7 +81,8 @@ impl<const W: usize> HexReader<W> {
     fn prove(&self, job: &Job) -> Result<()> {
         let region = Region { judge: WHITE, ..self.region.clone() };
         let graph = Graph::new(self.graph.table(), 3, self.constants)?;
-        let Some((mover, branches)) = diagram::run(&Proof::new(&region, self.roots, graph.len()), graph, job)?.fault else {
+        let Some((mover, branches)) = diagram::run(&Proof::new(&region, self.roots, graph.len()), graph, job)?.fault
+        else {
             return Ok(());
         };
         let stones = [(BLACK, placing::BLACK), (WHITE, placing::WHITE)].map(|(side, wanted)| {
@@ -116,7 +122,11 @@ impl<const W: usize> Reader<Hex<W>> for HexReader<W> {
                 }
             }
         }
-        nodes.into_iter().zip(positions).map(|(node, at)| self.covers(at).then(|| self.leaf(node, at.mover())).transpose()).collect()
+        nodes
+            .into_iter()
+            .zip(positions)
+            .map(|(node, at)| self.covers(at).then(|| self.leaf(node, at.mover())).transpose())
+            .collect()
     }
 
     fn covered(&self) -> Result<Option<BigUint>> {
@@ -162,7 +172,8 @@ struct Colourings<'a, const W: usize> {
 impl<const W: usize> Colourings<'_, W> {
     fn nth(&self, mut number: u128) -> Option<Position<W>> {
         let Region { base, cells, .. } = self.region;
-        let &(count, _) = self.layers.iter().find(|&&(_, size)| number.checked_sub(size).map(|rest| number = rest).is_none())?;
+        let &(count, _) =
+            self.layers.iter().find(|&&(_, size)| number.checked_sub(size).map(|rest| number = rest).is_none())?;
         let ways = binomial(count, count / 2);
         let (filled, second) = (nth(cells.len(), count, number / ways), nth(count, count / 2, number % ways));
         let mut stones = base.stones;
@@ -180,6 +191,12 @@ impl<const W: usize> Listing<Hex<W>> for Colourings<'_, W> {
     }
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<Position<W>>> {
-        Ok(first.to_u128().into_iter().flat_map(|first| first..).take(count).map_while(|number| self.nth(number)).collect())
+        Ok(first
+            .to_u128()
+            .into_iter()
+            .flat_map(|first| first..)
+            .take(count)
+            .map_while(|number| self.nth(number))
+            .collect())
     }
 }

@@ -188,7 +188,9 @@ impl<const W: usize> Keyed for Hex<W> {
     fn position(&self, key: u64) -> Option<Position<W>> {
         let cells = Some(self.cells()).filter(|&cells| cells < 32)?;
         let stones = [key, key >> cells].map(|word| Bitboard::from_word(word) & self.all);
-        (stones[BLACK] & stones[WHITE]).is_empty().then_some(Position { stones, white_to_move: key >> (2 * cells) != 0 })
+        (stones[BLACK] & stones[WHITE])
+            .is_empty()
+            .then_some(Position { stones, white_to_move: key >> (2 * cells) != 0 })
     }
 
     #[inline]

@@ -77,7 +77,8 @@ impl Automaton {
         }
         // The scores may repeat sooner than the states do, and from earlier on.
         let cycle = &scores[first_seen[&state]..];
-        let repeats = |&period: &usize| (0..cycle.len()).all(|place| cycle[place] == cycle[(place + period) % cycle.len()]);
+        let repeats =
+            |&period: &usize| (0..cycle.len()).all(|place| cycle[place] == cycle[(place + period) % cycle.len()]);
         let period = (1..cycle.len()).find(repeats).unwrap_or(cycle.len());
         while scores.len() > period && scores.last() == scores.get(scores.len() - 1 - period) {
             scores.pop();

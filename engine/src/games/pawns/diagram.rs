@@ -62,7 +62,9 @@ impl<G: Board> Solver<G> for Diagram {
     fn plan(&self, game: &G, _: &Label, job: &Job) -> Result<Plan> {
         let only = game.size().1;
         if only > Some(MOST_FILES) {
-            return Err(Error::Refused(format!("a diagram has at most {MOST_FILES} files; pawns:any serves every width")));
+            return Err(Error::Refused(format!(
+                "a diagram has at most {MOST_FILES} files; pawns:any serves every width"
+            )));
         }
         let files = only.unwrap_or(30) as f64;
         Ok(Widths::new(only).shape().plan(LETTERS, 300.0 * files, 3e-5 * files.powi(3), job))
@@ -71,7 +73,9 @@ impl<G: Board> Solver<G> for Diagram {
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
         let solved = diagram::solve(&Widths::new(game.size().1), task)?;
         match &solved.state.automaton {
-            Some(automaton) => task.write_table(AUTOMATON_ENCODING, |out| task.job().parallel(|| out.json("automaton", automaton))),
+            Some(automaton) => {
+                task.write_table(AUTOMATON_ENCODING, |out| task.job().parallel(|| out.json("automaton", automaton)))
+            }
             None => solved.write(task, Outline { roots: [solved.state.values[0]] }),
         }
     }

@@ -23,7 +23,9 @@ impl Borders {
     /// With `all`, every word is possible.
     pub fn new(all: bool) -> Borders {
         let fitting = |left, letter| (0..16).filter(|&right| fits(left, letter, right)).map(|right| 1 << right).sum();
-        Borders(std::array::from_fn(|left| std::array::from_fn(|letter| if all { AT_THE_SIDE } else { fitting(left, letter) })))
+        Borders(std::array::from_fn(|left| {
+            std::array::from_fn(|letter| if all { AT_THE_SIDE } else { fitting(left, letter) })
+        }))
     }
 
     /// The flows that may follow a letter, given those that may come before it.

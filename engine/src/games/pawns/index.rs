@@ -63,10 +63,16 @@ impl<B: Key> Indexed for Pawns<B> {
                 _ => choose[place - pieces - 1].saturating_add(choose[place - pieces - 2]),
             };
         }
-        let square = |square: usize| [square / files, square % files, (ranks - 1 - square / files) * files + square % files].map(|part| part as u8);
+        let square = |square: usize| {
+            [square / files, square % files, (ranks - 1 - square / files) * files + square % files]
+                .map(|part| part as u8)
+        };
         let squares = (0..ranks * files).map(square).collect();
-        let mut index = PawnIndex { pawns: self.clone(), pieces, choose, squares, places: vec![], slices: vec![], tiers: vec![] };
-        let too_many = || Error::Refused(format!("the positions of up to {pieces} pawns on {ranks}x{files} are too many to index"));
+        let mut index =
+            PawnIndex { pawns: self.clone(), pieces, choose, squares, places: vec![], slices: vec![], tiers: vec![] };
+        let too_many = || {
+            Error::Refused(format!("the positions of up to {pieces} pawns on {ranks}x{files} are too many to index"))
+        };
         if index.choose(rows + pieces, pieces) > MOST_SLICES {
             return Err(too_many());
         }
@@ -92,7 +98,12 @@ impl<B: Key> PawnIndex<B> {
         let row = |row: usize| {
             let (side, rank) = (row / per_side, row % per_side + row / per_side);
             let free = self.pawns.files.checked_sub(if side == BLACK && rank < per_side { counts[rank] } else { 0 })?;
-            (counts[row] <= free).then_some(Row { side: side as u8, rank: rank as u8, pawns: counts[row] as u8, free: free as u8 })
+            (counts[row] <= free).then_some(Row {
+                side: side as u8,
+                rank: rank as u8,
+                pawns: counts[row] as u8,
+                free: free as u8,
+            })
         };
         (0..counts.len()).filter(|&row| counts[row] > 0).map(row).collect()
     }
@@ -102,8 +113,17 @@ impl<B: Key> PawnIndex<B> {
         let (last_rank, mut keyed) = (self.pawns.ranks - 1, Vec::new());
         for count in 0..=self.pieces {
             self.places.push(vec![(0, 0); self.choose(2 * last_rank + count - 1, count) as usize]);
-            for (number, rows) in (0..self.places[count].len()).filter_map(|number| Some((number, self.rows(count, number as u64)?))) {
-                let advance = |row: &Row| usize::from(row.pawns) * if usize::from(row.side) == WHITE { row.rank.into() } else { last_rank - usize::from(row.rank) };
+            for (number, rows) in
+                (0..self.places[count].len()).filter_map(|number| Some((number, self.rows(count, number as u64)?)))
+            {
+                let advance = |row: &Row| {
+                    usize::from(row.pawns)
+                        * if usize::from(row.side) == WHITE {
+                            row.rank.into()
+                        } else {
+                            last_rank - usize::from(row.rank)
+                        }
+                };
                 keyed.push(((self.pieces - count, rows.iter().map(advance).sum::<usize>()), number, rows));
             }
         }
@@ -114,11 +134,16 @@ impl<B: Key> PawnIndex<B> {
         for (stage @ (missing, advance), number, rows) in keyed {
             if stages.get(self.tiers.len()) == Some(&stage) {
                 // A step adds one to the advance. A capture does too, and takes away its victim's.
-                let captures = (0..last_rank).filter_map(|victim| Some((missing + 1, (advance + 1).checked_sub(victim)?)));
-                let next = captures.chain([(missing, advance + 1)]).filter_map(|next| Some(stages.binary_search(&next).ok()? as u32));
+                let captures =
+                    (0..last_rank).filter_map(|victim| Some((missing + 1, (advance + 1).checked_sub(victim)?)));
+                let next = captures
+                    .chain([(missing, advance + 1)])
+                    .filter_map(|next| Some(stages.binary_search(&next).ok()? as u32));
                 self.tiers.push(IndexTier { numbers: total..total, next: next.collect() });
             }
-            let size = rows.iter().try_fold(1u128, |size, row| size.checked_mul(self.choose(row.free.into(), row.pawns.into()).into()))?;
+            let size = rows
+                .iter()
+                .try_fold(1u128, |size, row| size.checked_mul(self.choose(row.free.into(), row.pawns.into()).into()))?;
             self.places[self.pieces - missing][number] = (total, self.tiers.len() as u32 - 1);
             self.slices.push(Slice { first: total, rows });
             total = size.checked_add(total.into()).filter(|&total| total <= MOST_POSITIONS)? as u64;
@@ -130,7 +155,9 @@ impl<B: Key> PawnIndex<B> {
     /// The same position with the colours and the ends of the board swapped.
     #[inline(always)]
     fn turned(&self, at: &Position<B>) -> Position<B> {
-        let turn = |pawns: B| members(pawns).fold(B::zero(), |turned, square| turned | B::one() << usize::from(self.squares[square][2]));
+        let turn = |pawns: B| {
+            members(pawns).fold(B::zero(), |turned, square| turned | B::one() << usize::from(self.squares[square][2]))
+        };
         Position { pawns: [turn(at.pawns[BLACK]), turn(at.pawns[WHITE])], black_to_move: !at.black_to_move }
     }
 
@@ -144,9 +171,11 @@ impl<B: Key> PawnIndex<B> {
     fn place(&self, rows: &[Row], digits: &[u64]) -> Position<B> {
         let mut pawns = [B::zero(); 2];
         for (row, &digit) in rows.iter().zip(digits) {
-            let taken = if usize::from(row.free) < self.pawns.files { self.on_rank(pawns[WHITE], row.rank.into()) } else { 0 };
+            let taken =
+                if usize::from(row.free) < self.pawns.files { self.on_rank(pawns[WHITE], row.rank.into()) } else { 0 };
             let files = members(taken).fold(digit, |files, file| files + (files >> file << file));
-            pawns[usize::from(row.side)] = pawns[usize::from(row.side)] | B::narrow(files.into()) << (usize::from(row.rank) * self.pawns.files);
+            pawns[usize::from(row.side)] =
+                pawns[usize::from(row.side)] | B::narrow(files.into()) << (usize::from(row.rank) * self.pawns.files);
         }
         Position { pawns, black_to_move: false }
     }
@@ -194,7 +223,9 @@ impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
 
     fn unrank(&self, numbers: Range<u64>, mut each: impl FnMut(Position<B>)) {
         let mut left = numbers.end - numbers.start;
-        for Slice { first, rows } in &self.slices[self.slices.partition_point(|slice| slice.first <= numbers.start) - 1..] {
+        for Slice { first, rows } in
+            &self.slices[self.slices.partition_point(|slice| slice.first <= numbers.start) - 1..]
+        {
             let mut offset = numbers.start.saturating_sub(*first);
             let digit = |row: &Row| {
                 let ways = self.choose(row.free.into(), row.pawns.into());

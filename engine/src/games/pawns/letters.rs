@@ -27,7 +27,12 @@ pub fn plies(letter: usize) -> usize {
 /// The letter for a file's squares, from rank 1.
 fn letter([near, middle, far]: [Square; 3], viewer: usize) -> usize {
     let (white, black) = (pawn(WHITE), pawn(1 - WHITE));
-    let parts = [(near == white, OWN_HOME), (far == black, ENEMY_HOME), (middle == white, OWN_MIDDLE), (middle == black, ENEMY_MIDDLE)];
+    let parts = [
+        (near == white, OWN_HOME),
+        (far == black, ENEMY_HOME),
+        (middle == white, OWN_MIDDLE),
+        (middle == black, ENEMY_MIDDLE),
+    ];
     let letter = parts.into_iter().map(|(there, bit)| usize::from(there) * bit).sum();
     if viewer == WHITE { letter } else { flipped(letter) }
 }
@@ -45,7 +50,9 @@ impl Grid {
     /// The position in which the player to move sees this word.
     pub(super) fn of_word(word: &[usize], mover: usize) -> Grid {
         let as_white = || word.iter().map(move |&letter| if mover == WHITE { letter } else { flipped(letter) });
-        let rank = |own: usize, enemy: usize| as_white().map(move |letter| (letter & (own | enemy) != 0).then_some(letter & enemy != 0));
+        let rank = |own: usize, enemy: usize| {
+            as_white().map(move |letter| (letter & (own | enemy) != 0).then_some(letter & enemy != 0))
+        };
         let squares = rank(OWN_HOME, 0).chain(rank(OWN_MIDDLE, ENEMY_MIDDLE)).chain(rank(0, ENEMY_HOME)).collect();
         Grid { files: word.len(), squares, mover }
     }
@@ -56,7 +63,10 @@ impl Grid {
         let files = from.1.min(to.1)..from.1.max(to.1) + 1;
         let after = |file: usize| {
             let mut squares = self.file(file);
-            [(from, None), (to, pawn(self.mover))].into_iter().filter(|(at, _)| at.1 == file).for_each(|(at, now)| squares[at.0] = now);
+            [(from, None), (to, pawn(self.mover))]
+                .into_iter()
+                .filter(|(at, _)| at.1 == file)
+                .for_each(|(at, now)| squares[at.0] = now);
             letter(squares, 1 - self.mover)
         };
         (to.0 != self.far_rank(self.mover)).then(|| (files.start, files.map(after).collect()))

@@ -72,6 +72,9 @@ impl Strip {
     /// The game with its method.
     pub fn entry(self) -> Entry<Self> {
         let files = self.files;
-        Entry::new(self).with(diagram::Diagram).smaller(files.and_then(|files| smaller(3, files))).served_by(files.map(|_| ANY.into()))
+        Entry::new(self)
+            .with(diagram::Diagram)
+            .smaller(files.and_then(|files| smaller(3, files)))
+            .served_by(files.map(|_| ANY.into()))
     }
 }

@@ -60,13 +60,16 @@ impl<B: Key> Board for Pawns<B> {
 
     fn grid<'a>(&self, at: &'a Position<B>) -> Cow<'a, Grid> {
         let mut squares = vec![None; self.ranks * self.files];
-        [WHITE, BLACK].into_iter().for_each(|side| members(at.pawns[side]).for_each(|square| squares[square] = pawn(side)));
+        [WHITE, BLACK]
+            .into_iter()
+            .for_each(|side| members(at.pawns[side]).for_each(|square| squares[square] = pawn(side)));
         Cow::Owned(Grid { files: self.files, squares, mover: at.mover() })
     }
 
     fn position_of(&self, grid: Grid) -> Position<B> {
         let bit = |side, &square: &Square| if square == pawn(side) { B::one() } else { B::zero() };
-        let pawns = [WHITE, BLACK].map(|side| grid.squares.iter().rev().fold(B::zero(), |bits, square| bits << 1 | bit(side, square)));
+        let pawns = [WHITE, BLACK]
+            .map(|side| grid.squares.iter().rev().fold(B::zero(), |bits, square| bits << 1 | bit(side, square)));
         Position { pawns, black_to_move: grid.mover == BLACK }
     }
 
@@ -94,7 +97,11 @@ fn read_rank(mut rest: &str) -> Result<Vec<Square>> {
             'p' => (pawn(BLACK), 1),
             '.' => (None, 1),
             '1'..='9' => (None, rest[..digits].parse().unwrap_or(usize::MAX)),
-            other => return Err(Error::Input(format!("a rank has {other:?}, which is not P, p, a dot or a count of empty squares"))),
+            other => {
+                return Err(Error::Input(format!(
+                    "a rank has {other:?}, which is not P, p, a dot or a count of empty squares"
+                )));
+            }
         };
         if count > MAX_FILES - squares.len() {
             return Err(Error::Input(format!("a rank has more than {MAX_FILES} files, which is the most")));
@@ -112,7 +119,12 @@ fn read_ranks(fen: &str) -> Result<(usize, Vec<Square>)> {
     }
     let ranks: Vec<_> = fen.rsplit('/').map(read_rank).collect::<Result<_>>()?;
     match ranks.iter().position(|rank| rank.len() != ranks[0].len()) {
-        Some(odd) => Err(Error::Input(format!("rank {} has {} squares, but rank 1 has {}", odd + 1, ranks[odd].len(), ranks[0].len()))),
+        Some(odd) => Err(Error::Input(format!(
+            "rank {} has {} squares, but rank 1 has {}",
+            odd + 1,
+            ranks[odd].len(),
+            ranks[0].len()
+        ))),
         None if ranks[0].is_empty() => Err(Error::Input("a set-up has no squares".into())),
         None => Ok((ranks[0].len(), ranks.concat())),
     }
@@ -164,7 +176,11 @@ impl<G: Board> Notation for G {
         let ((files, squares), (mover, rest)) = (read_ranks(fen)?, text::mover(rest, SIDES)?);
         let (grid, size) = (Grid { files, squares, mover }, self.size());
         if grid.ranks() != size.0 || size.1.is_some_and(|wanted| wanted != files) {
-            return Err(Error::Input(format!("the set-up is {}x{files}, which is not a board of {}", grid.ranks(), self.name())));
+            return Err(Error::Input(format!(
+                "the set-up is {}x{files}, which is not a board of {}",
+                grid.ranks(),
+                self.name()
+            )));
         }
         if grid.has_crossed(WHITE) && grid.has_crossed(BLACK) {
             return Err(Error::Input("both sides have a pawn on the far rank, and the game ends at the first".into()));
@@ -195,7 +211,8 @@ impl<G: Board> Notation for G {
             None => same.len().to_string(),
             pawn => letter(pawn).to_string().repeat(same.len()),
         };
-        let ranks: Vec<String> = grid.squares.rchunks(grid.files).map(|rank| rank.chunk_by(|a, b| a == b).map(stretch).collect()).collect();
+        let ranks: Vec<String> =
+            grid.squares.rchunks(grid.files).map(|rank| rank.chunk_by(|a, b| a == b).map(stretch).collect()).collect();
         format!("{} {}", ranks.join("/"), &SIDES[grid.mover][..1])
     }
 
@@ -214,7 +231,9 @@ impl<G: Board> Notation for G {
         let line = |label: String, cell: &dyn Fn(usize) -> String| {
             format!("{label:>3} {}", (0..grid.files).map(|file| format!("{:>width$}", cell(file))).collect::<String>())
         };
-        let ranks = (0..grid.ranks()).rev().map(|rank| line((rank + 1).to_string(), &|file| letter(grid.at((rank, file))).into()));
+        let ranks = (0..grid.ranks())
+            .rev()
+            .map(|rank| line((rank + 1).to_string(), &|file| letter(grid.at((rank, file))).into()));
         ranks.chain([line(String::new(), &text::column)]).collect::<Vec<_>>().join("\n")
     }
 
@@ -225,7 +244,9 @@ impl<G: Board> Notation for G {
     /// On three ranks every move but the last takes a pawn from home. On more, a captured pawn takes its moves with it.
     fn ply(&self, at: &G::Position) -> Option<u32> {
         let grid = Some(self.grid(at)).filter(|grid| grid.ranks() == 3)?;
-        let at_home = |side: usize| (0..grid.files).filter(|&file| grid.at((grid.far_rank(1 - side), file)) == pawn(side)).count();
+        let at_home = |side: usize| {
+            (0..grid.files).filter(|&file| grid.at((grid.far_rank(1 - side), file)) == pawn(side)).count()
+        };
         let last = grid.has_crossed(1 - grid.mover);
         let ply = 2 * grid.files - at_home(WHITE) - at_home(BLACK);
         // The last move takes a pawn from home only if it captures, which the side to move tells.

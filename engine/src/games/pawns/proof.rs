@@ -38,13 +38,16 @@ impl Record {
     fn is_right(&self, automaton: &Automaton) -> bool {
         let Some(score) = automaton.score(self.state) else { return true };
         let replies: Option<Vec<i8>> = self.moved.iter().map(|&state| automaton.score(state)).collect();
-        replies.is_some_and(|replies| score == if self.can_cross { 2 } else { replies.iter().min().map_or(-1, |reply| -reply) })
+        replies.is_some_and(|replies| {
+            score == if self.can_cross { 2 } else { replies.iter().min().map_or(-1, |reply| -reply) }
+        })
     }
 }
 
 /// Proves the automaton on the words of this many files, or of any number. Returns a word at which it fails.
 pub fn prove(automaton: &Automaton, files: Option<usize>, watch: &Watch) -> Result<Option<Vec<usize>>> {
-    let start_is_covered = |&files: &usize| automaton.score(automaton.run(automaton.start, vec![FULL; files])).is_some();
+    let start_is_covered =
+        |&files: &usize| automaton.score(automaton.run(automaton.start, vec![FULL; files])).is_some();
     let uncovered = match files {
         Some(files) => Some(files).filter(|files| !start_is_covered(files)),
         None => automaton.starts().0.iter().position(Option::is_none),
@@ -59,7 +62,8 @@ pub fn prove(automaton: &Automaton, files: Option<usize>, watch: &Watch) -> Resu
         let last = record.last.map(usize::from);
         let unmoved = automaton.run(record.unmoved, last.map(flipped));
         let steps = alone[letter].iter().map(|rewrite| (unmoved, rewrite));
-        let captures = last.iter().flat_map(|last| &across[last * LETTERS + letter]).map(|rewrite| (record.unmoved, rewrite));
+        let captures =
+            last.iter().flat_map(|last| &across[last * LETTERS + letter]).map(|rewrite| (record.unmoved, rewrite));
         let mut moved: Vec<State> = record.moved.iter().map(|&state| automaton.step(state, flipped(letter))).collect();
         let mut can_cross = record.can_cross;
         for (state, rewrite) in steps.chain(captures) {
@@ -71,13 +75,17 @@ pub fn prove(automaton: &Automaton, files: Option<usize>, watch: &Watch) -> Resu
         Record { state: automaton.step(record.state, letter), last: Some(letter as u8), unmoved, moved, can_cross }
     };
 
-    let first = Record { state: automaton.start, last: None, unmoved: automaton.start, moved: Vec::new(), can_cross: false };
+    let first =
+        Record { state: automaton.start, last: None, unmoved: automaton.start, moved: Vec::new(), can_cross: false };
     // The trail holds each record's letter and the place of the record before it, to spell a word that fails.
     let (mut level, mut seen, mut trail) = (vec![(first, 0)], FxHashSet::default(), vec![(0, 0)]);
     for length in 0.. {
         watch.check()?;
-        if let Some(&(_, place)) = level.iter().find(|(record, _)| files.is_none_or(|files| files == length) && !record.is_right(automaton)) {
-            let mut word: Vec<_> = std::iter::successors(Some(trail[place]), |&(_, before)| Some(trail[before])).take(length).collect();
+        if let Some(&(_, place)) =
+            level.iter().find(|(record, _)| files.is_none_or(|files| files == length) && !record.is_right(automaton))
+        {
+            let mut word: Vec<_> =
+                std::iter::successors(Some(trail[place]), |&(_, before)| Some(trail[before])).take(length).collect();
             word.reverse();
             return Ok(Some(word.into_iter().map(|(letter, _)| letter).collect()));
         }

@@ -35,7 +35,10 @@ impl<G: Board> PawnsReader<G> {
     fn words(&self, files: usize, job: &Job) -> Result<Vec<(Verdict, BigUint)>> {
         let edges = |state: State| Ok(self.automaton.next[state as usize].map(|next| (next, 0)));
         let ends = diagram::tally::<BigUint, _>(self.automaton.start, files, |_| 0..1, edges, job)?;
-        Ok(ends.into_iter().filter_map(|(state, mut counts)| Some((Verdict::scored(self.value_at(state)?), counts.pop()?))).collect())
+        Ok(ends
+            .into_iter()
+            .filter_map(|(state, mut counts)| Some((Verdict::scored(self.value_at(state)?), counts.pop()?)))
+            .collect())
     }
 }
 
@@ -51,7 +54,9 @@ impl<G: Board> Reader<G> for PawnsReader<G> {
     fn move_values(&self, game: &G, at: &G::Position, moves: &[G::Move]) -> Result<Vec<Option<Value>>> {
         let (grid, automaton) = (game.grid(at), &self.automaton);
         let word: Vec<usize> = grid.word(1 - grid.mover).collect();
-        let before = word.iter().scan(automaton.start, |state, &letter| Some(std::mem::replace(state, automaton.step(*state, letter))));
+        let before = word
+            .iter()
+            .scan(automaton.start, |state, &letter| Some(std::mem::replace(state, automaton.step(*state, letter))));
         let (before, mut ends) = (before.collect::<Vec<_>>(), FxHashMap::<(usize, State), State>::default());
         let worth = |&mv: &G::Move| {
             let Some((first, letters)) = grid.rewrite(game.shift(mv)) else { return Some(Value::of(2)) };
@@ -75,9 +80,13 @@ impl<G: Board> Reader<G> for PawnsReader<G> {
     fn census(&self, job: &Job) -> Result<Census> {
         let Some(files) = self.game.size().1 else {
             let (scores, period) = self.automaton.starts();
-            let facts = [("states", self.automaton.next.len()), ("period", period), ("preperiod", scores.len() - period)];
+            let facts =
+                [("states", self.automaton.next.len()), ("period", period), ("preperiod", scores.len() - period)];
             let facts = facts.into_iter().map(|(name, number)| (name.into(), number.into())).collect();
-            return Ok(Census { facts, ..Census::new("every width, so there is no end to the positions; name a width to count it".into(), []) });
+            return Ok(Census {
+                facts,
+                ..Census::new("every width, so there is no end to the positions; name a width to count it".into(), [])
+            });
         };
         let population = "the words that the table covers: placements as the player to move sees them, with no pawn across the board";
         Ok(Census::new(population.into(), self.words(files, job)?))
@@ -87,7 +96,9 @@ impl<G: Board> Reader<G> for PawnsReader<G> {
         match self.game.size().1 {
             Some(files @ ..=MOST_FILES) => Ok(Box::new(Words::new(self, files, plies))),
             Some(_) => Err(Error::Refused(format!("positions are listed for at most {MOST_FILES} files"))),
-            None => Err(Error::Input("pawns:any has no end of positions; name a width, as in pawns:20, or give --automaton".into())),
+            None => Err(Error::Input(
+                "pawns:any has no end of positions; name a width, as in pawns:20, or give --automaton".into(),
+            )),
         }
     }
 
@@ -99,9 +110,15 @@ impl<G: Board> Reader<G> for PawnsReader<G> {
     fn audit(&self, job: &Job) -> Result<Audit> {
         let files = self.game.size().1.filter(|_| self.table.label().game != super::ANY);
         let Some(word) = proof::prove(&self.automaton, files, job.watch())? else {
-            return Ok(Audit::exhaustive("proved: it covers the start, is closed under moves, and equals its one-move back-up"));
+            return Ok(Audit::exhaustive(
+                "proved: it covers the start, is closed under moves, and equals its one-move back-up",
+            ));
         };
-        let at = if word.is_empty() { "the board of no files".into() } else { super::Strip::any().show(&Grid::of_word(&word, WHITE)) };
+        let at = if word.is_empty() {
+            "the board of no files".into()
+        } else {
+            super::Strip::any().show(&Grid::of_word(&word, WHITE))
+        };
         Err(self.table.damaged(format!("its value for '{at}' is not that of its best move")))
     }
 
@@ -122,24 +139,30 @@ struct Words<'a, G> {
 impl<'a, G: Board> Words<'a, G> {
     fn new(reader: &'a PawnsReader<G>, files: usize, plies: &RangeInclusive<u32>) -> Words<'a, G> {
         let by_ply = *plies.start() > 0 || (*plies.end() as usize) < 2 * files;
-        let mut words = Words { reader, ways: vec![FxHashMap::from_iter([((reader.automaton.start, 0), BigUint::ZERO)])], by_ply };
+        let mut words =
+            Words { reader, ways: vec![FxHashMap::from_iter([((reader.automaton.start, 0), BigUint::ZERO)])], by_ply };
         for read in 0..files {
             let next = words.ways[read].keys().flat_map(|&place| words.after(place));
-            let next = next.filter(|place| place.1 <= *plies.end() as usize).map(|place| (place, BigUint::ZERO)).collect();
+            let next =
+                next.filter(|place| place.1 <= *plies.end() as usize).map(|place| (place, BigUint::ZERO)).collect();
             words.ways.push(next);
         }
         for (&(state, ply), ways) in &mut words.ways[files] {
-            *ways = u8::from(reader.automaton.score(state).is_some() && (!by_ply || plies.contains(&(ply as u32)))).into();
+            *ways =
+                u8::from(reader.automaton.score(state).is_some() && (!by_ply || plies.contains(&(ply as u32)))).into();
         }
         for read in (0..files).rev() {
-            let count = |&place| (place, words.after(place).iter().filter_map(|next| words.ways[read + 1].get(next)).sum());
+            let count =
+                |&place| (place, words.after(place).iter().filter_map(|next| words.ways[read + 1].get(next)).sum());
             words.ways[read] = words.ways[read].keys().map(count).collect();
         }
         words
     }
 
     fn after(&self, (state, ply): (State, usize)) -> [(State, usize); LETTERS] {
-        std::array::from_fn(|letter| (self.reader.automaton.step(state, letter), ply + usize::from(self.by_ply) * letters::plies(letter)))
+        std::array::from_fn(|letter| {
+            (self.reader.automaton.step(state, letter), ply + usize::from(self.by_ply) * letters::plies(letter))
+        })
     }
 
     /// The side to move is the one whose turn it is after so many plies.

@@ -60,10 +60,15 @@ impl<B: Key> Pawns<B> {
     /// A board of this size, with at least 3 ranks.
     pub fn new(ranks: usize, files: usize) -> Result<Pawns<B>> {
         if ranks < 3 || !(1..=Self::BITS).contains(&ranks.saturating_mul(files)) {
-            return Err(Error::Input(format!("a board of {ranks}x{files} is not one of at least 3 ranks in {} bits", Self::BITS)));
+            return Err(Error::Input(format!(
+                "a board of {ranks}x{files} is not one of at least 3 ranks in {} bits",
+                Self::BITS
+            )));
         }
         let bits = |count: usize, wanted: &dyn Fn(usize, usize) -> bool| {
-            (0..count).filter(|bit| wanted(bit / files, bit % files)).fold(B::zero(), |mask, bit| mask | B::one() << bit)
+            (0..count)
+                .filter(|bit| wanted(bit / files, bit % files))
+                .fold(B::zero(), |mask, bit| mask | B::one() << bit)
         };
         let squares = |wanted: &dyn Fn(usize, usize) -> bool| bits(ranks * files, wanted);
         let advanced = |side: usize, rank: usize| if side == WHITE { rank } else { ranks - 1 - rank };
@@ -81,7 +86,8 @@ impl<B: Key> Pawns<B> {
             files,
             all: squares(&|_, _| true),
             inner: [0, files - 1].map(|edge| squares(&|_, file| file != edge)),
-            goal: [WHITE, BLACK].map(|side| [1, 2].map(|back| squares(&|rank, _| advanced(side, rank) == ranks - back))),
+            goal: [WHITE, BLACK]
+                .map(|side| [1, 2].map(|back| squares(&|rank, _| advanced(side, rank) == ranks - back))),
             planes: (0..=(ranks - 1).ilog2()).map(plane).collect(),
             swaps,
         })
@@ -91,7 +97,8 @@ impl<B: Key> Pawns<B> {
     #[inline(always)]
     fn movers(&self, at: &Position<B>, pawns: B) -> [B; 3] {
         let (empty, enemy) = (self.all & !(at.pawns[WHITE] | at.pawns[BLACK]), at.pawns[1 - at.mover()]);
-        let behind = |squares: B| if at.black_to_move { (squares << self.files) & self.all } else { squares >> self.files };
+        let behind =
+            |squares: B| if at.black_to_move { (squares << self.files) & self.all } else { squares >> self.files };
         let targets = behind(enemy);
         [targets << 1 & self.inner[0], behind(empty), targets >> 1 & self.inner[1]].map(|able| able & pawns)
     }
@@ -222,7 +229,9 @@ impl<B: Key> Keyed for Pawns<B> {
             let left = if side == WHITE { self.ranks - square / self.files } else { square / self.files + 1 };
             1.0 + (0..left).map(|steps| (1.0 + steps as f64 / 2.0).min(files)).sum::<f64>()
         };
-        let ways = [WHITE, BLACK].into_iter().flat_map(|side| members(from.pawns[side]).map(move |square| squares(side, square)));
+        let ways = [WHITE, BLACK]
+            .into_iter()
+            .flat_map(|side| members(from.pawns[side]).map(move |square| squares(side, square)));
         Some(ways.product::<f64>().min(whole * 4.0))
     }
 }

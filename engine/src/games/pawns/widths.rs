@@ -12,7 +12,8 @@ use super::{
     proof,
 };
 use crate::methods::diagram::{
-    Batch, CacheShape, Core, Flow, Halt, Join, Next, NodeId, Operation, Recipe, Relabel, Roots, Shape, Triage, ids_are_answers, key,
+    Batch, CacheShape, Core, Flow, Halt, Join, Next, NodeId, Operation, Recipe, Relabel, Roots, Shape, Triage,
+    ids_are_answers, key,
 };
 use crate::rules::Error;
 
@@ -69,7 +70,10 @@ impl Recipe<LETTERS> for Widths {
         Shape {
             branches: LETTERS,
             constants: CONSTANTS,
-            expected_nodes: crate::methods::diagram::placing::tune("NODES", (1000.0 * files * files).min(40_000.0 * files)),
+            expected_nodes: crate::methods::diagram::placing::tune(
+                "NODES",
+                (1000.0 * files * files).min(40_000.0 * files),
+            ),
             state_bytes: 0,
             narrow: CacheShape { per_node: 4.0, bits: |id| (id + 3 + id.max(24), id) },
             wide: CacheShape::UNUSED,
@@ -96,15 +100,19 @@ impl Recipe<LETTERS> for Widths {
         if self.only.is_some() {
             return Ok(Next::Done);
         }
-        let mut guesses = (0..=files / 2).filter_map(|depth| Automaton::guess(|id| core.node(id), &state.values, depth));
-        state.automaton = guesses.find(|guess| proof::prove(guess, None, core.watch()).is_ok_and(|fault| fault.is_none()));
+        let mut guesses =
+            (0..=files / 2).filter_map(|depth| Automaton::guess(|id| core.node(id), &state.values, depth));
+        state.automaton =
+            guesses.find(|guess| proof::prove(guess, None, core.watch()).is_ok_and(|fault| fault.is_none()));
         if state.automaton.is_some() {
             return Ok(Next::Done);
         }
         // A proof that was cut short says nothing about its guess.
         core.watch().check().map_err(|_| Halt::Stopped)?;
         if files == MOST_FILES {
-            return Ok(Next::Fail(Error::Failed(format!("the widths up to {files} gave no automaton that passes the proof"))));
+            return Ok(Next::Fail(Error::Failed(format!(
+                "the widths up to {files} gave no automaton that passes the proof"
+            ))));
         }
         state.rounds = 0;
         state.values.push(STALEMATED);
@@ -157,8 +165,10 @@ impl Operation<LETTERS> for BestMove {
             let takes = |from: usize, to: usize| from & OWN_HOME != 0 && to & ENEMY_MIDDLE != 0;
             // The two captures across the border after this file, for each letter that may follow it.
             let captures = |(node, here): (&[NodeId; LETTERS], usize)| {
-                let after = |letter: usize, wanted: bool| if wanted { core.node(node[letter]) } else { [BLANK; LETTERS] };
-                let (left_home, retaken) = (after(here & !OWN_HOME, here & OWN_HOME != 0), after(here ^ TAKEN, here & ENEMY_MIDDLE != 0));
+                let after =
+                    |letter: usize, wanted: bool| if wanted { core.node(node[letter]) } else { [BLANK; LETTERS] };
+                let (left_home, retaken) =
+                    (after(here & !OWN_HOME, here & OWN_HOME != 0), after(here ^ TAKEN, here & ENEMY_MIDDLE != 0));
                 std::array::from_fn(|next| match crosses(here, next) || crosses(next, here) {
                     true => [CROSSES; 2],
                     false => [
@@ -171,7 +181,11 @@ impl Operation<LETTERS> for BestMove {
             core.rebuild(&max, &files().map(captures).collect::<Vec<_>>(), &mut across)?;
             best = core.all(&max, &best.into_iter().zip(across).map(Into::into).collect::<Vec<_>>())?;
 
-            let needed = nodes.as_flattened().iter().zip(&best).map(|(&child, &best)| if best == CROSSES { BLANK } else { child });
+            let needed = nodes
+                .as_flattened()
+                .iter()
+                .zip(&best)
+                .map(|(&child, &best)| if best == CROSSES { BLANK } else { child });
             let later = core.all(&BestMove { files: self.files - 1 }, &needed.collect::<Vec<_>>())?;
             best = core.all(&max, &best.into_iter().zip(later).map(Into::into).collect::<Vec<_>>())?;
         }

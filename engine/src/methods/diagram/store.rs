@@ -76,7 +76,8 @@ impl<const N: usize> Nodes<N> {
                 }
             }
         }
-        let before = marks.as_raw_slice().iter().scan(0, |sum, word| Some(std::mem::replace(sum, *sum + word.count_ones())));
+        let before =
+            marks.as_raw_slice().iter().scan(0, |sum, word| Some(std::mem::replace(sum, *sum + word.count_ones())));
         Live { before: before.collect(), count: marks.count_ones(), marks, branches }
     }
 }

@@ -36,7 +36,9 @@ where
                     next_counts.resize(next_counts.len() + next_weights.len(), C::default());
                     next_counts.len() - next_weights.len()
                 });
-                for weight in (weights.start + added).max(next_weights.start)..(weights.end + added).min(next_weights.end) {
+                for weight in
+                    (weights.start + added).max(next_weights.start)..(weights.end + added).min(next_weights.end)
+                {
                     next_counts[row + weight - next_weights.start] += &counts[weight - added - weights.start];
                 }
             }

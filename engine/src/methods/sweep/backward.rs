@@ -55,10 +55,13 @@ impl<K> Sheet<K> {
 pub fn run<K: Key>(space: &dyn Backward<K>, work: &mut Work<K>, share: Range<f64>, task: &Task) -> Result<()> {
     let (job, total) = (task.job(), work.keys(|_| true));
     let mut next: BTreeMap<u32, BTreeSet<u32>> = BTreeMap::new();
-    for (tier, more) in job.share(work.tiers.iter().map(|(&number, tier)| (number, tier.next.clone())).collect::<Vec<_>>())?.concat() {
+    for (tier, more) in
+        job.share(work.tiers.iter().map(|(&number, tier)| (number, tier.next.clone())).collect::<Vec<_>>())?.concat()
+    {
         next.entry(tier).or_default().extend(more);
     }
-    let last_user: BTreeMap<u32, u32> = next.iter().rev().flat_map(|(&tier, next)| next.iter().map(move |&next| (next, tier))).collect();
+    let last_user: BTreeMap<u32, u32> =
+        next.iter().rev().flat_map(|(&tier, next)| next.iter().map(move |&next| (next, tier))).collect();
     let (mut window, limit) = (Window::default(), Budget::of(job).window);
     for (&tier, asked) in next.iter().rev() {
         let parts = parts(work, asked, limit);
@@ -71,13 +74,19 @@ pub fn run<K: Key>(space: &dyn Backward<K>, work: &mut Work<K>, share: Range<f64
         };
         loop {
             let unsolved = work.tiers[&tier].pieces.iter().enumerate().filter(|(_, piece)| piece.values.is_none());
-            let mut sheets: Vec<Sheet<K>> = unsolved.take(slice).map(|(place, _)| Sheet { place, ..Sheet::default() }).collect();
+            let mut sheets: Vec<Sheet<K>> =
+                unsolved.take(slice).map(|(place, _)| Sheet { place, ..Sheet::default() }).collect();
             let groups = work.pause(sheets.len().div_ceil(group), task)?;
             if groups == 0 {
                 break;
             }
             for pass in 0..passes {
-                let view = View { asked, wanted: parts.get(pass).map_or(&[], Vec::as_slice), limit, distance: space.distance() };
+                let view = View {
+                    asked,
+                    wanted: parts.get(pass).map_or(&[], Vec::as_slice),
+                    limit,
+                    distance: space.distance(),
+                };
                 window.load(work, &view, |held| last_user.get(&held).is_some_and(|&user| user < tier), job)?;
                 for number in 0..groups {
                     let sheets = sheets.chunks_mut(group).nth(number).unwrap_or_default();
@@ -89,7 +98,8 @@ pub fn run<K: Key>(space: &dyn Backward<K>, work: &mut Work<K>, share: Range<f64
             }
             finish(space, work, tier, sheets, job)?;
             let fraction = share.start + (share.end - share.start) * work.tally.keys as f64 / total.max(1) as f64;
-            job.watch().advance(format!("{} positions solved", grouped(work.tally.keys * job.ranks() as u64)), fraction);
+            job.watch()
+                .advance(format!("{} positions solved", grouped(work.tally.keys * job.ranks() as u64)), fraction);
         }
     }
     Ok(())
@@ -132,7 +142,8 @@ impl<K: Key> Round<'_, K> {
             return Ok(());
         }
         let message = |rank: usize| {
-            let mut bytes = Vec::with_capacity(abroad.iter().map(|all| all[rank].links.len() * (4 + size_of::<K>())).sum());
+            let mut bytes =
+                Vec::with_capacity(abroad.iter().map(|all| all[rank].links.len() * (4 + size_of::<K>())).sum());
             for (tier, key) in abroad.iter().flat_map(|all: &Vec<Questions<K>>| &all[rank].targets) {
                 bytes.extend_from_slice(&tier.to_ne_bytes());
                 bytes.extend_from_slice(bytemuck::bytes_of(key));
@@ -144,7 +155,8 @@ impl<K: Key> Round<'_, K> {
             self.window.get((bytemuck::pod_read_unaligned(tier), bytemuck::pod_read_unaligned(key))).0.to_ne_bytes()
         };
         let answer_all = |questions: Vec<u8>| {
-            job.parallel(|| questions.par_chunks_exact(4 + size_of::<K>()).map(answer).collect::<Vec<_>>()).into_flattened()
+            job.parallel(|| questions.par_chunks_exact(4 + size_of::<K>()).map(answer).collect::<Vec<_>>())
+                .into_flattened()
         };
         let questions = job.exchange((0..ranks).map(message).collect())?;
         for (rank, answers) in job.exchange(questions.into_iter().map(answer_all).collect())?.iter().enumerate() {
@@ -182,9 +194,17 @@ impl<K: Key> Round<'_, K> {
 }
 
 /// Stores the values of these pieces, and counts them.
-fn finish<K: Key>(space: &dyn Backward<K>, work: &mut Work<K>, tier: u32, mut sheets: Vec<Sheet<K>>, job: &Job) -> Result<()> {
+fn finish<K: Key>(
+    space: &dyn Backward<K>,
+    work: &mut Work<K>,
+    tier: u32,
+    mut sheets: Vec<Sheet<K>>,
+    job: &Job,
+) -> Result<()> {
     if sheets.iter().any(|sheet| sheet.asked != sheet.answered + sheet.inside.len()) {
-        return Err(Error::Failed(format!("the game's keys are wrong: a move from tier {tier} leads to no known position")));
+        return Err(Error::Failed(format!(
+            "the game's keys are wrong: a move from tier {tier} leads to no known position"
+        )));
     }
     let (pieces, packs) = (&work.tiers[&tier].pieces, &work.packs);
     if !space.tiers_rise() {

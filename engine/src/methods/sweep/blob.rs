@@ -76,7 +76,8 @@ impl Packs {
         let path = self.path(pack);
         let written = File::create(&path).and_then(|file| {
             let mut file = BufWriter::with_capacity(1 << 18, file);
-            held.iter().try_for_each(|blob| if let Blob::Held(bytes) = blob { file.write_all(bytes) } else { Ok(()) })?;
+            held.iter()
+                .try_for_each(|blob| if let Blob::Held(bytes) = blob { file.write_all(bytes) } else { Ok(()) })?;
             file.flush()
         });
         if let Err(cause) = written {

@@ -32,7 +32,10 @@ pub fn solve<K: Key>(keys: &[K], sheets: &mut [Sheet<K>], job: &Job) -> Result<(
     let (mut moves, mut best) = (Vec::with_capacity(count), Vec::with_capacity(keys.len()));
     for sheet in sheets.iter_mut() {
         let place = |(link, key): (Link, K)| {
-            (keys.partition_point(|&other| other < key) as u32, Link { parent: link.parent + best.len() as u32, ..link })
+            (
+                keys.partition_point(|&other| other < key) as u32,
+                Link { parent: link.parent + best.len() as u32, ..link },
+            )
         };
         job.parallel(|| moves.par_extend(std::mem::take(&mut sheet.inside).into_par_iter().map(place)));
         best.extend(&sheet.best);
@@ -48,7 +51,8 @@ pub fn solve<K: Key>(keys: &[K], sheets: &mut [Sheet<K>], job: &Job) -> Result<(
     let mut graph = Graph { moves, starts, best, waiting, solved: vec![false; keys.len()] };
     graph.solve_acyclic_part()?;
     graph.solve_the_rest()?;
-    let mut values = graph.best.iter().zip(&graph.solved).map(|(&best, &solved)| if solved { best } else { Code::DRAW });
+    let mut values =
+        graph.best.iter().zip(&graph.solved).map(|(&best, &solved)| if solved { best } else { Code::DRAW });
     sheets.iter_mut().flat_map(|sheet| &mut sheet.best).zip(&mut values).for_each(|(best, value)| *best = value);
     Ok(())
 }
@@ -83,7 +87,9 @@ impl Graph {
     /// once every move is known.
     fn solve_the_rest(&mut self) -> Result<()> {
         if self.moves.iter().any(|&(child, link)| link.gain != 0 && !self.solved[child as usize]) {
-            return Err(Error::Refused("the sweep cannot solve a game whose moves score on the way round a cycle".into()));
+            return Err(Error::Refused(
+                "the sweep cannot solve a game whose moves score on the way round a cycle".into(),
+            ));
         }
         let candidate = |graph: &Graph, at: usize| {
             let best = graph.best[at];

@@ -66,10 +66,12 @@ fn round<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Jo
     let ranges = cut(&runs, work.merged_below, unit, 8 * job.threads());
     let packs = &work.packs;
     let each = |&range| expand(space, tier, &merge(&runs, range, packs)?, unit, job.ranks());
-    let results: Vec<Expansion<K>> = job.parallel(|| ranges.par_iter().with_max_len(1).map(each).collect::<Result<_>>())?;
+    let results: Vec<Expansion<K>> =
+        job.parallel(|| ranges.par_iter().with_max_len(1).map(each).collect::<Result<_>>())?;
 
     work.merged_below = ranges.last().and_then(|range| range.1);
-    let (left, merged): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| work.merged_below.is_some_and(|bound| run.last >= bound));
+    let (left, merged): (Vec<_>, Vec<_>) =
+        runs.into_iter().partition(|run| work.merged_below.is_some_and(|bound| run.last >= bound));
     work.resident -= merged.iter().map(Run::resident).sum::<u64>();
     if !left.is_empty() {
         work.pending.insert(tier, left);
@@ -124,7 +126,9 @@ fn merge<K: Key>(runs: &[Run<K>], (low, high): KeyRange<K>, packs: &Packs) -> Re
     for run in runs.iter().take_while(|run| below_high(run.first)).filter(|run| Some(run.last) >= low) {
         decoded.clear();
         run.add_to(&mut decoded, packs)?;
-        keys.extend(&decoded[decoded.partition_point(|&key| Some(key) < low)..decoded.partition_point(|&key| below_high(key))]);
+        keys.extend(
+            &decoded[decoded.partition_point(|&key| Some(key) < low)..decoded.partition_point(|&key| below_high(key))],
+        );
     }
     keys.sort_unstable();
     keys.dedup();
@@ -148,7 +152,9 @@ fn expand<K: Key>(space: &dyn Forward<K>, tier: u32, keys: &[K], unit: usize, ra
         if waiting >= 4 * unit || batches.peek().is_none() {
             expansion.moves += waiting as u64;
             if children.keys().any(|&next| next < tier || (next == tier && space.tiers_rise())) {
-                return Err(Error::Failed(format!("the game's tiers are wrong: a move from tier {tier} does not rise")));
+                return Err(Error::Failed(format!(
+                    "the game's tiers are wrong: a move from tier {tier} does not rise"
+                )));
             }
             // `close` has found those already.
             children.remove(&tier);

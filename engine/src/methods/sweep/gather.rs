@@ -52,11 +52,17 @@ type Sink<'a, K> = dyn FnMut(u32, &[K], &[Code]) -> Result<()> + 'a;
 fn stream<K: Key>(work: &mut Work<K>, task: &Task, sink: &mut Sink<K>) -> Result<()> {
     for tier in work.tiers.keys().copied().collect::<Vec<_>>() {
         let counts = task.job().share(work.tiers[&tier].pieces.len())?;
-        let mut sources: Vec<_> = counts.into_iter().map(|pieces| Source { unsent: 0..pieces, ..Source::default() }).collect();
+        let mut sources: Vec<_> =
+            counts.into_iter().map(|pieces| Source { unsent: 0..pieces, ..Source::default() }).collect();
         while work.pause(usize::from(sources.iter().any(|source| !source.unsent.is_empty())), task)? > 0 {
             refill(work, tier, &mut sources, task)?;
             // No key still to come is below the last that its rank has sent.
-            let bound = sources.iter().filter(|source| !source.unsent.is_empty()).filter_map(|source| source.keys.last()).min().copied();
+            let bound = sources
+                .iter()
+                .filter(|source| !source.unsent.is_empty())
+                .filter_map(|source| source.keys.last())
+                .min()
+                .copied();
             let (keys, codes) = merge(&mut sources, bound);
             sink(tier, &keys, &codes)?;
         }
@@ -86,9 +92,14 @@ fn refill<K: Key>(work: &Work<K>, tier: u32, sources: &mut [Source<K>], task: &T
     }
     let (mine, mut messages) = (&work.tiers[&tier].pieces[mine], vec![Vec::new(); job.ranks()]);
     if job.rank() != 0 {
-        let load = |blob: &Option<Blob>| blob.as_ref().map(|blob| Ok(Blob::Held(work.packs.read(blob)?.into()))).transpose();
+        let load =
+            |blob: &Option<Blob>| blob.as_ref().map(|blob| Ok(Blob::Held(work.packs.read(blob)?.into()))).transpose();
         let copy = |piece: &Piece<K>| {
-            Ok(Piece { run: Run { gaps: load(&piece.run.gaps)?, ..piece.run }, values: load(&piece.values)?, open: false })
+            Ok(Piece {
+                run: Run { gaps: load(&piece.run.gaps)?, ..piece.run },
+                values: load(&piece.values)?,
+                open: false,
+            })
         };
         messages[0] = encode(&mine.iter().map(copy).collect::<Result<Vec<_>>>()?)?;
         return job.exchange(messages).map(drop);
@@ -108,13 +119,19 @@ fn merge<K: Key>(sources: &mut [Source<K>], bound: Option<K>) -> (Vec<K>, Vec<Co
     let (mut keys, mut codes, mut taken) = (Vec::new(), Vec::new(), vec![0; sources.len()]);
     loop {
         let (mut least, mut second) = (None::<(K, usize)>, bound);
-        for head in sources.iter().zip(&taken).enumerate().filter_map(|(rank, (source, &at))| Some((*source.keys.get(at)?, rank))) {
+        for head in sources
+            .iter()
+            .zip(&taken)
+            .enumerate()
+            .filter_map(|(rank, (source, &at))| Some((*source.keys.get(at)?, rank)))
+        {
             let beaten = if least.is_none_or(|least| head < least) { least.replace(head) } else { Some(head) };
             second = second.into_iter().chain(beaten.map(|(key, _)| key)).min();
         }
         let Some((_, rank)) = least.filter(|&(key, _)| bound.is_none_or(|bound| key <= bound)) else { break };
         let (source, start) = (&sources[rank], taken[rank]);
-        taken[rank] += source.keys[start..].iter().take_while(|&&key| second.is_none_or(|second| key <= second)).count();
+        taken[rank] +=
+            source.keys[start..].iter().take_while(|&&key| second.is_none_or(|second| key <= second)).count();
         keys.extend_from_slice(&source.keys[start..taken[rank]]);
         codes.extend_from_slice(&source.codes[start..taken[rank]]);
     }

@@ -121,12 +121,15 @@ impl<G: Notation + Indexed> Solver<G> for Endgames {
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
         let (index, job, distance) = (game.index(task.label().pieces.unwrap_or(0))?, task.job(), task.label().distance);
         let mut work = Work::open(task)?;
-        for (number, IndexTier { numbers, next }) in (0..).zip(index.tiers()).filter(|_| work.is_new()).collect::<Vec<_>>() {
+        for (number, IndexTier { numbers, next }) in
+            (0..).zip(index.tiers()).filter(|_| work.is_new()).collect::<Vec<_>>()
+        {
             let step = PIECE_KEYS as u64;
             let run = |stretch: u64| {
                 let (first, end) = (numbers.start.max(stretch * step), numbers.end.min((stretch + 1) * step));
                 let mine = <ByIndex<G::Index> as Numbering<G>>::owner(first, job.ranks()) == job.rank();
-                (mine && first < end).then(|| Piece::new(Run { first, last: end - 1, count: (end - first) as u32, gaps: None }))
+                (mine && first < end)
+                    .then(|| Piece::new(Run { first, last: end - 1, count: (end - first) as u32, gaps: None }))
             };
             let pieces = (numbers.start / step..numbers.end.div_ceil(step)).filter_map(run).collect();
             work.tiers.insert(number, Tier { pieces, next: next.iter().copied().collect() });
@@ -138,7 +141,8 @@ impl<G: Notation + Indexed> Solver<G> for Endgames {
     fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
         table.require_encoding(ENCODING)?;
         let index = game.index(table.label().pieces.unwrap_or(0)).map_err(|cause| table.damaged(cause))?;
-        let (groups, directory, tally) = (table.section("groups")?, table.section("directory")?, table.json::<Tally>("census")?);
+        let (groups, directory, tally) =
+            (table.section("groups")?, table.section("directory")?, table.json::<Tally>("census")?);
         if tally.keys != size(&index) || directory.len() as u64 != 8 * tally.keys.div_ceil(GROUP_KEYS as u64) {
             return Err(table.damaged("its length does not fit its index"));
         }
@@ -199,7 +203,8 @@ struct IndexedReader<G: Indexed> {
 impl<G: Indexed> IndexedReader<G> {
     fn group(&self, group: usize) -> Result<Vec<Code>> {
         let end = |group: usize| -> Result<usize> {
-            Ok((u64::from(self.directory.word(2 * group)?) | u64::from(self.directory.word(2 * group + 1)?) << 32) as usize)
+            Ok((u64::from(self.directory.word(2 * group)?) | u64::from(self.directory.word(2 * group + 1)?) << 32)
+                as usize)
         };
         let bytes = self.groups.read(group.checked_sub(1).map_or(Ok(0), end)?..end(group)?)?;
         let count = GROUP_KEYS.min(self.tally.keys as usize - group * GROUP_KEYS);

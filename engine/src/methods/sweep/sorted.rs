@@ -55,7 +55,8 @@ impl<K: Key> Groups<K> {
             bytes
         };
         let keys = &self.keys[..count];
-        let groups: Vec<_> = keys.par_chunks(GROUP_KEYS).zip(self.codes[..count].par_chunks(GROUP_KEYS)).map(encode).collect();
+        let groups: Vec<_> =
+            keys.par_chunks(GROUP_KEYS).zip(self.codes[..count].par_chunks(GROUP_KEYS)).map(encode).collect();
         for (keys, bytes) in keys.chunks(GROUP_KEYS).zip(groups) {
             out.write(&bytes)?;
             self.length += bytes.len() as u64;
@@ -109,7 +110,8 @@ struct Group<K> {
 impl<G: Notation + Keyed> SortedReader<G> {
     pub fn open(game: &G, table: &Table) -> Result<SortedReader<G>> {
         table.require_encoding(ENCODING)?;
-        let (groups, directory, tally) = (table.section("groups")?, table.section("directory")?, table.json::<Tally>("census")?);
+        let (groups, directory, tally) =
+            (table.section("groups")?, table.section("directory")?, table.json::<Tally>("census")?);
         if !directory.len().is_multiple_of(4 * ENTRY_WORDS) || tally.most_twins > MOST_TWINS {
             return Err(table.damaged("its directory is impossible"));
         }
@@ -126,7 +128,9 @@ impl<G: Notation + Keyed> SortedReader<G> {
 
     /// The number in these words of a group's entry in the directory.
     fn field(&self, group: usize, words: std::ops::Range<usize>) -> Result<u128> {
-        words.rev().try_fold(0, |number, word| Ok(number << 32 | u128::from(self.directory.word(group * ENTRY_WORDS + word)?)))
+        words
+            .rev()
+            .try_fold(0, |number, word| Ok(number << 32 | u128::from(self.directory.word(group * ENTRY_WORDS + word)?)))
     }
 
     /// The tier and the key that a group starts with.
@@ -149,7 +153,8 @@ impl<G: Notation + Keyed> SortedReader<G> {
         let start = group.checked_sub(1).map_or(Ok(0), |before| self.field(before, 2..4))?;
         let bytes = self.groups.read(start as usize..self.field(group, 2..4)? as usize)?;
         let (mut rest, mut keys) = (&bytes[..], Vec::new());
-        let decoded = (1..=GROUP_KEYS).contains(&count).then(|| codec::take_keys(first, count, &mut rest, &mut keys)).flatten();
+        let decoded =
+            (1..=GROUP_KEYS).contains(&count).then(|| codec::take_keys(first, count, &mut rest, &mut keys)).flatten();
         let codes = decoded.and_then(|()| codec::take_values(count, self.table.label().distance, rest));
         Ok(Group { tier, keys, codes: codes.ok_or_else(|| self.impossible(group))? })
     }
@@ -161,7 +166,9 @@ impl<G: Notation + Keyed> SortedReader<G> {
     /// A position for each key of a group, in these places of it.
     fn positions_of(&self, number: usize, places: std::ops::Range<usize>) -> Result<Vec<G::Position>> {
         let group = self.group(number)?;
-        let position = |&key| self.game.position(key).filter(|at| (self.game.tier(at), self.game.key(at)) == (group.tier, Some(key)));
+        let position = |&key| {
+            self.game.position(key).filter(|at| (self.game.tier(at), self.game.key(at)) == (group.tier, Some(key)))
+        };
         let keys = group.keys.iter().take(places.end).skip(places.start);
         keys.map(position).collect::<Option<_>>().ok_or_else(|| self.impossible(number))
     }
@@ -186,7 +193,10 @@ impl<G: Notation + Keyed> Reader<G> for SortedReader<G> {
             if held.as_ref().is_none_or(|group| group.tier != tier || group.keys.last() < Some(&key)) {
                 held = self.find((tier, key))?.map(|group| self.group(group)).transpose()?;
             }
-            let found = held.iter().filter(|group| group.tier == tier).find_map(|group| Some(group.codes[group.keys.binary_search(&key).ok()?]));
+            let found = held
+                .iter()
+                .filter(|group| group.tier == tier)
+                .find_map(|group| Some(group.codes[group.keys.binary_search(&key).ok()?]));
             values[place] = found.map(|code| code.value(self.table.label().distance));
         }
         Ok(values)
@@ -198,7 +208,8 @@ impl<G: Notation + Keyed> Reader<G> for SortedReader<G> {
 
     fn census(&self, _: &Job) -> Result<Census> {
         let from = self.table.label().from.as_ref().map_or("the start".into(), |from| format!("'{from}'"));
-        let reachable = || format!("the positions reachable from {from}, finished games included and symmetries unfolded");
+        let reachable =
+            || format!("the positions reachable from {from}, finished games included and symmetries unfolded");
         Ok(self.tally.census(self.population().map_or_else(reachable, |(words, _)| words)))
     }
 
@@ -223,7 +234,8 @@ impl<G: Notation + Keyed> Reader<G> for SortedReader<G> {
     fn audit(&self, job: &Job) -> Result<Audit> {
         let auditor = Auditor { game: &self.game, reader: self, table: &self.table };
         auditor.check_all(self.len().div_ceil(32), job, |batch| {
-            let groups = (32 * batch..self.len().min(32 * batch + 32)).map(|group| self.positions_of(group, 0..GROUP_KEYS));
+            let groups =
+                (32 * batch..self.len().min(32 * batch + 32)).map(|group| self.positions_of(group, 0..GROUP_KEYS));
             Ok(groups.collect::<Result<Vec<_>>>()?.concat())
         })
     }
@@ -242,7 +254,9 @@ impl<G: Notation + Keyed> Listing<G> for &SortedReader<G> {
         let mut positions = Vec::new();
         for group in places.start / GROUP_KEYS..places.end.div_ceil(GROUP_KEYS) {
             let start = places.start.max(group * GROUP_KEYS);
-            for (place, at) in (start..).zip(self.positions_of(group, start % GROUP_KEYS..places.end - group * GROUP_KEYS)?) {
+            for (place, at) in
+                (start..).zip(self.positions_of(group, start % GROUP_KEYS..places.end - group * GROUP_KEYS)?)
+            {
                 let mut all = vec![at.clone()];
                 self.game.twins(&at, |twin| all.push(twin));
                 let counted = |at: &G::Position| population.as_ref().is_none_or(|(_, holds)| holds(at));

@@ -193,7 +193,11 @@ impl<G: Notation + Keyed, N: Numbering<G>> Backward<N::Key> for Space<'_, G, N> 
                         raise(step.worth(value));
                     } else if let Some((tier, key)) = self.numbering.locate(game, &step.next) {
                         let questions = &mut by_rank[N::owner(key, by_rank.len())];
-                        questions.links.push(Link { parent: (first + place) as u32, gain: step.gain, again: step.again });
+                        questions.links.push(Link {
+                            parent: (first + place) as u32,
+                            gain: step.gain,
+                            again: step.again,
+                        });
                         questions.targets.push((tier, key));
                     } else {
                         sound = false;

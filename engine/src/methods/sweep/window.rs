@@ -97,7 +97,9 @@ impl<K: Key> Window<K> {
             stays
         });
         let held = |&(tier, place): &PieceId| {
-            self.tiers.get(&tier).is_some_and(|shelf| shelf.pieces.binary_search_by_key(&place, |piece| piece.place).is_ok())
+            self.tiers
+                .get(&tier)
+                .is_some_and(|shelf| shelf.pieces.binary_search_by_key(&place, |piece| piece.place).is_ok())
         };
         let missing: Vec<PieceId> = view.wanted.iter().copied().filter(|id| !held(id)).collect();
         let decode = |&id| Decoded::new(work, id, view.distance);

@@ -53,7 +53,12 @@ impl<K: Key> Run<K> {
     pub fn new(keys: &[K]) -> Run<K> {
         let mut gaps = Vec::new();
         codec::put_keys(keys, &mut gaps);
-        Run { first: keys[0], last: keys[keys.len() - 1], count: keys.len() as u32, gaps: Some(Blob::Held(gaps[..].into())) }
+        Run {
+            first: keys[0],
+            last: keys[keys.len() - 1],
+            count: keys.len() as u32,
+            gaps: Some(Blob::Held(gaps[..].into())),
+        }
     }
 
     pub fn add_to(&self, keys: &mut Vec<K>, packs: &Packs) -> Result<()> {
@@ -192,7 +197,8 @@ impl<K: Key> Work<K> {
         self.packs_made += 2;
         self.packs.spill(self.packs_made - 2, self.pending.values_mut().flatten().flat_map(|run| &mut run.gaps))?;
         let pieces = self.tiers.values_mut().flat_map(|tier| &mut tier.pieces);
-        self.packs.spill(self.packs_made - 1, pieces.flat_map(|piece| piece.run.gaps.iter_mut().chain(&mut piece.values)))?;
+        self.packs
+            .spill(self.packs_made - 1, pieces.flat_map(|piece| piece.run.gaps.iter_mut().chain(&mut piece.values)))?;
         self.resident = 0;
         Ok(())
     }
@@ -211,7 +217,8 @@ impl<K: Key> Work<K> {
     }
 
     fn remove_unused_packs(&self, task: &Task) -> Result<()> {
-        let needed: BTreeSet<u32> = self.blobs().filter_map(Blob::pack).chain(self.saved_packs.iter().flatten().copied()).collect();
+        let needed: BTreeSet<u32> =
+            self.blobs().filter_map(Blob::pack).chain(self.saved_packs.iter().flatten().copied()).collect();
         let on_disk = task.numbered(blob::EXTENSION)?.into_iter().filter_map(|pack| u32::try_from(pack).ok());
         on_disk.filter(|pack| !needed.contains(pack)).for_each(|pack| self.packs.remove(pack));
         Ok(())

@@ -68,7 +68,9 @@ impl Moves {
     }
 }
 
-pub fn tune(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
+pub fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
 
 /// The number of cells in the stride that is taken in steps.
 fn first_stride(game: &impl Placing) -> usize {
@@ -77,20 +79,20 @@ fn first_stride(game: &impl Placing) -> usize {
 
 /// The nodes and caches of a game's solve.
 pub fn shape(game: &impl Placing) -> Shape {
-        let pair_bits: fn(u32) -> (u32, u32) = match game.monotone() {
-            true => |id| (2 * id, 2 * id),
-            false => |id| (2 * id + 6, 2 * id),
-        };
-        Shape {
-            branches: 3,
-            constants: game.constants(),
-            expected_nodes: tune("NODES", game.expected_nodes()),
-            // The pairs, the order of the prefixes, and a checkpoint's copies.
-            state_bytes: 48 * 3u64.pow(first_stride(game) as u32),
-            narrow: CacheShape { per_node: tune("NARROW", 4.0), bits: |id| (2 * id + 3, id) },
-            wide: CacheShape { per_node: tune("WIDE", 0.7), bits: pair_bits },
-        }
+    let pair_bits: fn(u32) -> (u32, u32) = match game.monotone() {
+        true => |id| (2 * id, 2 * id),
+        false => |id| (2 * id + 6, 2 * id),
+    };
+    Shape {
+        branches: 3,
+        constants: game.constants(),
+        expected_nodes: tune("NODES", game.expected_nodes()),
+        // The pairs, the order of the prefixes, and a checkpoint's copies.
+        state_bytes: 48 * 3u64.pow(first_stride(game) as u32),
+        narrow: CacheShape { per_node: tune("NARROW", 4.0), bits: |id| (2 * id + 3, id) },
+        wide: CacheShape { per_node: tune("WIDE", 0.7), bits: pair_bits },
     }
+}
 
 /// The recipe: the first stride is taken in steps, and the others inside [`Subgame`].
 pub struct Solve<'a, P> {
@@ -102,7 +104,8 @@ pub struct Solve<'a, P> {
 impl<'a, P: Placing> Solve<'a, P> {
     pub fn new(game: &'a P) -> Solve<'a, P> {
         let first = first_stride(game);
-        let inner: Vec<usize> = std::env::var("STRIDES").unwrap_or("43222".into()).bytes().map(|b| (b - b'0') as usize).collect();
+        let inner: Vec<usize> =
+            std::env::var("STRIDES").unwrap_or("43222".into()).bytes().map(|b| (b - b'0') as usize).collect();
         let mut widths = [first].into_iter().chain(inner).chain(std::iter::repeat(1));
         let (mut strides, mut left) = (Vec::new(), game.cells());
         while let Some(width) = widths.next().filter(|_| left > 0 || strides.is_empty()) {
@@ -154,7 +157,14 @@ impl<P: Placing> Recipe<3> for Solve<'_, P> {
             let inner = Subgame { moves: &self.moves, strides: &self.strides[1..] };
             stride.settle(core, &inner, prefixes, &mut state.pairs)?;
             state.done += prefixes.len();
-            if tune("TRACE", 0.0) > 0.0 && state.done == tier.end { eprintln!("{} {:?} {}", state.done, std::time::SystemTime::now().duration_since(std::time::UNIX_EPOCH).unwrap().as_millis() % 1000000, core.store.nodes.len()); }
+            if tune("TRACE", 0.0) > 0.0 && state.done == tier.end {
+                eprintln!(
+                    "{} {:?} {}",
+                    state.done,
+                    std::time::SystemTime::now().duration_since(std::time::UNIX_EPOCH).unwrap().as_millis() % 1000000,
+                    core.store.nodes.len()
+                );
+            }
         } else {
             state.pairs = stride.gather(core, &state.pairs)?;
             return Ok(Next::Done);

@@ -98,7 +98,11 @@ impl Operation<3> for BestMove<'_> {
 
     #[inline(always)]
     fn triage(&self, f: NodeId) -> Triage<NodeId, NodeId, ()> {
-        if self.cells == 0 || f == self.best.weakest() { Triage::Known(self.best.weakest()) } else { Triage::Ask(f, ()) }
+        if self.cells == 0 || f == self.best.weakest() {
+            Triage::Known(self.best.weakest())
+        } else {
+            Triage::Ask(f, ())
+        }
     }
 
     #[inline(always)]

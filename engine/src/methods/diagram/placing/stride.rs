@@ -125,7 +125,8 @@ impl Stride {
         for base in (0..pairs.len()).step_by(self.prefixes.len()) {
             for &Prefix { index, empty } in prefixes {
                 let index = base + index as usize;
-                match (moves.monotone && self.facts & 3 != 0).then(|| known(pairs, index, empty, self.facts)).flatten() {
+                match (moves.monotone && self.facts & 3 != 0).then(|| known(pairs, index, empty, self.facts)).flatten()
+                {
                     Some(solution) => pairs[index] = solution,
                     None => open.push(Open::new(moves, pairs, index, empty, self.facts)),
                 }
@@ -135,13 +136,17 @@ impl Stride {
             let mut busy: Vec<&mut Open> = open.iter_mut().filter(|open| open.moves[side] != 0).collect();
             while !busy.is_empty() {
                 let next = |open: &mut &mut Open| {
-                    let digit = if self.facts & 16 != 0 { open.moves[side].trailing_zeros() } else { open.moves[side].ilog2() };
+                    let digit =
+                        if self.facts & 16 != 0 { open.moves[side].trailing_zeros() } else { open.moves[side].ilog2() };
                     open.moves[side] ^= 1 << digit;
                     pairs[filled(open.index, side, digit as usize)][1 - side]
                 };
                 let options = moves.before_move(core, side, busy.iter_mut().map(next).collect())?;
-                let requests: Vec<_> = busy.iter().zip(options).map(|(open, option)| [open.pair[side], option]).collect();
-                busy.iter_mut().zip(core.all(&moves.best[side], &requests)?).for_each(|(open, best)| open.pair[side] = best);
+                let requests: Vec<_> =
+                    busy.iter().zip(options).map(|(open, option)| [open.pair[side], option]).collect();
+                busy.iter_mut()
+                    .zip(core.all(&moves.best[side], &requests)?)
+                    .for_each(|(open, best)| open.pair[side] = best);
                 busy.retain(|open| open.moves[side] != 0);
             }
         }
@@ -159,18 +164,6 @@ fn known(pairs: &[Pair], index: usize, empty: u16, facts: u32) -> Option<Pair> {
     for digit in digits(empty) {
         if facts & 1 != 0 && pairs[filled(index, 0, digit)] == pairs[filled(index, 1, digit)] {
             return Some(pairs[filled(index, 0, digit)]);
-        }
-    }
-    if facts & 2 == 0 { return None; }
-    // Captured: if one stone on either of two cells is worth as much to a side as both, it can answer a move
-    // on one with the other, so it has both already.
-    for first in digits(empty) {
-        for second in digits(empty & ((1 << first) - 1)) {
-            let both = |a, b| pairs[filled(filled(index, a, first), b, second)];
-            let mixed = both(0, 1);
-            if mixed == both(1, 0) && (mixed == both(0, 0) || mixed == both(1, 1)) {
-                return Some(mixed);
-            }
         }
     }
     None
@@ -205,7 +198,9 @@ impl Open {
                 return;
             }
         }
-        if facts & 8 == 0 { return; }
+        if facts & 8 == 0 {
+            return;
+        }
         // Dominated: a move is no better than another after which its cell would add nothing.
         for better in digits(empty) {
             if self.moves[side] >> better & 1 == 0 {
