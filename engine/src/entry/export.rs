@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use rayon::prelude::*;
 
 use super::{
     Detail, Oracle,
@@ -76,8 +75,7 @@ pub(super) fn run<G: Notation>(
             for (number, positions) in chosen.chunks(round).enumerate() {
                 job.watch().check()?;
                 job.watch().advance("writing", (number * round) as f64 / chosen.len() as f64);
-                let batches = positions.par_chunks(BATCH).map(|batch| export.rendered(batch, render));
-                job.parallel(|| batches.collect::<Result<Vec<_>>>())?.into_iter().try_for_each(&mut emit)?;
+                job.map(positions.chunks(BATCH), |batch| export.rendered(batch, render))?.into_iter().try_for_each(&mut emit)?;
             }
         }
     }

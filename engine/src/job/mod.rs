@@ -6,12 +6,12 @@ mod peers;
 mod task;
 mod watch;
 
-use std::{num::NonZeroUsize, sync::Arc, time::Duration};
+use std::{num::NonZeroUsize, sync::{Arc, Mutex, PoisonError}, time::Duration};
 
 pub use machine::{default_memory, free_disk};
 pub use peers::Peers;
 pub(crate) use peers::{decode, encode};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use serde::Serialize;
 pub use task::Task;
 pub use watch::{Progress, Watch};
@@ -92,6 +92,28 @@ impl Job {
         self.pool.install(work)
     }
 
+    /// Does `work` on each item as a task of its own, and returns the results in order, or the first failure.
+    pub(crate) fn map<T: Send, R: Send>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        work: impl Fn(T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let slots: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+        self.each(slots.len(), &|place| {
+            let (item, result) = &mut *slots[place].lock().unwrap_or_else(PoisonError::into_inner);
+            item.take().map(&work).transpose().map(|done| *result = done)
+        })?;
+        Ok(slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect())
+    }
+
+    /// Does `work` for each number below `count`. It is not generic, so rayon's loop is compiled only once.
+    pub(crate) fn each(&self, count: usize, work: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
+        match count {
+            1 => work(0),
+            _ => self.pool.install(|| (0..count).into_par_iter().with_max_len(1 + count / 4096).try_for_each(work)),
+        }
+    }
+
     /// The bytes that a solver may allocate.
     pub(crate) fn usable_memory(&self) -> u64 {
         let transport = if self.peers.is_some() { OVERHEAD_BYTES } else { 0 };
@@ -103,6 +125,11 @@ impl Job {
         let budget = bytesize::ByteSize(self.memory);
         Error::Exhausted(format!("out of memory: {what} cannot fit in {budget}; raise --memory"))
     }
+}
+
+/// The sum of `work` over the numbers below `count`, on the threads of the job that this is running on.
+pub(crate) fn sum(count: usize, work: &(dyn Fn(usize) -> Result<u64> + Sync)) -> Result<u64> {
+    (0..count).into_par_iter().map(work).sum()
 }
 
 /// An estimate of what a solve needs.

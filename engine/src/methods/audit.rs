@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use num_bigint::BigUint;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Listing, Reader, sample::Draws, step_values};
@@ -82,7 +81,7 @@ impl<G: Notation> Auditor<'_, G> {
             job.watch().advance("checking values", done.fetch_add(1, Ordering::Relaxed) as f64 / batches as f64);
             self.check(&batch(number)?)
         };
-        job.parallel(|| (0..batches).into_par_iter().try_for_each(check))?;
+        job.each(batches, &check)?;
         Ok(Audit::exhaustive("every position's value is the best of its moves"))
     }
 
@@ -102,6 +101,6 @@ impl<G: Notation> Auditor<'_, G> {
             }
             self.check(&positions).map(|()| positions.len() as u64)
         };
-        job.parallel(|| slots.par_chunks(128).map(share).sum())
+        Ok(job.map(slots.chunks(128), share)?.iter().sum())
     }
 }

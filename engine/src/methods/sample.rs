@@ -4,7 +4,6 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use rand::{Rng, RngExt, SeedableRng, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Listing;
@@ -66,8 +65,7 @@ pub fn scan<G: Game, T: Send>(
         };
         let starts: Vec<_> = starts.collect();
         first += starts.len() * SCAN_SLOTS;
-        let batches: Vec<T> = job.parallel(|| starts.into_par_iter().map(read).collect::<Result<_>>())?;
-        batches.into_iter().try_for_each(&mut each)?;
+        job.map(starts, read)?.into_iter().try_for_each(&mut each)?;
     }
     Ok(())
 }
@@ -100,9 +98,9 @@ pub fn sample<G: Game>(
         }
         let batch: Vec<BigUint> = draws.by_ref().take(DRAW_SLOTS.min(8 * wanted + drawn as usize)).collect();
         let test = |slot: &BigUint| sieve(listing.positions(slot, 1)?);
-        let passed: Vec<_> = job.parallel(|| batch.par_iter().map(test).collect::<Result<_>>())?;
+        let passed = job.map(batch.chunks(64), |slots| slots.iter().map(test).collect::<Result<Vec<_>>>())?;
         drawn += batch.len() as u64;
-        for (slot, found) in batch.into_iter().zip(passed) {
+        for (slot, found) in batch.into_iter().zip(passed.into_iter().flatten()) {
             misses += 1;
             if !found.is_empty() && seen.insert(slot) {
                 chosen.extend(found);

@@ -9,7 +9,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::methods::diagram::{Batch, Core, Flow, NodeId, Operation, Triage};
+use crate::methods::diagram::{Core, Flow, NodeId, Operation, Triage};
 
 /// The branches: whose the next card is.
 pub const FOLLOWER: usize = 0;
@@ -117,7 +117,7 @@ pub fn make(
     wanted: impl Iterator<Item = (usize, [Edge; 2], [u8; 2])>,
     answers: &mut [Edge],
 ) -> Flow<()> {
-    let (mut nodes, mut places) = (Batch::new(), Batch::new());
+    let (mut nodes, mut places) = (Vec::with_capacity(answers.len()), Vec::with_capacity(answers.len()));
     for (place, branches, left) in wanted {
         if branches[0].is_none() && branches[1].is_none() {
             answers[place] = Edge::NONE;
@@ -194,15 +194,14 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
     }
 
     fn expand(&self, core: &Core<3>, requests: &[[Edge; 2]], answers: &mut [Edge]) -> Flow<()> {
-        let (mut children, mut results) = (Batch::<[[Edge; 2]; 2]>::new(), Batch::<[Edge; 2]>::new());
-        for &[f, g] in requests {
+        let branches = |[f, g]: &[Edge; 2]| {
             let (f, g) = (f.branches(core), g.branches(core));
-            children.push([[f[0], g[0]], [f[1], g[1]]]);
-            results.push([Edge::NONE; 2]);
-        }
+            [[f[0], g[0]], [f[1], g[1]]]
+        };
+        let (children, mut results) = (requests.iter().map(branches).collect::<Vec<_>>(), vec![[Edge::NONE; 2]; requests.len()]);
         core.apply(self, children.as_flattened(), results.as_flattened_mut())?;
         // Most return an operand, and need no visit to the unique table.
-        let mut fresh = Batch::new();
+        let mut fresh = Vec::with_capacity(requests.len());
         for (place, ((operands, children), result)) in requests.iter().zip(&children).zip(&results).enumerate() {
             let is = |side: usize| (0..2).all(|branch| result[branch].pack() == children[branch][side].pack());
             match (0..2).find(|&side| is(side)) {
@@ -243,7 +242,7 @@ impl Operation<3> for Swap {
     }
 
     fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
-        let children: Batch<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
+        let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
         let results = core.all(self, children.as_flattened())?;
         let swapped =
             |(place, f): (usize, &Edge)| (place, [results[2 * place + 1], results[2 * place]], [f.left[1], f.left[0]]);

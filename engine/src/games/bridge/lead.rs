@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::edge::{Combine, Edge, FOLLOWER, LEADER, edges_are_answers, key, make};
-use crate::methods::diagram::{Batch, Core, Flow, Operation, Triage};
+use crate::methods::diagram::{Core, Flow, Operation, Triage};
 
 /// A function of the deal without the follower's lowest card.
 pub struct Duck;
@@ -38,7 +38,7 @@ impl Operation<3> for Duck {
     }
 
     fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
-        let children: Batch<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
+        let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
         let results = core.all(self, children.as_flattened())?;
         let ducked = |(place, &f): (usize, &Edge)| {
             let follower = if f.left[FOLLOWER] == 0 { f } else { results[2 * place + FOLLOWER] };
@@ -73,6 +73,7 @@ pub fn normal([won, lost]: Outcomes) -> Outcomes {
 impl Operation<3> for Lead<'_> {
     type Request = Outcomes;
     const GRAIN: usize = 2;
+    fn batch(&self, core: &Core<3>) -> usize { core.tunes[1] }
     edges_are_answers!();
 
     #[inline(always)]
@@ -104,26 +105,26 @@ impl Operation<3> for Lead<'_> {
     }
 
     fn expand(&self, core: &Core<3>, requests: &[Outcomes], answers: &mut [Edge]) -> Flow<()> {
-        let children: Batch<[Outcomes; 2]> = requests.iter().map(|&request| branches(core, request)).collect();
-        let mut later: Batch<[Edge; 2]> = requests.iter().map(|_| [Edge::NONE; 2]).collect();
+        let children: Vec<[Outcomes; 2]> = requests.iter().map(|&request| branches(core, request)).collect();
+        let mut later: Vec<[Edge; 2]> = requests.iter().map(|_| [Edge::NONE; 2]).collect();
         core.apply(self, children.as_flattened(), later.as_flattened_mut())?;
         later.iter().for_each(|later| core.prefetch(later[FOLLOWER].node));
-        let won: Batch<Edge> = children.iter().map(|children| children[FOLLOWER][0]).collect();
+        let won: Vec<Edge> = children.iter().map(|children| children[FOLLOWER][0]).collect();
         let mut best = won.clone();
         core.apply(&Duck, &won, &mut best)?;
 
         // After a follower's card and then a leader's, that card may be led: it is covered, or the follower ducks.
-        let mut under: Batch<[Edge; 2]> = later.iter().map(|later| later[FOLLOWER].branches(core)).collect();
+        let mut under: Vec<[Edge; 2]> = later.iter().map(|later| later[FOLLOWER].branches(core)).collect();
         let replies = requests.iter().zip(&best).zip(&under).map(|((&[_, lost], &ducked), under)| {
             let is_useless = under[LEADER].is_above(lost) || (!ducked.is_none() && under[LEADER].is_above(ducked));
             if is_useless { [Edge::NONE; 2] } else { [lost, ducked] }
         });
-        let mut pairs: Batch<[Edge; 2]> = replies.collect();
+        let mut pairs: Vec<[Edge; 2]> = replies.collect();
         core.apply(&Combine::<false>, &pairs, &mut best)?;
         pairs.iter_mut().zip(&under).zip(&best).for_each(|((pair, under), &here)| *pair = [under[LEADER], here]);
         core.apply(&Combine::<true>, &pairs, &mut best)?;
 
-        let mut changed = Batch::new();
+        let mut changed = Vec::with_capacity(requests.len());
         for (place, (under, &best)) in under.iter_mut().zip(&best).enumerate() {
             if std::mem::replace(&mut under[LEADER], best).pack() != best.pack() {
                 changed.push(place);

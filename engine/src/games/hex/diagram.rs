@@ -16,7 +16,7 @@ use crate::{
     methods::{
         Reader, Solver,
         diagram::{
-            self, Core, Flow, Join, NodeId, Roots,
+            self, Core, Flow, Join, NodeId, Operands, Roots,
             placing::{Pair, Placing, Solve},
         },
     },
@@ -125,8 +125,9 @@ impl<const W: usize> Placing for Region<W> {
         }
         // `steps` leaves a count of 0 alone, so that a finished game stays so. A side that is not joined yet lasts for
         // at least one stone, which covers the move that joins it.
-        let black = core.one(&Join::max(top + 1), [ends[BLACK], self.joined(BLACK, [1, 0], core)?])?;
-        let white = core.one(&Join::min(top + 1), [ends[WHITE], self.joined(WHITE, [top - 1, top], core)?])?;
+        let join = Join { constants: top + 1 };
+        let black = core.one(&join, Operands::max(ends[BLACK], self.joined(BLACK, [1, 0], core)?))?;
+        let white = core.one(&join, Operands::new(true, ends[WHITE], self.joined(WHITE, [top - 1, top], core)?))?;
         Ok([black, white])
     }
 

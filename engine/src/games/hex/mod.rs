@@ -3,16 +3,18 @@
 mod bitboard;
 mod connection;
 mod diagram;
+mod index;
 mod notation;
 mod reader;
 mod report;
 mod rules;
 
+pub use index::HexIndex;
 pub use rules::{Cell, Hex, MAX_SIDE, Position};
 
 use crate::{
     entry::{AnyGame, Entry, Family, Request},
-    methods::sweep::Sweep,
+    methods::sweep::{IndexedSweep, Sweep},
     rules::Result,
 };
 
@@ -44,6 +46,6 @@ impl<const W: usize> Hex<W> {
         let smaller =
             (rows * columns > 0).then(|| format!("hex:{rows}x{columns}{}", super::misere_suffix(self.is_misere())));
         let entry = Entry::new(self).with(diagram::Diagram).smaller(smaller);
-        if W == 1 { entry.with(Sweep) } else { entry }
+        if W == 1 { entry.with(IndexedSweep).with(Sweep) } else { entry }
     }
 }

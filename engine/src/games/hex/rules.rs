@@ -2,7 +2,7 @@
 
 use super::bitboard::Bitboard;
 use crate::{
-    games::subsets::binomial,
+    games::subsets::{binomial, members},
     methods::sweep::Keyed,
     rules::{Error, Game, Result, Step, Value},
 };
@@ -41,12 +41,12 @@ impl<const W: usize> Position<W> {
         Position { stones, white_to_move: mover == WHITE }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn mover(&self) -> usize {
         usize::from(self.white_to_move)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn filled(&self) -> Bitboard<W> {
         self.stones[BLACK] | self.stones[WHITE]
     }
@@ -99,7 +99,7 @@ impl<const W: usize> Hex<W> {
     }
 
     /// These cells, and those that touch them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn around(&self, cells: Bitboard<W>) -> Bitboard<W> {
         let [first_column, last_column] = self.edges[WHITE];
         let (left, right) = (cells | (cells & !first_column) >> 1, cells | (cells & !last_column) << 1);
@@ -107,7 +107,7 @@ impl<const W: usize> Hex<W> {
     }
 
     /// The `stones` that are connected to any among `seeds`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flood(&self, seeds: Bitboard<W>, stones: Bitboard<W>) -> Bitboard<W> {
         let mut reached = seeds & stones;
         loop {
@@ -119,14 +119,14 @@ impl<const W: usize> Hex<W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_joined(&self, at: &Position<W>, side: usize) -> bool {
         let ([near, far], stones) = (self.edges[side], at.stones[side]);
         !(stones & far).is_empty() && !(self.flood(near, stones) & far).is_empty()
     }
 
     /// The board turned half round, which keeps each side's edges.
-    #[inline]
+    #[inline(always)]
     fn turned(&self, at: &Position<W>) -> Position<W> {
         let turn = |stones: Bitboard<W>| match W {
             1 => Bitboard::from_word(stones.0[0].reverse_bits() >> (64 - self.cells())),
@@ -144,25 +144,29 @@ impl<const W: usize> Game for Hex<W> {
         Some(self.empty_board())
     }
 
-    #[inline]
+    #[inline(always)]
     fn end(&self, at: &Position<W>) -> Option<Value> {
         let joined = [BLACK, WHITE].into_iter().find(|&side| self.is_joined(at, side))?;
         Some(Value::after(if (joined == at.mover()) != self.misere { 1 } else { -1 }, 0))
     }
 
-    #[inline]
+    #[inline(always)]
     fn moves(&self, at: &Position<W>, mut each: impl FnMut(Cell)) {
-        self.empty_cells(at).cells().for_each(|cell| each(Cell(cell as u16)));
+        for (word, cells) in self.empty_cells(at).0.into_iter().enumerate() {
+            for bit in members(cells) {
+                each(Cell((64 * word + bit) as u16));
+            }
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn play(&self, at: &Position<W>, Cell(cell): Cell) -> Step<Position<W>> {
-        let mut stones = at.stones;
-        stones[at.mover()] = stones[at.mover()].with(cell.into());
+        let [black, white] = at.stones;
+        let stones = if at.white_to_move { [black, white.with(cell.into())] } else { [black.with(cell.into()), white] };
         Step::turn(Position { stones, white_to_move: !at.white_to_move })
     }
 
-    #[inline]
+    #[inline(always)]
     fn twins(&self, at: &Position<W>, each: impl FnMut(Position<W>)) {
         Some(self.turned(at)).filter(|twin| twin != at).into_iter().for_each(each);
     }
@@ -174,7 +178,7 @@ impl<const W: usize> Game for Hex<W> {
 impl<const W: usize> Keyed for Hex<W> {
     type Key = u64;
 
-    #[inline]
+    #[inline(always)]
     fn key(&self, at: &Position<W>) -> Option<u64> {
         let cells = Some(self.cells()).filter(|&cells| cells < 32)?;
         let stones = at.stones[WHITE].0[0] << cells | at.stones[BLACK].0[0];
@@ -184,7 +188,7 @@ impl<const W: usize> Keyed for Hex<W> {
         Some(u64::from(at.white_to_move) << (2 * cells) | stones.min(turned))
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, key: u64) -> Option<Position<W>> {
         let cells = Some(self.cells()).filter(|&cells| cells < 32)?;
         let stones = [key, key >> cells].map(|word| Bitboard::from_word(word) & self.all);
@@ -193,7 +197,7 @@ impl<const W: usize> Keyed for Hex<W> {
             .then_some(Position { stones, white_to_move: key >> (2 * cells) != 0 })
     }
 
-    #[inline]
+    #[inline(always)]
     fn tier(&self, at: &Position<W>) -> u32 {
         at.filled().count()
     }

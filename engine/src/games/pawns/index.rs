@@ -52,9 +52,13 @@ struct Row {
 impl<B: Key> Indexed for Pawns<B> {
     type Index = PawnIndex<B>;
 
-    fn index(&self, pieces: u32) -> Result<PawnIndex<B>> {
+    fn has_index(&self, pieces: Option<u32>) -> bool {
+        pieces.is_some()
+    }
+
+    fn index(&self, pieces: Option<u32>) -> Result<PawnIndex<B>> {
         let (ranks, files) = (self.ranks, self.files);
-        let (pieces, rows) = ((pieces as usize).min(ranks * files), 2 * (ranks - 1));
+        let (pieces, rows) = ((pieces.unwrap_or(u32::MAX) as usize).min(ranks * files), 2 * (ranks - 1));
         let mut choose = vec![0u64; ((rows + pieces).max(files) + 1) * (pieces + 1)];
         for place in 0..choose.len() {
             choose[place] = match (place / (pieces + 1), place % (pieces + 1)) {
@@ -183,6 +187,10 @@ impl<B: Key> PawnIndex<B> {
 
 impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
     const FOLDED: usize = 2;
+
+    fn population(&self) -> String {
+        format!("every placement of up to {} pawns with none across the board, either side to move", self.pieces)
+    }
 
     fn tiers(&self) -> &[IndexTier] {
         &self.tiers

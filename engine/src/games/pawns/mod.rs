@@ -19,7 +19,7 @@ pub use rules::{Move, Pawns, Position};
 
 use crate::{
     entry::{AnyGame, Entry, Family, Request},
-    methods::sweep::{Endgames, Key, Sweep},
+    methods::sweep::{IndexedSweep, Key, Sweep},
     rules::{Error, Result},
 };
 
@@ -64,7 +64,7 @@ impl<B: Key> Pawns<B> {
         let (ranks, files) = (self.ranks, self.files);
         let entry = Entry::new(self).smaller(smaller(ranks, files));
         let entry = if ranks == 3 { entry.with(diagram::Diagram).served_by(Some(ANY.into())) } else { entry };
-        entry.with(Sweep).with(Endgames)
+        entry.with(Sweep).with(IndexedSweep)
     }
 }
 

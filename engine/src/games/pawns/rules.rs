@@ -160,7 +160,9 @@ impl<B: Key> Game for Pawns<B> {
         let ahead = if at.black_to_move { self.files.wrapping_neg() } else { self.files };
         for (pawns, aside) in self.movers(at, at.pawns[at.mover()]).into_iter().zip([usize::MAX, 0, 1]) {
             let step = ahead.wrapping_add(aside);
-            members(pawns).for_each(|from| each(Move { from: from as u8, to: from.wrapping_add(step) as u8 }));
+            for from in members(pawns) {
+                each(Move { from: from as u8, to: from.wrapping_add(step) as u8 });
+            }
         }
     }
 

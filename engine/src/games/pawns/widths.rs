@@ -12,7 +12,7 @@ use super::{
     proof,
 };
 use crate::methods::diagram::{
-    Batch, CacheShape, Core, Flow, Halt, Join, Next, NodeId, Operation, Recipe, Relabel, Roots, Shape, Triage,
+    CacheShape, Core, Flow, Halt, Join, Next, NodeId, Operands, Operation, Recipe, Relabel, Roots, Shape, Triage,
     ids_are_answers, key,
 };
 use crate::rules::Error;
@@ -148,7 +148,7 @@ impl Operation<LETTERS> for BestMove {
     }
 
     fn expand(&self, core: &Core<LETTERS>, requests: &[NodeId], answers: &mut [NodeId]) -> Flow<()> {
-        let (max, nodes) = (Join::max(CONSTANTS), requests.iter().map(|&f| core.node(f)).collect::<Batch<_>>());
+        let (max, nodes) = (Join { constants: CONSTANTS }, requests.iter().map(|&f| core.node(f)).collect::<Vec<_>>());
         nodes.as_flattened().iter().for_each(|&child| core.prefetch(child));
         let files = || nodes.iter().flat_map(|node| (0..LETTERS).map(move |letter| (node, letter)));
 
@@ -170,16 +170,16 @@ impl Operation<LETTERS> for BestMove {
                 let (left_home, retaken) =
                     (after(here & !OWN_HOME, here & OWN_HOME != 0), after(here ^ TAKEN, here & ENEMY_MIDDLE != 0));
                 std::array::from_fn(|next| match crosses(here, next) || crosses(next, here) {
-                    true => [CROSSES; 2],
-                    false => [
+                    true => Operands::max(CROSSES, BLANK),
+                    false => Operands::max(
                         if takes(here, next) { left_home[next ^ TAKEN] } else { BLANK },
                         if takes(next, here) { retaken[next ^ OWN_HOME] } else { BLANK },
-                    ],
+                    ),
                 })
             };
             let mut across = vec![BLANK; best.len()];
             core.rebuild(&max, &files().map(captures).collect::<Vec<_>>(), &mut across)?;
-            best = core.all(&max, &best.into_iter().zip(across).map(Into::into).collect::<Vec<_>>())?;
+            best = core.all(&max, &best.into_iter().zip(across).map(|(f, g)| Operands::max(f, g)).collect::<Vec<_>>())?;
 
             let needed = nodes
                 .as_flattened()
@@ -187,7 +187,7 @@ impl Operation<LETTERS> for BestMove {
                 .zip(&best)
                 .map(|(&child, &best)| if best == CROSSES { BLANK } else { child });
             let later = core.all(&BestMove { files: self.files - 1 }, &needed.collect::<Vec<_>>())?;
-            best = core.all(&max, &best.into_iter().zip(later).map(Into::into).collect::<Vec<_>>())?;
+            best = core.all(&max, &best.into_iter().zip(later).map(|(f, g)| Operands::max(f, g)).collect::<Vec<_>>())?;
         }
         core.make(best.as_chunks().0, |place, id| answers[place] = id)
     }

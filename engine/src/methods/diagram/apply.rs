@@ -1,8 +1,6 @@
 //! The one loop that runs every operation: triage, probe the cache, drop repeats, expand, remember.
 
-use std::sync::atomic::Ordering::Relaxed;
-
-use arrayvec::ArrayVec;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{
     Flow, Halt, NodeId,
@@ -11,13 +9,8 @@ use super::{
 };
 use crate::job::Watch;
 
-/// The most requests that one expansion is given.
-pub const BATCH: usize = 256;
-/// The most requests that are probed together. Most are trivial or known, so it is a few batches.
-const CHUNK: usize = 4 * BATCH;
-
-/// Something for each request of an expansion, kept on the stack.
-pub type Batch<T> = ArrayVec<T, BATCH>;
+/// Loads that are prefetched together. More would be evicted before their use.
+pub const PREFETCHES: usize = 512;
 
 /// What an operation makes of a request without reading a node.
 pub enum Triage<A, R, S> {
@@ -36,6 +29,8 @@ pub trait Operation<const N: usize>: Sync {
 
     /// Whether its answers go in the two-word cache.
     const WIDE: bool;
+    /// The most requests that one expansion is given.
+    fn batch(&self, core: &Core<N>) -> usize { core.tunes[0] }
     /// The fewest expansions that are worth handing to an idle thread.
     const GRAIN: usize;
 
@@ -56,8 +51,19 @@ pub trait Operation<const N: usize>: Sync {
     /// Starts to load the nodes that expanding this request will read.
     fn prefetch(&self, core: &Core<N>, request: Self::Request);
 
-    /// Works out the answers to at most [`BATCH`] requests, by applying operations to all their children together.
+    /// Works out the answers to a batch of requests, by applying operations to all their children together.
     fn expand(&self, core: &Core<N>, requests: &[Self::Request], answers: &mut [Self::Answer]) -> Flow<()>;
+}
+
+/// A request that is not trivial.
+#[derive(Clone, Copy)]
+struct Asked<R, S> {
+    probe: Probe,
+    request: R,
+    /// Its place among the requests, and if it misses, among the expansions.
+    place: u32,
+    miss: u32,
+    shift: S,
 }
 
 /// A store and its caches. Any number of threads may apply operations to it at once.
@@ -67,9 +73,12 @@ pub struct Core<'a, const N: usize> {
     pub(super) wide: Cache<2>,
     /// Every id fits in this many bits.
     pub(super) bits: u32,
+    pub tunes: [usize; 4],
     pub(super) watch: &'a Watch,
     /// Requests expanded, by thread.
     pub(super) expanded: Vec<Alone>,
+    /// About how many threads are at work.
+    pub(super) busy: Alone,
 }
 
 impl<const N: usize> Core<'_, N> {
@@ -113,8 +122,8 @@ impl<const N: usize> Core<'_, N> {
     /// Writes the answer to each request in the same place of `answers`.
     #[inline]
     pub fn apply<O: Operation<N>>(&self, op: &O, requests: &[O::Request], answers: &mut [O::Answer]) -> Flow<()> {
-        if requests.len() > CHUNK {
-            halve(requests, answers, |requests, answers| self.apply(op, requests, answers))
+        if requests.len() > 4 * op.batch(self) {
+            self.halve(requests, answers, &|requests, answers| self.apply(op, requests, answers))
         } else if requests.is_empty() {
             Ok(())
         } else if O::WIDE {
@@ -132,12 +141,12 @@ impl<const N: usize> Core<'_, N> {
         requests: &[O::Request],
         answers: &mut [O::Answer],
     ) -> Flow<()> {
-        let mut asked = ArrayVec::<(Probe, O::Request, u16, O::Shift), CHUNK>::new();
+        let mut asked = Vec::with_capacity(requests.len());
         for (place, (&request, answer)) in requests.iter().zip(answers.iter_mut()).enumerate() {
             match op.triage(request) {
                 Triage::Known(known) => *answer = known,
                 Triage::Ask(request, shift) => {
-                    asked.push((cache.probe(op.key(request, self.bits)), request, place as u16, shift));
+                    asked.push(Asked { probe: cache.probe(op.key(request, self.bits)), request, place: place as u32, miss: 0, shift });
                 }
             }
         }
@@ -145,61 +154,85 @@ impl<const N: usize> Core<'_, N> {
             return Ok(());
         }
 
-        // `recent` finds most repeats: it holds, by slot, the number of the last distinct miss.
-        let mut recent = ArrayVec::<u16, { 2 * CHUNK }>::new();
-        recent.extend(std::iter::repeat_n(u16::MAX, (2 * asked.len()).next_power_of_two()));
-        let mask = recent.len() - 1;
-        let (mut misses, mut probes) = (ArrayVec::<O::Request, CHUNK>::new(), ArrayVec::<Probe, CHUNK>::new());
-        let mut waiting = ArrayVec::<(u16, u16, O::Shift), CHUNK>::new();
-        for &(probe, request, place, shift) in &asked {
-            if let Some(packed) = cache.get(probe) {
-                answers[usize::from(place)] = op.adjust(op.unpack(request, packed, self.bits), shift);
+        // The requests that must wait move to the front. `recent` finds most repeats among them: it holds, by slot, the
+        // place of the last that was new.
+        let mut recent = vec![u32::MAX; asked.len().next_power_of_two()];
+        let (mask, mut misses, mut waiting) = (recent.len() - 1, Vec::with_capacity(asked.len()), 0);
+        for next in 0..asked.len() {
+            let mut one = asked[next];
+            if let Some(packed) = cache.get(one.probe) {
+                answers[one.place as usize] = op.adjust(op.unpack(one.request, packed, self.bits), one.shift);
                 continue;
             }
-            let miss = &mut recent[probe.slot & mask];
-            if probes.get(usize::from(*miss)) != Some(&probe) {
-                *miss = probes.len() as u16;
-                op.prefetch(self, request);
-                probes.push(probe);
-                misses.push(request);
+            let last = &mut recent[one.probe.slot & mask];
+            match asked.get(*last as usize).filter(|earlier| earlier.probe == one.probe) {
+                Some(earlier) => one.miss = earlier.miss,
+                None => {
+                    (*last, one.miss) = (waiting as u32, misses.len() as u32);
+                    op.prefetch(self, one.request);
+                    misses.push(one.request);
+                }
             }
-            waiting.push((place, *miss, shift));
+            asked[waiting] = one;
+            waiting += 1;
         }
-        if misses.is_empty() {
+        if waiting == 0 {
             return Ok(());
         }
+        drop(recent);
 
-        let mut found = ArrayVec::<O::Answer, CHUNK>::new();
-        found.extend(std::iter::repeat_n(O::Answer::default(), misses.len()));
+        let mut found = vec![O::Answer::default(); misses.len()];
         self.expand(op, &misses, &mut found)?;
-        probes.iter().zip(&found).for_each(|(&probe, &answer)| cache.put(probe, op.pack(answer, self.bits)));
-        for &(place, miss, shift) in &waiting {
-            answers[usize::from(place)] = op.adjust(found[usize::from(miss)], shift);
+        for one in &asked[..waiting] {
+            let answer = found[one.miss as usize];
+            cache.put(one.probe, op.pack(answer, self.bits));
+            answers[one.place as usize] = op.adjust(answer, one.shift);
         }
         Ok(())
     }
 
     fn expand<O: Operation<N>>(&self, op: &O, requests: &[O::Request], answers: &mut [O::Answer]) -> Flow<()> {
-        // An empty queue means that a thread has taken, or is about to want, the last piece offered.
-        let hungry = || self.expanded.len() > 1 && rayon_core::current_thread_has_pending_tasks() == Some(false);
-        if requests.len() > BATCH || (requests.len() >= 2 * O::GRAIN && hungry()) {
-            return halve(requests, answers, |requests, answers| self.expand(op, requests, answers));
+        // Small batches wait on memory, so they are split only for a thread that is idle and has nothing on offer.
+        let hungry = || self.busy.0.load(Relaxed) < self.expanded.len() && rayon_core::current_thread_has_pending_tasks() == Some(false);
+        if requests.len() > op.batch(self) || (requests.len() >= 2 * O::GRAIN && hungry()) {
+            return self.halve(requests, answers, &|requests, answers| self.expand(op, requests, answers));
         }
         self.watch.check().map_err(|_| Halt::Stopped)?;
         if let Some(Alone(count)) = self.expanded.get(rayon::current_thread_index().unwrap_or(0)) {
-            count.store(count.load(Relaxed) + requests.len(), Relaxed);
+            count.store(count.load(Relaxed) + if self.tunes[3] == 1 { 1 } else { requests.len() }, Relaxed);
         }
         op.expand(self, requests, answers)
     }
+
+    /// Offers half of the work to another thread, and keeps count of the threads that are at work.
+    fn halve<R: Sync, A: Send>(&self, requests: &[R], answers: &mut [A], work: &Work<R, A>) -> Flow<()> {
+        let (first, second) = requests.split_at(requests.len() / 2);
+        let (first_answers, second_answers) = answers.split_at_mut(first.len());
+        let (stolen, busy) = (AtomicBool::new(false), &self.busy.0);
+        let ((first, waits), second) = rayon::join_context(
+            |_| {
+                let (done, waits) = (work(first, first_answers), stolen.load(Relaxed));
+                if waits {
+                    busy.fetch_sub(1, Relaxed);
+                }
+                (done, waits)
+            },
+            |context| {
+                if !context.migrated() {
+                    return work(second, second_answers);
+                }
+                stolen.store(true, Relaxed);
+                busy.fetch_add(1, Relaxed);
+                let done = work(second, second_answers);
+                busy.fetch_sub(1, Relaxed);
+                done
+            },
+        );
+        if waits {
+            busy.fetch_add(1, Relaxed);
+        }
+        first.and(second)
+    }
 }
 
-fn halve<R: Sync, A: Send>(
-    requests: &[R],
-    answers: &mut [A],
-    work: impl Fn(&[R], &mut [A]) -> Flow<()> + Sync,
-) -> Flow<()> {
-    let (first, second) = requests.split_at(requests.len() / 2);
-    let (first_answers, second_answers) = answers.split_at_mut(first.len());
-    let (first, second) = rayon::join(|| work(first, first_answers), || work(second, second_answers));
-    first.and(second)
-}
+type Work<'a, R, A> = dyn Fn(&[R], &mut [A]) -> Flow<()> + Sync + 'a;

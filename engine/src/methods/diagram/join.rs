@@ -2,7 +2,7 @@
 //!
 //! Their keys are `| operand or parameter | 3 bits: operation | operand |`. These take operations 0 to 2.
 
-use super::{Batch, Core, Flow, NodeId, Operation, Triage};
+use super::{Core, Flow, NodeId, Operation, Triage};
 
 /// The key of a one-word cache entry. `parameter` must fit in an id's bits, or in what the recipe's shape allows.
 #[inline(always)]
@@ -10,90 +10,93 @@ pub fn key(parameter: u32, operation: u32, operand: NodeId, bits: u32) -> u128 {
     u128::from(u64::from(parameter) << 3 | u64::from(operation)) << (bits % 64) | u128::from(operand)
 }
 
-/// The greater, or the lesser, of two functions at each word.
+/// The greater, or the lesser, of two functions at each word. One batch may hold both kinds.
 pub struct Join {
-    constants: u32,
-    /// The constant that decides the result, whatever the other operand is.
-    strongest: NodeId,
-    /// The constant that leaves the other operand as it is.
-    weakest: NodeId,
+    /// The number of constants.
+    pub constants: u32,
+}
+
+/// Two functions to join. The top bit of the second says that the lesser is wanted.
+#[derive(Clone, Copy)]
+pub struct Operands(NodeId, u32);
+
+const LESSER: u32 = 1 << 31;
+
+impl Operands {
+    #[inline(always)]
+    pub fn new(lesser: bool, f: NodeId, g: NodeId) -> Operands {
+        Operands(f, g | if lesser { LESSER } else { 0 })
+    }
+
+    #[inline(always)]
+    pub fn max(f: NodeId, g: NodeId) -> Operands {
+        Operands(f, g)
+    }
+
+    #[inline(always)]
+    fn ids(self) -> [NodeId; 2] {
+        [self.0, self.1 & !LESSER]
+    }
 }
 
 impl Join {
-    pub fn max(constants: u32) -> Join {
-        Join { constants, strongest: constants - 1, weakest: 0 }
-    }
-
-    pub fn min(constants: u32) -> Join {
-        Join { constants, strongest: 0, weakest: constants - 1 }
-    }
-
-    pub fn strongest(&self) -> NodeId {
-        self.strongest
-    }
-
-    pub fn weakest(&self) -> NodeId {
-        self.weakest
+    /// The constant that leaves the other operand of such a join as it is.
+    #[inline(always)]
+    pub fn neutral(&self, lesser: bool) -> NodeId {
+        if lesser { self.constants - 1 } else { 0 }
     }
 }
 
 impl<const N: usize> Operation<N> for Join {
-    type Request = [NodeId; 2];
+    type Request = Operands;
     type Answer = NodeId;
     type Shift = ();
     const WIDE: bool = false;
     const GRAIN: usize = 16;
 
     #[inline(always)]
-    fn triage(&self, [f, g]: [NodeId; 2]) -> Triage<NodeId, [NodeId; 2], ()> {
+    fn triage(&self, operands: Operands) -> Triage<NodeId, Operands, ()> {
+        let ([f, g], top) = (operands.ids(), self.constants - 1);
         let (f, g) = (f.min(g), f.max(g));
-        if f == g || f == self.weakest {
-            Triage::Known(g)
-        } else if f == self.strongest {
-            Triage::Known(f)
-        } else if g < self.constants {
-            Triage::Known(if self.strongest == 0 { f } else { g })
+        // Then `f` is nowhere above `g`, unless it is the top constant.
+        if (f == g) | (f == 0) | (f == top) | (g <= top) {
+            Triage::Known(if (f == top) == (operands.1 < LESSER) { f } else { g })
         } else {
-            Triage::Ask([f, g], ())
+            Triage::Ask(Operands(f, g | operands.1 & LESSER), ())
         }
     }
 
     #[inline(always)]
-    fn key(&self, [f, g]: [NodeId; 2], bits: u32) -> u128 {
-        key(f, u32::from(self.strongest == 0), g, bits)
+    fn key(&self, operands: Operands, bits: u32) -> u128 {
+        key(operands.0, operands.1 / LESSER, operands.ids()[1], bits)
     }
 
     ids_are_answers!();
 
     #[inline(always)]
-    fn prefetch(&self, core: &Core<N>, [f, g]: [NodeId; 2]) {
-        core.prefetch(f);
-        core.prefetch(g);
+    fn prefetch(&self, core: &Core<N>, operands: Operands) {
+        operands.ids().into_iter().for_each(|f| core.prefetch(f));
     }
 
-    fn expand(&self, core: &Core<N>, requests: &[[NodeId; 2]], answers: &mut [NodeId]) -> Flow<()> {
-        let mut children = Batch::<[[NodeId; 2]; N]>::new();
-        let mut results = Batch::<[NodeId; N]>::new();
-        for &[f, g] in requests {
-            let (f, g) = (core.node(f), core.node(g));
-            children.push(std::array::from_fn(|branch| [f[branch], g[branch]]));
-            results.push([0; N]);
-        }
+    fn expand(&self, core: &Core<N>, requests: &[Operands], answers: &mut [NodeId]) -> Flow<()> {
+        let branches = |operands: &Operands| {
+            let [f, g] = operands.ids().map(|f| core.node(f));
+            std::array::from_fn(|branch| Operands(f[branch], g[branch] | operands.1 & LESSER))
+        };
+        let children: Vec<[Operands; N]> = requests.iter().map(branches).collect();
+        let mut results = vec![[0; N]; requests.len()];
         core.apply(self, children.as_flattened(), results.as_flattened_mut())?;
         // Most joins return an operand, and need no visit to the unique table.
-        let (mut places, mut fresh) = (Batch::<u8>::new(), 0);
+        let (mut places, mut fresh) = (vec![0u32; requests.len()], 0);
         for (place, (operands, children)) in requests.iter().zip(&children).enumerate() {
             let result = results[place];
-            let is = |side: usize| (0..N).fold(true, |same, branch| same & (result[branch] == children[branch][side]));
+            let is = |side: usize| (0..N).fold(true, |same, branch| same & (result[branch] == children[branch].ids()[side]));
             let (first, second) = (is(0), is(1));
-            answers[place] = operands[usize::from(second)];
-            if !(first | second) {
-                results[fresh] = result;
-                places.push(place as u8);
-                fresh += 1;
-            }
+            answers[place] = operands.ids()[usize::from(second)];
+            (results[fresh], places[fresh]) = (result, place as u32);
+            fresh += usize::from(!(first | second));
         }
-        core.make(&results[..fresh], |made, id| answers[usize::from(places[made])] = id)
+        core.make(&results[..fresh], |made, id| answers[places[made] as usize] = id)
     }
 }
 
@@ -133,7 +136,7 @@ impl<const N: usize> Operation<N> for Relabel<N> {
 
     fn expand(&self, core: &Core<N>, requests: &[NodeId], answers: &mut [NodeId]) -> Flow<()> {
         let children = requests.iter().map(|&f| core.node(f)).map(|node| self.branches.map(|branch| node[branch]));
-        core.rebuild(self, &children.collect::<Batch<_>>(), answers)
+        core.rebuild(self, &children.collect::<Vec<_>>(), answers)
     }
 }
 

@@ -34,10 +34,10 @@ mod sizing;
 mod store;
 mod tally;
 
-pub use apply::{BATCH, Batch, Core, Operation, Triage};
+pub use apply::{Core, Operation, Triage};
 pub use driver::{Next, Recipe, Roots, run, solve};
 pub use file::{Graph, Solved};
-pub use join::{Join, Relabel, key};
+pub use join::{Join, Operands, Relabel, key};
 pub use sizing::{CacheShape, Shape};
 pub use tally::tally;
 

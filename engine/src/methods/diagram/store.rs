@@ -5,11 +5,10 @@ use std::sync::atomic::{
     Ordering::{Acquire, Relaxed, Release},
 };
 
-use arrayvec::ArrayVec;
 use bitvec::vec::BitVec;
 use rayon::prelude::*;
 
-use super::{BATCH, Batch, Flow, Halt, NodeId, pages::Pages};
+use super::{Flow, Halt, NodeId, apply::PREFETCHES, pages::Pages};
 use crate::rules::Result;
 
 /// Index slots for each node of capacity.
@@ -130,8 +129,8 @@ impl<const N: usize> Store<N> {
     pub fn new(nodes: Nodes<N>) -> Result<Store<N>> {
         let index = Pages::new((nodes.capacity() as f64 * SLOTS_PER_NODE) as usize)?;
         let store = Store { id_mask: u32::MAX >> (nodes.capacity() as u32).leading_zeros(), nodes, index };
-        (0..store.nodes.len() as NodeId).into_par_iter().chunks(BATCH).for_each(|ids| {
-            let cursors: Batch<_> = ids.iter().map(|&id| store.start(&store.nodes.get(id))).collect();
+        (0..store.nodes.len() as NodeId).into_par_iter().chunks(PREFETCHES).for_each(|ids| {
+            let cursors: Vec<_> = ids.iter().map(|&id| store.start(&store.nodes.get(id))).collect();
             ids.iter().zip(cursors).for_each(|(&id, cursor)| _ = store.insert(cursor, &store.nodes.get(id), id));
         });
         Ok(store)
@@ -193,14 +192,14 @@ impl<const N: usize> Store<N> {
 
     /// Finds or adds each node, and gives `each` its place in the slice and its id.
     pub fn make(&self, nodes: &[[u32; N]], mut each: impl FnMut(usize, NodeId)) -> Flow<()> {
-        for (batch, nodes) in nodes.chunks(BATCH).enumerate() {
-            let mut cursors: Batch<Cursor> = nodes.iter().map(|node| self.start(node)).collect();
+        for (batch, nodes) in nodes.chunks(PREFETCHES).enumerate() {
+            let mut cursors: Vec<Cursor> = nodes.iter().map(|node| self.start(node)).collect();
             cursors.iter_mut().filter_map(|cursor| self.candidate(cursor)).for_each(|id| self.nodes.prefetch(id));
-            let mut missing = ArrayVec::<u16, BATCH>::new();
+            let mut missing = Vec::with_capacity(nodes.len());
             for (place, (cursor, node)) in cursors.iter_mut().zip(nodes).enumerate() {
                 match self.find(cursor, node) {
-                    Some(id) => each(batch * BATCH + place, id),
-                    None => missing.push(place as u16),
+                    Some(id) => each(batch * PREFETCHES + place, id),
+                    None => missing.push(place),
                 }
             }
             if missing.is_empty() {
@@ -211,9 +210,9 @@ impl<const N: usize> Store<N> {
             if first + missing.len() > self.nodes.capacity() {
                 return Err(Halt::Full);
             }
-            for (id, place) in (first..).zip(missing.into_iter().map(usize::from)) {
+            for (id, place) in (first..).zip(missing) {
                 self.nodes.set(id, &nodes[place]);
-                each(batch * BATCH + place, self.insert(cursors[place], &nodes[place], id as NodeId));
+                each(batch * PREFETCHES + place, self.insert(cursors[place], &nodes[place], id as NodeId));
             }
         }
         Ok(())

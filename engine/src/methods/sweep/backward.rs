@@ -7,7 +7,6 @@ use std::{
     ops::Range,
 };
 
-use rayon::prelude::*;
 
 use super::{
     Key,
@@ -137,7 +136,7 @@ impl<K: Key> Round<'_, K> {
         let (job, distance) = (self.job, self.space.distance());
         let (rank, ranks) = (job.rank(), job.ranks());
         let here = |sheet: &mut Sheet<K>| self.ask_here(sheet, rank, ranks);
-        let abroad: Vec<_> = job.parallel(|| sheets.par_iter_mut().with_max_len(1).map(here).collect::<Result<_>>())?;
+        let abroad = job.map(sheets.iter_mut(), here)?;
         if ranks == 1 {
             return Ok(());
         }
@@ -150,16 +149,16 @@ impl<K: Key> Round<'_, K> {
             }
             bytes
         };
-        let answer = |question: &[u8]| {
-            let (tier, key) = question.split_at(4);
-            self.window.get((bytemuck::pod_read_unaligned(tier), bytemuck::pod_read_unaligned(key))).0.to_ne_bytes()
+        let size = 4 + size_of::<K>();
+        let answer_share = |share: &[u8]| {
+            let target = |bytes: &[u8]| (bytemuck::pod_read_unaligned(&bytes[..4]), bytemuck::pod_read_unaligned(&bytes[4..]));
+            let mut answers = Vec::new();
+            self.window.answer(&share.chunks_exact(size).map(target).collect::<Vec<_>>(), &mut answers);
+            Ok(answers.into_iter().map(|code| code.0.to_ne_bytes()).collect::<Vec<_>>().into_flattened())
         };
-        let answer_all = |questions: Vec<u8>| {
-            job.parallel(|| questions.par_chunks_exact(4 + size_of::<K>()).map(answer).collect::<Vec<_>>())
-                .into_flattened()
-        };
+        let answer_all = |questions: Vec<u8>| Ok(job.map(questions.chunks(PIECE_KEYS * size), answer_share)?.concat());
         let questions = job.exchange((0..ranks).map(message).collect())?;
-        for (rank, answers) in job.exchange(questions.into_iter().map(answer_all).collect())?.iter().enumerate() {
+        for (rank, answers) in job.exchange(questions.into_iter().map(answer_all).collect::<Result<_>>()?)?.iter().enumerate() {
             let mut answers = answers.as_chunks().0.iter().map(|&bytes| Code(u32::from_ne_bytes(bytes)));
             for (sheet, questions) in sheets.iter_mut().zip(&abroad) {
                 sheet.take(&questions[rank].links, &mut answers, distance)?;
@@ -184,7 +183,8 @@ impl<K: Key> Round<'_, K> {
                 sheet.inside.extend(inside.map(|(&link, target)| (link, target.1)));
             }
             sheet.asked += links.len();
-            answers.extend(targets.drain(..).map(|target| self.window.get(target)));
+            self.window.answer(targets, &mut answers);
+            targets.clear();
             sheet.take(links, answers.drain(..), self.space.distance())?;
             links.clear();
         }
@@ -220,7 +220,7 @@ fn finish<K: Key>(
         codec::put_values(&sheet.best, space.distance(), &mut bytes);
         Ok((Blob::Held(bytes[..].into()), space.tally(&pieces[sheet.place].run.keys(packs)?, &sheet.best)?))
     };
-    let digests: Vec<_> = job.parallel(|| sheets.par_iter().with_max_len(1).map(digest).collect::<Result<_>>())?;
+    let digests = job.map(&sheets, digest)?;
     let pieces = &mut work.tiers.entry(tier).or_default().pieces;
     for (sheet, (values, tally)) in sheets.iter().zip(digests) {
         job.watch().count("probes", sheet.asked as u64);

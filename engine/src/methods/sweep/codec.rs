@@ -55,29 +55,46 @@ pub fn hash<K: Key>(key: K) -> u64 {
     (product as u64 ^ (product >> 64) as u64).wrapping_mul(ODD)
 }
 
+/// The top bit of each byte, which says that another follows.
+const MORE: u64 = 0x8080_8080_8080_8080;
+
+/// A number of up to 56 bits takes no branch on its length, which no processor could predict.
 #[inline(always)]
-fn put<K: Key>(mut number: K, out: &mut Vec<u8>) {
-    while number >= K::narrow(0x80) {
-        out.push(number.widen() as u8 | 0x80);
-        number = number >> 7;
+fn put<K: Key>(number: K, out: &mut Vec<u8>) {
+    let mut number = number.widen();
+    while number >> 56 != 0 {
+        out.push(number as u8 | 0x80);
+        number >>= 7;
     }
-    out.push(number.widen() as u8);
+    let bits = number as u64;
+    let last = (bits | 1).ilog2() / 7;
+    let bits = bits & 0x0fff_ffff | (bits & 0x00ff_ffff_f000_0000) << 4;
+    let bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x0fff_c000_0fff_c000) << 2;
+    let bits = bits & 0x007f_007f_007f_007f | (bits & 0x3f80_3f80_3f80_3f80) << 1;
+    let length = out.len() + last as usize + 1;
+    out.extend_from_slice(&(bits | MORE & ((1 << (8 * last)) - 1)).to_le_bytes());
+    out.truncate(length);
 }
 
 #[inline(always)]
 fn take<K: Key>(bytes: &mut &[u8]) -> Option<K> {
-    let (mut number, mut shift) = (K::zero(), 0);
-    loop {
-        let byte = *bytes.split_off_first()?;
-        number = number | K::narrow((byte & 0x7f).into()) << shift;
-        shift += 7;
-        if byte < 0x80 {
-            return Some(number);
-        }
-        if shift >= 8 * size_of::<K>() {
-            return None;
-        }
-    }
+    let Some(word) = bytes.first_chunk().map(|word| u64::from_le_bytes(*word)).filter(|word| !word & MORE != 0) else {
+        let (length, number) = take_slowly(bytes)?;
+        *bytes = &bytes[length..];
+        return Some(number);
+    };
+    let ends = !word & MORE;
+    *bytes = &bytes[ends.trailing_zeros() as usize / 8 + 1..];
+    let bits = word & (ends ^ (ends - 1));
+    let bits = bits & 0x007f_007f_007f_007f | (bits & 0x7f00_7f00_7f00_7f00) >> 1;
+    let bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x3fff_0000_3fff_0000) >> 2;
+    Some(K::narrow((bits & 0x0fff_ffff | (bits & 0x0fff_ffff_0000_0000) >> 4).into()))
+}
+
+/// The length and the value of the number that `bytes` starts with.
+fn take_slowly<K: Key>(bytes: &[u8]) -> Option<(usize, K)> {
+    let length = bytes.iter().take((8 * size_of::<K>()).div_ceil(7)).position(|&byte| byte < 0x80)? + 1;
+    Some((length, bytes[..length].iter().rev().fold(K::zero(), |number, byte| number << 7 | K::narrow((byte & 0x7f).into()))))
 }
 
 /// Writes the gaps between rising keys. The first key is the caller's to keep.
@@ -90,11 +107,13 @@ pub fn put_keys<K: Key>(keys: &[K], out: &mut Vec<u8>) {
 pub fn take_keys<K: Key>(first: K, count: usize, bytes: &mut &[u8], keys: &mut Vec<K>) -> Option<()> {
     keys.reserve(count);
     keys.push(first);
-    let mut key = first;
-    for _ in 1..count {
-        key = key.checked_add(&take(bytes)?).filter(|&next| next > key)?;
-        keys.push(key);
+    let (mut key, mut rest, start) = (first, *bytes, keys.len());
+    keys.resize(start + count - 1, first);
+    for next in &mut keys[start..] {
+        key = key.checked_add(&take(&mut rest)?).filter(|&next| next > key)?;
+        *next = key;
     }
+    *bytes = rest;
     Some(())
 }
 
@@ -134,6 +153,15 @@ impl Code {
     #[inline(always)]
     pub fn plies(self) -> u32 {
         if self.margin() < 0 { self.0 & PLIES } else { PLIES - (self.0 & PLIES) }
+    }
+
+    /// The worth of a move that scores nothing and passes the turn, without a branch on who wins.
+    /// `None` where the margin is 0 or the plies are near their limit.
+    #[inline(always)]
+    pub fn before_a_plain_move(self, distance: bool) -> Option<Code> {
+        // The complement negates the margin, less one, and turns a winner's plies into a loser's or back.
+        let ply = if distance { (self.0 >> 31) * 2 } else { 1 };
+        (self.margin() != 0 && self.plies() < PLIES - 1).then(|| Code(!self.0 + (1 << 24) + ply - 1))
     }
 
     #[inline(always)]
@@ -189,13 +217,16 @@ mod tests {
             let codes: Vec<_> = values.iter().map(|&value| Code::new(value, distance).unwrap()).collect();
             prop_assert_eq!(codes[0].cmp(&codes[1]), values[0].keeping(distance).cmp(&values[1].keeping(distance)));
             prop_assert_eq!(codes[0].value(distance), values[0].keeping(distance));
+            if let Some(worth) = codes[0].before_a_plain_move(distance) {
+                prop_assert_eq!(worth.value(distance), values[0].before(0, false).keeping(distance));
+            }
             let mut bytes = Vec::new();
             put_values(&codes, distance, &mut bytes);
             prop_assert_eq!(take_values(codes.len(), distance, &bytes), Some(codes));
         }
 
         #[test]
-        fn keys_read_back(keys in prop::collection::btree_set(any::<u128>(), 1..50)) {
+        fn keys_read_back(keys in prop::collection::btree_set((any::<u128>(), 0..128u32).prop_map(|(key, shift)| key >> shift), 1..50)) {
             let (keys, mut bytes, mut read) = (Vec::from_iter(keys), Vec::new(), Vec::new());
             put_keys(&keys, &mut bytes);
             take_keys(keys[0], keys.len(), &mut &bytes[..], &mut read).unwrap();

@@ -2,7 +2,6 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use rayon::prelude::*;
 
 use super::{Key, backward::Sheet, codec::Code, space::Link, work::Budget};
 use crate::{
@@ -37,10 +36,10 @@ pub fn solve<K: Key>(keys: &[K], sheets: &mut [Sheet<K>], job: &Job) -> Result<(
                 Link { parent: link.parent + best.len() as u32, ..link },
             )
         };
-        job.parallel(|| moves.par_extend(std::mem::take(&mut sheet.inside).into_par_iter().map(place)));
+        moves.extend(std::mem::take(&mut sheet.inside).into_iter().map(place));
         best.extend(&sheet.best);
     }
-    job.parallel(|| moves.par_sort_unstable_by_key(|&(child, _)| child));
+    moves.sort_unstable_by_key(|&(child, _)| child);
     let (mut starts, mut waiting) = (vec![0; keys.len() + 1], vec![0; keys.len()]);
     for &(child, link) in &moves {
         starts[child as usize + 1] += 1;

@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 
 use dashmap::DashSet;
-use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::{
@@ -61,13 +60,13 @@ pub fn run<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, estimate: Option<
 /// Merges and expands the next few ranges of `tier`, and returns the number of distinct keys in them.
 fn round<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Job) -> Result<u64> {
     let mut runs = work.pending.remove(&tier).unwrap_or_default();
-    runs.sort_by_key(|run| run.first);
+    runs.sort_unstable_by_key(|run| run.first);
     let unit = unit(&runs, job);
     let ranges = cut(&runs, work.merged_below, unit, 8 * job.threads());
     let packs = &work.packs;
     let each = |&range| expand(space, tier, &merge(&runs, range, packs)?, unit, job.ranks());
     let results: Vec<Expansion<K>> =
-        job.parallel(|| ranges.par_iter().with_max_len(1).map(each).collect::<Result<_>>())?;
+        job.map(&ranges, each)?;
 
     work.merged_below = ranges.last().and_then(|range| range.1);
     let (left, merged): (Vec<_>, Vec<_>) =
@@ -204,10 +203,7 @@ fn close<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Jo
             space.expand(keys, &mut children, &mut BTreeSet::new())?;
             Ok(children.remove(&tier).into_iter().flatten().filter(|&key| seen.insert(key)).collect())
         };
-        let found: Vec<Vec<K>> = match frontier.len() > RUN_KEYS {
-            true => job.parallel(|| frontier.par_chunks(RUN_KEYS).map(new_children).collect::<Result<_>>())?,
-            false => vec![new_children(&frontier)?],
-        };
+        let found: Vec<Vec<K>> = job.map(frontier.chunks(RUN_KEYS), new_children)?;
         frontier = found.concat();
         count += frontier.len();
         if (count * 4 * size_of::<K>()) as u64 > Budget::of(job).window {

@@ -1,4 +1,4 @@
-//! Endgame tables: a sweep over a game's perfect index, which needs no forward pass and stores no keys.
+//! A sweep over a game's perfect index, which needs no forward pass and stores no keys.
 //!
 //! ```text
 //! groups     the values of each 4,096 numbers in turn
@@ -9,7 +9,6 @@ use std::ops::{Range, RangeInclusive};
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use rayon::prelude::*;
 
 use super::{
     Costs, Keyed, METHOD, backward,
@@ -28,13 +27,16 @@ use crate::{
 const ENCODING: &str = "indexed-values/1";
 const GROUP_KEYS: usize = 1 << 12;
 
-/// A game whose positions with few pieces can be numbered without gaps.
+/// A game whose positions, or those with few pieces, can be numbered without gaps.
 pub trait Indexed: Keyed {
     /// The numbering.
     type Index: Index<Self>;
 
-    /// Numbers the positions with at most this many pieces, or refuses if they are too many.
-    fn index(&self, pieces: u32) -> Result<Self::Index>;
+    /// Whether it has a numbering of the positions with at most this many pieces, or with `None` of the whole game.
+    fn has_index(&self, pieces: Option<u32>) -> bool;
+
+    /// That numbering, unless the positions are too many.
+    fn index(&self, pieces: Option<u32>) -> Result<Self::Index>;
 }
 
 /// A stretch of an index.
@@ -51,8 +53,16 @@ pub trait Index<G: Game>: Send + Sync + 'static {
     /// How many positions share each number.
     const FOLDED: usize;
 
+    /// Its positions, in words.
+    fn population(&self) -> String;
+
     /// The tiers in order, from number 0.
     fn tiers(&self) -> &[IndexTier];
+
+    /// Whether a position may be one of its own. If this says so wrongly, [`Index::rank`] must say `None`.
+    fn holds(&self, _at: &G::Position) -> bool {
+        true
+    }
 
     /// The place of a position's tier, and its number.
     fn rank(&self, at: &G::Position) -> Option<(u32, u64)>;
@@ -61,7 +71,7 @@ pub trait Index<G: Game>: Send + Sync + 'static {
     fn unrank(&self, numbers: Range<u64>, each: impl FnMut(G::Position));
 
     /// Gives the other positions with this one's number.
-    fn unfold(&self, at: &G::Position, each: impl FnMut(G::Position));
+    fn unfold(&self, _at: &G::Position, _each: impl FnMut(G::Position)) {}
 }
 
 fn size<G: Game>(index: &impl Index<G>) -> u64 {
@@ -95,17 +105,17 @@ impl<G: Keyed, I: Index<G>> Numbering<G> for ByIndex<'_, I> {
     }
 }
 
-/// Solves every position with at most the label's `pieces`.
+/// Solves every position of the game's index for the label's `pieces`.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Endgames;
+pub struct IndexedSweep;
 
-impl<G: Notation + Indexed> Solver<G> for Endgames {
+impl<G: Notation + Indexed> Solver<G> for IndexedSweep {
     fn method(&self) -> &'static str {
         METHOD
     }
 
-    fn offers(&self, _: &G, label: &Label) -> bool {
-        label.pieces.is_some() && label.from.is_none()
+    fn offers(&self, game: &G, label: &Label) -> bool {
+        game.has_index(label.pieces) && label.from.is_none()
     }
 
     fn splits(&self, _: &G) -> bool {
@@ -115,11 +125,11 @@ impl<G: Notation + Indexed> Solver<G> for Endgames {
     fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan> {
         let values = 1.0 + f64::from(u8::from(label.distance));
         let costs = Costs { work_bytes: values, table_bytes: 0.05 * values * values, nanoseconds: 200.0 };
-        Ok(costs.plan(size(&game.index(label.pieces.unwrap_or(0))?) as f64, job))
+        Ok(costs.plan(size(&game.index(label.pieces)?) as f64, job))
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
-        let (index, job, distance) = (game.index(task.label().pieces.unwrap_or(0))?, task.job(), task.label().distance);
+        let (index, job, distance) = (game.index(task.label().pieces)?, task.job(), task.label().distance);
         let mut work = Work::open(task)?;
         for (number, IndexTier { numbers, next }) in
             (0..).zip(index.tiers()).filter(|_| work.is_new()).collect::<Vec<_>>()
@@ -140,7 +150,7 @@ impl<G: Notation + Indexed> Solver<G> for Endgames {
 
     fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
         table.require_encoding(ENCODING)?;
-        let index = game.index(table.label().pieces.unwrap_or(0)).map_err(|cause| table.damaged(cause))?;
+        let index = game.index(table.label().pieces).map_err(|cause| table.damaged(cause))?;
         let (groups, directory, tally) =
             (table.section("groups")?, table.section("directory")?, table.json::<Tally>("census")?);
         if tally.keys != size(&index) || directory.len() as u64 != 8 * tally.keys.div_ceil(GROUP_KEYS as u64) {
@@ -220,7 +230,7 @@ impl<G: Notation + Indexed> Reader<G> for IndexedReader<G> {
 
     /// Takes the positions in the table's order, so that each group is decoded once.
     fn values(&self, positions: &[G::Position]) -> Result<Vec<Option<Value>>> {
-        let locate = |(place, at)| Some((self.index.rank(at)?.1 as usize, place));
+        let locate = |(place, at)| Some((self.index.holds(at).then(|| self.index.rank(at))??.1 as usize, place));
         let mut wanted: Vec<_> = positions.iter().enumerate().filter_map(locate).collect();
         wanted.sort_unstable();
         let mut values = vec![None; positions.len()];
@@ -238,8 +248,7 @@ impl<G: Notation + Indexed> Reader<G> for IndexedReader<G> {
     }
 
     fn census(&self, _: &Job) -> Result<Census> {
-        let pieces = self.table.label().pieces.unwrap_or(0);
-        Ok(self.tally.census(format!("every position of the index of up to {pieces} pieces, either side to move")))
+        Ok(self.tally.census(self.index.population()))
     }
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
@@ -248,7 +257,7 @@ impl<G: Notation + Indexed> Reader<G> for IndexedReader<G> {
 
     fn check(&self) -> Result<()> {
         self.table.expect_scan();
-        (0..self.directory.len() / 8).into_par_iter().try_for_each(|group| self.group(group).map(drop))
+        crate::job::sum(self.directory.len() / 8, &|group| self.group(group).map(|_| 0)).map(drop)
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {

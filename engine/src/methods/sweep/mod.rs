@@ -1,6 +1,6 @@
 //! Method 2: retrograde analysis, tier by tier, for any game. It shares no solving code with the diagrams.
 //!
-//! [`Sweep`] finds the reachable positions forwards, as sorted keys; [`Endgames`] takes them from a perfect index.
+//! [`Sweep`] finds the reachable positions forwards, as sorted keys; [`IndexedSweep`] takes them from a perfect index.
 //! Both then back the values up from the last tier to the first. Work is held in small compressed pieces, which go to
 //! disk past the memory budget. Each key belongs to one rank of the job, so no rank holds the whole game.
 
@@ -17,7 +17,7 @@ mod window;
 mod work;
 
 pub use codec::Key;
-pub use indexed::{Endgames, Index, IndexTier, Indexed};
+pub use indexed::{IndexedSweep, Index, IndexTier, Indexed};
 
 use super::{Reader, Solver};
 use crate::{
@@ -51,10 +51,10 @@ pub trait Keyed: Game {
         false
     }
 
-    /// The exact value and distance, where they are plain without a look at any other position. It must cover every
-    /// finished game. Covering more, such as wins in one move, saves time and memory.
-    fn settled(&self, at: &Self::Position) -> Option<Value> {
-        self.end(at)
+    /// The exact value and distance, where they are quicker to see than to look up, as for a win in one move.
+    /// A tier in which all are is never loaded to answer for an earlier one.
+    fn settled(&self, _at: &Self::Position) -> Option<Value> {
+        None
     }
 
     /// The positions that a complete table starts from.

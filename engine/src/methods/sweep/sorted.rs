@@ -9,7 +9,6 @@ use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use rayon::prelude::*;
 
 use super::{
     Key, Keyed,
@@ -56,7 +55,7 @@ impl<K: Key> Groups<K> {
         };
         let keys = &self.keys[..count];
         let groups: Vec<_> =
-            keys.par_chunks(GROUP_KEYS).zip(self.codes[..count].par_chunks(GROUP_KEYS)).map(encode).collect();
+            keys.chunks(GROUP_KEYS).zip(self.codes[..count].chunks(GROUP_KEYS)).map(encode).collect();
         for (keys, bytes) in keys.chunks(GROUP_KEYS).zip(groups) {
             out.write(&bytes)?;
             self.length += bytes.len() as u64;
@@ -227,7 +226,7 @@ impl<G: Notation + Keyed> Reader<G> for SortedReader<G> {
             }
             Ok(group.keys.len() as u64)
         };
-        let keys: u64 = (0..self.len()).into_par_iter().map(count).sum::<Result<_>>()?;
+        let keys = crate::job::sum(self.len(), &count)?;
         if keys == self.tally.keys { Ok(()) } else { Err(self.table.damaged("its census does not fit its keys")) }
     }
 

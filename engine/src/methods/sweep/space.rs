@@ -78,7 +78,10 @@ pub struct Link {
 impl Link {
     #[inline(always)]
     pub fn worth(self, next: Code, distance: bool) -> Result<Code> {
-        Code::new(next.value(true).before(self.gain, self.again), distance)
+        match next.before_a_plain_move(distance) {
+            Some(worth) if self.gain == 0 && !self.again => Ok(worth),
+            _ => Code::new(next.value(true).before(self.gain, self.again), distance),
+        }
     }
 }
 
@@ -150,9 +153,8 @@ impl<G: Notation + Keyed, N: Numbering<G>> Forward<N::Key> for Space<'_, G, N> {
     fn expand(&self, keys: &[N::Key], children: &mut Children<N::Key>, next: &mut BTreeSet<u32>) -> Result<()> {
         let (game, mut sound, mut open) = (self.game, true, false);
         let read = self.numbering.positions(game, keys, |at| {
-            let settled = game.settled(&at).is_some();
-            open |= !settled;
-            if !settled || game.end(&at).is_none() {
+            if game.end(&at).is_none() {
+                open = open || game.settled(&at).is_none();
                 game.moves(&at, |mv| match self.numbering.locate(game, &game.play(&at, mv).next) {
                     Some((tier, key)) => children.entry(tier).or_default().push(key),
                     None => sound = false,
@@ -183,10 +185,11 @@ impl<G: Notation + Keyed, N: Numbering<G>> Backward<N::Key> for Space<'_, G, N> 
                 Err(error) => failure = Some(error),
             };
             let mut sound = true;
-            if let Some(value) = game.settled(&at) {
+            let settled = game.settled(&at);
+            open |= settled.is_none();
+            if let Some(value) = settled.or_else(|| game.end(&at)) {
                 raise(value);
             } else {
-                open = true;
                 game.moves(&at, |mv| {
                     let step = game.play(&at, mv);
                     if let Some(value) = game.settled(&step.next) {
@@ -215,18 +218,20 @@ impl<G: Notation + Keyed, N: Numbering<G>> Backward<N::Key> for Space<'_, G, N> 
     fn tally(&self, keys: &[N::Key], codes: &[Code]) -> Result<Tally> {
         let (game, population) = (self.game, self.game.population().filter(|_| self.label.from.is_none()));
         let mut tally = Tally { keys: keys.len() as u64, ..Tally::default() };
-        let (mut codes, mut last) = (codes.iter(), 0);
+        // `rows` remembers, by a hash of the value, the row that it last went to.
+        let (mut codes, mut rows) = (codes.iter(), [0; 64]);
         let read = self.numbering.positions(game, keys, |at| {
             let (value, mut twins) = (codes.next().map_or(Code::NONE, |&code| code).value(self.label.distance), 1);
             self.numbering.unfold(game, &at, |_| twins += 1);
             tally.covered += twins;
             tally.most_twins = tally.most_twins.max(twins);
             if population.as_ref().is_none_or(|(_, holds)| holds(&at)) {
-                let kind = Kind::new(game.verdict(&at, value), game.end(&at).is_some());
-                if tally.counts.get(last).is_none_or(|row| row.0 != kind) {
-                    last = tally.row(kind);
+                let kind = Kind::new(game.verdict(&at, value), value.plies.map_or_else(|| game.end(&at).is_some(), |plies| plies == 0));
+                let hint = &mut rows[(value.plies.unwrap_or(0) as usize * 5).wrapping_add_signed(value.margin.into()) % 64];
+                if tally.counts.get(*hint).is_none_or(|row| row.0 != kind) {
+                    *hint = tally.row(kind);
                 }
-                tally.counts[last].1 += twins;
+                tally.counts[*hint].1 += twins;
             }
         });
         read.map(|()| tally).ok_or_else(|| self.keyless())

@@ -1,6 +1,5 @@
 //! The solved pieces that are decoded in memory for the backward pass to ask.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -51,11 +50,10 @@ impl<K: Key> Decoded<K> {
         Ok(Decoded { place, first: piece.run.first, codes: piece.codes(distance, &work.packs)?, keys, slots })
     }
 
-    /// `key` must not be below the first.
     #[inline(always)]
     fn get(&self, key: K) -> Option<Code> {
         if self.keys.is_empty() {
-            return self.codes.get((key - self.first).to_usize()?).copied();
+            return self.codes.get(key.checked_sub(&self.first)?.to_usize()?).copied();
         }
         let mut slot = first_slot(key, self.slots.len());
         loop {
@@ -73,6 +71,8 @@ impl<K: Key> Decoded<K> {
 struct Shelf<K> {
     firsts: Vec<K>,
     pieces: Vec<Decoded<K>>,
+    /// In an index, every piece is this many stretches of numbers after the last.
+    stride: Option<usize>,
 }
 
 #[derive(Default)]
@@ -103,22 +103,38 @@ impl<K: Key> Window<K> {
         };
         let missing: Vec<PieceId> = view.wanted.iter().copied().filter(|id| !held(id)).collect();
         let decode = |&id| Decoded::new(work, id, view.distance);
-        let decoded: Vec<_> = job.parallel(|| missing.par_iter().map(decode).collect::<Result<_>>())?;
+        let decoded = job.map(&missing, decode)?;
         missing.iter().zip(decoded).for_each(|(id, piece)| self.tiers.entry(id.0).or_default().pieces.push(piece));
         for (_, shelf) in self.tiers.iter_mut().filter(|(tier, _)| view.asked.contains(tier)) {
-            shelf.pieces.sort_by_key(|piece| piece.place);
+            shelf.pieces.sort_unstable_by_key(|piece| piece.place);
+            shelf.stride = shelf.pieces.first().filter(|piece| piece.keys.is_empty()).map(|_| job.ranks());
             shelf.firsts = shelf.pieces.iter().map(|piece| piece.first).collect();
         }
         Ok(())
     }
 
-    /// The value at this tier and key, or [`Code::NONE`] if it is not in the window.
+    /// Adds the value at each tier and key, or [`Code::NONE`] where it is not in the window.
+    pub fn answer(&self, targets: &[(u32, K)], answers: &mut Vec<Code>) {
+        for targets in targets.chunk_by(|a, b| a.0 == b.0) {
+            let shelf = self.tiers.get(&targets[0].0);
+            answers.extend(targets.iter().map(|&(_, key)| shelf.and_then(|shelf| shelf.get(key)).unwrap_or(Code::NONE)));
+        }
+    }
+}
+
+impl<K: Key> Shelf<K> {
     #[inline(always)]
-    pub fn get(&self, (tier, key): (u32, K)) -> Code {
-        let found = self.tiers.get(&tier).and_then(|shelf| {
-            shelf.pieces[shelf.firsts.partition_point(|&first| first <= key).checked_sub(1)?].get(key)
-        });
-        found.unwrap_or(Code::NONE)
+    fn get(&self, key: K) -> Option<Code> {
+        let place = match self.stride {
+            // The pieces of an index start at multiples of their size, but for a tier's first.
+            Some(stride) => {
+                let stretch = |key: K| key.widen() as usize / PIECE_KEYS;
+                let apart = stretch(key).checked_sub(stretch(*self.firsts.first()?))?;
+                if stride == 1 { apart } else { apart / stride }
+            }
+            None => self.firsts.partition_point(|&first| first <= key).checked_sub(1)?,
+        };
+        self.pieces.get(place)?.get(key)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -153,7 +152,7 @@ impl<K: Key> Work<K> {
     fn load(file: &Table, packs: &Packs, job: &Job) -> Result<Work<K>> {
         let work: Work<K> = decode(&file.section("work")?.read_all()?).map_err(|cause| file.damaged(cause))?;
         let blobs: Vec<&Blob> = work.blobs().collect();
-        job.parallel(|| blobs.par_iter().try_for_each(|blob| job.watch().check().and(packs.read(blob)).map(drop)))?;
+        job.each(blobs.len(), &|place| packs.read(blobs[place]).map(drop))?;
         Ok(work)
     }
 

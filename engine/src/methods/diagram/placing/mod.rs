@@ -45,7 +45,7 @@ pub trait Placing: Sync {
 
 /// The operations that a game's moves come to, for Black and for White.
 struct Moves {
-    best: [Join; 2],
+    join: Join,
     steps: Option<[Relabel<3>; 2]>,
     monotone: bool,
     constants: u32,
@@ -56,15 +56,7 @@ impl Moves {
         let constants = game.constants();
         let relabel = |mark, constants| Relabel { mark, constants, branches: [WHITE, EMPTY, BLACK] };
         let steps = game.steps().map(|[black, white]| [relabel(0, black), relabel(1, white)]);
-        Moves { best: [Join::max(constants), Join::min(constants)], steps, monotone: game.monotone(), constants }
-    }
-
-    /// What these values, each just after a move by `side`, were worth before it.
-    fn before_move(&self, core: &Core<3>, side: usize, after: Vec<NodeId>) -> Flow<Vec<NodeId>> {
-        match &self.steps {
-            Some(steps) => core.all(&steps[side], &after),
-            None => Ok(after),
-        }
+        Moves { join: Join { constants }, steps, monotone: game.monotone(), constants }
     }
 }
 
@@ -132,7 +124,7 @@ impl Roots for Prefixes {
 
 impl<P: Placing> Recipe<3> for Solve<'_, P> {
     type State = Prefixes;
-    const PIECES: usize = 1 << 13;
+    const PIECES: usize = 1 << 15;
 
     fn shape(&self) -> Shape {
         shape(self.game)
@@ -152,7 +144,7 @@ impl<P: Placing> Recipe<3> for Solve<'_, P> {
             state.pairs = stride.spread(core, &[self.game.ends(core)?]);
         } else if let Some(tier) = stride.tiers.iter().find(|tier| tier.contains(&state.done)) {
             // Late tiers have few prefixes but hard ones, so they too are cut up.
-            let pieces = pieces.min((tier.len() / 8).max(self.moves.constants as usize * 32));
+            let pieces = pieces.min((tier.len() / 2).max(512)).min(tune("PIECES", 1e9) as usize);
             let prefixes: &[Prefix] = &stride.prefixes[state.done..tier.end.min(state.done + pieces)];
             let inner = Subgame { moves: &self.moves, strides: &self.strides[1..] };
             stride.settle(core, &inner, prefixes, &mut state.pairs)?;
@@ -186,6 +178,7 @@ impl Operation<3> for Subgame<'_> {
     type Shift = ();
     const WIDE: bool = true;
     const GRAIN: usize = 1;
+    fn batch(&self, core: &Core<3>) -> usize { core.tunes[1] }
 
     #[inline(always)]
     fn triage(&self, pair: Pair) -> Triage<Pair, Pair, ()> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BLACK, EMPTY, Moves, Pair, Placing, WHITE};
 use crate::methods::diagram::{
-    Batch, CacheShape, Core, Flow, Join, Next, NodeId, Operation, Recipe, Roots, Shape, Triage, key,
+    CacheShape, Core, Flow, Join, Next, NodeId, Operands, Operation, Recipe, Roots, Shape, Triage, key,
 };
 
 /// The recipe. Its store starts with the table's nodes.
@@ -63,10 +63,11 @@ impl<P: Placing> Recipe<3> for Proof<'_, P> {
 
     fn step(&self, core: &Core<3>, state: &mut Finding, _: usize) -> Flow<Next> {
         let (side, cells) = (state.proved_sides, self.game.cells());
-        let best = &self.moves.best[side];
-        let after = self.moves.before_move(core, side, vec![state.roots[1 - side]])?[0];
+        let best = &self.moves.join;
+        let after = state.roots[1 - side];
+        let after = self.moves.steps.as_ref().map_or(Ok(after), |steps| core.one(&steps[side], after))?;
         let by_a_move = core.one(&BestMove { best, side, cells: cells as u32 }, after)?;
-        let (mut expected, mut stored) = (core.one(best, [self.game.ends(core)?[side], by_a_move])?, state.roots[side]);
+        let (mut expected, mut stored) = (core.one(best, Operands::new(side == 1, self.game.ends(core)?[side], by_a_move))?, state.roots[side]);
         if expected != stored {
             let differ = |_| {
                 let (a, b) = (core.node(expected), core.node(stored));
@@ -98,8 +99,8 @@ impl Operation<3> for BestMove<'_> {
 
     #[inline(always)]
     fn triage(&self, f: NodeId) -> Triage<NodeId, NodeId, ()> {
-        if self.cells == 0 || f == self.best.weakest() {
-            Triage::Known(self.best.weakest())
+        if self.cells == 0 || f == self.best.neutral(self.side == 1) {
+            Triage::Known(self.best.neutral(self.side == 1))
         } else {
             Triage::Ask(f, ())
         }
@@ -118,11 +119,11 @@ impl Operation<3> for BestMove<'_> {
     }
 
     fn expand(&self, core: &Core<3>, requests: &[NodeId], answers: &mut [NodeId]) -> Flow<()> {
-        let nodes: Batch<[NodeId; 3]> = requests.iter().map(|&f| core.node(f)).collect();
+        let nodes: Vec<[NodeId; 3]> = requests.iter().map(|&f| core.node(f)).collect();
         let mut later = nodes.clone();
         core.apply(&BestMove { cells: self.cells - 1, ..*self }, nodes.as_flattened(), later.as_flattened_mut())?;
         let stone = [BLACK, WHITE][self.side];
-        let options: Batch<_> = nodes.iter().zip(&later).map(|(node, later)| [node[stone], later[EMPTY]]).collect();
+        let options: Vec<_> = nodes.iter().zip(&later).map(|(node, later)| Operands::new(self.side == 1, node[stone], later[EMPTY])).collect();
         later.iter_mut().zip(core.all(self.best, &options)?).for_each(|(node, best)| node[EMPTY] = best);
         core.make(&later, |place, id| answers[place] = id)
     }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::{BLACK, EMPTY, Moves, Pair, Subgame, WHITE};
-use crate::methods::diagram::{Core, Flow, NodeId};
+use crate::methods::diagram::{Core, Flow, NodeId, Operands};
 
 /// The most cells in a stride.
 const MOST_CELLS: usize = 16;
@@ -75,7 +75,7 @@ impl Stride {
         prefixes.sort_by_cached_key(|prefix| prefix.empty.count_ones() as u8);
         let start = |tier: usize| prefixes.partition_point(|prefix| (prefix.empty.count_ones() as usize) < tier);
         let tiers = (0..=cells).map(|tier| start(tier)..start(tier + 1)).collect();
-        Stride { cells, prefixes, tiers, facts: super::tune("FACTS", 15.0) as u32 }
+        Stride { cells, prefixes, tiers, facts: super::tune("FACTS", 13.0) as u32 }
     }
 
     /// The tier that follows the first `done` prefixes, and the share of the time that those take.
@@ -132,23 +132,28 @@ impl Stride {
                 }
             }
         }
-        for side in 0..2 {
-            let mut busy: Vec<&mut Open> = open.iter_mut().filter(|open| open.moves[side] != 0).collect();
-            while !busy.is_empty() {
-                let next = |open: &mut &mut Open| {
-                    let digit =
-                        if self.facts & 16 != 0 { open.moves[side].trailing_zeros() } else { open.moves[side].ilog2() };
-                    open.moves[side] ^= 1 << digit;
-                    pairs[filled(open.index, side, digit as usize)][1 - side]
-                };
-                let options = moves.before_move(core, side, busy.iter_mut().map(next).collect())?;
-                let requests: Vec<_> =
-                    busy.iter().zip(options).map(|(open, option)| [open.pair[side], option]).collect();
-                busy.iter_mut()
-                    .zip(core.all(&moves.best[side], &requests)?)
-                    .for_each(|(open, best)| open.pair[side] = best);
-                busy.retain(|open| open.moves[side] != 0);
+        let mut busy: Vec<(u32, u8)> = (0..open.len() as u32).flat_map(|place| [(place, 0), (place, 1)]).collect();
+        loop {
+            busy.retain(|&(place, side)| open[place as usize].moves[usize::from(side)] != 0);
+            if busy.is_empty() {
+                break;
             }
+            let next = |&(place, side): &(u32, u8)| {
+                let (open, side) = (&mut open[place as usize], usize::from(side));
+                let digit = open.moves[side].trailing_zeros() as usize;
+                open.moves[side] &= open.moves[side] - 1;
+                pairs[filled(open.index, side, digit)][1 - side]
+            };
+            let mut options: Vec<NodeId> = busy.iter().map(next).collect();
+            for (side, step) in moves.steps.iter().flatten().enumerate() {
+                let own = busy.iter().zip(&mut options).filter(|(busy, _)| usize::from(busy.1) == side);
+                let own: Vec<&mut NodeId> = own.map(|(_, option)| option).collect();
+                let before = core.all(step, &own.iter().map(|option| **option).collect::<Vec<_>>())?;
+                own.into_iter().zip(before).for_each(|(option, before)| *option = before);
+            }
+            let join = |(&(place, side), &option): (&(u32, u8), &NodeId)| Operands::new(side == 1, open[place as usize].pair[usize::from(side)], option);
+            core.apply(&moves.join, &busy.iter().zip(&options).map(join).collect::<Vec<_>>(), &mut options)?;
+            busy.iter().zip(options).for_each(|(&(place, side), best)| open[place as usize].pair[usize::from(side)] = best);
         }
         let solutions = core.all(inner, &open.iter().map(|open| open.pair).collect::<Vec<_>>())?;
         open.iter().zip(solutions).for_each(|(open, solution)| pairs[open.index] = solution);
@@ -175,7 +180,7 @@ impl Open {
         let mut open = Open { index, pair: pairs[index], moves: [empty; 2] };
         if moves.monotone {
             for side in 0..2 {
-                open.prune(side, moves.best[side].strongest(), pairs, facts);
+                open.prune(side, moves.join.neutral(side == 0), pairs, facts);
             }
         }
         open
