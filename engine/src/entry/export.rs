@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-
 use super::{
     Detail, Oracle,
     book::{Render, Sink},
@@ -75,7 +74,9 @@ pub(super) fn run<G: Notation>(
             for (number, positions) in chosen.chunks(round).enumerate() {
                 job.watch().check()?;
                 job.watch().advance("writing", (number * round) as f64 / chosen.len() as f64);
-                job.map(positions.chunks(BATCH), |batch| export.rendered(batch, render))?.into_iter().try_for_each(&mut emit)?;
+                job.map(positions.chunks(BATCH), |batch| export.rendered(batch, render))?
+                    .into_iter()
+                    .try_for_each(&mut emit)?;
             }
         }
     }

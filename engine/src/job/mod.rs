@@ -6,7 +6,11 @@ mod peers;
 mod task;
 mod watch;
 
-use std::{num::NonZeroUsize, sync::{Arc, Mutex, PoisonError}, time::Duration};
+use std::{
+    num::NonZeroUsize,
+    sync::{Arc, Mutex, PoisonError},
+    time::Duration,
+};
 
 pub use machine::{default_memory, free_disk};
 pub use peers::Peers;

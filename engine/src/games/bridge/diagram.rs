@@ -14,7 +14,7 @@ use crate::{
     job::{Job, Plan, Task},
     methods::{
         Reader, Solver,
-        diagram::{self, CacheShape, Core, Flow, Next, NodeId, Recipe, Roots, Shape, placing::tune},
+        diagram::{self, CacheShape, Core, Flow, Next, NodeId, Recipe, Roots, Shape},
     },
     rules::Result,
     table::{Label, Table},
@@ -69,8 +69,7 @@ impl Roots for Sizes {
 
 /// The distinct requests after each number of cards, deepest first. Their order does not depend on the ids.
 fn layers(core: &Core<3>, outcomes: Outcomes, cards: usize) -> Vec<Vec<Outcomes>> {
-    let (enough, mut layers) =
-        (1 << cards.saturating_sub(18).min(tune("LAYER", 11.0) as usize), vec![vec![lead::normal(outcomes)]]);
+    let (enough, mut layers) = (1 << cards.saturating_sub(18).min(11), vec![vec![lead::normal(outcomes)]]);
     while let Some(last) = layers.last().filter(|last| last.len() < enough && layers.len() < cards) {
         let mut seen = FxHashSet::default();
         let next = last.iter().flat_map(|&request| lead::branches(core, request)).filter(|[won, _]| !won.is_none());
@@ -84,7 +83,7 @@ impl Bridge {
     /// About how many nodes the table keeps.
     fn kept_nodes(&self) -> f64 {
         let cards = self.cards as f64;
-        if self.misere { cards.powi(3) } else { 600.0 + 231_000.0 * 1.345f64.powf(cards - 26.0) }
+        if self.misere { cards.powi(3) } else { 1_000.0 + 513_000.0 * 1.35f64.powf(cards - 26.0) }
     }
 
     fn progress(&self, solved: usize, part: f64) -> Next {
@@ -104,10 +103,11 @@ impl Recipe<3> for Bridge {
         Shape {
             branches: 2,
             constants: CONSTANTS,
-            expected_nodes: tune("NODES", 8.0) * self.kept_nodes(),
+            expected_nodes: 7.0 * self.kept_nodes(),
             state_bytes: 1 << 20,
             narrow: CacheShape::UNUSED,
-            wide: CacheShape { per_node: tune("WIDE", 4.0), bits: cache_bits },
+            // Requests grow faster than nodes do.
+            wide: CacheShape { per_node: 2.0 * 1.13f64.powi(self.cards as i32 - 26).max(1.0), bits: cache_bits },
         }
     }
 
@@ -131,7 +131,7 @@ impl Recipe<3> for Bridge {
         if let Some(layer) = layers.get(next.finished) {
             let below = next.finished.checked_sub(1).map_or(&[][..], |below| &layers[below]);
             let known: FxHashMap<_, _> = below.iter().copied().zip(next.answers[0].iter().copied()).collect();
-            let lead = Lead { known: below.first().map(|[won, _]| (won.left[0] + won.left[1], &known)) };
+            let lead = Lead { known: below.first().map(|[won, _]| (won.left()[0] + won.left()[1], &known)) };
             let requests = layer.get(next.answers[1].len()..).unwrap_or_default();
             next.answers[1].extend(core.all(&lead, &requests[..pieces.min(requests.len())])?);
             if requests.len() <= pieces {
@@ -145,7 +145,7 @@ impl Recipe<3> for Bridge {
         let tricks = match next.answers[0].first() {
             Some(under) => {
                 let highest = make_one(core, [Edge::NONE, core.one(&Duck, next.outcomes[0])?], [cards as u8; 2])?;
-                core.one(&Combine::<true>, [under.plus(next.outcomes[0].offset), highest])?
+                core.one(&Combine::<true>, [under.plus(next.outcomes[0].offset()), highest])?
             }
             None => FirstTrick::solve(core, next.outcomes, cards as u8)?,
         };
@@ -167,13 +167,13 @@ impl Solver<Bridge> for Diagram {
 
     fn plan(&self, bridge: &Bridge, _: &Label, job: &Job) -> Result<Plan> {
         let seconds =
-            if bridge.misere { 1e-6 * bridge.kept_nodes() } else { 2.0 * GROWTH.powi(bridge.cards as i32 - 26) };
+            if bridge.misere { 1e-6 * bridge.kept_nodes() } else { 4.5 * GROWTH.powi(bridge.cards as i32 - 26) };
         Ok(bridge.shape().plan(3, bridge.kept_nodes(), seconds, job))
     }
 
     fn solve(&self, bridge: &Bridge, task: &Task) -> Result<()> {
         let solved = diagram::solve(bridge, task)?;
-        let (roots, offsets) = solved.state.tricks.iter().map(|edge| (edge.node, edge.offset)).unzip();
+        let (roots, offsets) = solved.state.tricks.iter().map(|edge| (edge.node, edge.offset())).unzip();
         solved.write(task, Outline { roots, offsets })
     }
 

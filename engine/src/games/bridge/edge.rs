@@ -3,7 +3,7 @@
 //! A deal is read from the highest card down, and the leader's tricks are the sum of the offsets on its path.
 //!
 //! ```text
-//! node   | follower's branch | leader's branch | 16 bits for each: total, most, offset |
+//! node   | follower's branch | leader's branch | 16 bits for each: the top half of its marks |
 //! key    | 8 bits: difference of offsets | 3 bits: operation | id | id |
 //! ```
 
@@ -17,19 +17,21 @@ pub const LEADER: usize = 1;
 /// The constants: no value, and the end of a deal.
 pub const CONSTANTS: u32 = 2;
 
-const TOTAL: u8 = 0x80;
+/// Marks a function that has a value for every deal.
+const TOTAL: u32 = 1 << 23;
+const LEFT: u32 = 0xffff;
+const OFFSET: u32 = 0xff << 24;
 
-/// A function on the rest of a deal: `offset` plus the function of `node`, whose least value is 0.
+/// A function on the rest of a deal: an offset plus the function of `node`, whose least value is 0.
 /// It carries what shortcuts need to know, so that they read no node.
+///
+/// ```text
+/// marks   | offset: 8 | total: 1 | the node's greatest value: 7 | leader's cards to come: 8 | follower's: 8 |
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[repr(align(8))]
 pub struct Edge {
     pub node: NodeId,
-    pub offset: i8,
-    /// The node's greatest value, and [`TOTAL`] if it has a value for every deal.
-    span: u8,
-    /// The cards still to come, by branch.
-    pub left: [u8; 2],
+    marks: u32,
 }
 
 const _: () = assert!(size_of::<Edge>() == 8);
@@ -41,13 +43,13 @@ pub fn cache_bits(id: u32) -> (u32, u32) {
 
 #[inline(always)]
 pub fn key(operation: u8, f: Edge, g: Edge, bits: u32) -> u128 {
-    let high = u64::from(g.offset as u8) << 3 | u64::from(operation);
+    let high = u64::from(g.marks >> 24) << 3 | u64::from(operation);
     u128::from(high << bits | u64::from(f.node)) << (bits % 64) | u128::from(g.node)
 }
 
 impl Edge {
-    pub const NONE: Edge = Edge { node: 0, offset: 0, span: 0, left: [0; 2] };
-    pub const END: Edge = Edge { node: 1, offset: 0, span: TOTAL, left: [0; 2] };
+    pub const NONE: Edge = Edge { node: 0, marks: 0 };
+    pub const END: Edge = Edge { node: 1, marks: TOTAL };
 
     #[inline(always)]
     pub fn is_none(self) -> bool {
@@ -55,58 +57,75 @@ impl Edge {
     }
 
     #[inline(always)]
+    pub fn offset(self) -> i8 {
+        (self.marks >> 24) as i8
+    }
+
+    /// The cards still to come, by branch.
+    #[inline(always)]
+    pub fn left(self) -> [u8; 2] {
+        (self.marks as u16).to_le_bytes()
+    }
+
+    #[inline(always)]
     #[must_use]
     pub fn plus(self, tricks: i8) -> Edge {
-        Edge { offset: if self.is_none() { 0 } else { self.offset.wrapping_add(tricks) }, ..self }
+        Edge { marks: if self.is_none() { 0 } else { self.marks.wrapping_add((tricks as u32) << 24) }, ..self }
     }
 
     #[inline(always)]
     fn most(self) -> i8 {
-        self.offset + (self.span & !TOTAL) as i8
+        self.offset() + (self.marks >> 16 & 0x7f) as i8
+    }
+
+    #[inline(always)]
+    fn is_total(self) -> bool {
+        self.marks & TOTAL != 0
     }
 
     /// Whether it has a value for every deal, none of them below any of `other`'s.
     #[inline(always)]
     pub fn is_above(self, other: Edge) -> bool {
-        self.span & TOTAL != 0 && self.offset >= other.most()
+        self.is_total() & (self.offset() >= other.most())
     }
 
     /// The functions after each owner's card.
     #[inline(always)]
     pub fn branches(self, core: &Core<3>) -> [Edge; 2] {
-        let node = core.node(self.node);
-        [FOLLOWER, LEADER].map(|branch| {
-            let ([offset, span, ..], mut left) = ((node[2] >> (16 * branch)).to_le_bytes(), self.left);
-            left[branch] = left[branch].wrapping_sub(1);
-            let child = Edge { node: node[branch], offset: self.offset.wrapping_add(offset as i8), span, left };
-            if child.is_none() || self.node < CONSTANTS { Edge::NONE } else { child }
-        })
+        let ([follower, leader, marks], kept) = (core.node(self.node), self.marks & (OFFSET | LEFT));
+        [
+            self.child(follower, kept.wrapping_add(marks << 16).wrapping_sub(1)),
+            self.child(leader, kept.wrapping_add(marks & !LEFT).wrapping_sub(1 << 8)),
+        ]
+    }
+
+    #[inline(always)]
+    fn child(self, node: NodeId, marks: u32) -> Edge {
+        let mask = u32::from((node != 0) & (self.node >= CONSTANTS)).wrapping_neg();
+        Edge { node: node & mask, marks: marks & mask }
     }
 
     /// The node with these branches, and the edge to it but for its id.
     #[inline(always)]
-    fn join(branches: [Edge; 2], left: [u8; 2]) -> ([u32; 3], Edge) {
-        let offset = branches.iter().map(|edge| if edge.is_none() { i8::MAX } else { edge.offset }).min().unwrap_or(0);
-        let branches = branches.map(|edge| edge.plus(-offset));
-        let total = (0..2).all(|branch| left[branch] == 0 || branches[branch].span & TOTAL != 0);
-        let span = branches[0].most().max(branches[1].most()) as u8 | if total { TOTAL } else { 0 };
-        let marks = u32::from_le_bytes([
-            branches[0].offset as u8,
-            branches[0].span,
-            branches[1].offset as u8,
-            branches[1].span,
-        ]);
-        ([branches[0].node, branches[1].node, marks], Edge { node: 0, offset, span, left })
+    fn join([follower, leader]: [Edge; 2], left: [u8; 2]) -> ([u32; 3], Edge) {
+        let least = |edge: Edge| if edge.is_none() { i8::MAX } else { edge.offset() };
+        let offset = least(follower).min(least(leader));
+        let (follower, leader) = (follower.plus(-offset), leader.plus(-offset));
+        let total = ((left[FOLLOWER] == 0) | follower.is_total()) & ((left[LEADER] == 0) | leader.is_total());
+        let most = follower.most().max(leader.most());
+        let marks =
+            u32::from_le_bytes([left[FOLLOWER], left[LEADER], most as u8, offset as u8]) | (TOTAL * u32::from(total));
+        ([follower.node, leader.node, follower.marks >> 16 | leader.marks & !LEFT], Edge { node: 0, marks })
     }
 
     #[inline(always)]
     pub fn pack(self) -> u64 {
-        u64::from(self.node) << 16 | u64::from(self.span) << 8 | u64::from(self.offset as u8)
+        u64::from(self.node) << 16 | u64::from(self.marks >> 16)
     }
 
     #[inline(always)]
     pub fn unpack(packed: u64, left: [u8; 2]) -> Edge {
-        Edge { node: (packed >> 16) as NodeId, offset: packed as i8, span: (packed >> 8) as u8, left }
+        Edge { node: (packed >> 16) as NodeId, marks: (packed as u32) << 16 | u32::from(u16::from_le_bytes(left)) }
     }
 }
 
@@ -169,12 +188,13 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
         if f.is_none() || g.is_none() {
             return Triage::Known(if f.is_none() { g } else { f });
         }
-        let (low, high) = if (f.offset, f.node) <= (g.offset, g.node) { (f, g) } else { (g, f) };
+        let order = |edge: Edge| i64::from(edge.offset()) << 32 | i64::from(edge.node);
+        let (low, high) = if order(f) <= order(g) { (f, g) } else { (g, f) };
         let kept = if MAX { high } else { low };
-        if low.node == high.node || (low.most() <= high.offset && kept.span & TOTAL != 0) {
+        if (low.node == high.node) | ((low.most() <= high.offset()) & kept.is_total()) {
             return Triage::Known(kept);
         }
-        Triage::Ask([Edge { offset: 0, ..low }, Edge { offset: high.offset - low.offset, ..high }], low.offset)
+        Triage::Ask([low.plus(-low.offset()), high.plus(-low.offset())], low.offset())
     }
 
     #[inline(always)]
@@ -184,7 +204,7 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
 
     #[inline(always)]
     fn unpack(&self, [f, _]: [Edge; 2], packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, f.left)
+        Edge::unpack(packed, f.left())
     }
 
     #[inline(always)]
@@ -198,18 +218,22 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
             let (f, g) = (f.branches(core), g.branches(core));
             [[f[0], g[0]], [f[1], g[1]]]
         };
-        let (children, mut results) = (requests.iter().map(branches).collect::<Vec<_>>(), vec![[Edge::NONE; 2]; requests.len()]);
+        let (children, mut results) =
+            (requests.iter().map(branches).collect::<Vec<_>>(), vec![[Edge::NONE; 2]; requests.len()]);
         core.apply(self, children.as_flattened(), results.as_flattened_mut())?;
         // Most return an operand, and need no visit to the unique table.
         let mut fresh = Vec::with_capacity(requests.len());
         for (place, ((operands, children), result)) in requests.iter().zip(&children).zip(&results).enumerate() {
-            let is = |side: usize| (0..2).all(|branch| result[branch].pack() == children[branch][side].pack());
-            match (0..2).find(|&side| is(side)) {
-                Some(side) => answers[place] = operands[side],
-                None => fresh.push(place),
+            let is = |side: usize| {
+                (result[0].pack() == children[0][side].pack()) & (result[1].pack() == children[1][side].pack())
+            };
+            let (first, second) = (is(0), is(1));
+            answers[place] = operands[usize::from(second)];
+            if !(first | second) {
+                fresh.push(place);
             }
         }
-        make(core, fresh.into_iter().map(|place| (place, results[place], requests[place][0].left)), answers)
+        make(core, fresh.into_iter().map(|place| (place, results[place], requests[place][0].left())), answers)
     }
 }
 
@@ -223,9 +247,9 @@ impl Operation<3> for Swap {
 
     fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
         if f.node < CONSTANTS {
-            Triage::Known(Edge { offset: -f.offset, ..f })
+            Triage::Known(f.plus(-f.offset()).plus(-f.offset()))
         } else {
-            Triage::Ask(Edge { offset: 0, ..f }, -f.offset)
+            Triage::Ask(f.plus(-f.offset()), -f.offset())
         }
     }
 
@@ -234,7 +258,7 @@ impl Operation<3> for Swap {
     }
 
     fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, [f.left[1], f.left[0]])
+        Edge::unpack(packed, [f.left()[1], f.left()[0]])
     }
 
     fn prefetch(&self, core: &Core<3>, f: Edge) {
@@ -244,8 +268,9 @@ impl Operation<3> for Swap {
     fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
         let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
         let results = core.all(self, children.as_flattened())?;
-        let swapped =
-            |(place, f): (usize, &Edge)| (place, [results[2 * place + 1], results[2 * place]], [f.left[1], f.left[0]]);
+        let swapped = |(place, f): (usize, &Edge)| {
+            (place, [results[2 * place + 1], results[2 * place]], [f.left()[1], f.left()[0]])
+        };
         make(core, requests.iter().enumerate().map(swapped), answers)
     }
 }

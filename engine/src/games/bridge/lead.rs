@@ -1,6 +1,6 @@
 //! The leader's best first trick, from the values of the deals with one card fewer.
 //!
-//! A higher card never takes fewer tricks (Kahn, Lagarias and Witsenhausen, 1987), so the follower either covers as
+//! A higher card never takes fewer tricks, so the follower either covers as
 //! cheaply as possible or plays the lowest card. Cards in sequence are alike, so the leader need only try the highest
 //! card of all, and those just under one of the follower's. `verify --deep` checks the result without either fact.
 
@@ -19,7 +19,7 @@ impl Operation<3> for Duck {
 
     #[inline(always)]
     fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
-        if f.is_none() { Triage::Known(f) } else { Triage::Ask(f.plus(-f.offset), f.offset) }
+        if f.is_none() { Triage::Known(f) } else { Triage::Ask(f.plus(-f.offset()), f.offset()) }
     }
 
     #[inline(always)]
@@ -29,7 +29,7 @@ impl Operation<3> for Duck {
 
     #[inline(always)]
     fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, [f.left[FOLLOWER] + 1, f.left[LEADER]])
+        Edge::unpack(packed, [f.left()[FOLLOWER] + 1, f.left()[LEADER]])
     }
 
     #[inline(always)]
@@ -41,8 +41,8 @@ impl Operation<3> for Duck {
         let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
         let results = core.all(self, children.as_flattened())?;
         let ducked = |(place, &f): (usize, &Edge)| {
-            let follower = if f.left[FOLLOWER] == 0 { f } else { results[2 * place + FOLLOWER] };
-            (place, [follower, results[2 * place + LEADER]], [f.left[FOLLOWER] + 1, f.left[LEADER]])
+            let follower = if f.left()[FOLLOWER] == 0 { f } else { results[2 * place + FOLLOWER] };
+            (place, [follower, results[2 * place + LEADER]], [f.left()[FOLLOWER] + 1, f.left()[LEADER]])
         };
         make(core, requests.iter().enumerate().map(ducked), answers)
     }
@@ -61,19 +61,24 @@ pub struct Lead<'a> {
 #[inline(always)]
 pub fn branches(core: &Core<3>, [won, lost]: Outcomes) -> [Outcomes; 2] {
     let (won, lost) = (won.branches(core), lost.branches(core));
-    [FOLLOWER, LEADER].map(|branch| [won[branch], lost[branch]])
+    [[won[FOLLOWER], lost[FOLLOWER]], [won[LEADER], lost[LEADER]]]
 }
 
 /// A request without the offset that its two functions share.
 #[inline(always)]
 pub fn normal([won, lost]: Outcomes) -> Outcomes {
-    [won.plus(-won.offset), lost.plus(-won.offset)]
+    [won.plus(-won.offset()), lost.plus(-won.offset())]
+}
+
+#[inline(always)]
+fn with_a_trick([follower, leader]: [u8; 2]) -> [u8; 2] {
+    [follower + 1, leader + 1]
 }
 
 impl Operation<3> for Lead<'_> {
     type Request = Outcomes;
     const GRAIN: usize = 2;
-    fn batch(&self, core: &Core<3>) -> usize { core.tunes[1] }
+
     edges_are_answers!();
 
     #[inline(always)]
@@ -81,10 +86,10 @@ impl Operation<3> for Lead<'_> {
         if won.is_none() {
             return Triage::Known(won);
         }
-        let known = self.known.filter(|&(cards, _)| won.left[0] + won.left[1] == cards);
+        let known = self.known.filter(|&(cards, _)| won.left()[0] + won.left()[1] == cards);
         match known.and_then(|(_, answers)| answers.get(&normal(request))) {
-            Some(answer) => Triage::Known(answer.plus(won.offset)),
-            None => Triage::Ask(normal(request), won.offset),
+            Some(answer) => Triage::Known(answer.plus(won.offset())),
+            None => Triage::Ask(normal(request), won.offset()),
         }
     }
 
@@ -95,7 +100,7 @@ impl Operation<3> for Lead<'_> {
 
     #[inline(always)]
     fn unpack(&self, [won, _]: Outcomes, packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, won.left.map(|cards| cards + 1))
+        Edge::unpack(packed, with_a_trick(won.left()))
     }
 
     #[inline(always)]
@@ -131,17 +136,13 @@ impl Operation<3> for Lead<'_> {
             }
             answers[place] = later[place][FOLLOWER];
         }
-        let left = |place: usize| requests[place][0].left;
+        let left = |place: usize| requests[place][0].left();
         make(
             core,
             changed.into_iter().map(|place| (place, under[place], [left(place)[FOLLOWER], left(place)[LEADER] + 1])),
             answers,
         )?;
         later.iter_mut().zip(&*answers).for_each(|(later, &under)| later[FOLLOWER] = under);
-        make(
-            core,
-            later.iter().enumerate().map(|(place, &later)| (place, later, left(place).map(|cards| cards + 1))),
-            answers,
-        )
+        make(core, later.iter().enumerate().map(|(place, &later)| (place, later, with_a_trick(left(place)))), answers)
     }
 }

@@ -28,7 +28,7 @@ impl FirstTrick<'_, '_> {
 
     /// The best lead among the cards still to come. `covered` is the best for the follower by a card already read.
     fn lead(&mut self, [won, lost]: Outcomes, covered: Edge, left: [u8; 2]) -> Flow<Edge> {
-        let shift = if won.is_none() { covered.offset } else { won.offset };
+        let shift = if won.is_none() { covered.offset() } else { won.offset() };
         let key @ [won, lost, covered] = [won, lost, covered].map(|f| f.plus(-shift));
         if left[LEADER] == 0 || (won.is_none() && covered.is_none()) {
             return Ok(Edge::NONE);
@@ -52,13 +52,13 @@ impl FirstTrick<'_, '_> {
 
     /// The most that the follower can make of `f` by giving up any one of the cards still to come.
     fn duck(&mut self, f: Edge) -> Flow<Edge> {
-        let (shift, f) = (f.offset, f.plus(-f.offset));
+        let (shift, f) = (f.offset(), f.plus(-f.offset()));
         if let Some(known) = self.ducks.get(&f).or(f.is_none().then_some(&f)) {
             return Ok(known.plus(shift));
         }
         let [follower, leader] = f.branches(self.core);
         let next = [self.core.one(&Combine::<true>, [f, self.duck(follower)?])?, self.duck(leader)?];
-        let best = make_one(self.core, next, [f.left[FOLLOWER] + 1, f.left[LEADER]])?;
+        let best = make_one(self.core, next, [f.left()[FOLLOWER] + 1, f.left()[LEADER]])?;
         self.ducks.insert(f, best);
         Ok(best.plus(shift))
     }

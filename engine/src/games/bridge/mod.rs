@@ -8,6 +8,7 @@ mod notation;
 mod reader;
 mod report;
 mod rules;
+mod survey;
 
 pub use rules::{Bridge, Card, MAX_CARDS, Position};
 

@@ -47,7 +47,7 @@ impl BridgeReader {
     }
 
     fn edge(&self, node: NodeId, branch: usize) -> Result<(NodeId, usize)> {
-        Ok((self.graph.word(node, branch)?, (self.graph.word(node, 2)? >> (16 * branch) & 0xff) as usize))
+        Ok((self.graph.word(node, branch)?, (self.graph.word(node, 2)? >> (16 * branch + 8) & 0xff) as usize))
     }
 
     /// The tricks at the end of a walk.
@@ -86,11 +86,11 @@ impl BridgeReader {
     /// Checks every deal of one size against `fewer`, the tricks of those with one card less, and returns their own.
     /// Both are indexed by the leader's cards.
     fn check_size(&self, cards: usize, fewer: &[u8], job: &Job) -> Result<Vec<u8>> {
-        let without = |deal: usize, card: usize| deal >> (card + 1) << card | deal & ((1 << card) - 1);
         let (all, gain) = ((1usize << (2 * cards)) - 1, self.bridge.trick_gain());
         let check = |(leaders, slot): (usize, &mut u8)| {
+            let deal = Deal { leaders: leaders as u128, cards };
             let after = |lead: usize, reply: usize| {
-                let rest = without(without(leaders, lead.max(reply)), lead.min(reply));
+                let rest = deal.without(lead, reply).leaders as usize;
                 gain * if lead > reply {
                     1 + i16::from(fewer[rest])
                 } else {
@@ -99,7 +99,6 @@ impl BridgeReader {
             };
             let best =
                 members(leaders).filter_map(|lead| members(leaders ^ all).map(|reply| after(lead, reply)).min()).max();
-            let deal = Deal { leaders: leaders as u128, cards };
             *slot = self.tricks(deal)? as u8;
             if best == Some(gain * i16::from(*slot)) {
                 return job.watch().check();

@@ -62,6 +62,13 @@ impl Deal {
         Deal { leaders: self.leaders ^ u128::MAX.unbounded_shr(128 - 2 * self.cards as u32), ..self }
     }
 
+    /// The deal after these two cards, one of each hand, with the same leader.
+    #[inline]
+    pub fn without(self, first: usize, second: usize) -> Deal {
+        let close_up = |bits: u128, card: usize| bits >> 1 >> card << card | bits & ((1 << card) - 1);
+        Deal { leaders: close_up(close_up(self.leaders, first.max(second)), first.min(second)), cards: self.cards - 1 }
+    }
+
     pub fn position(self, leader: usize, naming: Naming) -> Position {
         let mut hands = [self.leaders, self.swapped().leaders];
         hands.rotate_left(leader);

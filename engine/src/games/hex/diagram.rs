@@ -98,9 +98,10 @@ impl<const W: usize> Region<W> {
     fn kept_nodes(&self) -> f64 {
         let (cells, narrow) = (self.cells.len() as f64, self.hex.rows().min(self.hex.columns()) as f64);
         let width = narrow.min(cells.sqrt());
-        let per_cell = (0.55 * width.powf(1.42)).exp();
-        let square = (width * width * 0.43 - 0.62).exp().max(per_cell);
-        let plain = square * ((cells - width * width) * (0.11 * width - 0.2).max(0.05)).exp();
+        // The logarithm of a square board's nodes, and a share of the next one's for each row more.
+        let square = |side: f64| 7.5 * 1.44f64.powf(side - 4.0) - 0.7;
+        let rows_more = (cells / width.max(1.0) - width).max(0.0).powf(0.8);
+        let plain = (square(width) + 0.39 * (square(width + 1.0) - square(width)) * rows_more).exp();
         let variant =
             if self.distance { 3.5 * plain.powf(0.27) } else { 1.0 } * if self.hex.is_misere() { 2.0 } else { 1.0 };
         plain * variant + 50.0
@@ -147,7 +148,9 @@ impl<const W: usize> Placing for Region<W> {
     }
 
     fn expected_nodes(&self) -> f64 {
-        5.0 * self.kept_nodes()
+        // Stones make a region easier than a board of its size, by an amount that only solving it tells.
+        let most = if self.base.filled().is_empty() { f64::MAX } else { 1e6 };
+        (5.8 * self.kept_nodes()).min(most)
     }
 }
 
@@ -163,7 +166,7 @@ impl<const W: usize> Solver<Hex<W>> for Diagram {
     fn plan(&self, hex: &Hex<W>, label: &Label, job: &Job) -> Result<Plan> {
         let region = Region::new(hex, label)?.within_limit()?;
         let kept = region.kept_nodes();
-        let plan = diagram::placing::shape(&region).plan(3, kept, 4e-6 * kept, job);
+        let plan = diagram::placing::shape(&region).plan(3, kept, 8e-6 * kept, job);
         Ok(Plan { rough: label.from.is_some(), ..plan })
     }
 

@@ -124,7 +124,8 @@ impl<const W: usize> Index<Hex<W>> for HexIndex {
             let (tier, high) = (row / self.highs.len(), self.highs[row % self.highs.len()]);
             let lows = self.lows_under(tier, high).iter().take(wanted as usize);
             for low in lows.skip(numbers.start.saturating_sub(first.into()) as usize) {
-                let stones = |side: usize| Bitboard::from_word(u64::from(high[side]) << self.low_cells | u64::from(low[side]));
+                let stones =
+                    |side: usize| Bitboard::from_word(u64::from(high[side]) << self.low_cells | u64::from(low[side]));
                 each(Position::new([stones(BLACK), stones(WHITE)], tier % 2));
             }
         }

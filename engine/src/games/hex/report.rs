@@ -1,8 +1,146 @@
+//! The classic questions of Hex: the winning openings, the swap, and the length of perfect play.
+
+use serde_json::json;
+
+use super::rules::{BLACK, Hex, WHITE};
 use crate::{
-    entry::{Folder, Report, Request},
+    entry::{Answer, Block, Detail, Example, Finding, Folder, Options, Report, Request},
     job::Job,
-    rules::Result,
+    rules::{Error, Notation, Picture, Result, Shape, text},
 };
-pub fn report(_: &Request, _: &Folder, _: &Job) -> Result<Report> {
-    todo!()
+
+/// The largest side that is solved unasked, and with distances.
+const QUICK_SIDE: usize = 5;
+
+pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
+    let misere = request.has_variant(Some("misere"))?;
+    let asked = request.dimensions()?.map(|(rows, columns)| (rows, columns.unwrap_or(rows)));
+    if asked.is_some_and(|(rows, columns)| rows.saturating_mul(columns) > 64) {
+        return Err(Error::Refused("the report needs complete tables, and a board of over 64 cells has none".into()));
+    }
+    let is_solved = |&side: &usize| {
+        let label = Hex::<1>::new(side, side, misere).and_then(|hex| hex.entry().erase().label(&Options::default()));
+        label.is_ok_and(|label| folder.path_of(&label).exists())
+    };
+    let largest = asked.map_or_else(
+        || (QUICK_SIDE + 1..).take_while(is_solved).last().unwrap_or(QUICK_SIDE),
+        |(rows, columns)| rows.min(columns),
+    );
+    let sizes = (1..=largest).map(|side| (side, side)).chain(asked.filter(|(rows, columns)| rows != columns));
+    // The largest comes first, so that a hopeless one is refused before any work is done.
+    let mut boards = Vec::new();
+    for (rows, columns) in sizes.rev() {
+        let hex = Hex::<1>::new(rows, columns, misere)?;
+        let options = Options { distance: hex.cells() <= QUICK_SIDE * QUICK_SIDE, ..Options::default() };
+        let start = folder.oracle(&hex.clone().entry(), &options, job)?.answer(&hex.empty_board(), Detail::Line)?;
+        boards.insert(0, (hex, start));
+    }
+    Ok(Report::new("hex", vec![openings(&boards), swaps(&boards), lengths(&boards)]))
+}
+
+type Board = (Hex<1>, Answer);
+
+fn checked<'a>(boards: impl Iterator<Item = &'a Board>) -> String {
+    format!("read from the complete tables of {}", boards.map(|(hex, _)| hex.name()).collect::<Vec<_>>().join(", "))
+}
+
+/// The winning openings, in the order of their cells.
+fn winners((hex, start): &Board) -> Vec<String> {
+    let names = (0..hex.cells()).map(|cell| text::square(cell / hex.columns(), cell % hex.columns()));
+    names.filter(|name| start.winning_moves().any(|winner| winner == name)).collect()
+}
+
+fn example(boards: &[Board], moves: impl Fn(&Board) -> Option<String>) -> Option<Example> {
+    boards.iter().rev().find_map(|board| Some(Example::new(board.0.name(), moves(board)?)))
+}
+
+fn openings(boards: &[Board]) -> Finding {
+    let counts: Vec<_> = boards
+        .iter()
+        .map(|board| format!("{} on {}x{}", winners(board).len(), board.0.rows(), board.0.columns()))
+        .collect();
+    Finding {
+        id: "openings",
+        question: "Which first moves win?".into(),
+        answer: format!("Black has {}. The maps mark them.", counts.join(", ")),
+        checked: checked(boards.iter()),
+        example: example(boards, |board| winners(board).pop()),
+        data: boards.iter().map(|board| json!({"game": board.0.name(), "winning": winners(board)})).collect(),
+        blocks: boards.iter().map(|board| Block::Figure(map(&board.0, &winners(board)))).collect(),
+    }
+}
+
+fn swaps(boards: &[Board]) -> Finding {
+    let keep = |(_, start): &Board| {
+        let losers = start.moves.iter().flatten().skip(start.winning_moves().count());
+        let mut losers: Vec<_> = losers.map(|mv| mv.name.clone()).collect();
+        losers.sort_by_key(|name| text::read_square(name).map(|(cell, _)| cell));
+        losers
+    };
+    let row = |board: &Board| [board.0.name(), winners(board).join(" "), keep(board).join(" ")];
+    Finding {
+        id: "swap",
+        question: "Under the swap rule, which first moves should be swapped?".into(),
+        answer: "Exactly those that win. The others lose as they stand, so the second player wins either way.".into(),
+        checked: checked(boards.iter()),
+        example: example(boards, |board| keep(board).pop()),
+        data: boards
+            .iter()
+            .map(|board| json!({"game": board.0.name(), "swap": winners(board), "keep": keep(board)}))
+            .collect(),
+        blocks: vec![Block::rows(["board", "swap", "do not swap"], boards.iter().map(row))],
+    }
+}
+
+fn lengths(boards: &[Board]) -> Finding {
+    let timed = || boards.iter().filter_map(|board| Some((board, board.1.verdict.distance?)));
+    let best = |board: &Board| board.1.best_moves().map(String::from).collect::<Vec<_>>();
+    let line = |board: &Board| board.1.best_line.clone().unwrap_or_default().join(" ");
+    let data = |(board, plies): (&Board, u32)| json!({"game": board.0.name(), "outcome": board.1.verdict.outcome, "plies": plies, "openings": best(board), "line": line(board)});
+    let row = |(board, plies): (&Board, u32)| {
+        [board.0.name(), board.1.verdict.outcome.to_string(), plies.to_string(), best(board).join(" "), line(board)]
+    };
+    let largest = timed().next_back().map(|(board, plies)| {
+        format!("On {} it lasts {plies} plies, after {}.", board.0.name(), best(board).join(", "))
+    });
+    Finding {
+        id: "length",
+        question: "How long does perfect play last, if the winner hurries and the loser delays?".into(),
+        answer: largest.unwrap_or_default(),
+        checked: checked(timed().map(|(board, _)| board)) + ", with distances",
+        example: example(boards, |board| board.1.verdict.distance.and(best(board).pop())),
+        data: timed().map(data).collect(),
+        blocks: vec![Block::rows(["board", "for Black", "plies", "best openings", "a line"], timed().map(row))],
+    }
+}
+
+/// A board of hexagons with their points up, and a bar along each edge in its owner's colour.
+fn map(hex: &Hex<1>, winners: &[String]) -> Picture {
+    let (rows, columns) = (hex.rows() as f32, hex.columns() as f32);
+    let place = |row: f32, column: f32| [column + row / 2.0, row * 0.75f32.sqrt()];
+    let bar = |side: usize, [top, bottom, left, right]: [f32; 4]| Shape {
+        outline: vec![place(top, left), place(top, right), place(bottom, right), place(bottom, left)],
+        class: ["black", "white"][side],
+        label: String::new(),
+    };
+    let mut shapes = vec![
+        bar(BLACK, [-0.85, 0.0, 0.0, columns - 0.5]),
+        bar(BLACK, [rows - 1.0, rows - 0.15, -0.5, columns - 1.0]),
+        bar(WHITE, [0.0, rows - 0.5, -0.85, 0.0]),
+        bar(WHITE, [-0.5, rows - 1.0, columns - 1.0, columns - 0.15]),
+    ];
+    let name = |cell: usize| text::square(cell / hex.columns(), cell % hex.columns());
+    for cell in 0..hex.cells() {
+        let [x, y] = place((cell / hex.columns()) as f32, (cell % hex.columns()) as f32);
+        let corner = |sixth: u8| (f32::from(sixth) * 60.0).to_radians().sin_cos();
+        let outline = (0..6).map(corner).map(|(sin, cos)| [x + sin / 3f32.sqrt(), y + cos / 3f32.sqrt()]).collect();
+        let wins = winners.contains(&name(cell));
+        shapes.push(Shape {
+            outline,
+            class: if wins { "win" } else { "loss" },
+            label: name(cell) + if wins { "*" } else { "" },
+        });
+    }
+    let text = hex.draw_with(|cell| if winners.contains(&name(cell)) { '*' } else { '.' });
+    Picture { caption: format!("{}: winning first moves (*)", hex.name()), text, shapes }
 }

@@ -66,8 +66,8 @@ impl<G: Board> Solver<G> for Diagram {
                 "a diagram has at most {MOST_FILES} files; pawns:any serves every width"
             )));
         }
-        let files = only.unwrap_or(30) as f64;
-        Ok(Widths::new(only).shape().plan(LETTERS, 300.0 * files, 3e-5 * files.powi(3), job))
+        let files = only.unwrap_or(28) as f64;
+        Ok(Widths::new(only).shape().plan(LETTERS, 150.0 * files, 8e-4 * files * files, job))
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {

@@ -52,6 +52,12 @@ impl<B: Copy> Position<B> {
     pub(super) fn mover(&self) -> usize {
         usize::from(self.black_to_move)
     }
+
+    /// A side's pawns. Choosing, not indexing, lets a position stay in registers.
+    #[inline(always)]
+    fn of(&self, side: usize) -> B {
+        if side == WHITE { self.pawns[WHITE] } else { self.pawns[BLACK] }
+    }
 }
 
 impl<B: Key> Pawns<B> {
@@ -96,11 +102,11 @@ impl<B: Key> Pawns<B> {
     /// Those of `pawns`, which are the mover's, that can capture towards file a, step up, and capture the other way.
     #[inline(always)]
     fn movers(&self, at: &Position<B>, pawns: B) -> [B; 3] {
-        let (empty, enemy) = (self.all & !(at.pawns[WHITE] | at.pawns[BLACK]), at.pawns[1 - at.mover()]);
+        let (empty, enemy) = (self.all & !(at.pawns[WHITE] | at.pawns[BLACK]), at.of(1 - at.mover()));
         let behind =
             |squares: B| if at.black_to_move { (squares << self.files) & self.all } else { squares >> self.files };
         let targets = behind(enemy);
-        [targets << 1 & self.inner[0], behind(empty), targets >> 1 & self.inner[1]].map(|able| able & pawns)
+        [targets << 1 & self.inner[0] & pawns, behind(empty) & pawns, targets >> 1 & self.inner[1] & pawns]
     }
 
     #[inline(always)]
@@ -111,12 +117,12 @@ impl<B: Key> Pawns<B> {
 
     #[inline(always)]
     pub(super) fn has_crossed(&self, at: &Position<B>, side: usize) -> bool {
-        at.pawns[side] & self.goal[side][0] != B::zero()
+        at.of(side) & self.goal[side][0] != B::zero()
     }
 
     #[inline(always)]
     fn can_cross(&self, at: &Position<B>) -> bool {
-        self.can_move(at, at.pawns[at.mover()] & self.goal[at.mover()][1])
+        self.can_move(at, at.of(at.mover()) & self.goal[at.mover()][1])
     }
 
     #[inline(always)]
@@ -150,7 +156,7 @@ impl<B: Key> Game for Pawns<B> {
         } else if self.has_crossed(at, at.mover()) {
             Some(Value::after(2, 0))
         } else {
-            (!self.can_move(at, at.pawns[at.mover()])).then_some(Value::after(-1, 0))
+            (!self.can_move(at, at.of(at.mover()))).then_some(Value::after(-1, 0))
         }
     }
 
@@ -158,7 +164,7 @@ impl<B: Key> Game for Pawns<B> {
     #[inline(always)]
     fn moves(&self, at: &Position<B>, mut each: impl FnMut(Move)) {
         let ahead = if at.black_to_move { self.files.wrapping_neg() } else { self.files };
-        for (pawns, aside) in self.movers(at, at.pawns[at.mover()]).into_iter().zip([usize::MAX, 0, 1]) {
+        for (pawns, aside) in self.movers(at, at.of(at.mover())).into_iter().zip([usize::MAX, 0, 1]) {
             let step = ahead.wrapping_add(aside);
             for from in members(pawns) {
                 each(Move { from: from as u8, to: from.wrapping_add(step) as u8 });
@@ -176,7 +182,7 @@ impl<B: Key> Game for Pawns<B> {
 
     #[inline(always)]
     fn twins(&self, at: &Position<B>, each: impl FnMut(Position<B>)) {
-        let twin = Position { pawns: at.pawns.map(|pawns| self.mirror(pawns)), ..*at };
+        let twin = Position { pawns: [self.mirror(at.pawns[WHITE]), self.mirror(at.pawns[BLACK])], ..*at };
         Some(twin).filter(|twin| twin != at).into_iter().for_each(each);
     }
 }
@@ -198,9 +204,9 @@ impl<B: Key> Keyed for Pawns<B> {
     fn position(&self, key: B) -> Option<Position<B>> {
         let bits = Some(key_bits(self.ranks, self.files)).filter(|&bits| bits <= Self::BITS)?;
         let black_to_move = key >> (bits - 1) != B::zero();
-        let mut pawns = [key & self.all, key >> ((self.ranks - 1) * self.files) & self.all];
-        let mover = usize::from(black_to_move);
-        pawns[mover] = pawns[mover] & !self.goal[mover][0];
+        let (white, black) = (key & self.all, key >> ((self.ranks - 1) * self.files) & self.all);
+        let pawns =
+            if black_to_move { [white, black & !self.goal[BLACK][0]] } else { [white & !self.goal[WHITE][0], black] };
         (pawns[WHITE] & pawns[BLACK] == B::zero()).then_some(Position { pawns, black_to_move })
     }
 

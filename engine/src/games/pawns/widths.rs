@@ -70,10 +70,7 @@ impl Recipe<LETTERS> for Widths {
         Shape {
             branches: LETTERS,
             constants: CONSTANTS,
-            expected_nodes: crate::methods::diagram::placing::tune(
-                "NODES",
-                (1000.0 * files * files).min(40_000.0 * files),
-            ),
+            expected_nodes: (1_500.0 * files * files).min(25_000.0 * files),
             state_bytes: 0,
             narrow: CacheShape { per_node: 4.0, bits: |id| (id + 3 + id.max(24), id) },
             wide: CacheShape::UNUSED,
@@ -179,7 +176,8 @@ impl Operation<LETTERS> for BestMove {
             };
             let mut across = vec![BLANK; best.len()];
             core.rebuild(&max, &files().map(captures).collect::<Vec<_>>(), &mut across)?;
-            best = core.all(&max, &best.into_iter().zip(across).map(|(f, g)| Operands::max(f, g)).collect::<Vec<_>>())?;
+            best =
+                core.all(&max, &best.into_iter().zip(across).map(|(f, g)| Operands::max(f, g)).collect::<Vec<_>>())?;
 
             let needed = nodes
                 .as_flattened()
@@ -187,7 +185,8 @@ impl Operation<LETTERS> for BestMove {
                 .zip(&best)
                 .map(|(&child, &best)| if best == CROSSES { BLANK } else { child });
             let later = core.all(&BestMove { files: self.files - 1 }, &needed.collect::<Vec<_>>())?;
-            best = core.all(&max, &best.into_iter().zip(later).map(|(f, g)| Operands::max(f, g)).collect::<Vec<_>>())?;
+            best =
+                core.all(&max, &best.into_iter().zip(later).map(|(f, g)| Operands::max(f, g)).collect::<Vec<_>>())?;
         }
         core.make(best.as_chunks().0, |place, id| answers[place] = id)
     }

@@ -9,6 +9,8 @@ use super::{
 };
 use crate::job::Watch;
 
+/// The most requests that one expansion is given. Four times as many are probed together, since most will not need one.
+const BATCH: usize = 256;
 /// Loads that are prefetched together. More would be evicted before their use.
 pub const PREFETCHES: usize = 512;
 
@@ -29,8 +31,6 @@ pub trait Operation<const N: usize>: Sync {
 
     /// Whether its answers go in the two-word cache.
     const WIDE: bool;
-    /// The most requests that one expansion is given.
-    fn batch(&self, core: &Core<N>) -> usize { core.tunes[0] }
     /// The fewest expansions that are worth handing to an idle thread.
     const GRAIN: usize;
 
@@ -73,7 +73,6 @@ pub struct Core<'a, const N: usize> {
     pub(super) wide: Cache<2>,
     /// Every id fits in this many bits.
     pub(super) bits: u32,
-    pub tunes: [usize; 4],
     pub(super) watch: &'a Watch,
     /// Requests expanded, by thread.
     pub(super) expanded: Vec<Alone>,
@@ -122,7 +121,7 @@ impl<const N: usize> Core<'_, N> {
     /// Writes the answer to each request in the same place of `answers`.
     #[inline]
     pub fn apply<O: Operation<N>>(&self, op: &O, requests: &[O::Request], answers: &mut [O::Answer]) -> Flow<()> {
-        if requests.len() > 4 * op.batch(self) {
+        if requests.len() > 4 * BATCH {
             self.halve(requests, answers, &|requests, answers| self.apply(op, requests, answers))
         } else if requests.is_empty() {
             Ok(())
@@ -146,7 +145,13 @@ impl<const N: usize> Core<'_, N> {
             match op.triage(request) {
                 Triage::Known(known) => *answer = known,
                 Triage::Ask(request, shift) => {
-                    asked.push(Asked { probe: cache.probe(op.key(request, self.bits)), request, place: place as u32, miss: 0, shift });
+                    asked.push(Asked {
+                        probe: cache.probe(op.key(request, self.bits)),
+                        request,
+                        place: place as u32,
+                        miss: 0,
+                        shift,
+                    });
                 }
             }
         }
@@ -193,13 +198,16 @@ impl<const N: usize> Core<'_, N> {
 
     fn expand<O: Operation<N>>(&self, op: &O, requests: &[O::Request], answers: &mut [O::Answer]) -> Flow<()> {
         // Small batches wait on memory, so they are split only for a thread that is idle and has nothing on offer.
-        let hungry = || self.busy.0.load(Relaxed) < self.expanded.len() && rayon_core::current_thread_has_pending_tasks() == Some(false);
-        if requests.len() > op.batch(self) || (requests.len() >= 2 * O::GRAIN && hungry()) {
+        let hungry = || {
+            self.busy.0.load(Relaxed) < self.expanded.len()
+                && rayon_core::current_thread_has_pending_tasks() == Some(false)
+        };
+        if requests.len() > BATCH || (requests.len() >= 2 * O::GRAIN && hungry()) {
             return self.halve(requests, answers, &|requests, answers| self.expand(op, requests, answers));
         }
         self.watch.check().map_err(|_| Halt::Stopped)?;
         if let Some(Alone(count)) = self.expanded.get(rayon::current_thread_index().unwrap_or(0)) {
-            count.store(count.load(Relaxed) + if self.tunes[3] == 1 { 1 } else { requests.len() }, Relaxed);
+            count.store(count.load(Relaxed) + requests.len(), Relaxed);
         }
         op.expand(self, requests, answers)
     }

@@ -57,7 +57,10 @@ impl<const W: usize> Cache<W> {
 
     #[inline(always)]
     pub fn get(&self, probe: Probe) -> Option<u64> {
-        let parts = self.entries[probe.slot].each_ref().map(|word| word.load(Acquire) ^ probe.tag);
+        let mut parts = [0; W];
+        for (part, word) in parts.iter_mut().zip(&self.entries[probe.slot]) {
+            *part = word.load(Acquire) ^ probe.tag;
+        }
         let hit = parts.iter().fold(0, |all, part| all | part) >> self.part_bits == 0;
         hit.then(|| parts.iter().rev().fold(0, |answer, part| answer << self.part_bits | part))
     }

@@ -147,7 +147,6 @@ impl<'a, const N: usize> Core<'a, N> {
             wide: Cache::new(wide, (shape.wide.bits)(bits).1)?,
             bits,
             busy: Alone(1.into()),
-            tunes: [("JB", 256.0), ("SB", 256.0), ("X", 0.0), ("CALLS", 0.0)].map(|(n, d)| super::placing::tune(n, d) as usize),
             watch: job.watch(),
             expanded: (0..job.threads()).map(|_| Alone::default()).collect(),
         })

@@ -80,7 +80,7 @@ impl<const N: usize> Operation<N> for Join {
 
     fn expand(&self, core: &Core<N>, requests: &[Operands], answers: &mut [NodeId]) -> Flow<()> {
         let branches = |operands: &Operands| {
-            let [f, g] = operands.ids().map(|f| core.node(f));
+            let (f, g) = (core.node(operands.ids()[0]), core.node(operands.ids()[1]));
             std::array::from_fn(|branch| Operands(f[branch], g[branch] | operands.1 & LESSER))
         };
         let children: Vec<[Operands; N]> = requests.iter().map(branches).collect();
@@ -90,7 +90,8 @@ impl<const N: usize> Operation<N> for Join {
         let (mut places, mut fresh) = (vec![0u32; requests.len()], 0);
         for (place, (operands, children)) in requests.iter().zip(&children).enumerate() {
             let result = results[place];
-            let is = |side: usize| (0..N).fold(true, |same, branch| same & (result[branch] == children[branch].ids()[side]));
+            let is =
+                |side: usize| (0..N).fold(true, |same, branch| same & (result[branch] == children[branch].ids()[side]));
             let (first, second) = (is(0), is(1));
             answers[place] = operands.ids()[usize::from(second)];
             (results[fresh], places[fresh]) = (result, place as u32);

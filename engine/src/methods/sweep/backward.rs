@@ -7,7 +7,6 @@ use std::{
     ops::Range,
 };
 
-
 use super::{
     Key,
     blob::Blob,
@@ -151,14 +150,17 @@ impl<K: Key> Round<'_, K> {
         };
         let size = 4 + size_of::<K>();
         let answer_share = |share: &[u8]| {
-            let target = |bytes: &[u8]| (bytemuck::pod_read_unaligned(&bytes[..4]), bytemuck::pod_read_unaligned(&bytes[4..]));
+            let target =
+                |bytes: &[u8]| (bytemuck::pod_read_unaligned(&bytes[..4]), bytemuck::pod_read_unaligned(&bytes[4..]));
             let mut answers = Vec::new();
             self.window.answer(&share.chunks_exact(size).map(target).collect::<Vec<_>>(), &mut answers);
             Ok(answers.into_iter().map(|code| code.0.to_ne_bytes()).collect::<Vec<_>>().into_flattened())
         };
         let answer_all = |questions: Vec<u8>| Ok(job.map(questions.chunks(PIECE_KEYS * size), answer_share)?.concat());
         let questions = job.exchange((0..ranks).map(message).collect())?;
-        for (rank, answers) in job.exchange(questions.into_iter().map(answer_all).collect::<Result<_>>()?)?.iter().enumerate() {
+        for (rank, answers) in
+            job.exchange(questions.into_iter().map(answer_all).collect::<Result<_>>()?)?.iter().enumerate()
+        {
             let mut answers = answers.as_chunks().0.iter().map(|&bytes| Code(u32::from_ne_bytes(bytes)));
             for (sheet, questions) in sheets.iter_mut().zip(&abroad) {
                 sheet.take(&questions[rank].links, &mut answers, distance)?;

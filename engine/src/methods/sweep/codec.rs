@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::rules::{Error, Result, Value};
 
-mod sealed {
+pub(super) mod sealed {
     use super::*;
 
     pub trait Number:
@@ -94,7 +94,10 @@ fn take<K: Key>(bytes: &mut &[u8]) -> Option<K> {
 /// The length and the value of the number that `bytes` starts with.
 fn take_slowly<K: Key>(bytes: &[u8]) -> Option<(usize, K)> {
     let length = bytes.iter().take((8 * size_of::<K>()).div_ceil(7)).position(|&byte| byte < 0x80)? + 1;
-    Some((length, bytes[..length].iter().rev().fold(K::zero(), |number, byte| number << 7 | K::narrow((byte & 0x7f).into()))))
+    Some((
+        length,
+        bytes[..length].iter().rev().fold(K::zero(), |number, byte| number << 7 | K::narrow((byte & 0x7f).into())),
+    ))
 }
 
 /// Writes the gaps between rising keys. The first key is the caller's to keep.

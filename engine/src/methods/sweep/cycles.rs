@@ -2,7 +2,6 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-
 use super::{Key, backward::Sheet, codec::Code, space::Link, work::Budget};
 use crate::{
     job::Job,

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// The most keys in a pending run. A run is decoded whole by every range that it overlaps, so they are short.
-const RUN_KEYS: usize = 1 << 10;
+const RUN_KEYS: usize = 1 << 9;
 /// The forward pass's share of a sweep's time.
 const SHARE: f64 = 0.55;
 
@@ -65,8 +65,7 @@ fn round<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Jo
     let ranges = cut(&runs, work.merged_below, unit, 8 * job.threads());
     let packs = &work.packs;
     let each = |&range| expand(space, tier, &merge(&runs, range, packs)?, unit, job.ranks());
-    let results: Vec<Expansion<K>> =
-        job.map(&ranges, each)?;
+    let results: Vec<Expansion<K>> = job.map(&ranges, each)?;
 
     work.merged_below = ranges.last().and_then(|range| range.1);
     let (left, merged): (Vec<_>, Vec<_>) =
@@ -98,7 +97,7 @@ fn round<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Jo
 fn unit<K>(runs: &[Run<K>], job: &Job) -> usize {
     let keys: usize = runs.iter().map(|run| run.count as usize).sum();
     let affordable = Budget::of(job).scratch as usize / job.threads() / (20 * size_of::<K>());
-    (64 * keys.isqrt()).min(keys / (4 * job.threads())).min(affordable).max(2 * RUN_KEYS)
+    (128 * keys.isqrt()).min(keys / (4 * job.threads())).min(affordable).max(2 * RUN_KEYS)
 }
 
 /// Up to `most` ranges from `start`, each with about `unit` keys of these runs, which are sorted by their first.

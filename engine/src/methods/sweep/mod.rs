@@ -17,7 +17,7 @@ mod window;
 mod work;
 
 pub use codec::Key;
-pub use indexed::{IndexedSweep, Index, IndexTier, Indexed};
+pub use indexed::{Index, IndexTier, Indexed, IndexedSweep};
 
 use super::{Reader, Solver};
 use crate::{

@@ -12,7 +12,7 @@ use num_traits::ToPrimitive;
 
 use super::{
     Key, Keyed,
-    codec::{self, Code},
+    codec::{self, Code, sealed::Number},
     gather::{self, Encoder},
     space::Tally,
     work::Work,
@@ -47,16 +47,11 @@ struct Groups<K> {
 impl<K: Key> Groups<K> {
     /// Writes the first `count` entries that are waiting.
     fn flush(&mut self, count: usize, out: &mut Writer) -> Result<()> {
-        let encode = |(keys, codes)| {
-            let mut bytes = Vec::new();
+        let mut bytes = Vec::new();
+        for (keys, codes) in self.keys[..count].chunks(GROUP_KEYS).zip(self.codes[..count].chunks(GROUP_KEYS)) {
+            bytes.clear();
             codec::put_keys(keys, &mut bytes);
             codec::put_values(codes, self.distance, &mut bytes);
-            bytes
-        };
-        let keys = &self.keys[..count];
-        let groups: Vec<_> =
-            keys.chunks(GROUP_KEYS).zip(self.codes[..count].chunks(GROUP_KEYS)).map(encode).collect();
-        for (keys, bytes) in keys.chunks(GROUP_KEYS).zip(groups) {
             out.write(&bytes)?;
             self.length += bytes.len() as u64;
             self.directory.extend(self.tier.to_le_bytes().into_iter().chain((keys.len() as u32).to_le_bytes()));
@@ -134,7 +129,7 @@ impl<G: Notation + Keyed> SortedReader<G> {
 
     /// The tier and the key that a group starts with.
     fn start(&self, group: usize) -> Result<(u32, G::Key)> {
-        Ok((self.field(group, 0..1)? as u32, narrow(self.field(group, 4..8)?)))
+        Ok((self.field(group, 0..1)? as u32, G::Key::narrow(self.field(group, 4..8)?)))
     }
 
     /// The last group that does not start after this tier and key.
@@ -171,10 +166,6 @@ impl<G: Notation + Keyed> SortedReader<G> {
         let keys = group.keys.iter().take(places.end).skip(places.start);
         keys.map(position).collect::<Option<_>>().ok_or_else(|| self.impossible(number))
     }
-}
-
-fn narrow<K: Key>(number: u128) -> K {
-    K::narrow(number)
 }
 
 impl<G: Notation + Keyed> Reader<G> for SortedReader<G> {

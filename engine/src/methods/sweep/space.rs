@@ -226,8 +226,12 @@ impl<G: Notation + Keyed, N: Numbering<G>> Backward<N::Key> for Space<'_, G, N> 
             tally.covered += twins;
             tally.most_twins = tally.most_twins.max(twins);
             if population.as_ref().is_none_or(|(_, holds)| holds(&at)) {
-                let kind = Kind::new(game.verdict(&at, value), value.plies.map_or_else(|| game.end(&at).is_some(), |plies| plies == 0));
-                let hint = &mut rows[(value.plies.unwrap_or(0) as usize * 5).wrapping_add_signed(value.margin.into()) % 64];
+                let kind = Kind::new(
+                    game.verdict(&at, value),
+                    value.plies.map_or_else(|| game.end(&at).is_some(), |plies| plies == 0),
+                );
+                let hint =
+                    &mut rows[(value.plies.unwrap_or(0) as usize * 5).wrapping_add_signed(value.margin.into()) % 64];
                 if tally.counts.get(*hint).is_none_or(|row| row.0 != kind) {
                     *hint = tally.row(kind);
                 }

@@ -71,7 +71,7 @@ impl<K: Key> Decoded<K> {
 struct Shelf<K> {
     firsts: Vec<K>,
     pieces: Vec<Decoded<K>>,
-    /// In an index, every piece is this many stretches of numbers after the last.
+    /// Set where the pieces are of an index, and each is this many stretches of numbers after the last.
     stride: Option<usize>,
 }
 
@@ -107,7 +107,10 @@ impl<K: Key> Window<K> {
         missing.iter().zip(decoded).for_each(|(id, piece)| self.tiers.entry(id.0).or_default().pieces.push(piece));
         for (_, shelf) in self.tiers.iter_mut().filter(|(tier, _)| view.asked.contains(tier)) {
             shelf.pieces.sort_unstable_by_key(|piece| piece.place);
-            shelf.stride = shelf.pieces.first().filter(|piece| piece.keys.is_empty()).map(|_| job.ranks());
+            let regular = |(place, piece): (usize, &Decoded<K>)| {
+                piece.keys.is_empty() && piece.place == shelf.pieces[0].place + place
+            };
+            shelf.stride = shelf.pieces.iter().enumerate().all(regular).then(|| job.ranks());
             shelf.firsts = shelf.pieces.iter().map(|piece| piece.first).collect();
         }
         Ok(())
@@ -117,7 +120,8 @@ impl<K: Key> Window<K> {
     pub fn answer(&self, targets: &[(u32, K)], answers: &mut Vec<Code>) {
         for targets in targets.chunk_by(|a, b| a.0 == b.0) {
             let shelf = self.tiers.get(&targets[0].0);
-            answers.extend(targets.iter().map(|&(_, key)| shelf.and_then(|shelf| shelf.get(key)).unwrap_or(Code::NONE)));
+            answers
+                .extend(targets.iter().map(|&(_, key)| shelf.and_then(|shelf| shelf.get(key)).unwrap_or(Code::NONE)));
         }
     }
 }

@@ -19,6 +19,9 @@ pub const WHITE: usize = 0;
 pub const EMPTY: usize = 1;
 pub const BLACK: usize = 2;
 
+/// The cells in the strides after the first. Later cells are taken one at a time.
+const INNER_STRIDES: [usize; 5] = [4, 3, 2, 2, 2];
+
 /// Two functions: with Black to move, then with White to move.
 pub type Pair = [NodeId; 2];
 
@@ -60,13 +63,9 @@ impl Moves {
     }
 }
 
-pub fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 /// The number of cells in the stride that is taken in steps.
 fn first_stride(game: &impl Placing) -> usize {
-    tune("FIRST", (game.cells() as f64 / 3.0).min(13.0)) as usize
+    (game.cells() / 3).min(13)
 }
 
 /// The nodes and caches of a game's solve.
@@ -78,11 +77,11 @@ pub fn shape(game: &impl Placing) -> Shape {
     Shape {
         branches: 3,
         constants: game.constants(),
-        expected_nodes: tune("NODES", game.expected_nodes()),
+        expected_nodes: game.expected_nodes(),
         // The pairs, the order of the prefixes, and a checkpoint's copies.
         state_bytes: 48 * 3u64.pow(first_stride(game) as u32),
-        narrow: CacheShape { per_node: tune("NARROW", 4.0), bits: |id| (2 * id + 3, id) },
-        wide: CacheShape { per_node: tune("WIDE", 0.7), bits: pair_bits },
+        narrow: CacheShape { per_node: 4.0, bits: |id| (2 * id + 3, id) },
+        wide: CacheShape { per_node: 0.7, bits: pair_bits },
     }
 }
 
@@ -96,9 +95,7 @@ pub struct Solve<'a, P> {
 impl<'a, P: Placing> Solve<'a, P> {
     pub fn new(game: &'a P) -> Solve<'a, P> {
         let first = first_stride(game);
-        let inner: Vec<usize> =
-            std::env::var("STRIDES").unwrap_or("43222".into()).bytes().map(|b| (b - b'0') as usize).collect();
-        let mut widths = [first].into_iter().chain(inner).chain(std::iter::repeat(1));
+        let mut widths = [first].into_iter().chain(INNER_STRIDES).chain(std::iter::repeat(1));
         let (mut strides, mut left) = (Vec::new(), game.cells());
         while let Some(width) = widths.next().filter(|_| left > 0 || strides.is_empty()) {
             strides.push(Stride::new(width.min(left)));
@@ -124,7 +121,7 @@ impl Roots for Prefixes {
 
 impl<P: Placing> Recipe<3> for Solve<'_, P> {
     type State = Prefixes;
-    const PIECES: usize = 1 << 15;
+    const PIECES: usize = 1 << 13;
 
     fn shape(&self) -> Shape {
         shape(self.game)
@@ -144,19 +141,11 @@ impl<P: Placing> Recipe<3> for Solve<'_, P> {
             state.pairs = stride.spread(core, &[self.game.ends(core)?]);
         } else if let Some(tier) = stride.tiers.iter().find(|tier| tier.contains(&state.done)) {
             // Late tiers have few prefixes but hard ones, so they too are cut up.
-            let pieces = pieces.min((tier.len() / 2).max(512)).min(tune("PIECES", 1e9) as usize);
+            let pieces = pieces.min((tier.len() / 4).max(512));
             let prefixes: &[Prefix] = &stride.prefixes[state.done..tier.end.min(state.done + pieces)];
             let inner = Subgame { moves: &self.moves, strides: &self.strides[1..] };
             stride.settle(core, &inner, prefixes, &mut state.pairs)?;
             state.done += prefixes.len();
-            if tune("TRACE", 0.0) > 0.0 && state.done == tier.end {
-                eprintln!(
-                    "{} {:?} {}",
-                    state.done,
-                    std::time::SystemTime::now().duration_since(std::time::UNIX_EPOCH).unwrap().as_millis() % 1000000,
-                    core.store.nodes.len()
-                );
-            }
         } else {
             state.pairs = stride.gather(core, &state.pairs)?;
             return Ok(Next::Done);
@@ -178,7 +167,6 @@ impl Operation<3> for Subgame<'_> {
     type Shift = ();
     const WIDE: bool = true;
     const GRAIN: usize = 1;
-    fn batch(&self, core: &Core<3>) -> usize { core.tunes[1] }
 
     #[inline(always)]
     fn triage(&self, pair: Pair) -> Triage<Pair, Pair, ()> {

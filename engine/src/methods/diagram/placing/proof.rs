@@ -46,7 +46,7 @@ impl<P: Placing> Recipe<3> for Proof<'_, P> {
         Shape {
             branches: 3,
             constants: self.moves.constants,
-            expected_nodes: super::tune("PNODES", 6.0) * self.nodes as f64,
+            expected_nodes: 3.0 * self.nodes as f64,
             state_bytes: 0,
             narrow: CacheShape { per_node: 4.0, bits: |id| (2 * id + 3, id) },
             wide: CacheShape::UNUSED,
@@ -67,7 +67,8 @@ impl<P: Placing> Recipe<3> for Proof<'_, P> {
         let after = state.roots[1 - side];
         let after = self.moves.steps.as_ref().map_or(Ok(after), |steps| core.one(&steps[side], after))?;
         let by_a_move = core.one(&BestMove { best, side, cells: cells as u32 }, after)?;
-        let (mut expected, mut stored) = (core.one(best, Operands::new(side == 1, self.game.ends(core)?[side], by_a_move))?, state.roots[side]);
+        let (mut expected, mut stored) =
+            (core.one(best, Operands::new(side == 1, self.game.ends(core)?[side], by_a_move))?, state.roots[side]);
         if expected != stored {
             let differ = |_| {
                 let (a, b) = (core.node(expected), core.node(stored));
@@ -123,7 +124,11 @@ impl Operation<3> for BestMove<'_> {
         let mut later = nodes.clone();
         core.apply(&BestMove { cells: self.cells - 1, ..*self }, nodes.as_flattened(), later.as_flattened_mut())?;
         let stone = [BLACK, WHITE][self.side];
-        let options: Vec<_> = nodes.iter().zip(&later).map(|(node, later)| Operands::new(self.side == 1, node[stone], later[EMPTY])).collect();
+        let options: Vec<_> = nodes
+            .iter()
+            .zip(&later)
+            .map(|(node, later)| Operands::new(self.side == 1, node[stone], later[EMPTY]))
+            .collect();
         later.iter_mut().zip(core.all(self.best, &options)?).for_each(|(node, best)| node[EMPTY] = best);
         core.make(&later, |place, id| answers[place] = id)
     }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{BLACK, EMPTY, Moves, Pair, Subgame, WHITE};
+use super::{BLACK, EMPTY, Pair, Subgame, WHITE};
 use crate::methods::diagram::{Core, Flow, NodeId, Operands};
 
 /// The most cells in a stride.
@@ -35,7 +35,6 @@ pub struct Stride {
     pub prefixes: Vec<Prefix>,
     /// The ranges of `prefixes` with 0, 1, 2, ... empty cells.
     pub tiers: Vec<Range<usize>>,
-    facts: u32,
 }
 
 /// The digits in a mask, the first cell's first.
@@ -75,15 +74,20 @@ impl Stride {
         prefixes.sort_by_cached_key(|prefix| prefix.empty.count_ones() as u8);
         let start = |tier: usize| prefixes.partition_point(|prefix| (prefix.empty.count_ones() as usize) < tier);
         let tiers = (0..=cells).map(|tier| start(tier)..start(tier + 1)).collect();
-        Stride { cells, prefixes, tiers, facts: super::tune("FACTS", 13.0) as u32 }
+        Stride { cells, prefixes, tiers }
     }
 
     /// The tier that follows the first `done` prefixes, and the share of the time that those take.
     pub fn progress(&self, done: usize) -> (usize, f64) {
-        // Measured on Hex: each empty cell more makes a prefix about this much dearer.
+        // Measured on Hex: prefixes cost the same until half of their cells are empty, and then ever more.
         let cost = |upto: usize| -> f64 {
             let tiers = self.tiers.iter().zip(0..);
-            tiers.map(|(tier, empty)| (upto.clamp(tier.start, tier.end) - tier.start) as f64 * 3f64.powi(empty)).sum()
+            tiers
+                .map(|(tier, empty)| {
+                    (upto.clamp(tier.start, tier.end) - tier.start) as f64
+                        * (1.0 + 1.8f64.powi(empty - self.cells as i32 / 2))
+                })
+                .sum()
         };
         (self.tiers.partition_point(|tier| tier.end <= done).min(self.cells), cost(done) / cost(usize::MAX))
     }
@@ -97,7 +101,7 @@ impl Stride {
             }
             let branches = |&[black, white]: &Pair| {
                 let (black, white) = (core.node(black), core.node(white));
-                [WHITE, EMPTY, BLACK].map(|branch| [black[branch], white[branch]])
+                [[black[WHITE], white[WHITE]], [black[EMPTY], white[EMPTY]], [black[BLACK], white[BLACK]]]
             };
             pairs = pairs.iter().map(branches).collect::<Vec<_>>().into_flattened();
         }
@@ -108,7 +112,8 @@ impl Stride {
     pub fn gather(&self, core: &Core<3>, pairs: &[Pair]) -> Flow<Vec<Pair>> {
         let mut pairs = std::borrow::Cow::from(pairs);
         for _ in 0..self.cells {
-            let nodes = |branches: &[Pair; 3]| [0, 1].map(|side| branches.map(|pair| pair[side]));
+            let nodes =
+                |[white, empty, black]: &[Pair; 3]| [[white[0], empty[0], black[0]], [white[1], empty[1], black[1]]];
             let nodes: Vec<[[NodeId; 3]; 2]> = pairs.as_chunks().0.iter().map(nodes).collect();
             let mut parents = vec![Pair::default(); nodes.len()];
             core.make(nodes.as_flattened(), |place, id| parents[place / 2][place % 2] = id)?;
@@ -125,13 +130,17 @@ impl Stride {
         for base in (0..pairs.len()).step_by(self.prefixes.len()) {
             for &Prefix { index, empty } in prefixes {
                 let index = base + index as usize;
-                match (moves.monotone && self.facts & 3 != 0).then(|| known(pairs, index, empty, self.facts)).flatten()
-                {
-                    Some(solution) => pairs[index] = solution,
-                    None => open.push(Open::new(moves, pairs, index, empty, self.facts)),
+                if !moves.monotone {
+                    open.push(Open { index, pair: pairs[index], moves: [empty; 2] });
+                } else if let Some(solution) = with_a_dead_cell(pairs, index, empty) {
+                    pairs[index] = solution;
+                } else {
+                    let moves = [undominated(pairs, index, empty, 0), undominated(pairs, index, empty, 1)];
+                    open.push(Open { index, pair: pairs[index], moves });
                 }
             }
         }
+        // Each round joins in one more move of each side, for every prefix that has one.
         let mut busy: Vec<(u32, u8)> = (0..open.len() as u32).flat_map(|place| [(place, 0), (place, 1)]).collect();
         loop {
             busy.retain(|&(place, side)| open[place as usize].moves[usize::from(side)] != 0);
@@ -151,9 +160,13 @@ impl Stride {
                 let before = core.all(step, &own.iter().map(|option| **option).collect::<Vec<_>>())?;
                 own.into_iter().zip(before).for_each(|(option, before)| *option = before);
             }
-            let join = |(&(place, side), &option): (&(u32, u8), &NodeId)| Operands::new(side == 1, open[place as usize].pair[usize::from(side)], option);
+            let join = |(&(place, side), &option): (&(u32, u8), &NodeId)| {
+                Operands::new(side == 1, open[place as usize].pair[usize::from(side)], option)
+            };
             core.apply(&moves.join, &busy.iter().zip(&options).map(join).collect::<Vec<_>>(), &mut options)?;
-            busy.iter().zip(options).for_each(|(&(place, side), best)| open[place as usize].pair[usize::from(side)] = best);
+            busy.iter()
+                .zip(options)
+                .for_each(|(&(place, side), best)| open[place as usize].pair[usize::from(side)] = best);
         }
         let solutions = core.all(inner, &open.iter().map(|open| open.pair).collect::<Vec<_>>())?;
         open.iter().zip(solutions).for_each(|(open, solution)| pairs[open.index] = solution);
@@ -161,62 +174,26 @@ impl Stride {
     }
 }
 
-/// The solution of a prefix in a monotone game, where its solved neighbours tell it. Equal functions have equal ids,
-/// so these facts are exact, and need no patterns.
+/// The solution of a prefix in a monotone game, if one of its empty cells is dead: the value with a cell empty lies
+/// between those with it white and black. Equal functions have equal ids, so the test is exact and needs no patterns.
 #[inline(always)]
-fn known(pairs: &[Pair], index: usize, empty: u16, facts: u32) -> Option<Pair> {
-    // Dead: the value with a cell empty lies between those with it white and black.
-    for digit in digits(empty) {
-        if facts & 1 != 0 && pairs[filled(index, 0, digit)] == pairs[filled(index, 1, digit)] {
-            return Some(pairs[filled(index, 0, digit)]);
-        }
-    }
-    None
+fn with_a_dead_cell(pairs: &[Pair], index: usize, empty: u16) -> Option<Pair> {
+    let coloured = |digit| (pairs[filled(index, 0, digit)], pairs[filled(index, 1, digit)]);
+    digits(empty).map(coloured).find(|(black, white)| black == white).map(|(either, _)| either)
 }
 
-impl Open {
-    #[inline(always)]
-    fn new(moves: &Moves, pairs: &[Pair], index: usize, empty: u16, facts: u32) -> Open {
-        let mut open = Open { index, pair: pairs[index], moves: [empty; 2] };
-        if moves.monotone {
-            for side in 0..2 {
-                open.prune(side, moves.join.neutral(side == 0), pairs, facts);
-            }
-        }
-        open
-    }
-
-    /// Drops moves of a monotone game that cannot change the solution.
-    #[inline(always)]
-    fn prune(&mut self, side: usize, strongest: NodeId, pairs: &[Pair], facts: u32) {
-        let empty = self.moves[side];
-        for digit in digits(empty) {
-            // The value lies between that of a move and that of the same stone with the turn kept. If they are equal
-            // it is known, and starting from the solution itself leaves the solution as it is.
-            let after = pairs[filled(self.index, side, digit)];
-            if facts & 4 != 0 && (after[0] == after[1] || after[1 - side] == strongest) {
-                (self.pair[side], self.moves[side]) = (after[1 - side], 0);
-                return;
-            }
-            if facts & 32 != 0 && after[side] == pairs[filled(self.index, 1 - side, digit)][side] {
-                (self.pair[side], self.moves[side]) = (after[side], 0);
-                return;
-            }
-        }
-        if facts & 8 == 0 {
-            return;
-        }
-        // Dominated: a move is no better than another after which its cell would add nothing.
-        for better in digits(empty) {
-            if self.moves[side] >> better & 1 == 0 {
-                continue;
-            }
-            let after = filled(self.index, side, better);
-            for worse in digits(self.moves[side] & !(1 << better)) {
-                if pairs[filled(after, side, worse)][1 - side] == pairs[after][1 - side] {
-                    self.moves[side] ^= 1 << worse;
-                }
+/// The moves of `side` in a monotone game, less those that are dominated: a move is no better than another after which
+/// a stone on its cell would add nothing.
+#[inline(always)]
+fn undominated(pairs: &[Pair], index: usize, empty: u16, side: usize) -> u16 {
+    let mut moves = empty;
+    for better in digits(empty) {
+        if moves >> better & 1 == 1 {
+            let after = filled(index, side, better);
+            for worse in digits(moves & !(1 << better)) {
+                moves ^= u16::from(pairs[filled(after, side, worse)][1 - side] == pairs[after][1 - side]) << worse;
             }
         }
     }
+    moves
 }
