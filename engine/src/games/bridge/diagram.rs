@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     edge::{CONSTANTS, Combine, Edge, Swap, cache_bits, make_one},
     lead::{self, Duck, Lead, Outcomes},
-    misere::FirstTrick,
+    misere,
     reader::BridgeReader,
     rules::Bridge,
 };
@@ -22,6 +22,7 @@ use crate::{
 
 /// Each card more takes about this much longer.
 const GROWTH: f64 = 1.55;
+const MISERE_GROWTH: f64 = 1.9;
 
 /// The solver.
 pub struct Diagram;
@@ -83,11 +84,11 @@ impl Bridge {
     /// About how many nodes the table keeps.
     fn kept_nodes(&self) -> f64 {
         let cards = self.cards as f64;
-        if self.misere { cards.powi(3) } else { 1_000.0 + 513_000.0 * 1.35f64.powf(cards - 26.0) }
+        if self.misere { 300.0 + 5_600.0 * 1.44f64.powf(cards - 16.0) } else { 1_000.0 + 513_000.0 * 1.35f64.powf(cards - 26.0) }
     }
 
     fn progress(&self, solved: usize, part: f64) -> Next {
-        let time = |cards: usize| GROWTH.powi(cards as i32 - self.cards as i32);
+        let time = |cards: usize| if self.misere { MISERE_GROWTH } else { GROWTH }.powi(cards as i32 - self.cards as i32);
         Next::Step(
             format!("{} of {} cards", solved + 1, self.cards),
             time(solved) + part * (time(solved + 1) - time(solved)),
@@ -103,7 +104,7 @@ impl Recipe<3> for Bridge {
         Shape {
             branches: 2,
             constants: CONSTANTS,
-            expected_nodes: 7.0 * self.kept_nodes(),
+            expected_nodes: if self.misere { 20.0 } else { 7.0 } * self.kept_nodes(),
             state_bytes: 1 << 20,
             narrow: CacheShape::UNUSED,
             // Requests grow faster than nodes do.
@@ -147,7 +148,7 @@ impl Recipe<3> for Bridge {
                 let highest = make_one(core, [Edge::NONE, core.one(&Duck, next.outcomes[0])?], [cards as u8; 2])?;
                 core.one(&Combine::<true>, [under.plus(next.outcomes[0].offset()), highest])?
             }
-            None => FirstTrick::solve(core, next.outcomes, cards as u8)?,
+            None => misere::first_trick(core, next.outcomes, cards as u8)?,
         };
         state.next = None;
         state.tricks.push(tricks);
@@ -167,7 +168,7 @@ impl Solver<Bridge> for Diagram {
 
     fn plan(&self, bridge: &Bridge, _: &Label, job: &Job) -> Result<Plan> {
         let seconds =
-            if bridge.misere { 1e-6 * bridge.kept_nodes() } else { 4.5 * GROWTH.powi(bridge.cards as i32 - 26) };
+            if bridge.misere { 0.1 * MISERE_GROWTH.powi(bridge.cards as i32 - 16) } else { 4.5 * GROWTH.powi(bridge.cards as i32 - 26) };
         Ok(bridge.shape().plan(3, bridge.kept_nodes(), seconds, job))
     }
 

@@ -42,9 +42,9 @@ pub fn cache_bits(id: u32) -> (u32, u32) {
 }
 
 #[inline(always)]
-pub fn key(operation: u8, f: Edge, g: Edge, bits: u32) -> u128 {
+pub fn key(operation: u8, f: NodeId, g: Edge, bits: u32) -> u128 {
     let high = u64::from(g.marks >> 24) << 3 | u64::from(operation);
-    u128::from(high << bits | u64::from(f.node)) << (bits % 64) | u128::from(g.node)
+    u128::from(high << bits | u64::from(f)) << (bits % 64) | u128::from(g.node)
 }
 
 impl Edge {
@@ -65,6 +65,12 @@ impl Edge {
     #[inline(always)]
     pub fn left(self) -> [u8; 2] {
         (self.marks as u16).to_le_bytes()
+    }
+
+    /// The same, with one more of the follower's.
+    #[inline(always)]
+    pub fn left_with_a_duck(self) -> [u8; 2] {
+        [self.left()[FOLLOWER] + 1, self.left()[LEADER]]
     }
 
     #[inline(always)]
@@ -199,7 +205,7 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
 
     #[inline(always)]
     fn key(&self, [f, g]: [Edge; 2], bits: u32) -> u128 {
-        key(MAX.into(), f, g, bits)
+        key(MAX.into(), f.node, g, bits)
     }
 
     #[inline(always)]
@@ -254,7 +260,7 @@ impl Operation<3> for Swap {
     }
 
     fn key(&self, f: Edge, bits: u32) -> u128 {
-        key(2, Edge::NONE, f, bits)
+        key(2, 0, f, bits)
     }
 
     fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {

@@ -24,12 +24,12 @@ impl Operation<3> for Duck {
 
     #[inline(always)]
     fn key(&self, f: Edge, bits: u32) -> u128 {
-        key(3, Edge::NONE, f, bits)
+        key(3, 0, f, bits)
     }
 
     #[inline(always)]
     fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, [f.left()[FOLLOWER] + 1, f.left()[LEADER]])
+        Edge::unpack(packed, f.left_with_a_duck())
     }
 
     #[inline(always)]
@@ -42,7 +42,7 @@ impl Operation<3> for Duck {
         let results = core.all(self, children.as_flattened())?;
         let ducked = |(place, &f): (usize, &Edge)| {
             let follower = if f.left()[FOLLOWER] == 0 { f } else { results[2 * place + FOLLOWER] };
-            (place, [follower, results[2 * place + LEADER]], [f.left()[FOLLOWER] + 1, f.left()[LEADER]])
+            (place, [follower, results[2 * place + LEADER]], f.left_with_a_duck())
         };
         make(core, requests.iter().enumerate().map(ducked), answers)
     }
@@ -95,7 +95,7 @@ impl Operation<3> for Lead<'_> {
 
     #[inline(always)]
     fn key(&self, [won, lost]: Outcomes, bits: u32) -> u128 {
-        key(4, won, lost, bits)
+        key(4, won.node, lost, bits)
     }
 
     #[inline(always)]

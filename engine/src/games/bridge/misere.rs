@@ -1,65 +1,113 @@
-//! The first trick with every lead and every reply, resting on no theorem. The misère game needs it, and its diagrams
-//! are so small that plain recursion will do.
-
-use rustc_hash::FxHashMap;
+//! The first trick of the misère game, with every lead and every reply, resting on no theorem.
+//!
+//! The leader wants few tricks, and the follower wants the leader to take many.
 
 use super::{
-    edge::{Combine, Edge, FOLLOWER, LEADER, make_one},
+    edge::{Combine, Edge, FOLLOWER, LEADER, edges_are_answers, key, make},
     lead::{Outcomes, branches},
 };
-use crate::methods::diagram::{Core, Flow};
+use crate::methods::diagram::{Core, Flow, NodeId, Operation, Triage};
 
-/// One size's recursion. The leader wants few tricks, and the follower wants the leader to take many.
-pub struct FirstTrick<'a, 'b> {
-    core: &'a Core<'b, 3>,
-    leads: FxHashMap<[Edge; 3], Edge>,
-    ducks: FxHashMap<Edge, Edge>,
+/// The leader's tricks in the deals of `cards` a hand.
+pub fn first_trick(core: &Core<3>, outcomes: Outcomes, cards: u8) -> Flow<Edge> {
+    core.one(&AnyLead, with_pairs(core, vec![Request { outcomes, pair: 0, covered: Edge::NONE, left: [cards; 2] }])?[0])
 }
 
-impl FirstTrick<'_, '_> {
-    /// The leader's tricks in the deals of `cards` a hand.
-    pub fn solve(core: &Core<3>, outcomes: Outcomes, cards: u8) -> Flow<Edge> {
-        FirstTrick { core, leads: FxHashMap::default(), ducks: FxHashMap::default() }.lead(
-            outcomes,
-            Edge::NONE,
-            [cards; 2],
-        )
-    }
+/// What the cards already read have left.
+#[derive(Clone, Copy)]
+struct Request {
+    outcomes: Outcomes,
+    /// A node that stands for `outcomes`, less their shared offset. Three ids would not fit in a key.
+    pair: NodeId,
+    /// The best for the follower by covering with a card already read.
+    covered: Edge,
+    left: [u8; 2],
+}
 
-    /// The best lead among the cards still to come. `covered` is the best for the follower by a card already read.
-    fn lead(&mut self, [won, lost]: Outcomes, covered: Edge, left: [u8; 2]) -> Flow<Edge> {
-        let shift = if won.is_none() { covered.offset() } else { won.offset() };
-        let key @ [won, lost, covered] = [won, lost, covered].map(|f| f.plus(-shift));
+fn with_pairs(core: &Core<3>, mut requests: Vec<Request>) -> Flow<Vec<Request>> {
+    let pair = |&Request { outcomes: [won, lost], .. }: &Request| [won.node, lost.node, lost.plus(-won.offset()).offset() as u32];
+    core.make(&requests.iter().map(pair).collect::<Vec<_>>(), |place, id| requests[place].pair = id)?;
+    Ok(requests)
+}
+
+/// The best lead among the cards still to come.
+struct AnyLead;
+
+impl Operation<3> for AnyLead {
+    type Request = Request;
+    const GRAIN: usize = 2;
+    edges_are_answers!();
+
+    fn triage(&self, request: Request) -> Triage<Edge, Request, i8> {
+        let Request { outcomes: [won, lost], covered, left, .. } = request;
         if left[LEADER] == 0 || (won.is_none() && covered.is_none()) {
-            return Ok(Edge::NONE);
+            return Triage::Known(Edge::NONE);
         }
-        if let Some(known) = self.leads.get(&key) {
-            return Ok(known.plus(shift));
-        }
-        let (core, outcomes, after) = (self.core, branches(self.core, [won, lost]), covered.branches(self.core));
-        let mut next = [Edge::NONE; 2];
-        if left[FOLLOWER] > 0 {
-            let covered = core.one(&Combine::<true>, [after[FOLLOWER], lost])?;
-            next[FOLLOWER] = self.lead(outcomes[FOLLOWER], covered, [left[FOLLOWER] - 1, left[LEADER]])?;
-        }
-        let later = self.lead(outcomes[LEADER], after[LEADER], [left[FOLLOWER], left[LEADER] - 1])?;
-        let here = core.one(&Combine::<true>, [covered, self.duck(won)?])?;
-        next[LEADER] = core.one(&Combine::<false>, [later, here])?;
-        let best = make_one(core, next, left)?;
-        self.leads.insert(key, best);
-        Ok(best.plus(shift))
+        let shift = if won.is_none() { covered.offset() } else { won.offset() };
+        Triage::Ask(Request { outcomes: [won.plus(-shift), lost.plus(-shift)], covered: covered.plus(-shift), ..request }, shift)
     }
 
-    /// The most that the follower can make of `f` by giving up any one of the cards still to come.
-    fn duck(&mut self, f: Edge) -> Flow<Edge> {
-        let (shift, f) = (f.offset(), f.plus(-f.offset()));
-        if let Some(known) = self.ducks.get(&f).or(f.is_none().then_some(&f)) {
-            return Ok(known.plus(shift));
-        }
-        let [follower, leader] = f.branches(self.core);
-        let next = [self.core.one(&Combine::<true>, [f, self.duck(follower)?])?, self.duck(leader)?];
-        let best = make_one(self.core, next, [f.left()[FOLLOWER] + 1, f.left()[LEADER]])?;
-        self.ducks.insert(f, best);
-        Ok(best.plus(shift))
+    fn key(&self, request: Request, bits: u32) -> u128 {
+        key(5, request.pair, request.covered, bits)
+    }
+
+    fn unpack(&self, request: Request, packed: u64, _: u32) -> Edge {
+        Edge::unpack(packed, request.left)
+    }
+
+    fn prefetch(&self, core: &Core<3>, Request { outcomes: [won, lost], covered, .. }: Request) {
+        [won, lost, covered].into_iter().for_each(|f| core.prefetch(f.node));
+    }
+
+    fn expand(&self, core: &Core<3>, requests: &[Request], answers: &mut [Edge]) -> Flow<()> {
+        let covers = requests.iter().map(|request| [request.covered.branches(core)[FOLLOWER], request.outcomes[1]]);
+        let covers = core.all(&Combine::<true>, &covers.collect::<Vec<_>>())?;
+        let children = |(request, &cover): (&Request, &Edge)| {
+            let (outcomes, [follower, leader]) = (branches(core, request.outcomes), request.left);
+            [
+                Request { outcomes: outcomes[FOLLOWER], pair: 0, covered: cover, left: [follower.saturating_sub(1), leader] },
+                Request { outcomes: outcomes[LEADER], pair: 0, covered: request.covered.branches(core)[LEADER], left: [follower, leader - 1] },
+            ]
+        };
+        let later = core.all(self, &with_pairs(core, requests.iter().zip(&covers).flat_map(children).collect())?)?;
+        let later = later.as_chunks::<2>().0;
+
+        let ducked = core.all(&AnyDuck, &requests.iter().map(|request| request.outcomes[0]).collect::<Vec<_>>())?;
+        let replies = requests.iter().zip(ducked).map(|(request, ducked)| [request.covered, ducked]);
+        let here = core.all(&Combine::<true>, &replies.collect::<Vec<_>>())?;
+        let best = core.all(&Combine::<false>, &later.iter().zip(here).map(|(later, here)| [later[LEADER], here]).collect::<Vec<_>>())?;
+        make(core, (0..requests.len()).map(|place| (place, [later[place][FOLLOWER], best[place]], requests[place].left)), answers)
+    }
+}
+
+/// The most that the follower can make of a function by giving up any one of the cards still to come.
+struct AnyDuck;
+
+impl Operation<3> for AnyDuck {
+    type Request = Edge;
+    const GRAIN: usize = 8;
+    edges_are_answers!();
+
+    fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
+        if f.is_none() { Triage::Known(f) } else { Triage::Ask(f.plus(-f.offset()), f.offset()) }
+    }
+
+    fn key(&self, f: Edge, bits: u32) -> u128 {
+        key(6, 0, f, bits)
+    }
+
+    fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
+        Edge::unpack(packed, f.left_with_a_duck())
+    }
+
+    fn prefetch(&self, core: &Core<3>, f: Edge) {
+        core.prefetch(f.node);
+    }
+
+    fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
+        let later = core.all(self, &requests.iter().flat_map(|f| f.branches(core)).collect::<Vec<_>>())?;
+        let later = later.as_chunks::<2>().0;
+        let best = core.all(&Combine::<true>, &requests.iter().zip(later).map(|(&f, later)| [f, later[FOLLOWER]]).collect::<Vec<_>>())?;
+        make(core, (0..requests.len()).map(|place| (place, [best[place], later[place][LEADER]], requests[place].left_with_a_duck())), answers)
     }
 }

@@ -103,7 +103,7 @@ impl<const W: usize> Region<W> {
         let rows_more = (cells / width.max(1.0) - width).max(0.0).powf(0.8);
         let plain = (square(width) + 0.39 * (square(width + 1.0) - square(width)) * rows_more).exp();
         let variant =
-            if self.distance { 3.5 * plain.powf(0.27) } else { 1.0 } * if self.hex.is_misere() { 2.0 } else { 1.0 };
+            if self.distance { 5.5 * plain.powf(0.27) } else { 1.0 } * if self.hex.is_misere() { 2.0 } else { 1.0 };
         plain * variant + 50.0
     }
 }
@@ -166,7 +166,7 @@ impl<const W: usize> Solver<Hex<W>> for Diagram {
     fn plan(&self, hex: &Hex<W>, label: &Label, job: &Job) -> Result<Plan> {
         let region = Region::new(hex, label)?.within_limit()?;
         let kept = region.kept_nodes();
-        let plan = diagram::placing::shape(&region).plan(3, kept, 8e-6 * kept, job);
+        let plan = diagram::placing::shape(&region).plan(3, kept, 1e-5 * kept, job);
         Ok(Plan { rough: label.from.is_some(), ..plan })
     }
 

@@ -230,7 +230,7 @@ impl<B: Key> Keyed for Pawns<B> {
     fn estimate(&self, from: Option<&Position<B>>) -> Option<f64> {
         // Fitted to the boards of 3 to 6 ranks: each file multiplies the positions by about this much.
         let (ranks, files) = (self.ranks as f64, self.files as f64);
-        let whole = 0.5 * (ranks * ranks * 1.72 - 3.0 * ranks - 0.9).max(5.7).powf(files) * 0.8f64.powf(ranks - 3.0);
+        let whole = 3.2 / (ranks * ranks) * (1.55 * (ranks - 0.85).powf(2.02)).powf(files);
         let Some(from) = from else { return Some(whole) };
         // Each pawn is on a square ahead of it, or gone.
         let squares = |side: usize, square: usize| {

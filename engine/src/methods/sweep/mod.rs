@@ -97,7 +97,7 @@ impl<G: Notation + Keyed> Solver<G> for Sweep {
         }
         let keys = game.estimate(from.as_ref());
         let values = 1.0 + f64::from(u8::from(label.distance));
-        let costs = Costs { work_bytes: 1.9 + values, table_bytes: 0.45 + 0.25 * values, nanoseconds: 150.0 };
+        let costs = Costs { work_bytes: 1.9 + values, table_bytes: 1.2 + 0.25 * values, nanoseconds: 380.0 };
         Ok(Plan { rough: keys.is_none() || from.is_some(), ..costs.plan(keys.unwrap_or(1e8), job) })
     }
 

@@ -47,7 +47,8 @@ impl<P: Placing> Recipe<3> for Proof<'_, P> {
             branches: 3,
             constants: self.moves.constants,
             expected_nodes: 3.0 * self.nodes as f64,
-            state_bytes: 0,
+            // The table's own pages are resident too.
+            state_bytes: 12 * self.nodes as u64,
             narrow: CacheShape { per_node: 4.0, bits: |id| (2 * id + 3, id) },
             wide: CacheShape::UNUSED,
         }

@@ -1,0 +1,139 @@
+//! What the tests share: a scratch folder, and a plain minimax to check every method against.
+
+use std::{collections::HashMap, hash::Hash};
+
+use foregone_engine::{
+    AnyGame, Book, Catalog, Folder, Job, Options, Table,
+    entry::{Entry, Filter, Oracle},
+    rules::{Game, Notation, Value},
+    table::Writer,
+};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use tempfile::TempDir;
+
+pub fn random(seed: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(seed)
+}
+
+pub fn open(name: &str) -> AnyGame {
+    Catalog::standard().open(name).unwrap()
+}
+
+/// Options from words such as `sweep distance pieces=4 from=c3 b4`.
+pub fn options(words: &str) -> Options {
+    let mut options = Options::default();
+    let (words, from) = words.split_once("from=").map_or((words, None), |(words, from)| (words, Some(from.into())));
+    options.from = from;
+    for word in words.split_whitespace() {
+        match word.strip_prefix("pieces=") {
+            Some(pieces) => options.pieces = pieces.parse().ok(),
+            None if word == "distance" => options.distance = true,
+            None => options.method = Some(word.into()),
+        }
+    }
+    options
+}
+
+pub struct Scratch {
+    pub folder: Folder,
+    pub job: Job,
+    _guard: TempDir,
+}
+
+impl Scratch {
+    pub fn new() -> Scratch {
+        Scratch::with(Job::new(Some(2)).unwrap())
+    }
+
+    pub fn with(job: Job) -> Scratch {
+        let guard = tempfile::tempdir().unwrap();
+        Scratch { folder: Folder::new(guard.path()), job, _guard: guard }
+    }
+
+    pub fn try_solve(&self, name: &str, words: &str) -> foregone_engine::Result<Table> {
+        let game = open(name);
+        Ok(self.folder.solve(&game, &game.label(&options(words))?, &self.job)?.table)
+    }
+
+    pub fn solve(&self, name: &str, words: &str) -> Table {
+        self.try_solve(name, words).unwrap()
+    }
+
+    pub fn book(&self, name: &str, words: &str) -> Book {
+        open(name).book(vec![self.solve(name, words)]).unwrap()
+    }
+
+    pub fn oracle<G: Notation>(&self, entry: &Entry<G>, words: &str) -> Oracle<G> {
+        self.folder.oracle(entry, &options(words), &self.job).unwrap()
+    }
+
+    /// The positions that an export gives.
+    pub fn export(&self, book: &Book, filter: &Filter) -> foregone_engine::Result<Vec<String>> {
+        let mut bytes = Vec::new();
+        let render = |answers: &[foregone_engine::Answer]| Ok(answers.iter().flat_map(|answer| answer.position.bytes().chain([b'\n'])).collect());
+        book.export(filter, &self.job, render, |more| {
+            bytes.extend(more);
+            Ok(())
+        })?;
+        Ok(String::from_utf8(bytes).unwrap().lines().map(String::from).collect())
+    }
+
+    /// A copy of a table with one section changed, and with checksums to match.
+    pub fn forge(&self, table: &Table, section: &str, change: impl FnOnce(&mut Vec<u8>)) -> Table {
+        let (path, mut change) = (self.folder.path().join("forged"), Some(change));
+        let mut writer = Writer::create(&path.with_extension("draft"), table.header().clone()).unwrap();
+        for (name, storage) in table.sections() {
+            let mut bytes = table.section(name).unwrap().read_all().unwrap();
+            change.take_if(|_| name == section).into_iter().for_each(|change| change(&mut bytes));
+            writer.section(name, storage).unwrap();
+            writer.write(&bytes).unwrap();
+        }
+        writer.publish(&path).unwrap();
+        Table::open(path).unwrap()
+    }
+}
+
+/// Minimax with a memo, and nothing else.
+pub struct Minimax<G: Game, K> {
+    pub game: G,
+    pub known: HashMap<K, Value>,
+    key: fn(&G::Position) -> K,
+}
+
+impl<G: Game<Position: Hash + Eq>> Minimax<G, G::Position> {
+    pub fn new(game: &G) -> Self {
+        Minimax { game: game.clone(), known: HashMap::new(), key: Clone::clone }
+    }
+}
+
+impl<G: Game, K: Hash + Eq> Minimax<G, K> {
+    pub fn value(&mut self, at: &G::Position) -> Value {
+        if let Some(&value) = self.known.get(&(self.key)(at)) {
+            return value;
+        }
+        let steps: Vec<_> = self.game.legal_moves(at).into_iter().map(|mv| self.game.play(at, mv)).collect();
+        let value = steps.iter().map(|step| step.worth(self.value(&step.next))).max().or(self.game.end(at)).unwrap();
+        self.known.insert((self.key)(at), value);
+        value
+    }
+}
+
+/// The positions of one random game from `at`, that one and the last included.
+pub fn playout<G: Game>(game: &G, at: G::Position, random: &mut ChaCha8Rng) -> Vec<G::Position> {
+    let next = |at: &G::Position| {
+        let moves = game.legal_moves(at);
+        (!moves.is_empty()).then(|| game.play(at, moves[random.random_range(0..moves.len())]).next)
+    };
+    std::iter::successors(Some(at), next).collect()
+}
+
+/// Every word of this length over these letters.
+pub fn words(letters: &[&str], length: usize) -> Vec<String> {
+    (0..length).fold(vec![String::new()], |words, _| words.iter().flat_map(|word| letters.iter().map(move |letter| format!("{word}{letter}"))).collect())
+}
+
+/// The deals of this many cards a hand, as owners.
+pub fn deals(cards: usize) -> Vec<String> {
+    words(&["E", "W"], 2 * cards).into_iter().filter(|deal| deal.matches('W').count() == cards).collect()
+}

@@ -1,0 +1,179 @@
+//! A table's bytes do not depend on threads, memory, interruptions or ranks.
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::{Arc, Barrier, Mutex, atomic::{AtomicBool, Ordering}},
+    time::Duration,
+};
+
+use crate::common::{Scratch, open, options};
+use foregone_engine::{Error, Job, Result, Table, job::Peers, rules::Interruption};
+
+const SOLVES: [(&str, &str); 8] = [
+    ("hex:5", ""),
+    ("hex:4+misere", "distance"),
+    ("bridge:21", ""),
+    ("pawns:14", ""),
+    ("pawns:any", ""),
+    ("pawns:4x5", "distance"),
+    ("pawns:6x5", "pieces=4"),
+    ("bridge:8", "sweep"),
+];
+
+fn job(threads: usize) -> Job {
+    Job::new(Some(threads)).unwrap()
+}
+
+fn bytes(table: &Table) -> Vec<u8> {
+    fs::read(table.path()).unwrap()
+}
+
+fn unbroken(name: &str, words: &str) -> Vec<u8> {
+    bytes(&Scratch::new().solve(name, words))
+}
+
+#[test]
+fn on_1_2_and_7_threads() {
+    for (name, words) in SOLVES {
+        let expected = unbroken(name, words);
+        [1, 7].into_iter().for_each(|threads| assert!(bytes(&Scratch::with(job(threads)).solve(name, words)) == expected, "{name}"));
+    }
+}
+
+#[test]
+fn with_little_memory() {
+    for (name, words, megabytes) in [("hex:5x6", "", 35), ("bridge:21", "", 32), ("pawns:24", "", 32), ("pawns:4x6", "", 33), ("hex:4", "sweep distance", 33)] {
+        let scratch = Scratch::with(job(2).with_memory(megabytes << 20));
+        assert!(bytes(&scratch.solve(name, words)) == unbroken(name, words), "{name}");
+    }
+}
+
+#[test]
+fn what_cannot_fit_keeps_its_work() {
+    let mut scratch = Scratch::with(job(2).with_memory(28 << 20));
+    assert!(matches!(scratch.try_solve("hex:5x6", ""), Err(Error::Exhausted(_))));
+    scratch.job = job(2);
+    assert!(bytes(&scratch.solve("hex:5x6", "")) == unbroken("hex:5x6", ""));
+    assert!(scratch.job.watch().take_notes()[0].contains("resuming"));
+}
+
+/// Solves with a checkpoint at every chance, and stops the job once it reports this much progress.
+fn solve_until(scratch: &Scratch, job: Job, (name, words): (&str, &str), fraction: f64) -> (Result<Table>, Vec<String>) {
+    let (job, game, over) = (job.with_checkpoints_every(Duration::ZERO), open(name), AtomicBool::new(false));
+    let solved = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !over.load(Ordering::Relaxed) && job.watch().progress().fraction < fraction {
+                std::thread::sleep(Duration::from_micros(200));
+            }
+            job.watch().stop(Interruption::Interrupt);
+        });
+        let solved = scratch.folder.solve(&game, &game.label(&options(words)).unwrap(), &job);
+        over.store(true, Ordering::Relaxed);
+        solved
+    });
+    (solved.map(|solution| solution.table), job.watch().take_notes())
+}
+
+/// The solves that are long enough to be stopped part of the way.
+const LONGER: [(&str, &str); 5] = [("hex:5x6", ""), ("bridge:22", ""), ("pawns:30", ""), ("pawns:4x6", ""), ("hex:4", "sweep")];
+
+#[test]
+fn stopped_and_resumed_on_other_threads() {
+    for solve in LONGER {
+        let scratch = Scratch::new();
+        assert!(matches!(solve_until(&scratch, job(2), solve, 0.1).0, Err(Error::Stopped(_))), "{solve:?}");
+        assert!(scratch.folder.files().unwrap().is_empty());
+        for (threads, fraction) in [(1, 0.3), (3, 0.6), (2, 2.0)] {
+            let (solved, notes) = solve_until(&scratch, job(threads), solve, fraction);
+            assert!(notes.iter().any(|note| note.contains("resuming")), "{solve:?}: {notes:?}");
+            if solved.is_ok() {
+                break;
+            }
+        }
+        assert!(bytes(&scratch.solve(solve.0, solve.1)) == unbroken(solve.0, solve.1), "{solve:?}");
+        assert_eq!(fs::read_dir(scratch.folder.path()).unwrap().count(), 1);
+    }
+}
+
+/// The work files with this extension, oldest first.
+fn work_files(scratch: &Scratch, extension: &str) -> Vec<PathBuf> {
+    let folder = fs::read_dir(scratch.folder.path()).unwrap().next().unwrap().unwrap().path();
+    let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    let mut files: Vec<_> = files.filter(|path| path.extension().unwrap() == extension).collect();
+    files.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
+    files
+}
+
+#[test]
+fn a_damaged_checkpoint_is_passed_over() {
+    let cases = [(LONGER[0], "fgc", 1, "resuming"), (LONGER[0], "fgc", 2, "starting again"), (LONGER[3], "fgc", 1, "resuming"), (LONGER[3], "pack", 999, "starting again")];
+    for (solve, extension, newest, outcome) in cases {
+        let scratch = Scratch::new();
+        assert!(solve_until(&scratch, job(2), solve, 0.3).0.is_err());
+        for (number, path) in work_files(&scratch, extension).iter().rev().take(newest).enumerate() {
+            let mut bytes = fs::read(path).unwrap();
+            let middle = bytes.len() / 2;
+            if number % 2 == 0 && middle > 0 { bytes[middle] ^= 4 } else { bytes.truncate(middle) }
+            fs::write(path, bytes).unwrap();
+        }
+        assert!(bytes(&scratch.solve(solve.0, solve.1)) == unbroken(solve.0, solve.1));
+        let notes = scratch.job.watch().take_notes();
+        assert!(notes[0].contains("is damaged") && notes.last().unwrap().contains(outcome), "{notes:?}");
+    }
+}
+
+/// Ranks that are threads of this process.
+struct Rank {
+    rank: usize,
+    post: Arc<(Barrier, Vec<Mutex<Vec<Vec<u8>>>>)>,
+}
+
+impl Peers for Rank {
+    fn rank(&self) -> usize {
+        self.rank
+    }
+
+    fn ranks(&self) -> usize {
+        self.post.1.len()
+    }
+
+    fn exchange(&self, messages: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+        let (barrier, boxes) = &*self.post;
+        *boxes[self.rank].lock().unwrap() = messages;
+        barrier.wait();
+        let received = boxes.iter().map(|sent| std::mem::take(&mut sent.lock().unwrap()[self.rank])).collect();
+        barrier.wait();
+        received
+    }
+}
+
+fn on_ranks<T: Send>(ranks: usize, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
+    let (post, work) = (Arc::new((Barrier::new(ranks), (0..ranks).map(|_| Mutex::default()).collect())), &work);
+    std::thread::scope(|scope| {
+        let job = |rank| job(1).with_peers(Some(Arc::new(Rank { rank, post: Arc::clone(&post) })));
+        let threads: Vec<_> = (0..ranks).map(job).map(|job| scope.spawn(move || work(job))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
+
+#[test]
+fn on_three_ranks() {
+    for (name, words) in [("pawns:4x6", ""), ("pawns:3", "sweep distance"), ("hex:4", "sweep"), ("pawns:6x5", "pieces=4"), ("bridge:9", "sweep")] {
+        let (scratch, game) = (Scratch::new(), open(name));
+        let label = game.label(&options(words)).unwrap();
+        let tables = on_ranks(3, |job| scratch.folder.solve(&game, &label, &job.with_memory(51 << 20)).unwrap().table);
+        assert!(bytes(&tables[0]) == unbroken(name, words), "{name}");
+    }
+}
+
+#[test]
+fn when_one_rank_stops_or_fails_all_do_and_then_resume() {
+    let (scratch, solve) = (Scratch::new(), ("pawns:4x6", ""));
+    let starved = on_ranks(3, |job| solve_until(&scratch, if job.rank() == 2 { job.with_memory(1) } else { job }, solve, 2.0).0);
+    assert!(starved.iter().all(|solved| matches!(solved, Err(Error::Exhausted(_)))));
+    let stopped = on_ranks(3, |job| solve_until(&scratch, job.clone(), solve, if job.rank() == 1 { 0.2 } else { 2.0 }).0);
+    assert!(stopped.iter().all(|solved| matches!(solved, Err(Error::Stopped(_)))));
+    let (solved, notes) = on_ranks(3, |job| solve_until(&scratch, job, solve, 2.0)).swap_remove(0);
+    assert!(notes[0].contains("resuming") && bytes(&solved.unwrap()) == unbroken(solve.0, solve.1));
+}

@@ -1,0 +1,11 @@
+//! The engine's tests, through its public API. They are one program, because each would compile the solvers again.
+
+mod agreement;
+mod common;
+mod cycles;
+mod damage;
+mod export;
+mod formats;
+mod jobs;
+mod known;
+mod notation;

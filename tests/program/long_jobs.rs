@@ -1,0 +1,165 @@
+//! Solves that are killed, signalled, starved of disk or memory, or run side by side.
+#![cfg(unix)]
+
+use std::{
+    fs,
+    process::{Child, Command},
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use crate::common::{PROGRAM, Run, Sandbox};
+use rand::{RngExt, SeedableRng};
+
+fn table(sandbox: &Sandbox) -> Vec<u8> {
+    fs::read(&sandbox.files("fgt")[0]).unwrap()
+}
+
+/// The table of a solve that nothing disturbs, and the time that it took.
+fn unbroken(solve: &str) -> (Vec<u8>, Duration) {
+    let (sandbox, started) = (Sandbox::new(), Instant::now());
+    sandbox.run(solve).ok();
+    (table(&sandbox), started.elapsed())
+}
+
+fn signal(name: &str, pid: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).status().unwrap().success());
+}
+
+/// Waits until there is a checkpoint that was not there before. Returns whether the solve is still running.
+fn await_checkpoint(sandbox: &Sandbox, child: &mut Child, before: &[std::path::PathBuf]) -> bool {
+    while child.try_wait().unwrap().is_none() {
+        if sandbox.files("fgc").iter().any(|file| !before.contains(file)) {
+            return true;
+        }
+        sleep(Duration::from_millis(1));
+    }
+    false
+}
+
+fn survives_kills(solve: &str, every: &str) {
+    let ((expected, time), sandbox) = (unbroken(solve), Sandbox::new());
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(5);
+    for kills in 0.. {
+        let (before, line) = (sandbox.files("fgc"), format!("{solve} --checkpoint-every {every} --threads {}", 2 + kills % 2));
+        let mut child = sandbox.command(&line).spawn().unwrap();
+        if await_checkpoint(&sandbox, &mut child, &before) {
+            sleep(time.mul_f64(random.random_range(0.0..0.3)));
+            child.kill().unwrap();
+        }
+        let run = Run::from(child.wait_with_output().unwrap());
+        assert!(!run.err.contains("starting again") && (run.code != 0 || kills == 0 || run.err.contains("resuming")), "{run:?}");
+        if !sandbox.files("fgt").is_empty() {
+            return assert!(kills > 0 && table(&sandbox) == expected, "{solve}");
+        }
+    }
+}
+
+#[test]
+fn killed_until_it_finishes() {
+    ["solve hex:5x6", "solve bridge:22", "solve pawns:4x6"].into_iter().for_each(|solve| survives_kills(solve, "20ms"));
+}
+
+#[test]
+#[ignore = "slow; .ci/run has it"]
+fn large_solves_killed_until_they_finish() {
+    ["solve hex:6", "solve bridge:30", "solve pawns:4x7 --method sweep"].into_iter().for_each(|solve| survives_kills(solve, "1s"));
+}
+
+#[test]
+fn a_signal_or_the_time_limit_keeps_the_work() {
+    for (name, code) in [("INT", 130), ("TERM", 143)] {
+        let sandbox = Sandbox::new();
+        let mut child = sandbox.command("solve hex:6 pawns:1 --checkpoint-every 10ms --memory 200M").spawn().unwrap();
+        assert!(await_checkpoint(&sandbox, &mut child, &[]));
+        signal(name, &child.id().to_string());
+        Run::from(child.wait_with_output().unwrap()).exits(code, "the same command resumes it").exits(code, "2 left to do");
+        sandbox.run("solve hex:6 --time-limit 2s --memory 200M").exits(5, "resuming").exits(5, "time limit");
+        assert!(sandbox.files("fgt").is_empty() && !sandbox.files("fgc").is_empty());
+    }
+}
+
+#[test]
+fn two_solves_into_one_folder_do_not_harm_each_other() {
+    let sandbox = Sandbox::new();
+    let children = ["solve hex:5x6 pawns:4x5", "solve hex:5x6 pawns:4x5", "solve pawns:4x5 hex:5x6 --force"].map(|line| sandbox.command(line).spawn().unwrap());
+    children.into_iter().for_each(|child| drop(Run::from(child.wait_with_output().unwrap()).ok()));
+    assert_eq!(sandbox.run("verify --json").ok().lines().len(), 2);
+    assert_eq!(fs::read_dir(sandbox.path()).unwrap().count(), 2);
+}
+
+/// Runs the program where no file may pass this many blocks of 512 bytes.
+fn with_small_files(sandbox: &Sandbox, blocks: u32, line: &str) -> Run {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("ulimit -f {blocks}; exec \"$0\" \"$@\""), PROGRAM]);
+    sandbox.prepare(shell, line).output().unwrap().into()
+}
+
+#[test]
+fn failing_writes_harm_no_table_and_no_checkpoint() {
+    for (solve, blocks) in [("solve hex:5x6", 1_600), ("solve pawns:4x6", 4_000)] {
+        let sandbox = Sandbox::new();
+        with_small_files(&sandbox, blocks, &format!("{solve} --checkpoint-every 1ms")).exits(5, "out of disk space");
+        with_small_files(&sandbox, 1, &format!("{solve} --checkpoint-every 1ms")).exits(5, "resuming");
+        assert!(sandbox.files("fgt").is_empty() && sandbox.files("draft").is_empty());
+        assert!(!sandbox.run(solve).exits(0, "resuming").err.contains("damaged"));
+        with_small_files(&sandbox, 1, &format!("{solve} --force")).exits(5, "out of disk space");
+        assert!(table(&sandbox) == unbroken(solve).0);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "slow; .ci/run has it"]
+fn peak_memory_stays_inside_the_budget() {
+    for (solve, megabytes) in [("solve pawns:4x7 --method sweep", 128), ("solve hex:6", 768), ("solve bridge:26", 100)] {
+        let (sandbox, mut peak) = (Sandbox::new(), 0);
+        let mut child = sandbox.command(&format!("{solve} --memory {megabytes}M --checkpoint-every 3s")).spawn().unwrap();
+        while child.try_wait().unwrap().is_none() {
+            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let high_water = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
+            peak = peak.max(high_water.unwrap_or(0u64));
+            sleep(Duration::from_millis(2));
+        }
+        assert!((1..=megabytes << 10).contains(&peak), "{solve}: {peak} KiB");
+        assert_eq!(sandbox.json("verify")["published"], true);
+    }
+}
+
+#[cfg(feature = "mpi")]
+mod ranks {
+    use super::*;
+
+    fn mpirun(sandbox: &Sandbox, line: &str) -> Command {
+        let mut mpirun = Command::new("mpirun");
+        mpirun.args(["-n", "3", "--bind-to", "none", "--oversubscribe", "--allow-run-as-root"]);
+        // Shared memory alone, so that the test stays on this machine.
+        mpirun.args(["--host", "localhost:3", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo", PROGRAM]);
+        mpirun.env("OMPI_MCA_mpi_yield_when_idle", "1");
+        sandbox.prepare(mpirun, line)
+    }
+
+    #[test]
+    fn a_batch_is_dealt_among_the_ranks_and_printed_once() {
+        let sandbox = Sandbox::new();
+        let run = Run::from(mpirun(&sandbox, "solve pawns:1..4 hex:11 pawns:4x4 --json").output().unwrap());
+        let games: Vec<_> = run.lines().iter().map(|line| line["game"].as_str().unwrap().to_string()).collect();
+        assert_eq!(games, ["pawns:3x1", "pawns:3x2", "pawns:3x3", "pawns:3x4", "hex:11x11", "pawns:4x4"]);
+        assert_eq!(run.exits(6, "").err.matches("5 solved").count(), 1);
+    }
+
+    #[test]
+    fn three_ranks_resume_after_one_is_killed_and_write_the_same_bytes() {
+        let (sandbox, line) = (Sandbox::new(), "solve pawns:4x7 --checkpoint-every 1s");
+        let mut child = mpirun(&sandbox, line).spawn().unwrap();
+        // A second checkpoint on any rank means that all have the first.
+        while !sandbox.files("fgc").iter().any(|file| file.to_string_lossy().ends_with(".2.fgc")) {
+            assert!(await_checkpoint(&sandbox, &mut child, &sandbox.files("fgc")));
+        }
+        let ranks = Command::new("pgrep").args(["-P", &child.id().to_string()]).output().unwrap().stdout;
+        signal("KILL", String::from_utf8(ranks).unwrap().lines().nth(1).unwrap());
+        assert!(!child.wait_with_output().unwrap().status.success() && sandbox.files("fgt").is_empty());
+        Run::from(mpirun(&sandbox, line).output().unwrap()).exits(0, "resuming");
+        assert!(table(&sandbox) == unbroken("solve pawns:4x7").0);
+    }
+}
