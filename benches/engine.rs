@@ -55,7 +55,8 @@ fn main() {
     // The sides cannot meet in four plies, so each has eight first moves and eight second ones.
     moves(criterion, Pawns::<u128>::new(8, 8).unwrap(), "", 4, 8 * 8 * 8 * 8);
     moves(criterion, Bridge::new(5, false).unwrap(), "EWEWEWEWEW w", 10, 120 * 120);
-    let diagrams = [("hex:5", "a1", Outcome::Win), ("pawns:16", "", Outcome::Loss), ("bridge:18", "KJ AQ e", Outcome::Tie)];
+    let diagrams =
+        [("hex:5", "a1", Outcome::Win), ("pawns:16", "", Outcome::Loss), ("bridge:18", "KJ AQ e", Outcome::Tie)];
     solves(criterion, &folder, &job, "diagram", &diagrams);
     solves(criterion, &folder, &job, "sweep", &[("hex:3x4", "", Outcome::Win), ("pawns:4x6", "", Outcome::Loss)]);
     lookups(criterion, &folder, &job);

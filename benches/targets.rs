@@ -47,14 +47,16 @@ impl Bench<'_> {
         shell.args(["-c", &script]).env("F", PROGRAM).env("FOREGONE_DIR", self.0).current_dir(self.0);
         assert!(shell.stdout(Stdio::null()).status().unwrap().success(), "{script}");
         let wall = started.elapsed().as_secs_f64();
-        let numbers: Vec<f64> = std::fs::read_to_string(log).unwrap().split_whitespace().map(|word| word.parse().unwrap()).collect();
+        let numbers: Vec<f64> =
+            std::fs::read_to_string(log).unwrap().split_whitespace().map(|word| word.parse().unwrap()).collect();
         let cpu = numbers.chunks(3).map(|process| process[0] + process[1]).sum();
         Cost { wall, cpu, megabytes: numbers.chunks(3).map(|process| process[2] / 1024.0).fold(0.0, f64::max) }
     }
 
     /// The quickest of three runs of a solve, whose table must be the published one.
     fn solve(&self, launcher: &str, solve: &str, threads: usize) -> Cost {
-        let runs = (0..3).map(|_| self.cost(launcher, &format!("$F solve {solve} --force --quiet --threads {threads}")));
+        let runs =
+            (0..3).map(|_| self.cost(launcher, &format!("$F solve {solve} --force --quiet --threads {threads}")));
         let best = runs.min_by(|a, b| a.wall.total_cmp(&b.wall)).unwrap();
         let table = solve.split(" --checkpoint").next().unwrap();
         self.cost("", &format!("$F verify {table} --json | grep -q '\"published\":true'"));
@@ -62,9 +64,17 @@ impl Bench<'_> {
     }
 
     fn yardsticks(&self, folder: &Path) {
-        for (game, yardstick, target) in [("hex:6", "hex 6 6", 7), ("bridge:26", "bridge 26", 10), ("pawns:32", "pawns 32", 2)] {
-            let (theirs, ours) = (self.cost("", &format!("'{}'/{yardstick}", folder.display())).wall, self.solve("", game, 2));
-            println!("{game}: {:.2} s, {:.0} MiB; yardstick {theirs:.1} s; {:.1}x (target {target}x)", ours.wall, ours.megabytes, theirs / ours.wall);
+        for (game, yardstick, target) in
+            [("hex:6", "hex 6 6", 7), ("bridge:26", "bridge 26", 10), ("pawns:32", "pawns 32", 2)]
+        {
+            let (theirs, ours) =
+                (self.cost("", &format!("'{}'/{yardstick}", folder.display())).wall, self.solve("", game, 2));
+            println!(
+                "{game}: {:.2} s, {:.0} MiB; yardstick {theirs:.1} s; {:.1}x (target {target}x)",
+                ours.wall,
+                ours.megabytes,
+                theirs / ours.wall
+            );
         }
     }
 
@@ -76,7 +86,10 @@ impl Bench<'_> {
     }
 
     fn sweep(&self) {
-        println!("hex:4 by sweep, with distance: {:.2} CPU s (target 2)", self.solve("", "hex:4 --method sweep --distance", 2).cpu);
+        println!(
+            "hex:4 by sweep, with distance: {:.2} CPU s (target 2)",
+            self.solve("", "hex:4 --method sweep --distance", 2).cpu
+        );
         let Cost { wall, megabytes, .. } = self.solve("", "pawns:4x7", 2);
         println!("pawns:4x7: {wall:.2} s (target 15), {megabytes:.0} MiB (target 1024)");
     }
@@ -90,13 +103,15 @@ impl Bench<'_> {
         let entry = Hex::<1>::new(6, 6, false).unwrap().entry();
         let text = std::fs::read_to_string(self.0.join("positions")).unwrap();
         let positions: Vec<_> = text.lines().map(|line| entry.game().read(line).unwrap()).collect();
-        let (path, started) = (self.0.join(entry.erase().label(&Options::default()).unwrap().file_name()), Instant::now());
+        let (path, started) =
+            (self.0.join(entry.erase().label(&Options::default()).unwrap().file_name()), Instant::now());
         let oracle = entry.oracle(vec![Table::open(path).unwrap()]).unwrap();
         let wins = positions.iter().filter(|at| oracle.value(at).unwrap().margin > 0).count();
         let rate = positions.len() as f64 / started.elapsed().as_secs_f64();
         println!("through the library: {:.2} million a second on one thread (target 1); {wins} wins", rate / 1e6);
         for threads in [1, 2] {
-            let rate = positions.len() as f64 / self.cost("", &format!("$F lookup hex:6 - --json --threads {threads} < positions")).wall;
+            let rate = positions.len() as f64
+                / self.cost("", &format!("$F lookup hex:6 - --json --threads {threads} < positions")).wall;
             println!("through lookup -, with all moves: {rate:.0} lines a second on {threads} threads (target 50000)");
         }
         let hundred = self.cost("", "sh -c 'for i in $(seq 100); do $F lookup hex:6 c3 d4; done'").wall;
@@ -106,16 +121,31 @@ impl Bench<'_> {
     /// A run is shorter than the default interval, so the cost of one checkpoint is found at a short one.
     fn checkpoints(&self) {
         for game in ["hex:6", "pawns:4x7"] {
-            let [plain, saving] = ["10m", "1s"].map(|every| self.solve("", &format!("{game} --checkpoint-every {every}"), 2).wall);
-            println!("{game}: {plain:.2} s, and {saving:.2} s with a checkpoint every second; {:+.0}%", 100.0 * (saving / plain - 1.0));
+            let [plain, saving] =
+                ["10m", "1s"].map(|every| self.solve("", &format!("{game} --checkpoint-every {every}"), 2).wall);
+            println!(
+                "{game}: {plain:.2} s, and {saving:.2} s with a checkpoint every second; {:+.0}%",
+                100.0 * (saving / plain - 1.0)
+            );
         }
     }
 
     fn ranks(&self) {
-        let mpirun = "mpirun -n 2 --bind-to none --oversubscribe --allow-run-as-root --host localhost:2 --mca btl self,vader";
+        let mpirun =
+            "mpirun -n 2 --bind-to none --oversubscribe --allow-run-as-root --host localhost:2 --mca btl self,vader";
         let [one, two] = ["", mpirun].map(|launcher| self.solve(launcher, "pawns:4x7", 1));
-        println!("pawns:4x7: {:.2} s on one rank, {:.2} s on two; {:.2}x (target 1.5x)", one.wall, two.wall, one.wall / two.wall);
-        println!("  {:.0} MiB, and {:.0} MiB a rank; {:.2} (target 0.67)", one.megabytes, two.megabytes, two.megabytes / one.megabytes);
+        println!(
+            "pawns:4x7: {:.2} s on one rank, {:.2} s on two; {:.2}x (target 1.5x)",
+            one.wall,
+            two.wall,
+            one.wall / two.wall
+        );
+        println!(
+            "  {:.0} MiB, and {:.0} MiB a rank; {:.2} (target 0.67)",
+            one.megabytes,
+            two.megabytes,
+            two.megabytes / one.megabytes
+        );
     }
 }
 

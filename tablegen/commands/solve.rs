@@ -136,7 +136,10 @@ impl Solve {
 
 fn complain(context: &Context, label: &Label, error: &Error) -> Result<()> {
     let kept = matches!(error, Error::Stopped(_) | Error::Exhausted(_));
-    let message = format!("{error}{}", if kept { "; the work saved so far is kept, and the same command resumes it" } else { "" });
+    let message = format!(
+        "{error}{}",
+        if kept { "; the work saved so far is kept, and the same command resumes it" } else { "" }
+    );
     output::error(if message.starts_with(&label.game) {
         message.clone()
     } else {

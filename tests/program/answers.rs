@@ -14,7 +14,11 @@ fn check_cases(file: &str) {
         assert_eq!(answers.len(), rows.len());
         for (row, answer) in rows.iter().zip(answers) {
             for claim in [&answer].into_iter().chain(answer["moves"].get(0)) {
-                assert_eq!((claim["outcome"].as_str(), claim["score"].as_i64()), (Some(&*row[2]), row[3].parse().ok()), "{row:?}");
+                assert_eq!(
+                    (claim["outcome"].as_str(), claim["score"].as_i64()),
+                    (Some(&*row[2]), row[3].parse().ok()),
+                    "{row:?}"
+                );
             }
         }
     }

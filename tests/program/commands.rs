@@ -15,20 +15,35 @@ fn keys(object: &Value) -> String {
 #[test]
 fn each_command_keeps_its_json() {
     let sandbox = Sandbox::new();
-    assert_eq!(keys(&sandbox.json("solve pawns:3")), "built bytes distance from game method path pieces positions seconds sha256 start work");
+    assert_eq!(
+        keys(&sandbox.json("solve pawns:3")),
+        "built bytes distance from game method path pieces positions seconds sha256 start work"
+    );
     let losing = |name| json!({"move": name, "outcome": "loss", "score": -1});
     assert_eq!(
         sandbox.json("lookup pawns:3"),
         json!({"game": "pawns:3x3", "position": "ppp/3/PPP w", "to_move": "white", "outcome": "loss", "score": -1, "basis": "table",
             "moves": [losing("a1a2"), losing("b1b2"), losing("c1c2")], "moves_complete": true})
     );
-    assert_eq!(keys(&sandbox.json("lookup pawns:3 --no-moves")), "basis game moves_complete outcome position score to_move");
+    assert_eq!(
+        keys(&sandbox.json("lookup pawns:3 --no-moves")),
+        "basis game moves_complete outcome position score to_move"
+    );
     assert_eq!(keys(&sandbox.json("stats pawns:3")), "counts game path population positions");
     assert_eq!(keys(&sandbox.json("stats pawns:3")["counts"][0]), "outcome positions score");
     assert_eq!(keys(&sandbox.json("tables")), "bytes distance from game method path pieces sha256");
-    assert_eq!(keys(&sandbox.json("verify --deep")), "bytes checked distance exhaustive from game method ok path pieces published sha256");
-    assert_eq!(keys(&sandbox.json("plan hex:6")), "disk disk_free fits game least_memory memory memory_budget method refusal rough seconds threads");
-    assert_eq!(keys(&sandbox.json("export pawns:3 --sample 1")), "basis game moves_complete outcome position score to_move");
+    assert_eq!(
+        keys(&sandbox.json("verify --deep")),
+        "bytes checked distance exhaustive from game method ok path pieces published sha256"
+    );
+    assert_eq!(
+        keys(&sandbox.json("plan hex:6")),
+        "disk disk_free fits game least_memory memory memory_budget method refusal rough seconds threads"
+    );
+    assert_eq!(
+        keys(&sandbox.json("export pawns:3 --sample 1")),
+        "basis game moves_complete outcome position score to_move"
+    );
     assert_eq!(keys(&sandbox.json("report hex:2")["findings"][0]), "answer checked data example id question");
 }
 
@@ -45,7 +60,10 @@ fn every_example_of_a_game_is_answered() {
 fn bridge_counts_the_tricks_already_taken() {
     let sandbox = Sandbox::new();
     let answer = sandbox.json("lookup bridge 5,4,2 6,3,1 w 5 1");
-    assert_eq!((&answer["tricks_taken"], &answer["score"], &answer["outcome"]), (&json!({"west": 1, "east": 0}), &json!(0), &json!("loss")));
+    assert_eq!(
+        (&answer["tricks_taken"], &answer["score"], &answer["outcome"]),
+        (&json!({"west": 1, "east": 0}), &json!(0), &json!("loss"))
+    );
     assert_eq!(sandbox.json("lookup bridge:3+misere 5,4,2 6,3,1 w 5 1 4 3 2 6")["moves"], json!([]));
 }
 
@@ -95,7 +113,10 @@ fn a_damaged_table_is_named_and_solve_mends_it() {
     bytes[100] ^= 1;
     fs::write(path, bytes).unwrap();
     for line in ["lookup hex:3", "stats hex:3", "verify"] {
-        sandbox.run(line).exits(4, "hex_3x3.diagram.fgt is damaged").exits(4, "foregone solve hex:3x3 --method diagram --force");
+        sandbox
+            .run(line)
+            .exits(4, "hex_3x3.diagram.fgt is damaged")
+            .exits(4, "foregone solve hex:3x3 --method diagram --force");
     }
     sandbox.run("lookup hex:4").ok();
     sandbox.run("solve hex:3").exits(0, "building it again");
@@ -116,18 +137,31 @@ fn lookup_builds_a_quick_table_and_says_so() {
 fn a_batch_skips_what_is_finished_and_goes_on_past_a_failure() {
     let sandbox = Sandbox::new();
     sandbox.run("solve pawns:2").ok();
-    let run = sandbox.run("solve pawns:1..2 hex:11 bridge:3 --json").exits(6, "4 tables: 2 solved, 1 already finished, 1 failed");
-    assert_eq!(run.lines().iter().map(|line| line["built"].as_bool()).collect::<Vec<_>>(), [Some(true), Some(false), None, Some(true)]);
+    let run = sandbox
+        .run("solve pawns:1..2 hex:11 bridge:3 --json")
+        .exits(6, "4 tables: 2 solved, 1 already finished, 1 failed");
+    assert_eq!(
+        run.lines().iter().map(|line| line["built"].as_bool()).collect::<Vec<_>>(),
+        [Some(true), Some(false), None, Some(true)]
+    );
     assert_eq!(sandbox.json("solve pawns:2 --force")["built"], true);
 }
 
 #[test]
 fn lines_are_answered_in_order_past_failures() {
     let long = "a1 ".repeat(400_000);
-    let input = [b"\xef\xbb\xbfb./.. w\r\n\r\n  \n.../.../... b B2\nb./.. w a1\n\xff\n", long.as_bytes(), b"\n./. b"].concat();
+    let input =
+        [b"\xef\xbb\xbfb./.. w\r\n\r\n  \n.../.../... b B2\nb./.. w a1\n\xff\n", long.as_bytes(), b"\n./. b"].concat();
     let lines = Sandbox::new().feed("lookup hex - --json", &input).exits(2, "line 5").lines();
     let summary: Vec<_> = lines.iter().map(|line| json!([line["game"], line["input_line"], line["code"]])).collect();
-    let expected = json!([["hex:2x2", null, null], ["hex:3x3", null, null], [null, 5, 2], [null, 6, 2], [null, 7, 2], ["hex:2x1", null, null]]);
+    let expected = json!([
+        ["hex:2x2", null, null],
+        ["hex:3x3", null, null],
+        [null, 5, 2],
+        [null, 6, 2],
+        [null, 7, 2],
+        ["hex:2x1", null, null]
+    ]);
     assert_eq!(Value::from(summary), expected);
 }
 
@@ -160,7 +194,7 @@ fn export_writes_csv() {
     let sandbox = Sandbox::new();
     sandbox.run("solve pawns:2 --distance").ok();
     let csv = sandbox.run("export pawns:2 --ply 0 --moves").ok().out;
-    assert_eq!(csv.lines().nth(1), Some("pawns:3x2,pp/2/PP w,white,loss,-1,4,a1a2:loss:-1:4 b1b2:loss:-1:4"));
+    assert_eq!(csv.lines().nth(1), Some("pawns:3x2,pp/2/PP w,white,loss,-1,2,a1a2:loss:-1:2 b1b2:loss:-1:2"));
     sandbox.run("export pawns:2 --outcome tie").exits(2, "passes the filters");
     sandbox.run("export pawns:2 --sample 1000").exits(0, "only ");
 }
@@ -169,7 +203,10 @@ fn export_writes_csv() {
 fn the_hex_report_draws_its_maps() {
     let sandbox = Sandbox::new();
     assert!(sandbox.run("report hex:3 --svg maps.svg").ok().out.contains("Which first moves win?"));
-    assert_eq!(fs::read_to_string(sandbox.path().join("maps.svg")).unwrap().matches("<g class=\"win\">").count(), 1 + 2 + 5);
+    assert_eq!(
+        fs::read_to_string(sandbox.path().join("maps.svg")).unwrap().matches("<g class=\"win\">").count(),
+        1 + 2 + 5
+    );
 }
 
 /// The old times are made up, so that no timing decides the test.

@@ -64,7 +64,9 @@ impl Sandbox {
 
     /// The files here and in work folders with this extension, in order.
     pub fn files(&self, extension: &str) -> Vec<PathBuf> {
-        let list = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>();
+        let list = |folder: &Path| {
+            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>()
+        };
         let all = list(self.path()).into_iter().flat_map(|path| [list(&path), vec![path]].concat());
         let mut files: Vec<_> = all.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
         files.sort();
@@ -74,7 +76,11 @@ impl Sandbox {
 
 impl From<Output> for Run {
     fn from(Output { status, stdout, stderr }: Output) -> Run {
-        Run { code: status.code().unwrap_or(-1), out: String::from_utf8(stdout).unwrap(), err: String::from_utf8(stderr).unwrap() }
+        Run {
+            code: status.code().unwrap_or(-1),
+            out: String::from_utf8(stdout).unwrap(),
+            err: String::from_utf8(stderr).unwrap(),
+        }
     }
 }
 

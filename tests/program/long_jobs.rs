@@ -41,14 +41,18 @@ fn survives_kills(solve: &str, every: &str) {
     let ((expected, time), sandbox) = (unbroken(solve), Sandbox::new());
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(5);
     for kills in 0.. {
-        let (before, line) = (sandbox.files("fgc"), format!("{solve} --checkpoint-every {every} --threads {}", 2 + kills % 2));
+        let (before, line) =
+            (sandbox.files("fgc"), format!("{solve} --checkpoint-every {every} --threads {}", 2 + kills % 2));
         let mut child = sandbox.command(&line).spawn().unwrap();
         if await_checkpoint(&sandbox, &mut child, &before) {
             sleep(time.mul_f64(random.random_range(0.0..0.3)));
             child.kill().unwrap();
         }
         let run = Run::from(child.wait_with_output().unwrap());
-        assert!(!run.err.contains("starting again") && (run.code != 0 || kills == 0 || run.err.contains("resuming")), "{run:?}");
+        assert!(
+            !run.err.contains("starting again") && (run.code != 0 || kills == 0 || run.err.contains("resuming")),
+            "{run:?}"
+        );
         if !sandbox.files("fgt").is_empty() {
             return assert!(kills > 0 && table(&sandbox) == expected, "{solve}");
         }
@@ -63,7 +67,9 @@ fn killed_until_it_finishes() {
 #[test]
 #[ignore = "slow; .ci/run has it"]
 fn large_solves_killed_until_they_finish() {
-    ["solve hex:6", "solve bridge:30", "solve pawns:4x7 --method sweep"].into_iter().for_each(|solve| survives_kills(solve, "1s"));
+    ["solve hex:6", "solve bridge:30", "solve pawns:4x7 --method sweep"]
+        .into_iter()
+        .for_each(|solve| survives_kills(solve, "1s"));
 }
 
 #[test]
@@ -73,7 +79,9 @@ fn a_signal_or_the_time_limit_keeps_the_work() {
         let mut child = sandbox.command("solve hex:6 pawns:1 --checkpoint-every 10ms --memory 200M").spawn().unwrap();
         assert!(await_checkpoint(&sandbox, &mut child, &[]));
         signal(name, &child.id().to_string());
-        Run::from(child.wait_with_output().unwrap()).exits(code, "the same command resumes it").exits(code, "2 left to do");
+        Run::from(child.wait_with_output().unwrap())
+            .exits(code, "the same command resumes it")
+            .exits(code, "2 left to do");
         sandbox.run("solve hex:6 --time-limit 2s --memory 200M").exits(5, "resuming").exits(5, "time limit");
         assert!(sandbox.files("fgt").is_empty() && !sandbox.files("fgc").is_empty());
     }
@@ -82,7 +90,8 @@ fn a_signal_or_the_time_limit_keeps_the_work() {
 #[test]
 fn two_solves_into_one_folder_do_not_harm_each_other() {
     let sandbox = Sandbox::new();
-    let children = ["solve hex:5x6 pawns:4x5", "solve hex:5x6 pawns:4x5", "solve pawns:4x5 hex:5x6 --force"].map(|line| sandbox.command(line).spawn().unwrap());
+    let children = ["solve hex:5x6 pawns:4x5", "solve hex:5x6 pawns:4x5", "solve pawns:4x5 hex:5x6 --force"]
+        .map(|line| sandbox.command(line).spawn().unwrap());
     children.into_iter().for_each(|child| drop(Run::from(child.wait_with_output().unwrap()).ok()));
     assert_eq!(sandbox.run("verify --json").ok().lines().len(), 2);
     assert_eq!(fs::read_dir(sandbox.path()).unwrap().count(), 2);
@@ -112,12 +121,15 @@ fn failing_writes_harm_no_table_and_no_checkpoint() {
 #[cfg(target_os = "linux")]
 #[ignore = "slow; .ci/run has it"]
 fn peak_memory_stays_inside_the_budget() {
-    for (solve, megabytes) in [("solve pawns:4x7 --method sweep", 128), ("solve hex:6", 768), ("solve bridge:26", 100)] {
+    for (solve, megabytes) in [("solve pawns:4x7 --method sweep", 128), ("solve hex:6", 768), ("solve bridge:26", 100)]
+    {
         let (sandbox, mut peak) = (Sandbox::new(), 0);
-        let mut child = sandbox.command(&format!("{solve} --memory {megabytes}M --checkpoint-every 3s")).spawn().unwrap();
+        let mut child =
+            sandbox.command(&format!("{solve} --memory {megabytes}M --checkpoint-every 3s")).spawn().unwrap();
         while child.try_wait().unwrap().is_none() {
             let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let high_water = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
+            let high_water =
+                status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
             peak = peak.max(high_water.unwrap_or(0u64));
             sleep(Duration::from_millis(2));
         }
@@ -134,7 +146,17 @@ mod ranks {
         let mut mpirun = Command::new("mpirun");
         mpirun.args(["-n", "3", "--bind-to", "none", "--oversubscribe", "--allow-run-as-root"]);
         // Shared memory alone, so that the test stays on this machine.
-        mpirun.args(["--host", "localhost:3", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo", PROGRAM]);
+        mpirun.args([
+            "--host",
+            "localhost:3",
+            "--mca",
+            "btl",
+            "self,vader",
+            "--mca",
+            "oob_tcp_if_include",
+            "lo",
+            PROGRAM,
+        ]);
         mpirun.env("OMPI_MCA_mpi_yield_when_idle", "1");
         sandbox.prepare(mpirun, line)
     }

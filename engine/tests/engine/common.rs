@@ -1,6 +1,6 @@
 //! What the tests share: a scratch folder, and a plain minimax to check every method against.
 
-use std::{collections::HashMap, hash::Hash};
+use std::hash::Hash;
 
 use foregone_engine::{
     AnyGame, Book, Catalog, Folder, Job, Options, Table,
@@ -10,6 +10,7 @@ use foregone_engine::{
 };
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 
 pub fn random(seed: u64) -> ChaCha8Rng {
@@ -71,7 +72,9 @@ impl Scratch {
     /// The positions that an export gives.
     pub fn export(&self, book: &Book, filter: &Filter) -> foregone_engine::Result<Vec<String>> {
         let mut bytes = Vec::new();
-        let render = |answers: &[foregone_engine::Answer]| Ok(answers.iter().flat_map(|answer| answer.position.bytes().chain([b'\n'])).collect());
+        let render = |answers: &[foregone_engine::Answer]| {
+            Ok(answers.iter().flat_map(|answer| answer.position.bytes().chain([b'\n'])).collect())
+        };
         book.export(filter, &self.job, render, |more| {
             bytes.extend(more);
             Ok(())
@@ -95,26 +98,23 @@ impl Scratch {
 }
 
 /// Minimax with a memo, and nothing else.
-pub struct Minimax<G: Game, K> {
-    pub game: G,
-    pub known: HashMap<K, Value>,
-    key: fn(&G::Position) -> K,
+pub struct Minimax<G: Game> {
+    game: G,
+    pub known: FxHashMap<G::Position, Value>,
 }
 
-impl<G: Game<Position: Hash + Eq>> Minimax<G, G::Position> {
-    pub fn new(game: &G) -> Self {
-        Minimax { game: game.clone(), known: HashMap::new(), key: Clone::clone }
+impl<G: Game<Position: Hash + Eq>> Minimax<G> {
+    pub fn new(game: &G) -> Minimax<G> {
+        Minimax { game: game.clone(), known: FxHashMap::default() }
     }
-}
 
-impl<G: Game, K: Hash + Eq> Minimax<G, K> {
     pub fn value(&mut self, at: &G::Position) -> Value {
-        if let Some(&value) = self.known.get(&(self.key)(at)) {
+        if let Some(&value) = self.known.get(at) {
             return value;
         }
         let steps: Vec<_> = self.game.legal_moves(at).into_iter().map(|mv| self.game.play(at, mv)).collect();
         let value = steps.iter().map(|step| step.worth(self.value(&step.next))).max().or(self.game.end(at)).unwrap();
-        self.known.insert((self.key)(at), value);
+        self.known.insert(at.clone(), value);
         value
     }
 }
@@ -130,7 +130,9 @@ pub fn playout<G: Game>(game: &G, at: G::Position, random: &mut ChaCha8Rng) -> V
 
 /// Every word of this length over these letters.
 pub fn words(letters: &[&str], length: usize) -> Vec<String> {
-    (0..length).fold(vec![String::new()], |words, _| words.iter().flat_map(|word| letters.iter().map(move |letter| format!("{word}{letter}"))).collect())
+    (0..length).fold(vec![String::new()], |words, _| {
+        words.iter().flat_map(|word| letters.iter().map(move |letter| format!("{word}{letter}"))).collect()
+    })
 }
 
 /// The deals of this many cards a hand, as owners.

@@ -84,22 +84,32 @@ fn graph(seed: u64, cycles: bool) -> Graph {
     let vertex = |at: usize| {
         let first = if cycles { at / tier * tier } else { at + 1 };
         let count = if first < size { random.random_range(0..4) } else { 0 };
-        let step = |_| Step { next: random.random_range(first..size.min(first + 2 * tier)), gain: if cycles { 0 } else { random.random_range(-1..=1) }, again: random.random_ratio(1, 5) };
+        let step = |_| Step {
+            next: random.random_range(first..size.min(first + 2 * tier)),
+            gain: if cycles { 0 } else { random.random_range(-1..=1) },
+            again: random.random_ratio(1, 5),
+        };
         ((0..count).map(step).collect(), random.random_range(-2..=2))
     };
     Graph(Arc::new((0..size).map(vertex).collect()), tier)
 }
 
-/// Starts from draws everywhere, and backs values up until nothing changes.
+/// Starts from draws everywhere, and backs values up until nothing changes. Ties join in only once the wins and losses
+/// are known, or one that is later given up for a win could go round a cycle for ever.
 fn fixed_point(graph: &Graph) -> Vec<Value> {
     let mut values = vec![Value::DRAW; graph.0.len()];
-    loop {
-        let best = |at: usize| graph.0[at].0.iter().map(|step| step.worth(values[step.next])).max().or(graph.end(&at)).unwrap();
-        let next: Vec<_> = (0..values.len()).map(best).collect();
-        if next == std::mem::replace(&mut values, next.clone()) {
-            return values;
+    for with_ties in [false, true] {
+        let end = |at| graph.end(&at).filter(|end| with_ties || end.margin != 0).unwrap_or(Value::DRAW);
+        loop {
+            let best =
+                |at: usize| graph.0[at].0.iter().map(|step| step.worth(values[step.next])).max().unwrap_or(end(at));
+            let next: Vec<_> = (0..values.len()).map(best).collect();
+            if next == std::mem::replace(&mut values, next.clone()) {
+                break;
+            }
         }
     }
+    values
 }
 
 #[test]

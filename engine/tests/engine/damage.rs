@@ -48,7 +48,9 @@ fn a_flipped_bit_or_a_cut_is_found_or_harmless() {
             let found = Table::open(&path).and_then(|hurt| answers(game, &hurt, &positions));
             assert!(found == Ok(truth.clone()) || matches!(found, Err(Error::Damaged(_))), "{name}, trial {trial}");
             let verified = Table::open(&path).and_then(|hurt| hurt.verify());
-            assert!(matches!(verified, Err(Error::Damaged(message)) if message.contains("hurt.fgt") && message.contains("foregone solve")));
+            assert!(
+                matches!(verified, Err(Error::Damaged(message)) if message.contains("hurt.fgt") && message.contains("foregone solve"))
+            );
         }
     }
 }
@@ -58,7 +60,8 @@ fn nonsense_behind_valid_checksums_never_panics() {
     let (scratch, mut random) = (Scratch::new(), random(12));
     for (name, words, game) in TABLES {
         let table = scratch.solve(name, words);
-        let (positions, sections): (_, Vec<_>) = (sample(&scratch, game, &table).unwrap(), table.sections().map(|(name, _)| name).collect());
+        let (positions, sections): (_, Vec<_>) =
+            (sample(&scratch, game, &table).unwrap(), table.sections().map(|(name, _)| name).collect());
         let mut refused = 0;
         for trial in 0..120 {
             let forged = scratch.forge(&table, sections[trial % sections.len()], |bytes| {
@@ -72,8 +75,17 @@ fn nonsense_behind_valid_checksums_never_panics() {
                 }
             });
             let book = open(game).book(vec![forged.clone()]).unwrap();
-            let outcomes = [book.check(&scratch.job), answers(game, &forged, &positions).map(drop), book.census(&scratch.job).map(drop)];
-            assert!(outcomes.iter().all(|outcome| matches!(outcome, Ok(()) | Err(Error::Damaged(_) | Error::NotCovered(_)))), "{name}: {outcomes:?}");
+            let outcomes = [
+                book.check(&scratch.job),
+                answers(game, &forged, &positions).map(drop),
+                book.census(&scratch.job).map(drop),
+            ];
+            assert!(
+                outcomes
+                    .iter()
+                    .all(|outcome| matches!(outcome, Ok(()) | Err(Error::Damaged(_) | Error::NotCovered(_)))),
+                "{name}: {outcomes:?}"
+            );
             refused += usize::from(outcomes[0].is_err());
         }
         assert!(refused >= 40, "{name}: {refused}");
@@ -89,7 +101,8 @@ fn fails_its_audit(scratch: &Scratch, game: &str, forged: Table) {
 /// A diagram in which one word leads to another constant, by new nodes along its path.
 fn with_one_word_changed(scratch: &Scratch, table: &Table, word: &[usize], change: fn(u32) -> u32) -> Table {
     let mut outline: serde_json::Value = table.json("roots").unwrap();
-    let (width, mut root) = (outline["node_words"].as_u64().unwrap() as usize, outline["roots"][0].as_u64().unwrap() as u32);
+    let (width, mut root) =
+        (outline["node_words"].as_u64().unwrap() as usize, outline["roots"][0].as_u64().unwrap() as u32);
     let forged = scratch.forge(table, "nodes", |bytes| {
         let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         let mut path = vec![root];
@@ -116,7 +129,11 @@ fn the_proof_finds_one_changed_position_among_billions() {
     }
     assert!(scratch.book("pawns:14", "").audit(&scratch.job).unwrap().exhaustive);
     let word = [3, 3, 6, 3, 3, 3, 3, 3, 9, 3, 3, 3, 3, 3];
-    fails_its_audit(&scratch, "pawns:14", with_one_word_changed(&scratch, &scratch.solve("pawns:14", ""), &word, |score| 5 - score));
+    fails_its_audit(
+        &scratch,
+        "pawns:14",
+        with_one_word_changed(&scratch, &scratch.solve("pawns:14", ""), &word, |score| 5 - score),
+    );
 }
 
 #[test]
@@ -145,9 +162,15 @@ fn the_proof_fails_on_an_automaton_with_one_changed_value_or_edge() {
         if trial % 2 == 0 {
             changed["scores"][state] = (-automaton["scores"][state].as_i64().unwrap()).into();
         } else {
-            let score_after = |state: usize| &automaton["scores"][automaton["next"][state][3].as_u64().unwrap() as usize];
-            changed["next"][state][3] = (*scored.iter().find(|&&other| automaton["scores"][other] != *score_after(state)).unwrap()).into();
+            let score_after =
+                |state: usize| &automaton["scores"][automaton["next"][state][3].as_u64().unwrap() as usize];
+            changed["next"][state][3] =
+                (*scored.iter().find(|&&other| automaton["scores"][other] != *score_after(state)).unwrap()).into();
         }
-        fails_its_audit(&scratch, "pawns:any", scratch.forge(&table, "automaton", |bytes| *bytes = changed.to_string().into()));
+        fails_its_audit(
+            &scratch,
+            "pawns:any",
+            scratch.forge(&table, "automaton", |bytes| *bytes = changed.to_string().into()),
+        );
     }
 }

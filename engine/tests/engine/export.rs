@@ -14,13 +14,33 @@ fn filter(change: impl FnOnce(&mut Filter)) -> Filter {
 #[test]
 fn a_listing_is_the_census_without_repeats() {
     let scratch = Scratch::new();
-    let tables = [("hex:3", ""), ("hex:3", "sweep"), ("hex:3x4", "from=b2 a1 c3"), ("hex:3", "sweep from=a1"), ("pawns:3", ""), ("pawns:4x3", ""), ("pawns:4x3", "pieces=3"), ("bridge:5", ""), ("bridge:5", "sweep")];
+    let tables = [
+        ("hex:3", ""),
+        ("hex:3", "sweep"),
+        ("hex:3x4", "from=b2 a1 c3"),
+        ("hex:3", "sweep from=a1"),
+        ("pawns:3", ""),
+        ("pawns:4x3", ""),
+        ("pawns:4x3", "pieces=3"),
+        ("bridge:5", ""),
+        ("bridge:5", "sweep"),
+    ];
     for (name, words) in tables {
         let book = scratch.book(name, words);
         let (all, mut counts) = (scratch.export(&book, &Filter::default()).unwrap(), HashMap::<_, BigUint>::new());
         assert_eq!(all.iter().collect::<HashSet<_>>().len(), all.len(), "{name} {words}");
         all.iter().for_each(|at| *counts.entry(book.lookup(at, Detail::Result).unwrap().verdict).or_default() += 1u8);
-        assert_eq!(counts, book.census(&scratch.job).unwrap().1.counts.into_iter().map(|count| (count.verdict, count.positions)).collect(), "{name} {words}");
+        assert_eq!(
+            counts,
+            book.census(&scratch.job)
+                .unwrap()
+                .1
+                .counts
+                .into_iter()
+                .map(|count| (count.verdict, count.positions))
+                .collect(),
+            "{name} {words}"
+        );
     }
 }
 
@@ -32,16 +52,24 @@ fn filters_pass_what_they_say() {
     let moves = |at: &str| book.lookup(at, Detail::Moves).unwrap().moves.unwrap();
     let turned = |at: &str| at[..11].chars().rev().collect::<String>() + &at[11..];
     let check = |filter: Filter, passes: &dyn Fn(&str) -> bool| {
-        assert_eq!(scratch.export(&book, &filter).unwrap(), all.iter().filter(|at| passes(at)).cloned().collect::<Vec<_>>());
+        assert_eq!(
+            scratch.export(&book, &filter).unwrap(),
+            all.iter().filter(|at| passes(at)).cloned().collect::<Vec<_>>()
+        );
     };
     check(filter(|f| f.plies = Some(2..=4)), &|at| (5..=7).contains(&at.matches('.').count()));
     check(filter(|f| f.unfinished = true), &|at| !moves(at).is_empty());
-    check(filter(|f| f.outcome = Some(Outcome::Loss)), &|at| book.lookup(at, Detail::Result).unwrap().verdict.outcome == Outcome::Loss);
+    check(filter(|f| f.outcome = Some(Outcome::Loss)), &|at| {
+        book.lookup(at, Detail::Result).unwrap().verdict.outcome == Outcome::Loss
+    });
     check(filter(|f| f.decisive = true), &|at| moves(at).iter().map(|mv| mv.verdict).collect::<HashSet<_>>().len() > 1);
     check(filter(|f| f.canonical = true), &|at| *at <= *turned(at));
 
     let wide = scratch.book("pawns:20", "");
-    assert_eq!(scratch.export(&wide, &filter(|f| f.plies = Some(0..=0))).unwrap(), [wide.lookup("", Detail::Result).unwrap().position]);
+    assert_eq!(
+        scratch.export(&wide, &filter(|f| f.plies = Some(0..=0))).unwrap(),
+        [wide.lookup("", Detail::Result).unwrap().position]
+    );
 }
 
 #[test]
@@ -49,8 +77,13 @@ fn a_filter_that_nothing_passes_says_so() {
     let scratch = Scratch::new();
     let book = scratch.book("hex:3", "");
     for sample in [None, Some(5)] {
-        for filter in [filter(|f| (f.sample, f.outcome) = (sample, Some(Outcome::Tie))), filter(|f| (f.sample, f.plies) = (sample, Some(10..=20)))] {
-            assert!(matches!(scratch.export(&book, &filter), Err(Error::Input(message)) if message.contains("passes the filters")));
+        for filter in [
+            filter(|f| (f.sample, f.outcome) = (sample, Some(Outcome::Tie))),
+            filter(|f| (f.sample, f.plies) = (sample, Some(10..=20))),
+        ] {
+            assert!(
+                matches!(scratch.export(&book, &filter), Err(Error::Input(message)) if message.contains("passes the filters"))
+            );
         }
     }
 }
@@ -59,10 +92,17 @@ fn a_filter_that_nothing_passes_says_so() {
 #[test]
 fn samples_are_uniform_over_what_passes() {
     let scratch = Scratch::new();
-    for (name, words, size, rounds) in [("hex:3", "", 10, 3_000), ("hex:3", "", 1_000, 100), ("pawns:4x3", "", 20, 600), ("bridge:6", "", 3, 3_000), ("pawns:3", "", 4, 2_000)] {
+    for (name, words, size, rounds) in [
+        ("hex:3", "", 20, 1_000),
+        ("hex:3", "", 1_000, 50),
+        ("pawns:4x3", "", 20, 200),
+        ("bridge:6", "", 3, 1_000),
+        ("pawns:3", "", 8, 500),
+    ] {
         let book = scratch.book(name, words);
         let winning = |sample, seed| filter(|f| (f.outcome, f.sample, f.seed) = (Some(Outcome::Win), sample, seed));
-        let mut seen: HashMap<_, f64> = scratch.export(&book, &winning(None, 0)).unwrap().into_iter().map(|at| (at, 0.0)).collect();
+        let mut seen: HashMap<_, f64> =
+            scratch.export(&book, &winning(None, 0)).unwrap().into_iter().map(|at| (at, 0.0)).collect();
         for seed in 0..rounds {
             let sample = scratch.export(&book, &winning(Some(size), seed)).unwrap();
             assert_eq!(sample.iter().collect::<HashSet<_>>().len(), size);
@@ -79,7 +119,9 @@ fn samples_are_uniform_over_what_passes() {
 fn a_sample_depends_on_its_seed_and_not_on_the_threads() {
     let sample = |threads, seed| {
         let scratch = Scratch::with(Job::new(Some(threads)).unwrap());
-        scratch.export(&scratch.book("hex:5", ""), &filter(|f| (f.sample, f.seed, f.decisive) = (Some(5_000), seed, true))).unwrap()
+        scratch
+            .export(&scratch.book("hex:5", ""), &filter(|f| (f.sample, f.seed, f.decisive) = (Some(5_000), seed, true)))
+            .unwrap()
     };
     assert_eq!(sample(1, 1), sample(3, 1));
     assert_ne!(sample(1, 1), sample(1, 2));

@@ -9,7 +9,8 @@ use crate::common::open;
 
 #[test]
 fn stored_tables_still_open_and_pass_their_audit() {
-    let (folder, job) = (Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats")), Job::new(Some(1)).unwrap());
+    let (folder, job) =
+        (Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats")), Job::new(Some(1)).unwrap());
     let mut encodings = BTreeSet::new();
     for (path, label) in folder.files().unwrap() {
         let table = Table::open(path).unwrap();
@@ -17,5 +18,7 @@ fn stored_tables_still_open_and_pass_their_audit() {
         assert!(open(&table.label().game).book(vec![table.clone()]).unwrap().audit(&job).unwrap().exhaustive);
         encodings.insert(table.header().encoding.clone());
     }
-    assert!(["automaton/1", "diagram/1", "indexed-values/1", "sorted-keys/1"].iter().all(|&name| encodings.contains(name)));
+    assert!(
+        ["automaton/1", "diagram/1", "indexed-values/1", "sorted-keys/1"].iter().all(|&name| encodings.contains(name))
+    );
 }

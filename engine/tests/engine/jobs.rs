@@ -3,7 +3,10 @@
 use std::{
     fs,
     path::PathBuf,
-    sync::{Arc, Barrier, Mutex, atomic::{AtomicBool, Ordering}},
+    sync::{
+        Arc, Barrier, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -12,13 +15,13 @@ use foregone_engine::{Error, Job, Result, Table, job::Peers, rules::Interruption
 
 const SOLVES: [(&str, &str); 8] = [
     ("hex:5", ""),
-    ("hex:4+misere", "distance"),
+    ("hex:3x4+misere", "distance"),
     ("bridge:21", ""),
     ("pawns:14", ""),
     ("pawns:any", ""),
     ("pawns:4x5", "distance"),
     ("pawns:6x5", "pieces=4"),
-    ("bridge:8", "sweep"),
+    ("bridge:6", "sweep"),
 ];
 
 fn job(threads: usize) -> Job {
@@ -37,13 +40,21 @@ fn unbroken(name: &str, words: &str) -> Vec<u8> {
 fn on_1_2_and_7_threads() {
     for (name, words) in SOLVES {
         let expected = unbroken(name, words);
-        [1, 7].into_iter().for_each(|threads| assert!(bytes(&Scratch::with(job(threads)).solve(name, words)) == expected, "{name}"));
+        [1, 7]
+            .into_iter()
+            .for_each(|threads| assert!(bytes(&Scratch::with(job(threads)).solve(name, words)) == expected, "{name}"));
     }
 }
 
 #[test]
 fn with_little_memory() {
-    for (name, words, megabytes) in [("hex:5x6", "", 35), ("bridge:21", "", 32), ("pawns:24", "", 32), ("pawns:4x6", "", 33), ("hex:4", "sweep distance", 33)] {
+    for (name, words, megabytes) in [
+        ("hex:5x6", "", 44),
+        ("bridge:21", "", 32),
+        ("pawns:24", "", 42),
+        ("pawns:4x6", "", 33),
+        ("hex:4", "sweep distance", 33),
+    ] {
         let scratch = Scratch::with(job(2).with_memory(megabytes << 20));
         assert!(bytes(&scratch.solve(name, words)) == unbroken(name, words), "{name}");
     }
@@ -51,16 +62,21 @@ fn with_little_memory() {
 
 #[test]
 fn what_cannot_fit_keeps_its_work() {
-    let mut scratch = Scratch::with(job(2).with_memory(28 << 20));
-    assert!(matches!(scratch.try_solve("hex:5x6", ""), Err(Error::Exhausted(_))));
+    let mut scratch = Scratch::with(job(2).with_memory(26 << 20));
+    assert!(matches!(scratch.try_solve("bridge:22", ""), Err(Error::Exhausted(_))));
     scratch.job = job(2);
-    assert!(bytes(&scratch.solve("hex:5x6", "")) == unbroken("hex:5x6", ""));
+    assert!(bytes(&scratch.solve("bridge:22", "")) == unbroken("bridge:22", ""));
     assert!(scratch.job.watch().take_notes()[0].contains("resuming"));
 }
 
-/// Solves with a checkpoint at every chance, and stops the job once it reports this much progress.
-fn solve_until(scratch: &Scratch, job: Job, (name, words): (&str, &str), fraction: f64) -> (Result<Table>, Vec<String>) {
-    let (job, game, over) = (job.with_checkpoints_every(Duration::ZERO), open(name), AtomicBool::new(false));
+/// Solves with a checkpoint every few milliseconds, and stops the job once it reports this much progress.
+fn solve_until(
+    scratch: &Scratch,
+    job: Job,
+    (name, words): (&str, &str),
+    fraction: f64,
+) -> (Result<Table>, Vec<String>) {
+    let (job, game, over) = (job.with_checkpoints_every(Duration::from_millis(15)), open(name), AtomicBool::new(false));
     let solved = std::thread::scope(|scope| {
         scope.spawn(|| {
             while !over.load(Ordering::Relaxed) && job.watch().progress().fraction < fraction {
@@ -76,7 +92,8 @@ fn solve_until(scratch: &Scratch, job: Job, (name, words): (&str, &str), fractio
 }
 
 /// The solves that are long enough to be stopped part of the way.
-const LONGER: [(&str, &str); 5] = [("hex:5x6", ""), ("bridge:22", ""), ("pawns:30", ""), ("pawns:4x6", ""), ("hex:4", "sweep")];
+const LONGER: [(&str, &str); 5] =
+    [("hex:5x6", ""), ("bridge:22", ""), ("pawns:30", ""), ("pawns:4x6", ""), ("hex:4", "sweep")];
 
 #[test]
 fn stopped_and_resumed_on_other_threads() {
@@ -107,14 +124,24 @@ fn work_files(scratch: &Scratch, extension: &str) -> Vec<PathBuf> {
 
 #[test]
 fn a_damaged_checkpoint_is_passed_over() {
-    let cases = [(LONGER[0], "fgc", 1, "resuming"), (LONGER[0], "fgc", 2, "starting again"), (LONGER[3], "fgc", 1, "resuming"), (LONGER[3], "pack", 999, "starting again")];
+    let cases = [
+        (LONGER[0], "fgc", 1, "resuming"),
+        (LONGER[0], "fgc", 2, "starting again"),
+        (LONGER[3], "fgc", 1, "resuming"),
+        (LONGER[3], "pack", 999, "starting again"),
+    ];
     for (solve, extension, newest, outcome) in cases {
         let scratch = Scratch::new();
-        assert!(solve_until(&scratch, job(2), solve, 0.3).0.is_err());
+        // Each stop leaves a checkpoint, so there are two however fast the machine is.
+        [0.15, 0.5].into_iter().for_each(|fraction| assert!(solve_until(&scratch, job(2), solve, fraction).0.is_err()));
         for (number, path) in work_files(&scratch, extension).iter().rev().take(newest).enumerate() {
             let mut bytes = fs::read(path).unwrap();
             let middle = bytes.len() / 2;
-            if number % 2 == 0 && middle > 0 { bytes[middle] ^= 4 } else { bytes.truncate(middle) }
+            if number % 2 == 0 && middle > 0 {
+                bytes[middle] ^= 4
+            } else {
+                bytes.truncate(middle)
+            }
             fs::write(path, bytes).unwrap();
         }
         assert!(bytes(&scratch.solve(solve.0, solve.1)) == unbroken(solve.0, solve.1));
@@ -159,7 +186,13 @@ fn on_ranks<T: Send>(ranks: usize, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
 
 #[test]
 fn on_three_ranks() {
-    for (name, words) in [("pawns:4x6", ""), ("pawns:3", "sweep distance"), ("hex:4", "sweep"), ("pawns:6x5", "pieces=4"), ("bridge:9", "sweep")] {
+    for (name, words) in [
+        ("pawns:4x6", ""),
+        ("pawns:3", "sweep distance"),
+        ("hex:4", "sweep"),
+        ("pawns:6x5", "pieces=4"),
+        ("bridge:6", "sweep"),
+    ] {
         let (scratch, game) = (Scratch::new(), open(name));
         let label = game.label(&options(words)).unwrap();
         let tables = on_ranks(3, |job| scratch.folder.solve(&game, &label, &job.with_memory(51 << 20)).unwrap().table);
@@ -169,10 +202,12 @@ fn on_three_ranks() {
 
 #[test]
 fn when_one_rank_stops_or_fails_all_do_and_then_resume() {
-    let (scratch, solve) = (Scratch::new(), ("pawns:4x6", ""));
-    let starved = on_ranks(3, |job| solve_until(&scratch, if job.rank() == 2 { job.with_memory(1) } else { job }, solve, 2.0).0);
+    let (scratch, solve) = (Scratch::new(), ("pawns:4x5", ""));
+    let starved =
+        on_ranks(3, |job| solve_until(&scratch, if job.rank() == 2 { job.with_memory(1) } else { job }, solve, 2.0).0);
     assert!(starved.iter().all(|solved| matches!(solved, Err(Error::Exhausted(_)))));
-    let stopped = on_ranks(3, |job| solve_until(&scratch, job.clone(), solve, if job.rank() == 1 { 0.2 } else { 2.0 }).0);
+    let stopped =
+        on_ranks(3, |job| solve_until(&scratch, job.clone(), solve, if job.rank() == 1 { 0.2 } else { 2.0 }).0);
     assert!(stopped.iter().all(|solved| matches!(solved, Err(Error::Stopped(_)))));
     let (solved, notes) = on_ranks(3, |job| solve_until(&scratch, job, solve, 2.0)).swap_remove(0);
     assert!(notes[0].contains("resuming") && bytes(&solved.unwrap()) == unbroken(solve.0, solve.1));

@@ -6,7 +6,12 @@ use serde_json::{Value, json};
 
 fn wins(book: &Book, job: &Job) -> String {
     let counts = book.census(job).unwrap().1.counts;
-    counts.iter().filter(|count| count.verdict.outcome == Outcome::Win).map(|count| &count.positions).sum::<BigUint>().to_string()
+    counts
+        .iter()
+        .filter(|count| count.verdict.outcome == Outcome::Win)
+        .map(|count| &count.positions)
+        .sum::<BigUint>()
+        .to_string()
 }
 
 #[test]
@@ -37,7 +42,11 @@ fn every_misere_opening_of_hex_4x4_wins_but_two() {
 fn white_wins_when_the_width_ends_in_1_4_5_7_or_8() {
     let any = Scratch::new().solve("pawns:any", "");
     for files in (1..=60).chain(9_995..=10_004) {
-        let start = crate::common::open(&format!("pawns:{files}")).book(vec![any.clone()]).unwrap().lookup("", Detail::Moves).unwrap();
+        let start = crate::common::open(&format!("pawns:{files}"))
+            .book(vec![any.clone()])
+            .unwrap()
+            .lookup("", Detail::Moves)
+            .unwrap();
         assert_eq!(start.verdict.score, Some(if [1, 4, 5, 7, 8].contains(&(files % 10)) { 1 } else { -1 }), "{files}");
         assert_eq!(start.moves.unwrap().len(), files);
     }
@@ -50,7 +59,15 @@ fn the_work_of_one_thread_is_pinned() {
         scratch.solve(name, "");
         format!("{name} {:?}", scratch.job.watch().take_work())
     });
-    assert_eq!(work, [""; 4]);
+    assert_eq!(
+        work,
+        [
+            r#"hex:5 {"expansions": 311516, "nodes kept": 24143, "nodes made": 63636}"#,
+            r#"bridge:16 {"expansions": 231606, "nodes kept": 16704, "nodes made": 79098}"#,
+            r#"pawns:12 {"expansions": 75331, "nodes kept": 1129, "nodes made": 42242}"#,
+            r#"pawns:4x4 {"keys": 10173, "moves": 16506, "probes": 3005}"#,
+        ]
+    );
 }
 
 /// A finding's data. Every example of the report must be a position that its folder answers.
@@ -58,7 +75,12 @@ fn findings(topic: &str) -> impl Fn(&str) -> Value {
     let (scratch, catalog) = (Scratch::new(), Catalog::standard());
     let findings = catalog.report(topic, &scratch.folder, &scratch.job).unwrap().findings;
     for example in findings.iter().map(|finding| finding.example.as_ref().unwrap()) {
-        scratch.folder.book(&crate::common::open(&example.game)).unwrap().lookup(&example.position, Detail::Moves).unwrap();
+        scratch
+            .folder
+            .book(&crate::common::open(&example.game))
+            .unwrap()
+            .lookup(&example.position, Detail::Moves)
+            .unwrap();
     }
     move |id| findings.iter().find(|finding| finding.id == id).unwrap().data.clone()
 }
@@ -66,7 +88,10 @@ fn findings(topic: &str) -> impl Fn(&str) -> Value {
 #[test]
 fn the_report_on_pawns() {
     let data = findings("pawns:6");
-    assert_eq!((&data("winning_widths")["period"], &data("winning_widths")["residues"]), (&json!(10), &json!([1, 4, 5, 7, 8])));
+    assert_eq!(
+        (&data("winning_widths")["period"], &data("winning_widths")["residues"]),
+        (&json!(10), &json!([1, 4, 5, 7, 8]))
+    );
     assert_eq!(data("two_from_the_start"), json!({"possible": false, "start_scores": [-1, 1]}));
     assert_eq!(data("two_from_elsewhere")["possible"], true);
 }
@@ -74,14 +99,25 @@ fn the_report_on_pawns() {
 #[test]
 fn the_report_on_bridge() {
     let data = findings("bridge:6");
-    let matters: Vec<_> = data("lead_matters").as_array().unwrap().iter().map(|size| size["lead_matters"].clone()).collect();
+    let matters: Vec<_> =
+        data("lead_matters").as_array().unwrap().iter().map(|size| size["lead_matters"].clone()).collect();
     assert_eq!(matters, [0, 2, 4, 24, 72, 338]);
     assert_eq!(data("lead_advantage")["deals"], 0);
     assert!(data("ducking")["positions"].as_array().unwrap().contains(&json!("5,4,2 6,3,1 w 5")));
-    assert!(data("how_to_tell").as_array().unwrap().iter().any(|test| test["false_alarms"] == 0 && test["misses"] == 0));
+    assert!(
+        data("how_to_tell").as_array().unwrap().iter().any(|test| test["false_alarms"] == 0 && test["misses"] == 0)
+    );
     // With two cards, the 3 and 2 take a trick on lead, and off lead so do the 3 and 1.
     let weakest = data("weakest_hands");
-    let hands = |on_lead: bool| weakest.as_array().unwrap().iter().find(|row| row["cards"] == 2 && row["on_lead"] == on_lead && row["tricks"] == 1).unwrap()["hands"].clone();
+    let hands = |on_lead: bool| {
+        weakest
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|row| row["cards"] == 2 && row["on_lead"] == on_lead && row["tricks"] == 1)
+            .unwrap()["hands"]
+            .clone()
+    };
     assert_eq!((hands(true), hands(false)), (json!([[3, 2], [4, 1]]), json!([[3, 1]])));
 }
 

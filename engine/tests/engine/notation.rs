@@ -12,10 +12,15 @@ use foregone_engine::{
 };
 use rand::{RngExt, seq::IndexedRandom};
 
-fn reads_back<G: Notation<Position: PartialEq + std::fmt::Debug, Move: PartialEq + std::fmt::Debug>>(game: G, first: &str) {
+fn reads_back<G: Notation<Position: PartialEq + std::fmt::Debug, Move: PartialEq + std::fmt::Debug>>(
+    game: G,
+    first: &str,
+) {
     for at in (0..5).flat_map(|seed| playout(&game, game.read(first).unwrap(), &mut random(seed))) {
         assert_eq!(game.read(&game.show(&at)).unwrap(), at);
-        game.legal_moves(&at).into_iter().for_each(|mv| assert_eq!(game.read_move(&at, &game.show_move(&at, mv)).unwrap(), mv));
+        game.legal_moves(&at)
+            .into_iter()
+            .for_each(|mv| assert_eq!(game.read_move(&at, &game.show_move(&at, mv)).unwrap(), mv));
     }
 }
 
@@ -37,7 +42,17 @@ fn positions_and_moves_read_back() {
 fn typed_text_gives_the_clean_answer() {
     let scratch = Scratch::new();
     let cases: [(&str, &str, &[&str]); 7] = [
-        ("hex:3", "b2 a1 c3", &["B2, A1, C3", "1. b2 a1 2. c3", "\u{feff}1.b2\r\n1...a1\r\n2) c3\r\n", " start\tb2  a1,c3 ", "W../.B./... B c3"]),
+        (
+            "hex:3",
+            "b2 a1 c3",
+            &[
+                "B2, A1, C3",
+                "1. b2 a1 2. c3",
+                "\u{feff}1.b2\r\n1...a1\r\n2) c3\r\n",
+                " start\tb2  a1,c3 ",
+                "W../.B./... B c3",
+            ],
+        ),
         ("hex:3", "", &["start", " START ", "\u{feff}", ".../.../... black"]),
         ("pawns:3", "b1b2 a3b2", &["b2 axb2", "1. B2 AXB2", "b1-b2, a3xb2", "ppp/.P./P.P B a3b2", "1pp/1p1/P1P w"]),
         ("pawns:12", "", &["pppppppppppp/12/PPPPPPPPPPPP w", "pppppppppppp/....8/PPPPPPPPPPPP white"]),
@@ -106,24 +121,45 @@ fn bad_input_names_its_cause() {
         ("bridge:1", "EWEW w", "at most 1"),
     ];
     for (game, position, cause) in cases {
-        assert!(matches!(attempt(game, position), Err(Error::Input(message)) if message.contains(cause)), "{game} {position}: {:?}", attempt(game, position));
+        assert!(
+            matches!(attempt(game, position), Err(Error::Input(message)) if message.contains(cause)),
+            "{game} {position}: {:?}",
+            attempt(game, position)
+        );
     }
     assert!(matches!(attempt("hex:3", &" ".repeat(MAX_POSITION_BYTES + 1)), Err(Error::Refused(_))));
 }
 
 #[test]
 fn mutated_text_never_panics() {
-    let seeds = [("hex:3x4", "b2 a1"), ("hex", "..b/.w./... b a1"), ("pawns", "ppp/3/PPP w b2 axb2"), ("pawns:any", "pp/2/PP w a1-a2"), ("bridge", "10,3 4,2 w 10"), ("bridge:4+misere", "KJ AQ e Q"), ("bridge", "EWEW w 1")];
-    let (pieces, mut random) = (["", "/", " ", ",", ".", "0", "9", "99999", "x", "é", "\0", "w", "E", "P", "-", ":", "+", "\u{feff}"], random(3));
+    let seeds = [
+        ("hex:3x4", "b2 a1"),
+        ("hex", "..b/.w./... b a1"),
+        ("pawns", "ppp/3/PPP w b2 axb2"),
+        ("pawns:any", "pp/2/PP w a1-a2"),
+        ("bridge", "10,3 4,2 w 10"),
+        ("bridge:4+misere", "KJ AQ e Q"),
+        ("bridge", "EWEW w 1"),
+    ];
+    let (pieces, mut random) = (
+        ["", "/", " ", ",", ".", "0", "9", "99999", "x", "é", "\0", "w", "E", "P", "-", ":", "+", "\u{feff}"],
+        random(3),
+    );
     let mut mutate = |text: &str, times: usize| {
         let mut parts: Vec<String> = text.chars().map(String::from).collect();
         for _ in 0..random.random_range(0..=times) {
             let place = random.random_range(0..parts.len());
-            parts[place] = if random.random() { parts[place].clone() } else { String::new() } + pieces.choose(&mut random).unwrap();
+            parts[place] = if random.random() { parts[place].clone() } else { String::new() }
+                + pieces.choose(&mut random).unwrap();
         }
         parts.concat()
     };
-    let outcomes: Vec<_> = seeds.iter().cycle().take(20_000).map(|(game, position)| attempt(&mutate(game, 1), &mutate(position, 3))).collect();
+    let outcomes: Vec<_> = seeds
+        .iter()
+        .cycle()
+        .take(20_000)
+        .map(|(game, position)| attempt(&mutate(game, 1), &mutate(position, 3)))
+        .collect();
     assert!(outcomes.iter().all(|outcome| matches!(outcome, Ok(_) | Err(Error::Input(_)))));
     assert!(outcomes.iter().filter(|outcome| outcome.is_ok()).count() > 1_000);
 }

@@ -14,13 +14,13 @@ pub struct Case {
 }
 
 pub const CASES: [Case; 7] = [
-    Case { name: "hex:5x6", wins: "0" },
-    Case { name: "bridge:22", wins: "0" },
-    Case { name: "pawns:24", wins: "0" },
-    Case { name: "hex:4 --method sweep --distance", wins: "0" },
-    Case { name: "pawns:4x6", wins: "0" },
-    Case { name: "pawns:7x7 --pieces 4", wins: "0" },
-    Case { name: "lookups in hex:5", wins: "0" },
+    Case { name: "hex:5x6", wins: "23023244271858" },
+    Case { name: "bridge:22", wins: "574078420560" },
+    Case { name: "pawns:24", wins: "22866479082702975240" },
+    Case { name: "hex:4 --method sweep --distance", wins: "6675566" },
+    Case { name: "pawns:4x6", wins: "2174321" },
+    Case { name: "pawns:7x7 --pieces 4", wins: "2230728" },
+    Case { name: "lookups in hex:5", wins: "65908" },
 ];
 
 const LOOKUPS: usize = 100_000;

@@ -84,11 +84,16 @@ impl Bridge {
     /// About how many nodes the table keeps.
     fn kept_nodes(&self) -> f64 {
         let cards = self.cards as f64;
-        if self.misere { 300.0 + 5_600.0 * 1.44f64.powf(cards - 16.0) } else { 1_000.0 + 513_000.0 * 1.35f64.powf(cards - 26.0) }
+        if self.misere {
+            300.0 + 5_600.0 * 1.44f64.powf(cards - 16.0)
+        } else {
+            1_000.0 + 513_000.0 * 1.35f64.powf(cards - 26.0)
+        }
     }
 
     fn progress(&self, solved: usize, part: f64) -> Next {
-        let time = |cards: usize| if self.misere { MISERE_GROWTH } else { GROWTH }.powi(cards as i32 - self.cards as i32);
+        let time =
+            |cards: usize| if self.misere { MISERE_GROWTH } else { GROWTH }.powi(cards as i32 - self.cards as i32);
         Next::Step(
             format!("{} of {} cards", solved + 1, self.cards),
             time(solved) + part * (time(solved + 1) - time(solved)),
@@ -167,8 +172,11 @@ impl Solver<Bridge> for Diagram {
     }
 
     fn plan(&self, bridge: &Bridge, _: &Label, job: &Job) -> Result<Plan> {
-        let seconds =
-            if bridge.misere { 0.1 * MISERE_GROWTH.powi(bridge.cards as i32 - 16) } else { 4.5 * GROWTH.powi(bridge.cards as i32 - 26) };
+        let seconds = if bridge.misere {
+            0.1 * MISERE_GROWTH.powi(bridge.cards as i32 - 16)
+        } else {
+            4.5 * GROWTH.powi(bridge.cards as i32 - 26)
+        };
         Ok(bridge.shape().plan(3, bridge.kept_nodes(), seconds, job))
     }
 

@@ -25,7 +25,9 @@ struct Request {
 }
 
 fn with_pairs(core: &Core<3>, mut requests: Vec<Request>) -> Flow<Vec<Request>> {
-    let pair = |&Request { outcomes: [won, lost], .. }: &Request| [won.node, lost.node, lost.plus(-won.offset()).offset() as u32];
+    let pair = |&Request { outcomes: [won, lost], .. }: &Request| {
+        [won.node, lost.node, lost.plus(-won.offset()).offset() as u32]
+    };
     core.make(&requests.iter().map(pair).collect::<Vec<_>>(), |place, id| requests[place].pair = id)?;
     Ok(requests)
 }
@@ -44,7 +46,10 @@ impl Operation<3> for AnyLead {
             return Triage::Known(Edge::NONE);
         }
         let shift = if won.is_none() { covered.offset() } else { won.offset() };
-        Triage::Ask(Request { outcomes: [won.plus(-shift), lost.plus(-shift)], covered: covered.plus(-shift), ..request }, shift)
+        Triage::Ask(
+            Request { outcomes: [won.plus(-shift), lost.plus(-shift)], covered: covered.plus(-shift), ..request },
+            shift,
+        )
     }
 
     fn key(&self, request: Request, bits: u32) -> u128 {
@@ -65,8 +70,18 @@ impl Operation<3> for AnyLead {
         let children = |(request, &cover): (&Request, &Edge)| {
             let (outcomes, [follower, leader]) = (branches(core, request.outcomes), request.left);
             [
-                Request { outcomes: outcomes[FOLLOWER], pair: 0, covered: cover, left: [follower.saturating_sub(1), leader] },
-                Request { outcomes: outcomes[LEADER], pair: 0, covered: request.covered.branches(core)[LEADER], left: [follower, leader - 1] },
+                Request {
+                    outcomes: outcomes[FOLLOWER],
+                    pair: 0,
+                    covered: cover,
+                    left: [follower.saturating_sub(1), leader],
+                },
+                Request {
+                    outcomes: outcomes[LEADER],
+                    pair: 0,
+                    covered: request.covered.branches(core)[LEADER],
+                    left: [follower, leader - 1],
+                },
             ]
         };
         let later = core.all(self, &with_pairs(core, requests.iter().zip(&covers).flat_map(children).collect())?)?;
@@ -75,8 +90,15 @@ impl Operation<3> for AnyLead {
         let ducked = core.all(&AnyDuck, &requests.iter().map(|request| request.outcomes[0]).collect::<Vec<_>>())?;
         let replies = requests.iter().zip(ducked).map(|(request, ducked)| [request.covered, ducked]);
         let here = core.all(&Combine::<true>, &replies.collect::<Vec<_>>())?;
-        let best = core.all(&Combine::<false>, &later.iter().zip(here).map(|(later, here)| [later[LEADER], here]).collect::<Vec<_>>())?;
-        make(core, (0..requests.len()).map(|place| (place, [later[place][FOLLOWER], best[place]], requests[place].left)), answers)
+        let best = core.all(
+            &Combine::<false>,
+            &later.iter().zip(here).map(|(later, here)| [later[LEADER], here]).collect::<Vec<_>>(),
+        )?;
+        make(
+            core,
+            (0..requests.len()).map(|place| (place, [later[place][FOLLOWER], best[place]], requests[place].left)),
+            answers,
+        )
     }
 }
 
@@ -107,7 +129,15 @@ impl Operation<3> for AnyDuck {
     fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
         let later = core.all(self, &requests.iter().flat_map(|f| f.branches(core)).collect::<Vec<_>>())?;
         let later = later.as_chunks::<2>().0;
-        let best = core.all(&Combine::<true>, &requests.iter().zip(later).map(|(&f, later)| [f, later[FOLLOWER]]).collect::<Vec<_>>())?;
-        make(core, (0..requests.len()).map(|place| (place, [best[place], later[place][LEADER]], requests[place].left_with_a_duck())), answers)
+        let best = core.all(
+            &Combine::<true>,
+            &requests.iter().zip(later).map(|(&f, later)| [f, later[FOLLOWER]]).collect::<Vec<_>>(),
+        )?;
+        make(
+            core,
+            (0..requests.len())
+                .map(|place| (place, [best[place], later[place][LEADER]], requests[place].left_with_a_duck())),
+            answers,
+        )
     }
 }
