@@ -34,7 +34,7 @@ const STACK_BYTES: usize = 256 << 20;
 pub struct Job {
     pool: Arc<ThreadPool>,
     memory: u64,
-    checkpoint_every: Duration,
+    pub(crate) checkpoint_every: Duration,
     watch: Arc<Watch>,
     peers: Option<Arc<dyn Peers>>,
 }
