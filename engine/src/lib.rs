@@ -22,7 +22,7 @@ pub mod rules;
 pub mod table;
 
 pub use catalog::Catalog;
-pub use entry::{Answer, AnyGame, Book, Detail, Folder, Options};
+pub use entry::{Answer, AnyGame, Book, Detail, Folder, Options, Searcher};
 pub use job::Job;
 pub use rules::{Error, Outcome, Result};
 pub use table::Table;

@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use crate::rules::Verdict;
+use crate::{
+    methods::search::Work,
+    rules::{Interruption, Verdict},
+};
 
 /// How much a lookup should tell. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +26,8 @@ pub enum Detail {
 pub enum Basis {
     /// A solved table.
     Table,
+    /// A proof by search, which may have read tables at its leaves.
+    Search,
 }
 
 /// The result of a position, for the player to move.
@@ -43,7 +48,7 @@ pub struct Answer {
     pub facts: serde_json::Map<String, serde_json::Value>,
     /// Where the result came from.
     pub basis: Basis,
-    /// Every move, best first; equal moves are in the game's own order.
+    /// The moves, best first; equal moves are in the game's own order. A search may give only a best one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moves: Option<Vec<MoveAnswer>>,
     /// Whether `moves` has every move.
@@ -51,6 +56,12 @@ pub struct Answer {
     /// Best play by both sides, to the end of the game or until a position comes round again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub best_line: Option<Vec<String>>,
+    /// What a search did to find the result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub work: Option<Work>,
+    /// Why a search ended before it had all that was asked for.
+    #[serde(skip)]
+    pub stopped: Option<Interruption>,
 }
 
 /// The result of a move, for the player who makes it, and counting that move.

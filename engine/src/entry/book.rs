@@ -1,8 +1,10 @@
 //! A game's open tables, asked in text.
 
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 
-use super::{Answer, Detail, Filter, Oracle, export, oracle::Volume};
+use super::{Answer, Detail, Filter, Folder, Oracle, Searcher, export, oracle::Volume};
 use crate::{
     job::Job,
     methods::{Audit, Census, Reader},
@@ -18,10 +20,11 @@ pub(super) type Sink<'a> = dyn FnMut(Vec<u8>) -> Result<()> + 'a;
 /// The tables of one game. Any number of threads may ask it at once.
 ///
 /// What concerns a whole table, such as its census, comes from the first that covers the game, complete ones first.
-pub struct Book(Box<dyn Erased>);
+pub struct Book(Arc<dyn Erased>);
 
 trait Erased: Send + Sync {
     fn lookup(&self, position: &str, detail: Detail) -> Result<Answer>;
+    fn searcher(self: Arc<Self>, folder: Option<&Folder>, job: &Job) -> Result<Searcher>;
     fn draw(&self, position: &str) -> Result<String>;
     fn covered(&self) -> Result<Option<BigUint>>;
     fn census(&self, job: &Job) -> Result<(Table, Census)>;
@@ -45,6 +48,10 @@ impl<G: Notation> Oracle<G> {
 impl<G: Notation> Erased for Oracle<G> {
     fn lookup(&self, position: &str, detail: Detail) -> Result<Answer> {
         self.answer(&self.game.read(position)?, detail)
+    }
+
+    fn searcher(self: Arc<Self>, folder: Option<&Folder>, job: &Job) -> Result<Searcher> {
+        Searcher::new(self, folder, job)
     }
 
     fn draw(&self, position: &str) -> Result<String> {
@@ -80,12 +87,18 @@ impl<G: Notation> Erased for Oracle<G> {
 
 impl Book {
     pub(super) fn new<G: Notation>(oracle: Oracle<G>) -> Book {
-        Book(Box::new(oracle))
+        Book(Arc::new(oracle))
     }
 
     /// The result of a position: a set-up, moves from the start, or both. No text means the start.
     pub fn lookup(&self, position: &str, detail: Detail) -> Result<Answer> {
         self.0.lookup(position, detail)
+    }
+
+    /// A search that reads these tables and keeps to the job's memory. With a folder, it saves its work there when it
+    /// is stopped, and takes up what was saved before.
+    pub fn searcher(&self, folder: Option<&Folder>, job: &Job) -> Result<Searcher> {
+        Arc::clone(&self.0).searcher(folder, job)
     }
 
     /// Draws a position for a terminal. It needs no table.

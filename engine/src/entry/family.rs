@@ -3,10 +3,11 @@
 use super::{AnyGame, Folder, Report};
 use crate::{
     job::Job,
-    rules::{Error, Result, text},
+    rules::{Error, Record, Result, text},
 };
 
 type Reporter = fn(&Request, &Folder, &Job) -> Result<Report>;
+type RecordReader = fn(&str) -> Option<Result<Record>>;
 
 /// How to get from a name to a game.
 #[derive(Clone, Copy)]
@@ -20,6 +21,7 @@ pub struct Family {
     pub example: [&'static str; 2],
     pub(crate) open: fn(&Request) -> Result<AnyGame>,
     pub(crate) report: Option<Reporter>,
+    records: Option<RecordReader>,
 }
 
 impl Family {
@@ -30,13 +32,24 @@ impl Family {
         example: [&'static str; 2],
         open: fn(&Request) -> Result<AnyGame>,
     ) -> Family {
-        Family { name, about, example, open, report: None }
+        Family { name, about, example, open, report: None, records: None }
     }
 
     /// Adds a report, which builds the tables that it needs in the folder that it is given.
     #[must_use]
     pub const fn with_report(self, report: Reporter) -> Family {
         Family { report: Some(report), ..self }
+    }
+
+    /// Adds a format of saved games. `read` returns `None` for text that is not meant to be in that format.
+    #[must_use]
+    pub const fn with_records(self, read: RecordReader) -> Family {
+        Family { records: Some(read), ..self }
+    }
+
+    /// Reads a saved game, if `text` is in the family's own format.
+    pub fn read_record(&self, text: &str) -> Option<Result<Record>> {
+        self.records?(text)
     }
 }
 

@@ -5,8 +5,11 @@ mod book;
 mod export;
 mod family;
 mod folder;
+mod journal;
 mod oracle;
 mod report;
+mod review;
+mod searcher;
 
 use std::sync::Arc;
 
@@ -17,11 +20,16 @@ pub use family::{Family, Request};
 pub use folder::{Folder, Solution};
 pub use oracle::Oracle;
 pub use report::{Block, Example, Finding, Report};
+pub use review::{Mistake, Review};
+pub use searcher::Searcher;
 
 use crate::{
     job::{Job, Plan, Task},
-    methods::Solver,
-    rules::{Error, Notation, Result},
+    methods::{
+        Solver,
+        search::{AlphaBeta, ByText, Prover},
+    },
+    rules::{Error, Notation, Record, Result, Turn},
     table::{Label, Table},
 };
 
@@ -43,6 +51,7 @@ pub struct Options {
 pub struct Entry<G: Notation> {
     game: G,
     solvers: Vec<Arc<dyn Solver<G>>>,
+    prover: Arc<dyn Prover<G>>,
     kin: Kin,
 }
 
@@ -54,9 +63,9 @@ struct Kin {
 }
 
 impl<G: Notation> Entry<G> {
-    /// A game with no method yet.
+    /// A game with no tables yet, which is searched by the text of its positions.
     pub fn new(game: G) -> Entry<G> {
-        Entry { game, solvers: Vec::new(), kin: Kin::default() }
+        Entry { game, solvers: Vec::new(), prover: Arc::new(AlphaBeta(ByText)), kin: Kin::default() }
     }
 
     /// Adds a method. A table is built by the first that offers it, unless another is asked for by name.
@@ -64,6 +73,12 @@ impl<G: Notation> Entry<G> {
     pub fn with(mut self, solver: impl Solver<G> + 'static) -> Entry<G> {
         self.solvers.push(Arc::new(solver));
         self
+    }
+
+    /// Sets how its positions are proved.
+    #[must_use]
+    pub fn proved_by(self, prover: impl Prover<G> + 'static) -> Entry<G> {
+        Entry { prover: Arc::new(prover), ..self }
     }
 
     /// Names the next size down, which is suggested when this one is hopeless.
@@ -92,7 +107,12 @@ impl<G: Notation> Entry<G> {
 
     /// Erases the game's types.
     pub fn erase(&self) -> AnyGame {
-        let copy = Entry { game: self.game.clone(), solvers: self.solvers.clone(), kin: self.kin.clone() };
+        let copy = Entry {
+            game: self.game.clone(),
+            solvers: self.solvers.clone(),
+            prover: self.prover.clone(),
+            kin: self.kin.clone(),
+        };
         AnyGame { name: self.game.name().into(), kin: self.kin.clone(), entry: Arc::new(copy) }
     }
 
@@ -116,6 +136,8 @@ trait Erased: Send + Sync {
     fn label(&self, options: &Options) -> Result<Label>;
     fn revision(&self) -> String;
     fn has_start(&self) -> bool;
+    fn record(&self, text: &str) -> Result<Record>;
+    fn with_mover(&self, position: &str, name: &str) -> Result<String>;
     fn reads(&self, label: &Label) -> bool;
     fn splits(&self, label: &Label) -> bool;
     fn plan(&self, label: &Label, job: &Job) -> Result<Plan>;
@@ -161,6 +183,17 @@ impl<G: Notation> Erased for Entry<G> {
         self.game.start().is_some()
     }
 
+    fn record(&self, text: &str) -> Result<Record> {
+        let (game, mut record) = (&self.game, Record::default());
+        let end =
+            game.replay(text, |at, mv| record.push(Turn::new(game.show(at), game.mover(at), game.show_move(at, mv))))?;
+        Ok(record.ending_at(game.show(&end)))
+    }
+
+    fn with_mover(&self, position: &str, name: &str) -> Result<String> {
+        Ok(self.game.show(&self.game.with_mover(&self.game.read(position)?, name)?))
+    }
+
     fn reads(&self, label: &Label) -> bool {
         self.reader_of(label).is_some()
     }
@@ -199,6 +232,16 @@ impl AnyGame {
     /// Whether the game has one start position.
     pub fn has_start(&self) -> bool {
         self.entry.has_start()
+    }
+
+    /// The game that a position's text goes through: its set-up, and then each move.
+    pub fn record(&self, text: &str) -> Result<Record> {
+        self.entry.record(text)
+    }
+
+    /// A position as a set-up, with the player of this name to move.
+    pub fn with_mover(&self, position: &str, name: &str) -> Result<String> {
+        self.entry.with_mover(position, name)
     }
 
     /// The name of the next size down.

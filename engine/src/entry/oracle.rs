@@ -8,8 +8,8 @@ use std::{
 
 use super::{Answer, Basis, Detail, Entry, MoveAnswer};
 use crate::{
-    methods::{Reader, Solver},
-    rules::{Error, Notation, Result, Value, text},
+    methods::{Reader, Solver, search::Prover},
+    rules::{Error, Notation, Result, Value, Verdict, text},
     table::Table,
 };
 
@@ -17,6 +17,7 @@ use crate::{
 pub struct Oracle<G: Notation> {
     pub(super) game: G,
     name: String,
+    pub(super) prover: Arc<dyn Prover<G>>,
     pub(super) volumes: Vec<Volume<G>>,
     /// A table that might have served could not be opened.
     damage: Option<Error>,
@@ -84,7 +85,13 @@ impl<G: Notation> Oracle<G> {
             let label = volume.table.label();
             (!label.distance, volume.is_partial(), label.game != name, *place)
         });
-        Ok(Oracle { game, name, volumes: volumes.into_iter().map(|(_, volume)| volume).collect(), damage })
+        Ok(Oracle {
+            game,
+            name,
+            prover: entry.prover.clone(),
+            volumes: volumes.into_iter().map(|(_, volume)| volume).collect(),
+            damage,
+        })
     }
 
     /// The value of a position.
@@ -129,16 +136,28 @@ impl<G: Notation> Oracle<G> {
         let name = |(mv, worth)| MoveAnswer { name: game.show_move(at, mv), verdict: game.verdict(at, worth) };
         let moves = (detail >= Detail::Moves).then(|| volume.ranked_moves(game, at, value)).transpose()?;
         Ok(Answer {
-            game: self.name.clone(),
-            position: game.show(at),
-            to_move: game.mover(at),
-            verdict: game.verdict(at, value),
-            facts: game.facts(at).into_iter().map(|(name, fact)| (name.into(), fact)).collect(),
-            basis: Basis::Table,
             moves_complete: moves.is_some(),
             moves: moves.map(|moves| moves.into_iter().map(name).collect()),
             best_line: (detail >= Detail::Line).then(|| self.best_line(volume, at)).transpose()?,
+            ..self.bare_answer(at, game.verdict(at, value), Basis::Table)
         })
+    }
+
+    /// An answer that says nothing of the moves.
+    pub(super) fn bare_answer(&self, at: &G::Position, verdict: Verdict, basis: Basis) -> Answer {
+        Answer {
+            game: self.name.clone(),
+            position: self.game.show(at),
+            to_move: self.game.mover(at),
+            verdict,
+            facts: self.game.facts(at).into_iter().map(|(name, fact)| (name.into(), fact)).collect(),
+            basis,
+            moves: None,
+            moves_complete: false,
+            best_line: None,
+            work: None,
+            stopped: None,
+        }
     }
 
     fn best_line(&self, volume: &Volume<G>, at: &G::Position) -> Result<Vec<String>> {

@@ -3,6 +3,7 @@
 pub(crate) mod audit;
 pub(crate) mod diagram;
 pub(crate) mod sample;
+pub mod search;
 pub mod sweep;
 
 use std::ops::RangeInclusive;

@@ -4,6 +4,7 @@ mod error;
 mod game;
 mod notation;
 mod picture;
+mod record;
 pub mod text;
 mod value;
 
@@ -11,4 +12,5 @@ pub use error::{Error, Interruption, Result};
 pub use game::{Game, Step};
 pub use notation::{MAX_POSITION_BYTES, Notation, Verdict};
 pub use picture::{Picture, Shape};
+pub use record::{MAX_RECORD_BYTES, Record, Turn};
 pub use value::{Outcome, Value};

@@ -22,6 +22,9 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// What a stopped search has to say.
+    pub const UNKNOWN: Verdict = Verdict { outcome: Outcome::Unknown, score: None, distance: None };
+
     /// The outcome and distance of `value`, with no score.
     pub fn of(value: Value) -> Verdict {
         Verdict { outcome: value.outcome(), score: None, distance: value.plies }
@@ -85,6 +88,11 @@ pub trait Notation: Game {
     /// The player to move, in lower case.
     fn mover(&self, at: &Self::Position) -> &'static str;
 
+    /// The same position with the player of this name to move, in a game where that makes sense.
+    fn with_mover(&self, _at: &Self::Position, _name: &str) -> Result<Self::Position> {
+        Err(Error::Input(format!("in {}, only the position can say who is to move", self.name())))
+    }
+
     /// Draws a position for a terminal.
     fn draw(&self, at: &Self::Position) -> String {
         self.show(at)
@@ -107,6 +115,15 @@ pub trait Notation: Game {
 
     /// Reads a position: a set-up, moves from the start, or a set-up and then moves.
     fn read(&self, position: &str) -> Result<Self::Position> {
+        self.replay(position, |_, _| Ok(()))
+    }
+
+    /// [`Notation::read`], giving each move to `each` with the position that it is made in.
+    fn replay(
+        &self,
+        position: &str,
+        mut each: impl FnMut(&Self::Position, Self::Move) -> Result<()>,
+    ) -> Result<Self::Position> {
         if position.len() > MAX_POSITION_BYTES {
             return Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")));
         }
@@ -127,7 +144,9 @@ pub trait Notation: Game {
                 None => self.read_move(&at, word),
             };
             let place = |cause| Error::Input(format!("move {}, {}: {cause}", count + 1, text::quote(word)));
-            at = self.play(&at, mv.map_err(place)?).next;
+            let mv = mv.map_err(place)?;
+            each(&at, mv)?;
+            at = self.play(&at, mv).next;
         }
         Ok(at)
     }

@@ -75,6 +75,8 @@ impl PartialOrd for Value {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Outcome {
+    /// A search was stopped before it could tell.
+    Unknown,
     /// The mover loses.
     Loss,
     /// Play goes on for ever.
@@ -103,6 +105,7 @@ impl fmt::Display for Outcome {
             Outcome::Loss => "loss",
             Outcome::Tie => "tie",
             Outcome::Draw => "draw",
+            Outcome::Unknown => "unknown",
         })
     }
 }

@@ -6,17 +6,17 @@ use crate::{
     rules::{Error, Notation, Outcome, Result, Value, Verdict, text},
 };
 
-const PLAYERS: [&str; 2] = ["west", "east"];
+pub(super) const PLAYERS: [&str; 2] = ["west", "east"];
 /// The cards numbered from 2.
 const FACES: &str = "23456789TJQKA";
 /// How an empty hand is written.
-const VOID: &str = "-";
+pub(super) const VOID: &str = "-";
 
-fn input<T>(message: String) -> Result<T> {
+pub(super) fn input<T>(message: String) -> Result<T> {
     Err(Error::Input(message))
 }
 
-fn read_card(word: &str, naming: Naming) -> Result<Card> {
+pub(super) fn read_card(word: &str, naming: Naming) -> Result<Card> {
     let face = || FACES.find(&word.to_ascii_uppercase()).filter(|_| word.len() == 1).map(|place| place + 2);
     let (number, advice) = match naming {
         Naming::Faces => (
@@ -31,20 +31,20 @@ fn read_card(word: &str, naming: Naming) -> Result<Card> {
     }
 }
 
-fn show_card(Card(card): Card, naming: Naming) -> String {
+pub(super) fn show_card(Card(card): Card, naming: Naming) -> String {
     match naming {
         Naming::Faces => FACES[usize::from(card) - 1..][..1].into(),
         _ => (card + 1).to_string(),
     }
 }
 
-fn show_hand(hand: u128, naming: Naming, between: &str) -> String {
+pub(super) fn show_hand(hand: u128, naming: Naming, between: &str) -> String {
     let mut cards: Vec<_> = members(hand).map(|card| show_card(Card(card as u8), naming)).collect();
     cards.reverse();
     if cards.is_empty() { VOID.into() } else { cards.join(between) }
 }
 
-fn read_owners(owners: &str) -> Result<[u128; 2]> {
+pub(super) fn read_owners(owners: &str) -> Result<[u128; 2]> {
     if owners.len() > 2 * MAX_CARDS {
         return input(format!("a deal has at most {} cards", 2 * MAX_CARDS));
     }
@@ -98,6 +98,11 @@ pub(super) fn read_deal(position: &str) -> Result<(Position, &str)> {
         };
         (read_hands([west, east])?, rest)
     };
+    dealt(hands, naming, rest)
+}
+
+/// The deal of these hands, with the leader that `rest` starts with, and the text after that.
+pub(super) fn dealt(hands: [u128; 2], naming: Naming, rest: &str) -> Result<(Position, &str)> {
     let [west, east] = hands.map(u128::count_ones);
     if west != east {
         return input(format!("the hands must be of one size, but West has {west} cards and East {east}"));
@@ -112,6 +117,9 @@ impl Notation for Bridge {
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position, &'a str)>> {
+        if text::first_word(position).0.contains('.') {
+            return input(format!("the deal is in several suits, so its game is one such as bridge:{}:3", self.cards));
+        }
         let (at, rest) = read_deal(position)?;
         if at.dealt_cards() > self.cards {
             return input(format!(

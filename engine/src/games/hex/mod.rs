@@ -5,12 +5,16 @@ mod connection;
 mod diagram;
 mod index;
 mod notation;
+mod prover;
 mod reader;
 mod report;
 mod rules;
+mod sgf;
+mod sheet;
 
 pub use index::HexIndex;
 pub use rules::{Cell, Hex, MAX_SIDE, Position};
+pub use sheet::Sheet;
 
 use crate::{
     entry::{AnyGame, Entry, Family, Request},
@@ -25,7 +29,8 @@ pub const FAMILY: Family = Family::new(
     ["hex:5", "c3 b4"],
     open,
 )
-.with_report(report::report);
+.with_report(report::report)
+.with_records(sgf::read);
 
 fn open(request: &Request) -> Result<AnyGame> {
     let misere = request.has_variant(Some("misere"))?;
@@ -45,7 +50,7 @@ impl<const W: usize> Hex<W> {
         let (rows, columns) = if columns >= rows { (rows, columns - 1) } else { (rows - 1, columns) };
         let smaller =
             (rows * columns > 0).then(|| format!("hex:{rows}x{columns}{}", super::misere_suffix(self.is_misere())));
-        let entry = Entry::new(self).with(diagram::Diagram).smaller(smaller);
+        let entry = Entry::new(self).with(diagram::Diagram).smaller(smaller).proved_by(prover::HexProver);
         if W == 1 { entry.with(IndexedSweep).with(Sweep) } else { entry }
     }
 }

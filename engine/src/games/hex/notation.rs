@@ -6,13 +6,19 @@ use super::{
 };
 use crate::rules::{Error, Notation, Result, text};
 
-const SIDES: [&str; 2] = ["black", "white"];
+pub(super) const SIDES: [&str; 2] = ["black", "white"];
 
 /// The rows of the set-up that `position` starts with, and the rest. A cell's name has a digit, and a row has none.
 fn split_set_up(position: &str) -> Option<(&str, &str)> {
     let (rows, rest) = text::first_word(position);
     let one_row = || !rows.is_empty() && rows.chars().all(|c| ".bwBW".contains(c));
     (rows.contains('/') || one_row()).then_some((rows, rest))
+}
+
+/// Reads a side's name or its initial.
+pub(super) fn read_side(name: &str) -> Result<usize> {
+    let side = text::mover(name, SIDES).ok().filter(|(_, rest)| text::trim(rest).is_empty());
+    Ok(side.ok_or_else(|| Error::Input(format!("{} is not a player: black or white", text::quote(name))))?.0)
 }
 
 /// The size of the set-up that `position` starts with.
@@ -98,6 +104,10 @@ impl<const W: usize> Notation for Hex<W> {
 
     fn mover(&self, at: &Position<W>) -> &'static str {
         SIDES[at.mover()]
+    }
+
+    fn with_mover(&self, at: &Position<W>, name: &str) -> Result<Position<W>> {
+        Ok(Position::new(at.stones, read_side(name)?))
     }
 
     fn draw(&self, at: &Position<W>) -> String {

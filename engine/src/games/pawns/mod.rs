@@ -11,6 +11,7 @@ mod proof;
 mod reader;
 mod report;
 mod rules;
+mod search;
 mod widths;
 
 pub use grid::{Grid, MAX_FILES, Shift, Strip};
@@ -19,7 +20,10 @@ pub use rules::{Move, Pawns, Position};
 
 use crate::{
     entry::{AnyGame, Entry, Family, Request},
-    methods::sweep::{IndexedSweep, Key, Sweep},
+    methods::{
+        search::AlphaBeta,
+        sweep::{IndexedSweep, Key, Sweep},
+    },
     rules::{Error, Result},
 };
 
@@ -62,7 +66,7 @@ impl<B: Key> Pawns<B> {
     /// The game with its methods.
     pub fn entry(self) -> Entry<Self> {
         let (ranks, files) = (self.ranks, self.files);
-        let entry = Entry::new(self).smaller(smaller(ranks, files));
+        let entry = Entry::new(self).smaller(smaller(ranks, files)).proved_by(AlphaBeta(search::Regions));
         let entry = if ranks == 3 { entry.with(diagram::Diagram).served_by(Some(ANY.into())) } else { entry };
         entry.with(Sweep).with(IndexedSweep)
     }
@@ -74,6 +78,7 @@ impl Strip {
         let files = self.files;
         Entry::new(self)
             .with(diagram::Diagram)
+            .proved_by(AlphaBeta(search::Regions))
             .smaller(files.and_then(|files| smaller(3, files)))
             .served_by(files.map(|_| ANY.into()))
     }

@@ -1,0 +1,95 @@
+//! Goes through a saved game from its end, and finds the moves that threw a result away.
+
+use serde::Serialize;
+
+use super::{Answer, Searcher};
+use crate::{
+    job::Job,
+    rules::{Error, Interruption, Outcome, Record, Result, Turn, Verdict},
+};
+
+/// What a search made of a saved game.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Review {
+    /// The game's full name.
+    pub game: String,
+    /// The number of moves played.
+    pub plies: usize,
+    /// The first move that was judged, counting from 1. So was every later one.
+    pub reviewed_from: usize,
+    /// The moves that changed the outcome, in the order of play.
+    pub mistakes: Vec<Mistake>,
+    /// Why the review did not reach the first move.
+    #[serde(skip)]
+    pub stopped: Option<Interruption>,
+}
+
+/// A move that left its maker with a worse outcome than best play would have.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// Its number, counting from 1.
+    pub ply: usize,
+    /// Its maker.
+    pub player: &'static str,
+    /// The move.
+    #[serde(rename = "move")]
+    pub name: String,
+    /// The position that it was made in.
+    pub position: String,
+    /// The outcome that its maker could have had.
+    pub had: Outcome,
+    /// The outcome that it left its maker.
+    pub left: Outcome,
+    /// Moves that would have kept the outcome: all of them where a table covers the position, and else one.
+    pub better: Vec<String>,
+}
+
+impl Searcher {
+    /// Judges a game's moves from the last to the first, or until the job is told to stop. A move that the game's own
+    /// rules lack, such as a swap, is passed over.
+    pub fn review(&mut self, record: &Record, job: &Job) -> Result<Review> {
+        let (end, plies) = (self.prove(record.position(None)?, false, job)?, record.turns().len());
+        let mut review =
+            Review { game: end.game, plies, reviewed_from: plies + 1, mistakes: Vec::new(), stopped: None };
+        for (before, turn) in record.turns().iter().enumerate().rev() {
+            match self.judge(before + 1, turn, job) {
+                Ok(mistake) => review.mistakes.extend(mistake),
+                Err(Error::Stopped(why)) => {
+                    review.stopped = Some(why);
+                    break;
+                }
+                Err(other) => return Err(other),
+            }
+            review.reviewed_from = before + 1;
+        }
+        review.mistakes.reverse();
+        Ok(review)
+    }
+
+    fn settle(&mut self, position: &str, job: &Job) -> Result<Answer> {
+        let answer = self.prove(position, false, job)?;
+        answer.stopped.map_or(Ok(answer), |why| Err(Error::Stopped(why)))
+    }
+
+    fn judge(&mut self, ply: usize, turn: &Turn, job: &Job) -> Result<Option<Mistake>> {
+        let after = match self.settle(&format!("{} {}", turn.position, turn.name), job) {
+            Err(Error::Input(_)) => return Ok(None),
+            after => after?,
+        };
+        let left = match after.verdict {
+            Verdict { outcome: Outcome::Win, .. } if after.to_move != turn.player => Outcome::Loss,
+            Verdict { outcome: Outcome::Loss, .. } if after.to_move != turn.player => Outcome::Win,
+            Verdict { outcome, .. } => outcome,
+        };
+        if left == Outcome::Win {
+            return Ok(None);
+        }
+        let before = self.settle(&turn.position, job)?;
+        let (had, moves) = (before.verdict.outcome, before.moves.into_iter().flatten());
+        let better = moves.filter(|mv| mv.verdict.outcome == had).map(|mv| mv.name).collect();
+        let Turn { position, player, name } = turn.clone();
+        Ok((left < had).then_some(Mistake { ply, player, name, position, had, left, better }))
+    }
+}

@@ -1,0 +1,231 @@
+//! A game's search, asked in text: it reads the tables where they cover, shows its progress, and saves its work.
+
+use std::{
+    cmp::Reverse,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use super::{Answer, Basis, Detail, Folder, MoveAnswer, Oracle, journal::Journal};
+use crate::{
+    job::Job,
+    methods::{
+        search::{Controls, Proofs, Work},
+        step_values,
+    },
+    rules::{Error, Notation, Result, Value, Verdict, text},
+};
+
+/// With less than this for its table, a search would forget faster than it learns.
+const LEAST_BYTES: u64 = 1 << 20;
+const PROGRESS_MILLISECONDS: u64 = 200;
+
+/// Proves the positions of one game. Whatever one question proves serves the next.
+///
+/// ```
+/// # use foregone_engine::{Catalog, Job, Outcome};
+/// let (game, job) = (Catalog::standard().open("hex:6")?, Job::new(None)?);
+/// let mut searcher = game.book(Vec::new())?.searcher(None, &job)?;
+/// assert_eq!(searcher.prove("a1", false, &job)?.verdict.outcome, Outcome::Win);
+/// # Ok::<(), foregone_engine::Error>(())
+/// ```
+pub struct Searcher(Box<dyn Erased>);
+
+trait Erased: Send {
+    fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer>;
+    fn choose(&mut self, position: &str, job: &Job) -> Result<Option<String>>;
+}
+
+impl Searcher {
+    pub(super) fn new<G: Notation>(oracle: Arc<Oracle<G>>, folder: Option<&Folder>, job: &Job) -> Result<Searcher> {
+        if job.usable_memory() < LEAST_BYTES {
+            return Err(job.out_of_memory("a search"));
+        }
+        let bytes = job.usable_memory().try_into().unwrap_or(usize::MAX);
+        let proofs = oracle.prover.open(&oracle.game, bytes, job.threads());
+        let journal = folder.map(|folder| Journal::resume(folder, &oracle.game, &*proofs, job));
+        let (saved, (saving, saved_work, damage_noted)) = (Instant::now(), Default::default());
+        Ok(Searcher(Box::new(Typed { oracle, proofs, journal, saved, saving, saved_work, damage_noted })))
+    }
+
+    /// The result of a position and a best move, or every move's result. If the job is told to stop first, what is
+    /// not yet proved is [unknown](crate::Outcome::Unknown), and [`Answer::stopped`] says why.
+    pub fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer> {
+        self.0.prove(position, all_moves, job)
+    }
+
+    /// The move to play: the quickest win known, or any best move, or a likely one if the job is told to stop before
+    /// there is a proof. `None`: the game is over.
+    pub fn choose(&mut self, position: &str, job: &Job) -> Result<Option<String>> {
+        self.0.choose(position, job)
+    }
+}
+
+struct Typed<G: Notation> {
+    oracle: Arc<Oracle<G>>,
+    proofs: Box<dyn Proofs<G>>,
+    journal: Option<Journal>,
+    /// When the work was last saved, how long that took, and how much had been done.
+    saved: Instant,
+    saving: Duration,
+    saved_work: Work,
+    damage_noted: AtomicBool,
+}
+
+/// One attempt at a question, which says whether it is now answered.
+type Attempt<'a, G> =
+    dyn FnMut(&dyn Proofs<G>, &Controls<<G as crate::rules::Game>::Position>) -> Result<bool> + Send + 'a;
+
+impl<G: Notation> Typed<G> {
+    /// A damaged table is passed over, since the search can do without it.
+    fn pass_over(&self, error: &Error, job: &Job) {
+        if !matches!(error, Error::NotCovered(_)) && !self.damage_noted.swap(true, Relaxed) {
+            job.watch().note(format!("searching without a table: {error}"));
+        }
+    }
+
+    fn look_up(&self, at: &G::Position, job: &Job) -> Option<Answer> {
+        self.oracle.answer(at, Detail::Moves).inspect_err(|error| self.pass_over(error, job)).ok()
+    }
+
+    fn probe(&self, at: &G::Position, job: &Job) -> Option<Value> {
+        let values = self.oracle.volumes.iter().map(|volume| volume.value(&self.oracle.game, at));
+        let mut values = values.filter_map(|value| value.inspect_err(|error| self.pass_over(error, job)).ok()?);
+        values.find(|value| !value.endless)
+    }
+
+    /// Makes attempts until the question is answered or the job is told to stop, and saves the work between them.
+    fn pursue(&mut self, question: &str, job: &Job, attempt: &mut Attempt<G>) -> Result<()> {
+        let (watch, started, reports) = (job.watch(), Instant::now(), AtomicU64::new(0));
+        let mut patience = Duration::from_millis(10);
+        if watch.check().is_err() {
+            // The stop fell between two questions, and what the earlier ones proved must not be lost.
+            self.save(question, job);
+        }
+        while watch.check().is_ok() {
+            // However short the interval, an attempt gets as long as the saving took, and longer each time.
+            let due = self.journal.as_ref().and(self.saved.checked_add(job.checkpoint_every));
+            let due = due.map(|due| due.max(Instant::now() + patience.max(self.saving)));
+            patience += patience / 4;
+            let stop = || {
+                let now = Instant::now();
+                let report = (now - started).as_millis() as u64 / PROGRESS_MILLISECONDS;
+                if reports.load(Relaxed) < report {
+                    reports.store(report, Relaxed);
+                    watch.advance(format!("{} positions searched", text::grouped(self.proofs.work().expanded)), 0.0);
+                }
+                watch.check().is_err() || due.is_some_and(|due| now >= due)
+            };
+            let probe = |at: &G::Position| self.probe(at, job);
+            let mut controls = Controls { threads: job.threads(), stop: &stop, tables: None };
+            if !self.oracle.volumes.is_empty() {
+                controls.tables = Some(&probe);
+            }
+            if job.parallel(|| attempt(&*self.proofs, &controls))? {
+                self.journal.iter_mut().for_each(|journal| journal.close(question));
+                break;
+            }
+            self.save(question, job);
+        }
+        Ok(())
+    }
+
+    /// Saves what has been proved since the last time, if anything has. The search can go on even if that fails.
+    fn save(&mut self, question: &str, job: &Job) {
+        let (before, work) = (Instant::now(), self.proofs.work());
+        let Some(journal) = &mut self.journal else { return };
+        journal.open(question);
+        if work != self.saved_work
+            && let Err(error) = job.parallel(|| journal.save(&*self.proofs))
+        {
+            job.watch().note(format!("the search's work is not saved: {error}"));
+        }
+        (self.saved, self.saving, self.saved_work) = (Instant::now(), before.elapsed(), work);
+    }
+
+    /// The position's value and a best move, and the worth of each of `moves`, as far as they were proved.
+    fn search(&mut self, at: &G::Position, moves: &[G::Move], job: &Job) -> Result<Found<G>> {
+        let game = self.oracle.game.clone();
+        let mut found = Found { best: None, worths: vec![None; moves.len()] };
+        let question = game.show(at) + if moves.is_empty() { "" } else { ", every move" };
+        self.pursue(&question, job, &mut |proofs, controls| {
+            if found.best.is_none() {
+                found.best = proofs.prove(at, controls)?;
+            }
+            if let Some((value, _)) = found.best {
+                let open: Vec<_> = (0..moves.len()).filter(|&place| found.worths[place].is_none()).collect();
+                let steps = open.iter().map(|&place| game.play(at, moves[place]));
+                let worths = step_values(&game, steps, |next| proofs.values(next, controls))?;
+                open.into_iter().zip(worths).for_each(|(place, worth)| found.worths[place] = worth);
+                let most = found.worths.iter().flatten().map(|worth| worth.margin).max();
+                if found.is_whole() && most.is_some_and(|most| most != value.margin) {
+                    return Err(Error::Failed(format!("the search's result for '{question}' is not its best move's")));
+                }
+            }
+            Ok(found.is_whole())
+        })?;
+        Ok(found)
+    }
+}
+
+struct Found<G: Notation> {
+    best: Option<(Value, G::Move)>,
+    worths: Vec<Option<Value>>,
+}
+
+impl<G: Notation> Found<G> {
+    fn is_whole(&self) -> bool {
+        self.best.is_some() && !self.worths.contains(&None)
+    }
+}
+
+impl<G: Notation> Erased for Typed<G> {
+    fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer> {
+        let oracle = Arc::clone(&self.oracle);
+        let (game, before) = (&oracle.game, self.proofs.work());
+        let at = game.read(position)?;
+        if let Some(answer) = self.look_up(&at, job) {
+            return Ok(answer);
+        }
+        let verdict = |value: Option<Value>| value.map_or(Verdict::UNKNOWN, |it| game.verdict(&at, it.keeping(false)));
+        let named = |mv, worth| MoveAnswer { name: game.show_move(&at, mv), verdict: verdict(worth) };
+        let (legal, mut value, mut moves, mut stopped) = (game.legal_moves(&at), game.end(&at), Vec::new(), None);
+        if value.is_none() {
+            let found = self.search(&at, if all_moves { &legal } else { &[] }, job)?;
+            if let (false, Err(Error::Stopped(why))) = (found.is_whole(), job.watch().check()) {
+                stopped = Some(why);
+            }
+            value = found.best.map(|(value, _)| value);
+            let best = found.best.map(|(value, mv)| named(mv, Some(value)));
+            moves = legal.iter().zip(found.worths).map(|(&mv, worth)| named(mv, worth)).collect();
+            match best.as_ref().and_then(|best| moves.iter_mut().find(|mv| mv.name == best.name)) {
+                Some(listed) => listed.verdict = verdict(value),
+                None => moves.extend(best),
+            }
+            moves.sort_by_key(|mv| Reverse(mv.verdict));
+        }
+        Ok(Answer {
+            moves_complete: moves.len() == legal.len() && stopped.is_none(),
+            moves: Some(moves),
+            work: Some(self.proofs.work().since(before)),
+            stopped,
+            ..oracle.bare_answer(&at, verdict(value), Basis::Search)
+        })
+    }
+
+    fn choose(&mut self, position: &str, job: &Job) -> Result<Option<String>> {
+        let game = self.oracle.game.clone();
+        let at = game.read(position)?;
+        let Some(&any) = game.legal_moves(&at).first() else { return Ok(None) };
+        let listed = self.look_up(&at, job).and_then(|answer| answer.moves?.into_iter().next());
+        let proved = match listed {
+            Some(best) if best.verdict.distance.is_some() => return Ok(Some(best.name)),
+            Some(best) => Some((self.oracle.value(&at)?, game.read_move(&at, &best.name)?)),
+            None => self.search(&at, &[], job)?.best,
+        };
+        Ok(Some(game.show_move(&at, self.proofs.advise(&at, proved).unwrap_or(any))))
+    }
+}

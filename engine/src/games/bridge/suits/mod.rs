@@ -1,0 +1,22 @@
+//! Bridge in up to three suits: follow suit if able, else discard. There are no trumps.
+
+mod findings;
+mod notation;
+mod rules;
+mod tables;
+
+pub(super) use findings::findings;
+pub(super) use notation::size_shown;
+pub use rules::{MAX_SUITED_CARDS, MAX_SUITS, Suits};
+
+use super::search::Runs;
+use crate::{entry::Entry, games::misere_suffix, methods::search::AlphaBeta};
+
+impl Suits {
+    /// The game with its methods.
+    pub fn entry(self) -> Entry<Suits> {
+        let (cards, suffix) = (self.bridge.cards, misere_suffix(self.bridge.misere));
+        let smaller = (cards > 1).then(|| format!("bridge:{}:{}{suffix}", cards - 1, self.suits));
+        Entry::new(self).with(tables::Tables).proved_by(AlphaBeta(Runs)).smaller(smaller)
+    }
+}

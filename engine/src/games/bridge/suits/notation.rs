@@ -1,0 +1,158 @@
+//! Bridge in several suits as text: `KJ.K.A AQ.A.K w` or `EWEW.EW.WE w`, and then cards such as `hK`.
+
+use super::rules::{LANE, MAX_SUITS, Suits, lane};
+use crate::{
+    games::{
+        bridge::{
+            notation::{PLAYERS, VOID, dealt, input, read_card, read_owners, show_card, show_hand},
+            rules::{Card, EAST, Naming, Position, WEST},
+        },
+        misere_suffix,
+    },
+    rules::{Game, Notation, Result, Value, Verdict, text},
+};
+
+const INITIALS: [char; MAX_SUITS] = ['s', 'h', 'd'];
+
+/// The suits of a hand, or of a word of owners.
+fn split(word: &str) -> Result<Vec<&str>> {
+    let suits: Vec<_> = word.splitn(MAX_SUITS + 1, '.').map(|suit| if suit == VOID { "" } else { suit }).collect();
+    if suits.len() > MAX_SUITS {
+        return input(format!("{} has more than {MAX_SUITS} suits", text::quote(word)));
+    }
+    Ok(suits)
+}
+
+/// Reads a deal and its leader. Returns it with the number of suits written, and the text after it.
+fn read_deal(position: &str) -> Result<(Position, usize, &str)> {
+    let ((first, after_first), mut hands) = (text::first_word(position), [0; 2]);
+    let is_owners =
+        |word: &str| word.bytes().all(|byte| b"EWew.-".contains(&byte)) && word.contains(['E', 'W', 'e', 'w']);
+    if is_owners(first) {
+        let suits = split(first)?;
+        for (suit, owners) in suits.iter().enumerate() {
+            if owners.len() > LANE || owners.contains(VOID) {
+                return input(format!("{} is not a suit: that is up to {LANE} owners, W or E", text::quote(owners)));
+            }
+            let cards = read_owners(owners)?;
+            hands = [WEST, EAST].map(|player| hands[player] | cards[player] << (LANE * suit));
+        }
+        return dealt(hands, Naming::Owners, after_first).map(|(at, rest)| (at, suits.len(), rest));
+    }
+    let (second, rest) = text::first_word(after_first);
+    if second.is_empty() || is_owners(second) {
+        return input("a deal is two hands and the leader, as in KJ.K.A AQ.A.K w".into());
+    }
+    let written = [split(first)?, split(second)?];
+    if written[WEST].len() != written[EAST].len() {
+        let [west, east] = written.each_ref().map(Vec::len);
+        return input(format!("West's hand is in {west} suits and East's in {east}; a void is empty, as in AK."));
+    }
+    for (player, suits) in written.iter().enumerate() {
+        for (suit, faces) in suits.iter().enumerate() {
+            for face in faces.replace("10", "T").chars() {
+                let bit = 1 << (LANE * suit + usize::from(read_card(&face.to_string(), Naming::Faces)?.0));
+                if (hands[WEST] | hands[EAST]) & bit != 0 {
+                    return input(format!("the card {}{face} is dealt twice", INITIALS[suit]));
+                }
+                hands[player] |= bit;
+            }
+        }
+    }
+    dealt(hands, Naming::Faces, rest).map(|(at, rest)| (at, written[WEST].len(), rest))
+}
+
+/// The cards a hand and the suits of a deal that is written in several.
+pub fn size_shown(position: &str) -> Result<Option<(usize, usize)>> {
+    let size = |(at, suits, _): (Position, _, _)| (at.dealt_cards().max(1), suits);
+    text::first_word(position).0.contains('.').then(|| read_deal(position).map(size)).transpose()
+}
+
+impl Suits {
+    fn each_suit(&self, between: &str, show: impl Fn(usize) -> String) -> String {
+        (0..self.suits).map(show).collect::<Vec<_>>().join(between)
+    }
+}
+
+impl Notation for Suits {
+    fn name(&self) -> String {
+        format!("bridge:{}:{}{}", self.bridge.cards, self.suits, misere_suffix(self.bridge.misere))
+    }
+
+    fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position, &'a str)>> {
+        let (at, _, rest) = read_deal(position)?;
+        if at.dealt_cards() > self.bridge.cards {
+            return input(format!(
+                "the deal has {} cards a hand, which is too many for {}",
+                at.dealt_cards(),
+                self.name()
+            ));
+        }
+        if (at.hands[WEST] | at.hands[EAST]) >> (LANE * self.suits) != 0 {
+            return input(format!("the deal has a third suit, and {} has two", self.name()));
+        }
+        Ok(Some((at, rest)))
+    }
+
+    fn read_move(&self, at: &Position, word: &str) -> Result<Card> {
+        let initial = word.chars().next().map(|initial| initial.to_ascii_lowercase());
+        let Some(suit) = INITIALS.iter().position(|&known| Some(known) == initial) else {
+            return input("a card starts with its suit, s, h or d, as in hK".into());
+        };
+        let rank = usize::from(read_card(&word[1..], at.naming)?.0);
+        if rank >= LANE || lane(at.hands[at.mover], suit) >> rank & 1 == 0 {
+            return input(format!("{} is to play, and does not hold that card", PLAYERS[at.mover]));
+        }
+        let card = Card((LANE * suit + rank) as u8);
+        if self.legal_moves(at).contains(&card) {
+            Ok(card)
+        } else {
+            input(format!("{} must follow suit", PLAYERS[at.mover]))
+        }
+    }
+
+    fn show(&self, at: &Position) -> String {
+        let faces = |hand: u128| {
+            self.each_suit(".", |suit| show_hand(lane(hand, suit).into(), at.naming, "").replace(VOID, ""))
+        };
+        let owners = |suit: usize| {
+            let length = lane(at.dealt[WEST] | at.dealt[EAST], suit).count_ones();
+            (0..length).rev().map(|rank| if lane(at.dealt[WEST], suit) >> rank & 1 == 1 { 'W' } else { 'E' }).collect()
+        };
+        let deal =
+            if at.naming == Naming::Owners { self.each_suit(".", owners) } else { at.dealt.map(faces).join(" ") };
+        let played: String = at.played.iter().map(|&card| format!(" {}", self.show_move(at, card))).collect();
+        format!("{deal} {}{played}", &PLAYERS[at.first_leader][..1])
+    }
+
+    fn show_move(&self, at: &Position, card: Card) -> String {
+        format!("{}{}", INITIALS[card.suit()], show_card(Card(card.0 % LANE as u8), at.naming))
+    }
+
+    fn mover(&self, at: &Position) -> &'static str {
+        self.bridge.mover(at)
+    }
+
+    fn draw(&self, at: &Position) -> String {
+        let hand = |(player, name): (usize, &str)| {
+            let suit = |suit| {
+                format!("{}: {}", INITIALS[suit], show_hand(lane(at.hands[player], suit).into(), at.naming, " "))
+            };
+            format!("{name}  {}   (tricks: {})", self.each_suit("   ", suit), at.tricks[player])
+        };
+        let led = at.led().map(|card| format!("Led   {}", self.show_move(at, card)));
+        [(WEST, "West"), (EAST, "East")].map(hand).into_iter().chain(led).collect::<Vec<_>>().join("\n")
+    }
+
+    fn verdict(&self, at: &Position, value: Value) -> Verdict {
+        self.bridge.verdict(at, value)
+    }
+
+    fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
+        self.bridge.facts(at)
+    }
+
+    fn ply(&self, at: &Position) -> Option<u32> {
+        self.bridge.ply(at)
+    }
+}

@@ -1,0 +1,43 @@
+//! The quickest way to end a game that is nearly won. A proof says only that a move wins, and may take its time.
+
+use super::{Bitboard, Board, Cell, Colour, Position};
+
+/// The longest win that is looked for, in the winner's stones.
+const MOST_STONES: usize = 5;
+/// How many positions may be tried.
+const BUDGET: usize = 200_000;
+
+/// A move that is sure to join the mover's sides within a few stones, and within as few as the budget can show.
+pub fn quickest_win<const W: usize>(board: &Board<W>, at: &Position<W>) -> Option<Cell> {
+    let mut budget = BUDGET / W;
+    (1..=MOST_STONES).find_map(|stones| win_within(board, at, stones, &mut budget))
+}
+
+/// Whether `colour` could join its sides with so many more stones, if the opponent did nothing.
+fn is_in_reach<const W: usize>(board: &Board<W>, at: &Position<W>, colour: Colour, stones: usize) -> bool {
+    let ([near, far], own, empty) = (board.sides[colour as usize], at.stones(colour), board.empty(at));
+    let widen = |reached: Bitboard<W>, _| {
+        let added = (near | board.around(reached)) & empty;
+        board.flood(reached | added, reached | added | own)
+    };
+    (0..stones).fold(board.flood(near, own), widen).meets(far)
+}
+
+fn win_within<const W: usize>(board: &Board<W>, at: &Position<W>, stones: usize, budget: &mut usize) -> Option<Cell> {
+    if !is_in_reach(board, at, at.mover, stones) {
+        return None;
+    }
+    board.empty(at).members().find(|&cell| {
+        *budget = budget.saturating_sub(1);
+        let next = at.after(cell);
+        if *budget == 0 || !is_in_reach(board, &next, at.mover, stones - 1) {
+            return false;
+        }
+        let replies = || board.empty(&next).members().map(|reply| next.after(reply));
+        // The replies that put the win out of reach are the cheapest to find.
+        board.winner(&next).is_some()
+            || !is_in_reach(board, &next, next.mover, 1)
+                && replies().all(|reply| is_in_reach(board, &reply, at.mover, stones - 1))
+                && replies().all(|reply| win_within(board, &reply, stones - 1, budget).is_some())
+    })
+}

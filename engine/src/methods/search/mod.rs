@@ -1,0 +1,118 @@
+//! Method 3: forward proof from one position, in parallel, over an exact table of bounded size.
+//!
+//! [`AlphaBeta`] proves any game whose play must end, scores included; a [`Guide`] gives it keys and sound shortcuts.
+//! A game that is only won or lost, and whose proofs can refute other moves, does better by proof-number search.
+
+mod alpha_beta;
+mod guide;
+mod proof_numbers;
+mod provable;
+mod table;
+mod worker;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub use alpha_beta::{AlphaBeta, MAX_PLIES};
+pub use guide::{Bounds, ByKey, ByText, Guide};
+pub(crate) use proof_numbers::Search;
+pub(crate) use provable::{Child, Expansion, Numbers, Provable, Proved};
+use serde::Serialize;
+
+use crate::rules::{Game, Result, Value};
+
+/// A way to search a game.
+pub trait Prover<G: Game>: Send + Sync {
+    /// A search that has proved nothing yet, and that will hold at most `bytes` when run on so many threads.
+    fn open(&self, game: &G, bytes: usize, threads: usize) -> Box<dyn Proofs<G>>;
+}
+
+/// What has been proved of a game, and the means to prove more. Whatever one call proves serves the next.
+pub trait Proofs<G: Game>: Send + Sync {
+    /// The value of an unfinished position, without its distance, and a best move. `None`: it was stopped first.
+    fn prove(&self, at: &G::Position, controls: &Controls<G::Position>) -> Result<Option<(Value, G::Move)>>;
+
+    /// The values of unfinished positions, as far as they were proved before the stop.
+    fn values(&self, positions: &[G::Position], controls: &Controls<G::Position>) -> Result<Vec<Option<Value>>> {
+        positions.iter().map(|at| Ok(self.prove(at, controls)?.map(|(value, _)| value))).collect()
+    }
+
+    /// The move to play in a game, given what is proved of the position. It takes about a second at most.
+    fn advise(&self, _at: &G::Position, proved: Option<(Value, G::Move)>) -> Option<G::Move> {
+        proved.map(|(_, best)| best)
+    }
+
+    /// The work so far. It may be asked for while a proof runs.
+    fn work(&self) -> Work;
+
+    /// The name and version of the meaning of [`Proofs::save`]'s bytes.
+    fn encoding(&self) -> &'static str;
+
+    /// Gives the results that are worth keeping, in pieces that are small beside the budget.
+    fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()>;
+
+    /// Takes back a piece that was saved for the same game in the same encoding. It is trusted.
+    fn restore(&self, piece: &[u8]) -> Result<()>;
+}
+
+/// Gives the value of a position, where a solved table holds it.
+pub type Probe<'a, P> = &'a (dyn Fn(&P) -> Option<Value> + Sync);
+
+/// How one call runs.
+#[non_exhaustive]
+pub struct Controls<'a, P> {
+    /// How many of the current rayon pool's threads to use. With one, the work is the same every time.
+    pub threads: usize,
+    /// Asked often, so it must be cheap. Once it says yes, the call returns what it has.
+    pub stop: &'a (dyn Fn() -> bool + Sync),
+    /// Asked before a position is expanded.
+    pub tables: Option<Probe<'a, P>>,
+}
+
+impl<P> Default for Controls<'_, P> {
+    fn default() -> Self {
+        Controls { threads: 1, stop: &|| false, tables: None }
+    }
+}
+
+impl<P> Controls<'_, P> {
+    fn on_each_thread(&self, run: &(dyn Fn() + Sync)) {
+        let helpers = self.threads.saturating_sub(1);
+        if helpers == 0 {
+            return run();
+        }
+        rayon::scope(|scope| {
+            (0..helpers).for_each(|_| scope.spawn(|_| run()));
+            run();
+        });
+    }
+}
+
+/// What a search has done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Work {
+    /// Positions whose moves were looked at.
+    pub expanded: u64,
+    /// Positions that a solved table settled.
+    pub table_hits: u64,
+}
+
+impl Work {
+    /// The work done since `earlier` was read.
+    pub(crate) fn since(self, earlier: Work) -> Work {
+        Work { expanded: self.expanded - earlier.expanded, table_hits: self.table_hits - earlier.table_hits }
+    }
+}
+
+/// [`Work`] as the threads add to it.
+#[derive(Default)]
+struct Counters {
+    expanded: AtomicU64,
+    table_hits: AtomicU64,
+}
+
+impl Counters {
+    fn read(&self) -> Work {
+        Work { expanded: self.expanded.load(Relaxed), table_hits: self.table_hits.load(Relaxed) }
+    }
+}
