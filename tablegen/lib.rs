@@ -2,13 +2,16 @@
 //!
 //! To solve games and read tables from Rust, see [`engine`].
 
+mod answers;
 mod arguments;
 mod commands;
 mod context;
 mod librarian;
+mod lines;
 mod monitor;
 mod output;
 mod published;
+mod question;
 mod ranks;
 mod svg;
 

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use clap::Args;
 use dashmap::DashMap;
-use foregone_engine::{Answer, AnyGame, Book, Detail, Error, Options, Result, Table, table::Label};
+use foregone_engine::{Answer, AnyGame, Book, Detail, Error, Options, Result, Table, rules::text, table::Label};
 
 use crate::{arguments::Scope, context::Context, output};
 
@@ -46,6 +46,16 @@ fn short(game: &AnyGame, label: &Label) -> String {
     match game.label(&options) {
         Ok(default) if default == *label => label.arguments().replacen(&format!(" --method {}", label.method), "", 1),
         _ => label.arguments(),
+    }
+}
+
+/// A position as one word of a command, unless it is too long to repeat.
+fn shell_word(position: &str) -> String {
+    let words = text::trim(position).split_whitespace().collect::<Vec<_>>().join(" ");
+    match words.len() {
+        0 => "start".into(),
+        1..=400 if !words.contains('\'') => format!("'{words}'"),
+        _ => "POSITION".into(),
     }
 }
 
@@ -93,14 +103,15 @@ impl<'a> Librarian<'a> {
             answer => return answer,
         };
         let (game, context) = (self.game(position)?, self.context);
+        let search = format!("foregone prove {} {}", game.name(), shell_word(position));
         let Some((builder, label, seconds)) = self.remedy(&game, position)? else {
             return Err(Error::NotCovered(format!(
-                "{uncovered}, and any table that would is too large for this machine"
+                "{uncovered}, and any table that would is too large for this machine; search instead: {search}"
             )));
         };
         let command = format!("foregone solve {}", short(&builder, &label));
         if seconds >= QUICK_SECONDS || self.table.is_some() {
-            return Err(Error::NotCovered(format!("{uncovered}; build one with: {command}")));
+            return Err(Error::NotCovered(format!("{uncovered}; build one with: {command}; or search: {search}")));
         }
         let solution = context.watched(&label.game, |job| context.folder.solve(&builder, &label, job))?;
         context.note(&format!(

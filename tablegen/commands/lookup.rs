@@ -1,23 +1,20 @@
 //! `lookup`
 
-use std::{
-    fs::File,
-    io::{self, BufRead, BufReader, Read},
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use clap::Args;
-use foregone_engine::{
-    Answer, Detail, Error, Result,
-    rules::{MAX_POSITION_BYTES, text},
-};
+use foregone_engine::{Answer, Detail, Result};
 use rayon::prelude::*;
-use serde_json::json;
 
-use crate::{context::Context, librarian::Librarian, output};
+use crate::{
+    answers,
+    context::Context,
+    librarian::Librarian,
+    lines::{Line, Lines},
+    output,
+    question::Question,
+};
 
-/// How much of standard input is answered at a time, if that much is waiting.
-const BUFFER_BYTES: usize = 1 << 16;
 /// Lines that one thread answers at a time.
 const SHARE_LINES: usize = 32;
 
@@ -30,13 +27,8 @@ Examples:
   foregone lookup bridge KJ AQ w
   foregone lookup hex:6 - --json < positions.txt")]
 pub struct Lookup {
-    /// The game, as in hex:5; the size may be left out where the position shows it
-    game: String,
-    /// A set-up, moves from the start, or both; - reads a position from each line of standard input
-    position: Vec<String>,
-    /// Read the position from this file
-    #[arg(long, conflicts_with = "position")]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    question: Question,
     /// Give the result alone
     #[arg(long)]
     no_moves: bool,
@@ -48,32 +40,20 @@ pub struct Lookup {
     table: Option<PathBuf>,
 }
 
-/// A line of input that is not blank, with its number.
-type Line = (usize, String);
-
 impl Lookup {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let librarian = Librarian::new(context, &self.game, self.table.as_ref())?;
-        if self.position == ["-"] {
+        let librarian = Librarian::new(context, &self.question.game, self.table.as_ref())?;
+        if self.question.is_batch()? {
             return self.answer_input(context, &librarian);
         }
-        let position = self.file.as_deref().map_or_else(|| Ok(self.position.join(" ")), read_position)?;
-        let answer = self.trimmed(librarian.answer(&position, self.detail())?);
-        if context.shared.json {
-            return output::json(&answer).map(|()| 0);
+        let position = self.question.position(&context.catalog)?;
+        let answer = librarian.answer(&position, self.detail()).map_err(|error| self.question.placed(error))?;
+        let answer = answers::trimmed(answer, self.no_moves);
+        match context.shared.json {
+            true => output::json(&answer)?,
+            false => output::line(answers::describe(&answer, librarian.book(&position)?.draw(&position)?))?,
         }
-        let mut lines = vec![librarian.book(&position)?.draw(&position)?, String::new()];
-        lines.push(format!("{} {}\n{} to move: {}", answer.game, answer.position, answer.to_move, answer.verdict));
-        for equal in answer.moves.as_deref().unwrap_or_default().chunk_by(|a, b| a.verdict == b.verdict) {
-            lines.push(format!(
-                "  {}: {}",
-                equal[0].verdict,
-                equal.iter().map(|mv| mv.name.as_str()).collect::<Vec<_>>().join(" ")
-            ));
-        }
-        lines.extend(answer.moves.as_ref().filter(|moves| moves.is_empty()).map(|_| "  the game is over".into()));
-        lines.extend(answer.best_line.iter().map(|line| format!("best line: {}", line.join(" "))));
-        output::line(lines.join("\n")).map(|()| 0)
+        Ok(0)
     }
 
     fn detail(&self) -> Detail {
@@ -84,32 +64,14 @@ impl Lookup {
         }
     }
 
-    fn trimmed(&self, mut answer: Answer) -> Answer {
-        if self.no_moves {
-            (answer.moves, answer.moves_complete) = (None, false);
-        }
-        answer
-    }
-
-    /// One line of output: JSON, or the position, its result, and each move's, parted by tabs.
     fn add_line(&self, json: bool, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> {
-        let answer = self.trimmed(answer);
-        if json {
-            return output::add_json(&answer, buffer);
-        }
-        let mut fields = vec![answer.position, answer.verdict.to_string()];
-        fields.extend(answer.moves.iter().flatten().map(|mv| format!("{}: {}", mv.name, mv.verdict)));
-        fields.extend(answer.best_line.map(|line| format!("best line: {}", line.join(" "))));
-        buffer.extend((fields.join("\t") + "\n").bytes());
-        Ok(())
+        answers::add_line(json, answers::trimmed(answer, self.no_moves), buffer)
     }
 
     fn answer_input(&self, context: &Context, librarian: &Librarian) -> Result<u8> {
         let (json, detail, job) = (context.shared.json, self.detail(), context.job()?);
-        let (mut input, mut count, mut code) = (BufReader::with_capacity(BUFFER_BYTES, io::stdin()), 0, None);
-        while let Some(lines) = waiting_lines(&mut input, &mut count)
-            .map_err(|cause| Error::io("read", "standard input".as_ref(), &cause))?
-        {
+        let (mut input, mut code) = (Lines::new(), None);
+        while let Some(lines) = input.waiting()? {
             // A share with any failure is done again below, a line at a time, where a table may be built for it.
             let answer_share = |lines: &[Line]| {
                 let mut buffer = Vec::new();
@@ -132,46 +94,11 @@ impl Lookup {
                         continue;
                     };
                     code = code.or(Some(error.code()));
-                    output::error(format_args!("line {number}: {error}"));
-                    match json {
-                        true => output::add_json(
-                            &json!({"input_line": number, "code": error.code(), "error": error.to_string()}),
-                            &mut buffer,
-                        )?,
-                        false => buffer.extend(format!("error\tline {number}: {error}\n").bytes()),
-                    }
+                    answers::add_failure(json, *number, &error, &mut buffer)?;
                 }
             }
             output::bytes(&buffer)?;
         }
         Ok(code.unwrap_or(0))
     }
-}
-
-/// Waits for one line, and takes as many more as have come already. `None`: the input has ended.
-fn waiting_lines(input: &mut BufReader<io::Stdin>, count: &mut usize) -> io::Result<Option<Vec<Line>>> {
-    let mut lines = Vec::new();
-    loop {
-        // Of a line past the limit, only enough is kept for it to be refused.
-        let mut bytes = Vec::new();
-        if input.take(MAX_POSITION_BYTES as u64 + 2).read_until(b'\n', &mut bytes)? == 0 {
-            return Ok(None);
-        }
-        if bytes.pop_if(|byte| *byte == b'\n').is_none() && bytes.len() > MAX_POSITION_BYTES {
-            input.skip_until(b'\n')?;
-        }
-        *count += 1;
-        let line = String::from_utf8_lossy(&bytes).into_owned();
-        lines.extend((!text::trim(&line).is_empty()).then_some((*count, line)));
-        if !input.buffer().contains(&b'\n') {
-            return Ok(Some(lines));
-        }
-    }
-}
-
-fn read_position(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_POSITION_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|cause| Error::Input(format!("cannot read {}: {cause}", path.display())))?;
-    String::from_utf8(bytes).map_err(|cause| Error::Input(format!("{} is not UTF-8 text: {cause}", path.display())))
 }

@@ -3,9 +3,12 @@
 mod bench;
 mod export;
 mod games;
+mod htp;
 mod lookup;
 mod plan;
+mod prove;
 mod report;
+mod review;
 mod solve;
 mod stats;
 mod tables;
@@ -20,6 +23,9 @@ use crate::context::Context;
 pub enum Command {
     Solve(solve::Solve),
     Lookup(lookup::Lookup),
+    Prove(prove::Prove),
+    Review(review::Review),
+    Htp(htp::Htp),
     Plan(plan::Plan),
     Stats(stats::Stats),
     Verify(verify::Verify),
@@ -39,6 +45,9 @@ impl Command {
             _ if !is_first => Ok(0),
             Command::Solve(command) => command.run(context),
             Command::Lookup(command) => command.run(context),
+            Command::Prove(command) => command.run(context),
+            Command::Review(command) => command.run(context),
+            Command::Htp(command) => command.run(context),
             Command::Plan(command) => command.run(context),
             Command::Stats(command) => command.run(context),
             Command::Verify(command) => command.run(context),

@@ -1,0 +1,58 @@
+//! How `lookup` and `prove` print an answer.
+
+use foregone_engine::{Answer, Error, Result, rules::text::grouped};
+use serde_json::json;
+
+use crate::output;
+
+/// Drops the moves, if they are not wanted.
+pub fn trimmed(mut answer: Answer, no_moves: bool) -> Answer {
+    if no_moves {
+        (answer.moves, answer.moves_complete) = (None, false);
+    }
+    answer
+}
+
+/// The position's picture, its result, and its moves grouped by theirs.
+pub fn describe(answer: &Answer, picture: String) -> String {
+    let mut lines = vec![picture, String::new()];
+    lines.push(format!("{} {}\n{} to move: {}", answer.game, answer.position, answer.to_move, answer.verdict));
+    let moves = answer.moves.as_deref().unwrap_or_default();
+    for equal in moves.chunk_by(|a, b| a.verdict == b.verdict) {
+        let names: Vec<_> = equal.iter().map(|mv| mv.name.as_str()).collect();
+        let is_sample = !answer.moves_complete && moves.len() == 1;
+        let remark = if is_sample { " (a best move; --all-moves solves the others)" } else { "" };
+        lines.push(format!("  {}: {}{remark}", equal[0].verdict, names.join(" ")));
+    }
+    lines.extend((answer.moves_complete && moves.is_empty()).then(|| "  the game is over".into()));
+    lines.extend(answer.best_line.iter().map(|line| format!("best line: {}", line.join(" "))));
+    lines.extend(answer.work.iter().map(|work| {
+        format!("positions searched: {}; read from tables: {}", grouped(work.expanded), grouped(work.table_hits))
+    }));
+    lines.join("\n")
+}
+
+/// One line of a batch: JSON, or the position, its result, and each move's, parted by tabs.
+pub fn add_line(json: bool, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> {
+    if json {
+        return output::add_json(&answer, buffer);
+    }
+    let mut fields = vec![answer.position, answer.verdict.to_string()];
+    fields.extend(answer.moves.iter().flatten().map(|mv| format!("{}: {}", mv.name, mv.verdict)));
+    fields.extend(answer.best_line.map(|line| format!("best line: {}", line.join(" "))));
+    buffer.extend((fields.join("\t") + "\n").bytes());
+    Ok(())
+}
+
+/// The line of a batch that stands for one that could not be answered. The error goes to standard error too.
+pub fn add_failure(json: bool, number: usize, error: &Error, buffer: &mut Vec<u8>) -> Result<()> {
+    output::error(format_args!("line {number}: {error}"));
+    if json {
+        return output::add_json(
+            &json!({"input_line": number, "code": error.code(), "error": error.to_string()}),
+            buffer,
+        );
+    }
+    buffer.extend(format!("error\tline {number}: {error}\n").bytes());
+    Ok(())
+}
