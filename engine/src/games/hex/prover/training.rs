@@ -1,15 +1,30 @@
-//! Fits the network to proofs listed by the `gather` example, and rewrites `weights.txt`:
+//! Fits the network to the solver's own proofs of random positions, and rewrites `weights.txt`. Each run learns from
+//! proofs that the weights before it steered. It takes about five minutes:
 //!
-//! `EXAMPLES=FILE cargo test --release --lib fit_the_network -- --ignored --nocapture`
+//! `cargo test --release -p foregone-engine --lib refit_the_weights -- --ignored`
 
 use std::array::from_fn;
 
-use super::features::Features;
-use super::network::{Layer, Network, SECOND};
-use super::node::{Nodes, Scratch};
-use super::{Bitboard, Board, Colour};
-use crate::methods::search::{Expansion, Provable};
+use rand::{RngExt, SeedableRng, seq::SliceRandom};
+use rand_chacha::ChaCha8Rng;
 
+use super::{
+    Bitboard, Cell,
+    features::Features,
+    network::{Layer, Network, SECOND},
+    node::Scratch,
+    solver::Solver,
+    tests::{board, start},
+};
+use crate::methods::search::{Controls, Expansion, Provable};
+
+/// The boards' sides, each with the fewest stones to start from.
+const BOARDS: [(usize, usize); 4] = [(7, 1), (8, 3), (8, 5), (8, 7)];
+/// Expansions: for all the examples, and at most for one position.
+const ALL_WORK: u64 = 1_000_000;
+const MOST_WORK: u64 = 6_000;
+/// Cheaper proofs are thinned in proportion, since little is saved by ordering them well.
+const FULL_WORK: u32 = 5;
 const EPOCHS: usize = 14;
 const BATCH: usize = 64;
 const RATE: f32 = 0.006;
@@ -21,15 +36,33 @@ struct Example {
     log_work: f32,
 }
 
-fn read(line: &str, scratch: &mut Scratch<1>) -> Option<Example> {
-    let numbers: Vec<u64> = line.split(' ').map(|number| number.parse().unwrap()).collect();
-    let [rows, columns, black, white, black_moves, wins, best, work] = numbers.try_into().unwrap();
-    let nodes = Nodes { board: Board::new(rows as usize, columns as usize)? };
-    let mover = if black_moves == 1 { Colour::Black } else { Colour::White };
-    let at = nodes.board.position(Bitboard([black]), Bitboard([white]), mover)?;
-    let Expansion::Open(notes) = nodes.expand(&at, scratch) else { return None };
-    let best = notes.undominated(scratch).members().position(|cell| wins == 1 && u64::from(cell) == best);
-    Some(Example { moves: scratch.features.clone(), wins: wins == 1, best, log_work: (work as f32).ln() })
+/// Proves random positions for so many expansions, and makes examples of what the table then holds.
+fn gather(mut work_left: u64, random: &mut ChaCha8Rng) -> Vec<Example> {
+    let (mut examples, mut scratch) = (Vec::new(), Scratch::default());
+    while work_left > 0 {
+        let (side, stones) = BOARDS[random.random_range(0..BOARDS.len())];
+        let (board, mut at) = (board::<1>(side, side), start());
+        for _ in 0..stones + random.random_range(0..4) {
+            let cell = Bitboard::of(random.random_range(0..board.cells as Cell)) & board.empty(&at);
+            at = cell.first().map_or(at, |cell| at.after(cell));
+        }
+        let Solver(search) = Solver::new(board, 1 << 28, 1);
+        let stop = || search.work().expanded > MOST_WORK.min(work_left);
+        search.prove(&search.game().node(&at).0, &Controls { stop: &stop, ..Controls::default() });
+        work_left = work_left.saturating_sub(search.work().expanded);
+        for (at, proved, work) in search.results().flatten() {
+            if work > 1
+                && random.random_range(0..FULL_WORK) < work
+                && let Expansion::Open(notes) = search.game().expand(&at, &mut scratch)
+            {
+                let best =
+                    notes.undominated(&scratch).members().position(|cell| proved.wins && proved.best == Some(cell));
+                let (moves, log_work) = (scratch.features.clone(), (work as f32).ln());
+                examples.push(Example { moves, wins: proved.wins, best, log_work });
+            }
+        }
+    }
+    examples
 }
 
 /// Adds a layer's gradient to `sum`, and returns the gradient at its input, taken as the output of a rectifier.
@@ -72,18 +105,20 @@ fn learn(network: &Network, example: &Example, sum: &mut Network) -> [f32; 3] {
     [move_loss, -(1.0 - slope[0].abs()).max(1e-6).ln(), work_error * work_error]
 }
 
-#[test]
-#[ignore = "rewrites the weights"]
-fn fit_the_network() {
-    let text = std::fs::read_to_string(std::env::var("EXAMPLES").unwrap()).unwrap();
-    let (mut scratch, mut random) = (Scratch::default(), fastrand::Rng::with_seed(1));
-    let mut examples: Vec<Example> = text.lines().filter_map(|line| read(line, &mut scratch)).collect();
-    let held_out: Vec<_> = examples.drain(..examples.len() / 20).collect();
+/// A network fitted to the proofs of so many expansions. It must do better than at its start on examples held out.
+fn fit(work: u64) -> Network {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let (held_out, mut examples) = (gather(work / 8, &mut random), gather(work, &mut random));
+    let loss = |network: &Network| {
+        let mut unused = Network::ZERO;
+        held_out.iter().flat_map(|example| learn(network, example, &mut unused)).sum::<f32>()
+    };
     let mut network = Network::ZERO;
-    network.weights().for_each(|weight| *weight = 0.4 * (random.f32() - 0.5));
+    network.weights().for_each(|weight| *weight = random.random_range(-0.2..0.2));
+    let first_loss = loss(&network);
     let mut moments = vec![(0.0f32, 0.01f32); network.weights().count()];
     for epoch in 0..EPOCHS {
-        random.shuffle(&mut examples);
+        examples.shuffle(&mut random);
         let rate = RATE * (1.0 - epoch as f32 / EPOCHS as f32).powi(2);
         for batch in examples.chunks(BATCH) {
             let mut sum = Network::ZERO;
@@ -95,12 +130,20 @@ fn fit_the_network() {
                 *weight -= rate * (*mean / (square.sqrt() + 1e-4) + 0.02 * *weight);
             }
         }
-        let mut unused = Network::ZERO;
-        let losses = held_out.iter().map(|example| learn(&network, example, &mut unused));
-        let losses = losses.fold([0.0; 3], |sum, one| from_fn(|i| sum[i] + one[i] / held_out.len() as f32));
-        println!("epoch {epoch}, {} examples: held-out losses {losses:.3?}", examples.len());
     }
-    let numbers: Vec<_> = network.weights().map(|weight| format!("{weight:.3}")).collect();
+    assert!(loss(&network) < first_loss);
+    network
+}
+
+#[test]
+fn fitting_lowers_the_loss() {
+    assert!(fit(1_000).weights().all(|weight| weight.is_finite()));
+}
+
+#[test]
+#[ignore = "rewrites the weights"]
+fn refit_the_weights() {
+    let numbers: Vec<_> = fit(ALL_WORK).weights().map(|weight| format!("{weight:.3}")).collect();
     let lines: String = numbers.chunks(16).map(|line| line.join(" ") + "\n").collect();
-    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/src/hex/weights.txt"), lines).unwrap();
+    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/src/games/hex/prover/weights.txt"), lines).unwrap();
 }

@@ -1,0 +1,285 @@
+//! Search against the tables, which share no solving code with it, and its promises about stopping and resuming.
+
+use std::{fs, path::Path, sync::Mutex, time::Duration};
+
+use foregone_engine::{
+    Answer, Catalog, Detail, Error, Folder, Job, Options, Outcome, Searcher,
+    entry::{Basis, Entry},
+    games::{hex::Hex, pawns::Pawns},
+    methods::search::{AlphaBeta, ByKey, ByText, Controls, Prover},
+    rules::{Game, Interruption, Notation, Step, Value},
+};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+fn job(threads: usize) -> Job {
+    Job::new(Some(threads)).unwrap().with_memory(64 << 20)
+}
+
+fn searcher(name: &str, folder: Option<&Folder>, job: &Job) -> Searcher {
+    Catalog::standard().open(name).unwrap().book(Vec::new()).unwrap().searcher(folder, job).unwrap()
+}
+
+fn solve(name: &str, from: Option<&str>, folder: &Folder) {
+    let (game, mut options) = (Catalog::standard().open(name).unwrap(), Options::default());
+    options.from = from.map(String::from);
+    folder.solve(&game, &game.label(&options).unwrap(), &job(2).with_memory(256 << 20)).unwrap();
+}
+
+fn results(answer: &Answer) -> Vec<String> {
+    answer.moves.iter().flatten().map(|mv| format!("{} {}", mv.name, mv.verdict)).collect()
+}
+
+/// Plays random games from `first`, and compares every move's result at each step with the table's.
+fn agrees(name: &str, games: usize, mut first: impl FnMut(&mut ChaCha8Rng) -> String) {
+    let (scratch, mut random) = (tempfile::tempdir().unwrap(), ChaCha8Rng::seed_from_u64(1));
+    let folder = Folder::new(scratch.path());
+    solve(name, None, &folder);
+    let book = folder.book(&Catalog::standard().open(name).unwrap()).unwrap();
+    for job in [job(1), job(3)] {
+        let mut searcher = searcher(name, None, &job);
+        for _ in 0..games {
+            let mut position = first(&mut random);
+            loop {
+                let (listed, proved) =
+                    (book.lookup(&position, Detail::Moves).unwrap(), searcher.prove(&position, true, &job).unwrap());
+                assert_eq!((proved.verdict, results(&proved)), (listed.verdict, results(&listed)), "{name} {position}");
+                assert!(proved.moves_complete && proved.basis == Basis::Search);
+                let Some(best) = searcher.prove(&position, false, &job).unwrap().moves.unwrap().pop() else { break };
+                assert!(listed.best_moves().any(|mv| mv == best.name), "{name} {position}");
+                let moves = listed.moves.unwrap();
+                position = format!("{} {}", listed.position, moves[random.random_range(0..moves.len())].name);
+            }
+        }
+    }
+}
+
+/// So many cards a hand, as owners, cut into suits at random.
+fn deal(cards: usize, suits: usize, random: &mut ChaCha8Rng) -> String {
+    let mut word = String::new();
+    for letter in "WE".repeat(cards).chars().chain(std::iter::repeat_n('.', suits - 1)) {
+        word.insert(random.random_range(0..=word.len()), letter);
+    }
+    word + if random.random() { " w" } else { " e" }
+}
+
+#[test]
+fn hex_agrees_with_its_tables() {
+    for name in ["hex:5", "hex:4x5", "hex:1x3", "hex:3x4+misere"] {
+        agrees(name, 6, |_| "start".into());
+    }
+}
+
+#[test]
+fn pawns_agrees_with_its_tables() {
+    for name in ["pawns:1", "pawns:11", "pawns:4x4", "pawns:5x3"] {
+        agrees(name, 15, |_| "start".into());
+    }
+}
+
+/// Placements that play cannot reach put the theorem about regions to a harder test.
+#[test]
+fn any_placement_of_pawns_agrees() {
+    let placement = |random: &mut ChaCha8Rng| {
+        let mut rank =
+            |marks: &[u8]| (0..7).map(|_| char::from(marks[random.random_range(0..marks.len())])).collect::<String>();
+        format!("{}/{}/{} {}", rank(b"ppp."), rank(b"....pP"), rank(b"PPP."), &rank(b"wb")[..1])
+    };
+    agrees("pawns:7", 400, placement);
+    let (narrow, wide, mut random) = (job(1), job(1), ChaCha8Rng::seed_from_u64(2));
+    let (mut bitboards, mut lists) = (searcher("pawns:7", None, &narrow), searcher("pawns:any", None, &wide));
+    for position in (0..200).map(|_| placement(&mut random)) {
+        let expected = bitboards.prove(&position, false, &narrow).unwrap().verdict;
+        assert_eq!(lists.prove(&position, false, &wide).unwrap().verdict, expected, "{position}");
+    }
+}
+
+#[test]
+fn bridge_agrees_with_its_tables() {
+    for (name, cards, suits) in
+        [("bridge:9", 9, 1), ("bridge:6+misere", 6, 1), ("bridge:5:3", 5, 3), ("bridge:4:2+misere", 4, 2)]
+    {
+        agrees(name, 20, |random| deal(cards, suits, random));
+    }
+}
+
+#[test]
+fn the_guides_that_need_no_thought_agree() {
+    let (pawns, job) = (Pawns::<u64>::new(4, 3).unwrap(), job(2));
+    let entries = [Entry::new(pawns.clone()), Entry::new(pawns.clone()).proved_by(AlphaBeta(ByKey)), pawns.entry()];
+    let prove = |entry: Entry<_>| entry.erase().book(Vec::new())?.searcher(None, &job)?.prove("b1b2", true, &job);
+    let [by_text, by_key, by_regions] = entries.map(|entry| results(&prove(entry).unwrap()));
+    assert_eq!((&by_text, &by_key), (&by_regions, &by_regions));
+}
+
+/// A counter that goes round a ring for ever.
+#[derive(Clone)]
+struct Ring;
+
+impl Game for Ring {
+    type Position = u8;
+    type Move = ();
+
+    fn start(&self) -> Option<u8> {
+        Some(0)
+    }
+
+    fn end(&self, _: &u8) -> Option<Value> {
+        None
+    }
+
+    fn moves(&self, _: &u8, mut each: impl FnMut(())) {
+        each(());
+    }
+
+    fn play(&self, at: &u8, (): ()) -> Step<u8> {
+        Step::turn((at + 1) % 3)
+    }
+}
+
+impl Notation for Ring {
+    fn name(&self) -> String {
+        "ring".into()
+    }
+
+    fn read_set_up<'a>(&self, _: &'a str) -> foregone_engine::Result<Option<(u8, &'a str)>> {
+        Ok(None)
+    }
+
+    fn show(&self, at: &u8) -> String {
+        at.to_string()
+    }
+
+    fn show_move(&self, _: &u8, (): ()) -> String {
+        "on".into()
+    }
+
+    fn mover(&self, _: &u8) -> &'static str {
+        "anyone"
+    }
+}
+
+#[test]
+fn a_game_with_cycles_is_refused() {
+    let job = job(2);
+    let answer =
+        Entry::new(Ring).erase().book(Vec::new()).unwrap().searcher(None, &job).unwrap().prove("", false, &job);
+    assert!(matches!(answer, Err(Error::Refused(cause)) if cause.contains("cycles")));
+}
+
+#[test]
+fn the_smallest_table_changes_no_answer() {
+    let hex = Hex::<1>::new(3, 4, true).unwrap();
+    let [roomy, cramped] = [1 << 24, 0].map(|bytes| {
+        let proofs = AlphaBeta(ByText).open(&hex, bytes, 1);
+        let steps =
+            hex.legal_moves(&hex.start().unwrap()).into_iter().map(|mv| hex.play(&hex.start().unwrap(), mv).next);
+        (proofs.values(&steps.collect::<Vec<_>>(), &Controls::default()).unwrap(), proofs.work().expanded)
+    });
+    assert!(roomy.0 == cramped.0 && roomy.1 < cramped.1);
+}
+
+#[test]
+fn too_little_memory_is_an_error() {
+    let book = Catalog::standard().open("hex:7").unwrap().book(Vec::new()).unwrap();
+    assert!(matches!(book.searcher(None, &job(1).with_memory(1 << 20)), Err(Error::Exhausted(_))));
+}
+
+/// A change in these numbers is a change in the search, and belongs in review.
+#[test]
+fn one_thread_does_the_same_work_every_time() {
+    let job = job(1);
+    let work =
+        |(name, position)| searcher(name, None, &job).prove(position, false, &job).unwrap().work.unwrap().expanded;
+    assert_eq!([("pawns:12", ""), ("pawns:4x5", ""), ("bridge:6:3", "KJ9.Q8.A AQT.KJ.K w")].map(work), [0, 0, 0]);
+}
+
+#[test]
+fn tables_are_read_at_the_root_and_at_the_leaves() {
+    let (scratch, job) = (tempfile::tempdir().unwrap(), job(1));
+    let folder = Folder::new(scratch.path());
+    for (table, from, name, inside, outside) in [
+        ("bridge:3:3", None, "bridge:6:3", "KJ.K. AQ.A. w", "KJ9.Q8.A AQT.KJ.K w"),
+        ("bridge:4", None, "bridge:7", "EWEW w", "EWWEEWEWWEWEEW w"),
+        ("hex:5", Some("a1 c3"), "hex:5", "a1 c3 b2", "a1"),
+    ] {
+        solve(table, from, &folder);
+        let mut helped = folder.book(&Catalog::standard().open(name).unwrap()).unwrap().searcher(None, &job).unwrap();
+        assert_eq!(helped.prove(inside, false, &job).unwrap().basis, Basis::Table);
+        let (with, without) = (
+            helped.prove(outside, true, &job).unwrap(),
+            searcher(name, None, &job).prove(outside, true, &job).unwrap(),
+        );
+        assert_eq!(results(&with), results(&without));
+        assert!(with.work.unwrap().table_hits > 0 && with.work.unwrap().expanded < without.work.unwrap().expanded);
+    }
+}
+
+/// Proves a position, and then asks again once the job has been told to stop.
+fn stop_after(name: &str, position: &str, folder: &Folder) {
+    let job = job(1);
+    let mut searcher = searcher(name, Some(folder), &job);
+    searcher.prove(position, false, &job).unwrap();
+    job.watch().stop(Interruption::TimeLimit);
+    let answer = searcher.prove(position, false, &job).unwrap();
+    assert_eq!((answer.verdict.outcome, answer.stopped), (Outcome::Unknown, Some(Interruption::TimeLimit)));
+}
+
+fn files(folder: &Path) -> Vec<std::path::PathBuf> {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+#[test]
+fn a_stopped_search_resumes_and_then_leaves_nothing_behind() {
+    for (name, position) in [("hex:6", "a1"), ("hex:9x8", "d5 a1 c7 a2 f3 a3"), ("pawns:12", "start")] {
+        let (scratch, job) = (tempfile::tempdir().unwrap(), job(1));
+        let folder = Folder::new(scratch.path());
+        let fresh = searcher(name, None, &job).prove(position, false, &job).unwrap();
+        stop_after(name, position, &folder);
+        let resumed = searcher(name, Some(&folder), &job).prove(position, false, &job).unwrap();
+        assert_eq!(resumed.verdict, fresh.verdict);
+        assert!(resumed.work.unwrap().expanded * 2 < fresh.work.unwrap().expanded, "{name}");
+        assert!(job.watch().take_notes()[0].contains("resuming") && files(scratch.path()).is_empty());
+    }
+}
+
+#[test]
+fn a_damaged_checkpoint_is_never_used() {
+    let (scratch, job) = (tempfile::tempdir().unwrap(), job(1));
+    let folder = Folder::new(scratch.path());
+    let fresh = searcher("hex:6", None, &job).prove("a1", false, &job).unwrap();
+    stop_after("hex:6", "a1", &folder);
+    let path = files(&files(scratch.path())[0]).remove(0);
+    let whole = fs::read(&path).unwrap();
+    for place in [0, 40, whole.len() / 8, whole.len() / 2, whole.len() - 1] {
+        let mut bytes = whole.clone();
+        bytes[place] ^= 1;
+        fs::write(&path, bytes).unwrap();
+        let again = searcher("hex:6", Some(&folder), &job).prove("a1", false, &job).unwrap();
+        assert_eq!((again.verdict, again.work), (fresh.verdict, fresh.work));
+        assert!(job.watch().take_notes()[0].contains("damaged"));
+    }
+}
+
+#[test]
+fn saving_all_the_time_changes_no_answer() {
+    let (scratch, job) = (tempfile::tempdir().unwrap(), job(2).with_checkpoints_every(Duration::ZERO));
+    let answer = searcher("hex:6", Some(&Folder::new(scratch.path())), &job).prove("", true, &job).unwrap();
+    assert_eq!(answer.winning_moves().count(), 24);
+    assert!(files(scratch.path()).is_empty());
+}
+
+#[test]
+fn a_search_that_is_stopped_again_and_again_still_ends() {
+    let (pawns, calls) = (Pawns::<u64>::new(4, 4).unwrap(), Mutex::new(0));
+    let stop = || {
+        *calls.lock().unwrap() += 1;
+        *calls.lock().unwrap() % 3 == 0
+    };
+    let (start, mut controls) = (pawns.start().unwrap(), Controls::default());
+    let expected = AlphaBeta(ByKey).open(&pawns, 1 << 22, 1).prove(&start, &controls).unwrap().unwrap();
+    controls.stop = &stop;
+    let proofs = AlphaBeta(ByKey).open(&pawns, 1 << 22, 1);
+    let found = (0..1000).find_map(|_| proofs.prove(&start, &controls).unwrap());
+    assert!(found.is_some_and(|found| found.0 == expected.0) && *calls.lock().unwrap() > 3);
+}
