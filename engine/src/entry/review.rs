@@ -50,9 +50,8 @@ impl Searcher {
     /// Judges a game's moves from the last to the first, or until the job is told to stop. A move that the game's own
     /// rules lack, such as a swap, is passed over.
     pub fn review(&mut self, record: &Record, job: &Job) -> Result<Review> {
-        let (end, plies) = (self.prove(record.position(None)?, false, job)?, record.turns().len());
-        let mut review =
-            Review { game: end.game, plies, reviewed_from: plies + 1, mistakes: Vec::new(), stopped: None };
+        let (game, plies) = (self.name(), record.turns().len());
+        let mut review = Review { game, plies, reviewed_from: plies + 1, mistakes: Vec::new(), stopped: None };
         for (before, turn) in record.turns().iter().enumerate().rev() {
             match self.judge(before + 1, turn, job) {
                 Ok(mistake) => review.mistakes.extend(mistake),

@@ -21,6 +21,7 @@ use crate::{
 
 /// With less than this for its table, a search would forget faster than it learns.
 const LEAST_BYTES: u64 = 1 << 20;
+const LONGEST_GRACE: Duration = Duration::from_secs(3600);
 const PROGRESS_MILLISECONDS: u64 = 200;
 
 /// Proves the positions of one game. Whatever one question proves serves the next.
@@ -35,8 +36,9 @@ const PROGRESS_MILLISECONDS: u64 = 200;
 pub struct Searcher(Box<dyn Erased>);
 
 trait Erased: Send {
+    fn name(&self) -> String;
     fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer>;
-    fn choose(&mut self, position: &str, job: &Job) -> Result<Option<String>>;
+    fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<String>>;
 }
 
 impl Searcher {
@@ -51,6 +53,10 @@ impl Searcher {
         Ok(Searcher(Box::new(Typed { oracle, proofs, journal, saved, saving, saved_work, damage_noted })))
     }
 
+    pub(super) fn name(&self) -> String {
+        self.0.name()
+    }
+
     /// The result of a position and a best move, or every move's result. If the job is told to stop first, what is
     /// not yet proved is [unknown](crate::Outcome::Unknown), and [`Answer::stopped`] says why.
     pub fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer> {
@@ -58,9 +64,9 @@ impl Searcher {
     }
 
     /// The move to play: the quickest win known, or any best move, or a likely one if the job is told to stop before
-    /// there is a proof. `None`: the game is over.
-    pub fn choose(&mut self, position: &str, job: &Job) -> Result<Option<String>> {
-        self.0.choose(position, job)
+    /// there is a proof. Choosing may take `grace` after that. `None`: the game is over.
+    pub fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<String>> {
+        self.0.choose(position, grace, job)
     }
 }
 
@@ -183,6 +189,10 @@ impl<G: Notation> Found<G> {
 }
 
 impl<G: Notation> Erased for Typed<G> {
+    fn name(&self) -> String {
+        self.oracle.game.name()
+    }
+
     fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer> {
         let oracle = Arc::clone(&self.oracle);
         let (game, before) = (&oracle.game, self.proofs.work());
@@ -216,7 +226,7 @@ impl<G: Notation> Erased for Typed<G> {
         })
     }
 
-    fn choose(&mut self, position: &str, job: &Job) -> Result<Option<String>> {
+    fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<String>> {
         let game = self.oracle.game.clone();
         let at = game.read(position)?;
         let Some(&any) = game.legal_moves(&at).first() else { return Ok(None) };
@@ -226,6 +236,7 @@ impl<G: Notation> Erased for Typed<G> {
             Some(best) => Some((self.oracle.value(&at)?, game.read_move(&at, &best.name)?)),
             None => self.search(&at, &[], job)?.best,
         };
-        Ok(Some(game.show_move(&at, self.proofs.advise(&at, proved).unwrap_or(any))))
+        let deadline = Instant::now() + grace.min(LONGEST_GRACE);
+        Ok(Some(game.show_move(&at, self.proofs.advise(&at, proved, deadline).unwrap_or(any))))
     }
 }

@@ -37,7 +37,8 @@ impl<'a> Solver<'a> {
 
     /// The move to play, found in about this time at most. `None`: the game is over.
     pub fn choose(&mut self, sheet: &Sheet, time: Duration) -> Result<Option<String>> {
-        self.within(sheet, Some(time - ADVICE.min(time / 2)), Searcher::choose)
+        let kept = ADVICE.min(time / 2);
+        self.within(sheet, Some(time - kept), |searcher, position, job| searcher.choose(position, kept / 2, job))
     }
 
     fn within<T>(

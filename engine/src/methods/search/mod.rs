@@ -10,7 +10,10 @@ mod provable;
 mod table;
 mod worker;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    time::Instant,
+};
 
 pub use alpha_beta::{AlphaBeta, MAX_PLIES};
 pub use guide::{Bounds, ByKey, ByText, Guide};
@@ -36,8 +39,8 @@ pub trait Proofs<G: Game>: Send + Sync {
         positions.iter().map(|at| Ok(self.prove(at, controls)?.map(|(value, _)| value))).collect()
     }
 
-    /// The move to play in a game, given what is proved of the position. It takes about a second at most.
-    fn advise(&self, _at: &G::Position, proved: Option<(Value, G::Move)>) -> Option<G::Move> {
+    /// The move to play in a game, given what is proved of the position. It should come by the deadline.
+    fn advise(&self, _at: &G::Position, proved: Option<(Value, G::Move)>, _deadline: Instant) -> Option<G::Move> {
         proved.map(|(_, best)| best)
     }
 

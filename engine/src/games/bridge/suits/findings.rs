@@ -112,16 +112,31 @@ pub fn findings(job: &Job) -> Result<Vec<Finding>> {
         format!("Yes, from {least} cards a hand: in three suits, {} of up to that size.", share(&small))
     });
     let question = "Can the lead be an advantage when both hands have the same length in each suit?";
-    let first = finding("suits-smallest-lead-advantage", question, smallest, &three, &small, usize::MAX);
+    let first = finding("suits_smallest_advantage", question, smallest, &three, &small, usize::MAX);
 
     let uneven: Vec<_> = in_three.iter().filter(|shape| shape.lengths == [3, 2, 1]).collect();
     let question = "How often is it one with three, two and one cards in the suits?";
     let answer = format!("In {}.", share(&uneven));
-    let second = finding("suits-3-2-1-lead-advantage", question, answer, &three, &uneven, usize::MAX);
+    let second = finding("suits_three_two_one", question, answer, &three, &uneven, usize::MAX);
 
     let all: Vec<_> = in_two.iter().collect();
     let verdict = if count(&all).0 == 0 { "No" } else { "Yes" };
     let answer = format!("{verdict}: {} of up to {TWO_SUITS} cards a hand.", share(&all));
     let question = "Do two suits of equal lengths allow it?";
-    Ok(vec![first, second, finding("two-suits-lead-advantage", question, answer, &two, &all, 12)])
+    Ok(vec![first, second, finding("two_suits_advantage", question, answer, &two, &all, 12)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_known_deals_are_found() {
+        let game = Suits::new(6, 3, false).unwrap();
+        let shapes = shapes(&game, &Job::new(Some(2)).unwrap()).unwrap();
+        let first = shapes.iter().find(|shape| !shape.advantages.is_empty()).unwrap();
+        assert!(first.advantages.iter().any(|at| game.show(at) == "KJ.K.A AQ.A.K w"));
+        let uneven = shapes.iter().find(|shape| shape.lengths == [3, 2, 1]).unwrap();
+        assert_eq!((uneven.advantages.len(), uneven.deals), (12, 240));
+    }
 }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A key takes this many times as long to sweep as one of Pawns, which the sweep's plans go by.
-const SLOWNESS: f64 = 10.0;
+const SLOWNESS: f64 = 30.0;
 
 pub struct Tables;
 

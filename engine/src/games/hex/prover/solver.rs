@@ -1,5 +1,7 @@
 //! Answers for positions as the game holds them: neither filled in nor turned.
 
+use std::time::Instant;
+
 use super::{Bitboard, Board, Cell, Colour, Position, advice::good_move, haste::quickest_win, node::Nodes};
 use crate::{
     games::hex::rules::{self, Hex},
@@ -51,7 +53,7 @@ impl<const W: usize> Solver<W> {
         // Filling in survives any move, so the node's winning move wins here. A win that names none needs none: the
         // mover would win even by passing.
         let best = proved.best.map(|cell| if is_turned { nodes.board.cells as Cell - 1 - cell } else { cell });
-        Some((proved.wins, best.or_else(|| good_move(&nodes.board, at))?))
+        Some((proved.wins, best.or_else(|| good_move(&nodes.board, at, None))?))
     }
 
     /// Runs `search` under the game's controls.
@@ -84,10 +86,15 @@ impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
         Ok(results.into_iter().map(|proved| Some(value(proved?.wins))).collect())
     }
 
-    fn advise(&self, at: &rules::Position<V>, proved: Option<(Value, rules::Cell)>) -> Option<rules::Cell> {
+    fn advise(
+        &self,
+        at: &rules::Position<V>,
+        proved: Option<(Value, rules::Cell)>,
+        deadline: Instant,
+    ) -> Option<rules::Cell> {
         let (board, at) = (&self.0.game().board, Position::of(at));
         let winning = proved.filter(|(value, _)| value.margin > 0).map(|(_, best)| best.0);
-        quickest_win(board, &at).or(winning).or_else(|| good_move(board, &at)).map(rules::Cell)
+        quickest_win(board, &at).or(winning).or_else(|| good_move(board, &at, Some(deadline))).map(rules::Cell)
     }
 
     fn work(&self) -> Work {
