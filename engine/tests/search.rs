@@ -191,7 +191,10 @@ fn one_thread_does_the_same_work_every_time() {
     let job = job(1);
     let work =
         |(name, position)| searcher(name, None, &job).prove(position, false, &job).unwrap().work.unwrap().expanded;
-    assert_eq!([("pawns:12", ""), ("pawns:4x5", ""), ("bridge:6:3", "KJ9.Q8.A AQT.KJ.K w")].map(work), [0, 0, 0]);
+    assert_eq!(
+        [("pawns:12", ""), ("pawns:4x5", ""), ("bridge:6:3", "KJ9.Q8.A AQT.KJ.K w")].map(work),
+        [445, 2152, 163]
+    );
 }
 
 #[test]
@@ -201,7 +204,7 @@ fn tables_are_read_at_the_root_and_at_the_leaves() {
     for (table, from, name, inside, outside) in [
         ("bridge:3:3", None, "bridge:6:3", "KJ.K. AQ.A. w", "KJ9.Q8.A AQT.KJ.K w"),
         ("bridge:4", None, "bridge:7", "EWEW w", "EWWEEWEWWEWEEW w"),
-        ("hex:5", Some("a1 c3"), "hex:5", "a1 c3 b2", "a1"),
+        ("hex:5", Some("c3"), "hex:5", "c3 b2", "start"),
     ] {
         solve(table, from, &folder);
         let mut helped = folder.book(&Catalog::standard().open(name).unwrap()).unwrap().searcher(None, &job).unwrap();

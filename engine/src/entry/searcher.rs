@@ -201,7 +201,6 @@ impl<G: Notation> Erased for Typed<G> {
             return Ok(answer);
         }
         let verdict = |value: Option<Value>| value.map_or(Verdict::UNKNOWN, |it| game.verdict(&at, it.keeping(false)));
-        let named = |mv, worth| MoveAnswer { name: game.show_move(&at, mv), verdict: verdict(worth) };
         let (legal, mut value, mut moves, mut stopped) = (game.legal_moves(&at), game.end(&at), Vec::new(), None);
         if value.is_none() {
             let found = self.search(&at, if all_moves { &legal } else { &[] }, job)?;
@@ -209,13 +208,16 @@ impl<G: Notation> Erased for Typed<G> {
                 stopped = Some(why);
             }
             value = found.best.map(|(value, _)| value);
-            let best = found.best.map(|(value, mv)| named(mv, Some(value)));
-            moves = legal.iter().zip(found.worths).map(|(&mv, worth)| named(mv, worth)).collect();
-            match best.as_ref().and_then(|best| moves.iter_mut().find(|mv| mv.name == best.name)) {
-                Some(listed) => listed.verdict = verdict(value),
-                None => moves.extend(best),
+            let mut ranked: Vec<_> = legal.iter().map(|&mv| game.show_move(&at, mv)).zip(found.worths).collect();
+            if let Some(best) = found.best.map(|(_, mv)| game.show_move(&at, mv)) {
+                match ranked.iter_mut().find(|(name, _)| *name == best) {
+                    Some((_, worth)) => *worth = value,
+                    None => ranked.push((best, value)),
+                }
             }
-            moves.sort_by_key(|mv| Reverse(mv.verdict));
+            // A higher score is not always a better one, so the order is that of the values.
+            ranked.sort_by_key(|(_, worth)| Reverse(worth.map(|worth| worth.margin)));
+            moves = ranked.into_iter().map(|(name, worth)| MoveAnswer { name, verdict: verdict(worth) }).collect();
         }
         Ok(Answer {
             moves_complete: moves.len() == legal.len() && stopped.is_none(),
