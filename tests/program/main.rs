@@ -4,3 +4,4 @@ mod answers;
 mod commands;
 mod common;
 mod long_jobs;
+mod proving;

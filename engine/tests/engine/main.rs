@@ -1,6 +1,7 @@
 //! The engine's tests, through its public API. They are one program, because each would compile the solvers again.
 
 mod agreement;
+mod bridge_suits;
 mod common;
 mod cycles;
 mod damage;
@@ -9,3 +10,5 @@ mod formats;
 mod jobs;
 mod known;
 mod notation;
+mod search;
+mod sgf;

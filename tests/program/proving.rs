@@ -1,31 +1,14 @@
 //! `prove`, `review` and `htp`, as their users run them.
 
-use std::{fs, path::Path};
-
-use assert_cmd::Command;
 use serde_json::{Value, json};
 
-struct Run {
-    code: i32,
-    out: String,
-    err: String,
-}
+use crate::common::{Run, Sandbox, data};
 
 /// Runs the program with no tables, in a folder that holds `file` as `game.sgf`.
 fn run(arguments: &str, input: &str, file: &[u8]) -> Run {
-    let scratch = tempfile::tempdir().unwrap();
-    fs::write(scratch.path().join("game.sgf"), file).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_foregone"));
-    command.current_dir(scratch.path()).env("FOREGONE_DIR", "tables").args(arguments.split(' '));
-    let output = command.write_stdin(input).output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Run { code: output.status.code().unwrap(), out, err }
-}
-
-impl Run {
-    fn objects(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-    }
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path().join("game.sgf"), file).unwrap();
+    sandbox.feed(arguments, input.as_bytes())
 }
 
 /// The replies to a script of protocol commands.
@@ -40,11 +23,9 @@ const GAME: &[u8] = b"(;GM[11]SZ[3]PB[J\xf6rg];B[a1];W[c3];B[b2];W[b3];B[a3];W[b
 #[test]
 fn outside_answers_are_reproduced() {
     for (file, game) in [("bridge_suits.tsv", "bridge:10:3"), ("hex_search.tsv", "hex:7x7")] {
-        let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("data").join(file)).unwrap();
-        let cases: Vec<Vec<_>> = text.lines().map(|line| line.split('\t').collect()).collect();
-        let cases: Vec<_> = cases.into_iter().filter(|case| case[0] == game).collect();
+        let cases: Vec<_> = data(file).into_iter().filter(|case| case[0] == game).collect();
         let input: String = cases.iter().map(|case| format!("{}\n", case[1])).collect();
-        let answers = run(&format!("prove {game} - --json"), &input, b"").objects();
+        let answers = run(&format!("prove {game} - --json"), &input, b"").lines();
         assert!(answers.len() == cases.len() && cases.len() >= 30);
         for (case, answer) in cases.iter().zip(answers) {
             let score = case[3].parse::<i32>().ok();
@@ -56,7 +37,7 @@ fn outside_answers_are_reproduced() {
 #[test]
 fn a_batch_answers_in_order_past_a_bad_line() {
     let run = run("prove hex - --json", "\u{feff}.../.../... b\r\n\r\nb2\r\nB./.. W\r\n", b"");
-    let [first, bad, last] = &run.objects()[..] else { panic!("{}", run.out) };
+    let [first, bad, last] = &run.lines()[..] else { panic!("{}", run.out) };
     assert_eq!((&first["basis"], &first["moves_complete"]), (&json!("search"), &json!(false)));
     assert_eq!((&bad["input_line"], run.code), (&json!(3), 2));
     assert_eq!((&last["game"], &last["outcome"]), (&json!("hex:2x2"), &json!("win")));
@@ -65,7 +46,7 @@ fn a_batch_answers_in_order_past_a_bad_line() {
 #[test]
 fn the_time_limit_gives_unknown_and_exit_5() {
     let run = run("prove hex:11 --time-limit 100ms --json", "", b"");
-    assert_eq!((run.code, &run.objects()[0]["outcome"]), (5, &json!("unknown")));
+    assert_eq!((run.code, &run.lines()[0]["outcome"]), (5, &json!("unknown")));
     assert!(run.err.contains("the same command resumes"));
 }
 
@@ -73,7 +54,7 @@ fn the_time_limit_gives_unknown_and_exit_5() {
 fn a_saved_game_is_read_at_any_ply() {
     for command in ["prove", "lookup"] {
         let position = |options: &str, file| {
-            run(&format!("{command} hex:3 --json --file game.sgf{options}"), "", file).objects()[0]["position"].clone()
+            run(&format!("{command} hex:3 --json --file game.sgf{options}"), "", file).lines()[0]["position"].clone()
         };
         assert_eq!(position("", GAME), "bw./bb./bww w");
         assert_eq!(position(" --ply 1", GAME), "b../.../... w");
@@ -98,15 +79,14 @@ fn bad_input_names_the_file_and_the_place() {
         ("prove hex --file none.sgf", b"", 2, "cannot read none.sgf"),
         ("prove hex:3 - --ply 1", b"", 2, "for one position"),
     ] {
-        let run = run(arguments, "", file);
-        assert!(run.code == code && run.err.contains(message), "{arguments}: {} {}", run.code, run.err);
+        run(arguments, "", file).exits(code, message);
     }
 }
 
 /// On 3x3, a1 loses, and b2 is White's only answer to it.
 #[test]
 fn a_review_names_the_moves_that_threw_away_a_win() {
-    let review = run("review game.sgf --json", "", GAME).objects().remove(0);
+    let review = run("review game.sgf --json", "", GAME).lines().remove(0);
     let mistakes = review["mistakes"].as_array().unwrap();
     assert_eq!(
         mistakes.iter().map(|it| json!([it["ply"], it["move"]])).collect::<Value>(),
@@ -116,7 +96,7 @@ fn a_review_names_the_moves_that_threw_away_a_win() {
     let typed = run("review game.sgf --game hex:3", "", b"a1 c3").out;
     assert!(typed.contains("2. white c3 turned a win into a loss; b2 would have kept it"), "{typed}");
     let stopped = run("review game.sgf --json --time-limit 100ms", "", b"(;SZ[13];B[a1];W[m13])");
-    assert_eq!((stopped.code, &stopped.objects()[0]["reviewed_from"]), (5, &json!(3)));
+    assert_eq!((stopped.code, &stopped.lines()[0]["reviewed_from"]), (5, &json!(3)));
 }
 
 #[test]
