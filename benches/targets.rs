@@ -155,13 +155,13 @@ fn main() {
     if let Some(folder) = yardsticks.filter(|_| "yardsticks".contains(&only)) {
         bench.yardsticks(&folder.canonicalize().unwrap());
     }
-    let parts: [(&str, fn(&Bench)); 5] = [
-        ("threads", |bench| bench.threads()),
-        ("sweep", |bench| bench.sweep()),
-        ("lookups", |bench| bench.lookups()),
-        ("checkpoints", |bench| bench.checkpoints()),
-        ("ranks", |bench| bench.ranks()),
+    let parts: [(&str, &dyn Fn()); 5] = [
+        ("threads", &|| bench.threads()),
+        ("sweep", &|| bench.sweep()),
+        ("lookups", &|| bench.lookups()),
+        ("checkpoints", &|| bench.checkpoints()),
+        ("ranks", &|| bench.ranks()),
     ];
     let wanted = |name: &str| name.contains(&only) && (name != "ranks" || cfg!(feature = "mpi"));
-    parts.into_iter().filter(|(name, _)| wanted(name)).for_each(|(_, part)| part(&bench));
+    parts.into_iter().filter(|(name, _)| wanted(name)).for_each(|(_, part)| part());
 }

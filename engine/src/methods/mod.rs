@@ -115,7 +115,7 @@ pub trait Listing<G: Game>: Sync {
 pub struct Census {
     /// Which positions are counted, in words.
     pub population: String,
-    /// The whole population, best result first.
+    /// The whole population: wins first, and then by falling score.
     pub counts: Vec<Count>,
     /// The part of the population in which the game is over, where the table knows it.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -7,7 +7,8 @@ use super::{Error, Game, Outcome, Result, Value, text};
 /// The longest text that is read as one position, moves included.
 pub const MAX_POSITION_BYTES: usize = 1 << 20;
 
-/// A value in the terms of its game. Better results compare greater.
+/// A value in the terms of its game. They are ordered by outcome, then score, then distance, for listing;
+/// to choose a move, compare [`Value`]s, since a misère player wants a low score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {

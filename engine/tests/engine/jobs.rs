@@ -150,10 +150,13 @@ fn a_damaged_checkpoint_is_passed_over() {
     }
 }
 
+/// What one rank has sent, by the rank that it is for.
+type Outbox = Mutex<Vec<Vec<u8>>>;
+
 /// Ranks that are threads of this process.
 struct Rank {
     rank: usize,
-    post: Arc<(Barrier, Vec<Mutex<Vec<Vec<u8>>>>)>,
+    post: Arc<(Barrier, Vec<Outbox>)>,
 }
 
 impl Peers for Rank {

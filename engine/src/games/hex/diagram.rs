@@ -166,7 +166,7 @@ impl<const W: usize> Solver<Hex<W>> for Diagram {
     fn plan(&self, hex: &Hex<W>, label: &Label, job: &Job) -> Result<Plan> {
         let region = Region::new(hex, label)?.within_limit()?;
         let kept = region.kept_nodes();
-        let plan = diagram::placing::shape(&region).plan(3, kept, 1e-5 * kept, job);
+        let plan = diagram::placing::shape(&region).plan(3, kept, 1e-5 * kept * (kept / 3e6).powf(0.25).max(0.5), job);
         Ok(Plan { rough: label.from.is_some(), ..plan })
     }
 

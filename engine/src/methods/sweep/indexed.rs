@@ -124,7 +124,7 @@ impl<G: Notation + Indexed> Solver<G> for IndexedSweep {
 
     fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan> {
         let values = 1.0 + f64::from(u8::from(label.distance));
-        let costs = Costs { work_bytes: values, table_bytes: 0.05 * values * values, nanoseconds: 200.0 };
+        let costs = Costs { work_bytes: values, table_bytes: 0.05 * values * values, nanoseconds: 330.0 };
         Ok(costs.plan(size(&game.index(label.pieces)?) as f64, job))
     }
 
