@@ -130,7 +130,9 @@ def prove(automaton: Automaton) -> tuple[bool, str]:
         if automaton.scores[state] is None:
             return False, f"the start of {width} files is not covered"
     # Nothing is claimed of the words that go on from a state with no score and no way out.
-    dead = {state for state, row in enumerate(automaton.edges) if automaton.scores[state] is None and set(row) == {state}}
+    dead = {
+        state for state, row in enumerate(automaton.edges) if automaton.scores[state] is None and set(row) == {state}
+    }
     first = Record(automaton.start, (), automaton.start, frozenset(), False)
     queue: deque[tuple[Record, Word]] = deque([(first, ())])
     seen = {first}
