@@ -70,17 +70,12 @@ fn the_work_of_one_thread_is_pinned() {
     );
 }
 
-/// A finding's data. Every example of the report must be a position that its folder answers.
+/// A finding's data. Every example of the report must be a position that its game's table answers.
 fn findings(topic: &str) -> impl Fn(&str) -> Value {
     let (scratch, catalog) = (Scratch::new(), Catalog::standard());
     let findings = catalog.report(topic, &scratch.folder, &scratch.job).unwrap().findings;
     for example in findings.iter().map(|finding| finding.example.as_ref().unwrap()) {
-        scratch
-            .folder
-            .book(&crate::common::open(&example.game))
-            .unwrap()
-            .lookup(&example.position, Detail::Moves)
-            .unwrap();
+        scratch.book(&example.game, "").lookup(&example.position, Detail::Moves).unwrap();
     }
     move |id| findings.iter().find(|finding| finding.id == id).unwrap().data.clone()
 }
