@@ -74,7 +74,7 @@ fn the_work_of_one_thread_is_pinned() {
 fn findings(topic: &str) -> impl Fn(&str) -> Value {
     let (scratch, catalog) = (Scratch::new(), Catalog::standard());
     let findings = catalog.report(topic, &scratch.folder, &scratch.job).unwrap().findings;
-    for example in findings.iter().map(|finding| finding.example.as_ref().unwrap()) {
+    for example in findings.iter().filter_map(|finding| finding.example.as_ref()) {
         scratch.book(&example.game, "").lookup(&example.position, Detail::Moves).unwrap();
     }
     move |id| findings.iter().find(|finding| finding.id == id).unwrap().data.clone()
