@@ -1,56 +1,105 @@
-//! Draws pictures as an SVG file.
+//! Draws pictures as SVG, for a report's file and for the explorer's board.
 
 use std::fmt::Write;
 
-use foregone_engine::rules::{Picture, Shape};
+use foregone_engine::rules::{Form, Picture, Point, Shape};
 
 /// Pixels in a picture's unit.
 const SCALE: f32 = 44.0;
 /// The room around a picture, and above it for its caption, in units.
-const MARGIN: f32 = 0.6;
-const CAPTION: f32 = 0.7;
+const MARGIN: f32 = 0.3;
+const CAPTION: f32 = 0.8;
+/// About the width of a label's character, and the length of an arrow's head.
+const CHARACTER: f32 = 0.21;
+const HEAD: f32 = 0.2;
 
-/// Wins are darker than losses as well as another colour, and every shape has its label.
-const STYLE: &str = "text{font:14px sans-serif;text-anchor:middle;dominant-baseline:central;fill:#222}\
-.caption{text-anchor:start;font-weight:bold}polygon{stroke:#444;stroke-width:1}\
-.win polygon{fill:#1b6ca8}.win text{fill:#fff;font-weight:bold}.loss polygon{fill:#f4ede0}\
-.black polygon{fill:#111}.white polygon{fill:#fff}";
+const STYLE: &str = include_str!("web/picture.css");
 
+/// Text as it may stand in an element or an attribute. XML has no place for control characters.
 fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    let text: String = text.chars().filter(|&c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}')).collect();
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// The least and the greatest coordinate on this axis.
-fn extent(shapes: &[Shape], axis: usize) -> (f32, f32) {
-    let coordinates = shapes.iter().flat_map(|shape| &shape.outline).map(|point| point[axis]);
-    coordinates.fold((f32::MAX, f32::MIN), |(least, most), at| (least.min(at), most.max(at)))
+/// The least and the greatest corner of a box around some points.
+fn bounds(points: impl IntoIterator<Item = Point>) -> [Point; 2] {
+    points.into_iter().fold([[f32::MAX; 2], [f32::MIN; 2]], |[least, most], [x, y]| {
+        [[least[0].min(x), least[1].min(y)], [most[0].max(x), most[1].max(y)]]
+    })
+}
+
+fn around([x, y]: Point, right: f32, down: f32) -> [Point; 2] {
+    [[x - right, y - down], [x + right, y + down]]
+}
+
+/// A shape's centre, and a box around it and its label.
+fn extent(shape: &Shape) -> (Point, [Point; 2]) {
+    let [least, most] = match &shape.form {
+        Form::Polygon(corners) => bounds(corners.iter().copied()),
+        Form::Disc(centre, radius) => around(*centre, *radius, *radius),
+        Form::Line(from, to) | Form::Arrow(from, to) => bounds([*from, *to]),
+        Form::Text(centre) => around(*centre, 0.0, CHARACTER),
+        _ => [[0.0; 2]; 2],
+    };
+    let centre = [0, 1].map(|axis| (least[axis] + most[axis]) / 2.0);
+    let label = around(centre, shape.label.chars().count() as f32 * CHARACTER / 2.0, 0.0);
+    (centre, bounds([least, most].into_iter().chain(label)))
+}
+
+fn polygon(corners: &[Point]) -> String {
+    let points: Vec<_> = corners.iter().map(|[x, y]| format!("{x:.3},{y:.3}")).collect();
+    format!(r#"<polygon points="{}"/>"#, points.join(" "))
+}
+
+fn element(form: &Form) -> String {
+    match *form {
+        Form::Polygon(ref corners) => polygon(corners),
+        Form::Disc([x, y], radius) => format!(r#"<circle cx="{x:.3}" cy="{y:.3}" r="{radius:.3}"/>"#),
+        Form::Line([x1, y1], [x2, y2]) => format!(r#"<line x1="{x1:.3}" y1="{y1:.3}" x2="{x2:.3}" y2="{y2:.3}"/>"#),
+        Form::Arrow(tail, head @ [x, y]) => {
+            let angle = (tail[1] - y).atan2(tail[0] - x);
+            let barb = |turn: f32| [x + HEAD * (angle + turn).cos(), y + HEAD * (angle + turn).sin()];
+            element(&Form::Line(tail, head)) + &polygon(&[head, barb(0.35), barb(-0.35)])
+        }
+        _ => String::new(),
+    }
+}
+
+fn add_shape(shape: &Shape, body: &mut String) {
+    let (paint, ([x, y], _)) = (format!("{:?}", shape.paint).to_lowercase(), extent(shape));
+    let _ = write!(body, r#"<g class="{paint}""#);
+    if !shape.spot.is_empty() {
+        let (spot, holds) = (escaped(&shape.spot), escaped(&shape.holds));
+        let _ = write!(body, r#" data-spot="{spot}" data-holds="{holds}""#);
+    }
+    let _ = write!(body, ">{}", element(&shape.form));
+    if !shape.label.is_empty() {
+        let _ = write!(body, r#"<text x="{x:.3}" y="{y:.3}">{}</text>"#, escaped(&shape.label));
+    }
+    body.push_str("</g>\n");
 }
 
 /// The pictures one under another, each with its caption.
 pub fn render(pictures: &[&Picture]) -> String {
-    let (mut body, mut width, mut height) = (String::new(), 0f32, MARGIN);
+    let (mut body, mut width, mut height) = (String::new(), 0f32, 0f32);
     for picture in pictures.iter().filter(|picture| !picture.shapes.is_empty()) {
-        let ((left, right), (top, bottom)) = (extent(&picture.shapes, 0), extent(&picture.shapes, 1));
-        let place = |[x, y]: [f32; 2]| ((x - left + MARGIN) * SCALE, (y - top + height + CAPTION) * SCALE);
-        let (x, y) = (MARGIN * SCALE / 2.0, height * SCALE);
-        let _ = writeln!(body, r#"<text class="caption" x="{x:.1}" y="{y:.1}">{}</text>"#, escaped(&picture.caption));
-        for Shape { outline, class, label, .. } in &picture.shapes {
-            let points: Vec<_> =
-                outline.iter().map(|&point| place(point)).map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-            let (x, y) =
-                place([0, 1].map(|axis| outline.iter().map(|point| point[axis]).sum::<f32>() / outline.len() as f32));
-            let (points, label) = (points.join(" "), escaped(label));
-            let _ = writeln!(
-                body,
-                r#"<g class="{class}"><polygon points="{points}"/><text x="{x:.1}" y="{y:.1}">{label}</text></g>"#
-            );
+        let [[left, top], [right, bottom]] = bounds(picture.shapes.iter().flat_map(|shape| extent(shape).1));
+        if !picture.caption.is_empty() {
+            let (y, caption) = (height + CAPTION / 1.5, escaped(&picture.caption));
+            let _ = writeln!(body, r#"<text class="caption" x="{MARGIN}" y="{y:.3}">{caption}</text>"#);
+            width = width.max(2.0 * MARGIN + picture.caption.chars().count() as f32 * CHARACTER);
+            height += CAPTION;
         }
-        width = width.max(right - left + 2.0 * MARGIN).max(MARGIN + picture.caption.len() as f32 * 9.0 / SCALE);
-        height += bottom - top + CAPTION + 1.5 * MARGIN;
+        let _ = writeln!(body, r#"<g transform="translate({:.3} {:.3})">"#, MARGIN - left, height + MARGIN - top);
+        picture.shapes.iter().for_each(|shape| add_shape(shape, &mut body));
+        body.push_str("</g>\n");
+        width = width.max(right - left + 2.0 * MARGIN);
+        height += bottom - top + 2.0 * MARGIN;
     }
-    let (width, height) = ((width * SCALE).ceil(), (height * SCALE).ceil());
+    let [across, down] = [width, height].map(|length| (length * SCALE).ceil());
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n\
-         <style>{STYLE}</style>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}</svg>\n"
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"picture\" width=\"{across}\" height=\"{down}\" \
+         viewBox=\"0 0 {width:.3} {height:.3}\">\n<style>{STYLE}</style>\n\
+         <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}</svg>\n"
     )
 }

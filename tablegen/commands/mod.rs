@@ -1,6 +1,7 @@
 //! The commands, a file each. One returns its exit code, or an error that is yet to be printed.
 
 mod bench;
+mod draw;
 mod export;
 mod games;
 mod htp;
@@ -26,6 +27,7 @@ pub enum Command {
     Prove(prove::Prove),
     Review(review::Review),
     Htp(htp::Htp),
+    Draw(draw::Draw),
     Plan(plan::Plan),
     Stats(stats::Stats),
     Verify(verify::Verify),
@@ -48,6 +50,7 @@ impl Command {
             Command::Prove(command) => command.run(context),
             Command::Review(command) => command.run(context),
             Command::Htp(command) => command.run(context),
+            Command::Draw(command) => command.run(context),
             Command::Plan(command) => command.run(context),
             Command::Stats(command) => command.run(context),
             Command::Verify(command) => command.run(context),

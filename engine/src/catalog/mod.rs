@@ -7,6 +7,14 @@ use crate::{
     rules::{Error, Result, text},
 };
 
+/// A line for each folder of games.
+#[rustfmt::skip]
+const STANDARD: &[&[Family]] = &[
+    &[games::hex::FAMILY],
+    &[games::pawns::FAMILY],
+    &[games::bridge::FAMILY],
+];
+
 /// The most games that one range may stand for.
 pub const MAX_RANGE: usize = 10_000;
 
@@ -19,7 +27,7 @@ pub struct Catalog {
 impl Catalog {
     /// The games that come with Foregone.
     pub fn standard() -> Catalog {
-        Catalog::default().register(games::hex::FAMILY).register(games::pawns::FAMILY).register(games::bridge::FAMILY)
+        STANDARD.iter().copied().flatten().fold(Catalog::default(), |catalog, &family| catalog.register(family))
     }
 
     /// Adds a family, in place of any with the same name.

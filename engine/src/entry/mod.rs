@@ -10,6 +10,7 @@ mod oracle;
 mod report;
 mod review;
 mod searcher;
+mod view;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ pub use oracle::Oracle;
 pub use report::{Block, Example, Finding, Report};
 pub use review::{Mistake, Review};
 pub use searcher::Searcher;
+pub use view::View;
 
 use crate::{
     job::{Job, Plan, Task},
@@ -138,6 +140,9 @@ trait Erased: Send + Sync {
     fn has_start(&self) -> bool;
     fn record(&self, text: &str) -> Result<Record>;
     fn with_mover(&self, position: &str, name: &str) -> Result<String>;
+    fn view(&self, position: &str) -> Result<View>;
+    fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>>;
+    fn deal(&self, seed: u64) -> Option<String>;
     fn reads(&self, label: &Label) -> bool;
     fn splits(&self, label: &Label) -> bool;
     fn plan(&self, label: &Label, job: &Job) -> Result<Plan>;
@@ -194,6 +199,18 @@ impl<G: Notation> Erased for Entry<G> {
         Ok(self.game.show(&self.game.with_mover(&self.game.read(position)?, name)?))
     }
 
+    fn view(&self, position: &str) -> Result<View> {
+        View::new(&self.game, position)
+    }
+
+    fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>> {
+        Ok(self.game.edit(&self.game.read(position)?, spots)?.map(|edited| self.game.show(&edited)))
+    }
+
+    fn deal(&self, seed: u64) -> Option<String> {
+        self.game.deal(seed).map(|at| self.game.show(&at))
+    }
+
     fn reads(&self, label: &Label) -> bool {
         self.reader_of(label).is_some()
     }
@@ -242,6 +259,21 @@ impl AnyGame {
     /// A position as a set-up, with the player of this name to move.
     pub fn with_mover(&self, position: &str, name: &str) -> Result<String> {
         self.entry.with_mover(position, name)
+    }
+
+    /// A position's picture and its legal moves.
+    pub fn view(&self, position: &str) -> Result<View> {
+        self.entry.view(position)
+    }
+
+    /// The set-up that these clicks on a position's picture make in the editor. `None`: it takes another click.
+    pub fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>> {
+        self.entry.edit(position, spots)
+    }
+
+    /// A position to begin from, in a game with no start.
+    pub fn deal(&self, seed: u64) -> Option<String> {
+        self.entry.deal(seed)
     }
 
     /// The name of the next size down.

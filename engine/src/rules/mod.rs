@@ -11,6 +11,6 @@ mod value;
 pub use error::{Error, Interruption, Result};
 pub use game::{Game, Step};
 pub use notation::{MAX_POSITION_BYTES, Notation, Verdict};
-pub use picture::{Picture, Shape};
+pub use picture::{Form, Gesture, Paint, Picture, Point, Shape};
 pub use record::{MAX_RECORD_BYTES, Record, Turn};
 pub use value::{Outcome, Value};

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Error, Game, Outcome, Result, Value, text};
+use super::{Error, Game, Outcome, Picture, Result, Value, text};
 
 /// The longest text that is read as one position, moves included.
 pub const MAX_POSITION_BYTES: usize = 1 << 20;
@@ -97,6 +97,21 @@ pub trait Notation: Game {
     /// Draws a position for a terminal.
     fn draw(&self, at: &Self::Position) -> String {
         self.show(at)
+    }
+
+    /// Draws a position for a screen, with the clicks that make its moves. With no shapes, [`Notation::draw`] is shown.
+    fn picture(&self, _at: &Self::Position) -> Picture {
+        Picture::default()
+    }
+
+    /// The set-up that these clicks on the picture make in the editor. `None`: it takes another click.
+    fn edit(&self, _at: &Self::Position, _spots: &[&str]) -> Result<Option<Self::Position>> {
+        Err(Error::Input(format!("a set-up of {} can only be typed", self.name())))
+    }
+
+    /// Where to begin in a game with no start: a position from this seed, to play or to explore.
+    fn deal(&self, _seed: u64) -> Option<Self::Position> {
+        None
     }
 
     /// What `value` means at this position.

@@ -5,6 +5,7 @@ mod connection;
 mod diagram;
 mod index;
 mod notation;
+mod picture;
 mod prover;
 mod reader;
 mod report;

@@ -4,7 +4,7 @@ use super::{
     bitboard::Bitboard,
     rules::{BLACK, Cell, Hex, Position, WHITE},
 };
-use crate::rules::{Error, Notation, Result, text};
+use crate::rules::{Error, Notation, Picture, Result, text};
 
 pub(super) const SIDES: [&str; 2] = ["black", "white"];
 
@@ -28,6 +28,10 @@ pub(super) fn size_shown(position: &str) -> Option<(usize, usize)> {
 }
 
 impl<const W: usize> Hex<W> {
+    pub(super) fn cell_name(&self, cell: usize) -> String {
+        text::square(cell / self.columns(), cell % self.columns())
+    }
+
     /// The board in lines, each row further right than the last, with a character for each cell.
     pub(super) fn draw_with(&self, mark: impl Fn(usize) -> char) -> String {
         let letters: Vec<_> = (0..self.columns()).map(text::column).collect();
@@ -99,7 +103,7 @@ impl<const W: usize> Notation for Hex<W> {
     }
 
     fn show_move(&self, _: &Position<W>, Cell(cell): Cell) -> String {
-        text::square(usize::from(cell) / self.columns(), usize::from(cell) % self.columns())
+        self.cell_name(cell.into())
     }
 
     fn mover(&self, at: &Position<W>) -> &'static str {
@@ -112,6 +116,14 @@ impl<const W: usize> Notation for Hex<W> {
 
     fn draw(&self, at: &Position<W>) -> String {
         self.draw_with(|cell| at.mark(cell).to_ascii_uppercase())
+    }
+
+    fn picture(&self, at: &Position<W>) -> Picture {
+        self.board(at)
+    }
+
+    fn edit(&self, at: &Position<W>, spots: &[&str]) -> Result<Option<Position<W>>> {
+        self.edited(at, spots.first().copied().unwrap_or_default()).map(Some)
     }
 
     fn ply(&self, at: &Position<W>) -> Option<u32> {

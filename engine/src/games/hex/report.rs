@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::rules::{BLACK, Hex, WHITE};
+use super::rules::Hex;
 use crate::{
     entry::{Answer, Block, Detail, Example, Finding, Folder, Options, Report, Request},
     job::Job,
-    rules::{Error, Notation, Picture, Result, Shape, text},
+    rules::{Error, Notation, Paint, Picture, Result, Shape, text},
 };
 
 /// The largest side that is solved unasked, and with distances.
@@ -46,7 +46,7 @@ fn checked<'a>(boards: impl Iterator<Item = &'a Board>) -> String {
 
 /// The winning openings, in the order of their cells.
 fn winners((hex, start): &Board) -> Vec<String> {
-    let names = (0..hex.cells()).map(|cell| text::square(cell / hex.columns(), cell % hex.columns()));
+    let names = (0..hex.cells()).map(|cell| hex.cell_name(cell));
     names.filter(|name| start.winning_moves().any(|winner| winner == name)).collect()
 }
 
@@ -114,33 +114,15 @@ fn lengths(boards: &[Board]) -> Finding {
     }
 }
 
-/// A board of hexagons with their points up, and a bar along each edge in its owner's colour.
+/// The board, with its winning cells marked.
 fn map(hex: &Hex<1>, winners: &[String]) -> Picture {
-    let (rows, columns) = (hex.rows() as f32, hex.columns() as f32);
-    let place = |row: f32, column: f32| [column + row / 2.0, row * 0.75f32.sqrt()];
-    let bar = |side: usize, [top, bottom, left, right]: [f32; 4]| Shape {
-        outline: vec![place(top, left), place(top, right), place(bottom, right), place(bottom, left)],
-        class: ["black", "white"][side],
-        label: String::new(),
-    };
-    let mut shapes = vec![
-        bar(BLACK, [-0.85, 0.0, 0.0, columns - 0.5]),
-        bar(BLACK, [rows - 1.0, rows - 0.15, -0.5, columns - 1.0]),
-        bar(WHITE, [0.0, rows - 0.5, -0.85, 0.0]),
-        bar(WHITE, [-0.5, rows - 1.0, columns - 1.0, columns - 0.15]),
-    ];
-    let name = |cell: usize| text::square(cell / hex.columns(), cell % hex.columns());
+    let wins = |cell: usize| winners.contains(&hex.cell_name(cell));
+    let mut picture = hex.frame();
     for cell in 0..hex.cells() {
-        let [x, y] = place((cell / hex.columns()) as f32, (cell % hex.columns()) as f32);
-        let corner = |sixth: u8| (f32::from(sixth) * 60.0).to_radians().sin_cos();
-        let outline = (0..6).map(corner).map(|(sin, cos)| [x + sin / 3f32.sqrt(), y + cos / 3f32.sqrt()]).collect();
-        let wins = winners.contains(&name(cell));
-        shapes.push(Shape {
-            outline,
-            class: if wins { "win" } else { "loss" },
-            label: name(cell) + if wins { "*" } else { "" },
-        });
+        let (paint, mark) = if wins(cell) { (Paint::Win, "*") } else { (Paint::Loss, "") };
+        picture.add(Shape::hexagon(hex.centre(cell), 1.0, paint).labelled(hex.cell_name(cell) + mark));
     }
-    let text = hex.draw_with(|cell| if winners.contains(&name(cell)) { '*' } else { '.' });
-    Picture { caption: format!("{}: winning first moves (*)", hex.name()), text, shapes }
+    picture.text = hex.draw_with(|cell| if wins(cell) { '*' } else { '.' });
+    picture.caption = format!("{}: winning first moves (*)", hex.name());
+    picture
 }
