@@ -9,11 +9,16 @@ mod context;
 mod librarian;
 mod lines;
 mod monitor;
+mod opponent;
 mod output;
 mod published;
 mod question;
 mod ranks;
+mod remedy;
+mod server;
+mod sitting;
 mod svg;
+mod thinker;
 
 use std::process::ExitCode;
 

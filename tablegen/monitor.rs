@@ -50,7 +50,17 @@ struct Display {
 
 impl Monitor {
     pub fn start(watch: Arc<Watch>, deadline: Option<Instant>, quiet: bool) -> Monitor {
-        let (interrupted, terminated, display) = Default::default();
+        Monitor::start_with(watch, deadline, quiet, Arc::default())
+    }
+
+    /// The same, where setting `terminated` stops the job too.
+    pub fn start_with(
+        watch: Arc<Watch>,
+        deadline: Option<Instant>,
+        quiet: bool,
+        terminated: Arc<AtomicBool>,
+    ) -> Monitor {
+        let (interrupted, display) = Default::default();
         let shared = Arc::new(Shared { watch, deadline, quiet, interrupted, terminated, display });
         let (sender, receiver) = mpsc::channel();
         let ticker = Arc::clone(&shared);

@@ -79,8 +79,17 @@ fn add_shape(shape: &Shape, body: &mut String) {
     body.push_str("</g>\n");
 }
 
-/// The pictures one under another, each with its caption.
+/// A file with the pictures one under another, each with its caption.
 pub fn render(pictures: &[&Picture]) -> String {
+    document(pictures, &format!("<style>{STYLE}</style>\n"))
+}
+
+/// A picture for a page that has the style sheet already.
+pub fn unstyled(picture: &Picture) -> String {
+    document(&[picture], "")
+}
+
+fn document(pictures: &[&Picture], style: &str) -> String {
     let (mut body, mut width, mut height) = (String::new(), 0f32, 0f32);
     for picture in pictures.iter().filter(|picture| !picture.shapes.is_empty()) {
         let [[left, top], [right, bottom]] = bounds(picture.shapes.iter().flat_map(|shape| extent(shape).1));
@@ -99,7 +108,7 @@ pub fn render(pictures: &[&Picture]) -> String {
     let [across, down] = [width, height].map(|length| (length * SCALE).ceil());
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"picture\" width=\"{across}\" height=\"{down}\" \
-         viewBox=\"0 0 {width:.3} {height:.3}\">\n<style>{STYLE}</style>\n\
+         viewBox=\"0 0 {width:.3} {height:.3}\">\n{style}\
          <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}</svg>\n"
     )
 }

@@ -7,9 +7,11 @@ mod games;
 mod htp;
 mod lookup;
 mod plan;
+mod play;
 mod prove;
 mod report;
 mod review;
+mod serve;
 mod solve;
 mod stats;
 mod tables;
@@ -26,6 +28,8 @@ pub enum Command {
     Lookup(lookup::Lookup),
     Prove(prove::Prove),
     Review(review::Review),
+    Play(play::Play),
+    Serve(serve::Serve),
     Htp(htp::Htp),
     Draw(draw::Draw),
     Plan(plan::Plan),
@@ -49,6 +53,8 @@ impl Command {
             Command::Lookup(command) => command.run(context),
             Command::Prove(command) => command.run(context),
             Command::Review(command) => command.run(context),
+            Command::Play(command) => command.run(context),
+            Command::Serve(command) => command.run(context),
             Command::Htp(command) => command.run(context),
             Command::Draw(command) => command.run(context),
             Command::Plan(command) => command.run(context),

@@ -38,6 +38,12 @@ impl Catalog {
         self
     }
 
+    /// The same games, where no name may stand for a file.
+    #[must_use]
+    pub fn without_files(self) -> Catalog {
+        self
+    }
+
     /// The families, in the order of their registration.
     pub fn families(&self) -> &[Family] {
         &self.families

@@ -23,7 +23,7 @@ pub use oracle::Oracle;
 pub use report::{Block, Example, Finding, Report};
 pub use review::{Mistake, Review};
 pub use searcher::Searcher;
-pub use view::View;
+pub use view::{Played, View};
 
 use crate::{
     job::{Job, Plan, Task},
@@ -143,6 +143,7 @@ trait Erased: Send + Sync {
     fn view(&self, position: &str) -> Result<View>;
     fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>>;
     fn deal(&self, seed: u64) -> Option<String>;
+    fn play(&self, position: &str, name: &str) -> Result<Played>;
     fn reads(&self, label: &Label) -> bool;
     fn splits(&self, label: &Label) -> bool;
     fn plan(&self, label: &Label, job: &Job) -> Result<Plan>;
@@ -207,6 +208,10 @@ impl<G: Notation> Erased for Entry<G> {
         Ok(self.game.edit(&self.game.read(position)?, spots)?.map(|edited| self.game.show(&edited)))
     }
 
+    fn play(&self, position: &str, name: &str) -> Result<Played> {
+        Played::new(&self.game, position, name)
+    }
+
     fn deal(&self, seed: u64) -> Option<String> {
         self.game.deal(seed).map(|at| self.game.show(&at))
     }
@@ -269,6 +274,11 @@ impl AnyGame {
     /// The set-up that these clicks on a position's picture make in the editor. `None`: it takes another click.
     pub fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>> {
         self.entry.edit(position, spots)
+    }
+
+    /// Makes the move of this name in a position.
+    pub fn play(&self, position: &str, name: &str) -> Result<Played> {
+        self.entry.play(position, name)
     }
 
     /// A position to begin from, in a game with no start.

@@ -1,21 +1,15 @@
-//! The search behind the protocol. It lasts as long as the board's size does, and each command has its own time.
+//! The search behind the protocol. It lasts as long as the board's size does.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
-use foregone_engine::{Answer, Error, Job, Result, Searcher, games::hex::Sheet, rules::Notation};
+use foregone_engine::{Answer, Book, Error, Result, games::hex::Sheet, rules::Notation};
 
-use crate::{context::Context, monitor::Monitor};
-
-/// Of the time for a move, up to this much is kept back to choose one if there is no proof.
-const ADVICE: Duration = Duration::from_secs(1);
+use crate::{context::Context, thinker::Thinker};
 
 pub struct Solver<'a> {
     context: &'a Context,
-    /// The game's name, and its search.
-    current: Option<(String, Searcher)>,
+    /// The game's name, its tables and its search.
+    current: Option<(String, Arc<Book>, Thinker)>,
 }
 
 impl<'a> Solver<'a> {
@@ -30,32 +24,27 @@ impl<'a> Solver<'a> {
 
     /// The position's result. It is an error to run out of time.
     pub fn prove(&mut self, sheet: &Sheet, all_moves: bool) -> Result<Answer> {
-        let limit = self.context.shared.time_limit;
-        let answer = self.within(sheet, limit, |searcher, position, job| searcher.prove(position, all_moves, job))?;
+        let (limit, position) = (self.context.shared.time_limit, sheet.game().show(&sheet.position()));
+        let (_, book, thinker) = self.open(sheet)?;
+        let answer = thinker.within(book, limit, |searcher, job| searcher.prove(&position, all_moves, job))?;
         answer.stopped.map_or(Ok(answer), |why| Err(Error::Failed(format!("unknown: {why}"))))
     }
 
     /// The move to play, found in about this time at most. `None`: the game is over.
     pub fn choose(&mut self, sheet: &Sheet, time: Duration) -> Result<Option<String>> {
-        let kept = ADVICE.min(time / 2);
-        self.within(sheet, Some(time - kept), |searcher, position, job| searcher.choose(position, kept / 2, job))
+        let (_, book, thinker) = self.open(sheet)?;
+        Ok(thinker.choose(book, &sheet.game().show(&sheet.position()), time)?.1)
     }
 
-    fn within<T>(
-        &mut self,
-        sheet: &Sheet,
-        limit: Option<Duration>,
-        ask: impl FnOnce(&mut Searcher, &str, &Job) -> Result<T>,
-    ) -> Result<T> {
+    fn open(&mut self, sheet: &Sheet) -> Result<&mut (String, Arc<Book>, Thinker)> {
         let (context, name) = (self.context, sheet.game().name());
-        let job = context.job()?.clone().with_watch(Arc::default());
-        let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
-        let monitor = Monitor::start(Arc::clone(job.watch()), deadline, context.shared.quiet);
-        let searcher = match self.current.take().filter(|(current, _)| *current == name) {
-            Some((_, searcher)) => searcher,
-            None => context.folder.book(&context.catalog.open(&name)?)?.searcher(None, &job)?,
+        let current = match self.current.take().filter(|(current, ..)| *current == name) {
+            Some(current) => current,
+            None => {
+                let book = context.folder.book(&context.catalog.open(&name)?)?;
+                (name, book.into(), Thinker::new(context.job()?, context.shared.quiet))
+            }
         };
-        let (name, searcher) = self.current.insert((name, searcher));
-        monitor.watch(name, || ask(searcher, &sheet.game().show(&sheet.position()), &job))
+        Ok(self.current.insert(current))
     }
 }

@@ -6,6 +6,7 @@ mod edge;
 mod lead;
 mod misere;
 mod notation;
+mod picture;
 mod reader;
 mod report;
 mod rules;

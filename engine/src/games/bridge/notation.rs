@@ -1,9 +1,14 @@
 //! Bridge in text: `EWEW w`, `KJ AQ w` or `3,1 4,2 w`, and then the cards played.
 
-use super::rules::{Bridge, Card, EAST, MAX_CARDS, Naming, Position, WEST};
+use rand_chacha::ChaCha8Rng;
+
+use super::{
+    picture::{self, Pack},
+    rules::{Bridge, Card, EAST, MAX_CARDS, Naming, Position, WEST},
+};
 use crate::{
     games::subsets::members,
-    rules::{Error, Notation, Outcome, Result, Value, Verdict, text},
+    rules::{Error, Notation, Outcome, Paint, Picture, Result, Value, Verdict, text},
 };
 
 pub(super) const PLAYERS: [&str; 2] = ["west", "east"];
@@ -111,6 +116,25 @@ pub(super) fn dealt(hands: [u128; 2], naming: Naming, rest: &str) -> Result<(Pos
     Ok((Position::new(hands, leader, naming), rest))
 }
 
+impl Pack for Bridge {
+    fn most_cards(&self) -> usize {
+        self.cards
+    }
+
+    fn face(&self, at: &Position, card: Card) -> (String, Paint) {
+        (show_card(card, at.naming), Paint::Card)
+    }
+
+    /// A deal that fits in a real suit takes its highest cards.
+    fn dealt(&self, west: &[bool], _: &mut ChaCha8Rng) -> Position {
+        let hand = |owner: bool| west.iter().fold(0, |hand, &card| hand << 1 | u128::from(card == owner));
+        match FACES.len().checked_sub(west.len()) {
+            Some(unused) => Position::new([true, false].map(|owner| hand(owner) << (unused + 1)), WEST, Naming::Faces),
+            None => Position::new([true, false].map(hand), WEST, Naming::Owners),
+        }
+    }
+}
+
 impl Notation for Bridge {
     fn name(&self) -> String {
         format!("bridge:{}{}", self.cards, crate::games::misere_suffix(self.misere))
@@ -169,6 +193,18 @@ impl Notation for Bridge {
         };
         let led = at.led().map(|card| format!("Led   {}", show_card(card, at.naming)));
         [(WEST, "West"), (EAST, "East")].map(hand).into_iter().chain(led).collect::<Vec<_>>().join("\n")
+    }
+
+    fn picture(&self, at: &Position) -> Picture {
+        picture::picture(self, at)
+    }
+
+    fn edit(&self, at: &Position, spots: &[&str]) -> Result<Option<Position>> {
+        picture::edit(self, at, spots)
+    }
+
+    fn deal(&self, seed: u64) -> Option<Position> {
+        Some(picture::deal(self, self.most_cards(), seed))
     }
 
     fn verdict(&self, at: &Position, value: Value) -> Verdict {

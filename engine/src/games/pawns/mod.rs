@@ -7,6 +7,7 @@ mod grid;
 mod index;
 mod letters;
 mod notation;
+mod picture;
 mod proof;
 mod reader;
 mod report;

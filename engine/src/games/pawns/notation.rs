@@ -9,7 +9,7 @@ use super::{
 use crate::{
     games::subsets::members,
     methods::sweep::Key,
-    rules::{Error, Game, Notation, Result, Value, Verdict, text},
+    rules::{Error, Game, Notation, Picture, Result, Value, Verdict, text},
 };
 
 const SIDES: [&str; 2] = ["white", "black"];
@@ -235,6 +235,20 @@ impl<G: Board> Notation for G {
             .rev()
             .map(|rank| line((rank + 1).to_string(), &|file| letter(grid.at((rank, file))).into()));
         ranks.chain([line(String::new(), &text::column)]).collect::<Vec<_>>().join("\n")
+    }
+
+    fn picture(&self, at: &G::Position) -> Picture {
+        self.grid(at).picture()
+    }
+
+    fn edit(&self, at: &G::Position, spots: &[&str]) -> Result<Option<G::Position>> {
+        let edited = |spot: &&str| Ok(self.position_of(self.grid(at).into_owned().edited(spot)?));
+        spots.first().map(edited).transpose()
+    }
+
+    /// Only a board of any width has no start.
+    fn deal(&self, seed: u64) -> Option<G::Position> {
+        self.size().1.is_none().then(|| self.position_of(Grid::start(3, 4 + (seed % 9) as usize)))
     }
 
     fn verdict(&self, _: &G::Position, value: Value) -> Verdict {

@@ -1,15 +1,19 @@
 //! Bridge in several suits as text: `KJ.K.A AQ.A.K w` or `EWEW.EW.WE w`, and then cards such as `hK`.
 
-use super::rules::{LANE, MAX_SUITS, Suits, lane};
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+use super::rules::{LANE, MAX_SUITS, Suits, deal, lane};
 use crate::{
     games::{
         bridge::{
             notation::{PLAYERS, VOID, dealt, input, read_card, read_owners, show_card, show_hand},
+            picture::{self, Pack},
             rules::{Card, EAST, Naming, Position, WEST},
         },
         misere_suffix,
     },
-    rules::{Game, Notation, Result, Value, Verdict, text},
+    rules::{Game, Notation, Paint, Picture, Result, Value, Verdict, text},
 };
 
 const INITIALS: [char; MAX_SUITS] = ['s', 'h', 'd'];
@@ -71,6 +75,26 @@ pub fn size_shown(position: &str) -> Result<Option<(usize, usize)>> {
 impl Suits {
     fn each_suit(&self, between: &str, show: impl Fn(usize) -> String) -> String {
         (0..self.suits).map(show).collect::<Vec<_>>().join(between)
+    }
+}
+
+impl Pack for Suits {
+    fn most_cards(&self) -> usize {
+        self.bridge.cards
+    }
+
+    fn face(&self, at: &Position, card: Card) -> (String, Paint) {
+        let (pip, paint) = [('♠', Paint::Card), ('♥', Paint::RedCard), ('♦', Paint::RedCard)][card.suit()];
+        (format!("{pip}{}", &self.show_move(at, card)[1..]), paint)
+    }
+
+    fn dealt(&self, west: &[bool], random: &mut ChaCha8Rng) -> Position {
+        let mut holdings = vec![(0, 0); self.suits];
+        for &card in west {
+            let (length, leaders) = &mut holdings[random.random_range(0..self.suits)];
+            (*length, *leaders) = (*length + 1, *leaders << 1 | u64::from(card));
+        }
+        deal(&holdings)
     }
 }
 
@@ -142,6 +166,18 @@ impl Notation for Suits {
         };
         let led = at.led().map(|card| format!("Led   {}", self.show_move(at, card)));
         [(WEST, "West"), (EAST, "East")].map(hand).into_iter().chain(led).collect::<Vec<_>>().join("\n")
+    }
+
+    fn picture(&self, at: &Position) -> Picture {
+        picture::picture(self, at)
+    }
+
+    fn edit(&self, at: &Position, spots: &[&str]) -> Result<Option<Position>> {
+        picture::edit(self, at, spots)
+    }
+
+    fn deal(&self, seed: u64) -> Option<Position> {
+        Some(picture::deal(self, self.most_cards(), seed))
     }
 
     fn verdict(&self, at: &Position, value: Value) -> Verdict {

@@ -1,0 +1,88 @@
+//! The games that requests have named, with their open tables. It notices when a table comes, goes or changes.
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+    time::SystemTime,
+};
+
+use dashmap::DashMap;
+use foregone_engine::{AnyGame, Book, Catalog, Folder, Result};
+
+use super::reply;
+
+/// With more games open than this, all are closed.
+const MOST_OPEN: usize = 64;
+
+pub struct Shelf {
+    /// It reads no file.
+    pub catalog: Catalog,
+    pub folder: Folder,
+    /// The games that the command line named, by those names.
+    pub named: Vec<(String, AnyGame)>,
+    open: DashMap<String, Arc<Open>>,
+}
+
+/// A game and its tables.
+pub struct Open {
+    pub game: AnyGame,
+    pub book: Arc<Book>,
+    /// The JSON of its statistics, once they have been counted.
+    pub statistics: OnceLock<Vec<u8>>,
+    /// The folder and then the tables, as they were just before those were opened.
+    stamps: Vec<(PathBuf, Stamp)>,
+}
+
+/// A file's length, and when it last changed.
+type Stamp = Option<(u64, SystemTime)>;
+
+fn stamp(path: &PathBuf) -> Stamp {
+    fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok()
+}
+
+impl Open {
+    /// To read a map whose file has been cut would end the process, so this is asked before each use.
+    fn is_fresh(&self) -> bool {
+        self.stamps.iter().all(|(path, then)| stamp(path) == *then)
+    }
+
+    pub fn largest_table_bytes(&self) -> u64 {
+        self.stamps.iter().skip(1).filter_map(|(_, stamp)| Some((*stamp)?.0)).max().unwrap_or(0)
+    }
+}
+
+impl Shelf {
+    pub fn new(catalog: Catalog, folder: Folder, named: Vec<(String, AnyGame)>) -> Shelf {
+        Shelf { catalog: catalog.without_files(), folder, named, open: DashMap::new() }
+    }
+
+    /// The game with this name, which may leave out a size that the position shows.
+    pub fn game(&self, name: &str, position: &str) -> Result<AnyGame> {
+        reply::within_limit("a game's name", name)?;
+        reply::within_limit("a position", position)?;
+        let named = self.named.iter().find(|(given, game)| given == name || game.name() == name);
+        named.map_or_else(|| self.catalog.open_for(name, Some(position)), |(_, game)| Ok(game.clone()))
+    }
+
+    /// The game's tables as they are now.
+    pub fn tables(&self, game: &AnyGame) -> Result<Arc<Open>> {
+        let open = self.open.get(game.name()).map(|open| Arc::clone(&open));
+        open.filter(|open| open.is_fresh()).map_or_else(|| self.reopen(game), Ok)
+    }
+
+    pub fn reopen(&self, game: &AnyGame) -> Result<Arc<Open>> {
+        let stamped = |path: PathBuf| (path.clone(), stamp(&path));
+        let mut stamps = vec![stamped(self.folder.path().into())];
+        let files = self.folder.files()?.into_iter();
+        stamps
+            .extend(files.filter(|(_, label)| label.as_ref().is_none_or(|it| game.reads(it))).map(|it| stamped(it.0)));
+        let book = self.folder.book(game)?.into();
+        let open = Arc::new(Open { game: game.clone(), book, statistics: OnceLock::new(), stamps });
+        if self.open.len() >= MOST_OPEN {
+            self.open.clear();
+        }
+        self.open.insert(game.name().into(), Arc::clone(&open));
+        Ok(open)
+    }
+}

@@ -1,0 +1,93 @@
+// Makes elements. Text only ever goes in as text, so nothing from a position or a file can become markup.
+
+/** @typedef {Node | string | false | null | undefined} Child */
+/** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
+
+/**
+ * @template {Element} E
+ * @param {E} made
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+function filled(made, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined) made.setAttribute(name, String(value));
+  }
+  fill(made, children);
+  return made;
+}
+
+/**
+ * Replaces an element's children, and gives the keyboard's focus back to the control that had it, or its successor.
+ * @param {Element} parent
+ * @param {Child[]} children
+ */
+export function fill(parent, children) {
+  const focused = parent.contains(document.activeElement) ? document.activeElement : null;
+  parent.replaceChildren(...children.filter((child) => typeof child === "string" || child instanceof Node));
+  if (!(focused instanceof HTMLElement) || focused === document.activeElement) return;
+  const controls = [...parent.querySelectorAll("[data-key]")].filter((it) => it instanceof HTMLElement);
+  (controls.find((it) => it.dataset.key === focused.dataset.key) ?? controls[0])?.focus({ preventScroll: true });
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} T
+ * @param {T} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * A button. With no action it is shown as disabled, but can keep the focus.
+ * @param {string} label
+ * @param {(() => unknown) | false} action
+ * @param {Attributes} attributes
+ */
+export function button(label, action, attributes = {}) {
+  const made = html("button", { type: "button", "data-key": label, "aria-disabled": !action, ...attributes }, label);
+  if (action) made.addEventListener("click", () => attempt(action));
+  return made;
+}
+
+/**
+ * The picture that the server drew, whose text it has escaped.
+ * @param {string} source
+ */
+export function picture(source) {
+  const root = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
+  if (!(root instanceof SVGSVGElement)) throw new Error("the server's picture cannot be read");
+  return document.importNode(root, true);
+}
+
+/**
+ * Shows a complaint at the top of the page, or takes the last one away.
+ * @param {string} message
+ */
+export function complain(message) {
+  document.querySelector("#trouble")?.replaceChildren(message);
+}
+
+/**
+ * Runs `work`, and shows its failure, unless that is only that the reader has moved on.
+ * @param {() => unknown} work
+ */
+export async function attempt(work) {
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof Error && error.name !== "AbortError") complain(error.message);
+  }
+}

@@ -1,0 +1,97 @@
+// Exploring: what the position and each move are worth, from a table or else from a short search.
+
+import { button, fill, html } from "./dom.js";
+import { go, onwards } from "./place.js";
+import { NotCovered, ask } from "./server.js";
+import { brief, capital, ending, full, sentence } from "./words.js";
+
+/** @import { Scene } from "./game.js" */
+/** @import { Answer, MoveValue } from "./server.js" */
+
+/** The list stops here. The board still takes every move. */
+const LISTED_MOVES = 1000;
+/** @type {Record<string, string | undefined>} */
+const BASES = { table: "From a table.", search: "From a search.", theory: "From theory." };
+
+/** @param {string[]} moves */
+function make(moves) {
+  go(onwards(moves));
+}
+
+/** @param {string[]} moves */
+export function moveButtons(moves) {
+  const buttons = moves.slice(0, LISTED_MOVES).map((move) => button(move, () => make([move]), { class: "move" }));
+  const more = moves.length - buttons.length;
+  return html("div", { class: "row" }, ...buttons, more > 0 && `and ${more} more`);
+}
+
+/** @param {MoveValue[]} values Best first. */
+function moveList(values) {
+  const groups = [...Map.groupBy(values, full).values()].flatMap((equal) => [
+    html("h3", {}, html("span", { class: `badge is-${equal[0].outcome}` }, brief(equal[0])), full(equal[0])),
+    moveButtons(equal.map(({ move }) => move)),
+  ]);
+  return html("div", { class: "moves" }, ...groups);
+}
+
+/** @param {string[]} line */
+function bestLine(line) {
+  const step = (/** @type {string} */ move, /** @type {number} */ place) =>
+    button(move, () => make(line.slice(0, place + 1)), { class: "move", "data-key": `line ${place}` });
+  return html("div", {}, html("h2", {}, "A best line"), html("div", { class: "row history line" }, ...line.map(step)));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Answer} answer
+ * @param {import("./dom.js").Child[]} more
+ */
+function showAnswer({ view, board, status, panel }, answer, more) {
+  const listed = new Set(answer.moves.map(({ move }) => move));
+  const others = view.moves.filter((move) => !listed.has(move));
+  /** @type {MoveValue[]} */
+  const values = [...answer.moves, ...others.map((move) => ({ move, outcome: /** @type {const} */ ("unknown") }))];
+  const grundy = answer.grundy === undefined ? "" : ` Its Grundy value is ${answer.grundy}.`;
+  board.mark(answer.outcome === "unknown" ? [] : values);
+  fill(status, [sentence(view.to_move, answer)]);
+  fill(panel, [
+    html("p", { class: "soft" }, `${BASES[answer.basis]}${grundy} Each move's result is for the player who makes it.`),
+    moveList(values),
+    answer.best_line && bestLine(answer.best_line),
+    ...more,
+  ]);
+}
+
+/** @param {Scene} scene */
+export async function explore(scene) {
+  const { view, board, status, panel, signal } = scene;
+  const question = { game: view.game, position: view.position };
+  const unvalued = (/** @type {string} */ why) => [
+    html("p", { class: "soft" }, why),
+    html("div", { class: "moves" }, moveButtons(view.moves)),
+  ];
+  if (view.end) {
+    fill(status, [ending(view.to_move, view.end)]);
+    return fill(panel, []);
+  }
+  board.takeMoves((move) => make([move]));
+  fill(status, [`${capital(view.to_move)} to move`]);
+  fill(panel, unvalued("Looking it up…"));
+  try {
+    return showAnswer(scene, (await ask("values", question, signal)).answer, []);
+  } catch (error) {
+    signal.throwIfAborted();
+    fill(
+      panel,
+      unvalued(error instanceof NotCovered ? "No table covers it. Searching…" : "It could not be looked up."),
+    );
+    if (!(error instanceof NotCovered)) throw error;
+  }
+  const { answer, note, commands } = await ask("search", question, signal);
+  const advice =
+    answer?.moves_complete || commands.length === 0
+      ? []
+      : [html("p", {}, "To go further, run:"), html("pre", {}, commands.join("\n"))];
+  if (answer) showAnswer(scene, answer, advice);
+  else fill(panel, [...unvalued(`No table covers it, and ${note}.`), ...advice]);
+}
