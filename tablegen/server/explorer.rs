@@ -178,9 +178,10 @@ async fn search(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>
         let book = &shared.shelf.tables(&game)?.book;
         let searched =
             thinker.within(book, Some(shared.search_time), |searcher, job| searcher.prove(position, true, job));
+        let typed = if game.view("").is_ok_and(|start| start.position == *position) { "" } else { position };
         let solve = shared.remedy(&question.game, position)?.map(|remedy| remedy.command());
         let commands: Vec<_> =
-            solve.into_iter().chain(searched.is_ok().then(|| remedy::prove_command(&game, position))).collect();
+            solve.into_iter().chain(searched.is_ok().then(|| remedy::prove_command(&game, typed))).collect();
         let note = searched.as_ref().err().map(|error| reply::message(error, &shared.shelf.folder));
         encoded(&json!({"answer": searched.ok(), "note": note, "commands": commands}))
     });

@@ -62,7 +62,9 @@ impl Shelf {
         reply::within_limit("a game's name", name)?;
         reply::within_limit("a position", position)?;
         let named = self.named.iter().find(|(given, game)| given == name || game.name() == name);
-        named.map_or_else(|| self.catalog.open_for(name, Some(position)), |(_, game)| Ok(game.clone()))
+        // A plus that was typed into an address arrives as a space.
+        let open = || self.catalog.open_for(&name.trim().replace(' ', "+"), Some(position));
+        named.map_or_else(open, |(_, game)| Ok(game.clone()))
     }
 
     /// The game's tables as they are now.

@@ -4,4 +4,6 @@ mod answers;
 mod commands;
 mod common;
 mod long_jobs;
+mod play;
 mod proving;
+mod server;

@@ -10,5 +10,6 @@ mod formats;
 mod jobs;
 mod known;
 mod notation;
+mod pictures;
 mod search;
 mod sgf;
