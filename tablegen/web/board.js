@@ -7,7 +7,7 @@ import { full } from "./words.js";
 /** @import { MoveValue, View } from "./server.js" */
 
 /** The least and the most pixels for one unit of a picture. A board that cannot fit is scrolled. */
-const UNIT = { least: 19, most: 92 };
+const UNIT = { least: 18, most: 92 };
 /** @type {Record<string, number[] | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 

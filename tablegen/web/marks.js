@@ -19,12 +19,14 @@ export function centre(spot) {
  * A win is round and a loss is square.
  * @param {{x: number, y: number}} at
  * @param {MoveValue} value
+ * @param {number} scale
  */
-function badge({ x, y }, value) {
+function badge({ x, y }, value, scale) {
   const [text, rx] = [brief(value), value.outcome === "loss" ? 0.04 : 0.21];
   const width = Math.max(0.42, 0.2 * text.length + 0.14);
-  const outline = svg("rect", { x: x - width / 2, y: y - 0.21, width, height: 0.42, rx });
-  return svg("g", { class: `mark is-${value.outcome}`, "data-move": value.move }, outline, svg("text", { x, y }, text));
+  const outline = svg("rect", { x: -width / 2, y: -0.21, width, height: 0.42, rx });
+  const transform = `translate(${x} ${y}) scale(${scale})`;
+  return svg("g", { class: `mark is-${value.outcome}`, transform }, outline, svg("text", {}, text));
 }
 
 /**
@@ -53,12 +55,12 @@ export function marks(spots, gestures, clicks, values) {
     if (stepwise) {
       // Past the middle, so that two diagonal moves that cross do not share a place.
       const to = middle(gesture.spots[1]);
-      const share = Math.abs((to.x - at.x) * (to.y - at.y)) > 0.9 ? 0.7 : 0.55;
+      const share = Math.abs((to.x - at.x) * (to.y - at.y)) > 0.9 ? 0.66 : 0.58;
       [at.x, at.y] = [at.x + (to.x - at.x) * share, at.y + (to.y - at.y) * share];
     } else if (spots.get(next)?.querySelector("text")) {
-      at.y += Math.max(0.38, at.height / 2 - 0.2);
+      at.y += Math.max(0.38, at.height / 2 - 0.16);
     }
-    if (value) drawn.set(key, badge(at, value));
+    if (value) drawn.set(key, badge(at, value, stepwise ? 0.68 : 1));
     else if (clicks > 0)
       drawn.set(key, svg("g", { class: "mark is-next" }, svg("circle", { cx: at.x, cy: at.y, r: 0.12 })));
   }

@@ -78,7 +78,7 @@ function turn({ view, board, status, panel, signal }) {
   board.takeMoves((move) => go(onwards([move])));
   const news = last && isProgram(last.seat) ? `Foregone played ${last.move}${guess}. ` : "";
   fill(status, [`${news}${capital(view.to_move)} to move`]);
-  fill(panel, [html("div", { class: "moves" }, moveButtons(view.moves)), button("Hint", hint), hinted, settings()]);
+  fill(panel, [button("Hint", hint), hinted, settings(), html("div", { class: "moves" }, moveButtons(view.moves))]);
 }
 
 /**

@@ -27,8 +27,8 @@ use crate::{
 /// The catalog's line for One-Suit Bridge.
 pub const FAMILY: Family = Family::new(
     "bridge",
-    "One suit, face up; the higher card wins the trick and leads. bridge:13 (the most cards a hand), bridge:8+misere, \
-     bridge:10:3 (up to 3 suits).",
+    "Two hands of one suit, face up. The higher card wins the trick and leads to the next; the score is the tricks \
+     still to be taken. Names: bridge:13 (the most cards a hand), bridge:8+misere, bridge:10:3 (up to 3 suits).",
     ["bridge:13", "KJ AQ w"],
     open,
 )

@@ -121,6 +121,10 @@ impl Pack for Bridge {
         self.cards
     }
 
+    fn suit_of(&self, _: Card) -> usize {
+        0
+    }
+
     fn face(&self, at: &Position, card: Card) -> (String, Paint) {
         (show_card(card, at.naming), Paint::Card)
     }

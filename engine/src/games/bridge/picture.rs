@@ -1,5 +1,7 @@
 //! Bridge on a screen: West's cards above, East's below and the trick between them. It serves any number of suits.
 
+use std::cmp::Reverse;
+
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
@@ -26,6 +28,8 @@ pub(super) trait Pack: Notation<Position = Position, Move = Card> {
     /// The most cards in a hand.
     fn most_cards(&self) -> usize;
 
+    fn suit_of(&self, card: Card) -> usize;
+
     /// What is printed on a card, and in which ink.
     fn face(&self, at: &Position, card: Card) -> (String, Paint);
 
@@ -39,9 +43,10 @@ pub(super) fn deal(game: &impl Pack, cards: usize, seed: u64) -> Position {
     game.dealt(&west, &mut random)
 }
 
-fn cards(hand: u128) -> Vec<Card> {
+/// Suit by suit, from the highest card down.
+fn cards(game: &impl Pack, hand: u128) -> Vec<Card> {
     let mut cards: Vec<_> = members(hand).map(|card| Card(card as u8)).collect();
-    cards.reverse();
+    cards.sort_by_key(|&card| (game.suit_of(card), Reverse(card.0)));
     cards
 }
 
@@ -56,7 +61,7 @@ pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
     for (player, name, side) in [(WEST, "West", -1.0), (EAST, "East", 1.0)] {
         let middle = side * (1.0 + rows as f32 * PITCH[1] / 2.0);
         // A card keeps its place for the whole deal, so the hand does not shift under the pointer.
-        for (place, card) in cards(at.dealt[player]).into_iter().enumerate() {
+        for (place, card) in cards(game, at.dealt[player]).into_iter().enumerate() {
             let offset = |index: usize, count: usize| index as f32 - (count - 1) as f32 / 2.0;
             let centre =
                 [offset(place % columns, columns) * PITCH[0], middle + offset(place / columns, rows) * PITCH[1]];
@@ -94,7 +99,8 @@ pub(super) fn edit(game: &impl Pack, at: &Position, spots: &[&str]) -> Result<Op
         Ok(Some(deal(game, cards, seed)))
     };
     let held = |spot: &str| {
-        let found = cards(at.dealt[WEST] | at.dealt[EAST]).into_iter().find(|&card| game.show_move(at, card) == spot);
+        let found =
+            cards(game, at.dealt[WEST] | at.dealt[EAST]).into_iter().find(|&card| game.show_move(at, card) == spot);
         found.map_or_else(|| input(format!("{} is not a card of the deal", text::quote(spot))), |card| Ok(1 << card.0))
     };
     match *spots {

@@ -26,7 +26,8 @@ use crate::{
 /// The catalog's line for Hex.
 pub const FAMILY: Family = Family::new(
     "hex",
-    "Black joins row 1 to the last row, White the side columns. hex:5, hex:5x6 (rows x columns), hex:4+misere.",
+    "The players take turns to put a stone on an empty cell. Black starts, and wins by joining the first row to the \
+     last; White wins by joining the side columns. Names: hex:5, hex:5x6 (rows x columns), hex:4+misere.",
     ["hex:5", "c3 b4"],
     open,
 )

@@ -31,7 +31,8 @@ use crate::{
 /// The catalog's line for Pawns.
 pub const FAMILY: Family = Family::new(
     "pawns",
-    "Hexapawn: the far rank scores 2, and stalemating 1. pawns:8 (3 x 8), pawns:4x5 (ranks x files), pawns:any (3 x n).",
+    "Hexapawn. A pawn steps forward, or captures diagonally. Reaching the far rank scores 2, and leaving the opponent \
+     no move scores 1. Names: pawns:8 (3 x 8), pawns:4x5 (ranks x files), pawns:any (3 x n).",
     ["pawns:3", "b1b2 a3b2"],
     open,
 )

@@ -83,6 +83,10 @@ impl Pack for Suits {
         self.bridge.cards
     }
 
+    fn suit_of(&self, card: Card) -> usize {
+        card.suit()
+    }
+
     fn face(&self, at: &Position, card: Card) -> (String, Paint) {
         let (pip, paint) = [('♠', Paint::Card), ('♥', Paint::RedCard), ('♦', Paint::RedCard)][card.suit()];
         (format!("{pip}{}", &self.show_move(at, card)[1..]), paint)
