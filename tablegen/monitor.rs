@@ -154,21 +154,23 @@ impl Display {
         let left = left.map_or(String::new(), |seconds| {
             format!(", about {} left", output::time(seconds.max(1.0).round()).replace(".00", ""))
         });
+        // A search cannot tell how far it has come.
+        let share = if fraction > 0.0 { format!("{:.0}%, ", 100.0 * fraction) } else { String::new() };
         if !std::io::stderr().is_terminal() {
             if elapsed >= self.next_line {
                 self.next_line = elapsed + elapsed.min(LONGEST_GAP);
                 let now = humantime::format_rfc3339_seconds(SystemTime::now());
-                output::note(format_args!("{now} {}: {:.0}%, {activity}{left}", self.subject, 100.0 * fraction));
+                output::note(format_args!("{now} {}: {share}{activity}{left}", self.subject));
             }
         } else if elapsed >= BAR_AFTER {
             let bar = self.bar.get_or_insert_with(|| {
-                let style = ProgressStyle::with_template("{prefix} {bar:20} {percent:>3}% {wide_msg}");
+                let style = ProgressStyle::with_template("{prefix} {bar:20} {wide_msg}");
                 ProgressBar::new(1000)
                     .with_style(style.unwrap_or(ProgressStyle::default_bar()))
                     .with_prefix(self.subject.clone())
             });
             bar.set_position((1000.0 * fraction) as u64);
-            bar.set_message(format!("{activity}{left}"));
+            bar.set_message(format!("{share}{activity}{left}"));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The commands, a file each. One returns its exit code, or an error that is yet to be printed.
 
 mod bench;
+mod completions;
 mod draw;
 mod export;
 mod games;
@@ -40,6 +41,7 @@ pub enum Command {
     Games(games::Games),
     Tables(tables::Tables),
     Bench(bench::Bench),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -65,6 +67,7 @@ impl Command {
             Command::Games(command) => command.run(context),
             Command::Tables(command) => command.run(context),
             Command::Bench(command) => command.run(context),
+            Command::Completions(command) => command.run(context),
         }
     }
 }

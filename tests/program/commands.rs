@@ -221,3 +221,11 @@ fn bench_compares_with_earlier_results() {
         assert!(sandbox.run("bench --only pawns:24 --runs 1 --compare old.json").exits(code, "").out.contains(verdict));
     }
 }
+
+#[test]
+fn completions_know_the_commands_and_the_games() {
+    for shell in ["bash", "zsh"] {
+        let script = Sandbox::new().run(&format!("completions {shell}")).ok().out;
+        assert!(["lookup", "--best-line", "bridge"].iter().all(|word| script.contains(word)), "{shell}");
+    }
+}

@@ -3,6 +3,7 @@
 mod answers;
 mod commands;
 mod common;
+mod layers;
 mod long_jobs;
 mod play;
 mod proving;

@@ -169,6 +169,8 @@ impl Folder {
                 fs::remove_dir(Task::folder_of(&path))
             };
         }
+        // Whatever the job does next is not this solve's last step.
+        job.watch().advance("working", 0.0);
         Ok(Solution { built: built?, table: Table::open(&path)? })
     }
 }

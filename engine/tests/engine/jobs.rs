@@ -61,6 +61,12 @@ fn with_little_memory() {
 }
 
 #[test]
+fn counting_keeps_to_the_budget() {
+    let book = Scratch::new().book("hex:5x6", "");
+    assert!(matches!(book.census(&job(1).with_memory(24 << 20)), Err(Error::Exhausted(_))));
+}
+
+#[test]
 fn what_cannot_fit_keeps_its_work() {
     let mut scratch = Scratch::with(job(2).with_memory(26 << 20));
     assert!(matches!(scratch.try_solve("bridge:22", ""), Err(Error::Exhausted(_))));

@@ -17,7 +17,9 @@ const MOST_CARDS: usize = 12;
 const PRINTED_CARDS: usize = 5;
 
 pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
-    request.has_variant(None)?;
+    if request.has_variant(Some("misere"))? {
+        return Err(Error::Input("the report is about the normal game alone".into()));
+    }
     let cards = super::cards(request)?.unwrap_or(USUAL_CARDS);
     if cards > MOST_CARDS {
         return Err(Error::Refused(format!(

@@ -22,14 +22,18 @@ where
     C: Clone + Default + From<u8> + for<'a> AddAssign<&'a C>,
     E: IntoIterator<Item = (NodeId, usize)>,
 {
-    let mut weights = 0..1;
+    let (mut weights, budget) = (0..1, job.usable_memory() as usize);
     let (mut nodes, mut counts) = (vec![root], vec![C::from(1)]);
     for level in 1..=letters {
         job.watch().check()?;
         job.watch().advance("counting", level as f64 / letters as f64);
-        let next_weights = window(level);
+        let (next_weights, held) = (window(level), counts.len());
         let (mut rows, mut next_nodes, mut next_counts) = (FxHashMap::default(), Vec::new(), Vec::<C>::new());
         for (&node, counts) in nodes.iter().zip(counts.chunks(weights.len().max(1))) {
+            // A row also has its node and its place in the map, and a list that grows is held twice for a moment.
+            if (held + 2 * next_counts.len()) * size_of::<C>() + 32 * rows.len() > budget {
+                return Err(job.out_of_memory("the count"));
+            }
             for (child, added) in edges(node)? {
                 let row = *rows.entry(child).or_insert_with(|| {
                     next_nodes.push(child);
