@@ -1,6 +1,6 @@
 //! How `lookup` and `prove` print an answer.
 
-use foregone_engine::{Answer, Error, Result, rules::text::grouped};
+use foregone_engine::{Answer, Error, Result, entry::Basis, rules::text::grouped};
 use serde_json::json;
 
 use crate::output;
@@ -17,27 +17,34 @@ pub fn trimmed(mut answer: Answer, no_moves: bool) -> Answer {
 pub fn describe(answer: &Answer, picture: String) -> String {
     let mut lines = vec![picture, String::new()];
     lines.push(format!("{} {}\n{} to move: {}", answer.game, answer.position, answer.to_move, answer.verdict));
+    lines.extend(answer.grundy.map(|grundy| format!("  Grundy value {grundy}")));
     let moves = answer.moves.as_deref().unwrap_or_default();
     for equal in moves.chunk_by(|a, b| a.verdict == b.verdict) {
         let names: Vec<_> = equal.iter().map(|mv| mv.name.as_str()).collect();
         let is_sample = !answer.moves_complete && moves.len() == 1;
-        let remark = if is_sample { " (a best move; --all-moves solves the others)" } else { "" };
+        let remark = match (answer.crowded, is_sample) {
+            (true, _) => " (there are too many moves to list them all)",
+            (_, true) => " (a best move; --all-moves solves the others)",
+            _ => "",
+        };
         lines.push(format!("  {}: {}{remark}", equal[0].verdict, names.join(" ")));
     }
     lines.extend((answer.moves_complete && moves.is_empty()).then(|| "  the game is over".into()));
     lines.extend(answer.best_line.iter().map(|line| format!("best line: {}", line.join(" "))));
+    lines.extend((answer.basis == Basis::Theory).then(|| "from theory, with no table".into()));
     lines.extend(answer.work.iter().map(|work| {
         format!("positions searched: {}; read from tables: {}", grouped(work.expanded), grouped(work.table_hits))
     }));
     lines.join("\n")
 }
 
-/// One line of a batch: JSON, or the position, its result, and each move's, parted by tabs.
+/// One line of a batch: JSON, or the position, its result, any Grundy value, and each move's result, parted by tabs.
 pub fn add_line(json: bool, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> {
     if json {
         return output::add_json(&answer, buffer);
     }
     let mut fields = vec![answer.position, answer.verdict.to_string()];
+    fields.extend(answer.grundy.map(|grundy| format!("Grundy value {grundy}")));
     fields.extend(answer.moves.iter().flatten().map(|mv| format!("{}: {}", mv.name, mv.verdict)));
     fields.extend(answer.best_line.map(|line| format!("best line: {}", line.join(" "))));
     buffer.extend((fields.join("\t") + "\n").bytes());

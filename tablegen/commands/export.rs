@@ -60,7 +60,7 @@ enum Wanted {
     Draw,
 }
 
-const COLUMNS: [&str; 7] = ["game", "position", "to_move", "outcome", "score", "distance", "moves"];
+const COLUMNS: [&str; 6] = ["game", "position", "to_move", "outcome", "score", "distance"];
 
 impl Export {
     pub fn run(&self, context: &Context) -> Result<u8> {
@@ -68,14 +68,14 @@ impl Export {
         if self.automaton {
             return output::bytes(self.choice.ask(context, &game, |book| book.automaton())?.as_bytes()).map(|()| 0);
         }
-        let (json, columns) = (context.shared.json, &COLUMNS[..COLUMNS.len() - usize::from(!self.moves)]);
+        let (json, grundy) = (context.shared.json, game.has_grundy());
+        let more = [grundy.then_some("grundy"), self.moves.then_some("moves")].into_iter().flatten();
+        let columns: Vec<_> = COLUMNS.into_iter().chain(more).collect();
         let render = |answers: &[Answer]| {
             let mut buffer = Vec::new();
             match json {
                 true => answers.iter().try_for_each(|answer| output::add_json(answer, &mut buffer)).map(|()| buffer),
-                false => {
-                    csv(answers, columns.len()).map_err(|cause| Error::Failed(format!("cannot write CSV: {cause}")))
-                }
+                false => csv(answers, grundy).map_err(|cause| Error::Failed(format!("cannot write CSV: {cause}"))),
             }
         };
         // The heading waits for the first rows, so that a failure prints nothing.
@@ -113,7 +113,7 @@ fn inert(text: &str) -> String {
 }
 
 /// A move is `name:outcome`, and then `:score` and `:distance` where the table has them.
-fn csv(answers: &[Answer], columns: usize) -> csv::Result<Vec<u8>> {
+fn csv(answers: &[Answer], has_grundy: bool) -> csv::Result<Vec<u8>> {
     let numbers = |verdict: Verdict| {
         [verdict.score.map(i64::from), verdict.distance.map(i64::from)].map(|number| number.map(|n| n.to_string()))
     };
@@ -126,10 +126,12 @@ fn csv(answers: &[Answer], columns: usize) -> csv::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for answer in answers {
         let [score, distance] = numbers(answer.verdict).map(Option::unwrap_or_default);
-        let moves = inert(&answer.moves.iter().flatten().map(show_move).collect::<Vec<_>>().join(" "));
+        let grundy = has_grundy.then(|| answer.grundy.map(|grundy| grundy.to_string()).unwrap_or_default());
+        let moves =
+            answer.moves.as_ref().map(|moves| inert(&moves.iter().map(show_move).collect::<Vec<_>>().join(" ")));
         let (position, outcome) = (inert(&answer.position), answer.verdict.outcome.to_string());
-        writer
-            .write_record(&[&answer.game, &position, answer.to_move, &outcome, &score, &distance, &moves][..columns])?;
+        let cells: [&str; 6] = [&answer.game, &position, answer.to_move, &outcome, &score, &distance];
+        writer.write_record(cells.into_iter().chain(grundy.as_deref()).chain(moves.as_deref()))?;
     }
     writer.into_inner().map_err(|cause| cause.into_error().into())
 }

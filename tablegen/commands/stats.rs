@@ -53,7 +53,9 @@ fn total(census: &Census) -> BigUint {
 /// A census for people.
 pub fn summary(census: &Census) -> String {
     let mut lines = vec![format!("  population: {}", census.population)];
-    lines.extend(census.facts.iter().map(|(name, fact)| format!("  {}: {fact}", name.replace('_', " "))));
+    lines.extend(census.facts.iter().map(|(name, fact)| {
+        format!("  {}: {}", name.replace('_', " "), fact.as_str().map_or_else(|| fact.to_string(), String::from))
+    }));
     if !census.counts.is_empty() {
         let finished = |count: &Count| census.finished.iter().find(|finished| finished.verdict == count.verdict);
         let row = |count: &Count| {

@@ -28,6 +28,8 @@ pub enum Basis {
     Table,
     /// A proof by search, which may have read tables at its leaves.
     Search,
+    /// A published theorem, with no table and no search.
+    Theory,
 }
 
 /// The result of a position, for the player to move.
@@ -43,6 +45,9 @@ pub struct Answer {
     /// The result.
     #[serde(flatten)]
     pub verdict: Verdict,
+    /// The position's Grundy value, where it has one that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grundy: Option<u64>,
     /// The game's own fields, such as the tricks already taken.
     #[serde(flatten)]
     pub facts: serde_json::Map<String, serde_json::Value>,
@@ -53,6 +58,9 @@ pub struct Answer {
     pub moves: Option<Vec<MoveAnswer>>,
     /// Whether `moves` has every move.
     pub moves_complete: bool,
+    /// Whether the position has too many moves to list, so that `moves` has only some best ones.
+    #[serde(skip)]
+    pub crowded: bool,
     /// Best play by both sides, to the end of the game or until a position comes round again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub best_line: Option<Vec<String>>,
@@ -74,6 +82,15 @@ pub struct MoveAnswer {
     /// Its result.
     #[serde(flatten)]
     pub verdict: Verdict,
+    /// The Grundy value of the position that it leaves, where that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grundy: Option<u64>,
+}
+
+impl MoveAnswer {
+    pub(super) fn new(name: String, verdict: Verdict) -> MoveAnswer {
+        MoveAnswer { name, verdict, grundy: None }
+    }
 }
 
 impl Answer {

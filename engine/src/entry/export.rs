@@ -10,13 +10,18 @@ use super::{
 use crate::{
     job::Job,
     methods::sample,
-    rules::{Error, Notation, Outcome, Result, Value, text::grouped},
+    rules::{
+        Error, Notation, Outcome, Result, Value,
+        text::{grouped, quote},
+    },
 };
 
 /// The largest sample. It is held in memory, so that no position is drawn twice.
 pub const MAX_SAMPLE: usize = 100_000_000;
 /// Positions that one thread answers at a time.
 const BATCH: usize = 1 << 11;
+/// Moves that one thread answers at a time.
+const BATCH_MOVES: u64 = 1 << 16;
 
 /// Which of a table's population to export. The default is all of it.
 #[derive(Clone, Debug, Default)]
@@ -56,13 +61,17 @@ pub(super) fn run<G: Notation>(
 ) -> Result<u64> {
     let export = Export { oracle, volume, filter };
     let listing = volume.reader(&oracle.game)?.listing(filter.plies.as_ref().unwrap_or(&(0..=u32::MAX)))?;
-    let mut count = 0;
+    let moves = if filter.moves || filter.decisive { listing.most_moves().max(1) } else { 1 };
+    let (mut count, most) = (0, BATCH_MOVES.div_ceil(moves) as usize);
     let mut emit = |(positions, bytes): (usize, Vec<u8>)| {
         count += positions as u64;
         if positions > 0 { sink(bytes) } else { Ok(()) }
     };
     match filter.sample {
-        None => sample::scan(&*listing, job, |batch| export.rendered(&export.sieve(batch)?, render), emit)?,
+        None => {
+            let digest = |batch| export.rendered(&export.sieve(batch)?, render);
+            sample::scan_by(&*listing, most.min(sample::SCAN_SLOTS), job, digest, emit)?;
+        }
         Some(0) => return Err(Error::Input("a sample has at least one position".into())),
         Some(wanted) if wanted > MAX_SAMPLE || (wanted * (size_of::<G::Position>() + 100)) as u64 > job.memory() => {
             let most = grouped(MAX_SAMPLE);
@@ -70,11 +79,12 @@ pub(super) fn run<G: Notation>(
         }
         Some(wanted) => {
             let chosen = sample::sample(&*listing, &|batch| export.sieve(batch), (wanted, filter.seed), job)?;
-            let round = 4 * BATCH * job.threads();
+            let batch = most.min(BATCH);
+            let round = 4 * batch * job.threads();
             for (number, positions) in chosen.chunks(round).enumerate() {
                 job.watch().check()?;
                 job.watch().advance("writing", (number * round) as f64 / chosen.len() as f64);
-                job.map(positions.chunks(BATCH), |batch| export.rendered(batch, render))?
+                job.map(positions.chunks(batch), |batch| export.rendered(batch, render))?
                     .into_iter()
                     .try_for_each(&mut emit)?;
             }
@@ -129,6 +139,10 @@ impl<G: Notation> Export<'_, G> {
     }
 
     fn is_decisive(&self, at: &G::Position, value: Value) -> Result<bool> {
+        if self.oracle.game.is_crowded(at) {
+            let at = quote(&self.oracle.game.show(at));
+            return Err(Error::Refused(format!("--decisive compares every move, and {at} has too many to list")));
+        }
         let worst = self.volume.ranked_moves(&self.oracle.game, at, value)?.pop();
         Ok(worst.is_some_and(|(_, worst)| worst.keeping(false) != value.keeping(false)))
     }

@@ -10,6 +10,7 @@ mod oracle;
 mod report;
 mod review;
 mod searcher;
+mod source;
 mod view;
 
 use std::sync::Arc;
@@ -28,7 +29,7 @@ pub use view::{Played, View};
 use crate::{
     job::{Job, Plan, Task},
     methods::{
-        Solver,
+        Solver, Theory,
         search::{AlphaBeta, ByText, Prover},
     },
     rules::{Error, Notation, Record, Result, Turn},
@@ -54,6 +55,7 @@ pub struct Entry<G: Notation> {
     game: G,
     solvers: Vec<Arc<dyn Solver<G>>>,
     prover: Arc<dyn Prover<G>>,
+    theory: Option<Arc<dyn Theory<G>>>,
     kin: Kin,
 }
 
@@ -67,7 +69,7 @@ struct Kin {
 impl<G: Notation> Entry<G> {
     /// A game with no tables yet, which is searched by the text of its positions.
     pub fn new(game: G) -> Entry<G> {
-        Entry { game, solvers: Vec::new(), prover: Arc::new(AlphaBeta(ByText)), kin: Kin::default() }
+        Entry { game, solvers: Vec::new(), prover: Arc::new(AlphaBeta(ByText)), theory: None, kin: Kin::default() }
     }
 
     /// Adds a method. A table is built by the first that offers it, unless another is asked for by name.
@@ -81,6 +83,12 @@ impl<G: Notation> Entry<G> {
     #[must_use]
     pub fn proved_by(self, prover: impl Prover<G> + 'static) -> Entry<G> {
         Entry { prover: Arc::new(prover), ..self }
+    }
+
+    /// Sets a theorem that answers whatever no table covers.
+    #[must_use]
+    pub(crate) fn settled_by(self, theory: impl Theory<G> + 'static) -> Entry<G> {
+        Entry { theory: Some(Arc::new(theory)), ..self }
     }
 
     /// Names the next size down, which is suggested when this one is hopeless.
@@ -113,6 +121,7 @@ impl<G: Notation> Entry<G> {
             game: self.game.clone(),
             solvers: self.solvers.clone(),
             prover: self.prover.clone(),
+            theory: self.theory.clone(),
             kin: self.kin.clone(),
         };
         AnyGame { name: self.game.name().into(), kin: self.kin.clone(), entry: Arc::new(copy) }
@@ -138,6 +147,7 @@ trait Erased: Send + Sync {
     fn label(&self, options: &Options) -> Result<Label>;
     fn revision(&self) -> String;
     fn has_start(&self) -> bool;
+    fn has_grundy(&self) -> bool;
     fn record(&self, text: &str) -> Result<Record>;
     fn with_mover(&self, position: &str, name: &str) -> Result<String>;
     fn view(&self, position: &str) -> Result<View>;
@@ -189,15 +199,20 @@ impl<G: Notation> Erased for Entry<G> {
         self.game.start().is_some()
     }
 
+    fn has_grundy(&self) -> bool {
+        self.game.has_grundy()
+    }
+
     fn record(&self, text: &str) -> Result<Record> {
         let (game, mut record) = (&self.game, Record::default());
-        let end =
-            game.replay(text, |at, mv| record.push(Turn::new(game.show(at), game.mover(at), game.show_move(at, mv))))?;
-        Ok(record.ending_at(game.show(&end)))
+        let end = game.replay(text, |at, mv| {
+            record.push(Turn::new(game.show_with_turn(at), game.mover(at), game.show_move(at, mv)))
+        })?;
+        Ok(record.ending_at(game.show_with_turn(&end)))
     }
 
     fn with_mover(&self, position: &str, name: &str) -> Result<String> {
-        Ok(self.game.show(&self.game.with_mover(&self.game.read(position)?, name)?))
+        Ok(self.game.show_with_turn(&self.game.with_mover(&self.game.read(position)?, name)?))
     }
 
     fn view(&self, position: &str) -> Result<View> {
@@ -254,6 +269,11 @@ impl AnyGame {
     /// Whether the game has one start position.
     pub fn has_start(&self) -> bool {
         self.entry.has_start()
+    }
+
+    /// Whether its positions have Grundy values.
+    pub fn has_grundy(&self) -> bool {
+        self.entry.has_grundy()
     }
 
     /// The game that a position's text goes through: its set-up, and then each move.

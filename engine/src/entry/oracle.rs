@@ -2,22 +2,23 @@
 
 use std::{
     cmp::Reverse,
-    collections::HashSet,
     sync::{Arc, OnceLock},
 };
 
-use super::{Answer, Basis, Detail, Entry, MoveAnswer};
+use super::{Answer, Basis, Detail, Entry, source::Source};
 use crate::{
-    methods::{Reader, Solver, search::Prover},
+    methods::{Reader, Solver, Theory, search::Prover},
     rules::{Error, Notation, Result, Value, Verdict, text},
     table::Table,
 };
 
 /// Answers each position from the first table that covers it: those with distances first, then complete ones.
+/// A game may have a theorem for the rest.
 pub struct Oracle<G: Notation> {
     pub(super) game: G,
     name: String,
     pub(super) prover: Arc<dyn Prover<G>>,
+    pub(super) theory: Option<Arc<dyn Theory<G>>>,
     pub(super) volumes: Vec<Volume<G>>,
     /// A table that might have served could not be opened.
     damage: Option<Error>,
@@ -39,9 +40,15 @@ impl<G: Notation> Volume<G> {
         self.table.label().from.is_some() || self.table.label().pieces.is_some()
     }
 
-    /// Every move with its worth, best first. The best must be worth `value`, or the table is damaged.
+    /// Every move with its worth, best first; in a crowded position, some best ones.
     pub fn ranked_moves(&self, game: &G, at: &G::Position, value: Value) -> Result<Vec<(G::Move, Value)>> {
-        let (moves, distance) = (game.legal_moves(at), self.table.label().distance);
+        let moves = if game.is_crowded(at) { self.reader(game)?.best_moves(at)? } else { game.legal_moves(at) };
+        self.rank(game, at, value, moves)
+    }
+
+    /// These moves with their worth, best first. The best must be worth `value`, or the table is damaged.
+    pub fn rank(&self, game: &G, at: &G::Position, value: Value, moves: Vec<G::Move>) -> Result<Vec<(G::Move, Value)>> {
+        let distance = self.table.label().distance;
         let worths = self.reader(game)?.move_values(game, at, &moves)?;
         let ranked: Option<Vec<_>> =
             moves.into_iter().zip(worths).map(|(mv, worth)| Some((mv, worth?.keeping(distance)))).collect();
@@ -89,6 +96,7 @@ impl<G: Notation> Oracle<G> {
             game,
             name,
             prover: entry.prover.clone(),
+            theory: entry.theory.clone(),
             volumes: volumes.into_iter().map(|(_, volume)| volume).collect(),
             damage,
         })
@@ -98,11 +106,15 @@ impl<G: Notation> Oracle<G> {
     #[inline]
     pub fn value(&self, at: &G::Position) -> Result<Value> {
         self.first_that_covers(at, |_, value| Ok(value))
+            .or_else(|failure| Ok(self.theory.as_ref().ok_or(failure)?.value(&self.game, at)))
     }
 
     /// The result of a position, in as much detail as is asked for.
     pub fn answer(&self, at: &G::Position, detail: Detail) -> Result<Answer> {
-        self.first_that_covers(at, |volume, value| self.answer_from(volume, at, value, detail))
+        self.first_that_covers(at, |volume, value| self.answer_from(volume, at, value, detail)).or_else(|failure| {
+            let theory = self.theory.as_deref().ok_or(failure)?;
+            self.answer_by(Source::Theory(theory), at, theory.value(&self.game, at), detail)
+        })
     }
 
     /// A damaged table is passed over, and reported if no other covers the position.
@@ -132,15 +144,7 @@ impl<G: Notation> Oracle<G> {
         value: Value,
         detail: Detail,
     ) -> Result<Answer> {
-        let game = &self.game;
-        let name = |(mv, worth)| MoveAnswer { name: game.show_move(at, mv), verdict: game.verdict(at, worth) };
-        let moves = (detail >= Detail::Moves).then(|| volume.ranked_moves(game, at, value)).transpose()?;
-        Ok(Answer {
-            moves_complete: moves.is_some(),
-            moves: moves.map(|moves| moves.into_iter().map(name).collect()),
-            best_line: (detail >= Detail::Line).then(|| self.best_line(volume, at)).transpose()?,
-            ..self.bare_answer(at, game.verdict(at, value), Basis::Table)
-        })
+        self.answer_by(Source::Table(volume), at, value, detail)
     }
 
     /// An answer that says nothing of the moves.
@@ -150,24 +154,15 @@ impl<G: Notation> Oracle<G> {
             position: self.game.show(at),
             to_move: self.game.mover(at),
             verdict,
+            grundy: None,
             facts: self.game.facts(at).into_iter().map(|(name, fact)| (name.into(), fact)).collect(),
             basis,
             moves: None,
             moves_complete: false,
+            crowded: self.game.is_crowded(at),
             best_line: None,
             work: None,
             stopped: None,
         }
-    }
-
-    fn best_line(&self, volume: &Volume<G>, at: &G::Position) -> Result<Vec<String>> {
-        let (game, mut at, mut line, mut seen) = (&self.game, at.clone(), Vec::new(), HashSet::new());
-        while let Some(value) = volume.value(game, &at)? {
-            let best = volume.ranked_moves(game, &at, value)?.first().copied();
-            let Some((mv, _)) = best.filter(|_| !value.endless || seen.insert(game.show(&at))) else { break };
-            line.push(game.show_move(&at, mv));
-            at = game.play(&at, mv).next;
-        }
-        Ok(line)
     }
 }

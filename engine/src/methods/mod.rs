@@ -2,6 +2,7 @@
 
 pub(crate) mod audit;
 pub(crate) mod diagram;
+pub(crate) mod grundy;
 pub(crate) mod sample;
 pub mod search;
 pub mod sweep;
@@ -61,6 +62,17 @@ pub trait Reader<G: Notation>: Send + Sync {
         step_values(game, moves.iter().map(|&mv| game.play(at, mv)), |next| self.values(next))
     }
 
+    /// The Grundy value of a position, if the table tells it.
+    fn grundy(&self, _at: &G::Position) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    /// Some best moves of a position that it holds, if it can find them without trying every move. It must, for an
+    /// unfinished position that [is crowded](Notation::is_crowded).
+    fn best_moves(&self, _at: &G::Position) -> Result<Vec<G::Move>> {
+        Ok(Vec::new())
+    }
+
     /// The number of positions that it answers for, unless there is no end to them.
     fn covered(&self) -> Result<Option<BigUint>>;
 
@@ -80,6 +92,18 @@ pub trait Reader<G: Notation>: Send + Sync {
     fn automaton(&self) -> Option<String> {
         None
     }
+}
+
+/// A published theorem that answers positions with no table. Its answers say that they came from theory.
+pub(crate) trait Theory<G: Game>: Send + Sync {
+    /// The value of a position.
+    fn value(&self, game: &G, at: &G::Position) -> Value;
+
+    /// Its Grundy value, if the theorem tells it.
+    fn grundy(&self, game: &G, at: &G::Position) -> Option<u64>;
+
+    /// Some best moves of an unfinished position, and at least one.
+    fn best_moves(&self, game: &G, at: &G::Position) -> Vec<G::Move>;
 }
 
 /// The worth of each step, taking the positions that end the game from the rules and the others from `values`.
@@ -107,6 +131,11 @@ pub trait Listing<G: Game>: Sync {
 
     /// The positions in `count` slots from `first`, in order.
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<G::Position>>;
+
+    /// About the most moves that a position has, where that is so many that few can be held with theirs at once.
+    fn most_moves(&self) -> u64 {
+        1
+    }
 }
 
 /// A table's population, counted by result.

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Slots that one thread takes at a time when reading a listing in order.
-const SCAN_SLOTS: usize = 1 << 14;
+pub const SCAN_SLOTS: usize = 1 << 14;
 /// Slots drawn between looks at the result. It is fixed, so that the sample does not depend on the threads.
 const DRAW_SLOTS: usize = 1 << 12;
 /// A listing of up to this many slots is read through when drawing from it does not pay.
@@ -52,19 +52,30 @@ pub fn scan<G: Game, T: Send>(
     listing: &dyn Listing<G>,
     job: &Job,
     digest: impl Fn(Vec<G::Position>) -> Result<T> + Sync,
+    each: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    scan_by(listing, SCAN_SLOTS, job, digest, each)
+}
+
+/// [`scan`], in batches of so many slots.
+pub fn scan_by<G: Game, T: Send>(
+    listing: &dyn Listing<G>,
+    batch: usize,
+    job: &Job,
+    digest: impl Fn(Vec<G::Position>) -> Result<T> + Sync,
     mut each: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     let (slots, mut first) = (listing.slots(), BigUint::ZERO);
     while first < slots {
         job.watch().check()?;
         job.watch().advance("reading the table", (&first * 1000u32 / &slots).to_f64().unwrap_or(0.0) / 1000.0);
-        let starts = (0..2 * job.threads()).map(|share| &first + share * SCAN_SLOTS).filter(|start| *start < slots);
+        let starts = (0..2 * job.threads()).map(|share| &first + share * batch).filter(|start| *start < slots);
         let read = |start: BigUint| {
-            let count = (&slots - &start).to_usize().map_or(SCAN_SLOTS, |left| left.min(SCAN_SLOTS));
+            let count = (&slots - &start).to_usize().map_or(batch, |left| left.min(batch));
             digest(listing.positions(&start, count)?)
         };
         let starts: Vec<_> = starts.collect();
-        first += starts.len() * SCAN_SLOTS;
+        first += starts.len() * batch;
         job.map(starts, read)?.into_iter().try_for_each(&mut each)?;
     }
     Ok(())

@@ -83,6 +83,11 @@ pub trait Notation: Game {
     /// Writes a position as a set-up.
     fn show(&self, at: &Self::Position) -> String;
 
+    /// Writes a set-up that keeps the turn, where [`Notation::show`] leaves it out because it makes no difference.
+    fn show_with_turn(&self, at: &Self::Position) -> String {
+        self.show(at)
+    }
+
     /// Writes a move.
     fn show_move(&self, at: &Self::Position, mv: Self::Move) -> String;
 
@@ -122,6 +127,17 @@ pub trait Notation: Game {
     /// More fields for the position's JSON.
     fn facts(&self, _at: &Self::Position) -> Vec<(&'static str, serde_json::Value)> {
         Vec::new()
+    }
+
+    /// Whether its positions have Grundy values, which answers then give where they are known.
+    fn has_grundy(&self) -> bool {
+        false
+    }
+
+    /// Whether a position has too many moves to list. [`Game::legal_moves`] then gives only a few, and an answer only
+    /// some best ones.
+    fn is_crowded(&self, _at: &Self::Position) -> bool {
+        false
     }
 
     /// How many moves have been made, where the position tells.

@@ -1,0 +1,179 @@
+//! The values of single heaps, from 0 upwards, until there are enough or their period is proved.
+
+use super::{
+    Code, Period,
+    sparse::{Space, VALUE_LIMIT},
+};
+use crate::rules::{Error, Result, text::grouped};
+
+/// The most heaps that are computed one by one.
+pub const MAX_HEAPS: u64 = 1 << 31;
+/// Moves tried in one call of [`Sequence::advance`]: a millisecond or two.
+const SLICE_WORK: u64 = 1 << 21;
+/// For each heap: its value, room to grow, and the search for a period.
+const HEAP_BYTES: f64 = 6.5;
+const WORK_SECONDS: f64 = 0.7e-9;
+/// What a heap costs besides its moves.
+const HEAP_SECONDS: f64 = 25e-9;
+/// Slices that a forecast tries before it extrapolates.
+const TRIAL_SLICES: usize = 16;
+
+/// Grundy values; or in misère play, where the code must not split, 0 for a lost heap and 1 for a won one.
+pub struct Sequence {
+    code: Code,
+    misere: bool,
+    values: Vec<u16>,
+    space: Space,
+    period: Option<Period>,
+    /// The number of values at which the mask and the period are next looked for.
+    review: usize,
+}
+
+/// About what a sequence will need.
+pub struct Forecast {
+    /// The heaps that will be computed.
+    pub heaps: f64,
+    pub bytes: f64,
+    pub seconds: f64,
+    /// It went to the end, or no move splits, so the figures are no guess.
+    pub certain: bool,
+}
+
+impl Sequence {
+    pub fn new(code: &Code, misere: bool) -> Sequence {
+        Sequence { code: code.clone(), misere, values: Vec::new(), space: Space::new(), period: None, review: 0 }
+    }
+
+    /// Takes back the next of the values that were saved, as little-endian bytes. `None`: they cannot be values.
+    pub fn restore(&mut self, bytes: &[u8]) -> Option<()> {
+        let (pairs, []) = bytes.as_chunks() else { return None };
+        let values = pairs.iter().map(|&pair| u16::from_le_bytes(pair));
+        self.review = 0;
+        values.clone().all(|value| usize::from(value) < VALUE_LIMIT).then(|| self.values.extend(values))
+    }
+
+    /// The values in pieces, for [`Sequence::restore`].
+    pub fn pieces(&self) -> impl Iterator<Item = Vec<u8>> {
+        self.values.chunks(1 << 18).map(|piece| piece.iter().flat_map(|value| value.to_le_bytes()).collect())
+    }
+
+    /// The values so far; with a period, those before the first repeat.
+    pub fn values(&self) -> &[u16] {
+        &self.values[..self.period.map_or(self.values.len(), |period| period.end() as usize)]
+    }
+
+    pub fn get(&self, heap: u64) -> Option<u16> {
+        self.values.get(usize::try_from(self.period.map_or(heap, |period| period.fold(heap))).ok()?).copied()
+    }
+
+    pub fn period(&self) -> Option<Period> {
+        self.period
+    }
+
+    /// The number of heaps that have been computed.
+    pub fn computed(&self) -> u64 {
+        self.values.len() as u64
+    }
+
+    /// The most that it holds, up to its next search for a period.
+    pub fn bytes(&self) -> u64 {
+        (self.values.len() as f64 * HEAP_BYTES) as u64
+    }
+
+    /// Does a little of the work towards the heap `last`, and says whether its value is now known.
+    pub fn advance(&mut self, last: u64) -> Result<bool> {
+        let (enough, end) = (self.space.work + SLICE_WORK, last.saturating_add(1).min(MAX_HEAPS) as usize);
+        if self.period.is_none() && self.values.len() >= self.review {
+            self.look_for_period();
+            self.space.choose(&self.code, &self.values);
+            self.review = self.values.len() + self.values.len() / 4 + 64;
+            self.values.reserve_exact(self.review.min(end).saturating_sub(self.values.len()));
+        }
+        while self.period.is_none() && self.values.len() < self.review.min(end) && self.space.work < enough {
+            let value = self.next().ok_or_else(|| {
+                let (heap, limit) = (grouped(self.values.len()), grouped(VALUE_LIMIT));
+                Error::Refused(format!("Grundy values must be below {limit}, and that of heap {heap} is not"))
+            })?;
+            self.values.push(value);
+        }
+        match self.get(last) {
+            None if self.computed() == MAX_HEAPS => Err(Error::Refused(format!(
+                "at most {} heaps are computed, and they prove no period",
+                grouped(MAX_HEAPS)
+            ))),
+            value => Ok(value.is_some()),
+        }
+    }
+
+    /// Looks at all the values so far. [`Sequence::advance`] does so only now and then.
+    pub fn look_for_period(&mut self) {
+        if self.period.is_none() && !self.code.unequal {
+            self.period = Period::find(&self.code, &self.values);
+        }
+    }
+
+    #[inline]
+    fn next(&mut self) -> Option<u16> {
+        if !self.misere {
+            return self.space.next(&self.code, &self.values);
+        }
+        let heap = self.computed();
+        self.space.work += 8 + self.code.take.len() as u64;
+        let wins = !self.code.has_move(heap) || self.code.unsplit(heap).any(|left| self.values[left as usize] == 0);
+        Some(wins.into())
+    }
+
+    /// Tries the first heaps, and extrapolates to `last`. A period that comes later makes the work shorter.
+    pub fn forecast(code: &Code, misere: bool, last: u64) -> Result<Forecast> {
+        let (mut trial, mut done) = (Sequence::new(code, misere), false);
+        while !done && trial.space.work < TRIAL_SLICES as u64 * SLICE_WORK {
+            done = trial.advance(last)?;
+        }
+        let (tried, work) = (trial.values.len(), trial.space.work as f64);
+        let heaps = if done { tried as f64 } else { last.min(MAX_HEAPS) as f64 };
+        // Where rare heaps keep coming, the work for each heap grows with it. Where they have thinned out, it grows
+        // slowly, with the largest value.
+        let growth = match code.splits() {
+            true => 1.15 + (4.0 * trial.space.density(tried / 2, tried)).sqrt().min(0.85),
+            false => 1.0,
+        };
+        let seconds = work * (heaps / tried as f64).powf(growth) * WORK_SECONDS + heaps * HEAP_SECONDS;
+        Ok(Forecast {
+            heaps,
+            bytes: heaps * HEAP_BYTES,
+            seconds,
+            certain: done || (!code.splits() && last < MAX_HEAPS),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::methods::grundy::mex;
+
+    /// A period is tested too, on the heaps past those that proved it.
+    #[test]
+    fn the_sparse_space_gives_the_plain_mex() {
+        let (mut random, mut periods) = (rand_chacha::ChaCha8Rng::seed_from_u64(7), 0);
+        for round in 0..150 {
+            let mut amounts = |least: u64| (least..5).filter(|_| random.random_ratio(1, 3)).collect();
+            let code = Code { whole: amounts(1), take: amounts(1), split: amounts(0), unequal: round % 5 == 0 };
+            let (mut fast, mut plain) = (Sequence::new(&code, false), Vec::<u16>::new());
+            for heap in 0..700 {
+                let left = code.moves(heap, u64::MAX).map(|[a, b]| plain[a as usize] ^ plain[b as usize]);
+                plain.push(mex(left) as u16);
+                while !fast.advance(heap).unwrap() {}
+                assert_eq!(fast.get(heap).as_ref(), plain.last(), "heap {heap} of {code:?}");
+                if heap == 300 && fast.period().is_none() {
+                    let saved: Vec<_> = std::mem::replace(&mut fast, Sequence::new(&code, false)).pieces().collect();
+                    saved.iter().for_each(|piece| fast.restore(piece).unwrap());
+                }
+            }
+            periods += usize::from(fast.period().is_some());
+        }
+        assert!((30..120).contains(&periods), "{periods}");
+    }
+}
