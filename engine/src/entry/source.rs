@@ -27,8 +27,10 @@ impl<G: Notation> Source<'_, G> {
             _ if game.end(at).is_some() => Ok(Vec::new()),
             Source::Theory(theory) => Ok(theory.best_moves(game, at)),
             Source::Table(volume) => {
-                let first = volume.reader(game)?.best_moves(at)?.into_iter().take(1).collect();
-                Ok(volume.rank(game, at, value, first)?.into_iter().map(|(mv, _)| mv).collect())
+                let moves = volume.reader(game)?.best_moves(at)?;
+                // Ranking one checks it against the table.
+                moves.first().map(|&first| volume.rank(game, at, value, vec![first])).transpose()?;
+                Ok(moves)
             }
         }
     }

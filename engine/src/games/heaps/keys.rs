@@ -10,7 +10,10 @@
 use arrayvec::ArrayVec;
 
 use super::rules::{Heaps, Position};
-use crate::{methods::sweep::Keyed, rules::Game};
+use crate::{
+    methods::sweep::Keyed,
+    rules::{Game, Value},
+};
 
 /// The tier of a finished game. Other tiers count down from it.
 const LAST_TIER: u32 = 1 << 30;
@@ -71,7 +74,7 @@ impl Keyed for Heaps {
         true
     }
 
-    fn settled(&self, at: &Position) -> Option<crate::rules::Value> {
+    fn settled(&self, at: &Position) -> Option<Value> {
         self.end(at)
     }
 

@@ -84,9 +84,19 @@ pub const FAMILIES: &[Family] = &[
 
 /// A sweep of the positions with this many tokens is quick, and answers most questions that are typed by hand.
 const QUICK_TOKENS: u64 = 30;
+/// A table of pairs up to this heap is quick.
+const QUICK_SIDE: u64 = 2_000;
 
 fn open(request: &Request) -> Result<AnyGame> {
-    Ok(Heaps::new(request)?.entry().erase())
+    let game = Heaps::new(request)?;
+    // Wythoff's theorem answers where there can be no table, or where none is quick and no size asks for one.
+    let tabulated = if request.size.is_some() { MAX_SIDE } else { QUICK_SIDE };
+    let entry = match game.rule {
+        Rule::Nim => game.tabulated().settled_by(theory::Bouton),
+        Rule::Pair([]) if game.largest > Some(tabulated) => game.tabulated().settled_by(theory::Wythoff),
+        _ => game.tabulated(),
+    };
+    Ok(entry.erase())
 }
 
 impl Heaps {
@@ -100,13 +110,5 @@ impl Heaps {
             .proved_by(prover::ByParts)
             .smaller((largest > 1).then(|| resized(if largest > 200 { largest / 10 * 9 } else { largest - 1 })))
             .served_by((self.needs_sweep() && largest > QUICK_TOKENS).then(|| resized(QUICK_TOKENS)))
-    }
-
-    fn entry(&self) -> Entry<Heaps> {
-        match self.rule {
-            Rule::Nim => self.tabulated().settled_by(theory::Bouton),
-            Rule::Pair([]) if self.largest > Some(MAX_SIDE) => self.tabulated().settled_by(theory::Wythoff),
-            _ => self.tabulated(),
-        }
     }
 }

@@ -217,14 +217,14 @@ impl Notation for Heaps {
             let example = self.deal(0).map(|at| self.show(&at)).unwrap_or_default();
             return Err(Error::Input(format!("{} has no start position, so give one, as in {example}", self.name())));
         };
-        if moves.len() * (at.heaps.len() + moves.len() * usize::from(self.splits())) > MOST_REPLAYED_HEAPS {
-            return Err(Error::Refused(format!(
-                "moves times heaps may be at most {}",
-                text::grouped(MOST_REPLAYED_HEAPS)
-            )));
-        }
+        let mut replayed = 0;
         at.second = second;
         for (count, word) in moves.into_iter().enumerate() {
+            replayed += at.heaps.len();
+            if replayed > MOST_REPLAYED_HEAPS {
+                let most = text::grouped(MOST_REPLAYED_HEAPS);
+                return Err(Error::Refused(format!("the moves may leave at most {most} heaps in all")));
+            }
             let mv = match self.end(&at) {
                 Some(_) => Err(Error::Input("the game is already over".into())),
                 None => self.read_move(&at, word),

@@ -80,6 +80,13 @@ impl ValueReader {
         }
     }
 
+    /// A table with distances holds only the positions whose distance it knows, so that it hides no other that does.
+    fn stored(&self, at: &Position) -> Result<Option<Value>> {
+        let value = self.sum(at)?.map(|sum| Heaps::result(sum != 0));
+        let Some(plies) = &self.plies else { return Ok(value) };
+        value.zip(self.place(at)).map(|(value, place)| Ok(Value::after(value.margin, plies.get(place)?))).transpose()
+    }
+
     /// The game's largest heap, if the table has every result up to it.
     pub fn extent(&self) -> Result<u64> {
         let reaches = |&largest: &u64| largest <= self.last || (self.period.is_some() && self.plies.is_none());
@@ -92,12 +99,13 @@ impl ValueReader {
 }
 
 impl Reader<Heaps> for ValueReader {
-    /// A table with distances holds only the positions whose distance it knows, so that it hides no other that does.
+    /// The quickest move of a crowded position would take a look at them all, so that is left to a table of results.
     fn value(&self, at: &Position) -> Result<Option<Value>> {
-        let value = self.sum(at)?.map(|sum| Heaps::result(sum != 0));
-        let Some(plies) = &self.plies else { return Ok(value) };
-        let known = value.zip(self.place(at)).filter(|_| !self.game.is_crowded(at));
-        known.map(|(value, place)| Ok(Value::after(value.margin, plies.get(place)?))).transpose()
+        if self.plies.is_some() && self.game.is_crowded(at) { Ok(None) } else { self.stored(at) }
+    }
+
+    fn values(&self, positions: &[Position]) -> Result<Vec<Option<Value>>> {
+        positions.iter().map(|at| self.stored(at)).collect()
     }
 
     fn grundy(&self, at: &Position) -> Result<Option<u64>> {

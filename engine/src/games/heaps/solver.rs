@@ -29,8 +29,8 @@ pub const PAIR_PLIES: usize = 2;
 pub const HEAP_PLIES: usize = 4;
 
 /// What a cell of a grid costs: its Grundy value, more for each row of the grid, and its remoteness.
-const CELL_SECONDS: f64 = 18e-9;
-const CELL_ROW_SECONDS: f64 = 1.5e-12;
+const CELL_SECONDS: f64 = 30e-9;
+const CELL_ROW_SECONDS: f64 = 2e-12;
 const REMOTENESS_SECONDS: f64 = 10e-9;
 
 #[derive(Serialize, Deserialize)]

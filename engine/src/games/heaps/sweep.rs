@@ -18,11 +18,13 @@ use crate::{
     table::{Label, Table},
 };
 
-/// A game of two heaps apart, a complete table is of at most this many tokens. Few games fit a machine past 100.
+/// A complete table has at most this many tokens, unless it is of pairs, and at most this many positions. They are all
+/// listed before the sweep can first save its work.
 const MAX_TOKENS: u64 = 200;
+const MAX_POSITIONS: u64 = 500_000_000;
 /// Positions are counted for a plan up to this many tokens, and past that only bounded.
 const COUNTED_TOKENS: u64 = 2_000;
-const MOVE_SECONDS: f64 = 150e-9;
+const MOVE_SECONDS: f64 = 450e-9;
 const TIER_SECONDS: f64 = 50e-6;
 
 /// About how large a sweep is.
@@ -101,10 +103,13 @@ impl Solver<Heaps> for Sums {
                 )));
             }
             (Some(from), _) => game.potential(from),
-            (_, Some(largest)) if largest <= most => 2 * largest,
+            (_, Some(largest)) if largest <= most && game.sweep_size(None).keys <= MAX_POSITIONS as f64 => 2 * largest,
             (_, Some(_)) => {
-                let most = text::grouped(most);
-                return Err(Error::Refused(format!("a sweep of {} has a size of at most {most}", game.title)));
+                let [most, positions] = [most, MAX_POSITIONS].map(text::grouped);
+                return Err(Error::Refused(format!(
+                    "a sweep of {} has a size of at most {most}, and at most {positions} positions",
+                    game.title
+                )));
             }
             _ => {
                 return Err(Error::Input(format!(

@@ -22,7 +22,8 @@ impl Period {
     /// The least period, with its least preperiod, if these values prove one. It takes time in line with their number.
     pub fn find(code: &Code, values: &[u16]) -> Option<Period> {
         let (known, back) = (values.len(), |place: usize| values[values.len() - 1 - place]);
-        let longest = if code.splits() { known / 2 } else { known.saturating_sub(code.reach() as usize) };
+        let (times, reach) = Period::terms(code)?;
+        let longest = (known as u64).saturating_sub(reach) as usize / times as usize;
         // The Z algorithm, from the end: `repeats[p]` of the last values equal those p before them.
         let (mut repeats, mut shift, mut end) = (vec![0u32], 0, 0);
         repeats.reserve_exact(longest);
@@ -36,7 +37,7 @@ impl Period {
             }
             repeats.push(count as u32);
             let found = Period { preperiod: (known - period - count) as u64, period: period as u64 };
-            if found.evidence(code).is_some_and(|needed| needed <= known as u64) {
+            if found.evidence_by(times, reach) <= known as u64 {
                 return Some(found);
             }
         }
@@ -45,8 +46,17 @@ impl Period {
 
     /// How many heaps, from 0, must keep to this period to prove it.
     pub fn evidence(self, code: &Code) -> Option<u64> {
-        let once = self.preperiod.max(1) + self.period;
-        (!code.unequal).then(|| if code.splits() { 2 * once } else { once } + code.reach())
+        Period::terms(code).map(|(times, reach)| self.evidence_by(times, reach))
+    }
+
+    /// A proof takes so many times the heaps before the first repeat, and so many more.
+    fn terms(code: &Code) -> Option<(u64, u64)> {
+        (!code.unequal).then(|| (if code.splits() { 2 } else { 1 }, code.reach()))
+    }
+
+    #[inline]
+    fn evidence_by(self, times: u64, reach: u64) -> u64 {
+        times * (self.preperiod.max(1) + self.period) + reach
     }
 
     /// The number of heaps before the first repeat.

@@ -12,11 +12,13 @@ pub const MAX_HEAPS: u64 = 1 << 31;
 const SLICE_WORK: u64 = 1 << 21;
 /// For each heap: its value, room to grow, and the search for a period.
 const HEAP_BYTES: f64 = 6.5;
-const WORK_SECONDS: f64 = 0.7e-9;
+const WORK_SECONDS: f64 = 1e-9;
 /// What a heap costs besides its moves.
-const HEAP_SECONDS: f64 = 25e-9;
+const HEAP_SECONDS: f64 = 60e-9;
 /// Slices that a forecast tries before it extrapolates.
-const TRIAL_SLICES: usize = 16;
+const TRIAL_SLICES: u64 = 3;
+/// About where a sparse space has most of its rare heaps behind it.
+const SETTLED_HEAPS: f64 = 50_000.0;
 
 /// Grundy values; or in misère play, where the code must not split, 0 for a lost heap and 1 for a won one.
 pub struct Sequence {
@@ -35,7 +37,7 @@ pub struct Forecast {
     pub heaps: f64,
     pub bytes: f64,
     pub seconds: f64,
-    /// It went to the end, or no move splits, so the figures are no guess.
+    /// The trial went to the end, so the figures are no guess.
     pub certain: bool,
 }
 
@@ -107,7 +109,7 @@ impl Sequence {
 
     /// Looks at all the values so far. [`Sequence::advance`] does so only now and then.
     pub fn look_for_period(&mut self) {
-        if self.period.is_none() && !self.code.unequal {
+        if self.period.is_none() {
             self.period = Period::find(&self.code, &self.values);
         }
     }
@@ -126,24 +128,19 @@ impl Sequence {
     /// Tries the first heaps, and extrapolates to `last`. A period that comes later makes the work shorter.
     pub fn forecast(code: &Code, misere: bool, last: u64) -> Result<Forecast> {
         let (mut trial, mut done) = (Sequence::new(code, misere), false);
-        while !done && trial.space.work < TRIAL_SLICES as u64 * SLICE_WORK {
+        while !done && trial.space.work < TRIAL_SLICES * SLICE_WORK {
             done = trial.advance(last)?;
         }
         let (tried, work) = (trial.values.len(), trial.space.work as f64);
-        let heaps = if done { tried as f64 } else { last.min(MAX_HEAPS) as f64 };
-        // Where rare heaps keep coming, the work for each heap grows with it. Where they have thinned out, it grows
-        // slowly, with the largest value.
-        let growth = match code.splits() {
-            true => 1.15 + (4.0 * trial.space.density(tried / 2, tried)).sqrt().min(0.85),
-            false => 1.0,
-        };
-        let seconds = work * (heaps / tried as f64).powf(growth) * WORK_SECONDS + heaps * HEAP_SECONDS;
-        Ok(Forecast {
-            heaps,
-            bytes: heaps * HEAP_BYTES,
-            seconds,
-            certain: done || (!code.splits() && last < MAX_HEAPS),
-        })
+        let heaps = if done { tried as f64 } else { last.saturating_add(1).min(MAX_HEAPS) as f64 };
+        // While rare heaps keep coming, the work for each heap grows with it. In a game that has a sparse space they
+        // thin out early and then all but stop.
+        let early =
+            if code.splits() { 1.1 + (4.0 * trial.space.density(tried / 2, tried)).sqrt().min(0.9) } else { 1.0 };
+        let (late, turn) = (if early < 1.95 { early.min(1.1) } else { 1.8 }, SETTLED_HEAPS.clamp(tried as f64, heaps));
+        let work = work * (turn / tried as f64).powf(early) * (heaps / turn).powf(late);
+        let seconds = work * WORK_SECONDS + heaps * HEAP_SECONDS;
+        Ok(Forecast { heaps, bytes: heaps * HEAP_BYTES, seconds, certain: done })
     }
 }
 

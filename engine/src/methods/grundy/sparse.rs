@@ -7,16 +7,25 @@
 //!
 //! If the amounts taken in a split are all even or all odd, the parity of the heap can count as one more bit.
 
+use std::ops::Range;
+
 use super::Code;
 
 /// Values are below this, so that one more than any XOR of them is a `u16` too.
 pub const VALUE_LIMIT: usize = 1 << 15;
-/// Splits tried between looks at what is still missing.
+/// Heaps whose splits with a rare part are tried together.
+const BLOCK: usize = 16;
+/// Other splits that are tried together.
 const STRIDE: usize = 32;
+/// So many missing values are looked for one at a time.
+const FEW: usize = 8;
 
-const RARE: u8 = 0;
-const COMMON: u8 = 1;
-const SEEN: u8 = 2;
+const SEEN: u8 = 0;
+const RARE: u8 = 1;
+const COMMON: u8 = 2;
+
+/// A mark for any `u16`, so that no index needs a check. The extra cache line keeps a block's heaps out of one set.
+type Marks = [u8; (1 << 16) + 320];
 
 pub struct Space {
     mask: u16,
@@ -28,15 +37,19 @@ pub struct Space {
     classes: [Vec<u8>; 2],
     /// The rare heaps from 1 on, with their values.
     rare: Vec<(u32, u16)>,
-    marks: Box<[u8; 1 << 16]>,
+    /// The heaps that `marks` are for, and the places in `rare` that they have been marked with.
+    block: Range<usize>,
+    done: Range<usize>,
+    marks: Box<[Marks; BLOCK]>,
     /// Moves tried so far.
     pub work: u64,
 }
 
 impl Space {
     pub fn new() -> Space {
-        let (classes, marks) = ([vec![RARE], vec![RARE]], Box::new([0; 1 << 16]));
-        Space { mask: 0, parity: None, width: 1, classes, rare: Vec::new(), marks, work: 0 }
+        let (classes, marks) =
+            ([vec![RARE], vec![RARE]], vec![[SEEN; _]; BLOCK].try_into().expect("it has that length"));
+        Space { mask: 0, parity: None, width: 1, classes, rare: Vec::new(), block: 0..0, done: 0..0, marks, work: 0 }
     }
 
     /// Takes the mask under which the fewest of these heaps are rare.
@@ -64,6 +77,7 @@ impl Space {
             if bits % 2 == 1 { COMMON } else { RARE }
         };
         self.classes = [0, 1].map(|heap| (0..self.width).map(|value| class(heap, value)).collect());
+        self.block = 0..0;
     }
 
     #[inline]
@@ -95,42 +109,133 @@ impl Space {
         Some(value as u16)
     }
 
+    /// Starts the marks of the next heaps, with the splits whose one part is rare and whose other is known already.
+    /// For each rare heap, those others are neighbours, so it is much the quickest to take them together.
+    fn prepare(&mut self, code: &Code, values: &[u16]) {
+        let (first, marks) = (values.len(), &mut *self.marks);
+        let near = self.rare.partition_point(|rare| (rare.0 as usize) < BLOCK);
+        let limit = first.saturating_sub(code.split.last().map_or(0, |&most| most as usize));
+        (self.block, self.done) =
+            (first..first + BLOCK, near..near.max(self.rare.partition_point(|rare| (rare.0 as usize) < limit)));
+        for (heap, marks) in (first..).zip(marks.iter_mut()) {
+            marks[..self.width].copy_from_slice(&self.classes[heap % 2]);
+        }
+        for &taken in &code.split {
+            for &(part, value) in &self.rare[self.done.clone()] {
+                let other = first - taken as usize - part as usize;
+                let (lanes, equal) =
+                    (marks.iter_mut().zip(&values[other..other + BLOCK]), (part as usize).wrapping_sub(other));
+                if code.unequal && equal < BLOCK {
+                    lanes
+                        .enumerate()
+                        .filter(|&(lane, _)| lane != equal)
+                        .for_each(|(_, (marks, other))| marks[usize::from(value ^ other)] = SEEN);
+                } else {
+                    lanes.for_each(|(marks, other)| marks[usize::from(value ^ other)] = SEEN);
+                }
+            }
+        }
+    }
+
     #[inline]
     fn mex(&mut self, code: &Code, values: &[u16]) -> usize {
-        let (heap, marks) = (values.len(), &mut *self.marks);
-        marks[..self.width].copy_from_slice(&self.classes[heap % 2]);
+        let heap = values.len();
+        if !self.block.contains(&heap) {
+            self.prepare(code, values);
+        }
+        let marks = &mut self.marks[heap - self.block.start];
         code.unsplit(heap as u64).for_each(|left| marks[usize::from(values[left as usize])] = SEEN);
         for &taken in &code.split {
             let rest = heap.saturating_sub(taken as usize);
-            let too_large = self.rare.iter().rev().take_while(|rare| rare.0 as usize >= rest).count();
-            let forbidden = if code.unequal { rest } else { 0 };
-            for &(part, value) in &self.rare[..self.rare.len() - too_large] {
-                if 2 * part as usize != forbidden {
-                    marks[usize::from(value ^ values[rest - part as usize])] = SEEN;
+            for rare in [&self.rare[..self.done.start], &self.rare[self.done.end..]] {
+                for &(part, value) in rare {
+                    if (part as usize) < rest && !(code.unequal && 2 * part as usize == rest) {
+                        marks[usize::from(value ^ values[rest - part as usize])] = SEEN;
+                    }
                 }
             }
         }
         self.work += (8 + code.take.len() + code.split.len() * self.rare.len()) as u64;
-        let candidate = marks[..self.width].iter().position(|&mark| mark == COMMON).unwrap_or(self.width);
-        let last = code.split.first().map_or(0, |&least| code.half(heap as u64, least) as usize);
-        let (mut missing, mut first) = (0, 1);
-        loop {
-            missing += marks[missing..candidate].iter().take_while(|&&mark| mark == SEEN).count();
-            if missing == candidate || first > last {
-                self.work += (first * code.split.len()) as u64;
-                return missing;
+        let candidate = find(marks, 0, self.width, COMMON);
+        let (splits, mut first) = (Splits { code, values }, 1);
+        let (last, stride) = (splits.last(), STRIDE.max(candidate));
+        // While many values are missing, each split marks its own. The last few are the hardest to find, and it is
+        // quicker to look for each in turn, with vectors.
+        while first <= last
+            && candidate > FEW
+            && marks[..candidate].iter().map(|&mark| u16::from(mark == RARE)).sum::<u16>() > FEW as u16
+        {
+            for (smaller, larger) in splits.from(first, stride) {
+                smaller.iter().zip(larger.iter().rev()).for_each(|(a, b)| marks[usize::from(a ^ b)] = SEEN);
             }
-            // Some values come from only one of the amounts, so they all go on together.
-            for &taken in &code.split {
-                let (end, rest) = (code.half(heap as u64, taken) as usize + 1, heap.saturating_sub(taken as usize));
-                let end = end.min(first + STRIDE);
-                if first < end {
-                    let larger = values[rest + 1 - end..=rest - first].iter().rev();
-                    values[first..end].iter().zip(larger).for_each(|(a, b)| marks[usize::from(a ^ b)] = SEEN);
-                }
-            }
-            first += STRIDE;
+            first += stride;
         }
+        self.work += (first * code.split.len()) as u64;
+        let mut missing = find(marks, 0, candidate, RARE);
+        while missing < candidate {
+            let found = (first..last + 1).step_by(STRIDE).position(|first| splits.leave(missing as u16, first));
+            self.work += ((1 + found.unwrap_or(last / STRIDE)) * code.split.len() * STRIDE / 8) as u64;
+            if found.is_none() {
+                break;
+            }
+            missing = find(marks, missing + 1, candidate, RARE);
+        }
+        missing
+    }
+}
+
+/// The first place from `first` with this mark, or else `end`. It reads eight at a time.
+#[inline]
+fn find(marks: &Marks, first: usize, end: usize, mark: u8) -> usize {
+    let mut place = first;
+    while let Some(&eight) = marks[place..].first_chunk().filter(|_| place < end) {
+        match u64::from_le_bytes(eight) & u64::from_le_bytes([mark; 8]) {
+            0 => place += 8,
+            found => return end.min(place + found.trailing_zeros() as usize / 8),
+        }
+    }
+    end
+}
+
+/// The splits of the heap after these values, by their smaller part. Some values come from only one of the amounts
+/// that may be taken, so they all go on together.
+#[derive(Clone, Copy)]
+struct Splits<'a> {
+    code: &'a Code,
+    values: &'a [u16],
+}
+
+impl<'a> Splits<'a> {
+    /// The largest of the smaller parts.
+    #[inline]
+    fn last(self) -> usize {
+        self.code.split.first().map_or(0, |&least| self.code.half(self.values.len() as u64, least) as usize)
+    }
+
+    /// For each amount, the values of up to `count` smaller parts from `first` on, and in reverse those of the larger.
+    #[inline]
+    fn from(self, first: usize, count: usize) -> impl Iterator<Item = (&'a [u16], &'a [u16])> {
+        let heap = self.values.len();
+        self.code.split.iter().filter_map(move |&taken| {
+            let end = (self.code.half(heap as u64, taken) as usize + 1).min(first + count);
+            let rest = heap.saturating_sub(taken as usize) + 1;
+            (first < end).then(|| (&self.values[first..end], &self.values[rest - end..rest - first]))
+        })
+    }
+
+    /// Whether any in a stride from `first` leaves this value.
+    #[inline]
+    fn leave(self, value: u16, first: usize) -> bool {
+        let any = |smaller: &[u16], larger: &[u16]| {
+            smaller.iter().zip(larger.iter().rev()).fold(false, |found, (a, b)| found | (a ^ b == value))
+        };
+        self.from(first, STRIDE).any(|(smaller, larger)| {
+            match (smaller.first_chunk::<STRIDE>(), larger.first_chunk::<STRIDE>()) {
+                // The compiler uses vectors where it knows the length.
+                (Some(smaller), Some(larger)) => any(smaller, larger),
+                _ => any(smaller, larger),
+            }
+        })
     }
 }
 
