@@ -28,7 +28,12 @@ use foregone_engine::Catalog;
 
 /// Runs the command that the process's arguments give, on the games of `catalog`.
 pub fn run(catalog: Catalog) -> ExitCode {
-    let arguments::Arguments { shared, command } = arguments::Arguments::parse();
+    // A move such as ->3,2,5 is no option, and a space before it tells the parser so.
+    let words = std::env::args_os().map(|word| match word.to_str() {
+        Some(arrow) if arrow.starts_with("->") => format!(" {arrow}").into(),
+        _ => word,
+    });
+    let arguments::Arguments { shared, command } = arguments::Arguments::parse_from(words);
     let outcome = context::Context::new(catalog, shared).and_then(|context| command.run(&context));
     ExitCode::from(outcome.unwrap_or_else(|error| {
         output::error(&error);

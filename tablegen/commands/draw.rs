@@ -35,9 +35,12 @@ impl Draw {
         }
         let (name, position, mover) = (game.name(), &view.position, view.to_move);
         if context.shared.json {
-            output::json(&json!({"game": name, "position": position, "to_move": mover, "legal_moves": view.moves}))?;
+            output::json(
+                &json!({"game": name, "position": position, "to_move": mover, "legal_moves": view.moves, "moves_complete": !view.crowded}),
+            )?;
         } else {
-            let moves = view.end.map_or_else(|| view.moves.join(" "), |end| format!("{end}; the game is over"));
+            let more = if view.crowded { " and too many more to list" } else { "" };
+            let moves = view.end.map_or_else(|| view.moves.join(" ") + more, |end| format!("{end}; the game is over"));
             output::line(format_args!("{}\n\n{name} {position}\n{mover} to move: {moves}", view.picture.text))?;
         }
         Ok(0)

@@ -4,6 +4,7 @@ mod answers;
 mod checkpoints;
 mod commands;
 mod common;
+mod heaps;
 mod layers;
 mod long_jobs;
 mod play;

@@ -13,6 +13,7 @@ const STANDARD: &[&[Family]] = &[
     &[games::hex::FAMILY],
     &[games::pawns::FAMILY],
     &[games::bridge::FAMILY],
+    games::heaps::FAMILIES,
 ];
 
 /// The most games that one range may stand for.

@@ -220,7 +220,7 @@ impl<G: Notation> Erased for Entry<G> {
     }
 
     fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>> {
-        Ok(self.game.edit(&self.game.read(position)?, spots)?.map(|edited| self.game.show(&edited)))
+        Ok(self.game.edit(&self.game.read(position)?, spots)?.map(|edited| self.game.show_with_turn(&edited)))
     }
 
     fn play(&self, position: &str, name: &str) -> Result<Played> {

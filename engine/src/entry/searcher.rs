@@ -203,7 +203,7 @@ impl<G: Notation> Erased for Typed<G> {
         let verdict = |value: Option<Value>| value.map_or(Verdict::UNKNOWN, |it| game.verdict(&at, it.keeping(false)));
         let (legal, mut value, mut moves, mut stopped) = (game.legal_moves(&at), game.end(&at), Vec::new(), None);
         if value.is_none() {
-            let found = self.search(&at, if all_moves { &legal } else { &[] }, job)?;
+            let found = self.search(&at, if all_moves && !game.is_crowded(&at) { &legal } else { &[] }, job)?;
             if let (false, Err(Error::Stopped(why))) = (found.is_whole(), job.watch().check()) {
                 stopped = Some(why);
             }
@@ -217,10 +217,11 @@ impl<G: Notation> Erased for Typed<G> {
             }
             // A higher score is not always a better one, so the order is that of the values.
             ranked.sort_by_key(|(_, worth)| Reverse(worth.map(|worth| worth.margin)));
-            moves = ranked.into_iter().map(|(name, worth)| MoveAnswer { name, verdict: verdict(worth) }).collect();
+            moves = ranked.into_iter().map(|(name, worth)| MoveAnswer::new(name, verdict(worth))).collect();
         }
         Ok(Answer {
-            moves_complete: moves.len() == legal.len() && stopped.is_none(),
+            moves_complete: moves.len() == legal.len() && stopped.is_none() && !game.is_crowded(&at),
+            grundy: self.proofs.grundy(&at),
             moves: Some(moves),
             work: Some(self.proofs.work().since(before)),
             stopped,

@@ -12,6 +12,8 @@ pub struct View {
     pub to_move: &'static str,
     /// The legal moves, in the game's own order.
     pub moves: Vec<String>,
+    /// Whether there are too many moves to list, so that `moves` has only the first few.
+    pub crowded: bool,
     /// The result for the player to move, once the game is over.
     pub end: Option<Verdict>,
     /// Its picture, for a terminal and for a screen.
@@ -22,9 +24,10 @@ impl View {
     pub(super) fn new<G: Notation>(game: &G, position: &str) -> Result<View> {
         let at = game.read(position)?;
         Ok(View {
-            position: game.show(&at),
+            position: game.show_with_turn(&at),
             to_move: game.mover(&at),
             moves: game.legal_moves(&at).into_iter().map(|mv| game.show_move(&at, mv)).collect(),
+            crowded: game.is_crowded(&at),
             end: end(game, &at),
             picture: Picture { text: game.draw(&at), ..game.picture(&at) },
         })
@@ -55,8 +58,8 @@ impl Played {
         let mv = mv.map_err(|cause| Error::Input(format!("{}: {cause}", text::quote(name))))?;
         let step = game.play(&at, mv);
         Ok(Played {
-            turn: Turn::new(game.show(&at), game.mover(&at), game.show_move(&at, mv)),
-            next: game.show(&step.next),
+            turn: Turn::new(game.show_with_turn(&at), game.mover(&at), game.show_move(&at, mv)),
+            next: game.show_with_turn(&step.next),
             again: step.again,
             end: end(game, &step.next),
         })

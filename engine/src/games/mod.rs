@@ -1,6 +1,7 @@
 //! The games. Each folder has a game's rules, its notation, what it adds to a method, and its report.
 
 pub mod bridge;
+pub mod heaps;
 pub mod hex;
 pub mod pawns;
 mod subsets;

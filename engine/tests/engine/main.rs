@@ -7,6 +7,7 @@ mod cycles;
 mod damage;
 mod export;
 mod formats;
+mod heaps;
 mod jobs;
 mod known;
 mod notation;

@@ -39,6 +39,11 @@ pub trait Proofs<G: Game>: Send + Sync {
         positions.iter().map(|at| Ok(self.prove(at, controls)?.map(|(value, _)| value))).collect()
     }
 
+    /// The Grundy value of a position, if proving it has shown that.
+    fn grundy(&self, _at: &G::Position) -> Option<u64> {
+        None
+    }
+
     /// The move to play in a game, given what is proved of the position. It should come by the deadline.
     fn advise(&self, _at: &G::Position, proved: Option<(Value, G::Move)>, _deadline: Instant) -> Option<G::Move> {
         proved.map(|(_, best)| best)
