@@ -140,7 +140,7 @@ impl Match<'_> {
                 "quit" | "exit" | "resign" => return Ok(false),
                 "undo" if self.undo() => return Ok(true),
                 "undo" => "There is no move of yours to take back.".into(),
-                "moves" => view.moves.join(" "),
+                "moves" => view.moves.join(" ") + if view.crowded { " and too many more to list" } else { "" },
                 "help" | "?" => HELP.into(),
                 "hint" => match self.best()? {
                     Choice { name, proved: true, verdict } => format!("{name} is best: {verdict}"),

@@ -114,7 +114,8 @@ fn view(server: &Server, question: &Question) -> Result<Value> {
     Ok(json!({
         "game": name, "about": family.about, "has_start": sitting.game.has_start(),
         "first": sitting.first, "turns": turns.collect::<Value>(),
-        "position": view.position, "to_move": view.to_move, "seat": sitting.seat(), "moves": view.moves, "end": view.end,
+        "position": view.position, "to_move": view.to_move, "seat": sitting.seat(), "end": view.end,
+        "moves": view.moves, "crowded": view.crowded,
         "text": picture.text, "svg": (!picture.shapes.is_empty()).then(|| svg::unstyled(picture)),
         "gestures": gestures.collect::<Value>(), "editing": picture.editing, "tools": picture.tools,
     }))

@@ -1,6 +1,6 @@
 // Exploring: what the position and each move are worth, from a table or else from a short search.
 
-import { button, fill, html } from "./dom.js";
+import { attempt, button, fill, html } from "./dom.js";
 import { go, onwards } from "./place.js";
 import { NotCovered, ask } from "./server.js";
 import { brief, capital, ending, full, sentence } from "./words.js";
@@ -25,6 +25,31 @@ export function moveButtons(moves) {
   return html("div", { class: "row" }, ...buttons, more > 0 && `and ${more} more`);
 }
 
+/**
+ * A box for any move, since not every one can be clicked or listed.
+ * @param {Scene} scene
+ */
+export function moveBox({ view, signal }) {
+  const placeholder = view.crowded ? "Too many to list: type a move" : "Or type a move";
+  const input = html("input", {
+    placeholder,
+    "aria-label": "A move",
+    "data-key": "typed",
+    autocapitalize: "none",
+    required: "",
+  });
+  const form = html("form", { class: "typed" }, input);
+  const submit = async () => {
+    const { turns } = await ask("view", { game: view.game, position: view.position, moves: [input.value] }, signal);
+    make([turns[0].move]);
+  };
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    attempt(submit);
+  });
+  return form;
+}
+
 /** @param {MoveValue[]} values Best first. */
 function moveList(values) {
   const groups = [...Map.groupBy(values, full).values()].flatMap((equal) => [
@@ -46,9 +71,10 @@ function bestLine(line) {
  * @param {Answer} answer
  * @param {import("./dom.js").Child[]} more
  */
-function showAnswer({ view, board, status, panel }, answer, more) {
+function showAnswer(scene, answer, more) {
+  const { view, board, status, panel } = scene;
   const listed = new Set(answer.moves.map(({ move }) => move));
-  const others = view.moves.filter((move) => !listed.has(move));
+  const others = view.moves.filter((move) => !listed.has(move) && !view.crowded);
   /** @type {MoveValue[]} */
   const values = [...answer.moves, ...others.map((move) => ({ move, outcome: /** @type {const} */ ("unknown") }))];
   const grundy = answer.grundy === undefined ? "" : ` Its Grundy value is ${answer.grundy}.`;
@@ -57,6 +83,7 @@ function showAnswer({ view, board, status, panel }, answer, more) {
   fill(panel, [
     html("p", { class: "soft" }, `${BASES[answer.basis]}${grundy} Each move's result is for the player who makes it.`),
     moveList(values),
+    moveBox(scene),
     answer.best_line && bestLine(answer.best_line),
     ...more,
   ]);
@@ -69,6 +96,7 @@ export async function explore(scene) {
   const unvalued = (/** @type {string} */ why) => [
     html("p", { class: "soft" }, why),
     html("div", { class: "moves" }, moveButtons(view.moves)),
+    moveBox(scene),
   ];
   if (view.end) {
     fill(status, [ending(view.to_move, view.end)]);

@@ -1,7 +1,7 @@
 // Playing: the values are hidden until the game is over, and then the page says where it was lost.
 
 import { attempt, button, fill, html } from "./dom.js";
-import { moveButtons } from "./explore.js";
+import { moveBox, moveButtons } from "./explore.js";
 import { atPly, go, here, onwards } from "./place.js";
 import { ask, seed } from "./server.js";
 import { capital, ending, full } from "./words.js";
@@ -62,7 +62,8 @@ async function reply({ view, status, panel, signal }) {
 }
 
 /** @param {Scene} scene */
-function turn({ view, board, status, panel, signal }) {
+function turn(scene) {
+  const { view, board, status, panel, signal } = scene;
   const [last, hinted] = [view.turns.at(-1), html("p", { role: "status", class: "hint" })];
   const guess = here().unproved.includes(view.turns.length - 1) ? " (unproved)" : "";
   const hint = async () => {
@@ -78,7 +79,13 @@ function turn({ view, board, status, panel, signal }) {
   board.takeMoves((move) => go(onwards([move])));
   const news = last && isProgram(last.seat) ? `Foregone played ${last.move}${guess}. ` : "";
   fill(status, [`${news}${capital(view.to_move)} to move`]);
-  fill(panel, [button("Hint", hint), hinted, settings(), html("div", { class: "moves" }, moveButtons(view.moves))]);
+  fill(panel, [
+    button("Hint", hint),
+    hinted,
+    settings(),
+    html("div", { class: "moves" }, moveButtons(view.moves)),
+    moveBox(scene),
+  ]);
 }
 
 /**

@@ -21,6 +21,7 @@
  * @property {string} to_move
  * @property {number} seat Seat 0 made the first move.
  * @property {string[]} moves
+ * @property {boolean} crowded There are too many moves to list, and `moves` has only a few.
  * @property {Verdict | null} end
  * @property {string} text
  * @property {string | null} svg

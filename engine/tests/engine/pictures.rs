@@ -38,7 +38,7 @@ fn check_gestures(view: &View) {
         view.position
     );
     for gesture in gestures {
-        assert!(view.moves.contains(&gesture.name), "{gesture:?} is not legal in {}", view.position);
+        assert!(view.crowded || view.moves.contains(&gesture.name), "{gesture:?} is not legal in {}", view.position);
         assert!(!gesture.spots.is_empty() && gesture.spots.iter().all(|spot| spots.contains(spot.as_str())));
     }
 }

@@ -132,6 +132,13 @@ test("it works from the keyboard", async (t) => {
   assert.deepEqual([await position(page), await focused()], [".../.../... b", "Undo"]);
 });
 
+test("a move can be typed, where there are too many to list", async (t) => {
+  const page = await visit(t, "?game=nim&position=1000000,5");
+  await page.getByLabel("A move", { exact: true }).fill("->7,5");
+  await page.keyboard.press("Enter");
+  await becomes(page, "7,5 second");
+});
+
 test("the board is saved as SVG, and the statistics are a chart", async (t) => {
   const page = await visit(t, "?game=hex:4");
   const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save SVG")]);

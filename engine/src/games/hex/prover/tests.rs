@@ -17,10 +17,11 @@ use super::{
     solver::Solver,
 };
 use crate::{
-    Folder, Job, Options, Table,
-    entry::Oracle,
+    entry::{Folder, Options, Oracle},
     games::hex::Hex,
+    job::Job,
     methods::search::{Controls, Expansion, Provable},
+    table::Table,
 };
 
 static TABLE: LazyLock<([usize; 2], Oracle<Hex<1>>)> = LazyLock::new(|| match std::env::var_os("HEX_TABLE") {
