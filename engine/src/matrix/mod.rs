@@ -1,0 +1,33 @@
+//! Two-player games in normal form: every extreme Nash equilibrium, in exact rationals, with dominance and Pareto optimality.
+//!
+//! ```
+//! use foregone_engine::{Job, matrix::{Effort, Game}};
+//!
+//! let solution = Game::read("2,1 0,0\n0,0 1,2", None)?.solve(Effort::Limited, &Job::new(None)?)?;
+//! assert_eq!(solution.equilibria.len(), 3);
+//! assert_eq!(solution.equilibria[2].payoffs[0].to_string(), "2/3");
+//! # Ok::<(), foregone_engine::Error>(())
+//! ```
+//!
+//! Player 0 picks the row and player 1 the column. Nothing here uses the solvers of games with turns.
+
+mod dictionary;
+mod dominance;
+mod enumerate;
+mod game;
+mod grid;
+mod integers;
+mod linear;
+mod mix;
+mod pareto;
+mod polytope;
+mod read;
+mod solution;
+mod vertices;
+
+pub use dominance::{Dominance, Dominated};
+pub use game::Game;
+pub use mix::Mix;
+pub use num_rational::BigRational;
+pub use read::{Comma, MAX_FILE_BYTES};
+pub use solution::{Effort, Equilibrium, Solution};

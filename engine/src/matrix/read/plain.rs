@@ -1,0 +1,167 @@
+//! Makes a game of a typed or saved matrix: one of pairs, one for each player, or one for a zero-sum game.
+
+use std::borrow::Cow;
+
+use num_rational::BigRational;
+
+use super::{
+    Comma, counted, fault,
+    layout::{self, Block},
+    lines::{self, Separator, parts},
+    number, placed,
+};
+use crate::{
+    matrix::Game,
+    rules::{Error, Result, text},
+};
+
+pub(super) fn read(text: &str, comma: Option<Comma>) -> Result<Game> {
+    let ((lines, separator), mut notes) = (lines::split(text)?, Vec::new());
+    let blocks = layout::blocks(&lines, separator, &mut notes)?;
+    let first = &blocks[0];
+    let (rows, width) = (first.rows.len(), first.rows[0].cells.len());
+    let comma = comma.map_or_else(|| guess_comma(&blocks, separator, &mut notes), Ok)?;
+    let is_pairs = parts(&plainly(&first.rows[0].cells[0], comma)).count() > 1;
+    // A spreadsheet may give each payoff a cell, and each pair of cells a label.
+    let is_spread = !is_pairs && blocks.len() == 1 && separator != Separator::Space && has_labels_for_pairs(first);
+    let columns = if is_spread { width / 2 } else { width };
+    Game::admit([rows, columns])?;
+
+    let mut payoffs = read_payoffs(first, comma, 1 + usize::from(is_pairs))?.into_iter();
+    let cells: Vec<_> = match blocks.get(1) {
+        Some(second) if is_pairs => {
+            return Err(fault(
+                second.rows[0].line,
+                "a second matrix starts here, but the first has both players' payoffs",
+            ));
+        }
+        Some(second) => {
+            check_same_labels(first, second, width)?;
+            payoffs.zip(read_payoffs(second, comma, 1)?).map(Into::into).collect()
+        }
+        None if is_pairs || is_spread => std::iter::from_fn(|| Some([payoffs.next()?, payoffs.next()?])).collect(),
+        None => payoffs.map(|payoff| [payoff.clone(), -payoff]).collect(),
+    };
+    let mut game = Game { notes, ..Game::new([rows, columns], &cells)? };
+    game.label(0, &first.rows.iter().map(|row| row.label.clone().unwrap_or_default()).collect::<Vec<_>>());
+    let labels = column_labels(first, columns)?;
+    game.label(1, labels.as_deref().unwrap_or_default());
+    let title = first.above[..first.above.len() - usize::from(labels.is_some())].first();
+    let title = title.filter(|_| blocks.get(1).is_none_or(|second| second.above.len() < first.above.len()));
+    game.title = title.map_or("", |line| line.text.trim_matches([',', ';', '"', ' ', '\t'])).into();
+    Ok(game)
+}
+
+/// The labels on the line above a block, if it has one for each column.
+fn column_labels(block: &Block, columns: usize) -> Result<Option<Vec<String>>> {
+    let Some(line) = block.above.last().filter(|line| !layout::is_caption(line)) else { return Ok(None) };
+    let words: Vec<_> = line.cells.iter().filter(|cell| !cell.is_empty()).cloned().collect();
+    let phrases = line.text.split("  ").map(str::trim).filter(|phrase| !phrase.is_empty()).map(String::from).collect();
+    let has_corner = !line.cells[0].is_empty() && block.rows[0].label.is_some();
+    let fitting = |labels: &Vec<String>| {
+        let extra = labels.len().checked_sub(columns).filter(|&extra| extra <= usize::from(has_corner))?;
+        Some(labels[extra..].to_vec())
+    };
+    match fitting(&words).or_else(|| fitting(&phrases)).or_else(|| fitting(&line.cells[1..].to_vec())) {
+        None if line.cells[0].is_empty() && words.len() > 1 => {
+            let (found, wanted) = (counted(words.len(), "label"), counted(columns, "cell"));
+            Err(fault(line.number, format!("there are {found}, but the rows have {wanted}")))
+        }
+        labels => Ok(labels),
+    }
+}
+
+fn has_labels_for_pairs(block: &Block) -> bool {
+    let labels = block.above.last().filter(|line| line.cells[0].is_empty()).map_or(&[][..], |line| &line.cells);
+    let count = labels.iter().filter(|label| !label.is_empty()).count();
+    count > 1 && 2 * count == block.rows[0].cells.len()
+}
+
+/// A second matrix with its strategies in another order, or turned on its side, would be misread.
+fn check_same_labels(first: &Block, second: &Block, columns: usize) -> Result<()> {
+    let rows = first.rows.iter().zip(&second.rows).map(|(a, b)| (b.line, a.label.clone(), b.label.clone()));
+    let [tops, other_tops] =
+        [column_labels(first, columns)?, column_labels(second, columns)?].map(Option::unwrap_or_default);
+    // Labels that the first matrix does not have at all may be a caption's words.
+    let tops = tops.iter().zip(other_tops).filter(|(_, other)| tops.contains(other));
+    let line = second.above.last().map_or(0, |line| line.number);
+    for (line, label, other) in tops.map(|(a, b)| (line, Some(a.clone()), Some(b))).chain(rows) {
+        if let Some((label, other)) = label.zip(other).filter(|(a, b)| a.to_lowercase() != b.to_lowercase()) {
+            let [label, other] = [label, other].map(|label| text::quote(&label));
+            return Err(fault(line, format!("the second matrix has {other} where the first has {label}")));
+        }
+    }
+    Ok(())
+}
+
+/// A cell without the commas that belong to its numbers.
+fn plainly(cell: &str, comma: Comma) -> Cow<'_, str> {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let is_inner = |place: usize| {
+        let digits = cell[place + 1..].chars().take_while(|&c| is_digit(c)).count();
+        cell[..place].ends_with(is_digit) && (digits == 3 || (digits > 0 && comma == Comma::Decimal))
+    };
+    if comma == Comma::Pair {
+        return cell.into();
+    }
+    let point = (comma == Comma::Decimal).then_some('.');
+    cell.char_indices().filter_map(|(place, c)| if c == ',' && is_inner(place) { point } else { Some(c) }).collect()
+}
+
+/// Commas part the two payoffs, unless the file is as a spreadsheet would save numbers with commas in them.
+fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<String>) -> Result<Comma> {
+    let rows = || blocks.iter().flat_map(|block| &block.rows);
+    let cells = || rows().flat_map(|row| row.cells.iter().map(|cell| (row.line, cell)));
+    let Some((line, example)) = cells().find(|(_, cell)| cell.contains(',')) else { return Ok(Comma::Pair) };
+    let are_numbers = |comma: Comma| {
+        cells().all(|(_, cell)| !cell.contains('(') && number::read(&plainly(cell, comma)).is_ok())
+            && (comma == Comma::Thousands || !cells().any(|(_, cell)| cell.contains('.')))
+    };
+    let (example, are_pairs) = (text::quote(example), cells().all(|(_, cell)| parts(cell).count() == 2));
+    let is_saved = matches!(separator, Separator::Semicolon | Separator::Tab | Separator::Comma);
+    let other = match separator {
+        Separator::Semicolon if are_numbers(Comma::Decimal) => "decimal",
+        _ if is_saved && are_pairs && are_numbers(Comma::Thousands) => "thousands",
+        _ => return Ok(Comma::Pair),
+    };
+    if are_pairs {
+        return Err(fault(
+            line,
+            format!("{example} could be two payoffs or one; give --comma pair or --comma {other}"),
+        ));
+    }
+    notes.push(format!("commas, as in {example} on line {line}, are taken for decimal points"));
+    Ok(Comma::Decimal)
+}
+
+/// The payoffs of a block in order, of which each cell must have `count`.
+fn read_payoffs(block: &Block, comma: Comma, count: usize) -> Result<Vec<BigRational>> {
+    let (mut payoffs, first) = (Vec::new(), &block.rows[0].cells[0]);
+    for row in &block.rows {
+        for cell in row.cells {
+            read_cell(cell, first, comma, count, &mut payoffs).map_err(|error| placed(row.line, error))?;
+        }
+    }
+    Ok(payoffs)
+}
+
+fn read_cell(cell: &str, first: &str, comma: Comma, count: usize, payoffs: &mut Vec<BigRational>) -> Result<()> {
+    let plain = plainly(cell, comma);
+    let found = parts(&plain).count();
+    let has_commas = comma == Comma::Pair && (cell.contains(',') || first.contains(','));
+    let hint =
+        if has_commas { "; if numbers have commas in them, give --comma decimal or --comma thousands" } else { "" };
+    let is_padded = |part: &str| part.starts_with('0') && part[1..].starts_with(|c: char| c.is_ascii_digit());
+    let cause = if has_commas && cell.split(',').skip(1).any(is_padded) {
+        format!("is not a pair of payoffs{hint}")
+    } else if found > 2 {
+        format!("has payoffs for {found} players, and only games of two can be solved")
+    } else if found != count {
+        format!("has {}, but {} has {count}{hint}", counted(found, "payoff"), text::quote(first))
+    } else if found == 1 && cell.starts_with('(') {
+        "has one payoff in parentheses; write both, or a minus sign for a loss".into()
+    } else {
+        return parts(&plain).try_for_each(|part| number::read(part).map(|payoff| payoffs.push(payoff)));
+    };
+    Err(Error::Input(format!("{} {cause}", text::quote(cell))))
+}

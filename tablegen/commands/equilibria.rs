@@ -1,0 +1,117 @@
+//! `equilibria`
+
+mod json;
+mod prose;
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::PathBuf,
+};
+
+use clap::{Args, ValueEnum};
+use foregone_engine::{
+    Error, Result,
+    matrix::{Comma, Effort, Game, MAX_FILE_BYTES},
+};
+
+use crate::{context::Context, output, question::in_file};
+
+const TRY_ANYWAY: &str = "(--ignore-plan tries anyway)";
+
+/// Find every extreme Nash equilibrium of a two-player matrix game, exactly
+#[derive(Args)]
+#[command(after_help = "\
+A matrix has a pair of payoffs in each cell, or one payoff for a zero-sum game. Two matrices with a blank line between \
+them are the row player's and the column player's. Labels are optional:
+
+          Left  Right
+  Top     2,1   0,0
+  Bottom  0,0   1/2,2.5
+
+Examples:
+  foregone equilibria stag-hunt
+  foregone equilibria game.nfg --json
+  printf '3 -1\\n-2 1\\n' | foregone equilibria -")]
+pub struct Equilibria {
+    /// A .nfg, CSV or plain file; - for standard input; or prisoners-dilemma, chicken, stag-hunt, matching-pennies or
+    /// rock-paper-scissors
+    file: PathBuf,
+    /// What a comma inside a cell means, where the file leaves that in doubt
+    #[arg(long, value_name = "MEANING")]
+    comma: Option<Meaning>,
+    /// Try even a game that looks too large
+    #[arg(long)]
+    ignore_plan: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Meaning {
+    Pair,
+    Decimal,
+    Thousands,
+}
+
+impl Equilibria {
+    pub fn run(&self, context: &Context) -> Result<u8> {
+        let (job, game) = (context.job()?, self.game()?);
+        game.notes().iter().for_each(|note| context.note(note));
+        let monitor = context.monitor(job.watch()).catch_signals()?;
+        let effort = if self.ignore_plan { Effort::Unlimited } else { Effort::Limited };
+        let solution = monitor.watch("equilibria", || game.solve(effort, job)).map_err(|error| match error {
+            Error::Refused(cause) => Error::Refused(format!("{cause} {TRY_ANYWAY}")),
+            other => other,
+        })?;
+
+        // A long list goes out in pieces. A signal cuts it short, unless that signal is why it is being printed.
+        let (mut buffer, was_stopped) = (String::new(), job.watch().check().is_err());
+        let mut print = |piece: &str| {
+            buffer += piece;
+            if buffer.len() < 1 << 16 {
+                return Ok(());
+            }
+            job.watch().check().or_else(|stop| if was_stopped || stop.code() == 5 { Ok(()) } else { Err(stop) })?;
+            output::bytes(std::mem::take(&mut buffer).as_bytes())
+        };
+        match context.shared.json {
+            true => json::print(&game, &solution, &mut print)?,
+            false => prose::print(&game, &solution, &mut print)?,
+        }
+        output::bytes(buffer.as_bytes())?;
+        Ok(match &solution.incomplete {
+            None => 0,
+            // A zero-sum game has been solved, even if its optimal strategies are too many to list.
+            Some(Error::Refused(cause)) => {
+                context.note(&format!("only one equilibrium is given: {cause} {TRY_ANYWAY}"));
+                0
+            }
+            Some(cause) => {
+                context.note(&format!("{cause}; there may be more equilibria"));
+                cause.code()
+            }
+        })
+    }
+
+    /// A file comes before a name that it shares.
+    fn game(&self) -> Result<Game> {
+        let is_input = self.file.as_os_str() == "-";
+        if let Some(game) = self.file.to_str().filter(|_| !self.file.is_file()).and_then(Game::named) {
+            return Ok(game);
+        }
+        let (name, mut bytes) = (if is_input { "standard input".as_ref() } else { self.file.as_path() }, Vec::new());
+        let mut read = |source: &mut dyn Read| source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
+        let read =
+            if is_input { read(&mut io::stdin()) } else { File::open(name).and_then(|mut file| read(&mut file)) };
+        read.map_err(|cause| {
+            let names = format!("; the games known by name are {}", Game::names().collect::<Vec<_>>().join(", "));
+            let hint = if cause.kind() == io::ErrorKind::NotFound { names.as_str() } else { "" };
+            Error::Input(format!("cannot read {}: {cause}{hint}", name.display()))
+        })?;
+        let comma = self.comma.map(|meaning| match meaning {
+            Meaning::Pair => Comma::Pair,
+            Meaning::Decimal => Comma::Decimal,
+            Meaning::Thousands => Comma::Thousands,
+        });
+        Game::read(&String::from_utf8_lossy(&bytes), comma).map_err(|error| in_file(name, error))
+    }
+}
