@@ -55,6 +55,18 @@ impl Dictionary {
         self.exact.bytes() + 8 * self.rough.len() as u64
     }
 
+    /// How many edges leave it. Their columns count from 1.
+    pub fn edges(&self) -> usize {
+        self.columns().len()
+    }
+
+    /// What tells it from the other corners.
+    pub fn basis(&self) -> Vec<usize> {
+        let mut fewer = if self.free.len() < self.basic.len() { &self.free } else { &self.basic }[1..].to_vec();
+        fewer.sort_unstable();
+        fewer
+    }
+
     /// The variables that are not zero here, each with its row.
     pub fn positive(&self) -> impl Iterator<Item = (usize, usize)> {
         self.rows().filter(|&row| self.at(row, 0) > 0.0).map(|row| (self.basic[row], row))
@@ -98,7 +110,7 @@ impl Dictionary {
     }
 
     /// The pivot at the far end of a column's edge. In a bounded polytope there is one.
-    fn edge(&self, column: usize) -> Option<Pivot> {
+    pub fn edge(&self, column: usize) -> Option<Pivot> {
         let blocking = self.rows().filter(|&row| self.at(row, column) > 0.0);
         let row = blocking.reduce(|best, row| if self.blocks_first(row, best, column) { row } else { best })?;
         Some((row, column))

@@ -13,21 +13,22 @@ use num_bigint::BigInt;
 use super::{
     Effort, Mix,
     dictionary::Dictionary,
+    estimate::{Estimate, estimate},
     grid::Grid,
     linear,
     polytope::{Face, Polytope},
-    vertices::{self, Estimate, Walk},
+    vertices::Walk,
 };
 use crate::{
     job::Job,
     rules::{Error, Result, text},
 };
 
-/// In the units of [`Dictionary::cost`]: some minutes of one core.
-const MAX_COST: f64 = 5e11;
+/// In the units of [`Dictionary::cost`]: about three minutes of one core.
+const MAX_COST: f64 = 2e11;
 const MAX_EQUILIBRIA: usize = 1 << 20;
 /// An opposed game has its value already, so less is spent on the rest of its equilibria.
-const MAX_OPPOSED_COST: f64 = 1e10;
+const MAX_OPPOSED_COST: f64 = 3e9;
 const MAX_OPPOSED_PROBABILITIES: usize = 1 << 22;
 /// What an equilibrium takes besides its mixes, until it is printed.
 const EQUILIBRIUM_BYTES: u64 = 1024;
@@ -109,9 +110,7 @@ impl<'a> Search<'a> {
             let count = count.fetch_add(more, Ordering::Relaxed) + more;
             watch.advance(format!("{} vertices", text::grouped(count)), (count as f64 / size.corners).min(0.99));
         };
-        Walk { job, visit: &visit, passed: &passed }.run(&whole.root)?;
-        watch.count("vertices", count.into_inner());
-        Ok(())
+        Walk { job, visit: &visit, passed: &passed }.run(&whole.root)
     }
 
     /// The player whose polytope is the quicker to walk, that polytope, and its size.
@@ -119,7 +118,7 @@ impl<'a> Search<'a> {
         self.job.watch().advance("estimating the work", 0.0);
         let measure = |player: usize, enough: f64| {
             let whole = polytopes[player].whole();
-            vertices::estimate(&whole.root, enough, self.job).map(|size| (player, whole, size))
+            estimate(&whole.root, enough, self.job).map(|size| (player, whole, size))
         };
         let (fewer, limit) = (usize::from(self.payoffs[1].rows < self.payoffs[0].rows), self.limit(MAX_COST));
         let first = measure(fewer, limit)?;
@@ -130,9 +129,8 @@ impl<'a> Search<'a> {
         }
         let Grid { rows, columns, .. } = self.payoffs[0];
         Err(Error::Refused(format!(
-            "the game is too large to enumerate: {rows} x {columns} strategies survive elimination, and they give some \
-            {:.0e} vertices or more",
-            smaller.2.corners
+            "the game is too large to enumerate: {rows} x {columns} strategies survive elimination, and the limit is about \
+            22 x 22 unless the game is zero-sum"
         )))
     }
 
@@ -141,7 +139,7 @@ impl<'a> Search<'a> {
     }
 
     fn admit(&self, face: &Face, cost: f64) -> Result<()> {
-        if self.is_limited && vertices::estimate(&face.root, cost, self.job)?.cost > cost {
+        if self.is_limited && estimate(&face.root, cost, self.job)?.cost > cost {
             return Err(too_degenerate());
         }
         Ok(())

@@ -60,11 +60,7 @@ impl Game {
 
     /// Refuses a game of this many strategies, if it is past the limits.
     pub(super) fn admit([rows, columns]: [usize; 2]) -> Result<()> {
-        if rows.max(columns) <= MAX_STRATEGIES && rows * columns <= MAX_CELLS {
-            return Ok(());
-        }
-        let [strategies, cells] = [MAX_STRATEGIES, MAX_CELLS].map(text::grouped);
-        Err(Error::Refused(format!("a game may have at most {strategies} strategies a player and {cells} cells")))
+        if rows.max(columns) <= MAX_STRATEGIES && rows * columns <= MAX_CELLS { Ok(()) } else { Err(too_large()) }
     }
 
     /// Names a player's strategies. One with an empty label keeps its number.
@@ -123,6 +119,11 @@ impl Game {
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
+}
+
+pub(super) fn too_large() -> Error {
+    let [strategies, cells] = [MAX_STRATEGIES, MAX_CELLS].map(text::grouped);
+    Error::Refused(format!("a game may have at most {strategies} strategies a player and {cells} cells"))
 }
 
 fn common_denominator(cells: &[[BigRational; 2]], player: usize) -> Result<BigInt> {

@@ -14,6 +14,7 @@
 mod dictionary;
 mod dominance;
 mod enumerate;
+mod estimate;
 mod game;
 mod grid;
 mod integers;

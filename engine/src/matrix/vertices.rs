@@ -1,9 +1,6 @@
-//! Visits every vertex of a polytope, on all threads, and tells beforehand about how long that will take.
+//! Visits every vertex of a polytope, on all threads, by reverse search. It keeps no list of where it has been.
 
 use std::sync::{Arc, OnceLock};
-
-use rand::{SeedableRng, seq::SliceRandom};
-use rand_chacha::ChaCha8Rng;
 
 use super::dictionary::{Dictionary, Pivot};
 use crate::{
@@ -13,44 +10,13 @@ use crate::{
 
 /// A task reports, and offers its largest subtree to other threads, after work of this cost: a millisecond or so.
 const SHARE_EVERY: f64 = 4e5;
-/// An estimate follows as many branches as this cost allows at each depth, within these bounds.
-const SAMPLE_COST: f64 = 2e6;
-const SAMPLES: (usize, usize) = (4, 48);
 
 /// A subtree that is yet to be searched. Its root is made only then, so that a long queue takes little memory.
-type Branch = (Arc<Dictionary>, Pivot);
+pub(super) type Branch = (Arc<Dictionary>, Pivot);
 
-fn add_branches(corner: Dictionary, branches: &mut Vec<Branch>) {
+pub(super) fn add_branches(corner: Dictionary, branches: &mut Vec<Branch>) {
     let corner = Arc::new(corner);
     branches.extend(corner.children().map(|pivot| (Arc::clone(&corner), pivot)));
-}
-
-/// The size of a tree of corners.
-#[derive(Clone, Copy)]
-pub(super) struct Estimate {
-    pub corners: f64,
-    /// In the units of [`Dictionary::cost`].
-    pub cost: f64,
-}
-
-/// Goes down the tree with a random few of the branches at each depth, each standing for those left out. The seed is
-/// fixed, so the estimate is the same on every run. It stops counting once the cost is past `enough`.
-pub(super) fn estimate(root: &Dictionary, enough: f64, job: &Job) -> Result<Estimate> {
-    let samples = ((SAMPLE_COST / root.cost()) as usize).clamp(SAMPLES.0, SAMPLES.1);
-    let (mut random, mut branches) = (ChaCha8Rng::seed_from_u64(0), Vec::new());
-    let (mut total, mut stands_for) = (Estimate { corners: 1.0, cost: root.cost() }, 1.0);
-    add_branches(root.clone(), &mut branches);
-    while !branches.is_empty() && total.cost <= enough {
-        let mut level = std::mem::take(&mut branches);
-        stands_for *= (level.len() as f64 / samples as f64).max(1.0);
-        for (parent, pivot) in level.partial_shuffle(&mut random, samples).0 {
-            job.watch().check()?;
-            let corner = parent.pivot(*pivot);
-            total = Estimate { corners: total.corners + stands_for, cost: total.cost + stands_for * corner.cost() };
-            add_branches(corner, &mut branches);
-        }
-    }
-    Ok(total)
 }
 
 /// What to do on a walk over a polytope.

@@ -11,6 +11,8 @@ use crate::rules::{Error, Result, text};
 /// A line that starts so is a caption even with a number in it, as in `Player 2`.
 const CAPTIONS: [&str; 8] = ["player", "payoff", "payoffs", "game", "matrix", "table", "example", "figure"];
 
+const JOIN: &str = "if they are one matrix, remove the line between them";
+
 pub(super) struct Row<'a> {
     pub line: usize,
     pub label: Option<String>,
@@ -35,48 +37,56 @@ pub(super) fn blocks<'a>(
         let is_in_block = !blocks.is_empty() && above.is_empty() && !line.follows_gap;
         let is_repeat = || blocks[0].above.last().is_some_and(|heading| heading.cells == line.cells);
         let has_numbers = line.cells.iter().any(|cell| is_payoff(cell));
-        if is_caption(line) || (!has_numbers && (!is_in_block || is_repeat())) {
+        // Under a full heading, a line that looks like another is a row with a mistake in it.
+        let is_under_heading = separator != Separator::Space
+            && !line.follows_gap
+            && above.last().is_some_and(|last| !is_caption(last) && last.cells.len() == line.cells.len().max(2));
+        let is_row = is_under_heading && line.cells[0].is_empty() == has_numbers;
+        if is_caption(line) || (!has_numbers && !is_row && (!is_in_block || is_repeat())) {
             above.push(line);
-        } else if !is_in_block && lines.get(place + 1).is_some_and(|next| is_numbered_heading(line, next)) {
+        } else if !is_in_block && !is_row && lines.get(place + 1).is_some_and(|next| is_numbered_heading(line, next)) {
             notes.push(format!("line {} is taken for the labels of the columns", line.number));
             above.push(line);
         } else {
             if !is_in_block {
                 blocks.push(Block { above: std::mem::take(&mut above), rows: Vec::new() });
             }
-            let row = Row { line: line.number, label: None, cells: &line.cells };
-            blocks.last_mut().into_iter().zip([row]).for_each(|(block, row)| block.rows.push(row));
+            if let Some(block) = blocks.last_mut() {
+                block.rows.push(Row { line: line.number, label: None, cells: &line.cells });
+            }
         }
     }
     let last = lines.last().map_or(1, |line| line.number);
     if blocks.is_empty() {
         return Err(fault(last, "the text ends, and no line of it is a row of payoffs"));
     }
-    drop_size_line(&mut blocks);
+    // With two columns, that line could as well be a row.
+    let is_sized = drop_size_line(&mut blocks) && blocks[0].rows[0].cells.len() != 2;
     let mut has_corner = false;
     for block in &mut blocks {
         has_corner = block.above.last().map_or(has_corner, |heading| starts_with_corner(heading, &block.rows[0]));
         block.take_labels(has_corner, separator)?;
     }
     check_widths(&blocks)?;
-    merged(blocks)
+    if is_sized { Ok(blocks) } else { merged(blocks) }
 }
 
 pub(super) fn is_caption(line: &Line) -> bool {
     let words = || line.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let is_named = words().next().is_some_and(|word| CAPTIONS.iter().any(|known| word.eq_ignore_ascii_case(known)));
-    (is_named && words().filter(|word| is_payoff(word)).nth(1).is_none()) || line.text.trim_end().ends_with([':', '='])
+    (is_named || line.text.trim_end().ends_with([':', '='])) && words().filter(|word| is_payoff(word)).nth(1).is_none()
 }
 
+/// Whether a cell can only be the one where the two players' labels meet.
 fn is_corner(cell: &str) -> bool {
-    cell.is_empty() || (cell.contains(['\\', '/']) && !cell.starts_with('#') && cell.len() > 3 && !is_payoff(cell))
+    cell.is_empty() || cell.contains('\\') || ["strategy", "strategies"].contains(&cell.to_lowercase().as_str())
 }
 
 /// Whether a line with numbers in it labels the columns: it starts with a corner, or it stands over pairs.
 fn is_numbered_heading(line: &Line, next: &Line) -> bool {
     let is_single = |cell: &String| !is_payoff(cell) || parts(cell).count() == 1;
     let is_over_pairs = next.cells.len() > 2 && is_single(&next.cells[0]) && !next.cells[1..].iter().any(is_single);
-    (is_corner(&line.cells[0]) && !is_corner(&next.cells[0])) || (is_over_pairs && line.cells.iter().all(is_single))
+    line.cells.iter().all(is_single) && (is_over_pairs || (is_corner(&line.cells[0]) && !is_corner(&next.cells[0])))
 }
 
 /// Whether a heading shows that each row starts with a label, even one that is a number.
@@ -86,19 +96,18 @@ fn starts_with_corner(heading: &Line, row: &Row) -> bool {
     (is_corner(&heading.cells[0]) && heading.cells.len() == row.cells.len()) || (is_numbered && is_over_pairs)
 }
 
-/// Drops the line `rows columns` that lrsnash's files have above their two matrices.
-fn drop_size_line(blocks: &mut Vec<Block>) {
+/// Drops the line `rows columns` that lrsnash's files have above their two matrices. Returns whether there was one.
+fn drop_size_line(blocks: &mut Vec<Block>) -> bool {
     let sizes: Vec<_> = blocks[0].rows[0].cells.iter().map(|cell| cell.parse::<usize>().ok()).collect();
-    let ([Some(rows), Some(columns)], [.., first, second]) = (&sizes[..], &blocks[..]) else { return };
-    let count: usize = blocks.iter().map(|block| block.rows.len()).sum();
-    let is_alone = blocks.len() == 3 && first.rows.len() == *rows;
-    if second.rows.len() == *rows && count == 2 * rows + 1 && second.rows[0].cells.len() == *columns {
-        if is_alone {
-            blocks.remove(0);
-        } else if blocks.len() == 2 {
-            blocks[0].rows.remove(0);
-        }
+    let &[Some(rows), Some(columns)] = &sizes[..] else { return false };
+    let heights: Vec<_> = blocks.iter().map(|block| block.rows.len()).collect();
+    let is_there = (heights == [1, rows, rows] || heights == [rows.saturating_add(1), rows])
+        && blocks[blocks.len() - 1].rows[0].cells.len() == columns;
+    if is_there {
+        blocks[0].rows.remove(0);
+        blocks.retain(|block| !block.rows.is_empty());
     }
+    is_there
 }
 
 impl Block<'_> {
@@ -175,10 +184,10 @@ fn merged(mut blocks: Vec<Block>) -> Result<Vec<Block>> {
         }
         [first, second] if first.rows.len() != second.rows.len() => {
             let (found, wanted) = (counted(second.rows.len(), "row"), first.rows.len());
-            Some((second, format!("a second matrix starts here with {found}, but the first has {wanted}")))
+            Some((second, format!("a second matrix starts here with {found}, but the first has {wanted}; {JOIN}")))
         }
         [_, second] if is_double_spaced && is_bare && labels.is_empty() => {
-            let fix = "remove the blank line, or write the line 'Player 2' in it";
+            let fix = format!("{JOIN}, and if two, write 'Player 2' there");
             Some((second, format!("this could be a second row or the second player's matrix; {fix}")))
         }
         _ => None,

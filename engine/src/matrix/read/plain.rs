@@ -20,6 +20,9 @@ pub(super) fn read(text: &str, comma: Option<Comma>) -> Result<Game> {
     let blocks = layout::blocks(&lines, separator, &mut notes)?;
     let first = &blocks[0];
     let (rows, width) = (first.rows.len(), first.rows[0].cells.len());
+    if rows == 1 && separator == Separator::Semicolon && first.rows[0].cells.iter().any(|cell| lines::is_spaced(cell)) {
+        return Err(fault(first.rows[0].line, "a semicolon does not end a row; put each row on a line of its own"));
+    }
     let comma = comma.map_or_else(|| guess_comma(&blocks, separator, &mut notes), Ok)?;
     let is_pairs = parts(&plainly(&first.rows[0].cells[0], comma)).count() > 1;
     // A spreadsheet may give each payoff a cell, and each pair of cells a label.
@@ -46,6 +49,12 @@ pub(super) fn read(text: &str, comma: Option<Comma>) -> Result<Game> {
     game.label(0, &first.rows.iter().map(|row| row.label.clone().unwrap_or_default()).collect::<Vec<_>>());
     let labels = column_labels(first, columns)?;
     game.label(1, labels.as_deref().unwrap_or_default());
+    for label in game.strategies.iter().filter_map(|labels| labels.last()) {
+        if ["total", "sum"].contains(&label.to_lowercase().as_str()) {
+            game.notes
+                .push(format!("{} is taken for a strategy; remove it if it adds up the others", text::quote(label)));
+        }
+    }
     let title = first.above[..first.above.len() - usize::from(labels.is_some())].first();
     let title = title.filter(|_| blocks.get(1).is_none_or(|second| second.above.len() < first.above.len()));
     game.title = title.map_or("", |line| line.text.trim_matches([',', ';', '"', ' ', '\t'])).into();
@@ -56,13 +65,13 @@ pub(super) fn read(text: &str, comma: Option<Comma>) -> Result<Game> {
 fn column_labels(block: &Block, columns: usize) -> Result<Option<Vec<String>>> {
     let Some(line) = block.above.last().filter(|line| !layout::is_caption(line)) else { return Ok(None) };
     let words: Vec<_> = line.cells.iter().filter(|cell| !cell.is_empty()).cloned().collect();
-    let phrases = line.text.split("  ").map(str::trim).filter(|phrase| !phrase.is_empty()).map(String::from).collect();
+    let phrases: Vec<_> =
+        line.text.split("  ").map(str::trim).filter(|phrase| !phrase.is_empty()).map(String::from).collect();
     let has_corner = !line.cells[0].is_empty() && block.rows[0].label.is_some();
-    let fitting = |labels: &Vec<String>| {
-        let extra = labels.len().checked_sub(columns).filter(|&extra| extra <= usize::from(has_corner))?;
-        Some(labels[extra..].to_vec())
-    };
-    match fitting(&words).or_else(|| fitting(&phrases)).or_else(|| fitting(&line.cells[1..].to_vec())) {
+    // With a corner there is one too many, but a label of two words is the likelier reason.
+    let choices = [(&words[..], 0), (&phrases[..], 0), (&words[..], 1), (&phrases[..], 1), (&line.cells[1..], 0)];
+    let fits = |&(labels, extra): &(&[String], usize)| labels.len() == columns + extra && (extra == 0 || has_corner);
+    match choices.into_iter().find(fits).map(|(labels, extra)| labels[extra..].to_vec()) {
         None if line.cells[0].is_empty() && words.len() > 1 => {
             let (found, wanted) = (counted(words.len(), "label"), counted(columns, "cell"));
             Err(fault(line.number, format!("there are {found}, but the rows have {wanted}")))
@@ -122,6 +131,10 @@ fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<String>) 
     let other = match separator {
         Separator::Semicolon if are_numbers(Comma::Decimal) => "decimal",
         _ if is_saved && are_pairs && are_numbers(Comma::Thousands) => "thousands",
+        Separator::Tab if are_pairs && are_numbers(Comma::Decimal) && !cells().any(|(_, cell)| cell.ends_with('0')) => {
+            notes.push(format!("{example} on line {line} is taken for two payoffs; for one, give --comma decimal"));
+            return Ok(Comma::Pair);
+        }
         _ => return Ok(Comma::Pair),
     };
     if are_pairs {
@@ -154,6 +167,8 @@ fn read_cell(cell: &str, first: &str, comma: Comma, count: usize, payoffs: &mut 
     let is_padded = |part: &str| part.starts_with('0') && part[1..].starts_with(|c: char| c.is_ascii_digit());
     let cause = if has_commas && cell.split(',').skip(1).any(is_padded) {
         format!("is not a pair of payoffs{hint}")
+    } else if comma == Comma::Decimal && cell.contains('.') {
+        "has a point, but the decimal mark is a comma".into()
     } else if found > 2 {
         format!("has payoffs for {found} players, and only games of two can be solved")
     } else if found != count {
