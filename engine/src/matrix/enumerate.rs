@@ -24,7 +24,7 @@ use crate::{
     rules::{Error, Result, text},
 };
 
-/// In the units of [`Dictionary::cost`]: about three minutes of one core.
+/// In the units of [`Dictionary::cost`]: some minutes of one core.
 const MAX_COST: f64 = 2e11;
 const MAX_EQUILIBRIA: usize = 1 << 20;
 /// An opposed game has its value already, so less is spent on the rest of its equilibria.
@@ -130,7 +130,7 @@ impl<'a> Search<'a> {
         let Grid { rows, columns, .. } = self.payoffs[0];
         Err(Error::Refused(format!(
             "the game is too large to enumerate: {rows} x {columns} strategies survive elimination, and the limit is about \
-            22 x 22 unless the game is zero-sum"
+            23 x 23 unless the game is zero-sum"
         )))
     }
 
