@@ -62,7 +62,7 @@ impl Question {
     }
 }
 
-fn in_file(path: &Path, error: Error) -> Error {
+pub fn in_file(path: &Path, error: Error) -> Error {
     match error {
         Error::Input(cause) => Error::Input(format!("{}: {cause}", path.display())),
         Error::Refused(cause) => Error::Refused(format!("{}: {cause}", path.display())),

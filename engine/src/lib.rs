@@ -17,6 +17,7 @@ pub mod catalog;
 pub mod entry;
 pub mod games;
 pub mod job;
+pub mod matrix;
 pub mod methods;
 pub mod rules;
 pub mod table;

@@ -3,6 +3,7 @@
 mod bench;
 mod completions;
 mod draw;
+mod equilibria;
 mod export;
 mod games;
 mod htp;
@@ -38,6 +39,7 @@ pub enum Command {
     Verify(verify::Verify),
     Export(export::Export),
     Report(report::Report),
+    Equilibria(equilibria::Equilibria),
     Games(games::Games),
     Tables(tables::Tables),
     Bench(bench::Bench),
@@ -64,6 +66,7 @@ impl Command {
             Command::Verify(command) => command.run(context),
             Command::Export(command) => command.run(context),
             Command::Report(command) => command.run(context),
+            Command::Equilibria(command) => command.run(context),
             Command::Games(command) => command.run(context),
             Command::Tables(command) => command.run(context),
             Command::Bench(command) => command.run(context),

@@ -6,6 +6,7 @@ mod commands;
 mod common;
 mod heaps;
 mod layers;
+mod equilibria;
 mod long_jobs;
 mod play;
 mod proving;

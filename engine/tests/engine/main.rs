@@ -10,6 +10,8 @@ mod formats;
 mod heaps;
 mod jobs;
 mod known;
+mod matrix;
+mod matrix_files;
 mod notation;
 mod pictures;
 mod search;
