@@ -3,7 +3,7 @@
 use std::sync::{Arc, mpsc};
 
 use clap::Args;
-use foregone_engine::{Answer, Book, Error, Job, Result, Searcher, rules::Interruption};
+use foregone_engine::{Answer, Book, Error, Job, Outcome, Result, Searcher, rules::Interruption};
 
 use crate::{
     answers, context::Context, librarian::Librarian, lines::Lines, monitor::Monitor, output, question::Question,
@@ -12,6 +12,8 @@ use crate::{
 /// How often a wait for input looks for a signal.
 const PATIENCE: std::time::Duration = std::time::Duration::from_millis(50);
 const TIME_IS_UP: Error = Error::Stopped(Interruption::TimeLimit);
+/// The exit code of a search that ran to its end and left something unknown. It is that of the time limit.
+pub const UNSETTLED: u8 = 5;
 
 /// Prove a position's result by search, reading tables where they cover
 #[derive(Args)]
@@ -30,6 +32,9 @@ pub struct Prove {
     /// Give the result alone
     #[arg(long, conflicts_with = "all_moves")]
     no_moves: bool,
+    /// Look at most this many plies ahead, in a game whose search goes by depth
+    #[arg(long, value_name = "PLIES", value_parser = clap::value_parser!(u32).range(1..))]
+    depth: Option<u32>,
     #[command(flatten)]
     saving: Saving,
 }
@@ -78,7 +83,21 @@ impl Prove {
             true => output::json(&answer)?,
             false => output::line(answers::describe(&answer, desk.librarian.book(&position)?.draw(&position)?))?,
         }
-        Ok(exit_code(context, answer.stopped))
+        Ok(self.exit_code(context, &answer))
+    }
+
+    /// The exit code of an answer, after a word on why any of it is unknown.
+    fn exit_code(&self, context: &Context, answer: &Answer) -> u8 {
+        if !answer.is_unsettled() {
+            return exit_code(context, answer.stopped);
+        }
+        let subject = if answer.verdict.outcome == Outcome::Unknown { "the position is" } else { "some moves are" };
+        context.note(&match self.depth {
+            Some(1) => format!("{subject} not settled within 1 ply; raise --depth"),
+            Some(plies) => format!("{subject} not settled within {plies} plies; raise --depth"),
+            None => format!("{subject} not settled within the greatest depth that this search reaches"),
+        });
+        UNSETTLED
     }
 
     fn answer(&self, desk: &mut Desk, position: &str) -> Result<Answer> {
@@ -87,6 +106,7 @@ impl Prove {
             let kept = desk.current.take().filter(|(current, _)| Arc::ptr_eq(current, &book));
             let fresh = || Ok::<_, Error>((Arc::clone(&book), book.searcher(Some(&desk.context.folder), &desk.job)?));
             let (_, searcher) = desk.current.insert(kept.map_or_else(fresh, Ok)?);
+            searcher.set_depth(self.depth)?;
             searcher.prove(position, self.all_moves, &desk.job)
         });
         Ok(answers::trimmed(answer?, self.no_moves))
@@ -122,8 +142,8 @@ impl Prove {
             let mut buffer = Vec::new();
             match self.answer(desk, &position) {
                 Ok(answer) => {
-                    if code == 0 && answer.stopped == Some(Interruption::TimeLimit) {
-                        code = exit_code(context, answer.stopped);
+                    if code == 0 && (answer.stopped == Some(Interruption::TimeLimit) || answer.is_unsettled()) {
+                        code = self.exit_code(context, &answer);
                     }
                     answers::add_line(json, answer, &mut buffer)?;
                 }

@@ -8,7 +8,7 @@ use foregone_engine::{
     entry::{self, Mistake},
 };
 
-use super::prove::{Saving, exit_code};
+use super::prove::{Saving, UNSETTLED, exit_code};
 use crate::{context::Context, output, question};
 
 /// Go through a saved game from its end, and name each move that threw away a win
@@ -34,6 +34,10 @@ impl Review {
         let review =
             monitor.watch(game.name(), || book.searcher(Some(&context.folder), &job)?.review(&record, &job))?;
         if context.shared.json { output::json(&review) } else { output::line(describe(&review)) }?;
+        if review.stopped.is_none() && review.reviewed_from > 1 {
+            context.note(&format!("the search cannot settle move {}", review.reviewed_from - 1));
+            return Ok(UNSETTLED);
+        }
         Ok(exit_code(context, review.stopped))
     }
 }

@@ -20,7 +20,7 @@ pub struct Review {
     pub reviewed_from: usize,
     /// The moves that changed the outcome, in the order of play.
     pub mistakes: Vec<Mistake>,
-    /// Why the review did not reach the first move.
+    /// What stopped the review before it reached the first move.
     #[serde(skip)]
     pub stopped: Option<Interruption>,
 }
@@ -47,8 +47,8 @@ pub struct Mistake {
 }
 
 impl Searcher {
-    /// Judges a game's moves from the last to the first, or until the job is told to stop. A move that the game's own
-    /// rules lack, such as a swap, is passed over.
+    /// Judges a game's moves from the last to the first, or until the job is told to stop or a position is past
+    /// the search's reach. A move that the game's own rules lack, such as a swap, is passed over.
     pub fn review(&mut self, record: &Record, job: &Job) -> Result<Review> {
         let (game, plies) = (self.name(), record.turns().len());
         let mut review = Review { game, plies, reviewed_from: plies + 1, mistakes: Vec::new(), stopped: None };
@@ -59,6 +59,7 @@ impl Searcher {
                     review.stopped = Some(why);
                     break;
                 }
+                Err(Error::NotCovered(_)) => break,
                 Err(other) => return Err(other),
             }
             review.reviewed_from = before + 1;
@@ -69,13 +70,16 @@ impl Searcher {
 
     fn settle(&mut self, position: &str, job: &Job) -> Result<Answer> {
         let answer = self.prove(position, false, job)?;
+        if answer.is_unsettled() {
+            return Err(Error::NotCovered(answer.position));
+        }
         answer.stopped.map_or(Ok(answer), |why| Err(Error::Stopped(why)))
     }
 
     fn judge(&mut self, ply: usize, turn: &Turn, job: &Job) -> Result<Option<Mistake>> {
-        let after = match self.settle(&format!("{} {}", turn.position, turn.name), job) {
+        let after = match self.after(&turn.position, &turn.name) {
             Err(Error::Input(_)) => return Ok(None),
-            after => after?,
+            after => self.settle(&after?, job)?,
         };
         let left = match after.verdict {
             Verdict { outcome: Outcome::Win, .. } if after.to_move != turn.player => Outcome::Loss,

@@ -16,7 +16,7 @@ use crate::{
         search::{Controls, Proofs, Work},
         step_values,
     },
-    rules::{Error, Notation, Result, Value, Verdict, text},
+    rules::{Error, Notation, Outcome, Result, Value, Verdict, text},
 };
 
 /// With less than this for its table, a search would forget faster than it learns.
@@ -37,6 +37,8 @@ pub struct Searcher(Box<dyn Erased>);
 
 trait Erased: Send {
     fn name(&self) -> String;
+    fn set_depth(&mut self, depth: Option<u32>) -> Result<()>;
+    fn after(&self, position: &str, name: &str) -> Result<String>;
     fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer>;
     fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<String>>;
 }
@@ -50,11 +52,22 @@ impl Searcher {
         let proofs = oracle.prover.open(&oracle.game, bytes, job.threads());
         let journal = folder.map(|folder| Journal::resume(folder, &oracle.game, &*proofs, job));
         let (saved, (saving, saved_work, damage_noted)) = (Instant::now(), Default::default());
-        Ok(Searcher(Box::new(Typed { oracle, proofs, journal, saved, saving, saved_work, damage_noted })))
+        Ok(Searcher(Box::new(Typed { oracle, proofs, depth: None, journal, saved, saving, saved_work, damage_noted })))
     }
 
     pub(super) fn name(&self) -> String {
         self.0.name()
+    }
+
+    /// The position that the move of this name leaves.
+    pub(super) fn after(&self, position: &str, name: &str) -> Result<String> {
+        self.0.after(position, name)
+    }
+
+    /// Looks at most so many plies ahead from now on; what that does not settle is [unknown](crate::Outcome::Unknown).
+    /// It is an error to give a depth to a search that cannot keep to one.
+    pub fn set_depth(&mut self, plies: Option<u32>) -> Result<()> {
+        self.0.set_depth(plies)
     }
 
     /// The result of a position and a best move, or every move's result. If the job is told to stop first, what is
@@ -70,9 +83,18 @@ impl Searcher {
     }
 }
 
+impl Answer {
+    /// Whether a search ran to its end and still left the result, or a move's, unknown: it lies past the depth.
+    pub fn is_unsettled(&self) -> bool {
+        let mut verdicts = self.moves.iter().flatten().map(|mv| mv.verdict).chain([self.verdict]);
+        self.stopped.is_none() && verdicts.any(|verdict| verdict.outcome == Outcome::Unknown)
+    }
+}
+
 struct Typed<G: Notation> {
     oracle: Arc<Oracle<G>>,
     proofs: Box<dyn Proofs<G>>,
+    depth: Option<u32>,
     journal: Option<Journal>,
     /// When the work was last saved, how long that took, and how much had been done.
     saved: Instant,
@@ -94,7 +116,8 @@ impl<G: Notation> Typed<G> {
     }
 
     fn look_up(&self, at: &G::Position, job: &Job) -> Option<Answer> {
-        self.oracle.answer(at, Detail::Moves).inspect_err(|error| self.pass_over(error, job)).ok()
+        let detail = if self.proofs.abilities().lines { Detail::Line } else { Detail::Moves };
+        self.oracle.answer(at, detail).inspect_err(|error| self.pass_over(error, job)).ok()
     }
 
     fn probe(&self, at: &G::Position, job: &Job) -> Option<Value> {
@@ -103,8 +126,8 @@ impl<G: Notation> Typed<G> {
         values.find(|value| !value.endless)
     }
 
-    /// Makes attempts until the question is answered or the job is told to stop, and saves the work between them.
-    fn pursue(&mut self, question: &str, job: &Job, attempt: &mut Attempt<G>) -> Result<()> {
+    /// Makes attempts until one runs to its end, and saves the work between them. `false`: the job was stopped first.
+    fn pursue(&mut self, question: &str, job: &Job, attempt: &mut Attempt<G>) -> Result<bool> {
         let (watch, started, reports) = (job.watch(), Instant::now(), AtomicU64::new(0));
         let mut patience = Duration::from_millis(10);
         if watch.check().is_err() {
@@ -116,6 +139,7 @@ impl<G: Notation> Typed<G> {
             let due = self.journal.as_ref().and(self.saved.checked_add(job.checkpoint_every));
             let due = due.map(|due| due.max(Instant::now() + patience.max(self.saving)));
             patience += patience / 4;
+            let interrupted = AtomicBool::new(false);
             let stop = || {
                 let now = Instant::now();
                 let report = (now - started).as_millis() as u64 / PROGRESS_MILLISECONDS;
@@ -123,20 +147,23 @@ impl<G: Notation> Typed<G> {
                     reports.store(report, Relaxed);
                     watch.advance(format!("{} positions searched", text::grouped(self.proofs.work().expanded)), 0.0);
                 }
-                watch.check().is_err() || due.is_some_and(|due| now >= due)
+                if watch.check().is_err() || due.is_some_and(|due| now >= due) {
+                    interrupted.store(true, Relaxed);
+                }
+                interrupted.load(Relaxed)
             };
             let probe = |at: &G::Position| self.probe(at, job);
-            let mut controls = Controls { threads: job.threads(), stop: &stop, tables: None };
+            let mut controls = Controls { threads: job.threads(), stop: &stop, tables: None, depth: self.depth };
             if !self.oracle.volumes.is_empty() {
                 controls.tables = Some(&probe);
             }
-            if job.parallel(|| attempt(&*self.proofs, &controls))? {
+            if job.parallel(|| attempt(&*self.proofs, &controls))? || !interrupted.load(Relaxed) {
                 self.journal.iter_mut().for_each(|journal| journal.close(question));
-                break;
+                return Ok(true);
             }
             self.save(question, job);
         }
-        Ok(())
+        Ok(false)
     }
 
     /// Saves what has been proved since the last time, if anything has. The search can go on even if that fails.
@@ -152,26 +179,34 @@ impl<G: Notation> Typed<G> {
         (self.saved, self.saving, self.saved_work) = (Instant::now(), before.elapsed(), work);
     }
 
-    /// The position's value and a best move, and the worth of each of `moves`, as far as they were proved.
-    fn search(&mut self, at: &G::Position, moves: &[G::Move], job: &Job) -> Result<Found<G>> {
-        let game = self.oracle.game.clone();
-        let mut found = Found { best: None, worths: vec![None; moves.len()] };
+    /// What is asked of a position, as far as it was proved: its value, the worth of each of `moves`, and a line.
+    fn search(&mut self, at: &G::Position, moves: &[G::Move], line: bool, job: &Job) -> Result<Found<G>> {
+        let (game, distances) = (self.oracle.game.clone(), self.proofs.abilities().distances);
+        let mut found = Found { best: None, line: None, worths: vec![None; moves.len()], ended: false };
         let question = game.show(at) + if moves.is_empty() { "" } else { ", every move" };
-        self.pursue(&question, job, &mut |proofs, controls| {
+        found.ended = self.pursue(&question, job, &mut |proofs, controls| {
             if found.best.is_none() {
-                found.best = proofs.prove(at, controls)?;
+                found.best = proofs.prove(at, controls)?.map(|(value, mv)| (value.keeping(distances), mv));
             }
-            if let Some((value, _)) = found.best {
+            if let (Some(best), None, true) = (found.best, &found.line, line) {
+                found.line = proofs.best_line(at, best, controls)?;
+            }
+            // Some moves may be settled within a depth that does not settle the position.
+            if found.best.is_some() || controls.depth.is_some() {
                 let open: Vec<_> = (0..moves.len()).filter(|&place| found.worths[place].is_none()).collect();
                 let steps = open.iter().map(|&place| game.play(at, moves[place]));
-                let worths = step_values(&game, steps, |next| proofs.values(next, controls))?;
-                open.into_iter().zip(worths).for_each(|(place, worth)| found.worths[place] = worth);
-                let most = found.worths.iter().flatten().map(|worth| worth.margin).max();
-                if found.is_whole() && most.is_some_and(|most| most != value.margin) {
-                    return Err(Error::Failed(format!("the search's result for '{question}' is not its best move's")));
+                let worths = step_values(&game, steps, |next| match controls.depth.map(|plies| plies - 1) {
+                    Some(0) => Ok(vec![None; next.len()]),
+                    depth => proofs.values(next, &Controls { depth, ..*controls }),
+                })?;
+                for (place, worth) in open.into_iter().zip(worths) {
+                    found.worths[place] = worth.map(|worth| worth.keeping(distances));
                 }
             }
-            Ok(found.is_whole())
+            if found.contradicts_itself() {
+                return Err(Error::Failed(format!("the search's result for '{question}' is not its best move's")));
+            }
+            Ok(found.best.is_some() && found.line.is_some() == line && !found.worths.contains(&None))
         })?;
         Ok(found)
     }
@@ -179,13 +214,28 @@ impl<G: Notation> Typed<G> {
 
 struct Found<G: Notation> {
     best: Option<(Value, G::Move)>,
+    line: Option<Vec<G::Move>>,
     worths: Vec<Option<Value>>,
+    /// The search was not stopped, so what it lacks is out of its reach.
+    ended: bool,
 }
 
 impl<G: Notation> Found<G> {
-    fn is_whole(&self) -> bool {
-        self.best.is_some() && !self.worths.contains(&None)
+    fn contradicts_itself(&self) -> bool {
+        let (Some((value, _)), Some(most)) = (self.best, self.worths.iter().flatten().max()) else { return false };
+        let measured = value.plies.is_some() && most.plies.is_some();
+        !self.worths.contains(&None) && (most.margin != value.margin || (measured && most.plies != value.plies))
     }
+}
+
+fn show_line<G: Notation>(game: &G, from: &G::Position, line: Vec<G::Move>) -> Vec<String> {
+    let mut at = from.clone();
+    let show = |mv| {
+        let name = game.show_move(&at, mv);
+        at = game.play(&at, mv).next;
+        name
+    };
+    line.into_iter().map(show).collect()
 }
 
 impl<G: Notation> Erased for Typed<G> {
@@ -193,21 +243,45 @@ impl<G: Notation> Erased for Typed<G> {
         self.oracle.game.name()
     }
 
+    fn set_depth(&mut self, depth: Option<u32>) -> Result<()> {
+        if depth == Some(0) {
+            return Err(Error::Input("--depth must be at least 1".into()));
+        }
+        if depth.is_some() && !self.proofs.abilities().depth {
+            let name = self.name();
+            return Err(Error::Input(format!("the search of {name} takes no --depth; bound it with --time-limit")));
+        }
+        self.depth = depth;
+        Ok(())
+    }
+
+    fn after(&self, position: &str, name: &str) -> Result<String> {
+        let game = &self.oracle.game;
+        let at = game.read(position)?;
+        match game.end(&at) {
+            Some(_) => Err(Error::Input("the game is already over".into())),
+            None => Ok(game.show(&game.play(&at, game.read_move(&at, name)?).next)),
+        }
+    }
+
     fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer> {
         let oracle = Arc::clone(&self.oracle);
-        let (game, before) = (&oracle.game, self.proofs.work());
+        let (game, before, abilities) = (&oracle.game, self.proofs.work(), self.proofs.abilities());
         let at = game.read(position)?;
         if let Some(answer) = self.look_up(&at, job) {
             return Ok(answer);
         }
-        let verdict = |value: Option<Value>| value.map_or(Verdict::UNKNOWN, |it| game.verdict(&at, it.keeping(false)));
-        let (legal, mut value, mut moves, mut stopped) = (game.legal_moves(&at), game.end(&at), Vec::new(), None);
+        let verdict = |value: Option<Value>| value.map_or(Verdict::UNKNOWN, |it| game.verdict(&at, it));
+        let (legal, mut moves, mut stopped) = (game.legal_moves(&at), Vec::new(), None);
+        let mut value = game.end(&at).map(|end| end.keeping(abilities.distances));
+        let mut best_line = abilities.lines.then(Vec::new);
         if value.is_none() {
-            let found = self.search(&at, if all_moves { &legal } else { &[] }, job)?;
-            if let (false, Err(Error::Stopped(why))) = (found.is_whole(), job.watch().check()) {
+            let found = self.search(&at, if all_moves { &legal } else { &[] }, abilities.lines, job)?;
+            if let (false, Err(Error::Stopped(why))) = (found.ended, job.watch().check()) {
                 stopped = Some(why);
             }
             value = found.best.map(|(value, _)| value);
+            best_line = found.line.map(|line| show_line(game, &at, line));
             let mut ranked: Vec<_> = legal.iter().map(|&mv| game.show_move(&at, mv)).zip(found.worths).collect();
             if let Some(best) = found.best.map(|(_, mv)| game.show_move(&at, mv)) {
                 match ranked.iter_mut().find(|(name, _)| *name == best) {
@@ -216,12 +290,13 @@ impl<G: Notation> Erased for Typed<G> {
                 }
             }
             // A higher score is not always a better one, so the order is that of the values.
-            ranked.sort_by_key(|(_, worth)| Reverse(worth.map(|worth| worth.margin)));
+            ranked.sort_by_key(|(_, worth)| Reverse(*worth));
             moves = ranked.into_iter().map(|(name, worth)| MoveAnswer { name, verdict: verdict(worth) }).collect();
         }
         Ok(Answer {
-            moves_complete: moves.len() == legal.len() && stopped.is_none(),
+            moves_complete: moves.len() == legal.len() && moves.iter().all(|mv| mv.verdict != Verdict::UNKNOWN),
             moves: Some(moves),
+            best_line,
             work: Some(self.proofs.work().since(before)),
             stopped,
             ..oracle.bare_answer(&at, verdict(value), Basis::Search)
@@ -236,7 +311,7 @@ impl<G: Notation> Erased for Typed<G> {
         let proved = match listed {
             Some(best) if best.verdict.distance.is_some() => return Ok(Some(best.name)),
             Some(best) => Some((self.oracle.value(&at)?, game.read_move(&at, &best.name)?)),
-            None => self.search(&at, &[], job)?.best,
+            None => self.search(&at, &[], false, job)?.best,
         };
         let deadline = Instant::now() + grace.min(LONGEST_GRACE);
         Ok(Some(game.show_move(&at, self.proofs.advise(&at, proved, deadline).unwrap_or(any))))

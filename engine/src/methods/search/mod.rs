@@ -31,10 +31,27 @@ pub trait Prover<G: Game>: Send + Sync {
 
 /// What has been proved of a game, and the means to prove more. Whatever one call proves serves the next.
 pub trait Proofs<G: Game>: Send + Sync {
-    /// The value of an unfinished position, without its distance, and a best move. `None`: it was stopped first.
+    /// What it does besides proving margins.
+    fn abilities(&self) -> Abilities {
+        Abilities::default()
+    }
+
+    /// The value of an unfinished position, and a best move. `None`: it was stopped first; or, if [`Controls::stop`]
+    /// has not said yes, the position is not settled within [`Controls::depth`] or the prover's own reach.
     fn prove(&self, at: &G::Position, controls: &Controls<G::Position>) -> Result<Option<(Value, G::Move)>>;
 
-    /// The values of unfinished positions, as far as they were proved before the stop.
+    /// Best play to the end, starting with the move in `proved`, which [`Proofs::prove`] has just given. It is asked
+    /// only of a prover with [`Abilities::lines`]. `None`: it was stopped first, or the result has no line.
+    fn best_line(
+        &self,
+        _at: &G::Position,
+        _proved: (Value, G::Move),
+        _controls: &Controls<G::Position>,
+    ) -> Result<Option<Vec<G::Move>>> {
+        Ok(None)
+    }
+
+    /// The values of unfinished positions, as far as they were proved before the stop and within the depth.
     fn values(&self, positions: &[G::Position], controls: &Controls<G::Position>) -> Result<Vec<Option<Value>>> {
         positions.iter().map(|at| Ok(self.prove(at, controls)?.map(|(value, _)| value))).collect()
     }
@@ -57,6 +74,18 @@ pub trait Proofs<G: Game>: Send + Sync {
     fn restore(&self, piece: &[u8]) -> Result<()>;
 }
 
+/// What a prover does besides proving margins. The default is none of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Abilities {
+    /// A distance in one of its values is exact, so it is reported, and it orders the moves.
+    pub distances: bool,
+    /// It has [`Proofs::best_line`].
+    pub lines: bool,
+    /// It keeps to [`Controls::depth`].
+    pub depth: bool,
+}
+
 /// Gives the value of a position, where a solved table holds it.
 pub type Probe<'a, P> = &'a (dyn Fn(&P) -> Option<Value> + Sync);
 
@@ -69,16 +98,18 @@ pub struct Controls<'a, P> {
     pub stop: &'a (dyn Fn() -> bool + Sync),
     /// Asked before a position is expanded.
     pub tables: Option<Probe<'a, P>>,
+    /// Look no more plies ahead than this, which is at least 1. Only a prover with [`Abilities::depth`] is given one.
+    pub depth: Option<u32>,
 }
 
 impl<P> Default for Controls<'_, P> {
     fn default() -> Self {
-        Controls { threads: 1, stop: &|| false, tables: None }
+        Controls { threads: 1, stop: &|| false, tables: None, depth: None }
     }
 }
 
 impl<P> Controls<'_, P> {
-    fn on_each_thread(&self, run: &(dyn Fn() + Sync)) {
+    pub(crate) fn on_each_thread(&self, run: &(dyn Fn() + Sync)) {
         let helpers = self.threads.saturating_sub(1);
         if helpers == 0 {
             return run();
