@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Answer, Basis, Detail, Folder, MoveAnswer, Oracle, journal::Journal};
+use super::{Answer, Basis, Detail, Folder, MoveAnswer, Oracle, journal::Journal, shelf::Shelves};
 use crate::{
     job::Job,
     methods::{
@@ -52,7 +52,17 @@ impl Searcher {
         let proofs = oracle.prover.open(&oracle.game, bytes, job.threads());
         let journal = folder.map(|folder| Journal::resume(folder, &oracle.game, &*proofs, job));
         let (saved, (saving, saved_work, damage_noted)) = (Instant::now(), Default::default());
-        Ok(Searcher(Box::new(Typed { oracle, proofs, depth: None, journal, saved, saving, saved_work, damage_noted })))
+        Ok(Searcher(Box::new(Typed {
+            oracle,
+            proofs,
+            depth: None,
+            folder: folder.cloned(),
+            journal,
+            saved,
+            saving,
+            saved_work,
+            damage_noted,
+        })))
     }
 
     pub(super) fn name(&self) -> String {
@@ -95,6 +105,8 @@ struct Typed<G: Notation> {
     oracle: Arc<Oracle<G>>,
     proofs: Box<dyn Proofs<G>>,
     depth: Option<u32>,
+    /// Where the search may write.
+    folder: Option<Folder>,
     journal: Option<Journal>,
     /// When the work was last saved, how long that took, and how much had been done.
     saved: Instant,
@@ -184,6 +196,10 @@ impl<G: Notation> Typed<G> {
         let (game, distances) = (self.oracle.game.clone(), self.proofs.abilities().distances);
         let mut found = Found { best: None, line: None, worths: vec![None; moves.len()], ended: false };
         let question = game.show(at) + if moves.is_empty() { "" } else { ", every move" };
+        match self.proofs.prepare(at, &Shelves { oracle: &self.oracle, folder: self.folder.as_ref(), job }) {
+            Ok(()) | Err(Error::Stopped(_)) => {}
+            Err(error) => return Err(error),
+        }
         found.ended = self.pursue(&question, job, &mut |proofs, controls| {
             if found.best.is_none() {
                 found.best = proofs.prove(at, controls)?.map(|(value, mv)| (value.keeping(distances), mv));

@@ -2,11 +2,14 @@
 //!
 //! [`AlphaBeta`] proves any game whose play must end, scores included; a [`Guide`] gives it keys and sound shortcuts.
 //! A game that is only won or lost, and whose proofs can refute other moves, does better by proof-number search.
+//! A puzzle is solved by iterative deepening.
 
 mod alpha_beta;
+mod deepening;
 mod guide;
 mod proof_numbers;
 mod provable;
+mod shelf;
 mod table;
 mod worker;
 
@@ -16,10 +19,12 @@ use std::{
 };
 
 pub use alpha_beta::{AlphaBeta, MAX_PLIES};
+pub(crate) use deepening::{Deepening, Descent, Reach, WAYS};
 pub use guide::{Bounds, ByKey, ByText, Guide};
 pub(crate) use proof_numbers::Search;
 pub(crate) use provable::{Child, Expansion, Numbers, Provable, Proved};
 use serde::Serialize;
+pub use shelf::Shelf;
 
 use crate::rules::{Game, Result, Value};
 
@@ -34,6 +39,11 @@ pub trait Proofs<G: Game>: Send + Sync {
     /// What it does besides proving margins.
     fn abilities(&self) -> Abilities {
         Abilities::default()
+    }
+
+    /// Called before each unfinished position is searched, so that it can take or build the tables that it needs.
+    fn prepare(&mut self, _at: &G::Position, _shelf: &dyn Shelf<G>) -> Result<()> {
+        Ok(())
     }
 
     /// The value of an unfinished position, and a best move. `None`: it was stopped first; or, if [`Controls::stop`]

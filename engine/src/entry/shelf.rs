@@ -1,0 +1,48 @@
+//! The shelf that a search is given: the tables of its book, and a folder to build more in if it may write.
+
+use std::sync::Arc;
+
+use super::{Entry, Folder, Options, Oracle};
+use crate::{
+    job::Job,
+    methods::{Solver, search::Shelf},
+    rules::{Error, Notation, Result},
+    table::Table,
+};
+
+pub struct Shelves<'a, G: Notation> {
+    pub oracle: &'a Oracle<G>,
+    pub folder: Option<&'a Folder>,
+    pub job: &'a Job,
+}
+
+impl<G: Notation> Shelf<G> for Shelves<'_, G> {
+    fn job(&self) -> &Job {
+        self.job
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        self.oracle.volumes.iter().map(|volume| volume.table.clone()).collect()
+    }
+
+    fn build(&self, solver: Arc<dyn Solver<G>>) -> Result<Option<Table>> {
+        let (Some(folder), job) = (self.folder, self.job) else { return Ok(None) };
+        let game = Entry { solvers: vec![solver], ..Entry::new(self.oracle.game.clone()) }.erase();
+        let label = game.label(&Options::default())?;
+        match folder.solve(&game, &label, job) {
+            Ok(solution) => {
+                if solution.built {
+                    let path = solution.table.path().display();
+                    job.watch().note(format!("{}: built {path}, which later searches will use too", label.game));
+                }
+                Ok(Some(solution.table))
+            }
+            Err(stop @ Error::Stopped(_)) => Err(stop),
+            // A full disk or a small budget makes the search slower, not wrong.
+            Err(cause) => {
+                job.watch().note(format!("{}: searching without its {}: {cause}", label.game, label.method));
+                Ok(None)
+            }
+        }
+    }
+}
