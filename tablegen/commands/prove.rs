@@ -22,6 +22,7 @@ Examples:
   foregone prove hex:8 d4 a2 g7
   foregone prove hex:7 --all-moves
   foregone prove hex --file game.sgf --ply 20 --time-limit 5m
+  foregone prove slide:4x4 12 15 5 1 11 9 2 13 0 10 8 6 14 7 4 3
   foregone prove bridge KJ.K.A AQ.A.K w")]
 pub struct Prove {
     #[command(flatten)]

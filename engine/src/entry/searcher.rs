@@ -1,5 +1,8 @@
 //! A game's search, asked in text: it reads the tables where they cover, shows its progress, and saves its work.
 
+mod found;
+mod shelf;
+
 use std::{
     cmp::Reverse,
     sync::{
@@ -9,13 +12,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Answer, Basis, Detail, Folder, MoveAnswer, Oracle, journal::Journal, shelf::Shelves};
+use found::{Found, show_line};
+use shelf::Shelves;
+
+use super::{Answer, Basis, Detail, Folder, MoveAnswer, Oracle, journal::Journal};
 use crate::{
     job::Job,
-    methods::{
-        search::{Controls, Proofs, Work},
-        step_values,
-    },
+    methods::search::{Controls, Proofs, Work},
     rules::{Error, Notation, Outcome, Result, Value, Verdict, text},
 };
 
@@ -25,6 +28,9 @@ const LONGEST_GRACE: Duration = Duration::from_secs(3600);
 const PROGRESS_MILLISECONDS: u64 = 200;
 
 /// Proves the positions of one game. Whatever one question proves serves the next.
+///
+/// It uses any pattern databases among its book's tables. It builds missing ones only if it was given a folder; with
+/// none it writes nothing, and makes do with weaker estimates.
 ///
 /// ```
 /// # use foregone_engine::{Catalog, Job, Outcome};
@@ -193,65 +199,18 @@ impl<G: Notation> Typed<G> {
 
     /// What is asked of a position, as far as it was proved: its value, the worth of each of `moves`, and a line.
     fn search(&mut self, at: &G::Position, moves: &[G::Move], line: bool, job: &Job) -> Result<Found<G>> {
-        let (game, distances) = (self.oracle.game.clone(), self.proofs.abilities().distances);
-        let mut found = Found { best: None, line: None, worths: vec![None; moves.len()], ended: false };
+        let (game, mut found) = (self.oracle.game.clone(), Found::new(moves.len()));
         let question = game.show(at) + if moves.is_empty() { "" } else { ", every move" };
         match self.proofs.prepare(at, &Shelves { oracle: &self.oracle, folder: self.folder.as_ref(), job }) {
             Ok(()) | Err(Error::Stopped(_)) => {}
             Err(error) => return Err(error),
         }
-        found.ended = self.pursue(&question, job, &mut |proofs, controls| {
-            if found.best.is_none() {
-                found.best = proofs.prove(at, controls)?.map(|(value, mv)| (value.keeping(distances), mv));
-            }
-            if let (Some(best), None, true) = (found.best, &found.line, line) {
-                found.line = proofs.best_line(at, best, controls)?;
-            }
-            // Some moves may be settled within a depth that does not settle the position.
-            if found.best.is_some() || controls.depth.is_some() {
-                let open: Vec<_> = (0..moves.len()).filter(|&place| found.worths[place].is_none()).collect();
-                let steps = open.iter().map(|&place| game.play(at, moves[place]));
-                let worths = step_values(&game, steps, |next| match controls.depth.map(|plies| plies - 1) {
-                    Some(0) => Ok(vec![None; next.len()]),
-                    depth => proofs.values(next, &Controls { depth, ..*controls }),
-                })?;
-                for (place, worth) in open.into_iter().zip(worths) {
-                    found.worths[place] = worth.map(|worth| worth.keeping(distances));
-                }
-            }
-            if found.contradicts_itself() {
-                return Err(Error::Failed(format!("the search's result for '{question}' is not its best move's")));
-            }
-            Ok(found.best.is_some() && found.line.is_some() == line && !found.worths.contains(&None))
-        })?;
+        let mut attempt = |proofs: &dyn Proofs<G>, controls: &Controls<G::Position>| {
+            found.complete((&game, at), (moves, line), proofs, controls)
+        };
+        found.ended = self.pursue(&question, job, &mut attempt)?;
         Ok(found)
     }
-}
-
-struct Found<G: Notation> {
-    best: Option<(Value, G::Move)>,
-    line: Option<Vec<G::Move>>,
-    worths: Vec<Option<Value>>,
-    /// The search was not stopped, so what it lacks is out of its reach.
-    ended: bool,
-}
-
-impl<G: Notation> Found<G> {
-    fn contradicts_itself(&self) -> bool {
-        let (Some((value, _)), Some(most)) = (self.best, self.worths.iter().flatten().max()) else { return false };
-        let measured = value.plies.is_some() && most.plies.is_some();
-        !self.worths.contains(&None) && (most.margin != value.margin || (measured && most.plies != value.plies))
-    }
-}
-
-fn show_line<G: Notation>(game: &G, from: &G::Position, line: Vec<G::Move>) -> Vec<String> {
-    let mut at = from.clone();
-    let show = |mv| {
-        let name = game.show_move(&at, mv);
-        at = game.play(&at, mv).next;
-        name
-    };
-    line.into_iter().map(show).collect()
 }
 
 impl<G: Notation> Erased for Typed<G> {

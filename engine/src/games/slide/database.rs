@@ -28,7 +28,7 @@ const USUAL_ENTRIES: usize = 1 << 24;
 /// All the groups have at most so many, so that an entry's number has 32 bits.
 const MOST_ENTRIES: u64 = 1 << 31;
 /// What a placement of a group's tiles costs, as measured on 4x4.
-const NANOSECONDS: f64 = 250.0;
+const NANOSECONDS: f64 = 480.0;
 const ACTIVITY: &str = "building pattern databases";
 
 /// The method that builds them. `--pieces` is the size of the groups.

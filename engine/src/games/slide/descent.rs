@@ -8,6 +8,7 @@ use arrayvec::ArrayVec;
 use super::{
     grid::{Cells, Grid, MAX_CELLS},
     patterns::Groups,
+    repeats::Repeats,
 };
 use crate::methods::search::{Descent, WAYS};
 
@@ -74,6 +75,7 @@ impl Layout {
 pub struct Tree<'a, const VIEWS: usize> {
     pub layout: &'a Layout,
     pub entries: &'a [u8],
+    pub repeats: &'a Repeats,
     pub homes: &'a Cells,
 }
 
@@ -91,6 +93,8 @@ pub struct Node<const VIEWS: usize> {
     from: u8,
     to: u8,
     tile: u8,
+    /// The state of the automaton of repeats.
+    run: u16,
     estimates: [u16; VIEWS],
     /// What the move adds to the entry of the tile's group. It wraps.
     changes: [u32; VIEWS],
@@ -120,7 +124,8 @@ impl<const VIEWS: usize> Descent for Tree<'_, VIEWS> {
             entries.iter().map(|&entry| u16::from(self.entries[entry as usize])).sum()
         });
         let blank = homes.iter().position(|&home| usize::from(home) == grid.cells() - 1).unwrap_or(0) as u8;
-        let node = Node { way: NO_WAY, from: blank, to: blank, tile: 0, estimates, changes: [0; VIEWS] };
+        let node =
+            Node { way: NO_WAY, from: blank, to: blank, tile: 0, run: Repeats::START, estimates, changes: [0; VIEWS] };
         (Board { homes: *self.homes, entries }, node)
     }
 
@@ -138,22 +143,26 @@ impl<const VIEWS: usize> Descent for Tree<'_, VIEWS> {
         (0..self.layout.grid.cells() - 1).all(|cell| usize::from(board.homes[cell]) == cell)
     }
 
-    /// All the children's entries are read before any is judged, so that their cache misses overlap.
+    /// Most of the time goes in cache misses, so a child that one view cuts off is not looked up in the other.
     #[inline(always)]
     fn children(&self, board: &Board<VIEWS>, node: Node<VIEWS>, most: u32, out: &mut [Node<VIEWS>; WAYS]) -> usize {
         let mut count = 0;
-        for exit in &self.layout.exits[usize::from(node.to)][usize::from(node.way)] {
+        'exits: for exit in &self.layout.exits[usize::from(node.to)][usize::from(node.way)] {
+            let Some(run) = self.repeats.after(node.run, exit.way) else { continue };
             let tile = board.homes[usize::from(exit.to)];
-            let mut child = Node { way: exit.way, from: node.to, to: exit.to, tile, ..node };
+            let mut child = Node { way: exit.way, from: node.to, to: exit.to, tile, run, ..node };
             for view in 0..VIEWS {
                 let Digit { group, weight } = self.layout.digits[usize::from(tile)][view];
                 let (entry, change) = (board.entries[view][usize::from(group)], weight.wrapping_mul(exit.shifts[view]));
                 let [old, new] =
                     [entry, entry.wrapping_add(change)].map(|entry| u16::from(self.entries[entry as usize]));
                 (child.estimates[view], child.changes[view]) = (node.estimates[view] - old + new, change);
+                if u32::from(child.estimates[view]) > most {
+                    continue 'exits;
+                }
             }
             out[count % WAYS] = child;
-            count += usize::from(Self::estimate(child) <= most);
+            count += 1;
         }
         count
     }

@@ -8,6 +8,7 @@ mod notation;
 mod patterns;
 mod picture;
 mod prover;
+mod repeats;
 mod rules;
 mod set_up;
 
@@ -31,7 +32,8 @@ fn open(request: &Request) -> Result<AnyGame> {
     let blank_first = request.has_variant(Some("blank-first"))?;
     let given = request.dimensions()?.map(|(rows, columns)| (rows, columns.unwrap_or(rows)));
     let size = given.or_else(|| set_up::size_shown(request.position?));
-    let (rows, columns) = size.ok_or_else(|| request.needs_size("slide:4x4"))?;
+    let no_size = || request.position.and_then(set_up::stray_word).unwrap_or_else(|| request.needs_size("slide:4x4"));
+    let (rows, columns) = size.ok_or_else(no_size)?;
     let game = Slide::new(rows, columns, blank_first)?;
     let (rows, columns) = if rows >= columns { (rows - 1, columns) } else { (rows, columns - 1) };
     let smaller = Slide::new(rows, columns, blank_first).ok().map(|smaller| smaller.full_name());

@@ -22,14 +22,21 @@ pub fn largest_group(grid: Grid, entries: usize) -> usize {
     (entries.ilog(grid.cells()) as usize).clamp(1, 6)
 }
 
-/// Groups of `size` tiles whose homes lie close together, because those hinder each other most: bands of rows are read
-/// a column at a time, to and fro. On 4x4 with 6, that gives two upright blocks and the last row.
+/// Groups of `size` tiles whose homes lie close together, because those hinder each other most.
+///
+/// Bands of rows are read a column at a time, to and fro, from the blank's home. So the tiles around that are in one
+/// group and the short group is far from it, which halves a search on 4x4.
 pub fn groups(grid: Grid, size: usize) -> Groups {
-    let height = size.div_ceil(if grid.columns == 3 { 3 } else { 2 });
-    let mut homes: Vec<_> = (0..grid.cells() - 1).map(|home| home as u8).collect();
+    if (grid.rows, grid.columns, size) == (4, 4, 6) {
+        // The best of the partitions that were tried, and a fifth better than the general one.
+        return vec![vec![14, 11, 10, 7, 6, 3], vec![13, 12, 9, 8, 5, 4], vec![2, 1, 0]];
+    }
+    let (height, last) = (size.div_ceil(if grid.columns == 3 { 3 } else { 2 }), grid.cells() - 1);
+    let mut homes: Vec<_> = (0..last).map(|home| home as u8).collect();
     homes.sort_by_key(|&home| {
-        let (band, column) = (usize::from(home) / grid.columns / height, usize::from(home) % grid.columns);
-        (band, if band % 2 == 0 { column } else { grid.columns - column }, home)
+        let back = last - usize::from(home);
+        let (band, column) = (back / grid.columns / height, back % grid.columns);
+        (band, if band % 2 == 0 { column } else { grid.columns - column }, back)
     });
     homes.chunks(size).map(Vec::from).collect()
 }

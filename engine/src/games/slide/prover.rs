@@ -3,7 +3,7 @@
 use std::{
     cmp::Reverse,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicU32, Ordering::Relaxed},
     },
 };
@@ -13,6 +13,7 @@ use super::{
     descent::{Layout, Tree},
     grid::Grid,
     patterns::{self, Pattern},
+    repeats::Repeats,
     rules::{Cell, Position, Slide},
 };
 use crate::{
@@ -30,7 +31,7 @@ use crate::{
 const SMALL_CELLS: usize = 9;
 /// On one of more, a table takes several seconds, so it is not built until a search lasts past [`GLANCE`].
 const QUICK_CELLS: usize = 16;
-/// The length of that first try, in calls to ask whether to stop. It is about 10 ms.
+/// The length of that first try, in calls to ask whether to stop. It is some tens of milliseconds.
 const GLANCE: u32 = 200;
 /// A group that is solved in memory for one search has at most so many entries.
 const PASSING_ENTRIES: usize = 1 << 16;
@@ -39,8 +40,8 @@ pub struct SlideProver;
 
 impl Prover<Slide> for SlideProver {
     fn open(&self, game: &Slide, _: usize, _: usize) -> Box<dyn Proofs<Slide>> {
-        let estimates = Estimates::by_steps(game.grid.upright());
-        Box::new(Solutions { game: game.clone(), estimates, prepared: false, searches: Deepening::default() })
+        let (estimates, repeats) = (Estimates::by_steps(game.grid.upright()), OnceLock::new());
+        Box::new(Solutions { game: game.clone(), estimates, prepared: false, repeats, searches: Deepening::default() })
     }
 }
 
@@ -108,19 +109,21 @@ struct Solutions {
     estimates: Estimates,
     /// The estimates are as good as they will get.
     prepared: bool,
+    repeats: OnceLock<Repeats>,
     searches: Deepening,
 }
 
 impl Solutions {
     fn shortest(&self, at: &Position, most: u32, controls: &Controls<Position>) -> Result<Reach> {
         let (layout, homes) = (&self.estimates.layout, &self.game.standard(at));
+        let repeats = self.repeats.get_or_init(|| Repeats::new(self.game.grid.upright()));
         let entries = match &self.estimates.entries {
             Entries::Held(entries) => entries,
             Entries::Mapped(database) => database.entries()?,
         };
         Ok(match self.game.grid.rows == self.game.grid.columns {
-            true => self.searches.shortest(&Tree::<2> { layout, entries, homes }, most, controls),
-            false => self.searches.shortest(&Tree::<1> { layout, entries, homes }, most, controls),
+            true => self.searches.shortest(&Tree::<2> { layout, entries, repeats, homes }, most, controls),
+            false => self.searches.shortest(&Tree::<1> { layout, entries, repeats, homes }, most, controls),
         })
     }
 

@@ -69,19 +69,28 @@ fn tile(word: &str) -> Option<usize> {
 }
 
 /// The size of the set-up that `position` starts with: that of its rows if they are marked, and else a square.
+///
+/// Moves may follow, so the greatest tile tells more than the count. A faulty set-up gets the size that it is nearest
+/// to, so that the fault can be named.
 pub fn size_shown(position: &str) -> Option<(usize, usize)> {
     let typed = Typed::of(position, 4 * MAX_CELLS);
-    // Moves may follow, so the greatest tile tells more than the count, unless it is a slip.
-    let greatest = typed.words.iter().map_while(|word| tile(word)).max()?;
-    let cells = greatest.checked_add(1).filter(|&cells| cells <= typed.words.len());
-    let shaped = |cells: usize| {
-        let columns = typed.width().filter(|&width| width < cells).unwrap_or(cells.isqrt());
-        let is_marked = typed.width() == Some(columns);
-        (columns > 1 && cells.is_multiple_of(columns) && (is_marked || columns * columns == cells))
-            .then(|| (cells / columns, columns))
-    };
-    let by_rows = || Some((typed.breaks.len() + 1, typed.width()?));
-    cells.and_then(shaped).or_else(by_rows).or_else(|| shaped(typed.words.len()))
+    let tiles: Vec<_> = typed.words.iter().map_while(|word| tile(word)).collect();
+    let cells = tiles.iter().max().map(|greatest| greatest.saturating_add(1)).filter(|&cells| cells <= tiles.len() + 2);
+    let in_rows = |(cells, width): (usize, usize)| (cells % width == 0).then_some((cells / width, width));
+    let square = |cells: usize| Some((cells.isqrt(), cells.isqrt())).filter(|(side, _)| side * side == cells);
+    let guesses = [
+        cells.zip(typed.width()).and_then(in_rows),
+        cells.and_then(square),
+        typed.width().map(|width| (typed.breaks.len() + 1, width)),
+        square(typed.words.len()),
+    ];
+    guesses.into_iter().flatten().find(|&(rows, columns)| rows > 1 && columns > 1)
+}
+
+/// The error for the first word that is no tile of any board, if there is one.
+pub fn stray_word(position: &str) -> Option<Error> {
+    let word = Typed::of(position, MAX_CELLS).words.into_iter().find(|word| tile(word).is_none())?;
+    Some(Error::Input(format!("{} is not a tile: a board is whole numbers, with 0 for the blank", text::quote(word))))
 }
 
 /// Says of some tiles, if there are any, that they are missing or repeated.
@@ -121,7 +130,8 @@ impl Slide {
             faults.push(format!("each row must have {columns} cells, since a size is rows x columns"));
         }
         match faults.is_empty() {
-            true => Ok((self.arranged(tiles), typed.rest)),
+            // A last move with a full stop or a bracket after it would be taken for a move number.
+            true => Ok((self.arranged(tiles), typed.rest.trim_end_matches(|c| is_gap(c) || c == '.'))),
             false => Err(Error::Input(format!("in a set-up of {name}, {}", faults.join("; ")))),
         }
     }

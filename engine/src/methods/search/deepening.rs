@@ -2,7 +2,7 @@
 //!
 //! A *path* is a list of ways, and paths are in dictionary order. Threads take subtrees in that order and the first
 //! solution in it stands, so the result does not depend on them. A stopped search is a bound and a path: no solution
-//! is shorter than the bound, and none of that length comes before the path. That holds under any sound estimate.
+//! is shorter than the bound, and the first of that length is not before the path. That holds under any estimate.
 
 use std::{
     ops::ControlFlow::{self, Break, Continue},
@@ -58,7 +58,7 @@ pub trait Descent: Sync {
     fn is_goal(&self, board: &Self::Board) -> bool;
 
     /// Lists the moves with an estimate of at most `most`, by rising way, and returns how many there are. It may leave
-    /// out those that are in no shortest solution.
+    /// out any that is not on the first of the shortest solutions.
     fn children(&self, board: &Self::Board, node: Self::Node, most: u32, out: &mut [Self::Node; WAYS]) -> usize;
 
     /// Makes a move.

@@ -104,7 +104,7 @@ pub fn distances<G: Graph>(graphs: &[G], activity: &str, job: &Job, task: Option
         sweep.step(graphs, job)?;
         let verdict = job.watch().check();
         if let Some(task) = task.filter(|task| verdict.is_err() || task.checkpoint_is_due()) {
-            task.save(WORK_ENCODING, |writer| job.parallel(|| sweep.save(writer)))?;
+            task.save(WORK_ENCODING, |writer| job.parallel(|| sweep.save(graphs, writer)))?;
         }
         verdict?;
     }
@@ -138,7 +138,9 @@ impl Sweep {
         Ok(())
     }
 
-    fn save(&self, writer: &mut Writer) -> Result<()> {
+    fn save<G: Graph>(&self, graphs: &[G], writer: &mut Writer) -> Result<()> {
+        // Another release may choose other graphs of the same sizes.
+        writer.json("goals", &graphs.iter().map(G::goal).collect::<Vec<_>>())?;
         writer.json("stage", &self.stage)?;
         writer.section("distances", Storage::Zstd)?;
         writer.write(&self.distances)?;
@@ -151,10 +153,11 @@ impl Sweep {
             (file.json::<Stage>("stage")?, file.section("distances")?, file.section("marks")?);
         let count = graphs.get(stage.graph).filter(|_| stage.depth > 0 || !saved.is_empty()).map_or(0, words);
         if stage.graph > graphs.len()
+            || !file.json::<Vec<usize>>("goals")?.into_iter().eq(graphs.iter().map(G::goal))
             || saved.len() != count * size_of::<Marks>()
             || distances.len() != graphs.iter().map(G::entries).sum::<usize>()
         {
-            return Err(file.damaged("its sizes are not those of this sweep"));
+            return Err(file.damaged("it does not fit this sweep"));
         }
         let mut sweep = Sweep { stage, distances: Vec::with_capacity(distances.len()), marks: Vec::new() };
         distances.scan(|block| {

@@ -22,7 +22,7 @@ const ENCODING: &str = "distances/1";
 const MOST_HARDEST: usize = 100;
 const AUDIT_BATCH: usize = 512;
 /// What a position costs, as measured on sliding tiles.
-const NANOSECONDS: f64 = 55.0;
+const NANOSECONDS: f64 = 75.0;
 
 /// A game for one player, who wins at its one goal. Its positions that can be solved have a perfect index.
 pub trait Puzzle: Notation {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Entry, Folder, Options, Oracle};
 use crate::{
+    entry::{Entry, Folder, Options, Oracle},
     job::Job,
     methods::{Solver, search::Shelf},
     rules::{Error, Notation, Result},

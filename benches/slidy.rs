@@ -1,0 +1,89 @@
+//! Times optimal solutions of the 15-puzzle beside the `slidy` crate's solver, and checks both programs' lengths.
+//!
+//! `cargo bench --bench slidy -- --cases korf100.tsv [--peer PROGRAM]`
+//!
+//! The peer is any program that reads a board from each line (16 tiles, 0 for the blank, whose home is last) and prints
+//! the length of a shortest solution: a loop around `slidy::solver::Solver4x4Stm`. Its time includes building its
+//! tables, and is also given without them. Without a peer, only Foregone is timed.
+
+use std::{error::Error, fs, path::PathBuf, process::Command, time::Instant};
+
+use clap::Parser;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// One move from the goal, so that it takes a program no longer than getting ready does.
+const WARM_UP: &str = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 0 15\n";
+
+#[derive(Parser)]
+struct Options {
+    /// A heading, and then lines of a name, the tiles with the blank's home first, and the fewest moves, parted by tabs
+    #[arg(long)]
+    cases: Option<PathBuf>,
+    /// A program around slidy's solver
+    #[arg(long)]
+    peer: Option<PathBuf>,
+    /// Cargo passes this to every benchmark
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// The boards, turned half round so that the blank's home is last, and their lengths.
+fn read_cases(text: &str) -> Result<(String, Vec<u64>)> {
+    let (mut boards, mut lengths) = (String::new(), Vec::new());
+    for line in text.lines().skip(1) {
+        let [_, tiles, length] = line.split('\t').collect::<Vec<_>>()[..] else {
+            return Err(format!("'{line}' is not a name, a board and a length").into());
+        };
+        let turned = |tile: &str| Ok((16 - tile.parse::<i64>()?).rem_euclid(16).to_string());
+        boards += &(tiles.split_whitespace().rev().map(turned).collect::<Result<Vec<_>>>()?.join(" ") + "\n");
+        lengths.push(length.trim().parse()?);
+    }
+    Ok((boards, lengths))
+}
+
+/// The seconds that a solver takes, start-up included. Each line that it prints is a length, or JSON with one.
+fn time(solver: &mut Command, boards: &str, lengths: &[u64]) -> Result<f64> {
+    let input = tempfile::NamedTempFile::new()?;
+    fs::write(&input, boards)?;
+    let started = Instant::now();
+    let output = solver.stdin(fs::File::open(&input)?).output()?;
+    let seconds = started.elapsed().as_secs_f64();
+    let length = |line| {
+        let answer: serde_json::Value = serde_json::from_str(line).ok()?;
+        answer.get("distance").unwrap_or(&answer).as_u64()
+    };
+    let found: Vec<_> = str::from_utf8(&output.stdout)?.lines().filter_map(length).collect();
+    assert_eq!(found, lengths, "{solver:?}: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(seconds)
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let Some(cases) = options.cases else {
+        println!("slidy: skipped, since no --cases were given");
+        return Ok(());
+    };
+    let ((boards, lengths), folder) = (read_cases(&fs::read_to_string(cases)?)?, tempfile::tempdir()?);
+    let foregone = |threads: usize| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_foregone"));
+        command.args(["prove", "slide:4x4", "-", "--json", "--quiet", "--threads", &threads.to_string()]);
+        command.env("FOREGONE_DIR", folder.path());
+        command
+    };
+    let cores = std::thread::available_parallelism()?.get();
+    println!("Foregone built its databases in {:.2} s on {cores} threads", time(&mut foregone(cores), WARM_UP, &[1])?);
+    let mut theirs = None;
+    if let Some(peer) = options.peer {
+        let mut peer = Command::new(fs::canonicalize(peer)?);
+        let (tables, all) = (time(&mut peer, WARM_UP, &[1])?, time(&mut peer, &boards, &lengths)?);
+        println!("{} boards: slidy took {all:.2} s, of which {tables:.2} s went on its tables", lengths.len());
+        theirs = Some(all);
+    }
+    for threads in [1].into_iter().chain((cores > 1).then_some(cores)) {
+        let ours = time(&mut foregone(threads), &boards, &lengths)?;
+        let ratio = theirs.map_or(String::new(), |theirs| format!(", which is {:.1} times as fast", theirs / ours));
+        println!("{} boards: Foregone took {ours:.2} s with --threads {threads}{ratio}", lengths.len());
+    }
+    Ok(())
+}
