@@ -171,7 +171,10 @@ fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt:
             format!("  {} to move: {}\n  winning moves: {moves}", start.to_move, start.verdict)
         }
         // The job may have been told to stop by now, and a finished table should still be reported.
-        None => stats::summary(&book.census(&context.job()?.clone().with_watch(Default::default()))?.1),
+        None => match book.census(&context.job()?.clone().with_watch(Default::default())) {
+            Err(Error::NotCovered(_)) => "  it holds estimates for prove, and no results".into(),
+            census => stats::summary(&census?.1),
+        },
     };
     output::line(format_args!(
         "{}\n{result}\n  {} positions, {}, {}\n  {}",

@@ -5,3 +5,4 @@ mod commands;
 mod common;
 mod long_jobs;
 mod proving;
+mod slide;

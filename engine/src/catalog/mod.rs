@@ -13,6 +13,7 @@ const STANDARD: &[&[Family]] = &[
     &[games::hex::FAMILY],
     &[games::pawns::FAMILY],
     &[games::bridge::FAMILY],
+    &[games::slide::FAMILY],
 ];
 
 /// The most games that one range may stand for.

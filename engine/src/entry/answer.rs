@@ -28,6 +28,8 @@ pub enum Basis {
     Table,
     /// A proof by search, which may have read tables at its leaves.
     Search,
+    /// A published theorem, with no table and no search.
+    Theory,
 }
 
 /// The result of a position, for the player to move.

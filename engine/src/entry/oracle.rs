@@ -102,6 +102,11 @@ impl<G: Notation> Oracle<G> {
 
     /// The result of a position, in as much detail as is asked for.
     pub fn answer(&self, at: &G::Position, detail: Detail) -> Result<Answer> {
+        if let Some(end) = self.game.ends_by_theory(at).then(|| self.game.end(at)).flatten() {
+            let moves = (detail >= Detail::Moves).then(Vec::new);
+            let bare = self.bare_answer(at, self.game.verdict(at, end), Basis::Theory);
+            return Ok(Answer { moves_complete: moves.is_some(), moves, ..bare });
+        }
         self.first_that_covers(at, |volume, value| self.answer_from(volume, at, value, detail))
     }
 

@@ -3,6 +3,7 @@
 pub mod bridge;
 pub mod hex;
 pub mod pawns;
+pub mod slide;
 mod subsets;
 
 /// The suffix of a game's name for this variant.

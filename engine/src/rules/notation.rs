@@ -114,6 +114,11 @@ pub trait Notation: Game {
         None
     }
 
+    /// Whether [`Game::end`] ends this position by a theorem, not by the rules. Its answer then needs no table.
+    fn ends_by_theory(&self, _at: &Self::Position) -> bool {
+        false
+    }
+
     /// What `value` means at this position.
     fn verdict(&self, _at: &Self::Position, value: Value) -> Verdict {
         Verdict::of(value)

@@ -62,6 +62,14 @@ impl Section {
         }
     }
 
+    /// The bytes in `range` of a raw section, where they lie in the map.
+    pub(crate) fn raw(&self, range: Range<usize>) -> Result<&[u8]> {
+        let bytes = self.table.map()[self.stored.clone()].get(range.clone()).filter(|_| self.storage == Storage::Raw);
+        let blocks = range.start / BLOCK_BYTES..range.end.div_ceil(BLOCK_BYTES);
+        blocks.filter(|&block| !self.is_checked(block)).try_for_each(|block| self.check_raw(block))?;
+        bytes.ok_or_else(|| self.past_the_end())
+    }
+
     /// The bytes in `range`.
     pub fn read(&self, range: Range<usize>) -> Result<Vec<u8>> {
         if range.start > range.end || range.end > self.length {

@@ -12,3 +12,4 @@ mod known;
 mod notation;
 mod search;
 mod sgf;
+mod slide;

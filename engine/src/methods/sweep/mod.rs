@@ -11,6 +11,8 @@ mod cycles;
 mod forward;
 mod gather;
 mod indexed;
+pub(crate) mod layers;
+mod puzzle;
 mod sorted;
 mod space;
 mod window;
@@ -18,6 +20,7 @@ mod work;
 
 pub use codec::Key;
 pub use indexed::{Index, IndexTier, Indexed, IndexedSweep};
+pub(crate) use puzzle::{Puzzle, PuzzleSweep};
 
 use super::{Reader, Solver};
 use crate::{

@@ -62,7 +62,12 @@ impl<const W: usize> Solver<W> {
         search: impl FnOnce(&Controls<Position<W>>) -> T,
     ) -> T {
         let probe = |at: &Position<W>| controls.tables?(&at.in_game());
-        search(&Controls { threads: controls.threads, stop: controls.stop, tables: controls.tables.and(Some(&probe)) })
+        search(&Controls {
+            threads: controls.threads,
+            stop: controls.stop,
+            tables: controls.tables.and(Some(&probe)),
+            depth: None,
+        })
     }
 }
 
