@@ -14,6 +14,7 @@ const STANDARD: &[&[Family]] = &[
     &[games::pawns::FAMILY],
     &[games::bridge::FAMILY],
     games::heaps::FAMILIES,
+    &[games::slide::FAMILY],
 ];
 
 /// The most games that one range may stand for.

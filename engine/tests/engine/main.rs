@@ -16,3 +16,4 @@ mod notation;
 mod pictures;
 mod search;
 mod sgf;
+mod slide;
