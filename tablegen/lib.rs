@@ -20,7 +20,7 @@ mod sitting;
 mod svg;
 mod thinker;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, process::ExitCode};
 
 use clap::Parser;
 pub use foregone_engine as engine;
@@ -28,8 +28,13 @@ use foregone_engine::Catalog;
 
 /// Runs the command that the process's arguments give, on the games of `catalog`.
 pub fn run(catalog: Catalog) -> ExitCode {
+    run_with(catalog, std::env::args_os())
+}
+
+/// The same with other arguments, of which the first is the program's name.
+pub fn run_with(catalog: Catalog, words: impl IntoIterator<Item: Into<OsString>>) -> ExitCode {
     // A move such as ->3,2,5 is no option, and a space before it tells the parser so.
-    let words = std::env::args_os().map(|word| match word.to_str() {
+    let words = words.into_iter().map(Into::into).map(|word: OsString| match word.to_str() {
         Some(arrow) if arrow.starts_with("->") => format!(" {arrow}").into(),
         _ => word,
     });

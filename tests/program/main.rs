@@ -8,6 +8,7 @@ mod equilibria;
 mod heaps;
 mod layers;
 mod long_jobs;
+mod mutations;
 mod play;
 mod proving;
 mod server;

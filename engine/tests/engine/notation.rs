@@ -10,7 +10,6 @@ use foregone_engine::{
     },
     rules::{MAX_POSITION_BYTES, Notation},
 };
-use rand::{RngExt, seq::IndexedRandom};
 
 fn reads_back<G: Notation<Position: PartialEq + std::fmt::Debug, Move: PartialEq + std::fmt::Debug>>(
     game: G,
@@ -128,38 +127,4 @@ fn bad_input_names_its_cause() {
         );
     }
     assert!(matches!(attempt("hex:3", &" ".repeat(MAX_POSITION_BYTES + 1)), Err(Error::Refused(_))));
-}
-
-#[test]
-fn mutated_text_never_panics() {
-    let seeds = [
-        ("hex:3x4", "b2 a1"),
-        ("hex", "..b/.w./... b a1"),
-        ("pawns", "ppp/3/PPP w b2 axb2"),
-        ("pawns:any", "pp/2/PP w a1-a2"),
-        ("bridge", "10,3 4,2 w 10"),
-        ("bridge:4+misere", "KJ AQ e Q"),
-        ("bridge", "EWEW w 1"),
-    ];
-    let (pieces, mut random) = (
-        ["", "/", " ", ",", ".", "0", "9", "99999", "x", "é", "\0", "w", "E", "P", "-", ":", "+", "\u{feff}"],
-        random(3),
-    );
-    let mut mutate = |text: &str, times: usize| {
-        let mut parts: Vec<String> = text.chars().map(String::from).collect();
-        for _ in 0..random.random_range(0..=times) {
-            let place = random.random_range(0..parts.len());
-            parts[place] = if random.random() { parts[place].clone() } else { String::new() }
-                + pieces.choose(&mut random).unwrap();
-        }
-        parts.concat()
-    };
-    let outcomes: Vec<_> = seeds
-        .iter()
-        .cycle()
-        .take(20_000)
-        .map(|(game, position)| attempt(&mutate(game, 1), &mutate(position, 3)))
-        .collect();
-    assert!(outcomes.iter().all(|outcome| matches!(outcome, Ok(_) | Err(Error::Input(_)))));
-    assert!(outcomes.iter().filter(|outcome| outcome.is_ok()).count() > 1_000);
 }

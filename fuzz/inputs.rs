@@ -1,0 +1,66 @@
+//! Well-formed inputs for each parser, which the fuzzer and the seeded tests then mutate.
+
+use foregone::engine::Catalog;
+
+/// The parsers that are commands, and the options that keep each of their requests short.
+pub const PROTOCOLS: [&str; 2] = ["htp", "uhp"];
+pub const PROTOCOL_OPTIONS: &str = "--time-limit 2ms --memory 40M --threads 1 --quiet";
+
+const NAMES: &str = "hex:5x2..4+misere pawns:any pawns:4x1..3 bridge:3:2+misere octal:4.07:1..9 subtraction:2,3,7:50+misere \
+    slide:2x3+blank-first hive:QAAG+no-repetition mnk:3x4:3+misere positional:@example+maker-breaker";
+
+const POSITIONS: [&str; 12] = [
+    "hex\n..b/.w./... b 1. a1, c3",
+    "pawns\nppp/3/PPP w b2 axb2",
+    "pawns:any\npp12/14/PP12 w a1-a2",
+    "bridge\n10,3 4,2 w 10",
+    "bridge\nKJ.K.A AQ.A.K w hK",
+    "nim+misere\n(3, 4, 5) second ->3,2,5",
+    "octal:0.77\n1000000000000,27 ->1000000000000,20,5",
+    "slide\n[[1,2,3],[4,5,6],[7,_,8]] 8",
+    "slide\n123/456/708",
+    "mnk:3x3:3\nx../.o./... x c3",
+    "domineering:4x4\na1a2 b1c1",
+    "hive\nBase+MLP;InProgress;Black[3];wB1;bP wB1-;wQ /wB1;bQ bP\\;wM -wB1",
+];
+
+const RECORDS: [&str; 2] = [
+    "(;FF[4]GM[11]SZ[4:3]AB[a1][b2:c2]AW[d1]PL[W]C[a \\] b];W[a3](;B[swap-pieces];W[resign])(;B[d3]))",
+    "(;FF[4]EV[hex.mc]SZ[5];W[cc];B[swap];W[ab];B[resign])",
+];
+
+const GAME_FILES: [&str; 3] =
+    ["positional\n# lines\na b c\nc,d,e\r\n", "poset\na b\nb c\na\td\ne\n", "graph\nstart a\na b\nb a\nb end # last\n"];
+
+const MATRICES: [&str; 6] = [
+    "Entry\n  Fight Yield\nEnter -1,-1 1/2,0.5\n\"Stay out\" (0, 2) 0;2\n",
+    "2 2\n3 0\n5 1e0\n\n3 5\n0 40%\n",
+    ",a,b\r\nx,\"1,2\",\"3,4\"\r\ny,\"0,0\",\"2,1\"\r\n",
+    "| | H | T |\n|---|---|---|\n| H | 1 | -1 |\n| T | -1 | 1 |\n",
+    "NFG 1 R \"t\" { \"A\" \"B\" } { 2 2 }\n1 1 0 2 0 2 1/3 1",
+    "NFG 1 R \"t\" { \"A\" \"B\" }\n{ { \"1\" \"2\" } { \"1\" } } \"\"\n{ { \"\" 1, 1 } { \"x\" 0, 2.5 } }\n1 2",
+];
+
+const HTP: &str = "1 boardsize 4 3\nplay b a1\nplay white swap-pieces # no\nshowboard\nundo\ntime_left b 5 0\nall_legal_moves\n\
+    dfpn-solve-state white\nparam_dfpn threads 2\nknown_command play\ngenmove w\nfinal_score\nclear_board\n";
+
+const UHP: &str = "info\nnewgame Base+MLP;InProgress;Black[1];wB1\nplay bP wB1-\nvalidmoves\nplay wQ /wB1\npass\nundo 1\n\
+    bestmove depth 1\nbestmove time 00:00:01\noptions\noptions set MaxHelperThreads 1\nperft 1\n";
+
+/// Panics if there is no such parser.
+pub fn seeds(parser: &str) -> Vec<Vec<u8>> {
+    let catalog = Catalog::standard();
+    let examples = catalog.families().iter().map(|family| family.example);
+    let texts: Vec<String> = match parser {
+        "names" => NAMES.split(' ').chain(examples.map(|[name, _]| name)).map(String::from).collect(),
+        "positions" => examples.map(|example| example.join("\n")).chain(POSITIONS.map(String::from)).collect(),
+        "records" => RECORDS.map(String::from).into(),
+        "game-files" => GAME_FILES.map(String::from).into(),
+        "matrices" => MATRICES.map(String::from).into(),
+        "htp" => vec![HTP.into()],
+        "uhp" => vec![UHP.into()],
+        "tables" | "checkpoints" => return (0..40).map(|file| vec![file, file, 0, 9, 1, 1]).collect(),
+        _ => panic!("there is no parser {parser}"),
+    };
+    texts.into_iter().map(String::into_bytes).collect()
+}

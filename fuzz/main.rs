@@ -1,0 +1,39 @@
+//! Fuzzes the parser that the variable PARSER names. `fuzz/run` builds and starts it.
+#![no_main]
+
+mod inputs;
+mod parsers;
+mod stored;
+
+use std::{
+    fs,
+    io::{self, Seek, Write},
+    path::Path,
+    sync::LazyLock,
+};
+
+use foregone::engine::Catalog;
+
+static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER names no parser"));
+
+fn plant_seeds() {
+    let corpus = Path::new("corpus").join(&*PARSER);
+    fs::create_dir_all(&corpus).unwrap();
+    for (number, seed) in inputs::seeds(&PARSER).iter().enumerate() {
+        fs::write(corpus.join(format!("seed-{number}")), seed).unwrap();
+    }
+}
+
+/// Runs a protocol's command in this process, with `lines` as its standard input.
+fn converse(lines: &[u8]) {
+    let (mut input, folder) = (tempfile::tempfile().unwrap(), tempfile::tempdir().unwrap());
+    input.write_all(lines).and_then(|()| input.rewind()).unwrap();
+    nix::unistd::dup2_stdin(input).unwrap();
+    let words = ["foregone", &PARSER, "--dir", folder.path().to_str().unwrap()];
+    foregone::run_with(Catalog::standard(), words.into_iter().chain(inputs::PROTOCOL_OPTIONS.split(' ')));
+    io::copy(&mut io::stdin(), &mut io::sink()).unwrap();
+}
+
+libfuzzer_sys::fuzz_target!(init: plant_seeds(), |bytes: &[u8]| {
+    if inputs::PROTOCOLS.contains(&PARSER.as_str()) { converse(bytes) } else { _ = parsers::feed(&PARSER, bytes) }
+});

@@ -1,0 +1,48 @@
+//! Gives any bytes to one of the library's parsers, and uses what it makes of them. Only a panic is a failure.
+
+use std::{fs, sync::LazyLock};
+
+use foregone::engine::{AnyGame, Catalog, Job, Options, Result, matrix};
+
+use super::stored;
+
+static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::standard().without_files());
+static JOB: LazyLock<Job> = LazyLock::new(|| Job::new(Some(1)).unwrap().with_memory(100 << 20));
+
+pub fn feed(parser: &str, bytes: &[u8]) -> Result<()> {
+    let text = String::from_utf8_lossy(bytes);
+    let (head, rest) = text.split_once('\n').unwrap_or((&text, ""));
+    match parser {
+        "names" => CATALOG.open_all(&text)?.iter().take(2).try_for_each(|game| {
+            assert_eq!(CATALOG.open(game.name()).unwrap().name(), game.name());
+            game.plan(&game.label(&Options::default())?, &JOB).map(drop)
+        }),
+        "positions" => look_at(&CATALOG.open_for(head, Some(rest))?, rest),
+        "records" => CATALOG.families().iter().try_for_each(|family| {
+            let Some(record) = family.read_record(&text).transpose()? else { return Ok(()) };
+            look_at(&CATALOG.open_for(family.name, record.position(None).ok())?, record.position(None)?)
+        }),
+        "game-files" => {
+            let (file, family) = (tempfile::NamedTempFile::new().unwrap(), CATALOG.family_of(head)?.0.name);
+            fs::write(&file, &bytes[head.len().min(bytes.len())..]).unwrap();
+            let game = Catalog::standard().open(&format!("{family}:{}", file.path().display()))?;
+            look_at(&game, &game.deal(0).filter(|_| !game.has_start()).unwrap_or_default())
+        }
+        "matrices" => {
+            stored::briefly(&JOB, |job| matrix::Game::read(&text, None)?.solve(matrix::Effort::Limited, job).map(drop))
+        }
+        "tables" => stored::table(&CATALOG, bytes, &JOB),
+        "checkpoints" => stored::checkpoint(&CATALOG, bytes, &JOB),
+        _ => panic!("there is no parser {parser}"),
+    }
+}
+
+/// Whatever is printed of a position reads back as the same.
+fn look_at(game: &AnyGame, position: &str) -> Result<()> {
+    let view = game.view(position)?;
+    assert_eq!(game.view(&view.position).unwrap().position, view.position);
+    for name in view.moves.iter().take(2) {
+        assert_eq!(&game.play(&view.position, name).unwrap().turn.name, name);
+    }
+    game.record(position).map(drop)
+}
