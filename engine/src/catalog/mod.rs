@@ -1,7 +1,7 @@
 //! From a name such as `hex:6` to a game. This is the one place that lists the games.
 
 use crate::{
-    entry::{AnyGame, Family, Folder, Report, Request},
+    entry::{AnyGame, Family, Files, Folder, Report, Request},
     games,
     job::Job,
     rules::{Error, Result, text},
@@ -13,15 +13,29 @@ const STANDARD: &[&[Family]] = &[
     &[games::hex::FAMILY],
     &[games::pawns::FAMILY],
     &[games::bridge::FAMILY],
+    &[games::chomp::FAMILY],
+    &[games::domineering::FAMILY],
+    &[games::positional::MNK, games::positional::FAMILY],
+    &[games::poset::FAMILY],
+    &[games::graph::FAMILY],
 ];
 
 /// The most games that one range may stand for.
 pub const MAX_RANGE: usize = 10_000;
 
 /// The families of games that a program knows.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Catalog {
     families: Vec<Family>,
+    /// `None`: files may not be named.
+    files: Option<Files>,
+}
+
+impl Default for Catalog {
+    /// A catalog with no games.
+    fn default() -> Catalog {
+        Catalog { families: Vec::new(), files: Some(Files::default()) }
+    }
 }
 
 impl Catalog {
@@ -38,6 +52,13 @@ impl Catalog {
         self
     }
 
+    /// The same games, for names that come from strangers. One that needs a file is an [`Error::Input`], and the file
+    /// system is not touched. Games that are open already stay as they are.
+    #[must_use]
+    pub fn without_files(self) -> Catalog {
+        Catalog { files: None, ..self }
+    }
+
     /// The families, in the order of their registration.
     pub fn families(&self) -> &[Family] {
         &self.families
@@ -50,7 +71,8 @@ impl Catalog {
 
     /// The same, where the name may leave out a size that `position` shows.
     pub fn open_for(&self, name: &str, position: Option<&str>) -> Result<AnyGame> {
-        let request = Request::new(name, position);
+        let mut request = Request::new(name, position);
+        request.files = self.files.as_ref();
         (self.family(&request)?.open)(&request)
     }
 
@@ -62,7 +84,10 @@ impl Catalog {
 
     /// The games that a name stands for, where one of its numbers may be a range: `pawns:1..12`, `hex:5x2..4`.
     pub fn open_all(&self, name: &str) -> Result<Vec<AnyGame>> {
-        let Some((before, after)) = name.split_once("..") else { return Ok(vec![self.open(name)?]) };
+        let is_path = self.family_of(name).is_ok_and(|(family, _)| family.from_files);
+        let Some((before, after)) = name.split_once("..").filter(|_| !is_path) else {
+            return Ok(vec![self.open(name)?]);
+        };
         let is_digit = |c: char| c.is_ascii_digit();
         let (head, tail) = (before.trim_end_matches(is_digit), after.trim_start_matches(is_digit));
         match (before[head.len()..].parse::<usize>(), after[..after.len() - tail.len()].parse::<usize>()) {

@@ -1,6 +1,6 @@
 //! A family of games, such as Hex in all its sizes: one line of a catalog.
 
-use super::{AnyGame, Folder, Report};
+use super::{AnyGame, Files, Folder, GameFile, Report};
 use crate::{
     job::Job,
     rules::{Error, Record, Result, text},
@@ -22,6 +22,8 @@ pub struct Family {
     pub(crate) open: fn(&Request) -> Result<AnyGame>,
     pub(crate) report: Option<Reporter>,
     records: Option<RecordReader>,
+    /// What follows the colon is a path.
+    pub(crate) from_files: bool,
 }
 
 impl Family {
@@ -32,7 +34,17 @@ impl Family {
         example: [&'static str; 2],
         open: fn(&Request) -> Result<AnyGame>,
     ) -> Family {
-        Family { name, about, example, open, report: None, records: None }
+        Family { name, about, example, open, report: None, records: None, from_files: false }
+    }
+
+    /// Says that its games are read from files.
+    pub(crate) const fn with_files(self) -> Family {
+        Family { from_files: true, ..self }
+    }
+
+    /// Whether a game's name holds the path of a file with its rules.
+    pub fn reads_files(&self) -> bool {
+        self.from_files
     }
 
     /// Adds a report, which builds the tables that it needs in the folder that it is given.
@@ -65,15 +77,25 @@ pub struct Request<'a> {
     pub variant: Option<&'a str>,
     /// The position that will be asked about, which may show a size that was left out.
     pub position: Option<&'a str>,
+    /// All that follows the colon, since a path may hold a plus.
+    path: &'a str,
+    /// `None`: files may not be named.
+    pub(crate) files: Option<&'a Files>,
 }
 
 impl<'a> Request<'a> {
     pub(crate) fn new(name: &'a str, position: Option<&'a str>) -> Request<'a> {
         let split =
             |text: &'a str, at| text.split_once(at).map_or((text, None), |(head, tail)| (head, Some(tail.trim())));
+        let path = split(text::trim(name), ':').1.unwrap_or_default();
         let (name, variant) = split(text::trim(name), '+');
         let (family, size) = split(name, ':');
-        Request { family: family.trim(), size, variant, position: position.map(text::trim) }
+        Request { family: family.trim(), size, variant, position: position.map(text::trim), path, files: None }
+    }
+
+    /// The file that the name gives, and which of these variants follow it.
+    pub(crate) fn file(&self, variants: &'static [&'static str]) -> Result<GameFile<'a>> {
+        GameFile::new(self.family, self.size.map_or("", |_| self.path), variants, self.files)
     }
 
     /// Whether the name has this variant. It is an error to have another.

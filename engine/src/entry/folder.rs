@@ -64,11 +64,12 @@ impl Folder {
     /// The tables here that serve a game.
     pub fn book(&self, game: &AnyGame) -> Result<Book> {
         let (mut tables, mut damage) = (Vec::new(), None);
+        let own = Label::of_game(game.name().into(), &game.entry.revision());
         // A file under another name than its label's is opened too, to see what it holds.
         for (path, label) in
             self.files()?.into_iter().filter(|(_, label)| label.as_ref().is_none_or(|label| game.reads(label)))
         {
-            match Table::open(path) {
+            match Table::open_for(path, &own) {
                 Ok(table) if game.reads(table.label()) && table.header().rules == game.entry.revision() => {
                     tables.push(table)
                 }
@@ -82,10 +83,10 @@ impl Folder {
     /// The finished table with this label, if it is here and whole. Damage is an error.
     pub fn finished(&self, game: &AnyGame, label: &Label) -> Result<Option<Table>> {
         let path = self.path_of(label);
-        let table = path.exists().then(|| Table::open(&path)).transpose()?;
+        let table = path.exists().then(|| Table::open_for(&path, label)).transpose()?;
         let table = table.filter(|table| table.label() == label && table.header().rules == game.entry.revision());
         // The pages that the check touched go with its map, so they are not counted against the next solve.
-        table.map(|table| table.verify().and_then(|()| Table::open(&path))).transpose()
+        table.map(|table| table.verify().and_then(|()| Table::open_for(&path, label))).transpose()
     }
 
     /// Why a solve with this plan could not finish here, if it could not. Plans are good to a factor of two.
@@ -169,7 +170,7 @@ impl Folder {
                 fs::remove_dir(Task::folder_of(&path))
             };
         }
-        Ok(Solution { built: built?, table: Table::open(&path)? })
+        Ok(Solution { built: built?, table: Table::open_for(&path, label)? })
     }
 }
 

@@ -6,7 +6,8 @@ fn is_gap(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}'
 }
 
-fn is_separator(c: char) -> bool {
+/// Whether it parts one word from the next.
+pub(crate) fn is_separator(c: char) -> bool {
     is_gap(c) || c == ',' || c == ';'
 }
 
@@ -35,6 +36,17 @@ fn without_number(word: &str) -> &str {
 pub fn quote(text: &str) -> String {
     let shown: String = text.chars().take(40).collect();
     format!("'{}{}'", shown.escape_debug(), if shown.len() < text.len() { "..." } else { "" })
+}
+
+/// Text in quotes, as a shell reads it back.
+pub(crate) fn shell_quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// Text as one word of a command, in quotes only if a shell needs them.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "+,-./:=@_".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) { text.into() } else { shell_quote(text) }
 }
 
 /// Reads the word after a set-up that names the mover by one of `names` or its initial. Returns its index and the rest.

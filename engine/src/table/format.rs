@@ -94,7 +94,9 @@ pub struct Fingerprint(Sha256);
 
 impl Fingerprint {
     pub fn new(header: &Header) -> Fingerprint {
-        let Label { game, method, distance, from, pieces } = &header.label;
+        // `rules` has the contents of a game's file, and where that file lay is no part of the result.
+        let Label { game: _, method, distance, from, pieces, contents: _ } = &header.label;
+        let game = header.label.game_without_path();
         let (distance, pieces) = (distance.to_string(), pieces.map(|n| n.to_string()).unwrap_or_default());
         let from = from.clone().unwrap_or_default();
         let mut fingerprint = Fingerprint(Sha256::new());

@@ -9,6 +9,7 @@ mod section;
 mod writer;
 
 pub use format::{Header, Storage};
+pub(crate) use label::CONTENTS_MARK;
 pub use label::Label;
 pub use reader::Table;
 pub use section::Section;

@@ -30,7 +30,21 @@ struct Mapped {
 impl Table {
     /// Maps the file at `path` and checks its header.
     pub fn open(path: impl AsRef<Path>) -> Result<Table> {
-        let path = path.as_ref();
+        Table::open_named(path.as_ref(), None)
+    }
+
+    /// The same for a table that is wanted for the game of `label`. If that game is from a file, and the table was
+    /// built from the same contents at another path, it takes on the present name.
+    pub fn open_for(path: impl AsRef<Path>, label: &Label) -> Result<Table> {
+        Table::open_named(path.as_ref(), Some(label).filter(|label| label.contents.is_some()))
+    }
+
+    fn open_named(path: &Path, wanted: Option<&Label>) -> Result<Table> {
+        let rename = |label: &mut Label| {
+            if let Some(wanted) = wanted.filter(|wanted| wanted.contents == label.contents) {
+                label.game.clone_from(&wanted.game);
+            }
+        };
         let failed = |cause| Error::io("open", path, &cause);
         let file = File::open(path).map_err(failed)?;
         if !file.metadata().map_err(failed)?.is_file() {
@@ -42,14 +56,19 @@ impl Table {
         let map = unsafe { Mmap::map(&file) }.map_err(failed)?;
         #[cfg(unix)]
         let _ = map.advise(memmap2::Advice::Random);
-        let label = || Label::of_file_name(path.file_name()?.to_str()?);
-        let directory = read_directory(&map).map_err(|cause| match cause {
+        let label = || {
+            let mut label = Label::of_file_name(path.file_name()?.to_str()?)?;
+            rename(&mut label);
+            Some(label)
+        };
+        let mut directory = read_directory(&map).map_err(|cause| match cause {
             Unreadable::Damaged(cause) => damage(path, label().as_ref(), cause),
             Unreadable::Version(version) => Error::Failed(format!(
                 "{} has format version {version}, and this release reads version {VERSION}; upgrade foregone",
                 path.display()
             )),
         })?;
+        rename(&mut directory.header.label);
         Ok(Table(Arc::new(Mapped { path: path.into(), map, directory })))
     }
 
