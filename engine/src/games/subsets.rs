@@ -2,6 +2,9 @@
 
 use std::sync::LazyLock;
 
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
 static BINOMIALS: LazyLock<Vec<[u128; 129]>> = LazyLock::new(|| {
     let first = std::array::from_fn(|k| u128::from(k == 0));
     let next = |row: &[u128; 129]| Some(std::array::from_fn(|k| row[k] + k.checked_sub(1).map_or(0, |k| row[k])));
@@ -22,6 +25,52 @@ pub fn nth(n: usize, mut k: usize, mut number: u128) -> u128 {
         }
         None => mask,
     })
+}
+
+/// The number of a subset among those of its size: the inverse of [`nth`].
+pub fn number(mask: u128) -> u128 {
+    members(mask).zip(1..).map(|(bit, k)| binomial(bit, k)).sum()
+}
+
+/// The mask of the lowest `n` bits, up to all 128.
+#[inline]
+pub fn lowest(n: usize) -> u128 {
+    u128::MAX.checked_shr(128 - n as u32).unwrap_or(0)
+}
+
+/// The ways in which two players, by turns, colour some cells: by their number of stones, then by the cells filled,
+/// then by who has which.
+pub struct Alternations {
+    cells: usize,
+    /// A number of stones, and of the colourings that have it.
+    layers: Vec<(usize, u128)>,
+}
+
+impl Alternations {
+    /// Those with a number of stones that is `wanted`.
+    pub fn new(cells: usize, wanted: impl Fn(usize) -> bool) -> Alternations {
+        let layer = |stones| (stones, binomial(cells, stones) * binomial(stones, stones / 2));
+        Alternations { cells, layers: (0..=cells).filter(|&stones| wanted(stones)).map(layer).collect() }
+    }
+
+    pub fn count(&self) -> u128 {
+        self.layers.iter().map(|&(_, size)| size).sum()
+    }
+
+    /// Up to `count` of them from the number `first`, each as the first player's cells and the second's.
+    pub fn list(&self, first: &BigUint, count: usize) -> impl Iterator<Item = [u128; 2]> {
+        first.to_u128().into_iter().flat_map(|first| first..).take(count).map_while(|number| self.nth(number))
+    }
+
+    fn nth(&self, mut number: u128) -> Option<[u128; 2]> {
+        let &(count, _) =
+            self.layers.iter().find(|&&(_, size)| number.checked_sub(size).map(|rest| number = rest).is_none())?;
+        let ways = binomial(count, count / 2);
+        let (filled, second) = (nth(self.cells, count, number / ways), nth(count, count / 2, number % ways));
+        let mut stones = [0; 2];
+        members(filled).enumerate().for_each(|(place, cell)| stones[(second >> place & 1) as usize] |= 1 << cell);
+        Some(stones)
+    }
 }
 
 /// The next mask with as many bits. `mask` must not be 0, nor have its top bit set.
@@ -57,6 +106,7 @@ mod tests {
             let listed: Vec<u128> = (0..128).filter(|mask: &u128| mask.count_ones() as usize == k).collect();
             assert_eq!(all(7, k).map(u128::from).collect::<Vec<_>>(), listed);
             assert_eq!((0..binomial(7, k)).map(|number| nth(7, k, number)).collect::<Vec<_>>(), listed);
+            assert!(listed.iter().zip(0..).all(|(&mask, place)| number(mask) == place));
         }
         assert_eq!(binomial(52, 26), 495_918_532_948_104);
     }

@@ -3,21 +3,20 @@
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 
 use super::{
     diagram::{Outline, Region},
     rules::{BLACK, Hex, Position, WHITE},
 };
 use crate::{
-    games::subsets::{binomial, members, nth},
+    games::subsets::{Alternations, members},
     job::Job,
     methods::{
         Audit, Census, Listing, Reader,
         audit::Auditor,
         diagram::{
             self, Graph, NodeId,
-            placing::{self, Pair, Placing, Proof},
+            placing::{self, Balanced, Pair, Placing, Proof},
         },
     },
     rules::{Error, Notation, Result, Value, Verdict},
@@ -65,16 +64,10 @@ impl<const W: usize> HexReader<W> {
 
     /// The colourings that alternate play gives from the base with this side to move, by result.
     fn counts(&self, mover: usize, job: &Job) -> Result<Vec<(Verdict, BigUint)>> {
-        // A letter's weight is its branch, so a word's is the number of cells plus Black's lead in stones.
-        let cells = self.region.cells.len();
-        let Some(weight) = (cells + mover).checked_sub(self.region.base.mover()) else { return Ok(Vec::new()) };
-        let window = |read: usize| weight.saturating_sub(2 * (cells - read))..weight.min(2 * read) + 1;
-        let edges = |node| Ok(self.graph.node(node)?.into_iter().zip(0..));
-        let leaves = diagram::tally::<u128, _>(self.roots[mover], cells, window, edges, job)?;
-        let count = |(node, counts): (NodeId, Vec<u128>)| {
-            Ok((Verdict::of(self.leaf(node, mover)?), counts.iter().sum::<u128>().into()))
-        };
-        leaves.into_iter().filter(|_| weight <= 2 * cells).map(count).collect()
+        let (cells, lead) = (self.region.cells.len(), mover as isize - self.region.base.mover() as isize);
+        let leaves =
+            Balanced { cells, lead, by_empty: false }.count(self.roots[mover], &|node| self.graph.node(node), job)?;
+        leaves.into_iter().map(|(node, _, count)| Ok((Verdict::of(self.leaf(node, mover)?), count.into()))).collect()
     }
 
     /// Proves every value, or finds a position whose value is wrong.
@@ -142,9 +135,8 @@ impl<const W: usize> Reader<Hex<W>> for HexReader<W> {
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Hex<W>> + '_>> {
         let (cells, before) = (self.region.cells.len(), self.region.base.filled().count());
-        let stones = (0..=cells).filter(|&stones| plies.contains(&(before + stones as u32)));
-        let layers = stones.map(|stones| (stones, binomial(cells, stones) * binomial(stones, stones / 2))).collect();
-        Ok(Box::new(Colourings { region: &self.region, layers }))
+        let ways = Alternations::new(cells, |stones| plies.contains(&(before + stones as u32)));
+        Ok(Box::new(Colourings { region: &self.region, ways }))
     }
 
     fn check(&self) -> Result<()> {
@@ -162,41 +154,24 @@ impl<const W: usize> Reader<Hex<W>> for HexReader<W> {
     }
 }
 
-/// The colourings of alternate play, by their number of new stones, then by the cells filled, then by who has which.
+/// The colourings of alternate play from the base.
 struct Colourings<'a, const W: usize> {
     region: &'a Region<W>,
-    /// A number of stones, and of the colourings that have it.
-    layers: Vec<(usize, u128)>,
-}
-
-impl<const W: usize> Colourings<'_, W> {
-    fn nth(&self, mut number: u128) -> Option<Position<W>> {
-        let Region { base, cells, .. } = self.region;
-        let &(count, _) =
-            self.layers.iter().find(|&&(_, size)| number.checked_sub(size).map(|rest| number = rest).is_none())?;
-        let ways = binomial(count, count / 2);
-        let (filled, second) = (nth(cells.len(), count, number / ways), nth(count, count / 2, number % ways));
-        let mut stones = base.stones;
-        for (place, cell) in members(filled).enumerate() {
-            let side = base.mover() ^ (second >> place & 1) as usize;
-            stones[side] = stones[side].with(cells[cell]);
-        }
-        Some(Position::new(stones, base.mover() ^ (count % 2)))
-    }
+    ways: Alternations,
 }
 
 impl<const W: usize> Listing<Hex<W>> for Colourings<'_, W> {
     fn slots(&self) -> BigUint {
-        self.layers.iter().map(|&(_, size)| size).sum::<u128>().into()
+        self.ways.count().into()
     }
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<Position<W>>> {
-        Ok(first
-            .to_u128()
-            .into_iter()
-            .flat_map(|first| first..)
-            .take(count)
-            .map_while(|number| self.nth(number))
-            .collect())
+        let Region { base, cells, .. } = self.region;
+        let position = |added: [u128; 2]| {
+            let stones = [BLACK, WHITE]
+                .map(|side| base.stones[side] | members(added[side ^ base.mover()]).map(|cell| cells[cell]).collect());
+            Position::new(stones, base.mover() ^ ((added[0] | added[1]).count_ones() as usize % 2))
+        };
+        Ok(self.ways.list(first, count).map(position).collect())
     }
 }

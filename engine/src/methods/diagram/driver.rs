@@ -60,9 +60,13 @@ pub fn solve<const N: usize, R: Recipe<N>>(recipe: &R, task: &Task) -> Result<So
     drive(recipe, first_core(&shape, graph, job)?, state, job, Some(task))
 }
 
-/// Runs a recipe without checkpoints, on a store that starts with the nodes of `graph`.
-pub fn run<const N: usize, R: Recipe<N>>(recipe: &R, graph: Graph<N>, job: &Job) -> Result<R::State> {
-    let core = first_core(&recipe.shape(), Some(graph), job)?;
+/// Runs a recipe without checkpoints, on a store that starts with the nodes of `graph`, if there is one.
+pub fn run<const N: usize, R: Recipe<N>>(
+    recipe: &R,
+    graph: impl Into<Option<Graph<N>>>,
+    job: &Job,
+) -> Result<R::State> {
+    let core = first_core(&recipe.shape(), graph.into(), job)?;
     Ok(drive(recipe, core, recipe.begin(), job, None)?.state)
 }
 

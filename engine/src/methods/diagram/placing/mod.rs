@@ -5,13 +5,16 @@
 //! same for White. Solving it gives the values with Black and with White to move. Prefixes that leave the same pair
 //! are the same game from there on, which is where all the saving comes from.
 
+mod count;
 mod proof;
+mod sets;
+mod several;
 mod stride;
 
 use serde::{Deserialize, Serialize};
 use stride::{Prefix, Stride};
 
-pub use self::proof::Proof;
+pub use self::{count::Balanced, proof::Proof, sets::AnySet, several::Several};
 use super::{CacheShape, Core, Flow, Join, Next, NodeId, Operation, Recipe, Relabel, Roots, Shape, Triage};
 
 /// The branches of a node.

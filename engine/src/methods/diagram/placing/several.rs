@@ -1,0 +1,60 @@
+//! Solves several games one after another in one store, so that they share nodes, caches and a table.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Placing, Prefixes, Solve};
+use crate::methods::diagram::{Core, Flow, Next, NodeId, Recipe, Roots, Shape};
+
+/// The recipe. The games must differ only in their ends, or a cached subgame of one would be wrong for another.
+pub struct Several<'a, P>(Vec<Solve<'a, P>>);
+
+impl<'a, P: Placing> Several<'a, P> {
+    /// There must be at least one game.
+    pub fn new(games: &'a [P]) -> Several<'a, P> {
+        Several(games.iter().map(Solve::new).collect())
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Progress {
+    /// The solution of each game that is done.
+    pub solved: Vec<super::Pair>,
+    current: Prefixes,
+}
+
+impl Roots for Progress {
+    fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        self.solved.as_flattened_mut().iter_mut().chain(self.current.roots())
+    }
+}
+
+impl<P: Placing> Recipe<3> for Several<'_, P> {
+    type State = Progress;
+    const PIECES: usize = Solve::<P>::PIECES;
+
+    fn shape(&self) -> Shape {
+        self.0[0].shape()
+    }
+
+    fn begin(&self) -> Progress {
+        Progress::default()
+    }
+
+    fn accepts(&self, Progress { solved, current }: &Progress) -> bool {
+        let is_new = current.pairs.is_empty() && current.done == 0;
+        self.0.get(solved.len()).is_some_and(|solve| is_new || solve.accepts(current))
+    }
+
+    fn step(&self, core: &Core<3>, state: &mut Progress, pieces: usize) -> Flow<Next> {
+        let (done, all) = (state.solved.len(), self.0.len());
+        let share = |fraction: f64| (done as f64 + fraction) / all as f64;
+        Ok(match self.0[done].step(core, &mut state.current, pieces)? {
+            Next::Step(activity, fraction) => Next::Step(activity, share(fraction)),
+            Next::Done => {
+                state.solved.push(std::mem::take(&mut state.current).pairs[0]);
+                if done + 1 == all { Next::Done } else { Next::Step("the other side".into(), share(1.0)) }
+            }
+            failure => failure,
+        })
+    }
+}
