@@ -1,0 +1,34 @@
+//! Domineering: Vertical and Horizontal lay dominoes in their own directions, and who has no room loses.
+
+mod notation;
+mod rules;
+mod search;
+
+use rules::Domineering;
+
+use super::{misere_suffix, squares::Squares};
+use crate::{
+    entry::{AnyGame, Entry, Family, Request},
+    methods::{search::AlphaBeta, sweep::Sweep},
+    rules::Result,
+};
+
+/// The catalog's line for Domineering.
+pub const FAMILY: Family = Family::new(
+    "domineering",
+    "Vertical, who starts, and Horizontal lay dominoes; who has no room loses. domineering:5x5, domineering:4+misere.",
+    ["domineering:4x4", "b1b2"],
+    open,
+);
+
+fn open(request: &Request) -> Result<AnyGame> {
+    let misere = request.has_variant(Some("misere"))?;
+    let board =
+        Squares::asked(request, notation::MARKS, "domineering:5x5")?.at_most(rules::MOST_SQUARES, "domineering")?;
+    let smaller = board.smaller().map(|board| format!("domineering:{board}{}", misere_suffix(misere)));
+    Ok(Entry::new(Domineering::new(board, misere))
+        .with(Sweep)
+        .smaller(smaller)
+        .proved_by(AlphaBeta(search::Room))
+        .erase())
+}

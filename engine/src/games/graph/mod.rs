@@ -1,0 +1,29 @@
+//! The game on a user's own graph: the players take turns to move one counter along an edge.
+
+mod file;
+mod picture;
+mod rules;
+mod solver;
+
+use rules::Graph;
+
+use crate::{
+    entry::{AnyGame, Entry, Family, Request},
+    rules::Result,
+};
+
+/// The catalog's line for games on graphs.
+pub const FAMILY: Family = Family::new(
+    "graph",
+    "Move a counter along an edge; who cannot move loses. graph:FILE, where the line 'a b' is a move from a to b; +misere.",
+    ["graph:@example", "gate yard"],
+    open,
+)
+.with_files();
+
+fn open(request: &Request) -> Result<AnyGame> {
+    let file = request.file(&["misere"])?;
+    let network = file.load(include_str!("example.txt"), file::read)?;
+    let graph = Graph { name: file.name().into(), network, misere: file.has("misere") };
+    Ok(Entry::new(graph).with(solver::Retrograde).proved_by(solver::Retrograde).erase())
+}

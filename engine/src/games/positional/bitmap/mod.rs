@@ -1,0 +1,168 @@
+//! Solves a positional game by listing its positions, two bits for each and 64 to an instruction.
+//!
+//! Where winning sets cross every cut of the board, as on `mnk:5x5:4`, few prefixes leave the same game, and a diagram
+//! has a node for every few hundred positions. Bits are then smaller and quicker, and can fold the board's symmetries.
+//!
+//! Each ply is a section. A checkpoint is the table as far as it has come, and the last one becomes the table.
+
+mod layout;
+mod ply;
+mod reader;
+
+use layout::Layout;
+use ply::Word;
+
+use super::rules::{Position, Positional};
+use crate::{
+    games::subsets::{Alternations, binomial},
+    job::{Job, OVERHEAD_BYTES, Plan, Task},
+    methods::{Reader, Solver},
+    rules::{Error, Notation, Result},
+    table::{Label, Storage, Table, Writer},
+};
+
+const ENCODING: &str = "bitmaps/1";
+/// Both sides' stones fill a word.
+pub const MOST_CELLS: usize = 32;
+/// For each position that is stored, on one thread, as measured on `mnk:5x5:4`.
+const SECONDS: f64 = 5e-9;
+const TABLE_BYTES: f64 = 0.11;
+
+/// The solver.
+pub struct Bitmap;
+
+fn values_section(ply: usize) -> String {
+    format!("ply-{ply}")
+}
+
+/// The section with the numbers of a ply's unfinished losses, ties and wins.
+fn counts_section(ply: usize) -> String {
+    format!("counts-{ply}")
+}
+
+fn within_limit(game: &Positional) -> Result<()> {
+    let too_many =
+        || Error::Refused(format!("a bitmap covers at most {MOST_CELLS} cells, and {} has {}", game.name(), game.size));
+    (game.size <= MOST_CELLS).then_some(()).ok_or_else(too_many)
+}
+
+/// About how many positions of a ply are stored.
+fn stored(game: &Positional, ply: usize) -> f64 {
+    (binomial(game.size, ply) * binomial(ply, ply / 2)) as f64 / game.images(&Position::EMPTY).len() as f64
+}
+
+/// The memory of a solve: two plies, and the lists of heads and tails.
+fn bytes(game: &Positional) -> f64 {
+    let two_plies = |ply| (stored(game, ply) + stored(game, ply + 1)) / 4.0;
+    1.1 * (0..game.size).map(two_plies).fold(0.0, f64::max) + 24.0 * 3f64.powf(game.size as f64 / 2.0)
+}
+
+/// The last ply that is solved, and its values.
+struct Solved {
+    ply: usize,
+    words: Vec<Word>,
+}
+
+/// Checks a checkpoint, and reads its last ply.
+fn load(layout: &Layout, file: &Table) -> Result<(Table, Solved)> {
+    file.verify()?;
+    let plies = file.sections().count().saturating_sub(1) / 2;
+    let ply = (layout.game.size + 1).checked_sub(plies).filter(|_| plies > 0);
+    let ply = ply.ok_or_else(|| file.damaged("its state does not fit this solve"))?;
+    let section = file.section(&values_section(ply))?;
+    if file.json::<u32>("head")? != layout.head_cells() || section.len() != size_of::<Word>() * layout.words(ply) {
+        return Err(file.damaged("its state does not fit this solve"));
+    }
+    let mut words = Vec::with_capacity(layout.words(ply));
+    section.scan(|bytes| {
+        words.extend(bytes.as_chunks().0.iter().map(ply::from_bytes));
+        Ok(())
+    })?;
+    // Opened afresh, so that the pages that were read leave the budget.
+    Ok((Table::open(file.path())?, Solved { ply, words }))
+}
+
+fn copy(saved: &Table, out: &mut Writer, job: &Job) -> Result<()> {
+    job.watch().advance("reading the checkpoint", 0.0);
+    saved.sections().try_for_each(|(name, storage)| {
+        out.section(name, storage)?;
+        Table::open(saved.path())?.section(name)?.scan(|bytes| job.watch().check().and_then(|()| out.write(bytes)))
+    })
+}
+
+/// Solves and writes the ply before this one, unless the job is told to stop.
+fn step(layout: &Layout, solved: &mut Solved, out: &mut Writer, job: &Job) -> Result<()> {
+    let (game, ply) = (&layout.game, solved.ply - 1);
+    let from = |ply| (ply..=game.size).map(|ply| stored(game, ply)).sum::<f64>();
+    let report =
+        |share: f64| job.watch().advance(format!("ply {ply}"), (from(ply + 1) + share * stored(game, ply)) / from(0));
+    let (words, counts) =
+        ply::solve(layout, ply, &solved.words, &|share| job.watch().check().map(|()| report(share / 2.0)))?;
+    *solved = Solved { ply, words };
+    out.section(&values_section(ply), Storage::Zstd)?;
+    for words in solved.words.chunks(1 << 12) {
+        out.write(words.iter().map(ply::to_bytes).collect::<Vec<_>>().as_flattened())?;
+    }
+    out.json(&counts_section(ply), &counts)
+}
+
+impl Solver<Positional> for Bitmap {
+    fn method(&self) -> &'static str {
+        "bitmap"
+    }
+
+    fn offers(&self, _: &Positional, label: &Label) -> bool {
+        !label.distance && label.from.is_none() && label.pieces.is_none()
+    }
+
+    fn plan(&self, game: &Positional, _: &Label, job: &Job) -> Result<Plan> {
+        within_limit(game)?;
+        let positions =
+            Alternations::new(game.size, |_| true).count() as f64 / game.images(&Position::EMPTY).len() as f64;
+        let (memory, seconds) =
+            (OVERHEAD_BYTES as f64 + bytes(game), positions * SECONDS / (job.threads() as f64).powf(0.8));
+        Ok(Plan { memory, least_memory: memory, disk: positions * TABLE_BYTES, seconds, rough: false })
+    }
+
+    fn solve(&self, game: &Positional, task: &Task) -> Result<()> {
+        let job = task.job();
+        within_limit(game)?;
+        if bytes(game) > job.usable_memory() as f64 {
+            return Err(job.out_of_memory("two plies"));
+        }
+        let layout = Layout::choose(game);
+        loop {
+            let (saved, mut solved) = match task.resume(ENCODING, |file| load(&layout, file))? {
+                Some((saved, solved)) => (Some(saved), solved),
+                None => (None, Solved { ply: game.size + 1, words: Vec::new() }),
+            };
+            let first = solved.ply;
+            task.save(ENCODING, |out| {
+                match &saved {
+                    Some(saved) => job.parallel(|| copy(saved, out, job))?,
+                    None => job.parallel(|| out.json("head", &layout.head_cells()))?,
+                }
+                while solved.ply > 0 && (solved.ply == first || !task.checkpoint_is_due()) {
+                    match job.parallel(|| step(&layout, &mut solved, out, job)) {
+                        Err(Error::Stopped(_)) if solved.ply < first => break,
+                        done => done?,
+                    }
+                }
+                Ok(())
+            })?;
+            if solved.ply == 0 {
+                return task.publish_checkpoint();
+            }
+            job.watch().check()?;
+        }
+    }
+
+    fn open(&self, game: &Positional, table: &Table) -> Result<Box<dyn Reader<Positional>>> {
+        table.require_encoding(ENCODING)?;
+        let layout = within_limit(game).ok().and_then(|()| Layout::new(game, table.json("head").ok()?));
+        Ok(Box::new(reader::BitmapReader::open(
+            layout.ok_or_else(|| table.damaged("its head does not fit its board"))?,
+            table,
+        )?))
+    }
+}

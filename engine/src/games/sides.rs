@@ -1,0 +1,49 @@
+//! What several small games share about their two players: their names, and the verdict on one who cannot move.
+
+use crate::{
+    methods::{
+        search::{Bounds, Guide},
+        sweep::Keyed,
+    },
+    rules::{Error, Result, Value, text},
+};
+
+/// The player to move, in a game where both have the same moves, so that a position does not tell them apart.
+pub const EITHER: &str = "player";
+
+/// The value of a game that is over because the mover has no move.
+#[inline]
+pub fn stuck(misere: bool) -> Value {
+    Value::after(if misere { 1 } else { -1 }, 0)
+}
+
+/// Reads the mover after a set-up, by any of these pairs of names; the first is the usual one.
+pub fn read_mover<'a>(rest: &'a str, names: &[[&'static str; 2]]) -> Result<(usize, &'a str)> {
+    names.iter().find_map(|&names| text::mover(rest, names).ok()).map_or_else(|| text::mover(rest, names[0]), Ok)
+}
+
+/// Reads a player's name alone.
+pub fn read_player(name: &str, names: &[[&'static str; 2]]) -> Result<usize> {
+    match read_mover(name, names) {
+        Ok((side, rest)) if text::trim(rest).is_empty() => Ok(side),
+        _ => Err(Error::Input(format!("{} is not a player: {}", text::quote(name), names[0].join(" or ")))),
+    }
+}
+
+/// Guides the search of a game that is only won or lost, so that it never asks whether a win could be larger.
+#[derive(Clone, Copy)]
+pub struct Unscored;
+
+impl<G: Keyed> Guide<G> for Unscored {
+    type Key = G::Key;
+
+    const ENCODING: &'static str = "bounds-by-key/1";
+
+    fn key(&self, game: &G, at: &G::Position) -> Option<G::Key> {
+        game.key(at)
+    }
+
+    fn bounds(&self, _: &G, _: &G::Position) -> Bounds {
+        Bounds::within(1)
+    }
+}
