@@ -103,7 +103,7 @@ impl<'a> Librarian<'a> {
             answer => return answer,
         };
         let (game, context) = (self.game(position)?, self.context);
-        let search = format!("foregone prove {} {}", game.name(), shell_word(position));
+        let search = format!("foregone prove {} {}", text::shell_word(game.name()), shell_word(position));
         let Some((builder, label, seconds)) = self.remedy(&game, position)? else {
             return Err(Error::NotCovered(format!(
                 "{uncovered}, and any table that would is too large for this machine; search instead: {search}"

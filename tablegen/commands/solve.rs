@@ -153,7 +153,7 @@ fn complain(context: &Context, label: &Label, error: &Error) -> Result<()> {
 }
 
 fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt: &Attempt) -> Result<()> {
-    let table = Table::open(context.folder.path_of(label))?;
+    let table = Table::open_for(context.folder.path_of(label), label)?;
     let (book, first) = (game.book(vec![table.clone()])?, label.from.as_deref().or(game.has_start().then_some("")));
     let start = match first.map(|position| book.lookup(position, Detail::Moves)) {
         Some(Err(Error::NotCovered(_))) => None,

@@ -86,14 +86,25 @@ impl Verify {
     }
 
     fn check(&self, context: &Context, path: &Path) -> Result<()> {
-        let table = Table::open(path)?;
+        let mut table = Table::open(path)?;
+        // A game's file may have been moved or edited since. Its table is no less whole for that.
+        let is_from_file = table.label().contents.is_some();
+        if let Some(name) = self.game.as_ref().filter(|_| is_from_file) {
+            table = Table::open_for(path, &context.catalog.open(name)?.label(&Default::default())?)?;
+        }
         let label = table.label();
         let book = context.catalog.open(&label.game).and_then(|game| game.book(vec![table.clone()]));
-        let book = book.map_err(|cause| {
-            Error::Failed(format!("{} is not a table that this program reads: {cause}", path.display()))
-        })?;
-        let audit = context.watched(&label.game, |job| {
-            if self.deep { book.audit(job).map(Some) } else { book.check(job).map(|()| None) }
+        let audit = context.watched(&label.game, |job| match book {
+            Ok(book) if self.deep => book.audit(job).map(Some),
+            Ok(book) => book.check(job).map(|()| None),
+            Err(_) if is_from_file => {
+                let note = format!("{}: the file is gone or has changed, so only checksums are checked", label.game);
+                job.watch().note(note.clone());
+                table.verify().map(|()| self.deep.then(|| Audit::sampled(0, note)))
+            }
+            Err(cause) => {
+                Err(Error::Failed(format!("{} is not a table that this program reads: {cause}", path.display())))
+            }
         })?;
         let published = published::matches(&table);
         if context.shared.json {

@@ -4,4 +4,5 @@ mod answers;
 mod commands;
 mod common;
 mod long_jobs;
+mod own_games;
 mod proving;

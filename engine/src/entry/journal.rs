@@ -28,7 +28,7 @@ pub struct Journal {
 impl Journal {
     /// Gives `proofs` what was saved for this game, if anything was. A damaged checkpoint is noted, and gives nothing.
     pub fn resume<G: Notation>(folder: &Folder, game: &G, proofs: &dyn Proofs<G>, job: &Job) -> Journal {
-        let label = Label { game: game.name(), method: "search".into(), ..Label::default() };
+        let label = Label { method: "search".into(), ..Label::of_game(game.name(), &game.revision()) };
         let folder = Task::folder_of(&folder.path_of(&label));
         let header = Header::new(label, game.revision(), proofs.encoding());
         let mut journal = Journal { folder, header, open: BTreeSet::new(), last: None };

@@ -4,6 +4,7 @@ mod answer;
 mod book;
 mod export;
 mod family;
+mod files;
 mod folder;
 mod journal;
 mod oracle;
@@ -18,6 +19,7 @@ pub use answer::{Answer, Basis, Detail, MoveAnswer};
 pub use book::Book;
 pub use export::{Filter, MAX_SAMPLE};
 pub use family::{Family, Request};
+pub(crate) use files::{Files, GameFile};
 pub use folder::{Folder, Solution};
 pub use oracle::Oracle;
 pub use report::{Block, Example, Finding, Report};
@@ -120,10 +122,12 @@ impl<G: Notation> Entry<G> {
 
     /// The place of the solver that reads a table with this label.
     fn reader_of(&self, label: &Label) -> Option<usize> {
+        let contents = Label::of_game(String::new(), &self.game.revision()).contents;
         self.solvers.iter().position(|solver| {
             solver.method() == label.method
                 && solver.offers(&self.game, label)
-                && solver.serves(&self.game, &label.game)
+                && label.contents == contents
+                && (contents.is_some() || solver.serves(&self.game, &label.game))
         })
     }
 
@@ -158,7 +162,7 @@ impl<G: Notation> Erased for Entry<G> {
         let asked = |solver: &&Arc<dyn Solver<G>>| {
             options.method.as_ref().is_none_or(|method| solver.method().eq_ignore_ascii_case(method))
         };
-        let mut label = Label { game: name.clone(), from, pieces: options.pieces, ..Label::default() };
+        let mut label = Label { from, pieces: options.pieces, ..Label::of_game(name.clone(), &game.revision()) };
         // A game with cycles has distances whether they are asked for or not.
         for distance in [options.distance, true] {
             label.distance = distance;

@@ -216,7 +216,7 @@ impl<G: Notation> Erased for Typed<G> {
                 }
             }
             // A higher score is not always a better one, so the order is that of the values.
-            ranked.sort_by_key(|(_, worth)| Reverse(worth.map(|worth| worth.margin)));
+            ranked.sort_by_key(|(_, worth)| Reverse(worth.map(|worth| worth.keeping(false))));
             moves = ranked.into_iter().map(|(name, worth)| MoveAnswer { name, verdict: verdict(worth) }).collect();
         }
         Ok(Answer {

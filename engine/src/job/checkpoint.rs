@@ -35,6 +35,12 @@ impl Task<'_> {
         Ok(())
     }
 
+    /// Makes the checkpoint last saved the table, for a solver whose checkpoints are the start of its table.
+    pub(crate) fn publish_checkpoint(&self) -> Result<()> {
+        let saved = self.checkpoint_path(self.generation.get());
+        fs::rename(saved, &self.path).map_err(|cause| Error::io("write", &self.path, &cause))
+    }
+
     /// Loads the newest checkpoint that is whole on every rank, and notes what it found.
     /// `load` turns a file down by returning [`Error::Damaged`].
     pub fn resume<T>(&self, encoding: &str, mut load: impl FnMut(&Table) -> Result<T>) -> Result<Option<T>> {

@@ -18,7 +18,7 @@ pub struct Task<'a> {
     job: &'a Job,
     label: &'a Label,
     rules: String,
-    path: PathBuf,
+    pub(super) path: PathBuf,
     folder: PathBuf,
     /// When the next checkpoint is due, if ever.
     pub(super) due: Cell<Option<Instant>>,

@@ -2,6 +2,8 @@
 
 pub(crate) mod audit;
 pub(crate) mod diagram;
+pub(crate) mod numbered;
+pub(crate) mod retrograde;
 pub(crate) mod sample;
 pub mod search;
 pub mod sweep;

@@ -14,7 +14,9 @@ fn stored_tables_still_open_and_pass_their_audit() {
     let mut encodings = BTreeSet::new();
     for (path, label) in folder.files().unwrap() {
         let table = Table::open(path).unwrap();
-        assert_eq!(label.unwrap().game, table.label().game);
+        let label = label.unwrap();
+        assert_eq!(label.contents, table.label().contents);
+        assert!(label.contents.is_some() || label.game == table.label().game);
         assert!(open(&table.label().game).book(vec![table.clone()]).unwrap().audit(&job).unwrap().exhaustive);
         encodings.insert(table.header().encoding.clone());
     }
