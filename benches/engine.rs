@@ -35,7 +35,7 @@ fn solves(criterion: &mut Criterion, folder: &Folder, job: &Job, method: &str, c
 }
 
 fn lookups(criterion: &mut Criterion, folder: &Folder, job: &Job) {
-    let (hex, mut random) = (Hex::<1>::new(5, 5, false).unwrap(), rand_chacha::ChaCha8Rng::seed_from_u64(1));
+    let (hex, mut random) = (Hex::<1>::new(5, 5, false).unwrap(), rand::rngs::ChaCha8Rng::seed_from_u64(1));
     let oracle = folder.oracle(&hex.clone().entry(), &Options::default(), job).unwrap();
     let next = |at: &_| Some(hex.legal_moves(at).choose(&mut random).map_or(hex.start()?, |&mv| hex.play(at, mv).next));
     let positions: Vec<_> = std::iter::successors(hex.start(), next).take(10_000).collect();

@@ -70,7 +70,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let scratch = tempfile::tempdir()?;
     let (file, mut seconds, mut count) = (scratch.path().join("game"), [0.0; 3], 0);
     for seed in 0..games {
-        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
+        let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(seed);
         let mut line = |_| (0..side).map(|_| format!("{} ", random.random_range(0..range))).collect::<String>() + "\n";
         let [first, second] = [(); 2].map(|()| (0..side).map(&mut line).collect::<String>());
         fs::write(&file, format!("{side} {side}\n\n{first}\n{second}"))?;

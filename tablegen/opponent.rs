@@ -3,8 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use foregone_engine::{Answer, AnyGame, Book, Detail, Error, Outcome, Result, rules::Verdict};
-use rand::{RngExt, seq::IndexedRandom};
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, rngs::ChaCha8Rng, seq::IndexedRandom};
 use serde::Serialize;
 
 use crate::thinker::Thinker;

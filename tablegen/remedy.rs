@@ -81,5 +81,5 @@ pub fn prove_command(game: &AnyGame, position: &str) -> String {
         1..=400 if !words.contains('\'') => format!("'{words}'"),
         _ => "POSITION".into(),
     };
-    format!("foregone prove {} {position}", game.name())
+    format!("foregone prove {} {position}", text::shell_word(game.name()))
 }

@@ -8,8 +8,7 @@ use std::{
 
 use clap::Args;
 use foregone_engine::{Book, Detail, Error, Result, entry::View, rules::text};
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
+use rand::{SeedableRng, rngs::ChaCha8Rng};
 
 use crate::{
     context::Context,

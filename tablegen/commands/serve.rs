@@ -40,8 +40,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let named = self.games.iter().map(|name| Ok((name.clone(), context.catalog.open(name)?)));
-        let shelf = Shelf::new(context.catalog.clone(), context.folder.clone(), named.collect::<Result<_>>()?);
+        let shelf = Shelf::new(context.catalog.clone(), context.folder.clone(), &self.games)?;
         // The two jobs have threads of their own, so that a quick build does not wait for a search.
         let memory = context.shared.memory.map_or(MEMORY.min(context.job()?.memory() / 2), |memory| memory / 2);
         let job = || Result::Ok(context.job_on(Some(context.job()?.threads()))?.with_memory(memory));

@@ -170,12 +170,11 @@ pub async fn games(State(server): Shared) -> Response {
                 }
                 shelf.game(&label.game, "").is_ok().then_some(table)
             };
-            let [game, position] = family.example;
-            let example = shelf.game(game, position).is_ok().then(|| json!({"game": game, "position": position}));
-            let named: Vec<_> =
-                shelf.named.iter().map(|(_, game)| game.name()).filter(|name| is_member(name)).collect();
+            let example = json!({"game": family.example[0], "position": family.example[1]});
+            let named: Vec<_> = shelf.named.iter().map(|(_, full)| full).filter(|name| is_member(name)).collect();
             let tables: Vec<Value> = files.iter().filter_map(table).collect();
-            json!({"name": family.name, "about": family.about, "example": example, "served": named, "tables": tables})
+            json!({"name": family.name, "about": family.about, "example": example,
+ "reads_files": family.reads_files(), "served": named, "tables": tables})
         };
         reply::encoded(&shelf.catalog.families().iter().map(family).collect::<Vec<_>>())
     };

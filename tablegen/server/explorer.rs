@@ -15,8 +15,7 @@ use foregone_engine::{
     Answer, AnyGame, Detail, Error, Result,
     rules::{Record, text},
 };
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
+use rand::{SeedableRng, rngs::ChaCha8Rng};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -235,7 +234,7 @@ async fn statistics(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec
     if let Some(counted) = open.statistics.get() {
         return Ok(counted.clone());
     }
-    let command = format!("foregone stats {}", open.game.name());
+    let command = format!("foregone stats {}", text::shell_word(open.game.name()));
     let too_large = Error::Refused(format!("the table is too large to count here; run: {command}"));
     if open.largest_table_bytes() > MOST_COUNTED_BYTES {
         return Err(too_large);

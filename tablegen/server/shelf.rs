@@ -19,8 +19,10 @@ pub struct Shelf {
     /// It reads no file.
     pub catalog: Catalog,
     pub folder: Folder,
-    /// The games that the command line named, by those names.
-    pub named: Vec<(String, AnyGame)>,
+    /// The games that the command line named: each as it was typed, and its full name.
+    pub named: Vec<(String, String)>,
+    /// It opens those alone, and reads a file again if it has changed.
+    trusted: Catalog,
     open: DashMap<String, Arc<Open>>,
 }
 
@@ -53,24 +55,26 @@ impl Open {
 }
 
 impl Shelf {
-    pub fn new(catalog: Catalog, folder: Folder, named: Vec<(String, AnyGame)>) -> Shelf {
-        Shelf { catalog: catalog.without_files(), folder, named, open: DashMap::new() }
+    pub fn new(trusted: Catalog, folder: Folder, names: &[String]) -> Result<Shelf> {
+        let named = names.iter().map(|name| Ok((name.clone(), trusted.open(name)?.name().into())));
+        let (named, catalog) = (named.collect::<Result<_>>()?, trusted.clone().without_files());
+        Ok(Shelf { catalog, folder, named, trusted, open: DashMap::new() })
     }
 
     /// The game with this name, which may leave out a size that the position shows.
     pub fn game(&self, name: &str, position: &str) -> Result<AnyGame> {
         reply::within_limit("a game's name", name)?;
         reply::within_limit("a position", position)?;
-        let named = self.named.iter().find(|(given, game)| given == name || game.name() == name);
+        let named = self.named.iter().find(|(typed, full)| typed == name || full == name);
         // A plus that was typed into an address arrives as a space.
         let open = || self.catalog.open_for(&name.trim().replace(' ', "+"), Some(position));
-        named.map_or_else(open, |(_, game)| Ok(game.clone()))
+        named.map_or_else(open, |(typed, _)| self.trusted.open(typed))
     }
 
     /// The game's tables as they are now.
     pub fn tables(&self, game: &AnyGame) -> Result<Arc<Open>> {
         let open = self.open.get(game.name()).map(|open| Arc::clone(&open));
-        open.filter(|open| open.is_fresh()).map_or_else(|| self.reopen(game), Ok)
+        open.filter(|open| open.game.has_rules_of(game) && open.is_fresh()).map_or_else(|| self.reopen(game), Ok)
     }
 
     pub fn reopen(&self, game: &AnyGame) -> Result<Arc<Open>> {

@@ -29,31 +29,21 @@ function shelf(tables) {
  * @param {Family} family
  * @param {AbortSignal} signal
  */
-function card({ name, about, example, served, tables }, signal) {
-  const shown = example ?? (served.length > 0 ? { game: served[0], position: "" } : null);
-  const href = shown ? link(shown) : undefined;
-  const thumbnail = html("a", {
-    class: "thumbnail",
-    href,
-    tabindex: -1,
-    "aria-hidden": true,
-    hidden: shown ? undefined : "",
-  });
-  const draw = async () => {
-    const source = shown && (await ask("view", shown, signal)).svg;
-    if (source) thumbnail.append(picture(source));
-  };
+function card({ name, about, example, reads_files, served, tables }, signal) {
+  const href = link(example);
+  const thumbnail = html("a", { class: "thumbnail", href, tabindex: -1, "aria-hidden": true });
+  const draw = async () => thumbnail.append(picture((await ask("view", example, signal)).svg ?? ""));
   // A card does without its picture.
   draw().catch(() => thumbnail.remove());
   return html(
     "section",
     { class: "card" },
     thumbnail,
-    html("h2", {}, href ? html("a", { href }, name) : name),
+    html("h2", {}, html("a", { href }, name)),
     html("p", {}, about),
-    shown
-      ? shelf(tables)
-      : html("p", { class: "soft" }, "To see yours here, run ", html("code", {}, `foregone serve --game ${name}:FILE`)),
+    shelf(tables),
+    reads_files &&
+      html("p", { class: "soft" }, "To see yours here, run ", html("code", {}, `foregone serve --game ${name}:FILE`)),
     html("div", { class: "row" }, ...served.map((game) => html("a", { class: "chip", href: link({ game }) }, game))),
   );
 }

@@ -43,7 +43,7 @@
  *
  * @typedef {{game: string, method: string, distance: boolean, from?: string, pieces?: number, error?: string}} Table
  * @typedef {{game: string, position: string}} Example
- * @typedef {{name: string, about: string, example: Example | null, served: string[], tables: Table[]}} Family
+ * @typedef {{name: string, about: string, example: Example, reads_files: boolean, served: string[], tables: Table[]}} Family
  */
 
 /** The server's answer that no table covers a position. */

@@ -41,6 +41,9 @@ export function sentence(mover, verdict) {
  * @param {Verdict} end
  */
 export function ending(mover, end) {
-  const result = end.outcome === "draw" || end.outcome === "tie" ? "" : ` for ${capital(mover)}`;
+  const result =
+    end.outcome === "draw" || end.outcome === "tie"
+      ? ""
+      : ` for ${mover === "player" ? "the player to move" : capital(mover)}`;
   return `The game is over: a ${end.outcome}${result}`;
 }

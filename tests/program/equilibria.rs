@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::common::Sandbox;
 
 fn random_game(side: usize) -> String {
-    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(1);
     let mut cell = |_| format!("{},{} ", random.random_range(0..100), random.random_range(0..100));
     (0..side).map(|_| (0..side).map(&mut cell).collect::<String>() + "\n").collect()
 }

@@ -39,7 +39,7 @@ fn await_checkpoint(sandbox: &Sandbox, child: &mut Child, before: &[std::path::P
 
 fn survives_kills(solve: &str, every: &str) {
     let ((expected, time), sandbox) = (unbroken(solve), Sandbox::new());
-    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(5);
+    let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(5);
     for kills in 0.. {
         let (before, line) =
             (sandbox.files("fgc"), format!("{solve} --checkpoint-every {every} --threads {}", 2 + kills % 2));

@@ -9,6 +9,7 @@ mod heaps;
 mod layers;
 mod long_jobs;
 mod mutations;
+mod own_games;
 mod play;
 mod proving;
 mod server;

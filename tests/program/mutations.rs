@@ -7,8 +7,7 @@ mod parsers;
 #[path = "../../fuzz/stored.rs"]
 mod stored;
 
-use rand::{RngExt, SeedableRng, seq::IndexedRandom};
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
 
 use crate::common::Sandbox;
 

@@ -149,3 +149,24 @@ fn a_search_keeps_its_time_and_names_the_command() {
     );
     assert_eq!(fs::read_dir(sandbox.path()).unwrap().count(), 0);
 }
+
+#[test]
+fn only_the_command_line_names_a_file() {
+    let sandbox = Sandbox::new();
+    let [mine, other] = ["mine.txt", "other.txt"].map(|name| sandbox.path().join(name));
+    [&mine, &other].into_iter().for_each(|path| fs::write(path, "a b\n").unwrap());
+    let server = Server::start(&sandbox, "--game graph:mine.txt");
+    for name in [
+        "graph:other.txt",
+        "poset:mine.txt",
+        "graph:./mine.txt",
+        "graph:absent",
+        &format!("positional:{}", other.display()),
+    ] {
+        fails(server.get(&format!("api/lookup?game={name}")), 400, "files cannot be named");
+        fails(server.post("explorer/view", json!({"game": name})), 400, "files cannot be named");
+    }
+    assert_eq!(server.get("api/lookup?game=graph:mine.txt").1["outcome"], "win");
+    fs::write(mine, "a b\nb c\n").unwrap();
+    assert_eq!(server.get("api/lookup?game=graph:mine.txt").1["outcome"], "loss");
+}

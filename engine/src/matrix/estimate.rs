@@ -1,7 +1,6 @@
 //! Tells beforehand about how many corners a polytope has. The seed is fixed, so the answer is the same on every run.
 
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use rustc_hash::FxHashMap;
 
 use super::{dictionary::Dictionary, vertices::add_branches};

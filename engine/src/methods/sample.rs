@@ -2,8 +2,7 @@
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use rand::{Rng, RngExt, SeedableRng, seq::SliceRandom};
-use rand_chacha::ChaCha8Rng;
+use rand::{Rng, RngExt, SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 use rustc_hash::FxHashSet;
 
 use super::Listing;

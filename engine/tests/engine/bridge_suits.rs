@@ -6,8 +6,7 @@ use foregone_engine::{
     methods::{BigUint, sweep::Keyed},
     rules::{Game, Notation},
 };
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 #[test]
 fn deals_read_back() {

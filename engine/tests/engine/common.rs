@@ -8,8 +8,7 @@ use foregone_engine::{
     rules::{Game, Notation, Value},
     table::Writer,
 };
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use rustc_hash::FxHashMap;
 use tempfile::TempDir;
 

@@ -1,6 +1,7 @@
 //! The engine's tests, through its public API. They are one program, because each would compile the solvers again.
 
 mod agreement;
+mod boards;
 mod bridge_suits;
 mod common;
 mod cycles;
@@ -13,7 +14,9 @@ mod known;
 mod matrix;
 mod matrix_files;
 mod notation;
+mod own_games;
 mod pictures;
+mod plain;
 mod search;
 mod sgf;
 mod slide;

@@ -8,8 +8,7 @@ use foregone_engine::{
     rules::Interruption,
 };
 use num_traits::{One, Signed, Zero};
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 type Matrix = Vec<Vec<Q>>;
 

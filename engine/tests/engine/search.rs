@@ -9,8 +9,7 @@ use foregone_engine::{
     methods::search::{AlphaBeta, ByKey, ByText, Controls, Prover},
     rules::{Game, Interruption, Notation, Step, Value},
 };
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 fn job(threads: usize) -> Job {
     Job::new(Some(threads)).unwrap().with_memory(64 << 20)

@@ -1,8 +1,7 @@
 //! Saved games of Hex, in each dialect, and what is said of broken ones.
 
 use foregone_engine::{Error, Result, games::hex::FAMILY, rules::Record};
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 fn read(file: &str) -> Result<Record> {
     FAMILY.read_record(file).unwrap()

@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import { click, clickAnyMove, press, settled, start, text } from "./harness.js";
 
-const { url, visit } = await start({}, []);
+const { url, visit } = await start({ "odd.txt": "a&amp;b c&d\n" }, ["--game", "graph:odd.txt"]);
 const PHONE = { width: 375, height: 740 };
 const position = (page) => text(page, "#position");
 const verdict = (page) => text(page, ".verdict");
@@ -146,6 +146,20 @@ test("the board is saved as SVG, and the statistics are a chart", async (t) => {
   assert.ok(saved.startsWith("<svg") && saved.includes(".picture .light") && saved.includes("mark is-win"));
   await page.getByText("The table's statistics").click();
   assert.equal(await page.locator(".chart tr").first().textContent(), "Win6,675,566");
+});
+
+test("text from a file stays text", async (t) => {
+  const page = await visit(t, "");
+  await page.getByRole("link", { name: "graph:odd.txt" }).click();
+  assert.equal(
+    await page
+      .locator('[data-spot="c&d"]')
+      .getAttribute("aria-label")
+      .then((label) => label.split(",")[0]),
+    "c&d",
+  );
+  assert.equal(await position(page), "a&amp;b");
+  assert.match(await text(page, ".board svg"), /a&amp;b/);
 });
 
 test("text from a position stays text", async (t) => {

@@ -1,6 +1,6 @@
 //! Bridge in text: `EWEW w`, `KJ AQ w` or `3,1 4,2 w`, and then the cards played.
 
-use rand_chacha::ChaCha8Rng;
+use rand::rngs::ChaCha8Rng;
 
 use super::{
     picture::{self, Pack},

@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rand::{RngExt, SeedableRng, seq::SliceRandom};
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 
 use super::{
     notation::{PLAYERS, input},

@@ -2,8 +2,7 @@
 
 use std::num::IntErrorKind;
 
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 use super::rules::{Face, Heaps, Move, Position, Rule};
 use crate::{

@@ -1,10 +1,10 @@
 //! Sliding tiles in text: a board is its tiles row by row, with 0 for the blank, and a move is a tile's number.
 
+use rand::rngs::ChaCha8Rng;
 use rand::{
     SeedableRng,
     seq::{IndexedRandom, SliceRandom},
 };
-use rand_chacha::ChaCha8Rng;
 
 use super::rules::{Cell, Position, Slide};
 use crate::rules::{Error, Game, Notation, Picture, Result, Value, Verdict};

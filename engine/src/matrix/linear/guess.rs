@@ -44,7 +44,7 @@ pub(super) fn basis(tableau: &Grid, report: &dyn Fn(f64), job: &Job) -> Result<O
 
 /// The tableau with entries of at most 1, and a last column of random bounds that breaks ties in the true ones.
 fn scaled(tableau: &Grid) -> Vec<f64> {
-    let (mut random, width) = (rand_chacha::ChaCha8Rng::seed_from_u64(0), tableau.columns + 1);
+    let (mut random, width) = (rand::rngs::ChaCha8Rng::seed_from_u64(0), tableau.columns + 1);
     let mut entries = Vec::with_capacity(tableau.rows * width);
     let largest =
         |entries: &mut dyn Iterator<Item = &f64>| entries.fold(f64::MIN_POSITIVE, |most, x| x.abs().max(most));

@@ -103,7 +103,7 @@ mod tests {
 
     #[test]
     fn a_guess_is_accepted_only_if_it_is_optimal() {
-        let (job, mut random) = (Job::new(Some(1)).unwrap(), rand_chacha::ChaCha8Rng::seed_from_u64(1));
+        let (job, mut random) = (Job::new(Some(1)).unwrap(), rand::rngs::ChaCha8Rng::seed_from_u64(1));
         for bits in [10, 60, 120] {
             let tableau = Grid::new(21, 25, |row, column| match (row, column) {
                 (0, _) | (_, 0) => BigInt::from(row.min(1)) - column.min(1),

@@ -154,7 +154,7 @@ mod tests {
     /// A period is tested too, on the heaps past those that proved it.
     #[test]
     fn the_sparse_space_gives_the_plain_mex() {
-        let (mut random, mut periods) = (rand_chacha::ChaCha8Rng::seed_from_u64(7), 0);
+        let (mut random, mut periods) = (rand::rngs::ChaCha8Rng::seed_from_u64(7), 0);
         for round in 0..150 {
             let mut amounts = |least: u64| (least..5).filter(|_| random.random_ratio(1, 3)).collect();
             let code = Code { whole: amounts(1), take: amounts(1), split: amounts(0), unequal: round % 5 == 0 };

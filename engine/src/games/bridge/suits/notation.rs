@@ -1,7 +1,6 @@
 //! Bridge in several suits as text: `KJ.K.A AQ.A.K w` or `EWEW.EW.WE w`, and then cards such as `hK`.
 
-use rand::RngExt;
-use rand_chacha::ChaCha8Rng;
+use rand::{RngExt, rngs::ChaCha8Rng};
 
 use super::rules::{LANE, MAX_SUITS, Suits, deal, lane};
 use crate::{
