@@ -78,7 +78,7 @@ pub struct Request<'a> {
     /// The position that will be asked about, which may show a size that was left out.
     pub position: Option<&'a str>,
     /// All that follows the colon, since a path may hold a plus.
-    path: &'a str,
+    pub(crate) path: &'a str,
     /// `None`: files may not be named.
     pub(crate) files: Option<&'a Files>,
 }
