@@ -12,7 +12,9 @@ use super::{
     blob::Blob,
     codec::{self, Code},
     cycles,
-    space::{Backward, Link, Questions},
+    draft::{self, Node},
+    retreat::{self, Retreat},
+    space::{Backward, Link, Questions, Scope},
     window::{self, PieceId, View, Window},
     work::{Budget, PIECE_KEYS, Work},
 };
@@ -49,8 +51,15 @@ impl<K> Sheet<K> {
     }
 }
 
-/// `share` is the part of the whole progress that this pass stands for.
-pub fn run<K: Key>(space: &dyn Backward<K>, work: &mut Work<K>, share: Range<f64>, task: &Task) -> Result<()> {
+/// `share` is the part of the whole progress that this pass stands for. With `origins`, a tier's moves to later
+/// tiers are asked first, and its cycles are then solved by [`retreat`].
+pub fn run<K: Key>(
+    space: &dyn Backward<K>,
+    origins: Option<&dyn Retreat<K>>,
+    work: &mut Work<K>,
+    share: Range<f64>,
+    task: &Task,
+) -> Result<()> {
     let (job, total) = (task.job(), work.keys(|_| true));
     let mut next: BTreeMap<u32, BTreeSet<u32>> = BTreeMap::new();
     for (tier, more) in
@@ -61,17 +70,23 @@ pub fn run<K: Key>(space: &dyn Backward<K>, work: &mut Work<K>, share: Range<f64
     let last_user: BTreeMap<u32, u32> =
         next.iter().rev().flat_map(|(&tier, next)| next.iter().map(move |&next| (next, tier))).collect();
     let (mut window, limit) = (Window::default(), Budget::of(job).window);
+    let advance = |activity: String, keys: f64| {
+        job.watch().advance(activity, share.start + (share.end - share.start) * keys / total.max(1) as f64);
+    };
     for (&tier, asked) in next.iter().rev() {
+        let scope = origins.map_or(Scope::All, |_| if asked.is_empty() { Scope::Ends } else { Scope::Exits });
+        let stores_moves = !space.tiers_rise() && origins.is_none();
         let parts = parts(work, asked, limit);
         let passes = work.pause(parts.len().max(1), task)?;
         let group = if job.ranks() == 1 { 16 } else { 4 } * job.threads();
-        let slice = match (space.tiers_rise(), passes) {
-            (false, _) => usize::MAX,
-            (true, 1) => group,
-            (true, _) => group.max(Budget::of(job).scratch as usize / 2 / (PIECE_KEYS * size_of::<Code>())),
+        let slice = match (stores_moves, passes) {
+            (true, _) => usize::MAX,
+            (false, 1) => group,
+            (false, _) => group.max(Budget::of(job).scratch as usize / 2 / (PIECE_KEYS * size_of::<Code>())),
         };
         loop {
-            let unsolved = work.tiers[&tier].pieces.iter().enumerate().filter(|(_, piece)| piece.values.is_none());
+            let unsolved = work.tiers[&tier].pieces.iter().enumerate();
+            let unsolved = unsolved.filter(|(_, piece)| piece.values.is_none() && piece.draft.is_none());
             let mut sheets: Vec<Sheet<K>> =
                 unsolved.take(slice).map(|(place, _)| Sheet { place, ..Sheet::default() }).collect();
             let groups = work.pause(sheets.len().div_ceil(group), task)?;
@@ -87,18 +102,58 @@ pub fn run<K: Key>(space: &dyn Backward<K>, work: &mut Work<K>, share: Range<f64
                 };
                 window.load(work, &view, |held| last_user.get(&held).is_some_and(|&user| user < tier), job)?;
                 for number in 0..groups {
-                    let sheets = sheets.chunks_mut(group).nth(number).unwrap_or_default();
-                    Round { space, work, window: &window, tier, job }.ask(sheets)?;
+                    let some = sheets.chunks_mut(group).nth(number).unwrap_or_default();
+                    Round { space, work, window: &window, tier, scope, job }.ask(some)?;
+                    if stores_moves {
+                        let count = |size: fn(&Sheet<K>) -> usize| sheets.iter().map(size).sum();
+                        cycles::check_room(count(|sheet| sheet.best.len()), count(|sheet| sheet.inside.len()), job)?;
+                    }
                     if groups * passes > 1 {
                         work.pause(0, task)?;
                     }
                 }
             }
-            finish(space, work, tier, sheets, job)?;
-            let fraction = share.start + (share.end - share.start) * work.tally.keys as f64 / total.max(1) as f64;
-            job.watch()
-                .advance(format!("{} positions solved", grouped(work.tally.keys * job.ranks() as u64)), fraction);
+            finish(space, scope, work, tier, sheets, job)?;
+            advance(
+                format!("{} positions solved", grouped(work.tally.keys * job.ranks() as u64)),
+                work.tally.keys as f64,
+            );
         }
+        if let Some(origins) = origins {
+            window = Window::default();
+            solve_drafts(space, origins, work, tier, task, advance)?;
+        }
+    }
+    Ok(())
+}
+
+/// Solves the cycles of a tier, and turns its drafts into values.
+fn solve_drafts<K: Key>(
+    space: &dyn Backward<K>,
+    origins: &dyn Retreat<K>,
+    work: &mut Work<K>,
+    tier: u32,
+    task: &Task,
+    advance: impl Fn(String, f64),
+) -> Result<()> {
+    let (job, pieces) = (task.job(), &work.tiers[&tier].pieces);
+    let drafts: Vec<usize> = (0..pieces.len()).filter(|&place| pieces[place].draft.is_some()).collect();
+    let keys: f64 = drafts.iter().map(|&place| f64::from(pieces[place].run.count)).sum();
+    let before = work.tally.keys as f64;
+    if drafts.len() == pieces.len() {
+        retreat::solve(origins, work, tier, task, |activity, share| advance(activity, before + share * keys))?;
+    }
+    for places in drafts.chunks(4 * job.threads()) {
+        work.pause(0, task)?;
+        let sheet = |&place: &usize| {
+            let piece = &work.tiers[&tier].pieces[place];
+            let best = draft::read(piece, &work.packs)?.into_iter().map(Node::best).collect();
+            Ok(Sheet { place, best, open: piece.open, ..Sheet::default() })
+        };
+        let sheets = job.map(places, sheet)?;
+        store(space, work, tier, &sheets, job)?;
+        places.iter().for_each(|&place| work.set_draft((tier, place), None));
+        advance(format!("{} positions solved", grouped(work.tally.keys)), before + keys);
     }
     Ok(())
 }
@@ -127,6 +182,7 @@ struct Round<'a, K> {
     work: &'a Work<K>,
     window: &'a Window<K>,
     tier: u32,
+    scope: Scope,
     job: &'a Job,
 }
 
@@ -178,7 +234,7 @@ impl<K: Key> Round<'_, K> {
         sheet.asked = 0;
         let mut answers = Vec::new();
         for (first, keys) in (0..).step_by(BATCH_KEYS).zip(keys.chunks(BATCH_KEYS)) {
-            sheet.open |= self.space.ask(keys, first, &mut sheet.best[first..], &mut by_rank)?;
+            sheet.open |= self.space.ask(keys, first, self.scope, &mut sheet.best[first..], &mut by_rank)?;
             let Questions { links, targets } = &mut by_rank[rank];
             if !self.space.tiers_rise() {
                 let inside = links.iter().zip(&*targets).filter(|(_, target)| target.0 == self.tier);
@@ -195,9 +251,10 @@ impl<K: Key> Round<'_, K> {
     }
 }
 
-/// Stores the values of these pieces, and counts them.
+/// Keeps what the asking has found of these pieces: their values, or drafts if some moves were left out.
 fn finish<K: Key>(
     space: &dyn Backward<K>,
+    scope: Scope,
     work: &mut Work<K>,
     tier: u32,
     mut sheets: Vec<Sheet<K>>,
@@ -208,12 +265,26 @@ fn finish<K: Key>(
             "the game's keys are wrong: a move from tier {tier} leads to no known position"
         )));
     }
-    let (pieces, packs) = (&work.tiers[&tier].pieces, &work.packs);
+    job.watch().count("probes", sheets.iter().map(|sheet| sheet.asked as u64).sum());
+    if scope != Scope::All {
+        let drafts = job.map(&sheets, |sheet| draft::pack(sheet.best.iter().copied().map(Node::fresh)))?;
+        for (sheet, draft) in sheets.iter().zip(drafts) {
+            work.tiers.entry(tier).or_default().pieces[sheet.place].open = sheet.open;
+            work.set_draft((tier, sheet.place), Some(draft));
+        }
+        return Ok(());
+    }
     if !space.tiers_rise() {
         let mut keys = Vec::new();
-        pieces.iter().try_for_each(|piece| piece.run.add_to(&mut keys, packs))?;
+        work.tiers[&tier].pieces.iter().try_for_each(|piece| piece.run.add_to(&mut keys, &work.packs))?;
         cycles::solve(&keys, &mut sheets, job)?;
     }
+    store(space, work, tier, &sheets, job)
+}
+
+/// Stores the values of these pieces, and counts them.
+fn store<K: Key>(space: &dyn Backward<K>, work: &mut Work<K>, tier: u32, sheets: &[Sheet<K>], job: &Job) -> Result<()> {
+    let (pieces, packs) = (&work.tiers[&tier].pieces, &work.packs);
     let digest = |sheet: &Sheet<K>| {
         if sheet.best.contains(&Code::NONE) {
             return Err(Error::Failed("the game's rules are wrong: an unfinished position has no move".into()));
@@ -222,10 +293,9 @@ fn finish<K: Key>(
         codec::put_values(&sheet.best, space.distance(), &mut bytes);
         Ok((Blob::Held(bytes[..].into()), space.tally(&pieces[sheet.place].run.keys(packs)?, &sheet.best)?))
     };
-    let digests = job.map(&sheets, digest)?;
+    let digests = job.map(sheets, digest)?;
     let pieces = &mut work.tiers.entry(tier).or_default().pieces;
     for (sheet, (values, tally)) in sheets.iter().zip(digests) {
-        job.watch().count("probes", sheet.asked as u64);
         work.resident += values.resident();
         work.tally.add(&tally);
         (pieces[sheet.place].values, pieces[sheet.place].open) = (Some(values), sheet.open);

@@ -20,13 +20,18 @@ struct Graph {
     solved: Vec<bool>,
 }
 
+/// Refuses a tier with so many positions and moves inside it, if they cannot fit.
+pub fn check_room(keys: usize, moves: usize, job: &Job) -> Result<()> {
+    match keys > u32::MAX as usize || (32 * (moves + keys)) as u64 > Budget::of(job).cycles() {
+        true => Err(job.out_of_memory("a tier with cycles")),
+        false => Ok(()),
+    }
+}
+
 /// `sheets` are all the pieces of the tier with these keys, and hold the best of the moves that leave it.
 pub fn solve<K: Key>(keys: &[K], sheets: &mut [Sheet<K>], job: &Job) -> Result<()> {
     let count: usize = sheets.iter().map(|sheet| sheet.inside.len()).sum();
-    let budget = Budget::of(job);
-    if keys.len() > u32::MAX as usize || (32 * (count + keys.len())) as u64 > budget.window + budget.scratch {
-        return Err(job.out_of_memory("a tier with cycles"));
-    }
+    check_room(keys.len(), count, job)?;
     let (mut moves, mut best) = (Vec::with_capacity(count), Vec::with_capacity(keys.len()));
     for sheet in sheets.iter_mut() {
         let place = |(link, key): (Link, K)| {

@@ -3,12 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use dashmap::DashSet;
-use rustc_hash::FxBuildHasher;
-
 use super::{
     Key,
     blob::Packs,
+    closure,
     space::{Children, Forward, owner},
     work::{Budget, PIECE_KEYS, Piece, Run, Work},
 };
@@ -18,9 +16,7 @@ use crate::{
 };
 
 /// The most keys in a pending run. A run is decoded whole by every range that it overlaps, so they are short.
-const RUN_KEYS: usize = 1 << 9;
-/// The forward pass's share of a sweep's time.
-const SHARE: f64 = 0.55;
+pub const RUN_KEYS: usize = 1 << 9;
 
 /// Runs with their tiers, for each rank.
 type Post<K> = Vec<Vec<(u32, Run<K>)>>;
@@ -37,18 +33,28 @@ pub fn seed<K: Key>(work: &mut Work<K>, mut seeds: Children<K>, task: &Task) -> 
     work.keep_to_budget(task)
 }
 
-/// `estimate` is the number of keys that this rank may expect, for the progress.
-pub fn run<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, estimate: Option<f64>, task: &Task) -> Result<()> {
+/// `estimate` is the number of keys that this rank may expect, and `share` this pass's part of the progress.
+pub fn run<K: Key>(
+    space: &dyn Forward<K>,
+    work: &mut Work<K>,
+    estimate: Option<f64>,
+    share: f64,
+    task: &Task,
+) -> Result<()> {
     let job = task.job();
     let mut found = work.keys(|_| true);
+    let report = |found: u64| {
+        let fraction = estimate.map_or(0.0, |estimate| (found as f64 / estimate).min(1.0));
+        job.watch().advance(format!("{} positions found", grouped(found * job.ranks() as u64)), share * fraction);
+    };
     while let Some(tier) = job.share(work.pending.keys().next().copied())?.into_iter().flatten().min() {
-        if !space.tiers_rise() && work.merged_below.is_none() {
-            close(space, work, tier, job)?;
+        if !space.tiers_rise() {
+            found += closure::run(space, work, tier, task, |done| report(found + done))?;
+            continue;
         }
         loop {
             found += round(space, work, tier, job)?;
-            let fraction = estimate.map_or(0.0, |estimate| (found as f64 / estimate).min(1.0));
-            job.watch().advance(format!("{} positions found", grouped(found * job.ranks() as u64)), SHARE * fraction);
+            report(found);
             if work.pause(usize::from(work.pending.contains_key(&tier)), task)? == 0 {
                 break;
             }
@@ -149,17 +155,18 @@ fn expand<K: Key>(space: &dyn Forward<K>, tier: u32, keys: &[K], unit: usize, ra
         let waiting: usize = children.values().map(Vec::len).sum();
         if waiting >= 4 * unit || batches.peek().is_none() {
             expansion.moves += waiting as u64;
-            if children.keys().any(|&next| next < tier || (next == tier && space.tiers_rise())) {
-                return Err(Error::Failed(format!(
-                    "the game's tiers are wrong: a move from tier {tier} does not rise"
-                )));
-            }
-            // `close` has found those already.
-            children.remove(&tier);
+            check_tiers(space, tier, &children)?;
             sort_into_runs(&mut children, &mut expansion.post);
         }
     }
     Ok(expansion)
+}
+
+pub fn check_tiers<K>(space: &dyn Forward<K>, tier: u32, children: &Children<K>) -> Result<()> {
+    match children.keys().any(|&next| next < tier || (next == tier && space.tiers_rise())) {
+        true => Err(Error::Failed(format!("the game's tiers are wrong: a move from tier {tier} does not rise"))),
+        false => Ok(()),
+    }
 }
 
 fn empty_post<K>(ranks: usize) -> Post<K> {
@@ -183,35 +190,10 @@ fn sort_into_runs<K: Key>(children: &mut Children<K>, post: &mut Post<K>) {
     }
 }
 
-fn receive<K: Key>(work: &mut Work<K>, runs: Vec<(u32, Run<K>)>) {
+pub fn receive<K: Key>(work: &mut Work<K>, runs: Vec<(u32, Run<K>)>) {
     work.unsaved = true;
     for (tier, run) in runs {
         work.resident += run.resident();
         work.pending.entry(tier).or_default().push(run);
     }
-}
-
-/// Adds to a tier's pending keys all that moves inside the tier lead to, breadth first and in memory.
-fn close<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Job) -> Result<()> {
-    let mut frontier = merge(work.pending.get(&tier).map_or(&[], Vec::as_slice), (None, None), &work.packs)?;
-    let (mut count, seen): (_, DashSet<K, FxBuildHasher>) = (frontier.len(), frontier.iter().copied().collect());
-    while !frontier.is_empty() {
-        job.watch().check()?;
-        let new_children = |keys: &[K]| {
-            let mut children = Children::default();
-            space.expand(keys, &mut children, &mut BTreeSet::new())?;
-            Ok(children.remove(&tier).into_iter().flatten().filter(|&key| seen.insert(key)).collect())
-        };
-        let found: Vec<Vec<K>> = job.map(frontier.chunks(RUN_KEYS), new_children)?;
-        frontier = found.concat();
-        count += frontier.len();
-        if (count * 4 * size_of::<K>()) as u64 > Budget::of(job).window {
-            return Err(job.out_of_memory("a tier with cycles"));
-        }
-    }
-    let mut post = empty_post(1);
-    sort_into_runs(&mut Children::from_iter([(tier, seen.into_iter().collect())]), &mut post);
-    work.resident -= work.pending.remove(&tier).iter().flatten().map(Run::resident).sum::<u64>();
-    receive(work, post.swap_remove(0));
-    Ok(())
 }

@@ -98,6 +98,7 @@ fn refill<K: Key>(work: &Work<K>, tier: u32, sources: &mut [Source<K>], task: &T
             Ok(Piece {
                 run: Run { gaps: load(&piece.run.gaps)?, ..piece.run },
                 values: load(&piece.values)?,
+                draft: None,
                 open: false,
             })
         };

@@ -95,8 +95,10 @@ impl<G: Keyed, I: Index<G>> Numbering<G> for ByIndex<'_, I> {
     }
 
     #[inline(always)]
-    fn unfold(&self, _: &G, at: &G::Position, each: impl FnMut(G::Position)) {
-        self.0.unfold(at, each);
+    fn count_twins(&self, _: &G, at: &G::Position) -> u64 {
+        let mut count = 0;
+        self.0.unfold(at, |_| count += 1);
+        count
     }
 
     #[inline(always)]
@@ -144,7 +146,7 @@ impl<G: Notation + Indexed> Solver<G> for IndexedSweep {
             let pieces = (numbers.start / step..numbers.end.div_ceil(step)).filter_map(run).collect();
             work.tiers.insert(number, Tier { pieces, next: next.iter().copied().collect() });
         }
-        backward::run(&Space::new(game, ByIndex(&index), task.label()), &mut work, 0.0..0.92, task)?;
+        backward::run(&Space::new(game, ByIndex(&index), task.label()), None, &mut work, 0.0..0.92, task)?;
         gather::write(&mut work, Groups { distance, ..Groups::default() }, task)
     }
 

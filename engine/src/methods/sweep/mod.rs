@@ -6,11 +6,14 @@
 
 mod backward;
 mod blob;
+mod closure;
 mod codec;
 mod cycles;
+mod draft;
 mod forward;
 mod gather;
 mod indexed;
+mod retreat;
 mod sorted;
 mod space;
 mod window;
@@ -34,6 +37,10 @@ pub trait Keyed: Game {
     /// `u64` or `u128`.
     type Key: Key;
 
+    /// Whether it has [`Keyed::origins`]. A tier with cycles then takes memory for its positions alone, and not for its
+    /// moves, which must all pass the turn and score nothing.
+    const HAS_ORIGINS: bool = false;
+
     /// An exact key, which [twins](Game::twins) share and which drops history. `None`: it is too large for one.
     fn key(&self, at: &Self::Position) -> Option<Self::Key>;
 
@@ -49,6 +56,18 @@ pub trait Keyed: Game {
     /// the sweep stays on one rank, and the table always holds distances.
     fn tiers_rise(&self) -> bool {
         false
+    }
+
+    /// Gives every position of the same tier with a move to this one, or a twin of each, and no other. It may repeat
+    /// them, and may take finished ones to have moves.
+    fn origins(&self, _at: &Self::Position, _each: impl FnMut(Self::Position)) {}
+
+    /// How many positions [`Game::twins`] gives, where that is quicker to tell than to make them.
+    #[inline(always)]
+    fn count_twins(&self, at: &Self::Position) -> u64 {
+        let mut count = 0;
+        self.twins(at, |_| count += 1);
+        count
     }
 
     /// The exact value and distance, where they are quicker to see than to look up, as for a win in one move.
@@ -109,8 +128,11 @@ impl<G: Notation + Keyed> Solver<G> for Sweep {
             space.seeds(|seeds| forward::seed(&mut work, seeds, task))?;
         }
         let estimate = game.estimate(from.as_ref()).map(|keys| keys / task.job().ranks() as f64);
-        forward::run(&space, &mut work, estimate, task)?;
-        backward::run(&space, &mut work, 0.55..0.92, task)?;
+        // Taking moves back is most of the work, where it is done.
+        let share = if G::HAS_ORIGINS { 0.3 } else { 0.55 };
+        forward::run(&space, &mut work, estimate, share, task)?;
+        let origins = if G::HAS_ORIGINS && !game.tiers_rise() { Some(game as &dyn retreat::Retreat<_>) } else { None };
+        backward::run(&space, origins, &mut work, share..0.92, task)?;
         sorted::write(&mut work, task)
     }
 

@@ -27,8 +27,8 @@ pub trait Numbering<G: Keyed>: Sync {
     /// The tier and the key.
     fn locate(&self, game: &G, at: &G::Position) -> Option<(u32, Self::Key)>;
 
-    /// The other positions that share this one's key.
-    fn unfold(&self, game: &G, at: &G::Position, each: impl FnMut(G::Position));
+    /// How many other positions share this one's key.
+    fn count_twins(&self, game: &G, at: &G::Position) -> u64;
 
     fn owner(key: Self::Key, ranks: usize) -> usize;
 }
@@ -50,8 +50,8 @@ impl<G: Keyed> Numbering<G> for ByKey {
     }
 
     #[inline(always)]
-    fn unfold(&self, game: &G, at: &G::Position, each: impl FnMut(G::Position)) {
-        game.twins(at, each);
+    fn count_twins(&self, game: &G, at: &G::Position) -> u64 {
+        game.count_twins(at)
     }
 
     #[inline(always)]
@@ -92,6 +92,16 @@ pub struct Questions<K> {
     pub targets: Vec<(u32, K)>,
 }
 
+/// Which moves to ask about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    All,
+    /// Those that leave the tier.
+    Exits,
+    /// None, in a tier that no move leaves.
+    Ends,
+}
+
 /// The backward pass's view of a game.
 pub trait Backward<K>: Sync {
     fn distance(&self) -> bool;
@@ -100,7 +110,14 @@ pub trait Backward<K>: Sync {
 
     /// Raises each position's `best` by what is settled, and adds its other moves to the questions for the rank that
     /// can answer them. Parents are numbered from `first`. Returns whether any of the positions is unsettled.
-    fn ask(&self, keys: &[K], first: usize, best: &mut [Code], by_rank: &mut [Questions<K>]) -> Result<bool>;
+    fn ask(
+        &self,
+        keys: &[K],
+        first: usize,
+        scope: Scope,
+        best: &mut [Code],
+        by_rank: &mut [Questions<K>],
+    ) -> Result<bool>;
 
     fn tally(&self, keys: &[K], codes: &[Code]) -> Result<Tally>;
 }
@@ -177,7 +194,14 @@ impl<G: Notation + Keyed, N: Numbering<G>> Backward<N::Key> for Space<'_, G, N> 
         self.game.tiers_rise()
     }
 
-    fn ask(&self, keys: &[N::Key], first: usize, best: &mut [Code], by_rank: &mut [Questions<N::Key>]) -> Result<bool> {
+    fn ask(
+        &self,
+        keys: &[N::Key],
+        first: usize,
+        scope: Scope,
+        best: &mut [Code],
+        by_rank: &mut [Questions<N::Key>],
+    ) -> Result<bool> {
         let (game, mut place, mut open, mut failure) = (self.game, 0, false, None);
         let read = self.numbering.positions(game, keys, |at| {
             let mut raise = |value| match Code::new(value, self.label.distance) {
@@ -189,9 +213,12 @@ impl<G: Notation + Keyed, N: Numbering<G>> Backward<N::Key> for Space<'_, G, N> 
             open |= settled.is_none();
             if let Some(value) = settled.or_else(|| game.end(&at)) {
                 raise(value);
-            } else {
+            } else if !G::HAS_ORIGINS || scope != Scope::Ends {
                 game.moves(&at, |mv| {
                     let step = game.play(&at, mv);
+                    if G::HAS_ORIGINS && scope == Scope::Exits && game.tier(&step.next) == game.tier(&at) {
+                        return;
+                    }
                     if let Some(value) = game.settled(&step.next) {
                         raise(step.worth(value));
                     } else if let Some((tier, key)) = self.numbering.locate(game, &step.next) {
@@ -221,8 +248,8 @@ impl<G: Notation + Keyed, N: Numbering<G>> Backward<N::Key> for Space<'_, G, N> 
         // `rows` remembers, by a hash of the value, the row that it last went to.
         let (mut codes, mut rows) = (codes.iter(), [0; 64]);
         let read = self.numbering.positions(game, keys, |at| {
-            let (value, mut twins) = (codes.next().map_or(Code::NONE, |&code| code).value(self.label.distance), 1);
-            self.numbering.unfold(game, &at, |_| twins += 1);
+            let value = codes.next().map_or(Code::NONE, |&code| code).value(self.label.distance);
+            let twins = 1 + self.numbering.count_twins(game, &at);
             tally.covered += twins;
             tally.most_twins = tally.most_twins.max(twins);
             if population.as_ref().is_none_or(|(_, holds)| holds(&at)) {

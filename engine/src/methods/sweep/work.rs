@@ -9,6 +9,7 @@ use super::{
     blob::{self, Blob, Packs},
     codec::{self, Code},
     space::Tally,
+    window::PieceId,
 };
 use crate::{
     job::{Job, Task, decode, encode},
@@ -16,7 +17,7 @@ use crate::{
     table::{Storage, Table},
 };
 
-const CHECKPOINT_ENCODING: &str = "sweep-work/1";
+const CHECKPOINT_ENCODING: &str = "sweep-work/2";
 /// The most keys in a piece.
 pub const PIECE_KEYS: usize = 1 << 15;
 /// The least memory that a sweep can work in.
@@ -34,6 +35,11 @@ impl Budget {
     pub fn of(job: &Job) -> Budget {
         let tenth = job.usable_memory() / 10;
         Budget { blobs: 3 * tenth, window: 3 * tenth, scratch: 2 * tenth }
+    }
+
+    /// What a tier with cycles may take, when there is no window.
+    pub fn cycles(self) -> u64 {
+        self.window + self.scratch
     }
 }
 
@@ -78,7 +84,7 @@ impl<K: Key> Run<K> {
     }
 }
 
-fn garbled() -> Error {
+pub fn garbled() -> Error {
     Error::Damaged("the sweep's saved work is damaged; solve again with --force".into())
 }
 
@@ -87,13 +93,15 @@ fn garbled() -> Error {
 pub struct Piece<K> {
     pub run: Run<K>,
     pub values: Option<Blob>,
+    /// Values that are not final, in a tier that is solved by `retreat`.
+    pub draft: Option<Blob>,
     /// Whether any of its positions is not settled, and so may be asked for.
     pub open: bool,
 }
 
 impl<K: Key> Piece<K> {
     pub fn new(run: Run<K>) -> Piece<K> {
-        Piece { run, values: None, open: false }
+        Piece { run, values: None, draft: None, open: false }
     }
 
     pub fn codes(&self, distance: bool, packs: &Packs) -> Result<Vec<Code>> {
@@ -117,6 +125,8 @@ pub struct Work<K> {
     pub pending: BTreeMap<u32, Vec<Run<K>>>,
     /// The keys below this, in the first pending tier, are in its pieces already.
     pub merged_below: Option<K>,
+    /// How many runs of the first pending tier have been expanded, if it has cycles.
+    pub expanded: usize,
     /// The positions that have their values.
     pub tally: Tally,
     packs_made: u32,
@@ -159,13 +169,20 @@ impl<K: Key> Work<K> {
     fn blobs(&self) -> impl Iterator<Item = &Blob> {
         let pieces = self.tiers.values().flat_map(|tier| &tier.pieces);
         let pending = self.pending.values().flatten().flat_map(|run| &run.gaps);
-        pieces.flat_map(|piece| piece.run.gaps.iter().chain(&piece.values)).chain(pending)
+        pieces.flat_map(|piece| piece.run.gaps.iter().chain(&piece.values).chain(&piece.draft)).chain(pending)
     }
 
     /// The number of keys in the pieces of which `wanted` holds.
     pub fn keys(&self, wanted: impl Fn(&Piece<K>) -> bool) -> u64 {
         let pieces = self.tiers.values().flat_map(|tier| &tier.pieces);
         pieces.filter(|piece| wanted(piece)).map(|piece| u64::from(piece.run.count)).sum()
+    }
+
+    pub fn set_draft(&mut self, (tier, place): PieceId, draft: Option<Blob>) {
+        self.resident += draft.as_ref().map_or(0, Blob::resident);
+        let old = std::mem::replace(&mut self.tiers.entry(tier).or_default().pieces[place].draft, draft);
+        self.resident -= old.as_ref().map_or(0, Blob::resident);
+        self.unsaved = true;
     }
 
     /// A point that every rank reaches with its work in order. It spills, saves or stops if need be, and returns the
@@ -196,8 +213,10 @@ impl<K: Key> Work<K> {
         self.packs_made += 2;
         self.packs.spill(self.packs_made - 2, self.pending.values_mut().flatten().flat_map(|run| &mut run.gaps))?;
         let pieces = self.tiers.values_mut().flat_map(|tier| &mut tier.pieces);
-        self.packs
-            .spill(self.packs_made - 1, pieces.flat_map(|piece| piece.run.gaps.iter_mut().chain(&mut piece.values)))?;
+        self.packs.spill(
+            self.packs_made - 1,
+            pieces.flat_map(|piece| piece.run.gaps.iter_mut().chain(&mut piece.values).chain(&mut piece.draft)),
+        )?;
         self.resident = 0;
         Ok(())
     }
