@@ -1,6 +1,7 @@
 //! Standard input, a line at a time, for a program that may be waiting for each answer.
+//! A line ends at LF, CRLF or a lone CR.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader};
 
 use foregone_engine::{
     Error, Result,
@@ -16,11 +17,13 @@ pub type Line = (usize, String);
 pub struct Lines {
     input: BufReader<io::Stdin>,
     count: usize,
+    /// The last line ended at a CR, so an LF that comes next belongs to it. It is not waited for.
+    after_return: bool,
 }
 
 impl Lines {
     pub fn new() -> Lines {
-        Lines { input: BufReader::with_capacity(BUFFER_BYTES, io::stdin()), count: 0 }
+        Lines { input: BufReader::with_capacity(BUFFER_BYTES, io::stdin()), count: 0, after_return: false }
     }
 
     /// Waits for one line, and takes as many more as have come already. `None`: the input has ended.
@@ -29,21 +32,41 @@ impl Lines {
     }
 
     fn read(&mut self) -> io::Result<Option<Vec<Line>>> {
-        let (input, mut lines) = (&mut self.input, Vec::new());
-        loop {
-            let mut bytes = Vec::new();
-            if input.take(MAX_POSITION_BYTES as u64 + 2).read_until(b'\n', &mut bytes)? == 0 {
-                return Ok(None);
-            }
-            if bytes.pop_if(|byte| *byte == b'\n').is_none() && bytes.len() > MAX_POSITION_BYTES {
-                input.skip_until(b'\n')?;
-            }
+        let mut lines = Vec::new();
+        while let Some(bytes) = self.line()? {
             self.count += 1;
             let line = String::from_utf8_lossy(&bytes).into_owned();
             lines.extend((!text::trim(&line).is_empty()).then_some((self.count, line)));
-            if !input.buffer().contains(&b'\n') {
+            let waiting = self.input.buffer();
+            if !waiting.strip_prefix(b"\n").filter(|_| self.after_return).unwrap_or(waiting).iter().any(is_end) {
                 return Ok(Some(lines));
             }
         }
+        Ok(None)
     }
+
+    fn line(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let mut line = Vec::new();
+        loop {
+            let waiting = match self.input.fill_buf() {
+                Ok([]) => return Ok(Some(line).filter(|line| !line.is_empty())),
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+                waiting => waiting?,
+            };
+            let start = usize::from(std::mem::take(&mut self.after_return) && waiting[0] == b'\n');
+            let end = waiting[start..].iter().position(is_end).map(|length| start + length);
+            let (text, used) =
+                (&waiting[start..end.unwrap_or(waiting.len())], end.map_or(waiting.len(), |end| end + 1));
+            line.extend_from_slice(&text[..text.len().min(MAX_POSITION_BYTES + 1 - line.len())]);
+            self.after_return = end.is_some_and(|end| waiting[end] == b'\r');
+            self.input.consume(used);
+            if end.is_some() {
+                return Ok(Some(line));
+            }
+        }
+    }
+}
+
+fn is_end(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
 }
