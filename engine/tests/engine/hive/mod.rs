@@ -1,0 +1,26 @@
+//! Hive against a second, plain set of rules, and against searches that try every line with its whole history.
+
+mod plain;
+mod rules;
+mod search;
+mod tables;
+
+use foregone_engine::{
+    games::hive::{Hive, Position},
+    rules::Game,
+};
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+/// The game with these pieces a side, or with all of them if there are none.
+fn hive(pieces: &str) -> Hive {
+    Hive::new(Some(pieces).filter(|pieces| !pieces.is_empty()), true).unwrap()
+}
+
+/// The positions of one random game from the start, for ever if it does not end.
+fn wander(game: Hive, random: &mut ChaCha8Rng) -> impl Iterator<Item = Position> {
+    std::iter::successors(game.start(), move |at| {
+        let moves = game.legal_moves(at);
+        (!moves.is_empty()).then(|| game.play(at, moves[random.random_range(0..moves.len())]).next)
+    })
+}

@@ -1,0 +1,118 @@
+//! Keys, moves taken back, and whole tables.
+
+use std::collections::BTreeMap;
+
+use foregone_engine::{
+    Detail, Outcome, Table,
+    games::hive::Position,
+    methods::{
+        Solver,
+        sweep::{Keyed, Sweep},
+    },
+    rules::{Game, Notation, Value, Verdict},
+};
+use rand::RngExt;
+
+use super::{hive, plain, search::shuffled, wander};
+use crate::common::{Scratch, open, random};
+
+#[test]
+fn keys_read_back_and_twins_share_them() {
+    let mut random = random(5);
+    for game in ["QAAG", "QBBM", "QBMP"].map(hive) {
+        let positions: Vec<_> = wander(game, &mut random).take(400).collect();
+        for at in positions {
+            let (key, mut twins) = (game.key(&at).unwrap(), vec![game.show_without_history(&at)]);
+            game.twins(&at, |twin| {
+                assert_eq!(game.key(&twin), Some(key));
+                twins.push(game.show(&twin));
+            });
+            assert_eq!(twins.len() as u64, 1 + game.count_twins(&at));
+            assert!(twins.contains(&game.show(&game.position(key).unwrap())));
+            // A key from a damaged file must not cause a panic.
+            let nonsense = game.position(key ^ 1 << random.random_range(0..53));
+            nonsense.iter().for_each(|at| drop((game.key(at), game.legal_moves(at))));
+        }
+    }
+}
+
+#[test]
+fn origins_are_just_the_positions_with_a_move_here() {
+    let mut random = random(6);
+    for game in ["QAGS", "QBBL", "QBGM", "QLMS", "QAGP", "QBMP"].map(hive) {
+        let origins = |at: &Position| {
+            let mut origins = Vec::new();
+            game.origins(&game.position(game.key(at).unwrap()).unwrap(), |origin| origins.push(origin));
+            origins
+        };
+        let children = |at: &Position| {
+            let mut children = Vec::new();
+            game.moves(at, |mv| children.push(game.play(at, mv).next));
+            children.into_iter().filter(|child| game.tier(child) == game.tier(at)).collect::<Vec<_>>()
+        };
+        let has = |positions: Vec<Position>, at| positions.iter().any(|it| game.key(it) == game.key(at));
+        let positions: Vec<_> = (0..8).flat_map(|_| Vec::from_iter(wander(game, &mut random).take(80))).collect();
+        for at in &positions {
+            assert!(children(at).iter().all(|child| has(origins(child), at)), "{}", game.show(at));
+            assert!(origins(at).iter().all(|origin| has(children(origin), at)), "{}", game.show(at));
+        }
+    }
+}
+
+/// Checks every value of a set's table, and its census, and returns the table.
+fn agrees_with_the_plain_solver(pieces: &str, scratch: &Scratch) -> Table {
+    let (game, mut counts) = (hive(pieces), BTreeMap::<Verdict, u64>::new());
+    let table = scratch.solve(&game.name(), "");
+    let reader = Sweep.open(&game, &table).unwrap();
+    for solved in plain::solve(pieces).chunks(1 << 16) {
+        let positions: Vec<_> = solved.iter().map(|(state, _)| game.read(&state.set_up()).unwrap()).collect();
+        for ((state, value), found) in solved.iter().zip(reader.values(&positions).unwrap()) {
+            let value = value.map_or(Value::DRAW, |(margin, plies)| Value::after(margin, plies));
+            assert_eq!(found, Some(value), "{pieces}: {}", state.set_up());
+            *counts.entry(Verdict::of(value)).or_default() += state.count_images();
+        }
+    }
+    let census = reader.census(&scratch.job).unwrap().counts;
+    let census = census.iter().map(|count| (count.verdict, u64::try_from(&count.positions).unwrap()));
+    assert_eq!(BTreeMap::from_iter(census), counts, "{pieces}");
+    table
+}
+
+#[test]
+fn small_tables_hold_just_what_play_reaches() {
+    let scratch = Scratch::new();
+    for pieces in ["QA", "QB", "QM", "QP", "QL", "QGG"] {
+        let book =
+            open(&format!("hive:{pieces}+no-repetition")).book(vec![agrees_with_the_plain_solver(pieces, &scratch)]);
+        // Play that goes on for ever has a line that does not.
+        assert!(!book.unwrap().lookup("", Detail::Line).unwrap().best_line.unwrap().is_empty());
+    }
+}
+
+#[test]
+#[ignore = "it takes a minute"]
+fn a_table_with_wins_losses_and_draws_equals_the_plain_solver_and_minds_repetition() {
+    let (scratch, game, mut random) = (Scratch::new(), hive("QGGG"), random(7));
+    let book = open("hive:QGGG").book(vec![agrees_with_the_plain_solver("QGGG", &scratch)]).unwrap();
+    let mut searcher = open("hive:QGGG").book(Vec::new()).unwrap().searcher(None, &scratch.job).unwrap();
+    let (depth, mut delayed, mut drawn) = (15, 0, 0);
+    searcher.set_depth(Some(depth)).unwrap();
+    while delayed < 20 || drawn < 20 {
+        for at in Vec::from_iter(wander(game, &mut random).take(100)) {
+            let at = game.read(&game.show_without_history(&at)).unwrap();
+            let fresh = book.lookup(&game.show(&at), Detail::Moves).unwrap();
+            if fresh.verdict.outcome != Outcome::Win || !(2..depth).contains(&fresh.verdict.distance.unwrap()) {
+                continue;
+            }
+            let Some(at) = shuffled(&game, &at, fresh.best_moves().next().unwrap(), &mut random) else { continue };
+            for text in std::iter::successors(Some(at), Position::undone).take(4).map(|at| game.show(&at)) {
+                let found = book.lookup(&text, Detail::Line).unwrap().verdict;
+                let is_near = found.distance.is_some_and(|plies| plies <= depth);
+                let proved = searcher.prove(&text, false, &scratch.job).unwrap().verdict;
+                assert_eq!(proved, if is_near { found } else { Verdict::UNKNOWN }, "{text}");
+                let bare = book.lookup(&game.show_without_history(&game.read(&text).unwrap()), Detail::Result).unwrap();
+                *if found.distance.is_some() { &mut delayed } else { &mut drawn } += usize::from(found != bare.verdict);
+            }
+        }
+    }
+}
