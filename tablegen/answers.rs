@@ -27,10 +27,10 @@ pub fn describe(answer: &Answer, picture: String) -> String {
             (_, true) => " (a best move; --all-moves solves the others)",
             _ => "",
         };
-        lines.push(format!("  {}: {}{remark}", equal[0].verdict, names.join(" ")));
+        lines.push(format!("  {}: {}{remark}", equal[0].verdict, output::moves(&names)));
     }
     lines.extend((answer.moves_complete && moves.is_empty()).then(|| "  the game is over".into()));
-    lines.extend(answer.best_line.iter().map(|line| format!("best line: {}", line.join(" "))));
+    lines.extend(answer.best_line.iter().map(|line| format!("best line: {}", output::moves(line))));
     lines.extend((answer.basis == Basis::Theory).then(|| "from theory, with no table".into()));
     lines.extend(answer.work.iter().map(|work| {
         format!("positions searched: {}; read from tables: {}", grouped(work.expanded), grouped(work.table_hits))
@@ -46,7 +46,7 @@ pub fn add_line(json: bool, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> 
     let mut fields = vec![answer.position, answer.verdict.to_string()];
     fields.extend(answer.grundy.map(|grundy| format!("Grundy value {grundy}")));
     fields.extend(answer.moves.iter().flatten().map(|mv| format!("{}: {}", mv.name, mv.verdict)));
-    fields.extend(answer.best_line.map(|line| format!("best line: {}", line.join(" "))));
+    fields.extend(answer.best_line.map(|line| format!("best line: {}", output::moves(&line))));
     buffer.extend((fields.join("\t") + "\n").bytes());
     Ok(())
 }

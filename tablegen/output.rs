@@ -45,6 +45,12 @@ pub fn error(error: impl Display) {
     note(format_args!("error: {error}"));
 }
 
+/// Moves in a line, parted by spaces, or by semicolons if a move has a space of its own.
+pub fn moves(names: &[impl AsRef<str>]) -> String {
+    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
+    names.join(if names.iter().any(|name| name.contains(' ')) { "; " } else { " " })
+}
+
 /// Rows in aligned columns. A column of numbers is set to the right.
 pub fn columns<R: AsRef<[String]>>(rows: &[R], indent: &str) -> String {
     let cells = |column: usize| rows.iter().filter_map(move |row| row.as_ref().get(column));

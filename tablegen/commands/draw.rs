@@ -40,7 +40,8 @@ impl Draw {
             )?;
         } else {
             let more = if view.crowded { " and too many more to list" } else { "" };
-            let moves = view.end.map_or_else(|| view.moves.join(" ") + more, |end| format!("{end}; the game is over"));
+            let moves =
+                view.end.map_or_else(|| output::moves(&view.moves) + more, |end| format!("{end}; the game is over"));
             output::line(format_args!("{}\n\n{name} {position}\n{mover} to move: {moves}", view.picture.text))?;
         }
         Ok(0)

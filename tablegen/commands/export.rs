@@ -128,7 +128,7 @@ fn csv(answers: &[Answer], has_grundy: bool) -> csv::Result<Vec<u8>> {
         let [score, distance] = numbers(answer.verdict).map(Option::unwrap_or_default);
         let grundy = has_grundy.then(|| answer.grundy.map(|grundy| grundy.to_string()).unwrap_or_default());
         let moves =
-            answer.moves.as_ref().map(|moves| inert(&moves.iter().map(show_move).collect::<Vec<_>>().join(" ")));
+            answer.moves.as_ref().map(|moves| inert(&output::moves(&moves.iter().map(show_move).collect::<Vec<_>>())));
         let (position, outcome) = (inert(&answer.position), answer.verdict.outcome.to_string());
         let cells: [&str; 6] = [&answer.game, &position, answer.to_move, &outcome, &score, &distance];
         writer.write_record(cells.into_iter().chain(grundy.as_deref()).chain(moves.as_deref()))?;

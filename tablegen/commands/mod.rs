@@ -17,6 +17,7 @@ mod serve;
 mod solve;
 mod stats;
 mod tables;
+mod uhp;
 mod verify;
 
 use clap::Subcommand;
@@ -33,6 +34,7 @@ pub enum Command {
     Play(play::Play),
     Serve(serve::Serve),
     Htp(htp::Htp),
+    Uhp(uhp::Uhp),
     Draw(draw::Draw),
     Plan(plan::Plan),
     Stats(stats::Stats),
@@ -60,6 +62,7 @@ impl Command {
             Command::Play(command) => command.run(context),
             Command::Serve(command) => command.run(context),
             Command::Htp(command) => command.run(context),
+            Command::Uhp(command) => command.run(context),
             Command::Draw(command) => command.run(context),
             Command::Plan(command) => command.run(context),
             Command::Stats(command) => command.run(context),

@@ -139,7 +139,7 @@ impl Match<'_> {
                 "quit" | "exit" | "resign" => return Ok(false),
                 "undo" if self.undo() => return Ok(true),
                 "undo" => "There is no move of yours to take back.".into(),
-                "moves" => view.moves.join(" ") + if view.crowded { " and too many more to list" } else { "" },
+                "moves" => output::moves(&view.moves) + if view.crowded { " and too many more to list" } else { "" },
                 "help" | "?" => HELP.into(),
                 "hint" => match self.best()? {
                     Choice { name, proved: true, verdict } => format!("{name} is best: {verdict}"),
@@ -171,7 +171,7 @@ impl Match<'_> {
             return Ok(());
         }
         let moves: Vec<_> = sitting.moves.iter().map(|(_, played)| played.turn.name.as_str()).collect();
-        output::line(format_args!("From {}: {}", sitting.first, moves.join(" ")))?;
+        output::line(format_args!("From {}: {}", sitting.first, output::moves(&moves)))?;
         let (book, record, limit) = (self.book()?, sitting.record()?, self.time.saturating_mul(REVIEW_MOVES));
         let review = self.thinker.within(&book, Some(limit), |searcher, job| searcher.review(&record, job))?;
         output::line(self.sitting.turning_point(&review)?.0)

@@ -18,6 +18,8 @@ use crate::{context::Context, output, svg};
 pub struct Report {
     /// A game's name; a size says how far to go
     topic: String,
+    /// The position to report on, in Hive
+    position: Vec<String>,
     /// Draw the report's figures in this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
@@ -27,7 +29,9 @@ impl Report {
     pub fn run(&self, context: &Context) -> Result<u8> {
         let job = context.job()?;
         let monitor = context.monitor(job.watch()).catch_signals()?;
-        let report = monitor.watch(&self.topic, || context.catalog.report(&self.topic, &context.folder, job))?;
+        let position = (!self.position.is_empty()).then(|| self.position.join(" "));
+        let report = monitor
+            .watch(&self.topic, || context.catalog.report_on(&self.topic, position.as_deref(), &context.folder, job))?;
         if let Some(path) = &self.svg {
             let blocks = report.findings.iter().flat_map(|finding| &finding.blocks);
             let figures: Vec<_> = blocks

@@ -167,7 +167,7 @@ fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt:
     let result = match &start {
         Some(start) => {
             let moves: Vec<_> = start.winning_moves().collect();
-            let moves = if moves.is_empty() { "none".into() } else { moves.join(" ") };
+            let moves = if moves.is_empty() { "none".into() } else { output::moves(&moves) };
             format!("  {} to move: {}\n  winning moves: {moves}", start.to_move, start.verdict)
         }
         // The job may have been told to stop by now, and a finished table should still be reported.

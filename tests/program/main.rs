@@ -6,6 +6,7 @@ mod commands;
 mod common;
 mod equilibria;
 mod heaps;
+mod hive;
 mod layers;
 mod long_jobs;
 mod mutations;

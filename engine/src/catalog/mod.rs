@@ -20,6 +20,7 @@ const STANDARD: &[&[Family]] = &[
     &[games::poset::FAMILY],
     &[games::graph::FAMILY],
     &[games::slide::FAMILY],
+    &[games::hive::FAMILY],
 ];
 
 /// The most games that one range may stand for.
@@ -105,7 +106,15 @@ impl Catalog {
 
     /// Answers a family's classic questions, building the tables that it needs. A size in `topic` is how far to go.
     pub fn report(&self, topic: &str, folder: &Folder, job: &Job) -> Result<Report> {
-        let request = Request::new(topic, None);
+        self.report_on(topic, None, folder, job)
+    }
+
+    /// The same, for a family whose report is about one position.
+    pub fn report_on(&self, topic: &str, position: Option<&str>, folder: &Folder, job: &Job) -> Result<Report> {
+        let request = Request::new(topic, position);
+        if position.is_some() && !self.family(&request)?.reports_on_positions {
+            return Err(Error::Input(format!("the report on {} takes no position", request.family)));
+        }
         let report = self.family(&request)?.report;
         report.ok_or_else(|| Error::Input(format!("{} has no report", request.family)))?(&request, folder, job)
     }

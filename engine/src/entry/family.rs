@@ -21,6 +21,7 @@ pub struct Family {
     pub example: [&'static str; 2],
     pub(crate) open: fn(&Request) -> Result<AnyGame>,
     pub(crate) report: Option<Reporter>,
+    pub(crate) reports_on_positions: bool,
     records: Option<RecordReader>,
     /// What follows the colon is a path.
     pub(crate) from_files: bool,
@@ -34,7 +35,16 @@ impl Family {
         example: [&'static str; 2],
         open: fn(&Request) -> Result<AnyGame>,
     ) -> Family {
-        Family { name, about, example, open, report: None, records: None, from_files: false }
+        Family {
+            name,
+            about,
+            example,
+            open,
+            report: None,
+            reports_on_positions: false,
+            records: None,
+            from_files: false,
+        }
     }
 
     /// Says that its games are read from files.
@@ -51,6 +61,12 @@ impl Family {
     #[must_use]
     pub const fn with_report(self, report: Reporter) -> Family {
         Family { report: Some(report), ..self }
+    }
+
+    /// Adds a report that is about one position, which it finds in [`Request::position`].
+    #[must_use]
+    pub const fn with_position_report(self, report: Reporter) -> Family {
+        Family { reports_on_positions: true, ..self.with_report(report) }
     }
 
     /// Adds a format of saved games. `read` returns `None` for text that is not meant to be in that format.

@@ -58,7 +58,9 @@ impl<G: Notation> Source<'_, G> {
                 None => self.ranked_moves(game, &at, value)?.first().map(|&(mv, _)| mv),
                 quick => quick,
             };
-            let Some(mv) = best.filter(|_| !value.endless || seen.insert(game.show(&at))) else { break };
+            let Some(mv) = best.filter(|_| !value.endless || seen.insert(game.show_without_history(&at))) else {
+                break;
+            };
             let name = game.show_move(&at, mv);
             // A theorem or a period covers positions of any size, so no table bounds the length of their lines.
             bytes += quick.map_or(0, |_| name.len() + 1);

@@ -6,6 +6,7 @@ pub(crate) mod domineering;
 pub(crate) mod graph;
 pub mod heaps;
 pub mod hex;
+pub mod hive;
 mod own;
 pub mod pawns;
 pub(crate) mod poset;

@@ -88,6 +88,11 @@ pub trait Notation: Game {
         self.show(at)
     }
 
+    /// The same, without the moves that led to it, in a game where [`Notation::show`] gives those.
+    fn show_without_history(&self, at: &Self::Position) -> String {
+        self.show(at)
+    }
+
     /// Writes a move.
     fn show_move(&self, at: &Self::Position, mv: Self::Move) -> String;
 

@@ -25,6 +25,7 @@ pub(crate) use proof_numbers::Search;
 pub(crate) use provable::{Child, Expansion, Numbers, Provable, Proved};
 use serde::Serialize;
 pub use shelf::Shelf;
+pub(crate) use table::{Knowledge, Table};
 
 use crate::rules::{Game, Result, Value};
 

@@ -15,7 +15,7 @@ const WINDOW: usize = 8;
 const CROWD_SLOTS: usize = 1 << 12;
 
 /// What is known of a position.
-pub(super) trait Knowledge: Copy {
+pub(crate) trait Knowledge: Copy {
     /// Adds what has been learned since.
     fn learn(&mut self, new: Self);
 }
@@ -31,7 +31,7 @@ struct Shard<K, V> {
     slots: Vec<Option<Entry<K, V>>>,
 }
 
-pub(super) struct Table<K, V> {
+pub(crate) struct Table<K, V> {
     shards: Vec<Mutex<Shard<K, V>>>,
     most_slots: usize,
     crowds: Vec<AtomicU32>,
