@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::common::{Sandbox, data};
 
-fn check_cases(file: &str) {
+/// Returns the folder, with the tables that it built.
+fn check_cases(file: &str) -> Sandbox {
     let (sandbox, mut by_game) = (Sandbox::new(), BTreeMap::<_, Vec<_>>::new());
     data(file).into_iter().for_each(|row| by_game.entry(row[0].clone()).or_default().push(row));
     for (game, rows) in by_game {
@@ -22,6 +23,7 @@ fn check_cases(file: &str) {
             }
         }
     }
+    sandbox
 }
 
 #[test]
@@ -60,15 +62,8 @@ fn quick_tables_have_their_published_digests() {
 
 #[test]
 #[ignore = "slow; .ci/run has it"]
-fn hex_6x6() {
-    check_cases("hex6.tsv");
-}
-
-#[test]
-#[ignore = "slow; .ci/run has it"]
-fn hex_6x6_is_counted_and_proved() {
-    let sandbox = Sandbox::new();
-    sandbox.run("solve hex:6").ok();
+fn hex_6x6_is_right_counted_and_proved() {
+    let sandbox = check_cases("hex6.tsv");
     assert_eq!(sandbox.json("stats hex:6")["counts"][0]["positions"], "15808854439580633");
     let checked = sandbox.json("verify hex:6 --deep");
     assert!(checked["exhaustive"] == true && checked["published"] == true, "{checked}");

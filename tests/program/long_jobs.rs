@@ -37,12 +37,12 @@ fn await_checkpoint(sandbox: &Sandbox, child: &mut Child, before: &[std::path::P
     false
 }
 
-fn survives_kills(solve: &str, every: &str) {
+fn survives_kills(solve: &str) {
     let ((expected, time), sandbox) = (unbroken(solve), Sandbox::new());
     let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(5);
     for kills in 0.. {
         let (before, line) =
-            (sandbox.files("fgc"), format!("{solve} --checkpoint-every {every} --threads {}", 2 + kills % 2));
+            (sandbox.files("fgc"), format!("{solve} --checkpoint-every 20ms --threads {}", 2 + kills % 2));
         let mut child = sandbox.command(&line).spawn().unwrap();
         if await_checkpoint(&sandbox, &mut child, &before) {
             sleep(time.mul_f64(random.random_range(0.0..0.3)));
@@ -61,15 +61,7 @@ fn survives_kills(solve: &str, every: &str) {
 
 #[test]
 fn killed_until_it_finishes() {
-    ["solve hex:5x6", "solve bridge:22", "solve pawns:4x6"].into_iter().for_each(|solve| survives_kills(solve, "20ms"));
-}
-
-#[test]
-#[ignore = "slow; .ci/run has it"]
-fn large_solves_killed_until_they_finish() {
-    ["solve hex:6", "solve bridge:30", "solve pawns:4x7 --method sweep"]
-        .into_iter()
-        .for_each(|solve| survives_kills(solve, "1s"));
+    ["solve hex:5x6", "solve bridge:22", "solve pawns:4x6"].into_iter().for_each(survives_kills);
 }
 
 #[test]
@@ -117,23 +109,40 @@ fn failing_writes_harm_no_table_and_no_checkpoint() {
     }
 }
 
+/// The most that a running process has held resident, in KiB.
+#[cfg(target_os = "linux")]
+fn high_water(child: &Child) -> u64 {
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+    status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok()).unwrap_or(0)
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "slow; .ci/run has it"]
-fn peak_memory_stays_inside_the_budget() {
-    for (solve, megabytes) in [("solve pawns:4x7 --method sweep", 128), ("solve hex:6", 768), ("solve bridge:26", 100)]
-    {
-        let (sandbox, mut peak) = (Sandbox::new(), 0);
-        let mut child =
-            sandbox.command(&format!("{solve} --memory {megabytes}M --checkpoint-every 3s")).spawn().unwrap();
-        while child.try_wait().unwrap().is_none() {
-            let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let high_water =
-                status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
-            peak = peak.max(high_water.unwrap_or(0u64));
-            sleep(Duration::from_millis(2));
+fn large_solves_keep_their_budget_and_are_killed_until_they_finish() {
+    let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(6);
+    for (solve, megabytes) in [("pawns:4x7 --method sweep", 128), ("hex:6", 768), ("bridge:30", 600)] {
+        let (sandbox, mut peak, mut kills) = (Sandbox::new(), 0, 0);
+        while sandbox.files("fgt").is_empty() {
+            let (before, line) =
+                (sandbox.files("fgc"), format!("solve {solve} --memory {megabytes}M --checkpoint-every 1s"));
+            let mut child = sandbox.command(&line).spawn().unwrap();
+            await_checkpoint(&sandbox, &mut child, &before);
+            // Each life may be longer than the last, so that the test ends soon on a slow machine too.
+            let end = Instant::now() + Duration::from_secs(1 << kills).mul_f64(random.random_range(0.5..1.5));
+            while Instant::now() < end && child.try_wait().unwrap().is_none() {
+                peak = peak.max(high_water(&child));
+                sleep(Duration::from_millis(2));
+            }
+            child.kill().unwrap();
+            let run = Run::from(child.wait_with_output().unwrap());
+            assert!(
+                run.code <= 0 && !run.err.contains("again") && (kills == 0 || run.err.contains("resuming")),
+                "{run:?}"
+            );
+            kills += 1;
         }
-        assert!((1..=megabytes << 10).contains(&peak), "{solve}: {peak} KiB");
+        assert!(kills > 1 && (1..=megabytes << 10).contains(&peak), "{solve}: {peak} KiB in {kills} runs");
         assert_eq!(sandbox.json("verify")["published"], true);
     }
 }
