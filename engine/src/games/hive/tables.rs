@@ -122,7 +122,7 @@ impl Solver<Hive> for Tables {
         let seconds = 0.02 + keys * (3e-6 + 1.5e-6 * ants) / (job.threads() as f64).powf(0.9);
         let least_memory = 2.0 * OVERHEAD_BYTES as f64 + 36.0 * keys;
         let memory = OVERHEAD_BYTES as f64 + 20.0 * keys;
-        Ok(Plan { memory, least_memory, disk: 4e3 + 0.8 * keys, seconds, rough: false })
+        Ok(Plan { memory, least_memory, disk: 4e3 + 0.8 * keys / (1.0 + ants), seconds, rough: false })
     }
 
     fn solve(&self, game: &Hive, task: &Task) -> Result<()> {
@@ -135,6 +135,6 @@ impl Solver<Hive> for Tables {
     }
 
     fn open(&self, game: &Hive, table: &Table) -> Result<Box<dyn Reader<Hive>>> {
-        Ok(Box::new(Mindful::new(Sweep.open(game, table)?, table)))
+        Ok(Box::new(Mindful::new(game, Sweep.open(game, table)?, table)))
     }
 }

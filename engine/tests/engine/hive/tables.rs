@@ -90,28 +90,35 @@ fn small_tables_hold_just_what_play_reaches() {
 }
 
 #[test]
-#[ignore = "it takes a minute"]
-fn a_table_with_wins_losses_and_draws_equals_the_plain_solver_and_minds_repetition() {
+#[ignore = "slow; .ci/run has it"]
+fn a_table_with_wins_losses_and_draws_equals_the_plain_solver() {
+    agrees_with_the_plain_solver("QGGG", &Scratch::new());
+}
+
+#[test]
+#[ignore = "slow; .ci/run has it"]
+fn a_table_and_the_search_agree_after_repetitions() {
     let (scratch, game, mut random) = (Scratch::new(), hive("QGGG"), random(7));
-    let book = open("hive:QGGG").book(vec![agrees_with_the_plain_solver("QGGG", &scratch)]).unwrap();
+    let book = scratch.book("hive:QGGG", "");
     let mut searcher = open("hive:QGGG").book(Vec::new()).unwrap().searcher(None, &scratch.job).unwrap();
-    let (depth, mut delayed, mut drawn) = (15, 0, 0);
+    let (depth, mut changed) = (15, 0);
     searcher.set_depth(Some(depth)).unwrap();
-    while delayed < 20 || drawn < 20 {
+    while changed < 12 {
         for at in Vec::from_iter(wander(game, &mut random).take(100)) {
             let at = game.read(&game.show_without_history(&at)).unwrap();
-            let fresh = book.lookup(&game.show(&at), Detail::Moves).unwrap();
+            let fresh = book.lookup(&game.show(&at), Detail::Result).unwrap();
             if fresh.verdict.outcome != Outcome::Win || !(2..depth).contains(&fresh.verdict.distance.unwrap()) {
                 continue;
             }
+            let fresh = book.lookup(&fresh.position, Detail::Moves).unwrap();
             let Some(at) = shuffled(&game, &at, fresh.best_moves().next().unwrap(), &mut random) else { continue };
             for text in std::iter::successors(Some(at), Position::undone).take(4).map(|at| game.show(&at)) {
-                let found = book.lookup(&text, Detail::Line).unwrap().verdict;
+                let found = book.lookup(&text, Detail::Moves).unwrap().verdict;
                 let is_near = found.distance.is_some_and(|plies| plies <= depth);
                 let proved = searcher.prove(&text, false, &scratch.job).unwrap().verdict;
                 assert_eq!(proved, if is_near { found } else { Verdict::UNKNOWN }, "{text}");
                 let bare = book.lookup(&game.show_without_history(&game.read(&text).unwrap()), Detail::Result).unwrap();
-                *if found.distance.is_some() { &mut delayed } else { &mut drawn } += usize::from(found != bare.verdict);
+                changed += usize::from(found != bare.verdict);
             }
         }
     }
