@@ -16,6 +16,7 @@ mod report;
 mod rules;
 mod search;
 mod set_up;
+mod siege;
 mod tables;
 
 pub use board::Move;

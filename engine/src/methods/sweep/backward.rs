@@ -15,7 +15,7 @@ use super::{
     draft::{self, Node},
     retreat::{self, Retreat},
     space::{Backward, Link, Questions, Scope},
-    window::{self, PieceId, View, Window},
+    window::{self, View, Window},
     work::{Budget, PIECE_KEYS, Work},
 };
 use crate::{
@@ -76,7 +76,7 @@ pub fn run<K: Key>(
     for (&tier, asked) in next.iter().rev() {
         let scope = origins.map_or(Scope::All, |_| if asked.is_empty() { Scope::Ends } else { Scope::Exits });
         let stores_moves = !space.tiers_rise() && origins.is_none();
-        let parts = parts(work, asked, limit);
+        let parts = window::parts(work, asked, limit);
         let passes = work.pause(parts.len().max(1), task)?;
         let group = if job.ranks() == 1 { 16 } else { 4 } * job.threads();
         let slice = match (stores_moves, passes) {
@@ -156,24 +156,6 @@ fn solve_drafts<K: Key>(
         advance(format!("{} positions solved", grouped(work.tally.keys)), before + keys);
     }
     Ok(())
-}
-
-/// The open pieces of these tiers, in parts that each fit in `limit` bytes.
-fn parts<K: Key>(work: &Work<K>, tiers: &BTreeSet<u32>, limit: u64) -> Vec<Vec<PieceId>> {
-    let (mut parts, mut room) = (Vec::<Vec<PieceId>>::new(), 0u64);
-    for (&number, tier) in tiers.iter().filter_map(|number| work.tiers.get_key_value(number)) {
-        for (place, piece) in tier.pieces.iter().enumerate().filter(|(_, piece)| piece.open) {
-            match parts.last_mut().filter(|_| window::bytes(piece) <= room) {
-                Some(part) => part.push((number, place)),
-                None => {
-                    parts.push(vec![(number, place)]);
-                    room = limit;
-                }
-            }
-            room = room.saturating_sub(window::bytes(piece));
-        }
-    }
-    parts
 }
 
 /// One group of pieces against one window.

@@ -4,7 +4,7 @@ use super::{
     Key,
     blob::Blob,
     codec::Code,
-    space::Tally,
+    tally::Tally,
     work::{Piece, Run, Work},
 };
 use crate::{

@@ -14,7 +14,8 @@ use super::{
     Costs, Keyed, METHOD, backward,
     codec::{self, Code},
     gather::{self, Encoder},
-    space::{Numbering, Space, Tally},
+    space::{Numbering, Space},
+    tally::Tally,
     work::{PIECE_KEYS, Piece, Run, Tier, Work},
 };
 use crate::{

@@ -16,6 +16,7 @@ mod indexed;
 mod retreat;
 mod sorted;
 mod space;
+mod tally;
 mod window;
 mod work;
 

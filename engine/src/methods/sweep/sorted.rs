@@ -14,7 +14,7 @@ use super::{
     Key, Keyed,
     codec::{self, Code, sealed::Number},
     gather::{self, Encoder},
-    space::Tally,
+    tally::Tally,
     work::Work,
 };
 use crate::{

@@ -1,5 +1,7 @@
 //! The solved pieces that are decoded in memory for the backward pass to ask.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -28,6 +30,24 @@ const _: () = assert!(PIECE_KEYS < u16::MAX as usize);
 pub fn bytes<K>(piece: &Piece<K>) -> u64 {
     let search = if piece.run.gaps.is_some() { size_of::<K>() + 6 } else { 0 };
     u64::from(piece.run.count) * (size_of::<Code>() + search) as u64
+}
+
+/// The open pieces of these tiers, in parts that each fit in `limit` bytes.
+pub fn parts<K: Key>(work: &Work<K>, tiers: &BTreeSet<u32>, limit: u64) -> Vec<Vec<PieceId>> {
+    let (mut parts, mut room) = (Vec::<Vec<PieceId>>::new(), 0u64);
+    for (&number, tier) in tiers.iter().filter_map(|number| work.tiers.get_key_value(number)) {
+        for (place, piece) in tier.pieces.iter().enumerate().filter(|(_, piece)| piece.open) {
+            match parts.last_mut().filter(|_| bytes(piece) <= room) {
+                Some(part) => part.push((number, place)),
+                None => {
+                    parts.push(vec![(number, place)]);
+                    room = limit;
+                }
+            }
+            room = room.saturating_sub(bytes(piece));
+        }
+    }
+    parts
 }
 
 #[inline(always)]
@@ -144,7 +164,7 @@ impl<K: Key> Shelf<K> {
 
 /// What one pass over a tier needs of the window.
 pub struct View<'a> {
-    pub asked: &'a std::collections::BTreeSet<u32>,
+    pub asked: &'a BTreeSet<u32>,
     pub wanted: &'a [PieceId],
     pub limit: u64,
     pub distance: bool,

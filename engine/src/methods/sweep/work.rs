@@ -8,7 +8,7 @@ use super::{
     Key,
     blob::{self, Blob, Packs},
     codec::{self, Code},
-    space::Tally,
+    tally::Tally,
     window::PieceId,
 };
 use crate::{
