@@ -18,6 +18,7 @@ mod puzzle;
 mod retreat;
 mod sorted;
 mod space;
+mod tally;
 mod window;
 mod work;
 
