@@ -25,7 +25,7 @@ const POSITIONS: [&str; 12] = [
 ];
 
 const RECORDS: [&str; 2] = [
-    "(;FF[4]GM[11]SZ[4:3]AB[a1][b2:c2]AW[d1]PL[W]C[a \\] b];W[a3](;B[swap-pieces];W[resign])(;B[d3]))",
+    "(;FF[4]GM[11]SZ[4:3]AB[a1][b2]AW[d1]PL[W]C[a \\] b];W[a3](;B[c1];W[resign])(;B[d3]))",
     "(;FF[4]EV[hex.mc]SZ[5];W[cc];B[swap];W[ab];B[resign])",
 ];
 

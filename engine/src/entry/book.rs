@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::{Answer, Detail, Filter, Folder, Oracle, Searcher, export, oracle::Volume};
+use super::{Answer, Detail, Filter, Folder, Oracle, Searcher, export, oracle::Volume, order::sorted};
 use crate::{
     job::Job,
     methods::{Audit, Census, Reader},
@@ -37,8 +37,7 @@ trait Erased: Send + Sync {
 impl<G: Notation> Oracle<G> {
     /// Asks the first table that does not answer [`Error::NotCovered`].
     fn whole<T>(&self, mut ask: impl FnMut(&Volume<G>, &dyn Reader<G>) -> Result<T>) -> Result<T> {
-        let mut volumes: Vec<_> = self.volumes.iter().collect();
-        volumes.sort_by_key(|volume| volume.is_partial());
+        let volumes = sorted(&self.volumes, |volume| volume.is_partial());
         let mut answers = volumes.into_iter().map(|volume| ask(volume, volume.reader(&self.game)?));
         let answer = answers.find(|answer| !matches!(answer, Err(Error::NotCovered(_))));
         answer.unwrap_or_else(|| Err(self.uncovered(&self.game.name())))

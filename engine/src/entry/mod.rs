@@ -9,6 +9,7 @@ mod files;
 mod folder;
 mod journal;
 mod oracle;
+mod order;
 mod report;
 mod review;
 mod searcher;

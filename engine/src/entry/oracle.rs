@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{Answer, Basis, Detail, Entry, source::Source};
+use super::{Answer, Basis, Detail, Entry, order::sorted, source::Source};
 use crate::{
     methods::{Reader, Solver, Theory, search::Prover},
     rules::{Error, Notation, Result, Value, Verdict, text},
@@ -52,10 +52,7 @@ impl<G: Notation> Volume<G> {
         let worths = self.reader(game)?.move_values(game, at, &moves)?;
         let ranked: Option<Vec<_>> =
             moves.into_iter().zip(worths).map(|(mv, worth)| Some((mv, worth?.keeping(distance)))).collect();
-        let ranked = ranked.map(|mut ranked| {
-            ranked.sort_by_key(|&(_, worth)| Reverse(worth));
-            ranked
-        });
+        let ranked = ranked.map(|ranked| sorted(ranked, |&(_, worth)| Reverse(worth)));
         ranked.filter(|ranked| ranked.first().is_none_or(|best| best.1 == value)).ok_or_else(|| {
             self.table.damaged(format!("its value for {} is not that of its best move", text::quote(&game.show(at))))
         })
@@ -87,8 +84,8 @@ impl<G: Notation> Oracle<G> {
                 )))
             }
         };
-        let mut volumes = tables.into_iter().map(volume).collect::<Result<Vec<_>>>()?;
-        volumes.sort_by_key(|(place, volume)| {
+        let volumes = tables.into_iter().map(volume).collect::<Result<Vec<_>>>()?;
+        let volumes = sorted(volumes, |(place, volume)| {
             let label = volume.table.label();
             (!label.distance, volume.is_partial(), label.game != name, *place)
         });

@@ -15,7 +15,7 @@ use std::{
 use found::{Found, show_line};
 use shelf::Shelves;
 
-use super::{Answer, Basis, Detail, Folder, MoveAnswer, Oracle, Played, journal::Journal};
+use super::{Answer, Basis, Detail, Folder, MoveAnswer, Oracle, Played, journal::Journal, order::sorted};
 use crate::{
     job::Job,
     methods::search::{Controls, Proofs, Work},
@@ -261,7 +261,7 @@ impl<G: Notation> Erased for Typed<G> {
                 }
             }
             // A higher score is not always a better one, so the order is that of the values.
-            ranked.sort_by_key(|(_, worth)| Reverse(*worth));
+            let ranked = sorted(ranked, |(_, worth)| Reverse(*worth));
             moves = ranked.into_iter().map(|(name, worth)| MoveAnswer::new(name, verdict(worth))).collect();
         }
         Ok(Answer {

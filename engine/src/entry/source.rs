@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::HashSet};
 
-use super::{Answer, Basis, Detail, MoveAnswer, Oracle, oracle::Volume};
+use super::{Answer, Basis, Detail, MoveAnswer, Oracle, oracle::Volume, order::sorted};
 use crate::{
     methods::Theory,
     rules::{Error, MAX_POSITION_BYTES, Notation, Result, Value},
@@ -45,9 +45,7 @@ impl<G: Notation> Source<'_, G> {
             let step = game.play(at, mv);
             (mv, step.worth(theory.value(game, &step.next)))
         };
-        let mut ranked: Vec<_> = moves.into_iter().map(weigh).collect();
-        ranked.sort_by_key(|&(_, worth)| Reverse(worth));
-        Ok(ranked)
+        Ok(sorted(moves.into_iter().map(weigh), |&(_, worth)| Reverse(worth)))
     }
 
     fn best_line(&self, game: &G, at: &G::Position) -> Result<Vec<String>> {

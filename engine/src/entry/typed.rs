@@ -31,7 +31,12 @@ pub(super) struct Kin {
 impl<G: Notation> Entry<G> {
     /// A game with no tables yet, which is searched by the text of its positions.
     pub fn new(game: G) -> Entry<G> {
-        Entry { game, solvers: Vec::new(), prover: Arc::new(AlphaBeta(ByText)), theory: None, kin: Kin::default() }
+        Entry::with_prover(game, AlphaBeta(ByText))
+    }
+
+    /// [`Entry::new`] and [`Entry::proved_by`] in one, which spares compiling the search that would be replaced.
+    pub(crate) fn with_prover(game: G, prover: impl Prover<G> + 'static) -> Entry<G> {
+        Entry { game, solvers: Vec::new(), prover: Arc::new(prover), theory: None, kin: Kin::default() }
     }
 
     /// Adds a method. A table is built by the first that offers it, unless another is asked for by name.

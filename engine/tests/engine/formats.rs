@@ -20,7 +20,7 @@ fn stored_tables_still_open_and_pass_their_audit() {
         assert!(open(&table.label().game).book(vec![table.clone()]).unwrap().audit(&job).unwrap().exhaustive);
         encodings.insert(table.header().encoding.clone());
     }
-    assert!(
-        ["automaton/1", "diagram/1", "indexed-values/1", "sorted-keys/1"].iter().all(|&name| encodings.contains(name))
-    );
+    let known = "automaton/1 bitmaps/1 diagram/1 distances/1 heap-values/1 indexed-values/1 numbered-values/1 \
+        slide-patterns/1 sorted-keys/1";
+    assert_eq!(Vec::from_iter(encodings).join(" "), known);
 }

@@ -27,7 +27,8 @@ impl<G: Notation> Shelf<G> for Shelves<'_, G> {
 
     fn build(&self, solver: Arc<dyn Solver<G>>) -> Result<Option<Table>> {
         let (Some(folder), job) = (self.folder, self.job) else { return Ok(None) };
-        let game = Entry { solvers: vec![solver], ..Entry::new(self.oracle.game.clone()) }.erase();
+        let (game, prover) = (self.oracle.game.clone(), self.oracle.prover.clone());
+        let game = Entry { game, solvers: vec![solver], prover, theory: None, kin: Default::default() }.erase();
         let label = game.label(&Options::default())?;
         match folder.solve(&game, &label, job) {
             Ok(solution) => {

@@ -7,6 +7,8 @@
 //! key    | 8 bits: difference of offsets | 3 bits: operation | id | id |
 //! ```
 
+use std::hint::select_unpredictable as pick;
+
 use serde::{Deserialize, Serialize};
 
 use crate::methods::diagram::{Core, Flow, NodeId, Operation, Triage};
@@ -76,7 +78,7 @@ impl Edge {
     #[inline(always)]
     #[must_use]
     pub fn plus(self, tricks: i8) -> Edge {
-        Edge { marks: if self.is_none() { 0 } else { self.marks.wrapping_add((tricks as u32) << 24) }, ..self }
+        Edge { marks: pick(self.is_none(), 0, self.marks.wrapping_add((tricks as u32) << 24)), ..self }
     }
 
     #[inline(always)]
@@ -191,16 +193,13 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
 
     #[inline(always)]
     fn triage(&self, [f, g]: [Edge; 2]) -> Triage<Edge, [Edge; 2], i8> {
-        if f.is_none() || g.is_none() {
-            return Triage::Known(if f.is_none() { g } else { f });
-        }
         let order = |edge: Edge| i64::from(edge.offset()) << 32 | i64::from(edge.node);
-        let (low, high) = if order(f) <= order(g) { (f, g) } else { (g, f) };
+        let (low, high) = (pick(order(f) <= order(g), f, g), pick(order(f) <= order(g), g, f));
         let kept = if MAX { high } else { low };
-        if (low.node == high.node) | ((low.most() <= high.offset()) & kept.is_total()) {
-            return Triage::Known(kept);
-        }
-        Triage::Ask([low.plus(-low.offset()), high.plus(-low.offset())], low.offset())
+        let is_clear = (low.node == high.node) | ((low.most() <= high.offset()) & kept.is_total());
+        let known = pick(f.is_none(), g, pick(g.is_none(), f, kept));
+        let lowered = [low, high].map(|edge| Edge { marks: edge.marks.wrapping_sub(low.marks & OFFSET), ..edge });
+        Triage::Either(f.is_none() | g.is_none() | is_clear, known, lowered, low.offset())
     }
 
     #[inline(always)]

@@ -79,6 +79,6 @@ impl Bridge {
     pub fn entry(self) -> Entry<Bridge> {
         let smaller =
             (self.cards > 1).then(|| format!("bridge:{}{}", self.cards - 1, super::misere_suffix(self.misere)));
-        Entry::new(self).with(diagram::Diagram).with(Sweep).proved_by(AlphaBeta(search::Runs)).smaller(smaller)
+        Entry::with_prover(self, AlphaBeta(search::Runs)).with(diagram::Diagram).with(Sweep).smaller(smaller)
     }
 }

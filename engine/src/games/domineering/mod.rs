@@ -26,9 +26,8 @@ fn open(request: &Request) -> Result<AnyGame> {
     let board =
         Squares::asked(request, notation::MARKS, "domineering:5x5")?.at_most(rules::MOST_SQUARES, "domineering")?;
     let smaller = board.smaller().map(|board| format!("domineering:{board}{}", misere_suffix(misere)));
-    Ok(Entry::new(Domineering::new(board, misere))
+    Ok(Entry::with_prover(Domineering::new(board, misere), AlphaBeta(search::Room))
         .with(Sweep)
         .smaller(smaller)
-        .proved_by(AlphaBeta(search::Room))
         .erase())
 }

@@ -25,5 +25,5 @@ fn open(request: &Request) -> Result<AnyGame> {
     let file = request.file(&["misere"])?;
     let network = file.load(include_str!("example.txt"), file::read)?;
     let graph = Graph { name: file.name().into(), network, misere: file.has("misere") };
-    Ok(Entry::new(graph).with(solver::Retrograde).proved_by(solver::Retrograde).erase())
+    Ok(Entry::with_prover(graph, solver::Retrograde).with(solver::Retrograde).erase())
 }

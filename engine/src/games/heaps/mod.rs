@@ -104,10 +104,9 @@ impl Heaps {
     fn tabulated(&self) -> Entry<Heaps> {
         let resized = |largest| Heaps { largest: Some(largest), ..self.clone() }.name();
         let largest = self.largest.unwrap_or(0);
-        Entry::new(self.clone())
+        Entry::with_prover(self.clone(), prover::ByParts)
             .with(solver::Values)
             .with(sweep::Sums)
-            .proved_by(prover::ByParts)
             .smaller((largest > 1).then(|| resized(if largest > 200 { largest / 10 * 9 } else { largest - 1 })))
             .served_by((self.needs_sweep() && largest > QUICK_TOKENS).then(|| resized(QUICK_TOKENS)))
     }

@@ -52,7 +52,7 @@ impl<const W: usize> Hex<W> {
         let (rows, columns) = if columns >= rows { (rows, columns - 1) } else { (rows - 1, columns) };
         let smaller =
             (rows * columns > 0).then(|| format!("hex:{rows}x{columns}{}", super::misere_suffix(self.is_misere())));
-        let entry = Entry::new(self).with(diagram::Diagram).smaller(smaller).proved_by(prover::HexProver);
+        let entry = Entry::with_prover(self, prover::HexProver).with(diagram::Diagram).smaller(smaller);
         if W == 1 { entry.with(IndexedSweep).with(Sweep) } else { entry }
     }
 }

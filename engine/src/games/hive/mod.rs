@@ -49,6 +49,6 @@ impl Hive {
     /// The game with its methods.
     pub fn entry(self) -> Entry<Self> {
         let smaller = self.smaller().map(|game| game.name());
-        Entry::new(self).with(tables::Tables).smaller(smaller).proved_by(search::HiveProver)
+        Entry::with_prover(self, search::HiveProver).with(tables::Tables).smaller(smaller)
     }
 }

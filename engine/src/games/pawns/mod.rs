@@ -68,7 +68,7 @@ impl<B: Key> Pawns<B> {
     /// The game with its methods.
     pub fn entry(self) -> Entry<Self> {
         let (ranks, files) = (self.ranks, self.files);
-        let entry = Entry::new(self).smaller(smaller(ranks, files)).proved_by(AlphaBeta(search::Regions));
+        let entry = Entry::with_prover(self, AlphaBeta(search::Regions)).smaller(smaller(ranks, files));
         let entry = if ranks == 3 { entry.with(diagram::Diagram).served_by(Some(ANY.into())) } else { entry };
         entry.with(Sweep).with(IndexedSweep)
     }
@@ -78,9 +78,8 @@ impl Strip {
     /// The game with its method.
     pub fn entry(self) -> Entry<Self> {
         let files = self.files;
-        Entry::new(self)
+        Entry::with_prover(self, AlphaBeta(search::Regions))
             .with(diagram::Diagram)
-            .proved_by(AlphaBeta(search::Regions))
             .smaller(files.and_then(|files| smaller(3, files)))
             .served_by(files.map(|_| ANY.into()))
     }

@@ -26,5 +26,5 @@ fn open(request: &Request) -> Result<AnyGame> {
     let file = request.file(&["misere"])?;
     let order = file.load(include_str!("example.txt"), file::read)?;
     let poset = Poset { name: file.name().into(), order, misere: file.has("misere") };
-    Ok(Entry::new(poset).with(Sweep).proved_by(AlphaBeta(Unscored)).erase())
+    Ok(Entry::with_prover(poset, AlphaBeta(Unscored)).with(Sweep).erase())
 }

@@ -49,7 +49,7 @@ const MOST_NODES: f64 = 1e7;
 fn entry(game: Positional) -> Entry<Positional> {
     let is_dense =
         game.size <= bitmap::MOST_CELLS && diagram::grid_nodes(&game).is_some_and(|nodes| nodes > MOST_NODES);
-    let entry = Entry::new(game).proved_by(AlphaBeta(search::Threats));
+    let entry = Entry::with_prover(game, AlphaBeta(search::Threats));
     match is_dense {
         true => entry.with(bitmap::Bitmap).with(diagram::Diagram).with(Sweep),
         false => entry.with(diagram::Diagram).with(bitmap::Bitmap).with(Sweep),

@@ -37,6 +37,6 @@ fn open(request: &Request) -> Result<AnyGame> {
     let game = Slide::new(rows, columns, blank_first)?;
     let (rows, columns) = if rows >= columns { (rows - 1, columns) } else { (rows, columns - 1) };
     let smaller = Slide::new(rows, columns, blank_first).ok().map(|smaller| smaller.full_name());
-    let entry = Entry::new(game).with(PuzzleSweep).with(database::Patterns);
-    Ok(entry.proved_by(prover::SlideProver).smaller(smaller).erase())
+    let entry = Entry::with_prover(game, prover::SlideProver).with(PuzzleSweep).with(database::Patterns);
+    Ok(entry.smaller(smaller).erase())
 }

@@ -1,6 +1,9 @@
 //! The one loop that runs every operation: triage, probe the cache, drop repeats, expand, remember.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{
+    hint::select_unpredictable,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use super::{
     Flow, Halt, NodeId,
@@ -20,6 +23,9 @@ pub enum Triage<A, R, S> {
     Known(A),
     /// Its answer is that of this request in normal form, adjusted by this shift.
     Ask(R, S),
+    /// [`Triage::Known`] if the flag is set, and else [`Triage::Ask`]. To work out both is quicker than a branch that
+    /// goes either way at random.
+    Either(bool, A, R, S),
 }
 
 /// A memoised recursion on nodes of `N` words.
@@ -27,7 +33,7 @@ pub trait Operation<const N: usize>: Sync {
     type Request: Copy + Send + Sync;
     type Answer: Copy + Default + Send;
     /// What triage takes out of a request, so that more requests share a key.
-    type Shift: Copy;
+    type Shift: Copy + Default;
 
     /// Whether its answers go in the two-word cache.
     const WIDE: bool;
@@ -41,6 +47,7 @@ pub trait Operation<const N: usize>: Sync {
 
     fn pack(&self, answer: Self::Answer, bits: u32) -> u64;
 
+    /// It is given the nonsense of a miss too, and then its result is not used.
     fn unpack(&self, request: Self::Request, packed: u64, bits: u32) -> Self::Answer;
 
     #[inline(always)]
@@ -58,13 +65,13 @@ pub trait Operation<const N: usize>: Sync {
 /// A request that is not trivial.
 #[derive(Clone, Copy)]
 struct Asked<R, S> {
-    probe: Probe,
     request: R,
-    /// Its place among the requests, and if it misses, among the expansions.
-    place: u32,
-    miss: u32,
+    /// Its place among the requests.
+    place: u16,
     shift: S,
 }
+
+const _: () = assert!(4 * BATCH < u16::MAX as usize);
 
 /// A store and its caches. Any number of threads may apply operations to it at once.
 pub struct Core<'a, const N: usize> {
@@ -132,6 +139,8 @@ impl<const N: usize> Core<'_, N> {
         }
     }
 
+    /// Whether a request is trivial, hits or repeats is as good as random. So no loop here branches on that: each
+    /// writes to the end of its list regardless, and then adds 0 or 1 to the list's length.
     #[inline(never)]
     fn through<O: Operation<N>, const W: usize>(
         &self,
@@ -140,58 +149,56 @@ impl<const N: usize> Core<'_, N> {
         requests: &[O::Request],
         answers: &mut [O::Answer],
     ) -> Flow<()> {
-        let mut asked = Vec::with_capacity(requests.len());
+        let blank = Asked { request: requests[0], place: 0, shift: O::Shift::default() };
+        let (mut asked, mut count) = (vec![blank; requests.len()], 0);
         for (place, (&request, answer)) in requests.iter().zip(answers.iter_mut()).enumerate() {
-            match op.triage(request) {
-                Triage::Known(known) => *answer = known,
-                Triage::Ask(request, shift) => {
-                    asked.push(Asked {
-                        probe: cache.probe(op.key(request, self.bits)),
-                        request,
-                        place: place as u32,
-                        miss: 0,
-                        shift,
-                    });
-                }
-            }
+            let (is_known, known, request, shift) = match op.triage(request) {
+                Triage::Known(known) => (true, known, request, blank.shift),
+                Triage::Ask(request, shift) => (false, O::Answer::default(), request, shift),
+                Triage::Either(is_known, known, request, shift) => (is_known, known, request, shift),
+            };
+            (*answer, asked[count]) = (known, Asked { request, place: place as u16, shift });
+            count += usize::from(!is_known);
         }
-        if asked.is_empty() {
+        if count == 0 {
+            return Ok(());
+        }
+        let asked = &asked[..count];
+        let probes: Vec<Probe> = asked.iter().map(|one| cache.probe(op.key(one.request, self.bits))).collect();
+
+        // Three lists of places: those in `asked` that wait for an expansion; that of each one's expansion; and by
+        // slot, one more than that of the last to wait, which finds most repeats.
+        let mask = 2 * count.next_power_of_two() - 1;
+        let mut places = vec![0u16; 2 * count + mask + 1];
+        let (waiting, rest) = places.split_at_mut(count);
+        let ((expansion, recent), mut count) = (rest.split_at_mut(count), 0);
+        for (place, (one, &probe)) in asked.iter().zip(&probes).enumerate() {
+            let (is_hit, packed) = cache.get(probe);
+            answers[usize::from(one.place)] = op.adjust(op.unpack(one.request, packed, self.bits), one.shift);
+            waiting[count] = place as u16;
+            count += usize::from(!is_hit);
+        }
+        if count == 0 {
             return Ok(());
         }
 
-        // The requests that must wait move to the front. `recent` finds most repeats among them: it holds, by slot, the
-        // place of the last that was new.
-        let mut recent = vec![u32::MAX; asked.len().next_power_of_two()];
-        let (mask, mut misses, mut waiting) = (recent.len() - 1, Vec::with_capacity(asked.len()), 0);
-        for next in 0..asked.len() {
-            let mut one = asked[next];
-            if let Some(packed) = cache.get(one.probe) {
-                answers[one.place as usize] = op.adjust(op.unpack(one.request, packed, self.bits), one.shift);
-                continue;
-            }
-            let last = &mut recent[one.probe.slot & mask];
-            match asked.get(*last as usize).filter(|earlier| earlier.probe == one.probe) {
-                Some(earlier) => one.miss = earlier.miss,
-                None => {
-                    (*last, one.miss) = (waiting as u32, misses.len() as u32);
-                    op.prefetch(self, one.request);
-                    misses.push(one.request);
-                }
-            }
-            asked[waiting] = one;
-            waiting += 1;
+        let (waiting, mut misses, mut count) = (&waiting[..count], vec![blank.request; count], 0);
+        for place in waiting.iter().copied().map(usize::from) {
+            let last = std::mem::replace(&mut recent[probes[place].slot & mask], place as u16 + 1);
+            let earlier = usize::from(last.saturating_sub(1));
+            let repeats = (last != 0) & probes[earlier].is(probes[place]);
+            expansion[place] = select_unpredictable(repeats, expansion[earlier], count as u16);
+            op.prefetch(self, asked[place].request);
+            misses[count] = asked[place].request;
+            count += usize::from(!repeats);
         }
-        if waiting == 0 {
-            return Ok(());
-        }
-        drop(recent);
 
-        let mut found = vec![O::Answer::default(); misses.len()];
-        self.expand(op, &misses, &mut found)?;
-        for one in &asked[..waiting] {
-            let answer = found[one.miss as usize];
-            cache.put(one.probe, op.pack(answer, self.bits));
-            answers[one.place as usize] = op.adjust(answer, one.shift);
+        let mut found = vec![O::Answer::default(); count];
+        self.expand(op, &misses[..count], &mut found)?;
+        for place in waiting.iter().copied().map(usize::from) {
+            let (one, answer) = (&asked[place], found[usize::from(expansion[place])]);
+            cache.put(probes[place], op.pack(answer, self.bits));
+            answers[usize::from(one.place)] = op.adjust(answer, one.shift);
         }
         Ok(())
     }

@@ -25,10 +25,18 @@ pub struct Cache<const W: usize> {
 }
 
 /// A key, as the cache knows it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Probe {
     pub slot: usize,
     tag: u64,
+}
+
+impl Probe {
+    /// Whether the two are of one key. It does not branch, as `==` would.
+    #[inline(always)]
+    pub fn is(self, other: Probe) -> bool {
+        (self.slot == other.slot) & (self.tag == other.tag)
+    }
 }
 
 /// The fewest slots that leave room in `words` words for the tag of such a key beside such an answer.
@@ -55,14 +63,15 @@ impl<const W: usize> Cache<W> {
         Probe { slot, tag: tag << self.part_bits }
     }
 
+    /// Whether the key is here, and its answer if so.
     #[inline(always)]
-    pub fn get(&self, probe: Probe) -> Option<u64> {
+    pub fn get(&self, probe: Probe) -> (bool, u64) {
         let mut parts = [0; W];
         for (part, word) in parts.iter_mut().zip(&self.entries[probe.slot]) {
             *part = word.load(Acquire) ^ probe.tag;
         }
         let hit = parts.iter().fold(0, |all, part| all | part) >> self.part_bits == 0;
-        hit.then(|| parts.iter().rev().fold(0, |answer, part| answer << self.part_bits | part))
+        (hit, parts.iter().rev().fold(0, |answer, part| answer << self.part_bits | part))
     }
 
     #[inline(always)]
@@ -92,10 +101,11 @@ mod tests {
             for (turn, (shift, bits)) in keys.into_iter().enumerate() {
                 let (key, answer) = (u128::from(bits) << shift, (turn as u64) << 28 | 5);
                 let probe = cache.probe(key);
-                prop_assert!(cache.get(probe).is_none_or(|hit| truth.get(&key) == Some(&hit)));
+                let (is_hit, found) = cache.get(probe);
+                prop_assert!(!is_hit || truth.get(&key) == Some(&found));
                 cache.put(probe, answer);
                 truth.insert(key, answer);
-                prop_assert_eq!(cache.get(probe), Some(answer));
+                prop_assert_eq!(cache.get(probe), (true, answer));
             }
         }
     }

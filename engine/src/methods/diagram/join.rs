@@ -2,6 +2,8 @@
 //!
 //! Their keys are `| operand or parameter | 3 bits: operation | operand |`. These take operations 0 to 2.
 
+use std::hint::select_unpredictable;
+
 use super::{Core, Flow, NodeId, Operation, Triage};
 
 /// The key of a one-word cache entry. `parameter` must fit in an id's bits, or in what the recipe's shape allows.
@@ -59,11 +61,9 @@ impl<const N: usize> Operation<N> for Join {
         let ([f, g], top) = (operands.ids(), self.constants - 1);
         let (f, g) = (f.min(g), f.max(g));
         // Then `f` is nowhere above `g`, unless it is the top constant.
-        if (f == g) | (f == 0) | (f == top) | (g <= top) {
-            Triage::Known(if (f == top) == (operands.1 < LESSER) { f } else { g })
-        } else {
-            Triage::Ask(Operands(f, g | operands.1 & LESSER), ())
-        }
+        let is_known = (f == g) | (f == 0) | (f == top) | (g <= top);
+        let known = select_unpredictable((f == top) == (operands.1 < LESSER), f, g);
+        Triage::Either(is_known, known, Operands(f, g | operands.1 & LESSER), ())
     }
 
     #[inline(always)]
