@@ -1,7 +1,7 @@
 //! What the sweep needs of Hive. A tier is a number of pieces in play, and moves inside one go round in cycles.
 
 use super::{
-    board::{Board, Move},
+    board::Move,
     moves::Moves,
     pieces::{Bug, Pieces},
     repetition::Mindful,
