@@ -1,10 +1,14 @@
 //! A game as it is played, in the terminal or the explorer: its moves, whose turn it is, and where it was lost.
 
+use std::{sync::Arc, time::Duration};
+
 use foregone_engine::{
-    AnyGame, Error, Outcome, Result,
+    AnyGame, Book, Error, Outcome, Result,
     entry::{Played, Review},
     rules::Record,
 };
+
+use crate::thinker::Thinker;
 
 /// One of the two who play. Seat 0 has the first move, whatever the game calls that side.
 pub type Seat = usize;
@@ -48,28 +52,40 @@ impl Sitting {
         }
     }
 
-    pub fn record(&self) -> Result<Record> {
-        let mut record = Record::default();
-        self.moves.iter().try_for_each(|(_, played)| record.push(played.turn.clone()))?;
-        Ok(record.ending_at(self.position().into()))
-    }
-
-    /// Says where a finished game was lost, with the number of that move if there is one. That is the loser's last
-    /// mistake; in a level game, it is the last move that gave up a win.
-    pub fn turning_point(&self, review: &Review) -> Result<(String, Option<usize>)> {
+    /// Says how a finished game went, in about this time at most, with the number of the move that lost it if one did.
+    pub fn look_back(
+        &self,
+        thinker: &mut Thinker,
+        book: &Arc<Book>,
+        time: Duration,
+    ) -> Result<(String, Option<usize>)> {
         if self.moves.last().is_none_or(|(_, played)| played.end.is_none()) {
             return Err(Error::Input("the game is not over".into()));
         }
+        // In a puzzle the turn never passes, and there is no loser.
+        if self.moves.iter().all(|(_, played)| played.again) {
+            let best = thinker.within(book, Some(time), |searcher, job| searcher.prove(&self.first, false, job))?;
+            let fewest = best.verdict.distance.map_or(String::new(), |moves| format!(" The fewest possible: {moves}."));
+            return Ok((format!("Moves made: {}.{fewest}", self.moves.len()), None));
+        }
+        let mut record = Record::default();
+        self.moves.iter().try_for_each(|(_, played)| record.push(played.turn.clone()))?;
+        let record = record.ending_at(self.position().into());
+        Ok(self.turning_point(&thinker.within(book, Some(time), |searcher, job| searcher.review(&record, job))?))
+    }
+
+    /// That is the loser's last mistake; in a level game, it is the last move that gave up a win.
+    fn turning_point(&self, review: &Review) -> (String, Option<usize>) {
         let loser = self.loser();
         let mut mistakes = review.mistakes.iter().rev();
         if let Some(mistake) = mistakes.find(|it| loser.is_none_or(|loser| self.moves[it.ply - 1].0 == loser)) {
             let (ply, name, had) = (mistake.ply, &mistake.name, mistake.had);
             let better: Vec<_> = mistake.better.iter().take(3).map(String::as_str).collect();
             let what = if loser.is_some() { "The game was lost" } else { "A win was given up" };
-            return Ok((
+            return (
                 format!("{what} at move {ply}, {name}: {} would have kept the {had}.", better.join(" or ")),
                 Some(ply),
-            ));
+            );
         }
         let words = match (review.reviewed_from, loser) {
             (1, Some(_)) => {
@@ -78,6 +94,6 @@ impl Sitting {
             (1, None) => "Neither side made a mistake.".into(),
             (first, _) => format!("The result was settled before move {first}, but there was no time to prove where."),
         };
-        Ok((words, None))
+        (words, None)
     }
 }

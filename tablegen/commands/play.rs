@@ -7,7 +7,7 @@ use std::{
 };
 
 use clap::Args;
-use foregone_engine::{Book, Detail, Error, Result, entry::View, rules::text};
+use foregone_engine::{Book, Detail, Error, Outcome, Result, entry::View, rules::text};
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 
 use crate::{
@@ -163,8 +163,10 @@ impl Match<'_> {
             Some(_) => "You win.".into(),
             None => format!("The {} player wins.", ["first", "second"][seat]),
         };
-        let level =
-            || format!("The game is over: a {} for {}.", end.unwrap_or(foregone_engine::Outcome::Tie), view.to_move);
+        let level = || match end {
+            Some(level @ (Outcome::Tie | Outcome::Draw)) => format!("The game is a {level}."),
+            _ => "The game is over before it begins.".into(),
+        };
         let result: String = sitting.loser().map_or_else(level, |loser| name(1 - loser));
         output::line(format_args!("\n{}\n\n{result}", view.picture.text))?;
         if sitting.moves.is_empty() {
@@ -172,8 +174,7 @@ impl Match<'_> {
         }
         let moves: Vec<_> = sitting.moves.iter().map(|(_, played)| played.turn.name.as_str()).collect();
         output::line(format_args!("From {}: {}", sitting.first, output::moves(&moves)))?;
-        let (book, record, limit) = (self.book()?, sitting.record()?, self.time.saturating_mul(REVIEW_MOVES));
-        let review = self.thinker.within(&book, Some(limit), |searcher, job| searcher.review(&record, job))?;
-        output::line(self.sitting.turning_point(&review)?.0)
+        let (book, time) = (self.book()?, self.time.saturating_mul(REVIEW_MOVES));
+        output::line(self.sitting.look_back(&mut self.thinker, &book, time)?.0)
     }
 }

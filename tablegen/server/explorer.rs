@@ -221,9 +221,8 @@ async fn review(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>
     let shared = Arc::clone(server);
     let work = server.searching.run(move |thinker| {
         let sitting = question.sitting(&shared)?;
-        let (book, record) = (&shared.shelf.tables(&sitting.game)?.book, sitting.record()?);
-        let review = thinker.within(book, Some(shared.search_time), |searcher, job| searcher.review(&record, job))?;
-        let (words, ply) = sitting.turning_point(&review)?;
+        let book = &shared.shelf.tables(&sitting.game)?.book;
+        let (words, ply) = sitting.look_back(thinker, book, shared.search_time)?;
         encoded(&json!({"words": words, "ply": ply}))
     });
     work.await

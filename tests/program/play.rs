@@ -77,3 +77,12 @@ fn draw_needs_no_table() {
     );
     assert!(sandbox.files("fgt").is_empty());
 }
+
+#[test]
+fn a_puzzle_has_no_loser_and_a_tie_no_winner() {
+    let sandbox = Sandbox::new();
+    let out = sandbox.feed("play slide 123456708", b"5\n5\n8\n").ok().out;
+    assert!(out.contains("You win.") && out.ends_with("Moves made: 3. The fewest possible: 1.\n"), "{out}");
+    let out = sandbox.feed("play graph:@example", b"yard\ninn\n").ok().out;
+    assert!(out.contains("The game is a tie.") && out.ends_with("Neither side made a mistake.\n"), "{out}");
+}

@@ -138,3 +138,31 @@ pub fn words(letters: &[&str], length: usize) -> Vec<String> {
 pub fn deals(cards: usize) -> Vec<String> {
     words(&["E", "W"], 2 * cards).into_iter().filter(|deal| deal.matches('W').count() == cards).collect()
 }
+
+/// The notation of a game whose positions and moves are numbers.
+macro_rules! numbers_as_notation {
+    ($game:ty) => {
+        impl foregone_engine::rules::Notation for $game {
+            fn name(&self) -> String {
+                "graph".into()
+            }
+
+            fn read_set_up<'a>(&self, text: &'a str) -> foregone_engine::Result<Option<(usize, &'a str)>> {
+                Ok(text.parse().ok().map(|at| (at, "")))
+            }
+
+            fn show(&self, at: &usize) -> String {
+                at.to_string()
+            }
+
+            fn show_move(&self, _: &usize, mv: usize) -> String {
+                mv.to_string()
+            }
+
+            fn mover(&self, _: &usize) -> &'static str {
+                "mover"
+            }
+        }
+    };
+}
+pub(crate) use numbers_as_notation;

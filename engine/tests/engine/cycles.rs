@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::common::{Minimax, Scratch, random};
+use crate::common::{Minimax, Scratch, numbers_as_notation, random};
 use foregone_engine::{
-    Detail, Result,
+    Detail,
     entry::Entry,
     methods::sweep::{Keyed, Sweep},
-    rules::{Game, Notation, Step, Value},
+    rules::{Game, Step, Value},
 };
 use rand::RngExt;
 
@@ -56,27 +56,7 @@ impl Keyed for Graph {
     }
 }
 
-impl Notation for Graph {
-    fn name(&self) -> String {
-        "graph".into()
-    }
-
-    fn read_set_up<'a>(&self, text: &'a str) -> Result<Option<(usize, &'a str)>> {
-        Ok(text.parse().ok().map(|at| (at, "")))
-    }
-
-    fn show(&self, at: &usize) -> String {
-        at.to_string()
-    }
-
-    fn show_move(&self, _: &usize, mv: usize) -> String {
-        mv.to_string()
-    }
-
-    fn mover(&self, _: &usize) -> &'static str {
-        "mover"
-    }
-}
+numbers_as_notation!(Graph);
 
 /// With `cycles`, moves score nothing and may go back within a tier. Without, they score and only go on.
 fn graph(seed: u64, cycles: bool) -> Graph {

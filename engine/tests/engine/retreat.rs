@@ -6,15 +6,15 @@ use std::sync::{
 };
 
 use foregone_engine::{
-    Error, Job, Options, Result,
+    Error, Job, Options,
     entry::Entry,
     job::Watch,
     methods::sweep::{Keyed, Sweep},
-    rules::{Game, Interruption, Notation, Step, Value},
+    rules::{Game, Interruption, Step, Value},
 };
 use rand::RngExt;
 
-use crate::common::{Scratch, random};
+use crate::common::{Scratch, numbers_as_notation, random};
 
 const SIZE: usize = 90;
 
@@ -78,27 +78,7 @@ impl Keyed for Graph {
     }
 }
 
-impl Notation for Graph {
-    fn name(&self) -> String {
-        "graph".into()
-    }
-
-    fn read_set_up<'a>(&self, text: &'a str) -> Result<Option<(usize, &'a str)>> {
-        Ok(text.parse().ok().map(|at| (at, "")))
-    }
-
-    fn show(&self, at: &usize) -> String {
-        at.to_string()
-    }
-
-    fn show_move(&self, _: &usize, to: usize) -> String {
-        to.to_string()
-    }
-
-    fn mover(&self, _: &usize) -> &'static str {
-        "mover"
-    }
-}
+numbers_as_notation!(Graph);
 
 /// Backs values up from draws until nothing changes, first without the ties and then with them.
 fn fixed_point(graph: &Graph) -> Vec<Value> {
