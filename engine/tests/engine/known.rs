@@ -62,9 +62,9 @@ fn the_work_of_one_thread_is_pinned() {
     assert_eq!(
         work,
         [
-            r#"hex:5 {"expansions": 311516, "nodes kept": 24143, "nodes made": 63636}"#,
-            r#"bridge:16 {"expansions": 231606, "nodes kept": 16704, "nodes made": 79098}"#,
-            r#"pawns:12 {"expansions": 75331, "nodes kept": 1129, "nodes made": 42242}"#,
+            r#"hex:5 {"expansions": 310126, "nodes kept": 24143, "nodes made": 62834}"#,
+            r#"bridge:16 {"expansions": 230013, "nodes kept": 16704, "nodes made": 78329}"#,
+            r#"pawns:12 {"expansions": 74742, "nodes kept": 1129, "nodes made": 41940}"#,
             r#"pawns:4x4 {"keys": 10173, "moves": 16506, "probes": 3005}"#,
         ]
     );

@@ -90,13 +90,13 @@ fn small_tables_hold_just_what_play_reaches() {
 }
 
 #[test]
-#[ignore = "slow; .ci/run has it"]
+#[ignore = "slow; docs/hive.md has the command"]
 fn a_table_with_wins_losses_and_draws_equals_the_plain_solver() {
     agrees_with_the_plain_solver("QGGG", &Scratch::new());
 }
 
 #[test]
-#[ignore = "slow; .ci/run has it"]
+#[ignore = "slow; docs/hive.md has the command"]
 fn a_table_and_the_search_agree_after_repetitions() {
     let (scratch, game, mut random) = (Scratch::new(), hive("QGGG"), random(7));
     let book = scratch.book("hive:QGGG", "");
