@@ -118,6 +118,18 @@ fn high_water(child: &Child) -> u64 {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_search_keeps_to_its_budget() {
+    let (sandbox, mut peak) = (Sandbox::new(), 0);
+    let mut child = sandbox.command("prove pawns:7x7 --memory 64M --time-limit 3s --threads 2").spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        peak = peak.max(high_water(&child));
+        sleep(Duration::from_millis(2));
+    }
+    assert!(child.wait().unwrap().code() == Some(5) && (1..=64 << 10).contains(&peak), "{peak} KiB");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 #[ignore = "slow; .ci/run has it"]
 fn large_solves_keep_their_budget_and_are_killed_until_they_finish() {
     let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(6);

@@ -1,0 +1,65 @@
+//! The program's allocator: mimalloc for small blocks, and the system's for the rest.
+//!
+//! The diagram method makes millions of short-lived batches, and is about a tenth faster with mimalloc. But mimalloc
+//! holds on to large blocks after they are freed, which would take a search or a sweep past its memory budget.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+
+use mimalloc::MiMalloc;
+
+const MOST_SMALL_BYTES: usize = 8 << 10;
+
+pub struct BySize;
+
+/// Evaluates `call` with `owner` as the allocator of blocks of this layout.
+macro_rules! with_owner {
+    ($layout:expr, $owner:ident => $call:expr) => {
+        if $layout.size() <= MOST_SMALL_BYTES {
+            let $owner = MiMalloc;
+            $call
+        } else {
+            let $owner = System;
+            $call
+        }
+    };
+}
+
+// SAFETY: each method passes its caller's promises on to the block's owner. A block is freed or resized with the layout
+// that it was made with, so that is always the allocator that made it.
+unsafe impl GlobalAlloc for BySize {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        with_owner!(layout, owner => unsafe { owner.alloc(layout) })
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        with_owner!(layout, owner => unsafe { owner.alloc_zeroed(layout) })
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        with_owner!(layout, owner => unsafe { owner.dealloc(block, layout) })
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        if (layout.size() <= MOST_SMALL_BYTES) == (size <= MOST_SMALL_BYTES) {
+            // SAFETY: as above, and the block keeps its owner.
+            return with_owner!(layout, owner => unsafe { owner.realloc(block, layout, size) });
+        }
+        // SAFETY: the caller promises that the size suits the alignment. The new block is apart from the old one, and
+        // both hold the bytes that are copied.
+        unsafe {
+            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+                self.dealloc(block, layout);
+            }
+            moved
+        }
+    }
+}
