@@ -23,7 +23,7 @@ pub fn feed(parser: &str, bytes: &[u8]) -> Result<()> {
             look_at(&CATALOG.open_for(family.name, record.position(None).ok())?, record.position(None)?)
         }),
         "game-files" => {
-            let (file, family) = (tempfile::NamedTempFile::new().unwrap(), CATALOG.family_of(head)?.0.name);
+            let (file, family) = (tempfile::NamedTempFile::new().unwrap(), CATALOG.family_of(head)?.name);
             fs::write(&file, &bytes[head.len().min(bytes.len())..]).unwrap();
             let game = Catalog::standard().open(&format!("{family}:{}", file.path().display()))?;
             look_at(&game, &game.deal(0).filter(|_| !game.has_start()).unwrap_or_default())

@@ -1,7 +1,7 @@
 //! How `lookup` and `prove` print an answer.
 
-use foregone_engine::{Answer, Error, Result, entry::Basis, rules::text::grouped};
-use serde_json::json;
+use foregone_engine::{Answer, Error, Outcome, Result, entry::Basis, rules::text::grouped};
+use serde_json::{Value, json};
 
 use crate::output;
 
@@ -31,6 +31,12 @@ pub fn describe(answer: &Answer, picture: String) -> String {
     }
     lines.extend((answer.moves_complete && moves.is_empty()).then(|| "  the game is over".into()));
     lines.extend(answer.best_line.iter().map(|line| format!("best line: {}", output::moves(line))));
+    let may_dawdle =
+        answer.verdict.distance.is_none() && matches!(answer.verdict.outcome, Outcome::Win | Outcome::Loss);
+    if may_dawdle && answer.best_line.as_ref().is_some_and(|line| !line.is_empty()) {
+        lines
+            .push("  the winner hurries, and the loser resists, only in a table that is solved with --distance".into());
+    }
     lines.extend((answer.basis == Basis::Theory).then(|| "from theory, with no table".into()));
     lines.extend(answer.work.iter().map(|work| {
         format!("positions searched: {}; read from tables: {}", grouped(work.expanded), grouped(work.table_hits))
@@ -51,14 +57,16 @@ pub fn add_line(json: bool, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> 
     Ok(())
 }
 
+/// What stands in a batch's JSON for a position that could not be answered.
+pub fn failure(number: usize, code: u8, message: &str) -> Value {
+    json!({"input_line": number, "code": code, "error": message})
+}
+
 /// The line of a batch that stands for one that could not be answered. The error goes to standard error too.
 pub fn add_failure(json: bool, number: usize, error: &Error, buffer: &mut Vec<u8>) -> Result<()> {
     output::error(format_args!("line {number}: {error}"));
     if json {
-        return output::add_json(
-            &json!({"input_line": number, "code": error.code(), "error": error.to_string()}),
-            buffer,
-        );
+        return output::add_json(&failure(number, error.code(), &error.to_string()), buffer);
     }
     buffer.extend(format!("error\tline {number}: {error}\n").bytes());
     Ok(())

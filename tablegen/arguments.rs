@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, path::PathBuf, time::Duration};
 
-use clap::{Args, Parser};
+use clap::{Args, Parser, ValueHint};
 use foregone_engine::Options;
 
 use crate::commands::Command;
@@ -55,8 +55,8 @@ pub struct Shared {
 /// Which of a game's tables is meant.
 #[derive(Args, Clone)]
 pub struct Scope {
-    /// The method, diagram or sweep [default: the first that suits the game]
-    #[arg(long)]
+    /// The method, such as diagram or sweep; a wrong name lists the game's [default: the first that suits it]
+    #[arg(long, value_hint = ValueHint::Other)]
     method: Option<String>,
     /// The table also holds plies to the end
     #[arg(long)]

@@ -56,11 +56,7 @@ pub struct Librarian<'a> {
 impl<'a> Librarian<'a> {
     /// With `table`, it reads that file alone, and builds nothing.
     pub fn new(context: &'a Context, name: &'a str, table: Option<&PathBuf>) -> Result<Librarian<'a>> {
-        let (_, has_size) = context.catalog.family_of(name)?;
-        // What follows the colon may be rules with no size, as in octal:0.77.
-        let is_wrong = || has_size && context.catalog.open_for(name, Some("")).is_err();
-        let fixed =
-            context.catalog.open(name).map(Some).or_else(|error| if is_wrong() { Err(error) } else { Ok(None) })?;
+        let fixed = context.catalog.open_by_name(name)?;
         Ok(Librarian { context, name, table: table.map(Table::open).transpose()?, fixed, books: DashMap::new() })
     }
 

@@ -35,7 +35,7 @@ impl Lines {
         let mut lines = Vec::new();
         while let Some(bytes) = self.line()? {
             self.count += 1;
-            let line = String::from_utf8_lossy(&bytes).into_owned();
+            let line = unquoted(&String::from_utf8_lossy(&bytes)).to_owned();
             lines.extend((!text::trim(&line).is_empty()).then_some((self.count, line)));
             let waiting = self.input.buffer();
             if !waiting.strip_prefix(b"\n").filter(|_| self.after_return).unwrap_or(waiting).iter().any(is_end) {
@@ -69,4 +69,10 @@ impl Lines {
 
 fn is_end(byte: &u8) -> bool {
     matches!(byte, b'\n' | b'\r')
+}
+
+/// A spreadsheet saves a cell that holds a comma in quotes.
+fn unquoted(line: &str) -> &str {
+    let inside = text::trim(line).strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inside.filter(|inside| !inside.contains('"') && line.len() <= MAX_POSITION_BYTES).unwrap_or(line)
 }

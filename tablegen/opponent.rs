@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use foregone_engine::{Answer, AnyGame, Book, Detail, Error, Outcome, Result, rules::Verdict};
+use foregone_engine::{AnyGame, Book, Detail, Error, Outcome, Result, entry::MoveAnswer, rules::Verdict};
 use rand::{RngExt, rngs::ChaCha8Rng, seq::IndexedRandom};
 use serde::Serialize;
 
@@ -30,16 +30,16 @@ pub fn level(text: &str) -> std::result::Result<u8, String> {
 
 /// Any of the best moves, if a table ranks the moves finely enough that none of those dawdles.
 pub fn from_table(book: &Book, position: &str, random: &mut ChaCha8Rng) -> Option<Choice> {
-    let Answer { verdict, moves, .. } = book.lookup(position, Detail::Moves).ok()?;
-    let best: Vec<_> = moves?.into_iter().take_while(|mv| mv.verdict == verdict).collect();
-    let name = best.choose(random).filter(|_| verdict.distance.is_some() || verdict.score.is_some())?.name.clone();
+    let answer = book.lookup(position, Detail::Moves).ok()?;
+    let (best, verdict): (Vec<_>, _) = (answer.best_moves().collect(), answer.verdict);
+    let name = best.choose(random).filter(|_| verdict.distance.is_some() || verdict.score.is_some())?.to_string();
     Some(Choice { name, proved: true, verdict })
 }
 
 /// The best move that can be found in about this time.
 pub fn from_search(thinker: &mut Thinker, book: &Arc<Book>, position: &str, time: Duration) -> Result<Choice> {
-    let (Answer { verdict, .. }, name) = thinker.choose(book, position, time)?;
-    let name = name.ok_or_else(|| Error::Input("the game is already over".into()))?;
+    let chosen = thinker.choose(book, position, time)?;
+    let MoveAnswer { name, verdict, .. } = chosen.ok_or_else(|| Error::Input("the game is already over".into()))?;
     Ok(Choice { name, proved: verdict.outcome != Outcome::Unknown, verdict })
 }
 

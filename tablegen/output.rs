@@ -76,6 +76,7 @@ pub fn time(seconds: f64) -> String {
         ..600.0 => 1,
         ..36_000.0 => 60,
         ..2e6 => 3_600,
+        ..1e8 => return format!("{:.0} days", seconds / 86_400.0),
         _ => return format!("{:.1e} years", seconds / 31_557_600.0),
     };
     humantime::format_duration(Duration::from_secs((seconds / unit as f64).round() as u64 * unit)).to_string()

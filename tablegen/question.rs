@@ -41,7 +41,7 @@ impl Question {
 
     /// The one position, as it could have been typed.
     pub fn position(&self, catalog: &Catalog) -> Result<String> {
-        let (family, _) = catalog.family_of(&self.game)?;
+        let family = catalog.family_of(&self.game)?;
         let typed = self.file.as_deref().map_or_else(|| Ok(self.position.join(" ")), read_file)?;
         let game = |position: &str| catalog.open_for(&self.game, Some(position));
         let chosen = || match self.file.as_ref().and_then(|_| family.read_record(&typed)) {
@@ -58,15 +58,7 @@ impl Question {
 
     /// Names the file, if there is one, in a complaint about the position.
     pub fn placed(&self, error: Error) -> Error {
-        self.file.iter().fold(error, |error, path| in_file(path, error))
-    }
-}
-
-pub fn in_file(path: &Path, error: Error) -> Error {
-    match error {
-        Error::Input(cause) => Error::Input(format!("{}: {cause}", path.display())),
-        Error::Refused(cause) => Error::Refused(format!("{}: {cause}", path.display())),
-        other => other,
+        self.file.iter().fold(error, |error, path| error.in_file(path))
     }
 }
 
@@ -77,11 +69,11 @@ pub fn read_record(catalog: &Catalog, game: Option<&str>, path: &Path) -> Result
         let found = catalog.families().iter().find_map(|family| Some((family.name, family.read_record(&saved)?)));
         let unknown = || Error::Input(format!("{} is not SGF; for a list of moves, name its --game", path.display()));
         let (name, record) = found.ok_or_else(unknown)?;
-        return Ok((name.into(), record.map_err(|error| in_file(path, error))?));
+        return Ok((name.into(), record.map_err(|error| error.in_file(path))?));
     };
     let typed = || catalog.open_for(game, Some(&saved))?.record(&saved);
-    let record = catalog.family_of(game)?.0.read_record(&saved).unwrap_or_else(typed);
-    Ok((game.into(), record.map_err(|error| in_file(path, error))?))
+    let record = catalog.family_of(game)?.read_record(&saved).unwrap_or_else(typed);
+    Ok((game.into(), record.map_err(|error| error.in_file(path))?))
 }
 
 /// Bytes that are not UTF-8 are replaced: they do no harm in a comment, and are an error anywhere else.
@@ -90,15 +82,12 @@ fn read_file(path: &Path) -> Result<String> {
     let read = File::open(path).and_then(|file| file.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|cause| Error::Input(format!("cannot read {}: {cause}", path.display())))?;
     if bytes.len() > MAX_RECORD_BYTES {
-        return Err(in_file(
-            path,
-            Error::Refused(format!("a saved game may be at most {} MiB", MAX_RECORD_BYTES >> 20)),
-        ));
+        return Err(Error::Refused(format!("a saved game may be at most {} MiB", MAX_RECORD_BYTES >> 20)).in_file(path));
     }
     let saved = String::from_utf8_lossy(&bytes).into_owned();
     match saved.contains('\0') {
-        true => Err(in_file(path, Error::Input("it is not UTF-8 text; save it as that".into()))),
-        false if text::trim(&saved).is_empty() => Err(in_file(path, Error::Input("it is empty".into()))),
+        true => Err(Error::Input("it is not UTF-8 text; save it as that".into()).in_file(path)),
+        false if text::trim(&saved).is_empty() => Err(Error::Input("it is empty".into()).in_file(path)),
         false => Ok(saved),
     }
 }

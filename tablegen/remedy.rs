@@ -78,7 +78,7 @@ pub fn prove_command(game: &AnyGame, position: &str) -> String {
     let words = text::trim(position).split_whitespace().collect::<Vec<_>>().join(" ");
     let position = match words.len() {
         0 => "start".into(),
-        1..=400 if !words.contains('\'') => format!("'{words}'"),
+        1..=400 => text::shell_word(&words),
         _ => "POSITION".into(),
     };
     format!("foregone prove {} {position}", text::shell_word(game.name()))

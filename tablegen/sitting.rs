@@ -81,9 +81,10 @@ impl Sitting {
         if let Some(mistake) = mistakes.find(|it| loser.is_none_or(|loser| self.moves[it.ply - 1].0 == loser)) {
             let (ply, name, had) = (mistake.ply, &mistake.name, mistake.had);
             let better: Vec<_> = mistake.better.iter().take(3).map(String::as_str).collect();
+            let more = if mistake.better.len() > better.len() { ", among others," } else { "" };
             let what = if loser.is_some() { "The game was lost" } else { "A win was given up" };
             return (
-                format!("{what} at move {ply}, {name}: {} would have kept the {had}.", better.join(" or ")),
+                format!("{what} at move {ply}, {name}: {}{more} would have kept the {had}.", better.join(" or ")),
                 Some(ply),
             );
         }

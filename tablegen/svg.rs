@@ -1,8 +1,11 @@
 //! Draws pictures as SVG, for a report's file and for the explorer's board.
 
-use std::fmt::Write;
+use std::{fmt::Write, path::Path};
 
-use foregone_engine::rules::{Form, Picture, Point, Shape};
+use foregone_engine::{
+    Error, Result,
+    rules::{Form, Picture, Point, Shape},
+};
 
 /// Pixels in a picture's unit.
 const SCALE: f32 = 44.0;
@@ -79,9 +82,10 @@ fn add_shape(shape: &Shape, body: &mut String) {
     body.push_str("</g>\n");
 }
 
-/// A file with the pictures one under another, each with its caption.
-pub fn render(pictures: &[&Picture]) -> String {
-    document(pictures, &format!("<style>{STYLE}</style>\n"))
+/// Writes a file with the pictures one under another, each with its caption.
+pub fn save(pictures: &[&Picture], path: &Path) -> Result<()> {
+    let svg = document(pictures, &format!("<style>{STYLE}</style>\n"));
+    std::fs::write(path, svg).map_err(|cause| Error::io("write", path, &cause))
 }
 
 /// A picture for a page that has the style sheet already.

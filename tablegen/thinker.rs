@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use foregone_engine::{Answer, Book, Job, Result, Searcher};
+use foregone_engine::{Book, Job, Result, Searcher, entry::MoveAnswer};
 
 use crate::monitor::Monitor;
 
@@ -53,13 +53,9 @@ impl Thinker {
         answer
     }
 
-    /// What can be proved of a position in about this time, and the move to play. There is none if the game is over.
-    pub fn choose(&mut self, book: &Arc<Book>, position: &str, time: Duration) -> Result<(Answer, Option<String>)> {
+    /// The move to play, found in about this time at most. `None`: the game is over.
+    pub fn choose(&mut self, book: &Arc<Book>, position: &str, time: Duration) -> Result<Option<MoveAnswer>> {
         let kept = ADVICE.min(time / 2);
-        let answer = self.within(book, Some(time - kept), |searcher, job| searcher.prove(position, false, job))?;
-        // What has just been proved is found again at once, and what has not gets no more time.
-        let limit = (answer.verdict.outcome == foregone_engine::Outcome::Unknown).then_some(Duration::ZERO);
-        let chosen = self.within(book, limit, |searcher, job| searcher.choose(position, kept / 2, job))?;
-        Ok((answer, chosen))
+        self.within(book, Some(time - kept), |searcher, job| searcher.choose(position, kept / 2, job))
     }
 }

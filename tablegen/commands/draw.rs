@@ -31,7 +31,7 @@ impl Draw {
             if view.picture.shapes.is_empty() {
                 return Err(Error::Input(format!("{} has no picture of this position", game.name())));
             }
-            std::fs::write(path, svg::render(&[&view.picture])).map_err(|cause| Error::io("write", path, &cause))?;
+            svg::save(&[&view.picture], path)?;
         }
         let (name, position, mover) = (game.name(), &view.position, view.to_move);
         if context.shared.json {

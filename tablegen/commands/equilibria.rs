@@ -15,7 +15,7 @@ use foregone_engine::{
     matrix::{Comma, Effort, Game, MAX_FILE_BYTES},
 };
 
-use crate::{context::Context, output, question::in_file};
+use crate::{context::Context, output};
 
 const TRY_ANYWAY: &str = "(--ignore-plan tries anyway)";
 
@@ -112,6 +112,6 @@ impl Equilibria {
             Meaning::Decimal => Comma::Decimal,
             Meaning::Thousands => Comma::Thousands,
         });
-        Game::read(&String::from_utf8_lossy(&bytes), comma).map_err(|error| in_file(name, error))
+        Game::read(&String::from_utf8_lossy(&bytes), comma).map_err(|error| error.in_file(name))
     }
 }

@@ -90,13 +90,14 @@ impl Plan {
                 continue;
             }
             let verdict = match refusal {
+                _ if context.folder.path_of(&label).exists() => "it is finished already".into(),
                 Some(refusal) => format!("solve would refuse: {refusal}"),
                 None if plan.rough => "these figures are a rough guess".into(),
                 None if context.folder.has_room_for(&plan, job) => "it fits".into(),
                 None => "it may not fit".into(),
             };
             output::line(format_args!(
-                "{}\n  memory  {} (at least {}; the budget is {})\n  disk    {}{}\n  time    {} on {} threads\n  {verdict}",
+                "{}\n  memory  {} (the budget must be at least {}, and is {})\n  disk    {}{}\n  time    {} on {} thread{}\n  {verdict}",
                 output::describe(&label),
                 output::size(plan.memory),
                 output::size(plan.least_memory),
@@ -105,6 +106,7 @@ impl Plan {
                 disk.map_or(String::new(), |free| format!(" ({} is free)", output::size(free as f64))),
                 output::time(plan.seconds),
                 job.threads(),
+                if job.threads() == 1 { "" } else { "s" },
             ))?;
         }
         Ok(0)

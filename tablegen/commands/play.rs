@@ -173,7 +173,7 @@ impl Match<'_> {
             return Ok(());
         }
         let moves: Vec<_> = sitting.moves.iter().map(|(_, played)| played.turn.name.as_str()).collect();
-        output::line(format_args!("From {}: {}", sitting.first, output::moves(&moves)))?;
+        output::line(format_args!("The game: {} {}", sitting.first, output::moves(&moves)))?;
         let (book, time) = (self.book()?, self.time.saturating_mul(REVIEW_MOVES));
         output::line(self.sitting.look_back(&mut self.thinker, &book, time)?.0)
     }

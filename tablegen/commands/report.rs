@@ -40,7 +40,7 @@ impl Report {
             if figures.is_empty() {
                 return Err(Error::Input(format!("the report on {} has no figure for --svg", report.topic)));
             }
-            std::fs::write(path, svg::render(&figures)).map_err(|cause| Error::io("write", path, &cause))?;
+            svg::save(&figures, path)?;
         }
         match context.shared.json {
             true => output::json(&report),

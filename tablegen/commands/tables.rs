@@ -1,16 +1,20 @@
 //! `tables`
 
 use clap::Args;
-use foregone_engine::{Result, Table, table::Label};
+use foregone_engine::{Result, Table, entry::Unfinished, table::Label};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::{context::Context, output};
 
-/// List the tables on disk
+/// List the tables on disk, and the work that stopped solves and searches have saved
 #[derive(Args)]
-#[command(after_help = "Example:\n  foregone tables --dir results")]
-pub struct Tables {}
+#[command(after_help = "Examples:\n  foregone tables --dir results\n  foregone tables --unfinished --json")]
+pub struct Tables {
+    /// List only the saved work; with --json, it is otherwise left out
+    #[arg(long)]
+    unfinished: bool,
+}
 
 /// A table, as every command's JSON describes one.
 #[derive(Serialize)]
@@ -31,6 +35,37 @@ impl Description {
 
 impl Tables {
     pub fn run(&self, context: &Context) -> Result<u8> {
+        let code = if self.unfinished { 0 } else { Tables::list_tables(context)? };
+        if self.unfinished || !context.shared.json {
+            self.list_work(context)?;
+        }
+        Ok(code)
+    }
+
+    fn list_work(&self, context: &Context) -> Result<()> {
+        let mut rows = vec![["unfinished", "saved", "folder"].map(String::from)];
+        for Unfinished { label, path, bytes, .. } in context.folder.unfinished()? {
+            let path = path.display().to_string();
+            if context.shared.json {
+                let mut object = json!(label);
+                (object["path"], object["bytes"]) = (path.into(), bytes.into());
+                output::json(&object)?;
+            } else {
+                rows.push([output::describe(&label), output::size(bytes as f64), path]);
+            }
+        }
+        match (rows.len(), self.unfinished) {
+            (2.., alone) => {
+                output::line(format_args!("{}{}", if alone { "" } else { "\n" }, output::columns(&rows, "")))
+            }
+            (_, true) if !context.shared.json => {
+                output::line(format_args!("no unfinished work in {}", context.folder.path().display()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn list_tables(context: &Context) -> Result<u8> {
         let (mut rows, mut code) = (vec![["table", "size", "file"].map(String::from)], None);
         for (path, _) in context.folder.files()? {
             match Table::open(&path) {

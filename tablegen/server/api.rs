@@ -13,7 +13,7 @@ use axum::{
     },
     response::Response,
 };
-use foregone_engine::{Answer, Detail, Error, Result, Table, entry::Family};
+use foregone_engine::{Answer, AnyGame, Detail, Error, Result, Table, entry::Family};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -22,7 +22,7 @@ use super::{
     reply::{self, reply},
 };
 use crate::{
-    output,
+    answers, output,
     remedy::{self, Remedy},
 };
 
@@ -33,7 +33,9 @@ const MAX_BATCH_BYTES: usize = 32 << 20;
 const MOST_BUILDS: usize = 200;
 const BUILD_TIME: Duration = Duration::from_secs(5);
 
+/// A misspelt `position` must not be answered with the start.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct One {
     game: String,
     #[serde(default)]
@@ -42,6 +44,7 @@ pub struct One {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Batch {
     game: String,
     positions: Vec<String>,
@@ -58,22 +61,24 @@ impl Server {
         let game = self.shelf.game(name, position)?;
         match self.shelf.tables(&game)?.book.lookup(position, detail) {
             Err(Error::NotCovered(uncovered)) => {
-                Err(remedy::advice(&uncovered, self.remedy(name, position)?.as_ref(), &game, position))
+                Err(remedy::advice(&uncovered, self.remedy(&game, position)?.as_ref(), &game, position))
             }
             answer => answer,
         }
     }
 
-    pub(super) fn remedy(&self, name: &str, position: &str) -> Result<Option<Remedy>> {
-        let (shelf, game) = (&self.shelf, self.shelf.game(name, position)?);
-        Remedy::find(&shelf.catalog, &shelf.folder, true, &game, position, &self.job)
+    pub(super) fn remedy(&self, game: &AnyGame, position: &str) -> Result<Option<Remedy>> {
+        Remedy::find(&self.shelf.catalog, &self.shelf.folder, true, game, position, &self.job)
     }
 
     /// Builds a table for a position that none covers, if a complete one is quick. Says whether it did.
     pub(super) async fn build(self: &Arc<Self>, name: &str, position: &str) -> Result<bool> {
         let (name, position) = (name.to_owned(), position.to_owned());
-        let find = move |server: &Server| Ok((server.shelf.game(&name, &position)?, server.remedy(&name, &position)?));
-        let (game, remedy) = self.at_once(find).await?;
+        let find = move |server: &Server| {
+            let game = server.shelf.game(&name, &position)?;
+            Ok((server.remedy(&game, &position)?, game))
+        };
+        let (remedy, game) = self.at_once(find).await?;
         let Some(remedy) = remedy.filter(|remedy| remedy.is_quick() && remedy.label.from.is_none()) else {
             return Ok(false);
         };
@@ -116,10 +121,7 @@ pub async fn batch(State(server): Shared, body: std::result::Result<Bytes, Bytes
         }
         let asked = Arc::clone(&batch);
         let lacks_table = move |server: &Server| {
-            // A name that is wrong whatever the position fails the whole batch.
-            if server.shelf.catalog.family_of(&asked.game)?.1 {
-                server.shelf.game(&asked.game, "")?;
-            }
+            server.shelf.check_name(&asked.game)?;
             let first = asked.positions.first().map(|first| server.look_up(&asked.game, first, Detail::Result));
             Ok(matches!(first, Some(Err(Error::NotCovered(_)))))
         };
@@ -145,10 +147,7 @@ fn answer_all(server: &Server, batch: &Batch) -> Result<Vec<u8>> {
             Ok(answer) => output::add_json(&answer, &mut bytes)?,
             Err(error) => {
                 let message = reply::message(&error, &server.shelf.folder);
-                output::add_json(
-                    &json!({"input_line": before + 1, "code": error.code(), "error": message}),
-                    &mut bytes,
-                )?;
+                output::add_json(&answers::failure(before + 1, error.code(), &message), &mut bytes)?;
             }
         }
     }
@@ -160,7 +159,7 @@ pub async fn games(State(server): Shared) -> Response {
     let list = |server: &Server| {
         let (shelf, files) = (&server.shelf, server.shelf.folder.files()?);
         let family = |family: &Family| {
-            let is_member = |name: &str| shelf.catalog.family_of(name).is_ok_and(|(of, _)| of.name == family.name);
+            let is_member = |name: &str| shelf.catalog.family_of(name).is_ok_and(|of| of.name == family.name);
             let table = |(path, label): &(_, Option<foregone_engine::table::Label>)| {
                 let label = label.as_ref().filter(|label| is_member(&label.game))?;
                 let mut table = json!(label);
@@ -173,8 +172,10 @@ pub async fn games(State(server): Shared) -> Response {
             let example = json!({"game": family.example[0], "position": family.example[1]});
             let named: Vec<_> = shelf.named.iter().map(|(_, full)| full).filter(|name| is_member(name)).collect();
             let tables: Vec<Value> = files.iter().filter_map(table).collect();
-            json!({"name": family.name, "about": family.about, "example": example,
- "reads_files": family.reads_files(), "served": named, "tables": tables})
+            json!({
+                "name": family.name, "about": family.about, "example": example,
+                "reads_files": family.reads_files(), "served": named, "tables": tables,
+            })
         };
         reply::encoded(&shelf.catalog.families().iter().map(family).collect::<Vec<_>>())
     };

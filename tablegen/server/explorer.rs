@@ -106,7 +106,7 @@ impl Question {
 fn view(server: &Server, question: &Question) -> Result<Value> {
     let sitting = question.sitting(server)?;
     let (name, view) = (sitting.game.name(), sitting.game.view(sitting.position())?);
-    let (family, picture) = (server.shelf.catalog.family_of(name)?.0, &view.picture);
+    let (family, picture) = (server.shelf.catalog.family_of(name)?, &view.picture);
     let turns =
         sitting.moves.iter().map(|(seat, it)| json!({"move": it.turn.name, "player": it.turn.player, "seat": seat}));
     let gestures = picture.gestures.iter().map(|gesture| json!({"move": gesture.name, "spots": gesture.spots}));
@@ -123,7 +123,7 @@ fn view(server: &Server, question: &Question) -> Result<Value> {
 /// Turns what was pasted into a game, a position and moves. It may be of another size than the game on the page.
 fn read(server: &Server, question: &Question) -> Result<Value> {
     let (name, pasted) = (&question.game, text::trim(&question.text));
-    let family = server.shelf.catalog.family_of(name)?.0;
+    let family = server.shelf.catalog.family_of(name)?;
     let saved = family.read_record(pasted).transpose()?;
     let position = saved.as_ref().map_or(Ok(pasted), |record| record.position(None))?;
     let open = |name: &str| {
@@ -179,7 +179,7 @@ async fn search(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>
         let searched =
             thinker.within(book, Some(shared.search_time), |searcher, job| searcher.prove(position, true, job));
         let typed = if game.view("").is_ok_and(|start| start.position == *position) { "" } else { position };
-        let solve = shared.remedy(&question.game, position)?.map(|remedy| remedy.command());
+        let solve = shared.remedy(&game, position)?.map(|remedy| remedy.command());
         let commands: Vec<_> =
             solve.into_iter().chain(searched.is_ok().then(|| remedy::prove_command(&game, typed))).collect();
         let note = searched.as_ref().err().map(|error| reply::message(error, &shared.shelf.folder));
@@ -245,7 +245,6 @@ async fn statistics(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec
             Err(Error::Stopped(_)) => return Err(too_large),
             census => census?.1,
         };
-
         let counted = encoded(&json!({"population": census.population, "counts": census.counts}))?;
         Ok(open.statistics.get_or_init(|| counted).clone())
     });

@@ -43,6 +43,11 @@ fn stamp(path: &PathBuf) -> Stamp {
     fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok()
 }
 
+/// A plus that was typed into an address arrives as a space.
+fn as_meant(name: &str) -> String {
+    name.trim().replace(' ', "+")
+}
+
 impl Open {
     /// To read a map whose file has been cut would end the process, so this is asked before each use.
     fn is_fresh(&self) -> bool {
@@ -65,10 +70,18 @@ impl Shelf {
     pub fn game(&self, name: &str, position: &str) -> Result<AnyGame> {
         reply::within_limit("a game's name", name)?;
         reply::within_limit("a position", position)?;
-        let named = self.named.iter().find(|(typed, full)| typed == name || full == name);
-        // A plus that was typed into an address arrives as a space.
-        let open = || self.catalog.open_for(&name.trim().replace(' ', "+"), Some(position));
-        named.map_or_else(open, |(typed, _)| self.trusted.open(typed))
+        self.trusted(name).unwrap_or_else(|| self.catalog.open_for(&as_meant(name), Some(position)))
+    }
+
+    /// Fails if the name is wrong whatever the position.
+    pub fn check_name(&self, name: &str) -> Result<()> {
+        reply::within_limit("a game's name", name)?;
+        self.trusted(name).map_or_else(|| self.catalog.open_by_name(&as_meant(name)).map(drop), |game| game.map(drop))
+    }
+
+    fn trusted(&self, name: &str) -> Option<Result<AnyGame>> {
+        let (typed, _) = self.named.iter().find(|(typed, full)| typed == name || full == name)?;
+        Some(self.trusted.open(typed))
     }
 
     /// The game's tables as they are now.

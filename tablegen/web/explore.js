@@ -59,11 +59,21 @@ function moveList(values) {
   return html("div", { class: "moves" }, ...groups);
 }
 
-/** @param {string[]} line */
-function bestLine(line) {
+/**
+ * @param {string[]} line
+ * @param {Answer} answer
+ */
+function bestLine(line, { outcome, distance }) {
   const step = (/** @type {string} */ move, /** @type {number} */ place) =>
     button(move, () => make(line.slice(0, place + 1)), { class: "move", "data-key": `line ${place}` });
-  return html("div", {}, html("h2", {}, "A best line"), html("div", { class: "row history line" }, ...line.map(step)));
+  const mayDawdle = distance === undefined && (outcome === "win" || outcome === "loss");
+  return html(
+    "div",
+    {},
+    html("h2", {}, "A best line"),
+    html("div", { class: "row history line" }, ...line.map(step)),
+    mayDawdle && html("p", { class: "soft" }, "Distances are not known, so neither side hurries or resists."),
+  );
 }
 
 /**
@@ -84,7 +94,7 @@ function showAnswer(scene, answer, more) {
     html("p", { class: "soft" }, `${BASES[answer.basis]}${grundy} Each move's result is for the player who makes it.`),
     moveList(values),
     moveBox(scene),
-    answer.best_line && bestLine(answer.best_line),
+    answer.best_line && bestLine(answer.best_line, answer),
     ...more,
   ]);
 }

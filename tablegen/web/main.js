@@ -4,6 +4,7 @@ import { attempt, complain, html } from "./dom.js";
 import { GamePage } from "./game.js";
 import { home } from "./home.js";
 import { afresh, go, here } from "./place.js";
+import { families } from "./server.js";
 
 const main = document.querySelector("main") ?? html("main");
 const gamePage = new GamePage();
@@ -21,7 +22,12 @@ async function show() {
 const opener = document.querySelector("form");
 opener?.addEventListener("submit", (event) => {
   event.preventDefault();
-  go({ game: String(new FormData(opener).get("game")).trim(), ...afresh("") });
+  const game = String(new FormData(opener).get("game")).trim();
+  attempt(async () => {
+    // A family's name alone opens its example.
+    const family = (await families(leaving.signal)).find(({ name }) => name === game.toLowerCase());
+    go({ game: family?.example.game ?? game, ...afresh(family?.example.position ?? "") });
+  });
 });
 addEventListener("popstate", show);
 await show();

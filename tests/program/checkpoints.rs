@@ -3,7 +3,10 @@
 
 use std::{fs, path::Path};
 
-use crate::common::{Sandbox, data};
+use crate::{
+    common::{Sandbox, data},
+    shapes::shape,
+};
 
 /// A folder with this stored work in it.
 fn with_work(name: &str) -> Sandbox {
@@ -23,7 +26,13 @@ fn jobs() -> Vec<[String; 3]> {
 #[test]
 fn stored_checkpoints_still_resume() {
     for [folder, command, expected] in jobs() {
-        let run = with_work(&folder).run(&format!("{command} --json")).exits(0, "resuming");
+        let sandbox = with_work(&folder);
+        assert!(sandbox.run("tables").ok().out.contains(&folder));
+        assert_eq!(
+            shape(&[sandbox.json("tables --unfinished")]).replace("pieces:number", "pieces:null"),
+            "bytes:number distance:bool from:null game:string method:string path:string pieces:null"
+        );
+        let run = sandbox.run(&format!("{command} --json")).exits(0, "resuming");
         let printed = &run.lines()[0];
         let score = printed.get("score").map_or(String::new(), |score| format!(":{score}"));
         let result = printed.get("sha256").unwrap_or(&printed["outcome"]).as_str().unwrap().to_owned() + &score;

@@ -8,43 +8,15 @@ use std::{
 use crate::common::{Run, Sandbox};
 use serde_json::{Value, json};
 
-fn keys(object: &Value) -> String {
-    object.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ")
-}
-
 #[test]
-fn each_command_keeps_its_json() {
+fn a_lookup_prints_the_object_that_the_manual_shows() {
     let sandbox = Sandbox::new();
-    assert_eq!(
-        keys(&sandbox.json("solve pawns:3")),
-        "built bytes distance from game method path pieces positions seconds sha256 start work"
-    );
     let losing = |name| json!({"move": name, "outcome": "loss", "score": -1});
     assert_eq!(
         sandbox.json("lookup pawns:3"),
         json!({"game": "pawns:3x3", "position": "ppp/3/PPP w", "to_move": "white", "outcome": "loss", "score": -1, "basis": "table",
             "moves": [losing("a1a2"), losing("b1b2"), losing("c1c2")], "moves_complete": true})
     );
-    assert_eq!(
-        keys(&sandbox.json("lookup pawns:3 --no-moves")),
-        "basis game moves_complete outcome position score to_move"
-    );
-    assert_eq!(keys(&sandbox.json("stats pawns:3")), "counts game path population positions");
-    assert_eq!(keys(&sandbox.json("stats pawns:3")["counts"][0]), "outcome positions score");
-    assert_eq!(keys(&sandbox.json("tables")), "bytes distance from game method path pieces sha256");
-    assert_eq!(
-        keys(&sandbox.json("verify --deep")),
-        "bytes checked distance exhaustive from game method ok path pieces published sha256"
-    );
-    assert_eq!(
-        keys(&sandbox.json("plan hex:6")),
-        "disk disk_free fits game least_memory memory memory_budget method refusal rough seconds threads"
-    );
-    assert_eq!(
-        keys(&sandbox.json("export pawns:3 --sample 1")),
-        "basis game moves_complete outcome position score to_move"
-    );
-    assert_eq!(keys(&sandbox.json("report hex:2")["findings"][0]), "answer checked data example id question");
 }
 
 #[test]
@@ -82,6 +54,9 @@ fn failures_have_their_exit_codes() {
     let sandbox = Sandbox::new();
     let cases = [
         ("solve hex:3 chess", 2, "no game 'chess'"),
+        ("lookup Wythof 3,5", 2, "try wythoff:"),
+        ("solve tic-tac-toe", 2, "try mnk:3x3:3"),
+        ("solve hexapawn", 2, "try pawns:3"),
         ("solve pawns:5..2", 2, "not a range"),
         ("solve hex:3 --method magic", 2, "diagram, sweep"),
         ("solve pawns:3 --method diagram --distance", 2, "cannot solve pawns:3x3 with --distance"),
@@ -163,6 +138,20 @@ fn lines_are_answered_in_order_past_failures() {
         ["hex:2x1", null, null]
     ]);
     assert_eq!(Value::from(summary), expected);
+}
+
+#[test]
+fn a_column_from_a_spreadsheet_is_a_batch() {
+    let sandbox = Sandbox::new();
+    let saved = sandbox.feed("lookup nim -", b"\xef\xbb\xbf\"1,2,3\"\r\n4\r\n").ok();
+    assert_eq!(saved.out, sandbox.feed("lookup nim -", b"1,2,3\n4\n").ok().out);
+}
+
+#[test]
+fn a_set_up_gives_the_size_that_a_name_leaves_out() {
+    for command in ["lookup", "prove", "draw"] {
+        assert_eq!(Sandbox::new().json(&format!("{command} mnk::3 w../.b./... b"))["game"], "mnk:3x3:3");
+    }
 }
 
 #[test]

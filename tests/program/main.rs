@@ -14,4 +14,5 @@ mod own_games;
 mod play;
 mod proving;
 mod server;
+mod shapes;
 mod slide;

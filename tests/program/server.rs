@@ -9,7 +9,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::common::Sandbox;
+use crate::{common::Sandbox, shapes::shape};
 
 struct Server {
     child: Child,
@@ -73,6 +73,12 @@ fn lookups_are_those_of_the_command() {
     let hex = &server.get("api/games").1[0];
     assert_eq!((&hex["name"], &hex["tables"][0]["game"]), (&json!("hex"), &json!("hex:2x2")));
     assert_eq!(hex["tables"][0]["sha256"], sandbox.json("verify hex:2")["sha256"]);
+    assert_eq!(
+        shape(std::slice::from_ref(hex)),
+        "about:string example.game:string example.position:string name:string reads_files:bool tables[].bytes:number \
+         tables[].distance:bool tables[].from:null tables[].game:string tables[].method:string tables[].pieces:null \
+         tables[].sha256:string"
+    );
 }
 
 #[test]
@@ -80,6 +86,8 @@ fn errors_are_json() {
     let sandbox = Sandbox::new();
     let server = Server::start(&sandbox, "");
     fails(server.get("api/lookup"), 400, "game");
+    fails(server.get("api/lookup?game=hex:3&pos=a1"), 400, "`pos`");
+    fails(server.post("api/lookup", json!({"game": "hex:3", "positions": [], "move": false})), 400, "`move`");
     fails(server.get("api/lookup?game=chess"), 400, "no game");
     fails(server.get("api/lookup?game=hex:3&position=a1+a1"), 400, "occupied");
     fails(server.get("api/lookup?game=hex:3&position=%FF%00"), 400, "move 1");

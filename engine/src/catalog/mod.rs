@@ -79,15 +79,25 @@ impl Catalog {
         (self.family(&request)?.open)(&request)
     }
 
-    /// The family of the game with this name, and whether the name gives a size.
-    pub fn family_of(&self, name: &str) -> Result<(&Family, bool)> {
+    /// The game, if its name alone tells it. `None`: it takes a position to show the size. An error is one that no
+    /// position would mend.
+    pub fn open_by_name(&self, name: &str) -> Result<Option<AnyGame>> {
         let request = Request::new(name, None);
-        Ok((self.family(&request)?, request.size.is_some()))
+        self.family(&request)?;
+        // What follows the colon may be rules with no size, as in octal:0.77 and mnk::3.
+        let has_size = request.size.is_some_and(|size| !size.starts_with(':'));
+        let is_wrong = || has_size && self.open_for(name, Some("")).is_err();
+        self.open(name).map(Some).or_else(|error| if is_wrong() { Err(error) } else { Ok(None) })
+    }
+
+    /// The family of the game with this name.
+    pub fn family_of(&self, name: &str) -> Result<&Family> {
+        self.family(&Request::new(name, None))
     }
 
     /// The games that a name stands for, where one of its numbers may be a range: `pawns:1..12`, `hex:5x2..4`.
     pub fn open_all(&self, name: &str) -> Result<Vec<AnyGame>> {
-        let is_path = self.family_of(name).is_ok_and(|(family, _)| family.from_files);
+        let is_path = self.family_of(name).is_ok_and(Family::reads_files);
         let Some((before, after)) = name.split_once("..").filter(|_| !is_path) else {
             return Ok(vec![self.open(name)?]);
         };
@@ -122,11 +132,19 @@ impl Catalog {
     fn family(&self, request: &Request) -> Result<&Family> {
         self.families.iter().find(|family| family.name.eq_ignore_ascii_case(request.family)).ok_or_else(|| {
             let names: Vec<_> = self.families.iter().map(|family| family.name).collect();
-            Error::Input(format!(
-                "there is no game {}; the games are: {}",
-                text::quote(request.family),
-                names.join(", ")
-            ))
+            let hint = self.likeliest(request.family).map(|family| format!(" (try {})", family.example[0]));
+            let (typed, hint) = (text::quote(request.family), hint.unwrap_or_default());
+            Error::Input(format!("there is no game {typed}{hint}; the games are: {}", names.join(", ")))
         })
+    }
+
+    /// The family whose name is nearly this, or else the only one whose description has the word.
+    fn likeliest(&self, typed: &str) -> Option<&Family> {
+        let typed = Some(typed).filter(|typed| (3..40).contains(&typed.len()))?.to_ascii_lowercase();
+        let has_word =
+            |family: &&Family| family.about.split([' ', ',', '.', ';']).any(|word| word.eq_ignore_ascii_case(&typed));
+        let described: Vec<_> = self.families.iter().filter(has_word).collect();
+        let near = self.families.iter().find(|family| strsim::damerau_levenshtein(family.name, &typed) == 1);
+        near.or(described.first().copied().filter(|_| described.len() == 1))
     }
 }

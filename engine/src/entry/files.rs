@@ -118,9 +118,7 @@ impl<'a> GameFile<'a> {
         let mut file = File::open(&path).map_err(|cause| self.unreadable(&cause))?.take(MOST_BYTES + 1);
         let rules = Arc::new(match parse(&mut file) {
             _ if file.limit() == 0 => Err(too_large()),
-            Err(Error::Input(cause)) => Err(Error::Input(format!("{}: {cause}", self.path))),
-            Err(Error::Refused(cause)) => Err(Error::Refused(format!("{}: {cause}", self.path))),
-            other => other,
+            parsed => parsed.map_err(|error| error.in_file(self.path.as_ref())),
         }?);
         loaded.insert(key, Loaded { rules: rules.clone(), metadata, read_at });
         Ok(rules)

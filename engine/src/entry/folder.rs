@@ -1,13 +1,11 @@
 //! A folder of tables: finds them, and builds them so that two solves never harm each other.
 
 use std::{
-    fs::{self, File, TryLockError},
-    io,
+    fs, io,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
-use super::{AnyGame, Book, Entry, Options, Oracle};
+use super::{AnyGame, Book, Entry, Options, Oracle, lock::Lock};
 use crate::{
     job::{Job, Plan, Task, free_disk},
     rules::{Error, Notation, Result, text::size},
@@ -31,6 +29,31 @@ pub struct Solution {
     pub built: bool,
 }
 
+/// Work that a solve or a search has saved, and that the same command resumes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Unfinished {
+    /// The table that is being built. For a search, the method is `search`.
+    pub label: Label,
+    /// The folder of its files.
+    pub path: PathBuf,
+    /// Their size.
+    pub bytes: u64,
+}
+
+/// What is in a folder, or all of it with this extension, in order of name. One that is not there is empty.
+fn listed(folder: &Path, extension: Option<&str>) -> Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(folder) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>),
+    };
+    let paths = entries.map_err(|cause| Error::io("list", folder, &cause))?.into_iter().map(|entry| entry.path());
+    let is_wanted = |path: &PathBuf| extension.is_none_or(|wanted| path.extension() == Some(wanted.as_ref()));
+    let mut paths: Vec<_> = paths.filter(is_wanted).collect();
+    paths.sort();
+    Ok(paths)
+}
+
 impl Folder {
     /// The folder at this path.
     pub fn new(path: impl Into<PathBuf>) -> Folder {
@@ -49,16 +72,19 @@ impl Folder {
 
     /// Every `.fgt` file, in order of name, each with what its name says that it holds.
     pub fn files(&self) -> Result<Vec<(PathBuf, Option<Label>)>> {
-        let entries = match fs::read_dir(&self.0) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>),
-        };
-        let entries = entries.map_err(|cause| Error::io("list", &self.0, &cause))?;
-        let tables = entries.iter().map(fs::DirEntry::path).filter(|path| path.extension() == Some("fgt".as_ref()));
-        let mut paths: Vec<_> = tables.collect();
-        paths.sort();
         let label = |path: &Path| Label::of_file_name(path.file_name()?.to_str()?);
-        Ok(paths.into_iter().map(|path| (path.clone(), label(&path))).collect())
+        Ok(listed(&self.0, Some("fgt"))?.into_iter().map(|path| (path.clone(), label(&path))).collect())
+    }
+
+    /// The solves and searches that have saved work here, in order of name.
+    pub fn unfinished(&self) -> Result<Vec<Unfinished>> {
+        let describe = |path: PathBuf| {
+            let label =
+                listed(&path, Some("fgc")).ok()?.iter().find_map(|file| Table::open(file).ok())?.label().clone();
+            let bytes = listed(&path, None).ok()?.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum();
+            Some(Unfinished { label, path, bytes })
+        };
+        Ok(listed(&self.0, Some("work"))?.into_iter().filter_map(describe).collect())
     }
 
     /// The tables here that serve a game.
@@ -173,46 +199,5 @@ impl Folder {
         // Whatever the job does next is not this solve's last step.
         job.watch().advance("working", 0.0);
         Ok(Solution { built: built?, table: Table::open_for(&path, label)? })
-    }
-}
-
-/// The right to build one table. The system releases it when the process ends, however that happens.
-struct Lock {
-    path: PathBuf,
-    waited: bool,
-    _file: File,
-}
-
-impl Lock {
-    fn take(table: &Path, job: &Job) -> Result<Lock> {
-        let (path, mut waited) = (table.with_extension("lock"), false);
-        let failed = |cause| Error::io("create", &path, &cause);
-        table.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
-        loop {
-            let file = File::create(&path).map_err(failed)?;
-            match file.try_lock() {
-                // The last holder removes the file, so the lock counts only if it is on the file that is there now.
-                Ok(()) => {
-                    let held = file.try_clone().and_then(same_file::Handle::from_file).map_err(failed)?;
-                    if same_file::Handle::from_path(&path).is_ok_and(|current| current == held) {
-                        return Ok(Lock { path, waited, _file: file });
-                    }
-                }
-                Err(TryLockError::WouldBlock) => {
-                    if !std::mem::replace(&mut waited, true) {
-                        job.watch().note(format!("waiting for another solve of {}", table.display()));
-                    }
-                    job.watch().check()?;
-                    std::thread::sleep(Duration::from_millis(50));
-                }
-                Err(TryLockError::Error(cause)) => return Err(Error::io("lock", &path, &cause)),
-            }
-        }
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
     }
 }

@@ -46,7 +46,7 @@ trait Erased: Send {
     fn set_depth(&mut self, depth: Option<u32>) -> Result<()>;
     fn after(&self, position: &str, name: &str) -> Result<Played>;
     fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer>;
-    fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<String>>;
+    fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<MoveAnswer>>;
 }
 
 impl Searcher {
@@ -93,8 +93,9 @@ impl Searcher {
     }
 
     /// The move to play: the quickest win known, or any best move, or a likely one if the job is told to stop before
-    /// there is a proof. Choosing may take `grace` after that. `None`: the game is over.
-    pub fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<String>> {
+    /// there is a proof; its result is then [unknown](crate::Outcome::Unknown). Choosing may take `grace` after that.
+    /// `None`: the game is over.
+    pub fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<MoveAnswer>> {
         self.0.choose(position, grace, job)
     }
 }
@@ -277,17 +278,18 @@ impl<G: Notation> Erased for Typed<G> {
         })
     }
 
-    fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<String>> {
+    fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<MoveAnswer>> {
         let game = self.oracle.game.clone();
         let at = game.read(position)?;
         let Some(&any) = game.legal_moves(&at).first() else { return Ok(None) };
         let listed = self.look_up(&at, job).and_then(|answer| answer.moves?.into_iter().next());
         let proved = match listed {
-            Some(best) if best.verdict.distance.is_some() => return Ok(Some(best.name)),
+            Some(best) if best.verdict.distance.is_some() => return Ok(Some(best)),
             Some(best) => Some((self.oracle.value(&at)?, game.read_move(&at, &best.name)?)),
             None => self.search(&at, &[], false, job)?.best,
         };
         let deadline = Instant::now() + grace.min(LONGEST_GRACE);
-        Ok(Some(game.show_move(&at, self.proofs.advise(&at, proved, deadline).unwrap_or(any))))
+        let name = game.show_move(&at, self.proofs.advise(&at, proved, deadline).unwrap_or(any));
+        Ok(Some(MoveAnswer::new(name, proved.map_or(Verdict::UNKNOWN, |(value, _)| game.verdict(&at, value)))))
     }
 }

@@ -39,14 +39,15 @@ impl<G: Notation> Entry<G> {
         Entry { game, solvers: Vec::new(), prover: Arc::new(prover), theory: None, kin: Kin::default() }
     }
 
-    /// Adds a method. A table is built by the first that offers it, unless another is asked for by name.
+    /// Adds a method, such as [`Sweep`](crate::methods::sweep::Sweep). A table is built by the first that offers it,
+    /// unless another is asked for by name.
     #[must_use]
     pub fn with(mut self, solver: impl Solver<G> + 'static) -> Entry<G> {
         self.solvers.push(Arc::new(solver));
         self
     }
 
-    /// Sets how its positions are proved.
+    /// Sets how its positions are proved: by [`AlphaBeta`] with a guide.
     #[must_use]
     pub fn proved_by(self, prover: impl Prover<G> + 'static) -> Entry<G> {
         Entry { prover: Arc::new(prover), ..self }

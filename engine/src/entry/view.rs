@@ -1,6 +1,6 @@
 //! What a front end needs in order to show a position and to take moves in it. It needs no table.
 
-use crate::rules::{Error, Notation, Picture, Result, Turn, Verdict, text};
+use crate::rules::{Error, Notation, Picture, Result, Turn, Verdict, next_move, text};
 
 /// A position as its rules describe it.
 #[derive(Clone, Debug)]
@@ -51,11 +51,7 @@ pub struct Played {
 impl Played {
     pub(super) fn new<G: Notation>(game: &G, position: &str, name: &str) -> Result<Played> {
         let (at, name) = (game.read(position)?, text::trim(name));
-        let mv = match game.end(&at) {
-            Some(_) => Err(Error::Input("the game is already over".into())),
-            None => game.read_move(&at, name),
-        };
-        let mv = mv.map_err(|cause| Error::Input(format!("{}: {cause}", text::quote(name))))?;
+        let mv = next_move(game, &at, name).map_err(|cause| Error::Input(format!("{}: {cause}", text::quote(name))))?;
         let step = game.play(&at, mv);
         Ok(Played {
             turn: Turn::new(game.show_with_turn(&at), game.mover(&at), game.show_move(&at, mv)),

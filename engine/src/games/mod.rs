@@ -1,10 +1,12 @@
 //! The games. Each folder has a game's rules, its notation, what it adds to a method, and its report.
+//!
+//! Those with their own types here can be asked without text. Every game can be had from a [`Catalog`](crate::Catalog).
 
 pub mod bridge;
 pub(crate) mod chomp;
 pub(crate) mod domineering;
 pub(crate) mod graph;
-pub mod heaps;
+pub(crate) mod heaps;
 pub mod hex;
 pub mod hive;
 mod own;
@@ -12,7 +14,7 @@ pub mod pawns;
 pub(crate) mod poset;
 pub(crate) mod positional;
 mod sides;
-pub mod slide;
+pub(crate) mod slide;
 mod squares;
 mod subsets;
 

@@ -2,7 +2,7 @@
 
 use crate::{
     methods::{
-        search::{Bounds, Guide},
+        search::{Bounds, ByKey, Guide},
         sweep::Keyed,
     },
     rules::{Error, Result, Value, text},
@@ -37,7 +37,7 @@ pub struct Unscored;
 impl<G: Keyed> Guide<G> for Unscored {
     type Key = G::Key;
 
-    const ENCODING: &'static str = "bounds-by-key/1";
+    const ENCODING: &'static str = <ByKey as Guide<G>>::ENCODING;
 
     fn key(&self, game: &G, at: &G::Position) -> Option<G::Key> {
         game.key(at)

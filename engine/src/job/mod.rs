@@ -17,7 +17,7 @@ pub use peers::Peers;
 pub(crate) use peers::{decode, encode};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use serde::Serialize;
-pub use task::Task;
+pub(crate) use task::Task;
 pub use watch::{Progress, Watch};
 
 use crate::rules::{Error, Result};

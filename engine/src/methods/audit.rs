@@ -27,7 +27,7 @@ pub struct Audit {
 
 impl Audit {
     /// An audit of every value.
-    pub fn exhaustive(checked: &str) -> Audit {
+    pub(crate) fn exhaustive(checked: &str) -> Audit {
         Audit { exhaustive: true, sampled: None, checked: checked.into() }
     }
 

@@ -61,6 +61,16 @@ impl Error {
         }
     }
 
+    /// Names the file that a complaint about input, or about a limit, concerns.
+    #[must_use]
+    pub fn in_file(self, path: &Path) -> Error {
+        match self {
+            Error::Input(cause) => Error::Input(format!("{}: {cause}", path.display())),
+            Error::Refused(cause) => Error::Refused(format!("{}: {cause}", path.display())),
+            other => other,
+        }
+    }
+
     /// The exit code of the `foregone` program for this error.
     pub fn code(&self) -> u8 {
         match self {

@@ -10,6 +10,7 @@ mod value;
 
 pub use error::{Error, Interruption, Result};
 pub use game::{Game, Step};
+pub(crate) use notation::next_move;
 pub use notation::{MAX_POSITION_BYTES, Notation, Verdict};
 pub use picture::{Form, Gesture, Paint, Picture, Point, Shape};
 pub use record::{MAX_RECORD_BYTES, Record, Turn};

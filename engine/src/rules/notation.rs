@@ -181,15 +181,19 @@ pub trait Notation: Game {
             Ok((self.start().ok_or_else(no_start)?, moves))
         })?;
         for (count, word) in text::moves(moves).enumerate() {
-            let mv = match self.end(&at) {
-                Some(_) => Err(Error::Input("the game is already over".into())),
-                None => self.read_move(&at, word),
-            };
             let place = |cause| Error::Input(format!("move {}, {}: {cause}", count + 1, text::quote(word)));
-            let mv = mv.map_err(place)?;
+            let mv = next_move(self, &at, word).map_err(place)?;
             each(&at, mv)?;
             at = self.play(&at, mv).next;
         }
         Ok(at)
+    }
+}
+
+/// [`Notation::read_move`] in a position that may be finished.
+pub(crate) fn next_move<G: Notation>(game: &G, at: &G::Position, word: &str) -> Result<G::Move> {
+    match game.end(at) {
+        Some(_) => Err(Error::Input("the game is already over".into())),
+        None => game.read_move(at, word),
     }
 }

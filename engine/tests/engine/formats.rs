@@ -1,9 +1,9 @@
 //! Tables of every format version and encoding must open, whole, in every later release. Add to `tests/formats`, and
 //! never replace a file there.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fs};
 
-use foregone_engine::{Folder, Job, Table};
+use foregone_engine::{Folder, Job, Table, entry::Entry, games::pawns::Pawns};
 
 use crate::common::open;
 
@@ -23,4 +23,33 @@ fn stored_tables_still_open_and_pass_their_audit() {
     let known = "automaton/1 bitmaps/1 diagram/1 distances/1 heap-values/1 indexed-values/1 numbered-values/1 \
         slide-patterns/1 sorted-keys/1";
     assert_eq!(Vec::from_iter(encodings).join(" "), known);
+}
+
+/// Only users' own games are searched by their text, so no command of ours resumes this one.
+#[test]
+fn a_stored_search_by_text_still_resumes() {
+    let (scratch, job) = (tempfile::tempdir().unwrap(), Job::new(Some(1)).unwrap());
+    let work = scratch.path().join("pawns_4x4.search.work");
+    fs::create_dir(&work).unwrap();
+    fs::write(
+        work.join("proofs.fgc"),
+        fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/bounds-by-text.fgc")).unwrap(),
+    )
+    .unwrap();
+    let book = Entry::new(Pawns::<u64>::new(4, 4).unwrap()).erase().book(Vec::new()).unwrap();
+    let [fresh, resumed] = [None, Some(&Folder::new(scratch.path()))]
+        .map(|folder| book.searcher(folder, &job).unwrap().prove("", false, &job).unwrap());
+    assert_eq!(resumed.verdict, fresh.verdict);
+    assert!(2 * resumed.work.unwrap().expanded < fresh.work.unwrap().expanded);
+}
+
+#[test]
+#[ignore]
+fn tmp_make() {
+    let job = Job::new(Some(1)).unwrap();
+    let book = Entry::new(Pawns::<u64>::new(4, 4).unwrap()).erase().book(Vec::new()).unwrap();
+    let mut searcher = book.searcher(Some(&Folder::new("/tmp/ck4")), &job).unwrap();
+    searcher.prove("", false, &job).unwrap();
+    job.watch().stop(foregone_engine::rules::Interruption::TimeLimit);
+    searcher.prove("", false, &job).unwrap();
 }

@@ -1,12 +1,12 @@
 //! Search against the tables, which share no solving code with it, and its promises about stopping and resuming.
 
-use std::{fs, path::Path, sync::Mutex, time::Duration};
+use std::{fs, path::Path, time::Duration};
 
 use foregone_engine::{
     Answer, Catalog, Detail, Error, Folder, Job, Options, Outcome, Searcher,
     entry::{Basis, Entry},
-    games::{hex::Hex, pawns::Pawns},
-    methods::search::{AlphaBeta, ByKey, ByText, Controls, Prover},
+    games::pawns::Pawns,
+    methods::search::{AlphaBeta, ByKey},
     rules::{Game, Interruption, Notation, Step, Value},
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
@@ -167,18 +167,6 @@ fn a_game_with_cycles_is_refused() {
 }
 
 #[test]
-fn the_smallest_table_changes_no_answer() {
-    let hex = Hex::<1>::new(3, 4, true).unwrap();
-    let [roomy, cramped] = [1 << 24, 0].map(|bytes| {
-        let proofs = AlphaBeta(ByText).open(&hex, bytes, 1);
-        let steps =
-            hex.legal_moves(&hex.start().unwrap()).into_iter().map(|mv| hex.play(&hex.start().unwrap(), mv).next);
-        (proofs.values(&steps.collect::<Vec<_>>(), &Controls::default()).unwrap(), proofs.work().expanded)
-    });
-    assert!(roomy.0 == cramped.0 && roomy.1 < cramped.1);
-}
-
-#[test]
 fn too_little_memory_is_an_error() {
     let book = Catalog::standard().open("hex:7").unwrap().book(Vec::new()).unwrap();
     assert!(matches!(book.searcher(None, &job(1).with_memory(1 << 20)), Err(Error::Exhausted(_))));
@@ -269,19 +257,4 @@ fn saving_all_the_time_changes_no_answer() {
     let answer = searcher("hex:6", Some(&Folder::new(scratch.path())), &job).prove("", true, &job).unwrap();
     assert_eq!(answer.winning_moves().count(), 24);
     assert!(files(scratch.path()).is_empty());
-}
-
-#[test]
-fn a_search_that_is_stopped_again_and_again_still_ends() {
-    let (pawns, calls) = (Pawns::<u64>::new(4, 4).unwrap(), Mutex::new(0));
-    let stop = || {
-        *calls.lock().unwrap() += 1;
-        *calls.lock().unwrap() % 3 == 0
-    };
-    let (start, mut controls) = (pawns.start().unwrap(), Controls::default());
-    let expected = AlphaBeta(ByKey).open(&pawns, 1 << 22, 1).prove(&start, &controls).unwrap().unwrap();
-    controls.stop = &stop;
-    let proofs = AlphaBeta(ByKey).open(&pawns, 1 << 22, 1);
-    let found = (0..1000).find_map(|_| proofs.prove(&start, &controls).unwrap());
-    assert!(found.is_some_and(|found| found.0 == expected.0) && *calls.lock().unwrap() > 3);
 }

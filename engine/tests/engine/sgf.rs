@@ -1,10 +1,10 @@
 //! Saved games of Hex, in each dialect, and what is said of broken ones.
 
-use foregone_engine::{Error, Result, games::hex::FAMILY, rules::Record};
+use foregone_engine::{Catalog, Error, Result, rules::Record};
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 fn read(file: &str) -> Result<Record> {
-    FAMILY.read_record(file).unwrap()
+    Catalog::standard().family_of("hex")?.read_record(file).unwrap()
 }
 
 fn end(file: &str) -> String {

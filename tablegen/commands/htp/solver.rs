@@ -33,7 +33,7 @@ impl<'a> Solver<'a> {
     /// The move to play, found in about this time at most. `None`: the game is over.
     pub fn choose(&mut self, sheet: &Sheet, time: Duration) -> Result<Option<String>> {
         let (_, book, thinker) = self.open(sheet)?;
-        Ok(thinker.choose(book, &sheet.game().show(&sheet.position()), time)?.1)
+        Ok(thinker.choose(book, &sheet.game().show(&sheet.position()), time)?.map(|mv| mv.name))
     }
 
     fn open(&mut self, sheet: &Sheet) -> Result<&mut (String, Arc<Book>, Thinker)> {

@@ -29,6 +29,18 @@ test("the home page leads to each game, and each takes a move by clicks at a pho
   }
 });
 
+test("a game is opened by its name, with a size or without", async (t) => {
+  const page = await visit(t, "");
+  for (const [typed, shown] of [
+    ["hex:2", "../.. b"],
+    ["Pawns", "1pp/1p1/P1P w"],
+  ]) {
+    await page.locator('input[name="game"]').fill(typed);
+    await page.keyboard.press("Enter");
+    await becomes(page, shown);
+  }
+});
+
 test("every move's result is on the board in letters, and in the list, best first", async (t) => {
   const page = await visit(t, "?game=hex:3");
   assert.equal(await verdict(page), "Black to move wins");

@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// The catalog's line for One-Suit Bridge.
-pub const FAMILY: Family = Family::new(
+pub(crate) const FAMILY: Family = Family::new(
     "bridge",
     "Two hands of one suit, face up. The higher card wins the trick and leads to the next; the score is the tricks \
      still to be taken. Names: bridge:13 (the most cards a hand), bridge:8+misere, bridge:10:3 (up to 3 suits).",

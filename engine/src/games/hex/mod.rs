@@ -13,7 +13,6 @@ mod rules;
 mod sgf;
 mod sheet;
 
-pub use index::HexIndex;
 pub use rules::{Cell, Hex, MAX_SIDE, Position};
 pub use sheet::Sheet;
 
@@ -24,7 +23,7 @@ use crate::{
 };
 
 /// The catalog's line for Hex.
-pub const FAMILY: Family = Family::new(
+pub(crate) const FAMILY: Family = Family::new(
     "hex",
     "The players take turns to put a stone on an empty cell. Black starts, and wins by joining the first row to the \
      last; White wins by joining the side columns. Names: hex:5, hex:5x6 (rows x columns), hex:4+misere.",

@@ -16,7 +16,6 @@ mod search;
 mod widths;
 
 pub use grid::{Grid, MAX_FILES, Shift, Strip};
-pub use index::PawnIndex;
 pub use rules::{Move, Pawns, Position};
 
 use crate::{
@@ -29,7 +28,7 @@ use crate::{
 };
 
 /// The catalog's line for Pawns.
-pub const FAMILY: Family = Family::new(
+pub(crate) const FAMILY: Family = Family::new(
     "pawns",
     "Hexapawn. A pawn steps forward, or captures diagonally. Reaching the far rank scores 2, and leaving the opponent \
      no move scores 1. Names: pawns:8 (3 x 8), pawns:4x5 (ranks x files), pawns:any (3 x n).",

@@ -136,3 +136,37 @@ impl Guide<Strip> for Regions {
 fn crossing(at: &Grid) -> Option<Shift> {
     (0..at.files).find_map(|file| at.moves_from((1, file)).next())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+    use super::*;
+    use crate::{
+        methods::search::{AlphaBeta, Controls, Prover},
+        rules::Game,
+    };
+
+    #[test]
+    fn the_smallest_table_changes_no_answer() {
+        let pawns = Pawns::<u64>::new(4, 6).unwrap();
+        let start = pawns.start().unwrap();
+        let openings: Vec<_> = pawns.legal_moves(&start).into_iter().map(|mv| pawns.play(&start, mv).next).collect();
+        let [roomy, cramped] = [1 << 24, 0].map(|bytes| {
+            let proofs = AlphaBeta(Regions).open(&pawns, bytes, 1);
+            (proofs.values(&openings, &Controls::default()).unwrap(), proofs.work().expanded)
+        });
+        assert!(roomy.0 == cramped.0 && roomy.1 < cramped.1);
+    }
+
+    #[test]
+    fn a_search_that_is_stopped_again_and_again_still_ends() {
+        let (pawns, calls) = (Pawns::<u64>::new(4, 5).unwrap(), AtomicU32::new(0));
+        let (start, open) = (pawns.start().unwrap(), || AlphaBeta(Regions).open(&pawns, 1 << 22, 1));
+        let expected = open().prove(&start, &Controls::default()).unwrap().unwrap();
+        let stop = || calls.fetch_add(1, Relaxed) % 3 == 2;
+        let (proofs, controls) = (open(), Controls { stop: &stop, ..Controls::default() });
+        let found = (0..1000).find_map(|_| proofs.prove(&start, &controls).unwrap());
+        assert!(found.is_some_and(|found| found.0 == expected.0) && calls.into_inner() > 3);
+    }
+}

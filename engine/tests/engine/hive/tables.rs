@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 use foregone_engine::{
     Detail, Outcome, Table,
     games::hive::Position,
-    methods::{
-        Solver,
-        sweep::{Keyed, Sweep},
-    },
+    methods::sweep::Keyed,
     rules::{Game, Notation, Value, Verdict},
 };
 use rand::RngExt;
@@ -63,16 +60,13 @@ fn origins_are_just_the_positions_with_a_move_here() {
 fn agrees_with_the_plain_solver(pieces: &str, scratch: &Scratch) -> Table {
     let (game, mut counts) = (hive(pieces), BTreeMap::<Verdict, u64>::new());
     let table = scratch.solve(&game.name(), "");
-    let reader = Sweep.open(&game, &table).unwrap();
-    for solved in plain::solve(pieces).chunks(1 << 16) {
-        let positions: Vec<_> = solved.iter().map(|(state, _)| game.read(&state.set_up()).unwrap()).collect();
-        for ((state, value), found) in solved.iter().zip(reader.values(&positions).unwrap()) {
-            let value = value.map_or(Value::DRAW, |(margin, plies)| Value::after(margin, plies));
-            assert_eq!(found, Some(value), "{pieces}: {}", state.set_up());
-            *counts.entry(Verdict::of(value)).or_default() += state.count_images();
-        }
+    let oracle = game.entry().oracle(vec![table.clone()]).unwrap();
+    for (state, value) in plain::solve(pieces) {
+        let value = value.map_or(Value::DRAW, |(margin, plies)| Value::after(margin, plies));
+        assert_eq!(oracle.value(&game.read(&state.set_up()).unwrap()), Ok(value), "{pieces}: {}", state.set_up());
+        *counts.entry(Verdict::of(value)).or_default() += state.count_images();
     }
-    let census = reader.census(&scratch.job).unwrap().counts;
+    let census = open(&game.name()).book(vec![table.clone()]).unwrap().census(&scratch.job).unwrap().1.counts;
     let census = census.iter().map(|count| (count.verdict, u64::try_from(&count.positions).unwrap()));
     assert_eq!(BTreeMap::from_iter(census), counts, "{pieces}");
     table

@@ -1,0 +1,130 @@
+//! What a method gives a game: a solver, and a reader of its tables. Other crates can hand a solver on, but cannot name
+//! these traits, so they may change.
+
+use std::ops::RangeInclusive;
+
+use super::{Audit, BigUint, Census};
+use crate::{
+    job::{Job, Plan, Task},
+    rules::{Game, Notation, Result, Step, Value},
+    table::{Label, Table},
+};
+
+/// A method of building a game's tables, and of opening them.
+pub trait Solver<G: Notation>: Send + Sync {
+    /// The name by which `--method` picks it.
+    fn method(&self) -> &'static str;
+
+    /// Whether it builds tables with this label's `distance`, `from` and `pieces`.
+    fn offers(&self, game: &G, label: &Label) -> bool;
+
+    /// Whether it shares a solve among a job's peers. If not, it is given a job without any.
+    fn splits(&self, _game: &G) -> bool {
+        false
+    }
+
+    /// Estimates the solve, or refuses one that is past a limit of the method.
+    fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan>;
+
+    /// Builds the table, resuming from the task's checkpoint if it has one.
+    fn solve(&self, game: &G, task: &Task) -> Result<()>;
+
+    /// Whether its tables of the game called `name` hold this game's positions: `bridge:26` serves `bridge:13`.
+    fn serves(&self, game: &G, name: &str) -> bool {
+        name == game.name()
+    }
+
+    /// Opens a table that it offers and that serves this game.
+    fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>>;
+}
+
+/// An open table. Its bytes are not trusted: what cannot be right is [`Error::Damaged`](crate::Error::Damaged).
+pub trait Reader<G: Notation>: Send + Sync {
+    /// The value of a position, or `None` if the table does not hold it.
+    fn value(&self, at: &G::Position) -> Result<Option<Value>>;
+
+    /// [`Reader::value`] of many positions, which may be faster than asking for each.
+    fn values(&self, positions: &[G::Position]) -> Result<Vec<Option<Value>>> {
+        positions.iter().map(|at| self.value(at)).collect()
+    }
+
+    /// The worth of each of these moves to its maker.
+    fn move_values(&self, game: &G, at: &G::Position, moves: &[G::Move]) -> Result<Vec<Option<Value>>> {
+        step_values(game, moves.iter().map(|&mv| game.play(at, mv)), |next| self.values(next))
+    }
+
+    /// The Grundy value of a position, if the table tells it.
+    fn grundy(&self, _at: &G::Position) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    /// Some best moves of a position that it holds, if it can find them without trying every move. It must, for an
+    /// unfinished position that [is crowded](Notation::is_crowded).
+    fn best_moves(&self, _at: &G::Position) -> Result<Vec<G::Move>> {
+        Ok(Vec::new())
+    }
+
+    /// The number of positions that it answers for, unless there is no end to them.
+    fn covered(&self) -> Result<Option<BigUint>>;
+
+    /// Its population, counted by result.
+    fn census(&self, job: &Job) -> Result<Census>;
+
+    /// The positions that the census counts. It may leave out those whose ply is not in `plies`.
+    fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>>;
+
+    /// Reads the whole table, and checks that its contents are possible.
+    fn check(&self) -> Result<()>;
+
+    /// Checks the values against the rules.
+    fn audit(&self, job: &Job) -> Result<Audit>;
+
+    /// The table as a finite automaton in text, if it is one.
+    fn automaton(&self) -> Option<String> {
+        None
+    }
+}
+
+/// A published theorem that answers positions with no table. Its answers say that they came from theory.
+pub(crate) trait Theory<G: Game>: Send + Sync {
+    /// The value of a position.
+    fn value(&self, game: &G, at: &G::Position) -> Value;
+
+    /// Its Grundy value, if the theorem tells it.
+    fn grundy(&self, game: &G, at: &G::Position) -> Option<u64>;
+
+    /// Some best moves of an unfinished position, and at least one.
+    fn best_moves(&self, game: &G, at: &G::Position) -> Vec<G::Move>;
+}
+
+/// The worth of each step, taking the positions that end the game from the rules and the others from `values`.
+pub(crate) fn step_values<G: Game>(
+    game: &G,
+    steps: impl Iterator<Item = Step<G::Position>>,
+    values: impl FnOnce(&[G::Position]) -> Result<Vec<Option<Value>>>,
+) -> Result<Vec<Option<Value>>> {
+    let mut unfinished = Vec::with_capacity(steps.size_hint().0);
+    let note = |Step { next, gain, again }| {
+        let end = game.end(&next);
+        unfinished.extend(end.is_none().then_some(next));
+        (end, gain, again)
+    };
+    let steps: Vec<_> = steps.map(note).collect();
+    let mut found = values(&unfinished)?.into_iter();
+    let worth = |(end, gain, again): (Option<Value>, _, _)| Some(end.or_else(|| found.next()?)?.before(gain, again));
+    Ok(steps.into_iter().map(worth).collect())
+}
+
+/// Positions in numbered slots, each in exactly one. A slot may be empty.
+pub trait Listing<G: Game>: Sync {
+    /// The number of slots.
+    fn slots(&self) -> BigUint;
+
+    /// The positions in `count` slots from `first`, in order.
+    fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<G::Position>>;
+
+    /// About the most moves that a position has, where that is so many that few can be held with theirs at once.
+    fn most_moves(&self) -> u64 {
+        1
+    }
+}
