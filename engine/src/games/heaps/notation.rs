@@ -6,12 +6,11 @@ use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 use super::rules::{Face, Heaps, Move, Position, Rule};
 use crate::{
-    games::misere_suffix,
+    games::{misere_suffix, sides::EITHER},
     rules::{Error, Game, MAX_POSITION_BYTES, Notation, Picture, Result, text},
 };
 
 const ARROW: &str = "->";
-const PLAYERS: [&str; 2] = ["first", "second"];
 /// The names of one and of several.
 const ANIMALS: [[&str; 2]; 2] = [["puppy", "puppies"], ["kitten", "kittens"]];
 /// A move may leave out the empty heaps, so the length of the text alone does not bound the work of replaying it.
@@ -25,20 +24,11 @@ fn words(mut rest: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Splits off the last word, if white space comes before it.
-fn last_word(part: &str) -> (&str, &str) {
-    text::trim(part).rsplit_once(char::is_whitespace).unwrap_or((part, ""))
-}
-
 /// Drops the number of the next move, as in `2.` or `2)`, from the end of the text before its arrow.
 fn without_move_number(part: &str) -> &str {
-    let (before, word) = last_word(part);
+    let (before, word) = text::trim(part).rsplit_once(char::is_whitespace).unwrap_or((part, ""));
     let closes_a_list = before.contains('(') && !before.contains(')');
     if text::moves(word).next().is_none() && !closes_a_list { before } else { part }
-}
-
-fn player(word: &str) -> Option<bool> {
-    PLAYERS.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|place| place == 1)
 }
 
 fn read_heap(word: &str) -> Result<u64> {
@@ -105,19 +95,14 @@ impl Heaps {
         self.face == Face::Queen && text::trim(part).starts_with(char::is_alphabetic)
     }
 
-    /// The text of the set-up, whether the second player is to move in it, and the text of each move.
-    fn parts<'a>(&self, position: &'a str) -> (&'a str, bool, Vec<&'a str>) {
+    /// The text of the set-up, and of each move.
+    fn parts<'a>(&self, position: &'a str) -> (&'a str, Vec<&'a str>) {
         let (mut parts, mut pieces) = (Vec::new(), position.split(ARROW).flat_map(|piece| piece.split('→')).peekable());
         while let Some(piece) = pieces.next() {
             let piece = if pieces.peek().is_some() { without_move_number(piece) } else { piece };
             if self.names_squares(piece) { parts.extend(text::moves(piece)) } else { parts.push(text::trim(piece)) }
         }
-        let set_up = if parts.is_empty() { "" } else { parts.remove(0) };
-        match (parts.first().and_then(|word| player(word)), player(last_word(set_up).1)) {
-            (Some(second), _) => (set_up, second, parts.split_off(1)),
-            (_, Some(second)) => (last_word(set_up).0, second, parts),
-            _ => (set_up, false, parts),
-        }
+        (if parts.is_empty() { "" } else { parts.remove(0) }, parts)
     }
 
     fn read_heaps(&self, part: &str) -> Result<Vec<u64>> {
@@ -211,13 +196,12 @@ impl Notation for Heaps {
         if position.len() > MAX_POSITION_BYTES {
             return Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")));
         }
-        let (set_up, second, moves) = self.parts(position);
+        let (set_up, moves) = self.parts(position);
         let Some((mut at, _)) = self.read_set_up(set_up)? else {
             let example = self.deal(0).map(|at| self.show(&at)).unwrap_or_default();
             return Err(Error::Input(format!("{} has no start position, so give one, as in {example}", self.name())));
         };
         let mut replayed = 0;
-        at.second = second;
         for (count, word) in moves.into_iter().enumerate() {
             replayed += at.heaps.len();
             if replayed > MOST_REPLAYED_HEAPS {
@@ -242,21 +226,12 @@ impl Notation for Heaps {
         }
     }
 
-    fn show_with_turn(&self, at: &Position) -> String {
-        if at.second { format!("{} {}", self.show(at), PLAYERS[1]) } else { self.show(at) }
-    }
-
     fn show_move(&self, at: &Position, mv: Move) -> String {
         format!("{ARROW}{}", self.show_heaps(&self.play(at, mv).next.heaps))
     }
 
-    fn mover(&self, at: &Position) -> &'static str {
-        PLAYERS[usize::from(at.second)]
-    }
-
-    fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
-        let unknown = || Error::Input(format!("the players are first and second, not {}", text::quote(name)));
-        Ok(Position { second: player(text::trim(name)).ok_or_else(unknown)?, ..at.clone() })
+    fn mover(&self, _: &Position) -> &'static str {
+        EITHER
     }
 
     fn draw(&self, at: &Position) -> String {

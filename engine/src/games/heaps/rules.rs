@@ -48,13 +48,11 @@ pub struct Heaps {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Position {
     pub heaps: Vec<u64>,
-    /// The second player is to move. It changes no value.
-    pub second: bool,
 }
 
 impl Position {
     pub fn new(heaps: impl Into<Vec<u64>>) -> Position {
-        Position { heaps: heaps.into(), second: false }
+        Position { heaps: heaps.into() }
     }
 }
 
@@ -165,13 +163,13 @@ impl Game for Heaps {
                 [&at.heaps[..place], &left[usize::from(left[0] == 0)..], &at.heaps[place + 1..]].concat()
             }
         };
-        Step::turn(Position { heaps, second: !at.second })
+        Step::turn(Position { heaps })
     }
 
     /// The order of a list of heaps is not counted as a symmetry: tables hold each list in one order.
     fn twins(&self, at: &Position, mut each: impl FnMut(Position)) {
         if self.is_pair() && at.heaps[0] != at.heaps[1] {
-            each(Position { heaps: vec![at.heaps[1], at.heaps[0]], second: at.second });
+            each(Position::new([at.heaps[1], at.heaps[0]]));
         }
     }
 

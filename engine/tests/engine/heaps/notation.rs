@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use foregone_engine::Catalog;
+use foregone_engine::{Catalog, Detail};
 use rand::{RngExt, seq::IndexedRandom};
 
-use crate::common::{open, random};
+use crate::common::{Scratch, open, random};
 
 const GAMES: [&str; 10] = [
     "nim",
@@ -56,15 +56,14 @@ fn positions_are_read_as_people_type_them() {
     for (name, typed, position) in [
         ("nim", "\u{feff} 3, 4;\t5\r\n", "3,4,5"),
         ("nim", "(3, 4, 5) 1. ->(1, 4, 5), 2) → 5 4", "0,4,5"),
-        ("nim", "[3,3] ->3,2", "3,2 second"),
-        ("nim", "3,3 SECOND->2,3", "2,3"),
+        ("nim", "[3,3] ->3,2", "3,2"),
+        ("nim", "3,3->2,3", "2,3"),
         ("nim", "18446744073709551615", "18446744073709551615"),
-        ("octal:0.77:9", "9,2 ->2,6,2", "2,6,2 second"),
+        ("octal:0.77:9", "9,2 ->2,6,2", "2,6,2"),
         ("puppies-kittens:9", "2 Kittens and 1 puppy", "1 puppy, 2 kittens"),
         ("puppies-kittens:9", "4,5 -> 2 puppies, 3 kittens ->2,0", "2 puppies, 0 kittens"),
         ("queens-move:7", "G8 1. e6, 2. ->E2", "e2"),
-        ("queens-move:7", "6,7 ->e6 e2 ->0,1", "a2 second"),
-        ("queens-move:7", "g8 second e6", "e6"),
+        ("queens-move:7", "6,7 ->e6 e2 ->0,1", "a2"),
     ] {
         assert_eq!(open(name).view(typed).unwrap().position, position, "{typed}");
     }
@@ -93,9 +92,29 @@ fn positions_are_read_as_people_type_them() {
 }
 
 #[test]
+fn a_printed_position_of_an_impartial_game_gives_the_same_answer() {
+    let scratch = Scratch::new();
+    for (name, typed) in [
+        ("nim:12", "3,4,5 ->3,2,5"),
+        ("octal:0.77:9", "9 ->2,6"),
+        ("queens-move:7", "g8 e6"),
+        ("puppies-kittens:9", "4,5 ->2,3"),
+        ("chomp:2x3", "b2"),
+        ("poset:@example", "12"),
+        ("graph:@example", "gate yard"),
+    ] {
+        let book = scratch.book(name, "");
+        let answer = |position: &str| serde_json::to_value(book.lookup(position, Detail::Line).unwrap()).unwrap();
+        let first = answer(typed);
+        assert_eq!(first["to_move"], "player");
+        assert_eq!(answer(first["position"].as_str().unwrap()), first);
+    }
+}
+
+#[test]
 fn no_text_makes_a_panic() {
     let pieces =
-        ["3", "0", "12", ",", " ", "->", "→", "(", ")", ".", "a", "é", "second", "puppy", ":", "18446744073709551615"];
+        ["3", "0", "12", ",", " ", "->", "→", "(", ")", ".", "a", "é", "and", "puppy", ":", "18446744073709551615"];
     let (mut random, mut read) = (random(1), 0);
     for game in GAMES.map(open) {
         for _ in 0..2_000 {
@@ -128,8 +147,7 @@ fn every_move_reads_back_and_has_a_gesture_of_its_own() {
             }
             let Some(mv) = view.moves.choose(&mut random) else { break };
             let after = game.view(&format!("{} {mv}", view.position)).unwrap();
-            assert_ne!(after.to_move, view.to_move);
-            assert_eq!(game.view(&mv[2..]).unwrap().position, after.position.trim_end_matches(" second"));
+            assert_eq!(game.view(&mv[2..]).unwrap().position, after.position);
             position = after.position;
         }
     }
