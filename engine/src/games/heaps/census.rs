@@ -11,13 +11,14 @@ use crate::{
 
 /// The values of this many heaps are shown.
 const SHOWN: u64 = 40;
+/// With more different distances than this, the counts leave them out: each of 2^31 heaps may have its own.
+const MOST_DISTANCES: usize = 10_000;
 
-#[derive(Default)]
 struct Tally {
-    /// Positions that are lost and that are won, in a table without distances.
+    /// Positions that are lost and that are won.
     plain: [u64; 2],
-    /// The same by their distance, in a table with them.
-    distant: FxHashMap<u32, [u64; 2]>,
+    /// The same by their distance, while the table has few enough.
+    distant: Option<FxHashMap<u32, [u64; 2]>>,
     /// The greatest value, and the first place that has it.
     greatest: (u32, u64),
 }
@@ -26,11 +27,11 @@ impl ValueReader {
     #[inline]
     fn add(&self, tally: &mut Tally, place: u64, positions: u64) -> Result<u32> {
         let value = self.values.get(self.period.map_or(place, |period| period.fold(place)))?;
-        let counts = match &self.plies {
-            Some(plies) => tally.distant.entry(plies.get(place)?).or_default(),
-            None => &mut tally.plain,
-        };
-        counts[usize::from(value != 0)] += positions;
+        tally.plain[usize::from(value != 0)] += positions;
+        if let (Some(plies), Some(distant)) = (&self.plies, &mut tally.distant) {
+            distant.entry(plies.get(place)?).or_default()[usize::from(value != 0)] += positions;
+            tally.distant.take_if(|distant| distant.len() > MOST_DISTANCES);
+        }
         if value > tally.greatest.0 {
             tally.greatest = (value, place);
         }
@@ -38,7 +39,9 @@ impl ValueReader {
     }
 
     pub fn count(&self, job: &Job) -> Result<Census> {
-        let (largest, mut tally, mut facts) = (self.extent()?, Tally::default(), serde_json::Map::new());
+        let (largest, mut facts) = (self.extent()?, serde_json::Map::new());
+        let mut tally =
+            Tally { plain: [0; 2], distant: self.plies.is_some().then(FxHashMap::default), greatest: (0, 0) };
         self.table.expect_scan();
         let population = if self.game.is_pair() {
             for y in 0..=largest {
@@ -68,8 +71,11 @@ impl ValueReader {
             format!("the single heaps from 0 to {}", grouped(largest))
         };
         facts.extend((!self.game.misere).then(|| ("largest_grundy".into(), tally.greatest.0.into())));
-        let rows = tally.distant.into_iter().map(|(plies, counts)| (Some(plies), counts)).chain([(None, tally.plain)]);
-        let counts = rows.flat_map(|(plies, counts)| {
+        let rows = match tally.distant {
+            Some(distant) => distant.into_iter().map(|(plies, counts)| (Some(plies), counts)).collect(),
+            None => vec![(None, tally.plain)],
+        };
+        let counts = rows.into_iter().flat_map(|(plies, counts)| {
             [false, true]
                 .map(|wins| (Verdict::of(Value { plies, ..Heaps::result(wins) }), counts[usize::from(wins)].into()))
         });

@@ -16,7 +16,7 @@ use crate::{
         Audit, Census, Listing, Reader,
         grundy::{Grid, MAX_HEAPS, MAX_SIDE, Numbers, Period, Remoteness},
     },
-    rules::{Error, Notation, Result, Value},
+    rules::{Error, Game, Notation, Result, Value},
     table::Table,
 };
 
@@ -87,6 +87,19 @@ impl ValueReader {
         value.zip(self.place(at)).map(|(value, place)| Ok(Value::after(value.margin, plies.get(place)?))).transpose()
     }
 
+    /// The move that keeps to the distance of a single heap. With it, a best line is held to the limit on its length,
+    /// where it could otherwise have a move for each token.
+    fn quickest_move(&self, at: &Position) -> Result<Option<Move>> {
+        let Some(own) = self.stored(at)?.filter(|_| !self.game.is_pair()) else { return Ok(None) };
+        for mv in self.game.options(at) {
+            let step = self.game.play(at, mv);
+            if self.stored(&step.next)?.is_some_and(|next| step.worth(next) == own) {
+                return Ok(Some(mv));
+            }
+        }
+        Ok(None)
+    }
+
     /// The game's largest heap, if the table has every result up to it.
     pub fn extent(&self) -> Result<u64> {
         let reaches = |&largest: &u64| largest <= self.last || (self.period.is_some() && self.plies.is_none());
@@ -113,8 +126,11 @@ impl Reader<Heaps> for ValueReader {
     }
 
     fn best_moves(&self, at: &Position) -> Result<Vec<Move>> {
+        if self.plies.is_some() {
+            return self.quickest_move(at).map(Vec::from_iter);
+        }
         let most = if self.game.is_crowded(at) { Heaps::few(at) } else { 1 };
-        if self.plies.is_some() { Ok(Vec::new()) } else { self.with_parts(|parts| parts.best_moves(at, most)) }
+        self.with_parts(|parts| parts.best_moves(at, most))
     }
 
     fn covered(&self) -> Result<Option<BigUint>> {

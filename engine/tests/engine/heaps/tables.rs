@@ -84,6 +84,22 @@ fn a_census_counts_what_an_export_lists() {
     }
 }
 
+/// A move takes one token, so each heap is its own distance, and the even ones lose.
+#[test]
+fn long_distances_make_neither_a_huge_census_nor_a_huge_line() {
+    let scratch = Scratch::new();
+    let table = scratch.solve("subtraction:1:200000", "distance");
+    let book = |largest: u32| open(&format!("subtraction:1:{largest}")).book(vec![table.clone()]).unwrap();
+    let counts = |largest| book(largest).census(&scratch.job).unwrap().1.counts;
+    assert_eq!(counts(9_999).len(), 10_000);
+    assert_eq!(
+        json!(counts(10_000)),
+        json!([{"outcome": "win", "positions": "5000"}, {"outcome": "loss", "positions": "5001"}])
+    );
+    let line = |heap| book(200_000).lookup(heap, Detail::Line).map(|answer| answer.best_line.unwrap().len());
+    assert_eq!((line("1000").unwrap(), line("200000").unwrap_err().code()), (1_000, 6));
+}
+
 #[test]
 fn a_table_without_a_period_covers_no_more_than_it_holds() {
     let scratch = Scratch::new();
