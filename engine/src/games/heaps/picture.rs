@@ -172,7 +172,7 @@ impl Heaps {
     }
 
     /// A click takes a token and those to its right. Where a heap can be split, the clicks are on the first and the
-    /// last token taken, or on the gap if none is; one click is enough if only one amount can be taken.
+    /// last token taken, in either order, or on the gap if none is; one click is enough if only one amount can be taken.
     fn add_gestures(&self, at: &Position, place: usize, picture: &mut Picture) {
         let heap = at.heaps[place];
         let Some(code) = self.code().filter(|code| code.splits()) else {
@@ -185,13 +185,18 @@ impl Heaps {
         let is_one_amount = amounts.into_iter().flatten().all(|&taken| taken == 0 || taken == code.reach());
         for left @ [smaller, larger] in code.moves(heap, u64::MAX) {
             let taken = heap - smaller - larger;
+            // Either part may be the one on the left.
             for &before in &left[usize::from(smaller == larger)..] {
-                let spots = match taken {
-                    0 => vec![gap(place, before)],
-                    _ if is_one_amount => vec![token(place, before + 1)],
-                    _ => vec![token(place, before + 1), token(place, before + taken)],
+                let [first, last] = [1, taken].map(|number| token(place, before + number));
+                let gestures = match taken {
+                    0 => vec![vec![gap(place, before)]],
+                    _ if is_one_amount => vec![vec![first]],
+                    1 => vec![vec![first, last]],
+                    _ => vec![vec![first.clone(), last.clone()], vec![last, first]],
                 };
-                picture.gesture(self.show_move(at, Move::One(place, left)), spots);
+                for spots in gestures {
+                    picture.gesture(self.show_move(at, Move::One(place, left)), spots);
+                }
             }
         }
     }

@@ -154,6 +154,18 @@ fn every_move_reads_back_and_has_a_gesture_of_its_own() {
 }
 
 #[test]
+fn any_pins_of_kayles_can_be_clicked_from_either_end() {
+    let gestures = open("octal:0.77:9").view("5").unwrap().picture.gestures;
+    let made = |clicks: [u32; 2]| {
+        let spots = clicks.map(|pin| format!("1:{pin}"));
+        gestures.iter().find(|gesture| gesture.spots == spots).map_or("none", |gesture| &gesture.name)
+    };
+    assert_eq!([1, 2, 3, 4, 5].map(|pin| made([pin, pin])), ["->4", "->1,3", "->2,2", "->1,3", "->4"]);
+    assert_eq!([1, 2, 3, 4].map(|pin| made([pin, pin + 1])), ["->3", "->1,2", "->1,2", "->3"]);
+    assert_eq!([1, 2, 3, 4].map(|pin| made([pin + 1, pin])), ["->3", "->1,2", "->1,2", "->3"]);
+}
+
+#[test]
 fn the_editor_changes_heaps() {
     let edit = |name, at, spot| open(name).edit(at, &[spot]).map(Option::unwrap);
     assert_eq!(edit("nim", "3,4", "2").unwrap(), "3,5");
