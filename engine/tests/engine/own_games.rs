@@ -164,6 +164,7 @@ fn files_as_people_save_them_are_the_same_game() {
         assert_ne!(contents(family, "a b\nb d\n"), clean);
     }
     assert_eq!(contents("graph", "a->b\nc <- b\n\"Tie:\",\"c\"\nstart:a"), contents("graph", "a b\nb c\ntie: c"));
+    assert_eq!(contents("graph", "source -> win\nwin -> -1"), contents("graph", "source win\n-1 <- win"));
     assert_eq!(contents("poset", "c > b\na<b\na c"), contents("poset", "a b\nb c"));
     // Line ends fall on both sides of the end of a block.
     let long = |end: &str, pad: usize| format!("#{}{end}a b{end}b{end}", "x".repeat((1 << 20) - pad));
@@ -177,7 +178,7 @@ fn files_as_people_save_them_are_the_same_game() {
 fn a_mistake_gets_its_line_and_its_cause() {
     let scratch = Scratch::new();
     let (many, long) = (names(0..129), "a ".repeat(1 << 20));
-    let cases: [(&str, &[u8], u8, &str); 17] = [
+    let cases: [(&str, &[u8], u8, &str); 26] = [
         (
             "poset",
             b"a b\n\nb c\r\nc d\nx y\nd b",
@@ -187,6 +188,15 @@ fn a_mistake_gets_its_line_and_its_cause() {
         ("poset", b"a a", 2, "line 1: it closes a cycle, which a poset cannot have: a < a"),
         ("poset", b"a b c", 2, "line 1: it has 3 names"),
         ("poset", b"a -> b", 2, "line 1: '->' has no meaning"),
+        ("poset", b"a<=b", 2, "line 1: '<' has a '-' or '=' against it"),
+        ("poset", "a≤b".as_bytes(), 2, "line 1: 'a≤b' is not a name"),
+        ("poset", b"lower upper\nupper top", 2, "line 2: 'upper' is also in line 1, which looks like a heading"),
+        ("positional", b"C# E G#", 2, "line 1: a name cannot have '#'"),
+        ("positional", b"a b\nVertices c d", 2, "line 2: write 'vertices:' with its colon"),
+        ("graph", b"a-->b\nb-->c", 2, "line 1: '->' has a '-' or '=' against it"),
+        ("graph", b"a b\nwin b", 2, "line 2: write 'win:' with its colon"),
+        ("graph", b"source target\nsource a", 2, "line 2: 'source' is also in line 1"),
+        ("graph", b"from,to\na,b\nfrom,to\nb,c", 2, "line 3: 'from' is also in line 1"),
         ("positional", b"a b\na c a", 2, "line 2: it has 'a' twice"),
         ("positional", b"\"New York\",Rome", 2, "no spaces"),
         ("positional", b"row: a b", 2, "'row' is not a keyword"),

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use super::START;
 use crate::rules::{Error, Result, text};
 
 /// The longest line, and the most that is read at once.
@@ -14,6 +15,9 @@ const SIGNS: [&str; 4] = ["->", "<-", "<", ">"];
 /// A first line with just these is a table's heading.
 const HEADINGS: [[&str; 2]; 5] =
     [["from", "to"], ["source", "target"], ["src", "dst"], ["below", "above"], ["lower", "upper"]];
+
+/// What no name may hold: quotes, brackets, and what could be meant as a sign.
+const RESERVED: &str = "\"“”‘()[]{}<>≤≥≺≻→←↔⇒\u{fffd}";
 
 /// A line that says something.
 pub struct Line<'a> {
@@ -39,6 +43,32 @@ impl Line<'_> {
 
 fn mistake(number: usize, cause: impl std::fmt::Display) -> Error {
     Error::Input(format!("line {number}: {cause}"))
+}
+
+/// The line that was passed over as a table's heading.
+struct Heading {
+    number: usize,
+    words: Vec<String>,
+}
+
+impl Heading {
+    fn of(line: &Line) -> Option<Heading> {
+        let fits = |heading: &[&str; 2]| line.names.iter().map(|name| name.to_lowercase()).eq(*heading);
+        let words = || line.names.iter().map(|&name| name.into()).collect();
+        (line.keyword.or(line.sign).is_none() && HEADINGS.iter().any(fits))
+            .then(|| Heading { number: line.number, words: words() })
+    }
+
+    /// If one of its words turns out to be a vertex, it may have been part of the game.
+    #[inline]
+    fn check(&self, line: &Line) -> Result<()> {
+        let Some(word) = self.words.iter().find(|word| line.names.contains(&word.as_str())) else { return Ok(()) };
+        Err(line.mistake(format!(
+            "{} is also in line {}, which looks like a heading; put # before a heading, or rename the vertex",
+            text::quote(word),
+            self.number
+        )))
+    }
 }
 
 /// What one family's files may hold besides names.
@@ -92,7 +122,7 @@ fn within<'a>(text: &'a str, pairs: &[[char; 2]]) -> &'a str {
 }
 
 fn check_name(name: &str) -> std::result::Result<(), String> {
-    let is_reserved = |c: &char| c.is_control() || "\"“”‘()[]{}<>\u{fffd}".contains(*c);
+    let is_reserved = |c: &char| c.is_control() || RESERVED.contains(*c);
     let cause = match name.chars().find(is_reserved) {
         Some('\u{fffd}' | '\0') => return Err("it is not UTF-8 text; save it as that".into()),
         Some('"' | '“' | '”' | '‘') => "a name has no spaces, commas or quotes in it".into(),
@@ -109,7 +139,7 @@ fn check_name(name: &str) -> std::result::Result<(), String> {
 impl Syntax {
     /// Gives each line that is not blank, a comment or a heading.
     pub fn read(&self, file: &mut dyn Read, each: &mut dyn FnMut(Line) -> Result<()>) -> Result<()> {
-        let (mut bytes, mut number, mut is_first) = (Vec::new(), 0, true);
+        let (mut bytes, mut number, mut is_first, mut heading) = (Vec::new(), 0, true, None);
         loop {
             let read = file.take(LINE_BYTES as u64).read_to_end(&mut bytes);
             let is_last = read.map_err(|cause| Error::Input(format!("it cannot be read: {cause}")))? == 0;
@@ -132,11 +162,16 @@ impl Syntax {
                 if names.is_empty() && keyword.is_none() {
                     continue;
                 }
-                let is_heading =
-                    || HEADINGS.iter().any(|heading| names.iter().map(|name| name.to_lowercase()).eq(*heading));
-                if !(std::mem::take(&mut is_first) && keyword.or(sign).is_none() && is_heading()) {
-                    each(Line { number, keyword, sign, names: &names })?;
+                let line = Line { number, keyword, sign, names: &names };
+                if std::mem::take(&mut is_first)
+                    && let Some(found) = Heading::of(&line)
+                {
+                    heading = Some(found);
+                    continue;
                 }
+                heading.iter().try_for_each(|heading| heading.check(&line))?;
+                self.check_colon(&line)?;
+                each(line)?;
             }
             bytes.drain(..whole);
             if bytes.len() > LINE_BYTES + 1 {
@@ -145,6 +180,16 @@ impl Syntax {
             if is_last {
                 return Ok(());
             }
+        }
+    }
+
+    /// Without its colon, a keyword would pass for a vertex. Only `start` is meant to.
+    #[inline]
+    fn check_colon(&self, line: &Line) -> Result<()> {
+        let (None, [first, ..]) = (line.keyword.or(line.sign), line.names) else { return Ok(()) };
+        match self.keywords.iter().find(|&&keyword| keyword.eq_ignore_ascii_case(first) && keyword != START) {
+            Some(keyword) => Err(line.mistake(format!("write '{keyword}:' with its colon, or rename the vertex"))),
+            None => Ok(()),
         }
     }
 
@@ -158,6 +203,9 @@ impl Syntax {
         let starts_word = |&(place, _): &(usize, &str)| line[..place].chars().next_back().is_none_or(is_gap);
         let comments = COMMENTS.iter().flat_map(|mark| line.match_indices(mark).find(starts_word));
         let end = comments.map(|(place, _)| place).chain(line.find('#')).min().unwrap_or(line.len());
+        if end < line.len() && line[..end].ends_with(char::is_alphanumeric) {
+            return Err("a name cannot have '#' in it, and a comment needs a space before it".into());
+        }
         let mut line = line[..end].trim_matches(is_gap);
         names.clear();
         // A spreadsheet puts quotes round a comment that has a comma, and may start by naming its separator.
@@ -185,6 +233,10 @@ impl Syntax {
         let (sign, sides) = split.unwrap_or((None, [line, ""]));
         if let Some(sign) = sign.filter(|sign| keyword.is_some() || !self.signs.contains(sign)) {
             return Err(format!("'{sign}' has no meaning here"));
+        }
+        // Else `a-->b` would be a move from `a-`, and `a<=b` would name `=b`.
+        if let Some(sign) = sign.filter(|_| sides[0].ends_with(['-', '=']) || sides[1].starts_with(['-', '='])) {
+            return Err(format!("'{sign}' has a '-' or '=' against it; write it alone, with a space on each side"));
         }
         for side in sides {
             let (before, words) = (names.len(), side.split(is_gap));
