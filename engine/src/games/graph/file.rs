@@ -6,7 +6,10 @@ use std::io::Read;
 use crate::{
     games::own::{Contents, Interner, Line, Names, START, Syntax},
     methods::retrograde::Lists,
-    rules::{Error, Result, text::quote},
+    rules::{
+        Error, Result,
+        text::{quote, size},
+    },
 };
 
 /// The results, by their margins from -1.
@@ -37,6 +40,13 @@ struct Statements {
 }
 
 impl Statements {
+    /// The memory that reading will take if the file ends here. Half as much again as the names and the moves covers
+    /// first the growth of their index, and then the lists of moves.
+    #[inline]
+    fn bytes(&self) -> u64 {
+        ((self.ends.bytes() + self.final_vertices.bytes()) / 2 * 3 + size_of_val(&self.results[..])) as u64
+    }
+
     #[inline]
     fn add(&mut self, line: &Line) -> Result<()> {
         match (line.keyword, line.names) {
@@ -72,9 +82,17 @@ impl Statements {
     }
 }
 
-pub fn read(file: &mut dyn Read) -> Result<Network> {
+/// It stops at the line that takes it past so many bytes of `memory`.
+pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
     let mut said = Statements::default();
-    SYNTAX.read(file, &mut |line| said.add(&line))?;
+    SYNTAX.read(file, &mut |line| {
+        said.add(&line)?;
+        if said.bytes() > memory {
+            let (number, memory) = (line.number, size(memory as f64));
+            return Err(Error::Exhausted(format!("out of memory: by line {number}, the graph cannot fit in {memory}")));
+        }
+        Ok(())
+    })?;
     let ((mut names, ends), (final_names, finals)) = (said.ends.finish(), said.final_vertices.finish());
     let vertices: Vec<u32> = final_names.iter().map(|name| names.add(name)).collect();
     if names.len() == 0 {
@@ -118,4 +136,16 @@ pub fn read(file: &mut dyn Read) -> Result<Network> {
     let contents =
         Contents::new("graph/1", &names).words(&moves.starts).words(&moves.items).words(&results).words(&[start]);
     Ok(Network { names, moves, start, margins, contents })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reading_stops_when_the_memory_is_full() {
+        let path: String = (0..10_000).map(|vertex| format!("{vertex} {}\n", vertex + 1)).collect();
+        assert!(matches!(read(&mut path.as_bytes(), 100_000), Err(Error::Exhausted(_))));
+        assert_eq!(read(&mut path.as_bytes(), 1 << 20).unwrap().names.len(), 10_001);
+    }
 }

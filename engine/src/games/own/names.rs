@@ -167,6 +167,11 @@ impl Interner {
         self.numbers.len() + self.waiting.len()
     }
 
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.names.bytes() + 4 * self.numbers.len()
+    }
+
     #[inline]
     pub fn push(&mut self, name: &str) {
         self.waiting.push(name);
