@@ -7,7 +7,6 @@ use super::numbered::Code;
 use crate::rules::Result;
 
 /// For each of some numbered positions, a list of others.
-#[derive(Default)]
 pub struct Lists {
     /// Where each list starts, and where the last ends.
     pub starts: Vec<u32>,
@@ -58,16 +57,14 @@ impl Lists {
         &self.items[self.starts[list as usize] as usize..self.starts[list as usize + 1] as usize]
     }
 
-    /// The positions that can be reached from `first`, nearest first, each with its distance. It stops past `most`.
-    pub fn reached(&self, first: u32, most: usize) -> Vec<(u32, u32)> {
-        let (mut seen, mut reached, mut next) = (vec![false; self.count()], vec![(first, 0)], 0);
+    /// For each position, whether it can be reached from `first`.
+    pub fn reached(&self, first: u32) -> Vec<bool> {
+        let (mut seen, mut waiting) = (vec![false; self.count()], vec![first]);
         seen[first as usize] = true;
-        while let Some(&(at, steps)) = reached.get(next).filter(|_| reached.len() <= most) {
-            let new = self.of(at).iter().filter(|&&to| !std::mem::replace(&mut seen[to as usize], true));
-            reached.extend(new.map(|&to| (to, steps + 1)));
-            next += 1;
+        while let Some(at) = waiting.pop() {
+            waiting.extend(self.of(at).iter().filter(|&&to| !std::mem::replace(&mut seen[to as usize], true)));
         }
-        reached
+        seen
     }
 }
 

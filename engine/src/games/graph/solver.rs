@@ -57,9 +57,8 @@ impl Solver<Graph> for Retrograde {
         let mut codes =
             graph.solve(&|done| watch.check().map(|()| watch.advance("working back from the ends", done)))?;
         if let Some(from) = &task.label().from {
-            let all = std::mem::replace(&mut codes, vec![Code::ABSENT; graph.network.moves.count()]);
-            let reached = graph.network.moves.reached(graph.read(from)?, usize::MAX);
-            reached.into_iter().for_each(|(vertex, _)| codes[vertex as usize] = all[vertex as usize]);
+            let reached = graph.network.moves.reached(graph.read(from)?);
+            codes.iter_mut().zip(reached).filter(|(_, reached)| !reached).for_each(|(code, _)| *code = Code::ABSENT);
         }
         let covered = codes.iter().filter(|&&code| code != Code::ABSENT).count();
         numbered::write(task, covered as u64, codes.into_iter().map(|code| code.0))

@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// The catalog's lines for the heap games.
-pub const FAMILIES: &[Family] = &[
+pub(crate) const FAMILIES: &[Family] = &[
     Family::new(
         "nim",
         "Take any number of tokens from one heap; who cannot move loses. It needs no size and no table. nim+misere.",
