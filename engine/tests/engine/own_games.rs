@@ -178,7 +178,7 @@ fn files_as_people_save_them_are_the_same_game() {
 fn a_mistake_gets_its_line_and_its_cause() {
     let scratch = Scratch::new();
     let (many, long) = (names(0..129), "a ".repeat(1 << 20));
-    let cases: [(&str, &[u8], u8, &str); 26] = [
+    let cases: [(&str, &[u8], u8, &str); 30] = [
         (
             "poset",
             b"a b\n\nb c\r\nc d\nx y\nd b",
@@ -193,6 +193,10 @@ fn a_mistake_gets_its_line_and_its_cause() {
         ("poset", b"lower upper\nupper top", 2, "line 2: 'upper' is also in line 1, which looks like a heading"),
         ("positional", b"C# E G#", 2, "line 1: a name cannot have '#'"),
         ("positional", b"a b\nVertices c d", 2, "line 2: write 'vertices:' with its colon"),
+        ("positional", b"1,2,#N/A,4", 2, "line 1: '#N/A' is a spreadsheet's error"),
+        ("positional", b"1,2,3.0\n3,4,", 2, "both '3' and '3.0'"),
+        ("poset", b"1,2.0\n2,3.0\n4,", 2, "both '2' and '2.0'"),
+        ("graph", b"1,2.0\n2,3.0", 2, "both '2' and '2.0'"),
         ("graph", b"a-->b\nb-->c", 2, "line 1: '->' has a '-' or '=' against it"),
         ("graph", b"a b\nwin b", 2, "line 2: write 'win:' with its colon"),
         ("graph", b"source target\nsource a", 2, "line 2: 'source' is also in line 1"),

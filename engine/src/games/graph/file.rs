@@ -98,6 +98,7 @@ pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
     if names.len() == 0 {
         return Err(Error::Input("it has no moves; a line is 'a b', a move from a to b".into()));
     }
+    names.check_spelling()?;
     let mut moves = Lists::new(names.len(), ends.as_chunks().0.iter().copied());
     drop(ends);
     moves.tidy();

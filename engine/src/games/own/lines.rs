@@ -10,6 +10,8 @@ const LINE_BYTES: usize = 1 << 20;
 const NAME_BYTES: usize = 255;
 /// What a comment starts with, besides a `#` anywhere.
 const COMMENTS: [&str; 3] = ["//", "%", "```"];
+/// What a spreadsheet writes in a cell that has failed. It is no comment.
+const FAILURES: [&str; 6] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#DIV/0!"];
 /// The signs that may stand between two names. `->` comes before the `>` in it.
 const SIGNS: [&str; 4] = ["->", "<-", "<", ">"];
 /// A first line with just these is a table's heading.
@@ -203,6 +205,9 @@ impl Syntax {
         let starts_word = |&(place, _): &(usize, &str)| line[..place].chars().next_back().is_none_or(is_gap);
         let comments = COMMENTS.iter().flat_map(|mark| line.match_indices(mark).find(starts_word));
         let end = comments.map(|(place, _)| place).chain(line.find('#')).min().unwrap_or(line.len());
+        if let Some(failure) = FAILURES.iter().find(|&failure| line[end..].starts_with(failure)) {
+            return Err(format!("'{failure}' is a spreadsheet's error, and not a name"));
+        }
         if end < line.len() && line[..end].ends_with(char::is_alphanumeric) {
             return Err("a name cannot have '#' in it, and a comment needs a space before it".into());
         }

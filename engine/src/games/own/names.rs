@@ -105,6 +105,15 @@ impl Names {
         }
     }
 
+    /// Refuses both `7` and `7.0`, which a table has when only some of its columns were saved as decimals.
+    pub fn check_spelling(&self) -> Result<()> {
+        let is_twice = |whole: &&str| whole.parse::<i64>().is_ok() && self.find(whole).is_some();
+        match self.iter().filter_map(|name| name.strip_suffix(".0")).find(is_twice) {
+            Some(whole) => Err(Error::Input(format!("it has both '{whole}' and '{whole}.0'; write a vertex one way"))),
+            None => Ok(()),
+        }
+    }
+
     /// The number of a name, which is added if it is new.
     pub fn add(&mut self, name: &str) -> u32 {
         self.reserve(1);

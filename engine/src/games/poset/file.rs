@@ -59,6 +59,7 @@ pub fn read(file: &mut dyn Read) -> Result<Order> {
     let mut relations =
         Relations { elements: Draft::default(), stated: [0; 128], above: std::array::from_fn(|own| 1 << own) };
     SYNTAX.read(file, &mut |line| relations.add(&line))?;
+    relations.elements.0.check_spelling()?;
     let (elements, renumber) = relations.elements.sorted();
     let mut above = vec![0; elements.0.len()];
     if above.is_empty() {

@@ -24,6 +24,7 @@ pub fn read(file: &mut dyn Read) -> Result<Board> {
     if sets.is_empty() {
         return Err(Error::Input("it has no winning sets; a line is the names of one set's vertices".into()));
     }
+    draft.0.check_spelling()?;
     let (vertices, renumber) = draft.sorted();
     let mut sets: Vec<u128> = sets.into_iter().map(renumber).collect();
     // As in a dictionary: those with the first vertex first.
