@@ -27,6 +27,8 @@ pub const MOST_CELLS: usize = 32;
 /// For each position that is stored, on one thread, as measured on `mnk:5x5:4`.
 const SECONDS: f64 = 5e-9;
 const TABLE_BYTES: f64 = 0.11;
+/// For each side's winning set and each column of each block, as measured on 12,870 sets of 16 cells.
+const SET_SECONDS: f64 = 1.2e-9;
 
 /// The solver.
 pub struct Bitmap;
@@ -51,10 +53,17 @@ fn stored(game: &Positional, ply: usize) -> f64 {
     (binomial(game.size, ply) * binomial(ply, ply / 2)) as f64 / game.images(&Position::EMPTY).len() as f64
 }
 
-/// The memory of a solve: two plies, and the lists of heads and tails.
+/// About how many colourings the head has, and as many the tail.
+fn half_colourings(game: &Positional) -> f64 {
+    3f64.powf(game.size as f64 / 2.0)
+}
+
+/// The memory of a solve: two plies, the lists of heads and tails, and a row of bits for each side's sets. The widest
+/// block has about a tenth of the heads.
 fn bytes(game: &Positional) -> f64 {
     let two_plies = |ply| (stored(game, ply) + stored(game, ply + 1)) / 4.0;
-    1.1 * (0..game.size).map(two_plies).fold(0.0, f64::max) + 24.0 * 3f64.powf(game.size as f64 / 2.0)
+    let sets = 2.0 * game.board.sets.len() as f64 * (64.0 + half_colourings(game) / 80.0);
+    1.1 * (0..game.size).map(two_plies).fold(0.0, f64::max) + 24.0 * half_colourings(game) + sets
 }
 
 /// The last ply that is solved, and its values.
@@ -119,8 +128,10 @@ impl Solver<Positional> for Bitmap {
         within_limit(game)?;
         let positions =
             Alternations::new(game.size, |_| true).count() as f64 / game.images(&Position::EMPTY).len() as f64;
-        let (memory, seconds) =
-            (OVERHEAD_BYTES as f64 + bytes(game), positions * SECONDS / (job.threads() as f64).powf(0.8));
+        // A head is in a block for each number of stones in the tail.
+        let tests = (2 * game.board.sets.len() * (game.size / 2 + 1)) as f64 * half_colourings(game);
+        let seconds = positions * SECONDS / (job.threads() as f64).powf(0.8) + tests * SET_SECONDS;
+        let memory = OVERHEAD_BYTES as f64 + bytes(game);
         Ok(Plan { memory, least_memory: memory, disk: positions * TABLE_BYTES, seconds, rough: false })
     }
 
