@@ -1,6 +1,6 @@
 //! Method 2: retrograde analysis, tier by tier, for any game. It shares no solving code with the diagrams.
 //!
-//! [`Sweep`] finds the reachable positions forwards, as sorted keys; [`IndexedSweep`] takes them from a perfect index.
+//! [`Sweep`] finds the reachable positions forwards, as sorted keys; `IndexedSweep` takes them from a perfect index.
 //! Both then back the values up from the last tier to the first. Work is held in small compressed pieces, which go to
 //! disk past the memory budget. Each key belongs to one rank of the job, so no rank holds the whole game.
 
@@ -23,7 +23,7 @@ mod window;
 mod work;
 
 pub use codec::Key;
-pub use indexed::{Index, IndexTier, Indexed, IndexedSweep};
+pub(crate) use indexed::{Index, IndexTier, Indexed, IndexedSweep};
 pub(crate) use puzzle::{Puzzle, PuzzleSweep};
 
 use super::{Reader, Solver};
