@@ -178,7 +178,7 @@ impl<'a> Engine<'a> {
             },
             _ => return input("bestmove takes time hh:mm:ss, or depth PLIES"),
         };
-        let best = self.interruptible(|stop| self.game.best_move(at, (plies, time), &self.job, stop));
+        let best = self.interruptible(|stop| self.game.best_move(at, plies, time, &self.job, stop));
         Ok(best.map(|mv| self.game.show_move(at, mv)).unwrap_or_default())
     }
 

@@ -113,7 +113,8 @@ impl Hive {
     pub fn best_move(
         &self,
         at: &Position,
-        (plies, time): (Option<u32>, Option<Duration>),
+        plies: Option<u32>,
+        time: Option<Duration>,
         job: &Job,
         stop: &(dyn Fn() -> bool + Sync),
     ) -> Option<Move> {

@@ -53,7 +53,7 @@ fn searches_agree_with_minimax_over_whole_histories() {
             if let Some(line) = &answer.best_line {
                 let end = game.read(&format!("{};{}", answer.position, line.join(";"))).unwrap();
                 assert!(game.end(&end).is_some() && Some(line.len() as u32) == answer.verdict.distance);
-                let best = game.best_move(at, (Some(depth), None), &job, &|| false);
+                let best = game.best_move(at, Some(depth), None, &job, &|| false);
                 assert_eq!(best.map(|mv| game.show_move(at, mv)).as_ref(), line.first());
             }
             answer
@@ -85,7 +85,7 @@ fn the_advice_beats_random_play() {
         let mut at = game.start().unwrap();
         while game.end(&at).is_none() && game.ply(&at) < Some(120) {
             let mv = match game.mover(&at) == side {
-                true => game.best_move(&at, (Some(2), None), &job, &|| false),
+                true => game.best_move(&at, Some(2), None, &job, &|| false),
                 false => game.legal_moves(&at).choose(&mut random).copied(),
             };
             at = game.play(&at, mv.unwrap()).next;
