@@ -36,6 +36,34 @@ fn the_named_games_have_their_textbook_answers() {
 }
 
 #[test]
+fn the_json_has_just_the_documented_keys() {
+    let answer = |matrix: &str| Sandbox::new().feed("equilibria - --json", matrix.as_bytes()).ok().lines();
+    let defects = ["row", "column"].map(|player| {
+        json!({"player": player, "strategy": 0, "label": "C", "strict": true, "by": [{"strategy": 1, "probability": "1"}]})
+    });
+    let dilemma = json!({
+        "title": "Dilemma", "players": ["Row", "Column"], "strategies": {"row": ["C", "D"], "column": ["C", "D"]},
+        "complete": true, "dominance_complete": true,
+        "dominated": defects, "elimination": [defects], "surviving": {"row": [1], "column": [1]},
+        "equilibria": [{
+            "row": ["0", "1"], "column": ["0", "1"], "payoffs": ["1", "1/2"], "component": 0,
+            "pareto_optimal": false, "better_cells": [[0, 0]], "pareto_optimal_among_equilibria": true,
+        }],
+    });
+    assert_eq!(answer("Dilemma\nC D\nC 3,3 0,5\nD 5,0 1,0.5"), [dilemma]);
+    let zero_sum = json!({
+        "title": "", "players": ["Row", "Column"], "strategies": {"row": ["1", "2"], "column": ["1", "2"]},
+        "complete": true, "dominance_complete": true, "value": "1/7", "constant_sum": "0",
+        "dominated": [], "elimination": [], "surviving": {"row": [0, 1], "column": [0, 1]},
+        "equilibria": [{
+            "row": ["3/7", "4/7"], "column": ["2/7", "5/7"], "payoffs": ["1/7", "-1/7"], "component": 0,
+            "pareto_optimal": true, "better_cells": [], "pareto_optimal_among_equilibria": true,
+        }],
+    });
+    assert_eq!(answer("3 -1\n-2 1"), [zero_sum]);
+}
+
+#[test]
 fn a_file_and_standard_input_give_the_same_report() {
     let (sandbox, matrix) = (Sandbox::new(), ",L,R\nT,3,0\nM,0,3\nB\u{1b},1,1\n");
     std::fs::write(sandbox.path().join("chicken"), matrix).unwrap();
