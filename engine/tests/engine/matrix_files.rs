@@ -98,6 +98,19 @@ fn the_option_settles_what_a_comma_means() {
 }
 
 #[test]
+fn points_and_spaces_are_read_where_they_cannot_part_thousands() {
+    assert_eq!(cells("1.250;0.125", None), "5/4,-5/4 1/8,-1/8");
+    assert_eq!(cells("1.250;.125", None), "5/4,-5/4 1/8,-1/8");
+    assert_eq!(cells("1.250,3.000", None), "5/4,-5/4 3,-3");
+    assert_eq!(cells("1.250,2.500;1,2", None), "5/4,5/2 1,2");
+    assert_eq!(cells("1 250;3 40\n1 2;3 4", None), "1,250 3,40 / 1,2 3,4");
+    assert_eq!(cells("(1 250);(3 400)", None), "1,250 3,400");
+    assert_eq!(cells("1.250;3.000", Some(Comma::Pair)), "5/4,-5/4 3,-3");
+    assert_eq!(cells("1 250;3 400\n1 100;2 200", Some(Comma::Pair)), "1,250 3,400 / 1,100 2,200");
+    assert!(Game::read("1 250,5;3 400,5\n1 100;2 200", Some(Comma::Decimal)).is_err());
+}
+
+#[test]
 fn a_line_of_sizes_shows_that_two_rows_are_two_matrices() {
     assert_eq!(cells("1 3\n\n1 2 3\n\n4 5 6", None), "1,4 2,5 3,6");
 }
@@ -143,6 +156,12 @@ fn mistakes_are_named_with_their_line() {
         ("0,5;1,5\n2,5;3,5", 2, "line 1: '0,5' could be two payoffs or one; give --comma pair or --comma decimal"),
         ("\"1,250\",\"2,500\"", 2, "--comma thousands"),
         ("1,000 2,000\n3,000 4,000", 2, "line 1: '1,000' is not a pair"),
+        ("950;1.250\n-3.000;1.200.000", 2, "line 1: the point in '1.250' could part thousands"),
+        ("1.250,5;3.000,25", 2, "line 1: the point in '1.250,5' could part thousands"),
+        ("1 250;3 000\n-4 500;2 200", 2, "line 1: the space in '1 250' could part thousands"),
+        ("1\u{a0}250\t3\u{202f}100", 2, "could part thousands"),
+        ("Player 2\n1 2\n3 4\nPlayer 1\n5 6\n7 8", 2, "line 5: the row player's matrix starts here"),
+        ("Column player\n1 2\n3 4\n\nRow player\n5 6\n7 8", 2, "line 6: the row player's matrix starts here"),
         ("1 1e999999999", 6, "line 1: '1e999999999' is too long"),
         ("1 \0", 2, "not UTF-8"),
         ("EFG 2 R \"\"", 2, "game tree"),

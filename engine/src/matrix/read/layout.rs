@@ -71,8 +71,12 @@ pub(super) fn blocks<'a>(
     if is_sized { Ok(blocks) } else { merged(blocks) }
 }
 
+pub(super) fn words<'a>(line: &Line<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
+    line.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
 pub(super) fn is_caption(line: &Line) -> bool {
-    let words = || line.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = || words(line);
     let is_named = words().next().is_some_and(|word| CAPTIONS.iter().any(|known| word.eq_ignore_ascii_case(known)));
     (is_named || line.text.trim_end().ends_with([':', '='])) && words().filter(|word| is_payoff(word)).nth(1).is_none()
 }

@@ -2,6 +2,7 @@
 
 mod layout;
 mod lines;
+mod marks;
 mod nfg;
 mod number;
 mod plain;

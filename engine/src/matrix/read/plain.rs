@@ -1,13 +1,12 @@
 //! Makes a game of a typed or saved matrix: one of pairs, one for each player, or one for a zero-sum game.
 
-use std::borrow::Cow;
-
 use num_rational::BigRational;
 
 use super::{
     Comma, counted, fault,
     layout::{self, Block},
     lines::{self, Separator, parts},
+    marks::{check_thousands, guess_comma, plainly},
     number, placed,
 };
 use crate::{
@@ -23,6 +22,7 @@ pub(super) fn read(text: &str, comma: Option<Comma>) -> Result<Game> {
     if rows == 1 && separator == Separator::Semicolon && first.rows[0].cells.iter().any(|cell| lines::is_spaced(cell)) {
         return Err(fault(first.rows[0].line, "a semicolon does not end a row; put each row on a line of its own"));
     }
+    check_thousands(&blocks, separator, comma)?;
     let comma = comma.map_or_else(|| guess_comma(&blocks, separator, &mut notes), Ok)?;
     let is_pairs = parts(&plainly(&first.rows[0].cells[0], comma)).count() > 1;
     // A spreadsheet may give each payoff a cell, and each pair of cells a label.
@@ -39,6 +39,7 @@ pub(super) fn read(text: &str, comma: Option<Comma>) -> Result<Game> {
             ));
         }
         Some(second) => {
+            check_order(first, second)?;
             check_same_labels(first, second, width)?;
             payoffs.zip(read_payoffs(second, comma, 1)?).map(Into::into).collect()
         }
@@ -86,6 +87,21 @@ fn has_labels_for_pairs(block: &Block) -> bool {
     count > 1 && 2 * count == block.rows[0].cells.len()
 }
 
+/// Two matrices whose captions put the column player's first would be misread.
+fn check_order(first: &Block, second: &Block) -> Result<()> {
+    const NAMES: [[&str; 6]; 2] = [["1", "one", "first", "i", "a", "row"], ["2", "two", "second", "ii", "b", "column"]];
+    let named = |block: &Block| {
+        let captions =
+            block.above.iter().filter(|line| layout::is_caption(line) || line.text.to_lowercase().contains("player"));
+        let words: Vec<_> = captions.flat_map(|line| layout::words(line)).map(str::to_lowercase).collect();
+        NAMES.map(|names| words.iter().any(|word| names.contains(&word.as_str())))
+    };
+    if [first, second].map(named) == [[false, true], [true, false]] {
+        return Err(fault(second.rows[0].line, "the row player's matrix starts here, but it must come first"));
+    }
+    Ok(())
+}
+
 /// A second matrix with its strategies in another order, or turned on its side, would be misread.
 fn check_same_labels(first: &Block, second: &Block, columns: usize) -> Result<()> {
     let rows = first.rows.iter().zip(&second.rows).map(|(a, b)| (b.line, a.label.clone(), b.label.clone()));
@@ -101,50 +117,6 @@ fn check_same_labels(first: &Block, second: &Block, columns: usize) -> Result<()
         }
     }
     Ok(())
-}
-
-/// A cell without the commas that belong to its numbers.
-fn plainly(cell: &str, comma: Comma) -> Cow<'_, str> {
-    let is_digit = |c: char| c.is_ascii_digit();
-    let is_inner = |place: usize| {
-        let digits = cell[place + 1..].chars().take_while(|&c| is_digit(c)).count();
-        cell[..place].ends_with(is_digit) && (digits == 3 || (digits > 0 && comma == Comma::Decimal))
-    };
-    if comma == Comma::Pair {
-        return cell.into();
-    }
-    let point = (comma == Comma::Decimal).then_some('.');
-    cell.char_indices().filter_map(|(place, c)| if c == ',' && is_inner(place) { point } else { Some(c) }).collect()
-}
-
-/// Commas part the two payoffs, unless the file is as a spreadsheet would save numbers with commas in them.
-fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<String>) -> Result<Comma> {
-    let rows = || blocks.iter().flat_map(|block| &block.rows);
-    let cells = || rows().flat_map(|row| row.cells.iter().map(|cell| (row.line, cell)));
-    let Some((line, example)) = cells().find(|(_, cell)| cell.contains(',')) else { return Ok(Comma::Pair) };
-    let are_numbers = |comma: Comma| {
-        cells().all(|(_, cell)| !cell.contains('(') && number::read(&plainly(cell, comma)).is_ok())
-            && (comma == Comma::Thousands || !cells().any(|(_, cell)| cell.contains('.')))
-    };
-    let (example, are_pairs) = (text::quote(example), cells().all(|(_, cell)| parts(cell).count() == 2));
-    let is_saved = matches!(separator, Separator::Semicolon | Separator::Tab | Separator::Comma);
-    let other = match separator {
-        Separator::Semicolon if are_numbers(Comma::Decimal) => "decimal",
-        _ if is_saved && are_pairs && are_numbers(Comma::Thousands) => "thousands",
-        Separator::Tab if are_pairs && are_numbers(Comma::Decimal) && !cells().any(|(_, cell)| cell.ends_with('0')) => {
-            notes.push(format!("{example} on line {line} is taken for two payoffs; for one, give --comma decimal"));
-            return Ok(Comma::Pair);
-        }
-        _ => return Ok(Comma::Pair),
-    };
-    if are_pairs {
-        return Err(fault(
-            line,
-            format!("{example} could be two payoffs or one; give --comma pair or --comma {other}"),
-        ));
-    }
-    notes.push(format!("commas, as in {example} on line {line}, are taken for decimal points"));
-    Ok(Comma::Decimal)
 }
 
 /// The payoffs of a block in order, of which each cell must have `count`.
