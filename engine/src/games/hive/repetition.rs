@@ -2,6 +2,9 @@
 //!
 //! Those are [barred](Position::barred): a move to one is a draw. That can only delay or spoil wins. The harm is
 //! followed backwards from the barred positions, in order of distance, for as long as it changes any value.
+//!
+//! The work is counted from the barred positions, however much of it an earlier question has done. So whether a
+//! question is refused does not depend on what was asked before, or on the machine.
 
 use std::{
     collections::BTreeMap,
@@ -12,20 +15,18 @@ use std::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    board::Board,
+    board::{Board, Move},
     rules::{Hive, Position},
 };
 use crate::{
     job::Job,
     methods::{Audit, BigUint, Census, Listing, Reader, sweep::Keyed},
-    rules::{Error, Result, Value, text::grouped},
+    rules::{Error, Game, Result, Value},
     table::Table,
 };
 
-/// The most values that one game's repetitions may change.
-const MOST_CHANGES: usize = 200_000;
-/// Boards whose neighbours are read at once.
-const BATCH: usize = 1 << 12;
+/// The most moves that the boards of one recount may have in all. Each costs about two reads of the table.
+const MOST_MOVES: usize = 50_000;
 /// Two queens can be surrounded at once only with this many pieces.
 const PIECES_FOR_A_TIE: usize = 10;
 
@@ -41,7 +42,11 @@ type Stored = FxHashMap<Option<u64>, Option<Value>>;
 
 /// Its boards are [identities](Board::identity).
 struct Recount {
-    barred: Vec<Board>,
+    /// The barred positions as they were played, which is quicker to compare.
+    history: Vec<Board>,
+    barred: FxHashSet<Board>,
+    /// The moves of the boards that have been taken up.
+    moves: usize,
     /// The values that differ from the table's. One is a draw until a longer win is confirmed.
     changed: FxHashMap<Board, Value>,
     /// The boards that may be won or lost in just so many plies, and must be checked. Shorter results are final.
@@ -55,13 +60,31 @@ fn children(board: &Board) -> Vec<Board> {
 }
 
 impl Recount {
-    fn new(barred: Vec<Board>, stored: Stored, reader: &Mindful) -> Result<Recount> {
-        let changed = barred.iter().map(|&board| (board, Value::DRAW)).collect();
-        let mut recount = Recount { barred: barred.clone(), changed, agenda: BTreeMap::new(), stored };
-        for (board, value) in recount.look_up(barred, reader)? {
-            value.and_then(|value| value.plies).map_or(Ok(()), |plies| recount.doubt_origins(&board, plies, reader))?;
+    fn new(history: Vec<Board>, stored: Stored, reader: &Mindful) -> Result<Recount> {
+        let barred: FxHashSet<_> = history.iter().map(Board::identity).collect();
+        let (boards, changed) =
+            (barred.iter().copied().collect(), barred.iter().map(|&it| (it, Value::DRAW)).collect());
+        let mut recount = Recount { history, barred, moves: 0, changed, agenda: BTreeMap::new(), stored };
+        for (board, value) in recount.look_up(boards, reader)? {
+            if let Some(plies) = value.and_then(|value| value.plies) {
+                recount.take_up(&[board])?;
+                recount.doubt_origins(&board, plies, reader)?;
+            }
         }
         Ok(recount)
+    }
+
+    /// Counts the work on these boards before it is done.
+    fn take_up(&mut self, boards: &[Board]) -> Result<()> {
+        self.moves += boards.iter().map(|board| board.count_choices().max(1) as usize).sum::<usize>();
+        if self.moves > MOST_MOVES {
+            return Err(Error::Refused(
+                "this game's repeated positions change more of the table's values than a lookup may follow; prove \
+                 searches with them, and a set-up is looked up without them"
+                    .into(),
+            ));
+        }
+        Ok(())
     }
 
     fn look_up(&mut self, boards: Vec<Board>, reader: &Mindful) -> Result<Vec<(Board, Option<Value>)>> {
@@ -117,19 +140,13 @@ impl Recount {
             let value = self.changed.get(board).copied().unwrap_or(stored);
             let may_change = |plies: u32| value.plies.is_none_or(|needed| plies <= needed);
             let Some(next) = self.agenda.first_entry().filter(|next| may_change(*next.key())) else { return Ok(value) };
-            if self.changed.len() > MOST_CHANGES {
-                let most = grouped(MOST_CHANGES);
-                return Err(Error::Refused(format!(
-                    "this game's repetitions change more than {most} of the table's values"
-                )));
-            }
             let (plies, boards) = next.remove_entry();
-            for boards in Vec::from_iter(boards).chunks(BATCH) {
-                // Neighbours lie together in the table, so many are read for the price of a few.
-                let near = boards.iter().flat_map(|board| [children(board), reader.origins(board)].concat());
-                self.look_up(near.collect(), reader)?;
-                boards.iter().try_for_each(|&board| self.check(board, plies, reader))?;
-            }
+            let boards = Vec::from_iter(boards);
+            self.take_up(&boards)?;
+            // Neighbours lie together in the table, so many are read for the price of a few.
+            let near = boards.iter().flat_map(|board| [children(board), reader.origins(board)].concat());
+            self.look_up(near.collect(), reader)?;
+            boards.into_iter().try_for_each(|board| self.check(board, plies, reader))?;
         }
     }
 }
@@ -145,39 +162,56 @@ impl Mindful {
         origins
     }
 
-    fn confirmed(&self, at: &Position, stored: Value) -> Result<Value> {
-        let barred: Vec<_> = at.barred().iter().map(Board::identity).collect();
-        if stored.endless || barred.is_empty() {
-            return Ok(stored);
+    /// Corrects the table's values of these positions. The last recount is taken for the whole list, so that no other
+    /// thread waits for this one, or makes it start again.
+    fn confirm(&self, positions: &[Position], values: &mut [Option<Value>]) -> Result<()> {
+        let (last, mut held) = (|| self.last.lock().unwrap_or_else(PoisonError::into_inner), None::<Recount>);
+        for (at, value) in positions.iter().zip(values) {
+            let barred = at.barred();
+            // A spoilt win may be a tie or a draw, and to tell which could take a second sweep.
+            *value = value.filter(|_| barred.is_empty() || at.board.set.len() < PIECES_FOR_A_TIE);
+            let Some(stored) = value.filter(|stored| !stored.endless && !barred.is_empty()) else { continue };
+            let recount = held.take().or_else(|| last().take());
+            let recount = held.insert(match recount {
+                Some(kept) if kept.history == barred => kept,
+                Some(kept) if kept.stored.len() < 2 * MOST_MOVES => Recount::new(barred, kept.stored, self)?,
+                _ => Recount::new(barred, Stored::default(), self)?,
+            });
+            *value = Some(recount.value(&at.board.identity(), stored, self)?);
         }
-        let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = last().take();
-        let mut recount = match kept {
-            Some(kept) if kept.barred == barred => kept,
-            Some(kept) if kept.stored.len() < 4 * MOST_CHANGES => Recount::new(barred, kept.stored, self)?,
-            _ => Recount::new(barred, Stored::default(), self)?,
-        };
-        let value = recount.value(&at.board.identity(), stored, self)?;
-        *last() = Some(recount);
-        Ok(value)
+        if held.is_some() {
+            *last() = held;
+        }
+        Ok(())
     }
 }
 
 impl Reader<Hive> for Mindful {
     fn value(&self, at: &Position) -> Result<Option<Value>> {
-        // A spoilt win may be a tie or a draw, and to tell which could take a second sweep.
-        if at.board.set.len() >= PIECES_FOR_A_TIE && (at.times() > 1 || !at.barred().is_empty()) {
+        // Its moves would have it barred, and so could not be answered.
+        if at.board.set.len() >= PIECES_FOR_A_TIE && at.times() > 1 {
             return Ok(None);
         }
-        self.forgetful.value(at)?.map(|value| self.confirmed(at, value)).transpose()
+        Ok(self.values(std::slice::from_ref(at))?[0])
     }
 
     fn values(&self, positions: &[Position]) -> Result<Vec<Option<Value>>> {
         let mut values = self.forgetful.values(positions)?;
-        for (value, at) in values.iter_mut().zip(positions).filter(|(_, at)| !at.barred().is_empty()) {
-            *value = self.value(at)?;
+        self.confirm(positions, &mut values).map(|()| values)
+    }
+
+    /// A best line may bar positions as it goes. That harms only longer results than its own, so most of the work
+    /// would be for moves that it does not make.
+    fn best_moves(&self, at: &Position) -> Result<Vec<Move>> {
+        if at.times() == 1 && at.barred().is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(values)
+        let (value, mut moves) = (self.value(at)?, self.game.legal_moves(at));
+        for reader in [&*self.forgetful, self] {
+            let mut worths = reader.move_values(&self.game, at, &moves)?.into_iter();
+            moves.retain(|_| worths.next().flatten().is_some_and(|worth| Some(worth) == value));
+        }
+        Ok(moves)
     }
 
     fn covered(&self) -> Result<Option<BigUint>> {

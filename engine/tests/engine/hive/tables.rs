@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use foregone_engine::{
-    Detail, Outcome, Table,
+    Detail, Error, Outcome, Table,
     games::hive::Position,
     methods::{
         Solver,
@@ -113,7 +113,10 @@ fn a_table_and_the_search_agree_after_repetitions() {
             let fresh = book.lookup(&fresh.position, Detail::Moves).unwrap();
             let Some(at) = shuffled(&game, &at, fresh.best_moves().next().unwrap(), &mut random) else { continue };
             for text in std::iter::successors(Some(at), Position::undone).take(4).map(|at| game.show(&at)) {
-                let found = book.lookup(&text, Detail::Moves).unwrap().verdict;
+                let found = match book.lookup(&text, Detail::Result) {
+                    Err(Error::Refused(_)) => continue,
+                    found => found.unwrap().verdict,
+                };
                 let is_near = found.distance.is_some_and(|plies| plies <= depth);
                 let proved = searcher.prove(&text, false, &scratch.job).unwrap().verdict;
                 assert_eq!(proved, if is_near { found } else { Verdict::UNKNOWN }, "{text}");
