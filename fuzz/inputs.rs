@@ -15,7 +15,7 @@ const POSITIONS: [&str; 12] = [
     "pawns:any\npp12/14/PP12 w a1-a2",
     "bridge\n10,3 4,2 w 10",
     "bridge\nKJ.K.A AQ.A.K w hK",
-    "nim+misere\n(3, 4, 5) second ->3,2,5",
+    "nim+misere\n(3, 4, 5) ->3,2,5",
     "octal:0.77\n1000000000000,27 ->1000000000000,20,5",
     "slide\n[[1,2,3],[4,5,6],[7,_,8]] 8",
     "slide\n123/456/708",

@@ -15,7 +15,7 @@ fn nim_is_answered_by_theory_with_no_table() {
         assert_eq!(answer["moves"][0], json!({"move": "->1,4,5", "outcome": "win", "grundy": 0}));
     }
     let after = sandbox.json("lookup nim 3,4,5 ->3,2,5");
-    assert_eq!((&after["position"], &after["to_move"]), (&json!("3,2,5"), &json!("second")));
+    assert_eq!((&after["position"], &after["to_move"]), (&json!("3,2,5"), &json!("player")));
     assert!(sandbox.run("lookup nim 1000000000000,7").ok().out.contains("win: ->7,7 (there are too many moves"));
     assert!(sandbox.files("fgt").is_empty());
     sandbox.run("solve nim").exits(2, "needs no table");
@@ -48,7 +48,7 @@ fn stats_and_exports_give_the_values() {
     let rows = sandbox.run("export subtraction:1,2:5 --moves").ok().out;
     let rows: Vec<_> = rows.lines().collect();
     assert_eq!(rows[0], "game,position,to_move,outcome,score,distance,grundy,moves");
-    assert_eq!(rows[3], "\"subtraction:1,2:5\",2,first,win,,,2, ->0:win ->1:loss");
+    assert_eq!(rows[3], "\"subtraction:1,2:5\",2,player,win,,,2, ->0:win ->1:loss");
 }
 
 #[test]

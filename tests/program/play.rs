@@ -18,7 +18,10 @@ fn a_perfect_opponent_punishes_a_mistake_and_names_it() {
         out.contains("Foregone wins.") && out.contains("the cell is occupied") && !out.contains("unproved"),
         "{out}"
     );
-    assert!(out.ends_with("The game was lost at move 1, a1: d1 or c2 or b3 would have kept the win.\n"), "{out}");
+    assert!(
+        out.ends_with("The game was lost at move 1, a1: d1 or c2 or b3, among others, would have kept the win.\n"),
+        "{out}"
+    );
 }
 
 #[test]

@@ -42,14 +42,3 @@ fn a_stored_search_by_text_still_resumes() {
     assert_eq!(resumed.verdict, fresh.verdict);
     assert!(2 * resumed.work.unwrap().expanded < fresh.work.unwrap().expanded);
 }
-
-#[test]
-#[ignore]
-fn tmp_make() {
-    let job = Job::new(Some(1)).unwrap();
-    let book = Entry::new(Pawns::<u64>::new(4, 4).unwrap()).erase().book(Vec::new()).unwrap();
-    let mut searcher = book.searcher(Some(&Folder::new("/tmp/ck4")), &job).unwrap();
-    searcher.prove("", false, &job).unwrap();
-    job.watch().stop(foregone_engine::rules::Interruption::TimeLimit);
-    searcher.prove("", false, &job).unwrap();
-}

@@ -178,7 +178,7 @@ fn files_as_people_save_them_are_the_same_game() {
 fn a_mistake_gets_its_line_and_its_cause() {
     let scratch = Scratch::new();
     let (many, long) = (names(0..129), "a ".repeat(1 << 20));
-    let cases: [(&str, &[u8], u8, &str); 30] = [
+    let cases: [(&str, &[u8], u8, &str); _] = [
         (
             "poset",
             b"a b\n\nb c\r\nc d\nx y\nd b",
@@ -198,6 +198,8 @@ fn a_mistake_gets_its_line_and_its_cause() {
         ("poset", b"1,2.0\n2,3.0\n4,", 2, "both '2' and '2.0'"),
         ("graph", b"1,2.0\n2,3.0", 2, "both '2' and '2.0'"),
         ("graph", b"a-->b\nb-->c", 2, "line 1: '->' has a '-' or '=' against it"),
+        ("poset", b"Smaller,Larger\n1,2\n1,3", 2, "line 1: it has words, and the other lines only numbers"),
+        ("poset", b"a < b < c", 2, "line 1: it has '<' twice"),
         ("graph", b"a b\nwin b", 2, "line 2: write 'win:' with its colon"),
         ("graph", b"source target\nsource a", 2, "line 2: 'source' is also in line 1"),
         ("graph", b"from,to\na,b\nfrom,to\nb,c", 2, "line 3: 'from' is also in line 1"),

@@ -41,10 +41,26 @@ fn read_heap(word: &str) -> Result<u64> {
         Err(cause) if *cause.kind() == IntErrorKind::PosOverflow => {
             Err(Error::Refused(format!("{} is too large: a heap must be below 2^64", text::quote(word))))
         }
+        Err(_) if word == "-" => {
+            Err(Error::Input("'-' is not a heap; a shell takes the '>' of '->' for itself, so use quotes".into()))
+        }
         Err(_) => {
             Err(Error::Input(format!("{} is not a heap: heaps are whole numbers, as in 3,4,5", text::quote(word))))
         }
     }
+}
+
+/// Whether these could be several positions: `3,4,5 1,4,5`, or several heaps on each of several lines.
+fn has_two_lists(part: &str) -> bool {
+    let mut lists = vec![1];
+    for gap in part.split(|c: char| c.is_ascii_digit()).filter(|gap| !gap.is_empty()) {
+        let parts_lists = if part.contains(',') { !gap.contains([',', ';']) } else { gap.contains(['\n', '\r']) };
+        match lists.last_mut() {
+            Some(heaps) if !parts_lists => *heaps += 1,
+            _ => lists.push(1),
+        }
+    }
+    lists.iter().filter(|&&heaps| heaps > 1).nth(1).is_some()
 }
 
 pub fn animals(count: u64, kind: usize) -> String {
@@ -108,13 +124,19 @@ impl Heaps {
     fn read_heaps(&self, part: &str) -> Result<Vec<u64>> {
         let part = text::trim(part).trim_end_matches([',', ';']);
         let inside = |[open, close]: [char; 2]| part.strip_prefix(open)?.strip_suffix(close);
-        let part = [['(', ')'], ['[', ']'], ['{', '}']].into_iter().find_map(inside).unwrap_or(part);
+        let bracketed = [['(', ')'], ['[', ']'], ['{', '}']].into_iter().find_map(inside);
+        let part = bracketed.unwrap_or(part);
         let heaps = match self.face {
             _ if self.names_squares(part) => read_square(part)?,
             Face::Animals if part.contains(char::is_alphabetic) => read_animals(part)?,
             _ => words(part).map(read_heap).collect::<Result<_>>()?,
         };
         match heaps.len() {
+            4.. if bracketed.is_none() && has_two_lists(part) => Err(Error::Input(
+                "these heaps could be several positions; put them in brackets if they are one, put -> before a move, \
+                 or give a position a line on standard input"
+                    .into(),
+            )),
             0 => Err(Error::Input("there are no heaps; an empty one is 0".into())),
             count if self.is_pair() && count != 2 => {
                 Err(Error::Input(format!("{} has two heaps, as in 7,10, not {count}", self.title)))

@@ -43,6 +43,10 @@ impl Line<'_> {
     }
 }
 
+fn is_number(name: &&str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 fn mistake(number: usize, cause: impl std::fmt::Display) -> Error {
     Error::Input(format!("line {number}: {cause}"))
 }
@@ -142,6 +146,8 @@ impl Syntax {
     /// Gives each line that is not blank, a comment or a heading.
     pub fn read(&self, file: &mut dyn Read, each: &mut dyn FnMut(Line) -> Result<()>) -> Result<()> {
         let (mut bytes, mut number, mut is_first, mut heading) = (Vec::new(), 0, true, None);
+        // A first line of words, and how many lines have come since, as long as they are all numbers.
+        let mut title = None;
         loop {
             let read = file.take(LINE_BYTES as u64).read_to_end(&mut bytes);
             let is_last = read.map_err(|cause| Error::Input(format!("it cannot be read: {cause}")))? == 0;
@@ -165,11 +171,15 @@ impl Syntax {
                     continue;
                 }
                 let line = Line { number, keyword, sign, names: &names };
-                if std::mem::take(&mut is_first)
-                    && let Some(found) = Heading::of(&line)
-                {
-                    heading = Some(found);
-                    continue;
+                if std::mem::take(&mut is_first) {
+                    heading = Heading::of(&line);
+                    if heading.is_some() {
+                        continue;
+                    }
+                    let is_words = keyword.or(sign).is_none() && !names.iter().any(is_number);
+                    title = is_words.then_some((number, 0));
+                } else {
+                    title = title.filter(|_| names.iter().all(is_number)).map(|(first, since)| (first, since + 1));
                 }
                 heading.iter().try_for_each(|heading| heading.check(&line))?;
                 self.check_colon(&line)?;
@@ -179,8 +189,13 @@ impl Syntax {
             if bytes.len() > LINE_BYTES + 1 {
                 return Err(too_long(number + 1));
             }
-            if is_last {
-                return Ok(());
+            match title {
+                _ if !is_last => {}
+                Some((first, 2..)) => {
+                    let cause = "it has words, and the other lines only numbers; put # before a heading";
+                    return Err(mistake(first, cause));
+                }
+                _ => return Ok(()),
             }
         }
     }
@@ -242,6 +257,9 @@ impl Syntax {
         // Else `a-->b` would be a move from `a-`, and `a<=b` would name `=b`.
         if let Some(sign) = sign.filter(|_| sides[0].ends_with(['-', '=']) || sides[1].starts_with(['-', '='])) {
             return Err(format!("'{sign}' has a '-' or '=' against it; write it alone, with a space on each side"));
+        }
+        if let Some(sign) = sign.filter(|&sign| sides[1].contains(sign)) {
+            return Err(format!("it has '{sign}' twice; give each pair a line of its own"));
         }
         for side in sides {
             let (before, words) = (names.len(), side.split(is_gap));
