@@ -75,6 +75,13 @@ impl Writer {
         Ok(())
     }
 
+    /// Stores the whole blocks that are waiting, so that the work comes evenly. The file is the same either way.
+    pub(crate) fn catch_up(&mut self) -> Result<()> {
+        let rest = self.buffer.split_off(self.buffer.len() / BLOCK_BYTES * BLOCK_BYTES);
+        self.flush()?;
+        self.write(&rest)
+    }
+
     /// Writes a whole section that holds `value` as JSON.
     pub fn json(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
         self.section(name, Storage::Zstd)?;

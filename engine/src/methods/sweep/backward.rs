@@ -78,7 +78,8 @@ pub fn run<K: Key>(
         let stores_moves = !space.tiers_rise() && origins.is_none();
         let parts = window::parts(work, asked, limit);
         let passes = work.pause(parts.len().max(1), task)?;
-        let group = if job.ranks() == 1 { 16 } else { 4 } * job.threads();
+        // A group's questions for other ranks are all held at once. One thread needs no spare pieces to even its load.
+        let group = if job.ranks() == 1 { 16 * job.threads() } else { 4 * job.threads() - 3 };
         let slice = match (stores_moves, passes) {
             (true, _) => usize::MAX,
             (false, 1) => group,

@@ -15,7 +15,7 @@ pub const EXTENSION: &str = "pack";
 
 #[derive(Serialize, Deserialize)]
 pub enum Blob {
-    Held(Box<[u8]>),
+    Held(#[serde(with = "serde_bytes")] Box<[u8]>),
     Spilled { pack: u32, offset: u64, length: u32, crc: u32 },
 }
 

@@ -92,7 +92,7 @@ fn round<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Jo
     }
     job.watch().count("keys", found);
     receive(work, std::mem::take(&mut post[job.rank()]));
-    for message in job.exchange(post.iter().map(encode).collect::<Result<_>>()?)? {
+    for message in job.exchange(post.into_iter().map(|runs| encode(&runs)).collect::<Result<_>>()?)? {
         receive(work, decode(&message)?);
     }
     Ok(found)

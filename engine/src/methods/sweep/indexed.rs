@@ -22,7 +22,7 @@ use crate::{
     job::{Job, Plan, Task},
     methods::{Audit, Census, Listing, Reader, Solver, audit::Auditor},
     rules::{Game, Notation, Result, Value},
-    table::{Label, Section, Storage, Table, Writer},
+    table::{Label, Section, Table},
 };
 
 const ENCODING: &str = "indexed-values/1";
@@ -172,35 +172,29 @@ struct Groups {
 }
 
 impl Groups {
-    /// Writes the first `count` values that are waiting.
-    fn flush(&mut self, count: usize, out: &mut Writer) -> Result<()> {
-        let mut bytes = Vec::new();
+    /// Encodes the first `count` values that are waiting.
+    fn flush(&mut self, count: usize, out: &mut Vec<u8>) {
         for codes in self.codes[..count].chunks(GROUP_KEYS) {
-            codec::put_values(codes, self.distance, &mut bytes);
-            self.directory.extend((self.length + bytes.len() as u64).to_le_bytes());
+            let start = out.len();
+            codec::put_values(codes, self.distance, out);
+            self.length += (out.len() - start) as u64;
+            self.directory.extend(self.length.to_le_bytes());
         }
-        self.length += bytes.len() as u64;
         self.codes.drain(..count);
-        out.write(&bytes)
     }
 }
 
 impl Encoder<u64> for Groups {
     const ENCODING: &'static str = ENCODING;
 
-    fn begin(&mut self, out: &mut Writer) -> Result<()> {
-        out.section("groups", Storage::Zstd)
-    }
-
-    fn add(&mut self, _: u32, _: &[u64], codes: &[Code], out: &mut Writer) -> Result<()> {
+    fn add(&mut self, _: u32, _: &[u64], codes: &[Code], out: &mut Vec<u8>) {
         self.codes.extend(codes);
-        self.flush(self.codes.len() / GROUP_KEYS * GROUP_KEYS, out)
+        self.flush(self.codes.len() / GROUP_KEYS * GROUP_KEYS, out);
     }
 
-    fn end(&mut self, out: &mut Writer) -> Result<()> {
-        self.flush(self.codes.len(), out)?;
-        out.section("directory", Storage::Raw)?;
-        out.write(&self.directory)
+    fn end(mut self, out: &mut Vec<u8>) -> Vec<u8> {
+        self.flush(self.codes.len(), out);
+        self.directory
     }
 }
 

@@ -21,7 +21,7 @@ use crate::{
     job::{Job, Task},
     methods::{Audit, Census, Listing, Reader, audit::Auditor},
     rules::{Error, Notation, Result, Value},
-    table::{Section, Storage, Table, Writer},
+    table::{Section, Table},
 };
 
 const ENCODING: &str = "sorted-keys/1";
@@ -45,45 +45,37 @@ struct Groups<K> {
 }
 
 impl<K: Key> Groups<K> {
-    /// Writes the first `count` entries that are waiting.
-    fn flush(&mut self, count: usize, out: &mut Writer) -> Result<()> {
-        let mut bytes = Vec::new();
+    /// Encodes the first `count` entries that are waiting.
+    fn flush(&mut self, count: usize, out: &mut Vec<u8>) {
         for (keys, codes) in self.keys[..count].chunks(GROUP_KEYS).zip(self.codes[..count].chunks(GROUP_KEYS)) {
-            bytes.clear();
-            codec::put_keys(keys, &mut bytes);
-            codec::put_values(codes, self.distance, &mut bytes);
-            out.write(&bytes)?;
-            self.length += bytes.len() as u64;
+            let start = out.len();
+            codec::put_keys(keys, out);
+            codec::put_values(codes, self.distance, out);
+            self.length += (out.len() - start) as u64;
             self.directory.extend(self.tier.to_le_bytes().into_iter().chain((keys.len() as u32).to_le_bytes()));
             self.directory.extend(self.length.to_le_bytes().into_iter().chain(keys[0].widen().to_le_bytes()));
         }
         self.keys.drain(..count);
         self.codes.drain(..count);
-        Ok(())
     }
 }
 
 impl<K: Key> Encoder<K> for Groups<K> {
     const ENCODING: &'static str = ENCODING;
 
-    fn begin(&mut self, out: &mut Writer) -> Result<()> {
-        out.section("groups", Storage::Zstd)
-    }
-
-    fn add(&mut self, tier: u32, keys: &[K], codes: &[Code], out: &mut Writer) -> Result<()> {
+    fn add(&mut self, tier: u32, keys: &[K], codes: &[Code], out: &mut Vec<u8>) {
         if tier != self.tier {
-            self.flush(self.keys.len(), out)?;
+            self.flush(self.keys.len(), out);
             self.tier = tier;
         }
         self.keys.extend(keys);
         self.codes.extend(codes);
-        self.flush(self.keys.len() / GROUP_KEYS * GROUP_KEYS, out)
+        self.flush(self.keys.len() / GROUP_KEYS * GROUP_KEYS, out);
     }
 
-    fn end(&mut self, out: &mut Writer) -> Result<()> {
-        self.flush(self.keys.len(), out)?;
-        out.section("directory", Storage::Raw)?;
-        out.write(&self.directory)
+    fn end(mut self, out: &mut Vec<u8>) -> Vec<u8> {
+        self.flush(self.keys.len(), out);
+        self.directory
     }
 }
 

@@ -172,7 +172,11 @@ impl<G: Notation + Keyed, N: Numbering<G>> Forward<N::Key> for Space<'_, G, N> {
             if game.end(&at).is_none() {
                 open = open || game.settled(&at).is_none();
                 game.moves(&at, |mv| match self.numbering.locate(game, &game.play(&at, mv).next) {
-                    Some((tier, key)) => children.entry(tier).or_default().push(key),
+                    // `entry` is not inlined, and would take a fifteenth of a sweep's time.
+                    Some((tier, key)) => match children.get_mut(&tier) {
+                        Some(keys) => keys.push(key),
+                        None => children.entry(tier).or_default().push(key),
+                    },
                     None => sound = false,
                 });
             }
