@@ -53,14 +53,23 @@ impl Bench<'_> {
         Cost { wall, cpu, megabytes: numbers.chunks(3).map(|process| process[2] / 1024.0).fold(0.0, f64::max) }
     }
 
-    /// The quickest of three runs of a solve, whose table must be the published one.
-    fn solve(&self, launcher: &str, solve: &str, threads: usize) -> Cost {
-        let runs =
-            (0..3).map(|_| self.cost(launcher, &format!("$F solve {solve} --force --quiet --threads {threads}")));
-        let best = runs.min_by(|a, b| a.wall.total_cmp(&b.wall)).unwrap();
-        let table = solve.split(" --checkpoint").next().unwrap();
-        self.cost("", &format!("$F verify {table} --json | grep -q '\"published\":true'"));
-        best
+    /// The quickest of three runs of each launcher, solve and number of threads. They take turns, since a shared
+    /// machine's speed drifts. Each table must be the published one.
+    fn solves<const N: usize>(&self, jobs: [(&str, &str, usize); N]) -> [Cost; N] {
+        let run = |(launcher, solve, threads): (&str, &str, usize)| {
+            let cost = self.cost(launcher, &format!("$F solve {solve} --force --quiet --threads {threads}"));
+            let table = solve.split(" --checkpoint").next().unwrap();
+            self.cost("", &format!("$F verify {table} --json | grep -q '\"published\":true'"));
+            cost
+        };
+        let rounds = [(); 3].map(|()| jobs.map(run));
+        std::array::from_fn(|job| {
+            rounds.iter().map(|round| round[job]).min_by(|a, b| a.wall.total_cmp(&b.wall)).unwrap()
+        })
+    }
+
+    fn solve(&self, solve: &str, threads: usize) -> Cost {
+        self.solves([("", solve, threads)])[0]
     }
 
     fn yardsticks(&self, folder: &Path) {
@@ -68,7 +77,7 @@ impl Bench<'_> {
             [("hex:6", "hex 6 6", 7), ("bridge:26", "bridge 26", 10), ("pawns:32", "pawns 32", 2)]
         {
             let (theirs, ours) =
-                (self.cost("", &format!("'{}'/{yardstick}", folder.display())).wall, self.solve("", game, 2));
+                (self.cost("", &format!("'{}'/{yardstick}", folder.display())).wall, self.solve(game, 2));
             println!(
                 "{game}: {:.2} s, {:.0} MiB; yardstick {theirs:.1} s; {:.1}x (target {target}x)",
                 ours.wall,
@@ -80,7 +89,7 @@ impl Bench<'_> {
 
     fn threads(&self) {
         for game in ["hex:6", "bridge:28"] {
-            let [one, two] = [1, 2].map(|threads| self.solve("", game, threads).wall);
+            let [one, two] = self.solves([("", game, 1), ("", game, 2)]).map(|cost| cost.wall);
             println!("{game}: {one:.2} s on 1 thread, {two:.2} s on 2; {:.2}x (target 1.6x)", one / two);
         }
     }
@@ -88,9 +97,9 @@ impl Bench<'_> {
     fn sweep(&self) {
         println!(
             "hex:4 by sweep, with distance: {:.2} CPU s (target 2)",
-            self.solve("", "hex:4 --method sweep --distance", 2).cpu
+            self.solve("hex:4 --method sweep --distance", 2).cpu
         );
-        let Cost { wall, megabytes, .. } = self.solve("", "pawns:4x7", 2);
+        let Cost { wall, megabytes, .. } = self.solve("pawns:4x7", 2);
         println!("pawns:4x7: {wall:.2} s (target 15), {megabytes:.0} MiB (target 1024)");
     }
 
@@ -121,8 +130,8 @@ impl Bench<'_> {
     /// A run is shorter than the default interval, so the cost of one checkpoint is found at a short one.
     fn checkpoints(&self) {
         for game in ["hex:6", "pawns:4x7"] {
-            let [plain, saving] =
-                ["10m", "1s"].map(|every| self.solve("", &format!("{game} --checkpoint-every {every}"), 2).wall);
+            let [plain, saving] = ["10m", "1s"].map(|every| format!("{game} --checkpoint-every {every}"));
+            let [plain, saving] = self.solves([("", &plain, 2), ("", &saving, 2)]).map(|cost| cost.wall);
             println!(
                 "{game}: {plain:.2} s, and {saving:.2} s with a checkpoint every second; {:+.0}%",
                 100.0 * (saving / plain - 1.0)
@@ -133,7 +142,7 @@ impl Bench<'_> {
     fn ranks(&self) {
         let mpirun =
             "mpirun -n 2 --bind-to none --oversubscribe --allow-run-as-root --host localhost:2 --mca btl self,vader";
-        let [one, two] = ["", mpirun].map(|launcher| self.solve(launcher, "pawns:4x7", 1));
+        let [one, two] = self.solves([("", "pawns:4x7", 1), (mpirun, "pawns:4x7", 1)]);
         println!(
             "pawns:4x7: {:.2} s on one rank, {:.2} s on two; {:.2}x (target 1.5x)",
             one.wall,
