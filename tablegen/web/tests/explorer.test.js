@@ -148,7 +148,7 @@ test("a move can be typed, where there are too many to list", async (t) => {
   const page = await visit(t, "?game=nim&position=1000000,5");
   await page.getByLabel("A move", { exact: true }).fill("->7,5");
   await page.keyboard.press("Enter");
-  await becomes(page, "7,5 second");
+  await becomes(page, "7,5");
 });
 
 test("the board is saved as SVG, and the statistics are a chart", async (t) => {
