@@ -3,7 +3,7 @@
 use super::rules::{Bite, Chomp, Outline};
 use crate::{
     games::{misere_suffix, sides::EITHER},
-    rules::{Error, Game, Notation, Paint, Picture, Result, Shape, text},
+    rules::{Error, Game, Notation, Paint, Picture, Result, text},
 };
 
 /// An eaten square is a dot, and any other of these is one that is left.
@@ -69,10 +69,15 @@ impl Notation for Chomp {
         let left = self.left(at);
         let mut picture = self.bar.picture(|square| match square {
             _ if !left(square) => (Paint::Vacant, "eaten"),
-            0 => (Paint::Dark, "the poison"),
+            0 => (Paint::Marked, "the poison"),
             _ => (Paint::Dark, "chocolate"),
         });
-        picture.shapes.extend(left(0).then(|| Shape::disc(self.bar.centre(0), 0.3, Paint::Marked)));
+        // A label moves the mark of the bite's result aside, where a disc would lie under it.
+        picture
+            .shapes
+            .iter_mut()
+            .filter(|shape| shape.paint == Paint::Marked)
+            .for_each(|shape| shape.label = "!".into());
         for name in self.legal_moves(at).into_iter().map(|bite| self.show_move(at, bite)) {
             picture.gesture(name.clone(), [name]);
         }
