@@ -24,7 +24,6 @@ use crate::{
 const MOVE_TIME: Duration = Duration::from_secs(3);
 /// The look back over a finished game may take as long as this many moves.
 const REVIEW_MOVES: u32 = 3;
-const HELP: &str = "Type a move, or: moves, hint, undo, quit.";
 
 /// Play a game in the terminal, against the program or another person
 #[derive(Args)]
@@ -74,7 +73,7 @@ impl Play {
         let (seed, position) = (self.seed.unwrap_or_else(clock), self.question.position(&context.catalog)?);
         let game = context.catalog.open_for(&self.question.game, Some(&position))?;
         let sitting = Sitting::new(game, &position, seed).map_err(|error| self.question.placed(error))?;
-        output::line(format_args!("{}, seed {seed}. {HELP}", sitting.game.name()))?;
+        output::line(format_args!("{}, seed {seed}", sitting.game.name()))?;
         let mut playing = Match {
             program: (!self.two_players).then_some(usize::from(!self.second)),
             librarian: Librarian::for_game(context, sitting.game.clone()),
@@ -123,6 +122,11 @@ impl Match<'_> {
     /// Takes lines until one changes the position. `false`: the player has left.
     fn ask(&mut self, view: &View) -> Result<bool> {
         output::line(format_args!("\n{}\n", view.picture.text))?;
+        let example = output::moves(&view.moves[..view.moves.len().min(1)]);
+        let help = format!("Type a move such as {example}, or: moves, hint, undo, quit.");
+        if self.sitting.moves.iter().all(|(seat, _)| self.program == Some(*seat)) {
+            output::line(&help)?;
+        }
         loop {
             output::bytes(format!("{}> ", view.to_move).as_bytes())?;
             if self.typed.is_empty() {
@@ -140,12 +144,12 @@ impl Match<'_> {
                 "undo" if self.undo() => return Ok(true),
                 "undo" => "There is no move of yours to take back.".into(),
                 "moves" => output::moves(&view.moves) + if view.crowded { " and too many more to list" } else { "" },
-                "help" | "?" => HELP.into(),
+                "help" | "?" => help.clone(),
                 "hint" => match self.best()? {
                     Choice { name, proved: true, verdict } => format!("{name} is best: {verdict}"),
                     Choice { name, .. } => format!("{name} looks best (unproved)"),
                 },
-                _ => format!("{complaint}. {HELP}"),
+                _ => format!("{complaint}. {help}"),
             })?;
         }
     }

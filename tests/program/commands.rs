@@ -134,10 +134,29 @@ fn lines_are_answered_in_order_past_failures() {
         ["hex:3x3", null, null],
         [null, 5, 2],
         [null, 6, 2],
-        [null, 7, 2],
+        [null, 7, 6],
         ["hex:2x1", null, null]
     ]);
     assert_eq!(Value::from(summary), expected);
+}
+
+#[test]
+fn a_batch_in_utf_16_is_told_so() {
+    let sandbox = Sandbox::new();
+    for (game, line) in [
+        ("hex:2", "a1"),
+        ("hex", "../.. b"),
+        ("pawns", "pp/2/PP w"),
+        ("bridge", "1 2 w"),
+        ("nim", "1,2"),
+        ("wythoff", "1,2"),
+        ("slide", "1 2 3 0"),
+        ("hive:QB", "wB1"),
+        ("graph:@example", "yard"),
+    ] {
+        let saved: Vec<_> = format!("\u{feff}{line}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        sandbox.feed(&format!("lookup {game} -"), &saved).exits(2, "line 1: it is not UTF-8 text");
+    }
 }
 
 #[test]

@@ -53,6 +53,15 @@ fn hints_and_undo() {
 }
 
 #[test]
+fn a_player_is_shown_how_a_move_is_written() {
+    let out = Sandbox::new().feed("play puppies-kittens 7,10", b"1,2\n").ok().out;
+    assert!(out.contains("a move is written as what it leaves"), "{out}");
+    let example = out.split_once("such as ").and_then(|(_, rest)| rest.split_once(", or:")).unwrap().0;
+    let out = Sandbox::new().feed("play puppies-kittens 7,10", example.as_bytes()).ok().out;
+    assert!(out.contains("Foregone plays"), "{example}: {out}");
+}
+
+#[test]
 fn two_people_play_a_deal_in_which_the_winner_leads() {
     let out = Sandbox::new().feed("play bridge 5,4,2 6,3,1 w --two-players", b"5\n6\n3\n4\n2\n1\n").ok().out;
     assert!(out.contains("The first player wins.") && out.contains("lost at move 2, 6: 1 would"), "{out}");

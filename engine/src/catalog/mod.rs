@@ -4,7 +4,7 @@ use crate::{
     entry::{AnyGame, Family, Files, Folder, Report, Request},
     games,
     job::Job,
-    rules::{Error, Result, text},
+    rules::{Error, Result, check_text, text},
 };
 
 /// A line for each folder of games.
@@ -74,6 +74,7 @@ impl Catalog {
 
     /// The same, where the name may leave out a size that `position` shows.
     pub fn open_for(&self, name: &str, position: Option<&str>) -> Result<AnyGame> {
+        position.map_or(Ok(()), check_text)?;
         let mut request = Request::new(name, position);
         request.files = self.files.as_ref();
         (self.family(&request)?.open)(&request)

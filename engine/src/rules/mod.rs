@@ -10,8 +10,8 @@ mod value;
 
 pub use error::{Error, Interruption, Result};
 pub use game::{Game, Step};
-pub(crate) use notation::next_move;
 pub use notation::{MAX_POSITION_BYTES, Notation, Verdict};
+pub(crate) use notation::{check_text, next_move};
 pub use picture::{Form, Gesture, Paint, Picture, Point, Shape};
 pub use record::{MAX_RECORD_BYTES, Record, Turn};
 pub use value::{Outcome, Value};

@@ -166,9 +166,7 @@ pub trait Notation: Game {
         position: &str,
         mut each: impl FnMut(&Self::Position, Self::Move) -> Result<()>,
     ) -> Result<Self::Position> {
-        if position.len() > MAX_POSITION_BYTES {
-            return Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")));
-        }
+        check_text(position)?;
         let position = text::trim(position);
         let (first, after_first) = text::first_word(position);
         let set_up = if first.is_empty() || first.eq_ignore_ascii_case("start") {
@@ -187,6 +185,17 @@ pub trait Notation: Game {
             at = self.play(&at, mv).next;
         }
         Ok(at)
+    }
+}
+
+/// Refuses text that is no position of any game.
+pub(crate) fn check_text(position: &str) -> Result<()> {
+    if position.len() > MAX_POSITION_BYTES {
+        Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")))
+    } else if position.contains('\0') {
+        Err(Error::Input("it is not UTF-8 text; save it as that".into()))
+    } else {
+        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use super::rules::{Face, Heaps, Move, Position, Rule};
 use crate::{
     games::{misere_suffix, sides::EITHER},
-    rules::{Error, Game, MAX_POSITION_BYTES, Notation, Picture, Result, text},
+    rules::{Error, Game, Notation, Picture, Result, check_text, text},
 };
 
 const ARROW: &str = "->";
@@ -171,7 +171,9 @@ impl Heaps {
             return match x.checked_sub(a).zip(y.checked_sub(b)) {
                 Some((0, 0)) => illegal("it changes nothing".into()),
                 Some((c, d)) if c == 0 || d == 0 || c == d || leaps.contains(&[c, d]) => Ok(Move::Both([a, b])),
-                _ => illegal(format!("no move leads there from {}", self.show(at))),
+                _ => {
+                    illegal(format!("no move leads there from {}; a move is written as what it leaves", self.show(at)))
+                }
             };
         }
         let (heap, parts) = match (&surplus(&at.heaps, left)[..], &surplus(left, &at.heaps)[..]) {
@@ -215,9 +217,7 @@ impl Notation for Heaps {
 
     /// Commas and spaces part the heaps here, so it is the arrows that part the moves.
     fn replay(&self, position: &str, mut each: impl FnMut(&Position, Move) -> Result<()>) -> Result<Position> {
-        if position.len() > MAX_POSITION_BYTES {
-            return Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")));
-        }
+        check_text(position)?;
         let (set_up, moves) = self.parts(position);
         let Some((mut at, _)) = self.read_set_up(set_up)? else {
             let example = self.deal(0).map(|at| self.show(&at)).unwrap_or_default();

@@ -7,7 +7,7 @@ use super::{
     pieces::{Bug, Pieces, SIDES, TITLES},
     rules::{Hive, MAX_MOVES, Position, show_set},
 };
-use crate::rules::{Error, Game, MAX_POSITION_BYTES, Notation, Picture, Result, Value, text};
+use crate::rules::{Error, Game, Notation, Picture, Result, Value, check_text, text};
 
 const STATES: [&str; 5] = ["NotStarted", "InProgress", "Draw", "WhiteWins", "BlackWins"];
 
@@ -170,9 +170,7 @@ impl Notation for Hive {
 
     /// A move is two words but for the first and a pass, so moves need no mark between them.
     fn replay(&self, position: &str, mut each: impl FnMut(&Position, Move) -> Result<()>) -> Result<Position> {
-        if position.len() > MAX_POSITION_BYTES {
-            return Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")));
-        }
+        check_text(position)?;
         let (board, claim, moves) = self.read_head(text::trim(position))?;
         let (mut at, mut count) = (Position::first(board), 0);
         for mut words in moves.split([';', ',', '\n', '\r']).map(text::moves) {

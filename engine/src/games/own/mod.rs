@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 pub use vertices::{Draft, Vertices};
 
 use crate::{
-    rules::{Error, MAX_POSITION_BYTES, Notation, Result, text},
+    rules::{Error, Notation, Result, check_text, text},
     table::CONTENTS_MARK,
 };
 
@@ -66,9 +66,7 @@ pub fn replay<G: Notation>(
     position: &str,
     mut each: impl FnMut(&G::Position, G::Move) -> Result<()>,
 ) -> Result<G::Position> {
-    if position.len() > MAX_POSITION_BYTES {
-        return Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")));
-    }
+    check_text(position)?;
     let (set_up, moves) = match text::first_word(position) {
         (first, rest) if first.is_empty() || (first.eq_ignore_ascii_case(START) && !is_name(first)) => (None, rest),
         _ => game.read_set_up(text::trim(position))?.map_or((None, position), |(at, rest)| (Some(at), rest)),
