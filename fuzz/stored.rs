@@ -14,11 +14,11 @@ use std::{
 };
 
 use foregone::engine::{
-    Catalog, Detail, Folder, Job, Result, Table, entry::Filter, rules::Interruption, table::Writer,
+    Catalog, Detail, Error, Folder, Job, Result, Table, entry::Filter, rules::Interruption, table::Writer,
 };
 
-/// Runs `work` on a job that is soon told to stop.
-pub fn briefly<T>(job: &Job, work: impl FnOnce(&Job) -> T) -> T {
+/// Runs `work` on a job that is soon told to stop. To stop is not to refuse the input.
+pub fn briefly(job: &Job, work: impl FnOnce(&Job) -> Result<()>) -> Result<()> {
     let (job, (done, waiting)) = (&job.clone().with_watch(Arc::default()), mpsc::channel::<()>());
     std::thread::scope(|scope| {
         scope.spawn(move || {
@@ -26,7 +26,7 @@ pub fn briefly<T>(job: &Job, work: impl FnOnce(&Job) -> T) -> T {
             job.watch().stop(Interruption::TimeLimit);
         });
         let _done = done;
-        work(job)
+        work(job).or_else(|error| if matches!(error, Error::Stopped(_)) { Ok(()) } else { Err(error) })
     })
 }
 
@@ -97,8 +97,15 @@ pub fn checkpoint(catalog: &Catalog, input: &[u8], job: &Job) -> Result<()> {
     let file = Table::open(&listed(&stored, "fgc")[0]).unwrap();
     forge(&file, input, &work.join(file.path().file_name().unwrap()))?;
     let game = catalog.open(&file.label().game).unwrap();
-    briefly(job, |job| match file.json::<Vec<String>>("questions") {
-        Ok(open) => game.book(Vec::new())?.searcher(Some(&folder), job)?.prove(&open[0], false, job).map(drop),
-        Err(_) => folder.solve(&game, file.label(), job).map(drop),
-    })
+    let mut notes = Vec::new();
+    briefly(job, |job| {
+        let ended = match file.json::<Vec<String>>("questions") {
+            Ok(open) => game.book(Vec::new())?.searcher(Some(&folder), job)?.prove(&open[0], false, job).map(drop),
+            Err(_) => folder.solve(&game, file.label(), job).map(drop),
+        };
+        notes = job.watch().take_notes();
+        ended
+    })?;
+    // A checkpoint is refused with a note, and the run goes on without it.
+    notes.into_iter().find(|note| note.contains("starting again")).map_or(Ok(()), |note| Err(Error::Input(note)))
 }
