@@ -122,9 +122,9 @@ impl Match<'_> {
     /// Takes lines until one changes the position. `false`: the player has left.
     fn ask(&mut self, view: &View) -> Result<bool> {
         output::line(format_args!("\n{}\n", view.picture.text))?;
-        let example = output::moves(&view.moves[..view.moves.len().min(1)]);
+        let example = view.moves.first().map_or("", String::as_str);
         let help = format!("Type a move such as {example}, or: moves, hint, undo, quit.");
-        if self.sitting.moves.iter().all(|(seat, _)| self.program == Some(*seat)) {
+        if self.last_typed().is_none() {
             output::line(&help)?;
         }
         loop {
@@ -154,10 +154,14 @@ impl Match<'_> {
         }
     }
 
+    /// The place in the game of the last move that was typed.
+    fn last_typed(&self) -> Option<usize> {
+        self.sitting.moves.iter().rposition(|(seat, _)| self.program != Some(*seat))
+    }
+
     /// Takes back the last move that was typed, and the replies to it.
     fn undo(&mut self) -> bool {
-        let last = self.sitting.moves.iter().rposition(|(seat, _)| self.program != Some(*seat));
-        last.inspect(|&last| self.sitting.moves.truncate(last)).is_some()
+        self.last_typed().inspect(|&last| self.sitting.moves.truncate(last)).is_some()
     }
 
     fn finish(&mut self, view: &View) -> Result<()> {

@@ -72,12 +72,9 @@ impl Notation for Chomp {
             0 => (Paint::Marked, "the poison"),
             _ => (Paint::Dark, "chocolate"),
         });
-        // A label moves the mark of the bite's result aside, where a disc would lie under it.
-        picture
-            .shapes
-            .iter_mut()
-            .filter(|shape| shape.paint == Paint::Marked)
-            .for_each(|shape| shape.label = "!".into());
+        if let Some(poison) = picture.shapes.iter_mut().find(|shape| shape.paint == Paint::Marked) {
+            poison.label = "!".into();
+        }
         for name in self.legal_moves(at).into_iter().map(|bite| self.show_move(at, bite)) {
             picture.gesture(name.clone(), [name]);
         }
