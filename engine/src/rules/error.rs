@@ -47,6 +47,9 @@ pub enum Interruption {
     /// SIGTERM, as from a scheduler.
     #[error("stopped by SIGTERM")]
     Terminate,
+    /// SIGHUP, as from a terminal that was closed.
+    #[error("stopped by SIGHUP")]
+    Hangup,
 }
 
 impl Error {
@@ -80,6 +83,7 @@ impl Error {
             Error::Damaged(_) => 4,
             Error::Exhausted(_) | Error::Stopped(Interruption::TimeLimit) => 5,
             Error::Refused(_) => 6,
+            Error::Stopped(Interruption::Hangup) => 129,
             Error::Stopped(Interruption::Interrupt) => 130,
             Error::Stopped(Interruption::Terminate) => 143,
         }

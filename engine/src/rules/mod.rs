@@ -1,5 +1,6 @@
 //! What a game is: its rules, its values and its notation. Every other module builds on this one.
 
+mod decode;
 mod error;
 mod game;
 mod notation;
@@ -8,6 +9,7 @@ mod record;
 pub mod text;
 mod value;
 
+pub use decode::Decoded;
 pub use error::{Error, Interruption, Result};
 pub use game::{Game, Step};
 pub use notation::{MAX_POSITION_BYTES, Notation, Verdict};

@@ -1,0 +1,1 @@
+//! Signals, limits on memory, and the file systems of clusters.

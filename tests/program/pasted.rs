@@ -1,0 +1,1 @@
+//! Positions as people paste and save them.

@@ -1,0 +1,1 @@
+//! `htp` and `uhp`, as the programs that speak them behave.

@@ -1,0 +1,1 @@
+//! Saved games and batches of positions, as people have them.

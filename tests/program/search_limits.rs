@@ -1,0 +1,1 @@
+//! Searches keep to their memory and their time, and never lose a saved proof.

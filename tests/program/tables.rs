@@ -1,0 +1,1 @@
+//! Tables that are changed, misnamed or in the way.
