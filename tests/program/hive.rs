@@ -28,7 +28,7 @@ fn the_protocol_plays_and_takes_back() {
         ("undo 2", "Base+MP;NotStarted;White[1]"),
         (&load, OPENING),
         ("options set NumThreads 1", "NumThreads;int;1;2;1;1024"),
-        ("options set ThreefoldRepetition false", "ThreefoldRepetition;bool;False;True"),
+        ("options set ThreefoldRepetition true", "ThreefoldRepetition;bool;True;False"),
         ("undo", r"Base;InProgress;Black[2];wS1;bB1 wS1-;wQ \wS1"),
     ];
     let commands: Vec<_> = script.iter().map(|(command, _)| *command).chain(["exit", "info"]).collect();
@@ -48,7 +48,7 @@ fn a_failed_command_leaves_the_game_as_it_was() {
         "undo 5",
         "undo 0",
         "play",
-        "bestmove depth 0",
+        "bestmove depth -1",
         "bestmove time 5",
         "bestmove time 00:00:NaN",
         "options set NumThreads 0",

@@ -41,6 +41,7 @@ pub struct Engine<'a> {
     options: Options,
     defaults: Options,
     job: Job,
+    /// The rules of the present game.
     game: Hive,
     at: Option<Position>,
     /// Mzinga's viewer ends a search by SIGINT.
@@ -65,12 +66,15 @@ fn clock(word: &str) -> Option<Duration> {
 }
 
 impl<'a> Engine<'a> {
-    pub fn new(context: &'a Context) -> Result<Engine<'a>> {
-        let (job, idle, interrupted) = (context.job()?.clone(), Arc::new(AtomicBool::new(true)), Arc::default());
+    pub fn new(context: &'a Context, repetition: bool) -> Result<Engine<'a>> {
+        let job = context.job()?.clone();
+        let idle = Arc::new(AtomicBool::new(true));
+        let interrupted = Arc::default();
         flag::register_conditional_shutdown(SIGINT, 130, Arc::clone(&idle))
             .and_then(|_| flag::register(SIGINT, Arc::clone(&interrupted)))
             .map_err(|cause| Error::Failed(format!("cannot catch signals: {cause}")))?;
-        let (options, game) = (Options { threads: job.threads(), repetition: true }, Hive::new(None, true)?);
+        let options = Options { threads: job.threads(), repetition };
+        let game = Hive::new(None, repetition)?;
         Ok(Engine { context, options, defaults: options, job, game, at: None, idle, interrupted })
     }
 
@@ -112,12 +116,25 @@ impl<'a> Engine<'a> {
     fn new_game(&mut self, typed: &str) -> Result<String> {
         let fields: Vec<_> = typed.trim_end_matches(';').split(';').map(text::trim).take(3).collect();
         let has_type = fields[0].get(..4).is_some_and(|base| base.eq_ignore_ascii_case("Base"));
-        let at = self.game.read(typed)?;
+        let (game, at) = self.read_game(typed)?;
         if !has_type || !matches!(fields[..], [_] | [_, _, _]) || fields.get(2).is_some_and(|turn| !turn.ends_with(']'))
         {
             return input("newgame takes a game type, or a GameString such as Base;InProgress;Black[1];wS1");
         }
-        self.game.ply(&at).map_or_else(|| input("the protocol has no set-ups"), |_| Ok(self.go_to(at)))
+        if game.ply(&at).is_none() {
+            return input("the protocol has no set-ups");
+        }
+        self.game = game;
+        Ok(self.go_to(at))
+    }
+
+    /// A game that was drawn by repetition keeps that rule, whatever the option says.
+    fn read_game(&self, typed: &str) -> Result<(Hive, Position)> {
+        let read = |repetition| {
+            let game = Hive::new(None, repetition)?;
+            Ok((game, game.read(typed)?))
+        };
+        read(self.options.repetition).or_else(|error: Error| read(true).map_err(|_| error))
     }
 
     fn play(&mut self, typed: &str) -> std::result::Result<String, Failure> {
@@ -144,9 +161,10 @@ impl<'a> Engine<'a> {
         let mut options = self.options;
         let reply = options.run(self.defaults, words)?;
         if options.repetition != self.options.repetition {
-            let (game, shown) = (Hive::new(None, options.repetition)?, self.at.as_ref().map(|at| self.game.show(at)));
-            let at = shown.map(|shown| game.read(&shown.replacen(";Draw;", ";InProgress;", 1))).transpose()?;
-            (self.game, self.at) = (game, at);
+            let game = Hive::new(None, options.repetition)?;
+            let shown = self.at.as_ref().map(|at| self.game.show(at));
+            self.at = shown.map(|shown| game.read(&shown.replacen(";Draw;", ";InProgress;", 1))).transpose()?;
+            self.game = game;
         }
         if options.threads != self.options.threads {
             self.job = self.context.job_on(Some(options.threads))?;
@@ -169,8 +187,9 @@ impl<'a> Engine<'a> {
         let (at, limit) = (self.unfinished()?, self.context.shared.time_limit);
         let (plies, time) = match *words {
             [] => (None, limit.or(Some(DEFAULT_TIME))),
+            // Mzinga's viewer offers a depth of 0, for a move at once. The search looks one ply ahead all the same.
             [kind, plies] if kind.eq_ignore_ascii_case("depth") => {
-                (Some(number(plies, 1, i32::MAX as u32, "the depth")?), limit)
+                (Some(number(plies, 0, i32::MAX as u32, "the depth")?), limit)
             }
             [kind, time] if kind.eq_ignore_ascii_case("time") => match clock(time) {
                 Some(time) => (None, Some(limit.map_or(time, |limit| limit.min(time)))),

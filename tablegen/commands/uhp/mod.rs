@@ -14,11 +14,16 @@ use crate::{context::Context, lines::Lines, output};
 /// Speak the Universal Hive Protocol, as Mzinga's viewer and match runners do
 #[derive(Args)]
 #[command(after_help = "\
---time-limit applies to each bestmove and perft. SIGINT ends one early; at any other time it ends the program.
+--time-limit applies to each bestmove and perft. SIGINT ends one early; at any other time it ends the program. \
+For a match runner that passes no arguments, give it a shell script that runs: exec foregone uhp
 
 Example:
   printf 'newgame Base+MLP\\nplay wL\\nbestmove time 00:00:01\\n' | foregone uhp")]
-pub struct Uhp {}
+pub struct Uhp {
+    /// Make a position's third occurrence a draw, as nokamute does and Mzinga does not
+    #[arg(long)]
+    threefold_repetition: bool,
+}
 
 /// Why a command was not carried out.
 enum Failure {
@@ -34,7 +39,8 @@ impl From<Error> for Failure {
 
 impl Uhp {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let (mut engine, mut input) = (engine::Engine::new(context)?, Lines::new());
+        let mut engine = engine::Engine::new(context, self.threefold_repetition)?;
+        let mut input = Lines::new();
         reply(engine.run("info", ""))?;
         while let Some(lines) = input.waiting()? {
             for (_, line) in lines {
