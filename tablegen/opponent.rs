@@ -1,6 +1,9 @@
 //! The program as a player: perfect where it has a proof, and careless to a chosen degree.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 use foregone_engine::{AnyGame, Book, Detail, Error, Outcome, Result, entry::MoveAnswer, rules::Verdict};
 use rand::{RngExt, rngs::ChaCha8Rng, seq::IndexedRandom};
@@ -26,6 +29,11 @@ pub struct Choice {
 pub fn level(text: &str) -> std::result::Result<u8, String> {
     let level = if text.eq_ignore_ascii_case("perfect") { Some(PERFECT) } else { text.trim().parse().ok() };
     level.filter(|&level| level <= PERFECT).ok_or_else(|| format!("a level is from 0 to {PERFECT}, or perfect"))
+}
+
+/// A seed for a user who gives none. It is short, so that it can be typed again.
+pub fn seed_from_clock() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.subsec_micros().into())
 }
 
 /// Any of the best moves, if a table ranks the moves finely enough that none of those dawdles.

@@ -1,10 +1,6 @@
 //! `play`
 
-use std::{
-    collections::VecDeque,
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use clap::Args;
 use foregone_engine::{Book, Detail, Error, Outcome, Result, entry::View, rules::text};
@@ -69,8 +65,8 @@ impl Play {
         if self.question.is_batch()? || context.shared.json {
             return Err(Error::Input("play is for people; a program can ask lookup - or prove - with --json".into()));
         }
-        let clock = || SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.subsec_micros().into());
-        let (seed, position) = (self.seed.unwrap_or_else(clock), self.question.position(&context.catalog)?);
+        let seed = self.seed.unwrap_or_else(opponent::seed_from_clock);
+        let position = self.question.position(&context.catalog)?;
         let game = context.catalog.open_for(&self.question.game, Some(&position))?;
         let sitting = Sitting::new(game, &position, seed).map_err(|error| self.question.placed(error))?;
         output::line(format_args!("{}, seed {seed}", sitting.game.name()))?;

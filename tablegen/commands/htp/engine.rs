@@ -1,26 +1,29 @@
-//! The commands of the Hex text protocol, and the game that they act on.
+//! The commands of the Hex text protocol.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use foregone_engine::{
-    Error, Outcome, Result,
+    Answer, Error, Outcome, Result,
     games::hex::Sheet,
-    rules::{Game, Notation, text},
+    rules::{Game as _, Notation, text},
 };
 
-use super::solver::Solver;
+use super::{
+    game::{Controller, Game},
+    requests::Command,
+    settings::{self, Settings},
+    solver::Solver,
+};
 use crate::{context::Context, question};
 
 const USUAL_SIDE: usize = 11;
 const MOVE_TIME: Duration = Duration::from_secs(10);
 /// A move may take this share of the time on its player's clock.
 const CLOCK_SHARE: u32 = 10;
-/// The most moves in a game, passes included.
-const MAX_MOVES: usize = 10_000;
 
 /// Each command and its arguments, of which those in brackets may be left out.
-const COMMANDS: [(&str, &str); 24] = [
-    ("all_legal_moves", ""),
+const COMMANDS: [(&str, &str); 25] = [
+    ("all_legal_moves", "[COLOUR]"),
     ("boardsize", "COLUMNS [ROWS]"),
     ("clear_board", ""),
     ("dfpn-clear-tt", ""),
@@ -28,6 +31,7 @@ const COMMANDS: [(&str, &str); 24] = [
     ("dfpn-solver-find-winning", "COLOUR"),
     ("final_score", ""),
     ("genmove", "COLOUR"),
+    ("gogui-interrupt", ""),
     ("hexgui-analyze_commands", ""),
     ("known_command", "COMMAND"),
     ("list_commands", ""),
@@ -41,7 +45,7 @@ const COMMANDS: [(&str, &str); 24] = [
     ("quit", ""),
     ("reg_genmove", "COLOUR"),
     ("showboard", ""),
-    ("time_left", "COLOUR [SECONDS] [STONES]"),
+    ("time_left", "[COLOUR] [SECONDS] [STONES]"),
     ("undo", ""),
     ("version", ""),
 ];
@@ -50,119 +54,102 @@ const COMMANDS: [(&str, &str); 24] = [
 const ANALYSES: &str = "\
 string/Show Board/showboard
 string/Final Score/final_score
-plist/All Legal Moves/all_legal_moves
+plist/All Legal Moves/all_legal_moves %m
 string/Solve State/dfpn-solve-state %m
 plist/Find Winning Moves/dfpn-solver-find-winning %m
-none/Forget Proofs/dfpn-clear-tt";
+none/Forget Proofs/dfpn-clear-tt
+param/Game Settings/param_game
+param/Solver Settings/param_dfpn";
 
 pub struct Engine<'a> {
     context: &'a Context,
     solver: Solver<'a>,
-    sheet: Sheet,
-    /// The board before each move.
-    earlier: Vec<Sheet>,
-    /// The time left for Black and for White, where it has been told.
+    settings: Settings,
+    controller: Controller,
+    game: Game,
+    /// The time left for Black and for White. A clock runs only once it has been set.
     clocks: [Option<Duration>; 2],
 }
 
-/// Benzene's tuning parameters all start alike.
-fn is_parameter(command: &str) -> bool {
-    command.starts_with("param_")
-}
-
-fn number<T: std::str::FromStr>(word: &str) -> Result<T> {
-    word.parse().map_err(|_| Error::Input(format!("{} is not a whole number", text::quote(word))))
-}
-
-fn mover(sheet: &Sheet) -> &'static str {
-    sheet.game().mover(&sheet.position())
-}
-
 impl<'a> Engine<'a> {
-    pub fn new(context: &'a Context) -> Result<Engine<'a>> {
-        let (solver, sheet) = (Solver::new(context), Sheet::new(USUAL_SIDE, USUAL_SIDE)?);
-        Ok(Engine { context, solver, sheet, earlier: Vec::new(), clocks: [None; 2] })
+    pub fn new(context: &'a Context, solver: Solver<'a>, allow_swap: bool) -> Result<Engine<'a>> {
+        Ok(Engine {
+            context,
+            solver,
+            settings: Settings { allow_swap, ..Settings::default() },
+            controller: Controller::Other,
+            game: Game::new(Sheet::new(USUAL_SIDE, USUAL_SIDE)?),
+            clocks: [None; 2],
+        })
     }
 
-    /// The reply to a command. One that fails changes nothing.
-    pub fn run(&mut self, command: &str, arguments: &[&str]) -> Result<String> {
-        let (game, at) = (self.sheet.game(), self.sheet.position());
-        Ok(match (command, arguments) {
+    /// The reply to a command. One that fails leaves the game as it was.
+    pub fn run(&mut self, command: &Command) -> Result<String> {
+        let arguments: Vec<_> = command.arguments.iter().map(String::as_str).collect();
+        let sheet = self.game.sheet();
+        Ok(match (command.name.as_str(), &arguments[..]) {
             ("name", []) => "Foregone".into(),
             ("version", []) => env!("CARGO_PKG_VERSION").into(),
             ("protocol_version", []) => "2".into(),
             ("list_commands", []) => COMMANDS.map(|(name, _)| name).join("\n"),
-            ("known_command", [name]) => (is_parameter(name) || COMMANDS.iter().any(|it| it.0 == *name)).to_string(),
-            ("hexgui-analyze_commands", []) => ANALYSES.into(),
-            ("showboard", []) => format!("\n{}", game.draw(&at)),
-            ("all_legal_moves", []) => {
-                game.legal_moves(&at).iter().map(|&mv| format!(" {}", game.show_move(&at, mv))).collect()
+            ("known_command", [name]) => (settings::is_group(name) || usage(name).is_some()).to_string(),
+            ("hexgui-analyze_commands", []) => {
+                self.controller = Controller::HexGui;
+                ANALYSES.into()
             }
-            ("final_score", []) => self.sheet.winner().map_or("cannot score".into(), |it| it[..1].to_uppercase() + "+"),
-            ("genmove" | "reg_genmove", [colour]) => {
-                let sheet = self.sheet.for_player(colour)?;
-                let name = self.solver.choose(&sheet, self.time_for(&sheet))?;
-                if let Some(name) = name.as_ref().filter(|_| command == "genmove") {
-                    self.play(&sheet, name)?;
-                }
-                name.unwrap_or("resign".into())
+            ("showboard", []) => format!("\n{}", sheet.game().draw(&sheet.position())),
+            ("all_legal_moves", []) => legal_moves(sheet),
+            ("all_legal_moves", [colour]) => legal_moves(&sheet.for_player(colour)?),
+            ("final_score", []) => sheet.winner().map_or("cannot score".into(), |side| side[..1].to_uppercase() + "+"),
+            ("genmove", [colour]) => self.generate_move(colour, command)?,
+            ("reg_genmove", [colour]) => self.choose(colour, command)?.unwrap_or("resign".into()),
+            ("dfpn-solve-state", []) => self.winner(sheet.mover(), command)?.into(),
+            ("dfpn-solve-state", [colour] | [colour, _] | [colour, _, _]) => self.winner(colour, command)?.into(),
+            ("dfpn-solver-find-winning", [colour]) => self.winning_moves(colour, command)?,
+            ("time_left", []) => {
+                let [black, white] = self.clocks.map(|clock| whole_seconds(clock).unwrap_or("unlimited".into()));
+                format!("Black: {black}, White: {white}")
             }
-            ("dfpn-solve-state", [] | [_] | [_, _] | [_, _, _]) => {
-                let sheet = self.sheet.for_player(arguments.first().unwrap_or(&mover(&self.sheet)))?;
-                let wins = self.solver.prove(&sheet, false)?.verdict.outcome == Outcome::Win;
-                if wins == (mover(&sheet) == "black") { "black" } else { "white" }.into()
+            ("time_left", [colour]) => whole_seconds(*self.clock(colour)?).unwrap_or_default(),
+            (group, []) if settings::is_group(group) => self.settings.list(group),
+            (name, arguments) => {
+                self.obey(name, arguments)?;
+                String::new()
             }
-            ("dfpn-solver-find-winning", [colour]) => {
-                let answer = self.solver.prove(&self.sheet.for_player(colour)?, true)?;
-                let mut cells: Vec<_> = answer.winning_moves().collect();
-                cells.sort_by_key(|cell| text::read_square(cell));
-                cells.into_iter().map(|cell| format!(" {cell}")).collect()
-            }
-            ("time_left", [colour]) => self.clocks[Engine::clock(&self.sheet.for_player(colour)?)]
-                .map_or(String::new(), |left| left.as_secs().to_string()),
-            _ => self.obey(command, arguments).map(|()| String::new())?,
         })
     }
 
     /// Carries out a command that has nothing to reply.
     fn obey(&mut self, command: &str, arguments: &[&str]) -> Result<()> {
         match (command, arguments) {
-            ("quit", []) => {}
-            _ if is_parameter(command) => {}
+            // A controller looks for the second in the list of commands, to learn that it may interrupt.
+            ("quit" | "gogui-interrupt", []) => {}
+            (group, [name, values @ ..]) if settings::is_group(group) => self.set_parameter(group, name, values)?,
             ("dfpn-clear-tt", []) => self.solver.forget(),
             ("boardsize", [columns @ rows] | [columns, rows]) => {
-                self.set_game(Vec::new(), Sheet::new(number(rows)?, number(columns)?)?);
+                self.start(Game::new(Sheet::new(number(rows)?, number(columns)?)?));
             }
-            ("clear_board", []) => self.set_game(Vec::new(), self.sheet.cleared()),
-            ("play", [colour, name]) => self.play(&self.sheet.for_player(colour)?, name)?,
-            ("play-game", names) if names.len() <= MAX_MOVES => {
-                let (mut earlier, mut sheet) = (Vec::new(), self.sheet.cleared());
+            ("clear_board", []) => self.start(Game::new(self.game.sheet().cleared())),
+            ("play", [colour, name]) => self.game.play(colour, name, self.controller)?,
+            ("play-game", names) => {
+                let mut game = Game::new(self.game.sheet().cleared());
                 for name in names {
-                    let next = after(&sheet, name)?;
-                    earlier.push(std::mem::replace(&mut sheet, next));
+                    game.play(game.sheet().mover(), name, self.controller)?;
                 }
-                self.set_game(earlier, sheet);
+                self.start(game);
             }
-            ("play-game", _) => return Err(too_long()),
-            ("undo", []) => {
-                self.sheet =
-                    self.earlier.pop().ok_or_else(|| Error::Input("cannot undo: no move has been made".into()))?
-            }
-            ("loadsgf", [file] | [file, _]) => {
-                let (_, record) = question::read_record(&self.context.catalog, Some("hex"), file.as_ref())?;
-                let moves = arguments.get(1).map_or(Ok(usize::MAX), |moves| number(moves))?.min(record.turns().len());
-                let earlier = record.turns()[..moves].iter().map(|turn| Sheet::of(&turn.position));
-                self.set_game(earlier.collect::<Result<_>>()?, Sheet::of(record.position(Some(moves))?)?);
-            }
+            ("undo", []) => self.game.undo()?,
+            ("loadsgf", [file]) => self.load(file, usize::MAX)?,
+            ("loadsgf", [file, moves]) => self.load(file, number(moves)?)?,
             ("time_left", [colour, seconds] | [colour, seconds, _]) => {
-                let left = seconds.parse().ok().and_then(|left: f64| Duration::try_from_secs_f64(left.max(0.0)).ok());
-                let no_time = || Error::Input(format!("{} is not a number of seconds", text::quote(seconds)));
-                self.clocks[Engine::clock(&self.sheet.for_player(colour)?)] = Some(left.ok_or_else(no_time)?);
+                let has_run_out = seconds.parse().is_ok_and(|left: f64| left < 0.0);
+                let left = if has_run_out { Duration::ZERO } else { settings::read_seconds(seconds)? };
+                *self.clock(colour)? = Some(left);
             }
             _ => {
-                return Err(Error::Input(match COMMANDS.iter().find(|(name, _)| *name == command) {
-                    Some((_, "")) => format!("{command} takes no arguments"),
-                    Some((_, usage)) => format!("{command} takes {usage}"),
+                return Err(Error::Input(match usage(command) {
+                    Some("") => format!("{command} takes no arguments"),
+                    Some(usage) => format!("{command} takes {usage}"),
                     None => format!("unknown command: {}", text::quote(command)),
                 }));
             }
@@ -170,34 +157,90 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
-    fn set_game(&mut self, earlier: Vec<Sheet>, sheet: Sheet) {
-        (self.earlier, self.sheet, self.clocks) = (earlier, sheet, [None; 2]);
+    fn start(&mut self, game: Game) {
+        self.game = game;
+        self.clocks = [self.settings.game_time; 2];
     }
 
-    /// Makes a move on `sheet`, which is the present board with the right player to move.
-    fn play(&mut self, sheet: &Sheet, name: &str) -> Result<()> {
-        if self.earlier.len() >= MAX_MOVES {
-            return Err(too_long());
-        }
-        let next = after(sheet, name)?;
-        self.earlier.push(std::mem::replace(&mut self.sheet, next));
+    fn load(&mut self, file: &str, most_moves: usize) -> Result<()> {
+        let (_, record) = question::read_record(&self.context.catalog, Some("hex"), file.as_ref())?;
+        self.start(Game::of_record(&record, most_moves)?);
         Ok(())
     }
 
-    fn clock(sheet: &Sheet) -> usize {
-        usize::from(mover(sheet) == "white")
+    fn set_parameter(&mut self, group: &str, name: &str, values: &[&str]) -> Result<()> {
+        let game_time = self.settings.game_time;
+        self.settings.set(group, name, values)?;
+        if self.settings.game_time != game_time {
+            self.clocks = [self.settings.game_time; 2];
+        }
+        Ok(())
     }
 
-    fn time_for(&self, sheet: &Sheet) -> Duration {
+    fn clock(&mut self, colour: &str) -> Result<&mut Option<Duration>> {
+        let is_white = self.game.sheet().for_player(colour)?.mover() == "white";
+        Ok(&mut self.clocks[usize::from(is_white)])
+    }
+
+    /// The move that the engine would make. `None`: the game is over.
+    fn choose(&mut self, colour: &str, command: &Command) -> Result<Option<String>> {
+        let sheet = self.game.sheet().for_player(colour)?;
+        if sheet.winner().is_some() {
+            return Ok(None);
+        }
         let usual = self.context.shared.time_limit.unwrap_or(MOVE_TIME);
-        self.clocks[Engine::clock(sheet)].map_or(usual, |left| usual.min(left / CLOCK_SHARE))
+        let time = self.clock(colour)?.map_or(usual, |left| usual.min(left / CLOCK_SHARE));
+        let swap = (self.settings.allow_swap && self.game.may_swap(&sheet)).then(|| self.controller.swap());
+        self.solver.choose(&sheet, swap, time, &command.interrupted).map(Some)
+    }
+
+    /// Chooses a move, makes it, and takes the time from its player's clock.
+    fn generate_move(&mut self, colour: &str, command: &Command) -> Result<String> {
+        let started = Instant::now();
+        let Some(name) = self.choose(colour, command)? else { return Ok("resign".into()) };
+        self.game.play_own(colour, &name, self.controller)?;
+        if let Some(left) = self.clock(colour)? {
+            *left = left.saturating_sub(started.elapsed());
+        }
+        Ok(name)
+    }
+
+    fn prove(&mut self, sheet: &Sheet, all_moves: bool, command: &Command) -> Result<Answer> {
+        let limit = [self.context.shared.time_limit, self.settings.solve_time].into_iter().flatten().min();
+        self.solver.prove(sheet, all_moves, limit, &command.interrupted)
+    }
+
+    /// The colour that wins if this one moves next.
+    fn winner(&mut self, colour: &str, command: &Command) -> Result<&'static str> {
+        let sheet = self.game.sheet().for_player(colour)?;
+        let mover_wins = self.prove(&sheet, false, command)?.verdict.outcome == Outcome::Win;
+        let black_moves = sheet.mover() == "black";
+        Ok(if mover_wins == black_moves { "black" } else { "white" })
+    }
+
+    fn winning_moves(&mut self, colour: &str, command: &Command) -> Result<String> {
+        let sheet = self.game.sheet().for_player(colour)?;
+        let answer = self.prove(&sheet, true, command)?;
+        let mut cells: Vec<_> = answer.winning_moves().collect();
+        cells.sort_by_key(|cell| text::read_square(cell));
+        Ok(cells.into_iter().map(|cell| format!(" {cell}")).collect())
     }
 }
 
-fn after(sheet: &Sheet, name: &str) -> Result<Sheet> {
-    sheet.after(name).map_err(|cause| Error::Input(format!("illegal move {}: {cause}", text::quote(name))))
+fn usage(command: &str) -> Option<&'static str> {
+    COMMANDS.iter().find(|(name, _)| *name == command).map(|(_, usage)| *usage)
 }
 
-fn too_long() -> Error {
-    Error::Refused(format!("a game may have at most {MAX_MOVES} moves"))
+fn number(word: &str) -> Result<usize> {
+    word.parse().map_err(|_| Error::Input(format!("{} is not a whole number", text::quote(word))))
+}
+
+fn whole_seconds(clock: Option<Duration>) -> Option<String> {
+    clock.map(|left| left.as_secs().to_string())
+}
+
+fn legal_moves(sheet: &Sheet) -> String {
+    let game = sheet.game();
+    let at = sheet.position();
+    game.legal_moves(&at).iter().map(|&mv| format!(" {}", game.show_move(&at, mv))).collect()
 }

@@ -1,48 +1,50 @@
-//! `htp`: the lines of the Hex text protocol, which are those of GTP 2.
+//! `htp`: the Hex text protocol, whose lines are those of GTP 2.
 
 mod engine;
+mod game;
+mod requests;
+mod settings;
 mod solver;
 
 use clap::Args;
-use foregone_engine::{
-    Error, Result,
-    rules::{MAX_POSITION_BYTES, text},
-};
+use foregone_engine::Result;
 
-use crate::{context::Context, lines::Lines, output};
+use crate::{context::Context, opponent, output};
 
 /// Speak the Hex text protocol, as HexGui and Benzene's scripts do
 #[derive(Args)]
 #[command(after_help = "\
---time-limit applies to each command: to genmove (10s unless given), and to the solving commands.
+--time-limit applies to each command: to genmove (10s unless given), and to the solving commands. The line \
+'# interrupt', which HexGui's Stop button sends, ends one early.
 
-Example:
-  printf 'boardsize 7\\nplay b a1\\ndfpn-solve-state white\\n' | foregone htp")]
-pub struct Htp {}
+Examples:
+  printf 'boardsize 7\\nplay b a1\\ndfpn-solve-state white\\n' | foregone htp
+  foregone htp --level 7 --allow-swap --time-limit 2s")]
+pub struct Htp {
+    /// How well genmove plays: of ten moves, so many are its best and the rest are random
+    #[arg(long, value_name = "0..10", default_value = "perfect", value_parser = opponent::level)]
+    level: u8,
+    /// Fixes the random choices of a lower level [default: from the clock]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Let genmove swap an opening that is known to win, as param_game allow_swap 1 does
+    #[arg(long)]
+    allow_swap: bool,
+}
 
 impl Htp {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let (mut engine, mut input) = (engine::Engine::new(context)?, Lines::new());
-        while let Some(lines) = input.waiting()? {
-            for (number, line) in lines {
-                let mut words = text::trim(line.split('#').next().unwrap_or_default()).split_whitespace().peekable();
-                let id = words.next_if(|word| word.bytes().all(|byte| byte.is_ascii_digit()));
-                let command = words.next().map(str::to_ascii_lowercase);
-                let reply = match command.as_deref() {
-                    _ if line.len() > MAX_POSITION_BYTES => {
-                        Err(Error::Refused(format!("a line may be at most {MAX_POSITION_BYTES} bytes long")))
-                    }
-                    Some(command) => engine.run(command, &words.collect::<Vec<_>>()),
-                    None if id.is_some() => Err(Error::Input("there is no command after the number".into())),
-                    None => continue,
-                };
-                let id = id.unwrap_or_default();
-                match &reply {
-                    Ok(reply) => output::line(format_args!("={id} {reply}\n"))?,
-                    Err(error) => output::line(format_args!("?{id} {error} (line {number})\n"))?,
-                }
-                if reply.is_ok() && command.as_deref() == Some("quit") {
-                    return Ok(0);
+        let solver = solver::Solver::new(context, self.level, self.seed.unwrap_or_else(opponent::seed_from_clock));
+        let mut engine = engine::Engine::new(context, solver, self.allow_swap)?;
+        for request in requests::listen() {
+            let request = request?;
+            let id = &request.id;
+            match request.command.and_then(|command| engine.run(&command)) {
+                Ok(reply) => output::line(format_args!("={id} {reply}\n"))?,
+                Err(error) => {
+                    // A blank line in the message would end the reply early.
+                    let message = error.to_string().replace(['\r', '\n'], " ");
+                    output::line(format_args!("?{id} {message} (line {})\n", request.line_number))?;
                 }
             }
         }

@@ -1,50 +1,116 @@
-//! The search behind the protocol. It lasts as long as the board's size does.
+//! The tables and the search behind the protocol. They last as long as the board's size does.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
 
-use foregone_engine::{Answer, Book, Error, Result, games::hex::Sheet, rules::Notation};
+use foregone_engine::{
+    Answer, AnyGame, Book, Detail, Error, Outcome, Result,
+    games::hex::Sheet,
+    rules::{Interruption, Notation},
+};
+use rand::{SeedableRng, rngs::ChaCha8Rng};
 
-use crate::{context::Context, thinker::Thinker};
+use crate::{context::Context, opponent, thinker::Thinker};
 
 pub struct Solver<'a> {
     context: &'a Context,
-    /// The game's name, its tables and its search.
-    current: Option<(String, Arc<Book>, Thinker)>,
+    level: u8,
+    random: ChaCha8Rng,
+    current: Option<SizedSolver>,
+}
+
+/// What serves one size of board.
+struct SizedSolver {
+    game: AnyGame,
+    book: Arc<Book>,
+    thinker: Thinker,
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(context: &'a Context) -> Solver<'a> {
-        Solver { context, current: None }
+    pub fn new(context: &'a Context, level: u8, seed: u64) -> Solver<'a> {
+        Solver { context, level, random: ChaCha8Rng::seed_from_u64(seed), current: None }
     }
 
-    /// Drops all that has been proved.
+    /// Drops all that has been proved. The tables are opened again for the next question.
     pub fn forget(&mut self) {
         self.current = None;
     }
 
-    /// The position's result. It is an error to run out of time.
-    pub fn prove(&mut self, sheet: &Sheet, all_moves: bool) -> Result<Answer> {
-        let (limit, position) = (self.context.shared.time_limit, sheet.game().show(&sheet.position()));
-        let (_, book, thinker) = self.open(sheet)?;
-        let answer = thinker.within(book, limit, |searcher, job| searcher.prove(&position, all_moves, job))?;
-        answer.stopped.map_or(Ok(answer), |why| Err(Error::Failed(format!("unknown: {why}"))))
+    /// The position's result. It is an error to be stopped first.
+    pub fn prove(
+        &mut self,
+        sheet: &Sheet,
+        all_moves: bool,
+        limit: Option<Duration>,
+        interrupted: &Arc<AtomicBool>,
+    ) -> Result<Answer> {
+        let answer = self.ask(sheet, interrupted, |thinker, book, position| {
+            thinker.within(book, limit, |searcher, job| searcher.prove(position, all_moves, job))
+        })?;
+        match answer.stopped {
+            None => Ok(answer),
+            Some(why @ Interruption::TimeLimit) => Err(Error::Failed(format!("unknown: {why}"))),
+            Some(_) => Err(Error::Failed("unknown: interrupted".into())),
+        }
     }
 
-    /// The move to play, found in about this time at most. `None`: the game is over.
-    pub fn choose(&mut self, sheet: &Sheet, time: Duration) -> Result<Option<String>> {
-        let (_, book, thinker) = self.open(sheet)?;
-        Ok(thinker.choose(book, &sheet.game().show(&sheet.position()), time)?.map(|mv| mv.name))
+    /// The move to play in an unfinished game. `swap` is the name of that move, if it is allowed.
+    pub fn choose(
+        &mut self,
+        sheet: &Sheet,
+        swap: Option<&str>,
+        time: Duration,
+        interrupted: &Arc<AtomicBool>,
+    ) -> Result<String> {
+        let mut best = self
+            .ask(sheet, interrupted, |thinker, book, position| opponent::from_search(thinker, book, position, time))?;
+        // The player whose sides are closer together wins by pairing the cells, whatever the opening.
+        let is_black_closer = sheet.game().rows() < sheet.game().columns();
+        if let Some(swap) = swap
+            && (best.verdict.outcome == Outcome::Loss || is_black_closer)
+        {
+            best.name = swap.into();
+        }
+        let game = self.open(sheet)?.game.clone();
+        Ok(opponent::graded(best, self.level, &game, &set_up(sheet), &mut self.random)?.name)
     }
 
-    fn open(&mut self, sheet: &Sheet) -> Result<&mut (String, Arc<Book>, Thinker)> {
-        let (context, name) = (self.context, sheet.game().name());
-        let current = match self.current.take().filter(|(current, ..)| *current == name) {
+    /// The search would pass over a damaged table with a note on standard error, which a controller does not show. So
+    /// the question that meets one fails, and later ones do without tables.
+    fn ask<T>(
+        &mut self,
+        sheet: &Sheet,
+        interrupted: &Arc<AtomicBool>,
+        question: impl FnOnce(&mut Thinker, &Arc<Book>, &str) -> Result<T>,
+    ) -> Result<T> {
+        let position = set_up(sheet);
+        let current = self.open(sheet)?;
+        current.thinker.abandoned = Arc::clone(interrupted);
+        let answer = match current.book.lookup(&position, Detail::Moves) {
+            Err(damage @ Error::Damaged(_)) => Err(damage),
+            _ => question(&mut current.thinker, &current.book, &position),
+        };
+        let Err(damage @ Error::Damaged(_)) = answer else { return answer };
+        current.book = current.game.book(Vec::new())?.into();
+        Err(Error::Failed(format!("table error: {damage}; send the command again to search without tables")))
+    }
+
+    fn open(&mut self, sheet: &Sheet) -> Result<&mut SizedSolver> {
+        let name = sheet.game().name();
+        let current = match self.current.take().filter(|current| current.game.name() == name) {
             Some(current) => current,
             None => {
-                let book = context.folder.book(&context.catalog.open(&name)?)?;
-                (name, book.into(), Thinker::new(context.job()?, context.shared.quiet))
+                let game = self.context.catalog.open(&name)?;
+                let book = self.context.folder.book(&game)?.into();
+                SizedSolver { game, book, thinker: Thinker::new(self.context.job()?, self.context.shared.quiet) }
             }
         };
         Ok(self.current.insert(current))
     }
+}
+
+fn set_up(sheet: &Sheet) -> String {
+    sheet.game().show(&sheet.position())
 }

@@ -52,6 +52,17 @@ impl Sheet {
         Position::new(self.settled_stones(), self.mover)
     }
 
+    /// The player to move: `black` or `white`.
+    pub fn mover(&self) -> &'static str {
+        SIDES[self.mover]
+    }
+
+    /// Whether the board has one stone, which is not the mover's.
+    pub fn can_swap(&self) -> bool {
+        let at = self.position();
+        at.filled().count() == 1 && at.stones[self.mover].count() == 0
+    }
+
     /// The player whose sides are joined.
     pub fn winner(&self) -> Option<&'static str> {
         let end = self.hex.end(&self.position())?;
@@ -66,14 +77,13 @@ impl Sheet {
     /// Makes a move for the player to move: a cell, `swap-sides`, `swap-pieces` (or `swap`), `pass`, `resign` or
     /// `forfeit`. The last three only pass the turn.
     pub fn after(&self, word: &str) -> Result<Sheet> {
-        let (at, is_square) = (self.position(), self.hex.rows() == self.hex.columns());
+        let at = self.position();
+        let is_square = self.hex.rows() == self.hex.columns();
         let passed = Sheet { stones: at.stones, mover: 1 - self.mover, swapper: None, hex: self.hex.clone() };
         let wrong = |cause: &str| Err(Error::Input(cause.into()));
         match &*word.to_ascii_lowercase() {
             "pass" | "resign" | "forfeit" => Ok(passed),
-            "swap" | "swap-pieces" | "swap-sides" if at.filled().count() != 1 || at.stones[self.mover].count() != 0 => {
-                wrong("a swap must answer the first stone")
-            }
+            "swap" | "swap-pieces" | "swap-sides" if !self.can_swap() => wrong("a swap must answer the first stone"),
             "swap-sides" => Ok(Sheet { mover: self.mover, ..passed }),
             "swap" | "swap-pieces" if !is_square => wrong("pieces can be swapped only on a square board"),
             "swap" | "swap-pieces" => Ok(Sheet { swapper: Some(self.mover), ..passed }),
@@ -83,8 +93,11 @@ impl Sheet {
 
     /// Puts a side's stone on each of these cells, or nothing, whatever was there.
     pub(super) fn set(&mut self, cells: Bitboard<6>, side: Option<usize>) {
-        (self.stones, self.swapper) = (self.settled_stones().map(|stones| stones & !cells), None);
-        side.inspect(|&side| self.stones[side] |= cells);
+        self.stones = self.settled_stones().map(|stones| stones & !cells);
+        self.swapper = None;
+        if let Some(side) = side {
+            self.stones[side] |= cells;
+        }
     }
 
     fn settled_stones(&self) -> [Bitboard<6>; 2] {
