@@ -3,11 +3,11 @@
 use super::{AnyGame, Files, Folder, GameFile, Report};
 use crate::{
     job::Job,
-    rules::{Error, Record, Result, text},
+    rules::{Error, MAX_RECORD_BYTES, MAX_SAVED_GAMES, Record, Result, SavedGame, text},
 };
 
 type Reporter = fn(&Request, &Folder, &Job) -> Result<Report>;
-type RecordReader = fn(&str) -> Option<Result<Record>>;
+type RecordReader = for<'a> fn(&'a str) -> Box<dyn Iterator<Item = SavedGame<'a>> + 'a>;
 
 /// How to get from a name to a game.
 #[derive(Clone, Copy)]
@@ -69,15 +69,36 @@ impl Family {
         Family { reports_on_positions: true, ..self.with_report(report) }
     }
 
-    /// Adds a format of saved games. `read` returns `None` for text that is not meant to be in that format.
+    /// Adds a format of saved games. `read` gives a file's games, and none for text that is not in that format.
     #[must_use]
     pub const fn with_records(self, read: RecordReader) -> Family {
         Family { records: Some(read), ..self }
     }
 
-    /// Reads a saved game, if `text` is in the family's own format.
+    /// The games that `text` holds, in order. There are none unless it is in the family's own format.
+    pub fn saved_games<'a>(&self, text: &'a str) -> Result<Vec<SavedGame<'a>>> {
+        let Some(read) = self.records else { return Ok(Vec::new()) };
+        if text.len() > MAX_RECORD_BYTES {
+            return Err(Error::Refused(format!("a saved game may be at most {} MiB", MAX_RECORD_BYTES >> 20)));
+        }
+        let games: Vec<_> = read(text).take(MAX_SAVED_GAMES + 1).collect();
+        if games.len() > MAX_SAVED_GAMES {
+            return Err(Error::Refused(format!("a file may hold at most {} games", text::grouped(MAX_SAVED_GAMES))));
+        }
+        Ok(games)
+    }
+
+    /// Reads the one game that `text` holds, if it is in the family's own format.
     pub fn read_record(&self, text: &str) -> Option<Result<Record>> {
-        self.records?(text)
+        match self.saved_games(text).as_deref() {
+            Err(error) => Some(Err(error.clone())),
+            Ok([]) => None,
+            Ok([only]) => Some(only.read()),
+            Ok([_, second, ..]) => Some(Err(Error::Input(format!(
+                "line {}: a second game starts here; put each in a file of its own",
+                second.line
+            )))),
+        }
     }
 }
 

@@ -15,5 +15,5 @@ pub use game::{Game, Step};
 pub use notation::{MAX_POSITION_BYTES, Notation, Verdict};
 pub(crate) use notation::{check_text, next_move};
 pub use picture::{Form, Gesture, Paint, Picture, Point, Shape};
-pub use record::{MAX_RECORD_BYTES, Record, Turn};
+pub use record::{MAX_RECORD_BYTES, MAX_SAVED_GAMES, Record, SavedGame, Turn};
 pub use value::{Outcome, Value};

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Error, Game, Outcome, Picture, Result, Value, text};
+use super::{Error, Game, Outcome, Picture, Record, Result, Turn, Value, text};
 
 /// The longest text that is read as one position, moves included.
 pub const MAX_POSITION_BYTES: usize = 1 << 20;
@@ -160,6 +160,15 @@ pub trait Notation: Game {
         self.replay(position, |_, _| Ok(()))
     }
 
+    /// The game that a position's text goes through: its set-up, and then each move.
+    fn record(&self, position: &str) -> Result<Record> {
+        let mut record = Record::default();
+        let end = self.replay(position, |at, mv| {
+            record.push(Turn::new(self.show_with_turn(at), self.mover(at), self.show_move(at, mv)))
+        })?;
+        Ok(record.ending_at(self.show_with_turn(&end)))
+    }
+
     /// [`Notation::read`], giving each move to `each` with the position that it is made in.
     fn replay(
         &self,
@@ -188,15 +197,12 @@ pub trait Notation: Game {
     }
 }
 
-/// Refuses text that is no position of any game.
+/// Refuses text that is too long to be a position of any game.
 pub(crate) fn check_text(position: &str) -> Result<()> {
     if position.len() > MAX_POSITION_BYTES {
-        Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")))
-    } else if position.contains('\0') {
-        Err(Error::Input("it is not UTF-8 text; save it as that".into()))
-    } else {
-        Ok(())
+        return Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")));
     }
+    Ok(())
 }
 
 /// [`Notation::read_move`] in a position that may be finished.

@@ -4,6 +4,41 @@ use super::{Error, Result};
 
 /// The largest file that is read as a saved game, and the most text that its positions may come to.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;
+/// The most games in one file.
+pub const MAX_SAVED_GAMES: usize = 100_000;
+const TITLE_CHARACTERS: usize = 200;
+
+/// One game of a file. Its moves are read on demand, so a fault in one game spoils no other, and a long collection
+/// takes little memory.
+#[non_exhaustive]
+pub struct SavedGame<'a> {
+    /// The line on which it starts, counting from 1.
+    pub line: usize,
+    /// Its players and its event, where the file names them.
+    pub title: Option<String>,
+    /// It is in the family's format, but of another game. Reading it gives the error that says so.
+    pub is_foreign: bool,
+    read: Box<dyn Fn() -> Result<Record> + 'a>,
+}
+
+impl<'a> SavedGame<'a> {
+    /// The game that starts on this line, and that `read` reads.
+    pub fn new(line: usize, read: impl Fn() -> Result<Record> + 'a) -> SavedGame<'a> {
+        SavedGame { line, title: None, is_foreign: false, read: Box::new(read) }
+    }
+
+    /// Gives it this title, on one line and cut short if long, unless that is empty.
+    #[must_use]
+    pub fn titled(self, title: &str) -> SavedGame<'a> {
+        let title: String = title.chars().take(TITLE_CHARACTERS).collect();
+        SavedGame { title: (!title.is_empty()).then(|| title.replace(char::is_control, " ")), ..self }
+    }
+
+    /// Reads its moves.
+    pub fn read(&self) -> Result<Record> {
+        (self.read)()
+    }
+}
 
 /// The main line of a saved game. Every position is a set-up, so stones may be added between moves.
 #[derive(Clone, Debug, Default)]

@@ -4,7 +4,9 @@ mod bitboard;
 mod connection;
 mod diagram;
 mod index;
+mod link;
 mod notation;
+mod pasted;
 mod picture;
 mod prover;
 mod reader;
@@ -12,6 +14,7 @@ mod report;
 mod rules;
 mod sgf;
 mod sheet;
+mod typed;
 
 pub use rules::{Cell, Hex, MAX_SIDE, Position};
 pub use sheet::Sheet;
@@ -19,7 +22,7 @@ pub use sheet::Sheet;
 use crate::{
     entry::{AnyGame, Entry, Family, Request},
     methods::sweep::{IndexedSweep, Sweep},
-    rules::Result,
+    rules::{Result, SavedGame},
 };
 
 /// The catalog's line for Hex.
@@ -31,12 +34,20 @@ pub(crate) const FAMILY: Family = Family::new(
     open,
 )
 .with_report(report::report)
-.with_records(sgf::read);
+.with_records(saved_games);
+
+/// The games of a file in SGF, or of a list of links.
+fn saved_games(file: &str) -> Box<dyn Iterator<Item = SavedGame<'_>> + '_> {
+    if sgf::is_meant(file) { Box::new(sgf::games(file)) } else { Box::new(link::games(file)) }
+}
 
 fn open(request: &Request) -> Result<AnyGame> {
     let misere = request.has_variant(Some("misere"))?;
     let given = request.dimensions()?.map(|(rows, columns)| (rows, columns.unwrap_or(rows)));
-    let size = given.or_else(|| notation::size_shown(request.position?));
+    let size = match (given, request.position) {
+        (None, Some(position)) => typed::size_shown(position)?,
+        _ => given,
+    };
     let (rows, columns) = size.ok_or_else(|| request.needs_size("hex:5"))?;
     match rows.saturating_mul(columns) {
         ..=64 => Ok(Hex::<1>::new(rows, columns, misere)?.entry().erase()),

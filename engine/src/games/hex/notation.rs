@@ -2,18 +2,13 @@
 
 use super::{
     bitboard::Bitboard,
+    pasted::SetUp,
     rules::{BLACK, Cell, Hex, Position, WHITE},
+    typed::Action,
 };
-use crate::rules::{Error, Notation, Picture, Result, text};
+use crate::rules::{Error, Notation, Picture, Record, Result, Turn, text};
 
 pub(super) const SIDES: [&str; 2] = ["black", "white"];
-
-/// The rows of the set-up that `position` starts with, and the rest. A cell's name has a digit, and a row has none.
-fn split_set_up(position: &str) -> Option<(&str, &str)> {
-    let (rows, rest) = text::first_word(position);
-    let one_row = || !rows.is_empty() && rows.chars().all(|c| ".bwBW".contains(c));
-    (rows.contains('/') || one_row()).then_some((rows, rest))
-}
 
 /// Reads a side's name or its initial.
 pub(super) fn read_side(name: &str) -> Result<usize> {
@@ -23,8 +18,7 @@ pub(super) fn read_side(name: &str) -> Result<usize> {
 
 /// The size of the set-up that `position` starts with.
 pub(super) fn size_shown(position: &str) -> Option<(usize, usize)> {
-    let (rows, _) = split_set_up(position)?;
-    Some((rows.split('/').count(), rows.split('/').next()?.chars().count()))
+    Some(SetUp::find(position).ok()??.size())
 }
 
 impl<const W: usize> Hex<W> {
@@ -56,10 +50,14 @@ impl<const W: usize> Notation for Hex<W> {
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position<W>, &'a str)>> {
-        let Some((rows, rest)) = split_set_up(position) else { return Ok(None) };
+        let Some(SetUp { rows, mover, rest }) = SetUp::find(position)? else { return Ok(None) };
         let wrong = |cause: String| Err(Error::Input(format!("{cause} in a set-up of {}", self.name())));
         let count = rows.split('/').count();
         if count != self.rows() {
+            // A row that could not be read stands where the player to move is expected.
+            if !text::trim(rest).is_empty() {
+                mover?;
+            }
             return wrong(format!("there are {count} rows, not {},", self.rows()));
         }
         let mut stones = [Bitboard::EMPTY; 2];
@@ -75,8 +73,28 @@ impl<const W: usize> Notation for Hex<W> {
                 stones[side] = stones[side].with(cell);
             }
         }
-        let (mover, rest) = text::mover(rest, SIDES)?;
-        Ok(Some((Position::new(stones, mover), rest)))
+        Ok(Some((Position::new(stones, mover?), rest)))
+    }
+
+    /// A swap or a pass is no move of the rules, so `each` does not get it.
+    fn replay(&self, position: &str, mut each: impl FnMut(&Position<W>, Cell) -> Result<()>) -> Result<Position<W>> {
+        self.follow(position, |at, action| match action {
+            Action::Stone(cell) => each(at, cell),
+            Action::Other(_) => Ok(()),
+        })
+    }
+
+    /// Swaps and passes count as moves, as they do in SGF.
+    fn record(&self, position: &str) -> Result<Record> {
+        let mut record = Record::default();
+        let end = self.follow(position, |at, action| {
+            let name = match action {
+                Action::Stone(cell) => self.show_move(at, cell),
+                Action::Other(name) => name.into(),
+            };
+            record.push(Turn::new(self.show(at), self.mover(at), name))
+        })?;
+        Ok(record.ending_at(self.show(&end)))
     }
 
     fn read_move(&self, at: &Position<W>, word: &str) -> Result<Cell> {

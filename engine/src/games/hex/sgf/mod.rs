@@ -1,49 +1,48 @@
-//! Hex in SGF, as HexGui, Benzene and Little Golem write it.
-//!
-//! Little Golem names no game, writes a cell as two letters, and calls the first player `W`. That player joins the
-//! rows, and so is Black here.
+//! Hex in SGF, as HexGui, Benzene, HexWorld, PlayHex and Little Golem write it.
 
+mod header;
 mod syntax;
 
-use syntax::{Property, fault, main_line};
+use header::Header;
+use syntax::{Property, Tree};
 
 use super::{
+    bitboard::Bitboard,
     notation::{SIDES, read_side},
     rules::{BLACK, WHITE},
     sheet::Sheet,
 };
-use crate::rules::{Error, Notation, Record, Result, Turn, text};
+use crate::rules::{Error, Notation, Record, Result, SavedGame, Turn, text};
 
 /// The size of a board that states none.
 const USUAL_SIDE: usize = 11;
-const HEX: &str = "11";
-/// The properties that bear on the position.
-const NAMES: [&str; 10] = ["AB", "AE", "AP", "AW", "B", "GM", "PL", "SO", "SZ", "W"];
 
-/// Reads a saved game. No other text for a position has a `(` or a `[`.
-pub fn read(file: &str) -> Option<Result<Record>> {
-    file.contains(['(', '[']).then(|| {
-        let mut reader = Reader::new(file)?;
-        each_property(file, |name, property| reader.take(name, property))?;
-        Ok(reader.record.ending_at(reader.sheet.game().show(&reader.sheet.position())))
+/// Whether a file is meant to be SGF, even if it is broken: it has the start of a game, or a move.
+pub fn is_meant(file: &str) -> bool {
+    Tree::first(file).is_some() || [";B[", ";W[", "SZ["].iter().any(|property| file.contains(property))
+}
+
+/// The games of a file. A fault of syntax hides where its game ends, so that game is the last.
+pub fn games(file: &str) -> impl Iterator<Item = SavedGame<'_>> {
+    let mut next = Some(Tree::first(file).unwrap_or_else(|| Tree::whole(file)));
+    std::iter::from_fn(move || {
+        let tree = next?;
+        let (header, following) = Header::read(tree);
+        next = following.ok().flatten();
+        let mut game = SavedGame::new(tree.line, move || read(tree)).titled(&header.title());
+        game.is_foreign = header.check_game().is_err();
+        Some(game)
     })
 }
 
-/// Gives the properties that matter by their names in [`NAMES`], and adds the place to any complaint about one.
-fn each_property<'a>(file: &'a str, mut each: impl FnMut(&str, Property<'a>) -> Result<()>) -> Result<()> {
-    main_line(file, |property| {
-        // Old files spell names out, as in AddBlack, and only the capitals count.
-        let capitals = || property.name.bytes().filter(u8::is_ascii_uppercase);
-        let whole = NAMES.into_iter().find(|name| name.eq_ignore_ascii_case(property.name));
-        let spelt = || NAMES.into_iter().find(|name| property.name.len() > 2 && capitals().eq(name.bytes()));
-        let Some(name) = whole.or_else(spelt) else { return Ok(()) };
-        each(name, property).map_err(|error| match error {
-            Error::Input(cause) => {
-                fault(file, property.offset, format!("{name} {}: {cause}", text::quote(property.value)))
-            }
-            other => other,
-        })
-    })
+fn read(tree: Tree) -> Result<Record> {
+    let (header, following) = Header::read(tree);
+    // Another game's syntax may differ, and then it is the game that is the cause.
+    header.check_game()?;
+    following?;
+    let mut reader = Reader::new(&header)?;
+    tree.main_line(|property| reader.take(property).map_err(|error| tree.blame(property, error)))?;
+    Ok(reader.record.ending_at(reader.sheet.game().show(&reader.sheet.position())))
 }
 
 /// A cell's row and column, from `c2` or `cb`.
@@ -71,42 +70,31 @@ struct Reader {
     is_reversed: bool,
     /// A `swap-pieces` that no move follows means `swap-sides`.
     swaps_sides: bool,
+    has_size: bool,
     /// The last node that had a move.
     moved_in: usize,
 }
 
 impl Reader {
-    /// Learns the board and the dialect, which a file may state after its first stones.
-    fn new(file: &str) -> Result<Reader> {
-        let (mut sheet, mut first_move) = (None, None);
-        let (mut names_game, mut names_little_golem, mut swaps_sides) = (false, false, false);
-        each_property(file, |name, Property { value, .. }| {
-            match name {
-                "GM" if value != HEX => return Err(Error::Input(format!("the game is not Hex, which is GM[{HEX}]"))),
-                "GM" => names_game = true,
-                "SZ" if sheet.is_some() => return Err(Error::Input("the size is given twice".into())),
-                "SZ" => sheet = Some(board(value)?),
-                "SO" => names_little_golem = value.to_ascii_lowercase().contains("littlegolem"),
-                "AP" => {
-                    let program = value.to_ascii_lowercase();
-                    let minor = program.strip_prefix("hexgui:0.").and_then(|rest| rest.split('.').next()?.parse().ok());
-                    swaps_sides = minor.is_some_and(|minor: u32| minor < 10);
-                }
-                "B" | "W" => _ = first_move.get_or_insert((name == "W", value)),
-                _ => {}
-            }
-            Ok(())
-        })?;
-        let is_pair = |word: &str| word.len() == 2 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
-        let is_reversed =
-            first_move.is_some_and(|(is_white, word)| is_white && is_pair(word)) && (names_little_golem || !names_game);
-        let sheet = sheet.map_or_else(|| Sheet::new(USUAL_SIDE, USUAL_SIDE), Ok)?;
-        Ok(Reader { sheet, record: Record::default(), is_reversed, swaps_sides, moved_in: 0 })
+    fn new(header: &Header) -> Result<Reader> {
+        let sheet = match header.get("SZ") {
+            Some(size) => board(size.value).map_err(|error| header.tree.blame(size, error))?,
+            None => Sheet::new(USUAL_SIDE, USUAL_SIDE)?,
+        };
+        Ok(Reader {
+            sheet,
+            record: Record::default(),
+            is_reversed: header.is_reversed(),
+            swaps_sides: header.swaps_sides(),
+            has_size: false,
+            moved_in: 0,
+        })
     }
 
-    fn take(&mut self, name: &str, Property { node, value, .. }: Property) -> Result<()> {
+    fn take(&mut self, Property { node, name, value, .. }: Property) -> Result<()> {
         let flip = usize::from(self.is_reversed);
         match name {
+            "SZ" if std::mem::replace(&mut self.has_size, true) => Err(Error::Input("the size is given twice".into())),
             "B" | "W" if std::mem::replace(&mut self.moved_in, node) == node => {
                 Err(Error::Input("a node may have only one move; is a ';' missing?".into()))
             }
@@ -115,9 +103,17 @@ impl Reader {
             "AB" => self.set(value, Some(BLACK ^ flip)),
             "AW" => self.set(value, Some(WHITE ^ flip)),
             "AE" => self.set(value, None),
-            "PL" => self.sheet.for_player(SIDES[read_side(value)? ^ flip]).map(|sheet| self.sheet = sheet),
+            "PL" => self.give_turn(SIDES[read_side(value)? ^ flip]),
             _ => Ok(()),
         }
+    }
+
+    /// `PL` is no move, so it says nothing of what kind a swap before it was.
+    fn give_turn(&mut self, player: &str) -> Result<()> {
+        // Any set-up settles the swap.
+        self.sheet.set(Bitboard::EMPTY, None);
+        self.sheet = self.sheet.for_player(player)?;
+        Ok(())
     }
 
     fn play(&mut self, player: &'static str, word: &str) -> Result<()> {
@@ -131,8 +127,11 @@ impl Reader {
         if name == "resign" || name == "forfeit" {
             return Ok(());
         }
-        self.sheet = before.after(&name)?;
-        if name == "swap-pieces" && self.swaps_sides {
+        let may_swap_sides = name == "swap-pieces" && self.swaps_sides;
+        // Only a square board can be mirrored, so on any other there is no doubt about what was meant.
+        let is_square = before.game().rows() == before.game().columns();
+        self.sheet = before.after(if may_swap_sides && !is_square { "swap-sides" } else { &name })?;
+        if may_swap_sides {
             self.sheet = self.sheet.for_player(player)?;
         }
         self.record.push(Turn::new(before.game().show(&before.position()), player, name))
