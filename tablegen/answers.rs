@@ -1,9 +1,74 @@
-//! How `lookup` and `prove` print an answer.
+//! How `lookup`, `prove` and `review` print an answer, and say what it answers.
+
+use std::fmt::Display;
 
 use foregone_engine::{Answer, Error, Outcome, Result, entry::Basis, rules::text::grouped};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::output;
+use crate::{batch::Row, output};
+
+/// Where one of several questions stands in the input.
+#[derive(Serialize)]
+pub struct Origin {
+    /// The line of standard input, or the line of a file on which the game starts.
+    pub input_line: usize,
+    /// The game's place in its file, counting from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub game_number: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+}
+
+impl Origin {
+    pub fn of_line(input_line: usize) -> Origin {
+        Origin { input_line, game_number: None, title: None }
+    }
+}
+
+impl Display for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.game_number {
+            Some(number) => write!(f, "game {number}")?,
+            None => write!(f, "line {}", self.input_line)?,
+        }
+        match &self.title {
+            Some(title) => write!(f, " ({title})"),
+            None => Ok(()),
+        }
+    }
+}
+
+/// An object with the fields of its origin added.
+#[derive(Serialize)]
+struct Placed<'a, T> {
+    #[serde(flatten)]
+    object: &'a T,
+    #[serde(flatten)]
+    origin: &'a Origin,
+}
+
+/// Prints an answer as JSON, or as `describe` words it. One of a file's several games has an origin.
+pub fn print(
+    json: bool,
+    origin: Option<&Origin>,
+    object: &impl Serialize,
+    describe: impl FnOnce() -> Result<String>,
+) -> Result<()> {
+    match (json, origin) {
+        (true, None) => output::json(object),
+        (true, Some(origin)) => output::json(&Placed { object, origin }),
+        (false, None) => output::line(describe()?),
+        (false, Some(origin)) => output::line(format_args!("{origin}\n{}\n", describe()?)),
+    }
+}
+
+/// Prints what stands for one of a file's games that could not be answered. The error goes to standard error too.
+pub fn print_failure(json: bool, origin: &Origin, error: &Error) -> Result<()> {
+    output::error(format_args!("{origin}: {error}"));
+    let object = json!({"code": error.code(), "error": error.to_string()});
+    print(json, Some(origin), &object, || Ok(format!("error: {error}")))
+}
 
 /// Drops the moves, if they are not wanted.
 pub fn trimmed(mut answer: Answer, no_moves: bool) -> Answer {
@@ -44,11 +109,12 @@ pub fn describe(answer: &Answer, picture: String) -> String {
     lines.join("\n")
 }
 
-/// One line of a batch: JSON, or the position, its result, any Grundy value, and each move's result, parted by tabs.
-pub fn add_line(json: bool, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> {
+/// One line of a batch: JSON, or the position, its result, any Grundy value, and each move's result, separated by tabs.
+pub fn add_line(json: bool, row: &Row, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> {
     if json {
-        return output::add_json(&answer, buffer);
+        return output::add_json(&Placed { object: &answer, origin: &Origin::of_line(row.line) }, buffer);
     }
+    add_skipped(row, buffer);
     let mut fields = vec![answer.position, answer.verdict.to_string()];
     fields.extend(answer.grundy.map(|grundy| format!("Grundy value {grundy}")));
     fields.extend(answer.moves.iter().flatten().map(|mv| format!("{}: {}", mv.name, mv.verdict)));
@@ -57,17 +123,24 @@ pub fn add_line(json: bool, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> 
     Ok(())
 }
 
+/// Text has no `input_line`, so each line that was skipped gets an empty one, and output stays level with input.
+fn add_skipped(row: &Row, buffer: &mut Vec<u8>) {
+    buffer.resize(buffer.len() + row.skipped_before, b'\n');
+}
+
 /// What stands in a batch's JSON for a position that could not be answered.
 pub fn failure(number: usize, code: u8, message: &str) -> Value {
     json!({"input_line": number, "code": code, "error": message})
 }
 
 /// The line of a batch that stands for one that could not be answered. The error goes to standard error too.
-pub fn add_failure(json: bool, number: usize, error: &Error, buffer: &mut Vec<u8>) -> Result<()> {
+pub fn add_failure(json: bool, row: &Row, error: &Error, buffer: &mut Vec<u8>) -> Result<()> {
+    let number = row.line;
     output::error(format_args!("line {number}: {error}"));
     if json {
         return output::add_json(&failure(number, error.code(), &error.to_string()), buffer);
     }
+    add_skipped(row, buffer);
     buffer.extend(format!("error\tline {number}: {error}\n").bytes());
     Ok(())
 }

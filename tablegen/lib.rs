@@ -4,6 +4,7 @@
 
 mod answers;
 mod arguments;
+mod batch;
 mod commands;
 mod context;
 mod librarian;
@@ -15,6 +16,7 @@ mod published;
 mod question;
 mod ranks;
 mod remedy;
+mod saved;
 mod server;
 mod sitting;
 mod svg;

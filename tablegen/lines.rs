@@ -1,21 +1,18 @@
 //! Standard input, a line at a time, for a program that may be waiting for each answer.
 //! A line ends at LF, CRLF or a lone CR.
 
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead};
 
 use foregone_engine::{
     Error, Result,
-    rules::{MAX_POSITION_BYTES, text},
+    rules::{Decoded, MAX_POSITION_BYTES, text},
 };
-
-/// How much of standard input is taken at a time, if that much is waiting.
-const BUFFER_BYTES: usize = 1 << 16;
 
 /// A line that is not blank, with its number. One past [`MAX_POSITION_BYTES`] is cut to just past it.
 pub type Line = (usize, String);
 
 pub struct Lines {
-    input: BufReader<io::Stdin>,
+    input: Decoded<io::Stdin>,
     count: usize,
     /// The last line ended at a CR, so an LF that comes next belongs to it. It is not waited for.
     after_return: bool,
@@ -23,7 +20,7 @@ pub struct Lines {
 
 impl Lines {
     pub fn new() -> Lines {
-        Lines { input: BufReader::with_capacity(BUFFER_BYTES, io::stdin()), count: 0, after_return: false }
+        Lines { input: Decoded::new(io::stdin()), count: 0, after_return: false }
     }
 
     /// Waits for one line, and takes as many more as have come already. `None`: the input has ended.
@@ -35,8 +32,12 @@ impl Lines {
         let mut lines = Vec::new();
         while let Some(bytes) = self.line()? {
             self.count += 1;
-            let line = unquoted(&String::from_utf8_lossy(&bytes)).to_owned();
-            lines.extend((!text::trim(&line).is_empty()).then_some((self.count, line)));
+            // Only a line that was cut can end within a character.
+            let line = String::from_utf8_lossy(&bytes);
+            let line = unquoted(&line);
+            if !text::trim(line).is_empty() {
+                lines.push((self.count, line.to_owned()));
+            }
             let waiting = self.input.buffer();
             if !waiting.strip_prefix(b"\n").filter(|_| self.after_return).unwrap_or(waiting).iter().any(is_end) {
                 return Ok(Some(lines));

@@ -1,15 +1,19 @@
-//! The position that `lookup` or `prove` is asked about: typed, or taken from a saved game.
+//! The position that a command is asked about: typed, or taken from a saved game.
 
 use std::{
-    fs::File,
-    io::Read,
+    num::NonZeroUsize,
     path::{Path, PathBuf},
 };
 
 use clap::Args;
 use foregone_engine::{
     Catalog, Error, Result,
-    rules::{MAX_RECORD_BYTES, Record, text},
+    rules::{Record, SavedGame},
+};
+
+use crate::{
+    answers::Origin,
+    saved::{self, Games},
 };
 
 #[derive(Args)]
@@ -18,15 +22,25 @@ pub struct Question {
     pub game: String,
     /// A set-up, moves from the start, or both; - reads a position from each line of standard input
     position: Vec<String>,
-    /// Read a saved game: Hex SGF, or a position as it would be typed
+    /// Read saved games: Hex in SGF or as links, or a position as it would be typed
     #[arg(long, conflicts_with = "position")]
     file: Option<PathBuf>,
+    /// Of a file's several games, take only this one, counting from 1
+    #[arg(long, value_name = "N", requires = "file")]
+    game_number: Option<NonZeroUsize>,
     /// Take the position after this many of the moves [default: all]
     #[arg(long, value_name = "N")]
     ply: Option<usize>,
     /// Give the turn to this player, as in black or white
     #[arg(long, value_name = "PLAYER")]
     to_move: Option<String>,
+}
+
+/// What is asked, where it is not on standard input.
+pub enum Positions {
+    One(String),
+    /// A position for each of a file's games, or why that game has none.
+    Several(Vec<(Origin, Result<String>)>),
 }
 
 impl Question {
@@ -39,21 +53,52 @@ impl Question {
         Ok(is_batch)
     }
 
-    /// The one position, as it could have been typed.
-    pub fn position(&self, catalog: &Catalog) -> Result<String> {
+    /// The position, or that of each of a file's games, as it could have been typed.
+    pub fn positions(&self, catalog: &Catalog) -> Result<Positions> {
         let family = catalog.family_of(&self.game)?;
-        let typed = self.file.as_deref().map_or_else(|| Ok(self.position.join(" ")), read_file)?;
-        let game = |position: &str| catalog.open_for(&self.game, Some(position));
-        let chosen = || match self.file.as_ref().and_then(|_| family.read_record(&typed)) {
-            Some(record) => Ok(record?.position(self.ply)?.to_owned()),
-            None if self.ply.is_some() => Ok(game(&typed)?.record(&typed)?.position(self.ply)?.to_owned()),
-            None => Ok(typed.clone()),
+        let text = match &self.file {
+            Some(path) => saved::read_file(path)?,
+            None => self.position.join(" "),
         };
-        let position = chosen().map_err(|error| self.placed(error))?;
-        match &self.to_move {
-            Some(player) => game(&position)?.with_mover(&position, player),
-            None => Ok(position),
+        let position = match Games::find(family, &text, self.game_number).map_err(|error| self.placed(error))? {
+            Games::Typed => self.typed_position(catalog, &text),
+            Games::One(game) => self.saved_position(catalog, &game),
+            Games::Several(games) => {
+                let positions = games.into_iter().map(|(origin, game)| (origin, self.saved_position(catalog, &game)));
+                return Ok(Positions::Several(positions.collect()));
+            }
+        };
+        position.map(Positions::One).map_err(|error| self.placed(error))
+    }
+
+    /// The same, for a command that takes only one.
+    pub fn position(&self, catalog: &Catalog) -> Result<String> {
+        match self.positions(catalog)? {
+            Positions::One(position) => Ok(position),
+            Positions::Several(games) => Err(self.placed(Error::Input(format!(
+                "it holds {} games; choose one with --game-number, counting from 1",
+                games.len()
+            )))),
         }
+    }
+
+    fn typed_position(&self, catalog: &Catalog, typed: &str) -> Result<String> {
+        if self.ply.is_none() {
+            return self.with_mover(catalog, typed);
+        }
+        self.with_mover(catalog, saved::typed_record(catalog, &self.game, typed)?.position(self.ply)?)
+    }
+
+    fn saved_position(&self, catalog: &Catalog, game: &SavedGame) -> Result<String> {
+        self.with_mover(catalog, game.read()?.position(self.ply)?)
+    }
+
+    /// Gives the turn to the player of `--to-move`.
+    fn with_mover(&self, catalog: &Catalog, position: &str) -> Result<String> {
+        let Some(player) = &self.to_move else { return Ok(position.into()) };
+        let give_turn = |position: &str| catalog.open_for(&self.game, Some(position))?.with_mover(position, player);
+        // A pasted board may not say who is to move, and then the player completes it.
+        give_turn(position).or_else(|error| give_turn(&format!("{position}\n{player}")).map_err(|_| error))
     }
 
     /// Names the file, if there is one, in a complaint about the position.
@@ -62,32 +107,16 @@ impl Question {
     }
 }
 
-/// Reads a saved game, and tells the name of its game: `game` if that is given, and else the family whose format it is.
+/// Reads a file of one game, and tells the game's name: `game` if that is given, and else the one that the file tells.
 pub fn read_record(catalog: &Catalog, game: Option<&str>, path: &Path) -> Result<(String, Record)> {
-    let saved = read_file(path)?;
-    let Some(game) = game else {
-        let found = catalog.families().iter().find_map(|family| Some((family.name, family.read_record(&saved)?)));
-        let unknown = || Error::Input(format!("{} is not SGF; for a list of moves, name its --game", path.display()));
-        let (name, record) = found.ok_or_else(unknown)?;
-        return Ok((name.into(), record.map_err(|error| error.in_file(path))?));
+    let text = saved::read_file(path)?;
+    let read = || {
+        let name = match game {
+            Some(name) => name,
+            None => saved::family_told(catalog, &text)?,
+        };
+        let record = catalog.family_of(name)?.read_record(&text);
+        Ok((name.into(), record.unwrap_or_else(|| saved::typed_record(catalog, name, &text))?))
     };
-    let typed = || catalog.open_for(game, Some(&saved))?.record(&saved);
-    let record = catalog.family_of(game)?.read_record(&saved).unwrap_or_else(typed);
-    Ok((game.into(), record.map_err(|error| error.in_file(path))?))
-}
-
-/// Bytes that are not UTF-8 are replaced: they do no harm in a comment, and are an error anywhere else.
-fn read_file(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|cause| Error::Input(format!("cannot read {}: {cause}", path.display())))?;
-    if bytes.len() > MAX_RECORD_BYTES {
-        return Err(Error::Refused(format!("a saved game may be at most {} MiB", MAX_RECORD_BYTES >> 20)).in_file(path));
-    }
-    let saved = String::from_utf8_lossy(&bytes).into_owned();
-    match saved.contains('\0') {
-        true => Err(Error::Input("it is not UTF-8 text; save it as that".into()).in_file(path)),
-        false if text::trim(&saved).is_empty() => Err(Error::Input("it is empty".into()).in_file(path)),
-        false => Ok(saved),
-    }
+    read().map_err(|error: Error| error.in_file(path))
 }

@@ -6,7 +6,14 @@ use clap::Args;
 use foregone_engine::{Answer, Book, Error, Job, Outcome, Result, Searcher, rules::Interruption};
 
 use crate::{
-    answers, context::Context, librarian::Librarian, lines::Lines, monitor::Monitor, output, question::Question,
+    answers::{self, Origin},
+    batch::Batch,
+    context::Context,
+    librarian::Librarian,
+    lines::Lines,
+    monitor::Monitor,
+    output,
+    question::{Positions, Question},
 };
 
 /// How often a wait for input looks for a signal.
@@ -63,28 +70,61 @@ pub fn exit_code(context: &Context, stopped: Option<Interruption>) -> u8 {
     stopped.map_or(0, |why| Error::Stopped(why).code())
 }
 
+/// The signal that has told the job to stop, if one has. It ends a batch, where the time limit only ends its searches.
+pub fn signal(job: &Job) -> Option<Interruption> {
+    match job.watch().check() {
+        Err(Error::Stopped(why)) if why != Interruption::TimeLimit => Some(why),
+        _ => None,
+    }
+}
+
 /// Holds the search of one game at a time, so that a batch of several keeps to the budget.
-struct Desk<'a> {
-    context: &'a Context,
-    librarian: Librarian<'a>,
-    job: Job,
+pub struct Desk<'a> {
+    pub context: &'a Context,
+    pub job: Job,
     monitor: Monitor,
     current: Option<(Arc<Book>, Searcher)>,
 }
 
+impl<'a> Desk<'a> {
+    pub fn new(context: &'a Context, saving: &Saving) -> Result<Desk<'a>> {
+        let (job, monitor) = saving.start(context)?;
+        Ok(Desk { context, job, monitor, current: None })
+    }
+
+    /// Asks the search that reads this book, and shows its progress under the name `subject`.
+    pub fn ask<T>(
+        &mut self,
+        subject: &str,
+        book: &Arc<Book>,
+        question: impl FnOnce(&mut Searcher, &Job) -> Result<T>,
+    ) -> Result<T> {
+        self.monitor.watch(subject, || {
+            let current = match self.current.take().filter(|(current, _)| Arc::ptr_eq(current, book)) {
+                Some(kept) => kept,
+                None => (Arc::clone(book), book.searcher(Some(&self.context.folder), &self.job)?),
+            };
+            let (_, searcher) = self.current.insert(current);
+            question(searcher, &self.job)
+        })
+    }
+}
+
 impl Prove {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let librarian = Librarian::new(context, &self.question.game, None)?;
-        let position = (!self.question.is_batch()?).then(|| self.question.position(&context.catalog)).transpose()?;
-        let (job, monitor) = self.saving.start(context)?;
-        let mut desk = Desk { context, librarian, job, monitor, current: None };
-        let Some(position) = position else { return self.answer_input(&mut desk) };
-        let answer = self.answer(&mut desk, &position).map_err(|error| self.question.placed(error))?;
-        match context.shared.json {
-            true => output::json(&answer)?,
-            false => output::line(answers::describe(&answer, desk.librarian.book(&position)?.draw(&position)?))?,
+        if self.question.is_batch()? {
+            return self.answer_input(context);
         }
-        Ok(self.exit_code(context, &answer))
+        let librarian = Librarian::new(context, &self.question.game, None)?;
+        let positions = self.question.positions(&context.catalog)?;
+        let mut desk = Desk::new(context, &self.saving)?;
+        match positions {
+            Positions::One(position) => {
+                let answer = self.print(&mut desk, &librarian, None, &position);
+                Ok(self.exit_code(context, &answer.map_err(|error| self.question.placed(error))?))
+            }
+            Positions::Several(games) => self.answer_games(&mut desk, &librarian, games),
+        }
     }
 
     /// The exit code of an answer, after a word on why any of it is unknown.
@@ -101,36 +141,69 @@ impl Prove {
         UNSETTLED
     }
 
-    fn answer(&self, desk: &mut Desk, position: &str) -> Result<Answer> {
-        let book = desk.librarian.book(position)?;
-        let answer = desk.monitor.watch(&self.question.game, || {
-            let kept = desk.current.take().filter(|(current, _)| Arc::ptr_eq(current, &book));
-            let fresh = || Ok::<_, Error>((Arc::clone(&book), book.searcher(Some(&desk.context.folder), &desk.job)?));
-            let (_, searcher) = desk.current.insert(kept.map_or_else(fresh, Ok)?);
+    /// The exit code of a batch after one more answer. It is the first failure's, and a signal is dealt with apart.
+    fn batch_code(&self, context: &Context, code: u8, answer: &Result<Answer>) -> u8 {
+        match answer {
+            _ if code != 0 => code,
+            Ok(answer) if answer.stopped.is_some_and(|why| why != Interruption::TimeLimit) => 0,
+            Ok(answer) => self.exit_code(context, answer),
+            Err(error) => error.code(),
+        }
+    }
+
+    fn answer(&self, desk: &mut Desk, librarian: &Librarian, position: &str) -> Result<Answer> {
+        let answer = desk.ask(&self.question.game, &librarian.book(position)?, |searcher, job| {
             searcher.set_depth(self.depth)?;
-            searcher.prove(position, self.all_moves, &desk.job)
+            searcher.prove(position, self.all_moves, job)
         });
         Ok(answers::trimmed(answer?, self.no_moves))
     }
 
-    /// Past the time limit, each line that needs a search is `unknown`. A signal ends the batch.
-    fn answer_input(&self, desk: &mut Desk) -> Result<u8> {
-        let (context, (sender, batches)) = (desk.context, mpsc::sync_channel(0));
-        // Signals are caught, so the wait for input must not be on this thread.
-        std::thread::spawn(move || {
-            let mut input = Lines::new();
-            std::iter::from_fn(|| input.waiting().transpose()).try_for_each(|lines| sender.send(lines))
-        });
-        let (json, mut code, mut lines) = (context.shared.json, 0, Vec::new().into_iter());
-        loop {
-            if let Err(Error::Stopped(signal @ (Interruption::Interrupt | Interruption::Terminate))) =
-                desk.job.watch().check()
-            {
+    /// Proves a position, and prints the answer with its picture.
+    fn print(&self, desk: &mut Desk, librarian: &Librarian, origin: Option<&Origin>, position: &str) -> Result<Answer> {
+        let answer = self.answer(desk, librarian, position)?;
+        let describe = || Ok(answers::describe(&answer, librarian.book(position)?.draw(position)?));
+        answers::print(desk.context.shared.json, origin, &answer, describe)?;
+        Ok(answer)
+    }
+
+    /// Answers each game of a file, as a batch is answered.
+    fn answer_games(&self, desk: &mut Desk, librarian: &Librarian, games: Vec<(Origin, Result<String>)>) -> Result<u8> {
+        let context = desk.context;
+        let mut code = 0;
+        for (origin, position) in games {
+            let answer = position.and_then(|position| self.print(desk, librarian, Some(&origin), &position));
+            code = self.batch_code(context, code, &answer);
+            if let Err(error) = answer {
+                answers::print_failure(context.shared.json, &origin, &self.question.placed(error))?;
+            }
+            if let Some(signal) = signal(&desk.job) {
                 return Ok(exit_code(context, Some(signal)));
             }
-            let Some((number, position)) = lines.next() else {
-                match batches.recv_timeout(PATIENCE) {
-                    Ok(batch) => lines = batch?.into_iter(),
+        }
+        Ok(code)
+    }
+
+    /// Past the time limit, each line that needs a search is `unknown`. A signal ends the batch.
+    fn answer_input(&self, context: &Context) -> Result<u8> {
+        let json = context.shared.json;
+        let mut batch = Batch::new(context, &self.question.game, None)?;
+        let mut desk = Desk::new(context, &self.saving)?;
+        let (sender, input) = mpsc::sync_channel(0);
+        // Signals are caught, so the wait for input must not be on this thread.
+        std::thread::spawn(move || {
+            let mut lines = Lines::new();
+            std::iter::from_fn(|| lines.waiting().transpose()).try_for_each(|lines| sender.send(lines))
+        });
+        let mut code = 0;
+        let mut rows = Vec::new().into_iter();
+        loop {
+            if let Some(signal) = signal(&desk.job) {
+                return Ok(exit_code(context, Some(signal)));
+            }
+            let Some(row) = rows.next() else {
+                match input.recv_timeout(PATIENCE) {
+                    Ok(lines) => rows = batch.read(lines?).into_iter(),
                     // Past the time limit, no more input is waited for.
                     Err(mpsc::RecvTimeoutError::Timeout) if desk.job.watch().check() == Err(TIME_IS_UP) => {
                         return Ok(if code == 0 { exit_code(context, Some(Interruption::TimeLimit)) } else { code });
@@ -140,20 +213,29 @@ impl Prove {
                 }
                 continue;
             };
+            let answer =
+                batch.question(&row).and_then(|(librarian, position)| self.answer(&mut desk, librarian, position));
+            code = self.batch_code(context, code, &answer);
             let mut buffer = Vec::new();
-            match self.answer(desk, &position) {
-                Ok(answer) => {
-                    if code == 0 && (answer.stopped == Some(Interruption::TimeLimit) || answer.is_unsettled()) {
-                        code = self.exit_code(context, &answer);
-                    }
-                    answers::add_line(json, answer, &mut buffer)?;
-                }
-                Err(error) => {
-                    code = if code == 0 { error.code() } else { code };
-                    answers::add_failure(json, number, &error, &mut buffer)?;
-                }
+            match answer {
+                Ok(answer) => answers::add_line(json, &row, answer, &mut buffer)?,
+                Err(error) => answers::add_failure(json, &row, &error, &mut buffer)?,
             }
             output::bytes(&buffer)?;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_signal_ends_a_batch_and_the_time_limit_does_not() {
+        for why in [Interruption::Interrupt, Interruption::Terminate, Interruption::Hangup, Interruption::TimeLimit] {
+            let job = Job::new(Some(1)).unwrap();
+            job.watch().stop(why);
+            assert_eq!(signal(&job).is_some(), why != Interruption::TimeLimit, "{why}");
         }
     }
 }

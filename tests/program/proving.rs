@@ -74,7 +74,7 @@ fn bad_input_names_the_file_and_the_place() {
         ("prove hex --file game.sgf --ply 8", GAME, 2, "ends at ply 7"),
         ("prove hex --file game.sgf --to-move red", GAME, 2, "not a player"),
         ("prove hex:3 --file game.sgf", b"", 2, "empty"),
-        ("prove hex --file game.sgf", b"\xff\xfe(\0;\0)\0", 2, "not UTF-8"),
+        ("review game.sgf --game hex:4", GAME, 2, "game.sgf: there are 3 rows, not 4"),
         ("prove hex --file game.sgf", &huge, 6, "at most 16 MiB"),
         ("prove hex --file none.sgf", b"", 2, "cannot read none.sgf"),
         ("prove hex:3 - --ply 1", b"", 2, "for one position"),

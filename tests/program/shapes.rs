@@ -33,8 +33,9 @@ pub fn shape(values: &[Value]) -> String {
 fn each_command_keeps_its_json() {
     let sandbox = Sandbox::new();
     fs::write(sandbox.path().join("game.sgf"), "(;SZ[3];B[a1];W[c3];B[b2])").unwrap();
+    fs::write(sandbox.path().join("games.sgf"), "(;SZ[2]PB[A];B[b1])(;SZ[2];B[z9])").unwrap();
     for row in data("../tests/shapes.tsv") {
-        let run = sandbox.feed(&format!("{} --json", row[0]), b"z9\n");
+        let run = sandbox.feed(&format!("{} --json", row[0]), b"z9\nb1\n");
         assert_eq!((run.code.to_string(), shape(&run.lines())), (row[1].clone(), row[2].clone()), "{}", row[0]);
     }
 }

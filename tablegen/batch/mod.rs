@@ -1,0 +1,165 @@
+//! The questions on standard input: a position on each line, or the rows that `export` writes, as CSV or as JSON.
+
+mod columns;
+mod names;
+
+use std::{collections::HashMap, path::PathBuf};
+
+use columns::Columns;
+use foregone_engine::{
+    Error, Result,
+    entry::Family,
+    rules::{MAX_POSITION_BYTES, text},
+};
+use serde::Deserialize;
+
+use crate::{context::Context, librarian::Librarian, lines::Line, saved};
+
+/// How many lines of titles may stand above the first heading.
+const TITLE_LINES: usize = 10;
+
+/// A line that asks something.
+pub struct Row {
+    /// Its number, counting from 1.
+    pub line: usize,
+    /// How many lines just before it asked nothing: blank ones, titles and headings.
+    pub skipped_before: usize,
+    /// The index of its game's librarian, and its position.
+    question: Result<(usize, String)>,
+}
+
+/// The fields of a row of a table, or of an object in JSON, that make a question.
+#[derive(Deserialize)]
+struct Fields {
+    game: Option<String>,
+    position: String,
+}
+
+/// Turns lines into questions, and finds the librarian for each.
+pub struct Batch<'a> {
+    context: &'a Context,
+    /// The game as the command names it.
+    name: &'a str,
+    family: &'a Family,
+    table: Option<&'a PathBuf>,
+    /// The first is for the command's name, and the others are for the sizes that rows name.
+    librarians: Vec<Librarian<'a>>,
+    /// The index of the librarian for each game that a row has named.
+    named: HashMap<String, usize>,
+    /// The layout of the rows, once a heading or a row of `export` has shown it.
+    columns: Option<Columns>,
+    last_line: usize,
+}
+
+impl<'a> Batch<'a> {
+    /// A batch of the game with this name. With `table`, it reads that file alone.
+    pub fn new(context: &'a Context, name: &'a str, table: Option<&'a PathBuf>) -> Result<Batch<'a>> {
+        Ok(Batch {
+            context,
+            name,
+            family: context.catalog.family_of(name)?,
+            table,
+            librarians: vec![Librarian::new(context, name, table)?],
+            named: HashMap::new(),
+            columns: None,
+            last_line: 0,
+        })
+    }
+
+    /// The librarian for a row's game and the row's position, or what is wrong with the row.
+    pub fn question<'r>(&self, row: &'r Row) -> Result<(&Librarian<'a>, &'r str)> {
+        let (index, position) = row.question.as_ref().map_err(Error::clone)?;
+        Ok((&self.librarians[*index], position))
+    }
+
+    /// The rows among the next lines.
+    pub fn read(&mut self, mut lines: Vec<Line>) -> Vec<Row> {
+        if self.last_line == 0 && self.columns.is_none() {
+            self.drop_titles(&mut lines);
+        }
+        let mut rows = Vec::with_capacity(lines.len());
+        for (number, line) in lines {
+            if columns::is_empty_row(&line) {
+                continue;
+            }
+            if let Some(columns) = self.heading(&line) {
+                self.columns = Some(columns);
+                continue;
+            }
+            let question = self.fields(line).and_then(|fields| self.question_of(fields));
+            rows.push(Row { line: number, skipped_before: number - self.last_line - 1, question });
+            self.last_line = number;
+        }
+        rows
+    }
+
+    /// Drops the lines above a heading that are not positions.
+    fn drop_titles(&self, lines: &mut Vec<Line>) {
+        let heading = lines.iter().take(TITLE_LINES + 1).find(|(_, line)| self.heading(line).is_some());
+        let Some(&(heading_line, _)) = heading else { return };
+        let is_row = |line: &str| is_json(line) || Columns::of_export(line, self.family.name).is_some();
+        lines.retain(|(number, line)| *number >= heading_line || is_row(line) || self.is_position(line));
+    }
+
+    /// The columns that a line names, if it is a heading. In a game from a file, `position` may be a move's name.
+    fn heading(&self, line: &str) -> Option<Columns> {
+        if is_json(line) {
+            return None;
+        }
+        Columns::of_heading(line).filter(|_| !self.is_position(line))
+    }
+
+    fn is_position(&self, line: &str) -> bool {
+        saved::typed_record(&self.context.catalog, self.name, line).is_ok()
+    }
+
+    fn fields(&mut self, line: String) -> Result<Fields> {
+        if line.len() > MAX_POSITION_BYTES {
+            return Err(Error::Refused(format!("a line may be at most {MAX_POSITION_BYTES} bytes long")));
+        }
+        if is_json(&line) {
+            let fields = serde_json::from_str(text::trim(&line));
+            return fields.map_err(|cause| Error::Input(format!("it is not an object of export's JSON: {cause}")));
+        }
+        if self.columns.is_none() {
+            self.columns = Columns::of_export(&line, self.family.name);
+        }
+        match &mut self.columns {
+            Some(columns) => columns.fields(line),
+            None => Ok(Fields { game: None, position: line }),
+        }
+    }
+
+    fn question_of(&mut self, Fields { game, position }: Fields) -> Result<(usize, String)> {
+        let index = match game {
+            Some(game) => self.librarian_for(game)?,
+            None => 0,
+        };
+        // A collection in SGF often has a game on each line.
+        if position.starts_with('(')
+            && let Some(record) = self.family.read_record(&position)
+        {
+            return Ok((index, record?.position(None)?.into()));
+        }
+        Ok((index, position))
+    }
+
+    /// The index of the librarian for the game that a row names.
+    fn librarian_for(&mut self, game: String) -> Result<usize> {
+        if let Some(&index) = self.named.get(&game) {
+            return Ok(index);
+        }
+        let mut index = 0;
+        if let Some(own) = names::game_of_row(&self.context.catalog, self.name, &game)? {
+            index = self.librarians.len();
+            // A librarian borrows its name, and both are needed until the command ends.
+            self.librarians.push(Librarian::new(self.context, own.leak(), self.table)?);
+        }
+        self.named.insert(game, index);
+        Ok(index)
+    }
+}
+
+fn is_json(line: &str) -> bool {
+    text::trim(line).strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+}
