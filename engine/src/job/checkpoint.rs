@@ -5,7 +5,7 @@
 
 use std::{fs, path::PathBuf, time::Instant};
 
-use super::Task;
+use super::{Layout, Task};
 use crate::{
     rules::{Error, Result},
     table::{Table, Writer},
@@ -23,10 +23,13 @@ impl Task<'_> {
         self.due.get().is_some_and(|due| Instant::now() >= due)
     }
 
-    /// Saves a checkpoint in this encoding. If that fails, the earlier ones are untouched.
-    pub fn save(&self, encoding: &str, contents: impl FnOnce(&mut Writer) -> Result<()>) -> Result<()> {
+    /// Saves a checkpoint of state that has this layout. If that fails, the earlier ones are untouched.
+    pub fn save(&self, layout: &Layout, contents: impl FnOnce(&mut Writer) -> Result<()>) -> Result<()> {
         let (started, generation) = (Instant::now(), self.generation.get() + 1);
-        self.write(&self.checkpoint_path(generation), encoding, contents)?;
+        self.write(&self.checkpoint_path(generation), layout.encoding, |out| {
+            layout.write(out)?;
+            contents(out)
+        })?;
         self.generation.set(generation);
         self.job().share(())?;
         self.remove_checkpoints(|other| other + 1 < generation)?;
@@ -42,21 +45,25 @@ impl Task<'_> {
     }
 
     /// Loads the newest checkpoint that is whole on every rank, and notes what it found.
-    /// `load` turns a file down by returning [`Error::Damaged`].
-    pub fn resume<T>(&self, encoding: &str, mut load: impl FnMut(&Table) -> Result<T>) -> Result<Option<T>> {
+    ///
+    /// `load` passes over a file by returning [`Error::Damaged`]. Work in another layout is sound, and the build that
+    /// began it can finish it. So that, or a [`Layout::mismatch`] from `load`, refuses the solve and removes nothing.
+    pub fn resume<T>(&self, layout: &Layout, mut load: impl FnMut(&Table) -> Result<T>) -> Result<Option<T>> {
         let (job, watch) = (self.job(), self.job().watch());
         let any = self.file_names()?.iter().any(|name| name.ends_with(EXTENSION));
         let held = job.share(self.numbered(EXTENSION)?)?;
         for &generation in held[0].iter().filter(|generation| held.iter().all(|list| list.contains(generation))) {
             let loaded = Table::open(self.checkpoint_path(generation)).and_then(|file| {
-                if *file.header() != self.header(encoding) {
-                    return Err(file.damaged("it belongs to another solve"));
+                layout.check(&file)?;
+                if *file.header() != self.header(layout.encoding) {
+                    return Err(Layout::mismatch("game or rules"));
                 }
                 load(&file)
             });
             let damage = match &loaded {
                 Ok(_) => None,
                 Err(Error::Damaged(message)) => Some(message.clone()),
+                Err(Error::Refused(what)) => return Err(self.refusal(what)),
                 Err(other) => return Err(other.clone()),
             };
             match job.share(damage)?.into_iter().flatten().next() {
@@ -77,7 +84,16 @@ impl Task<'_> {
         Ok(None)
     }
 
+    fn refusal(&self, what: &str) -> Error {
+        Error::Refused(format!(
+            "the work saved in {} differs from this solve in its {what}, so it cannot be resumed; finish it with the \
+             build that began it, or remove that folder to start again",
+            self.folder.display()
+        ))
+    }
+
     fn remove_checkpoints(&self, unwanted: impl Fn(u64) -> bool) -> Result<()> {
+        self.job().watch().check_leases()?;
         self.numbered(EXTENSION)?.into_iter().filter(|&generation| unwanted(generation)).try_for_each(|generation| {
             let path = self.checkpoint_path(generation);
             fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))

@@ -1,8 +1,12 @@
 //! What any long run needs: threads, a memory budget, progress, stopping, checkpoints and peers.
 
+mod address_space;
 mod checkpoint;
+mod layout;
+mod lease;
 mod machine;
 mod peers;
+mod system;
 mod task;
 mod watch;
 
@@ -12,11 +16,15 @@ use std::{
     time::Duration,
 };
 
+use address_space::Stacks;
+pub(crate) use layout::Layout;
+pub(crate) use lease::Lease;
 pub use machine::{default_memory, free_disk};
 pub use peers::Peers;
 pub(crate) use peers::{decode, encode};
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use serde::Serialize;
+pub use system::address_space_limit;
 pub(crate) use task::Task;
 pub use watch::{Progress, Watch};
 
@@ -26,13 +34,12 @@ use crate::rules::{Error, Result};
 pub const MAX_THREADS: usize = 1024;
 /// The program, its stacks and the allocator's slack: resident memory that no solver controls.
 pub(crate) const OVERHEAD_BYTES: u64 = 20 << 20;
-/// Diagram operations recurse once for each letter of a word. Only the pages that they touch are resident.
-const STACK_BYTES: usize = 256 << 20;
 
 /// The resources of a run, and the means to watch and stop it. One job can serve many solves, one at a time.
 #[derive(Clone)]
 pub struct Job {
     pool: Arc<ThreadPool>,
+    _stacks: Arc<Stacks>,
     memory: u64,
     pub(crate) checkpoint_every: Duration,
     watch: Arc<Watch>,
@@ -41,15 +48,27 @@ pub struct Job {
 
 impl Job {
     /// A job on so many threads, or one for each core, with the default memory budget and a checkpoint every 10 minutes.
+    /// It has fewer threads if `ulimit` leaves no room for their stacks.
     pub fn new(threads: Option<usize>) -> Result<Job> {
         let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
         if !(1..=MAX_THREADS).contains(&threads) {
             return Err(Error::Input(format!("the number of threads must be from 1 to {MAX_THREADS}, not {threads}")));
         }
-        let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-        let pool = pool.map_err(|cause| Error::Failed(format!("cannot start {threads} threads: {cause}")))?;
-        let checkpoint_every = Duration::from_secs(600);
-        Ok(Job { pool: pool.into(), memory: default_memory(), checkpoint_every, watch: Arc::default(), peers: None })
+        let stacks = Stacks::reserve(threads);
+        let watch = Watch::default();
+        if stacks.threads < threads {
+            watch.note(format!("ulimit leaves room for {} of {threads} threads", stacks.threads));
+        }
+        let pool = ThreadPoolBuilder::new().num_threads(stacks.threads).stack_size(stacks.bytes_each).build();
+        let pool = pool.map_err(|cause| Error::Failed(format!("cannot start {} threads: {cause}", stacks.threads)))?;
+        Ok(Job {
+            pool: pool.into(),
+            _stacks: stacks.into(),
+            memory: default_memory(),
+            checkpoint_every: Duration::from_secs(600),
+            watch: watch.into(),
+            peers: None,
+        })
     }
 
     /// Sets the most bytes that the process may hold resident.
@@ -81,9 +100,9 @@ impl Job {
         self.pool.current_num_threads()
     }
 
-    /// The memory budget in bytes.
+    /// The memory budget in bytes: what was set, or less if `ulimit -v` or `ulimit -d` leaves less.
     pub fn memory(&self) -> u64 {
-        self.memory
+        self.memory.min(address_space::most_memory().unwrap_or(u64::MAX))
     }
 
     /// The job's progress and its stop switch.
@@ -118,16 +137,30 @@ impl Job {
         }
     }
 
+    /// The part of the budget that no solver controls.
+    pub(crate) fn overhead(&self) -> u64 {
+        let transport = if self.peers.is_some() { OVERHEAD_BYTES } else { 0 };
+        OVERHEAD_BYTES + transport + ((self.threads() as u64) << 21)
+    }
+
     /// The bytes that a solver may allocate.
     pub(crate) fn usable_memory(&self) -> u64 {
-        let transport = if self.peers.is_some() { OVERHEAD_BYTES } else { 0 };
-        self.memory.saturating_sub(OVERHEAD_BYTES + transport + ((self.threads() as u64) << 21))
+        self.memory().saturating_sub(self.overhead())
+    }
+
+    /// An empty list with room for so many items. It is for loading a checkpoint, whose map may have taken that room.
+    pub(crate) fn allocate<T>(&self, capacity: usize, what: &str) -> Result<Vec<T>> {
+        let mut list = Vec::new();
+        list.try_reserve_exact(capacity).map_err(|_| self.out_of_memory(what))?;
+        Ok(list)
     }
 
     /// The error for work that needs more memory than the budget.
     pub(crate) fn out_of_memory(&self, what: &str) -> Error {
-        let budget = bytesize::ByteSize(self.memory);
-        Error::Exhausted(format!("out of memory: {what} cannot fit in {budget}; raise --memory"))
+        let budget = self.memory();
+        let is_limited = address_space::most_memory().is_some_and(|most| most < budget + OVERHEAD_BYTES);
+        let remedy = if is_limited { "raise the limit of ulimit -v or -d" } else { "raise --memory" };
+        Error::Exhausted(format!("out of memory: {what} cannot fit in {}; {remedy}", bytesize::ByteSize(budget)))
     }
 }
 

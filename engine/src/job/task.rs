@@ -4,7 +4,7 @@ use std::{
     cell::Cell,
     fs,
     path::{Path, PathBuf},
-    time::Instant,
+    time::{Instant, SystemTime},
 };
 
 use super::Job;
@@ -13,13 +13,15 @@ use crate::{
     table::{Header, Label, Writer},
 };
 
+const DRAFT: &str = ".draft";
+
 /// What a solver is given. The caller holds the lock on the table, so no other solve touches these files.
 pub struct Task<'a> {
     job: &'a Job,
     label: &'a Label,
     rules: String,
     pub(super) path: PathBuf,
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     /// When the next checkpoint is due, if ever.
     pub(super) due: Cell<Option<Instant>>,
     /// The number of the checkpoint last saved or resumed.
@@ -30,9 +32,21 @@ impl<'a> Task<'a> {
     /// The task of writing the table at `path`, whose unfinished work lies in [`Task::folder_of`] that path.
     pub(crate) fn new(job: &'a Job, label: &'a Label, rules: String, path: &Path) -> Result<Task<'a>> {
         let folder = Task::folder_of(path);
-        fs::create_dir_all(&folder).map_err(|cause| Error::io("create", &folder, &cause))?;
         let due = Cell::new(Instant::now().checked_add(job.checkpoint_every));
-        Ok(Task { job, label, rules, path: path.into(), folder, due, generation: Cell::new(0) })
+        let task = Task { job, label, rules, path: path.into(), folder, due, generation: Cell::new(0) };
+        task.prepare_to_write()?;
+        task.remove_drafts()?;
+        Ok(task)
+    }
+
+    /// Removes the half-written files that a kill has left.
+    fn remove_drafts(&self) -> Result<()> {
+        for name in self.file_names()? {
+            if name.starts_with(&self.prefix()) && name.ends_with(DRAFT) {
+                let _ = fs::remove_file(self.folder.join(name));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn folder_of(table: &Path) -> PathBuf {
@@ -54,15 +68,25 @@ impl<'a> Task<'a> {
         self.write(&self.path, encoding, contents)
     }
 
+    /// Fails if the lock has been lost. Makes the folder, which one that lost it earlier may have removed.
+    pub(crate) fn prepare_to_write(&self) -> Result<()> {
+        self.job.watch().check_leases()?;
+        fs::create_dir_all(&self.folder).map_err(|cause| Error::io("create", &self.folder, &cause))
+    }
+
     pub(super) fn write(
         &self,
         path: &Path,
         encoding: &str,
         fill: impl FnOnce(&mut Writer) -> Result<()>,
     ) -> Result<()> {
-        let draft = self.file(if path == self.path { "table.draft" } else { "checkpoint.draft" });
+        self.prepare_to_write()?;
+        // The name is unique, so a process that has lost its lock cannot write into its successor's draft.
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let draft = self.file(&format!("{}-{}{DRAFT}", std::process::id(), now.as_nanos()));
         let mut writer = Writer::create(&draft, self.header(encoding))?;
         fill(&mut writer)?;
+        self.job.watch().check_leases()?;
         self.job.parallel(|| writer.publish(path))
     }
 

@@ -3,11 +3,12 @@
 use std::{
     collections::BTreeMap,
     sync::{
-        Mutex, MutexGuard, OnceLock, PoisonError,
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak,
         atomic::{AtomicBool, Ordering},
     },
 };
 
+use super::Lease;
 use crate::rules::{Error, Interruption, Result};
 
 /// How far a piece of work has come.
@@ -29,6 +30,8 @@ pub struct Watch {
     work: Mutex<BTreeMap<&'static str, u64>>,
     /// Every peer has heard of the current failure.
     failure_known: AtomicBool,
+    /// The leases on the files that the job is writing.
+    leases: Mutex<Vec<Weak<Lease>>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -75,6 +78,18 @@ impl Watch {
     /// The work counted since the last call.
     pub fn take_work(&self) -> BTreeMap<&'static str, u64> {
         std::mem::take(&mut lock(&self.work))
+    }
+
+    /// Makes [`Watch::check_leases`] look at this lease for as long as it lives.
+    pub(crate) fn depend_on(&self, lease: &Arc<Lease>) {
+        let mut leases = lock(&self.leases);
+        leases.retain(|lease| lease.strong_count() > 0);
+        leases.push(Arc::downgrade(lease));
+    }
+
+    /// Fails if another process has taken over files that the job is writing.
+    pub(super) fn check_leases(&self) -> Result<()> {
+        lock(&self.leases).iter().filter_map(Weak::upgrade).try_for_each(|lease| lease.check())
     }
 
     pub(super) fn set_failure_known(&self, known: bool) -> bool {

@@ -137,13 +137,22 @@ impl Writer {
             draft.file.write_all(&format::prelude(&directory, draft.length))?;
             draft.file.sync_all()?;
             fs::rename(&draft.path, path)?;
-            // The new name lasts through a power cut only once its folder is synced, which Windows cannot ask for.
-            match path.parent().filter(|folder| cfg!(unix) && folder.is_dir()) {
-                Some(folder) => File::open(folder)?.sync_all(),
-                None => Ok(()),
-            }
+            path.parent().map_or(Ok(()), sync_folder)
         };
         commit().map_err(|cause| Error::io("write", path, &cause))
+    }
+}
+
+/// Makes a new name in this folder last through a power cut, where that can be asked for. It cannot on Windows, on many
+/// network shares, or in a folder that may be written but not read. The file is whole under its name all the same.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    if !cfg!(unix) || !folder.is_dir() {
+        return Ok(());
+    }
+    match File::open(folder).and_then(|folder| folder.sync_all()) {
+        Err(cause) if matches!(cause.kind(), InvalidInput | Unsupported | PermissionDenied) => Ok(()),
+        synced => synced,
     }
 }
 

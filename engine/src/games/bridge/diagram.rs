@@ -2,16 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{
-    edge::{CONSTANTS, Combine, Edge, Swap, cache_bits, make_one},
+    edge::{CONSTANTS, Combine, Edge, FOLLOWER, LEADER, Swap, cache_bits, make_one},
     lead::{self, Duck, Lead, Outcomes},
     misere,
     reader::BridgeReader,
     rules::Bridge,
 };
 use crate::{
-    job::{Job, Plan, Task},
+    job::{Job, Layout, Plan, Task},
     methods::{
         Reader, Solver,
         diagram::{self, CacheShape, Core, Flow, Next, NodeId, Recipe, Roots, Shape},
@@ -68,10 +69,15 @@ impl Roots for Sizes {
     }
 }
 
+/// Layers are added until one has so many requests.
+fn stride(cards: usize) -> usize {
+    1 << cards.saturating_sub(18).min(11)
+}
+
 /// The distinct requests after each number of cards, deepest first. Their order does not depend on the ids.
 fn layers(core: &Core<3>, outcomes: Outcomes, cards: usize) -> Vec<Vec<Outcomes>> {
-    let (enough, mut layers) = (1 << cards.saturating_sub(18).min(11), vec![vec![lead::normal(outcomes)]]);
-    while let Some(last) = layers.last().filter(|last| last.len() < enough && layers.len() < cards) {
+    let mut layers = vec![vec![lead::normal(outcomes)]];
+    while let Some(last) = layers.last().filter(|last| last.len() < stride(cards) && layers.len() < cards) {
         let mut seen = FxHashSet::default();
         let next = last.iter().flat_map(|&request| lead::branches(core, request)).filter(|[won, _]| !won.is_none());
         layers.push(next.map(lead::normal).filter(|&request| seen.insert(request)).collect());
@@ -89,6 +95,16 @@ impl Bridge {
         } else {
             1_000.0 + 513_000.0 * 1.35f64.powf(cards - 26.0)
         }
+    }
+
+    /// What [`Sizes`] depend on.
+    fn layout(&self) -> Layout {
+        let strides: Vec<_> = (1..=self.cards).map(stride).collect();
+        let original_strides: Vec<_> = (1..=self.cards).map(|cards| 1 << (cards.clamp(18, 29) - 18)).collect();
+        diagram::layout()
+            .with("branches", [FOLLOWER, LEADER], [0, 1])
+            .with("marks on edges", Edge::END.plus(1), json!({"node": 1, "marks": 0x0180_0000}))
+            .with("strides", strides, original_strides)
     }
 
     fn progress(&self, solved: usize, part: f64) -> Next {
@@ -181,7 +197,7 @@ impl Solver<Bridge> for Diagram {
     }
 
     fn solve(&self, bridge: &Bridge, task: &Task) -> Result<()> {
-        let solved = diagram::solve(bridge, task)?;
+        let solved = diagram::solve(bridge, &bridge.layout(), task)?;
         let (roots, offsets) = solved.state.tricks.iter().map(|edge| (edge.node, edge.offset())).unzip();
         solved.write(task, Outline { roots, offsets })
     }

@@ -7,7 +7,7 @@
 use super::rules::{Chomp, Outline};
 use crate::{
     games::subsets::binomial,
-    job::{Job, OVERHEAD_BYTES, Plan, Task},
+    job::{Job, Layout, OVERHEAD_BYTES, Plan, Task},
     methods::{
         Reader, Solver,
         numbered::{self, Numbered},
@@ -64,13 +64,32 @@ impl Marks {
     }
 }
 
+/// The marks depend on how positions are numbered, which a sample of them shows.
+fn layout(chomp: &Chomp) -> Layout {
+    let sample = |sixteenth: u64| {
+        let number = (chomp.count() - 1) * sixteenth / 16;
+        (number, chomp.lengths(&chomp.numbered(number)))
+    };
+    let samples: Vec<_> = (0..=16).map(sample).collect();
+    let is_original = samples.iter().all(|(number, lengths)| {
+        let rows = lengths.iter().rev().enumerate();
+        rows.map(|(below, length)| binomial(length + below, below + 1)).sum::<u128>() == u128::from(*number)
+    });
+    Layout::new(CHECKPOINT_ENCODING).with("numbering of positions", &samples, is_original.then_some(&samples))
+}
+
 /// The marks in a checkpoint, and how many of their words are sieved.
-fn load(file: &Table, words: usize) -> Result<(Vec<u32>, usize)> {
-    let section = numbered::read_words(file, words as u64)?;
-    let done = Some(file.json("done")?).filter(|&done| done <= words);
-    let mut wins = vec![0; words];
-    wins.iter_mut().enumerate().try_for_each(|(place, word)| section.word(place).map(|saved| *word = saved))?;
-    Ok((wins, done.ok_or_else(|| file.damaged("its state does not fit this solve"))?))
+fn load(file: &Table, words: usize, job: &Job) -> Result<(Vec<u32>, usize)> {
+    let section = numbered::read_words(file, words as u64).map_err(|_| Layout::mismatch("number of positions"))?;
+    let done = file.json("done")?;
+    if done > words {
+        return Err(Layout::mismatch("number of positions"));
+    }
+    let mut wins = job.allocate(words, "the sieve and its checkpoint")?;
+    for place in 0..words {
+        wins.push(section.word(place)?);
+    }
+    Ok((wins, done))
 }
 
 fn within_limit(chomp: &Chomp) -> Result<u64> {
@@ -105,8 +124,9 @@ impl Solver<Chomp> for Sieve {
         if 4 * words as u64 > job.usable_memory() {
             return Err(job.out_of_memory("the sieve"));
         }
+        let layout = layout(chomp);
         let (mut wins, first) =
-            task.resume(CHECKPOINT_ENCODING, |file| load(file, words))?.unwrap_or_else(|| (vec![0; words], 0));
+            task.resume(&layout, |file| load(file, words, job))?.unwrap_or_else(|| (vec![0; words], 0));
         // Position 0 is the finished game.
         wins[0] |= u32::from(!chomp.misere);
         let worth = |one: usize| std::array::from_fn(|place| binomial(place, one + 1) as u64);
@@ -115,7 +135,7 @@ impl Solver<Chomp> for Sieve {
             if word.is_multiple_of(STRETCH) {
                 let stop = job.watch().check();
                 if word > first && (stop.is_err() || task.checkpoint_is_due()) {
-                    task.save(CHECKPOINT_ENCODING, |out| {
+                    task.save(&layout, |out| {
                         job.parallel(|| {
                             numbered::write_words(out, marks.wins.iter().copied())
                                 .and_then(|()| out.json("done", &word))

@@ -13,7 +13,7 @@ use super::{
     rules::{Heaps, Rule},
 };
 use crate::{
-    job::{Job, OVERHEAD_BYTES, Plan, Task},
+    job::{self, Job, OVERHEAD_BYTES, Plan, Task},
     methods::{
         Reader, Solver,
         grundy::{Code, Grid, MAX_HEAPS, MAX_SIDE, METHOD, Numbers, Period, Remoteness, Sequence},
@@ -108,7 +108,8 @@ fn sequence(game: &Heaps, code: &Code, last: u64, task: &Task) -> Result<Sequenc
         file.section("values")?.scan(|bytes| sequence.restore(bytes).ok_or_else(impossible))?;
         if sequence.computed() > last + 1 { Err(impossible()) } else { Ok(sequence) }
     };
-    let mut sequence = task.resume(WORK_ENCODING, load)?.unwrap_or_else(|| Sequence::new(code, game.misere));
+    let layout = job::Layout::new(WORK_ENCODING).with("bytes of a value", Sequence::SAVED_BYTES, 2);
+    let mut sequence = task.resume(&layout, load)?.unwrap_or_else(|| Sequence::new(code, game.misere));
     let before = sequence.computed();
     while !sequence.advance(last)? {
         let done = sequence.computed();
@@ -116,7 +117,7 @@ fn sequence(game: &Heaps, code: &Code, last: u64, task: &Task) -> Result<Sequenc
         let has_room = sequence.bytes() <= job.usable_memory();
         let go_on = watch.check().and_then(|()| if has_room { Ok(()) } else { Err(job.out_of_memory("the values")) });
         if go_on.is_err() || task.checkpoint_is_due() {
-            task.save(WORK_ENCODING, |out| {
+            task.save(&layout, |out| {
                 out.section("values", Storage::Raw)?;
                 sequence.pieces().try_for_each(|piece| out.write(&piece))
             })?;

@@ -66,6 +66,18 @@ impl<const W: usize> Region<W> {
         Ok(Region { hex: hex.clone(), base, cells, distance: label.distance, judge: BLACK })
     }
 
+    /// The cells in the order of checkpoints that do not record theirs. It must not follow [`Region::new`].
+    fn original_order(&self) -> Vec<usize> {
+        let columns = self.hex.columns();
+        let mut cells = self.cells.clone();
+        cells.sort_unstable();
+        if columns > self.hex.rows() {
+            cells.reverse();
+        }
+        cells.sort_by_key(|cell| cell / columns + cell % columns);
+        cells
+    }
+
     fn within_limit(self) -> Result<Region<W>> {
         let (name, empty) = (self.hex.name(), self.cells.len());
         let too_many =
@@ -172,7 +184,9 @@ impl<const W: usize> Solver<Hex<W>> for Diagram {
 
     fn solve(&self, hex: &Hex<W>, task: &Task) -> Result<()> {
         let region = Region::new(hex, task.label())?.within_limit()?;
-        let solved = diagram::solve(&Solve::new(&region), task)?;
+        let recipe = Solve::new(&region, task.job())?;
+        let layout = recipe.layout().with("order of cells", &region.cells, region.original_order());
+        let solved = diagram::solve(&recipe, &layout, task)?;
         solved.write(task, Outline { roots: solved.state.pairs[0], cells: region.cells })
     }
 

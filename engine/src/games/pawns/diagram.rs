@@ -71,7 +71,8 @@ impl<G: Board> Solver<G> for Diagram {
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
-        let solved = diagram::solve(&Widths::new(game.size().1), task)?;
+        let recipe = Widths::new(game.size().1);
+        let solved = diagram::solve(&recipe, &recipe.layout(), task)?;
         match &solved.state.automaton {
             Some(automaton) => {
                 task.write_table(AUTOMATON_ENCODING, |out| task.job().parallel(|| out.json("automaton", automaton)))

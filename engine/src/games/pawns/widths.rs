@@ -15,7 +15,7 @@ use crate::methods::diagram::{
     CacheShape, Core, Flow, Halt, Join, Next, NodeId, Operands, Operation, Recipe, Relabel, Roots, Shape, Triage,
     ids_are_answers, key,
 };
-use crate::rules::Error;
+use crate::{job::Layout, methods::diagram, rules::Error};
 
 /// The score of each constant. The first stands for no move yet, or for a word that is not covered.
 pub const SCORES: [Option<i8>; 5] = [None, Some(-2), Some(-1), Some(1), Some(2)];
@@ -52,6 +52,15 @@ impl Roots for Progress {
 impl Widths {
     pub fn new(only: Option<usize>) -> Widths {
         Widths { only, borders: Borders::new(only.is_some_and(|files| files <= EVERY_PLACEMENT)) }
+    }
+
+    /// What [`Progress`] depends on. The game is its own mirror image, so the direction of the files is not among it.
+    pub fn layout(&self) -> Layout {
+        let covers_all = |widest: usize| self.only.is_some_and(|files| files <= widest);
+        diagram::layout()
+            .with("letters", [OWN_HOME, ENEMY_HOME, OWN_MIDDLE, ENEMY_MIDDLE], [1, 2, 4, 8])
+            .with("scores", SCORES, [None, Some(-2), Some(-1), Some(1), Some(2)])
+            .with("cover of unreachable positions", covers_all(EVERY_PLACEMENT), covers_all(8))
     }
 
     /// The values one move earlier.

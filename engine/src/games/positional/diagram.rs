@@ -210,7 +210,15 @@ impl Solver<Positional> for Diagram {
 
     fn solve(&self, game: &Positional, task: &Task) -> Result<()> {
         let region = Region::new(game, task.label())?.ordered();
-        let solved = diagram::solve(&Several::new(&region.questions()), task)?;
+        let questions = region.questions();
+        let recipe = Several::new(&questions, task.job())?;
+        let sides: Vec<_> = questions.iter().map(|question| question.side).collect();
+        let original_sides = [game.winner(BLACK), game.winner(WHITE)];
+        let layout = recipe
+            .layout()
+            .with("order of cells", &region.cells, order::is_original().then_some(&region.cells))
+            .with("order of sides", &sides, original_sides.get(..sides.len()));
+        let solved = diagram::solve(&recipe, &layout, task)?;
         solved.write(task, Outline { roots: solved.state.solved.clone(), cells: region.cells })
     }
 

@@ -20,6 +20,20 @@ pub fn of(cells: &[usize], mut sets: Vec<u128>) -> Vec<usize> {
     orders.min_by_key(|order| cost(order, all, &sets)).unwrap_or_default()
 }
 
+/// Whether [`of`] still gives the orders of checkpoints that do not record theirs. It is tried on boards with few sets,
+/// with many, and with more than it weighs. The checksum must never be brought up to date.
+pub fn is_original() -> bool {
+    const ORIGINAL_CHECKSUM: u32 = 0xcdb5_8612;
+    let mut hasher = crc32fast::Hasher::new();
+    for (cells, sets) in [(9, 8), (16, 24), (25, 28), (20, 60), (14, 3000)] {
+        let cell = |seed: u32| 1u128 << (crc32fast::hash(&seed.to_le_bytes()) % cells);
+        let set = |number: u32| (0..3 + number % 2).fold(0, |set, member| set | cell(4 * number + member));
+        let order = of(&(0..cells as usize).collect::<Vec<_>>(), (0..sets).map(set).collect());
+        hasher.update(&order.into_iter().map(|cell| cell as u8).collect::<Vec<_>>());
+    }
+    hasher.finalize() == ORIGINAL_CHECKSUM
+}
+
 /// Each next cell is the one whose sets, of those begun, are nearest to their ends.
 fn greedy(first: usize, mut unread: u128, through: &[Vec<u128>]) -> Vec<usize> {
     let next = |&last: &usize| {

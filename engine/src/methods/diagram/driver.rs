@@ -1,6 +1,6 @@
 //! Runs a recipe step by step. Between steps it grows the store, collects garbage and saves checkpoints.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -8,11 +8,12 @@ use super::{
     Core, Flow, Graph, Halt, NodeId, Shape, Solved,
     cache::Cache,
     file::write_nodes,
-    sizing::id_bits,
+    pages::Pages,
+    sizing::{Sizes, id_bits},
     store::{Alone, Live, Nodes, Store},
 };
 use crate::{
-    job::{Job, Task, decode, encode},
+    job::{Job, Layout, Task, decode, encode},
     rules::{Error, Result},
     table::{Storage, Table},
 };
@@ -52,12 +53,19 @@ pub trait Recipe<const N: usize>: Sync {
     fn step(&self, core: &Core<N>, state: &mut Self::State, pieces: usize) -> Flow<Next>;
 }
 
+/// The layout of a diagram's checkpoint, to which a game adds every choice that its recipe's state depends on.
+pub fn layout() -> Layout {
+    Layout::new(CHECKPOINT_ENCODING)
+}
+
 /// Runs a recipe for a task, from its checkpoint if there is one.
-pub fn solve<const N: usize, R: Recipe<N>>(recipe: &R, task: &Task) -> Result<Solved<N, R::State>> {
-    let (shape, job) = (recipe.shape(), task.job());
-    let resumed = task.resume(CHECKPOINT_ENCODING, |file| load(recipe, file))?;
-    let (graph, state) = resumed.map_or_else(|| (None, recipe.begin()), |(graph, state)| (Some(graph), state));
-    drive(recipe, first_core(&shape, graph, job)?, state, job, Some(task))
+pub fn solve<const N: usize, R: Recipe<N>>(recipe: &R, layout: &Layout, task: &Task) -> Result<Solved<N, R::State>> {
+    let shape = recipe.shape();
+    let (graph, state) = match task.resume(layout, |file| load(recipe, file))? {
+        Some((graph, state)) => (Some(graph), state),
+        None => (None, recipe.begin()),
+    };
+    drive(recipe, first_core(&shape, graph, task.job())?, state, task.job(), Some((task, layout)))
 }
 
 /// Runs a recipe without checkpoints, on a store that starts with the nodes of `graph`, if there is one.
@@ -75,10 +83,17 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
     mut core: Core<'a, N>,
     mut state: R::State,
     job: &'a Job,
-    task: Option<&Task>,
+    saving: Option<(&Task, &Layout)>,
 ) -> Result<Solved<N, R::State>> {
     let shape = recipe.shape();
-    let keep = |nodes: &Nodes<N>, state: &R::State| task.map_or(Ok(()), |task| save(task, &shape, nodes, state));
+    let keep = |nodes: &Nodes<N>, state: &R::State| match saving {
+        Some((task, layout)) => save(task, layout, &shape, nodes, state),
+        None => Ok(()),
+    };
+    // Saves what is not saved yet, and gives the error to end with.
+    let give_up = |error: Error, unsaved: bool, nodes: &Nodes<N>, state: &R::State| {
+        if unsaved { keep(nodes, state).err().unwrap_or(error) } else { error }
+    };
     let (mut pieces, mut steps, mut unsaved, mut old_nodes) = (R::PIECES, 0, false, core.store.nodes.len());
     loop {
         let outcome = job.parallel(|| recipe.step(&core, &mut state, pieces));
@@ -92,17 +107,14 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
             Ok(Next::Step(activity, fraction)) => {
                 job.watch().advance(activity, fraction);
                 (steps, unsaved) = (steps + 1, true);
-                if task.is_some_and(Task::checkpoint_is_due) {
+                if saving.is_some_and(|(task, _)| task.checkpoint_is_due()) {
                     keep(&core.store.nodes, &state)?;
                     unsaved = false;
                 }
             }
             Err(Halt::Stopped) => {
-                let nodes = core.into_nodes();
-                if unsaved {
-                    keep(&nodes, &state)?;
-                }
-                return Err(job.watch().check().err().unwrap_or(Error::Failed("the solve was stopped".into())));
+                let stop = job.watch().check().err().unwrap_or(Error::Failed("the solve was stopped".into()));
+                return Err(give_up(stop, unsaved, &core.into_nodes(), &state));
             }
             Err(Halt::Full) => {
                 let nodes = core.into_nodes();
@@ -112,20 +124,20 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
                 let sizes = shape.sizes(N, capacity as f64 * growth, live.count, job);
                 let stuck = steps == 0 && sizes.is_some_and(|sizes| sizes.nodes <= capacity);
                 let Some(sizes) = sizes.filter(|_| !stuck || pieces > 1) else {
-                    if unsaved {
-                        keep(&nodes, &state)?;
-                    }
-                    return Err(job.out_of_memory("the diagram"));
+                    return Err(give_up(job.out_of_memory("the diagram"), unsaved, &nodes, &state));
                 };
                 if stuck {
                     pieces = pieces.div_ceil(8);
                 }
+                // The system may refuse memory that the budget allows.
+                let kept = Nodes::new(sizes.nodes, live.renumbered(&nodes).map(Ok))
+                    .map_err(|refusal| give_up(refusal, unsaved, &nodes, &state))?;
                 state.roots().for_each(|root| *root = live.new_id(*root));
-                let kept = Nodes::new(sizes.nodes, live.renumbered(&nodes).map(Ok))?;
                 drop((nodes, live));
                 job.watch().count("collections", 1);
                 (steps, old_nodes) = (0, kept.len());
-                core = Core::new(&shape, kept, [sizes.narrow, sizes.wide], job)?;
+                let room = Room::new::<N>(&shape, sizes).map_err(|refusal| give_up(refusal, unsaved, &kept, &state))?;
+                core = Core::new(kept, room, job);
             }
         }
     }
@@ -139,21 +151,38 @@ fn first_core<'a, const N: usize>(shape: &Shape, graph: Option<Graph<N>>, job: &
         Some(graph) => Nodes::new(sizes.nodes, (0..live as NodeId).map(|id| graph.node(id)))?,
         None => Nodes::new(sizes.nodes, (0..shape.constants).map(|constant| Ok([constant; N])))?,
     };
-    Core::new(shape, nodes, [sizes.narrow, sizes.wide], job)
+    Ok(Core::new(nodes, Room::new::<N>(shape, sizes)?, job))
+}
+
+/// The memory that a core needs beside its nodes.
+struct Room {
+    index: Pages<AtomicU32>,
+    narrow: Cache<1>,
+    wide: Cache<2>,
+}
+
+impl Room {
+    fn new<const N: usize>(shape: &Shape, sizes: Sizes) -> Result<Room> {
+        let bits = id_bits(sizes.nodes);
+        Ok(Room {
+            index: Store::<N>::index(sizes.nodes)?,
+            narrow: Cache::new(sizes.narrow, (shape.narrow.bits)(bits).1)?,
+            wide: Cache::new(sizes.wide, (shape.wide.bits)(bits).1)?,
+        })
+    }
 }
 
 impl<'a, const N: usize> Core<'a, N> {
-    fn new(shape: &Shape, nodes: Nodes<N>, [narrow, wide]: [usize; 2], job: &'a Job) -> Result<Core<'a, N>> {
-        let bits = id_bits(nodes.capacity());
-        Ok(Core {
-            store: job.parallel(|| Store::new(nodes))?,
-            narrow: Cache::new(narrow, (shape.narrow.bits)(bits).1)?,
-            wide: Cache::new(wide, (shape.wide.bits)(bits).1)?,
-            bits,
+    fn new(nodes: Nodes<N>, Room { index, narrow, wide }: Room, job: &'a Job) -> Core<'a, N> {
+        Core {
+            bits: id_bits(nodes.capacity()),
+            store: job.parallel(|| Store::new(nodes, index)),
+            narrow,
+            wide,
             busy: Alone(1.into()),
             watch: job.watch(),
             expanded: (0..job.threads()).map(|_| Alone::default()).collect(),
-        })
+        }
     }
 
     /// Frees the index and the caches.
@@ -167,11 +196,17 @@ fn live<const N: usize>(shape: &Shape, nodes: &Nodes<N>, state: &mut impl Roots)
 }
 
 /// Saves the state and the nodes that it reaches. The store and its caches stay as they are.
-fn save<const N: usize>(task: &Task, shape: &Shape, nodes: &Nodes<N>, state: &impl Roots) -> Result<()> {
+fn save<const N: usize>(
+    task: &Task,
+    layout: &Layout,
+    shape: &Shape,
+    nodes: &Nodes<N>,
+    state: &impl Roots,
+) -> Result<()> {
     let mut state = state.clone();
     let live = live(shape, nodes, &mut state);
     state.roots().for_each(|root| *root = live.new_id(*root));
-    task.save(CHECKPOINT_ENCODING, |out| {
+    task.save(layout, |out| {
         task.job().parallel(|| {
             write_nodes(out, live.renumbered(nodes))?;
             out.section("state", Storage::Raw)?;
@@ -183,11 +218,13 @@ fn save<const N: usize>(task: &Task, shape: &Shape, nodes: &Nodes<N>, state: &im
 fn load<const N: usize, R: Recipe<N>>(recipe: &R, file: &Table) -> Result<(Graph<N>, R::State)> {
     let shape = recipe.shape();
     file.verify()?;
-    let graph = Graph::new(file, shape.branches, shape.constants)?;
-    graph.check()?;
+    // The file is whole, so whatever does not fit is the work of another build.
+    let graph = Graph::new(file, shape.branches, shape.constants)
+        .and_then(|graph| graph.check().map(|()| graph))
+        .map_err(|_| Layout::mismatch("kind of node"))?;
     let state = decode::<R::State>(&file.section("state")?.read_all()?).ok().and_then(|mut state| {
         let in_range = state.roots().all(|root| (*root as usize) < graph.len());
         (in_range && recipe.accepts(&state)).then_some(state)
     });
-    Ok((graph, state.ok_or_else(|| file.damaged("its state does not fit this solve"))?))
+    Ok((graph, state.ok_or_else(|| Layout::mismatch("steps"))?))
 }

@@ -35,7 +35,7 @@ mod store;
 mod tally;
 
 pub use apply::{Core, Operation, Triage};
-pub use driver::{Next, Recipe, Roots, run, solve};
+pub use driver::{Next, Recipe, Roots, layout, run, solve};
 pub use file::{Graph, Solved};
 pub use join::{Join, Operands, Relabel, key};
 pub use sizing::{CacheShape, Shape};

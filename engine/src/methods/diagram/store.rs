@@ -126,14 +126,18 @@ struct Cursor {
 }
 
 impl<const N: usize> Store<N> {
-    pub fn new(nodes: Nodes<N>) -> Result<Store<N>> {
-        let index = Pages::new((nodes.capacity() as f64 * SLOTS_PER_NODE) as usize)?;
+    /// An empty index for a store of this capacity.
+    pub fn index(capacity: usize) -> Result<Pages<AtomicU32>> {
+        Pages::new((capacity as f64 * SLOTS_PER_NODE) as usize)
+    }
+
+    pub fn new(nodes: Nodes<N>, index: Pages<AtomicU32>) -> Store<N> {
         let store = Store { id_mask: u32::MAX >> (nodes.capacity() as u32).leading_zeros(), nodes, index };
         (0..store.nodes.len() as NodeId).into_par_iter().chunks(PREFETCHES).for_each(|ids| {
             let cursors: Vec<_> = ids.iter().map(|&id| store.start(&store.nodes.get(id))).collect();
             ids.iter().zip(cursors).for_each(|(&id, cursor)| _ = store.insert(cursor, &store.nodes.get(id), id));
         });
-        Ok(store)
+        store
     }
 
     /// Hashes a node, and prefetches its first slot.

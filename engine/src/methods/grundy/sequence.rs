@@ -42,13 +42,16 @@ pub struct Forecast {
 }
 
 impl Sequence {
+    /// The bytes of each value in [`Sequence::pieces`].
+    pub const SAVED_BYTES: usize = 2;
+
     pub fn new(code: &Code, misere: bool) -> Sequence {
         Sequence { code: code.clone(), misere, values: Vec::new(), space: Space::new(), period: None, review: 0 }
     }
 
     /// Takes back the next of the values that were saved, as little-endian bytes. `None`: they cannot be values.
     pub fn restore(&mut self, bytes: &[u8]) -> Option<()> {
-        let (pairs, []) = bytes.as_chunks() else { return None };
+        let (pairs, []) = bytes.as_chunks::<{ Sequence::SAVED_BYTES }>() else { return None };
         let values = pairs.iter().map(|&pair| u16::from_le_bytes(pair));
         self.review = 0;
         values.clone().all(|value| usize::from(value) < VALUE_LIMIT).then(|| self.values.extend(values))

@@ -86,7 +86,8 @@ impl<G: Keyed, I: Index<G>> Numbering<G> for ByIndex<'_, I> {
 
     #[inline(always)]
     fn positions(&self, _: &G, keys: &[u64], each: impl FnMut(G::Position)) -> Option<()> {
-        self.0.unrank(*keys.first()?..keys.last()? + 1, each);
+        let last = keys.last().filter(|&&last| last < size(self.0))?;
+        self.0.unrank(keys[0]..last + 1, each);
         Some(())
     }
 
@@ -133,7 +134,8 @@ impl<G: Notation + Indexed> Solver<G> for IndexedSweep {
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
         let (index, job, distance) = (game.index(task.label().pieces)?, task.job(), task.label().distance);
-        let mut work = Work::open(task)?;
+        let space = Space::new(game, ByIndex(&index), task.label());
+        let mut work = Work::open(&space, task)?;
         for (number, IndexTier { numbers, next }) in
             (0..).zip(index.tiers()).filter(|_| work.is_new()).collect::<Vec<_>>()
         {
@@ -147,7 +149,8 @@ impl<G: Notation + Indexed> Solver<G> for IndexedSweep {
             let pieces = (numbers.start / step..numbers.end.div_ceil(step)).filter_map(run).collect();
             work.tiers.insert(number, Tier { pieces, next: next.iter().copied().collect() });
         }
-        backward::run(&Space::new(game, ByIndex(&index), task.label()), None, &mut work, 0.0..0.92, task)?;
+        work.choose_witnesses(&space);
+        backward::run(&space, None, &mut work, 0.0..0.92, task)?;
         gather::write(&mut work, Groups { distance, ..Groups::default() }, task)
     }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    job::{Job, OVERHEAD_BYTES, Plan, Task},
+    job::{Job, Layout, OVERHEAD_BYTES, Plan, Task},
     rules::{Error, Result},
     table::{Storage, Table, Writer},
 };
@@ -16,6 +16,8 @@ use crate::{
 /// The distance of an entry that has no way to the goal.
 pub const UNREACHED: u8 = u8::MAX;
 const WORK_ENCODING: &str = "layers-work/1";
+/// The moves of the walk that shows how a graph is numbered.
+const WALK_MOVES: usize = 32;
 /// Entries that one thread takes at a time. Their nodes fill whole words.
 const SHARE: usize = 1 << 15;
 
@@ -74,12 +76,32 @@ fn bytes_held<G: Graph>(graphs: &[G]) -> usize {
     graphs.iter().map(G::entries).sum::<usize>() + graphs.iter().map(words).max().unwrap_or(0) * size_of::<Marks>()
 }
 
+/// The nodes of a walk from the goal, which depends on their numbers and not on the order of the moves.
+fn walk<G: Graph>(graph: &G) -> Vec<usize> {
+    let mut nodes = vec![graph.goal()];
+    for step in 0..WALK_MOVES {
+        let mut next = Vec::new();
+        graph.neighbours(nodes[step], |node| next.push(node));
+        let unseen = next.into_iter().filter(|node| !nodes.contains(node));
+        let Some(node) = unseen.min() else { break };
+        nodes.push(node);
+    }
+    nodes
+}
+
+/// A checkpoint that does not record its walks is checked against them by [`Sweep::fits_walks`].
+fn layout<G: Graph>(graphs: &[G]) -> Layout {
+    let walks: Vec<_> = graphs.iter().map(walk).collect();
+    let marks = [DONE, waiting(0), waiting(1)];
+    Layout::new(WORK_ENCODING).with("numbering of positions", &walks, &walks).with("order of marks", marks, [0, 1, 2])
+}
+
 /// Estimates [`distances`] and the writing of them, given the time that one reachable entry takes.
 pub fn plan<G: Graph>(graphs: &[G], nanoseconds: f64, job: &Job) -> Plan {
     let (held, reachable) = (bytes_held(graphs) as f64, graphs.iter().map(G::reachable).sum::<usize>() as f64);
     Plan {
         memory: OVERHEAD_BYTES as f64 / 2.0 + held,
-        least_memory: held + (job.memory() - job.usable_memory()) as f64,
+        least_memory: held + job.overhead() as f64,
         disk: graphs.iter().map(G::entries).sum::<usize>() as f64,
         seconds: reachable * nanoseconds * 1e-9 / (job.threads() as f64).powf(0.9),
         rough: false,
@@ -91,7 +113,8 @@ pub fn distances<G: Graph>(graphs: &[G], activity: &str, job: &Job, task: Option
     if bytes_held(graphs) as u64 > job.usable_memory() {
         return Err(job.out_of_memory("the sweep"));
     }
-    let resumed = task.map(|task| task.resume(WORK_ENCODING, |file| Sweep::load(graphs, file))).transpose()?;
+    let layout = layout(graphs);
+    let resumed = task.map(|task| task.resume(&layout, |file| Sweep::load(graphs, file, job))).transpose()?;
     let mut sweep = resumed.flatten().unwrap_or_else(|| Sweep {
         stage: Stage::default(),
         distances: vec![UNREACHED; graphs.iter().map(G::entries).sum()],
@@ -104,7 +127,7 @@ pub fn distances<G: Graph>(graphs: &[G], activity: &str, job: &Job, task: Option
         sweep.step(graphs, job)?;
         let verdict = job.watch().check();
         if let Some(task) = task.filter(|task| verdict.is_err() || task.checkpoint_is_due()) {
-            task.save(WORK_ENCODING, |writer| job.parallel(|| sweep.save(graphs, writer)))?;
+            task.save(&layout, |writer| job.parallel(|| sweep.save(graphs, writer)))?;
         }
         verdict?;
     }
@@ -148,7 +171,7 @@ impl Sweep {
         self.marks.as_flattened().iter().try_for_each(|bits| writer.write(&bits.load(Relaxed).to_le_bytes()))
     }
 
-    fn load<G: Graph>(graphs: &[G], file: &Table) -> Result<Sweep> {
+    fn load<G: Graph>(graphs: &[G], file: &Table, job: &Job) -> Result<Sweep> {
         let (stage, distances, saved) =
             (file.json::<Stage>("stage")?, file.section("distances")?, file.section("marks")?);
         let count = graphs.get(stage.graph).filter(|_| stage.depth > 0 || !saved.is_empty()).map_or(0, words);
@@ -157,9 +180,11 @@ impl Sweep {
             || saved.len() != count * size_of::<Marks>()
             || distances.len() != graphs.iter().map(G::entries).sum::<usize>()
         {
-            return Err(file.damaged("it does not fit this sweep"));
+            return Err(Layout::mismatch("numbering of positions"));
         }
-        let mut sweep = Sweep { stage, distances: Vec::with_capacity(distances.len()), marks: Vec::new() };
+        let what = "the sweep and its checkpoint";
+        let mut sweep =
+            Sweep { stage, distances: job.allocate(distances.len(), what)?, marks: job.allocate(count, what)? };
         distances.scan(|block| {
             sweep.distances.extend_from_slice(block);
             Ok(())
@@ -171,7 +196,22 @@ impl Sweep {
             pairs.for_each(|(&bytes, slot)| slot.store(u64::from_le_bytes(bytes), Relaxed));
             Ok(())
         })?;
-        Ok(sweep)
+        if sweep.fits_walks(graphs) { Ok(sweep) } else { Err(Layout::mismatch("numbering of positions")) }
+    }
+
+    /// Whether, in the layers that are done, no entry is farther from the goal than a walk to it is long.
+    fn fits_walks<G: Graph>(&self, graphs: &[G]) -> bool {
+        let mut first = 0;
+        for (place, graph) in graphs.iter().enumerate().take(self.stage.graph + 1) {
+            let layers = if place == self.stage.graph { self.stage.depth.into() } else { usize::MAX };
+            for (moves, node) in walk(graph).into_iter().enumerate().take(layers) {
+                if usize::from(self.distances[first + (node >> G::LANE_BITS)]) > moves {
+                    return false;
+                }
+            }
+            first += graph.entries();
+        }
+        true
     }
 }
 

@@ -20,6 +20,7 @@ mod sorted;
 mod space;
 mod tally;
 mod window;
+mod witness;
 mod work;
 
 pub use codec::Key;
@@ -127,10 +128,11 @@ impl<G: Notation + Keyed> Solver<G> for Sweep {
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
         let from = task.label().from.as_deref().map(|from| game.read(from)).transpose()?;
         let space = space::Space::new(game, space::ByKey, task.label());
-        let mut work = work::Work::open(task)?;
+        let mut work = work::Work::open(&space, task)?;
         if work.is_new() {
             space.seeds(|seeds| forward::seed(&mut work, seeds, task))?;
         }
+        work.choose_witnesses(&space);
         let estimate = game.estimate(from.as_ref()).map(|keys| keys / task.job().ranks() as f64);
         // Taking moves back is most of the work, where it is done.
         let share = if G::HAS_ORIGINS { 0.3 } else { 0.55 };

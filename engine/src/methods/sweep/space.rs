@@ -8,6 +8,7 @@ use super::{
     Key, Keyed,
     codec::{self, Code},
     tally::{Kind, Tally},
+    witness::Meaning,
 };
 use crate::{
     rules::{Error, Notation, Result},
@@ -158,6 +159,33 @@ impl<'a, G: Notation + Keyed, N: Numbering<G>> Space<'a, G, N> {
             None => self.game.seeds(|at| outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| add(at))),
         }
         outcome.and_then(|()| each(seeds))
+    }
+}
+
+impl<G: Notation + Keyed, N: Numbering<G>> Meaning<N::Key> for Space<'_, G, N> {
+    fn neighbourhood(&self, key: N::Key) -> Vec<(u32, N::Key)> {
+        let game = self.game;
+        let mut found = Vec::new();
+        self.numbering.positions(game, &[key], |at| {
+            let Some(own) = self.numbering.locate(game, &at) else { return };
+            found.push(own);
+            if game.end(&at).is_none() && game.settled(&at).is_none() {
+                game.moves(&at, |mv| {
+                    let next = game.play(&at, mv).next;
+                    // An index need not have a number for a position that is settled.
+                    if game.settled(&next).is_none() {
+                        found.extend(self.numbering.locate(game, &next));
+                    }
+                });
+            }
+            found[1..].sort_unstable();
+        });
+        found.dedup();
+        found
+    }
+
+    fn owner(&self, key: N::Key, ranks: usize) -> usize {
+        N::owner(key, ranks)
     }
 }
 

@@ -10,9 +10,10 @@ use super::{
     codec::{self, Code},
     tally::Tally,
     window::PieceId,
+    witness::{Meaning, Witness},
 };
 use crate::{
-    job::{Job, Task, decode, encode},
+    job::{Job, Layout, Task, decode, encode},
     rules::{Error, Result},
     table::{Storage, Table},
 };
@@ -22,6 +23,22 @@ const CHECKPOINT_ENCODING: &str = "sweep-work/2";
 pub const PIECE_KEYS: usize = 1 << 15;
 /// The least memory that a sweep can work in.
 const LEAST_BYTES: u64 = 8 << 20;
+const WITNESSES: &str = "witnesses";
+/// About how many runs stand for all, where the meaning of keys is tested.
+const SAMPLED_RUNS: usize = 32;
+
+fn layout() -> Layout {
+    Layout::new(CHECKPOINT_ENCODING).with("size of pieces", PIECE_KEYS, 32_768).with(
+        "codes of values",
+        [Code::NONE.0, Code::DRAW.0],
+        [0, 0x8000_0000_u32],
+    )
+}
+
+/// Evenly spaced items.
+fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> {
+    items.iter().step_by(1 + items.len() / SAMPLED_RUNS)
+}
 
 /// Shares of the memory budget. They add up, because an allocator does not hand one's freed pages to another.
 #[derive(Clone, Copy)]
@@ -141,16 +158,18 @@ pub struct Work<K> {
     resumed: bool,
     #[serde(skip)]
     pub packs: Packs,
+    #[serde(skip)]
+    witnesses: Vec<Witness<K>>,
 }
 
 impl<K: Key> Work<K> {
     /// The work of the task's checkpoint, or none.
-    pub fn open(task: &Task) -> Result<Work<K>> {
+    pub fn open(meaning: &dyn Meaning<K>, task: &Task) -> Result<Work<K>> {
         if task.job().usable_memory() < LEAST_BYTES {
             return Err(task.job().out_of_memory("the sweep"));
         }
         let packs = Packs(task.file(blob::EXTENSION));
-        let resumed = task.resume(CHECKPOINT_ENCODING, |file| Work::load(file, &packs, task.job()))?;
+        let resumed = task.resume(&layout(), |file| Work::load(file, meaning, &packs, task.job()))?;
         let work = Work { resumed: resumed.is_some(), packs, ..resumed.unwrap_or_default() };
         work.remove_unused_packs(task).map(|()| work)
     }
@@ -159,8 +178,44 @@ impl<K: Key> Work<K> {
         !self.resumed
     }
 
-    fn load(file: &Table, packs: &Packs, job: &Job) -> Result<Work<K>> {
-        let work: Work<K> = decode(&file.section("work")?.read_all()?).map_err(|cause| file.damaged(cause))?;
+    /// Picks the keys by which checkpoints will show what all their keys mean. The work must have its first keys.
+    pub fn choose_witnesses(&mut self, meaning: &dyn Meaning<K>) {
+        let keys = self.first_keys();
+        self.witnesses = sample(&keys).flat_map(|&(_, key)| Witness::walk(key, meaning)).collect();
+    }
+
+    /// The tier and the first key of each run.
+    fn first_keys(&self) -> Vec<(u32, K)> {
+        let mut keys = Vec::new();
+        for (&number, tier) in &self.tiers {
+            keys.extend(tier.pieces.iter().map(|piece| (number, piece.run.first)));
+        }
+        for (&number, runs) in &self.pending {
+            keys.extend(runs.iter().map(|run| (number, run.first)));
+        }
+        keys
+    }
+
+    /// Fails unless the keys of this checkpoint mean what they did when it was saved.
+    fn check_keys(&self, file: &Table, meaning: &dyn Meaning<K>, job: &Job) -> Result<()> {
+        let keys = self.first_keys();
+        if keys.iter().any(|&(_, key)| meaning.owner(key, job.ranks()) != job.rank()) {
+            return Err(Layout::mismatch("sharing of keys among ranks"));
+        }
+        let agrees = if file.sections().any(|(name, _)| name == WITNESSES) {
+            let witnesses = decode::<Vec<Witness<K>>>(&file.section(WITNESSES)?.read_all()?);
+            witnesses.is_ok_and(|witnesses| witnesses.iter().all(|witness| witness.agrees(meaning)))
+        } else {
+            // With no witnesses, each key must at least be that of a position in the tier where it was saved.
+            sample(&keys).all(|&(tier, key)| meaning.neighbourhood(key).first() == Some(&(tier, key)))
+        };
+        if agrees { Ok(()) } else { Err(Layout::mismatch("numbering of positions")) }
+    }
+
+    fn load(file: &Table, meaning: &dyn Meaning<K>, packs: &Packs, job: &Job) -> Result<Work<K>> {
+        let work: Work<K> =
+            decode(&file.section("work")?.read_all()?).map_err(|_| Layout::mismatch("lists of keys"))?;
+        work.check_keys(file, meaning, job)?;
         let blobs: Vec<&Blob> = work.blobs().collect();
         job.each(blobs.len(), &|place| packs.read(blobs[place]).map(drop))?;
         Ok(work)
@@ -202,14 +257,15 @@ impl<K: Key> Work<K> {
     /// Spills the blobs if they take more than their share of memory.
     pub fn keep_to_budget(&mut self, task: &Task) -> Result<()> {
         if self.resident > Budget::of(task.job()).blobs {
-            self.spill()?;
+            self.spill(task)?;
             self.remove_unused_packs(task)?;
         }
         Ok(())
     }
 
     /// Pending runs get a pack of their own, which can go once they are merged.
-    fn spill(&mut self) -> Result<()> {
+    fn spill(&mut self, task: &Task) -> Result<()> {
+        task.prepare_to_write()?;
         self.packs_made += 2;
         self.packs.spill(self.packs_made - 2, self.pending.values_mut().flatten().flat_map(|run| &mut run.gaps))?;
         let pieces = self.tiers.values_mut().flat_map(|tier| &mut tier.pieces);
@@ -222,11 +278,13 @@ impl<K: Key> Work<K> {
     }
 
     fn save(&mut self, task: &Task) -> Result<()> {
-        self.spill()?;
+        self.spill(task)?;
         let needed: BTreeSet<u32> = self.blobs().filter_map(Blob::pack).collect();
         needed.difference(&self.saved_packs[0]).try_for_each(|&pack| self.packs.sync(pack))?;
         self.saved_packs = [needed, std::mem::take(&mut self.saved_packs[0])];
-        task.save(CHECKPOINT_ENCODING, |out| {
+        task.save(&layout(), |out| {
+            out.section(WITNESSES, Storage::Raw)?;
+            out.write(&encode(&self.witnesses)?)?;
             out.section("work", Storage::Raw)?;
             out.write(&encode(self)?)
         })?;

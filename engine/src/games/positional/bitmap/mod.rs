@@ -9,13 +9,15 @@ mod layout;
 mod ply;
 mod reader;
 
+use std::path::{Path, PathBuf};
+
 use layout::Layout;
 use ply::Word;
 
 use super::rules::{Position, Positional};
 use crate::{
     games::subsets::{Alternations, binomial},
-    job::{Job, OVERHEAD_BYTES, Plan, Task},
+    job::{self, Job, OVERHEAD_BYTES, Plan, Task},
     methods::{Reader, Solver},
     rules::{Error, Notation, Result},
     table::{Label, Storage, Table, Writer},
@@ -72,31 +74,36 @@ struct Solved {
     words: Vec<Word>,
 }
 
-/// Checks a checkpoint, and reads its last ply.
-fn load(layout: &Layout, file: &Table) -> Result<(Table, Solved)> {
+/// Checks a checkpoint, and reads its last ply. The file is not kept open, so that its map leaves the budget.
+fn load(layout: &Layout, file: &Table, job: &Job) -> Result<(PathBuf, Solved)> {
     file.verify()?;
+    if file.json::<u32>("head")? != layout.head_cells() {
+        return Err(job::Layout::mismatch("cells of the head"));
+    }
     let plies = file.sections().count().saturating_sub(1) / 2;
     let ply = (layout.game.size + 1).checked_sub(plies).filter(|_| plies > 0);
-    let ply = ply.ok_or_else(|| file.damaged("its state does not fit this solve"))?;
+    let ply = ply.ok_or_else(|| job::Layout::mismatch("plies"))?;
     let section = file.section(&values_section(ply))?;
-    if file.json::<u32>("head")? != layout.head_cells() || section.len() != size_of::<Word>() * layout.words(ply) {
-        return Err(file.damaged("its state does not fit this solve"));
+    if section.len() != size_of::<Word>() * layout.words(ply) {
+        return Err(job::Layout::mismatch("blocks of positions"));
     }
-    let mut words = Vec::with_capacity(layout.words(ply));
+    let mut words = job.allocate(layout.words(ply), "a ply and its checkpoint")?;
     section.scan(|bytes| {
         words.extend(bytes.as_chunks().0.iter().map(ply::from_bytes));
         Ok(())
     })?;
-    // Opened afresh, so that the pages that were read leave the budget.
-    Ok((Table::open(file.path())?, Solved { ply, words }))
+    Ok((file.path().into(), Solved { ply, words }))
 }
 
-fn copy(saved: &Table, out: &mut Writer, job: &Job) -> Result<()> {
+fn copy(saved: &Path, out: &mut Writer, job: &Job) -> Result<()> {
     job.watch().advance("reading the checkpoint", 0.0);
-    saved.sections().try_for_each(|(name, storage)| {
-        out.section(name, storage)?;
-        Table::open(saved.path())?.section(name)?.scan(|bytes| job.watch().check().and_then(|()| out.write(bytes)))
-    })
+    let sections: Vec<_> = Table::open(saved)?.sections().map(|(name, storage)| (name.to_owned(), storage)).collect();
+    for (name, storage) in sections {
+        out.section(&name, storage)?;
+        // Opened afresh, so that the pages that were read leave the budget.
+        Table::open(saved)?.section(&name)?.scan(|bytes| job.watch().check().and_then(|()| out.write(bytes)))?;
+    }
+    Ok(())
 }
 
 /// Solves and writes the ply before this one, unless the job is told to stop.
@@ -142,13 +149,15 @@ impl Solver<Positional> for Bitmap {
             return Err(job.out_of_memory("two plies"));
         }
         let layout = Layout::choose(game);
+        // A checkpoint becomes the table, so it records its one choice as the table does, in `head`.
+        let encoding = job::Layout::new(ENCODING);
         loop {
-            let (saved, mut solved) = match task.resume(ENCODING, |file| load(&layout, file))? {
+            let (saved, mut solved) = match task.resume(&encoding, |file| load(&layout, file, job))? {
                 Some((saved, solved)) => (Some(saved), solved),
                 None => (None, Solved { ply: game.size + 1, words: Vec::new() }),
             };
             let first = solved.ply;
-            task.save(ENCODING, |out| {
+            task.save(&encoding, |out| {
                 match &saved {
                     Some(saved) => job.parallel(|| copy(saved, out, job))?,
                     None => job.parallel(|| out.json("head", &layout.head_cells()))?,

@@ -16,6 +16,10 @@ use stride::{Prefix, Stride};
 
 pub use self::{count::Balanced, proof::Proof, sets::AnySet, several::Several};
 use super::{CacheShape, Core, Flow, Join, Next, NodeId, Operation, Recipe, Relabel, Roots, Shape, Triage};
+use crate::{
+    job::{Job, Layout},
+    rules::Result,
+};
 
 /// The branches of a node.
 pub const WHITE: usize = 0;
@@ -96,7 +100,11 @@ pub struct Solve<'a, P> {
 }
 
 impl<'a, P: Placing> Solve<'a, P> {
-    pub fn new(game: &'a P) -> Solve<'a, P> {
+    pub fn new(game: &'a P, job: &Job) -> Result<Solve<'a, P>> {
+        // The strides are made before the core, so they are weighed here.
+        if shape(game).state_bytes > job.usable_memory() {
+            return Err(job.out_of_memory("the diagram"));
+        }
         let first = first_stride(game);
         let mut widths = [first].into_iter().chain(INNER_STRIDES).chain(std::iter::repeat(1));
         let (mut strides, mut left) = (Vec::new(), game.cells());
@@ -104,7 +112,17 @@ impl<'a, P: Placing> Solve<'a, P> {
             strides.push(Stride::new(width.min(left)));
             left -= width.min(left);
         }
-        Solve { game, moves: Moves::new(game), strides }
+        Ok(Solve { game, moves: Moves::new(game), strides })
+    }
+
+    /// What [`Prefixes`] depend on. The game must add the order of its cells. The inner strides leave no trace in them.
+    pub fn layout(&self) -> Layout {
+        let first = &self.strides[0];
+        let order = first.order_checksum();
+        super::layout()
+            .with("branches", [WHITE, EMPTY, BLACK], [0, 1, 2])
+            .with("first stride", first.tiers.len() - 1, (self.game.cells() / 3).min(13))
+            .with("order of prefixes", order, first.has_original_order().then_some(order))
     }
 }
 

@@ -3,15 +3,24 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Placing, Prefixes, Solve};
-use crate::methods::diagram::{Core, Flow, Next, NodeId, Recipe, Roots, Shape};
+use crate::{
+    job::{Job, Layout},
+    methods::diagram::{Core, Flow, Next, NodeId, Recipe, Roots, Shape},
+    rules::Result,
+};
 
 /// The recipe. The games must differ only in their ends, or a cached subgame of one would be wrong for another.
 pub struct Several<'a, P>(Vec<Solve<'a, P>>);
 
 impl<'a, P: Placing> Several<'a, P> {
     /// There must be at least one game.
-    pub fn new(games: &'a [P]) -> Several<'a, P> {
-        Several(games.iter().map(Solve::new).collect())
+    pub fn new(games: &'a [P], job: &Job) -> Result<Several<'a, P>> {
+        games.iter().map(|game| Solve::new(game, job)).collect::<Result<_>>().map(Several)
+    }
+
+    /// What [`Progress`] depends on. The caller must add the order of the cells and of the games.
+    pub fn layout(&self) -> Layout {
+        self.0[0].layout()
     }
 }
 

@@ -77,6 +77,20 @@ impl Stride {
         Stride { cells, prefixes, tiers }
     }
 
+    /// A checksum of the order of the prefixes.
+    pub fn order_checksum(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        for prefix in &self.prefixes {
+            hasher.update(&prefix.index.to_le_bytes());
+        }
+        hasher.finalize()
+    }
+
+    /// Whether the prefixes are in the order of checkpoints that do not record theirs.
+    pub fn has_original_order(&self) -> bool {
+        self.prefixes.is_sorted_by_key(|prefix| (prefix.empty.count_ones(), prefix.index))
+    }
+
     /// The tier that follows the first `done` prefixes, and the share of the time that those take.
     pub fn progress(&self, done: usize) -> (usize, f64) {
         // Measured on Hex: prefixes cost the same until half of their cells are empty, and then ever more.

@@ -1,0 +1,87 @@
+//! The choices that give a solver's saved state its meaning, such as the order in which a diagram reads its cells.
+//!
+//! State that is read under other choices gives a wrong table with good checksums. So a checkpoint records them, in the
+//! section `layout`, and is resumed only by a solve that makes the same ones.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::{
+    rules::{Error, Result},
+    table::{Table, Writer},
+};
+
+const SECTION: &str = "layout";
+
+type Choices = BTreeMap<String, Value>;
+
+/// A checkpoint's encoding, and the choices that the encoding leaves open.
+#[derive(Clone, Default)]
+pub struct Layout {
+    pub(super) encoding: &'static str,
+    choices: Choices,
+    /// What each choice was in a checkpoint that does not record it.
+    originals: Choices,
+}
+
+impl Layout {
+    pub fn new(encoding: &'static str) -> Layout {
+        Layout { encoding, ..Layout::default() }
+    }
+
+    /// Adds a choice. `original` is what it was before checkpoints recorded it, so the code that works that out must
+    /// never change. Where it cannot be worked out, it is `None`, and such checkpoints are refused.
+    #[must_use]
+    pub fn with(mut self, name: &str, now: impl Serialize, original: impl Serialize) -> Layout {
+        self.choices.insert(name.into(), json!(now));
+        self.originals.insert(name.into(), json!(original));
+        self
+    }
+
+    /// The error by which a solver turns down a checkpoint that is whole, but in which `what` is not as in this solve.
+    pub fn mismatch(what: &str) -> Error {
+        Error::Refused(what.into())
+    }
+
+    pub(super) fn write(&self, out: &mut Writer) -> Result<()> {
+        if self.choices.is_empty() { Ok(()) } else { out.json(SECTION, &self.choices) }
+    }
+
+    pub(super) fn check(&self, file: &Table) -> Result<()> {
+        if file.header().encoding != self.encoding {
+            return Err(Layout::mismatch("encoding"));
+        }
+        let is_recorded = file.sections().any(|(name, _)| name == SECTION);
+        let recorded = if is_recorded { file.json(SECTION)? } else { Choices::new() };
+        match self.difference(recorded) {
+            Some(name) => Err(Layout::mismatch(&name.escape_debug().to_string())),
+            None => Ok(()),
+        }
+    }
+
+    /// A choice that a checkpoint with this record made otherwise, or that this solve does not know.
+    fn difference(&self, recorded: Choices) -> Option<String> {
+        let mut saved = self.originals.clone();
+        saved.extend(recorded);
+        saved.into_iter().find(|(name, value)| self.choices.get(name) != Some(value)).map(|(name, _)| name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_choice_that_is_not_recorded_must_be_the_original() {
+        let unchanged = Layout::new("work/1").with("order", [0, 1], [0, 1]);
+        let changed = Layout::new("work/1").with("order", [1, 0], [0, 1]);
+        let unknowable = Layout::new("work/1").with("order", [0, 1], None::<u8>);
+        assert_eq!(unchanged.difference(Choices::new()), None);
+        assert_eq!(changed.difference(Choices::new()).unwrap(), "order");
+        assert_eq!(unknowable.difference(Choices::new()).unwrap(), "order");
+        assert_eq!(changed.difference(changed.choices.clone()), None);
+        assert_eq!(unchanged.difference(changed.choices).unwrap(), "order");
+    }
+}
