@@ -43,7 +43,7 @@ fn main() {
     let case = |row: &str| {
         let cells: Vec<_> = row.split(',').collect();
         let request = format!(
-            "GET /api/lookup?game=hex:6&position={} HTTP/1.1\r\nHost: bench\r\n\r\n",
+            "GET /api/lookup?game=hex:6&position={} HTTP/1.1\r\nHost: localhost\r\n\r\n",
             cells[1].replace(' ', "+")
         );
         (request, format!(r#""outcome":"{}","basis""#, cells[3]))
@@ -68,8 +68,12 @@ fn main() {
     };
     ["first round", "second round", "third round"].into_iter().for_each(round);
     let (mut searcher, body) = (TcpStream::connect(address).unwrap(), r#"{"game":"hex:11"}"#);
-    write!(searcher, "POST /explorer/search HTTP/1.1\r\nHost: bench\r\nContent-Length: {}\r\n\r\n{body}", body.len())
-        .unwrap();
+    write!(
+        searcher,
+        "POST /explorer/search HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n{body}",
+        body.len()
+    )
+    .unwrap();
     round("beside a search");
     server.kill().and_then(|()| server.wait()).unwrap();
 }

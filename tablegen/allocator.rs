@@ -12,6 +12,33 @@ const MOST_SMALL_BYTES: usize = 8 << 10;
 
 pub struct BySize;
 
+/// mimalloc reserves 1 GiB at its first allocation, and all of that counts against `ulimit -v` and `ulimit -d`. Under
+/// either, this has it reserve as little at a time as it can. Rust allocates before `main`, so the loader calls it.
+#[cfg(target_os = "linux")]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static RESERVE_LITTLE: extern "C" fn() = {
+    use std::ffi::{c_int, c_long};
+
+    /// `mi_option_arena_reserve` in `mimalloc.h`, whose value is in KiB. The crate has no name for it.
+    const ARENA_RESERVE: c_int = 23;
+    /// The least that it reserves is 64 MiB. Below this limit even that is too much, and it maps each page singly.
+    const TIGHT_BYTES: u64 = 256 << 20;
+
+    unsafe extern "C" {
+        fn mi_option_set(option: c_int, value: c_long);
+    }
+
+    extern "C" fn reserve_little() {
+        if let Some(limit) = foregone::engine::job::address_space_limit() {
+            let kibibytes = if limit < TIGHT_BYTES { 0 } else { 64 << 10 };
+            // SAFETY: it stores a number, and there is no other thread yet.
+            unsafe { mi_option_set(ARENA_RESERVE, kibibytes) };
+        }
+    }
+    reserve_little
+};
+
 /// Evaluates `call` with `owner` as the allocator of blocks of this layout.
 macro_rules! with_owner {
     ($layout:expr, $owner:ident => $call:expr) => {

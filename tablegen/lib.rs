@@ -20,6 +20,7 @@ mod saved;
 mod server;
 mod sitting;
 mod svg;
+mod system;
 mod thinker;
 
 use std::{ffi::OsString, process::ExitCode};

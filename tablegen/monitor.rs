@@ -3,7 +3,7 @@
 use std::{
     io::IsTerminal,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicBool, Ordering},
         mpsc,
     },
@@ -23,6 +23,8 @@ const BAR_AFTER: Duration = Duration::from_millis(500);
 /// A log gets its first line after this long, and then each after twice as long, up to the longest gap.
 const FIRST_LINE: Duration = Duration::from_secs(2);
 const LONGEST_GAP: Duration = Duration::from_secs(60);
+/// `timeout` and `mpirun` send one interrupt twice, and a key may repeat. Another after this long is deliberate.
+const DELIBERATE_AFTER: Duration = Duration::from_secs(1);
 
 pub struct Monitor {
     shared: Arc<Shared>,
@@ -35,6 +37,11 @@ struct Shared {
     quiet: bool,
     interrupted: Arc<AtomicBool>,
     terminated: Arc<AtomicBool>,
+    hung_up: Arc<AtomicBool>,
+    /// When the first SIGINT was seen.
+    interrupted_at: OnceLock<Instant>,
+    /// Once this is set, SIGINT ends the program at once.
+    may_skip_saving: Arc<AtomicBool>,
     display: Mutex<Option<Display>>,
 }
 
@@ -60,8 +67,17 @@ impl Monitor {
         quiet: bool,
         terminated: Arc<AtomicBool>,
     ) -> Monitor {
-        let (interrupted, display) = Default::default();
-        let shared = Arc::new(Shared { watch, deadline, quiet, interrupted, terminated, display });
+        let shared = Arc::new(Shared {
+            watch,
+            deadline,
+            quiet,
+            interrupted: Arc::default(),
+            terminated,
+            hung_up: Arc::default(),
+            interrupted_at: OnceLock::new(),
+            may_skip_saving: Arc::default(),
+            display: Mutex::default(),
+        });
         let (sender, receiver) = mpsc::channel();
         let ticker = Arc::clone(&shared);
         let thread = std::thread::spawn(move || {
@@ -73,16 +89,21 @@ impl Monitor {
         Monitor { shared, thread: Some((sender, thread)) }
     }
 
-    /// From now on SIGINT and SIGTERM stop the job, which saves its work. A second SIGINT ends the program at once.
+    /// From now on SIGINT, SIGTERM and SIGHUP stop the job, which saves its work. A deliberate second SIGINT ends the
+    /// program at once.
     pub fn catch_signals(self) -> Result<Monitor> {
-        let Shared { interrupted, terminated, .. } = &*self.shared;
+        let shared = &*self.shared;
         let catch = || {
-            flag::register_conditional_shutdown(consts::SIGINT, 130, Arc::clone(interrupted))?;
-            flag::register(consts::SIGINT, Arc::clone(interrupted))?;
+            flag::register_conditional_shutdown(consts::SIGINT, 130, Arc::clone(&shared.may_skip_saving))?;
+            flag::register(consts::SIGINT, Arc::clone(&shared.interrupted))?;
+            #[cfg(unix)]
+            if !crate::system::is_ignored(consts::SIGHUP) {
+                flag::register(consts::SIGHUP, Arc::clone(&shared.hung_up))?;
+            }
             // A limit on the size of files then fails the write, as a full disk does, and does not kill the program.
             #[cfg(unix)]
             flag::register(consts::SIGXFSZ, Arc::default())?;
-            flag::register(consts::SIGTERM, Arc::clone(terminated))
+            flag::register(consts::SIGTERM, Arc::clone(&shared.terminated))
         };
         catch().map_err(|cause| Error::Failed(format!("cannot catch signals: {cause}")))?;
         Ok(self)
@@ -120,13 +141,27 @@ impl Shared {
         self.display.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn stop_if_told(&self) {
+        if self.interrupted.load(Ordering::Relaxed) {
+            self.watch.stop(Interruption::Interrupt);
+            let is_late = self.interrupted_at.get_or_init(Instant::now).elapsed() >= DELIBERATE_AFTER;
+            if is_late && !self.may_skip_saving.swap(true, Ordering::Relaxed) && !self.quiet {
+                self.watch.note("saving the work; interrupt again to end without saving it".into());
+            }
+        }
+        if self.terminated.load(Ordering::Relaxed) {
+            self.watch.stop(Interruption::Terminate);
+        }
+        if self.hung_up.load(Ordering::Relaxed) {
+            self.watch.stop(Interruption::Hangup);
+        }
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            self.watch.stop(Interruption::TimeLimit);
+        }
+    }
+
     fn tick(&self) {
-        let reasons = [
-            (self.interrupted.load(Ordering::Relaxed), Interruption::Interrupt),
-            (self.terminated.load(Ordering::Relaxed), Interruption::Terminate),
-            (self.deadline.is_some_and(|deadline| Instant::now() >= deadline), Interruption::TimeLimit),
-        ];
-        reasons.into_iter().filter(|&(holds, _)| holds).for_each(|(_, why)| self.watch.stop(why));
+        self.stop_if_told();
         if self.quiet {
             return;
         }

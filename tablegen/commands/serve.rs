@@ -1,6 +1,9 @@
 //! `serve`
 
-use std::{net::TcpListener, time::Duration};
+use std::{
+    net::{IpAddr, TcpListener},
+    time::Duration,
+};
 
 use clap::Args;
 use foregone_engine::{Error, Result};
@@ -10,11 +13,13 @@ use crate::{
     arguments,
     context::Context,
     output,
-    server::{self, Shelf},
+    server::{self, Hosts, Settings, Shelf},
 };
 
-/// What the server's searches and quick builds may each hold, unless `--memory` says otherwise.
-const MEMORY: u64 = 1 << 30;
+/// The server's memory, unless `--memory` says otherwise.
+const MEMORY: u64 = 5 << 29;
+/// The most of it that is set aside for requests and replies. Searches and quick builds each get half of the rest.
+const MOST_REQUEST_MEMORY: u64 = 512 << 20;
 
 /// Serve the web explorer and the HTTP API
 #[derive(Args)]
@@ -30,6 +35,9 @@ pub struct Serve {
     /// The address to listen on; 0.0.0.0 lets in other machines
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
+    /// Also answer to this name, such as a proxy's or this machine's
+    #[arg(long = "allow-host", value_name = "NAME", value_delimiter = ',', value_parser = server::host_name)]
+    allowed_hosts: Vec<String>,
     /// Also serve this game, which may be read from a file; no request can name one
     #[arg(long = "game", value_name = "GAME")]
     games: Vec<String>,
@@ -42,17 +50,27 @@ impl Serve {
     pub fn run(&self, context: &Context) -> Result<u8> {
         let shelf = Shelf::new(context.catalog.clone(), context.folder.clone(), &self.games)?;
         // The two jobs have threads of their own, so that a quick build does not wait for a search.
-        let memory = context.shared.memory.map_or(MEMORY.min(context.job()?.memory() / 2), |memory| memory / 2);
-        let job = || Result::Ok(context.job_on(Some(context.job()?.threads()))?.with_memory(memory));
-        let jobs = [job()?, job()?];
+        let building = context.job()?.clone();
+        let searching = context.job_on(Some(building.threads()))?;
+        let memory = if context.shared.memory.is_some() { building.memory() } else { building.memory().min(MEMORY) };
+        let request_memory = MOST_REQUEST_MEMORY.min(memory / 5);
+        let jobs = [building, searching].map(|job| job.with_memory((memory - request_memory) / 2));
         let refused = |cause| Error::Failed(format!("cannot listen on {} port {}: {cause}", self.host, self.port));
         let listener = TcpListener::bind((self.host.as_str(), self.port)).map_err(refused)?;
-        let url = format!("http://{}/", listener.local_addr().map_err(refused)?);
+        let address = listener.local_addr().map_err(refused)?;
+        let mut hosts = Hosts { is_public: !address.ip().is_loopback(), names: self.allowed_hosts.clone() };
+        // A name in `--host` is the server's own. An address needs no leave, and its other ports are other sites.
+        if self.host.parse::<IpAddr>().is_err() && !self.host.eq_ignore_ascii_case("localhost") {
+            hosts.names.extend(server::host_name(&self.host));
+        }
+        let url = format!("http://{address}/");
         match context.shared.json {
             true => output::json(&json!({"url": url}))?,
             false => output::line(format_args!("The explorer is at {url}"))?,
         }
         context.note(&format!("It reads the tables in {}. Ctrl-C stops it.", context.folder.path().display()));
-        server::run(listener, shelf, jobs, self.search_time, context.shared.time_limit).map(|()| 0)
+        let settings =
+            Settings { hosts, request_memory, search_time: self.search_time, time_limit: context.shared.time_limit };
+        server::run(listener, shelf, jobs, settings).map(|()| 0)
     }
 }

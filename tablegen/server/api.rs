@@ -7,10 +7,7 @@ use std::{
 
 use axum::{
     body::Bytes,
-    extract::{
-        Query, State,
-        rejection::{BytesRejection, QueryRejection},
-    },
+    extract::{Extension, Query, State, rejection::QueryRejection},
     response::Response,
 };
 use foregone_engine::{Answer, AnyGame, Detail, Error, Result, Table, entry::Family};
@@ -19,6 +16,8 @@ use serde_json::{Value, json};
 
 use super::{
     Server, Shared,
+    lane::Client,
+    origin::MayBuild,
     reply::{self, reply},
 };
 use crate::{
@@ -83,7 +82,7 @@ impl Server {
             return Ok(false);
         };
         let server = Arc::clone(self);
-        let build = self.building.run(move |thinker| {
+        let build = self.building.run(move |thinker, _| {
             let folder = &server.shelf.folder;
             if !folder.path_of(&remedy.label).exists() && server.builds.fetch_add(1, Ordering::Relaxed) >= MOST_BUILDS {
                 return Ok(false);
@@ -96,7 +95,11 @@ impl Server {
     }
 }
 
-pub async fn lookup(State(server): Shared, query: std::result::Result<Query<One>, QueryRejection>) -> Response {
+pub async fn lookup(
+    State(server): Shared,
+    Extension(MayBuild(may_build)): Extension<MayBuild>,
+    query: std::result::Result<Query<One>, QueryRejection>,
+) -> Response {
     let answer = async {
         let one = Arc::new(query.map_err(|rejection| Error::Input(rejection.body_text()))?.0);
         let attempt = || {
@@ -105,17 +108,17 @@ pub async fn lookup(State(server): Shared, query: std::result::Result<Query<One>
                 .at_once(move |server| reply::encoded(&server.look_up(&one.game, &one.position, detail(one.moves))?))
         };
         match attempt().await {
-            Err(Error::NotCovered(_)) if server.build(&one.game, &one.position).await? => attempt().await,
+            Err(Error::NotCovered(_)) if may_build && server.build(&one.game, &one.position).await? => attempt().await,
             answer => answer,
         }
     };
-    reply(answer.await, &server.shelf.folder)
+    reply(answer.await, &server.shelf.paths)
 }
 
 /// A list with an answer or an error for each position. A quick table is built for the first position alone.
-pub async fn batch(State(server): Shared, body: std::result::Result<Bytes, BytesRejection>) -> Response {
+pub async fn batch(State(server): Shared, body: Bytes) -> Response {
     let answers = async {
-        let batch: Arc<Batch> = Arc::new(reply::parse(body)?);
+        let batch: Arc<Batch> = Arc::new(reply::parse(&body)?);
         if batch.positions.len() > MAX_BATCH {
             return Err(Error::Refused(format!("a batch may have at most {MAX_BATCH} positions")));
         }
@@ -128,14 +131,15 @@ pub async fn batch(State(server): Shared, body: std::result::Result<Bytes, Bytes
         if server.at_once(lacks_table).await? {
             server.build(&batch.game, &batch.positions[0]).await?;
         }
-        server.at_once(move |server| answer_all(server, &batch)).await
+        server.in_turn(&server.batches, move |server, client| answer_all(server, &batch, client)).await
     };
-    reply(answers.await, &server.shelf.folder)
+    reply(answers.await, &server.shelf.paths)
 }
 
-fn answer_all(server: &Server, batch: &Batch) -> Result<Vec<u8>> {
+fn answer_all(server: &Server, batch: &Batch, client: &Client) -> Result<Vec<u8>> {
     let (mut bytes, started) = (b"[".to_vec(), Instant::now());
     for (before, position) in batch.positions.iter().enumerate() {
+        client.check()?;
         if started.elapsed() > MAX_BATCH_TIME || bytes.len() > MAX_BATCH_BYTES {
             return Err(Error::Refused(format!(
                 "the answers to a batch may take {MAX_BATCH_TIME:?} and {} MiB, which ran out at position {before}",
@@ -146,7 +150,7 @@ fn answer_all(server: &Server, batch: &Batch) -> Result<Vec<u8>> {
         match server.look_up(&batch.game, position, detail(batch.moves)) {
             Ok(answer) => output::add_json(&answer, &mut bytes)?,
             Err(error) => {
-                let message = reply::message(&error, &server.shelf.folder);
+                let message = server.shelf.paths.message(&error);
                 output::add_json(&answers::failure(before + 1, error.code(), &message), &mut bytes)?;
             }
         }
@@ -165,12 +169,12 @@ pub async fn games(State(server): Shared) -> Response {
                 let mut table = json!(label);
                 match Table::open(path) {
                     Ok(open) => (table["bytes"], table["sha256"]) = (open.bytes().into(), open.sha256().into()),
-                    Err(error) => table["error"] = reply::message(&error, &shelf.folder).into(),
+                    Err(error) => table["error"] = shelf.paths.message(&error).into(),
                 }
                 shelf.game(&label.game, "").is_ok().then_some(table)
             };
             let example = json!({"game": family.example[0], "position": family.example[1]});
-            let named: Vec<_> = shelf.named.iter().map(|(_, full)| full).filter(|name| is_member(name)).collect();
+            let named: Vec<_> = shelf.named.iter().map(|named| &named.public).filter(|name| is_member(name)).collect();
             let tables: Vec<Value> = files.iter().filter_map(table).collect();
             json!({
                 "name": family.name, "about": family.about, "example": example,
@@ -179,5 +183,5 @@ pub async fn games(State(server): Shared) -> Response {
         };
         reply::encoded(&shelf.catalog.families().iter().map(family).collect::<Vec<_>>())
     };
-    reply(server.at_once(list).await, &server.shelf.folder)
+    reply(server.at_once(list).await, &server.shelf.paths)
 }

@@ -8,7 +8,7 @@ use std::{
 
 use axum::{
     body::Bytes,
-    extract::{Path, State, rejection::BytesRejection},
+    extract::{Path, State},
     response::Response,
 };
 use foregone_engine::{
@@ -21,6 +21,7 @@ use serde_json::{Value, json};
 
 use super::{
     Server, Shared,
+    lane::Client,
     reply::{self, encoded, reply},
 };
 use crate::{opponent, remedy, sitting::Sitting, svg};
@@ -53,20 +54,20 @@ struct Question {
     level: Option<u8>,
 }
 
-pub async fn answer(
-    State(server): Shared,
-    topic: Option<Path<String>>,
-    body: std::result::Result<Bytes, BytesRejection>,
-) -> Response {
+pub async fn answer(State(server): Shared, topic: Option<Path<String>>, body: Bytes) -> Response {
     let answer = async {
-        let question: Arc<Question> = Arc::new(reply::parse(body)?);
+        let question: Arc<Question> = Arc::new(reply::parse(&body)?);
         let at_once = |work: fn(&Server, &Question) -> Result<Value>| {
             let question = Arc::clone(&question);
             server.at_once(move |server| encoded(&work(server, &question)?))
         };
+        let replay = |work: fn(&Server, &Question, &Client) -> Result<Value>| {
+            let question = Arc::clone(&question);
+            server.in_turn(&server.replays, move |server, client| encoded(&work(server, &question, client)?))
+        };
         match topic.as_ref().map_or("", |topic| topic.as_str()) {
-            "view" => at_once(view).await,
-            "read" => at_once(read).await,
+            "view" => replay(view).await,
+            "read" => replay(read).await,
             "edit" => at_once(edit).await,
             "values" => match at_once(values).await {
                 Err(Error::NotCovered(_)) if server.build(&question.game, &question.position).await? => {
@@ -81,7 +82,7 @@ pub async fn answer(
             _ => Err(Error::Input("the explorer has no such question".into())),
         }
     };
-    reply(answer.await, &server.shelf.folder)
+    reply(answer.await, &server.shelf.paths)
 }
 
 impl Question {
@@ -89,9 +90,10 @@ impl Question {
         server.shelf.game(&self.game, &self.position)
     }
 
-    fn sitting(&self, server: &Server) -> Result<Sitting> {
+    fn sitting(&self, server: &Server, client: &Client) -> Result<Sitting> {
         let (mut sitting, started) = (Sitting::new(self.game(server)?, &self.position, self.seed)?, Instant::now());
         for (before, name) in self.moves.iter().enumerate() {
+            client.check()?;
             if before == MAX_MOVES || started.elapsed() > REPLAY_TIME {
                 return Err(Error::Refused(format!("the explorer follows this game for at most {before} moves")));
             }
@@ -103,8 +105,8 @@ impl Question {
 }
 
 /// All that the page shows of a position but its values.
-fn view(server: &Server, question: &Question) -> Result<Value> {
-    let sitting = question.sitting(server)?;
+fn view(server: &Server, question: &Question, client: &Client) -> Result<Value> {
+    let sitting = question.sitting(server, client)?;
     let (name, view) = (sitting.game.name(), sitting.game.view(sitting.position())?);
     let (family, picture) = (server.shelf.catalog.family_of(name)?, &view.picture);
     let turns =
@@ -121,7 +123,7 @@ fn view(server: &Server, question: &Question) -> Result<Value> {
 }
 
 /// Turns what was pasted into a game, a position and moves. It may be of another size than the game on the page.
-fn read(server: &Server, question: &Question) -> Result<Value> {
+fn read(server: &Server, question: &Question, client: &Client) -> Result<Value> {
     let (name, pasted) = (&question.game, text::trim(&question.text));
     let family = server.shelf.catalog.family_of(name)?;
     let saved = family.read_record(pasted).transpose()?;
@@ -133,15 +135,16 @@ fn read(server: &Server, question: &Question) -> Result<Value> {
     let sizeless = format!("{}{}", family.name, name.rfind('+').map_or("", |variant| &name[variant..]));
     let (typed, game) = open(name).or_else(|first| open(&sizeless).map_err(|_| first))?;
     let record = saved.as_ref().unwrap_or(&typed);
-    let kept = playable_from(&game, record)?;
+    let kept = playable_from(&game, record, client)?;
     let moves: Vec<_> = record.turns()[kept..].iter().map(|turn| &turn.name).collect();
     Ok(json!({"game": game.name(), "position": record.position(Some(kept))?, "moves": moves}))
 }
 
 /// The first ply after which a record is just moves, with no swap and no stones added.
-fn playable_from(game: &AnyGame, record: &Record) -> Result<usize> {
+fn playable_from(game: &AnyGame, record: &Record, client: &Client) -> Result<usize> {
     let turns = record.turns();
     for (ply, turn) in turns.iter().enumerate().rev() {
+        client.check()?;
         let next = record.position(Some(ply + 1))?;
         if turns.len() - ply > MAX_MOVES || !game.play(&turn.position, &turn.name).is_ok_and(|it| it.next == next) {
             return Ok(ply + 1);
@@ -173,7 +176,7 @@ fn values(server: &Server, question: &Question) -> Result<Value> {
 /// What can be proved in the time, and the commands that would go further.
 async fn search(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>> {
     let shared = Arc::clone(server);
-    let work = server.searching.run(move |thinker| {
+    let work = server.searching.run(move |thinker, _| {
         let (game, position) = (question.game(&shared)?, &question.position);
         let book = &shared.shelf.tables(&game)?.book;
         let searched =
@@ -182,7 +185,7 @@ async fn search(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>
         let solve = shared.remedy(&game, position)?.map(|remedy| remedy.command());
         let commands: Vec<_> =
             solve.into_iter().chain(searched.is_ok().then(|| remedy::prove_command(&game, typed))).collect();
-        let note = searched.as_ref().err().map(|error| reply::message(error, &shared.shelf.folder));
+        let note = searched.as_ref().err().map(|error| shared.shelf.paths.message(error));
         encoded(&json!({"answer": searched.ok(), "note": note, "commands": commands}))
     });
     work.await
@@ -201,7 +204,7 @@ async fn choice(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>
     let best = match listed {
         Some(best) => best,
         None => {
-            let think = move |thinker: &mut _| {
+            let think = move |thinker: &mut _, _: &_| {
                 opponent::from_search(
                     thinker,
                     &shared.shelf.tables(&open.game)?.book,
@@ -219,8 +222,8 @@ async fn choice(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>
 /// Where a finished game was lost.
 async fn review(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>> {
     let shared = Arc::clone(server);
-    let work = server.searching.run(move |thinker| {
-        let sitting = question.sitting(&shared)?;
+    let work = server.searching.run(move |thinker, client| {
+        let sitting = question.sitting(&shared, client)?;
         let book = &shared.shelf.tables(&sitting.game)?.book;
         let (words, ply) = sitting.look_back(thinker, book, shared.search_time)?;
         encoded(&json!({"words": words, "ply": ply}))
@@ -239,8 +242,11 @@ async fn statistics(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec
         return Err(too_large);
     }
     let shared = Arc::clone(server);
-    let work = server.searching.run(move |thinker| {
+    let work = server.searching.run_afresh(move |thinker| {
         let open = shared.shelf.tables(&open.game)?;
+        if let Some(counted) = open.statistics.get() {
+            return Ok(counted.clone());
+        }
         let census = match thinker.timed(Some(COUNT_TIME), |job| open.book.census(job)) {
             Err(Error::Stopped(_)) => return Err(too_large),
             census => census?.1,

@@ -22,12 +22,22 @@ const FILES: &[(&str, &str, &str)] = files! {
         "play.js" "setup.js" "chart.js" "words.js";
 };
 
-/// A page may load nothing from elsewhere, and run no script that is written into it.
-const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'";
+/// A page may load nothing from elsewhere, and run no script that is written into it. No other site may put it in a
+/// frame, where it would search unseen.
+const POLICY: &str =
+    "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'; frame-ancestors 'self'";
+
+fn file(uri: &Uri) -> Option<&'static (&'static str, &'static str, &'static str)> {
+    let path = if uri.path() == "/" { "/index.html" } else { uri.path() };
+    FILES.iter().find(|(name, ..)| *name == path)
+}
+
+pub fn is_page(uri: &Uri) -> bool {
+    file(uri).is_some()
+}
 
 pub async fn page(method: Method, uri: Uri) -> Response {
-    let path = if uri.path() == "/" { "/index.html" } else { uri.path() };
-    match FILES.iter().find(|(name, ..)| *name == path) {
+    match file(&uri) {
         None => reply::no_route(),
         Some(_) if method != Method::GET && method != Method::HEAD => reply::wrong_method(),
         Some(&(_, kind, text)) => {

@@ -1,15 +1,15 @@
 //! Requests' bodies and their limits, and replies: always JSON, errors too.
 
 use axum::{
-    body::Bytes,
     extract::rejection::BytesRejection,
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use foregone_engine::{Error, Folder, Result};
+use foregone_engine::{Error, Result};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::json;
 
+use super::paths::Paths;
 use crate::output;
 
 pub const MAX_BODY_BYTES: usize = 1 << 20;
@@ -24,14 +24,8 @@ pub fn within_limit(what: &str, text: &str) -> Result<()> {
 }
 
 /// Reads a body as JSON, whatever type its sender gave it.
-pub fn parse<T: DeserializeOwned>(body: std::result::Result<Bytes, BytesRejection>) -> Result<T> {
-    let body = body.map_err(|rejection| match rejection.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => {
-            Error::Refused(format!("a request may be at most {MAX_BODY_BYTES} bytes long"))
-        }
-        _ => Error::Input(rejection.body_text()),
-    })?;
-    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
+pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     serde_json::from_slice(body).map_err(|cause| Error::Input(format!("the request is not the JSON expected: {cause}")))
 }
 
@@ -40,22 +34,36 @@ pub fn encoded(value: &impl Serialize) -> Result<Vec<u8>> {
     output::add_json(value, &mut bytes).map(|()| bytes)
 }
 
-/// An error's text, without the place of the server's tables.
-pub fn message(error: &Error, folder: &Folder) -> String {
-    error.to_string().replace(&folder.path().join("").display().to_string(), "")
+pub fn reply(result: Result<Vec<u8>>, paths: &Paths) -> Response {
+    match result {
+        Ok(body) => respond(StatusCode::OK, paths.public_json(body)),
+        Err(error) => failure(status(&error), error.code(), &paths.message(&error)),
+    }
 }
 
-pub fn reply(result: Result<Vec<u8>>, folder: &Folder) -> Response {
-    result.map(|body| respond(StatusCode::OK, body)).unwrap_or_else(|error| {
-        let status = match error {
-            Error::Input(_) => StatusCode::BAD_REQUEST,
-            Error::NotCovered(_) => StatusCode::NOT_FOUND,
-            Error::Refused(_) => StatusCode::PAYLOAD_TOO_LARGE,
-            Error::Exhausted(_) | Error::Stopped(_) => StatusCode::SERVICE_UNAVAILABLE,
-            _ => StatusCode::INTERNAL_SERVER_ERROR,
-        };
-        failure(status, error.code(), &message(&error, folder))
-    })
+fn status(error: &Error) -> StatusCode {
+    match error {
+        Error::Input(_) => StatusCode::BAD_REQUEST,
+        Error::NotCovered(_) => StatusCode::NOT_FOUND,
+        Error::Refused(_) => StatusCode::PAYLOAD_TOO_LARGE,
+        Error::Exhausted(_) | Error::Stopped(_) => StatusCode::SERVICE_UNAVAILABLE,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
+    }
+}
+
+/// The reply to a request whose body cannot be read.
+pub fn unreadable(rejection: &BytesRejection) -> Response {
+    let error = match rejection.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => {
+            Error::Refused(format!("a request may be at most {MAX_BODY_BYTES} bytes long"))
+        }
+        _ => Error::Input(rejection.body_text()),
+    };
+    failure(status(&error), error.code(), &error.to_string())
+}
+
+pub fn forbidden(reason: &str) -> Response {
+    failure(StatusCode::FORBIDDEN, 6, reason)
 }
 
 pub fn no_route() -> Response {

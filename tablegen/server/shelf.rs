@@ -10,7 +10,7 @@ use std::{
 use dashmap::DashMap;
 use foregone_engine::{AnyGame, Book, Catalog, Folder, Result};
 
-use super::reply;
+use super::{paths::Paths, reply};
 
 /// With more games open than this, all are closed.
 const MOST_OPEN: usize = 64;
@@ -19,11 +19,20 @@ pub struct Shelf {
     /// It reads no file.
     pub catalog: Catalog,
     pub folder: Folder,
-    /// The games that the command line named: each as it was typed, and its full name.
-    pub named: Vec<(String, String)>,
+    pub paths: Paths,
+    /// The games that the command line named.
+    pub named: Vec<Named>,
     /// It opens those alone, and reads a file again if it has changed.
     trusted: Catalog,
     open: DashMap<String, Arc<Open>>,
+}
+
+/// The names of a game from the command line.
+pub struct Named {
+    typed: String,
+    full: String,
+    /// The full name as clients see it, which holds no absolute path.
+    pub public: String,
 }
 
 /// A game and its tables.
@@ -61,9 +70,16 @@ impl Open {
 
 impl Shelf {
     pub fn new(trusted: Catalog, folder: Folder, names: &[String]) -> Result<Shelf> {
-        let named = names.iter().map(|name| Ok((name.clone(), trusted.open(name)?.name().into())));
-        let (named, catalog) = (named.collect::<Result<_>>()?, trusted.clone().without_files());
-        Ok(Shelf { catalog, folder, named, trusted, open: DashMap::new() })
+        let games = names.iter().map(|name| trusted.open(name)).collect::<Result<Vec<_>>>()?;
+        let paths = Paths::new(folder.path(), &games.iter().map(AnyGame::name).collect::<Vec<_>>());
+        let name = |(typed, game): (&String, &AnyGame)| Named {
+            typed: typed.clone(),
+            full: game.name().into(),
+            public: paths.public(game.name()),
+        };
+        let named = names.iter().zip(&games).map(name).collect();
+        let catalog = trusted.clone().without_files();
+        Ok(Shelf { catalog, folder, paths, named, trusted, open: DashMap::new() })
     }
 
     /// The game with this name, which may leave out a size that the position shows.
@@ -80,8 +96,9 @@ impl Shelf {
     }
 
     fn trusted(&self, name: &str) -> Option<Result<AnyGame>> {
-        let (typed, _) = self.named.iter().find(|(typed, full)| typed == name || full == name)?;
-        Some(self.trusted.open(typed))
+        let named =
+            self.named.iter().find(|named| named.typed == name || named.full == name || named.public == name)?;
+        Some(self.trusted.open(&named.typed))
     }
 
     /// The game's tables as they are now.
