@@ -1,9 +1,11 @@
 //! `serve`: the public API, its limits, and what it does when tables change under it. The pages have their own tests.
 
+mod strangers;
+
 use std::{
     fs,
     io::{BufRead, BufReader},
-    process::Child,
+    process::{Child, Command},
     time::{Duration, Instant},
 };
 
@@ -18,8 +20,12 @@ struct Server {
 
 impl Server {
     fn start(sandbox: &Sandbox, options: &str) -> Server {
-        let (mut child, mut line) =
-            (sandbox.command(&format!("serve --port 0 --json {options}")).spawn().unwrap(), String::new());
+        Server::spawn(sandbox.command(&format!("serve --port 0 --json {options}")))
+    }
+
+    fn spawn(mut command: Command) -> Server {
+        let mut child = command.spawn().unwrap();
+        let mut line = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         Server { child, url: serde_json::from_str::<Value>(&line).unwrap()["url"].as_str().unwrap().into() }
     }
