@@ -1,5 +1,7 @@
 //! Games from files: seeded random ones against slow solvers, files as people save them, and tables that follow edits.
 
+mod layouts;
+
 use std::{collections::BTreeMap, fs};
 
 use foregone_engine::{
@@ -167,10 +169,10 @@ fn files_as_people_save_them_are_the_same_game() {
     assert_eq!(contents("graph", "source -> win\nwin -> -1"), contents("graph", "source win\n-1 <- win"));
     assert_eq!(contents("poset", "c > b\na<b\na c"), contents("poset", "a b\nb c"));
     // Line ends fall on both sides of the end of a block.
-    let long = |end: &str, pad: usize| format!("#{}{end}a b{end}b{end}", "x".repeat((1 << 20) - pad));
+    let long = |end: &str, pad: usize| format!("#{}{end}a b{end}c{end}", "x".repeat((1 << 20) - pad));
     for (end, pad) in ["\r\n", "\r", "\n"].into_iter().flat_map(|end| (1..8).map(move |pad| (end, pad))) {
         let error = Catalog::standard().open(&saved(&scratch, "graph", "long", long(end, pad))).err().unwrap();
-        assert!(error.to_string().contains("line 3: 'b' is alone"), "{error}");
+        assert!(error.to_string().contains("line 3: 'c' is alone"), "{error}");
     }
 }
 
@@ -198,13 +200,13 @@ fn a_mistake_gets_its_line_and_its_cause() {
         ("poset", b"1,2.0\n2,3.0\n4,", 2, "both '2' and '2.0'"),
         ("graph", b"1,2.0\n2,3.0", 2, "both '2' and '2.0'"),
         ("graph", b"a-->b\nb-->c", 2, "line 1: '->' has a '-' or '=' against it"),
-        ("poset", b"Smaller,Larger\n1,2\n1,3", 2, "line 1: it has words, and the other lines only numbers"),
+        ("poset", b"Klein,Gross\n1,2\n1,3", 2, "line 1: it may be a title, a heading or counts"),
         ("poset", b"a < b < c", 2, "line 1: it has '<' twice"),
         ("graph", b"a b\nwin b", 2, "line 2: write 'win:' with its colon"),
         ("graph", b"source target\nsource a", 2, "line 2: 'source' is also in line 1"),
         ("graph", b"from,to\na,b\nfrom,to\nb,c", 2, "line 3: 'from' is also in line 1"),
         ("positional", b"a b\na c a", 2, "line 2: it has 'a' twice"),
-        ("positional", b"\"New York\",Rome", 2, "no spaces"),
+        ("positional", b"\"New York,Rome", 2, "is not a name"),
         ("positional", b"row: a b", 2, "'row' is not a keyword"),
         ("positional", b"# nothing", 2, "no winning sets"),
         ("positional", many.as_bytes(), 6, "line 1: there may be at most 128 vertices"),
@@ -214,7 +216,7 @@ fn a_mistake_gets_its_line_and_its_cause() {
         ("graph", b"start: c\na b", 2, "line 1: the start, 'c', is in no move"),
         ("graph", b"start: a\na start", 2, "no other vertex may be called 'start'"),
         ("graph", b"# caf\xe9\na caf\xe9", 2, "line 2: it is not UTF-8"),
-        ("graph", b"\xff\xfea\0 \0b\0", 2, "line 1: it is not UTF-8"),
+        ("graph", b"a\0 \0b\0", 2, "line 1: 'a\\0' is not a name"),
         ("graph", long.as_bytes(), 6, "line 1: a line may be at most 1 MiB"),
     ];
     for (family, contents, code, says) in cases {

@@ -1,10 +1,11 @@
 //! Reads a game graph. A line is a move, `a b` or `a -> b`, or a keyword and vertices: `start:`, or the result of the
-//! game for a player who must move there, `win:`, `loss:` or `tie:`.
+//! game for a player who must move there, `win:`, `loss:` or `tie:`. In an adjacency list, a line is a vertex and all
+//! that it has moves to.
 
 use std::io::Read;
 
 use crate::{
-    games::own::{Contents, Interner, Line, Names, START, Syntax},
+    games::own::{Content, Contents, Interner, Line, Names, START, Syntax},
     methods::retrograde::Lists,
     rules::{
         Error, Result,
@@ -14,9 +15,12 @@ use crate::{
 
 /// The results, by their margins from -1.
 const RESULTS: [&str; 3] = ["loss", "tie", "win"];
-const SYNTAX: Syntax = Syntax { keywords: &[START, RESULTS[0], RESULTS[1], RESULTS[2]], signs: &["->", "<-"] };
+const SYNTAX: Syntax =
+    Syntax { content: Content::Moves, keywords: &[START, RESULTS[0], RESULTS[1], RESULTS[2]], signs: &["->", "<-"] };
 /// The most moves, and the most results. Vertices and distances then fit in 30 bits.
 const MOST_MOVES: usize = 250_000_000;
+/// The most text in the distinct names. It may be more than the file's, which can be UTF-16 or leave out quotes.
+const MOST_NAME_BYTES: usize = 4_290_000_000;
 
 /// What a file says.
 pub struct Network {
@@ -33,6 +37,8 @@ pub struct Network {
 struct Statements {
     /// The two ends of each move.
     ends: Interner,
+    /// The vertices that are alone on a line of an adjacency list.
+    lone_vertices: Interner,
     /// The vertices with a result, and for each its line and its margin.
     final_vertices: Interner,
     results: Vec<(u32, i8)>,
@@ -44,26 +50,30 @@ impl Statements {
     /// first the growth of their index, and then the lists of moves.
     #[inline]
     fn bytes(&self) -> u64 {
-        ((self.ends.bytes() + self.final_vertices.bytes()) / 2 * 3 + size_of_val(&self.results[..])) as u64
+        let interned = self.ends.bytes() + self.lone_vertices.bytes() + self.final_vertices.bytes();
+        (interned / 2 * 3 + size_of_val(&self.results[..])) as u64
     }
 
     #[inline]
     fn add(&mut self, line: &Line) -> Result<()> {
+        if self.ends.text_bytes() + self.lone_vertices.text_bytes() + self.final_vertices.text_bytes() > MOST_NAME_BYTES
+        {
+            return Err(line.past(MOST_NAME_BYTES, "bytes of names"));
+        }
         match (line.keyword, line.names) {
-            (None, _) if self.ends.len() == 2 * MOST_MOVES => return Err(line.past(MOST_MOVES, "moves")),
-            (None, &[one, other]) => {
-                let [from, to] = if line.sign == Some("<-") { [other, one] } else { [one, other] };
-                self.ends.push(from);
-                self.ends.push(to);
-            }
-            (None, [alone]) => {
-                return Err(line.mistake(format!("{} is alone, and a move is 'a b', from a to b", quote(alone))));
-            }
+            (None, [alone]) if self.lone_vertices.len() < MOST_MOVES => self.lone_vertices.push(alone),
+            (None, [_]) => return Err(line.past(MOST_MOVES, "vertices with no move")),
             (None, names) => {
-                return Err(line.mistake(format!("it has {} names, and a move is 'a b', from a to b", names.len())));
+                for to in &names[1..] {
+                    if self.ends.len() == 2 * MOST_MOVES {
+                        return Err(line.past(MOST_MOVES, "moves"));
+                    }
+                    self.ends.push(&names[0]);
+                    self.ends.push(to);
+                }
             }
-            (Some(START), &[name]) => match self.start.replace((line.number, name.into())) {
-                Some((earlier, other)) if other != name => {
+            (Some(START), [name]) => match self.start.replace((line.number, name.to_string())) {
+                Some((earlier, other)) if Names::from_iter([&*other, name]).len() > 1 => {
                     return Err(line.mistake(format!("line {earlier} has already made {} the start", quote(&other))));
                 }
                 _ => {}
@@ -74,8 +84,10 @@ impl Statements {
             (_, names) if self.results.len() + names.len() > MOST_MOVES => return Err(line.past(MOST_MOVES, "results")),
             (Some(result), names) => {
                 let margin = RESULTS.iter().take_while(|&&other| other != result).count() as i8 - 1;
-                names.iter().for_each(|name| self.final_vertices.push(name));
-                self.results.extend(names.iter().map(|_| (line.number as u32, margin)));
+                for name in names {
+                    self.final_vertices.push(name);
+                    self.results.push((line.number as u32, margin));
+                }
             }
         }
         Ok(())
@@ -85,29 +97,44 @@ impl Statements {
 /// It stops at the line that takes it past so many bytes of `memory`.
 pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
     let mut said = Statements::default();
-    SYNTAX.read(file, &mut |line| {
+    let reading = SYNTAX.read(file, &mut |line| {
         said.add(&line)?;
         if said.bytes() > memory {
-            let (number, memory) = (line.number, size(memory as f64));
+            let number = line.number;
+            let memory = size(memory as f64);
             return Err(Error::Exhausted(format!("out of memory: by line {number}, the graph cannot fit in {memory}")));
         }
         Ok(())
     })?;
-    let ((mut names, ends), (final_names, finals)) = (said.ends.finish(), said.final_vertices.finish());
+    let (mut names, ends) = said.ends.finish();
+    let (lone_names, _) = said.lone_vertices.finish();
+    for name in lone_names.iter() {
+        names.add(name);
+    }
+    let listed = names.len();
+    let (final_names, finals) = said.final_vertices.finish();
     let vertices: Vec<u32> = final_names.iter().map(|name| names.add(name)).collect();
     if names.len() == 0 {
         return Err(Error::Input("it has no moves; a line is 'a b', a move from a to b".into()));
     }
-    names.check_spelling()?;
     let mut moves = Lists::new(names.len(), ends.as_chunks().0.iter().copied());
     drop(ends);
     moves.tidy();
+    reading.confirm(&names, |vertex| {
+        !moves.of(vertex).is_empty() || lone_names.find(names.get(vertex as usize)).is_some()
+    })?;
 
-    let (mut margins, mut stated) = (vec![-1; names.len()], vec![None; vertices.len()]);
+    let misspelt = names.case_twins(listed);
+    let mut margins = vec![-1; names.len()];
+    let mut stated = vec![None; vertices.len()];
     for (place, (line, margin)) in finals.into_iter().zip(said.results) {
         let vertex = vertices[place as usize];
         let wrong =
             |cause: String| Err(Error::Input(format!("line {line}: {} {cause}", quote(names.get(vertex as usize)))));
+        if let Some([_, twin]) = misspelt.filter(|&[marked, _]| marked == vertex) {
+            let twin = quote(names.get(twin as usize));
+            return wrong(format!("is in no move, and {twin} is; write it as {twin}, or give it another name"));
+        }
         if let Some(&next) = moves.of(vertex).first() {
             return wrong(format!(
                 "has a move, to {}, so the game does not end there",

@@ -67,14 +67,14 @@ impl Notation for Graph {
 
     /// A first move from the start leaves the same position as the set-up of that name, so the first word is a set-up.
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(u32, &'a str)>> {
-        let (word, rest) = text::first_word(position);
-        let is_numbered = !self.is_name(word) && text::moves(word).next() != Some(word);
+        let (word, rest) = own::first_word(position);
+        let is_numbered = own::without_move_number(word, |word| self.is_name(word)) != Some(word);
         if is_numbered { Ok(None) } else { Ok(Some((self.network.names.read(word)?, rest))) }
     }
 
     fn read_move(&self, &at: &u32, word: &str) -> Result<u32> {
-        let (names, moves) = (&self.network.names, self.network.moves.of(at));
-        let to = names.find(word).or_else(|| names.read_among(word, moves.iter().copied()).ok());
+        let moves = self.network.moves.of(at);
+        let to = self.network.names.read_among(word, moves.iter().copied()).ok();
         let illegal = || Error::Input(format!("there is no such move from {}", text::quote(self.vertex(at))));
         to.filter(|to| moves.binary_search(to).is_ok()).ok_or_else(illegal)
     }

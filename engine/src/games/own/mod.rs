@@ -1,11 +1,24 @@
 //! What the games from the user's own files share: the file's lines, the vertices' names, and positions made of them.
+//!
+//! `lines` reads a file, and `words` splits each line into names. First, `layout` looks at a `sample` of the top for
+//! `titles`, a `heading` or `counts`, chooses the `columns` that are the game, and refuses `sections`.
 
+mod columns;
+mod counts;
+mod heading;
+mod layout;
 mod lines;
 mod names;
+mod quotes;
+mod sample;
+mod sections;
+mod titles;
 mod vertices;
+mod words;
 
-pub use lines::{Line, Syntax};
+pub use lines::{Content, Line, Syntax};
 pub use names::{Interner, Names};
+pub use quotes::first_word;
 use sha2::{Digest, Sha256};
 pub use vertices::{Draft, Vertices};
 
@@ -67,15 +80,21 @@ pub fn replay<G: Notation>(
     mut each: impl FnMut(&G::Position, G::Move) -> Result<()>,
 ) -> Result<G::Position> {
     check_text(position)?;
-    let (set_up, moves) = match text::first_word(position) {
+    // A shell takes the quotes off a name that has spaces.
+    let whole = quotes::printed(text::trim(position).into());
+    let position = if !is_name(first_word(position).0) && is_name(&whole) { &whole } else { position };
+    let (set_up, mut moves) = match first_word(position) {
         (first, rest) if first.is_empty() || (first.eq_ignore_ascii_case(START) && !is_name(first)) => (None, rest),
         _ => game.read_set_up(text::trim(position))?.map_or((None, position), |(at, rest)| (Some(at), rest)),
     };
     let mut at = set_up.or_else(|| game.start()).ok_or_else(|| Error::Input("give a set-up".into()))?;
-    let words = moves.split(text::is_separator);
-    for (word, count) in
-        words.filter_map(|word| if is_name(word) { Some(word) } else { text::moves(word).next() }).zip(1..)
+    let mut count = 0;
+    while let (word, rest) = first_word(moves)
+        && !word.is_empty()
     {
+        moves = rest;
+        let Some(word) = without_move_number(word, &is_name) else { continue };
+        count += 1;
         let mv = if game.end(&at).is_some() {
             Err("the game is already over".into())
         } else {
@@ -88,8 +107,14 @@ pub fn replay<G: Notation>(
     Ok(at)
 }
 
+/// The name in a word of a position. `None`: it is only a move number.
+pub fn without_move_number(word: &str, is_name: impl Fn(&str) -> bool) -> Option<&str> {
+    if is_name(word) || quotes::quoted(word).is_some() { Some(word) } else { text::moves(word).next() }
+}
+
 /// A name as a picture shows it.
 pub fn label(name: &str) -> String {
+    let name = quotes::unquoted(name);
     match name.chars().count() > LABEL_CHARACTERS {
         true => name.chars().take(LABEL_CHARACTERS - 1).chain(['…']).collect(),
         false => name.into(),
@@ -98,6 +123,6 @@ pub fn label(name: &str) -> String {
 
 /// The width, in a picture's units, of a box that holds any of these names.
 pub fn box_width<'a>(names: impl Iterator<Item = &'a str>) -> f32 {
-    let longest = names.map(|name| name.chars().count()).max().unwrap_or(0);
-    (0.3 + 0.24 * longest.min(LABEL_CHARACTERS) as f32).max(0.7)
+    let longest = names.map(|name| label(name).chars().count()).max().unwrap_or(0);
+    (0.3 + 0.24 * longest as f32).max(0.7)
 }

@@ -1,15 +1,17 @@
 //! Numbers names in the order of their first use. With millions of them the time is cache misses, so it takes batches.
 
-use std::hash::BuildHasher;
+use std::{borrow::Cow, hash::BuildHasher};
 
 use rustc_hash::FxBuildHasher;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::quotes;
 use crate::rules::{Error, Result, text};
 
 /// Names are looked up this many at a time.
 const BATCH: usize = 256;
 
-/// Strings one after another, each followed by a space. They come from a file of under 4 GiB.
+/// Strings one after another, each followed by a space. Together they are under 4 GiB.
 struct Strings {
     text: String,
     /// Where each starts, and where the next would.
@@ -40,7 +42,8 @@ impl Strings {
     }
 }
 
-/// Distinct names, and an open-addressed index of them.
+/// Distinct names, and an open-addressed index of them. The two Unicode spellings of an accent are one name, which is
+/// kept as it was first spelt, since a table is tied to that text.
 ///
 /// ```text
 /// slot   | 32 bits: hash, whose top bits pick the slot | 32 bits: number + 1 |      0 is empty
@@ -51,9 +54,30 @@ pub struct Names {
     slots: Vec<u64>,
 }
 
+/// A name with its accents composed, as in Unicode's form NFC.
+#[inline]
+fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() || is_nfc(name) { name.into() } else { name.nfc().collect::<String>().into() }
+}
+
+/// What two names share if they differ only in letter case.
+fn folded(name: &str) -> String {
+    composed(name).to_lowercase()
+}
+
+impl<'a> FromIterator<&'a str> for Names {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(all: I) -> Names {
+        let mut names = Names::default();
+        for name in all {
+            names.add(name);
+        }
+        names
+    }
+}
+
 #[inline]
 fn hash(name: &str) -> u64 {
-    FxBuildHasher.hash_one(name.as_bytes()).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32
+    FxBuildHasher.hash_one(composed(name).as_bytes()).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32
 }
 
 impl Names {
@@ -84,16 +108,20 @@ impl Names {
         self.probe(name, hash(name)).ok()
     }
 
-    /// The number of a name as it was typed. Its letter case may differ, as long as only one name fits.
+    /// The number of a name as it was typed, with or without quotes. Its letter case may differ, as long as only one
+    /// name fits.
     pub fn read(&self, word: &str) -> Result<u32> {
-        self.find(word).map_or_else(|| self.read_among(word, 0..self.len() as u32), Ok)
+        self.read_among(word, 0..self.len() as u32)
     }
 
-    /// The one of these names that `word` is in some letter case.
+    /// The same, where only these names may fit in another letter case.
     pub fn read_among(&self, word: &str, numbers: impl Iterator<Item = u32>) -> Result<u32> {
-        let lower = word.to_lowercase();
-        let fits =
-            |name: &str| if name.is_ascii() { name.eq_ignore_ascii_case(word) } else { name.to_lowercase() == lower };
+        let typed = quotes::typed(word);
+        if let Some(number) = self.find(&typed) {
+            return Ok(number);
+        }
+        let lower = folded(&typed);
+        let fits = |name: &str| if name.is_ascii() { name.eq_ignore_ascii_case(&lower) } else { folded(name) == lower };
         let mut alike = numbers.filter(|&number| fits(self.get(number as usize)));
         match [alike.next(), alike.next()] {
             [Some(only), None] => Ok(only),
@@ -101,17 +129,44 @@ impl Names {
                 let [one, other] = [one, other].map(|number| text::quote(self.get(number as usize)));
                 Err(Error::Input(format!("{} may be {one} or {other}", text::quote(word))))
             }
-            _ => Err(Error::Input(format!("there is no vertex {}", text::quote(word)))),
+            _ => {
+                let cut = format!("\"{word}");
+                let whole = self.iter().find(|name| name.starts_with(&cut));
+                let advice = whole.map(|name| format!("; a name such as {name} needs its quotes")).unwrap_or_default();
+                Err(Error::Input(format!("there is no vertex {}{advice}", text::quote(word))))
+            }
         }
     }
 
-    /// Refuses both `7` and `7.0`, which a table has when only some of its columns were saved as decimals.
-    pub fn check_spelling(&self) -> Result<()> {
-        let is_twice = |whole: &&str| whole.parse::<i64>().is_ok() && self.find(whole).is_some();
-        match self.iter().filter_map(|name| name.strip_suffix(".0")).find(is_twice) {
-            Some(whole) => Err(Error::Input(format!("it has both '{whole}' and '{whole}.0'; write a vertex one way"))),
-            None => Ok(()),
+    /// A name from number `first` on, and one before that which differs from it only in letter case.
+    pub fn case_twins(&self, first: usize) -> Option<[u32; 2]> {
+        if first == self.len() {
+            return None;
         }
+        let mut later = Names::default();
+        let mut numbers = Vec::new();
+        for number in first..self.len() {
+            if later.add(&folded(self.get(number))) as usize == numbers.len() {
+                numbers.push(number as u32);
+            }
+        }
+        (0..first).find_map(|earlier| Some([numbers[later.find(&folded(self.get(earlier)))? as usize], earlier as u32]))
+    }
+
+    /// Refuses both `7` and `7.0`, which a table has when only some of its columns were saved as decimals, and both
+    /// `a` and `"a "`.
+    pub fn check_spelling(&self) -> Result<()> {
+        for name in self.iter() {
+            let plain = match name.strip_suffix(".0") {
+                Some(whole) if whole.parse::<i64>().is_ok() => whole,
+                _ if name.starts_with('"') => name[1..name.len() - 1].trim(),
+                _ => continue,
+            };
+            if self.find(plain).is_some() {
+                return Err(Error::Input(format!("it has both '{plain}' and '{name}'; write a vertex one way")));
+            }
+        }
+        Ok(())
     }
 
     /// The number of a name, which is added if it is new.
@@ -130,7 +185,8 @@ impl Names {
     fn probe(&self, name: &str, hash: u64) -> std::result::Result<u32, usize> {
         let mut slot = self.home(hash);
         while let Some(&entry @ 1..) = self.slots.get(slot) {
-            if entry >> 32 == hash && self.get(entry as u32 as usize - 1) == name {
+            let is_same = |known: &str| known == name || composed(known) == composed(name);
+            if entry >> 32 == hash && is_same(self.get(entry as u32 as usize - 1)) {
                 return Ok(entry as u32 - 1);
             }
             slot = (slot + 1) & (self.slots.len() - 1);
@@ -179,6 +235,11 @@ impl Interner {
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
         self.names.bytes() + 4 * self.numbers.len()
+    }
+
+    /// The length of the distinct names together, which the caller keeps under 4 GiB.
+    pub fn text_bytes(&self) -> usize {
+        self.names.text().len()
     }
 
     #[inline]

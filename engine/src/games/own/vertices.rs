@@ -1,6 +1,6 @@
 //! The vertices of a game whose positions are sets of them, and those sets in text: `[a b c]`.
 
-use super::{Line, Names, START};
+use super::{Line, Names, START, first_word, quotes::quoted};
 use crate::{
     games::subsets::members,
     rules::{Error, Result, text},
@@ -29,8 +29,7 @@ impl Draft {
     pub fn sorted(&self) -> (Vertices, impl Fn(u128) -> u128 + use<>) {
         let mut order: Vec<&str> = self.0.iter().collect();
         order.sort_by_key(|&name| (name.trim_end_matches(|c: char| c.is_ascii_digit()), name.len(), name));
-        let mut names = Names::default();
-        order.iter().for_each(|name| _ = names.add(name));
+        let mut names: Names = order.into_iter().collect();
         let places: Vec<u32> = self.0.iter().map(|name| names.add(name)).collect();
         (Vertices(names), move |set| members(set).map(|old| 1 << places[old]).sum())
     }
@@ -46,9 +45,22 @@ impl Vertices {
 
     /// Reads the set that `text` starts with, if it does, and returns it with the rest.
     pub fn read<'a>(&self, text: &'a str) -> Result<Option<(u128, &'a str)>> {
-        let Some(inside) = text.trim_start_matches(text::is_separator).strip_prefix('[') else { return Ok(None) };
-        let (inside, rest) = inside.split_once(']').ok_or_else(|| Error::Input("a '[' has no ']'".into()))?;
-        let mut words = inside.split(text::is_separator).filter(|word| !word.is_empty());
-        Ok(Some((words.try_fold(0, |set, word| self.0.read(word).map(|vertex| set | 1 << vertex))?, rest)))
+        let Some(mut rest) = text.trim_start_matches(text::is_separator).strip_prefix('[') else { return Ok(None) };
+        let mut set = 0;
+        loop {
+            rest = rest.trim_start_matches(text::is_separator);
+            if let Some(after) = rest.strip_prefix(']') {
+                return Ok(Some((set, after)));
+            }
+            let (mut word, _) = first_word(rest);
+            if word.is_empty() {
+                return Err(Error::Input("a '[' has no ']'".into()));
+            }
+            if quoted(word).is_none() {
+                word = word.split(']').next().unwrap_or(word);
+            }
+            set |= 1 << self.0.read(word)?;
+            rest = &rest[word.len()..];
+        }
     }
 }

@@ -4,27 +4,37 @@ use std::{collections::BTreeSet, io::Read};
 
 use super::rules::{Board, Cells};
 use crate::{
-    games::own::{Contents, Draft, Syntax},
+    games::own::{Content, Contents, Draft, Syntax},
     rules::{Error, Result, text},
 };
 
-const SYNTAX: Syntax = Syntax { keywords: &["vertices"], signs: &[] };
+const SYNTAX: Syntax = Syntax { content: Content::Sets, keywords: &["vertices"], signs: &[] };
 const MOST_SETS: usize = 100_000;
 
 pub fn read(file: &mut dyn Read) -> Result<Board> {
-    let (mut draft, mut sets) = (Draft::default(), BTreeSet::new());
-    SYNTAX.read(file, &mut |line| {
-        let set = line.names.iter().try_fold(0u128, |set, name| match 1 << draft.add(name, &line)? {
-            vertex if set & vertex == 0 => Ok(set | vertex),
-            _ => Err(line.mistake(format!("it has {} twice", text::quote(name)))),
-        })?;
-        sets.extend(line.keyword.is_none().then_some(set));
+    let mut draft = Draft::default();
+    let mut sets = BTreeSet::new();
+    let reading = SYNTAX.read(file, &mut |line| {
+        let mut set = 0u128;
+        for name in line.names {
+            let vertex = 1 << draft.add(name, &line)?;
+            if set & vertex != 0 {
+                return Err(line.mistake(format!(
+                    "it has {} twice; if it is counts or a title, put # before it",
+                    text::quote(name)
+                )));
+            }
+            set |= vertex;
+        }
+        if line.keyword.is_none() {
+            sets.insert(set);
+        }
         if sets.len() <= MOST_SETS { Ok(()) } else { Err(line.past(MOST_SETS, "winning sets")) }
     })?;
     if sets.is_empty() {
         return Err(Error::Input("it has no winning sets; a line is the names of one set's vertices".into()));
     }
-    draft.0.check_spelling()?;
+    reading.confirm(&draft.0, |_| false)?;
     let (vertices, renumber) = draft.sorted();
     let mut sets: Vec<u128> = sets.into_iter().map(renumber).collect();
     // As in a dictionary: those with the first vertex first.

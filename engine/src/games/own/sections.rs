@@ -1,0 +1,74 @@
+//! Refuses a file in sections, whose lines do not all mean the same.
+
+use super::{
+    Content, Syntax,
+    heading::Heading,
+    lines::{SETTLE, mistake},
+    sample::{Row, Sample, Usage, is_title_word},
+};
+use crate::rules::{Result, text};
+
+/// A section whose name starts with one of these is one player's, and here both have the same sets.
+const PLAYERS: [&str; 4] = ["black", "white", "maker", "breaker"];
+
+/// Refuses comments that name sections, as `#positions` and `#blackwins` do. Others may group the lines freely.
+pub fn check_comments(syntax: &Syntax, rows: &[Row]) -> Result<()> {
+    let sections: Vec<&[Row]> = rows.chunk_by(|_, next| next.comment.is_none()).collect();
+    if sections.len() < 2 {
+        return Ok(());
+    }
+    for (place, section) in sections.iter().enumerate() {
+        let Some((number, label)) = section[0].comment.filter(|_| !section[0].is_marked) else { continue };
+        let is_players = || !label.contains(' ') && PLAYERS.iter().any(|name| label.to_lowercase().starts_with(name));
+        let is_section = match syntax.content {
+            Content::Moves => place > 0 && section.iter().all(|row| row.names.len() == 1),
+            Content::Relations => false,
+            Content::Sets => is_players() || sections.get(place + 1..).is_some_and(|later| declares(section, later)),
+        };
+        if is_section || syntax.keyword_like(label).is_some() {
+            let keywords: Vec<_> = syntax.keywords.iter().map(|keyword| format!("'{keyword}:'")).collect();
+            let cause = format!(
+                "the file seems to have sections, such as {}, but every line would be read alike; keep only the {}, \
+                 and list vertices after {}. If it is only a comment, delete it",
+                text::quote(label),
+                if syntax.content == Content::Sets { "winning sets" } else { "moves" },
+                keywords.join(" or "),
+            );
+            return Err(mistake(number, cause));
+        }
+    }
+    Ok(())
+}
+
+/// Whether a section is one list, across a line or down the page, that has every vertex of a later section. As a
+/// winning set it would add nothing.
+fn declares(section: &[Row], later: &[&[Row]]) -> bool {
+    if section.len() > 1 && section.iter().any(|row| row.names.len() > 1) {
+        return false;
+    }
+    let listed = Usage::in_rows(section);
+    later.iter().any(|other| other.iter().flat_map(Row::names).all(|name| listed.has(name)))
+}
+
+/// Refuses text among the game's `rows`: a line of words that no other line uses, if it is a heading, speaks of the
+/// game, or is one of several that each stand above names of another kind.
+pub fn check_labels(syntax: &Syntax, sample: &Sample, rows: &[Row]) -> Result<()> {
+    let used = Usage::in_rows(&sample.rows);
+    let is_text = |row: &Row| {
+        let starts_with_word = row.words().next().is_some_and(|word| word == row.names[0]);
+        !row.is_marked && starts_with_word && row.words().all(|word| used.uses(word) == 1)
+    };
+    let others = Usage::of(sample.rows.iter().filter(|row| !is_text(row)).flat_map(Row::names));
+    let is_unlike = |row: &Row| others.names().len() > 0 && row.names().all(|name| others.is_unlike(name));
+    let is_label = |pair: &[Row]| is_text(&pair[0]) && is_unlike(&pair[0]) && !is_text(&pair[1]);
+    let has_labels = sample.rows.windows(2).filter(|pair| is_label(pair)).count() > 1;
+    for row in rows.iter().skip(1).filter(|row| is_text(row) && row.may_be_text(syntax)) {
+        let is_known = || row.words().any(is_title_word) || Heading::of(syntax.content, row, &[]).is_some();
+        // In a part of a file, a word that is used once may well be used again.
+        if (has_labels && is_unlike(row)) || ((sample.is_whole || is_unlike(row)) && is_known()) {
+            let cause = "looks like a heading or the name of a section, and a file has no sections";
+            return Err(mistake(row.number, format!("{} {cause}; {SETTLE}", text::quote(row.text.trim()))));
+        }
+    }
+    Ok(())
+}
