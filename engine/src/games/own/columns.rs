@@ -33,7 +33,7 @@ impl Columns {
     /// Tells a column of row numbers or of weights from the vertices, with no help from a heading.
     pub fn of(content: Content, rows: &[Row]) -> Columns {
         let is_wide = |row: &Row| row.is_readable && !row.is_marked && row.names.len() > 2;
-        if content == Content::Sets || rows.is_empty() || !rows.iter().all(is_wide) {
+        if content == Content::Sets || rows.is_empty() || !rows.iter().all(is_wide) || is_matrix(rows) {
             return Columns::All;
         }
         let first = usize::from(has_index(rows));
@@ -86,6 +86,10 @@ impl Columns {
                     marks?;
                 }
                 check_width(cells.len(), ends, width)?;
+                // Gephi's tables say so in a column.
+                if cells.iter().any(|cell| unquoted(cell).eq_ignore_ascii_case("undirected")) {
+                    return Err("the edge is undirected; give a row to each direction that it has".into());
+                }
                 names.clear();
                 for cell in ends.map(|end| cells[end]).into_iter().filter(|cell| !is_empty(cell)) {
                     names.push(cell_name(cell)?);
@@ -118,6 +122,21 @@ pub fn counts_up(rows: &[Row]) -> bool {
 pub fn has_index(rows: &[Row]) -> bool {
     let others = Usage::of(rows.iter().flat_map(|row| row.names().skip(1).take(2)));
     rows.len() > 1 && counts_up(rows) && rows.iter().all(|row| others.is_unlike(&row.names[0]))
+}
+
+/// Whether the rows may be an adjacency matrix, with or without a label on each: a square of numbers that are all 0 or
+/// 1, or are 0 on its diagonal.
+pub fn is_matrix(rows: &[Row]) -> bool {
+    let mut is_binary = true;
+    let mut has_no_loops = true;
+    for (place, row) in rows.iter().enumerate() {
+        let Some(labels @ 0..=1) = row.names.len().checked_sub(rows.len()) else { return false };
+        let entries: Result<Vec<f64>, _> = row.names().skip(labels).map(str::parse).collect();
+        let Ok(entries) = entries else { return false };
+        is_binary &= entries.iter().all(|&entry| entry == 0.0 || entry == 1.0);
+        has_no_loops &= entries[place] == 0.0;
+    }
+    is_binary || has_no_loops
 }
 
 /// Whether the columns after the pair at `first` are numbers that cannot be more targets in an adjacency list.

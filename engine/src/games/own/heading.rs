@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{
     Content, START,
-    columns::{Columns, cells, counts_up, filled_cells, is_empty},
+    columns::{Columns, cells, counts_up, filled_cells, is_empty, is_matrix},
     quotes::unquoted,
     sample::{Row, Usage, is_decimal, is_number},
 };
@@ -143,8 +143,15 @@ fn has_number(row: &Row, delimiter: Option<char>) -> bool {
 
 /// The places of the source and the target, if one cell names each.
 fn ends_by_roles(content: Content, cells: &[Cow<str>], named: &[usize], is_delimited: bool) -> Option<[usize; 2]> {
-    let places =
-        |role| named.iter().copied().filter(|&at| Role::of(&cells[at], content) == Some(role)).collect::<Vec<_>>();
+    let places = |role| {
+        let mut places: Vec<usize> =
+            named.iter().copied().filter(|&at| Role::of(&cells[at], content) == Some(role)).collect();
+        // Beside `source`, `source_type` is a note.
+        if places.len() > 1 {
+            places.retain(|&at| words(&cells[at]).len() == 1);
+        }
+        places
+    };
     let other = |known: usize| {
         let other = named.iter().copied().find(|&place| place != known)?;
         let is_vertex = words(&cells[other]).iter().any(|word| VERTICES.contains(&word.as_str()));
@@ -172,7 +179,7 @@ fn ends_by_labels(cells: &[Cow<str>], named: &[usize], has_index: bool, body: &[
         let has_no_number = named.iter().all(|&place| !is_number(&cells[place]));
         has_no_number && body.len() > 1 && body.iter().all(is_numeric)
     };
-    (are_labels && (has_index || is_above_numbers())).then_some([first, second])
+    (are_labels && (has_index || is_above_numbers()) && !is_matrix(body)).then_some([first, second])
 }
 
 fn without_last(cell: &str) -> Option<(&str, char)> {

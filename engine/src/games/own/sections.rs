@@ -2,9 +2,10 @@
 
 use super::{
     Content, Syntax,
+    columns::has_index,
     heading::Heading,
     lines::{SETTLE, mistake},
-    sample::{Row, Sample, Usage, is_title_word},
+    sample::{Row, Sample, Usage, is_number, is_title_word},
 };
 use crate::rules::{Result, text};
 
@@ -20,19 +21,23 @@ pub fn check_comments(syntax: &Syntax, rows: &[Row]) -> Result<()> {
     for (place, section) in sections.iter().enumerate() {
         let Some((number, label)) = section[0].comment.filter(|_| !section[0].is_marked) else { continue };
         let is_players = || !label.contains(' ') && PLAYERS.iter().any(|name| label.to_lowercase().starts_with(name));
+        // The Trivial Graph Format numbers and names the vertices, and has its edges after a `#`.
+        let follows_legend =
+            || place == 1 && has_index(sections[0]) && section.iter().flat_map(Row::names).take(2).all(is_number);
         let is_section = match syntax.content {
-            Content::Moves => place > 0 && section.iter().all(|row| row.names.len() == 1),
-            Content::Relations => false,
-            Content::Sets => is_players() || sections.get(place + 1..).is_some_and(|later| declares(section, later)),
+            Content::Moves => follows_legend() || (place > 0 && section.iter().all(|row| row.names.len() == 1)),
+            Content::Relations => follows_legend(),
+            Content::Sets => is_players() || declares(&sections, place),
         };
         if is_section || syntax.keyword_like(label).is_some() {
-            let keywords: Vec<_> = syntax.keywords.iter().map(|keyword| format!("'{keyword}:'")).collect();
+            let remedy = match syntax.content {
+                Content::Moves => "the moves, with any other vertices after 'start:', 'win:', 'loss:' or 'tie:'",
+                Content::Relations => "the pairs",
+                Content::Sets => "the winning sets, with any other vertices after 'vertices:'",
+            };
             let cause = format!(
-                "the file seems to have sections, such as {}, but every line would be read alike; keep only the {}, \
-                 and list vertices after {}. If it is only a comment, delete it",
-                text::quote(label),
-                if syntax.content == Content::Sets { "winning sets" } else { "moves" },
-                keywords.join(" or "),
+                "the file seems to have sections, and this line to start one, but all lines are read alike; keep only \
+                 {remedy}. If this is only a comment, delete it"
             );
             return Err(mistake(number, cause));
         }
@@ -40,14 +45,16 @@ pub fn check_comments(syntax: &Syntax, rows: &[Row]) -> Result<()> {
     Ok(())
 }
 
-/// Whether a section is one list, across a line or down the page, that has every vertex of a later section. As a
+/// Whether the section at `place` is one list, across a line or down the page, that has every vertex of another. As a
 /// winning set it would add nothing.
-fn declares(section: &[Row], later: &[&[Row]]) -> bool {
+fn declares(sections: &[&[Row]], place: usize) -> bool {
+    let section = sections[place];
     if section.len() > 1 && section.iter().any(|row| row.names.len() > 1) {
         return false;
     }
     let listed = Usage::in_rows(section);
-    later.iter().any(|other| other.iter().flat_map(Row::names).all(|name| listed.has(name)))
+    let is_covered = |other: usize| sections[other].iter().flat_map(Row::names).all(|name| listed.has(name));
+    (0..sections.len()).any(|other| other != place && is_covered(other))
 }
 
 /// Refuses text among the game's `rows`: a line of words that no other line uses, if it is a heading, speaks of the

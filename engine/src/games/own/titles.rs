@@ -1,13 +1,15 @@
 //! Tells a title from a line of the game. A title's words are in no other line, and do not look like the vertices.
 
 use super::{
-    Syntax,
+    Content, Syntax,
     sample::{Kind, Row, Usage, is_title_word},
     words::is_unknown_keyword,
 };
 
 /// The most rows of titles.
 pub const MOST_TITLES: usize = 20;
+/// Letters that often head a table of edges, and are often vertices too.
+const LABELS: [[&str; 2]; 3] = [["u", "v"], ["i", "j"], ["x", "y"]];
 
 /// What a row at the top of a file is, as long as no line of the game uses these words of it.
 pub enum Judgement<'a> {
@@ -57,8 +59,10 @@ pub fn judge<'a>(syntax: &Syntax, row: &'a Row, below: &[Row]) -> Judgement<'a> 
     if has_words && is_title && !has_cells {
         return Judgement::Title(telling);
     }
+    let is_table = syntax.content == Content::Moves || row.delimiter.is_some();
+    let has_labels = is_table && LABELS.iter().any(|labels| row.names().map(str::to_lowercase).eq(*labels));
     // Where no name is used twice, one more line of new names is nothing odd.
-    let stands_out = is_unlike || (has_words && (used.has_repeats() || row.words().any(is_title_word)));
+    let stands_out = is_unlike || ((has_words || has_labels) && used.has_repeats()) || row.words().any(is_title_word);
     if stands_out && !telling.is_empty() { Judgement::Doubtful(telling) } else { Judgement::Game }
 }
 

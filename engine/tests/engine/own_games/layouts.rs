@@ -83,6 +83,7 @@ fn a_heading_gives_the_columns() {
         "Source node,Target node\na,b\nb,c",
         "next_state,state\nb,a\nc,b",
         "start,end\na,b\nb,c",
+        "source_type,source,target_type,target\nx,a,y,b\nx,b,y,c",
         "| above | below |\n|---|---|\n| b | a |\n| c | b |",
         ",source,target\n0,a,b\n1,b,c",
         ",0,1\n0,a,b\n1,b,c",
@@ -133,7 +134,7 @@ fn the_lists_of_networkx_are_read() {
 fn lines_like_the_rest_are_the_game() {
     for text in [
         "a b\nc d",
-        "x y\na b\nb c",
+        "p q\na b\nb c",
         "1 2\n2 3",
         "1 2\n3 4",
         "9 4\n1 2\n2 3",
@@ -170,6 +171,7 @@ fn a_file_with_two_readings_is_refused_with_the_edit_that_settles_it() {
             ("nach,von\n1,2\n2,3", title),
             ("room,exit\ngate,hall\nhall,pit", title),
             ("Ann Bob\na b", title),
+            ("u,v\na,b\nb,c", title),
             ("Rome airport\nParis airport\nx y", title),
             ("game over\n\nmenu play\nplay quit", title),
             ("Level 1\n1 2\n2 3", title),
@@ -193,6 +195,10 @@ fn a_file_with_two_readings_is_refused_with_the_edit_that_settles_it() {
             ("from,to\na,b\nb,c,d", "line 3: it has 3 names, and the table has 2 columns"),
             (",from,to\n0,a,b\n,from,to\n0,b,c", "line 3: 'from' is also in line 1"),
             ("from,to,weight\na,b,1\nTotal,,1", "line 3: "),
+            ("0 1 1\n0 0 1\n0 0 0", "line 1: "),
+            (",0,1,2\n0,0,2,1\n1,0,0,5\n2,0,0,0", "line "),
+            ("1 a\n2 b\n#\n1 2", "line 3: the file seems to have sections"),
+            ("Source,Target,Type\na,b,Undirected", "line 2: the edge is undirected"),
             ("(1, 2), (2, 3)", "it goes on after its brackets"),
             ("from,to,weight\na,b,1\ndraw: b,c,d", "line 3: "),
         ],
@@ -214,6 +220,7 @@ fn a_file_with_two_readings_is_refused_with_the_edit_that_settles_it() {
             ("#whitewins\na b\n#blackwins\na c", "line 1: the file seems to have sections"),
             ("[Felder]\na b c\n[Ziele]\na b", "braces"),
             ("Vertices\na b c\nSets\na b", "line 3: 'Sets' looks like"),
+            ("#sets\na b\na c\n#cells\na b c", "line 4: the file seems to have sections"),
             ("1,a,b,c\n2,a,d,e", "the first column may number the rows"),
         ],
     );
