@@ -174,7 +174,8 @@ impl Reading {
 }
 
 const OTHER_FORMS: &str = "Put # before a title, quotes round a name with spaces, or a heading such as \
-    'from to weight' above more columns. Write a matrix as pairs, and an adjacency list too unless every vertex starts one line";
+    'from to weight' above more columns. Write a matrix as pairs, and an adjacency list too unless \
+    every vertex starts one line";
 
 /// The text of a file, in blocks of whole lines.
 struct Blocks<R> {

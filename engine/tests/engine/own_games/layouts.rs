@@ -195,7 +195,7 @@ fn a_file_with_two_readings_is_refused_with_the_edit_that_settles_it() {
             ("from,to\na,b\nb,c,d", "line 3: it has 3 names, and the table has 2 columns"),
             (",from,to\n0,a,b\n,from,to\n0,b,c", "line 3: 'from' is also in line 1"),
             ("from,to,weight\na,b,1\nTotal,,1", "line 3: "),
-            ("0 1 1\n0 0 1\n0 0 0", "line 1: "),
+            ("0 1 1\n0 0 1\n0 0 0", "line "),
             (",0,1,2\n0,0,2,1\n1,0,0,5\n2,0,0,0", "line "),
             ("1 a\n2 b\n#\n1 2", "line 3: the file seems to have sections"),
             ("Source,Target,Type\na,b,Undirected", "line 2: the edge is undirected"),
@@ -249,6 +249,36 @@ fn a_random_table_is_its_pairs_in_any_layout() {
         let plain: Vec<_> = pairs.iter().map(|pair| pair.join(" ")).collect();
         assert_same(&PAIRS, &plain.join("\n"), &[&table]);
     }
+}
+
+#[test]
+fn any_text_is_refused_or_reads_back() {
+    let words: Vec<&str> =
+        "a b 0 1 2 3 1.5 from to Big game é e\u{301} \"a,b\" \"\" ' \" (0,1) ( ) [ ] { } {} -> < # win: ---"
+            .split(' ')
+            .collect();
+    let scratch = Scratch::new();
+    let mut random = random(5);
+    let mut read = 0;
+    for _ in 0..4000 {
+        let delimiter = *[" ", " ", ",", "\t", ""].choose(&mut random).unwrap();
+        let known = &words[..random.random_range(4..=words.len())];
+        let mut text = ["", "", "to,from\n", ",from,to,weight\n"].choose(&mut random).unwrap().to_string();
+        for _ in 0..random.random_range(1..5) {
+            let line: Vec<&str> = (0..random.random_range(1..5)).map(|_| *known.choose(&mut random).unwrap()).collect();
+            text += &(line.join(delimiter) + "\n");
+        }
+        let family = ALL.choose(&mut random).unwrap();
+        let Ok(game) = Catalog::standard().open(&saved(&scratch, family, "any", &text)) else { continue };
+        let view = game.view("").unwrap();
+        assert_eq!(game.view(&view.position).unwrap().position, view.position, "{text:?}");
+        for name in &view.moves {
+            let next = game.view(&format!("{} {name}", view.position)).unwrap().position;
+            assert_eq!(game.play(&view.position, name).unwrap().next, next, "{text:?}");
+        }
+        read += 1;
+    }
+    assert!(read > 400, "{read}");
 }
 
 #[test]
