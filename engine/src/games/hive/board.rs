@@ -82,25 +82,47 @@ pub struct Board {
     pub covered: Pieces,
     /// The piece that was just moved, if any: for this turn it cannot move, throw or be thrown.
     pub resting: Pieces,
-    black_to_move: bool,
+    /// [`BLACK_TO_MOVE`] and [`QUEEN_FIRST`]. Checkpoints store boards, and have one byte for both.
+    flags: u8,
 }
 
+const BLACK_TO_MOVE: u8 = 1;
+/// The rule that the queen may be a player's first piece.
+const QUEEN_FIRST: u8 = 2;
+
 impl Board {
-    pub fn empty(set: Pieces) -> Board {
-        let [placed, raised, covered, resting] = [Pieces::NONE; 4];
-        let (cells, levels) = ([Cell::ORIGIN; PIECES], [0; PIECES]);
-        Board { cells, levels, set, placed, raised, covered, resting, black_to_move: false }
+    pub fn empty(set: Pieces, queen_first: bool) -> Board {
+        Board {
+            cells: [Cell::ORIGIN; PIECES],
+            levels: [0; PIECES],
+            set,
+            placed: Pieces::NONE,
+            raised: Pieces::NONE,
+            covered: Pieces::NONE,
+            resting: Pieces::NONE,
+            flags: if queen_first { QUEEN_FIRST } else { 0 },
+        }
+    }
+
+    /// The start of the same game.
+    pub fn cleared(&self) -> Board {
+        Board::empty(self.set, self.allows_queen_first())
+    }
+
+    #[inline(always)]
+    pub fn allows_queen_first(&self) -> bool {
+        self.flags & QUEEN_FIRST != 0
     }
 
     #[inline(always)]
     pub fn mover(&self) -> usize {
-        self.black_to_move.into()
+        (self.flags & BLACK_TO_MOVE).into()
     }
 
     /// The same pieces with this side to move, and none of them resting.
     #[inline(always)]
     pub fn turned_to(&self, side: usize) -> Board {
-        Board { black_to_move: side == BLACK, resting: Pieces::NONE, ..*self }
+        Board { flags: self.flags & !BLACK_TO_MOVE | u8::from(side == BLACK), resting: Pieces::NONE, ..*self }
     }
 
     #[inline(always)]
@@ -212,7 +234,8 @@ impl Board {
     pub fn rearranged(&self, moved: impl Fn(Cell) -> Cell) -> Board {
         let mut order: arrayvec::ArrayVec<_, PIECES> = self.placed.collect();
         order.sort_unstable_by_key(|&piece| (moved(self.cell(piece)), self.level(piece)));
-        let (mut board, mut last) = (Board::empty(self.set).turned_to(self.mover()), None);
+        let mut board = self.cleared().turned_to(self.mover());
+        let mut last = None;
         for old in order {
             let new = (Pieces::of_kind(old.kind()) - board.placed).first().unwrap_or(old);
             board.put(new, moved(self.cell(old)), last.filter(|_| self.raised.has(old)));

@@ -26,6 +26,7 @@ const CELLS: u32 = 53;
 #[derive(Clone, Copy, Debug)]
 pub struct Keys {
     set: Pieces,
+    queen_first: bool,
     count: u32,
     /// Four bits for each kind: the number of pieces of earlier kinds.
     earlier: u64,
@@ -39,9 +40,9 @@ fn later(kind: usize) -> u64 {
 
 impl Keys {
     /// `None`: the set is too large.
-    pub fn new(set: Pieces) -> Option<Keys> {
+    pub fn new(set: Pieces, queen_first: bool) -> Option<Keys> {
         let earlier = || set.map(|piece| later(piece.kind())).sum();
-        (set.len() <= MOST_CELLS).then(|| Keys { set, count: set.len() as u32, earlier: earlier() })
+        (set.len() <= MOST_CELLS).then(|| Keys { set, queen_first, count: set.len() as u32, earlier: earlier() })
     }
 
     /// The key, and how many of the twelve symmetries leave the board as it is.
@@ -95,7 +96,8 @@ impl Keys {
         for place in (0..count).rev() {
             (row, digits[place as usize]) = (row / (self.count - place), row % (self.count - place));
         }
-        let (mut board, mut last) = (Board::empty(self.set).turned_to(field(MOVER, RESTING) as usize), None);
+        let mut board = Board::empty(self.set, self.queen_first).turned_to(field(MOVER, RESTING) as usize);
+        let mut last = None;
         // The pieces not yet read, a byte for each: its place in the set.
         let (mut unread, mut pieces) = (0x0908_0706_0504_0302_0100_u128, [Piece::queen(0); MOST_CELLS]);
         pieces.iter_mut().zip(self.set).for_each(|(slot, piece)| *slot = piece);

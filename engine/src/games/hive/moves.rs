@@ -30,13 +30,13 @@ macro_rules! framed {
 }
 
 impl Board {
-    /// The pieces that the mover may place: the queen not first, and not later than fourth.
+    /// The pieces that the mover may place: the queen not later than fourth, and first only if the rules allow.
     #[inline(always)]
     pub(super) fn placeable(&self) -> Pieces {
         let (hand, placed) = (self.hand(self.mover()).leaders(), self.placed & Pieces::of(self.mover()));
         match hand & Bug::Queen.pieces() {
             Pieces::NONE => hand,
-            queen if placed.is_empty() => hand - queen,
+            queen if placed.is_empty() && !self.allows_queen_first() => hand - queen,
             queen if placed.len() >= 3 => queen,
             _ => hand,
         }

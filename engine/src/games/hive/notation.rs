@@ -1,9 +1,13 @@
-//! Positions as text: the GameStrings of the Universal Hive Protocol, or a set-up and then moves.
+//! Positions as text: the GameStrings of the Universal Hive Protocol, a set-up and then moves, or a saved game.
 
 use serde_json::json;
 
 use super::{
+    NO_REPETITION, QUEEN_FIRST,
     board::{Board, Move},
+    boardspace,
+    move_string::Spelling,
+    pgn,
     pieces::{Bug, Pieces, SIDES, TITLES},
     rules::{Hive, MAX_MOVES, Position, show_set},
 };
@@ -17,6 +21,15 @@ struct Claim {
     ply: u32,
 }
 
+/// A game that is yet to be played through.
+struct Script {
+    first: Board,
+    claim: Option<Claim>,
+    moves: String,
+    /// How many moves another program is known to have allowed. Not every program has the draw by repetition.
+    vouched: usize,
+}
+
 /// The GameTypeString of a set: `Base+MP`.
 pub(super) fn show_type(set: Pieces) -> String {
     let present = Bug::EXPANSIONS.into_iter().filter(|bug| !(set & bug.pieces()).is_empty());
@@ -24,8 +37,12 @@ pub(super) fn show_type(set: Pieces) -> String {
     if letters.is_empty() { "Base".into() } else { format!("Base+{letters}") }
 }
 
-/// `None`: the word is not meant as a GameTypeString.
-fn read_type(word: &str) -> Option<Result<Pieces>> {
+/// Whether the word is meant as a GameTypeString.
+fn is_type(word: &str) -> bool {
+    word.split('+').next().is_some_and(|base| base.eq_ignore_ascii_case("Base"))
+}
+
+fn read_type(word: &str) -> Result<Pieces> {
     let (base, letters) = word.split_once('+').map_or((word, None), |(base, letters)| (base, Some(letters)));
     let add = |set: Pieces, letter| {
         let bug = Bug::of_letter(letter).filter(|bug| (set & bug.pieces()).is_empty())?;
@@ -33,7 +50,7 @@ fn read_type(word: &str) -> Option<Result<Pieces>> {
     };
     let set = letters.unwrap_or_default().chars().try_fold(Pieces::BASE, add).filter(|_| letters != Some(""));
     let wrong = || Error::Input(format!("{} is not a game type: Base, or Base+ and any of MLP", text::quote(word)));
-    base.eq_ignore_ascii_case("Base").then(|| set.ok_or_else(wrong))
+    set.filter(|_| base.eq_ignore_ascii_case("Base")).ok_or_else(wrong)
 }
 
 /// The ply of a TurnString such as `Black[3]`.
@@ -62,29 +79,52 @@ impl Hive {
         }
     }
 
+    /// The start of a game with this GameTypeString, if one is given.
+    fn empty_board(&self, game_type: Option<&str>) -> Result<Board> {
+        let typed = game_type.map(read_type).transpose()?;
+        let set = self.reduced.or(typed).unwrap_or(Pieces::ALL);
+        if let Some(typed) = typed.filter(|&typed| !(set - typed).is_empty()) {
+            let [ours, theirs] = [set, typed].map(show_type);
+            return Err(Error::Input(format!("the game type of {} is {ours}, not {theirs}", self.name())));
+        }
+        Ok(Board::empty(set, self.queen_first))
+    }
+
     /// Reads all that comes before the moves.
     fn read_head<'a>(&self, text: &'a str) -> Result<(Board, Option<Claim>, &'a str)> {
         let (first, after_first) = text::first_word(text);
-        let typed = read_type(first).transpose()?;
-        let set = self.reduced.or(typed).unwrap_or(Pieces::ALL);
-        if typed.is_some_and(|typed| !(set - typed).is_empty()) {
-            return Err(Error::Input(format!("the game type of {} is {}, not {first}", self.name(), show_type(set))));
-        }
-        let text = if typed.is_some() || first.eq_ignore_ascii_case("start") { after_first } else { text };
+        let empty = self.empty_board(is_type(first).then_some(first))?;
+        let text = if is_type(first) || first.eq_ignore_ascii_case("start") { after_first } else { text };
         let (word, rest) = text::first_word(text);
         if is_set_up(text) {
             let (mover, moves) = text::mover(rest, SIDES)?;
-            return Ok((Board::read_rows(set, word, mover)?, None, moves));
+            return Ok((empty.with_rows(word, mover)?, None, moves));
         }
         let (turn, moves) = text::first_word(rest);
         match (STATES.into_iter().find(|state| word.eq_ignore_ascii_case(state)), read_turn(turn)) {
-            (Some(state), Some(ply)) => Ok((Board::empty(set), Some(Claim { state, ply }), moves)),
+            (Some(state), Some(ply)) => Ok((empty, Some(Claim { state, ply }), moves)),
             (Some(_), None) => Err(Error::Input(format!("{} is not a turn, such as White[1]", text::quote(turn)))),
             (None, Some(_)) => {
                 Err(Error::Input(format!("{} is not a state of a game: {}", text::quote(word), STATES.join(", "))))
             }
-            (None, None) => Ok((Board::empty(set), None, text)),
+            (None, None) => Ok((empty, None, text)),
         }
+    }
+
+    fn read_script(&self, text: &str) -> Result<Script> {
+        // Either format may quote the other in a comment, so the one that starts first counts.
+        let saved = match (pgn::first_tag(text), boardspace::first_game(text)) {
+            (Some(tag), game) if game.is_none_or(|game| tag < game) => pgn::read(text, tag)?,
+            (_, Some(_)) => boardspace::read(text)?,
+            (_, None) => {
+                let (first, claim, moves) = self.read_head(text)?;
+                let vouched = claim.as_ref().map_or(0, |claim| claim.ply as usize);
+                return Ok(Script { first, claim, moves: pgn::bare_moves(moves)?, vouched });
+            }
+        };
+        let unstated = self.reduced.is_none().then_some("Base");
+        let first = self.empty_board(saved.game_type.as_deref().or(unstated))?;
+        Ok(Script { first, claim: None, moves: saved.moves, vouched: MAX_MOVES })
     }
 
     /// Moves may be added to a GameString, so its head may lag behind them, but it must not promise more.
@@ -102,7 +142,13 @@ impl Hive {
 impl Notation for Hive {
     fn name(&self) -> String {
         let pieces = self.reduced.map_or(String::new(), |set| format!(":{}", show_set(set)));
-        format!("hive{pieces}{}", if self.repetition { "" } else { "+no-repetition" })
+        let mut name = format!("hive{pieces}");
+        for (variant, applies) in [(QUEEN_FIRST, self.queen_first), (NO_REPETITION, !self.repetition)] {
+            if applies {
+                name = format!("{name}+{variant}");
+            }
+        }
+        name
     }
 
     fn read_set_up<'a>(&self, text: &'a str) -> Result<Option<(Position, &'a str)>> {
@@ -110,8 +156,9 @@ impl Notation for Hive {
         Ok((moves.len() < text.len()).then(|| (Position::first(board), moves)))
     }
 
+    /// One move alone keeps to the protocol, as the reply to its `play` must.
     fn read_move(&self, at: &Position, word: &str) -> Result<Move> {
-        at.board.read_move(word)
+        at.board.read_move(word, &mut Spelling::Protocol)
     }
 
     /// With its history, where it has one.
@@ -120,7 +167,7 @@ impl Notation for Hive {
         let steps = now.back().filter_map(|moment| moment.before.as_ref());
         let mut parts: Vec<_> = steps.map(|(before, mv)| before.board.show_move(*mv)).collect();
         let first = now.back().last().map_or(at.board, |moment| moment.board);
-        parts.push(match first == Board::empty(first.set) {
+        parts.push(match first == first.cleared() {
             true => format!("{};{};{}", show_type(first.set), self.state(at), show_turn(now.ply)),
             false => self.show_without_history(&Position::bare(first)),
         });
@@ -165,16 +212,21 @@ impl Notation for Hive {
 
     fn ply(&self, at: &Position) -> Option<u32> {
         let now = at.history.as_ref()?;
-        now.back().last().filter(|first| first.board == Board::empty(at.board.set)).map(|_| now.ply)
+        now.back().last().filter(|first| first.board == at.board.cleared()).map(|_| now.ply)
     }
 
     /// A move is two words but for the first and a pass, so moves need no mark between them.
     fn replay(&self, position: &str, mut each: impl FnMut(&Position, Move) -> Result<()>) -> Result<Position> {
         check_text(position)?;
-        let (board, claim, moves) = self.read_head(text::trim(position))?;
-        let (mut at, mut count) = (Position::first(board), 0);
+        let Script { first, claim, moves, vouched } = self.read_script(text::trim(position))?;
+        let mut at = Position::first(first);
+        let mut spelling = Spelling::free();
+        let mut count = 0;
         for mut words in moves.split([';', ',', '\n', '\r']).map(text::moves) {
             while let Some(word) = words.next() {
+                if is_type(word) && count > 0 {
+                    return Err(pgn::several_games());
+                }
                 if count == MAX_MOVES {
                     return Err(Error::Refused(format!("a game may have at most {} moves", text::grouped(MAX_MOVES))));
                 }
@@ -183,13 +235,12 @@ impl Notation for Hive {
                 let place = if is_whole { None } else { words.next() };
                 let typed = place.map_or(word.into(), |place| format!("{word} {place}"));
                 let mv = match self.end(&at) {
-                    // Not every program has the rule, and a GameString's head shows where one has played on.
-                    Some(Value::DRAW) if claim.as_ref().is_some_and(|claim| claim.ply as usize >= count) => {
-                        self.read_move(&at, &typed)
-                    }
-                    Some(Value::DRAW) => Err(Error::Input("the game is already drawn by repetition".into())),
+                    Some(Value::DRAW) if count > vouched => Err(Error::Input(format!(
+                        "the game is already drawn by repetition, but {} plays on",
+                        Hive { repetition: false, ..*self }.name()
+                    ))),
+                    Some(Value::DRAW) | None => at.board.read_move(&typed, &mut spelling),
                     Some(_) => Err(Error::Input("the game is already over".into())),
-                    None => self.read_move(&at, &typed),
                 };
                 // A quoted backslash would be doubled, and here it is a direction.
                 let shown = text::quote(&typed).replace("\\\\", "\\");

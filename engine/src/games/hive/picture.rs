@@ -4,6 +4,7 @@
 
 use super::{
     board::{Board, Cell, Move},
+    move_string::Spelling,
     pieces::{BLACK, Piece, Pieces, SIDES, TITLES, WHITE},
 };
 use crate::rules::{Error, Paint, Picture, Point, Result, Shape};
@@ -142,18 +143,18 @@ impl Board {
             piece.ok_or_else(|| Error::Input("click a piece first, in the hive or in a hand".into()))
         };
         let (piece, to) = match *spots {
-            [CLEAR] | [_, CLEAR] => return Ok(Some(Board::empty(self.set))),
+            [CLEAR] | [_, CLEAR] => return Ok(Some(self.cleared())),
             [TURN] | [_, TURN] => return Ok(Some(self.turned_to(1 - self.mover()).tidied())),
             [] => return Ok(None),
             [name] => return piece(name).map(|_| None),
             [name, again] if name == again => (piece(name)?, None),
             [name, FIRST] if self.placed.is_empty() => (piece(name)?, Some(Cell::ORIGIN)),
-            [name, place] => (piece(name)?, Some(self.read_cell(place)?.0)),
+            [name, place] => (piece(name)?, Some(self.read_cell(place, &Spelling::Protocol)?.0)),
             _ => return Err(Error::Input("an edit is two clicks".into())),
         };
         let mut others: Vec<_> = (self.placed - Pieces::only(piece)).map(|it| (it, self.cell(it))).collect();
         others.sort_by_key(|&(other, _)| self.level(other));
-        let mut board = Board::empty(self.set).turned_to(self.mover());
+        let mut board = self.cleared().turned_to(self.mover());
         for (piece, cell) in others.into_iter().chain(to.map(|to| (piece, to))) {
             board.put(piece, cell, board.top(cell));
         }

@@ -20,12 +20,13 @@ use crate::{
 /// The most moves that a position's text may hold.
 pub const MAX_MOVES: usize = 10_000;
 
-/// Hive under tournament rules, with all its pieces or with a few.
+/// Hive, with all its pieces or with a few.
 #[derive(Clone, Copy, Debug)]
 pub struct Hive {
     /// The pieces, unless each position says which.
     pub(super) reduced: Option<Pieces>,
     pub(super) repetition: bool,
+    pub(super) queen_first: bool,
     pub(super) keys: Option<Keys>,
 }
 
@@ -134,12 +135,21 @@ impl Hive {
     /// GameString says which expansions are in play. `repetition` makes a position's third time a draw.
     pub fn new(pieces: Option<&str>, repetition: bool) -> Result<Hive> {
         let reduced = pieces.map(read_set).transpose()?;
-        Ok(Hive { reduced, repetition, keys: reduced.and_then(Keys::new) })
+        Ok(Hive { reduced, repetition, queen_first: false, keys: None }.with_queen_first(false))
+    }
+
+    /// Sets whether the queen may be a player's first piece. The boxed game allows that, and tournaments do not.
+    #[must_use]
+    pub fn with_queen_first(self, queen_first: bool) -> Hive {
+        Hive { queen_first, keys: self.reduced.and_then(|set| Keys::new(set, queen_first)), ..self }
     }
 
     /// A set of four pieces, which is what a table can be built for, in place of a larger one.
     pub(super) fn smaller(&self) -> Option<Hive> {
-        self.reduced.is_none_or(|set| set.len() > 8).then(|| Hive::new(Some("QAAG"), self.repetition).ok())?
+        if self.reduced.is_some_and(|set| set.len() <= 8) {
+            return None;
+        }
+        Some(Hive::new(Some("QAAG"), self.repetition).ok()?.with_queen_first(self.queen_first))
     }
 }
 
@@ -156,7 +166,7 @@ fn read_set(letters: &str) -> Result<Pieces> {
         set = set | more;
     }
     match (set & Bug::Queen.pieces()).is_empty() || set.len() < 4 {
-        true => Err(wrong("it needs the queen, Q, and a piece to place before her".into())),
+        true => Err(wrong("it needs the queen, Q, and another piece".into())),
         false => Ok(set),
     }
 }
@@ -173,7 +183,7 @@ impl Game for Hive {
     type Move = Move;
 
     fn start(&self) -> Option<Position> {
-        Some(Position::first(Board::empty(self.reduced.unwrap_or(Pieces::ALL))))
+        Some(Position::first(Board::empty(self.reduced.unwrap_or(Pieces::ALL), self.queen_first)))
     }
 
     #[inline]

@@ -30,9 +30,10 @@ impl Board {
         format!("{} {}", (0..rows.max(1)).map(row).collect::<Vec<_>>().join("/"), &SIDES[self.mover()][..1])
     }
 
-    pub(super) fn read_rows(set: Pieces, rows: &str, mover: usize) -> Result<Board> {
+    /// Puts the pieces of these rows on an empty board.
+    pub(super) fn with_rows(&self, rows: &str, mover: usize) -> Result<Board> {
         let wrong = |cause: &str| Error::Input(format!("the set-up {} {cause}", text::quote(rows)));
-        let mut board = Board::empty(set).turned_to(mover);
+        let mut board = self.turned_to(mover);
         for (row, letters) in rows.split('/').enumerate() {
             // `last` is the piece that the letter before was, or the top of the stack that has just closed.
             let (mut column, mut in_stack, mut last) = (0, false, None);

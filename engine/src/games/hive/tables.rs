@@ -129,7 +129,7 @@ impl Solver<Hive> for Tables {
         Sweep.solve(game, task)
     }
 
-    /// Tables ignore history, so either variant's serves the other.
+    /// Tables ignore history, so one serves the game with the draw by repetition and without it.
     fn serves(&self, game: &Hive, name: &str) -> bool {
         [true, false].into_iter().any(|repetition| Hive { repetition, ..*game }.name() == name)
     }

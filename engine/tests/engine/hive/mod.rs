@@ -2,6 +2,7 @@
 
 mod plain;
 mod rules;
+mod saved;
 mod search;
 mod tables;
 
@@ -12,9 +13,13 @@ use foregone_engine::{
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-/// The game with these pieces a side, or with all of them if there are none.
-fn hive(pieces: &str) -> Hive {
-    Hive::new(Some(pieces).filter(|pieces| !pieces.is_empty()), true).unwrap()
+const QUEEN_FIRST: &str = "+queen-first";
+
+/// The game with these pieces a side, or with all of them if there are none. [`QUEEN_FIRST`] may follow them.
+fn hive(name: &str) -> Hive {
+    let pieces = name.trim_end_matches(QUEEN_FIRST);
+    let game = Hive::new(Some(pieces).filter(|pieces| !pieces.is_empty()), true).unwrap();
+    game.with_queen_first(name.ends_with(QUEEN_FIRST))
 }
 
 /// The positions of one random game from the start, for ever if it does not end.

@@ -133,10 +133,12 @@ impl State {
     fn choices(&self, set: &str) -> Vec<State> {
         let own: Vec<u8> =
             self.tiles.iter().filter(|&&tile| self.is_own(tile)).map(|tile| tile.letter.to_ascii_uppercase()).collect();
+        let queen_first = set.ends_with(super::QUEEN_FIRST);
+        let set = set.trim_end_matches(super::QUEEN_FIRST);
         let (mut choices, has_queen) = (Vec::new(), own.contains(&b'Q'));
         for bug in *b"QSBGAMLP" {
             let is_held = set.matches(char::from(bug)).count() > own.iter().filter(|&&it| it == bug).count();
-            if is_held && if bug == b'Q' { !own.is_empty() } else { has_queen || own.len() < 3 } {
+            if is_held && if bug == b'Q' { queen_first || !own.is_empty() } else { has_queen || own.len() < 3 } {
                 let mut cells: Vec<_> = self.tiles.iter().flat_map(|tile| ring(tile.cell)).collect();
                 cells.extend(self.tiles.is_empty().then_some((0, 0)));
                 cells.sort_unstable();

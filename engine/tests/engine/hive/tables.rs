@@ -75,12 +75,22 @@ fn agrees_with_the_plain_solver(pieces: &str, scratch: &Scratch) -> Table {
 #[test]
 fn small_tables_hold_just_what_play_reaches() {
     let scratch = Scratch::new();
-    for pieces in ["QA", "QB", "QM", "QP", "QL", "QGG"] {
+    for pieces in ["QA", "QB", "QM", "QP", "QL", "QGG", "QB+queen-first", "QP+queen-first"] {
         let book =
             open(&format!("hive:{pieces}+no-repetition")).book(vec![agrees_with_the_plain_solver(pieces, &scratch)]);
         // Play that goes on for ever has a line that does not.
         assert!(!book.unwrap().lookup("", Detail::Line).unwrap().best_line.unwrap().is_empty());
     }
+}
+
+#[test]
+fn the_queen_first_has_tables_of_its_own() {
+    let scratch = Scratch::new();
+    let covers = |name| scratch.folder.book(&open(name)).unwrap().lookup("", Detail::Result).is_ok();
+    scratch.solve("hive:QA", "");
+    scratch.solve("hive:QG+queen-first", "");
+    let names = ["hive:QA", "hive:QA+queen-first", "hive:QG", "hive:QG+queen-first+no-repetition"];
+    assert_eq!(names.map(covers), [true, false, false, true]);
 }
 
 #[test]
