@@ -10,6 +10,7 @@ pub(crate) mod heaps;
 pub mod hex;
 pub mod hive;
 mod own;
+mod pasted;
 pub mod pawns;
 pub(crate) mod poset;
 pub(crate) mod positional;

@@ -1,5 +1,6 @@
 //! What several small games share about their two players: their names, and the verdict on one who cannot move.
 
+use super::pasted::words::is_decoration;
 use crate::{
     methods::{
         search::{Bounds, ByKey, Guide},
@@ -17,9 +18,20 @@ pub fn stuck(misere: bool) -> Value {
     Value::after(if misere { 1 } else { -1 }, 0)
 }
 
-/// Reads the mover after a set-up, by any of these pairs of names; the first is the usual one.
+/// Reads the mover after a set-up, by any of these pairs of names; the first is the usual one. "To move" may follow,
+/// and so may the quotes of a spreadsheet or the end of a frame.
 pub fn read_mover<'a>(rest: &'a str, names: &[[&'static str; 2]]) -> Result<(usize, &'a str)> {
-    names.iter().find_map(|&names| text::mover(rest, names).ok()).map_or_else(|| text::mover(rest, names[0]), Ok)
+    let (word, rest) = text::first_word(rest);
+    let word = word.trim_matches(is_decoration);
+    let found = names.iter().find_map(|&names| text::mover(word, names).ok());
+    let (side, _) = found.map_or_else(|| text::mover(word, names[0]), Ok)?;
+
+    let (to, after_to) = text::first_word(rest);
+    let (verb, after_verb) = text::first_word(after_to);
+    let is_verb = |known: &str| verb.trim_end_matches('.').eq_ignore_ascii_case(known);
+    let says_to_move = to.eq_ignore_ascii_case("to") && (is_verb("move") || is_verb("play"));
+    let rest = if says_to_move { after_verb } else { rest };
+    Ok((side, if rest.chars().all(is_decoration) { "" } else { rest }))
 }
 
 /// Reads a player's name alone.

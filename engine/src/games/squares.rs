@@ -1,6 +1,9 @@
 //! A board of squares, numbered along the rows from a1: its size, its rows as text, its mirror images and its picture.
 
-use super::subsets::lowest;
+use super::{
+    pasted::{Marks, Pasted},
+    subsets::lowest,
+};
 use crate::{
     entry::Request,
     rules::{Error, Paint, Picture, Point, Result, Shape, text},
@@ -17,23 +20,15 @@ pub struct Squares {
     pub columns: usize,
 }
 
-/// The rows of the set-up that `position` starts with, and the rest. A square's name has a digit, and a row has none.
-fn split_set_up<'a>(position: &'a str, marks: &str) -> Option<(&'a str, &'a str)> {
-    let (rows, rest) = text::first_word(position);
-    let is_row = !rows.is_empty() && rows.chars().all(|mark| marks.contains(mark.to_ascii_lowercase()));
-    (is_row || rows.contains('/')).then_some((rows, rest))
-}
-
 impl Squares {
     /// The size in a game's name, or else that of a set-up in these `marks`.
-    pub fn asked(request: &Request, marks: &str, example: &str) -> Result<Squares> {
-        let given = request.dimensions()?.map(|(rows, columns)| (rows, columns.unwrap_or(rows)));
-        let shown = || {
-            let (rows, _) = split_set_up(request.position?, marks)?;
-            Some((rows.split('/').count(), rows.split('/').next()?.chars().count().max(1)))
-        };
-        let (rows, columns) = given.or_else(shown).ok_or_else(|| request.needs_size(example))?;
-        Ok(Squares { rows, columns })
+    pub fn asked(request: &Request, marks: Marks, example: &str) -> Result<Squares> {
+        if let Some((rows, columns)) = request.dimensions()? {
+            return Ok(Squares { rows, columns: columns.unwrap_or(rows) });
+        }
+        let board = marks.read(request.position.unwrap_or_default(), None)?;
+        let rows = board.ok_or_else(|| request.needs_size(example))?.rows;
+        Ok(Squares { rows: rows.len(), columns: rows[0].chars().count().max(1) })
     }
 
     /// The same board, unless it has more squares than a game of this family may.
@@ -73,19 +68,30 @@ impl Squares {
     }
 
     /// Reads the rows that `position` starts with, if it does. Returns each square's mark in lower case, and the rest.
-    pub fn read_rows<'a>(self, position: &'a str, marks: &str) -> Result<Option<(Vec<char>, &'a str)>> {
-        let Some((rows, rest)) = split_set_up(position, marks) else { return Ok(None) };
-        let (rows, count) = (rows.to_ascii_lowercase(), rows.split('/').count());
-        let fault = |(row, number): (&str, usize)| match row.chars().find(|&mark| !marks.contains(mark)) {
-            Some(other) => Some(format!("has {other:?} in row {number}, which is none of '{marks}'")),
-            None => (row.len() != self.columns)
-                .then(|| format!("has {} cells in row {number}, not {}", row.len(), self.columns)),
+    pub fn read_rows(self, position: &str, marks: Marks) -> Result<Option<(Vec<char>, &str)>> {
+        let size = (self.rows, self.columns);
+        let Some(Pasted { rows, rest }) = marks.read(position, Some(size))? else { return Ok(None) };
+        let cells: Vec<_> = rows.iter().flat_map(|row| row.chars()).map(|mark| mark.to_ascii_lowercase()).collect();
+        let fault = |(row, number): (&String, usize)| {
+            let is_mark = |mark: char| mark == '.' || marks.filled.contains(mark.to_ascii_lowercase());
+            let length = row.chars().count();
+            match row.chars().find(|&mark| !is_mark(mark)) {
+                Some(other) => Some(format!("has {other:?} in row {number}, which is none of '.{}'", marks.filled)),
+                None if length != self.columns => {
+                    Some(format!("has {length} cells in row {number}, not {}", self.columns))
+                }
+                None => None,
+            }
         };
-        let height = (count != self.rows).then(|| format!("has {count} rows, not {}", self.rows));
-        match height.or_else(|| rows.split('/').zip(1..).find_map(fault)) {
-            Some(fault) => Err(Error::Input(format!("the set-up {fault}"))),
-            None => Ok(Some((rows.chars().filter(|&mark| mark != '/').collect(), rest))),
+        let height = (rows.len() != self.rows).then(|| format!("has {} rows, not {}", rows.len(), self.rows));
+        let Some(fault) = height.or_else(|| rows.iter().zip(1..).find_map(fault)) else {
+            return Ok(Some((cells, rest)));
+        };
+        let next = text::first_word(rest).0;
+        if cells.len() < self.count() && !next.is_empty() && !marks.starts_with_mover(rest) {
+            return Err(Error::Input(format!("the set-up {fault}; it ends before {}", text::quote(next))));
         }
+        Err(Error::Input(format!("the set-up {fault}")))
     }
 
     pub fn show(self, mark: impl Fn(usize) -> char) -> String {

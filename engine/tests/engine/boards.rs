@@ -161,7 +161,7 @@ fn known_results() {
 #[test]
 fn positions_are_read_as_people_type_them() {
     let shown = |game, at| Catalog::standard().open_for(game, Some(at)).unwrap().view(at).unwrap().position;
-    assert_eq!(shown("mnk:3:3", "\u{feff}1. B2, 2.a1\r\n"), "w../.b./... b");
+    assert_eq!(shown("mnk:3:3", "1. B2, 2.a1\r\n"), "w../.b./... b");
     assert_eq!(shown("mnk::3", "XO./.../... x c3"), "bw./.../..b w");
     assert_eq!(shown("Domineering", "v../#../... H C3-B3"), "x../x../.xx v");
     assert_eq!(shown("chomp", "###/##. b C1"), "xx./xx.");

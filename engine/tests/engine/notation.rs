@@ -1,5 +1,7 @@
 //! Whatever is printed reads back, typed text gives the clean answer, and bad text names its fault.
 
+mod pasted;
+
 use crate::common::{Scratch, playout, random};
 use foregone_engine::{
     Catalog, Detail, Error,
@@ -44,18 +46,12 @@ fn typed_text_gives_the_clean_answer() {
         (
             "hex:3",
             "b2 a1 c3",
-            &[
-                "B2, A1, C3",
-                "1. b2 a1 2. c3",
-                "\u{feff}1.b2\r\n1...a1\r\n2) c3\r\n",
-                " start\tb2  a1,c3 ",
-                "W../.B./... B c3",
-            ],
+            &["B2, A1, C3", "1. b2 a1 2. c3", "1.b2\r\n1...a1\r\n2) c3\r\n", " start\tb2  a1,c3 ", "W../.B./... B c3"],
         ),
-        ("hex:3", "", &["start", " START ", "\u{feff}", ".../.../... black"]),
+        ("hex:3", "", &["start", " START ", ".../.../... black"]),
         ("pawns:3", "b1b2 a3b2", &["b2 axb2", "1. B2 AXB2", "b1-b2, a3xb2", "ppp/.P./P.P B a3b2", "1pp/1p1/P1P w"]),
         ("pawns:12", "", &["pppppppppppp/12/PPPPPPPPPPPP w", "pppppppppppp/....8/PPPPPPPPPPPP white"]),
-        ("bridge:3", "KJT AQ2 w T", &["jk10 2qa W 10", "K,J,T A,Q,2 west, t", "\u{feff}KJT  AQ2 w 1. T\r\n"]),
+        ("bridge:3", "KJT AQ2 w T", &["jk10 2qa W 10", "K,J,T A,Q,2 west, t", "KJT  AQ2 w 1. T\r\n"]),
         ("bridge:3", "5,4,2 6,3,1 w 5", &["2,4,5 1,3,6 W 5", "5, 4, 2 6, 3, 1 w 5"]),
         ("bridge:3", "EWEW e", &["ewew E", "EWEW, east"]),
     ];

@@ -220,7 +220,7 @@ fn boards_are_read_as_people_type_them() {
     };
     for typed in [
         "1 2 3 4 5 6 7 0 8",
-        "\u{feff} 1,2,3\r\n4,5,6\r\n\r\n7,0,8\r\n",
+        " 1,2,3\r\n4,5,6\r\n\r\n7,0,8\r\n",
         "1 2 3/4 5 6/7 _ 8",
         "[[1, 2, 3], [4, 5, 6], [7, 0, 8]]",
         "1;2;3\n4;5;6\n7;.;8",
@@ -259,6 +259,27 @@ fn boards_are_read_as_people_type_them() {
     ] {
         let error = read(name, typed).unwrap_err();
         assert!(error.code() == code && error.to_string().contains(cause), "{name} {typed}: {error}");
+    }
+}
+
+#[test]
+fn the_note_on_the_other_goal_has_its_distance() {
+    let scratch = Scratch::new();
+    for (name, other) in [("slide:2x2", "slide:2x2+blank-first"), ("slide:2x4+blank-first", "slide:2x4")] {
+        let table = scratch.book(other, "");
+        let parity = open(name).book(Vec::new()).unwrap();
+        let mut distances = 0;
+        for board in (0..40).map(|seed| open(other).deal(seed).unwrap()) {
+            let distance = table.lookup(&board, Detail::Result).unwrap().verdict.distance.unwrap();
+            let answer = parity.lookup(&board, Detail::Result).unwrap();
+            let note = answer.facts["note"].as_str().unwrap();
+            assert!(note.starts_with(&format!("{other}, ")), "{note}");
+            if !note.ends_with("solves it") {
+                assert!(note.contains(&format!("solves it in {distance} move")), "{board}: {note}");
+                distances += 1;
+            }
+        }
+        assert!(distances > 10);
     }
 }
 

@@ -5,6 +5,7 @@ use rand::rngs::ChaCha8Rng;
 use super::{
     picture::{self, Pack},
     rules::{Bridge, Card, EAST, MAX_CARDS, Naming, Position, WEST},
+    suits,
 };
 use crate::{
     games::subsets::members,
@@ -145,10 +146,11 @@ impl Notation for Bridge {
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position, &'a str)>> {
-        if text::first_word(position).0.contains('.') {
+        let deal =
+            if suits::is_in_suits(position) { suits::read_one_suit(position)? } else { Some(read_deal(position)?) };
+        let Some((at, rest)) = deal else {
             return input(format!("the deal is in several suits, so its game is one such as bridge:{}:3", self.cards));
-        }
-        let (at, rest) = read_deal(position)?;
+        };
         if at.dealt_cards() > self.cards {
             return input(format!(
                 "the deal has {} cards a hand, and {} has at most {}",

@@ -2,12 +2,17 @@
 
 use super::rules::{Bite, Chomp, Outline};
 use crate::{
-    games::{misere_suffix, sides::EITHER},
-    rules::{Error, Game, Notation, Paint, Picture, Result, text},
+    games::{
+        misere_suffix,
+        pasted::{self, Marks},
+        sides::{self, EITHER},
+    },
+    rules::{Error, Game, Notation, Paint, Picture, Result},
 };
 
-/// An eaten square is a dot, and any other of these is one that is left.
-pub const MARKS: &str = ".xo#bw";
+/// An empty cell is a square that has been eaten. It makes no difference who is to move, but a set-up may say so.
+pub const MARKS: Marks =
+    Marks { filled: "xo#bw!", empty: "._·", sides: &[["black", "white"]], counts_upwards: false, is_ragged: true };
 const WHOLE: &str = "Start with the whole bar";
 
 impl Chomp {
@@ -24,6 +29,9 @@ impl Notation for Chomp {
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Outline, &'a str)>> {
+        if let Some(drawn) = pasted::read_drawn(self, position)? {
+            return Ok(Some(drawn));
+        }
         let Some((marks, rest)) = self.bar.read_rows(position, MARKS)? else { return Ok(None) };
         let columns = self.bar.columns;
         for square in (0..marks.len()).filter(|&square| marks[square] != '.') {
@@ -35,8 +43,7 @@ impl Notation for Chomp {
         }
         let lengths: Vec<_> =
             marks.chunks(columns).map(|row| row.iter().filter(|&&mark| mark != '.').count()).collect();
-        // It makes no difference who is to move, but a set-up may say so, as in Hex.
-        Ok(Some((self.outline(&lengths), text::mover(rest, ["black", "white"]).map_or(rest, |(_, rest)| rest))))
+        Ok(Some((self.outline(&lengths), sides::read_mover(rest, MARKS.sides).map_or(rest, |(_, rest)| rest))))
     }
 
     fn read_move(&self, at: &Outline, word: &str) -> Result<Bite> {

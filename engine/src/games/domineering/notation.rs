@@ -3,14 +3,17 @@
 use super::rules::{Domineering, Domino, Position};
 use crate::{
     games::{
-        misere_suffix, sides,
+        misere_suffix,
+        pasted::{self, Marks},
+        sides,
         squares::{CLEAR, PASS, marked},
     },
     rules::{Error, Game, Notation, Paint, Picture, Result},
 };
 
-/// A free square is a dot, and any other of these is one that is covered.
-pub const MARKS: &str = ".x#vhbw";
+/// A dash is not a free square, since it may draw a domino.
+pub const MARKS: Marks =
+    Marks { filled: "x#vhbw", empty: "._·", sides: SIDES, counts_upwards: false, is_ragged: false };
 const SIDES: &[[&str; 2]] = &[["vertical", "horizontal"], ["left", "right"], ["black", "white"]];
 
 impl Position {
@@ -31,6 +34,9 @@ impl Notation for Domineering {
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position, &'a str)>> {
+        if let Some(drawn) = pasted::read_drawn(self, position)? {
+            return Ok(Some(drawn));
+        }
         let Some((marks, rest)) = self.board.read_rows(position, MARKS)? else { return Ok(None) };
         let (mover, rest) = sides::read_mover(rest, SIDES)?;
         Ok(Some((Position { free: marked(&marks, "."), mover }, rest)))

@@ -1,4 +1,4 @@
-//! Pawns in text: FEN such as `ppp/3/PPP w`, and moves such as `b1b2`, `b2` and `axb2`.
+//! Pawns in text: FEN such as `ppp/3/PPP w` or a pasted board, and moves such as `b1b2`, `b2` and `axb2`.
 
 use std::borrow::Cow;
 
@@ -7,12 +7,19 @@ use super::{
     rules::{Move, Pawns, Position},
 };
 use crate::{
-    games::subsets::members,
+    games::{
+        pasted::{self, Marks, Pasted, Size},
+        sides,
+        subsets::members,
+    },
     methods::sweep::Key,
     rules::{Error, Game, Notation, Picture, Result, Value, Verdict, text},
 };
 
 const SIDES: [&str; 2] = ["white", "black"];
+/// A digit counts empty squares.
+const MARKS: Marks =
+    Marks { filled: "p0123456789", empty: "._-·", sides: &[SIDES], counts_upwards: true, is_ragged: false };
 /// The most ranks that a set-up is read for. No board has more.
 const MOST_RANKS: usize = 128;
 
@@ -112,12 +119,25 @@ fn read_rank(mut rest: &str) -> Result<Vec<Square>> {
     Ok(squares)
 }
 
-/// The files and the squares of a FEN's first field.
-fn read_ranks(fen: &str) -> Result<(usize, Vec<Square>)> {
-    if fen.split('/').count() > MOST_RANKS {
+/// The board that `position` starts with, if it does.
+fn find_board(position: &str, size: Option<Size>) -> Result<Option<Pasted<'_>>> {
+    // Move numbers and the moves on file p look like ranks, but no player's name follows them.
+    let starts_with_move = text::moves(position)
+        .next()
+        .is_some_and(|word| !word.contains(pasted::words::is_decoration) && text::read_square(word).is_some());
+    match MARKS.read(position, size) {
+        Ok(Some(board)) if MARKS.starts_with_mover(board.rest) => Ok(Some(board)),
+        _ if starts_with_move => Ok(None),
+        board => Ok(board?.filter(|board| board.rows.len() > 1)),
+    }
+}
+
+/// The files and the squares of these ranks, which are listed from the far one.
+fn read_ranks(rows: &[String]) -> Result<(usize, Vec<Square>)> {
+    if rows.len() > MOST_RANKS {
         return Err(Error::Input(format!("a set-up has more than {MOST_RANKS} ranks, which is the most")));
     }
-    let ranks: Vec<_> = fen.rsplit('/').map(read_rank).collect::<Result<_>>()?;
+    let ranks: Vec<_> = rows.iter().rev().map(|row| read_rank(row)).collect::<Result<_>>()?;
     match ranks.iter().position(|rank| rank.len() != ranks[0].len()) {
         Some(odd) => Err(Error::Input(format!(
             "rank {} has {} squares, but rank 1 has {}",
@@ -132,8 +152,9 @@ fn read_ranks(fen: &str) -> Result<(usize, Vec<Square>)> {
 
 /// The size of the set-up that `position` starts with, if it starts with one.
 pub(super) fn size_shown(position: &str) -> Result<Option<(usize, usize)>> {
-    let (fen, _) = text::first_word(position);
-    fen.contains('/').then(|| read_ranks(fen).map(|(files, squares)| (squares.len() / files, files))).transpose()
+    let Some(board) = find_board(position, None)? else { return Ok(None) };
+    let (files, _) = read_ranks(&board.rows)?;
+    Ok(Some((board.rows.len(), files)))
 }
 
 fn letter(square: Square) -> char {
@@ -141,16 +162,53 @@ fn letter(square: Square) -> char {
 }
 
 impl Grid {
+    /// Skips the fields that a full FEN has after the mover: castling, en passant and two counts of moves.
+    fn after_chess_fields<'a>(&self, text: &'a str) -> Result<&'a str> {
+        let (castling, after_castling) = text::first_word(text);
+        if castling.is_empty() || !castling.chars().all(|right| "KQkq-".contains(right)) {
+            return Ok(text);
+        }
+        let (passed, after_passed) = text::first_word(after_castling);
+        let mut rest = match text::read_square(passed) {
+            Some((square, "")) if self.attacks(square) => {
+                return Err(Error::Input(format!(
+                    "the FEN allows a capture en passant on {passed}, and Pawns has none; write - in its place"
+                )));
+            }
+            Some((_, "")) => after_passed,
+            _ if passed == "-" => after_passed,
+            _ => after_castling,
+        };
+        for _ in 0..2 {
+            let (count, after) = text::first_word(rest);
+            if count.parse::<u32>().is_ok() {
+                rest = after;
+            }
+        }
+        Ok(rest)
+    }
+
+    /// Whether a pawn of the mover's is diagonally behind this square.
+    fn attacks(&self, (rank, file): (usize, usize)) -> bool {
+        let Some(rank) = self.rank_behind(rank).filter(|&rank| rank < self.ranks()) else { return false };
+        let files = [file.checked_sub(1), file.checked_add(1)].into_iter().flatten();
+        files.filter(|&file| file < self.files).any(|file| self.at((rank, file)) == pawn(self.mover))
+    }
+
+    /// The rank from which the mover's pawns reach this one.
+    fn rank_behind(&self, rank: usize) -> Option<usize> {
+        if self.mover == WHITE { rank.checked_sub(1) } else { rank.checked_add(1) }
+    }
+
     /// The squares that a move's name gives. The short forms leave the rank that it starts from to the mover.
     fn read_shift(&self, word: &str) -> Option<Shift> {
-        let behind = |rank: usize| if self.mover == WHITE { rank.checked_sub(1) } else { rank.checked_add(1) };
         let whole = |text| text::read_square(text).and_then(|(square, rest)| rest.is_empty().then_some(square));
         match (text::read_square(word)?, word.as_bytes()) {
             ((_, ""), [file, b'x' | b'X', b'A'..=b'z', ..]) if self.files <= 26 => {
                 let to = whole(&word[2..])?;
-                Some(Shift { from: (behind(to.0)?, usize::from(file.to_ascii_lowercase() - b'a')), to })
+                Some(Shift { from: (self.rank_behind(to.0)?, usize::from(file.to_ascii_lowercase() - b'a')), to })
             }
-            ((to, ""), _) => Some(Shift { from: (behind(to.0)?, to.1), to }),
+            ((to, ""), _) => Some(Shift { from: (self.rank_behind(to.0)?, to.1), to }),
             ((from, rest), _) => {
                 let beside = |to: &(usize, usize)| to.1.abs_diff(from.1) <= 1;
                 let unmarked = rest.strip_prefix(['-', 'x', 'X']).and_then(whole);
@@ -169,12 +227,14 @@ impl<G: Board> Notation for G {
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(G::Position, &'a str)>> {
-        let (fen, rest) = text::first_word(position);
-        if !fen.contains('/') {
-            return Ok(None);
+        if let Some(drawn) = pasted::read_drawn(self, position)? {
+            return Ok(Some(drawn));
         }
-        let ((files, squares), (mover, rest)) = (read_ranks(fen)?, text::mover(rest, SIDES)?);
-        let (grid, size) = (Grid { files, squares, mover }, self.size());
+        let size = self.size();
+        let Some(board) = find_board(position, size.1.map(|files| (size.0, files)))? else { return Ok(None) };
+        let (files, squares) = read_ranks(&board.rows)?;
+        let (mover, rest) = sides::read_mover(board.rest, MARKS.sides)?;
+        let grid = Grid { files, squares, mover };
         if grid.ranks() != size.0 || size.1.is_some_and(|wanted| wanted != files) {
             return Err(Error::Input(format!(
                 "the set-up is {}x{files}, which is not a board of {}",
@@ -185,6 +245,7 @@ impl<G: Board> Notation for G {
         if grid.has_crossed(WHITE) && grid.has_crossed(BLACK) {
             return Err(Error::Input("both sides have a pawn on the far rank, and the game ends at the first".into()));
         }
+        let rest = grid.after_chess_fields(rest)?;
         Ok(Some((self.position_of(grid), rest)))
     }
 

@@ -4,14 +4,35 @@
 use super::rules::{BLACK, Cells, Position, Positional, WHITE};
 use crate::{
     games::{
-        own, sides,
+        own,
+        pasted::{self, Marks},
+        sides,
         squares::{CLEAR, PASS, marked},
     },
-    rules::{Error, Game, Notation, Picture, Result},
+    rules::{Error, Game, Notation, Picture, Result, text},
 };
 
+const SIDES: &[[&str; 2]] = &[["black", "white"], NOUGHTS_AND_CROSSES, ["first", "second"]];
 /// Black may be written as x, and White as o.
-pub const MARKS: &str = ".bwxo";
+const NOUGHTS_AND_CROSSES: [&str; 2] = ["x", "o"];
+pub const MARKS: Marks =
+    Marks { filled: "bwxo", empty: "._-·", sides: SIDES, counts_upwards: false, is_ragged: false };
+
+/// The marks of Black's stones on a board, which `rest` follows. Beside x and o, a b is a blank.
+fn black_marks(board: &[char], rest: &str) -> Result<&'static str> {
+    let has = |mark| board.contains(&mark);
+    if !has('b') || has('w') {
+        return Ok("bx");
+    }
+    match (has('x') || has('o'), has('.')) {
+        (true, true) => Err(Error::Input(
+            "beside x or o, the set-up's b may be Black or a blank; write x for Black, or a dot for each blank".into(),
+        )),
+        (true, false) => Ok("x"),
+        (false, false) if text::mover(rest, NOUGHTS_AND_CROSSES).is_ok() => Ok("x"),
+        (false, _) => Ok("bx"),
+    }
+}
 
 impl Position {
     pub fn mark(&self, cell: usize) -> char {
@@ -22,7 +43,7 @@ impl Position {
 impl Positional {
     /// The names of the players; the first pair is printed.
     pub fn sides(&self) -> &'static [[&'static str; 2]] {
-        if self.breaker { &[["maker", "breaker"]] } else { &[["black", "white"], ["x", "o"], ["first", "second"]] }
+        if self.breaker { &[["maker", "breaker"]] } else { SIDES }
     }
 
     pub fn cell_name(&self, cell: usize) -> String {
@@ -42,8 +63,8 @@ impl Positional {
     fn read_stones<'a>(&self, position: &'a str) -> Result<Option<([u128; 2], &'a str)>> {
         let vertices = match &self.board.cells {
             Cells::Grid(squares) => {
-                let rows = squares.read_rows(position, MARKS)?;
-                return Ok(rows.map(|(marks, rest)| ([marked(&marks, "bx"), marked(&marks, "wo")], rest)));
+                let Some((marks, rest)) = squares.read_rows(position, MARKS)? else { return Ok(None) };
+                return Ok(Some(([marked(&marks, black_marks(&marks, rest)?), marked(&marks, "wo")], rest)));
             }
             Cells::Named(named) => &named.0,
         };
@@ -74,6 +95,9 @@ impl Notation for Positional {
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position, &'a str)>> {
+        if let Some(drawn) = pasted::read_drawn(self, position)? {
+            return Ok(Some(drawn));
+        }
         let Some((stones, rest)) = self.read_stones(position)? else { return Ok(None) };
         let (mover, rest) = sides::read_mover(rest, self.sides())?;
         match self.has_two_winners(&Position { stones, mover }) {

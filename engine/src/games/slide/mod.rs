@@ -4,6 +4,7 @@ mod database;
 mod descent;
 mod grid;
 mod index;
+mod near;
 mod notation;
 mod patterns;
 mod picture;
@@ -11,6 +12,7 @@ mod prover;
 mod repeats;
 mod rules;
 mod set_up;
+mod typed;
 
 use rules::Slide;
 

@@ -7,10 +7,15 @@ use rand::{
 };
 
 use super::rules::{Cell, Position, Slide};
-use crate::rules::{Error, Game, Notation, Picture, Result, Value, Verdict};
+use crate::{
+    games::pasted,
+    rules::{Error, Game, Notation, Picture, Result, Value, Verdict},
+};
 
 /// The random moves of a deal on a board where a full shuffle would take long to solve.
 const SCRAMBLE: usize = 40;
+/// How the remarks under a picture start.
+const UNSOLVABLE: &str = "unsolvable by parity";
 
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -22,9 +27,25 @@ impl Slide {
         let (inversions, rows_away) = (!at.solvable).then(|| self.parity(at))?;
         let blank = rows_away.map(|rows| format!(" and the blank is {} from its own; the sum", counted(rows, "row")));
         Some(format!(
-            "unsolvable by parity: the tiles have {} (pairs out of order){} is odd, and no move can make it even",
+            "{UNSOLVABLE}: the tiles have {} (pairs out of order){} is odd, and no move can make it even",
             counted(inversions, "inversion"),
             blank.unwrap_or("; that number".into()),
+        ))
+    }
+
+    /// Names the other goal, for a board that can reach only that one. Published sets of boards use either.
+    fn note_on_other_goal(&self, at: &Position) -> Option<String> {
+        if at.solvable {
+            return None;
+        }
+        let other = Slide::new(self.grid.rows, self.grid.columns, !self.blank_first).ok()?;
+        let there = Some(other.arranged(at.tiles)).filter(|there| there.solvable)?;
+        let place = if other.blank_first { "first" } else { "last" };
+        let distance = other.distance_if_near(&there).map(|moves| format!(" in {}", counted(moves, "move")));
+        Some(format!(
+            "{}, whose goal has the blank {place}, solves it{}",
+            other.full_name(),
+            distance.unwrap_or_default()
         ))
     }
 
@@ -55,7 +76,12 @@ impl Notation for Slide {
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position, &'a str)>> {
-        self.read_board(position).map(Some)
+        if let Some(drawn) = pasted::read_drawn(self, position)? {
+            return Ok(Some(drawn));
+        }
+        let (at, rest) = self.read_board(position)?;
+        // A picture may be pasted with the remarks under it.
+        Ok(Some((at, if !at.solvable && rest.starts_with(UNSOLVABLE) { "" } else { rest })))
     }
 
     fn read_move(&self, at: &Position, word: &str) -> Result<Cell> {
@@ -86,7 +112,7 @@ impl Notation for Slide {
         let width = (self.grid.cells() - 1).to_string().len() + 1;
         let cell = |&tile: &u8| format!("{:>width$}", if tile == 0 { ".".into() } else { tile.to_string() });
         let rows = at.tiles[..self.grid.cells()].chunks(self.grid.columns).map(|row| row.iter().map(cell).collect());
-        rows.chain(self.obstacle(at)).collect::<Vec<String>>().join("\n")
+        rows.chain(self.obstacle(at)).chain(self.note_on_other_goal(at)).collect::<Vec<String>>().join("\n")
     }
 
     fn picture(&self, at: &Position) -> Picture {
@@ -111,6 +137,7 @@ impl Notation for Slide {
     }
 
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
-        self.obstacle(at).map(|reason| ("reason", reason.into())).into_iter().collect()
+        let facts = [("reason", self.obstacle(at)), ("note", self.note_on_other_goal(at))];
+        facts.into_iter().filter_map(|(name, fact)| Some((name, fact?.into()))).collect()
     }
 }

@@ -1,79 +1,50 @@
-//! Reads a board as people type it: tiles row by row, with or without marks between the rows.
+//! Makes a board of the tiles that were typed, and finds its size where the game's name has none.
 
 use super::{
     grid::{Grid, MAX_CELLS},
     rules::{Position, Slide},
+    typed::{MOST_WORDS, Typed, is_gap, lines_of, tile, words_of},
 };
-use crate::rules::{Error, Result, text};
+use crate::{
+    games::pasted::words::split_before,
+    rules::{Error, Notation, Result, text},
+};
 
-const BLANKS: [&str; 6] = ["_", ".", "-", "*", "x", "X"];
 /// A message lists no more tiles than this.
 const MOST_NAMED: usize = 8;
 
-fn ends_row(c: char) -> bool {
-    matches!(c, '/' | '|' | '\n' | '\r' | ']' | ')' | '}')
+/// The size that the first line states, as `N`, `ROWS COLUMNS` or `ROWSxCOLUMNS`.
+///
+/// Numbers alone could be the first tiles. They are a size if a whole board of that size follows, or if they are too
+/// few for a row.
+fn size_line(lines: &[&str]) -> Option<Grid> {
+    let (line, below) = lines.split_first()?;
+    let side = |number: &str| number.parse().ok().filter(|side| (2..=MAX_CELLS).contains(side));
+    let (rows, columns) = match words_of(line).take(4).collect::<Vec<_>>()[..] {
+        [size] => size.split_once(['x', 'X', '×']).unwrap_or((size, size)),
+        [rows, columns] | [rows, "x" | "X" | "×", columns] => (rows, columns),
+        _ => return None,
+    };
+    let grid = Grid { rows: side(rows)?, columns: side(columns)? };
+    let typed = Typed::of(below, MOST_WORDS);
+    let tiles: Vec<_> = typed.words.iter().map_while(|word| tile(word)).collect();
+    let is_whole = tiles.len() >= grid.cells()
+        && tiles.iter().all(|&tile| tile < grid.cells())
+        && (0..grid.cells()).all(|tile| tiles[..grid.cells()].contains(&tile));
+    let is_shorter = matches!(Typed::of(lines, MOST_WORDS).breaks[..], [first, second, ..] if first < second - first);
+    (is_whole || is_shorter).then_some(grid)
 }
 
-fn is_gap(c: char) -> bool {
-    c.is_whitespace() || ends_row(c) || matches!(c, ',' | ';' | '[' | '(' | '{' | '"' | '\u{feff}')
-}
-
-/// The tiles at the start of a text.
-#[derive(Default)]
-struct Typed<'a> {
-    words: Vec<&'a str>,
-    /// How many words come before each mark of a new row.
-    breaks: Vec<usize>,
-    rest: &'a str,
-}
-
-impl<'a> Typed<'a> {
-    /// Takes up to `most` words, each of at most `longest` characters.
-    fn split(mut rest: &'a str, most: usize, longest: usize) -> Typed<'a> {
-        let mut typed = Typed::default();
-        loop {
-            let (gap, after) = rest.split_at(rest.find(|c| !is_gap(c)).unwrap_or(rest.len()));
-            if after.is_empty() || typed.words.len() == most {
-                return Typed { rest: after, ..typed };
-            }
-            typed.breaks.extend((gap.contains(ends_row) && !typed.words.is_empty()).then_some(typed.words.len()));
-            let end = after.char_indices().enumerate().find(|&(count, (_, c))| count == longest || is_gap(c));
-            let (word, after) = after.split_at(end.map_or(after.len(), |(_, (place, _))| place));
-            typed.words.push(word);
-            rest = after;
-        }
-    }
-
-    /// A small board may be one word with a character for each tile: `867254301`, or `867/254/301`.
-    fn of(position: &'a str, most: usize) -> Typed<'a> {
-        let first = text::first_word(position).0;
-        let length = first.chars().filter(|&c| c != '/').count();
-        let is_tile = |c: char| c == '/' || tile(c.encode_utf8(&mut [0; 4])).is_some();
-        match (4..=10).contains(&length) && length <= most && first.chars().all(is_tile) {
-            true => Typed::split(position, length, 1),
-            false => Typed::split(position, most, usize::MAX),
-        }
-    }
-
-    /// The length of the first row, unless rows are not marked or every tile has a line to itself.
-    fn width(&self) -> Option<usize> {
-        self.breaks.first().copied().filter(|_| self.breaks.len() + 1 < self.words.len())
-    }
-}
-
-fn tile(word: &str) -> Option<usize> {
-    match word.bytes().all(|byte| byte.is_ascii_digit()) {
-        true => Some(word.parse().unwrap_or(usize::MAX)),
-        false => BLANKS.contains(&word).then_some(0),
-    }
-}
-
-/// The size of the set-up that `position` starts with: that of its rows if they are marked, and else a square.
+/// The size of the set-up that `position` starts with: the one that it states, that of its rows, or else a square.
 ///
 /// Moves may follow, so the greatest tile tells more than the count. A faulty set-up gets the size that it is nearest
 /// to, so that the fault can be named.
 pub fn size_shown(position: &str) -> Option<(usize, usize)> {
-    let typed = Typed::of(position, 4 * MAX_CELLS);
+    let lines = lines_of(position);
+    if let Some(grid) = size_line(&lines) {
+        return Some((grid.rows, grid.columns));
+    }
+    let typed = Typed::of(&lines, MOST_WORDS);
     let tiles: Vec<_> = typed.words.iter().map_while(|word| tile(word)).collect();
     let cells = tiles.iter().max().map(|greatest| greatest.saturating_add(1)).filter(|&cells| cells <= tiles.len() + 2);
     let in_rows = |(cells, width): (usize, usize)| (cells % width == 0).then_some((cells / width, width));
@@ -89,7 +60,7 @@ pub fn size_shown(position: &str) -> Option<(usize, usize)> {
 
 /// The error for the first word that is no tile of any board, if there is one.
 pub fn stray_word(position: &str) -> Option<Error> {
-    let word = Typed::of(position, MAX_CELLS).words.into_iter().find(|word| tile(word).is_none())?;
+    let word = Typed::of(&lines_of(position), MAX_CELLS).words.into_iter().find(|word| tile(word).is_none())?;
     Some(Error::Input(format!("{} is not a tile: a board is whole numbers, with 0 for the blank", text::quote(word))))
 }
 
@@ -107,9 +78,33 @@ fn complaint(tiles: Vec<usize>, fault: &str) -> Option<String> {
 impl Slide {
     /// Reads the board that `position` starts with, and returns it with the rest.
     pub(super) fn read_board<'a>(&self, position: &'a str) -> Result<(Position, &'a str)> {
-        let (Grid { columns, .. }, cells) = (self.grid, self.grid.cells());
-        let (typed, name) = (Typed::of(position, cells), self.full_name());
-        let (mut tiles, mut counts, mut faults) = (Vec::new(), vec![0; cells], Vec::new());
+        let lines = lines_of(position);
+        let Some(stated) = size_line(&lines) else { return self.read_tiles(position, &lines) };
+        let Grid { rows, columns } = stated;
+        if stated != self.grid {
+            let name = self.full_name();
+            return Err(Error::Input(format!("the set-up's first line says {rows}x{columns}, but the game is {name}")));
+        }
+        let is_legal = |(at, rest): (Position, &str)| {
+            text::moves(rest).next().is_some_and(|word| self.read_move(&at, word).is_ok())
+        };
+        if self.read_tiles(position, &lines).is_ok_and(is_legal) {
+            return Err(Error::Input(format!(
+                "the set-up's first line may be its size, or its first tiles; write a size as {rows}x{columns}, or else \
+                 put the tiles on one line"
+            )));
+        }
+        self.read_tiles(position, &lines[1..])
+    }
+
+    /// Reads the board that these lines of `position` start with.
+    fn read_tiles<'a>(&self, position: &'a str, lines: &[&'a str]) -> Result<(Position, &'a str)> {
+        let columns = self.grid.columns;
+        let cells = self.grid.cells();
+        let typed = Typed::of(lines, cells);
+        let mut tiles = Vec::new();
+        let mut counts = vec![0; cells];
+        let mut faults = Vec::new();
         for word in &typed.words {
             let unknown = || {
                 format!("there is no tile {}: the tiles are 1 to {}, and 0 is the blank", text::quote(word), cells - 1)
@@ -129,10 +124,11 @@ impl Slide {
         if typed.width().is_some() && !typed.breaks.iter().copied().eq((columns..typed.words.len()).step_by(columns)) {
             faults.push(format!("each row must have {columns} cells, since a size is rows x columns"));
         }
-        match faults.is_empty() {
-            // A last move with a full stop or a bracket after it would be taken for a move number.
-            true => Ok((self.arranged(tiles), typed.rest.trim_end_matches(|c| is_gap(c) || c == '.'))),
-            false => Err(Error::Input(format!("in a set-up of {name}, {}", faults.join("; ")))),
+        if !faults.is_empty() {
+            return Err(Error::Input(format!("in a set-up of {}, {}", self.full_name(), faults.join("; "))));
         }
+        let rest = typed.next.map_or("", |word| split_before(position, word).1);
+        // A last move with a full stop or a bracket after it would be taken for a move number.
+        Ok((self.arranged(tiles), rest.trim_end_matches(|c| is_gap(c) || c == '.')))
     }
 }

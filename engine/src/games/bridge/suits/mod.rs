@@ -2,11 +2,12 @@
 
 mod findings;
 mod notation;
+mod pbn;
 mod rules;
 mod tables;
 
 pub(super) use findings::findings;
-pub(super) use notation::size_shown;
+pub(super) use notation::{is_in_suits, read_one_suit, size_shown};
 pub use rules::{MAX_SUITED_CARDS, MAX_SUITS, Suits};
 
 use super::search::Runs;

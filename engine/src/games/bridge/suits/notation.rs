@@ -2,7 +2,10 @@
 
 use rand::{RngExt, rngs::ChaCha8Rng};
 
-use super::rules::{LANE, MAX_SUITS, Suits, deal, lane};
+use super::{
+    pbn,
+    rules::{LANE, MAX_SUITS, Suits, deal, lane},
+};
 use crate::{
     games::{
         bridge::{
@@ -19,20 +22,24 @@ const INITIALS: [char; MAX_SUITS] = ['s', 'h', 'd'];
 
 /// The suits of a hand, or of a word of owners.
 fn split(word: &str) -> Result<Vec<&str>> {
-    let suits: Vec<_> = word.splitn(MAX_SUITS + 1, '.').map(|suit| if suit == VOID { "" } else { suit }).collect();
-    if suits.len() > MAX_SUITS {
-        return input(format!("{} has more than {MAX_SUITS} suits", text::quote(word)));
+    let suits: Vec<_> = word.splitn(pbn::SUITS + 1, '.').map(|suit| if suit == VOID { "" } else { suit }).collect();
+    if suits.len() > pbn::SUITS {
+        return input(format!("{} has more than {} suits", text::quote(word), pbn::SUITS));
     }
     Ok(suits)
 }
 
 /// Reads a deal and its leader. Returns it with the number of suits written, and the text after it.
 fn read_deal(position: &str) -> Result<(Position, usize, &str)> {
-    let ((first, after_first), mut hands) = (text::first_word(position), [0; 2]);
+    if let Some((hands, rest)) = pbn::read_seats(position)? {
+        return read_hands(hands, rest);
+    }
+    let (first, after_first) = text::first_word(position);
     let is_owners =
         |word: &str| word.bytes().all(|byte| b"EWew.-".contains(&byte)) && word.contains(['E', 'W', 'e', 'w']);
     if is_owners(first) {
-        let suits = split(first)?;
+        let [suits] = pbn::without_clubs([split(first)?], after_first)?;
+        let mut hands = [0; 2];
         for (suit, owners) in suits.iter().enumerate() {
             if owners.len() > LANE || owners.contains(VOID) {
                 return input(format!("{} is not a suit: that is up to {LANE} owners, W or E", text::quote(owners)));
@@ -46,11 +53,18 @@ fn read_deal(position: &str) -> Result<(Position, usize, &str)> {
     if second.is_empty() || is_owners(second) {
         return input("a deal is two hands and the leader, as in KJ.K.A AQ.A.K w".into());
     }
-    let written = [split(first)?, split(second)?];
+    read_hands([first, second], rest)
+}
+
+/// The same, for West's hand and East's, which `rest` follows.
+fn read_hands<'a>([west, east]: [&str; 2], rest: &'a str) -> Result<(Position, usize, &'a str)> {
+    let written = [split(west)?, split(east)?];
     if written[WEST].len() != written[EAST].len() {
         let [west, east] = written.each_ref().map(Vec::len);
         return input(format!("West's hand is in {west} suits and East's in {east}; a void is empty, as in AK."));
     }
+    let written = pbn::without_clubs(written, rest)?;
+    let mut hands = [0; 2];
     for (player, suits) in written.iter().enumerate() {
         for (suit, faces) in suits.iter().enumerate() {
             for face in faces.replace("10", "T").chars() {
@@ -65,10 +79,24 @@ fn read_deal(position: &str) -> Result<(Position, usize, &str)> {
     dealt(hands, Naming::Faces, rest).map(|(at, rest)| (at, written[WEST].len(), rest))
 }
 
+/// Whether a deal is written suit by suit.
+pub fn is_in_suits(position: &str) -> bool {
+    text::first_word(position).0.contains(['.', ':', '['])
+}
+
+/// Reads such a deal as one of One-Suit Bridge. `None`: it has cards in several suits.
+pub fn read_one_suit(position: &str) -> Result<Option<(Position, &str)>> {
+    let (at, _, rest) = read_deal(position)?;
+    let cards = at.dealt[WEST] | at.dealt[EAST];
+    let only = (0..MAX_SUITS).find(|&suit| lane(cards, suit).count_ones() == cards.count_ones());
+    let hands = only.map(|suit| at.dealt.map(|hand| lane(hand, suit).into()));
+    Ok(hands.map(|hands| (Position::new(hands, at.first_leader, at.naming), rest)))
+}
+
 /// The cards a hand and the suits of a deal that is written in several.
 pub fn size_shown(position: &str) -> Result<Option<(usize, usize)>> {
     let size = |(at, suits, _): (Position, _, _)| (at.dealt_cards().max(1), suits);
-    text::first_word(position).0.contains('.').then(|| read_deal(position).map(size)).transpose()
+    is_in_suits(position).then(|| read_deal(position).map(size)).transpose()
 }
 
 impl Suits {
