@@ -27,8 +27,8 @@ impl Squares {
             return Ok(Squares { rows, columns: columns.unwrap_or(rows) });
         }
         let board = marks.read(request.position.unwrap_or_default(), None)?;
-        let rows = board.ok_or_else(|| request.needs_size(example))?.rows;
-        Ok(Squares { rows: rows.len(), columns: rows[0].chars().count().max(1) })
+        let (rows, columns) = board.ok_or_else(|| request.needs_size(example))?.size();
+        Ok(Squares { rows, columns: columns.max(1) })
     }
 
     /// The same board, unless it has more squares than a game of this family may.

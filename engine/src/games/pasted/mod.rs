@@ -31,10 +31,17 @@ pub type Size = (usize, usize);
 
 /// The board at the start of a text.
 pub struct Pasted<'a> {
-    /// From the top, with a dot for an empty cell. They may differ in length, and hold what is no mark.
+    /// At least one, from the top, with a dot for an empty cell. They may differ in length, and hold what is no mark.
     pub rows: Vec<String>,
     /// The text after the board.
     pub rest: &'a str,
+}
+
+impl Pasted<'_> {
+    /// The size that its top row suggests.
+    pub fn size(&self) -> Size {
+        (self.rows.len(), self.rows[0].chars().count())
+    }
 }
 
 impl Marks {
@@ -51,9 +58,9 @@ impl Marks {
     /// Reads the board that `position` starts with, if it does. `size` settles what the picture leaves open.
     pub fn read<'a>(&self, position: &'a str, size: Option<Size>) -> Result<Option<Pasted<'a>>> {
         let Some(mut board) = self.find(position, size)? else { return Ok(None) };
-        let width = board.rows.first().map_or(0, |row| row.chars().count());
+        let padded_size = size.filter(|&size| self.is_ragged && size == board.size());
         for row in &mut board.rows {
-            let missing = if self.is_ragged { width.saturating_sub(row.chars().count()) } else { 0 };
+            let missing = padded_size.map_or(0, |(_, width)| width.saturating_sub(row.chars().count()));
             let cells = row.chars().map(|cell| if self.empty.contains(cell) { '.' } else { cell });
             *row = cells.chain(std::iter::repeat_n('.', missing)).collect();
         }
@@ -63,7 +70,9 @@ impl Marks {
     fn find<'a>(&self, position: &'a str, size: Option<Size>) -> Result<Option<Pasted<'a>>> {
         // The form that is printed is one word, and is the one that comes by the million.
         let (first, rest) = text::first_word(position);
-        if first.contains('/') && first.split('/').all(|row| !row.is_empty() && !row.contains(words::is_decoration)) {
+        let is_plain = first.split('/').all(|row| !row.is_empty() && !row.contains(words::is_decoration));
+        let is_only_row = || self.spell(first) && size.map_or(rest.is_empty(), |size| size == (1, first.len()));
+        if is_plain && (first.contains('/') || is_only_row()) {
             return Ok(Some(Pasted { rows: first.split('/').map(String::from).collect(), rest }));
         }
         let Some(mut picture) = Picture::find(position, self) else { return Ok(None) };

@@ -96,7 +96,7 @@ fn split(line: &str) -> Vec<Row> {
     };
     match parts.iter().map(|part| single_cell(part)).collect() {
         Some(row) => vec![row],
-        None => parts.into_iter().flat_map(split).collect(),
+        None => parts.into_iter().filter(|part| !part.trim().is_empty()).flat_map(split).collect(),
     }
 }
 

@@ -11,7 +11,7 @@ const MOST_STEPS: usize = 30;
 impl Slide {
     /// The fewest moves for a board that can be solved. `None`: it is not near.
     ///
-    /// This is IDA* on the tiles' steps from their homes. A move that takes a tile further off is a detour of two moves.
+    /// This is IDA* on the tiles' steps from their homes. A move that takes a tile further off costs two more.
     pub(super) fn distance_if_near(&self, at: &Position) -> Option<usize> {
         let tiles = at.tiles[..self.grid.cells()].iter().enumerate().filter(|&(_, &tile)| tile != 0);
         let steps: usize = tiles.map(|(cell, &tile)| self.grid.steps(cell, self.home(tile))).sum();

@@ -90,8 +90,8 @@ impl Slide {
         };
         if self.read_tiles(position, &lines).is_ok_and(is_legal) {
             return Err(Error::Input(format!(
-                "the set-up's first line may be its size, or its first tiles; write a size as {rows}x{columns}, or else \
-                 put the tiles on one line"
+                "the set-up's first line may be its size, or its first tiles; write a size as {rows}x{columns}, or \
+                 else put the tiles on one line"
             )));
         }
         self.read_tiles(position, &lines[1..])

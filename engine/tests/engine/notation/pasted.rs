@@ -115,6 +115,8 @@ fn tic_tac_toe_has_many_blanks() {
 
 #[test]
 fn small_and_ragged_boards_keep_their_movers() {
+    all_read_as(&["chomp:1x3"], "chomp:1x3 xx.", &["xxx b ... c1", "xxx;\t1. c1"]);
+    all_read_as(&["chomp", "chomp:1x1"], "chomp:1x1 x", &["b", "x w"]);
     all_read_as(&["domineering", "domineering:1x3"], "domineering:1x3 x.. h", &["x.. h", "x . . h", "x.., horizontal"]);
     all_read_as(&["domineering", "domineering:2x1"], "domineering:2x1 ./. v", &["./. v", ".\n.\nv", ".\n. vertical"]);
     all_read_as(&["chomp", "chomp:3x3"], "chomp:3x3 xxx/xx./x..", &["xxx\nxx\nx", "###/##/# b"]);
