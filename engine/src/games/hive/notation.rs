@@ -11,7 +11,10 @@ use super::{
     pieces::{Bug, Pieces, SIDES, TITLES},
     rules::{Hive, MAX_MOVES, Position, show_set},
 };
-use crate::rules::{Error, Game, Notation, Picture, Result, Value, check_text, text};
+use crate::{
+    games::pasted::words,
+    rules::{Error, Game, Notation, Picture, Result, Value, check_text, text},
+};
 
 const STATES: [&str; 5] = ["NotStarted", "InProgress", "Draw", "WhiteWins", "BlackWins"];
 
@@ -69,6 +72,14 @@ fn is_set_up(text: &str) -> bool {
     text::mover(rest, SIDES).is_ok()
 }
 
+/// Skips lines of prose, if a game type follows them.
+fn without_title(text: &str) -> &str {
+    let has_type = |line: &str| is_type(text::first_word(line).0);
+    let is_title = |line: &str| words::has_prose(line, "") && !has_type(line) && !is_set_up(line);
+    let first = text.split(words::ends_line).find(|line| !line.trim().is_empty() && !is_title(line));
+    first.filter(|line| has_type(line)).map_or(text, |line| words::split_before(text, line).1)
+}
+
 impl Hive {
     /// The GameStateString of a position.
     fn state(&self, at: &Position) -> &'static str {
@@ -117,7 +128,7 @@ impl Hive {
             (Some(tag), game) if game.is_none_or(|game| tag < game) => pgn::read(text, tag)?,
             (_, Some(_)) => boardspace::read(text)?,
             (_, None) => {
-                let (first, claim, moves) = self.read_head(text)?;
+                let (first, claim, moves) = self.read_head(without_title(text))?;
                 let vouched = claim.as_ref().map_or(0, |claim| claim.ply as usize);
                 return Ok(Script { first, claim, moves: pgn::bare_moves(moves)?, vouched });
             }

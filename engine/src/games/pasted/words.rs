@@ -50,7 +50,8 @@ pub fn unlabelled(line: &str) -> &str {
 /// Whether the line has a word of prose: one with no digit, and with three letters that are not among the `marks`.
 pub fn has_prose(line: &str, marks: &str) -> bool {
     let is_foreign = |c: &char| c.is_alphabetic() && !marks.contains(c.to_ascii_lowercase());
-    words(line).any(|word| !word.contains(|c: char| c.is_ascii_digit()) && word.chars().filter(is_foreign).count() >= 3)
+    let mut parts = words(line).flat_map(|word| word.split('-'));
+    parts.any(|word| !word.contains(|c: char| c.is_ascii_digit()) && word.chars().filter(is_foreign).count() >= 3)
 }
 
 /// The place of a label such as `c` in the alphabet, from 1.

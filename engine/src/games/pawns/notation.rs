@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     games::{
-        pasted::{self, Marks, Pasted, Size},
+        pasted::{self, Marks, Pasted, Size, words::is_decoration},
         sides,
         subsets::members,
     },
@@ -121,10 +121,11 @@ fn read_rank(mut rest: &str) -> Result<Vec<Square>> {
 
 /// The board that `position` starts with, if it does.
 fn find_board(position: &str, size: Option<Size>) -> Result<Option<Pasted<'_>>> {
+    let position = position.strip_prefix("[FEN ").unwrap_or(position);
     // Move numbers and the moves on file p look like ranks, but no player's name follows them.
     let starts_with_move = text::moves(position)
         .next()
-        .is_some_and(|word| !word.contains(pasted::words::is_decoration) && text::read_square(word).is_some());
+        .is_some_and(|word| !word.contains(is_decoration) && text::read_square(word).is_some());
     match MARKS.read(position, size) {
         Ok(Some(board)) if MARKS.starts_with_mover(board.rest) => Ok(Some(board)),
         _ if starts_with_move => Ok(None),
@@ -181,7 +182,7 @@ impl Grid {
         };
         for _ in 0..2 {
             let (count, after) = text::first_word(rest);
-            if count.parse::<u32>().is_ok() {
+            if count.trim_end_matches(is_decoration).parse::<u32>().is_ok() {
                 rest = after;
             }
         }

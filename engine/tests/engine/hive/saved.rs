@@ -24,6 +24,7 @@ fn read(text: &str) -> Result<String, String> {
 #[test]
 fn a_saved_game_is_its_main_line() {
     for saved in [
+        format!("# Club night\n\n{GAME}"),
         PGN.into(),
         PGN.replace('\n', "\r"),
         PGN.replace('\n', " "),

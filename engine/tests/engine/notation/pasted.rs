@@ -126,6 +126,7 @@ fn small_and_ragged_boards_keep_their_movers() {
 fn pawns_takes_a_full_fen() {
     let spellings = [
         "ppp/3/PPP w - - 0 1 b2",
+        "[FEN \"ppp/3/PPP w - - 0 1\"]\n1. b2",
         "ppp/3/PPP w - -\n1. b2",
         "ppp/1P1/P1P b KQkq c9 0 1",
         "  c b a\n1 P . P\n2 . P .\n3 p p p\nBlack to move",
@@ -154,7 +155,7 @@ fn bridge_takes_the_hands_of_pbn() {
 #[test]
 fn a_puzzle_may_have_a_size_line_coordinates_or_a_gap() {
     let spellings = [
-        "3\n1 2 3\n0 4 6\n7 5 8",
+        "# 8-puzzle\n3\n1 2 3\n0 4 6\n7 5 8",
         "3 3\r\n\r\n1 2 3 0 4 6 7 5 8",
         "3,,\n1,2,3\n,4,6\n7,5,8",
         "3 x 3\n123\n046\n758",
