@@ -6,7 +6,7 @@ mod shelf;
 use std::{
     cmp::Reverse,
     sync::{
-        Arc,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     },
     time::{Duration, Instant},
@@ -26,6 +26,8 @@ use crate::{
 const LEAST_BYTES: u64 = 1 << 20;
 const LONGEST_GRACE: Duration = Duration::from_secs(3600);
 const PROGRESS_MILLISECONDS: u64 = 200;
+/// About the memory that each move takes while an answer with every move is put together.
+const LISTED_MOVE_BYTES: u64 = 200;
 
 /// Proves the positions of one game. Whatever one question proves serves the next.
 ///
@@ -56,18 +58,17 @@ impl Searcher {
         }
         let bytes = job.usable_memory().try_into().unwrap_or(usize::MAX);
         let proofs = oracle.prover.open(&oracle.game, bytes, job.threads());
-        let journal = folder.map(|folder| Journal::resume(folder, &oracle.game, &*proofs, job));
-        let (saved, (saving, saved_work, damage_noted)) = (Instant::now(), Default::default());
+        let journal = folder.map(|folder| Journal::resume(folder, &oracle.game, &*proofs, job).into());
         Ok(Searcher(Box::new(Typed {
             oracle,
             proofs,
             depth: None,
             folder: folder.cloned(),
             journal,
-            saved,
-            saving,
-            saved_work,
-            damage_noted,
+            saved: Instant::now(),
+            saving: Duration::ZERO,
+            saved_work: Work::default(),
+            damage_noted: AtomicBool::new(false),
         })))
     }
 
@@ -114,7 +115,7 @@ struct Typed<G: Notation> {
     depth: Option<u32>,
     /// Where the search may write.
     folder: Option<Folder>,
-    journal: Option<Journal>,
+    journal: Option<Mutex<Journal>>,
     /// When the work was last saved, how long that took, and how much had been done.
     saved: Instant,
     saving: Duration,
@@ -162,9 +163,9 @@ impl<G: Notation> Typed<G> {
             let stop = || {
                 let now = Instant::now();
                 let report = (now - started).as_millis() as u64 / PROGRESS_MILLISECONDS;
-                if reports.load(Relaxed) < report {
-                    reports.store(report, Relaxed);
+                if reports.load(Relaxed) < report && reports.fetch_max(report, Relaxed) < report {
                     watch.advance(format!("{} positions searched", text::grouped(self.proofs.work().expanded)), 0.0);
+                    self.save_backlog(question, job);
                 }
                 if watch.check().is_err() || due.is_some_and(|due| now >= due) {
                     interrupted.store(true, Relaxed);
@@ -176,26 +177,55 @@ impl<G: Notation> Typed<G> {
             if !self.oracle.volumes.is_empty() {
                 controls.tables = Some(&probe);
             }
-            if job.parallel(|| attempt(&*self.proofs, &controls))? || !interrupted.load(Relaxed) {
-                self.journal.iter_mut().for_each(|journal| journal.close(question));
-                return Ok(true);
+            match job.parallel(|| attempt(&*self.proofs, &controls)) {
+                Ok(true) => {
+                    if let Some(mut journal) = self.journal() {
+                        journal.close(question);
+                    }
+                    return Ok(true);
+                }
+                // The answer lies past the depth. What was saved for the question will serve a deeper search.
+                Ok(false) if !interrupted.load(Relaxed) => return Ok(true),
+                Ok(false) => self.save(question, job),
+                Err(error) => {
+                    if matches!(error, Error::Exhausted(_)) {
+                        self.save(question, job);
+                    }
+                    return Err(error);
+                }
             }
-            self.save(question, job);
         }
         Ok(false)
     }
 
-    /// Saves what has been proved since the last time, if anything has. The search can go on even if that fails.
+    fn journal(&self) -> Option<MutexGuard<'_, Journal>> {
+        Some(self.journal.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Saves what has been proved since the last time, if anything has.
     fn save(&mut self, question: &str, job: &Job) {
-        let (before, work) = (Instant::now(), self.proofs.work());
-        let Some(journal) = &mut self.journal else { return };
-        journal.open(question);
-        if work != self.saved_work
-            && let Err(error) = job.parallel(|| journal.save(&*self.proofs))
-        {
-            job.watch().note(format!("the search's work is not saved: {error}"));
+        let started = Instant::now();
+        let work = self.proofs.work();
+        if let Some(mut journal) = self.journal() {
+            journal.open(question);
+            if work != self.saved_work {
+                journal.save(&*self.proofs, job);
+                journal.compact(&*self.proofs, job);
+            }
         }
-        (self.saved, self.saving, self.saved_work) = (Instant::now(), before.elapsed(), work);
+        self.saved = Instant::now();
+        self.saving = started.elapsed();
+        self.saved_work = work;
+    }
+
+    /// Saves on this thread while the others search on, if so much is waiting that a stop would be slow.
+    fn save_backlog(&self, question: &str, job: &Job) {
+        if let Some(Ok(mut journal)) = self.journal.as_ref().map(Mutex::try_lock)
+            && journal.is_behind(&*self.proofs)
+        {
+            journal.open(question);
+            journal.save(&*self.proofs, job);
+        }
     }
 
     /// What is asked of a position, as far as it was proved: its value, the worth of each of `moves`, and a line.
@@ -212,6 +242,18 @@ impl<G: Notation> Typed<G> {
         found.ended = self.pursue(&question, job, &mut attempt)?;
         Ok(found)
     }
+}
+
+/// The number of moves, without listing them. `None`: there are too many to go through.
+fn count_moves<G: Notation>(game: &G, at: &G::Position) -> Option<usize> {
+    if game.is_crowded(at) {
+        return None;
+    }
+    let mut count = 0;
+    if game.end(at).is_none() {
+        game.moves(at, |_| count += 1);
+    }
+    Some(count)
 }
 
 impl<G: Notation> Erased for Typed<G> {
@@ -243,18 +285,26 @@ impl<G: Notation> Erased for Typed<G> {
             return Ok(answer);
         }
         let verdict = |value: Option<Value>| value.map_or(Verdict::UNKNOWN, |it| game.verdict(&at, it));
-        let (legal, mut moves, mut stopped) = (game.legal_moves(&at), Vec::new(), None);
+        let move_count = count_moves(game, &at);
+        let mut moves = Vec::new();
+        let mut stopped = None;
         let mut value = game.end(&at).map(|end| end.keeping(abilities.distances));
         let mut best_line = abilities.lines.then(Vec::new);
         if value.is_none() {
-            let valued = if all_moves && !game.is_crowded(&at) { &legal[..] } else { &[] };
-            let found = self.search(&at, valued, abilities.lines, job)?;
+            let valued = match move_count.filter(|_| all_moves) {
+                Some(count) if count as u64 * LISTED_MOVE_BYTES > job.usable_memory() => {
+                    return Err(job.out_of_memory(&format!("the results of {} moves", text::grouped(count))));
+                }
+                Some(_) => game.legal_moves(&at),
+                None => Vec::new(),
+            };
+            let found = self.search(&at, &valued, abilities.lines, job)?;
             if let (false, Err(Error::Stopped(why))) = (found.ended, job.watch().check()) {
                 stopped = Some(why);
             }
             value = found.best.map(|(value, _)| value);
             best_line = found.line.map(|line| show_line(game, &at, line));
-            let mut ranked: Vec<_> = legal.iter().map(|&mv| game.show_move(&at, mv)).zip(found.worths).collect();
+            let mut ranked: Vec<_> = valued.iter().map(|&mv| game.show_move(&at, mv)).zip(found.worths).collect();
             if let Some(best) = found.best.map(|(_, mv)| game.show_move(&at, mv)) {
                 match ranked.iter_mut().find(|(name, _)| *name == best) {
                     Some((_, worth)) => *worth = value,
@@ -266,9 +316,7 @@ impl<G: Notation> Erased for Typed<G> {
             moves = ranked.into_iter().map(|(name, worth)| MoveAnswer::new(name, verdict(worth))).collect();
         }
         Ok(Answer {
-            moves_complete: moves.len() == legal.len()
-                && moves.iter().all(|mv| mv.verdict != Verdict::UNKNOWN)
-                && !game.is_crowded(&at),
+            moves_complete: Some(moves.len()) == move_count && moves.iter().all(|mv| mv.verdict != Verdict::UNKNOWN),
             grundy: self.proofs.grundy(&at),
             moves: Some(moves),
             best_line,
@@ -281,7 +329,9 @@ impl<G: Notation> Erased for Typed<G> {
     fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<MoveAnswer>> {
         let game = self.oracle.game.clone();
         let at = game.read(position)?;
-        let Some(&any) = game.legal_moves(&at).first() else { return Ok(None) };
+        if game.end(&at).is_some() {
+            return Ok(None);
+        }
         let listed = self.look_up(&at, job).and_then(|answer| answer.moves?.into_iter().next());
         let proved = match listed {
             Some(best) if best.verdict.distance.is_some() => return Ok(Some(best)),
@@ -289,7 +339,8 @@ impl<G: Notation> Erased for Typed<G> {
             None => self.search(&at, &[], false, job)?.best,
         };
         let deadline = Instant::now() + grace.min(LONGEST_GRACE);
-        let name = game.show_move(&at, self.proofs.advise(&at, proved, deadline).unwrap_or(any));
+        let advised = self.proofs.advise(&at, proved, deadline).or_else(|| game.legal_moves(&at).first().copied());
+        let Some(name) = advised.map(|mv| game.show_move(&at, mv)) else { return Ok(None) };
         Ok(Some(MoveAnswer::new(name, proved.map_or(Verdict::UNKNOWN, |(value, _)| game.verdict(&at, value)))))
     }
 }

@@ -49,6 +49,12 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// Gives, once each, the other positions that a symmetry of the rules makes of this one.
     fn twins(&self, _at: &Self::Position, _each: impl FnMut(Self::Position)) {}
 
+    /// The bytes that a position owns on the heap, as in a `Vec`. A search counts them against its budget for each
+    /// position that it holds, so a game whose positions can be large should say.
+    fn heap_bytes(&self, _at: &Self::Position) -> usize {
+        0
+    }
+
     /// The moves as a list, which is empty once the game is over.
     fn legal_moves(&self, at: &Self::Position) -> Vec<Self::Move> {
         let mut moves = Vec::new();

@@ -166,6 +166,90 @@ fn a_game_with_cycles_is_refused() {
     assert!(matches!(answer, Err(Error::Refused(cause)) if cause.contains("cycles")));
 }
 
+/// Take 1 to 100 tokens from a heap, the fewest first. So lines are long, and each ply has many moves to hold.
+#[derive(Clone)]
+struct Tokens {
+    /// The bytes that each position carries.
+    ballast: usize,
+}
+
+impl Game for Tokens {
+    type Position = (u32, Vec<u8>);
+    type Move = u32;
+
+    fn start(&self) -> Option<Self::Position> {
+        None
+    }
+
+    fn end(&self, at: &Self::Position) -> Option<Value> {
+        (at.0 == 0).then_some(Value::after(-1, 0))
+    }
+
+    fn moves(&self, at: &Self::Position, each: impl FnMut(u32)) {
+        (1..=at.0.min(100)).for_each(each);
+    }
+
+    fn play(&self, at: &Self::Position, taken: u32) -> Step<Self::Position> {
+        Step::turn((at.0 - taken, at.1.clone()))
+    }
+
+    fn heap_bytes(&self, at: &Self::Position) -> usize {
+        at.1.len()
+    }
+}
+
+impl Notation for Tokens {
+    fn name(&self) -> String {
+        "tokens".into()
+    }
+
+    fn read_set_up<'a>(&self, text: &'a str) -> foregone_engine::Result<Option<(Self::Position, &'a str)>> {
+        Ok(text.parse().ok().map(|heap| ((heap, vec![0; self.ballast]), "")))
+    }
+
+    fn show(&self, at: &Self::Position) -> String {
+        at.0.to_string()
+    }
+
+    fn show_move(&self, _: &Self::Position, taken: u32) -> String {
+        taken.to_string()
+    }
+
+    fn mover(&self, _: &Self::Position) -> &'static str {
+        "anyone"
+    }
+}
+
+fn prove_tokens(ballast: usize, heap: u32, job: &Job) -> foregone_engine::Result<Answer> {
+    Entry::new(Tokens { ballast }).erase().book(Vec::new())?.searcher(None, job)?.prove(&heap.to_string(), true, job)
+}
+
+/// The one winning move leaves a multiple of 101. The ballast makes the root's moves come in batches too.
+#[test]
+fn moves_that_are_listed_in_batches_give_the_right_answer() {
+    for (heap, threads) in [(404, 1), (403, 1), (450, 1), (505, 3), (487, 3)] {
+        let answer = prove_tokens(16 << 10, heap, &job(threads).with_memory(256 << 20)).unwrap();
+        let expected = Vec::from_iter((heap % 101 > 0).then(|| (heap % 101).to_string()));
+        assert_eq!(Vec::from_iter(answer.winning_moves()), expected);
+        assert!(answer.moves_complete);
+    }
+}
+
+#[test]
+fn a_line_of_large_positions_counts_against_the_budget() {
+    let refused = prove_tokens(64 << 10, 300, &job(1).with_memory(32 << 20));
+    assert!(matches!(refused, Err(Error::Exhausted(cause)) if cause.contains("plies")));
+    assert_eq!(prove_tokens(64 << 10, 300, &job(1).with_memory(256 << 20)).unwrap().verdict.outcome, Outcome::Win);
+}
+
+#[test]
+fn hex_is_right_when_its_connections_have_little_room() {
+    let position = "d5 a1 c7 a2 f3 a3";
+    let verdicts = [job(1), job(2).with_memory(25 << 20)]
+        .map(|job| searcher("hex:9x8", None, &job).prove(position, false, &job).unwrap().verdict);
+    assert_eq!(verdicts[0], verdicts[1]);
+}
+
 #[test]
 fn too_little_memory_is_an_error() {
     let book = Catalog::standard().open("hex:7").unwrap().book(Vec::new()).unwrap();
@@ -205,14 +289,26 @@ fn tables_are_read_at_the_root_and_at_the_leaves() {
     }
 }
 
-/// Proves a position, and then asks again once the job has been told to stop.
-fn stop_after(name: &str, position: &str, folder: &Folder) {
+/// Proves a position, and then asks again once the job has been told to stop. The search is not yet dropped.
+fn stop_after(name: &str, position: &str, folder: &Folder) -> Searcher {
     let job = job(1);
     let mut searcher = searcher(name, Some(folder), &job);
     searcher.prove(position, false, &job).unwrap();
+    ask_too_late(&mut searcher, position, &job);
+    searcher
+}
+
+/// Stops the job, so that this question is left open and the work so far is saved.
+fn ask_too_late(searcher: &mut Searcher, position: &str, job: &Job) {
     job.watch().stop(Interruption::TimeLimit);
-    let answer = searcher.prove(position, false, &job).unwrap();
+    let answer = searcher.prove(position, false, job).unwrap();
     assert_eq!((answer.verdict.outcome, answer.stopped), (Outcome::Unknown, Some(Interruption::TimeLimit)));
+}
+
+/// The positions that a new search expands to prove this one.
+fn cost(name: &str, position: &str, folder: Option<&Folder>) -> u64 {
+    let job = job(1);
+    searcher(name, folder, &job).prove(position, false, &job).unwrap().work.unwrap().expanded
 }
 
 fn files(folder: &Path) -> Vec<std::path::PathBuf> {
@@ -257,4 +353,156 @@ fn saving_all_the_time_changes_no_answer() {
     let answer = searcher("hex:6", Some(&Folder::new(scratch.path())), &job).prove("", true, &job).unwrap();
     assert_eq!(answer.winning_moves().count(), 24);
     assert!(files(scratch.path()).is_empty());
+}
+
+#[test]
+fn searches_that_overlap_keep_each_others_work_until_the_last_question_is_answered() {
+    for (name, positions) in [
+        ("pawns:4x5", ["a1a2", "c1c2"]),
+        ("hex:6", ["a1", "b3"]),
+        ("octal:0.77:40+misere", ["14,9", "13,11"]),
+        ("slide:3", ["8 6 7 2 5 4 3 0 1", "6 4 7 8 5 0 3 2 1"]),
+    ] {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Folder::new(scratch.path());
+        let jobs = [job(1), job(1)];
+        let mut searchers = jobs.each_ref().map(|job| searcher(name, Some(&folder), job));
+        for ((searcher, position), job) in searchers.iter_mut().zip(positions).zip(&jobs) {
+            searcher.prove(position, false, job).unwrap();
+            ask_too_late(searcher, position, job);
+        }
+        drop(searchers);
+        for position in positions {
+            assert!(2 * cost(name, position, Some(&folder)) < cost(name, position, None), "{name} {position}");
+        }
+        assert!(files(scratch.path()).is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn a_search_that_is_still_running_keeps_what_it_resumed_from() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Folder::new(scratch.path());
+    stop_after("pawns:12", "start", &folder);
+    let job = job(1);
+    let mut running = searcher("pawns:12", Some(&folder), &job);
+    let resumed = cost("pawns:12", "start", Some(&folder));
+    running.prove("start", false, &job).unwrap();
+    ask_too_late(&mut running, "start", &job);
+    drop(running);
+    assert_eq!(cost("pawns:12", "start", Some(&folder)), resumed);
+    assert!(files(scratch.path()).is_empty());
+}
+
+#[test]
+fn a_shallow_search_does_not_answer_the_question_of_a_deep_one() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Folder::new(scratch.path());
+    let position = "8 6 7 2 5 4 3 0 1";
+    stop_after("slide:3", position, &folder);
+    let job = job(1);
+    let mut shallow = searcher("slide:3", Some(&folder), &job);
+    shallow.set_depth(Some(3)).unwrap();
+    assert!(shallow.prove(position, false, &job).unwrap().is_unsettled());
+    drop(shallow);
+    assert_eq!(cost("slide:3", position, Some(&folder)), 0);
+}
+
+fn saved_bytes(folder: &Path) -> u64 {
+    files(&files(folder)[0]).iter().map(|file| file.metadata().unwrap().len()).sum()
+}
+
+#[test]
+fn the_same_work_saved_again_and_again_takes_no_more_room() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Folder::new(scratch.path());
+    let jobs = [(); 6].map(|()| job(1));
+    // They all begin before any has saved, so each proves everything for itself.
+    let searchers = jobs.each_ref().map(|job| searcher("pawns:4x5", Some(&folder), job));
+    let mut sizes = Vec::new();
+    for (mut saver, saver_job) in searchers.into_iter().zip(&jobs) {
+        saver.prove("start", false, saver_job).unwrap();
+        ask_too_late(&mut saver, "start", saver_job);
+        drop(saver);
+        // A stop may cut a merge short, and then the next search does it.
+        searcher("pawns:4x5", Some(&folder), &job(1));
+        sizes.push(saved_bytes(scratch.path()));
+    }
+    assert!(sizes[5] < sizes[0] + sizes[0] / 10, "{sizes:?}");
+}
+
+/// The amount is so large that no period is proved, and the values span several pieces.
+#[test]
+fn the_values_of_heaps_are_saved_in_steps_and_outlast_a_small_budget() {
+    let name = "subtraction:1,3,900000:800000";
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Folder::new(scratch.path());
+    for heap in ["100000", "300000", "700001"] {
+        stop_after(name, heap, &folder);
+    }
+    let small = job(1).with_memory(23 << 20);
+    let mut cramped = searcher(name, Some(&folder), &small);
+    assert!(matches!(cramped.prove("700001", false, &small), Err(Error::Exhausted(_))));
+    drop(cramped);
+    let job = job(1);
+    let mut resumed = searcher(name, Some(&folder), &job);
+    for heap in [99_999, 262_144, 300_001, 524_289, 700_000] {
+        let answer = resumed.prove(&heap.to_string(), false, &job).unwrap();
+        assert_eq!((answer.grundy, answer.work.unwrap().expanded), (Some(heap % 2), 0));
+    }
+}
+
+#[test]
+fn stale_drafts_are_cleared_and_live_ones_are_not() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Folder::new(scratch.path());
+    let running = stop_after("pawns:12", "start", &folder);
+    let work = files(scratch.path()).remove(0);
+    let lock = files(&work).into_iter().find(|path| path.extension().is_some_and(|found| found == "lock")).unwrap();
+    let [live, stale] = [lock.with_extension("draft"), work.join("1-0x7f00.draft")];
+    for draft in [&live, &stale] {
+        fs::write(draft, "half a file").unwrap();
+    }
+    cost("pawns:12", "a1a2", Some(&folder));
+    assert!(live.exists() && !stale.exists());
+    drop(running);
+    cost("pawns:12", "start", Some(&folder));
+    assert!(files(scratch.path()).is_empty());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_checkpoint_that_cannot_be_opened_is_kept() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Folder::new(scratch.path().join("tables"));
+    stop_after("pawns:12", "start", &folder);
+    let path = files(&files(folder.path())[0]).remove(0);
+    // Permissions do not bind every user, so a link to a folder stands in for the file for a while.
+    let [whole, target] = ["whole", "target"].map(|name| scratch.path().join(name));
+    fs::rename(&path, &whole).unwrap();
+    fs::create_dir(&target).unwrap();
+    std::os::unix::fs::symlink(&target, &path).unwrap();
+    stop_after("pawns:12", "a1a2", &folder);
+    cost("pawns:12", "a1a2", Some(&folder));
+    fs::remove_dir(&target).unwrap();
+    fs::rename(&whole, &target).unwrap();
+    assert!(path.is_symlink());
+    assert_eq!(cost("pawns:12", "start", Some(&folder)), 1);
+}
+
+#[test]
+fn what_a_failed_save_held_goes_into_the_next() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = Folder::new(scratch.path().join("tables"));
+    let jobs = [job(1), job(1)];
+    let mut saver = searcher("pawns:12", Some(&folder), &jobs[0]);
+    saver.prove("start", false, &jobs[0]).unwrap();
+    fs::write(folder.path(), "a file is in the folder's way").unwrap();
+    ask_too_late(&mut saver, "start", &jobs[0]);
+    assert!(jobs[0].watch().take_notes().concat().contains("not saved"));
+    fs::remove_file(folder.path()).unwrap();
+    saver.prove("start", false, &jobs[1]).unwrap();
+    ask_too_late(&mut saver, "start", &jobs[1]);
+    drop(saver);
+    assert_eq!(cost("pawns:12", "start", Some(&folder)), 1);
 }

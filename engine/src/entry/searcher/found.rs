@@ -8,6 +8,11 @@ use crate::{
     rules::{Error, Notation, Result, Value},
 };
 
+/// The positions that the moves leave are made in batches of about this much memory.
+const BATCH_BYTES: usize = 1 << 20;
+/// What is held with each of those positions.
+const STEP_BYTES: usize = 64;
+
 pub struct Found<G: Notation> {
     pub best: Option<(Value, G::Move)>,
     pub line: Option<Vec<G::Move>>,
@@ -40,20 +45,39 @@ impl<G: Notation> Found<G> {
         }
         // Some moves may be settled within a depth that does not settle the position.
         if self.best.is_some() || controls.depth.is_some() {
-            let open: Vec<_> = (0..moves.len()).filter(|&place| self.worths[place].is_none()).collect();
-            let steps = open.iter().map(|&place| game.play(at, moves[place]));
-            let worths = step_values(game, steps, |next| match controls.depth.map(|plies| plies - 1) {
-                Some(0) => Ok(vec![None; next.len()]),
-                depth => proofs.values(next, &Controls { depth, ..*controls }),
-            })?;
-            for (place, worth) in open.into_iter().zip(worths) {
-                self.worths[place] = worth.map(|worth| worth.keeping(distances));
-            }
+            self.value_moves((game, at), moves, proofs, controls)?;
         }
         if self.contradicts_itself() {
             return Err(Error::Failed(format!("the search's result for '{}' is not its best move's", game.show(at))));
         }
         Ok(self.best.is_some() && self.line.is_some() == line && !self.worths.contains(&None))
+    }
+
+    /// Proves the worth of each move that lacks one, until it is told to stop.
+    fn value_moves(
+        &mut self,
+        (game, at): (&G, &G::Position),
+        moves: &[G::Move],
+        proofs: &dyn Proofs<G>,
+        controls: &Controls<G::Position>,
+    ) -> Result<()> {
+        let distances = proofs.abilities().distances;
+        let open: Vec<_> = (0..moves.len()).filter(|&place| self.worths[place].is_none()).collect();
+        let bytes = STEP_BYTES + size_of::<G::Position>() + game.heap_bytes(at);
+        for (count, batch) in open.chunks(BATCH_BYTES.div_ceil(bytes)).enumerate() {
+            if count > 0 && (controls.stop)() {
+                break;
+            }
+            let steps = batch.iter().map(|&place| game.play(at, moves[place]));
+            let worths = step_values(game, steps, |next| match controls.depth.map(|plies| plies - 1) {
+                Some(0) => Ok(vec![None; next.len()]),
+                depth => proofs.values(next, &Controls { depth, ..*controls }),
+            })?;
+            for (&place, worth) in batch.iter().zip(worths) {
+                self.worths[place] = worth.map(|worth| worth.keeping(distances));
+            }
+        }
+        Ok(())
     }
 
     fn contradicts_itself(&self) -> bool {

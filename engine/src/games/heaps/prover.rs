@@ -1,9 +1,13 @@
 //! Proves a position with no table: from its parts' values, found in memory, or for a misère sum by alpha-beta search.
 
+mod saved;
+
 use std::sync::{
     Mutex, MutexGuard, PoisonError,
     atomic::{AtomicU64, Ordering::Relaxed},
 };
+
+use saved::Values;
 
 use super::{
     rules::{Heaps, Move, Position, Rule},
@@ -12,19 +16,15 @@ use super::{
 use crate::{
     methods::{
         grundy::{Code, Grid, MAX_HEAPS, MAX_SIDE, Remoteness, Sequence},
-        search::{AlphaBeta, ByKey, Controls, Proofs, Prover, Work},
+        search::{AlphaBeta, Archive, ByKey, Controls, Proofs, Prover, Work},
     },
     rules::{Error, Game, Interruption, Result, Value, text::grouped},
 };
 
-/// Alpha-beta holds every move along its path, so the sums that it takes are bounded: in heaps, and if those can be
+/// Larger sums have no keys, so alpha-beta would remember nothing. They are bounded in heaps, and if those can be
 /// split, in tokens.
 const MAX_SEARCHED_HEAPS: usize = 128;
 const MAX_SEARCHED_TOKENS: u64 = 300;
-
-/// The last byte of a saved piece says whose it is.
-const OF_SEARCH: u8 = 0;
-const OF_SEQUENCE: u8 = 1;
 
 pub struct ByParts;
 
@@ -35,6 +35,7 @@ impl Prover<Heaps> for ByParts {
             game: game.clone(),
             bytes: bytes as u64,
             sequence: Sequence::new(game.code().unwrap_or(&Code::default()), game.misere).into(),
+            saved: Mutex::default(),
             partners: Mutex::default(),
             computed: AtomicU64::new(0),
             search: AlphaBeta(ByKey).open(game, bytes, threads),
@@ -46,6 +47,7 @@ struct Known {
     game: Heaps,
     bytes: u64,
     sequence: Mutex<Sequence>,
+    saved: Mutex<Values>,
     /// For each larger heap of a pair so far, the smaller with which it is lost. A row has at most one.
     partners: Mutex<Vec<Option<u64>>>,
     computed: AtomicU64,
@@ -72,11 +74,12 @@ impl Known {
                 grouped(MAX_HEAPS - 1)
             )));
         }
-        let mut sequence = lock(&self.sequence);
-        while sequence.get(last).is_none() {
+        while lock(&self.sequence).get(last).is_none() {
             if (controls.stop)() {
                 return Ok(false);
-            } else if sequence.bytes() > self.bytes {
+            }
+            let mut sequence = lock(&self.sequence);
+            if sequence.bytes() > self.bytes {
                 return Err(Error::Exhausted(
                     "out of memory: the values of the heaps do not fit; raise --memory".into(),
                 ));
@@ -182,19 +185,14 @@ impl Proofs<Heaps> for Known {
     }
 
     fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        let mut give = |mut piece: Vec<u8>, owner| {
-            piece.push(owner);
-            each(piece)
-        };
-        lock(&self.sequence).pieces().try_for_each(|piece| give(piece, OF_SEQUENCE))?;
-        self.search.save(&mut |piece| give(piece, OF_SEARCH))
+        self.save_pieces(each)
     }
 
     fn restore(&self, piece: &[u8]) -> Result<()> {
-        match piece.split_last() {
-            Some((&OF_SEARCH, piece)) => self.search.restore(piece),
-            Some((&OF_SEQUENCE, piece)) if lock(&self.sequence).restore(piece).is_some() => Ok(()),
-            _ => Err(Error::Failed("a piece of it makes no sense".into())),
-        }
+        self.restore_piece(piece)
+    }
+
+    fn archive(&self) -> Option<&dyn Archive> {
+        Some(self)
     }
 }

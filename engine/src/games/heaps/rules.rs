@@ -173,6 +173,10 @@ impl Game for Heaps {
         }
     }
 
+    fn heap_bytes(&self, at: &Position) -> usize {
+        size_of_val(&at.heaps[..])
+    }
+
     fn legal_moves(&self, at: &Position) -> Vec<Move> {
         self.options(at).take(if self.has_too_many_moves(at) { Heaps::few(at) } else { usize::MAX }).collect()
     }

@@ -21,8 +21,7 @@ use super::{
     rules::{Hive, Position},
 };
 use crate::{
-    job::{decode, encode},
-    methods::search::{Abilities, Controls, Knowledge, Proofs, Prover, Table, Work},
+    methods::search::{Abilities, Archive, Controls, Knowledge, Proofs, Prover, Table, Work},
     rules::{Game, Result, Value},
 };
 
@@ -30,8 +29,8 @@ use crate::{
 pub const MAX_PLIES: u8 = 100;
 /// A shallower result is quicker to find again than to look up.
 const LEAST_KEPT: u8 = 3;
-/// Results that cost fewer positions are not saved.
-const LEAST_SAVED: u32 = 64;
+/// Every board is compared with each barred position. With more than these, one expansion is a long stretch of work.
+const FEW_BARRED: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Key {
@@ -48,9 +47,26 @@ struct Span {
     won: u8,
 }
 
-impl Knowledge for Span {
+impl Knowledge<Key> for Span {
+    type Record = (Key, Span, u32);
+
+    const LEAST_SAVED_WORK: u32 = 64;
+
     fn learn(&mut self, new: Span) {
         *self = Span { safe: self.safe.max(new.safe), won: self.won.min(new.won) };
+    }
+
+    /// The numbers of the lists of barred positions mean nothing to another run.
+    fn is_lasting(&self, key: &Key) -> bool {
+        key.barred == 0
+    }
+
+    fn to_record(self, key: Key, work: u32) -> Option<Self::Record> {
+        Some((key, self, work))
+    }
+
+    fn from_record(record: Self::Record) -> Option<(Key, Span, u32)> {
+        Some(record)
     }
 }
 
@@ -119,11 +135,12 @@ impl Attack<'_> {
 
     fn expand(&mut self, board: &Board, plies: u8) -> Option<bool> {
         self.expanded += 1;
-        if self.expanded.is_multiple_of(256) {
+        let is_due = self.expanded.is_multiple_of(256);
+        if is_due {
             self.search.expanded.fetch_add(256, Relaxed);
-            if (self.controls.stop)() {
-                return None;
-            }
+        }
+        if (is_due || self.barred.len() > FEW_BARRED) && (self.controls.stop)() {
+            return None;
         }
         let (attacks, mut moves) = (board.mover() == self.attacker, Moves::new());
         board.list_moves(&mut moves);
@@ -260,17 +277,15 @@ impl Proofs<Hive> for Search {
         "hive-spans/1"
     }
 
-    /// The numbers of the lists of barred positions mean nothing to another run.
     fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        self.table.pieces(LEAST_SAVED).try_for_each(|mut piece| {
-            piece.retain(|(key, ..)| key.barred == 0);
-            if piece.is_empty() { Ok(()) } else { each(encode(&piece)?) }
-        })
+        self.table.save(each)
     }
 
     fn restore(&self, piece: &[u8]) -> Result<()> {
-        let entries: Vec<(Key, Span, u32)> = decode(piece)?;
-        entries.into_iter().for_each(|(key, span, work)| self.table.put(key, span, work.into()));
-        Ok(())
+        self.table.restore(piece)
+    }
+
+    fn archive(&self) -> Option<&dyn Archive> {
+        Some(&self.table)
     }
 }

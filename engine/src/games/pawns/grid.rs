@@ -17,6 +17,15 @@ pub(super) fn pawn(side: usize) -> Square {
     Some(side == BLACK)
 }
 
+/// Whether two rows of squares have these two at some one place. A board may have thousands of files, so each stretch
+/// is tested with no branch, which the compiler does with vectors.
+fn any_pair(first: &[Square], second: &[Square], wanted: [Square; 2]) -> bool {
+    const STRETCH: usize = 256;
+    first.chunks(STRETCH).zip(second.chunks(STRETCH)).any(|(first, second)| {
+        first.iter().zip(second).fold(false, |found, (&one, &other)| found | (one == wanted[0]) & (other == wanted[1]))
+    })
+}
+
 /// A position on a board of any size.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Grid {
@@ -52,7 +61,25 @@ impl Grid {
     }
 
     pub(super) fn has_crossed(&self, side: usize) -> bool {
-        self.squares[self.far_rank(side) * self.files..][..self.files].contains(&pawn(side))
+        let far = self.rank(self.far_rank(side));
+        any_pair(far, far, [pawn(side); 2])
+    }
+
+    fn rank(&self, rank: usize) -> &[Square] {
+        &self.squares[rank * self.files..][..self.files]
+    }
+
+    /// Whether [`Grid::moves`] has any, found a rank at a time.
+    fn can_move(&self) -> bool {
+        let own = pawn(self.mover);
+        let enemy = pawn(1 - self.mover);
+        (1..self.ranks()).any(|upper| {
+            let [from, to] = if self.mover == WHITE { [upper - 1, upper] } else { [upper, upper - 1] };
+            let [from, to] = [from, to].map(|rank| self.rank(rank));
+            any_pair(from, to, [own, None])
+                || any_pair(from, &to[1..], [own, enemy])
+                || any_pair(&from[1..], to, [own, enemy])
+        })
     }
 
     /// The mover's moves from this square, in the order of their files.
@@ -71,7 +98,7 @@ impl Grid {
         match [self.mover, 1 - self.mover].map(|side| self.has_crossed(side)) {
             [true, _] => Some(Value::after(2, 0)),
             [_, true] => Some(Value::after(-2, 0)),
-            _ => self.moves().next().is_none().then_some(Value::after(-1, 0)),
+            _ => (!self.can_move()).then_some(Value::after(-1, 0)),
         }
     }
 
@@ -125,6 +152,10 @@ impl Game for Strip {
 
     fn play(&self, at: &Grid, mv: Shift) -> Step<Grid> {
         Step::turn(at.play(mv))
+    }
+
+    fn heap_bytes(&self, at: &Grid) -> usize {
+        size_of_val(&at.squares[..])
     }
 
     fn twins(&self, at: &Grid, each: impl FnMut(Grid)) {

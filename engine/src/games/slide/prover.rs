@@ -20,7 +20,7 @@ use crate::{
     job::Job,
     methods::{
         Reader,
-        search::{Abilities, Controls, Deepening, Proofs, Prover, Reach, Shelf, Work},
+        search::{Abilities, Archive, Controls, Deepening, Proofs, Prover, Reach, Shelf, Work},
         sweep::layers,
     },
     rules::{Error, Game, Result, Value},
@@ -202,10 +202,14 @@ impl Proofs<Slide> for Solutions {
     }
 
     fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        each(self.searches.save()?)
+        self.searches.save(each)
     }
 
     fn restore(&self, piece: &[u8]) -> Result<()> {
         self.searches.restore(piece)
+    }
+
+    fn archive(&self) -> Option<&dyn Archive> {
+        Some(&self.searches)
     }
 }

@@ -2,36 +2,51 @@
 //!
 //! The table holds only bounds that have been proved, so no race or forgotten entry can change a result. Every thread
 //! searches the same root. Past a position's first move, a thread puts off the moves that another is below (ABDADA).
+//!
+//! A thread's *path* is the line of play that it is in. For each ply it holds one position and a bounded batch of moves,
+//! however wide the game is, and all of that counts against the budget.
 
 use std::sync::{
     Mutex, PoisonError,
     atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use super::{
-    Bounds, Controls, Counters, Guide, Proofs, Prover, Work,
-    table::{Knowledge, Table},
-};
-use crate::{
-    job::{decode, encode},
-    rules::{Error, Game, Result, Step, Value},
-};
+use super::{Archive, Bounds, Controls, Counters, Guide, Proofs, Prover, Work, table::Table};
+use crate::rules::{Error, Game, Result, Step, Value};
 
 /// The longest line of play that is searched. A game that goes round in cycles passes it at once.
 pub const MAX_PLIES: usize = 2_000;
-/// A thread reports its work, and asks whether to stop, after this many expansions.
-const STRIDE: u64 = 64;
-/// A result that took fewer expansions is found again about as fast as it is read back.
-const SAVED_WORK: u32 = 4;
+/// A thread reports its work, and asks whether to stop, each time that it has looked at this many moves.
+const STRIDE: u64 = 256;
+/// The room for the moves along a path. A position takes at most an eighth of what is left, and lists the rest later.
+const BRANCH_BYTES: usize = 512 << 10;
+/// A position may always hold this many of its moves.
+const LEAST_BATCH: usize = 8;
+/// With positions of up to this size, the longest path fits in the memory that a job sets aside for each thread.
+const SMALL_POSITION_BYTES: usize = 256;
+/// How much of that memory a path of larger positions may count on.
+const THREAD_PATH_BYTES: usize = 1 << 20;
+/// Such a path gets this much more, and its share of an eighth of the budget, as far as half the budget goes.
+const LARGE_PATH_BYTES: usize = 12 << 20;
 
 /// Searches any game whose play must end, with the help of a [`Guide`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AlphaBeta<H>(pub H);
 
 impl<G: Game, H: Guide<G>> Prover<G> for AlphaBeta<H> {
-    fn open(&self, game: &G, bytes: usize, _: usize) -> Box<dyn Proofs<G>> {
-        let (game, guide) = (game.clone(), self.0.clone());
-        Box::new(Margins { game, guide, table: Table::new(bytes), counters: Counters::default() })
+    fn open(&self, game: &G, bytes: usize, threads: usize) -> Box<dyn Proofs<G>> {
+        let is_small = !std::mem::needs_drop::<G::Position>() && size_of::<G::Position>() <= SMALL_POSITION_BYTES;
+        let for_paths = if is_small { 0 } else { threads.saturating_mul(LARGE_PATH_BYTES).saturating_add(bytes / 8) };
+        let for_paths = for_paths.min(bytes / 2);
+        // The allocator rounds a block up by as much as an eighth.
+        let most_path_bytes = (THREAD_PATH_BYTES + for_paths / threads.max(1)) / 8 * 7;
+        Box::new(Margins {
+            game: game.clone(),
+            guide: self.0.clone(),
+            table: Table::new(bytes - for_paths),
+            most_path_bytes: if is_small { usize::MAX } else { most_path_bytes },
+            counters: Counters::default(),
+        })
     }
 }
 
@@ -40,6 +55,8 @@ struct Margins<G: Game, H: Guide<G>> {
     game: G,
     guide: H,
     table: Table<H::Key, Bounds>,
+    /// The most memory for each thread's path.
+    most_path_bytes: usize,
     counters: Counters,
 }
 
@@ -47,13 +64,32 @@ struct Margins<G: Game, H: Guide<G>> {
 enum Halt {
     Stopped,
     TooLong,
+    /// Its path had no room for this ply.
+    NoRoom(usize),
 }
 
-/// A move that the bounds known do not decide.
-struct Branch<G: Game, K> {
-    mv: G::Move,
-    step: Step<G::Position>,
+/// What a thread found, unless it gave up.
+type Searched<T> = std::result::Result<T, Halt>;
+
+/// A move that the bounds known do not decide, and the key of the position that it leaves.
+#[derive(Clone, Copy)]
+struct Branch<M, K> {
+    mv: M,
     key: Option<K>,
+}
+
+/// The highest bound that a position's moves have given so far.
+struct Best<M> {
+    margin: i32,
+    mv: Option<M>,
+}
+
+impl<M> Best<M> {
+    fn weigh(&mut self, margin: i32, mv: M) {
+        if margin > self.margin {
+            *self = Best { margin, mv: Some(mv) };
+        }
+    }
 }
 
 struct Thread<'a, G: Game, H: Guide<G>> {
@@ -61,14 +97,22 @@ struct Thread<'a, G: Game, H: Guide<G>> {
     controls: &'a Controls<'a, G::Position>,
     /// Some thread has finished or given up.
     over: &'a AtomicBool,
-    /// The branches of every position on the path, the deepest last. One that is being searched is taken out.
-    branches: Vec<Option<Branch<G, H::Key>>>,
+    /// The current batch of branches of every position on the path, the deepest last.
+    branches: Vec<Branch<G::Move, H::Key>>,
+    /// The heap memory of the positions on the path.
+    position_bytes: usize,
+    /// Where the call stack stood when the thread began.
+    stack_base: usize,
     expanded: u64,
+    /// How many of those expansions the counters have been told of.
+    reported: u64,
+    moves_seen: u64,
 }
 
 /// The least and the most that a step is worth to its maker, given the bounds of the position that it leaves.
 fn worth<P>(step: &Step<P>, next: Bounds) -> [i32; 2] {
-    let (gain, low, high) = (i32::from(step.gain), i32::from(next.low), i32::from(next.high));
+    let gain = i32::from(step.gain);
+    let [low, high] = [next.low, next.high].map(i32::from);
     if step.again { [gain + low, gain + high] } else { [gain - high, gain - low] }
 }
 
@@ -83,140 +127,230 @@ fn decided([low, high]: [i32; 2], target: i32) -> Option<i32> {
     (low >= target).then_some(low).or((high < target).then_some(high))
 }
 
+/// About where the call stack stands.
+fn stack_address() -> usize {
+    let marker = 0u8;
+    (&raw const marker).addr()
+}
+
 impl<G: Game, H: Guide<G>> Margins<G, H> {
     /// The bounds that need no search, and the key if they leave anything open.
     fn known(&self, at: &G::Position) -> (Bounds, Option<H::Key>) {
         let end = self.game.end(at).map(|end| Bounds::exactly(end.margin));
         let mut bounds = end.unwrap_or_else(|| self.guide.bounds(&self.game, at));
         let key = if bounds.low < bounds.high { self.guide.key(&self.game, at) } else { None };
-        key.and_then(|key| self.table.get(&key)).inspect(|&stored| bounds.learn(stored));
+        if let Some(stored) = self.stored(key) {
+            bounds.narrow(stored);
+        }
         (bounds, key)
+    }
+
+    fn stored(&self, key: Option<H::Key>) -> Option<Bounds> {
+        self.table.get(&key?)
     }
 }
 
 impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
-    fn prove(&mut self, at: &G::Position) -> std::result::Result<Option<(Value, G::Move)>, Halt> {
+    const BRANCH_SIZE: usize = size_of::<Branch<G::Move, H::Key>>();
+
+    fn prove(&mut self, at: &G::Position) -> Searched<Option<(Value, G::Move)>> {
         let (mut bounds, key) = self.margins.known(at);
         while bounds.low < bounds.high {
             let target = 1.clamp(i32::from(bounds.low) + 1, bounds.high.into());
-            bounds.learn(self.visit(at, key, target, 0)?);
+            bounds.narrow(self.visit(at, key, target, 0)?);
         }
-        let (_, best) = self.expand(at, None, bounds.low.into(), 0)?;
-        Ok(best.map(|best| (Value::of(bounds.low), best)))
+        let best = self.expand(at, None, bounds.low.into(), 0)?;
+        Ok(best.mv.map(|mv| (Value::of(bounds.low), mv)))
     }
 
     /// Bounds that settle whether the margin of `at` reaches the target.
-    fn visit(
-        &mut self,
-        at: &G::Position,
-        key: Option<H::Key>,
-        target: i32,
-        ply: usize,
-    ) -> std::result::Result<Bounds, Halt> {
-        let (Margins { table, counters, .. }, before) = (self.margins, self.expanded);
+    fn visit(&mut self, at: &G::Position, key: Option<H::Key>, target: i32, ply: usize) -> Searched<Bounds> {
+        let Margins { table, counters, .. } = self.margins;
+        let before = self.expanded;
         let bounds = if let Some(value) = self.controls.tables.and_then(|tables| tables(at)) {
             counters.table_hits.fetch_add(1, Relaxed);
             Bounds::exactly(value.margin)
         } else {
             let crowd = key.filter(|_| self.controls.threads > 1).map(|key| table.crowd(&key));
-            crowd.inspect(|crowd| _ = crowd.fetch_add(1, Relaxed));
-            let found = self.expand(at, key, target, ply);
-            crowd.inspect(|crowd| _ = crowd.fetch_sub(1, Relaxed));
-            bound(found?.0, target)
+            if let Some(crowd) = crowd {
+                crowd.fetch_add(1, Relaxed);
+            }
+            let best = self.expand(at, key, target, ply);
+            if let Some(crowd) = crowd {
+                crowd.fetch_sub(1, Relaxed);
+            }
+            bound(best?.margin, target)
         };
-        key.inspect(|&key| table.put(key, bounds, self.expanded - before));
+        if let Some(key) = key {
+            table.put(key, bounds, self.expanded - before);
+        }
         Ok(bounds)
     }
 
     /// A lower bound that reaches the target, or else an upper bound below it. Without `key`, no other thread's result
     /// for `at` is taken, so a lower bound comes with its move.
-    fn expand(
-        &mut self,
-        at: &G::Position,
-        key: Option<H::Key>,
-        target: i32,
-        ply: usize,
-    ) -> std::result::Result<(i32, Option<G::Move>), Halt> {
-        self.count(ply)?;
-        let (margins, first) = (self.margins, self.branches.len());
-        let mut best = (i32::MIN, None);
-        let weigh = |best: &mut (i32, _), found: i32, mv| {
-            if found > best.0 {
-                *best = (found, Some(mv));
+    fn expand(&mut self, at: &G::Position, key: Option<H::Key>, target: i32, ply: usize) -> Searched<Best<G::Move>> {
+        self.check_path(ply)?;
+        self.expanded += 1;
+        let margins = self.margins;
+        let first = self.branches.len();
+        let mut best = Best { margin: i32::MIN, mv: None };
+        let mut unlisted = Some(0);
+        while let Some(skipped) = unlisted
+            && best.margin < target
+        {
+            unlisted = self.list(at, skipped, target, &mut best)?;
+            let listed = self.branches.len();
+            let mut place = first;
+            while best.margin < target && place < self.branches.len() {
+                let branch = self.branches[place];
+                let is_first = place == first;
+                let may_put_off = place < listed;
+                place += 1;
+                if !is_first && self.controls.threads > 1 {
+                    let own = margins.stored(key);
+                    if let Some(margin) = own.and_then(|own| decided([own.low.into(), own.high.into()], target)) {
+                        self.branches.truncate(first);
+                        return Ok(Best { margin, mv: None });
+                    }
+                    if may_put_off && branch.key.is_some_and(|key| margins.table.crowd(&key).load(Relaxed) > 0) {
+                        self.branches.push(branch);
+                        continue;
+                    }
+                }
+                // The search of an earlier move may have passed through this one's position.
+                let stored = if is_first { None } else { margins.stored(branch.key) };
+                best.weigh(self.follow(at, branch, stored, target, ply)?, branch.mv);
             }
-        };
-        margins.guide.moves(&margins.game, at, |mv| {
-            if best.0 < target {
-                let step = margins.game.play(at, mv);
-                let (bounds, key) = margins.known(&step.next);
-                match decided(worth(&step, bounds), target) {
-                    Some(found) => weigh(&mut best, found, mv),
-                    None => self.branches.push(Some(Branch { mv, step, key })),
-                }
-            }
-        });
-        let (listed, mut next) = (self.branches.len(), first);
-        while best.0 < target && next < self.branches.len() {
-            let (place, branch) = (next, self.branches[next].take());
-            next += 1;
-            let Some(Branch { mv, step, key: next_key }) = branch else { continue };
-            if place > first && self.controls.threads > 1 {
-                let own = key.and_then(|key| margins.table.get(&key));
-                if let Some(found) = own.and_then(|own| decided([own.low.into(), own.high.into()], target)) {
-                    best = (found, None);
-                    break;
-                }
-                if place < listed && next_key.is_some_and(|key| margins.table.crowd(&key).load(Relaxed) > 0) {
-                    self.branches.push(Some(Branch { mv, step, key: next_key }));
-                    continue;
-                }
-            }
-            // The search of an earlier move may have passed through this one's position.
-            let stored = next_key.filter(|_| place > first).and_then(|key| margins.table.get(&key));
-            let found = match stored.and_then(|stored| decided(worth(&step, stored), target)) {
-                Some(found) => found,
-                None => {
-                    let needed = target - i32::from(step.gain);
-                    let bounds =
-                        self.visit(&step.next, next_key, if step.again { needed } else { 1 - needed }, ply + 1)?;
-                    let [low, high] = worth(&step, bounds);
-                    if low >= target { low } else { high }
-                }
-            };
-            weigh(&mut best, found, mv);
+            self.branches.truncate(first);
         }
-        self.branches.truncate(first);
         Ok(best)
     }
 
-    fn count(&mut self, ply: usize) -> std::result::Result<(), Halt> {
-        if self.expanded.is_multiple_of(STRIDE) && (self.over.load(Relaxed) || (self.controls.stop)()) {
+    /// Goes through the moves after the first `skipped`. It weighs those that the bounds known decide, and adds a batch
+    /// of the others to the branches. If there was no room for all, it returns how many to skip next time.
+    fn list(
+        &mut self,
+        at: &G::Position,
+        skipped: usize,
+        target: i32,
+        best: &mut Best<G::Move>,
+    ) -> Searched<Option<usize>> {
+        let margins = self.margins;
+        let room = (BRANCH_BYTES / Self::BRANCH_SIZE.max(1)).saturating_sub(self.branches.len());
+        let full = self.branches.len() + LEAST_BATCH.max(room / 8);
+        let mut count = 0;
+        let mut unlisted = None;
+        let mut stopped = false;
+        margins.guide.moves(&margins.game, at, |mv| {
+            count += 1;
+            // The first listing looks at every move, since any may decide the position at once.
+            let has_enough = skipped > 0 && unlisted.is_some();
+            if count <= skipped || best.margin >= target || has_enough || stopped {
+                return;
+            }
+            stopped = self.must_stop();
+            let step = margins.game.play(at, mv);
+            let (bounds, key) = margins.known(&step.next);
+            match decided(worth(&step, bounds), target) {
+                Some(margin) => best.weigh(margin, mv),
+                None if self.branches.len() < full => self.branches.push(Branch { mv, key }),
+                None => unlisted = unlisted.or(Some(count - 1)),
+            }
+        });
+        if stopped { Err(Halt::Stopped) } else { Ok(unlisted) }
+    }
+
+    /// The bound on a branch's worth that settles whether it reaches the target, given what is stored of its position.
+    fn follow(
+        &mut self,
+        at: &G::Position,
+        branch: Branch<G::Move, H::Key>,
+        stored: Option<Bounds>,
+        target: i32,
+        ply: usize,
+    ) -> Searched<i32> {
+        if self.must_stop() {
             return Err(Halt::Stopped);
         }
-        self.expanded += 1;
-        if self.expanded.is_multiple_of(STRIDE) {
-            self.margins.counters.expanded.fetch_add(STRIDE, Relaxed);
+        let step = self.margins.game.play(at, branch.mv);
+        if let Some(margin) = stored.and_then(|stored| decided(worth(&step, stored), target)) {
+            return Ok(margin);
         }
-        if ply < MAX_PLIES { Ok(()) } else { Err(Halt::TooLong) }
+        let needed = target - i32::from(step.gain);
+        let bytes = self.margins.game.heap_bytes(&step.next);
+        self.position_bytes += bytes;
+        let bounds = self.visit(&step.next, branch.key, if step.again { needed } else { 1 - needed }, ply + 1)?;
+        self.position_bytes -= bytes;
+        let [low, high] = worth(&step, bounds);
+        Ok(if low >= target { low } else { high })
+    }
+
+    /// Counts a move, and now and then asks whether to stop.
+    #[inline]
+    fn must_stop(&mut self) -> bool {
+        let is_due = self.moves_seen.is_multiple_of(STRIDE);
+        self.moves_seen += 1;
+        is_due && {
+            self.report();
+            self.over.load(Relaxed) || (self.controls.stop)()
+        }
+    }
+
+    fn report(&mut self) {
+        self.margins.counters.expanded.fetch_add(self.expanded - self.reported, Relaxed);
+        self.reported = self.expanded;
+    }
+
+    /// Fails if the path cannot take this ply.
+    fn check_path(&self, ply: usize) -> Searched<()> {
+        let stack_bytes = self.stack_base.abs_diff(stack_address());
+        let bytes = stack_bytes + self.position_bytes + self.branches.len() * Self::BRANCH_SIZE;
+        if ply >= MAX_PLIES {
+            Err(Halt::TooLong)
+        } else if bytes > self.margins.most_path_bytes {
+            Err(Halt::NoRoom(ply))
+        } else {
+            Ok(())
+        }
     }
 }
 
 impl<G: Game, H: Guide<G>> Proofs<G> for Margins<G, H> {
     fn prove(&self, at: &G::Position, controls: &Controls<G::Position>) -> Result<Option<(Value, G::Move)>> {
-        let (over, outcome) = (AtomicBool::new(false), Mutex::new(Ok(None)));
+        let over = AtomicBool::new(false);
+        let outcome = Mutex::new(Ok(None));
         controls.on_each_thread(&|| {
-            let mut thread = Thread { margins: self, controls, over: &over, branches: Vec::new(), expanded: 0 };
+            let mut thread = Thread {
+                margins: self,
+                controls,
+                over: &over,
+                branches: Vec::new(),
+                position_bytes: 0,
+                stack_base: stack_address(),
+                expanded: 0,
+                reported: 0,
+                moves_seen: 0,
+            };
             let found = thread.prove(at);
             over.store(true, Relaxed);
-            self.counters.expanded.fetch_add(thread.expanded % STRIDE, Relaxed);
-            *outcome.lock().unwrap_or_else(PoisonError::into_inner) = match found {
+            thread.report();
+            let found = match found {
                 Ok(Some(found)) => Ok(Some(found)),
                 Ok(None) => Err(Error::Failed("the rules give no move in a position that is not finished".into())),
                 Err(Halt::TooLong) => Err(Error::Refused(format!(
                     "a search follows at most {MAX_PLIES} plies, and play from here goes on longer or goes round in cycles"
                 ))),
+                Err(Halt::NoRoom(ply)) => Err(Error::Exhausted(format!(
+                    "out of memory: a line of {ply} plies does not fit; raise --memory, or lower --threads"
+                ))),
                 Err(Halt::Stopped) => return,
             };
+            let mut outcome = outcome.lock().unwrap_or_else(PoisonError::into_inner);
+            // One thread's proof stands, whatever became of the others.
+            if !matches!(*outcome, Ok(Some(_))) {
+                *outcome = found;
+            }
         });
         outcome.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
@@ -230,12 +364,14 @@ impl<G: Game, H: Guide<G>> Proofs<G> for Margins<G, H> {
     }
 
     fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        self.table.pieces(SAVED_WORK).try_for_each(|piece| each(encode(&piece)?))
+        self.table.save(each)
     }
 
     fn restore(&self, piece: &[u8]) -> Result<()> {
-        let entries: Vec<(H::Key, Bounds, u32)> = decode(piece)?;
-        entries.into_iter().for_each(|(key, bounds, work)| self.table.put(key, bounds, work.into()));
-        Ok(())
+        self.table.restore(piece)
+    }
+
+    fn archive(&self) -> Option<&dyn Archive> {
+        Some(&self.table)
     }
 }

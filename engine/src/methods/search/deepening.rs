@@ -15,11 +15,8 @@ use std::{
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Controls, Counters, Work};
-use crate::{
-    job::{decode, encode},
-    rules::Result,
-};
+use super::{Archive, Controls, Counters, Knowledge, Pieces, Work, archive};
+use crate::rules::Result;
 
 /// The most moves that a position has.
 pub const WAYS: usize = 4;
@@ -31,6 +28,8 @@ const SHARED_WORK: u64 = 1 << 12;
 const SUBTREES_A_THREAD: usize = 128;
 /// Past this many remembered positions, the cheaper half is forgotten.
 const MOST_MARKS: usize = 4096;
+/// About the memory of a mark with its key, on a large board.
+const MARK_BYTES: usize = 1024;
 
 /// One position of a puzzle, as the root of a tree of moves.
 pub trait Descent: Sync {
@@ -88,6 +87,29 @@ struct Mark {
     cost: u64,
 }
 
+impl Knowledge<Vec<u8>> for Mark {
+    type Record = (Vec<u8>, Mark);
+
+    const LEAST_SAVED_WORK: u32 = 0;
+
+    /// Keeps the mark that has come further.
+    fn learn(&mut self, new: Mark) {
+        let cost = self.cost.max(new.cost);
+        if (new.solved, new.bound, &new.path) > (self.solved, self.bound, &self.path) {
+            *self = new;
+        }
+        self.cost = cost;
+    }
+
+    fn to_record(self, key: Vec<u8>, _: u32) -> Option<Self::Record> {
+        Some((key, self))
+    }
+
+    fn from_record((key, mark): Self::Record) -> Option<(Vec<u8>, Mark, u32)> {
+        Some((key, mark, 0))
+    }
+}
+
 /// The searches of one puzzle. Each goes on from where the last of its position ended.
 #[derive(Default)]
 pub struct Deepening {
@@ -141,7 +163,7 @@ impl Deepening {
             let median = *costs.select_nth_unstable(MOST_MARKS / 2).1;
             marks.retain(|_, mark| mark.cost > median);
         }
-        marks.insert(key, mark);
+        marks.entry(key).or_default().learn(mark);
     }
 
     /// The counts so far. It may be called while a search runs.
@@ -150,14 +172,29 @@ impl Deepening {
     }
 
     /// Where each search stands.
-    pub fn save(&self) -> Result<Vec<u8>> {
-        encode(&*lock(&self.marks))
+    pub fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        let marks = lock(&self.marks).clone();
+        archive::write(marks.into_iter().map(|(key, mark)| (key, mark, 0)), each)
     }
 
     /// Takes back what was saved for the same puzzle. It is trusted.
-    pub fn restore(&self, saved: &[u8]) -> Result<()> {
-        decode::<Vec<(Vec<u8>, Mark)>>(saved)?.into_iter().for_each(|(key, mark)| self.remember(key, mark));
+    pub fn restore(&self, piece: &[u8]) -> Result<()> {
+        for result in archive::read(piece)? {
+            let (key, mark, _) = result?;
+            self.remember(key, mark);
+        }
         Ok(())
+    }
+}
+
+impl Archive for Deepening {
+    /// Marks are few, so they are all in one part.
+    fn part(&self, _: &[u8]) -> Result<u64> {
+        Ok(0)
+    }
+
+    fn merge(&self, _: u64, pieces: Pieces, bytes: usize, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        archive::merge::<Vec<u8>, Mark>(pieces, bytes / MARK_BYTES, each)
     }
 }
 

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::table::Knowledge;
+use super::Knowledge;
 use crate::{
     methods::sweep::Keyed,
     rules::{Game, Notation},
@@ -29,11 +29,29 @@ impl Bounds {
     pub const fn within(most: i16) -> Bounds {
         Bounds { low: -most, high: most }
     }
+
+    /// Takes the tighter of each bound.
+    pub(super) fn narrow(&mut self, other: Bounds) {
+        self.low = self.low.max(other.low);
+        self.high = self.high.min(other.high);
+    }
 }
 
-impl Knowledge for Bounds {
+impl<K: Serialize + DeserializeOwned> Knowledge<K> for Bounds {
+    type Record = (K, Bounds, u32);
+
+    const LEAST_SAVED_WORK: u32 = 4;
+
     fn learn(&mut self, new: Bounds) {
-        *self = Bounds { low: self.low.max(new.low), high: self.high.min(new.high) };
+        self.narrow(new);
+    }
+
+    fn to_record(self, key: K, work: u32) -> Option<Self::Record> {
+        Some((key, self, work))
+    }
+
+    fn from_record(record: Self::Record) -> Option<(K, Bounds, u32)> {
+        Some(record)
     }
 }
 
@@ -53,7 +71,7 @@ pub trait Guide<G: Game>: Clone + Send + Sync + 'static {
         Bounds::within(i16::MAX)
     }
 
-    /// Gives some of the moves, with a best one among them, and the likeliest first.
+    /// Gives some of the moves, with a best one among them, and the likeliest first. Each call must give the same list.
     fn moves(&self, game: &G, at: &G::Position, each: impl FnMut(G::Move)) {
         game.moves(at, each);
     }

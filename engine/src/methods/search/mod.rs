@@ -5,6 +5,7 @@
 //! A puzzle is solved by iterative deepening.
 
 mod alpha_beta;
+mod archive;
 mod deepening;
 mod guide;
 mod proof_numbers;
@@ -17,6 +18,7 @@ mod worker;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use alpha_beta::{AlphaBeta, MAX_PLIES};
+pub(crate) use archive::{Archive, Knowledge, Pieces, senseless};
 pub(crate) use deepening::{Deepening, Descent, Reach, WAYS};
 pub use guide::{Bounds, ByKey, ByText, Guide};
 pub(crate) use proof_numbers::Search;
@@ -24,7 +26,7 @@ pub(crate) use provable::{Child, Expansion, Numbers, Provable, Proved};
 pub(crate) use prover::{Abilities, Controls, Proofs, Prover};
 use serde::Serialize;
 pub(crate) use shelf::Shelf;
-pub(crate) use table::{Knowledge, Table};
+pub(crate) use table::{SHARDS, Table};
 
 /// What a search has done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -2,11 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use super::{
-    Controls, Counters, Numbers, Provable, Proved, Work,
-    table::{Knowledge, Table},
-    worker::Worker,
-};
+use super::{Archive, Controls, Counters, Knowledge, Numbers, Provable, Proved, Work, table::Table, worker::Worker};
+use crate::rules::Result;
 
 /// What is known of a position.
 pub(super) enum State<G: Provable> {
@@ -22,7 +19,11 @@ impl<G: Provable> Clone for State<G> {
 
 impl<G: Provable> Copy for State<G> {}
 
-impl<G: Provable> Knowledge for State<G> {
+impl<G: Provable> Knowledge<G::Key> for State<G> {
+    type Record = G::Record;
+
+    const LEAST_SAVED_WORK: u32 = 1;
+
     /// A result is never replaced by an estimate.
     fn learn(&mut self, new: Self) {
         match (*self, new) {
@@ -30,6 +31,20 @@ impl<G: Provable> Knowledge for State<G> {
             (State::Proved(proved), _) if !proved.lacks_move() => {}
             _ => *self = new,
         }
+    }
+
+    fn is_lasting(&self, _: &G::Key) -> bool {
+        matches!(self, State::Proved(_))
+    }
+
+    fn to_record(self, key: G::Key, work: u32) -> Option<G::Record> {
+        let State::Proved(proved) = self else { return None };
+        Some(G::to_record(key, proved, work))
+    }
+
+    fn from_record(record: G::Record) -> Option<(G::Key, Self, u32)> {
+        let (key, proved, work) = G::from_record(record)?;
+        Some((key, State::Proved(proved), work))
     }
 }
 
@@ -83,18 +98,27 @@ impl<G: Provable> Search<G> {
         self.counters.read()
     }
 
-    /// The results in the table, in small pieces, each with the expansions that it cost.
-    pub fn results(&self) -> impl Iterator<Item = impl Iterator<Item = (G::Key, Proved<G>, u32)>> {
-        self.table.pieces(1).map(|piece| {
-            piece.into_iter().filter_map(|(key, state, work)| match state {
-                State::Proved(proved) => Some((key, proved, work)),
-                State::Open(..) => None,
-            })
+    /// The results in the table, each with the expansions that it cost.
+    #[cfg(test)]
+    pub fn results(&self) -> impl Iterator<Item = (G::Key, Proved<G>, u32)> {
+        self.table.entries().into_iter().filter_map(|(key, state, work)| match state {
+            State::Proved(proved) if work > 0 => Some((key, proved, work)),
+            _ => None,
         })
     }
 
-    /// Takes back what [`Search::results`] listed for the same game. It is trusted.
-    pub fn restore(&self, key: G::Key, proved: Proved<G>, work: u32) {
-        self.table.put(key, State::Proved(proved), work.into());
+    /// Gives the results that are waiting to be saved, as pieces.
+    pub fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        self.table.save(each)
+    }
+
+    /// Takes back a piece that was saved for the same game. It is trusted.
+    pub fn restore(&self, piece: &[u8]) -> Result<()> {
+        self.table.restore(piece)
+    }
+
+    /// The upkeep of its pieces.
+    pub fn archive(&self) -> &dyn Archive {
+        &self.table
     }
 }

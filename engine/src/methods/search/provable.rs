@@ -2,6 +2,8 @@
 
 use std::hash::Hash;
 
+use serde::{Serialize, de::DeserializeOwned};
+
 /// A finite game without cycles, in which the mover either wins or loses.
 ///
 /// A position is expanded once. What that found is kept in the table as [`Provable::Notes`], from which the children
@@ -20,6 +22,8 @@ pub trait Provable: Sync + Sized {
     type Notes: Copy + Send;
     /// Working memory, one for each thread.
     type Scratch: Default;
+    /// The saved form of a key, its result, and the work that this cost.
+    type Record: Serialize + DeserializeOwned;
 
     /// The position's key in the table.
     fn key(&self, at: &Self::Position) -> Self::Key;
@@ -46,6 +50,12 @@ pub trait Provable: Sync + Sized {
 
     /// A proof that claims nothing beyond the result, such as a solved table's answer gets.
     fn bare_proof(&self, at: &Self::Position) -> Self::Proof;
+
+    /// The record of a result.
+    fn to_record(key: Self::Key, proved: Proved<Self>, work: u32) -> Self::Record;
+
+    /// The key, the result and the work. `None`: the record is not of this game.
+    fn from_record(record: Self::Record) -> Option<(Self::Key, Proved<Self>, u32)>;
 }
 
 /// What a first look at a position finds.

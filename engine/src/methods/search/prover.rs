@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Shelf, Work};
+use super::{Archive, Shelf, Work};
 use crate::rules::{Game, Result, Value};
 
 /// A way to search a game.
@@ -40,7 +40,14 @@ pub trait Proofs<G: Game>: Send + Sync {
 
     /// The values of unfinished positions, as far as they were proved before the stop and within the depth.
     fn values(&self, positions: &[G::Position], controls: &Controls<G::Position>) -> Result<Vec<Option<Value>>> {
-        positions.iter().map(|at| Ok(self.prove(at, controls)?.map(|(value, _)| value))).collect()
+        let mut values = vec![None; positions.len()];
+        for (value, at) in values.iter_mut().zip(positions) {
+            *value = self.prove(at, controls)?.map(|(value, _)| value);
+            if value.is_none() && (controls.stop)() {
+                break;
+            }
+        }
+        Ok(values)
     }
 
     /// The Grundy value of a position, if proving it has shown that.
@@ -59,11 +66,17 @@ pub trait Proofs<G: Game>: Send + Sync {
     /// The name and version of the meaning of [`Proofs::save`]'s bytes.
     fn encoding(&self) -> &'static str;
 
-    /// Gives the results that are worth keeping, in pieces that are small beside the budget.
+    /// Gives the results that are worth keeping, in small pieces, a [part](Archive::part) at a time. It may leave out
+    /// those that it has given or restored before. It may be called from [`Controls::stop`], while a proof runs.
     fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()>;
 
     /// Takes back a piece that was saved for the same game in the same encoding. It is trusted.
     fn restore(&self, piece: &[u8]) -> Result<()>;
+
+    /// How its pieces are merged. Without it they are kept as they are, which suits a search that saves nothing.
+    fn archive(&self) -> Option<&dyn Archive> {
+        None
+    }
 }
 
 /// What a prover does besides proving margins. The default is none of it.
@@ -84,7 +97,8 @@ pub type Probe<'a, P> = &'a (dyn Fn(&P) -> Option<Value> + Sync);
 pub struct Controls<'a, P> {
     /// How many of the current rayon pool's threads to use. With one, the work is the same every time.
     pub threads: usize,
-    /// Asked often, so it must be cheap. Once it says yes, the call returns what it has.
+    /// Asked after every few milliseconds of work at most, with no lock held that [`Proofs::save`] takes. Once it says
+    /// yes, the call returns what it has.
     pub stop: &'a (dyn Fn() -> bool + Sync),
     /// Asked before a position is expanded.
     pub tables: Option<Probe<'a, P>>,

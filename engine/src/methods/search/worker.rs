@@ -58,7 +58,8 @@ impl<'a, G: Provable> Worker<'a, G> {
     }
 
     pub fn prove(&mut self, root: &G::Position) -> Option<Proved<G>> {
-        while !self.stopped.load(Relaxed) {
+        // Even a root that is settled at once may be slow to expand, and there may be hundreds.
+        while !self.must_stop() {
             if let State::Proved(proved) = self.visit(root, Numbers { win: f32::INFINITY, loss: f32::INFINITY }) {
                 return Some(proved);
             }
@@ -197,9 +198,13 @@ impl<'a, G: Provable> Worker<'a, G> {
                 _ => false,
             });
         }
+        self.must_stop() || self.overtaken_at.is_some()
+    }
+
+    fn must_stop(&self) -> bool {
         if (self.controls.stop)() {
             self.stopped.store(true, Relaxed);
         }
-        self.overtaken_at.is_some() || self.stopped.load(Relaxed)
+        self.stopped.load(Relaxed)
     }
 }

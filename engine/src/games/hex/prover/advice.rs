@@ -1,7 +1,5 @@
 //! A good move, quickly, where nothing can be proved: a shallow alpha-beta search over the network's opinion.
 
-use std::time::Instant;
-
 use super::connections::Goal;
 use super::features::View;
 use super::node::{Nodes, Scratch};
@@ -13,15 +11,16 @@ const WIDTHS: [usize; 4] = [8, 6, 4, 3];
 /// Beyond any lead that the network gives.
 const WON: f32 = 1e3;
 
-/// A sound-looking move, winning if a few plies show a win. Past the deadline, it goes by the moves that it
+/// A sound-looking move, winning if a few plies show a win. Once `stop` says yes, it goes by the moves that it
 /// has looked at. `None` only if the game is over.
-pub fn good_move<const W: usize>(board: &Board<W>, at: &Position<W>, deadline: Option<Instant>) -> Option<Cell> {
+pub fn good_move<const W: usize>(board: &Board<W>, at: &Position<W>, stop: &dyn Fn() -> bool) -> Option<Cell> {
     if board.winner(at).is_some() {
         return None;
     }
     let (nodes, mut scratch) = (Nodes { board: board.clone() }, Scratch::default());
     let widths = if W <= 2 { &WIDTHS[..] } else { &WIDTHS[..2] };
-    let (_, best) = look_ahead(&nodes, at, widths, [-f32::INFINITY, f32::INFINITY], deadline, &mut scratch);
+    let (_, best) = look_ahead(&nodes, at, widths, [-f32::INFINITY, f32::INFINITY], stop, &mut scratch);
+    drop(scratch);
     best.or_else(|| busiest_cell(board, at))
 }
 
@@ -44,7 +43,7 @@ fn look_ahead<const W: usize>(
     at: &Position<W>,
     widths: &[usize],
     [floor, ceiling]: [f32; 2],
-    deadline: Option<Instant>,
+    stop: &dyn Fn() -> bool,
     scratch: &mut Scratch<W>,
 ) -> (f32, Option<Cell>) {
     let at = nodes.board.fill(at).position;
@@ -58,9 +57,9 @@ fn look_ahead<const W: usize>(
     let Some((&width, deeper)) = widths.split_first() else { return (notes.lead, None) };
     let mut best = (-f32::INFINITY, None);
     for (cell, _) in notes.ranked().take(width) {
-        let lead = -look_ahead(nodes, &at.after(cell), deeper, [-ceiling, -floor.max(best.0)], deadline, scratch).0;
+        let lead = -look_ahead(nodes, &at.after(cell), deeper, [-ceiling, -floor.max(best.0)], stop, scratch).0;
         // A move whose replies were cut short looks better than it is.
-        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if stop() {
             return if best.1.is_some() { best } else { (lead, Some(cell)) };
         }
         if lead > best.0 {

@@ -67,6 +67,8 @@ pub struct Board<const W: usize> {
     all: Bitboard<W>,
     /// Each colour's two sides.
     pub sides: [[Bitboard<W>; 2]; 2],
+    /// The memory that one thread's connections may take. Past it, no more are looked for.
+    pub connection_bytes: usize,
 }
 
 impl<const W: usize> Board<W> {
@@ -74,7 +76,7 @@ impl<const W: usize> Board<W> {
     pub fn of<const V: usize>(hex: &Hex<V>) -> Self {
         let sides = [BLACK, WHITE].map(|side| hex.edges(side).map(Bitboard::resized));
         let all = hex.empty_cells(&hex.empty_board()).resized();
-        Self { columns: hex.columns() as u32, cells: hex.cells(), all, sides }
+        Self { columns: hex.columns() as u32, cells: hex.cells(), all, sides, connection_bytes: usize::MAX }
     }
 
     /// The cells without a stone.

@@ -52,6 +52,14 @@ struct Bounds {
 }
 
 impl Goal {
+    /// Its share of a thread's memory for connections. A thread keeps one search of each kind.
+    fn share(self, bytes: usize) -> usize {
+        match self {
+            Self::Threat => bytes / 4,
+            Self::Win => bytes / 4 * 3,
+        }
+    }
+
     /// The mover seldom has a threat, since the last move had to stop those known, so that search is the cheaper one.
     /// The network was fitted with these bounds.
     fn bounds(self) -> Bounds {
@@ -67,6 +75,8 @@ impl Goal {
 pub struct Connections<const W: usize> {
     links: Vec<Link<W>>,
     links_used: usize,
+    /// How many full connections have been found.
+    fulls: usize,
     /// Each narrowed the cells common to those before it.
     pub threats: Vec<Threat<W>>,
     pub gains: Vec<Gains<W>>,
@@ -94,7 +104,8 @@ impl<const W: usize> Connections<W> {
         self.bounds = goal.bounds();
         board.gains_by_cell(at, colour, &mut self.gains);
         self.add_neighbours(board, at, colour);
-        while self.smallest < self.queue.len().min(self.bounds.carrier) {
+        let most_bytes = goal.share(board.connection_bytes);
+        while self.smallest < self.queue.len().min(self.bounds.carrier) && self.bytes() < most_bytes {
             let Some((link, carrier)) = self.queue[self.smallest].pop() else {
                 self.smallest += 1;
                 continue;
@@ -113,6 +124,12 @@ impl<const W: usize> Connections<W> {
         false
     }
 
+    /// About the memory of the connections found. A full one has two arms and a place in the queue, and the lists that
+    /// hold those may be half empty.
+    fn bytes(&self) -> usize {
+        self.links_used * size_of::<Link<W>>() + self.fulls * 5 * size_of::<Arm<W>>()
+    }
+
     /// The pairs of points that have any connection.
     pub fn links(&self) -> &[Link<W>] {
         &self.links[..self.links_used]
@@ -122,6 +139,7 @@ impl<const W: usize> Connections<W> {
         for link in &self.links[..std::mem::take(&mut self.links_used)] {
             self.index[usize::from(link.ends[0]) * self.points + usize::from(link.ends[1])] = 0;
         }
+        self.fulls = 0;
         self.points = board.cells + 2;
         self.index.resize(self.points * self.points, 0);
         self.arms.resize_with(self.points, Default::default);
@@ -271,6 +289,7 @@ impl<const W: usize> Connections<W> {
             self.touching[usize::from(a)] |= Bitboard::of(b) & self.empty;
             self.touching[usize::from(b)] |= Bitboard::of(a) & self.empty;
         }
+        self.fulls += 1;
         self.queue[size].push((link as u32, carrier));
         self.smallest = self.smallest.min(size);
     }

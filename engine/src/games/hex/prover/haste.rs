@@ -7,9 +7,27 @@ const MOST_STONES: usize = 5;
 /// How many positions may be tried.
 const BUDGET: usize = 200_000;
 
-/// A move that is sure to join the mover's sides within a few stones, and within as few as the budget can show.
-pub fn quickest_win<const W: usize>(board: &Board<W>, at: &Position<W>) -> Option<Cell> {
-    let mut budget = BUDGET / W;
+/// What is left of the search's effort.
+struct Budget<'a> {
+    positions: usize,
+    stop: &'a dyn Fn() -> bool,
+}
+
+impl Budget<'_> {
+    /// Counts a position, and says whether it may be tried.
+    fn spend(&mut self) -> bool {
+        self.positions = self.positions.saturating_sub(1);
+        if self.positions % 64 == 1 && (self.stop)() {
+            self.positions = 0;
+        }
+        self.positions > 0
+    }
+}
+
+/// A move that is sure to join the mover's sides within a few stones, and within as few as can be shown before the
+/// budget runs out or `stop` says yes.
+pub fn quickest_win<const W: usize>(board: &Board<W>, at: &Position<W>, stop: &dyn Fn() -> bool) -> Option<Cell> {
+    let mut budget = Budget { positions: BUDGET / W, stop };
     (1..=MOST_STONES).find_map(|stones| win_within(board, at, stones, &mut budget))
 }
 
@@ -23,14 +41,13 @@ fn is_in_reach<const W: usize>(board: &Board<W>, at: &Position<W>, colour: Colou
     (0..stones).fold(board.flood(near, own), widen).meets(far)
 }
 
-fn win_within<const W: usize>(board: &Board<W>, at: &Position<W>, stones: usize, budget: &mut usize) -> Option<Cell> {
+fn win_within<const W: usize>(board: &Board<W>, at: &Position<W>, stones: usize, budget: &mut Budget) -> Option<Cell> {
     if !is_in_reach(board, at, at.mover, stones) {
         return None;
     }
     board.empty(at).members().find(|&cell| {
-        *budget = budget.saturating_sub(1);
         let next = at.after(cell);
-        if *budget == 0 || !is_in_reach(board, &next, at.mover, stones - 1) {
+        if !budget.spend() || !is_in_reach(board, &next, at.mover, stones - 1) {
             return false;
         }
         let replies = || board.empty(&next).members().map(|reply| next.after(reply));

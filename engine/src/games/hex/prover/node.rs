@@ -135,6 +135,9 @@ impl<const W: usize> Provable for Nodes<W> {
     type Proof = Bitboard<W>;
     type Notes = Notes<W>;
     type Scratch = Scratch<W>;
+    /// The words of Black's stones, White's and the carrier; whether White moves, and whether the mover wins; the best
+    /// move; and the work.
+    type Record = (Vec<u64>, [bool; 2], Option<Cell>, u32);
 
     fn key(&self, at: &Position<W>) -> Position<W> {
         *at
@@ -221,5 +224,16 @@ impl<const W: usize> Provable for Nodes<W> {
 
     fn bare_proof(&self, at: &Position<W>) -> Bitboard<W> {
         self.board.empty(at)
+    }
+
+    fn to_record(at: Position<W>, proved: Proved<Self>, work: u32) -> Self::Record {
+        let words = [at.stones[0].0, at.stones[1].0, proved.proof.0].concat();
+        (words, [at.mover == Colour::White, proved.wins], proved.best, work)
+    }
+
+    fn from_record((words, [white_moves, wins], best, work): Self::Record) -> Option<(Position<W>, Proved<Self>, u32)> {
+        let (&[black, white, carrier], []) = words.as_chunks::<W>() else { return None };
+        let at = Position { stones: [black, white].map(Bitboard), mover: Colour::BOTH[usize::from(white_moves)] };
+        Some((at, Proved { wins, best, proof: Bitboard(carrier) }, work))
     }
 }

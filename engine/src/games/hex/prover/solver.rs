@@ -1,17 +1,20 @@
 //! Answers for positions as the game holds them: neither filled in nor turned.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::{Bitboard, Board, Cell, Colour, Position, advice::good_move, haste::quickest_win, node::Nodes};
+use super::{Board, Cell, Position, advice::good_move, haste::quickest_win, node::Nodes};
 use crate::{
     games::hex::rules::{self, Hex},
-    job::{decode, encode},
-    methods::search::{AlphaBeta, Bounds, Controls, Guide, Proofs, Proved, Prover, Search, Work},
-    rules::{Error, Game, Result, Value},
+    methods::search::{AlphaBeta, Archive, Bounds, Controls, Guide, Proofs, Prover, Search, Work},
+    rules::{Game, Result, Value},
 };
 
-/// A thread's connections take up to about this much for each pair of cells and word of a bitboard.
+/// A thread's connections usually take up to this much for each pair of cells and word of a bitboard.
 const SCRATCH_BYTES: usize = 64;
+/// They may also count on this much of the memory that a job sets aside for each thread.
+const THREAD_SCRATCH_BYTES: usize = 1 << 20;
+/// However near the deadline is, the quickest win is looked for this long.
+const LEAST_HASTE: Duration = Duration::from_millis(500);
 
 /// Proves Hex by its connections, in the narrowest bitboards that hold the board.
 pub struct HexProver;
@@ -29,41 +32,48 @@ impl<const V: usize> Prover<Hex<V>> for HexProver {
 }
 
 /// The proofs on one board.
-pub struct Solver<const W: usize>(pub Search<Nodes<W>>);
-
-/// A saved result: the words of Black's stones, White's and the carrier; whether White moves, and whether the mover
-/// wins; the best move; and the work.
-type Saved = (Vec<u64>, [bool; 2], Option<Cell>, u32);
+pub struct Solver<const W: usize> {
+    pub search: Search<Nodes<W>>,
+    /// How many threads the budget has room for.
+    threads: usize,
+}
 
 fn value(wins: bool) -> Value {
     Value::of(if wins { 1 } else { -1 })
 }
 
 impl<const W: usize> Solver<W> {
-    pub fn new(board: Board<W>, bytes: usize, threads: usize) -> Self {
-        let scratch = threads * board.cells * board.cells * W * SCRATCH_BYTES;
-        Solver(Search::new(Nodes { board }, bytes.saturating_sub(scratch)))
+    /// The threads' connections get their usual memory, or more if the budget is ample. If they would take over three
+    /// quarters of it, fewer threads are used, and the last finds fewer connections.
+    pub fn new(mut board: Board<W>, bytes: usize, threads: usize) -> Self {
+        let usual = board.cells * board.cells * W * SCRATCH_BYTES;
+        let most = bytes / 4 * 3;
+        let threads = threads.min(most / usual.saturating_sub(THREAD_SCRATCH_BYTES).max(1)).max(1);
+        let scratch = (bytes / 8 / threads).clamp(usual, 4 * usual).min(most / threads);
+        board.connection_bytes = THREAD_SCRATCH_BYTES + scratch;
+        Solver { search: Search::new(Nodes { board }, bytes - threads * scratch), threads }
     }
 
     /// Whether the mover wins an unfinished position, and a winning move or else a stubborn one.
     pub fn answer(&self, at: &Position<W>, controls: &Controls<Position<W>>) -> Option<(bool, Cell)> {
-        let nodes = self.0.game();
+        let nodes = self.search.game();
         let (node, is_turned) = nodes.node(at);
-        let proved = self.0.prove(&node, controls)?;
+        let proved = self.search.prove(&node, controls)?;
         // Filling in survives any move, so the node's winning move wins here. A win that names none needs none: the
         // mover would win even by passing.
         let best = proved.best.map(|cell| if is_turned { nodes.board.cells as Cell - 1 - cell } else { cell });
-        Some((proved.wins, best.or_else(|| good_move(&nodes.board, at, None))?))
+        Some((proved.wins, best.or_else(|| good_move(&nodes.board, at, controls.stop))?))
     }
 
     /// Runs `search` under the game's controls.
     fn under<const V: usize, T>(
+        &self,
         controls: &Controls<rules::Position<V>>,
         search: impl FnOnce(&Controls<Position<W>>) -> T,
     ) -> T {
         let probe = |at: &Position<W>| controls.tables?(&at.in_game());
         search(&Controls {
-            threads: controls.threads,
+            threads: controls.threads.min(self.threads),
             stop: controls.stop,
             tables: controls.tables.and(Some(&probe)),
             depth: None,
@@ -77,7 +87,7 @@ impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
         at: &rules::Position<V>,
         controls: &Controls<rules::Position<V>>,
     ) -> Result<Option<(Value, rules::Cell)>> {
-        let answer = Self::under(controls, |controls| self.answer(&Position::of(at), controls));
+        let answer = self.under(controls, |controls| self.answer(&Position::of(at), controls));
         Ok(answer.map(|(wins, best)| (value(wins), rules::Cell(best))))
     }
 
@@ -86,8 +96,8 @@ impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
         positions: &[rules::Position<V>],
         controls: &Controls<rules::Position<V>>,
     ) -> Result<Vec<Option<Value>>> {
-        let roots: Vec<_> = positions.iter().map(|at| self.0.game().node(&Position::of(at)).0).collect();
-        let results = Self::under(controls, |controls| self.0.prove_each(&roots, controls));
+        let roots: Vec<_> = positions.iter().map(|at| self.search.game().node(&Position::of(at)).0).collect();
+        let results = self.under(controls, |controls| self.search.prove_each(&roots, controls));
         Ok(results.into_iter().map(|proved| Some(value(proved?.wins))).collect())
     }
 
@@ -97,13 +107,15 @@ impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
         proved: Option<(Value, rules::Cell)>,
         deadline: Instant,
     ) -> Option<rules::Cell> {
-        let (board, at) = (&self.0.game().board, Position::of(at));
+        let (board, at) = (&self.search.game().board, Position::of(at));
         let winning = proved.filter(|(value, _)| value.margin > 0).map(|(_, best)| best.0);
-        quickest_win(board, &at).or(winning).or_else(|| good_move(board, &at, Some(deadline))).map(rules::Cell)
+        let haste_deadline = deadline.max(Instant::now() + LEAST_HASTE);
+        let quickest = quickest_win(board, &at, &|| Instant::now() >= haste_deadline);
+        quickest.or(winning).or_else(|| good_move(board, &at, &|| Instant::now() >= deadline)).map(rules::Cell)
     }
 
     fn work(&self) -> Work {
-        self.0.work()
+        self.search.work()
     }
 
     fn encoding(&self) -> &'static str {
@@ -111,22 +123,15 @@ impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
     }
 
     fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        let saved = |(at, proved, work): (Position<W>, Proved<Nodes<W>>, u32)| -> Saved {
-            let words = [at.stones[0].0, at.stones[1].0, proved.proof.0].concat();
-            (words, [at.mover == Colour::White, proved.wins], proved.best, work)
-        };
-        self.0.results().try_for_each(|piece| each(encode(&piece.map(saved).collect::<Vec<_>>())?))
+        self.search.save(each)
     }
 
     fn restore(&self, piece: &[u8]) -> Result<()> {
-        for (words, [white_moves, wins], best, work) in decode::<Vec<Saved>>(piece)? {
-            let (&[black, white, carrier], []) = words.as_chunks::<W>() else {
-                return Err(Error::Damaged("a saved result is for another board".into()));
-            };
-            let at = Position { stones: [black, white].map(Bitboard), mover: Colour::BOTH[usize::from(white_moves)] };
-            self.0.restore(at, Proved { wins, best, proof: Bitboard(carrier) }, work);
-        }
-        Ok(())
+        self.search.restore(piece)
+    }
+
+    fn archive(&self) -> Option<&dyn Archive> {
+        Some(self.search.archive())
     }
 }
 

@@ -246,7 +246,7 @@ fn every_stored_carrier_holds() {
             solver.answer(&start().after(first).after(second), &Controls::default());
         }
     }
-    let results: Vec<_> = solver.0.results().flatten().collect();
+    let results: Vec<_> = solver.search.results().collect();
     assert!(results.iter().any(|&(_, _, work)| work > 3));
     for (at, proved, _) in results {
         assert!(judge.carries(at, if proved.wins { at.mover } else { at.mover.other() }, proved.proof), "{at:?}");
@@ -261,10 +261,10 @@ fn large_carriers_hold_when_proved_again() {
     for opening in (0..25).rev().take(trials()) {
         solver.answer(&start().after(opening), &Controls::default());
     }
-    for (at, proved, _) in solver.0.results().flatten() {
+    for (at, proved, _) in solver.search.results() {
         let loser = if proved.wins { at.mover.other() } else { at.mover };
-        let conceded = checker.0.game().node(&at.with(loser, board.empty(&at) - proved.proof)).0;
-        assert_eq!(checker.0.prove(&conceded, &Controls::default()).unwrap().wins, proved.wins, "{at:?}");
+        let conceded = checker.search.game().node(&at.with(loser, board.empty(&at) - proved.proof)).0;
+        assert_eq!(checker.search.prove(&conceded, &Controls::default()).unwrap().wins, proved.wins, "{at:?}");
     }
 }
 
@@ -273,8 +273,8 @@ fn the_quickest_win_is_that_of_a_table_with_distances() {
     let (board, table, mut random) = (board::<1>(4, 4), solved(4, true), ChaCha8Rng::seed_from_u64(9));
     for at in (0..300).filter_map(|round| scatter(&board, 6 + round % 8, &mut random)) {
         let value = table.value(&at.in_game()).unwrap();
-        let left =
-            quickest_win(&board, &at).map(|cell| table.value(&at.after(cell).in_game()).unwrap().before(0, false));
+        let left = quickest_win(&board, &at, &|| false)
+            .map(|cell| table.value(&at.after(cell).in_game()).unwrap().before(0, false));
         let is_near = value.margin > 0 && value.plies < Some(8);
         assert!(left.map_or(!is_near, |left| left == value && value.margin > 0), "{at:?}");
     }
@@ -284,7 +284,7 @@ fn the_quickest_win_is_that_of_a_table_with_distances() {
 fn advice_finishes_a_game_on_any_board() {
     for (rows, columns) in [(1, 1), (1, 5), (5, 1), (5, 5)] {
         let (board, mut at) = (board::<1>(rows, columns), start());
-        while let Some(cell) = good_move(&board, &at, None) {
+        while let Some(cell) = good_move(&board, &at, &|| false) {
             assert!(board.empty(&at).holds(cell));
             at = at.after(cell);
         }

@@ -45,11 +45,11 @@ fn gather(mut work_left: u64, random: &mut ChaCha8Rng) -> Vec<Example> {
             let cell = Bitboard::of(random.random_range(0..board.cells as Cell)) & board.empty(&at);
             at = cell.first().map_or(at, |cell| at.after(cell));
         }
-        let Solver(search) = Solver::new(board, 1 << 28, 1);
+        let search = Solver::new(board, 1 << 28, 1).search;
         let stop = || search.work().expanded > MOST_WORK.min(work_left);
         search.prove(&search.game().node(&at).0, &Controls { stop: &stop, ..Controls::default() });
         work_left = work_left.saturating_sub(search.work().expanded);
-        for (at, proved, work) in search.results().flatten() {
+        for (at, proved, work) in search.results() {
             if work > 1
                 && random.random_range(0..FULL_WORK) < work
                 && let Expansion::Open(notes) = search.game().expand(&at, &mut scratch)

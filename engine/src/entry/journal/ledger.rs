@@ -1,0 +1,44 @@
+//! What a saved file says besides its results: which questions are open, and the largest budget that has saved.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// Ledgers can be joined in any order with the same result, so searches that run at once need not agree on one.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Ledger {
+    /// How often each question has changed between open and answered. It is open while that is odd.
+    changes: BTreeMap<String, u32>,
+    /// In bytes.
+    pub budget: u64,
+}
+
+impl Ledger {
+    pub fn join(&mut self, other: &Ledger) {
+        for (question, &changes) in &other.changes {
+            let own = self.changes.entry(question.clone()).or_default();
+            *own = changes.max(*own);
+        }
+        self.budget = self.budget.max(other.budget);
+    }
+
+    fn changes(&self, question: &str) -> u32 {
+        self.changes.get(question).copied().unwrap_or(0)
+    }
+
+    pub fn is_open(&self, question: &str) -> bool {
+        self.changes(question) % 2 == 1
+    }
+
+    pub fn has_open_questions(&self) -> bool {
+        self.changes.keys().any(|question| self.is_open(question))
+    }
+
+    /// Notes that a question is open, or that it is answered, so as to overrule what `earlier` says of it.
+    pub fn set(&mut self, question: &str, is_open: bool, earlier: &Ledger) {
+        let changes = earlier.changes(question).saturating_add((earlier.is_open(question) != is_open).into());
+        if changes > 0 {
+            self.changes.insert(question.into(), changes);
+        }
+    }
+}
