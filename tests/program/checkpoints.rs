@@ -1,5 +1,6 @@
 //! Checkpoints of every encoding must resume in every later release. Add to `tests/checkpoints`, and never replace a
-//! file there: each folder is the unfinished work of the command beside its name in `jobs.tsv`.
+//! file there: each folder is the unfinished work of the command beside its name in `jobs.tsv`. Searches
+//! that saved their results in parts, not as one snapshot, are under `in_parts`.
 
 use std::{fs, path::Path};
 
@@ -8,15 +9,16 @@ use crate::{
     shapes::shape,
 };
 
-/// A folder with this stored work in it.
-fn with_work(name: &str) -> Sandbox {
-    let (sandbox, stored) =
-        (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/checkpoints").join(name));
+/// A folder with this stored work in it, and the name of that work's folder.
+fn with_work(path: &str) -> (Sandbox, &str) {
+    let sandbox = Sandbox::new();
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/checkpoints").join(path);
+    let name = path.rsplit('/').next().unwrap();
     fs::create_dir(sandbox.path().join(name)).unwrap();
     for file in fs::read_dir(stored).unwrap().map(Result::unwrap) {
         fs::copy(file.path(), sandbox.path().join(name).join(file.file_name())).unwrap();
     }
-    sandbox
+    (sandbox, name)
 }
 
 fn jobs() -> Vec<[String; 3]> {
@@ -26,8 +28,8 @@ fn jobs() -> Vec<[String; 3]> {
 #[test]
 fn stored_checkpoints_still_resume() {
     for [folder, command, expected] in jobs() {
-        let sandbox = with_work(&folder);
-        assert!(sandbox.run("tables").ok().out.contains(&folder));
+        let (sandbox, name) = with_work(&folder);
+        assert!(sandbox.run("tables").ok().out.contains(name));
         assert_eq!(
             shape(&[sandbox.json("tables --unfinished")]).replace("pieces:number", "pieces:null"),
             "bytes:number distance:bool from:null game:string method:string path:string pieces:null"

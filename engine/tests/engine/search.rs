@@ -243,14 +243,6 @@ fn a_line_of_large_positions_counts_against_the_budget() {
 }
 
 #[test]
-fn hex_is_right_when_its_connections_have_little_room() {
-    let position = "d5 a1 c7 a2 f3 a3";
-    let verdicts = [job(1), job(2).with_memory(25 << 20)]
-        .map(|job| searcher("hex:9x8", None, &job).prove(position, false, &job).unwrap().verdict);
-    assert_eq!(verdicts[0], verdicts[1]);
-}
-
-#[test]
 fn too_little_memory_is_an_error() {
     let book = Catalog::standard().open("hex:7").unwrap().book(Vec::new()).unwrap();
     assert!(matches!(book.searcher(None, &job(1).with_memory(1 << 20)), Err(Error::Exhausted(_))));

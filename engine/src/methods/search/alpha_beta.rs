@@ -17,7 +17,9 @@ use crate::rules::{Error, Game, Result, Step, Value};
 /// The longest line of play that is searched. A game that goes round in cycles passes it at once.
 pub const MAX_PLIES: usize = 2_000;
 /// A thread reports its work, and asks whether to stop, each time that it has looked at this many moves.
-const STRIDE: u64 = 256;
+const STRIDE: usize = 256;
+/// A move counts once more for each so many bytes that its position has on the heap.
+const MOVE_BYTES: usize = 256;
 /// The room for the moves along a path. A position takes at most an eighth of what is left, and lists the rest later.
 const BRANCH_BYTES: usize = 512 << 10;
 /// A position may always hold this many of its moves.
@@ -106,7 +108,8 @@ struct Thread<'a, G: Game, H: Guide<G>> {
     expanded: u64,
     /// How many of those expansions the counters have been told of.
     reported: u64,
-    moves_seen: u64,
+    /// The moves left until it next asks whether to stop.
+    stride_left: usize,
 }
 
 /// The least and the most that a step is worth to its maker, given the bounds of the position that it leaves.
@@ -249,7 +252,7 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
             if count <= skipped || best.margin >= target || has_enough || stopped {
                 return;
             }
-            stopped = self.must_stop();
+            stopped = self.must_stop(at);
             let step = margins.game.play(at, mv);
             let (bounds, key) = margins.known(&step.next);
             match decided(worth(&step, bounds), target) {
@@ -270,7 +273,7 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
         target: i32,
         ply: usize,
     ) -> Searched<i32> {
-        if self.must_stop() {
+        if self.must_stop(at) {
             return Err(Halt::Stopped);
         }
         let step = self.margins.game.play(at, branch.mv);
@@ -286,15 +289,16 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
         Ok(if low >= target { low } else { high })
     }
 
-    /// Counts a move, and now and then asks whether to stop.
+    /// Counts a move from this position, and now and then asks whether to stop.
     #[inline]
-    fn must_stop(&mut self) -> bool {
-        let is_due = self.moves_seen.is_multiple_of(STRIDE);
-        self.moves_seen += 1;
-        is_due && {
-            self.report();
-            self.over.load(Relaxed) || (self.controls.stop)()
+    fn must_stop(&mut self, at: &G::Position) -> bool {
+        if let Some(left) = self.stride_left.checked_sub(1 + self.margins.game.heap_bytes(at) / MOVE_BYTES) {
+            self.stride_left = left;
+            return false;
         }
+        self.stride_left = STRIDE;
+        self.report();
+        self.over.load(Relaxed) || (self.controls.stop)()
     }
 
     fn report(&mut self) {
@@ -330,7 +334,7 @@ impl<G: Game, H: Guide<G>> Proofs<G> for Margins<G, H> {
                 stack_base: stack_address(),
                 expanded: 0,
                 reported: 0,
-                moves_seen: 0,
+                stride_left: 0,
             };
             let found = thread.prove(at);
             over.store(true, Relaxed);

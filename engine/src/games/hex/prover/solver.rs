@@ -11,6 +11,8 @@ use crate::{
 
 /// A thread's connections usually take up to this much for each pair of cells and word of a bitboard.
 const SCRATCH_BYTES: usize = 64;
+/// With this many times as much, they never run short.
+const AMPLE_SCRATCH: usize = 32;
 /// They may also count on this much of the memory that a job sets aside for each thread.
 const THREAD_SCRATCH_BYTES: usize = 1 << 20;
 /// However near the deadline is, the quickest win is looked for this long.
@@ -49,7 +51,7 @@ impl<const W: usize> Solver<W> {
         let usual = board.cells * board.cells * W * SCRATCH_BYTES;
         let most = bytes / 4 * 3;
         let threads = threads.min(most / usual.saturating_sub(THREAD_SCRATCH_BYTES).max(1)).max(1);
-        let scratch = (bytes / 8 / threads).clamp(usual, 4 * usual).min(most / threads);
+        let scratch = (bytes / 8 / threads).clamp(usual, AMPLE_SCRATCH * usual).min(most / threads);
         board.connection_bytes = THREAD_SCRATCH_BYTES + scratch;
         Solver { search: Search::new(Nodes { board }, bytes - threads * scratch), threads }
     }

@@ -19,7 +19,8 @@ use crate::{
     entry::{Folder, Options, Oracle},
     games::hex::Hex,
     job::Job,
-    methods::search::{Controls, Expansion, Provable},
+    methods::search::{Controls, Expansion, Provable, Search},
+    rules::Game,
     table::Table,
 };
 
@@ -290,4 +291,24 @@ fn advice_finishes_a_game_on_any_board() {
         }
         assert_eq!(board.winner(&at), Some(if columns == 1 && rows > 1 { Colour::White } else { Colour::Black }));
     }
+}
+
+#[test]
+fn connections_that_run_out_of_memory_change_no_result() {
+    let hex = Hex::<1>::new(4, 4, false).unwrap();
+    let board = Board::<1>::of(&hex);
+    let start = Position::of(&hex.start().unwrap());
+    let work = [usize::MAX, 30_000, 0].map(|connection_bytes| {
+        let mut board = board.clone();
+        board.connection_bytes = connection_bytes;
+        let search = Search::new(Nodes { board }, 1 << 24);
+        let is_lost = |cell: &Cell| {
+            let (node, _) = search.game().node(&start.after(*cell));
+            !search.prove(&node, &Controls::default()).unwrap().wins
+        };
+        // The openings that win are those on the short diagonal.
+        assert_eq!(Vec::from_iter((0..16).filter(is_lost)), [3, 6, 9, 12]);
+        search.work().expanded
+    });
+    assert!(work[0] < work[2], "{work:?}");
 }
