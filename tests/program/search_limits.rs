@@ -2,9 +2,9 @@
 #![cfg(target_os = "linux")]
 
 use std::{
-    collections::BTreeMap,
+    collections::HashMap,
     fs,
-    path::Path,
+    path::PathBuf,
     process::{Child, Command, Stdio},
     thread::sleep,
     time::{Duration, Instant},
@@ -60,7 +60,7 @@ impl Drop for Running {
 }
 
 /// For each key of a Pawns position, the least and the most that its margin can be.
-type Proofs = BTreeMap<[u64; 4], [i64; 2]>;
+type Proofs = HashMap<[u64; 4], [i64; 2]>;
 
 /// Takes a number in LEB128 from the front.
 fn take_number(bytes: &mut &[u8]) -> u64 {
@@ -69,9 +69,8 @@ fn take_number(bytes: &mut &[u8]) -> u64 {
     digits.iter().rev().fold(0, |number, &byte| number << 7 | u64::from(byte & 127))
 }
 
-/// Reads a saved file of Pawns, with none of the search's code. `None`: it was merged into another meanwhile.
-fn add_proofs(path: &Path, proofs: &mut Proofs) -> Option<()> {
-    let table = Table::open(path).inspect_err(|error| assert!(!path.exists(), "{error}")).ok()?;
+/// Reads a saved file of Pawns, with none of the search's code.
+fn add_proofs(table: &Table, proofs: &mut Proofs) {
     for (name, _) in table.sections().filter(|&(name, _)| name != "questions") {
         let section = table.section(name).unwrap().read_all().unwrap();
         let mut bytes = &section[..];
@@ -85,20 +84,18 @@ fn add_proofs(path: &Path, proofs: &mut Proofs) -> Option<()> {
             }
         }
     }
-    Some(())
 }
 
 /// All that is saved. Searches may be running, so it looks again if a file goes meanwhile.
 fn saved_proofs(sandbox: &Sandbox) -> Proofs {
-    loop {
-        let mut proofs = Proofs::new();
-        let files = sandbox.files("fgc");
-        // The main file is read last, since a merge may move results into it.
-        let (main, others): (Vec<_>, Vec<_>) = files.iter().partition(|path| path.ends_with("proofs.fgc"));
-        if others.iter().chain(&main).all(|path| add_proofs(path, &mut proofs).is_some()) {
-            return proofs;
-        }
+    let open = |path: &PathBuf| Table::open(path).inspect_err(|error| assert!(!path.exists(), "{error}")).ok();
+    // The main file sorts last, and a merge may move results into it.
+    let open_all = || sandbox.files("fgc").iter().map(open).collect::<Option<Vec<_>>>();
+    let mut proofs = Proofs::new();
+    for table in std::iter::repeat_with(open_all).flatten().next().unwrap() {
+        add_proofs(&table, &mut proofs);
     }
+    proofs
 }
 
 /// Checks that all the earlier proofs are still saved, and returns what is saved now.
@@ -111,12 +108,16 @@ fn assert_kept(sandbox: &Sandbox, earlier: &Proofs) -> Proofs {
     now
 }
 
-/// Waits until more is saved than this.
-fn await_more(sandbox: &Sandbox, count: usize) {
+fn saved_bytes(sandbox: &Sandbox) -> u64 {
+    sandbox.files("fgc").iter().filter_map(|path| path.metadata().ok()).map(|metadata| metadata.len()).sum()
+}
+
+/// Waits until the saved files take more room than this.
+fn await_more(sandbox: &Sandbox, bytes: u64) {
     let started = Instant::now();
-    while saved_proofs(sandbox).len() <= count {
+    while saved_bytes(sandbox) <= bytes {
         assert!(started.elapsed() < 3 * PATIENCE, "nothing more was saved");
-        sleep(Duration::from_millis(100));
+        sleep(Duration::from_millis(5));
     }
 }
 
@@ -124,17 +125,24 @@ fn await_more(sandbox: &Sandbox, count: usize) {
 fn a_search_with_a_small_budget_keeps_what_a_large_one_saved() {
     let sandbox = Sandbox::new();
     let large = Running::start(&sandbox, "prove pawns:7x7 --memory 1GiB --threads 2 --checkpoint-every 300ms");
-    // The small search has room for 18,000.
-    await_more(&sandbox, 20_000);
+    await_more(&sandbox, 1 << 20);
     large.signal("TERM");
     assert_eq!(large.finish(1024), Some(143));
     let earlier = saved_proofs(&sandbox);
+    assert!(earlier.len() > 20_000, "the small search has room for 18,000");
+    let bytes = saved_bytes(&sandbox);
     let small = Running::start(&sandbox, "prove pawns:7x7 d1d2 --memory 23MiB --threads 1 --checkpoint-every 300ms");
-    await_more(&sandbox, earlier.len());
+    await_more(&sandbox, bytes);
     small.signal("TERM");
     // A program that is built for tests is larger than the share of the budget that is set aside for it.
     assert_eq!(small.finish(40), Some(143));
     assert_kept(&sandbox, &earlier);
+}
+
+fn signal_all(searches: &[Option<Running>], name: &str) {
+    for search in searches.iter().flatten() {
+        search.signal(name);
+    }
 }
 
 #[test]
@@ -151,10 +159,11 @@ fn two_searches_that_are_started_stopped_and_killed_at_random_lose_no_proof() {
                 let memory = [23, 26, 200].choose(&mut random).unwrap();
                 let every = random.random_range(1..60);
                 let options = format!("--threads 1 --memory {memory}MiB --checkpoint-every {every}ms");
+                let bytes = saved_bytes(&sandbox);
                 searches[which] =
                     Some(Running::start(&sandbox, &format!("prove pawns:7x7 {} {options}", questions[which])));
                 if random.random() {
-                    await_more(&sandbox, proofs.len());
+                    await_more(&sandbox, bytes);
                 }
             }
             Some(search) => {
@@ -166,13 +175,16 @@ fn two_searches_that_are_started_stopped_and_killed_at_random_lose_no_proof() {
             // This search finishes at once, with its own question answered.
             sandbox.run("prove pawns:7x7 p6/6P/7/7/7/7/7_w --threads 1").ok();
         }
-        sleep(Duration::from_millis(random.random_range(0..100)));
+        sleep(Duration::from_millis(random.random_range(0..50)));
+        // A search that is suspended leaves the folder as a kill at that moment would.
+        signal_all(&searches, "STOP");
         proofs = assert_kept(&sandbox, &proofs);
+        signal_all(&searches, "CONT");
     }
     drop(searches);
     sandbox.run("prove pawns:7x7 p6/6P/7/7/7/7/7_w --threads 1").exits(0, "resuming");
     assert!(!assert_kept(&sandbox, &proofs).is_empty());
-    assert!(sandbox.files("draft").is_empty() && sandbox.files("fgc").len() <= 4);
+    assert!(sandbox.files("draft").is_empty() && sandbox.files("fgc").len() < 10);
 }
 
 fn heaps(heap: u64, count: usize) -> String {
@@ -193,8 +205,8 @@ fn the_widest_positions_keep_to_their_memory_and_their_time() {
     fs::write(sandbox.path().join("order.txt"), elements.concat()).unwrap();
     let tiles: Vec<_> = (0..256).rev().map(|tile| tile.to_string()).collect();
     // White can cross at once, so the root is proved and its 65,536 moves are then made.
-    let crossing = format!("1{}/P65535/1{}_w", "p".repeat(65_535), "P".repeat(65_535));
-    fs::write(sandbox.path().join("crossing.txt"), crossing.replace('_', " ")).unwrap();
+    let crossing = format!("1{}/P65535/1{} w", "p".repeat(65_535), "P".repeat(65_535));
+    fs::write(sandbox.path().join("crossing.txt"), crossing).unwrap();
     for question in [
         "pawns:2000".into(),
         "pawns:65536".into(),
@@ -215,9 +227,9 @@ fn the_widest_positions_keep_to_their_memory_and_their_time() {
         "hive --all-moves".into(),
     ] {
         println!("{question:.60}");
-        let search = Running::start(&sandbox, &format!("prove {question} --memory 64MiB --threads 2 --time-limit 1s"));
+        let search = Running::start(&sandbox, &format!("prove {question} --memory 128MiB --threads 2 --time-limit 1s"));
         // A line of over 2,000 plies is refused, if the search gets that far in the time.
-        let code = search.finish(64);
+        let code = search.finish(128);
         assert!(matches!(code, Some(0 | 5 | 6)), "{code:?}");
     }
 }

@@ -61,7 +61,7 @@ impl Knowledge<Key> for Span {
         key.barred == 0
     }
 
-    fn to_record(self, key: Key, work: u32) -> Option<Self::Record> {
+    fn into_record(self, key: Key, work: u32) -> Option<Self::Record> {
         Some((key, self, work))
     }
 

@@ -61,7 +61,7 @@ pub trait Knowledge<K>: Sized {
     }
 
     /// The record of a result. It may be `None` only for one that is not lasting.
-    fn to_record(self, key: K, work: u32) -> Option<Self::Record>;
+    fn into_record(self, key: K, work: u32) -> Option<Self::Record>;
 
     /// The key, the result and the work. `None`: the record is not of this game.
     fn from_record(record: Self::Record) -> Option<(K, Self, u32)>;
@@ -83,7 +83,7 @@ pub(super) fn write<K, V: Knowledge<K>>(
     results: impl IntoIterator<Item = (K, V, u32)>,
     each: &mut dyn FnMut(Vec<u8>) -> Result<()>,
 ) -> Result<()> {
-    let mut records = results.into_iter().filter_map(|(key, known, work)| known.to_record(key, work));
+    let mut records = results.into_iter().filter_map(|(key, known, work)| known.into_record(key, work));
     loop {
         let piece: Vec<_> = records.by_ref().take(PIECE_RESULTS).collect();
         if piece.is_empty() {

@@ -101,7 +101,7 @@ impl Knowledge<Vec<u8>> for Mark {
         self.cost = cost;
     }
 
-    fn to_record(self, key: Vec<u8>, _: u32) -> Option<Self::Record> {
+    fn into_record(self, key: Vec<u8>, _: u32) -> Option<Self::Record> {
         Some((key, self))
     }
 

@@ -46,7 +46,7 @@ impl<K: Serialize + DeserializeOwned> Knowledge<K> for Bounds {
         self.narrow(new);
     }
 
-    fn to_record(self, key: K, work: u32) -> Option<Self::Record> {
+    fn into_record(self, key: K, work: u32) -> Option<Self::Record> {
         Some((key, self, work))
     }
 

@@ -37,9 +37,9 @@ impl<G: Provable> Knowledge<G::Key> for State<G> {
         matches!(self, State::Proved(_))
     }
 
-    fn to_record(self, key: G::Key, work: u32) -> Option<G::Record> {
+    fn into_record(self, key: G::Key, work: u32) -> Option<G::Record> {
         let State::Proved(proved) = self else { return None };
-        Some(G::to_record(key, proved, work))
+        Some(G::record(key, proved, work))
     }
 
     fn from_record(record: G::Record) -> Option<(G::Key, Self, u32)> {

@@ -52,7 +52,7 @@ pub trait Provable: Sync + Sized {
     fn bare_proof(&self, at: &Self::Position) -> Self::Proof;
 
     /// The record of a result.
-    fn to_record(key: Self::Key, proved: Proved<Self>, work: u32) -> Self::Record;
+    fn record(key: Self::Key, proved: Proved<Self>, work: u32) -> Self::Record;
 
     /// The key, the result and the work. `None`: the record is not of this game.
     fn from_record(record: Self::Record) -> Option<(Self::Key, Proved<Self>, u32)>;

@@ -226,7 +226,7 @@ impl<const W: usize> Provable for Nodes<W> {
         self.board.empty(at)
     }
 
-    fn to_record(at: Position<W>, proved: Proved<Self>, work: u32) -> Self::Record {
+    fn record(at: Position<W>, proved: Proved<Self>, work: u32) -> Self::Record {
         let words = [at.stones[0].0, at.stones[1].0, proved.proof.0].concat();
         (words, [at.mover == Colour::White, proved.wins], proved.best, work)
     }
