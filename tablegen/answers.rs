@@ -2,11 +2,18 @@
 
 use std::fmt::Display;
 
-use foregone_engine::{Answer, Error, Outcome, Result, entry::Basis, rules::text::grouped};
+use foregone_engine::{
+    Answer, Error, Outcome, Result,
+    entry::{Basis, Review},
+    rules::text::grouped,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::{batch::Row, output};
+use crate::{
+    batch::Row,
+    output::{self, Failure},
+};
 
 /// Where one of several questions stands in the input.
 #[derive(Serialize)]
@@ -39,25 +46,52 @@ impl Display for Origin {
     }
 }
 
-/// An object with the fields of its origin added.
+/// A result that a search may have left unfinished.
+pub trait Finding: Serialize {
+    /// Why it is not whole, if it is not.
+    fn shortfall(&self) -> Option<Error>;
+}
+
+impl Finding for Answer {
+    fn shortfall(&self) -> Option<Error> {
+        let unsettled = || Error::Exhausted("not settled within the depth of the search".into());
+        self.stopped.map(Error::Stopped).or_else(|| self.is_unsettled().then(unsettled))
+    }
+}
+
+impl Finding for Review {
+    fn shortfall(&self) -> Option<Error> {
+        let unsettled = || Error::Exhausted(format!("the search cannot settle move {}", self.reviewed_from - 1));
+        self.stopped.map(Error::Stopped).or_else(|| (self.reviewed_from > 1).then(unsettled))
+    }
+}
+
+/// A result in JSON, with where its question stood and why it is not whole.
 #[derive(Serialize)]
-struct Placed<'a, T> {
+struct Printed<'a, T> {
     #[serde(flatten)]
-    object: &'a T,
+    object: Option<&'a T>,
     #[serde(flatten)]
-    origin: &'a Origin,
+    failure: Option<Failure>,
+    #[serde(flatten)]
+    origin: Option<&'a Origin>,
+}
+
+impl<'a, T: Finding> Printed<'a, T> {
+    fn new(object: &'a T, origin: Option<&'a Origin>) -> Printed<'a, T> {
+        Printed { object: Some(object), failure: object.shortfall().as_ref().map(Failure::of), origin }
+    }
 }
 
 /// Prints an answer as JSON, or as `describe` words it. One of a file's several games has an origin.
 pub fn print(
     json: bool,
     origin: Option<&Origin>,
-    object: &impl Serialize,
+    object: &impl Finding,
     describe: impl FnOnce() -> Result<String>,
 ) -> Result<()> {
     match (json, origin) {
-        (true, None) => output::json(object),
-        (true, Some(origin)) => output::json(&Placed { object, origin }),
+        (true, _) => output::json(&Printed::new(object, origin)),
         (false, None) => output::line(describe()?),
         (false, Some(origin)) => output::line(format_args!("{origin}\n{}\n", describe()?)),
     }
@@ -66,8 +100,10 @@ pub fn print(
 /// Prints what stands for one of a file's games that could not be answered. The error goes to standard error too.
 pub fn print_failure(json: bool, origin: &Origin, error: &Error) -> Result<()> {
     output::error(format_args!("{origin}: {error}"));
-    let object = json!({"code": error.code(), "error": error.to_string()});
-    print(json, Some(origin), &object, || Ok(format!("error: {error}")))
+    match json {
+        true => output::json(&Printed::<()> { object: None, failure: Some(Failure::of(error)), origin: Some(origin) }),
+        false => output::line(format_args!("{origin}\nerror: {error}\n")),
+    }
 }
 
 /// Drops the moves, if they are not wanted.
@@ -112,20 +148,14 @@ pub fn describe(answer: &Answer, picture: String) -> String {
 /// One line of a batch: JSON, or the position, its result, any Grundy value, and each move's result, separated by tabs.
 pub fn add_line(json: bool, row: &Row, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> {
     if json {
-        return output::add_json(&Placed { object: &answer, origin: &Origin::of_line(row.line) }, buffer);
+        return output::add_json(&Printed::new(&answer, Some(&Origin::of_line(row.line))), buffer);
     }
-    add_skipped(row, buffer);
     let mut fields = vec![answer.position, answer.verdict.to_string()];
     fields.extend(answer.grundy.map(|grundy| format!("Grundy value {grundy}")));
     fields.extend(answer.moves.iter().flatten().map(|mv| format!("{}: {}", mv.name, mv.verdict)));
     fields.extend(answer.best_line.map(|line| format!("best line: {}", output::moves(&line))));
     buffer.extend((fields.join("\t") + "\n").bytes());
     Ok(())
-}
-
-/// Text has no `input_line`, so each line that was skipped gets an empty one, and output stays level with input.
-fn add_skipped(row: &Row, buffer: &mut Vec<u8>) {
-    buffer.resize(buffer.len() + row.skipped_before, b'\n');
 }
 
 /// What stands in a batch's JSON for a position that could not be answered.
@@ -140,7 +170,6 @@ pub fn add_failure(json: bool, row: &Row, error: &Error, buffer: &mut Vec<u8>) -
     if json {
         return output::add_json(&failure(number, error.code(), &error.to_string()), buffer);
     }
-    add_skipped(row, buffer);
     buffer.extend(format!("error\tline {number}: {error}\n").bytes());
     Ok(())
 }

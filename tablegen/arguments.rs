@@ -1,9 +1,9 @@
 //! The command line: the options that all commands share, and the forms of their values.
 
-use std::{ops::RangeInclusive, path::PathBuf, time::Duration};
+use std::{ffi::OsString, ops::RangeInclusive, path::PathBuf, time::Duration};
 
 use clap::{Args, Parser, ValueHint};
-use foregone_engine::Options;
+use foregone_engine::{Catalog, Options};
 
 use crate::commands::Command;
 
@@ -80,6 +80,38 @@ impl Scope {
     pub fn is_given(&self) -> bool {
         self.method.is_some() || self.distance || self.from.is_some() || self.pieces.is_some()
     }
+}
+
+/// The words of a command line, in the form that the parser needs to read them as they were meant.
+pub fn as_meant(typed: impl Iterator<Item = OsString>, catalog: &Catalog) -> Vec<OsString> {
+    let is_bare_game = |word: &OsString| {
+        word.to_str().is_some_and(|word| word.chars().all(char::is_alphabetic) && catalog.family_of(word).is_ok())
+    };
+    let mut words: Vec<OsString> = Vec::new();
+    for word in typed {
+        match (word.to_str(), words.last_mut()) {
+            // A move such as ->3,2,5 is no option, and a space before it tells the parser so.
+            (Some(arrow), _) if arrow.starts_with("->") => words.push(format!(" {arrow}").into()),
+            // A game and its board, as in Hex 5x5, are one name.
+            (Some(size), Some(game)) if is_board_size(size) && is_bare_game(game) => game.push(format!(":{size}")),
+            _ => words.push(word),
+        }
+    }
+    words
+}
+
+/// Whether a word starts with rows and columns, as `5x5` and `4x4+misere` do.
+fn is_board_size(word: &str) -> bool {
+    let size = word.split([':', '+']).next().unwrap_or_default();
+    let sides = size.split_once(['x', 'X', '×']);
+    sides.is_some_and(|(rows, columns)| rows.parse::<u32>().is_ok() && columns.parse::<u32>().is_ok())
+}
+
+/// The first paragraph of the parser's message, on one line.
+pub fn cause_of(misuse: &clap::Error) -> String {
+    let message = misuse.to_string();
+    let lines = message.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
+    lines.map(str::trim).collect::<Vec<_>>().join(" ")
 }
 
 /// Sizes are binary: 8G and 8GB are both 8 GiB.

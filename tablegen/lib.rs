@@ -28,6 +28,7 @@ use std::{ffi::OsString, process::ExitCode};
 use clap::Parser;
 pub use foregone_engine as engine;
 use foregone_engine::Catalog;
+use output::Failure;
 
 /// Runs the command that the process's arguments give, on the games of `catalog`.
 pub fn run(catalog: Catalog) -> ExitCode {
@@ -36,15 +37,24 @@ pub fn run(catalog: Catalog) -> ExitCode {
 
 /// The same with other arguments, of which the first is the program's name.
 pub fn run_with(catalog: Catalog, words: impl IntoIterator<Item: Into<OsString>>) -> ExitCode {
-    // A move such as ->3,2,5 is no option, and a space before it tells the parser so.
-    let words = words.into_iter().map(Into::into).map(|word: OsString| match word.to_str() {
-        Some(arrow) if arrow.starts_with("->") => format!(" {arrow}").into(),
-        _ => word,
-    });
-    let arguments::Arguments { shared, command } = arguments::Arguments::parse_from(words);
+    let words = arguments::as_meant(words.into_iter().map(Into::into), &catalog);
+    let arguments::Arguments { shared, command } = match arguments::Arguments::try_parse_from(&words) {
+        Ok(arguments) => arguments,
+        Err(misuse) => {
+            if misuse.use_stderr() && words.iter().any(|word| word == "--json") {
+                let _ = output::json(&Failure { code: 2, error: arguments::cause_of(&misuse) });
+            }
+            misuse.exit()
+        }
+    };
+    let json = shared.json;
     let outcome = context::Context::new(catalog, shared).and_then(|context| command.run(&context));
     ExitCode::from(outcome.unwrap_or_else(|error| {
         output::error(&error);
+        if json {
+            // If standard output is what has failed, that has just been said.
+            let _ = output::json(&Failure::of(&error));
+        }
         error.code()
     }))
 }

@@ -3,12 +3,46 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    path::{Path, PathBuf},
     time::Duration,
 };
 
 pub use foregone_engine::rules::text::size;
-use foregone_engine::{Error, Result, table::Label};
+use foregone_engine::{Error, Result, Table, table::Label};
 use serde::Serialize;
+
+/// The fields that tell of a failure in JSON.
+#[derive(Serialize)]
+pub struct Failure {
+    pub code: u8,
+    pub error: String,
+}
+
+impl Failure {
+    pub fn of(error: &Error) -> Failure {
+        Failure { code: error.code(), error: error.to_string() }
+    }
+}
+
+/// Refuses to write a file where that would destroy one of `inputs`, a table or saved work, or where it cannot be made.
+pub fn check_destination(path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+    let is_input = |input: &PathBuf| path.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
+    let has_extension = |path: &Path, extension: &str| path.extension().is_some_and(|found| found == extension);
+    let is_work = path.canonicalize().is_ok_and(|path| path.parent().is_some_and(|it| has_extension(it, "work")));
+    let cause = if inputs.iter().any(is_input) {
+        "it is an input of this command"
+    } else if has_extension(path, "fgt") || is_work || Table::is_at(path) {
+        "that is the place of a table or of saved work"
+    } else if path.is_dir() {
+        "it is a folder"
+    } else if !folder.is_dir() {
+        "its folder does not exist"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Input(format!("will not write {}: {cause}", path.display())))
+}
 
 /// Writes and flushes. If the reader has gone, nobody wants the rest, so the program ends quietly.
 pub fn bytes(bytes: &[u8]) -> Result<()> {

@@ -24,7 +24,7 @@ pub struct Question {
     position: Vec<String>,
     /// Read saved games: Hex in SGF or as links, or a position as it would be typed
     #[arg(long, conflicts_with = "position")]
-    file: Option<PathBuf>,
+    pub file: Option<PathBuf>,
     /// Of a file's several games, take only this one, counting from 1
     #[arg(long, value_name = "N", requires = "file")]
     game_number: Option<NonZeroUsize>,

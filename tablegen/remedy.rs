@@ -1,6 +1,6 @@
 //! What to do about a position that no table covers: which table to build, and the commands that would answer it.
 
-use foregone_engine::{AnyGame, Catalog, Error, Folder, Job, Options, Result, rules::text, table::Label};
+use foregone_engine::{AnyGame, Catalog, Error, Folder, Job, Options, Result, Table, rules::text, table::Label};
 
 /// A table is built unasked if its plan is shorter than this.
 const QUICK_SECONDS: f64 = 1.0;
@@ -14,12 +14,12 @@ pub struct Remedy {
 }
 
 impl Remedy {
-    /// A quick complete table comes first, then any complete one, then one from the position. If the folder's tables
-    /// are `in_use`, they have failed already, and are no remedy.
+    /// A quick complete table comes first, then any complete one, then one from the position. The tables that have been
+    /// `tried` are no remedy.
     pub fn find(
         catalog: &Catalog,
         folder: &Folder,
-        in_use: bool,
+        tried: &[Table],
         game: &AnyGame,
         position: &str,
         job: &Job,
@@ -27,12 +27,18 @@ impl Remedy {
         let weigh = |game: &AnyGame, options: &Options| {
             let label = game.label(options).ok()?;
             let plan = game.plan(&label, job).ok()?;
-            folder.has_room_for(&plan, job).then(|| Remedy { game: game.clone(), label, seconds: plan.seconds })
+            // A full disk does not stop a quick table, which need not be kept.
+            let is_quick = plan.seconds < QUICK_SECONDS && plan.least_memory <= job.memory() as f64;
+            (is_quick || folder.has_room_for(&plan, job)).then(|| Remedy {
+                game: game.clone(),
+                label,
+                seconds: plan.seconds,
+            })
         };
         let serving = game.served_by().map(|name| catalog.open(name)).transpose()?;
         let complete: Vec<_> =
             [game].into_iter().chain(&serving).filter_map(|game| weigh(game, &Options::default())).collect();
-        let has_failed = |remedy: &Remedy| in_use && folder.path_of(&remedy.label).exists();
+        let has_failed = |remedy: &Remedy| tried.iter().any(|table| *table.label() == remedy.label);
         if !complete.is_empty() && !complete.iter().any(has_failed) {
             let wait = |remedy: &Remedy| remedy.seconds.max(QUICK_SECONDS / 2.0);
             return Ok(complete.into_iter().min_by(|a, b| wait(a).total_cmp(&wait(b))));
@@ -57,7 +63,8 @@ pub fn advice(uncovered: &str, remedy: Option<&Remedy>, game: &AnyGame, position
     Error::NotCovered(match remedy {
         Some(remedy) => format!("{uncovered}; build one with: {}; or search: {search}", remedy.command()),
         None => {
-            format!("{uncovered}, and any table that would is too large for this machine; search instead: {search}")
+            let lack = "more memory, free disk or time than this machine has";
+            format!("{uncovered}, and any table that would needs {lack}; search instead: {search}")
         }
     })
 }

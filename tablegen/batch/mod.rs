@@ -22,8 +22,6 @@ const TITLE_LINES: usize = 10;
 pub struct Row {
     /// Its number, counting from 1.
     pub line: usize,
-    /// How many lines just before it asked nothing: blank ones, titles and headings.
-    pub skipped_before: usize,
     /// The index of its game's librarian, and its position.
     question: Result<(usize, String)>,
 }
@@ -48,7 +46,7 @@ pub struct Batch<'a> {
     named: HashMap<String, usize>,
     /// The layout of the rows, once a heading or a row of `export` has shown it.
     columns: Option<Columns>,
-    last_line: usize,
+    has_rows: bool,
 }
 
 impl<'a> Batch<'a> {
@@ -62,7 +60,7 @@ impl<'a> Batch<'a> {
             librarians: vec![Librarian::new(context, name, table)?],
             named: HashMap::new(),
             columns: None,
-            last_line: 0,
+            has_rows: false,
         })
     }
 
@@ -74,7 +72,7 @@ impl<'a> Batch<'a> {
 
     /// The rows among the next lines.
     pub fn read(&mut self, mut lines: Vec<Line>) -> Vec<Row> {
-        if self.last_line == 0 && self.columns.is_none() {
+        if !self.has_rows && self.columns.is_none() {
             self.drop_titles(&mut lines);
         }
         let mut rows = Vec::with_capacity(lines.len());
@@ -87,8 +85,8 @@ impl<'a> Batch<'a> {
                 continue;
             }
             let question = self.fields(line).and_then(|fields| self.question_of(fields));
-            rows.push(Row { line: number, skipped_before: number - self.last_line - 1, question });
-            self.last_line = number;
+            rows.push(Row { line: number, question });
+            self.has_rows = true;
         }
         rows
     }

@@ -31,6 +31,9 @@ impl Draw {
             if view.picture.shapes.is_empty() {
                 return Err(Error::Input(format!("{} has no picture of this position", game.name())));
             }
+            let mut inputs = context.catalog.files_read();
+            inputs.extend(self.question.file.clone());
+            output::check_destination(path, &inputs)?;
             svg::save(&[&view.picture], path)?;
         }
         let (name, position, mover) = (game.name(), &view.position, view.to_move);

@@ -9,7 +9,8 @@ use foregone_engine::{
     rules::{Verdict, text::grouped},
 };
 
-use crate::{arguments, context::Context, librarian::Choice, output};
+use super::choice::Choice;
+use crate::{arguments, context::Context, output};
 
 /// Write a table's positions and results as CSV, or with --json as JSON Lines
 #[derive(Args)]

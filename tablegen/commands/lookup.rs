@@ -97,7 +97,7 @@ impl Lookup {
                 let mut buffer = Vec::new();
                 for row in rows {
                     let (librarian, position) = batch.question(row)?;
-                    self.add_line(json, row, librarian.book(position)?.lookup(position, detail)?, &mut buffer)?;
+                    self.add_line(json, row, librarian.look_up(position, detail)?, &mut buffer)?;
                 }
                 Ok(buffer)
             };

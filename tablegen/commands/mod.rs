@@ -1,6 +1,7 @@
 //! The commands, a file each. One returns its exit code, or an error that is yet to be printed.
 
 mod bench;
+mod choice;
 mod completions;
 mod draw;
 mod equilibria;

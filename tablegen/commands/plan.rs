@@ -79,7 +79,10 @@ impl Plan {
         for (game, label) in wanted(context, &self.games, &self.scope)? {
             let refusal = refusal(context, &game, &label, &options, job)?;
             let plan = game.plan(&label, job).map_err(|limit| refusal.clone().unwrap_or(limit))?;
-            let (memory, disk) = (job.memory(), job::free_disk(context.folder.path()));
+            let held = context.folder.holds(&game, &label);
+            let refusal = held.clone().err().or(refusal);
+            let memory = job.memory();
+            let disk = job::free_disk(context.folder.path());
             if context.shared.json {
                 output::json(&json!({
                     "game": label.game, "method": label.method, "threads": job.threads(), "seconds": plan.seconds,
@@ -90,7 +93,7 @@ impl Plan {
                 continue;
             }
             let verdict = match refusal {
-                _ if context.folder.path_of(&label).exists() => "it is finished already".into(),
+                _ if held == Ok(true) => "it is finished already".into(),
                 Some(refusal) => format!("solve would refuse: {refusal}"),
                 None if plan.rough => "these figures are a rough guess".into(),
                 None if context.folder.has_room_for(&plan, job) => "it fits".into(),

@@ -197,16 +197,18 @@ impl Prove {
         });
         let mut code = 0;
         let mut rows = Vec::new().into_iter();
+        // Whether the last answer has said that it was stopped.
+        let mut is_told = false;
         loop {
             if let Some(signal) = signal(&desk.job) {
-                return Ok(exit_code(context, Some(signal)));
+                return is_told.then(|| exit_code(context, Some(signal))).ok_or(Error::Stopped(signal));
             }
             let Some(row) = rows.next() else {
                 match input.recv_timeout(PATIENCE) {
                     Ok(lines) => rows = batch.read(lines?).into_iter(),
                     // Past the time limit, no more input is waited for.
                     Err(mpsc::RecvTimeoutError::Timeout) if desk.job.watch().check() == Err(TIME_IS_UP) => {
-                        return Ok(if code == 0 { exit_code(context, Some(Interruption::TimeLimit)) } else { code });
+                        return if code == 0 { Err(TIME_IS_UP) } else { Ok(code) };
                     }
                     Err(mpsc::RecvTimeoutError::Timeout) => {}
                     Err(mpsc::RecvTimeoutError::Disconnected) => return Ok(code),
@@ -216,6 +218,7 @@ impl Prove {
             let answer =
                 batch.question(&row).and_then(|(librarian, position)| self.answer(&mut desk, librarian, position));
             code = self.batch_code(context, code, &answer);
+            is_told = answer.as_ref().is_ok_and(|answer| answer.stopped.is_some());
             let mut buffer = Vec::new();
             match answer {
                 Ok(answer) => answers::add_line(json, &row, answer, &mut buffer)?,

@@ -27,6 +27,13 @@ pub struct Report {
 
 impl Report {
     pub fn run(&self, context: &Context) -> Result<u8> {
+        if let Some(path) = &self.svg {
+            let family = context.catalog.family_of(&self.topic)?;
+            if !family.draws_figures() {
+                return Err(Error::Input(format!("the report on {} has no figure for --svg", family.name)));
+            }
+            output::check_destination(path, &[])?;
+        }
         let job = context.job()?;
         let monitor = context.monitor(job.watch()).catch_signals()?;
         let position = (!self.position.is_empty()).then(|| self.position.join(" "));
@@ -37,9 +44,6 @@ impl Report {
             let figures: Vec<_> = blocks
                 .filter_map(|block| if let Block::Figure(picture) = block { Some(picture) } else { None })
                 .collect();
-            if figures.is_empty() {
-                return Err(Error::Input(format!("the report on {} has no figure for --svg", report.topic)));
-            }
             svg::save(&figures, path)?;
         }
         match context.shared.json {
@@ -62,7 +66,7 @@ fn show(finding: &Finding) -> String {
     let example = finding
         .example
         .as_ref()
-        .map(|example| format!("\n  Example: foregone lookup {} {}", example.game, example.position));
+        .map(|example| format!("\n  Example: foregone {} {} {}", example.command, example.game, example.position));
     parts.push(format!("  Checked: {}{}", finding.checked, example.unwrap_or_default()));
     parts.join("\n\n")
 }

@@ -114,7 +114,7 @@ impl Solve {
         let (started, folder) = (Instant::now(), &context.folder);
         let go_ahead = || {
             job.watch().check()?;
-            let is_needed = self.force || !folder.path_of(label).exists();
+            let is_needed = !folder.holds(game, label)? || self.force;
             let refusal = (is_needed && !self.ignore_plan)
                 .then(|| plan::refusal(context, game, label, &self.scope.options(), job));
             refusal.transpose()?.flatten().map_or(Ok(()), Err)
@@ -135,11 +135,13 @@ impl Solve {
 }
 
 fn complain(context: &Context, label: &Label, error: &Error) -> Result<()> {
-    let kept = matches!(error, Error::Stopped(_) | Error::Exhausted(_));
-    let message = format!(
-        "{error}{}",
-        if kept { "; the work saved so far is kept, and the same command resumes it" } else { "" }
-    );
+    let message = match error {
+        Error::Stopped(_) | Error::Exhausted(_) if context.folder.has_saved_work(label) => {
+            format!("{error}; the work saved so far is kept, and the same command resumes it")
+        }
+        Error::Stopped(_) | Error::Exhausted(_) => format!("{error}; no work was saved"),
+        _ => error.to_string(),
+    };
     output::error(if message.starts_with(&label.game) {
         message.clone()
     } else {

@@ -8,7 +8,8 @@ use foregone_engine::{
 };
 use serde::Serialize;
 
-use crate::{context::Context, librarian::Choice, output};
+use super::choice::Choice;
+use crate::{context::Context, output};
 
 /// Count a table's positions by result
 #[derive(Args)]

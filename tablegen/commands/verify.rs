@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use foregone_engine::{Error, Result, Table, methods::Audit, rules::text::grouped};
+use foregone_engine::{AnyGame, Error, Result, Table, methods::Audit, rules::text::grouped, table::Label};
 use serde::Serialize;
 use serde_json::json;
 
-use super::tables::Description;
-use crate::{context::Context, librarian::Choice, output, published};
+use super::{choice::Choice, tables::Description};
+use crate::{context::Context, output, published};
 
-/// Check tables for damage, and print each one's SHA-256
+/// Check tables for damage, and print the digest of each one's contents
 #[derive(Args)]
 #[command(after_help = "Examples:\n  foregone verify\n  foregone verify hex:6 --deep")]
 pub struct Verify {
@@ -36,12 +36,12 @@ struct Printed {
 
 impl Verify {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let (paths, mut code) = (self.paths(context)?, None);
-        if paths.is_empty() {
-            context.note(&format!("no tables in {}", context.folder.path().display()));
-        }
+        let open = |name: &String| context.catalog.open_for(name, self.choice.scope.from.as_deref());
+        let game = self.game.as_ref().map(open).transpose()?;
+        let paths = self.paths(context, game.as_ref())?;
+        let mut code = None;
         for path in paths {
-            match self.check(context, &path) {
+            match self.check(context, game.as_ref(), &path) {
                 Ok(()) => {}
                 Err(error @ Error::Stopped(_)) => return Err(error),
                 Err(error) => {
@@ -58,39 +58,62 @@ impl Verify {
         Ok(code.unwrap_or(0))
     }
 
-    /// The game's own tables, or else those that serve it.
-    fn paths(&self, context: &Context) -> Result<Vec<PathBuf>> {
-        let (scope, mut files) = (&self.choice.scope, context.folder.files()?);
-        let game = self.game.as_ref().map(|name| context.catalog.open_for(name, scope.from.as_deref())).transpose()?;
-        match (&self.choice.table, game) {
-            (Some(path), _) => return Ok(vec![path.clone()]),
-            (_, None) if scope.is_given() => return Err(Error::Input("name the game whose table is meant".into())),
-            (_, None) => {}
-            (_, Some(game)) => {
-                let label = game.label(&scope.options())?;
-                let own = files.iter().any(|(_, held)| held.as_ref().is_some_and(|held| held.game == game.name()));
-                files.retain(|(path, held)| match held {
-                    _ if scope.is_given() => *path == context.folder.path_of(&label),
-                    Some(held) if own => held.game == game.name(),
-                    held => held.as_ref().is_some_and(|held| game.reads(held)),
-                });
-                if files.is_empty() {
-                    return Err(Error::NotCovered(format!(
-                        "there is no such table; build one with: foregone solve {}",
-                        label.arguments()
-                    )));
-                }
-            }
+    /// The game's own tables, or else those that serve it. A file counts if its name or its label says so.
+    fn paths(&self, context: &Context, game: Option<&AnyGame>) -> Result<Vec<PathBuf>> {
+        if let Some(path) = &self.choice.table {
+            return Ok(vec![path.clone()]);
         }
-        Ok(files.into_iter().map(|(path, _)| path).collect())
+        let scope = &self.choice.scope;
+        let folder = context.folder.path();
+        let files = context.folder.files()?;
+        let Some(game) = game else {
+            if scope.is_given() {
+                return Err(Error::Input("name the game whose table is meant".into()));
+            } else if !folder.exists() {
+                return Err(Error::Input(format!("there is no folder {}", folder.display())));
+            } else if files.is_empty() {
+                return Err(Error::NotCovered(format!("there are no tables in {}", folder.display())));
+            }
+            return Ok(files.into_iter().map(|(path, _)| path).collect());
+        };
+        let label = game.label(&scope.options())?;
+        let mut claims: Vec<(PathBuf, Label)> = Vec::new();
+        for (path, named) in files {
+            let held = Table::open_for(&path, &label).ok().map(|table| table.label().clone());
+            claims.extend(named.into_iter().chain(held).map(|claim| (path.clone(), claim)));
+        }
+        claims.retain(|(_, claim)| game.reads(claim));
+        let is_own = |claim: &Label| claim.game == game.name() || claim.contents.is_some();
+        if scope.is_given() {
+            claims.retain(|(path, claim)| *claim == label || *path == context.folder.path_of(&label));
+        } else if claims.iter().any(|(_, claim)| is_own(claim)) {
+            claims.retain(|(_, claim)| is_own(claim));
+        }
+        let mut paths: Vec<_> = claims.into_iter().map(|(path, _)| path).collect();
+        paths.dedup();
+        if paths.is_empty() {
+            let command = format!("foregone solve {}", label.arguments());
+            return Err(Error::NotCovered(format!("there is no such table; build one with: {command}")));
+        }
+        Ok(paths)
     }
 
-    fn check(&self, context: &Context, path: &Path) -> Result<()> {
-        let mut table = Table::open(path)?;
+    fn check(&self, context: &Context, game: Option<&AnyGame>, path: &Path) -> Result<()> {
+        let table = match game {
+            Some(game) => Table::open_for(path, &game.label(&Default::default())?)?,
+            None => Table::open(path)?,
+        };
+        // A name that is no table's, such as a backup's, misleads nobody.
+        let is_real = |named: &Label| {
+            named.contents.is_some() || context.catalog.open(&named.game).is_ok_and(|game| game.reads(named))
+        };
+        if Label::of_path(path).is_some_and(|named| is_real(&named)) {
+            table.check_name()?;
+        }
         // A game's file may have been moved or edited since. Its table is no less whole for that.
         let is_from_file = table.label().contents.is_some();
-        if let Some(name) = self.game.as_ref().filter(|_| is_from_file) {
-            table = Table::open_for(path, &context.catalog.open(name)?.label(&Default::default())?)?;
+        if let Some(game) = game {
+            game.book(vec![table.clone()])?;
         }
         let label = table.label();
         let book = context.catalog.open(&label.game).and_then(|game| game.book(vec![table.clone()]));
@@ -116,7 +139,7 @@ impl Verify {
             None => "none is published for this table",
         };
         let mut lines = vec![format!(
-            "{}: ok\n  {}\n  SHA-256 {} ({standing})",
+            "{}: ok\n  {}\n  SHA-256 of its uncompressed contents, not of the file: {} ({standing})",
             output::describe(label),
             path.display(),
             table.sha256()

@@ -67,7 +67,8 @@ impl Server {
     }
 
     pub(super) fn remedy(&self, game: &AnyGame, position: &str) -> Result<Option<Remedy>> {
-        Remedy::find(&self.shelf.catalog, &self.shelf.folder, true, game, position, &self.job)
+        let tried = self.shelf.tables(game)?.book.tables();
+        Remedy::find(&self.shelf.catalog, &self.shelf.folder, &tried, game, position, &self.job)
     }
 
     /// Builds a table for a position that none covers, if a complete one is quick. Says whether it did.

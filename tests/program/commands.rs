@@ -55,8 +55,7 @@ fn failures_have_their_exit_codes() {
     let cases = [
         ("solve hex:3 chess", 2, "no game 'chess'"),
         ("lookup Wythof 3,5", 2, "try wythoff:"),
-        ("solve tic-tac-toe", 2, "try mnk:3x3:3"),
-        ("solve hexapawn", 2, "try pawns:3"),
+        ("solve tic-tac-to", 2, "try tic-tac-toe"),
         ("solve pawns:5..2", 2, "not a range"),
         ("solve hex:3 --method magic", 2, "diagram, sweep"),
         ("solve pawns:3 --method diagram --distance", 2, "cannot solve pawns:3x3 with --distance"),
@@ -130,24 +129,24 @@ fn lines_are_answered_in_order_past_failures() {
     let lines = Sandbox::new().feed("lookup hex - --json", &input).exits(2, "line 5").lines();
     let summary: Vec<_> = lines.iter().map(|line| json!([line["game"], line["input_line"], line["code"]])).collect();
     let expected = json!([
-        ["hex:2x2", null, null],
-        ["hex:3x3", null, null],
+        ["hex:2x2", 1, null],
+        ["hex:3x3", 4, null],
         [null, 5, 2],
         [null, 6, 2],
         [null, 7, 6],
-        ["hex:2x1", null, null]
+        ["hex:2x1", 8, null]
     ]);
     assert_eq!(Value::from(summary), expected);
 }
 
 #[test]
-fn a_batch_in_utf_16_is_told_so() {
+fn a_batch_in_utf_16_is_read() {
     let sandbox = Sandbox::new();
     for (game, line) in [
         ("hex:2", "a1"),
         ("hex", "../.. b"),
         ("pawns", "pp/2/PP w"),
-        ("bridge", "1 2 w"),
+        ("bridge", "2 3 w"),
         ("nim", "1,2"),
         ("wythoff", "1,2"),
         ("slide", "1 2 3 0"),
@@ -155,7 +154,8 @@ fn a_batch_in_utf_16_is_told_so() {
         ("graph:@example", "yard"),
     ] {
         let saved: Vec<_> = format!("\u{feff}{line}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        sandbox.feed(&format!("lookup {game} -"), &saved).exits(2, "line 1: it is not UTF-8 text");
+        let answer = |input| sandbox.feed(&format!("lookup {game} -"), input).ok().out;
+        assert_eq!(answer(&saved), answer(line.as_bytes()));
     }
 }
 

@@ -44,6 +44,12 @@ fn each_file_gives_its_position_in_utf_8_and_in_utf_16() {
 }
 
 #[test]
+fn a_typed_swap_counts_as_a_ply() {
+    let drawn = with_inputs(&["hex-typed-swap.txt"]).json("draw hex:4 --file hex-typed-swap.txt --ply 2");
+    assert_eq!(drawn["position"], ".w../..../..../.... b");
+}
+
+#[test]
 fn a_game_of_go_is_refused() {
     let sandbox = with_inputs(&["go-as-hex.sgf"]);
     for command in ["draw hex --file", "lookup hex --file", "prove hex --file", "review"] {

@@ -97,7 +97,7 @@ fn errors_are_json() {
     fails(server.get("api/lookup?game=chess"), 400, "no game");
     fails(server.get("api/lookup?game=hex:3&position=a1+a1"), 400, "occupied");
     fails(server.get("api/lookup?game=hex:3&position=%FF"), 400, "move 1");
-    fails(server.get("api/lookup?game=hex:3&position=%FF%00"), 400, "not UTF-8");
+    fails(server.get("api/lookup?game=hex:3&position=%FF%00"), 400, "not a cell");
     fails(server.get("api/lookup?game=hex:6"), 404, "foregone solve hex:6x6");
     fails(server.get("api/lookup?game=hex:11"), 404, "foregone prove hex:11x11");
     fails(server.get(&format!("api/lookup?game=hex:3&position={}", "a".repeat(20_000))), 413, "at most");

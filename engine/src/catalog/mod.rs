@@ -1,5 +1,11 @@
 //! From a name such as `hex:6` to a game. This is the one place that lists the games.
 
+mod usual_names;
+
+use std::{borrow::Cow, path::PathBuf};
+
+use usual_names::{USUAL_NAMES, essence};
+
 use crate::{
     entry::{AnyGame, Family, Files, Folder, Report, Request},
     games,
@@ -67,6 +73,11 @@ impl Catalog {
         &self.families
     }
 
+    /// The files that games have been read from.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        self.files.as_ref().map(Files::paths).unwrap_or_default()
+    }
+
     /// The game with this name.
     pub fn open(&self, name: &str) -> Result<AnyGame> {
         self.open_for(name, None)
@@ -75,7 +86,8 @@ impl Catalog {
     /// The same, where the name may leave out a size that `position` shows.
     pub fn open_for(&self, name: &str, position: Option<&str>) -> Result<AnyGame> {
         position.map_or(Ok(()), check_text)?;
-        let mut request = Request::new(name, position);
+        let name = self.own_name(name)?;
+        let mut request = Request::new(&name, position);
         request.files = self.files.as_ref();
         (self.family(&request)?.open)(&request)
     }
@@ -83,6 +95,7 @@ impl Catalog {
     /// The game, if its name alone tells it. `None`: it takes a position to show the size. An error is one that no
     /// position would mend.
     pub fn open_by_name(&self, name: &str) -> Result<Option<AnyGame>> {
+        let name = &*self.own_name(name)?;
         let request = Request::new(name, None);
         self.family(&request)?;
         // What follows the colon may be rules with no size, as in octal:0.77 and mnk::3.
@@ -93,7 +106,7 @@ impl Catalog {
 
     /// The family of the game with this name.
     pub fn family_of(&self, name: &str) -> Result<&Family> {
-        self.family(&Request::new(name, None))
+        self.family(&Request::new(&self.own_name(name)?, None))
     }
 
     /// The games that a name stands for, where one of its numbers may be a range: `pawns:1..12`, `hex:5x2..4`.
@@ -122,7 +135,8 @@ impl Catalog {
 
     /// The same, for a family whose report is about one position.
     pub fn report_on(&self, topic: &str, position: Option<&str>, folder: &Folder, job: &Job) -> Result<Report> {
-        let request = Request::new(topic, position);
+        let topic = self.own_name(topic)?;
+        let request = Request::new(&topic, position);
         if position.is_some() && !self.family(&request)?.reports_on_positions {
             return Err(Error::Input(format!("the report on {} takes no position", request.family)));
         }
@@ -130,22 +144,46 @@ impl Catalog {
         report.ok_or_else(|| Error::Input(format!("{} has no report", request.family)))?(&request, folder, job)
     }
 
+    /// The name as the catalog spells it: `kayles:100` is `octal:0.77:100`, and `Hex 5x5` is `hex:5x5`.
+    fn own_name<'a>(&self, name: &'a str) -> Result<Cow<'a, str>> {
+        if self.find(Request::new(name, None).family).is_some() {
+            return Ok(name.into());
+        }
+        let (title, size, variants) = usual_names::split(text::trim(name));
+        let wanted = essence(title);
+        let family = self.families.iter().find(|family| essence(family.name) == wanted);
+        let usual = USUAL_NAMES.iter().find(|usual| usual.spellings.iter().any(|name| essence(name) == wanted));
+        let (game, sized) = match (family, usual) {
+            (Some(family), _) => (family.name, Some(family.name)),
+            (_, Some(usual)) => (usual.game, usual.sized),
+            _ => return Ok(name.into()),
+        };
+        match (size, sized) {
+            (None, _) => Ok(format!("{game}{variants}").into()),
+            (Some(size), Some(sized)) => Ok(format!("{sized}:{size}{variants}").into()),
+            (Some(_), None) => Err(Error::Input(format!("{} is {game}, and takes no size", text::quote(title.trim())))),
+        }
+    }
+
+    fn find(&self, name: &str) -> Option<&Family> {
+        self.families.iter().find(|family| family.name.eq_ignore_ascii_case(name))
+    }
+
     fn family(&self, request: &Request) -> Result<&Family> {
-        self.families.iter().find(|family| family.name.eq_ignore_ascii_case(request.family)).ok_or_else(|| {
+        self.find(request.family).ok_or_else(|| {
             let names: Vec<_> = self.families.iter().map(|family| family.name).collect();
-            let hint = self.likeliest(request.family).map(|family| format!(" (try {})", family.example[0]));
-            let (typed, hint) = (text::quote(request.family), hint.unwrap_or_default());
+            let hint = self.likeliest(request.family).map(|name| format!(" (try {name})")).unwrap_or_default();
+            let typed = text::quote(request.family);
             Error::Input(format!("there is no game {typed}{hint}; the games are: {}", names.join(", ")))
         })
     }
 
-    /// The family whose name is nearly this, or else the only one whose description has the word.
-    fn likeliest(&self, typed: &str) -> Option<&Family> {
-        let typed = Some(typed).filter(|typed| (3..40).contains(&typed.len()))?.to_ascii_lowercase();
-        let has_word =
-            |family: &&Family| family.about.split([' ', ',', '.', ';']).any(|word| word.eq_ignore_ascii_case(&typed));
-        let described: Vec<_> = self.families.iter().filter(has_word).collect();
-        let near = self.families.iter().find(|family| strsim::damerau_levenshtein(family.name, &typed) == 1);
-        near.or(described.first().copied().filter(|_| described.len() == 1))
+    /// A game whose name is one slip of the keyboard from this.
+    fn likeliest(&self, typed: &str) -> Option<&'static str> {
+        let typed = Some(essence(typed)).filter(|typed| (3..40).contains(&typed.len()))?;
+        let is_near = |name: &str| strsim::damerau_levenshtein(&essence(name), &typed) == 1;
+        let family = self.families.iter().find(|family| is_near(family.name));
+        let mut usual = USUAL_NAMES.iter().flat_map(|usual| usual.spellings).copied();
+        family.map(|family| family.example[0]).or_else(|| usual.find(|name| is_near(name)))
     }
 }

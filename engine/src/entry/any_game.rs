@@ -6,7 +6,7 @@ use super::{Book, Entry, Oracle, Played, View, typed::Kin};
 use crate::{
     job::{Job, Plan, Task},
     methods::Solver,
-    rules::{Error, Notation, Record, Result, Turn},
+    rules::{Error, Notation, Record, Result},
     table::{Label, Table},
 };
 
@@ -85,11 +85,7 @@ impl<G: Notation> Erased for Entry<G> {
     }
 
     fn record(&self, text: &str) -> Result<Record> {
-        let (game, mut record) = (&self.game, Record::default());
-        let end = game.replay(text, |at, mv| {
-            record.push(Turn::new(game.show_with_turn(at), game.mover(at), game.show_move(at, mv)))
-        })?;
-        Ok(record.ending_at(game.show_with_turn(&end)))
+        self.game.record(text)
     }
 
     fn with_mover(&self, position: &str, name: &str) -> Result<String> {

@@ -1,6 +1,6 @@
 //! A game's open tables, asked in text.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use num_bigint::BigUint;
 
@@ -19,11 +19,16 @@ pub(super) type Sink<'a> = dyn FnMut(Vec<u8>) -> Result<()> + 'a;
 
 /// The tables of one game. Any number of threads may ask it at once.
 ///
-/// What concerns a whole table, such as its census, comes from the first that covers the game, complete ones first.
+/// What concerns a whole table, such as its census, comes from the first that covers the game: complete ones first, and
+/// of those the one without distances. To be sure which table that is, give the book only one.
 pub struct Book(Arc<dyn Erased>);
 
 trait Erased: Send + Sync {
-    fn lookup(&self, position: &str, detail: Detail) -> Result<Answer>;
+    fn lookup(&self, position: &str, detail: Detail, deadline: Option<Instant>) -> Result<Answer>;
+    fn tables(&self) -> Vec<Table>;
+    fn damage(&self) -> Option<&Error>;
+    fn is_stale(&self) -> bool;
+    fn listing_size(&self) -> Result<BigUint>;
     fn searcher(self: Arc<Self>, folder: Option<&Folder>, job: &Job) -> Result<Searcher>;
     fn draw(&self, position: &str) -> Result<String>;
     fn covered(&self) -> Result<Option<BigUint>>;
@@ -37,16 +42,35 @@ trait Erased: Send + Sync {
 impl<G: Notation> Oracle<G> {
     /// Asks the first table that does not answer [`Error::NotCovered`].
     fn whole<T>(&self, mut ask: impl FnMut(&Volume<G>, &dyn Reader<G>) -> Result<T>) -> Result<T> {
-        let volumes = sorted(&self.volumes, |volume| volume.is_partial());
-        let mut answers = volumes.into_iter().map(|volume| ask(volume, volume.reader(&self.game)?));
+        let volumes = sorted(&self.volumes, |volume| (volume.is_partial(), volume.table.label().distance));
+        let mut answers = volumes.into_iter().map(|volume| {
+            let answer = ask(volume, volume.reader(&self.game)?);
+            volume.table.check_unwritten().and(answer)
+        });
         let answer = answers.find(|answer| !matches!(answer, Err(Error::NotCovered(_))));
         answer.unwrap_or_else(|| Err(self.uncovered(&self.game.name())))
     }
 }
 
 impl<G: Notation> Erased for Oracle<G> {
-    fn lookup(&self, position: &str, detail: Detail) -> Result<Answer> {
-        self.answer(&self.game.read(position)?, detail)
+    fn lookup(&self, position: &str, detail: Detail, deadline: Option<Instant>) -> Result<Answer> {
+        self.answer_until(&self.game.read(position)?, detail, deadline)
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        self.volumes.iter().map(|volume| volume.table.clone()).collect()
+    }
+
+    fn damage(&self) -> Option<&Error> {
+        self.damage.as_ref()
+    }
+
+    fn is_stale(&self) -> bool {
+        self.volumes.iter().any(|volume| volume.table.check_unchanged().is_err())
+    }
+
+    fn listing_size(&self) -> Result<BigUint> {
+        self.whole(|_, reader| Ok(reader.listing(&(0..=u32::MAX))?.slots()))
     }
 
     fn searcher(self: Arc<Self>, folder: Option<&Folder>, job: &Job) -> Result<Searcher> {
@@ -91,7 +115,32 @@ impl Book {
 
     /// The result of a position: a set-up, moves from the start, or both. No text means the start.
     pub fn lookup(&self, position: &str, detail: Detail) -> Result<Answer> {
-        self.0.lookup(position, detail)
+        self.0.lookup(position, detail, None)
+    }
+
+    /// [`Book::lookup`], which gives up on a best line with [`Error::Stopped`] once the deadline has passed.
+    pub fn lookup_until(&self, position: &str, detail: Detail, deadline: Option<Instant>) -> Result<Answer> {
+        self.0.lookup(position, detail, deadline)
+    }
+
+    /// Its tables, in the order in which a lookup tries them.
+    pub fn tables(&self) -> Vec<Table> {
+        self.0.tables()
+    }
+
+    /// Why a file that might have served could not be used, if there was one.
+    pub fn damage(&self) -> Option<&Error> {
+        self.0.damage()
+    }
+
+    /// Whether one of its tables has been seen to change since it was opened. A new book reads the files as they are.
+    pub fn is_stale(&self) -> bool {
+        self.0.is_stale()
+    }
+
+    /// The number of slots that [`Book::export`] draws positions from.
+    pub fn listing_size(&self) -> Result<BigUint> {
+        self.0.listing_size()
     }
 
     /// A search that reads these tables and keeps to the job's memory. With a folder, it saves its work there when it

@@ -64,6 +64,7 @@ pub(super) fn run<G: Notation>(
     let moves = if filter.moves || filter.decisive { listing.most_moves().max(1) } else { 1 };
     let (mut count, most) = (0, BATCH_MOVES.div_ceil(moves) as usize);
     let mut emit = |(positions, bytes): (usize, Vec<u8>)| {
+        volume.table.check_unwritten()?;
         count += positions as u64;
         if positions > 0 { sink(bytes) } else { Ok(()) }
     };

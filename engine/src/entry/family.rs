@@ -22,6 +22,7 @@ pub struct Family {
     pub(crate) open: fn(&Request) -> Result<AnyGame>,
     pub(crate) report: Option<Reporter>,
     pub(crate) reports_on_positions: bool,
+    draws_figures: bool,
     records: Option<RecordReader>,
     /// What follows the colon is a path.
     pub(crate) from_files: bool,
@@ -42,6 +43,7 @@ impl Family {
             open,
             report: None,
             reports_on_positions: false,
+            draws_figures: false,
             records: None,
             from_files: false,
         }
@@ -67,6 +69,17 @@ impl Family {
     #[must_use]
     pub const fn with_position_report(self, report: Reporter) -> Family {
         Family { reports_on_positions: true, ..self.with_report(report) }
+    }
+
+    /// Says that its report has figures.
+    #[must_use]
+    pub const fn with_figures(self) -> Family {
+        Family { draws_figures: true, ..self }
+    }
+
+    /// Whether its report has figures.
+    pub fn draws_figures(&self) -> bool {
+        self.draws_figures
     }
 
     /// Adds a format of saved games. `read` gives a file's games, and none for text that is not in that format.

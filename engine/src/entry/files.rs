@@ -23,6 +23,13 @@ const CLOCK_TICK: Duration = Duration::from_secs(2);
 #[derive(Clone, Default)]
 pub struct Files(Arc<Mutex<HashMap<(PathBuf, TypeId), Loaded>>>);
 
+impl Files {
+    /// The files that have been read.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).keys().map(|(path, _)| path.clone()).collect()
+    }
+}
+
 impl std::fmt::Debug for Files {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str("Files")

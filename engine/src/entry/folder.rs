@@ -72,8 +72,7 @@ impl Folder {
 
     /// Every `.fgt` file, in order of name, each with what its name says that it holds.
     pub fn files(&self) -> Result<Vec<(PathBuf, Option<Label>)>> {
-        let label = |path: &Path| Label::of_file_name(path.file_name()?.to_str()?);
-        Ok(listed(&self.0, Some("fgt"))?.into_iter().map(|path| (path.clone(), label(&path))).collect())
+        Ok(listed(&self.0, Some("fgt"))?.into_iter().map(|path| (path.clone(), Label::of_path(&path))).collect())
     }
 
     /// The solves and searches that have saved work here, in order of name.
@@ -99,11 +98,21 @@ impl Folder {
                 Ok(table) if game.reads(table.label()) && table.header().rules == game.entry.revision() => {
                     tables.push(table)
                 }
+                Ok(table) if label.is_some() => damage = damage.or(table.check_name().err()),
                 Err(error) if label.is_some() => damage = damage.or(Some(error)),
                 _ => {}
             }
         }
         game.entry.book(tables, damage)
+    }
+
+    /// Whether the table with this label is here, by its header alone. It is an error if another table has its name.
+    pub fn holds(&self, game: &AnyGame, label: &Label) -> Result<bool> {
+        let Ok(table) = Table::open_for(self.path_of(label), label) else {
+            return Ok(false);
+        };
+        table.check_name()?;
+        Ok(table.header().rules == game.entry.revision())
     }
 
     /// The finished table with this label, if it is here and whole. Damage is an error.
@@ -118,6 +127,11 @@ impl Folder {
     /// Why a solve with this plan could not finish here, if it could not. Plans are good to a factor of two.
     pub fn obstacle(&self, plan: &Plan, job: &Job) -> Option<String> {
         self.shortage(plan, 2.0, job).filter(|_| !plan.rough)
+    }
+
+    /// Whether a solve of this table has saved work here.
+    pub fn has_saved_work(&self, label: &Label) -> bool {
+        listed(&Task::folder_of(&self.path_of(label)), Some("fgc")).is_ok_and(|files| !files.is_empty())
     }
 
     /// Whether a solve fits here if it goes as planned.
@@ -151,7 +165,7 @@ impl Folder {
     pub fn oracle<G: Notation>(&self, entry: &Entry<G>, options: &Options, job: &Job) -> Result<Oracle<G>> {
         let game = entry.erase();
         let label = game.label(options)?;
-        if !self.path_of(&label).exists()
+        if !self.holds(&game, &label)?
             && let Some(obstacle) = self.obstacle(&game.plan(&label, job)?, job)
         {
             return Err(Error::Refused(format!("{} is hopeless here: {obstacle}", label.game)));
@@ -167,6 +181,8 @@ impl Folder {
             )));
         }
         let path = self.path_of(label);
+        // A table under the wrong name may be its owner's only copy, so it is never overwritten.
+        job.share(self.holds(game, label))?.into_iter().collect::<Result<Vec<_>>>()?;
         let is_wanted = || match self.finished(game, label) {
             Err(Error::Damaged(damage)) => {
                 job.watch()

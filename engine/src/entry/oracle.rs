@@ -3,6 +3,7 @@
 use std::{
     cmp::Reverse,
     sync::{Arc, OnceLock},
+    time::Instant,
 };
 
 use super::{Answer, Basis, Detail, Entry, order::sorted, source::Source};
@@ -21,7 +22,7 @@ pub struct Oracle<G: Notation> {
     pub(super) theory: Option<Arc<dyn Theory<G>>>,
     pub(super) volumes: Vec<Volume<G>>,
     /// A table that might have served could not be opened.
-    damage: Option<Error>,
+    pub(super) damage: Option<Error>,
 }
 
 /// A table, whose reader is opened on first use.
@@ -33,11 +34,15 @@ pub(super) struct Volume<G: Notation> {
 
 impl<G: Notation> Volume<G> {
     pub fn reader(&self, game: &G) -> Result<&dyn Reader<G>> {
-        self.reader.get_or_init(|| self.solver.open(game, &self.table)).as_deref().map_err(Error::clone)
+        let open = || {
+            let reader = self.solver.open(game, &self.table);
+            self.table.check_unchanged().and(reader)
+        };
+        self.reader.get_or_init(open).as_deref().map_err(Error::clone)
     }
 
     pub fn is_partial(&self) -> bool {
-        self.table.label().from.is_some() || self.table.label().pieces.is_some()
+        !self.table.label().is_complete()
     }
 
     /// Every move with its worth, best first; in a crowded position, some best ones.
@@ -50,6 +55,7 @@ impl<G: Notation> Volume<G> {
     pub fn rank(&self, game: &G, at: &G::Position, value: Value, moves: Vec<G::Move>) -> Result<Vec<(G::Move, Value)>> {
         let distance = self.table.label().distance;
         let worths = self.reader(game)?.move_values(game, at, &moves)?;
+        self.table.check_unchanged()?;
         let ranked: Option<Vec<_>> =
             moves.into_iter().zip(worths).map(|(mv, worth)| Some((mv, worth?.keeping(distance)))).collect();
         let ranked = ranked.map(|ranked| sorted(ranked, |&(_, worth)| Reverse(worth)));
@@ -65,6 +71,7 @@ impl<G: Notation> Volume<G> {
             Some(end) => Some(end),
             None => self.reader(game)?.value(at)?,
         };
+        self.table.check_unchanged()?;
         Ok(value.map(|value| value.keeping(self.table.label().distance)))
     }
 }
@@ -108,14 +115,23 @@ impl<G: Notation> Oracle<G> {
 
     /// The result of a position, in as much detail as is asked for.
     pub fn answer(&self, at: &G::Position, detail: Detail) -> Result<Answer> {
+        self.answer_until(at, detail, None)
+    }
+
+    /// [`Oracle::answer`], which gives up on a best line at the deadline.
+    pub(super) fn answer_until(&self, at: &G::Position, detail: Detail, deadline: Option<Instant>) -> Result<Answer> {
         if let Some(end) = self.game.ends_by_theory(at).then(|| self.game.end(at)).flatten() {
             let moves = (detail >= Detail::Moves).then(Vec::new);
             let bare = self.bare_answer(at, self.game.verdict(at, end), Basis::Theory);
             return Ok(Answer { moves_complete: moves.is_some(), moves, ..bare });
         }
-        self.first_that_covers(at, |volume, value| self.answer_from(volume, at, value, detail)).or_else(|failure| {
+        let from_table = |volume: &Volume<G>, value| {
+            let answer = self.answer_by(Source::Table(volume), at, value, detail, deadline);
+            volume.table.check_unwritten().and(answer)
+        };
+        self.first_that_covers(at, from_table).or_else(|failure| {
             let theory = self.theory.as_deref().ok_or(failure)?;
-            self.answer_by(Source::Theory(theory), at, theory.value(&self.game, at), detail)
+            self.answer_by(Source::Theory(theory), at, theory.value(&self.game, at), detail, deadline)
         })
     }
 
@@ -146,7 +162,7 @@ impl<G: Notation> Oracle<G> {
         value: Value,
         detail: Detail,
     ) -> Result<Answer> {
-        self.answer_by(Source::Table(volume), at, value, detail)
+        self.answer_by(Source::Table(volume), at, value, detail, None)
     }
 
     /// An answer that says nothing of the moves.

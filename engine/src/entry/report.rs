@@ -26,7 +26,7 @@ pub struct Finding {
     pub answer: String,
     /// How far the answer was checked.
     pub checked: String,
-    /// A game and a position that show it, to paste into `lookup`.
+    /// A game and a position that show it, to paste into a command.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub example: Option<Example>,
     /// The answer for programs.
@@ -44,6 +44,8 @@ pub struct Example {
     pub game: String,
     /// The position.
     pub position: String,
+    /// The command that answers it: `lookup`, or `prove` where there is no table.
+    pub command: &'static str,
 }
 
 /// Something to show under an answer.
@@ -66,7 +68,12 @@ impl Report {
 impl Example {
     /// This position of this game.
     pub fn new(game: String, position: String) -> Example {
-        Example { game, position }
+        Example { game, position, command: "lookup" }
+    }
+
+    /// The same, for a position that only a search answers.
+    pub fn searched(game: String, position: String) -> Example {
+        Example { game, position, command: "prove" }
     }
 }
 

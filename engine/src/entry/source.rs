@@ -1,11 +1,11 @@
 //! Makes a whole answer, with its moves and its best line, from the table or the theorem that covers a position.
 
-use std::{cmp::Reverse, collections::HashSet};
+use std::{cmp::Reverse, collections::HashSet, time::Instant};
 
 use super::{Answer, Basis, Detail, MoveAnswer, Oracle, oracle::Volume, order::sorted};
 use crate::{
     methods::Theory,
-    rules::{Error, MAX_POSITION_BYTES, Notation, Result, Value},
+    rules::{Error, Interruption, MAX_POSITION_BYTES, Notation, Result, Value},
 };
 
 pub(super) enum Source<'a, G: Notation> {
@@ -48,9 +48,21 @@ impl<G: Notation> Source<'_, G> {
         Ok(sorted(moves.into_iter().map(weigh), |&(_, worth)| Reverse(worth)))
     }
 
-    fn best_line(&self, game: &G, at: &G::Position) -> Result<Vec<String>> {
-        let (mut at, mut line, mut seen, mut bytes) = (at.clone(), Vec::new(), HashSet::new(), 0);
+    fn best_line(&self, game: &G, at: &G::Position, deadline: Option<Instant>) -> Result<Vec<String>> {
+        if let Source::Table(volume) = self
+            && game.end(at).is_none()
+            && let Some(line) = volume.reader(game)?.best_line(at)?
+        {
+            return Ok(line);
+        }
+        let mut at = at.clone();
+        let mut line = Vec::new();
+        let mut seen = HashSet::new();
+        let mut bytes = 0;
         while let Some(value) = self.value(game, &at)? {
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Err(Error::Stopped(Interruption::TimeLimit));
+            }
             let quick = self.best_moves(game, &at, value)?.first().copied();
             let best = match quick {
                 None => self.ranked_moves(game, &at, value)?.first().map(|&(mv, _)| mv),
@@ -79,6 +91,7 @@ impl<G: Notation> Oracle<G> {
         at: &G::Position,
         value: Value,
         detail: Detail,
+        deadline: Option<Instant>,
     ) -> Result<Answer> {
         let game = &self.game;
         let basis = if let Source::Table(_) = source { Basis::Table } else { Basis::Theory };
@@ -92,7 +105,7 @@ impl<G: Notation> Oracle<G> {
             answer.moves = Some(source.ranked_moves(game, at, value)?.into_iter().map(name).collect::<Result<_>>()?);
             answer.moves_complete = !answer.crowded;
         }
-        answer.best_line = (detail >= Detail::Line).then(|| source.best_line(game, at)).transpose()?;
+        answer.best_line = (detail >= Detail::Line).then(|| source.best_line(game, at, deadline)).transpose()?;
         Ok(answer)
     }
 
@@ -101,7 +114,10 @@ impl<G: Notation> Oracle<G> {
         if !self.game.has_grundy() {
             return Ok(None);
         }
-        let ask = |volume: &Volume<G>| volume.reader(&self.game)?.grundy(at);
+        let ask = |volume: &Volume<G>| {
+            let grundy = volume.reader(&self.game)?.grundy(at);
+            volume.table.check_unchanged().and(grundy)
+        };
         let own = if let Source::Table(volume) = source { ask(volume)? } else { None };
         Ok(own
             .or_else(|| self.theory.as_ref()?.grundy(&self.game, at))

@@ -64,6 +64,12 @@ pub trait Reader<G: Notation>: Send + Sync {
         Ok(Vec::new())
     }
 
+    /// The names of the moves of a best line from an unfinished position that it holds, if it has a quicker way to
+    /// find them than to look up each position in turn.
+    fn best_line(&self, _at: &G::Position) -> Result<Option<Vec<String>>> {
+        Ok(None)
+    }
+
     /// The number of positions that it answers for, unless there is no end to them.
     fn covered(&self) -> Result<Option<BigUint>>;
 

@@ -32,10 +32,14 @@ fn without_number(word: &str) -> &str {
     if rest.len() < word.len() && rest.starts_with(['.', ')']) { rest.trim_start_matches(['.', ')']) } else { word }
 }
 
-/// A user's text for a message: quoted, escaped, and cut short if long.
+/// A user's text for a message: quoted, escaped, and cut short if long. The cut is told outside the quotes, since dots
+/// would read as empty cells.
 pub fn quote(text: &str) -> String {
-    let shown: String = text.chars().take(40).collect();
-    format!("'{}{}'", shown.escape_debug(), if shown.len() < text.len() { "..." } else { "" })
+    const MOST_CHARACTERS: usize = 60;
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("'{}' (shortened)", text[..end].escape_debug()),
+        None => format!("'{}'", text.escape_debug()),
+    }
 }
 
 /// Text in quotes, as a shell reads it back.
@@ -119,6 +123,12 @@ mod tests {
         for bad in ["", "a", "3", "a0", "é1", "a99999999999999999999", "zzzzzzzzzzzzzzzzzz1"] {
             assert_eq!(read_square(bad), None, "{bad}");
         }
+    }
+
+    #[test]
+    fn shortened_text_gains_no_dots() {
+        assert_eq!(quote("b./.. w"), "'b./.. w'");
+        assert_eq!(quote(&"é".repeat(61)), format!("'{}' (shortened)", "é".repeat(60)));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! What names a table, and the file name and the command that follow from that.
 
+use std::path::Path;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -50,6 +52,11 @@ impl Label {
         Label { game, contents: contents.map(String::from), ..Label::default() }
     }
 
+    /// Whether the table covers the whole game, not only its endgames or what follows one position.
+    pub fn is_complete(&self) -> bool {
+        self.from.is_none() && self.pieces.is_none()
+    }
+
     /// The game's name; of one from a file, only the family's.
     pub(super) fn game_without_path(&self) -> &str {
         self.game.split_once(':').filter(|_| self.contents.is_some()).map_or(&self.game, |(family, _)| family)
@@ -70,7 +77,7 @@ impl Label {
 
     /// As much of a label as its file name tells. Only a digest of `from` is there, so that reads `POSITION`;
     /// likewise a path reads `FILE`.
-    pub(crate) fn of_file_name(name: &str) -> Option<Label> {
+    fn of_file_name(name: &str) -> Option<Label> {
         let mut parts = name.strip_suffix(".fgt")?.split('.');
         let game = percent_decode_str(&parts.next()?.replace('_', ":")).decode_utf8().ok()?.into_owned();
         let mut label = Label { game, method: parts.next()?.into(), ..Label::default() };
@@ -86,9 +93,19 @@ impl Label {
         Some(label)
     }
 
+    /// As much of a label as the name of the file at `path` tells, which need not be what the file holds.
+    pub fn of_path(path: &Path) -> Option<Label> {
+        Label::of_file_name(path.file_name()?.to_str()?)
+    }
+
     /// The arguments of `foregone solve` that build this table.
     pub fn arguments(&self) -> String {
-        let mut parts = vec![format!("{} --method {}", shell_word(&self.game), self.method)];
+        format!("{} {}", shell_word(&self.game), self.options())
+    }
+
+    /// Those of [`Label::arguments`] that follow the game.
+    pub fn options(&self) -> String {
+        let mut parts = vec![format!("--method {}", self.method)];
         parts.extend(self.distance.then(|| "--distance".into()));
         parts.extend(self.pieces.map(|pieces| format!("--pieces {pieces}")));
         parts.extend(self.from.iter().map(|from| format!("--from {}", shell_quote(from))));

@@ -4,8 +4,11 @@
 
 mod format;
 mod label;
+mod map;
 mod reader;
 mod section;
+#[cfg(unix)]
+mod sigbus;
 mod writer;
 
 pub use format::{Header, Storage};

@@ -3,27 +3,34 @@
 use std::{
     fmt::Display,
     fs::File,
+    io::Read,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use memmap2::Mmap;
 use serde::de::DeserializeOwned;
 
 use super::{
     Header, Label, Section,
     format::{self, BLOCK_BYTES, Directory, Fingerprint, MAGIC, PRELUDE_BYTES, Storage, VERSION, number},
+    map::Map,
 };
 use crate::rules::{Error, Result};
 
+const CHANGED: &str = "it was overwritten or cut short while it was open";
+
 /// An open table file. Clones share the map.
+///
+/// Another program may overwrite or cut the file while it is open. What is read from then on is
+/// [`Error::Damaged`], until the file is opened again. To survive that on Unix, the first table that is opened
+/// installs a handler for SIGBUS, which passes on every signal that is not about a table.
 #[derive(Clone, Debug)]
 pub struct Table(Arc<Mapped>);
 
 #[derive(Debug)]
 struct Mapped {
     path: PathBuf,
-    map: Mmap,
+    map: Map,
     directory: Directory,
 }
 
@@ -47,21 +54,17 @@ impl Table {
         };
         let failed = |cause| Error::io("open", path, &cause);
         let file = File::open(path).map_err(failed)?;
-        if !file.metadata().map_err(failed)?.is_file() {
+        let metadata = file.metadata().map_err(failed)?;
+        if !metadata.is_file() {
             return Err(Error::Input(format!("{} is not a file", path.display())));
         }
-        // SAFETY: the bytes must not change while mapped. A published file is never written again: a new solve
-        // renames another file over it, and this map keeps the old one.
-        #[allow(unsafe_code)]
-        let map = unsafe { Mmap::map(&file) }.map_err(failed)?;
-        #[cfg(unix)]
-        let _ = map.advise(memmap2::Advice::Random);
+        let map = Map::new(&file, metadata).map_err(failed)?;
         let label = || {
-            let mut label = Label::of_file_name(path.file_name()?.to_str()?)?;
+            let mut label = Label::of_path(path)?;
             rename(&mut label);
             Some(label)
         };
-        let mut directory = read_directory(&map).map_err(|cause| match cause {
+        let mut directory = read_directory(map.bytes()).map_err(|cause| match cause {
             Unreadable::Damaged(cause) => damage(path, label().as_ref(), cause),
             Unreadable::Version(version) => Error::Failed(format!(
                 "{} has format version {version}, and this release reads version {VERSION}; upgrade foregone",
@@ -87,9 +90,28 @@ impl Table {
         &self.header().label
     }
 
+    /// Fails if the file has the name of a table other than the one that it holds.
+    pub fn check_name(&self) -> Result<()> {
+        let own_name = self.label().file_name();
+        if self.path().file_name() == Some(own_name.as_ref()) {
+            return Ok(());
+        }
+        Err(Error::Damaged(format!(
+            "{} is misnamed: it holds the table of {}; rename it to {own_name}, or move it away",
+            self.path().display(),
+            self.label().arguments()
+        )))
+    }
+
+    /// Whether the file at `path` starts as a table or a checkpoint does.
+    pub fn is_at(path: &Path) -> bool {
+        let mut start = [0; MAGIC.len()];
+        path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == MAGIC
+    }
+
     /// The size of the file.
     pub fn bytes(&self) -> u64 {
-        self.0.map.len() as u64
+        self.map().len() as u64
     }
 
     /// The SHA-256 of the header and the uncompressed sections, as the file states it; [`Table::verify`] checks it.
@@ -141,19 +163,34 @@ impl Table {
 
     /// Asks the system to read ahead, for work that will touch most of the file.
     pub(crate) fn expect_scan(&self) {
-        #[cfg(unix)]
-        let _ = self.0.map.advise(memmap2::Advice::Normal);
+        self.0.map.expect_scan();
+    }
+
+    /// Fails if the file has been cut or overwritten since it was opened. It vouches for all that was read before it,
+    /// and is cheap enough to follow each lookup.
+    #[inline]
+    pub fn check_unchanged(&self) -> Result<()> {
+        if self.0.map.is_unchanged() { Ok(()) } else { Err(self.damaged(CHANGED)) }
+    }
+
+    /// [`Table::check_unchanged`], which also asks the file system whether anything has been written to the file.
+    pub fn check_unwritten(&self) -> Result<()> {
+        self.0.map.look_for_writes(self.path());
+        self.check_unchanged()
     }
 
     /// The error for damage to this file, which names it and says how to rebuild it.
     #[cold]
     pub fn damaged(&self, cause: impl Display) -> Error {
-        damage(self.path(), Some(self.label()).filter(|_| self.path().extension() != Some("fgc".as_ref())), cause)
+        let is_checkpoint = self.path().extension() == Some("fgc".as_ref());
+        let label = Some(self.label()).filter(|_| !is_checkpoint);
+        // A change explains whatever else seems wrong.
+        if self.0.map.is_unchanged() { damage(self.path(), label, cause) } else { damage(self.path(), label, CHANGED) }
     }
 
     #[inline]
     pub(super) fn map(&self) -> &[u8] {
-        &self.0.map
+        self.0.map.bytes()
     }
 }
 

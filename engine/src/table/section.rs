@@ -49,7 +49,7 @@ impl Section {
         &self.table
     }
 
-    /// The little-endian `u32` at this index of a raw section.
+    /// The little-endian `u32` at this index of a raw section. [`Table::check_unchanged`] must follow a run of these.
     #[inline]
     pub fn word(&self, index: usize) -> Result<u32> {
         let (offset, block) = (index * 4, index / (BLOCK_BYTES / 4));
@@ -80,6 +80,7 @@ impl Section {
             let (contents, base) = (self.block(block, &mut buffer)?, block * BLOCK_BYTES);
             bytes.extend_from_slice(&contents[range.start.saturating_sub(base)..contents.len().min(range.end - base)]);
         }
+        self.table.check_unchanged()?;
         Ok(bytes)
     }
 
@@ -91,7 +92,8 @@ impl Section {
     /// Gives all the bytes in order, a block at a time.
     pub fn scan(&self, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let mut buffer = [0; BLOCK_BYTES];
-        (0..self.length.div_ceil(BLOCK_BYTES)).try_for_each(|block| each(self.block(block, &mut buffer)?))
+        (0..self.length.div_ceil(BLOCK_BYTES)).try_for_each(|block| each(self.block(block, &mut buffer)?))?;
+        self.table.check_unchanged()
     }
 
     fn block<'a>(&'a self, block: usize, buffer: &'a mut [u8; BLOCK_BYTES]) -> Result<&'a [u8]> {

@@ -59,7 +59,9 @@ impl ValueReader {
                     last_lost = last_lost.max(Some(heap + (heaps - 1) * period.map_or(0, |period| period.period)));
                 }
             }
-            if let Some(period) = self.period {
+            // A larger table may know the period, but the same question must get the same answer from any table.
+            let evidence = self.period.zip(self.game.code()).and_then(|(period, code)| period.evidence(code));
+            if let Some(period) = self.period.filter(|_| evidence <= Some(largest + 1)) {
                 facts.extend([("period".into(), period.period.into()), ("preperiod".into(), period.preperiod.into())]);
             }
             facts.extend(last_lost.map(|heap| ("last_losing_heap".into(), heap.into())));

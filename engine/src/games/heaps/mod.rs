@@ -34,28 +34,28 @@ pub(crate) const FAMILIES: &[Family] = &[
         ["nim", "3,4,5"],
         open,
     )
-    .with_report(report::nim),
+    .with_report(report::nim).with_figures(),
     Family::new(
         "wythoff",
         "Take any number from one of two heaps, or as many from both. wythoff:1000 (the largest heap), wythoff:50+misere.",
         ["wythoff:100", "7,10"],
         open,
     )
-    .with_report(report::wythoff),
+    .with_report(report::wythoff).with_figures(),
     Family::new(
         "puppies-kittens",
         "Wythoff's game at a shelter: adopt any number of puppies, or of kittens, or as many of both. The last to adopt wins.",
         ["puppies-kittens:20", "7 puppies 10 kittens"],
         open,
     )
-    .with_report(report::wythoff),
+    .with_report(report::wythoff).with_figures(),
     Family::new(
         "queens-move",
         "Wythoff's game on a chessboard: move the queen left, down, or both at once; who reaches a1 wins. queens-move:7 is 8 x 8.",
         ["queens-move:7", "g8"],
         open,
     )
-    .with_report(report::wythoff),
+    .with_report(report::wythoff).with_figures(),
     Family::new(
         "maharaja",
         "Wythoff's game with the knight's moves too: take 1 from one heap and 2 from the other. maharaja:1000.",

@@ -34,6 +34,7 @@ pub(crate) const FAMILY: Family = Family::new(
     open,
 )
 .with_report(report::report)
+.with_figures()
 .with_records(saved_games);
 
 /// The games of a file in SGF, or of a list of links.

@@ -18,14 +18,7 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     if asked.is_some_and(|(rows, columns)| rows.saturating_mul(columns) > 64) {
         return Err(Error::Refused("the report needs complete tables, and a board of over 64 cells has none".into()));
     }
-    let is_solved = |&side: &usize| {
-        let label = Hex::<1>::new(side, side, misere).and_then(|hex| hex.entry().erase().label(&Options::default()));
-        label.is_ok_and(|label| folder.path_of(&label).exists())
-    };
-    let largest = asked.map_or_else(
-        || (QUICK_SIDE + 1..).take_while(is_solved).last().unwrap_or(QUICK_SIDE),
-        |(rows, columns)| rows.min(columns),
-    );
+    let largest = asked.map_or(QUICK_SIDE, |(rows, columns)| rows.min(columns));
     let sizes = (1..=largest).map(|side| (side, side)).chain(asked.filter(|(rows, columns)| rows != columns));
     // The largest comes first, so that a hopeless one is refused before any work is done.
     let mut boards = Vec::new();

@@ -37,7 +37,8 @@ pub const FAMILY: Family = Family::new(
     ["hive:QA", "wA1 bA1 wA1- wQ /wA1"],
     open,
 )
-.with_position_report(report::report);
+.with_position_report(report::report)
+.with_figures();
 
 const QUEEN_FIRST: &str = "queen-first";
 const NO_REPETITION: &str = "no-repetition";

@@ -6,6 +6,7 @@ mod flows;
 mod grid;
 mod index;
 mod letters;
+mod line;
 mod notation;
 mod picture;
 mod proof;

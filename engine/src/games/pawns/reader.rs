@@ -9,6 +9,7 @@ use super::{
     automaton::{Automaton, State},
     grid::{Grid, WHITE},
     letters::{self, LETTERS},
+    line,
     notation::Board,
     proof,
     widths::MOST_FILES,
@@ -70,6 +71,13 @@ impl<G: Board> Reader<G> for PawnsReader<G> {
             Some(self.value_at(end)?.before(0, false))
         };
         Ok(moves.iter().map(worth).collect())
+    }
+
+    fn best_line(&self, at: &G::Position) -> Result<Option<Vec<String>>> {
+        let line = line::best_line(&self.automaton, self.game.grid(at).into_owned());
+        let line = line.ok_or_else(|| self.table.damaged("one of its values is not that of the best move"))?;
+        // A move's name does not depend on the position.
+        Ok(Some(line.into_iter().map(|shift| self.game.show_move(at, self.game.move_of(shift))).collect()))
     }
 
     fn covered(&self) -> Result<Option<BigUint>> {

@@ -90,7 +90,7 @@ fn finding(id: &'static str, question: &str, answer: String, game: &Suits, shape
         question: question.into(),
         answer,
         checked: "by search of every deal of these lengths, with each player on lead".into(),
-        example: deals.first().map(|deal| Example::new(game.name(), deal.clone())),
+        example: deals.first().map(|deal| Example::searched(game.name(), deal.clone())),
         data: json!({"shapes": shapes.iter().map(datum).collect::<Vec<_>>(), "deals": deals}),
         blocks,
     }

@@ -1,0 +1,107 @@
+//! Plays out a best line on three ranks, in time that grows with the width and not with its square.
+//!
+//! Each ply is the best move nearest to the one before. A move changes two files at most, so what the automaton has
+//! read to the left and to the right of them still holds.
+
+use super::{
+    automaton::{Automaton, State},
+    grid::{BLACK, Grid, Shift, WHITE},
+    letters::flipped,
+};
+
+/// The score for reaching the far rank.
+const CROSSING: i8 = 2;
+
+/// The board as one player sees it, with what the automaton is known to make of it.
+struct Word<'a> {
+    automaton: &'a Automaton,
+    letters: Vec<usize>,
+    /// The state before each file, as far to the right as it has been needed.
+    before: Vec<State>,
+    /// For each file: some states before it, each with the state that the rest of the word leads to.
+    ends: Vec<Vec<(State, State)>>,
+    /// No file to the left of this one has any `ends`.
+    first_with_ends: usize,
+}
+
+impl<'a> Word<'a> {
+    fn new(automaton: &'a Automaton, grid: &Grid, viewer: usize) -> Word<'a> {
+        Word {
+            automaton,
+            letters: grid.word(viewer).collect(),
+            before: vec![automaton.start],
+            ends: vec![Vec::new(); grid.files],
+            first_with_ends: grid.files,
+        }
+    }
+
+    /// The viewer's score, if the word had these letters from the file `first` on.
+    fn score_with(&mut self, first: usize, letters: &[usize]) -> Option<i8> {
+        for file in self.before.len() - 1..first {
+            self.before.push(self.automaton.step(self.before[file], self.letters[file]));
+        }
+        let mut state = self.automaton.run(self.before[first], letters.iter().copied());
+        let rest = first + letters.len();
+        let mut passed = Vec::new();
+        for file in rest..self.letters.len() {
+            if let Some(&(_, end)) = self.ends[file].iter().find(|(known, _)| *known == state) {
+                state = end;
+                break;
+            }
+            passed.push(state);
+            state = self.automaton.step(state, self.letters[file]);
+        }
+        for (ends, start) in self.ends[rest..].iter_mut().zip(passed) {
+            ends.push((start, state));
+        }
+        self.first_with_ends = self.first_with_ends.min(rest);
+        self.automaton.score(state)
+    }
+
+    fn replace(&mut self, first: usize, letters: &[usize]) {
+        let rest = first + letters.len();
+        self.letters[first..rest].copy_from_slice(letters);
+        self.before.truncate(first + 1);
+        for file in self.first_with_ends..rest {
+            self.ends[file].clear();
+        }
+        self.first_with_ends = self.first_with_ends.max(rest);
+    }
+}
+
+/// The files of a board, nearest to `centre` first.
+fn outwards(centre: usize, files: usize) -> impl Iterator<Item = usize> {
+    let both_ways = move |distance| [centre.checked_sub(distance), Some(centre + distance + 1)];
+    (0..files).flat_map(both_ways).flatten().filter(move |&file| file < files)
+}
+
+/// Best play from an unfinished position to the end. `None`: the automaton has a score that no move keeps.
+pub fn best_line(automaton: &Automaton, mut grid: Grid) -> Option<Vec<Shift>> {
+    let mut words = [WHITE, BLACK].map(|viewer| Word::new(automaton, &grid, viewer));
+    let mut score = words[grid.mover].score_with(0, &[])?;
+    let mut line: Vec<Shift> = Vec::new();
+    loop {
+        let mover = grid.mover;
+        let opponent = 1 - mover;
+        let keeps_score = |&mv: &Shift| match grid.rewrite(mv) {
+            Some((first, letters)) => words[opponent].score_with(first, &letters) == Some(-score),
+            None => score == CROSSING,
+        };
+        let files = outwards(line.last().map_or(0, |last| last.to.1), grid.files);
+        let squares = files.flat_map(|file| (0..3).map(move |rank| (rank, file)));
+        let Some(mv) = squares.flat_map(|square| grid.moves_from(square)).find(keeps_score) else {
+            return grid.end().map(|_| line);
+        };
+        line.push(mv);
+        let Some((first, letters)) = grid.rewrite(mv) else {
+            return Some(line);
+        };
+        words[opponent].replace(first, &letters);
+        words[mover].replace(first, &letters.into_iter().map(flipped).collect::<Vec<_>>());
+        let from = mv.from.0 * grid.files + mv.from.1;
+        let to = mv.to.0 * grid.files + mv.to.1;
+        grid.squares[to] = grid.squares[from].take();
+        grid.mover = opponent;
+        score = -score;
+    }
+}
