@@ -7,9 +7,11 @@ pub const PROTOCOLS: [&str; 2] = ["htp", "uhp"];
 pub const PROTOCOL_OPTIONS: &str = "--time-limit 2ms --memory 40M --threads 1 --quiet";
 
 const NAMES: &str = "hex:5x2..4+misere pawns:any pawns:4x1..3 bridge:3:2+misere octal:4.07:1..9 subtraction:2,3,7:50+misere \
-    slide:2x3+blank-first hive:QAAG+no-repetition mnk:3x4:3+misere positional:@example+maker-breaker";
+    slide:2x3+blank-first hive:QAAG+no-repetition mnk:3x4:3+misere positional:@example+maker-breaker Kayles:9 Hex5x4 15-puzzle";
 
-const POSITIONS: [&str; 12] = [
+const POSITIONS: &[&str] = &[
+    "hex\nhttps://hexworld.org/board/#3c1,b1:sc3:rw,a1",
+    "hex\n a b\n1|.| |\n2|W|.|\nb to move a1pass",
     "hex\n..b/.w./... b 1. a1, c3",
     "pawns\nppp/3/PPP w b2 axb2",
     "pawns:any\npp12/14/PP12 w a1-a2",
@@ -24,15 +26,25 @@ const POSITIONS: [&str; 12] = [
     "hive\nBase+MLP;InProgress;Black[3];wB1;bP wB1-;wQ /wB1;bQ bP\\;wM -wB1",
 ];
 
-const RECORDS: [&str; 2] = [
+const RECORDS: &[&str] = &[
+    "(;EV[hex.1]PB[a]]PW[b\\]SZ[4];W[cb])\n(;GM[11]SZ[3];B[b2])",
+    "Final: trmph.com/hex/board#3,b1b1",
     "(;FF[4]GM[11]SZ[4:3]AB[a1][b2]AW[d1]PL[W]C[a \\] b];W[a3](;B[c1];W[resign])(;B[d3]))",
     "(;FF[4]EV[hex.mc]SZ[5];W[cc];B[swap];W[ab];B[resign])",
 ];
 
-const GAME_FILES: [&str; 3] =
-    ["positional\n# lines\na b c\nc,d,e\r\n", "poset\na b\nb c\na\td\ne\n", "graph\nstart a\na b\nb a\nb end # last\n"];
+const GAME_FILES: &[&str] = &[
+    "positional\n# lines\na b c\nc,d,e\r\n",
+    "poset\na b\nb c\na\td\ne\n",
+    "poset\nMy poset\n---\na b c\nb c\nc\n",
+    "poset\n| above | below |\n|---|---|\n| 'e\u{301}' | é2 |\n",
+    "graph\nstart a\na b\nb a\nb end # last\n",
+    "graph\nCastle moves,\n,\n,target,source,weight\n0,\"(0, 1)\",New York,1.5\n",
+    "graph\n4 4\n1 2\n2 3\n3 4\n1 3\nwin: 4\n",
+    "graph\n(1, 1) (0, 1) {'w': 2}\n",
+];
 
-const MATRICES: [&str; 6] = [
+const MATRICES: &[&str] = &[
     "Entry\n  Fight Yield\nEnter -1,-1 1/2,0.5\n\"Stay out\" (0, 2) 0;2\n",
     "2 2\n3 0\n5 1e0\n\n3 5\n0 40%\n",
     ",a,b\r\nx,\"1,2\",\"3,4\"\r\ny,\"0,0\",\"2,1\"\r\n",
@@ -41,22 +53,32 @@ const MATRICES: [&str; 6] = [
     "NFG 1 R \"t\" { \"A\" \"B\" }\n{ { \"1\" \"2\" } { \"1\" } } \"\"\n{ { \"\" 1, 1 } { \"x\" 0, 2.5 } }\n1 2",
 ];
 
+const BATCHES: &[&str] = &[
+    "Sample\ngame,position,to_move\nhex:2x2,\"b./.. w\",white\r\n\na1\n",
+    "game;position\nhex:2x2;a1\n",
+    "{\"game\":\"hex:2x2\",\"position\":\"b1\"}\n",
+];
+
 const HTP: &str = "1 boardsize 4 3\nplay b a1\nplay white swap-pieces # no\nshowboard\nundo\ntime_left b 5 0\nall_legal_moves\n\
-    dfpn-solve-state white\nparam_dfpn threads 2\nknown_command play\ngenmove w\nfinal_score\nclear_board\n";
+    dfpn-solve-state white\nparam_dfpn threads 2\nknown_command play\ngenmove w\nfinal_score\nclear_board\n\
+    hexgui-analyze_commands\nparam_game allow_swap 1\nparam_dfpn timelimit 0.5\n# interrupt\ntime_left\nloadsgf \"a #b\" 1\n";
 
 const UHP: &str = "info\nnewgame Base+MLP;InProgress;Black[1];wB1\nplay bP wB1-\nvalidmoves\nplay wQ /wB1\npass\nundo 1\n\
-    bestmove depth 1\nbestmove time 00:00:01\noptions\noptions set MaxHelperThreads 1\nperft 1\n";
+    bestmove depth 1\nbestmove time 00:00:01\noptions\noptions set MaxHelperThreads 1\nperft 1\n\
+    bestmove depth 0\noptions set ThreefoldRepetition True\n";
 
 /// Panics if there is no such parser.
 pub fn seeds(parser: &str) -> Vec<Vec<u8>> {
     let catalog = Catalog::standard();
     let examples = catalog.families().iter().map(|family| family.example);
+    let owned = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect::<Vec<_>>();
     let texts: Vec<String> = match parser {
         "names" => NAMES.split(' ').chain(examples.map(|[name, _]| name)).map(String::from).collect(),
-        "positions" => examples.map(|example| example.join("\n")).chain(POSITIONS.map(String::from)).collect(),
-        "records" => RECORDS.map(String::from).into(),
-        "game-files" => GAME_FILES.map(String::from).into(),
-        "matrices" => MATRICES.map(String::from).into(),
+        "positions" => examples.map(|example| example.join("\n")).chain(owned(POSITIONS)).collect(),
+        "records" => owned(RECORDS),
+        "game-files" => owned(GAME_FILES),
+        "matrices" => owned(MATRICES),
+        "batches" => owned(BATCHES),
         "htp" => vec![HTP.into()],
         "uhp" => vec![UHP.into()],
         "tables" | "checkpoints" => return (0..40).map(|file| vec![file, file, 0, 9, 1, 1]).collect(),

@@ -24,16 +24,20 @@ fn plant_seeds() {
     }
 }
 
-/// Runs a protocol's command in this process, with `lines` as its standard input.
-fn converse(lines: &[u8]) {
+/// Runs a command in this process, with `lines` as its standard input.
+fn converse(command: &[&str], lines: &[u8]) {
     let (mut input, folder) = (tempfile::tempfile().unwrap(), tempfile::tempdir().unwrap());
     input.write_all(lines).and_then(|()| input.rewind()).unwrap();
     nix::unistd::dup2_stdin(input).unwrap();
-    let words = ["foregone", &PARSER, "--dir", folder.path().to_str().unwrap()];
+    let words = [&["foregone"], command, &["--dir", folder.path().to_str().unwrap()]].concat();
     foregone::run_with(Catalog::standard(), words.into_iter().chain(inputs::PROTOCOL_OPTIONS.split(' ')));
     io::copy(&mut io::stdin(), &mut io::sink()).unwrap();
 }
 
 libfuzzer_sys::fuzz_target!(init: plant_seeds(), |bytes: &[u8]| {
-    if inputs::PROTOCOLS.contains(&PARSER.as_str()) { converse(bytes) } else { _ = parsers::feed(&PARSER, bytes) }
+    match PARSER.as_str() {
+        "batches" => converse(&["lookup", "hex:2", "-"], bytes),
+        protocol if inputs::PROTOCOLS.contains(&protocol) => converse(&[protocol], bytes),
+        parser => drop(parsers::feed(parser, bytes)),
+    }
 });

@@ -19,8 +19,11 @@ pub fn feed(parser: &str, bytes: &[u8]) -> Result<()> {
         }),
         "positions" => look_at(&CATALOG.open_for(head, Some(rest))?, rest),
         "records" => CATALOG.families().iter().try_for_each(|family| {
-            let Some(record) = family.read_record(&text).transpose()? else { return Ok(()) };
-            look_at(&CATALOG.open_for(family.name, record.position(None).ok())?, record.position(None)?)
+            for game in family.saved_games(&text)? {
+                let record = game.read()?;
+                look_at(&CATALOG.open_for(family.name, record.position(None).ok())?, record.position(None)?)?;
+            }
+            Ok(())
         }),
         "game-files" => {
             let (file, family) = (tempfile::NamedTempFile::new().unwrap(), CATALOG.family_of(head)?.name);

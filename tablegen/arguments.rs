@@ -20,7 +20,7 @@ Examples:
   foregone games
 
 Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 no table covers it, 4 damaged table, 5 out of time, \
-memory or disk, 6 refused before starting, 130 and 143 stopped by a signal."
+memory or disk, 6 refused before starting, 129, 130 and 143 stopped by a signal."
 )]
 pub struct Arguments {
     #[command(flatten)]

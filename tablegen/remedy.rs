@@ -82,7 +82,8 @@ pub fn solve_command(game: &AnyGame, label: &Label) -> String {
 
 /// The command that searches a position, which it gives as one word unless that is too long to repeat.
 pub fn prove_command(game: &AnyGame, position: &str) -> String {
-    let words = text::trim(position).split_whitespace().collect::<Vec<_>>().join(" ");
+    // Spaces are kept as they are, since they may be part of a quoted name.
+    let words = text::trim(position).replace(['\r', '\n', '\t'], " ");
     let position = match words.len() {
         0 => "start".into(),
         1..=400 => text::shell_word(&words),

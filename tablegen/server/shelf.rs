@@ -52,15 +52,9 @@ fn stamp(path: &PathBuf) -> Stamp {
     fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok()
 }
 
-/// A plus that was typed into an address arrives as a space.
-fn as_meant(name: &str) -> String {
-    name.trim().replace(' ', "+")
-}
-
 impl Open {
-    /// To read a map whose file has been cut would end the process, so this is asked before each use.
     fn is_fresh(&self) -> bool {
-        self.stamps.iter().all(|(path, then)| stamp(path) == *then)
+        !self.book.is_stale() && self.stamps.iter().all(|(path, then)| stamp(path) == *then)
     }
 
     pub fn largest_table_bytes(&self) -> u64 {
@@ -86,13 +80,20 @@ impl Shelf {
     pub fn game(&self, name: &str, position: &str) -> Result<AnyGame> {
         reply::within_limit("a game's name", name)?;
         reply::within_limit("a position", position)?;
-        self.trusted(name).unwrap_or_else(|| self.catalog.open_for(&as_meant(name), Some(position)))
+        self.trusted(name).unwrap_or_else(|| self.catalog.open_for(&self.as_meant(name), Some(position)))
     }
 
     /// Fails if the name is wrong whatever the position.
     pub fn check_name(&self, name: &str) -> Result<()> {
         reply::within_limit("a game's name", name)?;
-        self.trusted(name).map_or_else(|| self.catalog.open_by_name(&as_meant(name)).map(drop), |game| game.map(drop))
+        self.trusted(name)
+            .map_or_else(|| self.catalog.open_by_name(&self.as_meant(name)).map(drop), |game| game.map(drop))
+    }
+
+    /// A plus that was typed into an address arrives as a space. But a name such as `Hex 5x5` has a space of its own.
+    fn as_meant(&self, name: &str) -> String {
+        let name = name.trim();
+        if !name.contains(':') && self.catalog.family_of(name).is_ok() { name.into() } else { name.replace(' ', "+") }
     }
 
     fn trusted(&self, name: &str) -> Option<Result<AnyGame>> {

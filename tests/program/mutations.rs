@@ -78,6 +78,15 @@ fn no_nonsense_behind_valid_checksums_makes_a_reader_panic() {
 }
 
 #[test]
+fn a_batch_answers_or_refuses_every_line() {
+    let sandbox = Sandbox::new();
+    for input in mutations("batches", 60) {
+        let run = sandbox.feed("lookup hex:2 - --json --threads 1", &input);
+        assert!([0, 2].contains(&run.code) && run.lines().iter().all(|line| line["input_line"].is_u64()), "{run:?}");
+    }
+}
+
+#[test]
 fn a_protocol_answers_to_the_end_of_any_input() {
     for (protocol, last, reply) in
         [("htp", "7 protocol_version", "=7 2\n\n"), ("uhp", "newgame Base", "White[1]\nok\n")]

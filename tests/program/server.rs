@@ -137,6 +137,33 @@ fn a_damaged_table_fails_its_own_game_alone() {
 }
 
 #[test]
+fn a_table_that_is_overwritten_under_the_server_gives_no_wrong_answer() {
+    let sandbox = Sandbox::new();
+    sandbox.run("solve hex:4 hex:4+misere").ok();
+    let [misere, path] = <[_; 2]>::try_from(sandbox.files("fgt")).unwrap();
+    let contents = [fs::read(misere).unwrap(), Vec::new(), fs::read(&path).unwrap()];
+    let server = Server::start(&sandbox, "");
+    let ask = || server.post("api/lookup", json!({"game": "Hex 4x4", "positions": vec!["b3"; 200]})).1;
+    let right = ask();
+    assert_eq!(right[0]["outcome"], "loss");
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| {
+            for bytes in contents.iter().cycle().take(60) {
+                fs::write(&path, bytes).unwrap();
+                std::thread::sleep(Duration::from_millis(10));
+            }
+        });
+        while !writer.is_finished() {
+            let answers = ask();
+            for answer in answers.as_array().unwrap_or(&vec![answers.clone()]) {
+                assert!(answer["code"] == 4 || answer["moves"] == right[0]["moves"], "{answer}");
+            }
+        }
+    });
+    assert_eq!(ask(), right);
+}
+
+#[test]
 fn a_search_holds_up_no_lookup_and_ends_with_its_request() {
     let sandbox = Sandbox::new();
     let server = Server::start(&sandbox, "--search-time 1h");
