@@ -10,6 +10,16 @@ const NAMES: &str = "hex:5x2..4+misere pawns:any pawns:4x1..3 bridge:3:2+misere 
     slide:2x3+blank-first hive:QAAG+no-repetition mnk:3x4:3+misere positional:@example+maker-breaker Kayles:9 Hex5x4 15-puzzle";
 
 const POSITIONS: &[&str] = &[
+    concat!("hive\n", include_str!("../tests/inputs/hive.pgn")),
+    concat!("hive\n", include_str!("../tests/inputs/hive-boardspace.sgf")),
+    concat!("hive\n", include_str!("../tests/inputs/hive-mark-onto-piece.txt")),
+    concat!("hive+queen-first\n", include_str!("../tests/inputs/hive-queen-first.txt")),
+    concat!("slide\n", include_str!("../tests/inputs/slide-size-line.txt")),
+    concat!("pawns\n", include_str!("../tests/inputs/pawns-full-fen.txt")),
+    concat!("bridge\n", include_str!("../tests/inputs/bridge-pbn-hands.txt")),
+    concat!("domineering\n", include_str!("../tests/inputs/domineering-bars.txt")),
+    "mnk::3\n x | o |  \n---+---+---\n   | x |  \n---+---+---\n   |   |  \no",
+    "chomp\nx o o\no o",
     "hex\nhttps://hexworld.org/board/#3c1,b1:sc3:rw,a1",
     "hex\n a b\n1|.| |\n2|W|.|\nb to move a1pass",
     "hex\n..b/.w./... b 1. a1, c3",

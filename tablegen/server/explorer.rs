@@ -132,7 +132,8 @@ fn read(server: &Server, question: &Question, client: &Client) -> Result<Value> 
         let game = server.shelf.game(name, position)?;
         Result::Ok((game.record(position)?, game))
     };
-    let sizeless = format!("{}{}", family.name, name.rfind('+').map_or("", |variant| &name[variant..]));
+    let variants = name.find('+').filter(|_| !family.reads_files()).map_or("", |first| &name[first..]);
+    let sizeless = format!("{}{variants}", family.name);
     let (typed, game) = open(name).or_else(|first| open(&sizeless).map_err(|_| first))?;
     let record = saved.as_ref().unwrap_or(&typed);
     let kept = playable_from(&game, record, client)?;
