@@ -91,7 +91,7 @@ pub fn seeds(parser: &str) -> Vec<Vec<u8>> {
         "batches" => owned(BATCHES),
         "htp" => vec![HTP.into()],
         "uhp" => vec![UHP.into()],
-        "tables" | "checkpoints" => return (0..40).map(|file| vec![file, file, 0, 9, 1, 1]).collect(),
+        "tables" | "checkpoints" => return (0..40).chain(224..227).map(|file| vec![file, file, 0, 9, 1, 1]).collect(),
         _ => panic!("there is no parser {parser}"),
     };
     texts.into_iter().map(String::into_bytes).collect()

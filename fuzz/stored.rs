@@ -88,7 +88,9 @@ pub fn table(catalog: &Catalog, input: &[u8], job: &Job) -> Result<()> {
 
 /// Checksums cannot tell such a checkpoint from a true one, so the result may be wrong, but the run must end in order.
 pub fn checkpoint(catalog: &Catalog, input: &[u8], job: &Job) -> Result<()> {
-    let (scratch, stored) = (tempfile::tempdir().unwrap(), picked("tests/checkpoints", "work", input));
+    let scratch = tempfile::tempdir().unwrap();
+    let is_in_parts = input.first().is_some_and(|&file| file >= 224);
+    let stored = picked(if is_in_parts { "tests/checkpoints/in_parts" } else { "tests/checkpoints" }, "work", input);
     let (folder, work) = (Folder::new(scratch.path()), scratch.path().join(stored.file_name().unwrap()));
     fs::create_dir(&work).unwrap();
     for spilled in listed(&stored, "pack") {

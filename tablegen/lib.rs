@@ -23,7 +23,7 @@ mod svg;
 mod system;
 mod thinker;
 
-use std::{ffi::OsString, process::ExitCode};
+use std::{ffi::OsString, process::ExitCode, time::Instant};
 
 use clap::Parser;
 pub use foregone_engine as engine;
@@ -48,6 +48,8 @@ pub fn run_with(catalog: Catalog, words: impl IntoIterator<Item: Into<OsString>>
         }
     };
     let json = shared.json;
+    let time_limit = shared.time_limit.filter(|_| !command.is_dialogue());
+    let catalog = catalog.reading_within(shared.memory, time_limit.and_then(|limit| Instant::now().checked_add(limit)));
     let outcome = context::Context::new(catalog, shared).and_then(|context| command.run(&context));
     ExitCode::from(outcome.unwrap_or_else(|error| {
         output::error(&error);

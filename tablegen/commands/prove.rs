@@ -66,7 +66,9 @@ impl Saving {
 
 /// The exit code of a search that may have been stopped, after a word on how to go on.
 pub fn exit_code(context: &Context, stopped: Option<Interruption>) -> u8 {
-    stopped.inspect(|why| context.note(&format!("{why}; the same command resumes the search")));
+    stopped.inspect(|why| {
+        context.note(&format!("{why}; the same command resumes the search from any work that was saved"))
+    });
     stopped.map_or(0, |why| Error::Stopped(why).code())
 }
 

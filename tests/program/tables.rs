@@ -103,6 +103,27 @@ fn a_search_does_without_a_table_that_is_overwritten_while_open() {
 }
 
 #[test]
+fn a_pattern_database_that_is_overwritten_gives_no_wrong_distance() {
+    let sandbox = Sandbox::new();
+    sandbox.run("solve slide:3x3 --method patterns").ok();
+    let path = sandbox.files("fgt").remove(0);
+    let mut prove = Dialogue::new(&sandbox, "prove slide:3x3 - --no-moves");
+    assert!(prove.ask("1 2 3 4 5 6 0 7 8").contains("distance 2"));
+    fs::write(&path, vec![40; fs::read(&path).unwrap().len()]).unwrap();
+    assert!(prove.ask("8 6 7 2 5 4 3 0 1").contains("distance 31"));
+    assert_eq!(prove.end(), Some(0));
+}
+
+#[test]
+fn reading_a_game_s_file_keeps_to_the_limits() {
+    let sandbox = Sandbox::new();
+    let moves: String = (0..300_000).map(|vertex| format!("v{vertex} v{}\n", vertex + 1)).collect();
+    fs::write(sandbox.path().join("path.txt"), moves).unwrap();
+    sandbox.run("draw graph:path.txt --time-limit 1ms").exits(5, "time limit");
+    sandbox.run("draw graph:path.txt --memory 5M").exits(5, "out of memory");
+}
+
+#[test]
 fn another_table_never_changes_the_data_of_a_command() {
     let sandbox = Sandbox::new();
     let commands = ["export pawns:4 --sample 3 --seed 1", "stats pawns:4"];

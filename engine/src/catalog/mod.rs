@@ -2,7 +2,7 @@
 
 mod usual_names;
 
-use std::{borrow::Cow, path::PathBuf};
+use std::{borrow::Cow, path::PathBuf, time::Instant};
 
 use usual_names::{USUAL_NAMES, essence};
 
@@ -66,6 +66,16 @@ impl Catalog {
     #[must_use]
     pub fn without_files(self) -> Catalog {
         Catalog { files: None, ..self }
+    }
+
+    /// The same games, whose files are read within so many bytes of memory, and only until the deadline.
+    #[must_use]
+    pub fn reading_within(mut self, memory: Option<u64>, deadline: Option<Instant>) -> Catalog {
+        if let Some(files) = &mut self.files {
+            files.memory = memory;
+            files.deadline = deadline;
+        }
+        self
     }
 
     /// The families, in the order of their registration.

@@ -7,10 +7,13 @@ use std::{
     io::Read,
     path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
-    time::{Duration, SystemTime},
+    time::{Duration, Instant, SystemTime},
 };
 
-use crate::rules::{Error, Result, text};
+use crate::{
+    job::default_memory,
+    rules::{Error, Interruption, Result, text},
+};
 
 /// The largest game file.
 const MOST_BYTES: u64 = (1 << 32) - 1;
@@ -21,12 +24,32 @@ const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 /// What has been read, by its path and by what it was read as. Clones share it.
 #[derive(Clone, Default)]
-pub struct Files(Arc<Mutex<HashMap<(PathBuf, TypeId), Loaded>>>);
+pub struct Files {
+    loaded: Arc<Mutex<HashMap<(PathBuf, TypeId), Loaded>>>,
+    /// The most memory for one game. `None`: the default budget.
+    pub memory: Option<u64>,
+    /// When reading is given up.
+    pub deadline: Option<Instant>,
+}
+
+/// A file that can be read only until a deadline.
+struct Timed {
+    file: File,
+    deadline: Option<Instant>,
+    is_late: bool,
+}
+
+impl Read for Timed {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if self.is_late { Err(std::io::ErrorKind::TimedOut.into()) } else { self.file.read(buffer) }
+    }
+}
 
 impl Files {
     /// The files that have been read.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).keys().map(|(path, _)| path.clone()).collect()
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner).keys().map(|(path, _)| path.clone()).collect()
     }
 }
 
@@ -100,6 +123,11 @@ impl<'a> GameFile<'a> {
         self.variants.contains(&variant)
     }
 
+    /// The most bytes that the game may take in memory.
+    pub fn memory(&self) -> u64 {
+        self.files.and_then(|files| files.memory).unwrap_or_else(default_memory)
+    }
+
     /// The game's full name.
     pub fn name(&self) -> String {
         let variants = self.offered.iter().filter(|variant| self.has(variant));
@@ -107,11 +135,15 @@ impl<'a> GameFile<'a> {
     }
 
     /// What `parse` makes of the file, or of the family's `example`. A file is read again only if it may have changed.
-    pub fn load<T: Any + Send + Sync>(&self, example: &str, parse: fn(&mut dyn Read) -> Result<T>) -> Result<Arc<T>> {
+    pub fn load<T: Any + Send + Sync>(
+        &self,
+        example: &str,
+        parse: impl Fn(&mut dyn Read) -> Result<T>,
+    ) -> Result<Arc<T>> {
         let Some(files) = self.files else { return parse(&mut example.as_bytes()).map(Arc::new) };
         let (path, read_at) = (located(self.path), SystemTime::now());
         let metadata = path.metadata().map_err(|cause| self.unreadable(&cause))?;
-        let mut loaded = files.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut loaded = files.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (std::path::absolute(&path).map_err(|cause| self.unreadable(&cause))?, TypeId::of::<T>());
         let known = loaded.get(&key).filter(|known| known.is_fresh(&metadata));
         if let Some(rules) = known.and_then(|known| Arc::clone(&known.rules).downcast().ok()) {
@@ -122,8 +154,10 @@ impl<'a> GameFile<'a> {
         if metadata.len() > MOST_BYTES {
             return Err(too_large());
         }
-        let mut file = File::open(&path).map_err(|cause| self.unreadable(&cause))?.take(MOST_BYTES + 1);
+        let file = File::open(&path).map_err(|cause| self.unreadable(&cause))?;
+        let mut file = Timed { file, deadline: files.deadline, is_late: false }.take(MOST_BYTES + 1);
         let rules = Arc::new(match parse(&mut file) {
+            _ if file.get_ref().is_late => Err(Error::Stopped(Interruption::TimeLimit)),
             _ if file.limit() == 0 => Err(too_large()),
             parsed => parsed.map_err(|error| error.in_file(self.path.as_ref())),
         }?);

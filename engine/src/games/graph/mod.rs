@@ -9,7 +9,6 @@ use rules::Graph;
 
 use crate::{
     entry::{AnyGame, Entry, Family, Request},
-    job::default_memory,
     rules::Result,
 };
 
@@ -24,7 +23,7 @@ pub const FAMILY: Family = Family::new(
 
 fn open(request: &Request) -> Result<AnyGame> {
     let file = request.file(&["misere"])?;
-    let network = file.load(include_str!("example.txt"), |file| file::read(file, default_memory()))?;
+    let network = file.load(include_str!("example.txt"), |text| file::read(text, file.memory()))?;
     let graph = Graph { name: file.name().into(), network, misere: file.has("misere") };
     Ok(Entry::with_prover(graph, solver::Retrograde).with(solver::Retrograde).erase())
 }

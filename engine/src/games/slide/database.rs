@@ -113,6 +113,10 @@ impl Database {
         Ok(Database { grid, groups, distances })
     }
 
+    pub fn table(&self) -> &Table {
+        self.distances.table()
+    }
+
     /// All the entries, once every block has passed its checksum. The search then reads them with no more checks.
     pub fn entries(&self) -> Result<&[u8]> {
         self.distances.raw(0..self.distances.len())

@@ -3,6 +3,7 @@
 //! A square board has two *views*, itself and its reflection in the diagonal. They are equally far from the goal, so
 //! the same entries give two estimates, and the greater counts.
 
+use crate::{rules::Result, table::Table};
 use arrayvec::ArrayVec;
 
 use super::{
@@ -75,6 +76,8 @@ impl Layout {
 pub struct Tree<'a, const VIEWS: usize> {
     pub layout: &'a Layout,
     pub entries: &'a [u8],
+    /// The table that holds the entries, if one does.
+    pub table: Option<&'a Table>,
     pub repeats: &'a Repeats,
     pub homes: &'a Cells,
 }
@@ -106,6 +109,10 @@ impl<const VIEWS: usize> Descent for Tree<'_, VIEWS> {
 
     /// Each move takes one tile a step nearer its home or further, in the whole puzzle and in its group's.
     const STEP: u32 = 2;
+
+    fn check(&self) -> Result<()> {
+        self.table.map_or(Ok(()), Table::check_unwritten)
+    }
 
     fn key(&self) -> Vec<u8> {
         self.homes[..self.layout.grid.cells()].into()

@@ -57,6 +57,13 @@ enum Entries {
 }
 
 impl Estimates {
+    fn table(&self) -> Option<&Table> {
+        match &self.entries {
+            Entries::Held(_) => None,
+            Entries::Mapped(database) => Some(database.table()),
+        }
+    }
+
     /// Each tile's steps from its home.
     fn by_steps(grid: Grid) -> Estimates {
         let groups = patterns::groups(grid, 1);
@@ -121,10 +128,11 @@ impl Solutions {
             Entries::Held(entries) => entries,
             Entries::Mapped(database) => database.entries()?,
         };
-        Ok(match self.game.grid.rows == self.game.grid.columns {
-            true => self.searches.shortest(&Tree::<2> { layout, entries, repeats, homes }, most, controls),
-            false => self.searches.shortest(&Tree::<1> { layout, entries, repeats, homes }, most, controls),
-        })
+        let table = self.estimates.table();
+        match self.game.grid.rows == self.game.grid.columns {
+            true => self.searches.shortest(&Tree::<2> { layout, entries, table, repeats, homes }, most, controls),
+            false => self.searches.shortest(&Tree::<1> { layout, entries, table, repeats, homes }, most, controls),
+        }
     }
 
     /// A shortest solution within the depth, in the game's own moves. The rules have the last word on it.
@@ -157,6 +165,10 @@ impl Proofs<Slide> for Solutions {
 
     fn prepare(&mut self, at: &Position, shelf: &dyn Shelf<Slide>) -> Result<()> {
         let (grid, asked) = (self.game.grid.upright(), AtomicU32::new(0));
+        if self.estimates.table().is_some_and(|table| table.check_unwritten().is_err()) {
+            self.estimates = Estimates::by_steps(grid);
+            self.prepared = false;
+        }
         let glance = Controls { stop: &|| asked.fetch_add(1, Relaxed) >= GLANCE, ..Controls::default() };
         if self.prepared || (grid.cells() > QUICK_CELLS && self.line(at, &glance)?.is_some()) {
             return Ok(());

@@ -65,6 +65,9 @@ pub trait Descent: Sync {
 
     /// Takes back the last move.
     fn leave(&self, board: &mut Self::Board, child: Self::Node);
+
+    /// Fails if the estimates can no longer be trusted, as when their file has been overwritten. It is asked often.
+    fn check(&self) -> Result<()>;
 }
 
 /// How a search ended.
@@ -126,17 +129,21 @@ impl Deepening {
     pub const ENCODING: &str = "deepening/1";
 
     /// Looks for a solution of at most `most` moves. With no such limit, the position must have one.
-    pub fn shortest<D: Descent, P>(&self, descent: &D, most: u32, controls: &Controls<P>) -> Reach {
+    pub fn shortest<D: Descent, P>(&self, descent: &D, most: u32, controls: &Controls<P>) -> Result<Reach> {
         let (key, estimate) = (descent.key(), D::estimate(descent.root().1));
         let mut mark = lock(&self.marks).get(&key).cloned().unwrap_or_default();
         if !mark.solved && mark.bound < estimate {
             (mark.bound, mark.path) = (estimate, Vec::new());
         }
+        descent.check()?;
+        let stop = || (controls.stop)() || descent.check().is_err();
         let mut stopped = false;
         while !mark.solved && !stopped && mark.bound <= most {
             let (before, threads) = (self.work(), if mark.cost < SHARED_WORK { 1 } else { controls.threads });
             let round = Round { descent, bound: mark.bound, counters: &self.counters };
-            match round.run(&mark.path, &Controls { threads, ..*controls }) {
+            let ending = round.run(&mark.path, &Controls { threads, stop: &stop, ..*controls });
+            descent.check()?;
+            match ending {
                 Some((end, path)) => (mark.solved, stopped, mark.path) = (end == End::Goal, end == End::Halt, path),
                 None => (mark.bound, mark.path) = (mark.bound + D::STEP, Vec::new()),
             }
@@ -148,7 +155,7 @@ impl Deepening {
             _ => Reach::Beyond,
         };
         self.remember(key, mark);
-        reach
+        Ok(reach)
     }
 
     /// The distance of the position with this key, if it has been solved and not forgotten.
