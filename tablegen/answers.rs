@@ -99,10 +99,11 @@ pub fn print(
 
 /// Prints what stands for one of a file's games that could not be answered. The error goes to standard error too.
 pub fn print_failure(json: bool, origin: &Origin, error: &Error) -> Result<()> {
-    output::error(format_args!("{origin}: {error}"));
+    let message = crate::wording::error(error);
+    output::error(format_args!("{origin}: {message}"));
     match json {
         true => output::json(&Printed::<()> { object: None, failure: Some(Failure::of(error)), origin: Some(origin) }),
-        false => output::line(format_args!("{origin}\nerror: {error}\n")),
+        false => output::line(format_args!("{origin}\nerror: {message}\n")),
     }
 }
 
@@ -166,10 +167,11 @@ pub fn failure(number: usize, code: u8, message: &str) -> Value {
 /// The line of a batch that stands for one that could not be answered. The error goes to standard error too.
 pub fn add_failure(json: bool, row: &Row, error: &Error, buffer: &mut Vec<u8>) -> Result<()> {
     let number = row.line;
-    output::error(format_args!("line {number}: {error}"));
+    let message = crate::wording::error(error);
+    output::error(format_args!("line {number}: {message}"));
     if json {
-        return output::add_json(&failure(number, error.code(), &error.to_string()), buffer);
+        return output::add_json(&failure(number, error.code(), &message), buffer);
     }
-    buffer.extend(format!("error\tline {number}: {error}\n").bytes());
+    buffer.extend(format!("error\tline {number}: {message}\n").bytes());
     Ok(())
 }

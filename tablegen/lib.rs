@@ -22,6 +22,7 @@ mod sitting;
 mod svg;
 mod system;
 mod thinker;
+mod wording;
 
 use std::{ffi::OsString, process::ExitCode, time::Instant};
 
@@ -52,7 +53,7 @@ pub fn run_with(catalog: Catalog, words: impl IntoIterator<Item: Into<OsString>>
     let catalog = catalog.reading_within(shared.memory, time_limit.and_then(|limit| Instant::now().checked_add(limit)));
     let outcome = context::Context::new(catalog, shared).and_then(|context| command.run(&context));
     ExitCode::from(outcome.unwrap_or_else(|error| {
-        output::error(&error);
+        output::error(crate::wording::error(&error));
         if json {
             // If standard output is what has failed, that has just been said.
             let _ = output::json(&Failure::of(&error));

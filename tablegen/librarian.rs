@@ -74,7 +74,10 @@ impl<'a> Librarian<'a> {
         let book = match known {
             Some(book) if !book.is_stale() => return Ok(book),
             // The file of `--table` served once, so whatever is wrong with it now is damage.
-            Some(_) => self.open(&game).map_err(|error| Error::Damaged(error.to_string()))?,
+            Some(_) => self.open(&game).map_err(|error| match &self.table {
+                Some(path) if error.code() != 4 => Error::damaged(path, error, None),
+                _ => error,
+            })?,
             None => self.open(&game)?,
         };
         let book = Arc::new(book);
@@ -104,7 +107,7 @@ impl<'a> Librarian<'a> {
     /// Answers from the tables that there are, and else by any means that is quick.
     pub fn answer(&self, position: &str, detail: Detail) -> Result<Answer> {
         let mut answer = self.look_up(position, detail);
-        if let Err(Error::Damaged(_)) = answer {
+        if let Err(Error::Damaged(_) | Error::Misnamed { .. }) = answer.as_ref().map_err(Error::root) {
             // The file may be whole again, as after a backup has been copied over it.
             let game = self.game(position)?;
             if let Ok(book) = self.open(&game) {
@@ -113,19 +116,19 @@ impl<'a> Librarian<'a> {
             }
         }
         match answer {
-            Err(Error::NotCovered(uncovered)) => self.answer_uncovered(position, detail, &uncovered),
+            Err(uncovered @ Error::NotCovered { .. }) => self.answer_uncovered(position, detail, uncovered),
             answer => answer,
         }
     }
 
-    fn answer_uncovered(&self, position: &str, detail: Detail, uncovered: &str) -> Result<Answer> {
+    fn answer_uncovered(&self, position: &str, detail: Detail, uncovered: Error) -> Result<Answer> {
         let context = self.context;
         let game = self.game(position)?;
         let open = self.book(position)?.tables();
         let remedy = Remedy::find(&context.catalog, &context.folder, &open, &game, position, context.job()?)?;
         match remedy {
             Some(remedy) if remedy.is_quick() && self.table.is_none() => match remedy.label.is_complete() {
-                true => self.answer_from_complete(position, detail, &remedy, uncovered),
+                true => self.answer_from_complete(position, detail, &remedy, &uncovered),
                 false => self.answer_alone(position, detail, &remedy),
             },
             remedy => Err(remedy::advice(uncovered, remedy.as_ref(), &game, position)),
@@ -133,11 +136,11 @@ impl<'a> Librarian<'a> {
     }
 
     /// Builds the game's complete table. If the folder cannot take it, it lasts until the program ends.
-    fn answer_from_complete(&self, position: &str, detail: Detail, remedy: &Remedy, uncovered: &str) -> Result<Answer> {
-        let built = format!("{uncovered}, so {} was built", output::describe(&remedy.label));
+    fn answer_from_complete(&self, position: &str, detail: Detail, remedy: &Remedy, uncovered: &Error) -> Result<Answer> {
+        let built = format!("{uncovered}, so {} was built", remedy.label.to_string());
         match self.build(&self.context.folder, remedy) {
             Ok(table) => self.context.note(&format!("{built}: {}", table.path().display())),
-            Err(cause @ (Error::Failed(_) | Error::Exhausted(_))) => {
+            Err(cause) if matches!(cause.root(), Error::Failed(_) | Error::Exhausted(_)) => {
                 let Ok(table) = self.build_unstored(remedy) else {
                     return self.search(position, detail).ok_or(cause);
                 };

@@ -20,7 +20,7 @@ pub struct Failure {
 
 impl Failure {
     pub fn of(error: &Error) -> Failure {
-        Failure { code: error.code(), error: error.to_string() }
+        Failure { code: error.code(), error: crate::wording::error(&error) }
     }
 }
 
@@ -114,13 +114,4 @@ pub fn time(seconds: f64) -> String {
         _ => return format!("{:.1e} years", seconds / 31_557_600.0),
     };
     humantime::format_duration(Duration::from_secs((seconds / unit as f64).round() as u64 * unit)).to_string()
-}
-
-/// A table's game and scope, as in `hex:5x5 (diagram, distance)`.
-pub fn describe(label: &Label) -> String {
-    let mut parts = vec![label.method.clone()];
-    parts.extend(label.distance.then(|| "distance".into()));
-    parts.extend(label.pieces.map(|pieces| format!("up to {pieces} pieces")));
-    parts.extend(label.from.as_ref().map(|from| format!("from '{from}'")));
-    format!("{} ({})", label.game, parts.join(", "))
 }

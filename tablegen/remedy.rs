@@ -58,15 +58,15 @@ impl Remedy {
 }
 
 /// The error for what is `uncovered`, with the commands that would answer.
-pub fn advice(uncovered: &str, remedy: Option<&Remedy>, game: &AnyGame, position: &str) -> Error {
+pub fn advice(uncovered: Error, remedy: Option<&Remedy>, game: &AnyGame, position: &str) -> Error {
     let search = prove_command(game, position);
-    Error::NotCovered(match remedy {
-        Some(remedy) => format!("{uncovered}; build one with: {}; or search: {search}", remedy.command()),
-        None => {
-            let lack = "more memory, free disk or time than this machine has";
-            format!("{uncovered}, and any table that would needs {lack}; search instead: {search}")
-        }
-    })
+    let words = match remedy {
+        Some(remedy) => format!("build one with: {}; or search: {search}", remedy.command()),
+        None => format!(
+            "any table that would needs more memory, free disk or time than this machine has; search instead: {search}"
+        ),
+    };
+    crate::wording::advised(uncovered, words)
 }
 
 /// The command that builds a table, without a method that goes without saying.
@@ -74,8 +74,8 @@ pub fn solve_command(game: &AnyGame, label: &Label) -> String {
     let mut options = Options::default();
     (options.distance, options.from, options.pieces) = (label.distance, label.from.clone(), label.pieces);
     let arguments = match game.label(&options) {
-        Ok(default) if default == *label => label.arguments().replacen(&format!(" --method {}", label.method), "", 1),
-        _ => label.arguments(),
+        Ok(default) if default == *label => crate::wording::arguments(&label).replacen(&format!(" --method {}", label.method), "", 1),
+        _ => crate::wording::arguments(&label),
     };
     format!("foregone solve {arguments}")
 }

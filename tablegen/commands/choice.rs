@@ -40,16 +40,16 @@ impl Choice {
         let answer = match (chosen, all.damage()) {
             (Some(table), _) => ask(&game.book(vec![table])?),
             (None, Some(damage)) => Err(damage.clone()),
-            (None, None) => Err(Error::NotCovered(format!("no table covers {}", game.name()))),
+            (None, None) => Err(Error::not_covered(game.name().into())),
         };
-        let Err(Error::NotCovered(uncovered)) = answer else {
+        let Err(uncovered @ Error::NotCovered { .. }) = answer else {
             return answer;
         };
-        let mut message = format!("{uncovered}; build one with: {}", remedy::solve_command(game, &label));
+        let mut message = format!("build one with: {}", remedy::solve_command(game, &label));
         if !partial.is_empty() {
             message += &format!("; or read a part of it with {}", offers(game, &partial));
         }
-        Err(Error::NotCovered(message))
+        Err(crate::wording::advised(uncovered, message))
     }
 }
 
@@ -66,7 +66,7 @@ fn only_complete(game: &AnyGame, all: &Book, complete: Vec<Table>) -> Result<Opt
     let mut different = Vec::new();
     for table in complete {
         let size = match game.book(vec![table.clone()])?.listing_size() {
-            Err(Error::NotCovered(_)) => continue,
+            Err(Error::NotCovered { .. }) => continue,
             Err(damage @ Error::Damaged(_)) => return Err(damage),
             size => size.ok(),
         };
@@ -90,7 +90,7 @@ fn only_complete(game: &AnyGame, all: &Book, complete: Vec<Table>) -> Result<Opt
 fn offers(game: &AnyGame, tables: &[Table]) -> String {
     let is_own = |label: &Label| label.game == game.name();
     let options = |table: &Table| match is_own(table.label()) {
-        true => table.label().options(),
+        true => crate::wording::options(table.label()),
         false => format!("--table {}", shell_word(&table.path().to_string_lossy())),
     };
     tables.iter().take(MOST_OFFERED).map(options).collect::<Vec<_>>().join(", or ")

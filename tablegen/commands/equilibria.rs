@@ -86,7 +86,7 @@ impl Equilibria {
                 0
             }
             Some(cause) => {
-                context.note(&format!("{cause}; there may be more equilibria"));
+                context.note(&format!("{}; there may be more equilibria", crate::wording::error(cause)));
                 cause.code()
             }
         })

@@ -40,7 +40,7 @@ pub fn refusal(
             Some(obstacle) => (format!("{} is hopeless here: {obstacle}", label.game), " (--ignore-plan tries anyway)"),
             None => return Ok(None),
         },
-        Err(Error::Refused(limit)) => (limit, ""),
+        Err(limit) if matches!(limit.root(), Error::Refused(_)) => (crate::wording::error(&limit), ""),
         Err(other) => return Err(other),
     };
     let fits =
@@ -88,20 +88,20 @@ impl Plan {
                     "game": label.game, "method": label.method, "threads": job.threads(), "seconds": plan.seconds,
                     "memory": plan.memory.round(), "least_memory": plan.least_memory.round(), "memory_budget": memory,
                     "disk": plan.disk.round(), "disk_free": disk, "rough": plan.rough,
-                    "fits": context.folder.has_room_for(&plan, job), "refusal": refusal.map(|refusal| refusal.to_string()),
+                    "fits": context.folder.has_room_for(&plan, job), "refusal": refusal.as_ref().map(crate::wording::error),
                 }))?;
                 continue;
             }
             let verdict = match refusal {
                 _ if held == Ok(true) => "it is finished already".into(),
-                Some(refusal) => format!("solve would refuse: {refusal}"),
+                Some(refusal) => format!("solve would refuse: {}", crate::wording::error(&refusal)),
                 None if plan.rough => "these figures are a rough guess".into(),
                 None if context.folder.has_room_for(&plan, job) => "it fits".into(),
                 None => "it may not fit".into(),
             };
             output::line(format_args!(
                 "{}\n  memory  {} (the budget must be at least {}, and is {})\n  disk    {}{}\n  time    {} on {} thread{}\n  {verdict}",
-                output::describe(&label),
+                label.to_string(),
                 output::size(plan.memory),
                 output::size(plan.least_memory),
                 output::size(memory as f64),

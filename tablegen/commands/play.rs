@@ -97,8 +97,8 @@ impl Match<'_> {
     /// The tables, with a quick one built for the first position if there is none. Search does without them.
     fn book(&self) -> Result<Arc<Book>> {
         match self.librarian.answer(&self.sitting.first, Detail::Result) {
-            Ok(_) | Err(Error::NotCovered(_)) => self.librarian.book(""),
-            Err(other) => Err(other),
+            Err(error) if !matches!(error.root(), Error::NotCovered { .. }) => Err(error),
+            _ => self.librarian.book(""),
         }
     }
 

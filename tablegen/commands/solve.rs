@@ -135,12 +135,13 @@ impl Solve {
 }
 
 fn complain(context: &Context, label: &Label, error: &Error) -> Result<()> {
-    let message = match error {
+    let cause = crate::wording::error(error);
+    let message = match error.root() {
         Error::Stopped(_) | Error::Exhausted(_) if context.folder.has_saved_work(label) => {
-            format!("{error}; the work saved so far is kept, and the same command resumes it")
+            format!("{cause}; the work saved so far is kept, and the same command resumes it")
         }
-        Error::Stopped(_) | Error::Exhausted(_) => format!("{error}; no work was saved"),
-        _ => error.to_string(),
+        Error::Stopped(_) | Error::Exhausted(_) => format!("{cause}; no work was saved"),
+        _ => cause,
     };
     output::error(if message.starts_with(&label.game) {
         message.clone()
@@ -158,10 +159,14 @@ fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt:
     let table = Table::open_for(context.folder.path_of(label), label)?;
     let (book, first) = (game.book(vec![table.clone()])?, label.from.as_deref().or(game.has_start().then_some("")));
     let start = match first.map(|position| book.lookup(position, Detail::Moves)) {
-        Some(Err(Error::NotCovered(_))) => None,
+        Some(Err(Error::NotCovered { .. })) => None,
         start => start.transpose()?,
     };
-    let positions = book.covered()?.map(|positions| positions.to_string());
+    let positions = match book.covered() {
+        // A pattern database holds estimates, and no position's result.
+        Err(Error::NotCovered { .. }) => Some(0u8.into()),
+        covered => covered?,
+    }.map(|positions| positions.to_string());
     if context.shared.json {
         let Attempt { seconds, ref work, .. } = *attempt;
         return output::json(&Printed { table: Description::of(&table), positions, seconds, built, work, start });
@@ -174,13 +179,13 @@ fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt:
         }
         // The job may have been told to stop by now, and a finished table should still be reported.
         None => match book.census(&context.job()?.clone().with_watch(Default::default())) {
-            Err(Error::NotCovered(_)) => "  it holds estimates for prove, and no results".into(),
+            Err(Error::NotCovered { .. }) => "  it holds estimates for prove, and no results".into(),
             census => stats::summary(&census?.1),
         },
     };
     output::line(format_args!(
         "{}\n{result}\n  {} positions, {}, {}\n  {}",
-        output::describe(label),
+        label.to_string(),
         positions.map_or("all".into(), grouped),
         output::size(table.bytes() as f64),
         if built { output::time(attempt.seconds) } else { "already finished".into() },

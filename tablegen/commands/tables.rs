@@ -51,7 +51,7 @@ impl Tables {
                 (object["path"], object["bytes"]) = (path.into(), bytes.into());
                 output::json(&object)?;
             } else {
-                rows.push([output::describe(&label), output::size(bytes as f64), path]);
+                rows.push([label.to_string(), output::size(bytes as f64), path]);
             }
         }
         match (rows.len(), self.unfinished) {
@@ -71,16 +71,16 @@ impl Tables {
             match Table::open(&path) {
                 Ok(table) if context.shared.json => output::json(&Description::of(&table))?,
                 Ok(table) => rows.push([
-                    output::describe(table.label()),
+                    table.label().to_string(),
                     output::size(table.bytes() as f64),
                     path.display().to_string(),
                 ]),
                 Err(error) => {
                     code = code.or(Some(error.code()));
-                    output::error(&error);
+                    output::error(crate::wording::error(&error));
                     if context.shared.json {
                         output::json(
-                            &json!({"path": path.display().to_string(), "code": error.code(), "error": error.to_string()}),
+                            &json!({"path": path.display().to_string(), "code": error.code(), "error": crate::wording::error(&error)}),
                         )?;
                     }
                 }

@@ -46,10 +46,10 @@ impl Verify {
                 Err(error @ Error::Stopped(_)) => return Err(error),
                 Err(error) => {
                     code = code.or(Some(error.code()));
-                    output::error(&error);
+                    output::error(crate::wording::error(&error));
                     if context.shared.json {
                         output::json(
-                            &json!({"path": path.display().to_string(), "ok": false, "code": error.code(), "error": error.to_string()}),
+                            &json!({"path": path.display().to_string(), "ok": false, "code": error.code(), "error": crate::wording::error(&error)}),
                         )?;
                     }
                 }
@@ -72,7 +72,7 @@ impl Verify {
             } else if !folder.exists() {
                 return Err(Error::Input(format!("there is no folder {}", folder.display())));
             } else if files.is_empty() {
-                return Err(Error::NotCovered(format!("there are no tables in {}", folder.display())));
+                return Err(crate::wording::advised(Error::not_covered("any game".into()), format!("there are no tables in {}", folder.display())));
             }
             return Ok(files.into_iter().map(|(path, _)| path).collect());
         };
@@ -92,8 +92,8 @@ impl Verify {
         let mut paths: Vec<_> = claims.into_iter().map(|(path, _)| path).collect();
         paths.dedup();
         if paths.is_empty() {
-            let command = format!("foregone solve {}", label.arguments());
-            return Err(Error::NotCovered(format!("there is no such table; build one with: {command}")));
+            let command = format!("foregone solve {}", crate::wording::arguments(&label));
+            return Err(crate::wording::advised(Error::not_covered(label.to_string()), format!("build one with: {command}")));
         }
         Ok(paths)
     }
@@ -140,7 +140,7 @@ impl Verify {
         };
         let mut lines = vec![format!(
             "{}: ok\n  {}\n  SHA-256 of its uncompressed contents, not of the file: {} ({standing})",
-            output::describe(label),
+            label.to_string(),
             path.display(),
             table.sha256()
         )];

@@ -59,8 +59,8 @@ impl Server {
     pub(super) fn look_up(&self, name: &str, position: &str, detail: Detail) -> Result<Answer> {
         let game = self.shelf.game(name, position)?;
         match self.shelf.tables(&game)?.book.lookup(position, detail) {
-            Err(Error::NotCovered(uncovered)) => {
-                Err(remedy::advice(&uncovered, self.remedy(&game, position)?.as_ref(), &game, position))
+            Err(uncovered @ Error::NotCovered { .. }) => {
+                Err(remedy::advice(uncovered, self.remedy(&game, position)?.as_ref(), &game, position))
             }
             answer => answer,
         }
@@ -109,7 +109,7 @@ pub async fn lookup(
                 .at_once(move |server| reply::encoded(&server.look_up(&one.game, &one.position, detail(one.moves))?))
         };
         match attempt().await {
-            Err(Error::NotCovered(_)) if may_build && server.build(&one.game, &one.position).await? => attempt().await,
+            Err(error) if matches!(error.root(), Error::NotCovered { .. }) && may_build && server.build(&one.game, &one.position).await? => attempt().await,
             answer => answer,
         }
     };
@@ -127,7 +127,7 @@ pub async fn batch(State(server): Shared, body: Bytes) -> Response {
         let lacks_table = move |server: &Server| {
             server.shelf.check_name(&asked.game)?;
             let first = asked.positions.first().map(|first| server.look_up(&asked.game, first, Detail::Result));
-            Ok(matches!(first, Some(Err(Error::NotCovered(_)))))
+            Ok(matches!(first, Some(Err(error)) if matches!(error.root(), Error::NotCovered { .. })))
         };
         if server.at_once(lacks_table).await? {
             server.build(&batch.game, &batch.positions[0]).await?;

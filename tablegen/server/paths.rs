@@ -72,7 +72,7 @@ impl Paths {
     /// An error's text, with no path of a game file or of the folder of tables.
     pub fn message(&self, error: &Error) -> String {
         let [inside, itself] = &self.folder;
-        let message = self.public(&error.to_string());
+        let message = self.public(&crate::wording::error(&error));
         // Such a short name as `.` or `/` tells nothing, and is also part of positions.
         if !Path::new(itself).components().any(|part| matches!(part, Component::Normal(_))) {
             return message;

@@ -42,9 +42,9 @@ pub fn reply(result: Result<Vec<u8>>, paths: &Paths) -> Response {
 }
 
 fn status(error: &Error) -> StatusCode {
-    match error {
+    match error.root() {
         Error::Input(_) => StatusCode::BAD_REQUEST,
-        Error::NotCovered(_) => StatusCode::NOT_FOUND,
+        Error::NotCovered { .. } => StatusCode::NOT_FOUND,
         Error::Refused(_) => StatusCode::PAYLOAD_TOO_LARGE,
         Error::Exhausted(_) | Error::Stopped(_) => StatusCode::SERVICE_UNAVAILABLE,
         _ => StatusCode::INTERNAL_SERVER_ERROR,
@@ -59,7 +59,7 @@ pub fn unreadable(rejection: &BytesRejection) -> Response {
         }
         _ => Error::Input(rejection.body_text()),
     };
-    failure(status(&error), error.code(), &error.to_string())
+    failure(status(&error), error.code(), &crate::wording::error(&error))
 }
 
 pub fn forbidden(reason: &str) -> Response {

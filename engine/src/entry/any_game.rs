@@ -81,7 +81,7 @@ impl<G: Notation> Erased for Entry<G> {
     }
 
     fn has_grundy(&self) -> bool {
-        self.game.has_grundy()
+        self.game.insight().has_grundy()
     }
 
     fn record(&self, text: &str) -> Result<Record> {
@@ -89,7 +89,7 @@ impl<G: Notation> Erased for Entry<G> {
     }
 
     fn with_mover(&self, position: &str, name: &str) -> Result<String> {
-        Ok(self.game.show_with_turn(&self.game.with_mover(&self.game.read(position)?, name)?))
+        Ok(self.game.show(&self.game.set_ups().with_mover(&self.game.read(position)?, name)?))
     }
 
     fn view(&self, position: &str) -> Result<View> {
@@ -97,7 +97,7 @@ impl<G: Notation> Erased for Entry<G> {
     }
 
     fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>> {
-        Ok(self.game.edit(&self.game.read(position)?, spots)?.map(|edited| self.game.show_with_turn(&edited)))
+        Ok(self.game.edit(&self.game.read(position)?, spots)?.map(|edited| self.game.show(&edited)))
     }
 
     fn play(&self, position: &str, name: &str) -> Result<Played> {
@@ -105,7 +105,7 @@ impl<G: Notation> Erased for Entry<G> {
     }
 
     fn deal(&self, seed: u64) -> Option<String> {
-        self.game.deal(seed).map(|at| self.game.show(&at))
+        self.game.set_ups().deal(seed).map(|at| self.game.show(&at))
     }
 
     fn reads(&self, label: &Label) -> bool {

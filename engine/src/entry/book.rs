@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use super::{Answer, Detail, Filter, Folder, Oracle, Searcher, export, oracle::Volume, order::sorted};
 use crate::{
     job::Job,
-    methods::{Audit, Census, Reader},
+    methods::{Audit, Census, Population, Reader},
     rules::{Error, Notation, Result},
     table::Table,
 };
@@ -40,6 +40,11 @@ trait Erased: Send + Sync {
 }
 
 impl<G: Notation> Oracle<G> {
+    /// Asks the first table that counts the game's positions.
+    fn population<T>(&self, mut ask: impl FnMut(&Volume<G>, &dyn Population<G>) -> Result<T>) -> Result<T> {
+        self.whole(|volume, reader| ask(volume, reader.as_population().ok_or_else(|| self.uncovered(None))?))
+    }
+
     /// Asks the first table that does not answer [`Error::NotCovered`].
     fn whole<T>(&self, mut ask: impl FnMut(&Volume<G>, &dyn Reader<G>) -> Result<T>) -> Result<T> {
         let volumes = sorted(&self.volumes, |volume| (volume.is_partial(), volume.table.label().distance));
@@ -47,8 +52,8 @@ impl<G: Notation> Oracle<G> {
             let answer = ask(volume, volume.reader(&self.game)?);
             volume.table.check_unwritten().and(answer)
         });
-        let answer = answers.find(|answer| !matches!(answer, Err(Error::NotCovered(_))));
-        answer.unwrap_or_else(|| Err(self.uncovered(&self.game.name())))
+        let answer = answers.find(|answer| !matches!(answer, Err(Error::NotCovered { .. })));
+        answer.unwrap_or_else(|| Err(self.uncovered(None)))
     }
 }
 
@@ -70,7 +75,7 @@ impl<G: Notation> Erased for Oracle<G> {
     }
 
     fn listing_size(&self) -> Result<BigUint> {
-        self.whole(|_, reader| Ok(reader.listing(&(0..=u32::MAX))?.slots()))
+        self.population(|_, population| Ok(population.listing(&(0..=u32::MAX))?.slots()))
     }
 
     fn searcher(self: Arc<Self>, folder: Option<&Folder>, job: &Job) -> Result<Searcher> {
@@ -82,20 +87,20 @@ impl<G: Notation> Erased for Oracle<G> {
     }
 
     fn covered(&self) -> Result<Option<BigUint>> {
-        self.whole(|_, reader| reader.covered())
+        self.population(|_, population| population.covered())
     }
 
     fn census(&self, job: &Job) -> Result<(Table, Census)> {
-        self.whole(|volume, reader| Ok((volume.table.clone(), reader.census(job)?)))
+        self.population(|volume, population| Ok((volume.table.clone(), population.census(job)?)))
     }
 
     fn export(&self, filter: &Filter, job: &Job, render: &Render, sink: &mut Sink) -> Result<u64> {
-        self.whole(|volume, _| export::run(self, volume, filter, job, render, sink))
+        self.population(|volume, population| export::run(self, volume, population, filter, job, render, sink))
     }
 
     fn automaton(&self) -> Result<String> {
         let none = || Error::Input(format!("the table of {} is not an automaton", self.game.name()));
-        self.whole(|_, reader| reader.automaton().ok_or_else(none))
+        self.population(|_, population| population.automaton().ok_or_else(none))
     }
 
     fn check(&self, job: &Job) -> Result<()> {

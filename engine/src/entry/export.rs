@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     job::Job,
-    methods::sample,
+    methods::{Population, sample},
     rules::{
         Error, Notation, Outcome, Result, Value,
         text::{grouped, quote},
@@ -54,13 +54,14 @@ struct Export<'a, G: Notation> {
 pub(super) fn run<G: Notation>(
     oracle: &Oracle<G>,
     volume: &Volume<G>,
+    population: &dyn Population<G>,
     filter: &Filter,
     job: &Job,
     render: &Render,
     sink: &mut Sink,
 ) -> Result<u64> {
     let export = Export { oracle, volume, filter };
-    let listing = volume.reader(&oracle.game)?.listing(filter.plies.as_ref().unwrap_or(&(0..=u32::MAX)))?;
+    let listing = population.listing(filter.plies.as_ref().unwrap_or(&(0..=u32::MAX)))?;
     let moves = if filter.moves || filter.decisive { listing.most_moves().max(1) } else { 1 };
     let (mut count, most) = (0, BATCH_MOVES.div_ceil(moves) as usize);
     let mut emit = |(positions, bytes): (usize, Vec<u8>)| {
@@ -113,13 +114,13 @@ impl<G: Notation> Export<'_, G> {
     fn sieve(&self, mut positions: Vec<G::Position>) -> Result<Vec<G::Position>> {
         let (game, filter) = (&self.oracle.game, self.filter);
         if let Some(plies) = &filter.plies {
-            if positions.iter().any(|at| game.ply(at).is_none()) {
+            if positions.iter().any(|at| game.insight().ply(at).is_none()) {
                 return Err(Error::Input(format!(
                     "a position of {} does not tell its ply, so --ply cannot be used",
                     game.name()
                 )));
             }
-            positions.retain(|at| game.ply(at).is_some_and(|ply| plies.contains(&ply)));
+            positions.retain(|at| game.insight().ply(at).is_some_and(|ply| plies.contains(&ply)));
         }
         if filter.unfinished || filter.decisive {
             positions.retain(|at| game.end(at).is_none());
@@ -140,7 +141,7 @@ impl<G: Notation> Export<'_, G> {
     }
 
     fn is_decisive(&self, at: &G::Position, value: Value) -> Result<bool> {
-        if self.oracle.game.is_crowded(at) {
+        if self.oracle.game.insight().is_crowded(at) {
             let at = quote(&self.oracle.game.show(at));
             return Err(Error::Refused(format!("--decisive compares every move, and {at} has too many to list")));
         }

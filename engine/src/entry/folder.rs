@@ -184,9 +184,9 @@ impl Folder {
         // A table under the wrong name may be its owner's only copy, so it is never overwritten.
         job.share(self.holds(game, label))?.into_iter().collect::<Result<Vec<_>>>()?;
         let is_wanted = || match self.finished(game, label) {
-            Err(Error::Damaged(damage)) => {
+            Err(damage @ Error::Damaged(_)) => {
                 job.watch()
-                    .note(format!("{}; building it again", damage.split("; rebuild").next().unwrap_or_default()));
+                    .note(format!("{damage}; building it again"));
                 Ok(true)
             }
             found => found.map(|table| table.is_none()),

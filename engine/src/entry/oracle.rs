@@ -47,7 +47,7 @@ impl<G: Notation> Volume<G> {
 
     /// Every move with its worth, best first; in a crowded position, some best ones.
     pub fn ranked_moves(&self, game: &G, at: &G::Position, value: Value) -> Result<Vec<(G::Move, Value)>> {
-        let moves = if game.is_crowded(at) { self.reader(game)?.best_moves(at)? } else { game.legal_moves(at) };
+        let moves = if game.insight().is_crowded(at) { self.reader(game)?.shortcuts().best_moves(at)? } else { game.legal_moves(at) };
         self.rank(game, at, value, moves)
     }
 
@@ -120,7 +120,7 @@ impl<G: Notation> Oracle<G> {
 
     /// [`Oracle::answer`], which gives up on a best line at the deadline.
     pub(super) fn answer_until(&self, at: &G::Position, detail: Detail, deadline: Option<Instant>) -> Result<Answer> {
-        if let Some(end) = self.game.ends_by_theory(at).then(|| self.game.end(at)).flatten() {
+        if let Some(end) = self.game.insight().ends_by_theory(at).then(|| self.game.end(at)).flatten() {
             let moves = (detail >= Detail::Moves).then(Vec::new);
             let bare = self.bare_answer(at, self.game.verdict(at, end), Basis::Theory);
             return Ok(Answer { moves_complete: moves.is_some(), moves, ..bare });
@@ -147,12 +147,12 @@ impl<G: Notation> Oracle<G> {
             }
         }
         Err(failure
-            .unwrap_or_else(|| self.uncovered(&format!("{} in {}", text::quote(&self.game.show(at)), self.name))))
+            .unwrap_or_else(|| self.uncovered(Some(self.game.show(at)))))
     }
 
     /// The error for something that no sound table covers.
-    pub(super) fn uncovered(&self, what: &str) -> Error {
-        self.damage.clone().unwrap_or_else(|| Error::NotCovered(format!("no table covers {what}")))
+    pub(super) fn uncovered(&self, position: Option<String>) -> Error {
+        self.damage.clone().unwrap_or_else(|| Error::NotCovered { game: self.name.clone(), position })
     }
 
     pub(super) fn answer_from(
@@ -173,11 +173,11 @@ impl<G: Notation> Oracle<G> {
             to_move: self.game.mover(at),
             verdict,
             grundy: None,
-            facts: self.game.facts(at).into_iter().map(|(name, fact)| (name.into(), fact)).collect(),
+            facts: self.game.insight().facts(at).into_iter().map(|(name, fact)| (name.into(), fact)).collect(),
             basis,
             moves: None,
             moves_complete: false,
-            crowded: self.game.is_crowded(at),
+            crowded: self.game.insight().is_crowded(at),
             best_line: None,
             work: None,
             stopped: None,

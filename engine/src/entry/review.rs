@@ -59,7 +59,7 @@ impl Searcher {
                     review.stopped = Some(why);
                     break;
                 }
-                Err(Error::NotCovered(_)) => break,
+                Err(Error::NotCovered { .. }) => break,
                 Err(other) => return Err(other),
             }
             review.reviewed_from = before + 1;
@@ -71,7 +71,7 @@ impl Searcher {
     fn settle(&mut self, position: &str, job: &Job) -> Result<Answer> {
         let answer = self.prove(position, false, job)?;
         if answer.is_unsettled() {
-            return Err(Error::NotCovered(answer.position));
+            return Err(Error::NotCovered { game: answer.game, position: Some(answer.position) });
         }
         answer.stopped.map_or(Ok(answer), |why| Err(Error::Stopped(why)))
     }

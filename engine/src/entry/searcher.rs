@@ -130,7 +130,7 @@ type Attempt<'a, G> =
 impl<G: Notation> Typed<G> {
     /// A damaged table is passed over, since the search can do without it.
     fn pass_over(&self, error: &Error, job: &Job) {
-        if !matches!(error, Error::NotCovered(_)) && !self.damage_noted.swap(true, Relaxed) {
+        if !matches!(error, Error::NotCovered { .. }) && !self.damage_noted.swap(true, Relaxed) {
             job.watch().note(format!("searching without a table: {error}"));
         }
     }
@@ -188,7 +188,7 @@ impl<G: Notation> Typed<G> {
                 Ok(false) if !interrupted.load(Relaxed) => return Ok(true),
                 Ok(false) => self.save(question, job),
                 Err(error) => {
-                    if matches!(error, Error::Exhausted(_)) {
+                    if matches!(error.root(), Error::Exhausted(_)) {
                         self.save(question, job);
                     }
                     return Err(error);
@@ -246,7 +246,7 @@ impl<G: Notation> Typed<G> {
 
 /// The number of moves, without listing them. `None`: there are too many to go through.
 fn count_moves<G: Notation>(game: &G, at: &G::Position) -> Option<usize> {
-    if game.is_crowded(at) {
+    if game.insight().is_crowded(at) {
         return None;
     }
     let mut count = 0;

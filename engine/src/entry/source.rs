@@ -27,7 +27,7 @@ impl<G: Notation> Source<'_, G> {
             _ if game.end(at).is_some() => Ok(Vec::new()),
             Source::Theory(theory) => Ok(theory.best_moves(game, at)),
             Source::Table(volume) => {
-                let moves = volume.reader(game)?.best_moves(at)?;
+                let moves = volume.reader(game)?.shortcuts().best_moves(at)?;
                 // Ranking one checks it against the table.
                 moves.first().map(|&first| volume.rank(game, at, value, vec![first])).transpose()?;
                 Ok(moves)
@@ -40,7 +40,7 @@ impl<G: Notation> Source<'_, G> {
             Source::Table(volume) => return volume.ranked_moves(game, at, value),
             Source::Theory(theory) => theory,
         };
-        let moves = if game.is_crowded(at) { self.best_moves(game, at, value)? } else { game.legal_moves(at) };
+        let moves = if game.insight().is_crowded(at) { self.best_moves(game, at, value)? } else { game.legal_moves(at) };
         let weigh = |mv| {
             let step = game.play(at, mv);
             (mv, step.worth(theory.value(game, &step.next)))
@@ -51,7 +51,7 @@ impl<G: Notation> Source<'_, G> {
     fn best_line(&self, game: &G, at: &G::Position, deadline: Option<Instant>) -> Result<Vec<String>> {
         if let Source::Table(volume) = self
             && game.end(at).is_none()
-            && let Some(line) = volume.reader(game)?.best_line(at)?
+            && let Some(line) = volume.reader(game)?.shortcuts().best_line(at)?
         {
             return Ok(line);
         }
@@ -68,7 +68,7 @@ impl<G: Notation> Source<'_, G> {
                 None => self.ranked_moves(game, &at, value)?.first().map(|&(mv, _)| mv),
                 quick => quick,
             };
-            let Some(mv) = best.filter(|_| !value.endless || seen.insert(game.show_without_history(&at))) else {
+            let Some(mv) = best.filter(|_| !value.endless || seen.insert(game.insight().show_without_history(&at).unwrap_or_else(|| game.show(&at)))) else {
                 break;
             };
             let name = game.show_move(&at, mv);
@@ -111,11 +111,11 @@ impl<G: Notation> Oracle<G> {
 
     /// A table of sums has no Grundy values, so the theorem and any other sound table are asked for it.
     fn grundy(&self, source: &Source<G>, at: &G::Position) -> Result<Option<u64>> {
-        if !self.game.has_grundy() {
+        if !self.game.insight().has_grundy() {
             return Ok(None);
         }
         let ask = |volume: &Volume<G>| {
-            let grundy = volume.reader(&self.game)?.grundy(at);
+            let grundy = volume.reader(&self.game)?.shortcuts().grundy(at);
             volume.table.check_unchanged().and(grundy)
         };
         let own = if let Source::Table(volume) = source { ask(volume)? } else { None };

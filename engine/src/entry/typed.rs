@@ -108,7 +108,7 @@ impl<G: Notation> Entry<G> {
 
     pub(super) fn solver(&self, label: &Label) -> Result<&dyn Solver<G>> {
         let place = self.reader_of(label).filter(|_| label.game == self.game.name());
-        let unknown = || Error::Input(format!("{} has no such table: {}", self.game.name(), label.arguments()));
+        let unknown = || Error::Input(format!("{} has no such table: {label}", self.game.name()));
         Ok(&*self.solvers[place.ok_or_else(unknown)?])
     }
 }

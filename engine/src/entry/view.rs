@@ -24,10 +24,10 @@ impl View {
     pub(super) fn new<G: Notation>(game: &G, position: &str) -> Result<View> {
         let at = game.read(position)?;
         Ok(View {
-            position: game.show_with_turn(&at),
+            position: game.show(&at),
             to_move: game.mover(&at),
             moves: game.legal_moves(&at).into_iter().map(|mv| game.show_move(&at, mv)).collect(),
-            crowded: game.is_crowded(&at),
+            crowded: game.insight().is_crowded(&at),
             end: end(game, &at),
             picture: Picture { text: game.draw(&at), ..game.picture(&at) },
         })
@@ -54,8 +54,8 @@ impl Played {
         let mv = next_move(game, &at, name).map_err(|cause| Error::Input(format!("{}: {cause}", text::quote(name))))?;
         let step = game.play(&at, mv);
         Ok(Played {
-            turn: Turn::new(game.show_with_turn(&at), game.mover(&at), game.show_move(&at, mv)),
-            next: game.show_with_turn(&step.next),
+            turn: Turn::new(game.show(&at), game.mover(&at), game.show_move(&at, mv)),
+            next: game.show(&step.next),
             again: step.again,
             end: end(game, &step.next),
         })

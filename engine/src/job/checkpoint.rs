@@ -62,7 +62,7 @@ impl Task<'_> {
             });
             let damage = match &loaded {
                 Ok(_) => None,
-                Err(Error::Damaged(message)) => Some(message.clone()),
+                Err(damage @ Error::Damaged(_)) => Some(damage.to_string()),
                 Err(Error::Refused(what)) => return Err(self.refusal(what)),
                 Err(other) => return Err(other.clone()),
             };

@@ -159,8 +159,11 @@ impl Job {
     pub(crate) fn out_of_memory(&self, what: &str) -> Error {
         let budget = self.memory();
         let is_limited = address_space::most_memory().is_some_and(|most| most < budget + OVERHEAD_BYTES);
-        let remedy = if is_limited { "raise the limit of ulimit -v or -d" } else { "raise --memory" };
-        Error::Exhausted(format!("out of memory: {what} cannot fit in {}; {remedy}", bytesize::ByteSize(budget)))
+        let cause = format!("{what} cannot fit in {}", bytesize::ByteSize(budget));
+        match is_limited {
+            true => Error::Exhausted(format!("out of memory: {cause}; raise the limit of ulimit -v or -d")),
+            false => Error::out_of_memory(cause),
+        }
     }
 }
 

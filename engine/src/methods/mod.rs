@@ -14,4 +14,4 @@ pub mod sweep;
 pub use audit::Audit;
 pub use census::{Census, Count};
 pub use num_bigint::BigUint;
-pub(crate) use solver::{Listing, Reader, Solver, Theory, step_values};
+pub(crate) use solver::{Listing, Population, Reader, Shortcuts, Solver, Theory, step_values};

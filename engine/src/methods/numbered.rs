@@ -5,6 +5,7 @@
 //! without            1 bit each, lowest first: 1 is a win, 0 a loss
 //! ```
 
+use crate::methods::Population;
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
@@ -139,6 +140,23 @@ impl<G: Numbered> Reader<G> for NumberedReader<G> {
         self.get(self.game.number(at))
     }
 
+    fn check(&self) -> Result<()> {
+        self.tally(|| Ok(())).map(drop)
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        let auditor = Auditor { game: &self.game, reader: self, table: self.words.table() };
+        auditor.check_all(self.count.div_ceil(BATCH) as usize, job, |batch| {
+            (&self).positions(&(batch as u64 * BATCH).into(), BATCH as usize)
+        })
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<G>> {
+        Some(self)
+    }
+}
+
+impl<G: Numbered> Population<G> for NumberedReader<G> {
     fn covered(&self) -> Result<Option<BigUint>> {
         Ok(Some(self.covered.into()))
     }
@@ -162,17 +180,6 @@ impl<G: Numbered> Reader<G> for NumberedReader<G> {
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
         Ok(Box::new(self))
-    }
-
-    fn check(&self) -> Result<()> {
-        self.tally(|| Ok(())).map(drop)
-    }
-
-    fn audit(&self, job: &Job) -> Result<Audit> {
-        let auditor = Auditor { game: &self.game, reader: self, table: self.words.table() };
-        auditor.check_all(self.count.div_ceil(BATCH) as usize, job, |batch| {
-            (&self).positions(&(batch as u64 * BATCH).into(), BATCH as usize)
-        })
     }
 }
 

@@ -1,5 +1,4 @@
-//! What a method gives a game: a solver, and a reader of its tables. Other crates can hand a solver on, but cannot name
-//! these traits, so they may change.
+//! What a method gives a game: a solver, and a reader of its tables.
 
 use std::ops::RangeInclusive;
 
@@ -53,43 +52,63 @@ pub trait Reader<G: Notation>: Send + Sync {
         step_values(game, moves.iter().map(|&mv| game.play(at, mv)), |next| self.values(next))
     }
 
-    /// The Grundy value of a position, if the table tells it.
-    fn grundy(&self, _at: &G::Position) -> Result<Option<u64>> {
-        Ok(None)
-    }
-
-    /// Some best moves of a position that it holds, if it can find them without trying every move. It must, for an
-    /// unfinished position that [is crowded](Notation::is_crowded).
-    fn best_moves(&self, _at: &G::Position) -> Result<Vec<G::Move>> {
-        Ok(Vec::new())
-    }
-
-    /// The names of the moves of a best line from an unfinished position that it holds, if it has a quicker way to
-    /// find them than to look up each position in turn.
-    fn best_line(&self, _at: &G::Position) -> Result<Option<Vec<String>>> {
-        Ok(None)
-    }
-
-    /// The number of positions that it answers for, unless there is no end to them.
-    fn covered(&self) -> Result<Option<BigUint>>;
-
-    /// Its population, counted by result.
-    fn census(&self, job: &Job) -> Result<Census>;
-
-    /// The positions that the census counts. It may leave out those whose ply is not in `plies`.
-    fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>>;
-
     /// Reads the whole table, and checks that its contents are possible.
     fn check(&self) -> Result<()>;
 
     /// Checks the values against the rules.
     fn audit(&self, job: &Job) -> Result<Audit>;
 
+    /// The game's positions as a whole, for `stats` and `export`. `None`: the table only answers some of them, as one
+    /// that was built for a smaller size does.
+    fn as_population(&self) -> Option<&dyn Population<G>> {
+        None
+    }
+
+    /// What it can tell without looking up every move.
+    fn shortcuts(&self) -> &dyn Shortcuts<G> {
+        &NoShortcuts
+    }
+}
+
+/// The positions of a table as a whole, which can be counted and listed.
+pub trait Population<G: Notation> {
+    /// The number of positions that the table answers for, unless there is no end to them.
+    fn covered(&self) -> Result<Option<BigUint>>;
+
+    /// The positions, counted by result.
+    fn census(&self, job: &Job) -> Result<Census>;
+
+    /// The positions that are counted. It may leave out those whose ply is not in `plies`.
+    fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>>;
+
     /// The table as a finite automaton in text, if it is one.
     fn automaton(&self) -> Option<String> {
         None
     }
 }
+
+/// What a [`Reader`] can tell without looking up every move. By default it tells nothing.
+pub trait Shortcuts<G: Notation> {
+    /// The Grundy value of a position, if the table tells it.
+    fn grundy(&self, _at: &G::Position) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    /// Some best moves of a position that the table holds. There must be one for an unfinished position that
+    /// [is crowded](crate::rules::Insight::is_crowded).
+    fn best_moves(&self, _at: &G::Position) -> Result<Vec<G::Move>> {
+        Ok(Vec::new())
+    }
+
+    /// The names of the moves of a best line, from an unfinished position that the table holds.
+    fn best_line(&self, _at: &G::Position) -> Result<Option<Vec<String>>> {
+        Ok(None)
+    }
+}
+
+struct NoShortcuts;
+
+impl<G: Notation> Shortcuts<G> for NoShortcuts {}
 
 /// A published theorem that answers positions with no table. Its answers say that they came from theory.
 pub(crate) trait Theory<G: Game>: Send + Sync {

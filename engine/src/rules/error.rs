@@ -1,25 +1,41 @@
-//! The one error type. Each variant asks something different of the user, and has its own exit code.
+//! The one error type. It is data: where a failure was and what would help are fields, which a program words in its
+//! own terms.
 
 use std::{io, path::Path};
 
 use serde::{Deserialize, Serialize};
 
+use super::{Label, text};
+
 /// The result of anything in the engine that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Why something could not be done. The text is a whole message for the user.
+/// Why something could not be done. Its text gives the place and the cause, without any [`Advice`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Error {
     /// A bad game, option, position or move.
     #[error("{0}")]
     Input(String),
-    /// No table covers the position.
-    #[error("{0}")]
-    NotCovered(String),
+    /// No table covers a position, or a game as a whole.
+    #[error("no table covers {}{game}", position.as_ref().map_or(String::new(), |at| text::quote(at) + " in "))]
+    NotCovered {
+        /// The game's name.
+        game: String,
+        /// The position, if the question was about one.
+        position: Option<String>,
+    },
     /// A file failed a checksum or holds something impossible.
-    #[error("{0}")]
-    Damaged(String),
+    #[error("{} is damaged: {}", .0.path, .0.cause)]
+    Damaged(Box<Damage>),
+    /// A file has the name of one table, and holds another.
+    #[error("{path} is misnamed: it holds the table of {label}; rename it to {}, or move it away", label.file_name())]
+    Misnamed {
+        /// The file.
+        path: String,
+        /// What it holds.
+        label: Box<Label>,
+    },
     /// Memory or disk ran out.
     #[error("{0}")]
     Exhausted(String),
@@ -32,6 +48,76 @@ pub enum Error {
     /// Any other failure.
     #[error("{0}")]
     Failed(String),
+    /// An error with the place in the input that it concerns.
+    #[error("{place}: {error}")]
+    Located {
+        /// Where it is.
+        place: Place,
+        /// What is wrong there.
+        error: Box<Error>,
+    },
+    /// An error with something that would help.
+    #[error("{error}")]
+    Advised {
+        /// What went wrong.
+        error: Box<Error>,
+        /// What would help.
+        advice: Advice,
+    },
+}
+
+/// What is wrong with a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Damage {
+    /// The file.
+    pub path: String,
+    /// What is wrong with it.
+    pub cause: String,
+    /// The table that would take its place, if that is known.
+    pub label: Option<Label>,
+}
+
+/// A place in a user's input.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Place {
+    /// A file, by its path.
+    #[error("{0}")]
+    File(String),
+    /// A line, counted from 1.
+    #[error("line {0}")]
+    Line(usize),
+    /// Any other part, in words, such as `move 3, 'a1'`.
+    #[error("{0}")]
+    Part(String),
+}
+
+/// What would help with an error. A setting goes by its name in the library, such as `memory` or `depth`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Advice {
+    /// Raise this setting.
+    Raise(String),
+    /// Leave out these settings.
+    Omit(Vec<String>),
+    /// Give this setting, with one of these values if there are any.
+    Give(String, Vec<String>),
+    /// Build the table again.
+    Rebuild,
+    /// Check the table's values against the rules.
+    Audit,
+    /// Prove positions by search instead.
+    Search,
+    /// Advice in a program's own words.
+    Words(String),
+}
+
+impl Advice {
+    /// [`Advice::Give`], from borrowed text.
+    pub fn give(setting: &str, values: &[&str]) -> Advice {
+        Advice::Give(setting.into(), values.iter().map(|&value| value.into()).collect())
+    }
 }
 
 /// What told a job to stop.
@@ -64,23 +150,69 @@ impl Error {
         }
     }
 
-    /// Names the file that a complaint about input, or about a limit, concerns.
+    /// The error for a game that no table covers as a whole.
+    pub fn not_covered(game: String) -> Error {
+        Error::NotCovered { game, position: None }
+    }
+
+    /// The error for damage to the file at `path`. The table with `label` would take its place.
+    #[cold]
+    pub fn damaged(path: &Path, cause: impl ToString, label: Option<Label>) -> Error {
+        Error::Damaged(Box::new(Damage { path: path.display().to_string(), cause: cause.to_string(), label }))
+    }
+
+    /// The error for work that needs more memory than its budget.
+    #[cold]
+    pub fn out_of_memory(cause: impl std::fmt::Display) -> Error {
+        Error::Exhausted(format!("out of memory: {cause}")).advised(Advice::Raise("memory".into()))
+    }
+
+    /// Adds the place that a complaint about input, or about a limit, concerns. Other errors stay as they are.
+    #[must_use]
+    pub fn at(self, place: Place) -> Error {
+        match self.root() {
+            Error::Input(_) | Error::Refused(_) => Error::Located { place, error: Box::new(self) },
+            _ => self,
+        }
+    }
+
+    /// [`Error::at`] a file.
     #[must_use]
     pub fn in_file(self, path: &Path) -> Error {
+        self.at(Place::File(path.display().to_string()))
+    }
+
+    /// Adds something that would help.
+    #[must_use]
+    pub fn advised(self, advice: Advice) -> Error {
+        Error::Advised { error: Box::new(self), advice }
+    }
+
+    /// The error without its places and its advice. Match on this to tell what kind it is.
+    pub fn root(&self) -> &Error {
         match self {
-            Error::Input(cause) => Error::Input(format!("{}: {cause}", path.display())),
-            Error::Refused(cause) => Error::Refused(format!("{}: {cause}", path.display())),
-            other => other,
+            Error::Located { error, .. } | Error::Advised { error, .. } => error.root(),
+            root => root,
+        }
+    }
+
+    /// All that would help, in the order in which it was added.
+    pub fn advice(&self) -> Vec<&Advice> {
+        match self {
+            Error::Located { error, .. } => error.advice(),
+            Error::Advised { error, advice } => [error.advice(), vec![advice]].concat(),
+            _ => Vec::new(),
         }
     }
 
     /// The exit code of the `foregone` program for this error.
     pub fn code(&self) -> u8 {
         match self {
+            Error::Located { error, .. } | Error::Advised { error, .. } => error.code(),
             Error::Failed(_) => 1,
             Error::Input(_) => 2,
-            Error::NotCovered(_) => 3,
-            Error::Damaged(_) => 4,
+            Error::NotCovered { .. } => 3,
+            Error::Damaged(_) | Error::Misnamed { .. } => 4,
             Error::Exhausted(_) | Error::Stopped(Interruption::TimeLimit) => 5,
             Error::Refused(_) => 6,
             Error::Stopped(Interruption::Hangup) => 129,

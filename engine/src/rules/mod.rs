@@ -1,16 +1,22 @@
 //! What a game is: its rules, its values and its notation. Every other module builds on this one.
 
+mod capabilities;
 mod decode;
 mod error;
 mod game;
+mod label;
 mod notation;
 mod picture;
 mod record;
+mod side;
 pub mod text;
 mod value;
 
+pub use capabilities::{Insight, SetUps};
+pub use side::Side;
 pub use decode::Decoded;
-pub use error::{Error, Interruption, Result};
+pub use error::{Advice, Damage, Error, Interruption, Place, Result};
+pub use label::{CONTENTS_MARK, Label};
 pub use game::{Game, Step};
 pub use notation::{MAX_POSITION_BYTES, Notation, Verdict};
 pub(crate) use notation::{check_text, next_move};

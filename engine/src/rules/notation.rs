@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Error, Game, Outcome, Picture, Record, Result, Turn, Value, text};
+use super::{capabilities::Absent, Insight, SetUps, Error, Game, Outcome, Picture, Record, Result, Turn, Value, text};
 
 /// The longest text that is read as one position, moves included.
 pub const MAX_POSITION_BYTES: usize = 1 << 20;
@@ -83,26 +83,11 @@ pub trait Notation: Game {
     /// Writes a position as a set-up.
     fn show(&self, at: &Self::Position) -> String;
 
-    /// Writes a set-up that keeps the turn, where [`Notation::show`] leaves it out because it makes no difference.
-    fn show_with_turn(&self, at: &Self::Position) -> String {
-        self.show(at)
-    }
-
-    /// The same, without the moves that led to it, in a game where [`Notation::show`] gives those.
-    fn show_without_history(&self, at: &Self::Position) -> String {
-        self.show(at)
-    }
-
     /// Writes a move.
     fn show_move(&self, at: &Self::Position, mv: Self::Move) -> String;
 
     /// The player to move, in lower case.
     fn mover(&self, at: &Self::Position) -> &'static str;
-
-    /// The same position with the player of this name to move, in a game where that makes sense.
-    fn with_mover(&self, _at: &Self::Position, _name: &str) -> Result<Self::Position> {
-        Err(Error::Input(format!("in {}, only the position can say who is to move", self.name())))
-    }
 
     /// Draws a position for a terminal.
     fn draw(&self, at: &Self::Position) -> String {
@@ -119,40 +104,19 @@ pub trait Notation: Game {
         Err(Error::Input(format!("a set-up of {} can only be typed", self.name())))
     }
 
-    /// Where to begin in a game with no start: a position from this seed, to play or to explore.
-    fn deal(&self, _seed: u64) -> Option<Self::Position> {
-        None
-    }
-
-    /// Whether [`Game::end`] ends this position by a theorem, not by the rules. Its answer then needs no table.
-    fn ends_by_theory(&self, _at: &Self::Position) -> bool {
-        false
-    }
-
     /// What `value` means at this position.
     fn verdict(&self, _at: &Self::Position, value: Value) -> Verdict {
         Verdict::of(value)
     }
 
-    /// More fields for the position's JSON.
-    fn facts(&self, _at: &Self::Position) -> Vec<(&'static str, serde_json::Value)> {
-        Vec::new()
+    /// Other ways to make a position than to type it.
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        &Absent
     }
 
-    /// Whether its positions have Grundy values, which answers then give where they are known.
-    fn has_grundy(&self) -> bool {
-        false
-    }
-
-    /// Whether a position has too many moves to list. [`Game::legal_moves`] then gives only a few, and an answer only
-    /// some best ones.
-    fn is_crowded(&self, _at: &Self::Position) -> bool {
-        false
-    }
-
-    /// How many moves have been made, where the position tells.
-    fn ply(&self, _at: &Self::Position) -> Option<u32> {
-        None
+    /// What can be told of a position besides its value.
+    fn insight(&self) -> &dyn Insight<Self> {
+        &Absent
     }
 
     /// Reads a position: a set-up, moves from the start, or a set-up and then moves.
@@ -164,9 +128,9 @@ pub trait Notation: Game {
     fn record(&self, position: &str) -> Result<Record> {
         let mut record = Record::default();
         let end = self.replay(position, |at, mv| {
-            record.push(Turn::new(self.show_with_turn(at), self.mover(at), self.show_move(at, mv)))
+            record.push(Turn::new(self.show(at), self.mover(at), self.show_move(at, mv)))
         })?;
-        Ok(record.ending_at(self.show_with_turn(&end)))
+        Ok(record.ending_at(self.show(&end)))
     }
 
     /// [`Notation::read`], giving each move to `each` with the position that it is made in.

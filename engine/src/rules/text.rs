@@ -43,7 +43,7 @@ pub fn quote(text: &str) -> String {
 }
 
 /// Text in quotes, as a shell reads it back.
-pub(crate) fn shell_quote(text: &str) -> String {
+pub fn shell_quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 

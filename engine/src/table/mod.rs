@@ -3,7 +3,6 @@
 //! `docs/table-format.md` specifies the layout.
 
 mod format;
-mod label;
 mod map;
 mod reader;
 mod section;
@@ -11,9 +10,8 @@ mod section;
 mod sigbus;
 mod writer;
 
+pub use crate::rules::Label;
 pub use format::{Header, Storage};
-pub(crate) use label::CONTENTS_MARK;
-pub use label::Label;
 pub use reader::Table;
 pub use section::Section;
 pub use writer::Writer;

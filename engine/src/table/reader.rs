@@ -15,7 +15,7 @@ use super::{
     format::{self, BLOCK_BYTES, Directory, Fingerprint, MAGIC, PRELUDE_BYTES, Storage, VERSION, number},
     map::Map,
 };
-use crate::rules::{Error, Result};
+use crate::rules::{Advice, Error, Result};
 
 const CHANGED: &str = "it was overwritten or cut short while it was open";
 
@@ -96,11 +96,7 @@ impl Table {
         if self.path().file_name() == Some(own_name.as_ref()) {
             return Ok(());
         }
-        Err(Error::Damaged(format!(
-            "{} is misnamed: it holds the table of {}; rename it to {own_name}, or move it away",
-            self.path().display(),
-            self.label().arguments()
-        )))
+        Err(Error::Misnamed { path: self.path().display().to_string(), label: Box::new(self.label().clone()) })
     }
 
     /// Whether the file at `path` starts as a table or a checkpoint does.
@@ -195,12 +191,9 @@ impl Table {
 }
 
 fn damage(path: &Path, label: Option<&Label>, cause: impl Display) -> Error {
-    let remedy = match label {
-        Some(label) => format!("; rebuild it with: foregone solve {} --force", label.arguments()),
-        None if path.extension() == Some("fgc".as_ref()) => String::new(),
-        None => "; rebuild it with: foregone solve GAME --force".into(),
-    };
-    Error::Damaged(format!("{} is damaged: {cause}{remedy}", path.display()))
+    let error = Error::damaged(path, cause, label.cloned());
+    let is_checkpoint = path.extension() == Some("fgc".as_ref());
+    if label.is_some() || is_checkpoint { error } else { error.advised(Advice::Rebuild) }
 }
 
 enum Unreadable {

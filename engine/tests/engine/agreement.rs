@@ -93,7 +93,7 @@ fn late_positions_of_large_hex_boards() {
             .known
             .iter()
             .for_each(|(at, value)| assert_eq!(oracle.value(at).unwrap(), value.keeping(seed % 2 == 1)));
-        assert!(matches!(oracle.value(&hex.start().unwrap()), Err(Error::NotCovered(_))));
+        assert!(matches!(oracle.value(&hex.start().unwrap()), Err(Error::NotCovered { .. })));
     }
 }
 

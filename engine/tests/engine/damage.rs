@@ -49,7 +49,7 @@ fn a_flipped_bit_or_a_cut_is_found_or_harmless() {
             assert!(found == Ok(truth.clone()) || matches!(found, Err(Error::Damaged(_))), "{name}, trial {trial}");
             let verified = Table::open(&path).and_then(|hurt| hurt.verify());
             assert!(
-                matches!(verified, Err(Error::Damaged(message)) if message.contains("hurt.fgt") && message.contains("foregone solve"))
+                matches!(verified, Err(error) if error.code() == 4 && error.to_string().contains("hurt.fgt"))
             );
         }
     }
@@ -83,7 +83,7 @@ fn nonsense_behind_valid_checksums_never_panics() {
             assert!(
                 outcomes
                     .iter()
-                    .all(|outcome| matches!(outcome, Ok(()) | Err(Error::Damaged(_) | Error::NotCovered(_)))),
+                    .all(|outcome| matches!(outcome, Ok(()) | Err(Error::Damaged(_) | Error::NotCovered { .. }))),
                 "{name}: {outcomes:?}"
             );
             refused += usize::from(outcomes[0].is_err());

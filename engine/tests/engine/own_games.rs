@@ -248,7 +248,7 @@ fn a_table_follows_the_contents_and_not_the_path() {
     assert_eq!(catalog.open_all(&name).unwrap()[0].name(), name);
     let table = scratch.solve(&name, "");
     assert_eq!(outcome(&name), Ok(Outcome::Win));
-    assert!(matches!(outcome(&format!("{name}+misere")), Err(Error::NotCovered(_))));
+    assert!(matches!(outcome(&format!("{name}+misere")), Err(Error::NotCovered { .. })));
 
     let copy = saved(&scratch, "graph", "copy+misere", "a b # the same\nc d");
     assert_eq!(outcome(&copy), Ok(Outcome::Win));
@@ -256,7 +256,7 @@ fn a_table_follows_the_contents_and_not_the_path() {
     assert_eq!(Scratch::new().solve(&copy, "").sha256(), table.sha256());
 
     saved(&scratch, "graph", "My 1..3+2: it's.txt", "a b\nb d");
-    assert!(matches!(outcome(&name), Err(Error::NotCovered(_))));
+    assert!(matches!(outcome(&name), Err(Error::NotCovered { .. })));
     assert!(catalog.open(&name).unwrap().book(vec![table]).is_err());
     scratch.solve(&name, "");
     assert_eq!(outcome(&name), Ok(Outcome::Loss));

@@ -148,7 +148,7 @@ fn pattern_databases_are_built_once_and_never_without_a_folder() {
     assert!(2 * work(true) < weak && job.watch().take_notes().concat().contains("built"));
     assert!(2 * work(false) < weak && 2 * work(true) < weak && job.watch().take_notes().is_empty());
     assert!(folder.book(&game).unwrap().audit(job).unwrap().exhaustive);
-    assert!(matches!(folder.book(&game).unwrap().census(job), Err(Error::NotCovered(_))));
+    assert!(matches!(folder.book(&game).unwrap().census(job), Err(Error::NotCovered { .. })));
 
     let path = folder.files().unwrap().remove(0).0;
     let (sound, mut spoilt) = (std::fs::read(&path).unwrap(), std::fs::read(&path).unwrap());

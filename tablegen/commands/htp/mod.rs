@@ -43,7 +43,7 @@ impl Htp {
                 Ok(reply) => output::line(format_args!("={id} {reply}\n"))?,
                 Err(error) => {
                     // A blank line in the message would end the reply early.
-                    let message = error.to_string().replace(['\r', '\n'], " ");
+                    let message = crate::wording::error(&error).replace(['\r', '\n'], " ");
                     output::line(format_args!("?{id} {message} (line {})\n", request.line_number))?;
                 }
             }

@@ -89,10 +89,10 @@ impl<'a> Solver<'a> {
         let current = self.open(sheet)?;
         current.thinker.abandoned = Arc::clone(interrupted);
         let answer = match current.book.lookup(&position, Detail::Moves) {
-            Err(damage @ Error::Damaged(_)) => Err(damage),
+            Err(damage) if damage.code() == 4 => Err(damage),
             _ => question(&mut current.thinker, &current.book, &position),
         };
-        let Err(damage @ Error::Damaged(_)) = answer else { return answer };
+        let damage = match answer { Err(damage) if damage.code() == 4 => crate::wording::error(&damage), answer => return answer };
         current.book = current.game.book(Vec::new())?.into();
         Err(Error::Failed(format!("table error: {damage}; send the command again to search without tables")))
     }

@@ -121,7 +121,7 @@ impl<'a> Engine<'a> {
         {
             return input("newgame takes a game type, or a GameString such as Base;InProgress;Black[1];wS1");
         }
-        if game.ply(&at).is_none() {
+        if game.insight().ply(&at).is_none() {
             return input("the protocol has no set-ups");
         }
         self.game = game;
@@ -140,7 +140,7 @@ impl<'a> Engine<'a> {
     fn play(&mut self, typed: &str) -> std::result::Result<String, Failure> {
         let at = self.unfinished()?;
         let mv = self.game.read_move(at, typed).map_err(Failure::InvalidMove)?;
-        if self.game.ply(at) >= Some(MAX_MOVES as u32) {
+        if self.game.insight().ply(at) >= Some(MAX_MOVES as u32) {
             return Err(Error::Refused(format!("a game may have at most {} moves", text::grouped(MAX_MOVES))).into());
         }
         Ok(self.go_to(self.game.play(at, mv).next))
@@ -148,7 +148,7 @@ impl<'a> Engine<'a> {
 
     fn undo(&mut self, word: &str) -> Result<String> {
         let at = self.position()?;
-        let count = match self.game.ply(at) {
+        let count = match self.game.insight().ply(at) {
             Some(made @ 1..) => number(word, 1, made, "the number of moves to undo")?,
             _ => return input("there is no move to undo"),
         };

@@ -62,7 +62,7 @@ fn reply(outcome: std::result::Result<String, Failure>) -> Result<()> {
     match outcome {
         Ok(lines) if lines.is_empty() => output::line("ok"),
         Ok(lines) => output::line(format_args!("{lines}\nok")),
-        Err(Failure::Error(error)) => output::line(format_args!("err {error}\nok")),
+        Err(Failure::Error(error)) => output::line(format_args!("err {}\nok", crate::wording::error(&error))),
         Err(Failure::InvalidMove(error)) => output::line(format_args!("invalidmove {error}\nok")),
     }
 }

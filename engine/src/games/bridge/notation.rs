@@ -1,5 +1,7 @@
 //! Bridge in text: `EWEW w`, `KJ AQ w` or `3,1 4,2 w`, and then the cards played.
 
+use crate::rules::Insight;
+use crate::rules::SetUps;
 use rand::rngs::ChaCha8Rng;
 
 use super::{
@@ -209,10 +211,6 @@ impl Notation for Bridge {
         picture::edit(self, at, spots)
     }
 
-    fn deal(&self, seed: u64) -> Option<Position> {
-        Some(picture::deal(self, self.most_cards(), seed))
-    }
-
     fn verdict(&self, at: &Position, value: Value) -> Verdict {
         let sign = i32::from(self.trick_gain());
         let (to_come, so_far) =
@@ -221,11 +219,27 @@ impl Notation for Bridge {
         Verdict { outcome: Outcome::by_sign(sign * (so_far + to_come)), score, distance: value.plies }
     }
 
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Bridge> for Bridge {
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
         vec![("tricks_taken", serde_json::json!({"west": at.tricks[WEST], "east": at.tricks[EAST]}))]
     }
 
     fn ply(&self, at: &Position) -> Option<u32> {
         Some(at.played.len() as u32)
+    }
+}
+
+impl SetUps<Bridge> for Bridge {
+    fn deal(&self, seed: u64) -> Option<Position> {
+        Some(picture::deal(self, self.most_cards(), seed))
     }
 }

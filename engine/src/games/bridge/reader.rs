@@ -1,5 +1,6 @@
 //! Reads a bridge diagram: the leader's tricks are the sum of the offsets on one walk down it.
 
+use crate::methods::Population;
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
@@ -79,7 +80,7 @@ impl BridgeReader {
 
     /// The game's size, if the table has it.
     fn full_size(&self) -> Result<usize> {
-        let too_small = || Error::NotCovered(format!("no table covers {}", self.bridge.name()));
+        let too_small = || Error::not_covered(self.bridge.name());
         Some(self.bridge.cards).filter(|&cards| cards <= self.most_cards()).ok_or_else(too_small)
     }
 
@@ -129,6 +130,30 @@ impl Reader<Bridge> for BridgeReader {
         Ok(best)
     }
 
+    fn check(&self) -> Result<()> {
+        self.graph.check()
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        let (auditor, most) =
+            (Auditor { game: &self.bridge, reader: self, table: self.graph.table() }, self.most_cards());
+        self.tricks(Deal { leaders: 0, cards: 0 })?;
+        (1..=most.min(EXHAUSTIVE_CARDS)).try_fold(vec![0], |fewer, cards| self.check_size(cards, &fewer, job))?;
+        let tried = format!("every lead and reply on every deal of up to {} cards", most.min(EXHAUSTIVE_CARDS));
+        if most <= EXHAUSTIVE_CARDS {
+            return Ok(Audit::exhaustive(&tried));
+        }
+        let sample = |cards| auditor.sample(&Deals(cards), 40_000 / (most - EXHAUSTIVE_CARDS), job);
+        let sampled = (EXHAUSTIVE_CARDS + 1..=most).map(sample).sum::<Result<u64>>()?;
+        Ok(Audit::sampled(sampled, format!("{tried}, and on random deals of each larger size")))
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<Bridge>> {
+        self.full_size().is_ok().then_some(self)
+    }
+}
+
+impl Population<Bridge> for BridgeReader {
     /// Deals of every size, with either player on lead.
     fn covered(&self) -> Result<Option<BigUint>> {
         Ok(Some((1..=self.most_cards()).map(|cards| BigUint::from(binomial(2 * cards, cards)) * 2u8).sum()))
@@ -160,24 +185,6 @@ impl Reader<Bridge> for BridgeReader {
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Bridge> + '_>> {
         Ok(Box::new(Deals(self.full_size()?)))
-    }
-
-    fn check(&self) -> Result<()> {
-        self.graph.check()
-    }
-
-    fn audit(&self, job: &Job) -> Result<Audit> {
-        let (auditor, most) =
-            (Auditor { game: &self.bridge, reader: self, table: self.graph.table() }, self.most_cards());
-        self.tricks(Deal { leaders: 0, cards: 0 })?;
-        (1..=most.min(EXHAUSTIVE_CARDS)).try_fold(vec![0], |fewer, cards| self.check_size(cards, &fewer, job))?;
-        let tried = format!("every lead and reply on every deal of up to {} cards", most.min(EXHAUSTIVE_CARDS));
-        if most <= EXHAUSTIVE_CARDS {
-            return Ok(Audit::exhaustive(&tried));
-        }
-        let sample = |cards| auditor.sample(&Deals(cards), 40_000 / (most - EXHAUSTIVE_CARDS), job);
-        let sampled = (EXHAUSTIVE_CARDS + 1..=most).map(sample).sum::<Result<u64>>()?;
-        Ok(Audit::sampled(sampled, format!("{tried}, and on random deals of each larger size")))
     }
 }
 

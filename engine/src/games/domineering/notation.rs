@@ -1,5 +1,7 @@
 //! Domineering in text and in pictures: dominoes such as `a1a2`, and set-ups such as `x../x../... h`.
 
+use crate::rules::Insight;
+use crate::rules::SetUps;
 use super::rules::{Domineering, Domino, Position};
 use crate::{
     games::{
@@ -68,10 +70,6 @@ impl Notation for Domineering {
         SIDES[0][at.mover]
     }
 
-    fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
-        Ok(Position { mover: sides::read_player(name, SIDES)?, ..*at })
-    }
-
     fn draw(&self, at: &Position) -> String {
         self.board.draw(|square| if at.is_free(square) { '.' } else { '#' })
     }
@@ -97,7 +95,23 @@ impl Notation for Domineering {
         })
     }
 
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Domineering> for Domineering {
     fn ply(&self, at: &Position) -> Option<u32> {
         Some((self.board.count() as u32 - at.free.count_ones()) / 2)
+    }
+}
+
+impl SetUps<Domineering> for Domineering {
+    fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
+        Ok(Position { mover: sides::read_player(name, SIDES)?, ..*at })
     }
 }

@@ -1,5 +1,7 @@
 //! The text of the heap games. A position is its heaps, `3,4,5`, and a move is the heaps that it leaves, `->3,2,5`.
 
+use crate::rules::Insight;
+use crate::rules::SetUps;
 use std::num::IntErrorKind;
 
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
@@ -268,6 +270,26 @@ impl Notation for Heaps {
         spots.first().map(|spot| self.edited(at, spot)).transpose()
     }
 
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Heaps> for Heaps {
+    fn has_grundy(&self) -> bool {
+        !self.misere
+    }
+
+    fn is_crowded(&self, at: &Position) -> bool {
+        self.has_too_many_moves(at)
+    }
+}
+
+impl SetUps<Heaps> for Heaps {
     /// A small position that the game's complete table covers, and unfinished if that can be.
     fn deal(&self, seed: u64) -> Option<Position> {
         let (mut random, largest) = (ChaCha8Rng::seed_from_u64(seed), self.largest.unwrap_or(u64::MAX));
@@ -281,13 +303,5 @@ impl Notation for Heaps {
         let mut deal =
             || Position::new((0..count).map(|_| random.random_range(most.div_ceil(4)..=most)).collect::<Vec<_>>());
         (0..100).map(|_| deal()).find(|at| self.end(at).is_none()).or_else(|| Some(deal()))
-    }
-
-    fn has_grundy(&self) -> bool {
-        !self.misere
-    }
-
-    fn is_crowded(&self, at: &Position) -> bool {
-        self.has_too_many_moves(at)
     }
 }

@@ -1,5 +1,8 @@
 //! Reads a table of values. Its places are single heaps, or pairs of heaps in the order of [`Grid::index`].
 
+use crate::rules::Insight;
+use crate::methods::Shortcuts;
+use crate::methods::Population;
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
@@ -103,7 +106,7 @@ impl ValueReader {
     /// The game's largest heap, if the table has every result up to it.
     pub fn extent(&self) -> Result<u64> {
         let reaches = |&largest: &u64| largest <= self.last || (self.period.is_some() && self.plies.is_none());
-        self.game.largest.filter(reaches).ok_or_else(|| Error::NotCovered(self.game.name()))
+        self.game.largest.filter(reaches).ok_or_else(|| Error::not_covered(self.game.name()))
     }
 
     fn population(&self) -> Result<u64> {
@@ -121,30 +124,6 @@ impl Reader<Heaps> for ValueReader {
         positions.iter().map(|at| self.stored(at)).collect()
     }
 
-    fn grundy(&self, at: &Position) -> Result<Option<u64>> {
-        if self.game.misere { Ok(None) } else { self.sum(at) }
-    }
-
-    fn best_moves(&self, at: &Position) -> Result<Vec<Move>> {
-        if self.plies.is_some() {
-            return self.quickest_move(at).map(Vec::from_iter);
-        }
-        let most = if self.game.is_crowded(at) { Heaps::few(at) } else { 1 };
-        self.with_parts(|parts| parts.best_moves(at, most))
-    }
-
-    fn covered(&self) -> Result<Option<BigUint>> {
-        Ok(Some(self.population()?.into()))
-    }
-
-    fn census(&self, job: &Job) -> Result<Census> {
-        self.count(job)
-    }
-
-    fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Heaps> + '_>> {
-        Ok(Box::new(Everything { game: &self.game, largest: self.extent()?, count: self.population()? }))
-    }
-
     fn check(&self) -> Result<()> {
         let places = self.plies.as_ref().map_or(if self.game.misere { self.values.len() } else { 0 }, Numbers::len);
         for place in 0..places {
@@ -160,6 +139,42 @@ impl Reader<Heaps> for ValueReader {
 
     fn audit(&self, job: &Job) -> Result<Audit> {
         self.check_values(job)
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<Heaps>> {
+        self.extent().is_ok().then_some(self)
+    }
+
+    fn shortcuts(&self) -> &dyn Shortcuts<Heaps> {
+        self
+    }
+}
+
+impl Shortcuts<Heaps> for ValueReader {
+    fn grundy(&self, at: &Position) -> Result<Option<u64>> {
+        if self.game.misere { Ok(None) } else { self.sum(at) }
+    }
+
+    fn best_moves(&self, at: &Position) -> Result<Vec<Move>> {
+        if self.plies.is_some() {
+            return self.quickest_move(at).map(Vec::from_iter);
+        }
+        let most = if self.game.is_crowded(at) { Heaps::few(at) } else { 1 };
+        self.with_parts(|parts| parts.best_moves(at, most))
+    }
+}
+
+impl Population<Heaps> for ValueReader {
+    fn covered(&self) -> Result<Option<BigUint>> {
+        Ok(Some(self.population()?.into()))
+    }
+
+    fn census(&self, job: &Job) -> Result<Census> {
+        self.count(job)
+    }
+
+    fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Heaps> + '_>> {
+        Ok(Box::new(Everything { game: &self.game, largest: self.extent()?, count: self.population()? }))
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! A complete one holds every position with at most the game's size in tokens, and so serves games of other sizes too.
 
+use crate::rules::Insight;
+use crate::methods::Population;
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
@@ -147,9 +149,9 @@ struct SumReader {
 }
 
 impl SumReader {
-    /// A table of another size answers positions, but its population is not this game's.
-    fn whole(&self) -> Result<&dyn Reader<Heaps>> {
-        if self.is_own { Ok(&*self.inner) } else { Err(Error::NotCovered(self.game.name())) }
+    /// The sweep's own population.
+    fn whole(&self) -> Result<&dyn Population<Heaps>> {
+        self.inner.as_population().ok_or_else(|| Error::not_covered(self.game.name()))
     }
 }
 
@@ -162,6 +164,21 @@ impl Reader<Heaps> for SumReader {
         self.inner.values(positions)
     }
 
+    fn check(&self) -> Result<()> {
+        self.inner.check()
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        self.inner.audit(job)
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<Heaps>> {
+        // A table of another size answers positions, but its population is not this game's.
+        self.is_own.then_some(self)
+    }
+}
+
+impl Population<Heaps> for SumReader {
     fn covered(&self) -> Result<Option<BigUint>> {
         self.whole()?.covered()
     }
@@ -180,13 +197,5 @@ impl Reader<Heaps> for SumReader {
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Heaps> + '_>> {
         self.whole()?.listing(plies)
-    }
-
-    fn check(&self) -> Result<()> {
-        self.inner.check()
-    }
-
-    fn audit(&self, job: &Job) -> Result<Audit> {
-        self.inner.audit(job)
     }
 }

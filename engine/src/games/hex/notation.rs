@@ -1,5 +1,7 @@
 //! Hex in text: cells such as `c3`, and set-ups such as `..b/.w./... b`.
 
+use crate::rules::Insight;
+use crate::rules::SetUps;
 use super::{
     bitboard::Bitboard,
     pasted::SetUp,
@@ -128,10 +130,6 @@ impl<const W: usize> Notation for Hex<W> {
         SIDES[at.mover()]
     }
 
-    fn with_mover(&self, at: &Position<W>, name: &str) -> Result<Position<W>> {
-        Ok(Position::new(at.stones, read_side(name)?))
-    }
-
     fn draw(&self, at: &Position<W>) -> String {
         self.draw_with(|cell| at.mark(cell).to_ascii_uppercase())
     }
@@ -144,7 +142,23 @@ impl<const W: usize> Notation for Hex<W> {
         self.edited(at, spots.first().copied().unwrap_or_default()).map(Some)
     }
 
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl<const W: usize> Insight<Hex<W>> for Hex<W> {
     fn ply(&self, at: &Position<W>) -> Option<u32> {
         Some(at.filled().count())
+    }
+}
+
+impl<const W: usize> SetUps<Hex<W>> for Hex<W> {
+    fn with_mover(&self, at: &Position<W>, name: &str) -> Result<Position<W>> {
+        Ok(Position::new(at.stones, read_side(name)?))
     }
 }

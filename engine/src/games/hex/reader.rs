@@ -1,5 +1,6 @@
 //! Reads a Hex diagram: a lookup is one walk down it.
 
+use crate::methods::Population;
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
@@ -122,6 +123,26 @@ impl<const W: usize> Reader<Hex<W>> for HexReader<W> {
             .collect()
     }
 
+    fn check(&self) -> Result<()> {
+        self.graph.check()
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        let auditor = Auditor { game: &self.region.hex, reader: self, table: self.graph.table() };
+        let sampled = auditor.sample(&*self.listing(&(0..=u32::MAX))?, 200_000, job)?;
+        match self.prove(job) {
+            Ok(()) => Ok(Audit::exhaustive("proved on the diagram: every value equals its one-move back-up")),
+            Err(error) if matches!(error.root(), Error::Exhausted(_)) => Ok(Audit::sampled(sampled, "the proof does not fit in memory".into())),
+            Err(other) => Err(other),
+        }
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<Hex<W>>> {
+        Some(self)
+    }
+}
+
+impl<const W: usize> Population<Hex<W>> for HexReader<W> {
     fn covered(&self) -> Result<Option<BigUint>> {
         Ok(Some(BigUint::from(3u8).pow(self.region.cells.len() as u32) * 2u8))
     }
@@ -137,20 +158,6 @@ impl<const W: usize> Reader<Hex<W>> for HexReader<W> {
         let (cells, before) = (self.region.cells.len(), self.region.base.filled().count());
         let ways = Alternations::new(cells, |stones| plies.contains(&(before + stones as u32)));
         Ok(Box::new(Colourings { region: &self.region, ways }))
-    }
-
-    fn check(&self) -> Result<()> {
-        self.graph.check()
-    }
-
-    fn audit(&self, job: &Job) -> Result<Audit> {
-        let auditor = Auditor { game: &self.region.hex, reader: self, table: self.graph.table() };
-        let sampled = auditor.sample(&*self.listing(&(0..=u32::MAX))?, 200_000, job)?;
-        match self.prove(job) {
-            Ok(()) => Ok(Audit::exhaustive("proved on the diagram: every value equals its one-move back-up")),
-            Err(Error::Exhausted(_)) => Ok(Audit::sampled(sampled, "the proof does not fit in memory".into())),
-            Err(other) => Err(other),
-        }
     }
 }
 

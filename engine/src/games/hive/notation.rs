@@ -1,5 +1,7 @@
 //! Positions as text: the GameStrings of the Universal Hive Protocol, a set-up and then moves, or a saved game.
 
+use crate::rules::Insight;
+use crate::rules::SetUps;
 use serde_json::json;
 
 use super::{
@@ -150,6 +152,14 @@ impl Hive {
     }
 }
 
+impl Hive {
+    /// The position as a set-up, without the moves that led to it.
+    pub fn show_board(&self, at: &Position) -> String {
+        let rows = at.board.show_rows();
+        if self.reduced.is_some() { rows } else { format!("{};{rows}", show_type(at.board.set)) }
+    }
+}
+
 impl Notation for Hive {
     fn name(&self) -> String {
         let pieces = self.reduced.map_or(String::new(), |set| format!(":{}", show_set(set)));
@@ -174,21 +184,16 @@ impl Notation for Hive {
 
     /// With its history, where it has one.
     fn show(&self, at: &Position) -> String {
-        let Some(now) = &at.history else { return self.show_without_history(at) };
+        let Some(now) = &at.history else { return self.show_board(at) };
         let steps = now.back().filter_map(|moment| moment.before.as_ref());
         let mut parts: Vec<_> = steps.map(|(before, mv)| before.board.show_move(*mv)).collect();
         let first = now.back().last().map_or(at.board, |moment| moment.board);
         parts.push(match first == first.cleared() {
             true => format!("{};{};{}", show_type(first.set), self.state(at), show_turn(now.ply)),
-            false => self.show_without_history(&Position::bare(first)),
+            false => self.show_board(&Position::bare(first)),
         });
         parts.reverse();
         parts.join(";")
-    }
-
-    fn show_without_history(&self, at: &Position) -> String {
-        let rows = at.board.show_rows();
-        if self.reduced.is_some() { rows } else { format!("{};{rows}", show_type(at.board.set)) }
     }
 
     fn show_move(&self, at: &Position, mv: Move) -> String {
@@ -197,12 +202,6 @@ impl Notation for Hive {
 
     fn mover(&self, at: &Position) -> &'static str {
         SIDES[at.board.mover()]
-    }
-
-    fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
-        let wrong = |_| Error::Input(format!("the players are white and black, not {}", text::quote(name)));
-        let (side, _) = text::mover(name, SIDES).map_err(wrong)?;
-        Ok(if side == at.board.mover() { at.clone() } else { Position::first(at.board.turned_to(side).tidied()) })
     }
 
     fn draw(&self, at: &Position) -> String {
@@ -215,15 +214,6 @@ impl Notation for Hive {
 
     fn edit(&self, at: &Position, spots: &[&str]) -> Result<Option<Position>> {
         Ok(at.board.edited(spots)?.map(Position::first))
-    }
-
-    fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
-        Vec::from_iter((at.times() > 1).then(|| ("occurrences", json!(at.times()))))
-    }
-
-    fn ply(&self, at: &Position) -> Option<u32> {
-        let now = at.history.as_ref()?;
-        now.back().last().filter(|first| first.board == at.board.cleared()).map(|_| now.ply)
     }
 
     /// A move is two words but for the first and a pass, so moves need no mark between them.
@@ -261,5 +251,36 @@ impl Notation for Hive {
             }
         }
         claim.map_or(Ok(()), |claim| self.check_claim(claim, &at)).map(|()| at)
+    }
+
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Hive> for Hive {
+    fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
+        Vec::from_iter((at.times() > 1).then(|| ("occurrences", json!(at.times()))))
+    }
+
+    fn ply(&self, at: &Position) -> Option<u32> {
+        let now = at.history.as_ref()?;
+        now.back().last().filter(|first| first.board == at.board.cleared()).map(|_| now.ply)
+    }
+
+    fn show_without_history(&self, at: &Position) -> Option<String> {
+        Some(self.show_board(at))
+    }
+}
+
+impl SetUps<Hive> for Hive {
+    fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
+        let wrong = |_| Error::Input(format!("the players are white and black, not {}", text::quote(name)));
+        let (side, _) = text::mover(name, SIDES).map_err(wrong)?;
+        Ok(if side == at.board.mover() { at.clone() } else { Position::first(at.board.turned_to(side).tidied()) })
     }
 }

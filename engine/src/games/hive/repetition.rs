@@ -6,6 +6,7 @@
 //! The work is counted from the barred positions, however much of it an earlier question has done. So whether a
 //! question is refused does not depend on what was asked before, or on the machine.
 
+use crate::methods::Shortcuts;
 use std::{
     collections::BTreeMap,
     ops::RangeInclusive,
@@ -200,6 +201,24 @@ impl Reader<Hive> for Mindful {
         self.confirm(positions, &mut values).map(|()| values)
     }
 
+    fn as_population(&self) -> Option<&dyn crate::methods::Population<Hive>> {
+        self.forgetful.as_population()
+    }
+
+    fn check(&self) -> Result<()> {
+        self.forgetful.check()
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        self.forgetful.audit(job)
+    }
+
+    fn shortcuts(&self) -> &dyn Shortcuts<Hive> {
+        self
+    }
+}
+
+impl Shortcuts<Hive> for Mindful {
     /// A best line may bar positions as it goes. That harms only longer results than its own, so most of the work
     /// would be for moves that it does not make.
     fn best_moves(&self, at: &Position) -> Result<Vec<Move>> {
@@ -212,25 +231,5 @@ impl Reader<Hive> for Mindful {
             moves.retain(|_| worths.next().flatten().is_some_and(|worth| Some(worth) == value));
         }
         Ok(moves)
-    }
-
-    fn covered(&self) -> Result<Option<BigUint>> {
-        self.forgetful.covered()
-    }
-
-    fn census(&self, job: &Job) -> Result<Census> {
-        self.forgetful.census(job)
-    }
-
-    fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Hive> + '_>> {
-        self.forgetful.listing(plies)
-    }
-
-    fn check(&self) -> Result<()> {
-        self.forgetful.check()
-    }
-
-    fn audit(&self, job: &Job) -> Result<Audit> {
-        self.forgetful.audit(job)
     }
 }

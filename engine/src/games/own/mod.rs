@@ -24,7 +24,7 @@ pub use vertices::{Draft, Vertices};
 
 use crate::{
     rules::{Error, Notation, Result, check_text, text},
-    table::CONTENTS_MARK,
+    rules::CONTENTS_MARK,
 };
 
 /// The word for the first position.

@@ -1,5 +1,7 @@
 //! Pawns in text: FEN such as `ppp/3/PPP w` or a pasted board, and moves such as `b1b2`, `b2` and `axb2`.
 
+use crate::rules::Insight;
+use crate::rules::SetUps;
 use std::borrow::Cow;
 
 use super::{
@@ -308,15 +310,20 @@ impl<G: Board> Notation for G {
         spots.first().map(edited).transpose()
     }
 
-    /// Only a board of any width has no start.
-    fn deal(&self, seed: u64) -> Option<G::Position> {
-        self.size().1.is_none().then(|| self.position_of(Grid::start(3, 4 + (seed % 9) as usize)))
-    }
-
     fn verdict(&self, _: &G::Position, value: Value) -> Verdict {
         Verdict::scored(value)
     }
 
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl<G: Board> Insight<G> for G {
     /// On three ranks every move but the last takes a pawn from home. On more, a captured pawn takes its moves with it.
     fn ply(&self, at: &G::Position) -> Option<u32> {
         let grid = Some(self.grid(at)).filter(|grid| grid.ranks() == 3)?;
@@ -327,5 +334,12 @@ impl<G: Board> Notation for G {
         let ply = 2 * grid.files - at_home(WHITE) - at_home(BLACK);
         // The last move takes a pawn from home only if it captures, which the side to move tells.
         Some((ply + usize::from(last && ply % 2 != grid.mover)) as u32)
+    }
+}
+
+impl<G: Board> SetUps<G> for G {
+    /// Only a board of any width has no start.
+    fn deal(&self, seed: u64) -> Option<G::Position> {
+        self.size().1.is_none().then(|| self.position_of(Grid::start(3, 4 + (seed % 9) as usize)))
     }
 }

@@ -1,5 +1,7 @@
 //! Reads a table of Pawns on three ranks, of one width or of all, as an automaton.
 
+use crate::methods::Shortcuts;
+use crate::methods::Population;
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
@@ -73,13 +75,45 @@ impl<G: Board> Reader<G> for PawnsReader<G> {
         Ok(moves.iter().map(worth).collect())
     }
 
+    fn check(&self) -> Result<()> {
+        // Opening it read and checked all of it.
+        Ok(())
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        let files = self.game.size().1.filter(|_| self.table.label().game != super::ANY);
+        let Some(word) = proof::prove(&self.automaton, files, job.watch())? else {
+            return Ok(Audit::exhaustive(
+                "proved: it covers the start, is closed under moves, and equals its one-move back-up",
+            ));
+        };
+        let at = if word.is_empty() {
+            "the board of no files".into()
+        } else {
+            super::Strip::any().show(&Grid::of_word(&word, WHITE))
+        };
+        Err(self.table.damaged(format!("its value for '{at}' is not that of its best move")))
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<G>> {
+        Some(self)
+    }
+
+    fn shortcuts(&self) -> &dyn Shortcuts<G> {
+        self
+    }
+}
+
+impl<G: Board> Shortcuts<G> for PawnsReader<G> {
     fn best_line(&self, at: &G::Position) -> Result<Option<Vec<String>>> {
         let line = line::best_line(&self.automaton, self.game.grid(at).into_owned());
         let line = line.ok_or_else(|| self.table.damaged("one of its values is not that of the best move"))?;
         // A move's name does not depend on the position.
         Ok(Some(line.into_iter().map(|shift| self.game.show_move(at, self.game.move_of(shift))).collect()))
     }
+}
 
+impl<G: Board> Population<G> for PawnsReader<G> {
     fn covered(&self) -> Result<Option<BigUint>> {
         let words = |files| Words::new(self, files, &(0..=u32::MAX)).slots();
         Ok(self.game.size().1.filter(|&files| files <= MOST_FILES).map(words))
@@ -108,26 +142,6 @@ impl<G: Board> Reader<G> for PawnsReader<G> {
                 "pawns:any has no end of positions; name a width, as in pawns:20, or give --automaton".into(),
             )),
         }
-    }
-
-    fn check(&self) -> Result<()> {
-        // Opening it read and checked all of it.
-        Ok(())
-    }
-
-    fn audit(&self, job: &Job) -> Result<Audit> {
-        let files = self.game.size().1.filter(|_| self.table.label().game != super::ANY);
-        let Some(word) = proof::prove(&self.automaton, files, job.watch())? else {
-            return Ok(Audit::exhaustive(
-                "proved: it covers the start, is closed under moves, and equals its one-move back-up",
-            ));
-        };
-        let at = if word.is_empty() {
-            "the board of no files".into()
-        } else {
-            super::Strip::any().show(&Grid::of_word(&word, WHITE))
-        };
-        Err(self.table.damaged(format!("its value for '{at}' is not that of its best move")))
     }
 
     fn automaton(&self) -> Option<String> {

@@ -1,6 +1,8 @@
 //! A positional game in text. On a grid, a set-up is rows as in Hex, `b../.w./... b`; from a file, it is each side's
 //! vertices and the mover, `[1 4] [2] w`.
 
+use crate::rules::Insight;
+use crate::rules::SetUps;
 use super::rules::{BLACK, Cells, Position, Positional, WHITE};
 use crate::{
     games::{
@@ -132,10 +134,6 @@ impl Notation for Positional {
         self.sides()[0][at.mover]
     }
 
-    fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
-        Ok(Position { mover: sides::read_player(name, self.sides())?, ..*at })
-    }
-
     fn draw(&self, at: &Position) -> String {
         self.in_characters(at)
     }
@@ -163,7 +161,23 @@ impl Notation for Positional {
         Ok(later.map(|owner| Position { stones: owned(owner), ..*at }).find(|edited| !self.has_two_winners(edited)))
     }
 
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Positional> for Positional {
     fn ply(&self, at: &Position) -> Option<u32> {
         Some(at.filled().count_ones())
+    }
+}
+
+impl SetUps<Positional> for Positional {
+    fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
+        Ok(Position { mover: sides::read_player(name, self.sides())?, ..*at })
     }
 }

@@ -1,5 +1,6 @@
 //! Reads a positional game's diagram: a lookup is a walk down it for each side that might win.
 
+use crate::methods::Population;
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
@@ -101,6 +102,28 @@ impl Reader<Positional> for DiagramReader {
         Ok(Some(self.region.stalemate(at.mover, game.empty_cells(at).count_ones() as usize)))
     }
 
+    fn check(&self) -> Result<()> {
+        self.graph.check()
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        let (listing, table) = (self.listing(&(0..=u32::MAX))?, self.graph.table());
+        let draws = usize::try_from(listing.slots()).map_or(SAMPLE, |slots| slots.min(SAMPLE));
+        let sampled = Auditor { game: &self.region.game, reader: self, table }.sample(&*listing, draws, job)?;
+        match self.prove(job) {
+            Err(error) if matches!(error.root(), Error::Exhausted(_)) => Ok(Audit::sampled(sampled, "the proof does not fit in memory".into())),
+            proved => {
+                proved.map(|()| Audit::exhaustive("proved on the diagram: every value equals its one-move back-up"))
+            }
+        }
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<Positional>> {
+        Some(self)
+    }
+}
+
+impl Population<Positional> for DiagramReader {
     fn covered(&self) -> Result<Option<BigUint>> {
         Ok(Some(BigUint::from(3u8).pow(self.region.cells.len() as u32) * 2u8))
     }
@@ -111,22 +134,6 @@ impl Reader<Positional> for DiagramReader {
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Positional> + '_>> {
         Ok(Box::new(Reachable::new(&self.region, plies)))
-    }
-
-    fn check(&self) -> Result<()> {
-        self.graph.check()
-    }
-
-    fn audit(&self, job: &Job) -> Result<Audit> {
-        let (listing, table) = (self.listing(&(0..=u32::MAX))?, self.graph.table());
-        let draws = usize::try_from(listing.slots()).map_or(SAMPLE, |slots| slots.min(SAMPLE));
-        let sampled = Auditor { game: &self.region.game, reader: self, table }.sample(&*listing, draws, job)?;
-        match self.prove(job) {
-            Err(Error::Exhausted(_)) => Ok(Audit::sampled(sampled, "the proof does not fit in memory".into())),
-            proved => {
-                proved.map(|()| Audit::exhaustive("proved on the diagram: every value equals its one-move back-up"))
-            }
-        }
     }
 }
 

@@ -121,27 +121,11 @@ impl Database {
     pub fn entries(&self) -> Result<&[u8]> {
         self.distances.raw(0..self.distances.len())
     }
-
-    fn has_no_positions(&self) -> Error {
-        Error::NotCovered(format!("{} holds estimates, not results", self.distances.table().path().display()))
-    }
 }
 
 impl Reader<Slide> for Database {
     fn value(&self, _: &Position) -> Result<Option<Value>> {
         Ok(None)
-    }
-
-    fn covered(&self) -> Result<Option<BigUint>> {
-        Ok(Some(BigUint::ZERO))
-    }
-
-    fn census(&self, _: &Job) -> Result<Census> {
-        Err(self.has_no_positions())
-    }
-
-    fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Slide> + '_>> {
-        Err(self.has_no_positions())
     }
 
     fn check(&self) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Sliding tiles in text: a board is its tiles row by row, with 0 for the blank, and a move is a tile's number.
 
+use crate::rules::Insight;
+use crate::rules::SetUps;
 use rand::rngs::ChaCha8Rng;
 use rand::{
     SeedableRng,
@@ -123,21 +125,33 @@ impl Notation for Slide {
         self.edited(at, spots)
     }
 
-    fn deal(&self, seed: u64) -> Option<Position> {
-        Some(self.shuffled(seed))
-    }
-
-    fn ends_by_theory(&self, at: &Position) -> bool {
-        !at.solvable
-    }
-
     /// A board with no solution has no distance.
     fn verdict(&self, at: &Position, value: Value) -> Verdict {
         Verdict::of(value.keeping(at.solvable))
     }
 
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Slide> for Slide {
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
         let facts = [("reason", self.obstacle(at)), ("note", self.note_on_other_goal(at))];
         facts.into_iter().filter_map(|(name, fact)| Some((name, fact?.into()))).collect()
+    }
+
+    fn ends_by_theory(&self, at: &Position) -> bool {
+        !at.solvable
+    }
+}
+
+impl SetUps<Slide> for Slide {
+    fn deal(&self, seed: u64) -> Option<Position> {
+        Some(self.shuffled(seed))
     }
 }

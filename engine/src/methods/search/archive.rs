@@ -75,7 +75,7 @@ pub(super) fn hash<K: Hash>(key: &K) -> u64 {
 }
 
 pub(crate) fn senseless() -> Error {
-    Error::Damaged("a saved result makes no sense".into())
+    Error::damaged("a saved result".as_ref(), "it makes no sense", None)
 }
 
 /// Cuts results into pieces.

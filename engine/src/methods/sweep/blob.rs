@@ -55,7 +55,7 @@ impl Packs {
             file.seek(SeekFrom::Start(offset))?;
             file.read_exact(&mut bytes)
         });
-        let damaged = |cause: &str| Err(Error::Damaged(format!("{} is damaged: {cause}", path.display())));
+        let damaged = |cause: &str| Err(Error::damaged(&path, cause, None));
         match read {
             Ok(()) if crc32fast::hash(&bytes) == crc => Ok(bytes.into()),
             Ok(()) => damaged("a block fails its checksum"),

@@ -5,6 +5,7 @@
 //! directory  for each group, 8 bytes: its end in `groups`
 //! ```
 
+use crate::methods::Population;
 use std::ops::{Range, RangeInclusive};
 
 use num_bigint::BigUint;
@@ -243,18 +244,6 @@ impl<G: Notation + Indexed> Reader<G> for IndexedReader<G> {
         Ok(values)
     }
 
-    fn covered(&self) -> Result<Option<BigUint>> {
-        Ok(Some(self.tally.covered.into()))
-    }
-
-    fn census(&self, _: &Job) -> Result<Census> {
-        Ok(self.tally.census(self.index.population()))
-    }
-
-    fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
-        Ok(Box::new(self))
-    }
-
     fn check(&self) -> Result<()> {
         self.table.expect_scan();
         crate::job::sum(self.directory.len() / 8, &|group| self.group(group).map(|_| 0)).map(drop)
@@ -267,6 +256,24 @@ impl<G: Notation + Indexed> Reader<G> for IndexedReader<G> {
             self.index.unrank(first..self.tally.keys.min(first + step), |at| positions.push(at));
             Ok(positions)
         })
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<G>> {
+        Some(self)
+    }
+}
+
+impl<G: Notation + Indexed> Population<G> for IndexedReader<G> {
+    fn covered(&self) -> Result<Option<BigUint>> {
+        Ok(Some(self.tally.covered.into()))
+    }
+
+    fn census(&self, _: &Job) -> Result<Census> {
+        Ok(self.tally.census(self.index.population()))
+    }
+
+    fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
+        Ok(Box::new(self))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The complete table of a puzzle whose moves can be undone: a byte of distance for each number of a perfect index.
 
+use crate::methods::Population;
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
@@ -138,6 +139,25 @@ impl<G: Puzzle> Reader<G> for Distances<G> {
         Ok(Some(Value::after(1, distance.into())))
     }
 
+    fn check(&self) -> Result<()> {
+        if Summary::of(self.distances.raw(0..self.distances.len())?) != self.summary {
+            return Err(self.distances.table().damaged("its census is not that of its distances"));
+        }
+        Ok(())
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        let auditor = Auditor { game: &self.game, reader: self, table: self.distances.table() };
+        let batches = self.distances.len().div_ceil(AUDIT_BATCH);
+        auditor.check_all(batches, job, |batch| Ok(self.span(batch * AUDIT_BATCH, AUDIT_BATCH)))
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<G>> {
+        Some(self)
+    }
+}
+
+impl<G: Puzzle> Population<G> for Distances<G> {
     fn covered(&self) -> Result<Option<BigUint>> {
         Ok(Some(self.distances.len().into()))
     }
@@ -153,19 +173,6 @@ impl<G: Puzzle> Reader<G> for Distances<G> {
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
         Ok(Box::new(self))
-    }
-
-    fn check(&self) -> Result<()> {
-        if Summary::of(self.distances.raw(0..self.distances.len())?) != self.summary {
-            return Err(self.distances.table().damaged("its census is not that of its distances"));
-        }
-        Ok(())
-    }
-
-    fn audit(&self, job: &Job) -> Result<Audit> {
-        let auditor = Auditor { game: &self.game, reader: self, table: self.distances.table() };
-        let batches = self.distances.len().div_ceil(AUDIT_BATCH);
-        auditor.check_all(batches, job, |batch| Ok(self.span(batch * AUDIT_BATCH, AUDIT_BATCH)))
     }
 }
 

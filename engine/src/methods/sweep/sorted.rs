@@ -5,6 +5,7 @@
 //! directory  for each group, 32 bytes:   | tier: 4 | keys: 4 | end in `groups`: 8 | first key: 16 |
 //! ```
 
+use crate::methods::Population;
 use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
@@ -184,21 +185,6 @@ impl<G: Notation + Keyed> Reader<G> for SortedReader<G> {
         Ok(values)
     }
 
-    fn covered(&self) -> Result<Option<BigUint>> {
-        Ok(Some(self.tally.covered.into()))
-    }
-
-    fn census(&self, _: &Job) -> Result<Census> {
-        let from = self.table.label().from.as_ref().map_or("the start".into(), |from| format!("'{from}'"));
-        let reachable =
-            || format!("the positions reachable from {from}, finished games included and symmetries unfolded");
-        Ok(self.tally.census(self.population().map_or_else(reachable, |(words, _)| words)))
-    }
-
-    fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
-        Ok(Box::new(self))
-    }
-
     fn check(&self) -> Result<()> {
         self.table.expect_scan();
         let count = |number: usize| {
@@ -220,6 +206,27 @@ impl<G: Notation + Keyed> Reader<G> for SortedReader<G> {
                 (32 * batch..self.len().min(32 * batch + 32)).map(|group| self.positions_of(group, 0..GROUP_KEYS));
             Ok(groups.collect::<Result<Vec<_>>>()?.concat())
         })
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<G>> {
+        Some(self)
+    }
+}
+
+impl<G: Notation + Keyed> Population<G> for SortedReader<G> {
+    fn covered(&self) -> Result<Option<BigUint>> {
+        Ok(Some(self.tally.covered.into()))
+    }
+
+    fn census(&self, _: &Job) -> Result<Census> {
+        let from = self.table.label().from.as_ref().map_or("the start".into(), |from| format!("'{from}'"));
+        let reachable =
+            || format!("the positions reachable from {from}, finished games included and symmetries unfolded");
+        Ok(self.tally.census(self.population().map_or_else(reachable, |(words, _)| words)))
+    }
+
+    fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
+        Ok(Box::new(self))
     }
 }
 

@@ -102,7 +102,7 @@ impl<K: Key> Run<K> {
 }
 
 pub fn garbled() -> Error {
-    Error::Damaged("the sweep's saved work is damaged; solve again with --force".into())
+    Error::damaged("the sweep's saved work".as_ref(), "it makes no sense", None).advised(crate::rules::Advice::Rebuild)
 }
 
 /// A run of a tier's keys, and in time their values.

@@ -33,7 +33,7 @@ fn moves_agree_with_the_plain_rules() {
             let (at, mut children) = (game.read(&state.set_up()).unwrap(), state.children(set));
             assert_eq!(game.show(&at).replace("Base", ""), expected_text(&game, &state, set));
             assert_eq!(game.end(&at).map(|end| end.margin), state.end());
-            let show = |mv| game.show_without_history(&game.play(&at, mv).next).replace('*', "");
+            let show = |mv| game.show_board(&game.play(&at, mv).next).replace('*', "");
             let mut found: Vec<_> = game.legal_moves(&at).into_iter().map(show).collect();
             let mut expected: Vec<_> = children.iter().map(|child| child.set_up().replace('*', "")).collect();
             found.sort();
@@ -75,8 +75,8 @@ fn games_and_moves_read_back_and_every_move_can_be_clicked() {
         for at in wander(game, &mut random).take(80).step_by(3) {
             let (text, moves, picture) = (game.show(&at), game.legal_moves(&at), game.picture(&at));
             assert_eq!(game.show(&game.read(&text).unwrap()), text);
-            let bare = game.show_without_history(&at);
-            assert_eq!(game.show_without_history(&game.read(&bare).unwrap()), bare);
+            let bare = game.show_board(&at);
+            assert_eq!(game.show_board(&game.read(&bare).unwrap()), bare);
             let spots: Vec<_> = picture.shapes.iter().map(|shape| &shape.spot).filter(|it| !it.is_empty()).collect();
             assert_eq!(BTreeSet::from_iter(&spots).len(), spots.len(), "{text}");
             assert_eq!(BTreeSet::from_iter(picture.gestures.iter().map(|it| &it.spots)).len(), moves.len());

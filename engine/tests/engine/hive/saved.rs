@@ -137,7 +137,7 @@ fn random_games_read_back_however_their_pieces_are_numbered() {
         let moves = renumbered(shown.split_once("];").unwrap().1, &mut random);
         assert_eq!(read(&format!("[GameType \"Base+MLP\"]\n{}", moves.replace(';', "\n"))), Ok(shown));
         let logged = game.read(&as_sgf(&moves, &mut random)).unwrap();
-        assert_eq!(game.show_without_history(&logged), game.show_without_history(&end));
+        assert_eq!(game.show_board(&logged), game.show_board(&end));
     }
 }
 

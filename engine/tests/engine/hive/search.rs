@@ -26,11 +26,11 @@ pub fn shuffled(game: &Hive, at: &Position, first: &str, random: &mut ChaCha8Rng
     let next = |at: &Position| Vec::from_iter(game.legal_moves(at).into_iter().map(|mv| game.play(at, mv).next));
     let again = game.play(at, game.read_move(at, first).unwrap()).next;
     // History must begin after the move, or the position before it would be drawn first.
-    let (goal, start) = (game.show_without_history(at), game.read(&game.show_without_history(&again)).unwrap());
+    let (goal, start) = (game.show_board(at), game.read(&game.show_board(&again)).unwrap());
     let mut cycles: Vec<_> = next(&start).iter().flat_map(next).flat_map(|at| next(&at)).collect();
-    cycles.retain(|at| game.show_without_history(at) == goal);
+    cycles.retain(|at| game.show_board(at) == goal);
     let once = cycles.choose(random)?;
-    let closed = next(once).into_iter().find(|at| !game.facts(at).is_empty())?;
+    let closed = next(once).into_iter().find(|at| !game.insight().facts(at).is_empty())?;
     let moves = game.show(once)[game.show(&start).len()..].to_owned();
     game.read(&(game.show(&closed) + &moves)).ok()
 }
@@ -61,14 +61,14 @@ fn searches_agree_with_minimax_over_whole_histories() {
         let (mut decided, mut count) = (0, 0);
         while decided < 60 {
             for at in Vec::from_iter(wander(game, &mut random).take(150)) {
-                let at = game.read(&game.show_without_history(&at)).unwrap();
+                let at = game.read(&game.show_board(&at)).unwrap();
                 count += 1;
                 let answer = checked(&at, count % 50 == 0);
                 decided += usize::from(answer.verdict.distance > Some(0));
                 if answer.verdict.outcome == Outcome::Win && answer.verdict.distance > Some(1) {
                     let repeated = shuffled(&game, &at, answer.best_moves().next().unwrap(), &mut random);
                     for repeated in repeated.iter().flat_map(|at| [at.clone(), at.undone().unwrap()]) {
-                        let fresh = game.read(&game.show_without_history(&repeated)).unwrap();
+                        let fresh = game.read(&game.show_board(&repeated)).unwrap();
                         spoilt += usize::from(checked(&fresh, true).verdict != checked(&repeated, true).verdict);
                     }
                 }
@@ -83,7 +83,7 @@ fn the_advice_beats_random_play() {
     let (game, job, mut random) = (hive(""), Job::new(Some(1)).unwrap(), random(4));
     for side in ["white", "black"] {
         let mut at = game.start().unwrap();
-        while game.end(&at).is_none() && game.ply(&at) < Some(120) {
+        while game.end(&at).is_none() && game.insight().ply(&at) < Some(120) {
             let mv = match game.mover(&at) == side {
                 true => game.best_move(&at, Some(2), None, &job, &|| false),
                 false => game.legal_moves(&at).choose(&mut random).copied(),

@@ -19,7 +19,7 @@ fn keys_read_back_and_twins_share_them() {
     for game in ["QAAG", "QBBM", "QBMP"].map(hive) {
         let positions: Vec<_> = wander(game, &mut random).take(400).collect();
         for at in positions {
-            let (key, mut twins) = (game.key(&at).unwrap(), vec![game.show_without_history(&at)]);
+            let (key, mut twins) = (game.key(&at).unwrap(), vec![game.show_board(&at)]);
             game.twins(&at, |twin| {
                 assert_eq!(game.key(&twin), Some(key));
                 twins.push(game.show(&twin));
@@ -109,7 +109,7 @@ fn a_table_and_the_search_agree_after_repetitions() {
     searcher.set_depth(Some(depth)).unwrap();
     while changed < 12 {
         for at in Vec::from_iter(wander(game, &mut random).take(100)) {
-            let at = game.read(&game.show_without_history(&at)).unwrap();
+            let at = game.read(&game.show_board(&at)).unwrap();
             let fresh = book.lookup(&game.show(&at), Detail::Result).unwrap();
             if fresh.verdict.outcome != Outcome::Win || !(2..depth).contains(&fresh.verdict.distance.unwrap()) {
                 continue;
@@ -124,7 +124,7 @@ fn a_table_and_the_search_agree_after_repetitions() {
                 let is_near = found.distance.is_some_and(|plies| plies <= depth);
                 let proved = searcher.prove(&text, false, &scratch.job).unwrap().verdict;
                 assert_eq!(proved, if is_near { found } else { Verdict::UNKNOWN }, "{text}");
-                let bare = book.lookup(&game.show_without_history(&game.read(&text).unwrap()), Detail::Result).unwrap();
+                let bare = book.lookup(&game.show_board(&game.read(&text).unwrap()), Detail::Result).unwrap();
                 changed += usize::from(found != bare.verdict);
             }
         }

@@ -1,5 +1,7 @@
 //! Bridge in several suits as text: `KJ.K.A AQ.A.K w` or `EWEW.EW.WE w`, and then cards such as `hK`.
 
+use crate::rules::Insight;
+use crate::rules::SetUps;
 use rand::{RngExt, rngs::ChaCha8Rng};
 
 use super::{
@@ -207,19 +209,31 @@ impl Notation for Suits {
         picture::edit(self, at, spots)
     }
 
-    fn deal(&self, seed: u64) -> Option<Position> {
-        Some(picture::deal(self, self.most_cards(), seed))
-    }
-
     fn verdict(&self, at: &Position, value: Value) -> Verdict {
         self.bridge.verdict(at, value)
     }
 
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Suits> for Suits {
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
         self.bridge.facts(at)
     }
 
     fn ply(&self, at: &Position) -> Option<u32> {
         self.bridge.ply(at)
+    }
+}
+
+impl SetUps<Suits> for Suits {
+    fn deal(&self, seed: u64) -> Option<Position> {
+        Some(picture::deal(self, self.most_cards(), seed))
     }
 }

@@ -53,7 +53,7 @@ impl Solver<Suits> for Tables {
 
     fn open(&self, game: &Suits, table: &Table) -> Result<Box<dyn Reader<Suits>>> {
         match kin(game, &table.label().game).filter(|own| own.name() != game.name()) {
-            Some(own) => Ok(Box::new(Borrowed { reader: Sweep.open(&own, table)?, own, wanted: game.name() })),
+            Some(own) => Ok(Box::new(Borrowed { reader: Sweep.open(&own, table)?, own })),
             None => Sweep.open(game, table),
         }
     }
@@ -63,30 +63,11 @@ impl Solver<Suits> for Tables {
 struct Borrowed {
     reader: Box<dyn Reader<Suits>>,
     own: Suits,
-    wanted: String,
-}
-
-impl Borrowed {
-    fn uncovered<T>(&self) -> Result<T> {
-        Err(Error::NotCovered(format!("there is no table of {} itself", self.wanted)))
-    }
 }
 
 impl Reader<Suits> for Borrowed {
     fn value(&self, at: &Position) -> Result<Option<Value>> {
         if at.tricks_left() > self.own.bridge.cards { Ok(None) } else { self.reader.value(at) }
-    }
-
-    fn covered(&self) -> Result<Option<BigUint>> {
-        self.uncovered()
-    }
-
-    fn census(&self, _: &Job) -> Result<Census> {
-        self.uncovered()
-    }
-
-    fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Suits> + '_>> {
-        self.uncovered()
     }
 
     fn check(&self) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Reads a table of bitmaps. It covers the colourings of alternate play.
 
+use crate::methods::Population;
 use std::{ops::RangeInclusive, sync::OnceLock};
 
 use num_bigint::BigUint;
@@ -74,26 +75,6 @@ impl Reader<Positional> for BitmapReader {
         Ok(Some(Value::of(margin)))
     }
 
-    fn covered(&self) -> Result<Option<BigUint>> {
-        Ok(Some(Alternations::new(self.layout.game.size, |_| true).count().into()))
-    }
-
-    fn census(&self, job: &Job) -> Result<Census> {
-        census::take(&self.region, &self.table, job, &|mover, open| {
-            let mut counts = Vec::new();
-            for ply in (mover..self.plies.len()).step_by(2) {
-                let results: [u64; 3] = self.table.json(&counts_section(ply))?;
-                counts.extend((-1..).map(Value::of).zip(results.map(u128::from)));
-            }
-            let is_whole = counts.iter().map(|(_, count)| count).sum::<u128>() == census::unfinished(open);
-            Ok(is_whole.then_some(counts))
-        })
-    }
-
-    fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Positional> + '_>> {
-        Ok(Box::new(Reachable::new(&self.region, plies)))
-    }
-
     fn check(&self) -> Result<()> {
         let fits =
             |(ply, (section, _)): (usize, &(Section, _))| section.len() == size_of::<Word>() * self.layout.words(ply);
@@ -115,5 +96,31 @@ impl Reader<Positional> for BitmapReader {
             }
             _ => Ok(Audit::sampled(auditor.sample(&listing, SAMPLE, job)?, "there are too many to check each".into())),
         }
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<Positional>> {
+        Some(self)
+    }
+}
+
+impl Population<Positional> for BitmapReader {
+    fn covered(&self) -> Result<Option<BigUint>> {
+        Ok(Some(Alternations::new(self.layout.game.size, |_| true).count().into()))
+    }
+
+    fn census(&self, job: &Job) -> Result<Census> {
+        census::take(&self.region, &self.table, job, &|mover, open| {
+            let mut counts = Vec::new();
+            for ply in (mover..self.plies.len()).step_by(2) {
+                let results: [u64; 3] = self.table.json(&counts_section(ply))?;
+                counts.extend((-1..).map(Value::of).zip(results.map(u128::from)));
+            }
+            let is_whole = counts.iter().map(|(_, count)| count).sum::<u128>() == census::unfinished(open);
+            Ok(is_whole.then_some(counts))
+        })
+    }
+
+    fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Positional> + '_>> {
+        Ok(Box::new(Reachable::new(&self.region, plies)))
     }
 }

@@ -1,4 +1,4 @@
-//! What names a table, and the file name and the command that follow from that.
+//! What names a table, and the file name that follows from that.
 
 use std::path::Path;
 
@@ -6,10 +6,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::rules::text::{shell_quote, shell_word};
 
 /// How the mark of a game's rules starts, if it is a digest of the file that they were read from.
-pub(crate) const CONTENTS_MARK: &str = "sha256:";
+pub const CONTENTS_MARK: &str = "sha256:";
 /// How much of that digest a label holds. The header has all of it, and that is compared too.
 const CONTENTS_DIGITS: usize = 16;
 
@@ -58,7 +57,7 @@ impl Label {
     }
 
     /// The game's name; of one from a file, only the family's.
-    pub(super) fn game_without_path(&self) -> &str {
+    pub(crate) fn game_without_path(&self) -> &str {
         self.game.split_once(':').filter(|_| self.contents.is_some()).map_or(&self.game, |(family, _)| family)
     }
 
@@ -97,19 +96,22 @@ impl Label {
     pub fn of_path(path: &Path) -> Option<Label> {
         Label::of_file_name(path.file_name()?.to_str()?)
     }
+}
 
-    /// The arguments of `foregone solve` that build this table.
-    pub fn arguments(&self) -> String {
-        format!("{} {}", shell_word(&self.game), self.options())
-    }
-
-    /// Those of [`Label::arguments`] that follow the game.
-    pub fn options(&self) -> String {
-        let mut parts = vec![format!("--method {}", self.method)];
-        parts.extend(self.distance.then(|| "--distance".into()));
-        parts.extend(self.pieces.map(|pieces| format!("--pieces {pieces}")));
-        parts.extend(self.from.iter().map(|from| format!("--from {}", shell_quote(from))));
-        parts.join(" ")
+/// The game and its scope, as in `hex:5x5 (diagram, distance)`.
+impl std::fmt::Display for Label {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} ({}", self.game, self.method)?;
+        if self.distance {
+            write!(f, ", distance")?;
+        }
+        if let Some(pieces) = self.pieces {
+            write!(f, ", up to {pieces} pieces")?;
+        }
+        if let Some(from) = &self.from {
+            write!(f, ", from '{from}'")?;
+        }
+        write!(f, ")")
     }
 }
 
@@ -142,6 +144,5 @@ mod tests {
         assert_eq!(long.file_name(), "graph.sweep.file-1111111111111111.fgt");
         assert_eq!(Label::of_file_name(&long.file_name()), Some(label("a.txt", "1")));
         assert_ne!(label("a.txt", "1"), label("a.txt", "2"));
-        assert_eq!(label("it's mine", "1").arguments(), r"'graph:it'\''s mine' --method sweep");
     }
 }
