@@ -19,11 +19,11 @@ use foregone::engine::{
 
 /// Runs `work` on a job that is soon told to stop. To stop is not to refuse the input.
 pub fn briefly(job: &Job, work: impl FnOnce(&Job) -> Result<()>) -> Result<()> {
-    let (job, (done, waiting)) = (&job.clone().with_watch(Arc::default()), mpsc::channel::<()>());
+    let (job, (done, waiting)) = (&job.clone().with_progress(Arc::default()), mpsc::channel::<()>());
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let _ = waiting.recv_timeout(Duration::from_millis(50));
-            job.watch().stop(Interruption::TimeLimit);
+            job.progress().stop(Interruption::TimeLimit);
         });
         let _done = done;
         work(job).or_else(|error| if matches!(error, Error::Stopped(_)) { Ok(()) } else { Err(error) })
@@ -81,7 +81,7 @@ pub fn table(catalog: &Catalog, input: &[u8], job: &Job) -> Result<()> {
     (filter.sample, filter.moves) = (Some(5), true);
     briefly(job, |job| {
         let _ = book.lookup(&game.deal(0).unwrap_or_default(), Detail::Line);
-        let _ = (book.covered(), book.census(job), book.export(&filter, job, |_| Ok(Vec::new()), |_| Ok(())));
+        let _ = (book.covered(), book.statistics(job), book.export(&filter, job, |_| Ok(Vec::new()), |_| Ok(())));
         book.check(job)
     })
 }
@@ -105,7 +105,7 @@ pub fn checkpoint(catalog: &Catalog, input: &[u8], job: &Job) -> Result<()> {
             Ok(open) => game.book(Vec::new())?.searcher(Some(&folder), job)?.prove(&open[0], false, job).map(drop),
             Err(_) => folder.solve(&game, file.label(), job).map(drop),
         };
-        notes = job.watch().take_notes();
+        notes = job.progress().take_notes();
         ended
     })?;
     // A checkpoint is refused with a note, and the run goes on without it.

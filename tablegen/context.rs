@@ -58,14 +58,14 @@ impl Context {
     }
 
     /// Shows a job's progress and keeps the time limit, for as long as the monitor lives.
-    pub fn monitor(&self, watch: &Arc<job::Watch>) -> Monitor {
+    pub fn monitor(&self, watch: &Arc<job::Progress>) -> Monitor {
         Monitor::start(Arc::clone(watch), self.deadline, self.shared.quiet)
     }
 
     /// Runs `work` on the job, under a monitor.
     pub fn watched<T>(&self, subject: &str, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
         let job = self.job()?;
-        self.monitor(job.watch()).watch(subject, || work(job))
+        self.monitor(job.progress()).watch(subject, || work(job))
     }
 
     pub fn note(&self, note: &str) {

@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use foregone_engine::{Error, Result, job::Watch, rules::Interruption};
+use foregone_engine::{Error, Result, job::Progress, rules::Interruption};
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::{consts, flag};
 
@@ -32,7 +32,7 @@ pub struct Monitor {
 }
 
 struct Shared {
-    watch: Arc<Watch>,
+    watch: Arc<Progress>,
     deadline: Option<Instant>,
     quiet: bool,
     interrupted: Arc<AtomicBool>,
@@ -56,13 +56,13 @@ struct Display {
 }
 
 impl Monitor {
-    pub fn start(watch: Arc<Watch>, deadline: Option<Instant>, quiet: bool) -> Monitor {
+    pub fn start(watch: Arc<Progress>, deadline: Option<Instant>, quiet: bool) -> Monitor {
         Monitor::start_with(watch, deadline, quiet, Arc::default())
     }
 
     /// The same, where setting `terminated` stops the job too.
     pub fn start_with(
-        watch: Arc<Watch>,
+        watch: Arc<Progress>,
         deadline: Option<Instant>,
         quiet: bool,
         terminated: Arc<AtomicBool>,
@@ -173,7 +173,7 @@ impl Shared {
             }
         }
         if let Some(display) = &mut *display {
-            let progress = self.watch.progress();
+            let progress = self.watch.status();
             display.show(&progress.activity, progress.fraction);
         }
     }

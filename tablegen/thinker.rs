@@ -29,9 +29,9 @@ impl Thinker {
 
     /// Runs `work` on a job that is told to stop after `limit`.
     pub fn timed<T>(&self, limit: Option<Duration>, work: impl FnOnce(&Job) -> T) -> T {
-        let job = self.job.clone().with_watch(Arc::default());
+        let job = self.job.clone().with_progress(Arc::default());
         let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
-        let monitor = Monitor::start_with(Arc::clone(job.watch()), deadline, self.quiet, Arc::clone(&self.abandoned));
+        let monitor = Monitor::start_with(Arc::clone(job.progress()), deadline, self.quiet, Arc::clone(&self.abandoned));
         monitor.watch("thinking", || work(&job))
     }
 

@@ -56,7 +56,7 @@ impl Equilibria {
     pub fn run(&self, context: &Context) -> Result<u8> {
         let (job, game) = (context.job()?, self.game()?);
         game.notes().iter().for_each(|note| context.note(note));
-        let monitor = context.monitor(job.watch()).catch_signals()?;
+        let monitor = context.monitor(job.progress()).catch_signals()?;
         let effort = if self.ignore_plan { Effort::Unlimited } else { Effort::Limited };
         let solution = monitor.watch("equilibria", || game.solve(effort, job)).map_err(|error| match error {
             Error::Refused(cause) => Error::Refused(format!("{cause} {TRY_ANYWAY}")),
@@ -64,13 +64,13 @@ impl Equilibria {
         })?;
 
         // A long list goes out in pieces. A signal cuts it short, unless that signal is why it is being printed.
-        let (mut buffer, was_stopped) = (String::new(), job.watch().check().is_err());
+        let (mut buffer, was_stopped) = (String::new(), job.check_stopped().is_err());
         let mut print = |piece: &str| {
             buffer += piece;
             if buffer.len() < 1 << 16 {
                 return Ok(());
             }
-            job.watch().check().or_else(|stop| if was_stopped || stop.code() == 5 { Ok(()) } else { Err(stop) })?;
+            job.check_stopped().or_else(|stop| if was_stopped || stop.code() == 5 { Ok(()) } else { Err(stop) })?;
             output::bytes(std::mem::take(&mut buffer).as_bytes())
         };
         match context.shared.json {

@@ -59,7 +59,7 @@ impl Saving {
     /// The job for a search, under a monitor that stops it at a signal or the time limit.
     pub fn start(&self, context: &Context) -> Result<(Job, Monitor)> {
         let job = context.job()?.clone().with_checkpoints_every(self.checkpoint_every);
-        let monitor = context.monitor(job.watch()).catch_signals()?;
+        let monitor = context.monitor(job.progress()).catch_signals()?;
         Ok((job, monitor))
     }
 }
@@ -74,7 +74,7 @@ pub fn exit_code(context: &Context, stopped: Option<Interruption>) -> u8 {
 
 /// The signal that has told the job to stop, if one has. It ends a batch, where the time limit only ends its searches.
 pub fn signal(job: &Job) -> Option<Interruption> {
-    match job.watch().check() {
+    match job.check_stopped() {
         Err(Error::Stopped(why)) if why != Interruption::TimeLimit => Some(why),
         _ => None,
     }
@@ -209,7 +209,7 @@ impl Prove {
                 match input.recv_timeout(PATIENCE) {
                     Ok(lines) => rows = batch.read(lines?).into_iter(),
                     // Past the time limit, no more input is waited for.
-                    Err(mpsc::RecvTimeoutError::Timeout) if desk.job.watch().check() == Err(TIME_IS_UP) => {
+                    Err(mpsc::RecvTimeoutError::Timeout) if desk.job.check_stopped() == Err(TIME_IS_UP) => {
                         return if code == 0 { Err(TIME_IS_UP) } else { Ok(code) };
                     }
                     Err(mpsc::RecvTimeoutError::Timeout) => {}
@@ -239,7 +239,7 @@ mod tests {
     fn every_signal_ends_a_batch_and_the_time_limit_does_not() {
         for why in [Interruption::Interrupt, Interruption::Terminate, Interruption::Hangup, Interruption::TimeLimit] {
             let job = Job::new(Some(1)).unwrap();
-            job.watch().stop(why);
+            job.progress().stop(why);
             assert_eq!(signal(&job).is_some(), why != Interruption::TimeLimit, "{why}");
         }
     }

@@ -35,7 +35,7 @@ impl Report {
             output::check_destination(path, &[])?;
         }
         let job = context.job()?;
-        let monitor = context.monitor(job.watch()).catch_signals()?;
+        let monitor = context.monitor(job.progress()).catch_signals()?;
         let position = (!self.position.is_empty()).then(|| self.position.join(" "));
         let report = monitor
             .watch(&self.topic, || context.catalog.report_on(&self.topic, position.as_deref(), &context.folder, job))?;

@@ -71,7 +71,7 @@ impl Solve {
         let wanted = plan::wanted(context, &self.games, &self.scope)?;
         let alone = context.job()?.clone().with_checkpoints_every(self.checkpoint_every);
         let all = alone.clone().with_peers(context.ranks.as_ref().map(|ranks| ranks.peers()));
-        let monitor = context.monitor(alone.watch()).catch_signals()?;
+        let monitor = context.monitor(alone.progress()).catch_signals()?;
         let attempt = |place: usize, job: &Job| self.attempt(context, &wanted[place], job, &monitor);
 
         // What cannot be split among the ranks is dealt to them, and done first.
@@ -113,7 +113,7 @@ impl Solve {
     fn attempt(&self, context: &Context, (game, label): &(AnyGame, Label), job: &Job, monitor: &Monitor) -> Attempt {
         let (started, folder) = (Instant::now(), &context.folder);
         let go_ahead = || {
-            job.watch().check()?;
+            job.check_stopped()?;
             let is_needed = !folder.holds(game, label)? || self.force;
             let refusal = (is_needed && !self.ignore_plan)
                 .then(|| plan::refusal(context, game, label, &self.scope.options(), job));
@@ -126,11 +126,11 @@ impl Solve {
         let built = monitor.watch(&label.game, solve);
         let mut work = BTreeMap::new();
         let counts: Vec<_> =
-            job.watch().take_work().into_iter().map(|(what, amount)| (what.to_string(), amount)).collect();
+            job.progress().take_work().into_iter().map(|(what, amount)| (what.to_string(), amount)).collect();
         for (what, amount) in job.share(counts).into_iter().flatten().flatten() {
             *work.entry(what).or_default() += amount;
         }
-        Attempt { built, seconds: started.elapsed().as_secs_f64(), work, notes: job.watch().take_notes() }
+        Attempt { built, seconds: started.elapsed().as_secs_f64(), work, notes: job.progress().take_notes() }
     }
 }
 
@@ -178,7 +178,7 @@ fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt:
             format!("  {} to move: {}\n  winning moves: {moves}", start.to_move, start.verdict)
         }
         // The job may have been told to stop by now, and a finished table should still be reported.
-        None => match book.census(&context.job()?.clone().with_watch(Default::default())) {
+        None => match book.statistics(&context.job()?.clone().with_progress(Default::default())) {
             Err(Error::NotCovered { .. }) => "  it holds estimates for prove, and no results".into(),
             census => stats::summary(&census?.1),
         },

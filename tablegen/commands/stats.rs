@@ -3,7 +3,7 @@
 use clap::Args;
 use foregone_engine::{
     Result,
-    methods::{BigUint, Census, Count},
+    methods::{BigUint, Statistics, Count},
     rules::text::grouped,
 };
 use serde::Serialize;
@@ -27,14 +27,14 @@ struct Printed<'a> {
     path: String,
     positions: String,
     #[serde(flatten)]
-    census: Census,
+    census: Statistics,
 }
 
 impl Stats {
     pub fn run(&self, context: &Context) -> Result<u8> {
         let game = context.catalog.open_for(&self.game, self.choice.scope.from.as_deref())?;
         let (table, mut census) =
-            self.choice.ask(context, &game, |book| context.watched(game.name(), |job| book.census(job)))?;
+            self.choice.ask(context, &game, |book| context.watched(game.name(), |job| book.statistics(job)))?;
         let wins = census.counts.iter().filter(|count| count.verdict.outcome == foregone_engine::Outcome::Win);
         if let Some(longest) = wins.filter_map(|count| count.verdict.distance).max() {
             census.facts.insert("longest_win".into(), longest.into());
@@ -47,12 +47,12 @@ impl Stats {
     }
 }
 
-fn total(census: &Census) -> BigUint {
+fn total(census: &Statistics) -> BigUint {
     census.counts.iter().map(|count| &count.positions).sum()
 }
 
 /// A census for people.
-pub fn summary(census: &Census) -> String {
+pub fn summary(census: &Statistics) -> String {
     let mut lines = vec![format!("  population: {}", census.population)];
     lines.extend(census.facts.iter().map(|(name, fact)| {
         format!("  {}: {}", name.replace('_', " "), fact.as_str().map_or_else(|| fact.to_string(), String::from))

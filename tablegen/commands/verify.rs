@@ -122,7 +122,7 @@ impl Verify {
             Ok(book) => book.check(job).map(|()| None),
             Err(_) if is_from_file => {
                 let note = format!("{}: the file is gone or has changed, so only checksums are checked", label.game);
-                job.watch().note(note.clone());
+                job.progress().note(note.clone());
                 table.verify().map(|()| self.deep.then(|| Audit::sampled(0, note)))
             }
             Err(cause) => {

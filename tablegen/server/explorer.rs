@@ -248,7 +248,7 @@ async fn statistics(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec
         if let Some(counted) = open.statistics.get() {
             return Ok(counted.clone());
         }
-        let census = match thinker.timed(Some(COUNT_TIME), |job| open.book.census(job)) {
+        let census = match thinker.timed(Some(COUNT_TIME), |job| open.book.statistics(job)) {
             Err(Error::Stopped(_)) => return Err(too_large),
             census => census?.1,
         };

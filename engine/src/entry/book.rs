@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use super::{Answer, Detail, Filter, Folder, Oracle, Searcher, export, oracle::Volume, order::sorted};
 use crate::{
     job::Job,
-    methods::{Audit, Census, Population, Reader},
+    methods::{Audit, Statistics, Population, Reader},
     rules::{Error, Notation, Result},
     table::Table,
 };
@@ -32,7 +32,7 @@ trait Erased: Send + Sync {
     fn searcher(self: Arc<Self>, folder: Option<&Folder>, job: &Job) -> Result<Searcher>;
     fn draw(&self, position: &str) -> Result<String>;
     fn covered(&self) -> Result<Option<BigUint>>;
-    fn census(&self, job: &Job) -> Result<(Table, Census)>;
+    fn statistics(&self, job: &Job) -> Result<(Table, Statistics)>;
     fn export(&self, filter: &Filter, job: &Job, render: &Render, sink: &mut Sink) -> Result<u64>;
     fn automaton(&self) -> Result<String>;
     fn check(&self, job: &Job) -> Result<()>;
@@ -90,8 +90,8 @@ impl<G: Notation> Erased for Oracle<G> {
         self.population(|_, population| population.covered())
     }
 
-    fn census(&self, job: &Job) -> Result<(Table, Census)> {
-        self.population(|volume, population| Ok((volume.table.clone(), population.census(job)?)))
+    fn statistics(&self, job: &Job) -> Result<(Table, Statistics)> {
+        self.population(|volume, population| Ok((volume.table.clone(), population.statistics(job)?)))
     }
 
     fn export(&self, filter: &Filter, job: &Job, render: &Render, sink: &mut Sink) -> Result<u64> {
@@ -165,8 +165,8 @@ impl Book {
     }
 
     /// The table, and its positions by result.
-    pub fn census(&self, job: &Job) -> Result<(Table, Census)> {
-        self.0.census(job)
+    pub fn statistics(&self, job: &Job) -> Result<(Table, Statistics)> {
+        self.0.statistics(job)
     }
 
     /// Answers the positions that pass `filter`, and returns how many did. `render` turns batches of them into bytes

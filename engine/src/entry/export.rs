@@ -84,8 +84,8 @@ pub(super) fn run<G: Notation>(
             let batch = most.min(BATCH);
             let round = 4 * batch * job.threads();
             for (number, positions) in chosen.chunks(round).enumerate() {
-                job.watch().check()?;
-                job.watch().advance("writing", (number * round) as f64 / chosen.len() as f64);
+                job.check_stopped()?;
+                job.progress().advance("writing", (number * round) as f64 / chosen.len() as f64);
                 job.map(positions.chunks(batch), |batch| export.rendered(batch, render))?
                     .into_iter()
                     .try_for_each(&mut emit)?;

@@ -185,7 +185,7 @@ impl Folder {
         job.share(self.holds(game, label))?.into_iter().collect::<Result<Vec<_>>>()?;
         let is_wanted = || match self.finished(game, label) {
             Err(damage @ Error::Damaged(_)) => {
-                job.watch()
+                job.progress()
                     .note(format!("{damage}; building it again"));
                 Ok(true)
             }
@@ -213,7 +213,7 @@ impl Folder {
             };
         }
         // Whatever the job does next is not this solve's last step.
-        job.watch().advance("working", 0.0);
+        job.progress().advance("working", 0.0);
         Ok(Solution { built: built?, table: Table::open_for(&path, label)? })
     }
 }

@@ -69,7 +69,7 @@ impl Loaded {
         if file.is_snapshot && self.has_snapshot {
             return Ok(());
         }
-        let go_on = || job.watch().check();
+        let go_on = || job.check_stopped();
         let reader = file.reader(&go_on)?;
         reader.verify()?;
         self.has_snapshot |= file.is_snapshot;
@@ -145,10 +145,10 @@ impl Journal {
         }
         let outcome = if loaded.read.is_empty() { "starting again" } else { "going on without it" };
         for fault in &loaded.faults {
-            job.watch().note(format!("{name}: {fault}; {outcome}"));
+            job.progress().note(format!("{name}: {fault}; {outcome}"));
         }
         if !loaded.read.is_empty() {
-            job.watch().note(format!("{name}: resuming from the results of a stopped search"));
+            job.progress().note(format!("{name}: resuming from the results of a stopped search"));
         }
         self.is_idle = loaded.read.is_empty() && !loaded.faults.is_empty();
         if !loaded.faults.is_empty()
@@ -195,7 +195,7 @@ impl Journal {
         let saved = self.try_save(proofs);
         self.has_failed = saved.is_err();
         if let Err(error) = saved {
-            job.watch().note(format!("the search's work is not saved: {error}"));
+            job.progress().note(format!("the search's work is not saved: {error}"));
         }
     }
 
@@ -230,11 +230,11 @@ impl Journal {
         }
         let Some(upkeep) = self.store.try_upkeep() else { return };
         let started = Instant::now();
-        let go_on = || if started.elapsed() < MERGE_GRACE { Ok(()) } else { job.watch().check() };
+        let go_on = || if started.elapsed() < MERGE_GRACE { Ok(()) } else { job.check_stopped() };
         let bytes = LEAST_MERGE_BYTES.max(self.budget / 16).try_into().unwrap_or(usize::MAX);
         match self.store.parallel(|store| store.compact(proofs.archive(), bytes, &go_on, &upkeep)) {
             Ok(()) | Err(Error::Stopped(_)) => {}
-            Err(error) => job.watch().note(format!("the saved results are kept, but not merged: {error}")),
+            Err(error) => job.progress().note(format!("the saved results are kept, but not merged: {error}")),
         }
     }
 

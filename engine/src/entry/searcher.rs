@@ -131,7 +131,7 @@ impl<G: Notation> Typed<G> {
     /// A damaged table is passed over, since the search can do without it.
     fn pass_over(&self, error: &Error, job: &Job) {
         if !matches!(error, Error::NotCovered { .. }) && !self.damage_noted.swap(true, Relaxed) {
-            job.watch().note(format!("searching without a table: {error}"));
+            job.progress().note(format!("searching without a table: {error}"));
         }
     }
 
@@ -148,7 +148,7 @@ impl<G: Notation> Typed<G> {
 
     /// Makes attempts until one runs to its end, and saves the work between them. `false`: the job was stopped first.
     fn pursue(&mut self, question: &str, job: &Job, attempt: &mut Attempt<G>) -> Result<bool> {
-        let (watch, started, reports) = (job.watch(), Instant::now(), AtomicU64::new(0));
+        let (watch, started, reports) = (job.progress(), Instant::now(), AtomicU64::new(0));
         let mut patience = Duration::from_millis(10);
         if watch.check().is_err() {
             // The stop fell between two questions, and what the earlier ones proved must not be lost.
@@ -299,7 +299,7 @@ impl<G: Notation> Erased for Typed<G> {
                 None => Vec::new(),
             };
             let found = self.search(&at, &valued, abilities.lines, job)?;
-            if let (false, Err(Error::Stopped(why))) = (found.ended, job.watch().check()) {
+            if let (false, Err(Error::Stopped(why))) = (found.ended, job.check_stopped()) {
                 stopped = Some(why);
             }
             value = found.best.map(|(value, _)| value);

@@ -49,7 +49,7 @@ impl Task<'_> {
     /// `load` passes over a file by returning [`Error::Damaged`]. Work in another layout is sound, and the build that
     /// began it can finish it. So that, or a [`Layout::mismatch`] from `load`, refuses the solve and removes nothing.
     pub fn resume<T>(&self, layout: &Layout, mut load: impl FnMut(&Table) -> Result<T>) -> Result<Option<T>> {
-        let (job, watch) = (self.job(), self.job().watch());
+        let (job, watch) = (self.job(), self.job().progress());
         let any = self.file_names()?.iter().any(|name| name.ends_with(EXTENSION));
         let held = job.share(self.numbered(EXTENSION)?)?;
         for &generation in held[0].iter().filter(|generation| held.iter().all(|list| list.contains(generation))) {
@@ -93,7 +93,7 @@ impl Task<'_> {
     }
 
     fn remove_checkpoints(&self, unwanted: impl Fn(u64) -> bool) -> Result<()> {
-        self.job().watch().check_leases()?;
+        self.job().progress().check_leases()?;
         self.numbered(EXTENSION)?.into_iter().filter(|&generation| unwanted(generation)).try_for_each(|generation| {
             let path = self.checkpoint_path(generation);
             fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))

@@ -16,7 +16,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Watch, machine::Machine, system};
+use super::{Progress, machine::Machine, system};
 use crate::rules::{Error, Result};
 
 const RENEW_EVERY: Duration = Duration::from_secs(2);
@@ -60,7 +60,7 @@ pub struct Lease {
 
 impl Lease {
     /// Waits for the lease at `path`, unless `watch` says to stop. `on_wait` is called before each pause.
-    pub fn take(path: &Path, watch: &Watch, on_wait: &mut dyn FnMut()) -> Result<Lease> {
+    pub fn take(path: &Path, watch: &Progress, on_wait: &mut dyn FnMut()) -> Result<Lease> {
         let mut last_record = Vec::new();
         let mut silent_polls = 0;
         loop {
@@ -92,7 +92,7 @@ impl Lease {
 
     /// Replaces the file if it still has this record. A second lease keeps two processes from both doing so, and its
     /// file becomes the new one.
-    fn take_over(path: &Path, record: &[u8], watch: &Watch, on_wait: &mut dyn FnMut()) -> Result<Option<Lease>> {
+    fn take_over(path: &Path, record: &[u8], watch: &Progress, on_wait: &mut dyn FnMut()) -> Result<Option<Lease>> {
         let mut heir = Lease::take(&path.with_added_extension("lock"), watch, on_wait)?;
         if Sighting::of(path)?.is_none_or(|now| now.is_flocked() || now.record != record) {
             return Ok(None);
@@ -102,7 +102,7 @@ impl Lease {
         Ok(Some(heir))
     }
 
-    fn begin(path: &Path, file: File, watch: &Watch) -> Result<Lease> {
+    fn begin(path: &Path, file: File, watch: &Progress) -> Result<Lease> {
         // From here on, a failure removes the file.
         let mut lease = Lease { path: path.into(), file: Arc::new(file), renewer: None };
         let flocked = loop {

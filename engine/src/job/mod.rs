@@ -8,7 +8,7 @@ mod machine;
 mod peers;
 mod system;
 mod task;
-mod watch;
+mod progress;
 
 use std::{
     num::NonZeroUsize,
@@ -26,7 +26,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use serde::Serialize;
 pub use system::address_space_limit;
 pub(crate) use task::Task;
-pub use watch::{Progress, Watch};
+pub use progress::{Status, Progress};
 
 use crate::rules::{Error, Result};
 
@@ -42,7 +42,7 @@ pub struct Job {
     _stacks: Arc<Stacks>,
     memory: u64,
     pub(crate) checkpoint_every: Duration,
-    watch: Arc<Watch>,
+    watch: Arc<Progress>,
     peers: Option<Arc<dyn Peers>>,
 }
 
@@ -55,7 +55,7 @@ impl Job {
             return Err(Error::Input(format!("the number of threads must be from 1 to {MAX_THREADS}, not {threads}")));
         }
         let stacks = Stacks::reserve(threads);
-        let watch = Watch::default();
+        let watch = Progress::default();
         if stacks.threads < threads {
             watch.note(format!("ulimit leaves room for {} of {threads} threads", stacks.threads));
         }
@@ -85,7 +85,7 @@ impl Job {
 
     /// Reports to `watch`, and stops when it says so.
     #[must_use]
-    pub fn with_watch(self, watch: Arc<Watch>) -> Job {
+    pub fn with_progress(self, watch: Arc<Progress>) -> Job {
         Job { watch, ..self }
     }
 
@@ -106,8 +106,14 @@ impl Job {
     }
 
     /// The job's progress and its stop switch.
-    pub fn watch(&self) -> &Arc<Watch> {
+    pub fn progress(&self) -> &Arc<Progress> {
         &self.watch
+    }
+
+    /// Fails with [`Error::Stopped`] once the job has been told to stop.
+    #[inline]
+    pub fn check_stopped(&self) -> Result<()> {
+        self.watch.check()
     }
 
     /// Runs `work` so that rayon's parallel calls inside it use this job's threads.

@@ -70,7 +70,7 @@ impl<'a> Task<'a> {
 
     /// Fails if the lock has been lost. Makes the folder, which one that lost it earlier may have removed.
     pub(crate) fn prepare_to_write(&self) -> Result<()> {
-        self.job.watch().check_leases()?;
+        self.job.progress().check_leases()?;
         fs::create_dir_all(&self.folder).map_err(|cause| Error::io("create", &self.folder, &cause))
     }
 
@@ -86,7 +86,7 @@ impl<'a> Task<'a> {
         let draft = self.file(&format!("{}-{}{DRAFT}", std::process::id(), now.as_nanos()));
         let mut writer = Writer::create(&draft, self.header(encoding))?;
         fill(&mut writer)?;
-        self.job.watch().check_leases()?;
+        self.job.progress().check_leases()?;
         self.job.parallel(|| writer.publish(path))
     }
 

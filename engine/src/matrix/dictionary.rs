@@ -146,7 +146,7 @@ impl Dictionary {
 
     /// Pivots along the steepest of these columns' edges, as `row` measures them. Returns whether there was one.
     fn climb(&mut self, row: usize, is_uphill: impl Fn(&Self, usize) -> bool, job: &Job) -> Result<bool> {
-        job.watch().check()?;
+        job.check_stopped()?;
         if 3 * self.bytes() > job.usable_memory() {
             return Err(job.out_of_memory("a linear program"));
         }

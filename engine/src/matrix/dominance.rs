@@ -50,7 +50,7 @@ impl Dominance {
         let (mut found, skipped) = (Dominance { surviving, ..Dominance::default() }, AtomicBool::new(false));
         loop {
             let (is_first, mut round) = (found.rounds.is_empty(), Vec::new());
-            job.watch().advance(format!("looking for dominated strategies, round {}", found.rounds.len() + 1), 0.0);
+            job.progress().advance(format!("looking for dominated strategies, round {}", found.rounds.len() + 1), 0.0);
             for (player, payoffs) in payoffs.iter().enumerate() {
                 let (own, replies) = (&found.surviving[player], &found.surviving[1 - player]);
                 let side = Side::new(payoffs, own, replies, effort, &skipped);
@@ -105,7 +105,7 @@ impl<'a> Side<'a> {
 
     /// Whether a strategy is dominated strictly, and by what. Weak dominance is looked for only if `or_weakly`.
     fn test(&self, strategy: usize, or_weakly: bool, job: &Job) -> Result<Option<(bool, Mix)>> {
-        job.watch().check()?;
+        job.check_stopped()?;
         let ranked = || self.row(strategy).map(Some).zip(&self.highest);
         let is_ever_best = ranked().any(|(payoff, [first, _])| payoff == *first);
         if (is_ever_best && !or_weakly) || ranked().any(|(payoff, [_, second])| payoff > *second) {

@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
 
     pub fn run(self) -> Result<Found> {
         if are_opposed(self.payoffs) {
-            self.job.watch().advance("solving the linear program", 0.0);
+            self.job.progress().advance("solving the linear program", 0.0);
             let (_, optimal) = linear::minimax(&self.payoffs[0], true, self.job)?;
             if let Err(reason) = self.interchange(&optimal) {
                 return Ok((vec![optimal], Some(reason)));
@@ -87,7 +87,7 @@ impl<'a> Search<'a> {
     }
 
     fn enumerate(&self) -> Result<()> {
-        let (job, watch) = (self.job, self.job.watch());
+        let (job, watch) = (self.job, self.job.progress());
         let polytopes = [self.polytope(0), self.polytope(1)];
         let (player, whole, size) = self.smaller(&polytopes)?;
         let visit = |vertex: &Dictionary| {
@@ -115,7 +115,7 @@ impl<'a> Search<'a> {
 
     /// The player whose polytope is the quicker to walk, that polytope, and its size.
     fn smaller(&self, polytopes: &[Polytope; 2]) -> Result<(usize, Face, Estimate)> {
-        self.job.watch().advance("estimating the work", 0.0);
+        self.job.progress().advance("estimating the work", 0.0);
         let measure = |player: usize, enough: f64| {
             let whole = polytopes[player].whole();
             estimate(&whole.root, enough, self.job).map(|size| (player, whole, size))
@@ -152,7 +152,7 @@ impl<'a> Search<'a> {
     /// In an opposed game, any optimal strategies make an equilibrium. So a player's optimal strategies are the face
     /// that completes any one of the opponent's.
     fn interchange(&self, optimal: &[Mix; 2]) -> Result<()> {
-        self.job.watch().advance("listing the optimal strategies", 0.0);
+        self.job.progress().advance("listing the optimal strategies", 0.0);
         let best = [0, 1].map(|player| best_replies(&self.payoffs[player], &optimal[1 - player]));
         if (0..2).all(|player| best[player] == optimal[player].support()) {
             // Each face then has all the equations that define its one known vertex.
@@ -166,7 +166,7 @@ impl<'a> Search<'a> {
             return Err(too_many(most));
         }
         rows.iter().try_for_each(|row| {
-            self.job.watch().check()?;
+            self.job.check_stopped()?;
             columns.iter().try_for_each(|column| self.add([row.clone(), column.clone()]))
         })
     }

@@ -45,7 +45,7 @@ fn sample_tree(root: &Dictionary, enough: f64, random: &mut ChaCha8Rng, job: &Jo
         let (samples, offset) = (level.len().min(most), random.random_range(0..level.len()));
         stands_for *= level.len() as f64 / samples as f64;
         for (parent, pivot) in (0..samples).map(|sample| &level[(sample * level.len() + offset) / samples]) {
-            job.watch().check()?;
+            job.check_stopped()?;
             let corner = parent.pivot(*pivot);
             total = Estimate { corners: total.corners + stands_for, cost: total.cost + stands_for * corner.cost() };
             add_branches(corner, &mut branches);
@@ -60,7 +60,7 @@ fn wander(root: &Dictionary, enough: f64, random: &mut ChaCha8Rng, job: &Job) ->
     let (mut corner, mut visits) = (root.clone(), FxHashMap::<_, Vec<usize>>::default());
     let (far, mut steps, mut pairs, mut returns, mut spent) = (4 * root.edges(), 0usize, 0.0, 0.0, 0.0);
     loop {
-        job.watch().check()?;
+        job.check_stopped()?;
         if let Some(pivot) = corner.edge(random.random_range(1..=root.edges())) {
             corner = corner.pivot(pivot);
         }

@@ -97,7 +97,7 @@ fn is_unsolvable(mut equations: Integers, job: &Job) -> Result<bool> {
     }
     let mut unused: Vec<_> = (0..equations.rows).collect();
     for column in (1..equations.columns).rev() {
-        job.watch().check()?;
+        job.check_stopped()?;
         let Some(place) = unused.iter().position(|&row| equations.sign((row, column)).is_ne()) else {
             return Ok(false);
         };

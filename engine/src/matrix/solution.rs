@@ -68,7 +68,7 @@ impl Game {
             let left = &dominance.surviving;
             let payoffs = [0, 1].map(|player| self.numerators[player].select(&left[player], &left[1 - player]));
             let (mut found, incomplete) = Search::new(&payoffs, &self.denominators, effort, job).run()?;
-            job.watch().advance("comparing the equilibria", 1.0);
+            job.progress().advance("comparing the equilibria", 1.0);
             let played = |mixes: &[Mix; 2]| mixes[0].support().len() + mixes[1].support().len();
             found.sort_unstable_by(|a, b| (played(a), a).cmp(&(played(b), b)));
 

@@ -44,7 +44,7 @@ impl Walk<'_> {
         while let Some((parent, pivot)) = branches.pop().filter(|_| failure.get().is_none()) {
             let corner = parent.pivot(pivot);
             let visit = || if corner.is_first_at_vertex() { (self.visit)(&corner) } else { Ok(()) };
-            if let Err(error) = self.job.watch().check().and_then(|()| visit()) {
+            if let Err(error) = self.job.check_stopped().and_then(|()| visit()) {
                 failure.get_or_init(|| error);
             }
             (corners, cost) = (corners + 1, cost + corner.cost());

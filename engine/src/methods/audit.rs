@@ -77,8 +77,8 @@ impl<G: Notation> Auditor<'_, G> {
     ) -> Result<Audit> {
         let done = AtomicUsize::new(0);
         let check = |number| {
-            job.watch().check()?;
-            job.watch().advance("checking values", done.fetch_add(1, Ordering::Relaxed) as f64 / batches as f64);
+            job.check_stopped()?;
+            job.progress().advance("checking values", done.fetch_add(1, Ordering::Relaxed) as f64 / batches as f64);
             self.check(&batch(number)?)
         };
         job.each(batches, &check)?;
@@ -89,7 +89,7 @@ impl<G: Notation> Auditor<'_, G> {
     pub fn sample(&self, listing: &dyn Listing<G>, count: usize, job: &Job) -> Result<u64> {
         let slots: Vec<BigUint> = Draws::new(listing.slots(), 0).take(count).collect();
         let share = |slots: &[BigUint]| {
-            job.watch().check()?;
+            job.check_stopped()?;
             let mut positions = Vec::new();
             slots.iter().try_for_each(|slot| listing.positions(slot, 1).map(|found| positions.extend(found)))?;
             // Play leads to kinds of position that a listing may lack, such as the middle of a trick.

@@ -12,7 +12,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
-use super::{Audit, Census, Count, Listing, Reader, audit::Auditor};
+use super::{Audit, Statistics, Count, Listing, Reader, audit::Auditor};
 use crate::{
     job::{Job, Task},
     rules::{Notation, Outcome, Result, Value, Verdict},
@@ -78,7 +78,7 @@ pub fn read_words(table: &Table, words: u64) -> Result<Section> {
 /// Writes the task's table, in which so many positions are `covered`.
 pub fn write(task: &Task, covered: u64, words: impl Iterator<Item = u32> + Send) -> Result<()> {
     let job = task.job();
-    job.watch().advance("writing the table", 1.0);
+    job.progress().advance("writing the table", 1.0);
     task.write_table(ENCODING, |out| {
         job.parallel(|| write_words(out, words).and_then(|()| out.json("covered", &covered)))
     })
@@ -161,15 +161,15 @@ impl<G: Numbered> Population<G> for NumberedReader<G> {
         Ok(Some(self.covered.into()))
     }
 
-    fn census(&self, job: &Job) -> Result<Census> {
-        let counts = self.tally(|| job.watch().check())?;
+    fn statistics(&self, job: &Job) -> Result<Statistics> {
+        let counts = self.tally(|| job.check_stopped())?;
         let by_distance = counts.len() <= MOST_ROWS;
         let row = |&(value, count): &(Value, u64)| (Verdict::of(value.keeping(by_distance)), count.into());
         let population = match &self.words.table().label().from {
             Some(from) => format!("the positions reachable from '{from}', finished games included"),
             None => self.game.population().into(),
         };
-        let mut census = Census::new(population, counts.iter().map(row));
+        let mut census = Statistics::new(population, counts.iter().map(row));
         census.finished = Count::list(counts.iter().filter(|(value, _)| value.plies == Some(0)).map(row));
         let wins = counts.iter().filter(|(value, _)| value.outcome() == Outcome::Win);
         census

@@ -66,8 +66,8 @@ pub fn scan_by<G: Game, T: Send>(
 ) -> Result<()> {
     let (slots, mut first) = (listing.slots(), BigUint::ZERO);
     while first < slots {
-        job.watch().check()?;
-        job.watch().advance("reading the table", (&first * 1000u32 / &slots).to_f64().unwrap_or(0.0) / 1000.0);
+        job.check_stopped()?;
+        job.progress().advance("reading the table", (&first * 1000u32 / &slots).to_f64().unwrap_or(0.0) / 1000.0);
         let starts = (0..2 * job.threads()).map(|share| &first + share * batch).filter(|start| *start < slots);
         let read = |start: BigUint| {
             let count = (&slots - &start).to_usize().map_or(batch, |left| left.min(batch));
@@ -94,8 +94,8 @@ pub fn sample<G: Game>(
     let (mut draws, mut drawn, mut misses) = (Draws::new(slots, seed), 0, 0);
     let (mut chosen, mut seen) = (Vec::new(), FxHashSet::default());
     while chosen.len() < wanted {
-        job.watch().check()?;
-        job.watch().advance("sampling", chosen.len() as f64 / wanted as f64);
+        job.check_stopped()?;
+        job.progress().advance("sampling", chosen.len() as f64 / wanted as f64);
         if most_draws.is_some_and(|most| drawn + (wanted - chosen.len()) as u64 > most) {
             return sample_by_scan(listing, sieve, (wanted, seed), job);
         }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Audit, BigUint, Census};
+use super::{Audit, BigUint, Statistics};
 use crate::{
     job::{Job, Plan, Task},
     rules::{Game, Notation, Result, Step, Value},
@@ -76,7 +76,7 @@ pub trait Population<G: Notation> {
     fn covered(&self) -> Result<Option<BigUint>>;
 
     /// The positions, counted by result.
-    fn census(&self, job: &Job) -> Result<Census>;
+    fn statistics(&self, job: &Job) -> Result<Statistics>;
 
     /// The positions that are counted. It may leave out those whose ply is not in `plies`.
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>>;

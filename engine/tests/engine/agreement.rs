@@ -37,7 +37,7 @@ fn every_position_of_hex_4x4() {
         assert_eq!(swept.value(&at).unwrap(), minimax.value(&at));
     }
     assert!(scratch.book("hex:4", "sweep distance").audit(&scratch.job).unwrap().exhaustive);
-    let counts = |words| scratch.book("hex:4", words).census(&scratch.job).unwrap().1.counts;
+    let counts = |words| scratch.book("hex:4", words).statistics(&scratch.job).unwrap().1.counts;
     assert_eq!(counts("diagram distance"), counts("sweep distance"));
 }
 
@@ -74,7 +74,7 @@ fn every_colouring_of_small_hex_boards_in_each_variant() {
 #[test]
 fn misere_hex_4x4_has_the_same_census_by_both_methods() {
     let scratch = Scratch::new();
-    let counts = |words| scratch.book("hex:4+misere", words).census(&scratch.job).unwrap().1.counts;
+    let counts = |words| scratch.book("hex:4+misere", words).statistics(&scratch.job).unwrap().1.counts;
     assert_eq!(counts("diagram distance"), counts("sweep distance"));
     assert!(scratch.book("hex:4+misere", "diagram distance").audit(&scratch.job).unwrap().exhaustive);
 }
@@ -146,7 +146,7 @@ fn the_automaton_agrees_with_every_width_up_to_32() {
             assert_eq!(answer(&own), answer(&general));
         }
         if files > 8 {
-            assert_eq!(own.census(&scratch.job).unwrap().1.counts, general.census(&scratch.job).unwrap().1.counts);
+            assert_eq!(own.statistics(&scratch.job).unwrap().1.counts, general.statistics(&scratch.job).unwrap().1.counts);
         }
     }
 }

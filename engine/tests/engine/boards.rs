@@ -138,7 +138,7 @@ fn a_diagram_covers_colourings_that_play_never_gives() {
 fn the_bitmaps_of_4x4_agree_with_its_diagram_and_resume() {
     let scratch = Scratch::new();
     let books = ["bitmap", "diagram"].map(|method| scratch.book("mnk:4x4:4", method));
-    let [bits, nodes] = [0, 1].map(|book| books[book].census(&scratch.job).unwrap().1);
+    let [bits, nodes] = [0, 1].map(|book| books[book].statistics(&scratch.job).unwrap().1);
     assert_eq!((&bits.counts, &bits.finished), (&nodes.counts, &nodes.finished));
     assert_eq!(bits.counts.iter().map(|count| u64::try_from(&count.positions).unwrap()).sum::<u64>(), 9_722_011);
 

@@ -73,11 +73,11 @@ fn a_table_counts_every_deal_and_passes_its_audit() {
     let folder = Folder::new(scratch.path());
     for (name, deals) in [("bridge:4:3", 70 * 45u32), ("bridge:4:2", 70 * 9)] {
         let game = Catalog::standard().open(name).unwrap();
-        assert!(matches!(folder.book(&game).unwrap().census(&job), Err(Error::NotCovered { .. })));
+        assert!(matches!(folder.book(&game).unwrap().statistics(&job), Err(Error::NotCovered { .. })));
         folder.solve(&game, &game.label(&Options::default()).unwrap(), &job).unwrap();
         let book = folder.book(&game).unwrap();
         assert_eq!(
-            book.census(&job).unwrap().1.counts.iter().map(|count| &count.positions).sum::<BigUint>(),
+            book.statistics(&job).unwrap().1.counts.iter().map(|count| &count.positions).sum::<BigUint>(),
             deals.into()
         );
         assert!(book.audit(&job).unwrap().exhaustive);

@@ -78,7 +78,7 @@ fn nonsense_behind_valid_checksums_never_panics() {
             let outcomes = [
                 book.check(&scratch.job),
                 answers(game, &forged, &positions).map(drop),
-                book.census(&scratch.job).map(drop),
+                book.statistics(&scratch.job).map(drop),
             ];
             assert!(
                 outcomes

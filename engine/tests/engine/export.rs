@@ -32,7 +32,7 @@ fn a_listing_is_the_census_without_repeats() {
         all.iter().for_each(|at| *counts.entry(book.lookup(at, Detail::Result).unwrap().verdict).or_default() += 1u8);
         assert_eq!(
             counts,
-            book.census(&scratch.job)
+            book.statistics(&scratch.job)
                 .unwrap()
                 .1
                 .counts

@@ -63,7 +63,7 @@ fn with_little_memory() {
 #[test]
 fn counting_keeps_to_the_budget() {
     let book = Scratch::new().book("hex:5x6", "");
-    assert!(matches!(book.census(&job(1).with_memory(24 << 20)), Err(Error::Exhausted(_))));
+    assert!(matches!(book.statistics(&job(1).with_memory(24 << 20)), Err(Error::Exhausted(_))));
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn what_cannot_fit_keeps_its_work() {
     assert!(matches!(scratch.try_solve("bridge:22", ""), Err(Error::Exhausted(_))));
     scratch.job = job(2);
     assert!(bytes(&scratch.solve("bridge:22", "")) == unbroken("bridge:22", ""));
-    assert!(scratch.job.watch().take_notes()[0].contains("resuming"));
+    assert!(scratch.job.progress().take_notes()[0].contains("resuming"));
 }
 
 /// Solves with a checkpoint every few milliseconds, and stops the job once it reports this much progress.
@@ -85,16 +85,16 @@ fn solve_until(
     let (job, game, over) = (job.with_checkpoints_every(Duration::from_millis(15)), open(name), AtomicBool::new(false));
     let solved = std::thread::scope(|scope| {
         scope.spawn(|| {
-            while !over.load(Ordering::Relaxed) && job.watch().progress().fraction < fraction {
+            while !over.load(Ordering::Relaxed) && job.progress().status().fraction < fraction {
                 std::thread::sleep(Duration::from_micros(200));
             }
-            job.watch().stop(Interruption::Interrupt);
+            job.progress().stop(Interruption::Interrupt);
         });
         let solved = scratch.folder.solve(&game, &game.label(&options(words)).unwrap(), &job);
         over.store(true, Ordering::Relaxed);
         solved
     });
-    (solved.map(|solution| solution.table), job.watch().take_notes())
+    (solved.map(|solution| solution.table), job.progress().take_notes())
 }
 
 /// The solves that are long enough to be stopped part of the way.
@@ -151,7 +151,7 @@ fn a_damaged_checkpoint_is_passed_over() {
             fs::write(path, bytes).unwrap();
         }
         assert!(bytes(&scratch.solve(solve.0, solve.1)) == unbroken(solve.0, solve.1));
-        let notes = scratch.job.watch().take_notes();
+        let notes = scratch.job.progress().take_notes();
         assert!(notes[0].contains("is damaged") && notes.last().unwrap().contains(outcome), "{notes:?}");
     }
 }

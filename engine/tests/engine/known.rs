@@ -5,7 +5,7 @@ use foregone_engine::{Book, Catalog, Detail, Job, Outcome, methods::BigUint};
 use serde_json::{Value, json};
 
 fn wins(book: &Book, job: &Job) -> String {
-    let counts = book.census(job).unwrap().1.counts;
+    let counts = book.statistics(job).unwrap().1.counts;
     counts
         .iter()
         .filter(|count| count.verdict.outcome == Outcome::Win)
@@ -25,7 +25,7 @@ fn the_mover_wins_so_many_hex_positions() {
 fn play_reaches_so_many_positions_of_pawns_4x6() {
     let scratch = Scratch::new();
     let (book, job) = (scratch.book("pawns:4x6", ""), &scratch.job);
-    let census = book.census(job).unwrap().1;
+    let census = book.statistics(job).unwrap().1;
     let crossed = &census.finished.iter().find(|count| count.verdict.score == Some(-2)).unwrap().positions;
     assert_eq!(census.counts.iter().map(|count| &count.positions).sum::<BigUint>() - crossed, 2_762_628u32.into());
     assert_eq!(book.lookup("", Detail::Result).unwrap().verdict.score, Some(-1));
@@ -57,7 +57,7 @@ fn the_work_of_one_thread_is_pinned() {
     let scratch = Scratch::with(Job::new(Some(1)).unwrap().with_memory(1 << 30));
     let work = ["hex:5", "bridge:16", "pawns:12", "pawns:4x4"].map(|name| {
         scratch.solve(name, "");
-        format!("{name} {:?}", scratch.job.watch().take_work())
+        format!("{name} {:?}", scratch.job.progress().take_work())
     });
     assert_eq!(
         work,

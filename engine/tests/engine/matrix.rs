@@ -258,6 +258,6 @@ fn a_job_is_refused_stopped_or_kept_to_its_memory() {
     assert!(matches!(large.solve(Effort::Limited, &job), Err(Error::Refused(_))));
     let many = game(16, 16, |row, column| if row == column { "1,1" } else { "0,0" }.into());
     assert!(matches!(many.solve(Effort::Limited, &job.clone().with_memory(26 << 20)), Err(Error::Exhausted(_))));
-    job.watch().stop(Interruption::Interrupt);
+    job.progress().stop(Interruption::Interrupt);
     assert_eq!(many.solve(Effort::Limited, &job), Err(Error::Stopped(Interruption::Interrupt)));
 }

@@ -56,7 +56,7 @@ impl<'a> Plain<'a> {
     pub fn check_table(&self, scratch: &Scratch, game: &str, words: &str) {
         let (book, distance) = (scratch.book(game, words), words.contains("distance"));
         self.check_lookups(&book, distance);
-        let (census, mut counts) = (book.census(&scratch.job).unwrap().1, [BTreeMap::new(), BTreeMap::new()]);
+        let (census, mut counts) = (book.statistics(&scratch.job).unwrap().1, [BTreeMap::new(), BTreeMap::new()]);
         for value in self.known.values() {
             let lists = counts.iter_mut().take(1 + usize::from(value.plies == Some(0)));
             lists.for_each(|list| *list.entry(Verdict::of(value.keeping(distance))).or_insert(0u64) += 1);

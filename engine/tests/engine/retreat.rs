@@ -8,7 +8,7 @@ use std::sync::{
 use foregone_engine::{
     Error, Job, Options,
     entry::Entry,
-    job::Watch,
+    job::Progress,
     methods::sweep::{Keyed, Sweep},
     rules::{Game, Interruption, Step, Value},
 };
@@ -25,7 +25,7 @@ struct Graph {
     tier: usize,
     /// The watch is told to stop once the sweep has read so many more keys.
     patience: Arc<AtomicUsize>,
-    watch: Arc<Watch>,
+    watch: Arc<Progress>,
 }
 
 impl Game for Graph {
@@ -108,7 +108,7 @@ fn random_graphs_agree_with_a_slow_solver_however_often_they_are_stopped() {
         let oracle = loop {
             let patience = if seed % 5 == 0 { random.random_range(1..40) } else { usize::MAX };
             (graph.patience, graph.watch) = (Arc::new(patience.into()), Arc::default());
-            let job = Job::clone(&scratch.job).with_watch(Arc::clone(&graph.watch));
+            let job = Job::clone(&scratch.job).with_progress(Arc::clone(&graph.watch));
             match scratch.folder.oracle(&Entry::new(graph.clone()).with(Sweep), &Options::default(), &job) {
                 Err(Error::Stopped(_)) => stops += 1,
                 oracle => break oracle.unwrap(),

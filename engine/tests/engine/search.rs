@@ -292,7 +292,7 @@ fn stop_after(name: &str, position: &str, folder: &Folder) -> Searcher {
 
 /// Stops the job, so that this question is left open and the work so far is saved.
 fn ask_too_late(searcher: &mut Searcher, position: &str, job: &Job) {
-    job.watch().stop(Interruption::TimeLimit);
+    job.progress().stop(Interruption::TimeLimit);
     let answer = searcher.prove(position, false, job).unwrap();
     assert_eq!((answer.verdict.outcome, answer.stopped), (Outcome::Unknown, Some(Interruption::TimeLimit)));
 }
@@ -317,7 +317,7 @@ fn a_stopped_search_resumes_and_then_leaves_nothing_behind() {
         let resumed = searcher(name, Some(&folder), &job).prove(position, false, &job).unwrap();
         assert_eq!(resumed.verdict, fresh.verdict);
         assert!(resumed.work.unwrap().expanded * 2 < fresh.work.unwrap().expanded, "{name}");
-        assert!(job.watch().take_notes()[0].contains("resuming") && files(scratch.path()).is_empty());
+        assert!(job.progress().take_notes()[0].contains("resuming") && files(scratch.path()).is_empty());
     }
 }
 
@@ -335,7 +335,7 @@ fn a_damaged_checkpoint_is_never_used() {
         fs::write(&path, bytes).unwrap();
         let again = searcher("hex:6", Some(&folder), &job).prove("a1", false, &job).unwrap();
         assert_eq!((again.verdict, again.work), (fresh.verdict, fresh.work));
-        assert!(job.watch().take_notes()[0].contains("damaged"));
+        assert!(job.progress().take_notes()[0].contains("damaged"));
     }
 }
 
@@ -491,7 +491,7 @@ fn what_a_failed_save_held_goes_into_the_next() {
     saver.prove("start", false, &jobs[0]).unwrap();
     fs::write(folder.path(), "a file is in the folder's way").unwrap();
     ask_too_late(&mut saver, "start", &jobs[0]);
-    assert!(jobs[0].watch().take_notes().concat().contains("not saved"));
+    assert!(jobs[0].progress().take_notes().concat().contains("not saved"));
     fs::remove_file(folder.path()).unwrap();
     saver.prove("start", false, &jobs[1]).unwrap();
     ask_too_late(&mut saver, "start", &jobs[1]);

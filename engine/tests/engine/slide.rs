@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 use foregone_engine::{
     Answer, Catalog, Detail, Error, Job, Outcome, Searcher,
     entry::{Basis, Filter},
-    job::Watch,
+    job::Progress,
     rules::Interruption,
 };
 use rand::seq::SliceRandom;
@@ -54,17 +54,17 @@ fn assert_replays(answer: &Answer) {
 
 /// A job that is told to stop once its sweep has come to this depth.
 fn stopping(threads: usize, depth: u8) -> Job {
-    let watch = Arc::new(Watch::default());
+    let watch = Arc::new(Progress::default());
     let watched = Arc::downgrade(&watch);
     std::thread::spawn(move || {
         while let Some(watch) = watched.upgrade() {
-            if watch.progress().activity.rsplit(' ').next().and_then(|word| word.parse().ok()) >= Some(depth) {
+            if watch.status().activity.rsplit(' ').next().and_then(|word| word.parse().ok()) >= Some(depth) {
                 return watch.stop(Interruption::TimeLimit);
             }
             std::thread::sleep(Duration::from_micros(200));
         }
     });
-    Job::new(Some(threads)).unwrap().with_watch(watch)
+    Job::new(Some(threads)).unwrap().with_progress(watch)
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn tables_and_searches_agree_with_a_plain_search() {
 #[test]
 fn a_table_has_its_census_and_its_listing() {
     let scratch = Scratch::new();
-    let census = scratch.book("slide:3", "").census(&scratch.job).unwrap().1;
+    let census = scratch.book("slide:3", "").statistics(&scratch.job).unwrap().1;
     assert_eq!(census.facts["hardest"], serde_json::json!(["6 4 7 8 5 0 3 2 1", HARDEST]));
     assert_eq!((census.counts.len(), census.counts[24].positions.clone()), (32, 24_047u32.into()));
     let mut listed = scratch.export(&scratch.book("slide:2x3", ""), &Filter::default()).unwrap();
@@ -125,7 +125,7 @@ fn a_stopped_sweep_resumes_to_the_same_bytes() {
         assert!(matches!(scratch.try_solve(name, words), Err(Error::Stopped(_))));
         scratch.job = Job::new(Some(2)).unwrap();
         assert_eq!(scratch.solve(name, words).sha256(), whole);
-        assert!(scratch.job.watch().take_notes().concat().contains("resuming from checkpoint"));
+        assert!(scratch.job.progress().take_notes().concat().contains("resuming from checkpoint"));
     }
 }
 
@@ -145,16 +145,16 @@ fn pattern_databases_are_built_once_and_never_without_a_folder() {
     };
     let weak = work(false);
     assert!(folder.path().read_dir().unwrap().next().is_none());
-    assert!(2 * work(true) < weak && job.watch().take_notes().concat().contains("built"));
-    assert!(2 * work(false) < weak && 2 * work(true) < weak && job.watch().take_notes().is_empty());
+    assert!(2 * work(true) < weak && job.progress().take_notes().concat().contains("built"));
+    assert!(2 * work(false) < weak && 2 * work(true) < weak && job.progress().take_notes().is_empty());
     assert!(folder.book(&game).unwrap().audit(job).unwrap().exhaustive);
-    assert!(matches!(folder.book(&game).unwrap().census(job), Err(Error::NotCovered { .. })));
+    assert!(matches!(folder.book(&game).unwrap().statistics(job), Err(Error::NotCovered { .. })));
 
     let path = folder.files().unwrap().remove(0).0;
     let (sound, mut spoilt) = (std::fs::read(&path).unwrap(), std::fs::read(&path).unwrap());
     spoilt[sound.len() / 2] ^= 4;
     std::fs::write(&path, &spoilt).unwrap();
-    assert!(2 * work(false) > weak && job.watch().take_notes().concat().contains("is damaged"));
+    assert!(2 * work(false) > weak && job.progress().take_notes().concat().contains("is damaged"));
     assert!(std::fs::read(&path).unwrap() == spoilt);
     assert!(2 * work(true) < weak && std::fs::read(&path).unwrap() == sound);
 }
@@ -171,7 +171,7 @@ fn threads_and_stops_do_not_change_a_solution() {
     let scratch = Scratch::with(job);
     let mut searcher = open("slide:4").book(Vec::new()).unwrap().searcher(Some(&scratch.folder), &scratch.job).unwrap();
     assert_eq!(searcher.prove(LONG, false, &scratch.job).unwrap().best_line, whole.best_line);
-    assert!(scratch.job.watch().take_notes().concat().contains("searching without its patterns: out of memory"));
+    assert!(scratch.job.progress().take_notes().concat().contains("searching without its patterns: out of memory"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod suite;
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use clap::Args;
-use foregone_engine::{Error, Folder, Job, Result, job::Watch, rules::text::grouped};
+use foregone_engine::{Error, Folder, Job, Result, job::Progress, rules::text::grouped};
 use serde::{Deserialize, Serialize};
 
 use self::{
@@ -63,7 +63,7 @@ struct Timing {
 impl Timing {
     fn run(&mut self, case: &Case, context: &Context, folder: &Folder, job: &Job) -> Result<()> {
         let seconds = case.run(&context.catalog, folder, job)?;
-        let work = job.watch().take_work().into_iter().map(|(what, amount)| (what.into(), amount)).collect();
+        let work = job.progress().take_work().into_iter().map(|(what, amount)| (what.into(), amount)).collect();
         if self.runs.is_empty() || seconds < self.seconds {
             (self.seconds, self.work) = (seconds, work);
         }
@@ -94,7 +94,7 @@ impl Bench {
         let scratch = tempfile::tempdir().map_err(|cause| Error::io("create", &std::env::temp_dir(), &cause))?;
         let (folder, runs) = (Folder::new(scratch.path()), usize::from(self.runs));
         // The cases take turns, so that a busy spell of the machine does not fall on one alone.
-        let watch = Arc::new(Watch::default());
+        let watch = Arc::new(Progress::default());
         context.monitor(&watch).watch("bench", || -> Result<()> {
             for round in 0..runs * (1 + SECOND_CHANCES) {
                 for (case, job, timing) in &mut trials {

@@ -42,7 +42,7 @@ impl Case {
             Some(_) => look_up(&book, job)?,
             None => {
                 let counts =
-                    book.census(job)?.1.counts.into_iter().filter(|count| count.verdict.outcome == Outcome::Win);
+                    book.statistics(job)?.1.counts.into_iter().filter(|count| count.verdict.outcome == Outcome::Win);
                 (seconds, counts.map(|count| count.positions).sum::<foregone_engine::methods::BigUint>().to_string())
             }
         };
@@ -66,7 +66,7 @@ fn look_up(book: &Book, job: &Job) -> Result<(f64, String)> {
         lines.extend(bytes);
         Ok(())
     })?;
-    job.watch().take_work();
+    job.progress().take_work();
     let (positions, started) = (String::from_utf8_lossy(&lines), Instant::now());
     let look_up = |position: &str| {
         let answer = book.lookup(position, Detail::Moves)?;
@@ -74,7 +74,7 @@ fn look_up(book: &Book, job: &Job) -> Result<(f64, String)> {
     };
     let (wins, moves) =
         job.parallel(|| positions.par_lines().map(look_up).try_reduce(|| (0, 0), |a, b| Ok((a.0 + b.0, a.1 + b.1))))?;
-    job.watch().count("positions", LOOKUPS as u64);
-    job.watch().count("moves", moves);
+    job.progress().count("positions", LOOKUPS as u64);
+    job.progress().count("moves", moves);
     Ok((started.elapsed().as_secs_f64(), wins.to_string()))
 }

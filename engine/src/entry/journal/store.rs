@@ -72,8 +72,8 @@ pub struct Survey {
 
 impl Store {
     pub fn new(folder: PathBuf, header: Header, job: &Job) -> Store {
-        let impatient = job.clone().with_watch(Arc::default());
-        impatient.watch().stop(Interruption::TimeLimit);
+        let impatient = job.clone().with_progress(Arc::default());
+        impatient.progress().stop(Interruption::TimeLimit);
         let id = format!("{}-{:016x}", std::process::id(), RandomState::new().hash_one(SystemTime::now()));
         Store { folder, header, impatient, id, files_named: Cell::new(0), presence: None }
     }
@@ -96,7 +96,7 @@ impl Store {
         let mut tries = 1;
         while self.presence.is_none() {
             // Another search may be removing the empty folder, or trying this lock to see whether it is stale.
-            match Lock::take(&self.own_file("lock"), &self.impatient.clone().with_watch(Arc::default())) {
+            match Lock::take(&self.own_file("lock"), &self.impatient.clone().with_progress(Arc::default())) {
                 Ok(lock) => self.presence = Some(lock),
                 Err(error) if tries == TRIES => return Err(error),
                 Err(_) => tries += 1,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     entry::{Entry, Folder, Options, Oracle},
     job::Job,
-    methods::{Solver, search::Shelf},
+    methods::{Solver, search::TableSource},
     rules::{Error, Notation, Result},
     table::Table,
 };
@@ -16,7 +16,7 @@ pub struct Shelves<'a, G: Notation> {
     pub job: &'a Job,
 }
 
-impl<G: Notation> Shelf<G> for Shelves<'_, G> {
+impl<G: Notation> TableSource<G> for Shelves<'_, G> {
     fn job(&self) -> &Job {
         self.job
     }
@@ -34,14 +34,14 @@ impl<G: Notation> Shelf<G> for Shelves<'_, G> {
             Ok(solution) => {
                 if solution.built {
                     let path = solution.table.path().display();
-                    job.watch().note(format!("{}: built {path}, which later searches will use too", label.game));
+                    job.progress().note(format!("{}: built {path}, which later searches will use too", label.game));
                 }
                 Ok(Some(solution.table))
             }
             Err(stop @ Error::Stopped(_)) => Err(stop),
             // A full disk or a small budget makes the search slower, not wrong.
             Err(cause) => {
-                job.watch().note(format!("{}: searching without its {}: {cause}", label.game, label.method));
+                job.progress().note(format!("{}: searching without its {}: {cause}", label.game, label.method));
                 Ok(None)
             }
         }

@@ -16,7 +16,7 @@ use crate::{
     games::subsets::{self, binomial, members},
     job::Job,
     methods::{
-        Audit, Census, Listing, Reader,
+        Audit, Statistics, Listing, Reader,
         audit::Auditor,
         diagram::{self, Graph, NodeId},
     },
@@ -102,7 +102,7 @@ impl BridgeReader {
                 members(leaders).filter_map(|lead| members(leaders ^ all).map(|reply| after(lead, reply)).min()).max();
             *slot = self.tricks(deal)? as u8;
             if best == Some(gain * i16::from(*slot)) {
-                return job.watch().check();
+                return job.check_stopped();
             }
             let at = self.bridge.show(&deal.position(WEST, Naming::Owners));
             Err(self.graph.table().damaged(format!("its value for '{at}' is not that of its best move")))
@@ -159,7 +159,7 @@ impl Population<Bridge> for BridgeReader {
         Ok(Some((1..=self.most_cards()).map(|cards| BigUint::from(binomial(2 * cards, cards)) * 2u8).sum()))
     }
 
-    fn census(&self, job: &Job) -> Result<Census> {
+    fn statistics(&self, job: &Job) -> Result<Statistics> {
         let cards = self.full_size()?;
         self.graph.table().expect_scan();
         let edges = |node| {
@@ -180,7 +180,7 @@ impl Population<Bridge> for BridgeReader {
         if counts.iter().map(|(_, deals)| deals).sum::<BigUint>() != binomial(2 * cards, cards).into() {
             return Err(self.graph.table().damaged("its deals do not add up"));
         }
-        Ok(Census::new(population(cards), counts))
+        Ok(Statistics::new(population(cards), counts))
     }
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Bridge> + '_>> {

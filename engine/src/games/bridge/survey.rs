@@ -21,7 +21,7 @@ impl Survey {
         let size = |cards: usize| {
             let mut tricks = vec![0; 1 << (2 * cards)];
             for deal in Survey::deals(cards) {
-                job.watch().check()?;
+                job.check_stopped()?;
                 tricks[deal.leaders as usize] =
                     (cards as i16 + oracle.value(&deal.position(WEST, Naming::Owners))?.margin) as u8 / 2;
             }

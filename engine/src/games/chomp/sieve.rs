@@ -133,7 +133,7 @@ impl Solver<Chomp> for Sieve {
         let mut marks = Marks { wins, worth: (0..chomp.bar.rows).map(worth).collect() };
         for word in first..words {
             if word.is_multiple_of(STRETCH) {
-                let stop = job.watch().check();
+                let stop = job.check_stopped();
                 if word > first && (stop.is_err() || task.checkpoint_is_due()) {
                     task.save(&layout, |out| {
                         job.parallel(|| {
@@ -143,7 +143,7 @@ impl Solver<Chomp> for Sieve {
                     })?;
                 }
                 stop?;
-                job.watch().advance("sieving", word as f64 / words as f64);
+                job.progress().advance("sieving", word as f64 / words as f64);
             }
             let mut unseen = u32::MAX;
             while let bit @ ..32 = (!marks.wins[word] & unseen).trailing_zeros() {

@@ -50,7 +50,7 @@ impl Solver<Graph> for Retrograde {
     }
 
     fn solve(&self, graph: &Graph, task: &Task) -> Result<()> {
-        let (job, watch) = (task.job(), task.job().watch());
+        let (job, watch) = (task.job(), task.job().progress());
         if graph.bytes() > job.usable_memory() {
             return Err(job.out_of_memory("the graph"));
         }

@@ -73,7 +73,7 @@ impl ValueReader {
         }
         let mut values = Vec::with_capacity(places as usize);
         for place in 0..places {
-            job.watch().check()?;
+            job.check_stopped()?;
             values.push(self.value_in(place)?.unwrap_or(0) as u16);
         }
         let moves = self.game.count_moves(&self.position_in(places / 2).heaps) as f64;
@@ -85,8 +85,8 @@ impl ValueReader {
         });
         let (count, done) = (sample.as_ref().map_or(places, Vec::len), AtomicUsize::new(0));
         job.each(count.div_ceil(BATCH), &|batch| {
-            job.watch().check()?;
-            job.watch().advance("checking values", done.fetch_add(BATCH, Ordering::Relaxed) as f64 / count as f64);
+            job.check_stopped()?;
+            job.progress().advance("checking values", done.fetch_add(BATCH, Ordering::Relaxed) as f64 / count as f64);
             let place = |number: usize| sample.as_ref().map_or(number, |sample| sample[number]) as u64;
             (batch * BATCH..count).take(BATCH).try_for_each(|number| self.check_place(place(number), &values))
         })?;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{reader::ValueReader, rules::Heaps};
 use crate::{
     job::Job,
-    methods::{Census, grundy::Grid},
+    methods::{Statistics, grundy::Grid},
     rules::{Result, Value, Verdict, text::grouped},
 };
 
@@ -38,14 +38,14 @@ impl ValueReader {
         Ok(value)
     }
 
-    pub fn count(&self, job: &Job) -> Result<Census> {
+    pub fn count(&self, job: &Job) -> Result<Statistics> {
         let (largest, mut facts) = (self.extent()?, serde_json::Map::new());
         let mut tally =
             Tally { plain: [0; 2], distant: self.plies.is_some().then(FxHashMap::default), greatest: (0, 0) };
         self.table.expect_scan();
         let population = if self.game.is_pair() {
             for y in 0..=largest {
-                job.watch().check()?;
+                job.check_stopped()?;
                 (0..=y).try_for_each(|x| self.add(&mut tally, Grid::index(x, y), 1 + u64::from(x < y)).map(drop))?;
             }
             format!("the pairs of heaps from 0 to {}, in both orders", grouped(largest))
@@ -53,7 +53,7 @@ impl ValueReader {
             // Without distances, each heap of the period is counted for all that repeat it.
             let (period, mut last_lost) = (self.period.filter(|_| self.plies.is_none()), None);
             for heap in 0..period.map_or(u64::MAX, |period| period.end()).min(largest + 1) {
-                job.watch().check()?;
+                job.check_stopped()?;
                 let heaps = period.map_or(1, |period| period.unfolded(heap, largest));
                 if self.add(&mut tally, heap, heaps)? == 0 {
                     last_lost = last_lost.max(Some(heap + (heaps - 1) * period.map_or(0, |period| period.period)));
@@ -81,6 +81,6 @@ impl ValueReader {
             [false, true]
                 .map(|wins| (Verdict::of(Value { plies, ..Heaps::result(wins) }), counts[usize::from(wins)].into()))
         });
-        Ok(Census { facts, ..Census::new(population, counts) })
+        Ok(Statistics { facts, ..Statistics::new(population, counts) })
     }
 }

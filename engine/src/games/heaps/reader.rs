@@ -16,7 +16,7 @@ use super::{
 use crate::{
     job::Job,
     methods::{
-        Audit, Census, Listing, Reader,
+        Audit, Statistics, Listing, Reader,
         grundy::{Grid, MAX_HEAPS, MAX_SIDE, Numbers, Period, Remoteness},
     },
     rules::{Error, Game, Notation, Result, Value},
@@ -169,7 +169,7 @@ impl Population<Heaps> for ValueReader {
         Ok(Some(self.population()?.into()))
     }
 
-    fn census(&self, job: &Job) -> Result<Census> {
+    fn statistics(&self, job: &Job) -> Result<Statistics> {
         self.count(job)
     }
 

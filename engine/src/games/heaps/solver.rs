@@ -101,7 +101,7 @@ impl Solver<Heaps> for Values {
 }
 
 fn sequence(game: &Heaps, code: &Code, last: u64, task: &Task) -> Result<Sequence> {
-    let (job, watch) = (task.job(), task.job().watch());
+    let (job, watch) = (task.job(), task.job().progress());
     let load = |file: &Table| {
         let mut sequence = Sequence::new(code, game.misere);
         let impossible = || file.damaged("its values are impossible");
@@ -138,8 +138,8 @@ fn solve_heaps(game: &Heaps, code: &Code, last: u64, task: &Task) -> Result<()> 
     let mut plies = Vec::with_capacity(count);
     for heap in 0..count {
         if heap % (1 << 16) == 0 {
-            job.watch().check()?;
-            job.watch().advance("remoteness", heap as f64 / count as f64);
+            job.check_stopped()?;
+            job.progress().advance("remoteness", heap as f64 / count as f64);
         }
         plies.push(code.remoteness(&plies, game.misere));
     }
@@ -164,8 +164,8 @@ fn solve_pairs(game: &Heaps, grid: Grid, task: &Task) -> Result<()> {
         return Err(job.out_of_memory("the values on each line"));
     }
     let write = |activity: &str, row: &[u16], width: usize, out: &mut Writer| {
-        job.watch().check()?;
-        job.watch().advance(activity, Grid::index(0, row.len() as u64) as f64 / cells as f64);
+        job.check_stopped()?;
+        job.progress().advance(activity, Grid::index(0, row.len() as u64) as f64 / cells as f64);
         Numbers::write(row, width, out)
     };
     task.write_table(ENCODING, |out| {
@@ -184,7 +184,7 @@ fn solve_pairs(game: &Heaps, grid: Grid, task: &Task) -> Result<()> {
             grid.remoteness(game.misere, &mut |row| write("remoteness", row, PAIR_PLIES, out))?;
             Numbers::pad(cells, PAIR_PLIES, out)?;
         }
-        job.watch().count("pairs", cells);
+        job.progress().count("pairs", cells);
         Ok(())
     })
 }

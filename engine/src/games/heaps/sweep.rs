@@ -12,7 +12,7 @@ use super::rules::{Heaps, Position, Rule};
 use crate::{
     job::{Job, Plan, Task},
     methods::{
-        Audit, Census, Listing, Reader, Solver,
+        Audit, Statistics, Listing, Reader, Solver,
         grundy::MAX_SIDE,
         sweep::{METHOD, Sweep},
     },
@@ -183,7 +183,7 @@ impl Population<Heaps> for SumReader {
         self.whole()?.covered()
     }
 
-    fn census(&self, job: &Job) -> Result<Census> {
+    fn statistics(&self, job: &Job) -> Result<Statistics> {
         let largest = text::grouped(self.game.largest.unwrap_or(0));
         let which = match &self.from {
             Some(from) => format!("the positions reachable from '{from}'"),
@@ -192,7 +192,7 @@ impl Population<Heaps> for SumReader {
         };
         let how =
             if self.game.is_pair() { "in both orders" } else { "in one order, without the heaps that have no move" };
-        Ok(Census { population: format!("{which}, {how}"), ..self.whole()?.census(job)? })
+        Ok(Statistics { population: format!("{which}, {how}"), ..self.whole()?.statistics(job)? })
     }
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Heaps> + '_>> {

@@ -13,7 +13,7 @@ use crate::{
     games::subsets::{Alternations, members},
     job::Job,
     methods::{
-        Audit, Census, Listing, Reader,
+        Audit, Statistics, Listing, Reader,
         audit::Auditor,
         diagram::{
             self, Graph, NodeId,
@@ -147,11 +147,11 @@ impl<const W: usize> Population<Hex<W>> for HexReader<W> {
         Ok(Some(BigUint::from(3u8).pow(self.region.cells.len() as u32) * 2u8))
     }
 
-    fn census(&self, job: &Job) -> Result<Census> {
+    fn statistics(&self, job: &Job) -> Result<Statistics> {
         self.graph.table().expect_scan();
         let from = self.graph.table().label().from.as_ref().map_or(String::new(), |from| format!(" from '{from}'"));
         let counts = [self.counts(BLACK, job)?, self.counts(WHITE, job)?].concat();
-        Ok(Census::new(format!("the colourings of alternate play{from}, finished games included"), counts))
+        Ok(Statistics::new(format!("the colourings of alternate play{from}, finished games included"), counts))
     }
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Hex<W>> + '_>> {

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     job::Job,
-    methods::{Audit, BigUint, Census, Listing, Reader, sweep::Keyed},
+    methods::{Audit, BigUint, Statistics, Listing, Reader, sweep::Keyed},
     rules::{Error, Game, Result, Value},
     table::Table,
 };

@@ -12,7 +12,7 @@ use super::{
     grid::{Grid, WHITE},
     letters::{FULL, LETTERS, flipped},
 };
-use crate::{job::Watch, rules::Result};
+use crate::{job::Progress, rules::Result};
 
 /// The moves that change every file of a word of one or two: what the opponent then sees, or `None` for a crossing.
 fn rewrites(word: &[usize]) -> Vec<Option<Vec<usize>>> {
@@ -45,7 +45,7 @@ impl Record {
 }
 
 /// Proves the automaton on the words of this many files, or of any number. Returns a word at which it fails.
-pub fn prove(automaton: &Automaton, files: Option<usize>, watch: &Watch) -> Result<Option<Vec<usize>>> {
+pub fn prove(automaton: &Automaton, files: Option<usize>, watch: &Progress) -> Result<Option<Vec<usize>>> {
     let start_is_covered =
         |&files: &usize| automaton.score(automaton.run(automaton.start, vec![FULL; files])).is_some();
     let uncovered = match files {

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     job::Job,
-    methods::{Audit, Census, Listing, Reader, diagram},
+    methods::{Audit, Statistics, Listing, Reader, diagram},
     rules::{Error, Notation, Result, Value, Verdict},
     table::Table,
 };
@@ -82,7 +82,7 @@ impl<G: Board> Reader<G> for PawnsReader<G> {
 
     fn audit(&self, job: &Job) -> Result<Audit> {
         let files = self.game.size().1.filter(|_| self.table.label().game != super::ANY);
-        let Some(word) = proof::prove(&self.automaton, files, job.watch())? else {
+        let Some(word) = proof::prove(&self.automaton, files, job.progress())? else {
             return Ok(Audit::exhaustive(
                 "proved: it covers the start, is closed under moves, and equals its one-move back-up",
             ));
@@ -119,19 +119,19 @@ impl<G: Board> Population<G> for PawnsReader<G> {
         Ok(self.game.size().1.filter(|&files| files <= MOST_FILES).map(words))
     }
 
-    fn census(&self, job: &Job) -> Result<Census> {
+    fn statistics(&self, job: &Job) -> Result<Statistics> {
         let Some(files) = self.game.size().1 else {
             let (scores, period) = self.automaton.starts();
             let facts =
                 [("states", self.automaton.next.len()), ("period", period), ("preperiod", scores.len() - period)];
             let facts = facts.into_iter().map(|(name, number)| (name.into(), number.into())).collect();
-            return Ok(Census {
+            return Ok(Statistics {
                 facts,
-                ..Census::new("every width, so there is no end to the positions; name a width to count it".into(), [])
+                ..Statistics::new("every width, so there is no end to the positions; name a width to count it".into(), [])
             });
         };
         let population = "the words that the table covers: placements as the player to move sees them, with no pawn across the board";
-        Ok(Census::new(population.into(), self.words(files, job)?))
+        Ok(Statistics::new(population.into(), self.words(files, job)?))
     }
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {

@@ -35,7 +35,7 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     let any = Strip::any().entry().erase();
     let table = folder.solve(&any, &any.label(&Options::default())?, job)?.table;
     let automaton = diagram::load(&table)?;
-    if proof::prove(&automaton, None, job.watch())?.is_some() {
+    if proof::prove(&automaton, None, job.progress())?.is_some() {
         return Err(table.damaged("its automaton fails the proof"));
     }
     let score = |grid: &Grid| automaton.score(automaton.run(automaton.start, grid.word(grid.mover))).map(i16::from);

@@ -36,14 +36,14 @@ pub struct Widths {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Progress {
+pub struct Status {
     /// The solved widths, and then the values so far of the one in hand.
     pub values: Vec<NodeId>,
     rounds: usize,
     pub automaton: Option<Automaton>,
 }
 
-impl Roots for Progress {
+impl Roots for Status {
     fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
         self.values.iter_mut()
     }
@@ -72,7 +72,7 @@ impl Widths {
 }
 
 impl Recipe<LETTERS> for Widths {
-    type State = Progress;
+    type State = Status;
 
     fn shape(&self) -> Shape {
         let files = self.only.unwrap_or(20) as f64;
@@ -86,15 +86,15 @@ impl Recipe<LETTERS> for Widths {
         }
     }
 
-    fn begin(&self) -> Progress {
-        Progress { values: vec![STALEMATED], ..Progress::default() }
+    fn begin(&self) -> Status {
+        Status { values: vec![STALEMATED], ..Status::default() }
     }
 
-    fn accepts(&self, state: &Progress) -> bool {
+    fn accepts(&self, state: &Status) -> bool {
         (1..=self.only.map_or(MOST_FILES, |_| 1)).contains(&state.values.len())
     }
 
-    fn step(&self, core: &Core<LETTERS>, state: &mut Progress, _: usize) -> Flow<Next> {
+    fn step(&self, core: &Core<LETTERS>, state: &mut Status, _: usize) -> Flow<Next> {
         let last = state.values.len() - 1;
         let files = self.only.unwrap_or(last);
         let values = self.back_up(core, state.values[last], files as u32)?;
@@ -109,12 +109,12 @@ impl Recipe<LETTERS> for Widths {
         let mut guesses =
             (0..=files / 2).filter_map(|depth| Automaton::guess(|id| core.node(id), &state.values, depth));
         state.automaton =
-            guesses.find(|guess| proof::prove(guess, None, core.watch()).is_ok_and(|fault| fault.is_none()));
+            guesses.find(|guess| proof::prove(guess, None, core.progress()).is_ok_and(|fault| fault.is_none()));
         if state.automaton.is_some() {
             return Ok(Next::Done);
         }
         // A proof that was cut short says nothing about its guess.
-        core.watch().check().map_err(|_| Halt::Stopped)?;
+        core.progress().check().map_err(|_| Halt::Stopped)?;
         if files == MOST_FILES {
             return Ok(Next::Fail(Error::Failed(format!(
                 "the widths up to {files} gave no automaton that passes the proof"

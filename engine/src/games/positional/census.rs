@@ -14,7 +14,7 @@ use crate::{
     games::sides::stuck,
     job::Job,
     methods::{
-        Census, Count,
+        Statistics, Count,
         diagram::{
             self, CacheShape, Core, Flow, Join, Next, NodeId, Operands, Recipe, Roots, Shape,
             placing::{self, AnySet, Balanced},
@@ -157,7 +157,7 @@ pub fn take(
     table: &Table,
     job: &Job,
     values: &dyn Fn(usize, &[ByKind]) -> Result<Values>,
-) -> Result<Census> {
+) -> Result<Statistics> {
     let Region { game, base, .. } = region;
     let (mut open, mut finished) = (Vec::new(), Vec::from_iter(game.end(base).map(|end| (end, 1))));
     let kinds = if finished.is_empty() {
@@ -172,8 +172,8 @@ pub fn take(
     let from = table.label().from.as_ref().map_or("the start".into(), |from| format!("'{from}'"));
     let population = format!("the positions reachable from {from}, finished games included and symmetries unfolded");
     let row = |&(value, count): &(Value, u128)| (Verdict::of(value.keeping(region.distance)), count.into());
-    Ok(Census {
+    Ok(Statistics {
         finished: Count::list(finished.iter().map(row)),
-        ..Census::new(population, open.iter().chain(&finished).map(row))
+        ..Statistics::new(population, open.iter().chain(&finished).map(row))
     })
 }

@@ -14,7 +14,7 @@ use crate::{
     games::subsets::Alternations,
     job::Job,
     methods::{
-        Audit, Census, Listing, Reader,
+        Audit, Statistics, Listing, Reader,
         audit::Auditor,
         diagram::{
             self, Graph, NodeId,
@@ -128,7 +128,7 @@ impl Population<Positional> for DiagramReader {
         Ok(Some(BigUint::from(3u8).pow(self.region.cells.len() as u32) * 2u8))
     }
 
-    fn census(&self, job: &Job) -> Result<Census> {
+    fn statistics(&self, job: &Job) -> Result<Statistics> {
         census::take(&self.region, self.graph.table(), job, &|mover, kinds| census::of_diagram(self, mover, kinds, job))
     }
 

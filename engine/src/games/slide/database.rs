@@ -12,7 +12,7 @@ use super::{
 use crate::{
     job::{Job, Plan, Task},
     methods::{
-        Audit, Census, Listing, Reader, Solver,
+        Audit, Statistics, Listing, Reader, Solver,
         sweep::layers::{self, Graph},
     },
     rules::{Error, Result, Value, text},

@@ -20,7 +20,7 @@ use crate::{
     job::Job,
     methods::{
         Reader,
-        search::{Abilities, Archive, Controls, Deepening, Proofs, Prover, Reach, Shelf, Work},
+        search::{Abilities, Archive, Controls, Deepening, Proofs, Prover, Reach, TableSource, Work},
         sweep::layers,
     },
     rules::{Error, Game, Result, Value},
@@ -89,11 +89,11 @@ impl Estimates {
             database.check()?;
             Ok(Estimates { layout: Layout::new(grid, &database.groups), entries: Entries::Mapped(database) })
         };
-        open().inspect_err(|error: &Error| job.watch().note(format!("passing over a table: {error}"))).ok()
+        open().inspect_err(|error: &Error| job.progress().note(format!("passing over a table: {error}"))).ok()
     }
 
     /// The strongest on the shelf. If that is weaker than the usual table, the usual one is built where it may be.
-    fn from_shelf(grid: Grid, shelf: &dyn Shelf<Slide>) -> Result<Option<Estimates>> {
+    fn from_shelf(grid: Grid, shelf: &dyn TableSource<Slide>) -> Result<Option<Estimates>> {
         let (job, mut tables) = (shelf.job(), shelf.tables());
         let size = |table: &Table| database::group_size(grid, table.label().pieces);
         tables.retain(|table| table.label().method == database::METHOD);
@@ -163,7 +163,7 @@ impl Proofs<Slide> for Solutions {
         Abilities { distances: true, lines: true, depth: true }
     }
 
-    fn prepare(&mut self, at: &Position, shelf: &dyn Shelf<Slide>) -> Result<()> {
+    fn prepare(&mut self, at: &Position, shelf: &dyn TableSource<Slide>) -> Result<()> {
         let (grid, asked) = (self.game.grid.upright(), AtomicU32::new(0));
         if self.estimates.table().is_some_and(|table| table.check_unwritten().is_err()) {
             self.estimates = Estimates::by_steps(grid);

@@ -21,7 +21,7 @@ pub(super) fn basis(tableau: &Grid, report: &dyn Fn(f64), job: &Job) -> Result<O
     let (mut basic, mut free): (Vec<_>, Vec<_>) = ((0..rows).collect(), (rows..rows + columns).collect());
     let (mut lengths, usual) = (vec![1.0; width], 2.5 * rows.min(columns) as f64);
     for pivots in 0..20 * (rows + columns) {
-        job.watch().check()?;
+        job.check_stopped()?;
         report(pivots as f64 / usual.max(1.05 * pivots as f64));
         let slope = |column: usize| entries[column].powi(2) / (1.0 + lengths[column]);
         let uphill = (1..columns).filter(|&column| entries[column] < -NOISE);

@@ -38,7 +38,7 @@ impl Factors {
         let mut rows: Vec<Vec<_>> = (0..size).map(|row| matrix.row(row).iter().map(residue).collect()).collect();
         let mut order: Vec<_> = (0..size).collect();
         for step in 0..size {
-            job.watch().check()?;
+            job.check_stopped()?;
             let mut column = Vec::with_capacity(size);
             for (place, row) in rows.iter().enumerate() {
                 column.push(reduce(i128::from(row[step]) - dot(&row[..place.min(step)], &column)));
@@ -85,7 +85,7 @@ pub(super) fn solve(matrix: &Grid, sides: &[BigInt], job: &Job) -> Result<Option
 
     let (mut rest, mut solution, mut modulus) = (sides.to_vec(), vec![BigInt::ZERO; size], BigInt::from(1));
     while modulus.bits() as usize <= 2 * bits + 2 {
-        job.watch().check()?;
+        job.check_stopped()?;
         let digits = factors.solve(&rest);
         for (row, rest) in rest.iter_mut().enumerate() {
             for (place, layer) in layers.iter().enumerate() {
@@ -100,7 +100,7 @@ pub(super) fn solve(matrix: &Grid, sides: &[BigInt], job: &Job) -> Result<Option
     // The first unknown's denominator is most of the common one, so the others cost little.
     let mut denominator = BigInt::from(1);
     for unknown in &solution {
-        job.watch().check()?;
+        job.check_stopped()?;
         denominator *= denominator_of(unknown * &denominator % &modulus, &modulus, bits);
     }
     let signed = |number: BigInt| if number.bits() as usize > bits { number - &modulus } else { number };

@@ -30,7 +30,7 @@ pub(super) struct Optimum {
 pub(super) fn maximise(tableau: &Grid, is_shown: bool, job: &Job) -> Result<Optimum> {
     let report = |activity: &str, fraction: f64| {
         if is_shown {
-            job.watch().advance(activity, fraction);
+            job.progress().advance(activity, fraction);
         }
     };
     if tableau.rows.min(tableau.columns) > GUESS_FROM {

@@ -10,7 +10,7 @@ use super::{
     cache::{Cache, Probe},
     store::{Alone, Store},
 };
-use crate::job::Watch;
+use crate::job::Progress;
 
 /// The most requests that one expansion is given. Four times as many are probed together, since most will not need one.
 const BATCH: usize = 256;
@@ -80,7 +80,7 @@ pub struct Core<'a, const N: usize> {
     pub(super) wide: Cache<2>,
     /// Every id fits in this many bits.
     pub(super) bits: u32,
-    pub(super) watch: &'a Watch,
+    pub(super) watch: &'a Progress,
     /// Requests expanded, by thread.
     pub(super) expanded: Vec<Alone>,
     /// About how many threads are at work.
@@ -88,7 +88,7 @@ pub struct Core<'a, const N: usize> {
 }
 
 impl<const N: usize> Core<'_, N> {
-    pub fn watch(&self) -> &Watch {
+    pub fn progress(&self) -> &Progress {
         self.watch
     }
 

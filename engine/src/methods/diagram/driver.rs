@@ -98,14 +98,14 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
     loop {
         let outcome = job.parallel(|| recipe.step(&core, &mut state, pieces));
         if !matches!(outcome, Ok(Next::Step(..))) {
-            job.watch().count("nodes made", (core.store.nodes.len() - old_nodes) as u64);
-            job.watch().count("expansions", core.expanded.iter().map(|Alone(count)| count.load(Relaxed) as u64).sum());
+            job.progress().count("nodes made", (core.store.nodes.len() - old_nodes) as u64);
+            job.progress().count("expansions", core.expanded.iter().map(|Alone(count)| count.load(Relaxed) as u64).sum());
         }
         match outcome {
             Ok(Next::Done) => return Ok(Solved { nodes: core.into_nodes(), shape, state }),
             Ok(Next::Fail(error)) => return Err(error),
             Ok(Next::Step(activity, fraction)) => {
-                job.watch().advance(activity, fraction);
+                job.progress().advance(activity, fraction);
                 (steps, unsaved) = (steps + 1, true);
                 if saving.is_some_and(|(task, _)| task.checkpoint_is_due()) {
                     keep(&core.store.nodes, &state)?;
@@ -113,7 +113,7 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
                 }
             }
             Err(Halt::Stopped) => {
-                let stop = job.watch().check().err().unwrap_or(Error::Failed("the solve was stopped".into()));
+                let stop = job.check_stopped().err().unwrap_or(Error::Failed("the solve was stopped".into()));
                 return Err(give_up(stop, unsaved, &core.into_nodes(), &state));
             }
             Err(Halt::Full) => {
@@ -134,7 +134,7 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
                     .map_err(|refusal| give_up(refusal, unsaved, &nodes, &state))?;
                 state.roots().for_each(|root| *root = live.new_id(*root));
                 drop((nodes, live));
-                job.watch().count("collections", 1);
+                job.progress().count("collections", 1);
                 (steps, old_nodes) = (0, kept.len());
                 let room = Room::new::<N>(&shape, sizes).map_err(|refusal| give_up(refusal, unsaved, &kept, &state))?;
                 core = Core::new(kept, room, job);
@@ -180,7 +180,7 @@ impl<'a, const N: usize> Core<'a, N> {
             narrow,
             wide,
             busy: Alone(1.into()),
-            watch: job.watch(),
+            watch: job.progress(),
             expanded: (0..job.threads()).map(|_| Alone::default()).collect(),
         }
     }

@@ -34,7 +34,7 @@ pub struct Solved<const N: usize, S> {
 impl<const N: usize, S: Sync> Solved<N, S> {
     /// Writes the task's table: `roots`, and the nodes that they reach.
     pub fn write(&self, task: &Task, mut roots: impl Roots) -> Result<()> {
-        task.job().watch().advance("writing the table", 1.0);
+        task.job().progress().advance("writing the table", 1.0);
         let numbers = Pages::<AtomicU32>::new(self.nodes.len())?;
         let job = task.job();
         task.write_table(ENCODING, |out| {
@@ -43,7 +43,7 @@ impl<const N: usize, S: Sync> Solved<N, S> {
                 let constants = (0..self.shape.constants).map(|constant| [constant; N]);
                 let mut pending = roots.roots().map(|root| *root).collect::<Vec<_>>().into_iter();
                 write_nodes(out, constants.chain(std::iter::from_fn(|| walk.next_node(&mut pending))))?;
-                job.watch().count("nodes kept", walk.count.into());
+                job.progress().count("nodes kept", walk.count.into());
                 roots.roots().for_each(|root| *root = walk.number(*root).unwrap_or_default());
                 out.json("roots", &Outline { edge_bytes: EDGE_BYTES, node_words: N, roots })
             })

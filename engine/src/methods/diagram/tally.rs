@@ -25,8 +25,8 @@ where
     let (mut weights, budget) = (0..1, job.usable_memory() as usize);
     let (mut nodes, mut counts) = (vec![root], vec![C::from(1)]);
     for level in 1..=letters {
-        job.watch().check()?;
-        job.watch().advance("counting", level as f64 / letters as f64);
+        job.check_stopped()?;
+        job.progress().advance("counting", level as f64 / letters as f64);
         let (next_weights, held) = (window(level), counts.len());
         let (mut rows, mut next_nodes, mut next_counts) = (FxHashMap::default(), Vec::new(), Vec::<C>::new());
         for (&node, counts) in nodes.iter().zip(counts.chunks(weights.len().max(1))) {

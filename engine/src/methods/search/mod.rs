@@ -25,7 +25,7 @@ pub(crate) use proof_numbers::Search;
 pub(crate) use provable::{Child, Expansion, Numbers, Provable, Proved};
 pub(crate) use prover::{Abilities, Controls, Proofs, Prover};
 use serde::Serialize;
-pub(crate) use shelf::Shelf;
+pub(crate) use shelf::TableSource;
 pub(crate) use table::{SHARDS, Table};
 
 /// What a search has done.

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Archive, Shelf, Work};
+use super::{Archive, TableSource, Work};
 use crate::rules::{Game, Result, Value};
 
 /// A way to search a game.
@@ -19,7 +19,7 @@ pub trait Proofs<G: Game>: Send + Sync {
     }
 
     /// Called before each unfinished position is searched, so that it can take or build the tables that it needs.
-    fn prepare(&mut self, _at: &G::Position, _shelf: &dyn Shelf<G>) -> Result<()> {
+    fn prepare(&mut self, _at: &G::Position, _shelf: &dyn TableSource<G>) -> Result<()> {
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// A game's tables as its prover sees them. It is passed down from whoever knows the folder.
-pub trait Shelf<G: Game> {
+pub trait TableSource<G: Game> {
     /// The threads, the budget and the watch.
     fn job(&self) -> &Job;
 

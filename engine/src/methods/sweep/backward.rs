@@ -71,7 +71,7 @@ pub fn run<K: Key>(
         next.iter().rev().flat_map(|(&tier, next)| next.iter().map(move |&next| (next, tier))).collect();
     let (mut window, limit) = (Window::default(), Budget::of(job).window);
     let advance = |activity: String, keys: f64| {
-        job.watch().advance(activity, share.start + (share.end - share.start) * keys / total.max(1) as f64);
+        job.progress().advance(activity, share.start + (share.end - share.start) * keys / total.max(1) as f64);
     };
     for (&tier, asked) in next.iter().rev() {
         let scope = origins.map_or(Scope::All, |_| if asked.is_empty() { Scope::Ends } else { Scope::Exits });
@@ -248,7 +248,7 @@ fn finish<K: Key>(
             "the game's keys are wrong: a move from tier {tier} leads to no known position"
         )));
     }
-    job.watch().count("probes", sheets.iter().map(|sheet| sheet.asked as u64).sum());
+    job.progress().count("probes", sheets.iter().map(|sheet| sheet.asked as u64).sum());
     if scope != Scope::All {
         let drafts = job.map(&sheets, |sheet| draft::pack(sheet.best.iter().copied().map(Node::fresh)))?;
         for (sheet, draft) in sheets.iter().zip(drafts) {

@@ -110,7 +110,7 @@ pub fn run<K: Key>(
         done += queue.iter().map(|run| u64::from(run.count)).sum::<u64>();
         work.expanded += queue.len();
         for Expansion { children, next, moves } in expansions {
-            job.watch().count("moves", moves);
+            job.progress().count("moves", moves);
             work.tiers.entry(tier).or_default().next.extend(next.into_iter().filter(|&next| next != tier));
             for (target, mut keys) in children {
                 if target == tier {
@@ -126,7 +126,7 @@ pub fn run<K: Key>(
     let pieces: Vec<_> = seen.runs(PIECE_KEYS).into_iter().map(Piece::new).collect();
     work.resident += pieces.iter().map(|piece| piece.run.resident()).sum::<u64>();
     (work.tiers.entry(tier).or_default().pieces, work.expanded, work.unsaved) = (pieces, 0, true);
-    job.watch().count("keys", seen.count);
+    job.progress().count("keys", seen.count);
     work.pause(0, task).map(|_| seen.count)
 }
 

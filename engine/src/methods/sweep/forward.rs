@@ -29,7 +29,7 @@ pub fn seed<K: Key>(work: &mut Work<K>, mut seeds: Children<K>, task: &Task) -> 
     let mut post = empty_post(task.job().ranks());
     sort_into_runs(&mut seeds, &mut post);
     receive(work, post.swap_remove(task.job().rank()));
-    task.job().watch().check()?;
+    task.job().check_stopped()?;
     work.keep_to_budget(task)
 }
 
@@ -45,7 +45,7 @@ pub fn run<K: Key>(
     let mut found = work.keys(|_| true);
     let report = |found: u64| {
         let fraction = estimate.map_or(0.0, |estimate| (found as f64 / estimate).min(1.0));
-        job.watch().advance(format!("{} positions found", grouped(found * job.ranks() as u64)), share * fraction);
+        job.progress().advance(format!("{} positions found", grouped(found * job.ranks() as u64)), share * fraction);
     };
     while let Some(tier) = job.share(work.pending.keys().next().copied())?.into_iter().flatten().min() {
         if !space.tiers_rise() {
@@ -83,14 +83,14 @@ fn round<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Jo
 
     let (entry, mut post, mut found) = (work.tiers.entry(tier).or_default(), empty_post(job.ranks()), 0);
     for Expansion { pieces, next, post: more, moves } in results {
-        job.watch().count("moves", moves);
+        job.progress().count("moves", moves);
         found += pieces.iter().map(|piece| u64::from(piece.run.count)).sum::<u64>();
         work.resident += pieces.iter().map(|piece| piece.run.resident()).sum::<u64>();
         entry.pieces.extend(pieces);
         entry.next.extend(next.into_iter().filter(|&next| next != tier));
         post.iter_mut().zip(more).for_each(|(runs, more)| runs.extend(more));
     }
-    job.watch().count("keys", found);
+    job.progress().count("keys", found);
     receive(work, std::mem::take(&mut post[job.rank()]));
     for message in job.exchange(post.into_iter().map(|runs| encode(&runs)).collect::<Result<_>>()?)? {
         receive(work, decode(&message)?);

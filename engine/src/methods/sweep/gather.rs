@@ -71,7 +71,7 @@ fn stream<K: Key>(
                 sink(&received[last])?;
             }
             sent += mine.len();
-            job.watch().advance("writing the table", 0.92 + 0.08 * sent as f64 / total as f64);
+            job.progress().advance("writing the table", 0.92 + 0.08 * sent as f64 / total as f64);
             if job.rank() == last {
                 for (rank, (source, message)) in sources.iter_mut().zip(received).enumerate() {
                     let theirs: Vec<Piece<K>> = if rank == last { Vec::new() } else { decode(&message)? };

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     job::{Job, Plan, Task},
-    methods::{Audit, Census, Listing, Reader, Solver, audit::Auditor},
+    methods::{Audit, Statistics, Listing, Reader, Solver, audit::Auditor},
     rules::{Game, Notation, Result, Value},
     table::{Label, Section, Table},
 };
@@ -268,8 +268,8 @@ impl<G: Notation + Indexed> Population<G> for IndexedReader<G> {
         Ok(Some(self.tally.covered.into()))
     }
 
-    fn census(&self, _: &Job) -> Result<Census> {
-        Ok(self.tally.census(self.index.population()))
+    fn statistics(&self, _: &Job) -> Result<Statistics> {
+        Ok(self.tally.statistics(self.index.population()))
     }
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {

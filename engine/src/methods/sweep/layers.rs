@@ -123,9 +123,9 @@ pub fn distances<G: Graph>(graphs: &[G], activity: &str, job: &Job, task: Option
     let reachable: usize = graphs.iter().map(G::reachable).sum();
     while sweep.stage.graph < graphs.len() {
         let Stage { depth, reached, .. } = sweep.stage;
-        job.watch().advance(format!("{activity}, depth {depth}"), 0.97 * reached as f64 / reachable as f64);
+        job.progress().advance(format!("{activity}, depth {depth}"), 0.97 * reached as f64 / reachable as f64);
         sweep.step(graphs, job)?;
-        let verdict = job.watch().check();
+        let verdict = job.check_stopped();
         if let Some(task) = task.filter(|task| verdict.is_err() || task.checkpoint_is_due()) {
             task.save(&layout, |writer| job.parallel(|| sweep.save(graphs, writer)))?;
         }
@@ -148,7 +148,7 @@ impl Sweep {
         let (first, marks) = (graphs[..self.stage.graph].iter().map(G::entries).sum::<usize>(), &self.marks[..]);
         let shares = self.distances[first..][..graph.entries()].chunks_mut(SHARE).enumerate();
         let counts = job.map(shares, |(place, distances)| {
-            Ok(job.watch().check().is_ok().then(|| expand(graph, marks, place * SHARE, distances, depth)))
+            Ok(job.check_stopped().is_ok().then(|| expand(graph, marks, place * SHARE, distances, depth)))
         })?;
         self.stage.reached += counts.iter().flatten().sum::<usize>();
         if counts.contains(&None) {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     job::{Job, Plan, Task},
-    methods::{Audit, Census, Listing, Reader, Solver, audit::Auditor},
+    methods::{Audit, Statistics, Listing, Reader, Solver, audit::Auditor},
     rules::{Error, Notation, Result, Value, Verdict},
     table::{Label, Section, Storage, Table},
 };
@@ -81,8 +81,8 @@ impl<G: Puzzle> Solver<G> for PuzzleSweep {
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
         let distances = layers::distances(&[game.index()?], "sweeping", task.job(), Some(task))?;
-        task.job().watch().advance("writing", 0.97);
-        task.job().watch().count("positions", distances.len() as u64);
+        task.job().progress().advance("writing", 0.97);
+        task.job().progress().count("positions", distances.len() as u64);
         let summary = Summary::of(&distances);
         if summary.depths.len() > usize::from(UNREACHED) {
             return Err(Error::Failed(format!("the index of {} has positions that cannot be solved", game.name())));
@@ -162,10 +162,10 @@ impl<G: Puzzle> Population<G> for Distances<G> {
         Ok(Some(self.distances.len().into()))
     }
 
-    fn census(&self, _: &Job) -> Result<Census> {
+    fn statistics(&self, _: &Job) -> Result<Statistics> {
         let counts = (0..).zip(&self.summary.depths);
         let counts = counts.map(|(depth, &count)| (Verdict::of(Value::after(1, depth)), count.into()));
-        let mut census = Census::new("the positions that can be solved".into(), counts);
+        let mut census = Statistics::new("the positions that can be solved".into(), counts);
         let show = |&number: &usize| self.game.show(&self.game.position(&self.index, number));
         census.facts.insert("hardest".into(), self.summary.hardest.iter().map(show).collect());
         Ok(census)

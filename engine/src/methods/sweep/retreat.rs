@@ -88,7 +88,7 @@ pub fn solve<K: Key>(
     let (pieces, round) = (work.tiers[&number].pieces.len(), 64 * BATCH_KEYS * job.threads());
     let (mut begun, mut solved) = (0, tier.nodes.iter().filter(|node| Node::of(node).is_solved()).count());
     loop {
-        if task.checkpoint_is_due() || job.watch().check().is_err() {
+        if task.checkpoint_is_due() || job.check_stopped().is_err() {
             draft::save(&tier.nodes, work, number, job)?;
             work.pause(0, task)?;
         }

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     job::{Job, Task},
-    methods::{Audit, Census, Listing, Reader, audit::Auditor},
+    methods::{Audit, Statistics, Listing, Reader, audit::Auditor},
     rules::{Error, Notation, Result, Value},
     table::{Section, Table},
 };
@@ -218,11 +218,11 @@ impl<G: Notation + Keyed> Population<G> for SortedReader<G> {
         Ok(Some(self.tally.covered.into()))
     }
 
-    fn census(&self, _: &Job) -> Result<Census> {
+    fn statistics(&self, _: &Job) -> Result<Statistics> {
         let from = self.table.label().from.as_ref().map_or("the start".into(), |from| format!("'{from}'"));
         let reachable =
             || format!("the positions reachable from {from}, finished games included and symmetries unfolded");
-        Ok(self.tally.census(self.population().map_or_else(reachable, |(words, _)| words)))
+        Ok(self.tally.statistics(self.population().map_or_else(reachable, |(words, _)| words)))
     }
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {

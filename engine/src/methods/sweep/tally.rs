@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    methods::{Census, Count},
+    methods::{Statistics, Count},
     rules::{Outcome, Verdict},
 };
 
@@ -54,11 +54,11 @@ impl Tally {
         }
     }
 
-    pub fn census(&self, population: String) -> Census {
+    pub fn statistics(&self, population: String) -> Statistics {
         let count = |&(Kind { outcome, score, distance, .. }, positions): &(Kind, u64)| {
             (Verdict { outcome, score, distance }, positions.into())
         };
         let finished = Count::list(self.counts.iter().filter(|row| row.0.finished).map(count));
-        Census { finished, ..Census::new(population, self.counts.iter().map(count)) }
+        Statistics { finished, ..Statistics::new(population, self.counts.iter().map(count)) }
     }
 }

@@ -88,7 +88,7 @@ impl<K: Key> Decoded<K> {
 
 /// One tier's decoded pieces in order, with their first keys apart for a quick search.
 #[derive(Default)]
-struct Shelf<K> {
+struct TableSource<K> {
     firsts: Vec<K>,
     pieces: Vec<Decoded<K>>,
     /// Set where the pieces are of an index, and each is this many stretches of numbers after the last.
@@ -97,7 +97,7 @@ struct Shelf<K> {
 
 #[derive(Default)]
 pub struct Window<K> {
-    tiers: FxHashMap<u32, Shelf<K>>,
+    tiers: FxHashMap<u32, TableSource<K>>,
 }
 
 impl<K: Key> Window<K> {
@@ -146,7 +146,7 @@ impl<K: Key> Window<K> {
     }
 }
 
-impl<K: Key> Shelf<K> {
+impl<K: Key> TableSource<K> {
     #[inline(always)]
     fn get(&self, key: K) -> Option<Code> {
         let place = match self.stride {

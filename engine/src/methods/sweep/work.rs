@@ -245,7 +245,7 @@ impl<K: Key> Work<K> {
     pub fn pause(&mut self, more: usize, task: &Task) -> Result<usize> {
         let job = task.job();
         self.keep_to_budget(task)?;
-        let votes = job.share((more, self.unsaved, task.checkpoint_is_due(), job.watch().check()))?;
+        let votes = job.share((more, self.unsaved, task.checkpoint_is_due(), job.check_stopped()))?;
         let (unsaved, due) = (votes.iter().any(|vote| vote.1), votes.iter().any(|vote| vote.2));
         let going_on = votes.iter().try_for_each(|vote| vote.3.clone());
         if unsaved && (due || going_on.is_err()) {

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use foregone_engine::{Detail, Error, Job, Outcome, entry::Filter, job::Watch, rules::Interruption};
+use foregone_engine::{Detail, Error, Job, Outcome, entry::Filter, job::Progress, rules::Interruption};
 use rand::RngExt;
 use serde_json::json;
 
@@ -22,7 +22,7 @@ fn known_periods_are_proved() {
         ("octal:0.127:100000", 46_578, 4),
         ("octal:0.56:1000000", 326_640, 144),
     ] {
-        let facts = scratch.book(name, "").census(&scratch.job).unwrap().1.facts;
+        let facts = scratch.book(name, "").statistics(&scratch.job).unwrap().1.facts;
         assert_eq!((&facts["preperiod"], &facts["period"]), (&json!(preperiod), &json!(period)), "{name}");
     }
 }
@@ -30,7 +30,7 @@ fn known_periods_are_proved() {
 #[test]
 fn a_period_is_claimed_only_once_it_is_proved() {
     let scratch = Scratch::new();
-    let has_period = |name| scratch.book(name, "").census(&scratch.job).unwrap().1.facts.contains_key("period");
+    let has_period = |name| scratch.book(name, "").statistics(&scratch.job).unwrap().1.facts.contains_key("period");
     // Kayles needs 2 x (71 + 12) + 2 heaps, counting from 0.
     assert_eq!(["octal:0.77:166", "octal:0.77:167", "grundy:5"].map(has_period), [false, true, false]);
 }
@@ -66,7 +66,7 @@ fn a_census_counts_what_an_export_lists() {
         ("grundy:14+misere", "grundy:14+misere", ""),
     ] {
         let book = open(name).book(vec![scratch.solve(solved, words)]).unwrap();
-        let census = book.census(&scratch.job).unwrap().1;
+        let census = book.statistics(&scratch.job).unwrap().1;
         for outcome in [Outcome::Win, Outcome::Loss] {
             let mut filter = Filter::default();
             filter.outcome = Some(outcome);
@@ -90,7 +90,7 @@ fn long_distances_make_neither_a_huge_census_nor_a_huge_line() {
     let scratch = Scratch::new();
     let table = scratch.solve("subtraction:1:200000", "distance");
     let book = |largest: u32| open(&format!("subtraction:1:{largest}")).book(vec![table.clone()]).unwrap();
-    let counts = |largest| book(largest).census(&scratch.job).unwrap().1.counts;
+    let counts = |largest| book(largest).statistics(&scratch.job).unwrap().1.counts;
     assert_eq!(counts(9_999).len(), 10_000);
     assert_eq!(
         json!(counts(10_000)),
@@ -109,7 +109,7 @@ fn a_table_without_a_period_covers_no_more_than_it_holds() {
         let book = open(name).book(vec![scratch.solve(solved, "")]).unwrap();
         assert!(book.lookup(inside, Detail::Moves).unwrap().moves_complete);
         assert_eq!(book.lookup(outside, Detail::Result).unwrap_err().code(), 3);
-        assert_eq!(book.census(&scratch.job).unwrap_err().code(), 3);
+        assert_eq!(book.statistics(&scratch.job).unwrap_err().code(), 3);
     }
     assert!(open("wythoff:9+misere").book(vec![scratch.solve("wythoff:9", "")]).is_err());
     assert!(open("maharaja:9").book(vec![scratch.solve("wythoff:9", "")]).is_err());
@@ -121,15 +121,15 @@ fn a_solve_that_is_stopped_again_and_again_writes_the_same_table() {
     let (whole, job) = (Scratch::new().solve(name, ""), scratch.job.clone().with_checkpoints_every(Duration::ZERO));
     let mut stops = 0;
     let table = loop {
-        let watch = Arc::new(Watch::default());
+        let watch = Arc::new(Progress::default());
         (stops < 5).then(|| watch.stop(Interruption::TimeLimit));
-        scratch.job = job.clone().with_watch(watch);
+        scratch.job = job.clone().with_progress(watch);
         match scratch.try_solve(name, "") {
             Err(Error::Stopped(_)) => stops += 1,
             table => break table.unwrap(),
         }
     };
-    assert!(stops == 5 && scratch.job.watch().take_work()["heaps"] < 12_000);
+    assert!(stops == 5 && scratch.job.progress().take_work()["heaps"] < 12_000);
     assert_eq!(table.sha256(), whole.sha256());
 }
 
@@ -155,7 +155,7 @@ fn a_forged_table_fails_its_audit_and_never_panics() {
             });
             let book = open(name).book(vec![forged]).unwrap();
             assert_eq!(book.audit(&scratch.job).unwrap_err().code(), 4, "{name} {section}");
-            let failures = [book.lookup(position, Detail::Moves).err(), book.census(&scratch.job).err()];
+            let failures = [book.lookup(position, Detail::Moves).err(), book.statistics(&scratch.job).err()];
             assert!(failures.iter().flatten().all(|failure| failure.code() == 4));
         }
     }

@@ -66,7 +66,7 @@ fn agrees_with_the_plain_solver(pieces: &str, scratch: &Scratch) -> Table {
         assert_eq!(oracle.value(&game.read(&state.set_up()).unwrap()), Ok(value), "{pieces}: {}", state.set_up());
         *counts.entry(Verdict::of(value)).or_default() += state.count_images();
     }
-    let census = open(&game.name()).book(vec![table.clone()]).unwrap().census(&scratch.job).unwrap().1.counts;
+    let census = open(&game.name()).book(vec![table.clone()]).unwrap().statistics(&scratch.job).unwrap().1.counts;
     let census = census.iter().map(|count| (count.verdict, u64::try_from(&count.positions).unwrap()));
     assert_eq!(BTreeMap::from_iter(census), counts, "{pieces}");
     table

@@ -38,7 +38,7 @@ impl Shape {
             subsets::all(2 * length, length).flat_map(with).collect()
         });
         let advantage = |holdings: &Vec<Holding>| {
-            job.watch().check()?;
+            job.check_stopped()?;
             let at = deal(holdings);
             let margin =
                 |leader| match proofs.prove(&Position::new(at.hands, leader, at.naming), &Controls::default())? {

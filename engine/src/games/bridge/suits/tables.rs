@@ -9,7 +9,7 @@ use super::rules::Suits;
 use crate::{
     games::{bridge::rules::Position, misere_suffix},
     job::{Job, Plan, Task},
-    methods::{Audit, Census, Listing, Reader, Solver, sweep::Sweep},
+    methods::{Audit, Statistics, Listing, Reader, Solver, sweep::Sweep},
     rules::{Error, Notation, Result, Value},
     table::{Label, Table},
 };

@@ -41,7 +41,7 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     let (mut survey, mut outcome) = (Survey::default(), Ok(()));
     games[0].seeds(|at| {
         if outcome.is_ok() {
-            outcome = job.watch().check().and_then(|()| survey.add(&games, &oracles, at));
+            outcome = job.check_stopped().and_then(|()| survey.add(&games, &oracles, at));
         }
     });
     outcome?;

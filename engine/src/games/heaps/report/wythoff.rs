@@ -23,8 +23,8 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     let (oracle, largest) = (folder.oracle(&game.tabulated(), &Options::default(), job)?, game.largest.unwrap_or(0));
     let (mut pairs, mut at) = (Vec::new(), Position::new([0, 0]));
     for y in 0..=largest {
-        job.watch().check()?;
-        job.watch().advance("reading the table", (y as f64 / largest as f64).powi(2));
+        job.check_stopped()?;
+        job.progress().advance("reading the table", (y as f64 / largest as f64).powi(2));
         for x in 0..=y {
             at.heaps.copy_from_slice(&[x, y]);
             pairs.extend((oracle.value(&at)?.outcome() == Outcome::Loss).then_some([x, y]));

@@ -96,12 +96,12 @@ fn load(layout: &Layout, file: &Table, job: &Job) -> Result<(PathBuf, Solved)> {
 }
 
 fn copy(saved: &Path, out: &mut Writer, job: &Job) -> Result<()> {
-    job.watch().advance("reading the checkpoint", 0.0);
+    job.progress().advance("reading the checkpoint", 0.0);
     let sections: Vec<_> = Table::open(saved)?.sections().map(|(name, storage)| (name.to_owned(), storage)).collect();
     for (name, storage) in sections {
         out.section(&name, storage)?;
         // Opened afresh, so that the pages that were read leave the budget.
-        Table::open(saved)?.section(&name)?.scan(|bytes| job.watch().check().and_then(|()| out.write(bytes)))?;
+        Table::open(saved)?.section(&name)?.scan(|bytes| job.check_stopped().and_then(|()| out.write(bytes)))?;
     }
     Ok(())
 }
@@ -111,9 +111,9 @@ fn step(layout: &Layout, solved: &mut Solved, out: &mut Writer, job: &Job) -> Re
     let (game, ply) = (&layout.game, solved.ply - 1);
     let from = |ply| (ply..=game.size).map(|ply| stored(game, ply)).sum::<f64>();
     let report =
-        |share: f64| job.watch().advance(format!("ply {ply}"), (from(ply + 1) + share * stored(game, ply)) / from(0));
+        |share: f64| job.progress().advance(format!("ply {ply}"), (from(ply + 1) + share * stored(game, ply)) / from(0));
     let (words, counts) =
-        ply::solve(layout, ply, &solved.words, &|share| job.watch().check().map(|()| report(share / 2.0)))?;
+        ply::solve(layout, ply, &solved.words, &|share| job.check_stopped().map(|()| report(share / 2.0)))?;
     *solved = Solved { ply, words };
     out.section(&values_section(ply), Storage::Zstd)?;
     for words in solved.words.chunks(1 << 12) {
@@ -173,7 +173,7 @@ impl Solver<Positional> for Bitmap {
             if solved.ply == 0 {
                 return task.publish_checkpoint();
             }
-            job.watch().check()?;
+            job.check_stopped()?;
         }
     }
 

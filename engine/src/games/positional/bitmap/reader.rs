@@ -22,7 +22,7 @@ use crate::{
         subsets::Alternations,
     },
     job::Job,
-    methods::{Audit, Census, Listing, Reader, audit::Auditor},
+    methods::{Audit, Statistics, Listing, Reader, audit::Auditor},
     rules::{Result, Value},
     table::{Section, Table},
 };
@@ -108,7 +108,7 @@ impl Population<Positional> for BitmapReader {
         Ok(Some(Alternations::new(self.layout.game.size, |_| true).count().into()))
     }
 
-    fn census(&self, job: &Job) -> Result<Census> {
+    fn statistics(&self, job: &Job) -> Result<Statistics> {
         census::take(&self.region, &self.table, job, &|mover, open| {
             let mut counts = Vec::new();
             for ply in (mover..self.plies.len()).step_by(2) {

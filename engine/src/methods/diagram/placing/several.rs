@@ -25,36 +25,36 @@ impl<'a, P: Placing> Several<'a, P> {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Progress {
+pub struct Status {
     /// The solution of each game that is done.
     pub solved: Vec<super::Pair>,
     current: Prefixes,
 }
 
-impl Roots for Progress {
+impl Roots for Status {
     fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
         self.solved.as_flattened_mut().iter_mut().chain(self.current.roots())
     }
 }
 
 impl<P: Placing> Recipe<3> for Several<'_, P> {
-    type State = Progress;
+    type State = Status;
     const PIECES: usize = Solve::<P>::PIECES;
 
     fn shape(&self) -> Shape {
         self.0[0].shape()
     }
 
-    fn begin(&self) -> Progress {
-        Progress::default()
+    fn begin(&self) -> Status {
+        Status::default()
     }
 
-    fn accepts(&self, Progress { solved, current }: &Progress) -> bool {
+    fn accepts(&self, Status { solved, current }: &Status) -> bool {
         let is_new = current.pairs.is_empty() && current.done == 0;
         self.0.get(solved.len()).is_some_and(|solve| is_new || solve.accepts(current))
     }
 
-    fn step(&self, core: &Core<3>, state: &mut Progress, pieces: usize) -> Flow<Next> {
+    fn step(&self, core: &Core<3>, state: &mut Status, pieces: usize) -> Flow<Next> {
         let (done, all) = (state.solved.len(), self.0.len());
         let share = |fraction: f64| (done as f64 + fraction) / all as f64;
         Ok(match self.0[done].step(core, &mut state.current, pieces)? {

@@ -8,7 +8,7 @@ use crate::rules::Verdict;
 /// A table's population, counted by result.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
-pub struct Census {
+pub struct Statistics {
     /// Which positions are counted, in words.
     pub population: String,
     /// The whole population: wins first, and then by falling score.
@@ -21,10 +21,10 @@ pub struct Census {
     pub facts: serde_json::Map<String, serde_json::Value>,
 }
 
-impl Census {
+impl Statistics {
     /// A census with these counts. Equal results are added up, and those with no positions left out.
-    pub(crate) fn new(population: String, counts: impl IntoIterator<Item = (Verdict, BigUint)>) -> Census {
-        Census { population, counts: Count::list(counts), ..Census::default() }
+    pub(crate) fn new(population: String, counts: impl IntoIterator<Item = (Verdict, BigUint)>) -> Statistics {
+        Statistics { population, counts: Count::list(counts), ..Statistics::default() }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::rules::{Error, Interruption, Result};
 /// How far a piece of work has come.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Progress {
+pub struct Status {
     /// What is being done.
     pub activity: String,
     /// The share of the whole time that has passed, as well as can be told: from 0 to 1.
@@ -23,9 +23,9 @@ pub struct Progress {
 
 /// Shared by a job and its watcher, who polls it from any thread.
 #[derive(Debug, Default)]
-pub struct Watch {
+pub struct Progress {
     stop: OnceLock<Interruption>,
-    progress: Mutex<Progress>,
+    progress: Mutex<Status>,
     notes: Mutex<Vec<String>>,
     work: Mutex<BTreeMap<&'static str, u64>>,
     /// Every peer has heard of the current failure.
@@ -38,7 +38,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Watch {
+impl Progress {
     /// Tells the job to save its work and return [`Error::Stopped`]. The first reason stands.
     pub fn stop(&self, why: Interruption) {
         let _ = self.stop.set(why);
@@ -51,13 +51,13 @@ impl Watch {
     }
 
     /// The latest progress.
-    pub fn progress(&self) -> Progress {
+    pub fn status(&self) -> Status {
         lock(&self.progress).clone()
     }
 
     /// Reports progress.
     pub fn advance(&self, activity: impl Into<String>, fraction: f64) {
-        *lock(&self.progress) = Progress { activity: activity.into(), fraction: fraction.clamp(0.0, 1.0) };
+        *lock(&self.progress) = Status { activity: activity.into(), fraction: fraction.clamp(0.0, 1.0) };
     }
 
     /// Leaves a message for the user, such as that a checkpoint was resumed.
@@ -80,7 +80,7 @@ impl Watch {
         std::mem::take(&mut lock(&self.work))
     }
 
-    /// Makes [`Watch::check_leases`] look at this lease for as long as it lives.
+    /// Makes [`Progress::check_leases`] look at this lease for as long as it lives.
     pub(crate) fn depend_on(&self, lease: &Arc<Lease>) {
         let mut leases = lock(&self.leases);
         leases.retain(|lease| lease.strong_count() > 0);
