@@ -27,9 +27,11 @@ mod wording;
 use std::{ffi::OsString, process::ExitCode, time::Instant};
 
 use clap::Parser;
-pub use foregone_engine as engine;
 use foregone_engine::Catalog;
+
 use output::Failure;
+
+pub use foregone_engine as engine;
 
 /// Runs the command that the process's arguments give, on the games of `catalog`.
 pub fn run(catalog: Catalog) -> ExitCode {

@@ -136,7 +136,13 @@ impl<'a> Librarian<'a> {
     }
 
     /// Builds the game's complete table. If the folder cannot take it, it lasts until the program ends.
-    fn answer_from_complete(&self, position: &str, detail: Detail, remedy: &Remedy, uncovered: &Error) -> Result<Answer> {
+    fn answer_from_complete(
+        &self,
+        position: &str,
+        detail: Detail,
+        remedy: &Remedy,
+        uncovered: &Error,
+    ) -> Result<Answer> {
         let built = format!("{uncovered}, so {} was built", remedy.label.to_string());
         match self.build(&self.context.folder, remedy) {
             Ok(table) => self.context.note(&format!("{built}: {}", table.path().display())),

@@ -7,9 +7,10 @@ use std::{
     time::Duration,
 };
 
-pub use foregone_engine::rules::text::size;
 use foregone_engine::{Error, Result, Table, table::Label};
 use serde::Serialize;
+
+pub use foregone_engine::rules::text::size;
 
 /// The fields that tell of a failure in JSON.
 #[derive(Serialize)]

@@ -74,7 +74,9 @@ pub fn solve_command(game: &AnyGame, label: &Label) -> String {
     let mut options = Options::default();
     (options.distance, options.from, options.pieces) = (label.distance, label.from.clone(), label.pieces);
     let arguments = match game.label(&options) {
-        Ok(default) if default == *label => crate::wording::arguments(&label).replacen(&format!(" --method {}", label.method), "", 1),
+        Ok(default) if default == *label => {
+            crate::wording::arguments(&label).replacen(&format!(" --method {}", label.method), "", 1)
+        }
         _ => crate::wording::arguments(&label),
     };
     format!("foregone solve {arguments}")

@@ -31,7 +31,8 @@ impl Thinker {
     pub fn timed<T>(&self, limit: Option<Duration>, work: impl FnOnce(&Job) -> T) -> T {
         let job = self.job.clone().with_progress(Arc::default());
         let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
-        let monitor = Monitor::start_with(Arc::clone(job.progress()), deadline, self.quiet, Arc::clone(&self.abandoned));
+        let monitor =
+            Monitor::start_with(Arc::clone(job.progress()), deadline, self.quiet, Arc::clone(&self.abandoned));
         monitor.watch("thinking", || work(&job))
     }
 

@@ -11,19 +11,42 @@
 //! # Ok::<(), foregone_engine::Error>(())
 //! ```
 //!
-//! Each module uses only those before it: [`rules`], [`table`], [`job`], [`methods`], [`entry`], [`games`], [`catalog`].
+//! This crate is a facade. [`rules`], [`table`], [`job`], [`methods`], [`entry`] and [`kit`] are the core, and each uses
+//! only those before it. Each of the [`games`] is a crate that uses the core alone, and has a cargo feature.
 
 pub mod catalog;
-pub mod entry;
-pub mod games;
-pub mod job;
-pub mod matrix;
-pub mod methods;
-pub mod rules;
-pub mod table;
 
 pub use catalog::Catalog;
 pub use entry::{Answer, AnyGame, Book, Detail, Folder, Options, Searcher};
+pub use foregone_core::{entry, job, kit, methods, rules, table};
+#[cfg(feature = "matrix")]
+pub use foregone_matrix as matrix;
 pub use job::Job;
 pub use rules::{Error, Outcome, Result};
 pub use table::Table;
+
+/// The built-in games. Each can be had by name from a [`Catalog`]; some can also be asked with their own types.
+pub mod games {
+    #[cfg(feature = "bridge")]
+    pub use foregone_bridge as bridge;
+    #[cfg(feature = "chomp")]
+    pub use foregone_chomp as chomp;
+    #[cfg(feature = "domineering")]
+    pub use foregone_domineering as domineering;
+    #[cfg(feature = "graph")]
+    pub use foregone_graph as graph;
+    #[cfg(feature = "heaps")]
+    pub use foregone_heaps as heaps;
+    #[cfg(feature = "hex")]
+    pub use foregone_hex as hex;
+    #[cfg(feature = "hive")]
+    pub use foregone_hive as hive;
+    #[cfg(feature = "pawns")]
+    pub use foregone_pawns as pawns;
+    #[cfg(feature = "poset")]
+    pub use foregone_poset as poset;
+    #[cfg(feature = "positional")]
+    pub use foregone_positional as positional;
+    #[cfg(feature = "slide")]
+    pub use foregone_slide as slide;
+}

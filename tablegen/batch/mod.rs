@@ -5,7 +5,6 @@ mod names;
 
 use std::{collections::HashMap, path::PathBuf};
 
-use columns::Columns;
 use foregone_engine::{
     Error, Result,
     entry::Family,
@@ -14,6 +13,7 @@ use foregone_engine::{
 use serde::Deserialize;
 
 use crate::{context::Context, librarian::Librarian, lines::Line, saved};
+use columns::Columns;
 
 /// How many lines of titles may stand above the first heading.
 const TITLE_LINES: usize = 10;

@@ -166,7 +166,8 @@ fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt:
         // A pattern database holds estimates, and no position's result.
         Err(Error::NotCovered { .. }) => Some(0u8.into()),
         covered => covered?,
-    }.map(|positions| positions.to_string());
+    }
+    .map(|positions| positions.to_string());
     if context.shared.json {
         let Attempt { seconds, ref work, .. } = *attempt;
         return output::json(&Printed { table: Description::of(&table), positions, seconds, built, work, start });

@@ -3,7 +3,7 @@
 use clap::Args;
 use foregone_engine::{
     Result,
-    methods::{BigUint, Statistics, Count},
+    methods::{BigUint, Count, Statistics},
     rules::text::grouped,
 };
 use serde::Serialize;

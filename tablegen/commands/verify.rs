@@ -72,7 +72,10 @@ impl Verify {
             } else if !folder.exists() {
                 return Err(Error::Input(format!("there is no folder {}", folder.display())));
             } else if files.is_empty() {
-                return Err(crate::wording::advised(Error::not_covered("any game".into()), format!("there are no tables in {}", folder.display())));
+                return Err(crate::wording::advised(
+                    Error::not_covered("any game".into()),
+                    format!("there are no tables in {}", folder.display()),
+                ));
             }
             return Ok(files.into_iter().map(|(path, _)| path).collect());
         };
@@ -93,7 +96,10 @@ impl Verify {
         paths.dedup();
         if paths.is_empty() {
             let command = format!("foregone solve {}", crate::wording::arguments(&label));
-            return Err(crate::wording::advised(Error::not_covered(label.to_string()), format!("build one with: {command}")));
+            return Err(crate::wording::advised(
+                Error::not_covered(label.to_string()),
+                format!("build one with: {command}"),
+            ));
         }
         Ok(paths)
     }

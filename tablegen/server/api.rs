@@ -109,7 +109,13 @@ pub async fn lookup(
                 .at_once(move |server| reply::encoded(&server.look_up(&one.game, &one.position, detail(one.moves))?))
         };
         match attempt().await {
-            Err(error) if matches!(error.root(), Error::NotCovered { .. }) && may_build && server.build(&one.game, &one.position).await? => attempt().await,
+            Err(error)
+                if matches!(error.root(), Error::NotCovered { .. })
+                    && may_build
+                    && server.build(&one.game, &one.position).await? =>
+            {
+                attempt().await
+            }
             answer => answer,
         }
     };

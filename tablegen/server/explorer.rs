@@ -70,7 +70,10 @@ pub async fn answer(State(server): Shared, topic: Option<Path<String>>, body: By
             "read" => replay(read).await,
             "edit" => at_once(edit).await,
             "values" => match at_once(values).await {
-                Err(error) if matches!(error.root(), Error::NotCovered { .. }) && server.build(&question.game, &question.position).await? => {
+                Err(error)
+                    if matches!(error.root(), Error::NotCovered { .. })
+                        && server.build(&question.game, &question.position).await? =>
+                {
                     at_once(values).await
                 }
                 answer => answer,

@@ -25,7 +25,9 @@ use axum::{
     routing::{get, post},
 };
 use foregone_engine::{Error, Job, Result};
+
 use lane::{Client, Lane, Queue};
+
 pub use origin::{Hosts, host_name};
 pub use shelf::Shelf;
 

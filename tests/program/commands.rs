@@ -5,8 +5,9 @@ use std::{
     io::{BufRead, BufReader, Write},
 };
 
-use crate::common::{Run, Sandbox};
 use serde_json::{Value, json};
+
+use crate::common::{Run, Sandbox};
 
 #[test]
 fn a_lookup_prints_the_object_that_the_manual_shows() {

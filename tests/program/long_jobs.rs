@@ -8,8 +8,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::common::{PROGRAM, Run, Sandbox};
 use rand::{RngExt, SeedableRng};
+
+use crate::common::{PROGRAM, Run, Sandbox};
 
 fn table(sandbox: &Sandbox) -> Vec<u8> {
     fs::read(&sandbox.files("fgt")[0]).unwrap()

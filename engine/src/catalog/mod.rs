@@ -4,29 +4,37 @@ mod usual_names;
 
 use std::{borrow::Cow, path::PathBuf, time::Instant};
 
-use usual_names::{USUAL_NAMES, essence};
-
 use crate::{
     entry::{AnyGame, Family, Files, Folder, Report, Request},
-    games,
     job::Job,
     rules::{Error, Result, check_text, text},
 };
+use usual_names::{USUAL_NAMES, essence};
 
-/// A line for each folder of games.
-#[rustfmt::skip]
+/// A line for each crate of games.
 const STANDARD: &[&[Family]] = &[
-    &[games::hex::FAMILY],
-    &[games::pawns::FAMILY],
-    &[games::bridge::FAMILY],
-    games::heaps::FAMILIES,
-    &[games::chomp::FAMILY],
-    &[games::domineering::FAMILY],
-    &[games::positional::MNK, games::positional::FAMILY],
-    &[games::poset::FAMILY],
-    &[games::graph::FAMILY],
-    &[games::slide::FAMILY],
-    &[games::hive::FAMILY],
+    #[cfg(feature = "hex")]
+    &[crate::games::hex::FAMILY],
+    #[cfg(feature = "pawns")]
+    &[crate::games::pawns::FAMILY],
+    #[cfg(feature = "bridge")]
+    &[crate::games::bridge::FAMILY],
+    #[cfg(feature = "heaps")]
+    crate::games::heaps::FAMILIES,
+    #[cfg(feature = "chomp")]
+    &[crate::games::chomp::FAMILY],
+    #[cfg(feature = "domineering")]
+    &[crate::games::domineering::FAMILY],
+    #[cfg(feature = "positional")]
+    &[crate::games::positional::MNK, crate::games::positional::FAMILY],
+    #[cfg(feature = "poset")]
+    &[crate::games::poset::FAMILY],
+    #[cfg(feature = "graph")]
+    &[crate::games::graph::FAMILY],
+    #[cfg(feature = "slide")]
+    &[crate::games::slide::FAMILY],
+    #[cfg(feature = "hive")]
+    &[crate::games::hive::FAMILY],
 ];
 
 /// The most games that one range may stand for.

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use crate::common::{Minimax, Scratch, deals, playout, random, words};
 use foregone_engine::{
     Error,
     entry::Entry,
@@ -15,6 +14,8 @@ use foregone_engine::{
     rules::{Game, Notation},
 };
 use rand::{RngExt, seq::SliceRandom};
+
+use crate::common::{Minimax, Scratch, deals, playout, random, words};
 
 #[test]
 fn every_position_of_hex_4x4() {
@@ -146,7 +147,10 @@ fn the_automaton_agrees_with_every_width_up_to_32() {
             assert_eq!(answer(&own), answer(&general));
         }
         if files > 8 {
-            assert_eq!(own.statistics(&scratch.job).unwrap().1.counts, general.statistics(&scratch.job).unwrap().1.counts);
+            assert_eq!(
+                own.statistics(&scratch.job).unwrap().1.counts,
+                general.statistics(&scratch.job).unwrap().1.counts
+            );
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::common::{Minimax, Scratch, numbers_as_notation, random};
 use foregone_engine::{
     Detail,
     entry::Entry,
@@ -10,6 +9,8 @@ use foregone_engine::{
     rules::{Game, Step, Value},
 };
 use rand::RngExt;
+
+use crate::common::{Minimax, Scratch, numbers_as_notation, random};
 
 /// Each vertex's moves, and its margin if it has none. A vertex's tier is its number over the second field.
 #[derive(Clone)]

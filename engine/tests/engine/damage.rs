@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use crate::common::{Scratch, open, random};
 use foregone_engine::{Detail, Error, Result, Table, entry::Filter};
 use rand::RngExt;
+
+use crate::common::{Scratch, open, random};
 
 /// A small table of each encoding and game, with a size at which its positions can be listed.
 const TABLES: [(&str, &str, &str); 7] = [
@@ -48,9 +49,7 @@ fn a_flipped_bit_or_a_cut_is_found_or_harmless() {
             let found = Table::open(&path).and_then(|hurt| answers(game, &hurt, &positions));
             assert!(found == Ok(truth.clone()) || matches!(found, Err(Error::Damaged(_))), "{name}, trial {trial}");
             let verified = Table::open(&path).and_then(|hurt| hurt.verify());
-            assert!(
-                matches!(verified, Err(error) if error.code() == 4 && error.to_string().contains("hurt.fgt"))
-            );
+            assert!(matches!(verified, Err(error) if error.code() == 4 && error.to_string().contains("hurt.fgt")));
         }
     }
 }

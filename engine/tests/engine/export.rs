@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::common::Scratch;
 use foregone_engine::{Detail, Error, Job, Outcome, entry::Filter, methods::BigUint};
+
+use crate::common::Scratch;
 
 fn filter(change: impl FnOnce(&mut Filter)) -> Filter {
     let mut filter = Filter::default();

@@ -10,8 +10,9 @@ use std::{
     time::Duration,
 };
 
-use crate::common::{Scratch, open, options};
 use foregone_engine::{Error, Job, Result, Table, job::Peers, rules::Interruption};
+
+use crate::common::{Scratch, open, options};
 
 const SOLVES: [(&str, &str); 8] = [
     ("hex:5", ""),

@@ -1,8 +1,9 @@
 //! Answers known from elsewhere: counts, openings, periods, and what the reports must find.
 
-use crate::common::Scratch;
 use foregone_engine::{Book, Catalog, Detail, Job, Outcome, methods::BigUint};
 use serde_json::{Value, json};
+
+use crate::common::Scratch;
 
 fn wins(book: &Book, job: &Job) -> String {
     let counts = book.statistics(job).unwrap().1.counts;

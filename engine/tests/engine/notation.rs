@@ -2,7 +2,6 @@
 
 mod pasted;
 
-use crate::common::{Scratch, playout, random};
 use foregone_engine::{
     Catalog, Detail, Error,
     games::{
@@ -12,6 +11,8 @@ use foregone_engine::{
     },
     rules::{MAX_POSITION_BYTES, Notation},
 };
+
+use crate::common::{Scratch, playout, random};
 
 fn reads_back<G: Notation<Position: PartialEq + std::fmt::Debug, Move: PartialEq + std::fmt::Debug>>(
     game: G,

@@ -92,7 +92,10 @@ impl<'a> Solver<'a> {
             Err(damage) if damage.code() == 4 => Err(damage),
             _ => question(&mut current.thinker, &current.book, &position),
         };
-        let damage = match answer { Err(damage) if damage.code() == 4 => crate::wording::error(&damage), answer => return answer };
+        let damage = match answer {
+            Err(damage) if damage.code() == 4 => crate::wording::error(&damage),
+            answer => return answer,
+        };
         current.book = current.game.book(Vec::new())?.into();
         Err(Error::Failed(format!("table error: {damage}; send the command again to search without tables")))
     }

@@ -10,8 +10,7 @@ use foregone_engine::{
     games::hive::{Hive, Position},
     rules::Game,
 };
-use rand::RngExt;
-use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, rngs::ChaCha8Rng};
 
 const QUEEN_FIRST: &str = "+queen-first";
 

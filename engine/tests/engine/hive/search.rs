@@ -5,8 +5,7 @@ use foregone_engine::{
     games::hive::{Hive, Position},
     rules::{Game, Notation, Value, Verdict},
 };
-use rand::rngs::ChaCha8Rng;
-use rand::seq::IndexedRandom;
+use rand::{rngs::ChaCha8Rng, seq::IndexedRandom};
 
 use super::{hive, wander};
 use crate::common::{open, random};

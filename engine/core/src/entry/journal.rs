@@ -1,0 +1,289 @@
+//! Keeps the results of stopped searches on disk, until every question that they left open has been answered.
+//!
+//! All the searches of one game share a folder, since a result serves any question. A save adds a file with what is
+//! new, and files are merged on disk, so no search can drop what another has saved, whatever their budgets.
+
+mod file;
+mod ledger;
+mod store;
+
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
+
+use super::Folder;
+use crate::{
+    job::{Job, Task},
+    methods::search::Proofs,
+    rules::{Error, Game, Notation, Result},
+    table::{Header, Label},
+};
+use file::SavedFile;
+use ledger::Ledger;
+use store::{Store, Survey, TRIES};
+
+/// Results that take more memory than this are saved at once, so that the save at a stop is always short.
+const MOST_BACKLOG_BYTES: usize = 128 << 20;
+/// A merge that the job's stop cuts short is left for the next search, but it gets at least this long.
+const MERGE_GRACE: Duration = Duration::from_millis(300);
+/// A merge takes a sixteenth of the budget, which a table leaves spare, or this much.
+const LEAST_MERGE_BYTES: u64 = 1 << 20;
+/// Disk space is rationed as for a budget of at least this.
+const LEAST_RATION_BYTES: u64 = 256 << 20;
+/// How long a search that has finished waits, each time, for another to finish its upkeep.
+const UPKEEP_PAUSE: Duration = Duration::from_millis(20);
+
+pub struct Journal {
+    store: Store,
+    /// The bytes that this search may allocate.
+    budget: u64,
+    /// The ledger of the whole folder, as last seen.
+    seen: Ledger,
+    /// The questions that this search has left open.
+    open: BTreeSet<String>,
+    /// The open questions that it has answered since it last saved.
+    answered: BTreeSet<String>,
+    /// The last save failed, so the results that it was given are not on disk.
+    has_failed: bool,
+    /// It has saved nothing, and found no folder or only files that it could not use. So it has nothing to clear away.
+    is_idle: bool,
+}
+
+/// What came of reading the saved files.
+#[derive(Default)]
+struct Loaded {
+    /// The digests of the files that were read, and of those that turned out to be damaged.
+    read: BTreeSet<String>,
+    damaged: BTreeSet<String>,
+    /// A snapshot's pieces depend on their order, so only one is ever begun.
+    has_snapshot: bool,
+    /// Why files were passed over.
+    faults: BTreeSet<String>,
+}
+
+impl Loaded {
+    /// Gives `proofs` the results in a file, if all its checksums hold.
+    fn restore<G: Game>(&mut self, file: &SavedFile, proofs: &dyn Proofs<G>, job: &Job) -> Result<()> {
+        if file.is_snapshot && self.has_snapshot {
+            return Ok(());
+        }
+        let go_on = || job.check_stopped();
+        let reader = file.reader(&go_on)?;
+        reader.verify()?;
+        self.has_snapshot |= file.is_snapshot;
+        reader.pieces(None, &mut |piece| proofs.restore(piece).map_err(|cause| reader.damaged(cause)))
+    }
+
+    /// Restores the files that are new to it. Returns `false` if one was merged into another meanwhile.
+    fn add<G: Game>(&mut self, survey: &Survey, proofs: &dyn Proofs<G>, job: &Job) -> bool {
+        let mut is_complete = true;
+        for file in &survey.files {
+            if self.read.contains(&file.sha256) || self.damaged.contains(&file.sha256) {
+                continue;
+            }
+            match self.restore(file, proofs, job) {
+                Ok(()) | Err(Error::Stopped(_)) => {
+                    self.read.insert(file.sha256.clone());
+                }
+                Err(_) if file.is_replaced() => is_complete = false,
+                Err(damage @ Error::Damaged(_)) => {
+                    self.damaged.insert(file.sha256.clone());
+                    self.faults.insert(format!("the checkpoint {damage}"));
+                }
+                Err(error) => {
+                    self.faults.insert(left_alone(&error));
+                }
+            }
+        }
+        self.faults.extend(survey.damaged.iter().map(|(_, damage)| format!("the checkpoint {damage}")));
+        self.faults.extend(survey.unreadable.iter().map(left_alone));
+        for path in &survey.foreign {
+            self.faults.insert(format!("the checkpoint {} is of another search, and is left alone", path.display()));
+        }
+        is_complete
+    }
+}
+
+fn left_alone(error: &Error) -> String {
+    format!("a checkpoint is left alone: {error}")
+}
+
+impl Journal {
+    /// Gives `proofs` what was saved for this game, until the job is told to stop. A file that is damaged is noted and
+    /// removed. One that cannot be opened is noted and kept.
+    pub fn resume<G: Notation>(folder: &Folder, game: &G, proofs: &dyn Proofs<G>, job: &Job) -> Journal {
+        let label = Label { method: "search".into(), ..Label::of_game(game.name(), &game.revision()) };
+        let folder = Task::folder_of(&folder.path_of(&label));
+        let header = Header::new(label, game.revision(), proofs.encoding());
+        let mut journal = Journal {
+            store: Store::new(folder, header, job),
+            budget: job.usable_memory(),
+            seen: Ledger::default(),
+            open: BTreeSet::new(),
+            answered: BTreeSet::new(),
+            has_failed: false,
+            is_idle: true,
+        };
+        if journal.store.exists() {
+            journal.load(&game.name(), proofs, job);
+        }
+        journal
+    }
+
+    fn load<G: Game>(&mut self, name: &str, proofs: &dyn Proofs<G>, job: &Job) {
+        // A folder that cannot be written to can still be read.
+        let may_write = self.store.enter().is_ok();
+        self.store.clear_stale();
+        let mut loaded = Loaded::default();
+        for _ in 0..TRIES {
+            let survey = self.survey(proofs);
+            if loaded.add(&survey, proofs, job) {
+                break;
+            }
+        }
+        let outcome = if loaded.read.is_empty() { "starting again" } else { "going on without it" };
+        for fault in &loaded.faults {
+            job.progress().note(format!("{name}: {fault}; {outcome}"));
+        }
+        if !loaded.read.is_empty() {
+            job.progress().note(format!("{name}: resuming from the results of a stopped search"));
+        }
+        self.is_idle = loaded.read.is_empty() && !loaded.faults.is_empty();
+        if !loaded.faults.is_empty()
+            && let Some(upkeep) = self.store.try_upkeep()
+        {
+            self.store.remove_damaged(&loaded.damaged, &upkeep);
+        }
+        if may_write {
+            self.compact(proofs, job);
+        }
+    }
+
+    /// Looks at the folder, and rations the disk.
+    ///
+    /// Nothing that was saved is dropped, so the way to bound the folder is to save less. The least work that a result
+    /// must have cost doubles with each quarter of the largest budget that the folder takes.
+    fn survey<G: Game>(&mut self, proofs: &dyn Proofs<G>) -> Survey {
+        let survey = self.store.survey();
+        self.seen = survey.ledger.clone();
+        let ration = self.budget.max(self.seen.budget).max(LEAST_RATION_BYTES) / 4;
+        let taken: u64 = survey.files.iter().map(|file| file.bytes).sum();
+        if let Some(archive) = proofs.archive() {
+            archive.set_thrift((taken / ration).try_into().unwrap_or(u32::MAX));
+        }
+        survey
+    }
+
+    /// What this search has to say of the questions.
+    fn ledger(&self) -> Ledger {
+        let mut ledger = Ledger::default();
+        ledger.budget = self.budget;
+        for question in &self.open {
+            ledger.set(question, true, &self.seen);
+        }
+        for question in &self.answered {
+            ledger.set(question, false, &self.seen);
+        }
+        ledger
+    }
+
+    /// Saves the results that are new, and the open questions. The search may be running meanwhile, and can go on even
+    /// if this fails.
+    pub fn save<G: Game>(&mut self, proofs: &dyn Proofs<G>, job: &Job) {
+        let saved = self.try_save(proofs);
+        self.has_failed = saved.is_err();
+        if let Err(error) = saved {
+            job.progress().note(format!("the search's work is not saved: {error}"));
+        }
+    }
+
+    fn try_save<G: Game>(&mut self, proofs: &dyn Proofs<G>) -> Result<()> {
+        self.store.enter()?;
+        self.is_idle = false;
+        self.survey(proofs);
+        let archive = proofs.archive();
+        if let Some(archive) = archive.filter(|_| self.has_failed) {
+            archive.save_again();
+        }
+        let ledger = self.ledger();
+        self.store.parallel(|store| {
+            let mut writer = store.draft(&ledger)?;
+            proofs.save(&mut |piece| writer.add(archive.map_or(Ok(0), |archive| archive.part(&piece))?, &piece))?;
+            writer.publish(&store.new_name())
+        })?;
+        self.seen.join(&ledger);
+        self.answered.clear();
+        Ok(())
+    }
+
+    /// Whether so much is waiting that it should be saved before the next checkpoint.
+    pub fn is_behind<G: Game>(&self, proofs: &dyn Proofs<G>) -> bool {
+        !self.has_failed && proofs.archive().is_some_and(|archive| archive.backlog() > MOST_BACKLOG_BYTES)
+    }
+
+    /// Merges the saved files if they need it, unless another search is doing so.
+    pub fn compact<G: Game>(&mut self, proofs: &dyn Proofs<G>, job: &Job) {
+        if self.has_failed {
+            return;
+        }
+        let Some(upkeep) = self.store.try_upkeep() else { return };
+        let started = Instant::now();
+        let go_on = || if started.elapsed() < MERGE_GRACE { Ok(()) } else { job.check_stopped() };
+        let bytes = LEAST_MERGE_BYTES.max(self.budget / 16).try_into().unwrap_or(usize::MAX);
+        match self.store.parallel(|store| store.compact(proofs.archive(), bytes, &go_on, &upkeep)) {
+            Ok(()) | Err(Error::Stopped(_)) => {}
+            Err(error) => job.progress().note(format!("the saved results are kept, but not merged: {error}")),
+        }
+    }
+
+    /// Notes that a question is left without its answer.
+    pub fn open(&mut self, question: &str) {
+        self.answered.remove(question);
+        self.open.insert(question.into());
+    }
+
+    /// Notes that a question has its answer.
+    pub fn close(&mut self, question: &str) {
+        self.open.remove(question);
+        if self.seen.is_open(question) {
+            self.answered.insert(question.into());
+        }
+    }
+
+    /// Tells other searches of the questions that are answered, so that the last to end can clear the folder.
+    fn record_answers(&mut self) -> Result<()> {
+        self.seen = self.store.survey().ledger;
+        self.store.enter()?;
+        let ledger = self.ledger();
+        self.store.parallel(|store| store.draft(&ledger)?.publish(&store.new_name()))
+    }
+}
+
+impl Drop for Journal {
+    /// Work that no question needs only takes room.
+    fn drop(&mut self) {
+        if self.is_idle {
+            return;
+        }
+        if !self.answered.is_empty() {
+            // If this fails, the work is kept.
+            let _ = self.record_answers();
+        }
+        self.store.leave();
+        if !self.open.is_empty() {
+            return;
+        }
+        for _ in 0..TRIES {
+            let Some(upkeep) = self.store.try_upkeep() else {
+                std::thread::sleep(UPKEEP_PAUSE);
+                continue;
+            };
+            if self.store.clear_if_unneeded(&upkeep) {
+                drop(upkeep);
+                self.store.remove_folder();
+            }
+            return;
+        }
+    }
+}

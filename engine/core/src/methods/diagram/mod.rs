@@ -1,0 +1,61 @@
+//! Method 1: decision diagrams, which solve whole sets of positions at once.
+//!
+//! A position is read as a word, and the value function is a shared graph of its sub-functions. A node is `N` words:
+//! first the ids of its branches, then whatever the game keeps on its edges. Children have lower ids than parents,
+//! and the lowest ids are constants, whose every word is their own id.
+//!
+//! A game supplies a [`Recipe`] made of [`Operation`]s. Nearly all the time goes in cache misses, so every operation
+//! takes a batch of requests and prefetches for all of them together.
+
+/// Implements the packing of an [`Operation`] whose answer is a node's id.
+#[macro_export]
+macro_rules! ids_are_answers {
+    () => {
+        #[inline(always)]
+        fn pack(&self, id: $crate::methods::diagram::NodeId, _: u32) -> u64 {
+            id.into()
+        }
+
+        #[inline(always)]
+        fn unpack(&self, _: Self::Request, packed: u64, _: u32) -> $crate::methods::diagram::NodeId {
+            packed as $crate::methods::diagram::NodeId
+        }
+    };
+}
+pub use ids_are_answers;
+
+mod apply;
+mod cache;
+mod driver;
+mod file;
+mod join;
+mod pages;
+pub mod placing;
+mod sizing;
+mod store;
+mod tally;
+
+pub use apply::{Core, Operation, Triage};
+pub use driver::{Next, Recipe, Roots, layout, run, solve};
+pub use file::{Graph, Solved};
+pub use join::{Join, Operands, Relabel, key};
+pub use sizing::{CacheShape, Shape};
+pub use tally::tally;
+
+/// The name of this method.
+pub const METHOD: &str = "diagram";
+
+/// A node's place in its store.
+pub type NodeId = u32;
+
+/// Why an operation gave up. Nothing half done is left in the caches, so it can be tried again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    /// The store has no room for another node.
+    Full,
+    /// The job was told to stop.
+    Stopped,
+}
+
+/// The result of an operation.
+pub type Flow<T> = Result<T, Halt>;

@@ -1,0 +1,191 @@
+//! Saved results: how they are written as pieces, and how the pieces of several saves are merged.
+//!
+//! A *piece* is a short list of results that can be read back alone, in any order and any number of times. Each piece
+//! belongs to a numbered *part*, and one position's results always fall in the same part, so saves are merged a part at
+//! a time.
+
+use std::{
+    collections::hash_map::Entry,
+    hash::{BuildHasher, Hash},
+};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    job::encode,
+    rules::{Error, Result},
+};
+
+/// The most results in a piece, so that a search with any budget can hold one.
+const PIECE_RESULTS: usize = 1024;
+
+/// Gives every piece of one part, each time that it is called.
+pub type Pieces<'a> = &'a dyn Fn(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>;
+
+/// The upkeep of what a search saves.
+pub trait Archive: Sync {
+    /// The part that a piece belongs to.
+    fn part(&self, piece: &[u8]) -> Result<u64>;
+
+    /// Gives all that the pieces of a part say, with each position once. It holds about `bytes` at most.
+    fn merge(&self, part: u64, pieces: Pieces, bytes: usize, each: &mut dyn FnMut(Vec<u8>) -> Result<()>)
+    -> Result<()>;
+
+    /// About how many bytes of results are waiting to be saved.
+    fn backlog(&self) -> usize {
+        0
+    }
+
+    /// Makes the next save give every result again, because the last one failed.
+    fn save_again(&self) {}
+
+    /// From now on, a result is saved only if it cost the usual least work, doubled so many times.
+    fn set_thrift(&self, _doublings: u32) {}
+}
+
+/// What is known of a position whose key is a `K`.
+pub trait Knowledge<K>: Sized {
+    /// The saved form of a key, what is known of it, and the work that this cost.
+    type Record: Serialize + DeserializeOwned;
+
+    /// A result that took fewer expansions is found again about as fast as it is read back.
+    const LEAST_SAVED_WORK: u32;
+
+    /// Adds what has been learned since.
+    fn learn(&mut self, new: Self);
+
+    /// Whether it is proved, and means the same to another run.
+    fn is_lasting(&self, _key: &K) -> bool {
+        true
+    }
+
+    /// The record of a result. It may be `None` only for one that is not lasting.
+    fn into_record(self, key: K, work: u32) -> Option<Self::Record>;
+
+    /// The key, the result and the work. `None`: the record is not of this game.
+    fn from_record(record: Self::Record) -> Option<(K, Self, u32)>;
+}
+
+/// Fx alone leaves patterns in bitboards' hashes, and both halves of the word are used.
+pub(super) fn hash<K: Hash>(key: &K) -> u64 {
+    let hash = FxBuildHasher.hash_one(key);
+    let hash = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    hash ^ hash >> 29
+}
+
+pub fn senseless() -> Error {
+    Error::damaged("a saved result".as_ref(), "it makes no sense", None)
+}
+
+/// Cuts results into pieces.
+pub(super) fn write<K, V: Knowledge<K>>(
+    results: impl IntoIterator<Item = (K, V, u32)>,
+    each: &mut dyn FnMut(Vec<u8>) -> Result<()>,
+) -> Result<()> {
+    let mut records = results.into_iter().filter_map(|(key, known, work)| known.into_record(key, work));
+    loop {
+        let piece: Vec<_> = records.by_ref().take(PIECE_RESULTS).collect();
+        if piece.is_empty() {
+            return Ok(());
+        }
+        each(encode(&piece)?)?;
+    }
+}
+
+/// The results in a piece, which are decoded one at a time.
+pub(super) fn read<K, V: Knowledge<K>>(piece: &[u8]) -> Result<impl Iterator<Item = Result<(K, V, u32)>>> {
+    let (count, mut rest) = postcard::take_from_bytes::<usize>(piece).map_err(|_| senseless())?;
+    Ok((0..count).map(move |_| {
+        let (record, after) = postcard::take_from_bytes(rest).map_err(|_| senseless())?;
+        rest = after;
+        V::from_record(record).ok_or_else(senseless)
+    }))
+}
+
+/// Merges the pieces of a part, holding about `most` results at once.
+///
+/// Each pass over the pieces takes a range of hashes, which is halved whenever it turns out to hold too many.
+pub(super) fn merge<K: Eq + Hash, V: Knowledge<K>>(
+    pieces: Pieces,
+    most: usize,
+    each: &mut dyn FnMut(Vec<u8>) -> Result<()>,
+) -> Result<()> {
+    let mut next = Some(0);
+    while let Some(low) = next {
+        let mut high = u64::MAX;
+        let mut merged = FxHashMap::<K, (V, u32)>::default();
+        pieces(&mut |piece| {
+            for result in read::<K, V>(piece)? {
+                let (key, known, work) = result?;
+                if !(low..=high).contains(&hash(&key)) {
+                    continue;
+                }
+                match merged.entry(key) {
+                    Entry::Vacant(vacant) => {
+                        vacant.insert((known, work));
+                    }
+                    Entry::Occupied(occupied) => {
+                        let (old, old_work) = occupied.into_mut();
+                        old.learn(known);
+                        *old_work = work.max(*old_work);
+                    }
+                }
+                if merged.len() > most && low < high {
+                    high = low.midpoint(high);
+                    merged.retain(|key, _| hash(key) <= high);
+                }
+            }
+            Ok(())
+        })?;
+        write(merged.into_iter().map(|(key, (known, work))| (key, known, work)), each)?;
+        next = high.checked_add(1);
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
+    use super::*;
+    use crate::methods::search::Bounds;
+
+    #[test]
+    fn a_merge_in_any_room_keeps_each_position_once_with_its_tightest_bounds() {
+        let mut random = ChaCha8Rng::seed_from_u64(5);
+        let mut results = Vec::new();
+        let mut expected = BTreeMap::new();
+        for _ in 0..3000 {
+            let key: u64 = random.random_range(0..1000);
+            let bounds = Bounds { low: random.random_range(-9..0), high: random.random_range(0..9) };
+            let work: u32 = random.random();
+            results.push((key, bounds, work));
+            let (low, high, most) = expected.entry(key).or_insert((bounds.low, bounds.high, work));
+            *low = bounds.low.max(*low);
+            *high = bounds.high.min(*high);
+            *most = work.max(*most);
+        }
+        let mut pieces = Vec::new();
+        write(results, &mut |piece| {
+            pieces.push(piece);
+            Ok(())
+        })
+        .unwrap();
+        for most in [50, 700, usize::MAX] {
+            let mut merged = Vec::new();
+            merge::<u64, Bounds>(&|each| pieces.iter().try_for_each(|piece| each(piece)), most, &mut |piece| {
+                for result in read::<u64, Bounds>(&piece)? {
+                    let (key, bounds, work) = result?;
+                    merged.push((key, (bounds.low, bounds.high, work)));
+                }
+                Ok(())
+            })
+            .unwrap();
+            merged.sort_unstable();
+            assert_eq!(merged, Vec::from_iter(expected.clone()), "in room for {most}");
+        }
+    }
+}

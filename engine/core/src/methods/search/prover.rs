@@ -1,0 +1,126 @@
+//! What a search gives a game. Other crates can hand a prover on, but cannot name these traits, so they may change.
+
+use std::time::Instant;
+
+use super::{Archive, TableSource, Work};
+use crate::rules::{Game, Result, Value};
+
+/// A way to search a game.
+pub trait Prover<G: Game>: Send + Sync {
+    /// A search that has proved nothing yet, and that will hold at most `bytes` when run on so many threads.
+    fn open(&self, game: &G, bytes: usize, threads: usize) -> Box<dyn Proofs<G>>;
+}
+
+/// What has been proved of a game, and the means to prove more. Whatever one call proves serves the next.
+pub trait Proofs<G: Game>: Send + Sync {
+    /// What it does besides proving margins.
+    fn abilities(&self) -> Abilities {
+        Abilities::default()
+    }
+
+    /// Called before each unfinished position is searched, so that it can take or build the tables that it needs.
+    fn prepare(&mut self, _at: &G::Position, _shelf: &dyn TableSource<G>) -> Result<()> {
+        Ok(())
+    }
+
+    /// The value of an unfinished position, and a best move. `None`: it was stopped first; or, if [`Controls::stop`]
+    /// has not said yes, the position is not settled within [`Controls::depth`] or the prover's own reach.
+    fn prove(&self, at: &G::Position, controls: &Controls<G::Position>) -> Result<Option<(Value, G::Move)>>;
+
+    /// Best play to the end, starting with the move in `proved`, which [`Proofs::prove`] has just given. It is asked
+    /// only of a prover with [`Abilities::lines`]. `None`: it was stopped first, or the result has no line.
+    fn best_line(
+        &self,
+        _at: &G::Position,
+        _proved: (Value, G::Move),
+        _controls: &Controls<G::Position>,
+    ) -> Result<Option<Vec<G::Move>>> {
+        Ok(None)
+    }
+
+    /// The values of unfinished positions, as far as they were proved before the stop and within the depth.
+    fn values(&self, positions: &[G::Position], controls: &Controls<G::Position>) -> Result<Vec<Option<Value>>> {
+        let mut values = vec![None; positions.len()];
+        for (value, at) in values.iter_mut().zip(positions) {
+            *value = self.prove(at, controls)?.map(|(value, _)| value);
+            if value.is_none() && (controls.stop)() {
+                break;
+            }
+        }
+        Ok(values)
+    }
+
+    /// The Grundy value of a position, if proving it has shown that.
+    fn grundy(&self, _at: &G::Position) -> Option<u64> {
+        None
+    }
+
+    /// The move to play in a game, given what is proved of the position. It should come by the deadline.
+    fn advise(&self, _at: &G::Position, proved: Option<(Value, G::Move)>, _deadline: Instant) -> Option<G::Move> {
+        proved.map(|(_, best)| best)
+    }
+
+    /// The work so far. It may be asked for while a proof runs.
+    fn work(&self) -> Work;
+
+    /// The name and version of the meaning of [`Proofs::save`]'s bytes.
+    fn encoding(&self) -> &'static str;
+
+    /// Gives the results that are worth keeping, in small pieces, a [part](Archive::part) at a time. It may leave out
+    /// those that it has given or restored before. It may be called from [`Controls::stop`], while a proof runs.
+    fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()>;
+
+    /// Takes back a piece that was saved for the same game in the same encoding. It is trusted.
+    fn restore(&self, piece: &[u8]) -> Result<()>;
+
+    /// How its pieces are merged. Without it they are kept as they are, which suits a search that saves nothing.
+    fn archive(&self) -> Option<&dyn Archive> {
+        None
+    }
+}
+
+/// What a prover does besides proving margins. The default is none of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Abilities {
+    /// A distance in one of its values is exact, so it is reported, and it orders the moves.
+    pub distances: bool,
+    /// It has [`Proofs::best_line`].
+    pub lines: bool,
+    /// It keeps to [`Controls::depth`].
+    pub depth: bool,
+}
+
+/// Gives the value of a position, where a solved table holds it.
+pub type Probe<'a, P> = &'a (dyn Fn(&P) -> Option<Value> + Sync);
+
+/// How one call runs.
+pub struct Controls<'a, P> {
+    /// How many of the current rayon pool's threads to use. With one, the work is the same every time.
+    pub threads: usize,
+    /// Asked after every few milliseconds of work at most, with no lock held that [`Proofs::save`] takes. Once it says
+    /// yes, the call returns what it has.
+    pub stop: &'a (dyn Fn() -> bool + Sync),
+    /// Asked before a position is expanded.
+    pub tables: Option<Probe<'a, P>>,
+    /// Look no more plies ahead than this, which is at least 1. Only a prover with [`Abilities::depth`] is given one.
+    pub depth: Option<u32>,
+}
+
+impl<P> Default for Controls<'_, P> {
+    fn default() -> Self {
+        Controls { threads: 1, stop: &|| false, tables: None, depth: None }
+    }
+}
+
+impl<P> Controls<'_, P> {
+    pub fn on_each_thread(&self, run: &(dyn Fn() + Sync)) {
+        let helpers = self.threads.saturating_sub(1);
+        if helpers == 0 {
+            return run();
+        }
+        rayon::scope(|scope| {
+            (0..helpers).for_each(|_| scope.spawn(|_| run()));
+            run();
+        });
+    }
+}

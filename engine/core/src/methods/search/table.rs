@@ -1,0 +1,268 @@
+//! The transposition table: whole keys, so it may forget but is never wrong.
+//!
+//! It is split into shards, each behind a lock, which makes it sound under any memory model. A shard doubles until it
+//! reaches its share of the budget, so a small proof touches little memory; then the cheapest entries give way.
+//!
+//! It marks the entries that have changed since they were last saved, so a save takes time for those alone.
+
+use std::{
+    hash::Hash,
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
+};
+
+use super::archive::{self, Archive, Knowledge, Pieces, hash};
+use crate::rules::Result;
+
+/// The number of shards. Each is saved as the part with its number.
+pub const SHARDS: usize = 256;
+/// A key lives in one of this many consecutive slots.
+const WINDOW: usize = 8;
+
+const CROWD_SLOTS: usize = 1 << 12;
+
+struct Entry<K, V> {
+    key: K,
+    /// Expansions spent below this position: what forgetting it would cost.
+    work: u32,
+    state: V,
+}
+
+struct Shard<K, V> {
+    slots: Vec<Option<Entry<K, V>>>,
+    /// A bit for each slot, which is set if the slot is waiting to be saved.
+    unsaved: Vec<u64>,
+}
+
+pub struct Table<K, V> {
+    shards: Vec<Mutex<Shard<K, V>>>,
+    most_slots: usize,
+    crowds: Vec<AtomicU32>,
+    /// An entry that cost less is not saved.
+    least_saved_work: AtomicU32,
+}
+
+impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Table<K, V> {
+    const SLOT_BYTES: usize = size_of::<Option<Entry<K, V>>>();
+
+    /// A table of at most `bytes`, but of no fewer than one window a shard.
+    pub fn new(bytes: usize) -> Self {
+        // The spare eighth covers the old slots of shards that are growing, what the allocator keeps of them, and a merge.
+        let most_slots = (bytes / 8 * 7 / SHARDS / Self::SLOT_BYTES).clamp(WINDOW, u32::MAX as usize);
+        Self {
+            shards: (0..SHARDS).map(|_| Mutex::new(Shard { slots: Vec::new(), unsaved: Vec::new() })).collect(),
+            most_slots,
+            crowds: (0..CROWD_SLOTS).map(|_| AtomicU32::new(0)).collect(),
+            least_saved_work: AtomicU32::new(V::LEAST_SAVED_WORK),
+        }
+    }
+
+    fn shard(&self, hash: u64) -> MutexGuard<'_, Shard<K, V>> {
+        self.shards[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The key's shard, grown as far as is needed and allowed to take the key.
+    fn shard_with_room(&self, hash: u64, key: &K) -> MutexGuard<'_, Shard<K, V>> {
+        let mut shard = self.shard(hash);
+        while !shard.has_room(hash, key) && shard.grow(self.most_slots) {}
+        shard
+    }
+
+    pub fn get(&self, key: &K) -> Option<V> {
+        let hash = hash(key);
+        let shard = self.shard(hash);
+        let window = &shard.slots[shard.window(hash)];
+        window.iter().map_while(Option::as_ref).find(|entry| entry.key == *key).map(|entry| entry.state)
+    }
+
+    /// Adds to what is known of a key, and to its work.
+    pub fn put(&self, key: K, state: V, work: u64) {
+        let hash = hash(&key);
+        let mut shard = self.shard_with_room(hash, &key);
+        let entry = Entry { key, state, work: work.try_into().unwrap_or(u32::MAX) };
+        if let Some(slot) = shard.insert(hash, entry, u32::saturating_add) {
+            shard.mark_if_dear(slot, self.least_saved_work.load(Relaxed));
+        }
+    }
+
+    /// Gives the entries that are waiting to be saved, as pieces. No lock is held meanwhile, so a search may be running.
+    pub fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        for shard in 0..SHARDS as u64 {
+            let unsaved = self.shard(shard).take_unsaved();
+            archive::write(unsaved, each)?;
+        }
+        Ok(())
+    }
+
+    /// Takes back a piece that was saved, as far as there is room. Its entries need no saving.
+    pub fn restore(&self, piece: &[u8]) -> Result<()> {
+        for result in archive::read::<K, V>(piece)? {
+            let (key, state, work) = result?;
+            let hash = hash(&key);
+            self.shard_with_room(hash, &key).insert(hash, Entry { key, state, work }, u32::max);
+        }
+        Ok(())
+    }
+
+    /// Every entry, with its work.
+    #[cfg(test)]
+    pub fn entries(&self) -> Vec<(K, V, u32)> {
+        let mut entries = Vec::new();
+        for shard in 0..SHARDS as u64 {
+            entries.extend(self.shard(shard).slots.iter().flatten().map(|entry| (entry.key, entry.state, entry.work)));
+        }
+        entries
+    }
+
+    /// How many threads are below this position. It only spreads the threads, so collisions are harmless.
+    pub fn crowd(&self, key: &K) -> &AtomicU32 {
+        &self.crowds[hash(key) as usize % CROWD_SLOTS]
+    }
+}
+
+impl<K: Copy + Eq + Hash + Send, V: Copy + Knowledge<K> + Send> Archive for Table<K, V> {
+    fn part(&self, piece: &[u8]) -> Result<u64> {
+        let first = archive::read::<K, V>(piece)?.next().transpose()?;
+        Ok(first.map_or(0, |(key, ..)| hash(&key) % SHARDS as u64))
+    }
+
+    fn merge(&self, _: u64, pieces: Pieces, bytes: usize, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        // A hash map that is growing takes up to four times the room of its entries.
+        archive::merge::<K, V>(pieces, bytes / 4 / Self::SLOT_BYTES, each)
+    }
+
+    /// Keys are spread evenly, so one shard tells for all.
+    fn backlog(&self) -> usize {
+        let unsaved: usize = self.shard(0).unsaved.iter().map(|word| word.count_ones() as usize).sum();
+        unsaved * SHARDS * Self::SLOT_BYTES
+    }
+
+    fn save_again(&self) {
+        let least_work = self.least_saved_work.load(Relaxed);
+        for shard in 0..SHARDS as u64 {
+            let mut shard = self.shard(shard);
+            for slot in 0..shard.slots.len() {
+                shard.mark_if_dear(slot, least_work);
+            }
+        }
+    }
+
+    fn set_thrift(&self, doublings: u32) {
+        self.least_saved_work.store(V::LEAST_SAVED_WORK.saturating_mul(2u32.saturating_pow(doublings)), Relaxed);
+    }
+}
+
+impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
+    fn window(&self, hash: u64) -> std::ops::Range<usize> {
+        let Some(last) = self.slots.len().checked_sub(WINDOW) else { return 0..0 };
+        let first = (((hash >> 32) * (last as u64 + 1)) >> 32) as usize;
+        first..first + WINDOW
+    }
+
+    fn has_room(&self, hash: u64, key: &K) -> bool {
+        self.slots[self.window(hash)].iter().any(|slot| slot.as_ref().is_none_or(|entry| entry.key == *key))
+    }
+
+    /// Whether it grew. Memory that the system refuses is treated as the end of the budget.
+    fn grow(&mut self, most_slots: usize) -> bool {
+        let len = (self.slots.len() * 2).clamp(WINDOW, most_slots);
+        let mut slots = Vec::new();
+        if len == self.slots.len() || slots.try_reserve_exact(len).is_err() {
+            return false;
+        }
+        slots.resize_with(len, || None);
+        let old = std::mem::replace(self, Shard { slots, unsaved: vec![0; len.div_ceil(64)] });
+        for (old_slot, entry) in old.slots.into_iter().enumerate() {
+            if let Some(entry) = entry
+                && let Some(slot) = self.insert(hash(&entry.key), entry, u32::max)
+            {
+                self.unsaved[slot / 64] |= (old.unsaved[old_slot / 64] >> (old_slot % 64) & 1) << (slot % 64);
+            }
+        }
+        true
+    }
+
+    /// Returns the entry's slot, unless the shard has none. If the key is there already, `total` combines their work.
+    ///
+    /// Slots are never emptied, so a key is always found before the first empty slot of its window.
+    fn insert(&mut self, hash: u64, new: Entry<K, V>, total: impl Fn(u32, u32) -> u32) -> Option<usize> {
+        let window = self.window(hash);
+        for slot in window.clone() {
+            match &mut self.slots[slot] {
+                Some(old) if old.key == new.key => {
+                    old.work = total(old.work, new.work);
+                    old.state.learn(new.state);
+                    return Some(slot);
+                }
+                Some(_) => {}
+                None => {
+                    self.slots[slot] = Some(new);
+                    return Some(slot);
+                }
+            }
+        }
+        let cheapest = window.min_by_key(|&slot| self.slots[slot].as_ref().map(|old| old.work))?;
+        self.slots[cheapest] = Some(new);
+        self.unsaved[cheapest / 64] &= !(1 << (cheapest % 64));
+        Some(cheapest)
+    }
+
+    /// Marks a slot as waiting to be saved, if it is worth that.
+    fn mark_if_dear(&mut self, slot: usize, least_work: u32) {
+        if let Some(entry) = &self.slots[slot]
+            && entry.work >= least_work
+            && entry.state.is_lasting(&entry.key)
+        {
+            self.unsaved[slot / 64] |= 1 << (slot % 64);
+        }
+    }
+
+    fn take_unsaved(&mut self) -> Vec<(K, V, u32)> {
+        let mut entries = Vec::new();
+        for (word, slots) in self.unsaved.iter_mut().zip(self.slots.chunks(64)) {
+            while *word != 0 {
+                if let Some(entry) = &slots[word.trailing_zeros() as usize] {
+                    entries.push((entry.key, entry.state, entry.work));
+                }
+                *word &= *word - 1;
+            }
+        }
+        entries
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::methods::search::Bounds;
+
+    /// The keys that the table saves now, in order.
+    fn saved(table: &Table<u64, Bounds>) -> Vec<u64> {
+        let mut keys = Vec::new();
+        let mut note = |piece: Vec<u8>| {
+            keys.extend(archive::read::<u64, Bounds>(&piece)?.map(|result| result.unwrap().0));
+            Ok(())
+        };
+        table.save(&mut note).unwrap();
+        keys.sort_unstable();
+        keys
+    }
+
+    #[test]
+    fn a_save_gives_what_is_new_and_dear_enough() {
+        let table = Table::new(1 << 24);
+        for key in 0..5000 {
+            table.put(key, Bounds::exactly(1), key);
+        }
+        assert!(table.backlog() > 0);
+        assert_eq!(saved(&table), Vec::from_iter(4..5000));
+        assert_eq!(table.backlog(), 0);
+        table.put(7, Bounds::exactly(1), 1);
+        assert_eq!(saved(&table), [7]);
+        table.set_thrift(10);
+        table.save_again();
+        assert_eq!(saved(&table), Vec::from_iter(4096..5000));
+    }
+}

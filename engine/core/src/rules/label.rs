@@ -1,0 +1,147 @@
+//! What names a table, and the file name that follows from that.
+
+use std::path::Path;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+/// How the mark of a game's rules starts, if it is a digest of the file that they were read from.
+pub const CONTENTS_MARK: &str = "sha256:";
+/// How much of that digest a label holds. The header has all of it, and that is compared too.
+const CONTENTS_DIGITS: usize = 16;
+
+/// All but these is escaped, so a game's name never acts as a path. The colon then becomes an underscore.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b':').remove(b'+').remove(b'-').remove(b',');
+
+/// A table's identity. Tables with different labels live side by side.
+///
+/// A game from a file is known by its contents, so its labels are equal whatever path they have in `game`.
+#[derive(Clone, Debug, Default, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Label {
+    /// The game's full name.
+    pub game: String,
+    /// The method that solves it.
+    pub method: String,
+    /// Whether the table holds plies to the end.
+    pub distance: bool,
+    /// The position that the table starts from, if not the start.
+    pub from: Option<String>,
+    /// The most pieces, in an endgame table.
+    pub pieces: Option<u32>,
+    /// For a game from a file, the start of the digest of its rules.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contents: Option<String>,
+}
+
+impl PartialEq for Label {
+    fn eq(&self, other: &Label) -> bool {
+        let Label { game: _, method, distance, from, pieces, contents } = self;
+        (self.game_without_path(), method, distance) == (other.game_without_path(), &other.method, &other.distance)
+            && (from, pieces, contents) == (&other.from, &other.pieces, &other.contents)
+    }
+}
+
+impl Label {
+    /// What all the labels of one game share, from its name and the mark of its rules.
+    pub(crate) fn of_game(game: String, rules: &str) -> Label {
+        let contents = rules.strip_prefix(CONTENTS_MARK).and_then(|digest| digest.get(..CONTENTS_DIGITS));
+        Label { game, contents: contents.map(String::from), ..Label::default() }
+    }
+
+    /// Whether the table covers the whole game, not only its endgames or what follows one position.
+    pub fn is_complete(&self) -> bool {
+        self.from.is_none() && self.pieces.is_none()
+    }
+
+    /// The game's name; of one from a file, only the family's.
+    pub(crate) fn game_without_path(&self) -> &str {
+        self.game.split_once(':').filter(|_| self.contents.is_some()).map_or(&self.game, |(family, _)| family)
+    }
+
+    /// The name of the table's file, such as `hex_5x5.diagram.distance.fgt`.
+    pub fn file_name(&self) -> String {
+        let mut parts = vec![utf8_percent_encode(self.game_without_path(), ESCAPED).to_string().replace(':', "_")];
+        parts.push(utf8_percent_encode(&self.method, NON_ALPHANUMERIC).to_string());
+        parts.extend(self.distance.then(|| "distance".into()));
+        parts.extend(self.pieces.map(|pieces| format!("pieces-{pieces}")));
+        parts.extend(self.from.iter().map(|from| format!("from-{}", hex::encode(&Sha256::digest(from)[..8]))));
+        parts.extend(
+            self.contents.iter().map(|digest| format!("file-{}", utf8_percent_encode(digest, NON_ALPHANUMERIC))),
+        );
+        parts.join(".") + ".fgt"
+    }
+
+    /// As much of a label as its file name tells. Only a digest of `from` is there, so that reads `POSITION`;
+    /// likewise a path reads `FILE`.
+    fn of_file_name(name: &str) -> Option<Label> {
+        let mut parts = name.strip_suffix(".fgt")?.split('.');
+        let game = percent_decode_str(&parts.next()?.replace('_', ":")).decode_utf8().ok()?.into_owned();
+        let mut label = Label { game, method: parts.next()?.into(), ..Label::default() };
+        for part in parts {
+            match part.split_once('-') {
+                None if part == "distance" => label.distance = true,
+                Some(("pieces", pieces)) => label.pieces = Some(pieces.parse().ok()?),
+                Some(("from", _)) => label.from = Some("POSITION".into()),
+                Some(("file", digest)) => (label.game, label.contents) = (label.game + ":FILE", Some(digest.into())),
+                _ => return None,
+            }
+        }
+        Some(label)
+    }
+
+    /// As much of a label as the name of the file at `path` tells, which need not be what the file holds.
+    pub fn of_path(path: &Path) -> Option<Label> {
+        Label::of_file_name(path.file_name()?.to_str()?)
+    }
+}
+
+/// The game and its scope, as in `hex:5x5 (diagram, distance)`.
+impl std::fmt::Display for Label {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} ({}", self.game, self.method)?;
+        if self.distance {
+            write!(f, ", distance")?;
+        }
+        if let Some(pieces) = self.pieces {
+            write!(f, ", up to {pieces} pieces")?;
+        }
+        if let Some(from) = &self.from {
+            write!(f, ", from '{from}'")?;
+        }
+        write!(f, ")")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_name_is_never_a_path_and_reads_back() {
+        for game in ["hex:5x5+misere", "octal:0.137:9", "graph:../a_b/c.txt", "é\\%41"] {
+            let label = Label {
+                game: game.into(),
+                method: "sweep".into(),
+                distance: true,
+                pieces: Some(6),
+                ..Label::default()
+            };
+            assert!(!label.file_name().contains(['/', '\\', ':']));
+            assert_eq!(Label::of_file_name(&label.file_name()), Some(label));
+        }
+    }
+
+    #[test]
+    fn a_game_from_a_file_is_known_by_its_contents() {
+        let label = |path: &str, digit: &str| Label {
+            method: "sweep".into(),
+            ..Label::of_game(format!("graph:{path}"), &format!("{CONTENTS_MARK}{}", digit.repeat(64)))
+        };
+        let long = label(&"It's a/../".repeat(100), "1");
+        assert_eq!(long.file_name(), "graph.sweep.file-1111111111111111.fgt");
+        assert_eq!(Label::of_file_name(&long.file_name()), Some(label("a.txt", "1")));
+        assert_ne!(label("a.txt", "1"), label("a.txt", "2"));
+    }
+}

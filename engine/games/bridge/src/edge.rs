@@ -1,0 +1,280 @@
+//! Functions from deals to tricks, as diagrams with offsets on their edges, and the pointwise operations on them.
+//!
+//! A deal is read from the highest card down, and the leader's tricks are the sum of the offsets on its path.
+//!
+//! ```text
+//! node   | follower's branch | leader's branch | 16 bits for each: the top half of its marks |
+//! key    | 8 bits: difference of offsets | 3 bits: operation | id | id |
+//! ```
+
+use std::hint::select_unpredictable as pick;
+
+use foregone_core::methods::diagram::{Core, Flow, NodeId, Operation, Triage};
+use serde::{Deserialize, Serialize};
+
+/// The branches: whose the next card is.
+pub const FOLLOWER: usize = 0;
+pub const LEADER: usize = 1;
+/// The constants: no value, and the end of a deal.
+pub const CONSTANTS: u32 = 2;
+
+/// Marks a function that has a value for every deal.
+const TOTAL: u32 = 1 << 23;
+const LEFT: u32 = 0xffff;
+const OFFSET: u32 = 0xff << 24;
+
+/// A function on the rest of a deal: an offset plus the function of `node`, whose least value is 0.
+/// It carries what shortcuts need to know, so that they read no node.
+///
+/// ```text
+/// marks   | offset: 8 | total: 1 | the node's greatest value: 7 | leader's cards to come: 8 | follower's: 8 |
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Edge {
+    pub node: NodeId,
+    marks: u32,
+}
+
+const _: () = assert!(size_of::<Edge>() == 8);
+
+/// The key and the answer of these operations, for ids of this width.
+pub fn cache_bits(id: u32) -> (u32, u32) {
+    (2 * id + 11, id + 16)
+}
+
+#[inline(always)]
+pub fn key(operation: u8, f: NodeId, g: Edge, bits: u32) -> u128 {
+    let high = u64::from(g.marks >> 24) << 3 | u64::from(operation);
+    u128::from(high << bits | u64::from(f)) << (bits % 64) | u128::from(g.node)
+}
+
+impl Edge {
+    pub const NONE: Edge = Edge { node: 0, marks: 0 };
+    pub const END: Edge = Edge { node: 1, marks: TOTAL };
+
+    #[inline(always)]
+    pub fn is_none(self) -> bool {
+        self.node == 0
+    }
+
+    #[inline(always)]
+    pub fn offset(self) -> i8 {
+        (self.marks >> 24) as i8
+    }
+
+    /// The cards still to come, by branch.
+    #[inline(always)]
+    pub fn left(self) -> [u8; 2] {
+        (self.marks as u16).to_le_bytes()
+    }
+
+    /// The same, with one more of the follower's.
+    #[inline(always)]
+    pub fn left_with_a_duck(self) -> [u8; 2] {
+        [self.left()[FOLLOWER] + 1, self.left()[LEADER]]
+    }
+
+    #[inline(always)]
+    #[must_use]
+    pub fn plus(self, tricks: i8) -> Edge {
+        Edge { marks: pick(self.is_none(), 0, self.marks.wrapping_add((tricks as u32) << 24)), ..self }
+    }
+
+    #[inline(always)]
+    fn most(self) -> i8 {
+        self.offset() + (self.marks >> 16 & 0x7f) as i8
+    }
+
+    #[inline(always)]
+    fn is_total(self) -> bool {
+        self.marks & TOTAL != 0
+    }
+
+    /// Whether it has a value for every deal, none of them below any of `other`'s.
+    #[inline(always)]
+    pub fn is_above(self, other: Edge) -> bool {
+        self.is_total() & (self.offset() >= other.most())
+    }
+
+    /// The functions after each owner's card.
+    #[inline(always)]
+    pub fn branches(self, core: &Core<3>) -> [Edge; 2] {
+        let ([follower, leader, marks], kept) = (core.node(self.node), self.marks & (OFFSET | LEFT));
+        [
+            self.child(follower, kept.wrapping_add(marks << 16).wrapping_sub(1)),
+            self.child(leader, kept.wrapping_add(marks & !LEFT).wrapping_sub(1 << 8)),
+        ]
+    }
+
+    #[inline(always)]
+    fn child(self, node: NodeId, marks: u32) -> Edge {
+        let mask = u32::from((node != 0) & (self.node >= CONSTANTS)).wrapping_neg();
+        Edge { node: node & mask, marks: marks & mask }
+    }
+
+    /// The node with these branches, and the edge to it but for its id.
+    #[inline(always)]
+    fn join([follower, leader]: [Edge; 2], left: [u8; 2]) -> ([u32; 3], Edge) {
+        let least = |edge: Edge| if edge.is_none() { i8::MAX } else { edge.offset() };
+        let offset = least(follower).min(least(leader));
+        let (follower, leader) = (follower.plus(-offset), leader.plus(-offset));
+        let total = ((left[FOLLOWER] == 0) | follower.is_total()) & ((left[LEADER] == 0) | leader.is_total());
+        let most = follower.most().max(leader.most());
+        let marks =
+            u32::from_le_bytes([left[FOLLOWER], left[LEADER], most as u8, offset as u8]) | (TOTAL * u32::from(total));
+        ([follower.node, leader.node, follower.marks >> 16 | leader.marks & !LEFT], Edge { node: 0, marks })
+    }
+
+    #[inline(always)]
+    pub fn pack(self) -> u64 {
+        u64::from(self.node) << 16 | u64::from(self.marks >> 16)
+    }
+
+    #[inline(always)]
+    pub fn unpack(packed: u64, left: [u8; 2]) -> Edge {
+        Edge { node: (packed >> 16) as NodeId, marks: (packed as u32) << 16 | u32::from(u16::from_le_bytes(left)) }
+    }
+}
+
+/// Makes the functions with these branches and cards to come, and gives each to its place in `answers`.
+#[inline]
+pub fn make(
+    core: &Core<3>,
+    wanted: impl Iterator<Item = (usize, [Edge; 2], [u8; 2])>,
+    answers: &mut [Edge],
+) -> Flow<()> {
+    let (mut nodes, mut places) = (Vec::with_capacity(answers.len()), Vec::with_capacity(answers.len()));
+    for (place, branches, left) in wanted {
+        if branches[0].is_none() && branches[1].is_none() {
+            answers[place] = Edge::NONE;
+            continue;
+        }
+        let (node, edge) = Edge::join(branches, left);
+        answers[place] = edge;
+        nodes.push(node);
+        places.push(place);
+    }
+    core.make(&nodes, |made, id| answers[places[made]].node = id)
+}
+
+pub fn make_one(core: &Core<3>, branches: [Edge; 2], left: [u8; 2]) -> Flow<Edge> {
+    let mut answer = [Edge::NONE];
+    make(core, std::iter::once((0, branches, left)), &mut answer).map(|()| answer[0])
+}
+
+/// Implements what the operations share: an answer is an edge, and a shift is an offset to add to it.
+macro_rules! edges_are_answers {
+    () => {
+        type Answer = Edge;
+        type Shift = i8;
+        const WIDE: bool = true;
+
+        #[inline(always)]
+        fn pack(&self, answer: Edge, _: u32) -> u64 {
+            answer.pack()
+        }
+
+        #[inline(always)]
+        fn adjust(&self, answer: Edge, shift: i8) -> Edge {
+            answer.plus(shift)
+        }
+    };
+}
+pub(super) use edges_are_answers;
+
+/// The greater (`MAX`) or the lesser of two functions, wherever either has a value.
+pub struct Combine<const MAX: bool>;
+
+impl<const MAX: bool> Operation<3> for Combine<MAX> {
+    type Request = [Edge; 2];
+    const GRAIN: usize = 16;
+    edges_are_answers!();
+
+    #[inline(always)]
+    fn triage(&self, [f, g]: [Edge; 2]) -> Triage<Edge, [Edge; 2], i8> {
+        let order = |edge: Edge| i64::from(edge.offset()) << 32 | i64::from(edge.node);
+        let (low, high) = (pick(order(f) <= order(g), f, g), pick(order(f) <= order(g), g, f));
+        let kept = if MAX { high } else { low };
+        let is_clear = (low.node == high.node) | ((low.most() <= high.offset()) & kept.is_total());
+        let known = pick(f.is_none(), g, pick(g.is_none(), f, kept));
+        let lowered = [low, high].map(|edge| Edge { marks: edge.marks.wrapping_sub(low.marks & OFFSET), ..edge });
+        Triage::Either(f.is_none() | g.is_none() | is_clear, known, lowered, low.offset())
+    }
+
+    #[inline(always)]
+    fn key(&self, [f, g]: [Edge; 2], bits: u32) -> u128 {
+        key(MAX.into(), f.node, g, bits)
+    }
+
+    #[inline(always)]
+    fn unpack(&self, [f, _]: [Edge; 2], packed: u64, _: u32) -> Edge {
+        Edge::unpack(packed, f.left())
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, core: &Core<3>, [f, g]: [Edge; 2]) {
+        core.prefetch(f.node);
+        core.prefetch(g.node);
+    }
+
+    fn expand(&self, core: &Core<3>, requests: &[[Edge; 2]], answers: &mut [Edge]) -> Flow<()> {
+        let branches = |[f, g]: &[Edge; 2]| {
+            let (f, g) = (f.branches(core), g.branches(core));
+            [[f[0], g[0]], [f[1], g[1]]]
+        };
+        let (children, mut results) =
+            (requests.iter().map(branches).collect::<Vec<_>>(), vec![[Edge::NONE; 2]; requests.len()]);
+        core.apply(self, children.as_flattened(), results.as_flattened_mut())?;
+        // Most return an operand, and need no visit to the unique table.
+        let mut fresh = Vec::with_capacity(requests.len());
+        for (place, ((operands, children), result)) in requests.iter().zip(&children).zip(&results).enumerate() {
+            let is = |side: usize| {
+                (result[0].pack() == children[0][side].pack()) & (result[1].pack() == children[1][side].pack())
+            };
+            let (first, second) = (is(0), is(1));
+            answers[place] = operands[usize::from(second)];
+            if !(first | second) {
+                fresh.push(place);
+            }
+        }
+        make(core, fresh.into_iter().map(|place| (place, results[place], requests[place][0].left())), answers)
+    }
+}
+
+/// Minus a function of the deal with the hands swapped.
+pub struct Swap;
+
+impl Operation<3> for Swap {
+    type Request = Edge;
+    const GRAIN: usize = 32;
+    edges_are_answers!();
+
+    fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
+        if f.node < CONSTANTS {
+            Triage::Known(f.plus(-f.offset()).plus(-f.offset()))
+        } else {
+            Triage::Ask(f.plus(-f.offset()), -f.offset())
+        }
+    }
+
+    fn key(&self, f: Edge, bits: u32) -> u128 {
+        key(2, 0, f, bits)
+    }
+
+    fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
+        Edge::unpack(packed, [f.left()[1], f.left()[0]])
+    }
+
+    fn prefetch(&self, core: &Core<3>, f: Edge) {
+        core.prefetch(f.node);
+    }
+
+    fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
+        let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
+        let results = core.all(self, children.as_flattened())?;
+        let swapped = |(place, f): (usize, &Edge)| {
+            (place, [results[2 * place + 1], results[2 * place]], [f.left()[1], f.left()[0]])
+        };
+        make(core, requests.iter().enumerate().map(swapped), answers)
+    }
+}

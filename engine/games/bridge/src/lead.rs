@@ -1,0 +1,148 @@
+//! The leader's best first trick, from the values of the deals with one card fewer.
+//!
+//! A higher card never takes fewer tricks, so the follower either covers as
+//! cheaply as possible or plays the lowest card. Cards in sequence are alike, so the leader need only try the highest
+//! card of all, and those just under one of the follower's. `verify --deep` checks the result without either fact.
+
+use foregone_core::methods::diagram::{Core, Flow, Operation, Triage};
+use rustc_hash::FxHashMap;
+
+use super::edge::{Combine, Edge, FOLLOWER, LEADER, edges_are_answers, key, make};
+
+/// A function of the deal without the follower's lowest card.
+pub struct Duck;
+
+impl Operation<3> for Duck {
+    type Request = Edge;
+    const GRAIN: usize = 32;
+    edges_are_answers!();
+
+    #[inline(always)]
+    fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
+        if f.is_none() { Triage::Known(f) } else { Triage::Ask(f.plus(-f.offset()), f.offset()) }
+    }
+
+    #[inline(always)]
+    fn key(&self, f: Edge, bits: u32) -> u128 {
+        key(3, 0, f, bits)
+    }
+
+    #[inline(always)]
+    fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
+        Edge::unpack(packed, f.left_with_a_duck())
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, core: &Core<3>, f: Edge) {
+        core.prefetch(f.node);
+    }
+
+    fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
+        let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
+        let results = core.all(self, children.as_flattened())?;
+        let ducked = |(place, &f): (usize, &Edge)| {
+            let follower = if f.left()[FOLLOWER] == 0 { f } else { results[2 * place + FOLLOWER] };
+            (place, [follower, results[2 * place + LEADER]], f.left_with_a_duck())
+        };
+        make(core, requests.iter().enumerate().map(ducked), answers)
+    }
+}
+
+/// The leader's tricks after winning the first, and after losing it, as functions of the cards that are then left.
+pub type Outcomes = [Edge; 2];
+
+/// The best lead of a card just under one of the follower's.
+pub struct Lead<'a> {
+    /// The answers to all requests with this many cards to come, if they are known.
+    pub known: Option<(u8, &'a FxHashMap<Outcomes, Edge>)>,
+}
+
+/// The requests that one expands into.
+#[inline(always)]
+pub fn branches(core: &Core<3>, [won, lost]: Outcomes) -> [Outcomes; 2] {
+    let (won, lost) = (won.branches(core), lost.branches(core));
+    [[won[FOLLOWER], lost[FOLLOWER]], [won[LEADER], lost[LEADER]]]
+}
+
+/// A request without the offset that its two functions share.
+#[inline(always)]
+pub fn normal([won, lost]: Outcomes) -> Outcomes {
+    [won.plus(-won.offset()), lost.plus(-won.offset())]
+}
+
+#[inline(always)]
+fn with_a_trick([follower, leader]: [u8; 2]) -> [u8; 2] {
+    [follower + 1, leader + 1]
+}
+
+impl Operation<3> for Lead<'_> {
+    type Request = Outcomes;
+    const GRAIN: usize = 2;
+
+    edges_are_answers!();
+
+    #[inline(always)]
+    fn triage(&self, request @ [won, _]: Outcomes) -> Triage<Edge, Outcomes, i8> {
+        if won.is_none() {
+            return Triage::Known(won);
+        }
+        let known = self.known.filter(|&(cards, _)| won.left()[0] + won.left()[1] == cards);
+        match known.and_then(|(_, answers)| answers.get(&normal(request))) {
+            Some(answer) => Triage::Known(answer.plus(won.offset())),
+            None => Triage::Ask(normal(request), won.offset()),
+        }
+    }
+
+    #[inline(always)]
+    fn key(&self, [won, lost]: Outcomes, bits: u32) -> u128 {
+        key(4, won.node, lost, bits)
+    }
+
+    #[inline(always)]
+    fn unpack(&self, [won, _]: Outcomes, packed: u64, _: u32) -> Edge {
+        Edge::unpack(packed, with_a_trick(won.left()))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, core: &Core<3>, [won, lost]: Outcomes) {
+        core.prefetch(won.node);
+        core.prefetch(lost.node);
+    }
+
+    fn expand(&self, core: &Core<3>, requests: &[Outcomes], answers: &mut [Edge]) -> Flow<()> {
+        let children: Vec<[Outcomes; 2]> = requests.iter().map(|&request| branches(core, request)).collect();
+        let mut later: Vec<[Edge; 2]> = requests.iter().map(|_| [Edge::NONE; 2]).collect();
+        core.apply(self, children.as_flattened(), later.as_flattened_mut())?;
+        later.iter().for_each(|later| core.prefetch(later[FOLLOWER].node));
+        let won: Vec<Edge> = children.iter().map(|children| children[FOLLOWER][0]).collect();
+        let mut best = won.clone();
+        core.apply(&Duck, &won, &mut best)?;
+
+        // After a follower's card and then a leader's, that card may be led: it is covered, or the follower ducks.
+        let mut under: Vec<[Edge; 2]> = later.iter().map(|later| later[FOLLOWER].branches(core)).collect();
+        let replies = requests.iter().zip(&best).zip(&under).map(|((&[_, lost], &ducked), under)| {
+            let is_useless = under[LEADER].is_above(lost) || (!ducked.is_none() && under[LEADER].is_above(ducked));
+            if is_useless { [Edge::NONE; 2] } else { [lost, ducked] }
+        });
+        let mut pairs: Vec<[Edge; 2]> = replies.collect();
+        core.apply(&Combine::<false>, &pairs, &mut best)?;
+        pairs.iter_mut().zip(&under).zip(&best).for_each(|((pair, under), &here)| *pair = [under[LEADER], here]);
+        core.apply(&Combine::<true>, &pairs, &mut best)?;
+
+        let mut changed = Vec::with_capacity(requests.len());
+        for (place, (under, &best)) in under.iter_mut().zip(&best).enumerate() {
+            if std::mem::replace(&mut under[LEADER], best).pack() != best.pack() {
+                changed.push(place);
+            }
+            answers[place] = later[place][FOLLOWER];
+        }
+        let left = |place: usize| requests[place][0].left();
+        make(
+            core,
+            changed.into_iter().map(|place| (place, under[place], [left(place)[FOLLOWER], left(place)[LEADER] + 1])),
+            answers,
+        )?;
+        later.iter_mut().zip(&*answers).for_each(|(later, &under)| later[FOLLOWER] = under);
+        make(core, later.iter().enumerate().map(|(place, &later)| (place, later, with_a_trick(left(place)))), answers)
+    }
+}

@@ -1,0 +1,119 @@
+//! Bridge on a screen: West's cards above, East's below and the trick between them. It serves any number of suits.
+
+use std::cmp::Reverse;
+
+use foregone_core::{
+    kit::subsets::members,
+    rules::{Notation, Paint, Picture, Result, Shape, text},
+};
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
+
+use super::{
+    notation::{PLAYERS, input},
+    rules::{Card, EAST, Position, WEST},
+};
+
+const ROW_CARDS: usize = 7;
+/// A card's width and height, and the same with the gap to the next.
+const CARD: [f32; 2] = [0.88, 1.2];
+const PITCH: [f32; 2] = [1.0, 1.32];
+const LEAD: &str = "Change the leader";
+const AGAIN: &str = "Deal again";
+const MORE: &str = "Deal one card more";
+const FEWER: &str = "Deal one card fewer";
+
+/// A game that is played with these cards.
+pub(super) trait Pack: Notation<Position = Position, Move = Card> {
+    /// The most cards in a hand.
+    fn most_cards(&self) -> usize;
+
+    fn suit_of(&self, card: Card) -> usize;
+
+    /// What is printed on a card, and in which ink.
+    fn face(&self, at: &Position, card: Card) -> (String, Paint);
+
+    /// A deal in which West leads. `west` says of each card whether it is West's, and half are.
+    fn dealt(&self, west: &[bool], random: &mut ChaCha8Rng) -> Position;
+}
+
+pub(super) fn deal(game: &impl Pack, cards: usize, seed: u64) -> Position {
+    let (mut random, mut west) = (ChaCha8Rng::seed_from_u64(seed), [true, false].repeat(cards));
+    west.shuffle(&mut random);
+    game.dealt(&west, &mut random)
+}
+
+/// Suit by suit, from the highest card down.
+fn cards(game: &impl Pack, hand: u128) -> Vec<Card> {
+    let mut cards: Vec<_> = members(hand).map(|card| Card(card as u8)).collect();
+    cards.sort_by_key(|&card| (game.suit_of(card), Reverse(card.0)));
+    cards
+}
+
+pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
+    let (mut picture, size) = (Picture::default(), at.dealt_cards().max(1));
+    let rows = size.div_ceil(if size <= 3 * ROW_CARDS { ROW_CARDS } else { 2 * ROW_CARDS });
+    let columns = size.div_ceil(rows);
+    let shown = |card: Card, centre| {
+        let (face, paint) = game.face(at, card);
+        Shape::rectangle(centre, CARD[0], CARD[1], paint).labelled(face)
+    };
+    for (player, name, side) in [(WEST, "West", -1.0), (EAST, "East", 1.0)] {
+        let middle = side * (1.0 + rows as f32 * PITCH[1] / 2.0);
+        // A card keeps its place for the whole deal, so the hand does not shift under the pointer.
+        for (place, card) in cards(game, at.dealt[player]).into_iter().enumerate() {
+            let offset = |index: usize, count: usize| index as f32 - (count - 1) as f32 / 2.0;
+            let centre =
+                [offset(place % columns, columns) * PITCH[0], middle + offset(place / columns, rows) * PITCH[1]];
+            picture.add(match at.hands[player] >> card.0 & 1 {
+                1 => shown(card, centre).spot(game.show_move(at, card), format!("{}'s card", PLAYERS[player])),
+                _ => Shape::rectangle(centre, CARD[0], CARD[1], Paint::Vacant),
+            });
+        }
+        let tricks = at.tricks[player];
+        let caption = format!("{name}: {tricks} trick{}", if tricks == 1 { "" } else { "s" });
+        picture.add(Shape::text([0.0, side * (1.3 + rows as f32 * PITCH[1])], caption));
+    }
+    picture.add(Shape::rectangle([0.0, 0.0], (columns as f32 * PITCH[0]).max(5.2), 1.6, Paint::Light));
+    // The card led, or else the trick just played.
+    let (note, on_table) = if at.led().is_some() { ("led", 1) } else { ("last trick", at.played.len().min(2)) };
+    for (place, &card) in at.played[at.played.len() - on_table..].iter().enumerate() {
+        picture.add(shown(card, [place as f32 * PITCH[0], 0.0]));
+    }
+    picture.shapes.extend((on_table > 0).then(|| Shape::text([-1.5, 0.0], note)));
+    for card in game.legal_moves(at) {
+        picture.gesture(game.show_move(at, card), [game.show_move(at, card)]);
+    }
+    picture.editing = "Click a card of each hand to exchange them.".into();
+    picture.tools = vec![LEAD, AGAIN, MORE, FEWER];
+    picture
+}
+
+/// An edit changes the deal, and takes back any cards that were played from it.
+pub(super) fn edit(game: &impl Pack, at: &Position, spots: &[&str]) -> Result<Option<Position>> {
+    let redeal = |cards: usize| {
+        if !(1..=game.most_cards()).contains(&cards) {
+            return input(format!("a hand of {} has from 1 to {} cards", game.name(), game.most_cards()));
+        }
+        let seed = ChaCha8Rng::from_seed(bytemuck::cast(at.dealt)).random();
+        Ok(Some(deal(game, cards, seed)))
+    };
+    let held = |spot: &str| {
+        let found =
+            cards(game, at.dealt[WEST] | at.dealt[EAST]).into_iter().find(|&card| game.show_move(at, card) == spot);
+        found.map_or_else(|| input(format!("{} is not a card of the deal", text::quote(spot))), |card| Ok(1 << card.0))
+    };
+    match *spots {
+        [.., LEAD] => Ok(Some(Position::new(at.dealt, 1 - at.first_leader, at.naming))),
+        [.., AGAIN] => redeal(at.dealt_cards()),
+        [.., MORE] => redeal(at.dealt_cards() + 1),
+        [.., FEWER] => redeal(at.dealt_cards().saturating_sub(1)),
+        [first, second] => {
+            let both: u128 = held(first)? | held(second)?;
+            if at.dealt.iter().any(|hand| hand & both == 0) {
+                return input("both cards are in one hand; click a card of each".into());
+            }
+            Ok(Some(Position::new(at.dealt.map(|hand| hand ^ both), at.first_leader, at.naming)))
+        }
+        _ => Ok(None),
+    }
+}

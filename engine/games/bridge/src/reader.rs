@@ -1,0 +1,204 @@
+//! Reads a bridge diagram: the leader's tricks are the sum of the offsets on one walk down it.
+
+use std::ops::RangeInclusive;
+
+use foregone_core::{
+    job::Job,
+    kit::subsets::{self, binomial, members},
+    methods::{
+        Audit, Listing, Population, Reader, Statistics,
+        audit::Auditor,
+        diagram::{self, Graph, NodeId},
+    },
+    rules::{Error, Game, Notation, Result, Value},
+    table::Table,
+};
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+use rayon::prelude::*;
+
+use super::{
+    diagram::Outline,
+    edge::{CONSTANTS, Edge},
+    rules::{Bridge, Deal, MAX_CARDS, Naming, Position, WEST},
+};
+
+/// An audit tries every lead and reply on every deal of up to this many cards a hand.
+const EXHAUSTIVE_CARDS: usize = 12;
+
+pub(super) fn population(cards: usize) -> String {
+    format!("the deals of {cards} cards a hand, with West on lead")
+}
+
+pub struct BridgeReader {
+    bridge: Bridge,
+    graph: Graph<3>,
+    outline: Outline,
+}
+
+impl BridgeReader {
+    /// Opens a table of so many cards a hand.
+    pub fn open(bridge: &Bridge, cards: usize, table: &Table) -> Result<BridgeReader> {
+        let (graph, outline): (_, Outline) = Graph::open(table, 2, CONSTANTS)?;
+        if cards > MAX_CARDS || outline.roots.len() != cards + 1 || outline.offsets.len() != cards + 1 {
+            return Err(table.damaged("it does not have a root for each size"));
+        }
+        Ok(BridgeReader { bridge: bridge.clone(), graph, outline })
+    }
+
+    fn edge(&self, node: NodeId, branch: usize) -> Result<(NodeId, usize)> {
+        Ok((self.graph.word(node, branch)?, (self.graph.word(node, 2)? >> (16 * branch + 8) & 0xff) as usize))
+    }
+
+    /// The tricks at the end of a walk.
+    fn leaf(&self, node: NodeId, offsets: usize, cards: usize) -> Result<usize> {
+        let tricks = offsets.checked_add_signed(self.outline.offsets[cards].into());
+        let tricks = tricks.filter(|&tricks| tricks <= cards && node == Edge::END.node);
+        tricks.ok_or_else(|| self.graph.table().damaged(format!("a deal of {cards} cards has no possible value")))
+    }
+
+    /// The leader's tricks. The table must have the deal's size.
+    fn tricks(&self, Deal { leaders, cards }: Deal) -> Result<usize> {
+        let (mut node, mut sum) = (self.outline.roots[cards], 0);
+        for card in (0..2 * cards).rev() {
+            let (next, offset) = self.edge(node, (leaders >> card & 1) as usize)?;
+            // A walk that meets a constant early has no value.
+            (node, sum) = (if node < CONSTANTS { Edge::NONE.node } else { next }, sum + offset);
+        }
+        self.leaf(node, sum, cards)
+    }
+
+    fn value_of(&self, tricks: usize, cards: usize) -> Value {
+        let margin = self.bridge.trick_gain() * (2 * tricks as i16 - cards as i16);
+        Value::after(margin, 2 * cards as u32).keeping(self.graph.table().label().distance)
+    }
+
+    fn most_cards(&self) -> usize {
+        self.outline.roots.len() - 1
+    }
+
+    /// The game's size, if the table has it.
+    fn full_size(&self) -> Result<usize> {
+        let too_small = || Error::not_covered(self.bridge.name());
+        Some(self.bridge.cards).filter(|&cards| cards <= self.most_cards()).ok_or_else(too_small)
+    }
+
+    /// Checks every deal of one size against `fewer`, the tricks of those with one card less, and returns their own.
+    /// Both are indexed by the leader's cards.
+    fn check_size(&self, cards: usize, fewer: &[u8], job: &Job) -> Result<Vec<u8>> {
+        let (all, gain) = ((1usize << (2 * cards)) - 1, self.bridge.trick_gain());
+        let check = |(leaders, slot): (usize, &mut u8)| {
+            let deal = Deal { leaders: leaders as u128, cards };
+            let after = |lead: usize, reply: usize| {
+                let rest = deal.without(lead, reply).leaders as usize;
+                gain * if lead > reply {
+                    1 + i16::from(fewer[rest])
+                } else {
+                    cards as i16 - 1 - i16::from(fewer[rest ^ (all >> 2)])
+                }
+            };
+            let best =
+                members(leaders).filter_map(|lead| members(leaders ^ all).map(|reply| after(lead, reply)).min()).max();
+            *slot = self.tricks(deal)? as u8;
+            if best == Some(gain * i16::from(*slot)) {
+                return job.check_stopped();
+            }
+            let at = self.bridge.show(&deal.position(WEST, Naming::Owners));
+            Err(self.graph.table().damaged(format!("its value for '{at}' is not that of its best move")))
+        };
+        let mut tricks = vec![0; all + 1];
+        let deals = tricks.par_iter_mut().enumerate().filter(|(leaders, _)| leaders.count_ones() as usize == cards);
+        job.parallel(|| deals.try_for_each(check)).map(|()| tricks)
+    }
+}
+
+impl Reader<Bridge> for BridgeReader {
+    fn value(&self, at: &Position) -> Result<Option<Value>> {
+        let cards = at.tricks_left();
+        if cards > self.most_cards() {
+            return Ok(None);
+        }
+        if at.led().is_none() {
+            return Ok(Some(self.value_of(self.tricks(at.deal().0)?, cards)));
+        }
+        // The table holds the start of each trick, so the middle of one takes a look at each reply.
+        let mut best = None;
+        for step in self.bridge.legal_moves(at).into_iter().map(|card| self.bridge.play(at, card)) {
+            best = best.max(self.value(&step.next)?.map(|next| step.worth(next)));
+        }
+        Ok(best)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.graph.check()
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        let (auditor, most) =
+            (Auditor { game: &self.bridge, reader: self, table: self.graph.table() }, self.most_cards());
+        self.tricks(Deal { leaders: 0, cards: 0 })?;
+        (1..=most.min(EXHAUSTIVE_CARDS)).try_fold(vec![0], |fewer, cards| self.check_size(cards, &fewer, job))?;
+        let tried = format!("every lead and reply on every deal of up to {} cards", most.min(EXHAUSTIVE_CARDS));
+        if most <= EXHAUSTIVE_CARDS {
+            return Ok(Audit::exhaustive(&tried));
+        }
+        let sample = |cards| auditor.sample(&Deals(cards), 40_000 / (most - EXHAUSTIVE_CARDS), job);
+        let sampled = (EXHAUSTIVE_CARDS + 1..=most).map(sample).sum::<Result<u64>>()?;
+        Ok(Audit::sampled(sampled, format!("{tried}, and on random deals of each larger size")))
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<Bridge>> {
+        self.full_size().is_ok().then_some(self)
+    }
+}
+
+impl Population<Bridge> for BridgeReader {
+    /// Deals of every size, with either player on lead.
+    fn covered(&self) -> Result<Option<BigUint>> {
+        Ok(Some((1..=self.most_cards()).map(|cards| BigUint::from(binomial(2 * cards, cards)) * 2u8).sum()))
+    }
+
+    fn statistics(&self, job: &Job) -> Result<Statistics> {
+        let cards = self.full_size()?;
+        self.graph.table().expect_scan();
+        let edges = |node| {
+            let edges = [self.edge(node, 0)?, self.edge(node, 1)?];
+            Ok(edges.into_iter().filter(move |&(next, _)| node >= CONSTANTS && next != Edge::NONE.node))
+        };
+        let window = |read: usize| 0..read.min(cards) + 1;
+        let any = Deal { leaders: (1 << cards) - 1, cards }.position(WEST, Naming::Owners);
+        let mut counts = Vec::new();
+        for (node, by_sum) in diagram::tally::<u128, _>(self.outline.roots[cards], 2 * cards, window, edges, job)? {
+            for (sum, deals) in by_sum.into_iter().enumerate().filter(|&(_, deals)| deals > 0) {
+                counts.push((
+                    self.bridge.verdict(&any, self.value_of(self.leaf(node, sum, cards)?, cards)),
+                    deals.into(),
+                ));
+            }
+        }
+        if counts.iter().map(|(_, deals)| deals).sum::<BigUint>() != binomial(2 * cards, cards).into() {
+            return Err(self.graph.table().damaged("its deals do not add up"));
+        }
+        Ok(Statistics::new(population(cards), counts))
+    }
+
+    fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Bridge> + '_>> {
+        Ok(Box::new(Deals(self.full_size()?)))
+    }
+}
+
+/// The deals of one size, with West on lead.
+struct Deals(usize);
+
+impl Listing<Bridge> for Deals {
+    fn slots(&self) -> BigUint {
+        binomial(2 * self.0, self.0).into()
+    }
+
+    fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<Position>> {
+        let deal = |number| {
+            Deal { leaders: subsets::nth(2 * self.0, self.0, number), cards: self.0 }.position(WEST, Naming::Owners)
+        };
+        Ok(first.to_u128().into_iter().flat_map(|first| first..).take(count).map(deal).collect())
+    }
+}

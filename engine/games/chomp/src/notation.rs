@@ -1,0 +1,103 @@
+//! Chomp in text and in pictures: bites such as `c2`, and set-ups such as `xxxx/xx../x...`.
+
+use foregone_core::{
+    kit::{
+        misere_suffix,
+        pasted::{self, Marks},
+        sides::{self, EITHER},
+    },
+    rules::{Error, Game, Notation, Paint, Picture, Result},
+};
+
+use super::rules::{Bite, Chomp, Outline};
+
+/// An empty cell is a square that has been eaten. It makes no difference who is to move, but a set-up may say so.
+pub const MARKS: Marks =
+    Marks { filled: "xo#bw!", empty: "._·", sides: &[["black", "white"]], counts_upwards: false, is_ragged: true };
+const WHOLE: &str = "Start with the whole bar";
+
+impl Chomp {
+    /// Tells whether a square is left.
+    fn left(&self, at: &Outline) -> impl Fn(usize) -> bool {
+        let (lengths, columns) = (self.lengths(at), self.bar.columns);
+        move |square| square % columns < lengths[square / columns]
+    }
+}
+
+impl Notation for Chomp {
+    fn name(&self) -> String {
+        format!("chomp:{}{}", self.bar, misere_suffix(self.misere))
+    }
+
+    fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Outline, &'a str)>> {
+        if let Some(drawn) = pasted::read_drawn(self, position)? {
+            return Ok(Some(drawn));
+        }
+        let Some((marks, rest)) = self.bar.read_rows(position, MARKS)? else { return Ok(None) };
+        let columns = self.bar.columns;
+        for square in (0..marks.len()).filter(|&square| marks[square] != '.') {
+            let nearer = [(square % columns > 0).then(|| square - 1), square.checked_sub(columns)];
+            if let Some(eaten) = nearer.into_iter().flatten().find(|&nearer| marks[nearer] == '.') {
+                let [eaten, left] = [eaten, square].map(|square| self.bar.name(square));
+                return Err(Error::Input(format!("the set-up has {left} without {eaten}, which no bites could leave")));
+            }
+        }
+        let lengths: Vec<_> =
+            marks.chunks(columns).map(|row| row.iter().filter(|&&mark| mark != '.').count()).collect();
+        Ok(Some((self.outline(&lengths), sides::read_mover(rest, MARKS.sides).map_or(rest, |(_, rest)| rest))))
+    }
+
+    fn read_move(&self, at: &Outline, word: &str) -> Result<Bite> {
+        self.bite(at, self.bar.read(word)?).ok_or_else(|| Error::Input("the square is eaten".into()))
+    }
+
+    fn show(&self, at: &Outline) -> String {
+        let left = self.left(at);
+        self.bar.show(|square| if left(square) { 'x' } else { '.' })
+    }
+
+    fn show_move(&self, at: &Outline, bite: Bite) -> String {
+        self.bar.name(self.square(at, bite))
+    }
+
+    fn mover(&self, _: &Outline) -> &'static str {
+        EITHER
+    }
+
+    fn draw(&self, at: &Outline) -> String {
+        let left = self.left(at);
+        self.bar.draw(|square| match square {
+            _ if !left(square) => '.',
+            0 => '!',
+            _ => '#',
+        })
+    }
+
+    fn picture(&self, at: &Outline) -> Picture {
+        let left = self.left(at);
+        let mut picture = self.bar.picture(|square| match square {
+            _ if !left(square) => (Paint::Vacant, "eaten"),
+            0 => (Paint::Marked, "the poison"),
+            _ => (Paint::Dark, "chocolate"),
+        });
+        if let Some(poison) = picture.shapes.iter_mut().find(|shape| shape.paint == Paint::Marked) {
+            poison.label = "!".into();
+        }
+        for name in self.legal_moves(at).into_iter().map(|bite| self.show_move(at, bite)) {
+            picture.gesture(name.clone(), [name]);
+        }
+        picture.editing = "Click a square to eat it and all beyond it, or to put it back with all before it.".into();
+        picture.tools = vec![WHOLE];
+        picture
+    }
+
+    fn edit(&self, at: &Outline, spots: &[&str]) -> Result<Option<Outline>> {
+        let square = match spots.first().copied().unwrap_or_default() {
+            WHOLE => return Ok(self.start()),
+            spot => self.bar.read(spot)?,
+        };
+        let (mut lengths, columns) = (self.lengths(at), self.bar.columns);
+        lengths[..=square / columns].iter_mut().for_each(|length| *length = (square % columns + 1).max(*length));
+        Ok(Some(self.bite(at, square).map_or_else(|| self.outline(&lengths), |bite| self.play(at, bite).next)))
+    }
+}

@@ -1,0 +1,116 @@
+//! Domineering in text and in pictures: dominoes such as `a1a2`, and set-ups such as `x../x../... h`.
+
+use foregone_core::{
+    kit::{
+        misere_suffix,
+        pasted::{self, Marks},
+        sides,
+        squares::{CLEAR, PASS, marked},
+    },
+    rules::{Error, Game, Insight, Notation, Paint, Picture, Result, SetUps},
+};
+
+use super::rules::{Domineering, Domino, Position};
+
+/// A dash is not a free square, since it may draw a domino.
+pub const MARKS: Marks =
+    Marks { filled: "x#vhbw", empty: "._·", sides: SIDES, counts_upwards: false, is_ragged: false };
+const SIDES: &[[&str; 2]] = &[["vertical", "horizontal"], ["left", "right"], ["black", "white"]];
+
+impl Position {
+    fn is_free(&self, square: usize) -> bool {
+        self.free >> square & 1 == 1
+    }
+}
+
+impl Domineering {
+    fn ends(&self, at: &Position, Domino(first): Domino) -> [String; 2] {
+        [0, self.reach[at.mover]].map(|reach| self.board.name(usize::from(first) + reach))
+    }
+}
+
+impl Notation for Domineering {
+    fn name(&self) -> String {
+        format!("domineering:{}{}", self.board, misere_suffix(self.misere))
+    }
+
+    fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position, &'a str)>> {
+        if let Some(drawn) = pasted::read_drawn(self, position)? {
+            return Ok(Some(drawn));
+        }
+        let Some((marks, rest)) = self.board.read_rows(position, MARKS)? else { return Ok(None) };
+        let (mover, rest) = sides::read_mover(rest, SIDES)?;
+        Ok(Some((Position { free: marked(&marks, "."), mover }, rest)))
+    }
+
+    fn read_move(&self, at: &Position, word: &str) -> Result<Domino> {
+        let (one, rest) = self.board.read_first(word)?;
+        if rest.is_empty() {
+            return Err(Error::Input("a domino is two cells, such as a1a2".into()));
+        }
+        let other = self.board.read(rest.strip_prefix('-').unwrap_or(rest))?;
+        let (first, both) = (one.min(other), 1 << one | 1 << other);
+        match [one, other].into_iter().find(|&square| !at.is_free(square)) {
+            _ if self.room(both, at.mover) == 0 => Err(Error::Input(format!("it is not a {} domino", self.mover(at)))),
+            Some(covered) => Err(Error::Input(format!("{} is covered", self.board.name(covered)))),
+            None => Ok(Domino(first as u8)),
+        }
+    }
+
+    fn show(&self, at: &Position) -> String {
+        self.board.show(|square| if at.is_free(square) { '.' } else { 'x' }) + " " + &self.mover(at)[..1]
+    }
+
+    fn show_move(&self, at: &Position, domino: Domino) -> String {
+        self.ends(at, domino).concat()
+    }
+
+    fn mover(&self, at: &Position) -> &'static str {
+        SIDES[0][at.mover]
+    }
+
+    fn draw(&self, at: &Position) -> String {
+        self.board.draw(|square| if at.is_free(square) { '.' } else { '#' })
+    }
+
+    fn picture(&self, at: &Position) -> Picture {
+        let look = |square| if at.is_free(square) { (Paint::Light, "empty") } else { (Paint::Black, "covered") };
+        let mut picture = self.board.picture(look);
+        for [first, second] in self.legal_moves(at).into_iter().map(|domino| self.ends(at, domino)) {
+            let name = format!("{first}{second}");
+            picture.gesture(name.clone(), [first.clone(), second.clone()]);
+            picture.gesture(name, [second, first]);
+        }
+        picture.editing = "Click a square to cover it, or to free it.".into();
+        picture.tools = vec![PASS, CLEAR];
+        picture
+    }
+
+    fn edit(&self, at: &Position, spots: &[&str]) -> Result<Option<Position>> {
+        Ok(match spots.first().copied().unwrap_or_default() {
+            CLEAR => self.start(),
+            PASS => Some(Position { mover: 1 - at.mover, ..*at }),
+            spot => Some(Position { free: at.free ^ 1 << self.board.read(spot)?, ..*at }),
+        })
+    }
+
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Domineering> for Domineering {
+    fn ply(&self, at: &Position) -> Option<u32> {
+        Some((self.board.count() as u32 - at.free.count_ones()) / 2)
+    }
+}
+
+impl SetUps<Domineering> for Domineering {
+    fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
+        Ok(Position { mover: sides::read_player(name, SIDES)?, ..*at })
+    }
+}

@@ -1,0 +1,117 @@
+//! Solves a graph from its ends. Play may go round, so a forward search would not finish, and `prove` does the same.
+
+use std::sync::OnceLock;
+
+use foregone_core::{
+    job::{Job, OVERHEAD_BYTES, Plan, Task},
+    methods::{
+        Reader, Solver,
+        numbered::{self, Code},
+        retrograde,
+        search::{Controls, Proofs, Prover, Work},
+        sweep,
+    },
+    rules::{Error, Interruption, Notation, Result, Value, text},
+    table::{Label, Table},
+};
+
+use super::rules::Graph;
+
+/// For each move and each vertex, as measured on random graphs.
+const SECONDS_PER_ITEM: f64 = 50e-9;
+
+/// The solver, and the prover.
+pub struct Retrograde;
+
+impl Graph {
+    /// The memory of the graph and of its solve.
+    fn bytes(&self) -> u64 {
+        let (names, moves) = (&self.network.names, &self.network.moves);
+        (names.bytes() + 4 * moves.items.len() + 5 * names.len()) as u64 + retrograde::bytes(moves)
+    }
+
+    fn solve(&self, go_on: &dyn Fn(f64) -> Result<()>) -> Result<Vec<Code>> {
+        retrograde::solve(&self.network.moves, |end| self.margin(end), go_on)
+    }
+}
+
+impl Solver<Graph> for Retrograde {
+    fn method(&self) -> &'static str {
+        sweep::METHOD
+    }
+
+    fn offers(&self, _: &Graph, label: &Label) -> bool {
+        label.distance && label.pieces.is_none()
+    }
+
+    fn plan(&self, graph: &Graph, _: &Label, _: &Job) -> Result<Plan> {
+        let (moves, memory) = (&graph.network.moves, (OVERHEAD_BYTES + graph.bytes()) as f64);
+        let seconds = (moves.items.len() + moves.count()) as f64 * SECONDS_PER_ITEM;
+        Ok(Plan { memory, least_memory: memory, disk: 4.0 * moves.count() as f64, seconds, rough: false })
+    }
+
+    fn solve(&self, graph: &Graph, task: &Task) -> Result<()> {
+        let (job, watch) = (task.job(), task.job().progress());
+        if graph.bytes() > job.usable_memory() {
+            return Err(job.out_of_memory("the graph"));
+        }
+        let mut codes =
+            graph.solve(&|done| watch.check().map(|()| watch.advance("working back from the ends", done)))?;
+        if let Some(from) = &task.label().from {
+            let reached = graph.network.moves.reached(graph.read(from)?);
+            codes.iter_mut().zip(reached).filter(|(_, reached)| !reached).for_each(|(code, _)| *code = Code::ABSENT);
+        }
+        let covered = codes.iter().filter(|&&code| code != Code::ABSENT).count();
+        numbered::write(task, covered as u64, codes.into_iter().map(|code| code.0))
+    }
+
+    fn open(&self, graph: &Graph, table: &Table) -> Result<Box<dyn Reader<Graph>>> {
+        numbered::open(graph, table)
+    }
+}
+
+impl Prover<Graph> for Retrograde {
+    fn open(&self, graph: &Graph, bytes: usize, _: usize) -> Box<dyn Proofs<Graph>> {
+        Box::new(Solution { graph: graph.clone(), budget: bytes as u64, codes: OnceLock::new() })
+    }
+}
+
+/// The values of all the vertices, found for the first question.
+struct Solution {
+    graph: Graph,
+    budget: u64,
+    codes: OnceLock<Vec<Code>>,
+}
+
+impl Proofs<Graph> for Solution {
+    fn prove(&self, &at: &u32, controls: &Controls<u32>) -> Result<Option<(Value, u32)>> {
+        if self.graph.bytes() > self.budget {
+            let needed = text::size(self.graph.bytes() as f64);
+            return Err(Error::Exhausted(format!("out of memory: the graph needs {needed}; raise --memory")));
+        }
+        let go_on = |_| if (controls.stop)() { Err(Error::Stopped(Interruption::TimeLimit)) } else { Ok(()) };
+        let solve = || self.graph.solve(&go_on).ok().map(|codes| self.codes.get_or_init(|| codes));
+        let Some(codes) = self.codes.get().or_else(solve) else { return Ok(None) };
+        // The best by distance too, or best moves could go round for ever.
+        let worth = |&to: &u32| Some((codes[to as usize].value()?.before(0, false), to));
+        let best = self.graph.network.moves.of(at).iter().rev().filter_map(worth).max_by_key(|&(worth, _)| worth);
+        Ok(best.map(|(worth, to)| (worth.keeping(false), to)))
+    }
+
+    fn work(&self) -> Work {
+        Work { expanded: self.codes.get().map_or(0, Vec::len) as u64, table_hits: 0 }
+    }
+
+    fn encoding(&self) -> &'static str {
+        "nothing/1"
+    }
+
+    /// Solving again is about as quick as reading the values back.
+    fn save(&self, _: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+        Ok(())
+    }
+
+    fn restore(&self, _: &[u8]) -> Result<()> {
+        Ok(())
+    }
+}

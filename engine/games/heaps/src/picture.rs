@@ -1,0 +1,222 @@
+//! The heap games in a terminal and on a screen: a row of tokens for each heap, or a piece on a board.
+//!
+//! The spots of a row are `2` for the second heap's count, `2:5` for its fifth token, and `2:5|6` for the gap after that.
+
+use foregone_core::rules::{Error, Game, Notation, Paint, Picture, Point, Result, Shape, text};
+
+use super::{
+    notation::animals,
+    rules::{Face, Heaps, Move, Position},
+};
+
+/// A larger heap is drawn as its count alone.
+const MOST_TOKENS: u64 = 40;
+const MOST_ROWS: usize = 40;
+/// A board is drawn whole up to this side, and else as far as the piece.
+const WHOLE_SIDE: u64 = 21;
+const MOST_SIDE: u64 = 40;
+/// The distance between tokens, and between rows.
+const PITCH: Point = [0.8, 0.95];
+
+const ADD: &str = "Add a heap";
+const REMOVE: &str = "Remove the last heap";
+
+/// The centre of a square of a board whose corner (0, 0) is at the bottom left.
+pub fn centre([x, y]: [u64; 2]) -> Point {
+    [x as f32, -(y as f32)]
+}
+
+/// The squares of a board, row by row from the top.
+pub fn squares(side: u64) -> impl Iterator<Item = [u64; 2]> {
+    (0..side).rev().flat_map(move |y| (0..side).map(move |x| [x, y]))
+}
+
+fn token(place: usize, number: u64) -> String {
+    format!("{}:{number}", place + 1)
+}
+
+fn gap(place: usize, after: u64) -> String {
+    format!("{}:{after}|{}", place + 1, after + 1)
+}
+
+impl Heaps {
+    fn is_on_a_board(&self) -> bool {
+        matches!(self.face, Face::Queen | Face::Maharaja)
+    }
+
+    fn side(&self, at: &Position) -> Option<u64> {
+        let whole = self.largest.map(|largest| largest + 1).filter(|&side| side <= WHOLE_SIDE);
+        whole.or(Some((at.heaps[0].max(at.heaps[1]) + 1).max(8))).filter(|&side| side <= MOST_SIDE)
+    }
+
+    fn piece(&self) -> (&'static str, &'static str) {
+        if self.face == Face::Queen { ("Q", "queen") } else { ("M", "maharaja") }
+    }
+
+    /// The names of a column and of a row.
+    fn axes(&self, line: u64) -> [String; 2] {
+        match self.face {
+            Face::Queen => [text::column(line as usize), (line + 1).to_string()],
+            _ => [line.to_string(), line.to_string()],
+        }
+    }
+
+    /// A board in characters, with a mark for each square.
+    pub fn board_text(&self, side: u64, mark: impl Fn([u64; 2]) -> &'static str) -> String {
+        let width = self.axes(side - 1)[0].len() + 1;
+        let row = |name: &str, cell: &dyn Fn(u64) -> String| {
+            (0..side).fold(format!("{name:>2}"), |row, x| row + &format!("{:>width$}", cell(x)))
+        };
+        let rows = (0..side).rev().map(|y| row(&self.axes(y)[1], &|x| mark([x, y]).into()));
+        rows.chain([row("", &|x| self.axes(x)[0].clone())]).collect::<Vec<_>>().join("\n")
+    }
+
+    /// An empty board, with its lines named.
+    pub fn board(&self, side: u64, holds: impl Fn([u64; 2]) -> &'static str) -> Picture {
+        let mut picture = Picture::default();
+        for square in squares(side) {
+            let paint = if (square[0] + square[1]) % 2 == 0 { Paint::Dark } else { Paint::Light };
+            picture
+                .add(Shape::rectangle(centre(square), 1.0, 1.0, paint).spot(self.show_heaps(&square), holds(square)));
+        }
+        for line in 0..side {
+            let [column, row] = self.axes(line);
+            picture.add(Shape::text([line as f32, 0.85], column));
+            picture.add(Shape::text([-0.9, -(line as f32)], row));
+        }
+        picture
+    }
+
+    fn count(&self, at: &Position, place: usize) -> String {
+        if self.face == Face::Animals { animals(at.heaps[place], place) } else { at.heaps[place].to_string() }
+    }
+
+    pub fn sketch(&self, at: &Position) -> String {
+        if self.is_on_a_board() {
+            let mark = |square: [u64; 2]| if square == at.heaps[..] { self.piece().0 } else { "." };
+            let far = || format!("the {} is on {}", self.piece().1, self.show(at));
+            return self.side(at).map_or_else(far, |side| self.board_text(side, mark));
+        }
+        let counts: Vec<_> = (0..at.heaps.len().min(MOST_ROWS)).map(|place| self.count(at, place)).collect();
+        let width = counts.iter().map(String::len).max().unwrap_or(0);
+        let row = |(place, count): (usize, &String)| {
+            let (heap, mark) = (at.heaps[place], if self.face == Face::Animals { [" p", " k"][place] } else { " o" });
+            let tokens = if heap > MOST_TOKENS { mark.repeat(3) + " ..." } else { mark.repeat(heap as usize) };
+            format!("{count:>width$} {tokens}").trim_end().to_owned()
+        };
+        let more =
+            (at.heaps.len() > MOST_ROWS).then(|| format!("and {} more", text::grouped(at.heaps.len() - MOST_ROWS)));
+        counts.iter().enumerate().map(row).chain(more).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn shapes(&self, at: &Position) -> Picture {
+        match self.is_on_a_board() {
+            true => self.side(at).map(|side| self.piece_on_a_board(at, side)),
+            false => (at.heaps.len() <= MOST_ROWS).then(|| self.rows(at)),
+        }
+        .unwrap_or_default()
+    }
+
+    fn piece_on_a_board(&self, at: &Position, side: u64) -> Picture {
+        let (letter, piece) = self.piece();
+        let mut picture = self.board(side, |square| if square == at.heaps[..] { piece } else { "empty" });
+        picture.add(Shape::disc(centre([0, 0]), 0.14, Paint::Marked));
+        picture.add(Shape::disc(centre([at.heaps[0], at.heaps[1]]), 0.4, Paint::Black).labelled(letter));
+        for mv in self.options(at) {
+            picture.gesture(self.show_move(at, mv), [self.show_heaps(&self.play(at, mv).next.heaps)]);
+        }
+        picture.editing = format!("Click a square to put the {piece} there.");
+        picture
+    }
+
+    fn rows(&self, at: &Position) -> Picture {
+        let mut picture = Picture::default();
+        let counts: Vec<_> = (0..at.heaps.len()).map(|place| self.count(at, place)).collect();
+        let width = 0.4 + 0.22 * counts.iter().map(String::len).max().unwrap_or(0).max(4) as f32;
+        let point = |place: usize, number: f32| [number * PITCH[0], place as f32 * PITCH[1]];
+        let head = |place: usize| [0.2 - width / 2.0, point(place, 0.0)[1]];
+        let has_gaps = self.code().is_some_and(|code| code.split.first() == Some(&0));
+        for (place, (&heap, count)) in at.heaps.iter().zip(&counts).enumerate() {
+            let label = Shape::rectangle(head(place), width, 0.7, Paint::Light).labelled(count);
+            picture.add(label.spot(place + 1, format!("a heap of {count}")));
+            if heap > MOST_TOKENS {
+                picture.add(Shape::text(point(place, 3.0), "too many to draw"));
+                continue;
+            }
+            let (letter, thing) = match self.face {
+                Face::Animals => [("P", "puppy"), ("K", "kitten")][place],
+                _ => ("", "token"),
+            };
+            for number in 1..=heap {
+                let disc = Shape::disc(point(place, number as f32), if has_gaps { 0.27 } else { 0.34 }, Paint::Token);
+                picture.add(disc.labelled(letter).spot(token(place, number), thing));
+                if has_gaps && number < heap {
+                    let cut = Shape::rectangle(point(place, number as f32 + 0.5), 0.18, 0.7, Paint::Vacant);
+                    picture.add(cut.spot(gap(place, number), "a place to split the heap"));
+                }
+            }
+            self.add_gestures(at, place, &mut picture);
+        }
+        if let (true, &[x, y]) = (self.is_pair(), &at.heaps[..]) {
+            picture.shapes.extend((x.min(y) > 0 && x.min(y) <= MOST_TOKENS).then(|| Shape::text(head(2), "both")));
+            for taken in (1..=x.min(y)).take_while(|_| x.min(y) <= MOST_TOKENS) {
+                let (button, spot) =
+                    (Shape::rectangle(point(2, taken as f32), 0.68, 0.68, Paint::Vacant), format!("both:{taken}"));
+                picture.add(button.labelled(taken).spot(&spot, format!("take {taken} of both")));
+                picture.gesture(self.show_move(at, Move::Both([x - taken, y - taken])), [spot]);
+            }
+        } else {
+            picture.tools = vec![ADD, REMOVE];
+        }
+        picture.editing = "Click a count to add one, or a piece to remove it and those to its right.".into();
+        picture
+    }
+
+    /// A click takes a token and those to its right. Where a heap can be split, the clicks are on the first and the
+    /// last token taken, in either order, or on the gap if none is; one click is enough if only one amount can be taken.
+    fn add_gestures(&self, at: &Position, place: usize, picture: &mut Picture) {
+        let heap = at.heaps[place];
+        let Some(code) = self.code().filter(|code| code.splits()) else {
+            for left in (0..heap).filter(|&left| self.code().is_none_or(|code| code.allows(heap, [0, left]))) {
+                picture.gesture(self.show_move(at, Move::One(place, [0, left])), [token(place, left + 1)]);
+            }
+            return;
+        };
+        let amounts = [&code.whole, &code.take, &code.split];
+        let is_one_amount = amounts.into_iter().flatten().all(|&taken| taken == 0 || taken == code.reach());
+        for left @ [smaller, larger] in code.moves(heap, u64::MAX) {
+            let taken = heap - smaller - larger;
+            // Either part may be the one on the left.
+            for &before in &left[usize::from(smaller == larger)..] {
+                let [first, last] = [1, taken].map(|number| token(place, before + number));
+                let gestures = match taken {
+                    0 => vec![vec![gap(place, before)]],
+                    _ if is_one_amount => vec![vec![first]],
+                    1 => vec![vec![first, last]],
+                    _ => vec![vec![first.clone(), last.clone()], vec![last, first]],
+                };
+                for spots in gestures {
+                    picture.gesture(self.show_move(at, Move::One(place, left)), spots);
+                }
+            }
+        }
+    }
+
+    pub fn edited(&self, at: &Position, spot: &str) -> Result<Position> {
+        if self.is_on_a_board() {
+            return self.read(spot);
+        }
+        let (mut heaps, (row, number)) = (at.heaps.clone(), spot.split_once(':').unwrap_or((spot, "")));
+        let place = row.parse::<usize>().ok().and_then(|row| row.checked_sub(1)).filter(|&place| place < heaps.len());
+        match (place, number.parse::<u64>()) {
+            _ if spot == ADD && !self.is_pair() => heaps.push(1),
+            _ if spot == REMOVE && !self.is_pair() => heaps.truncate(heaps.len().max(2) - 1),
+            (Some(place), _) if number.is_empty() => heaps[place] = heaps[place].saturating_add(1),
+            (Some(place), Ok(number @ 1..)) if number <= heaps[place] => heaps[place] = number - 1,
+            // The gaps and the buttons are for moves, and change no set-up.
+            _ if row == "both" || number.contains('|') => {}
+            _ => return Err(Error::Input(format!("{} is not in the picture", text::quote(spot)))),
+        }
+        self.check_size(&heaps).map(|()| Position::new(heaps))
+    }
+}

@@ -1,0 +1,134 @@
+//! A perfect index of the colourings of alternate play on a small board, by which the sweep needs no forward pass.
+//!
+//! A tier is a number of stones. The cells are split into a low and a high half. Within a tier, colourings are in the
+//! order of their high halves, and then of their low halves among those with as many stones of each colour.
+
+use std::ops::Range;
+
+use foregone_core::{
+    methods::sweep::{Index, IndexTier, Indexed},
+    rules::{Error, Result},
+};
+
+use super::{
+    bitboard::Bitboard,
+    rules::{BLACK, Hex, Position, WHITE},
+};
+
+/// Past this many cells, the index's own tables would be slow to make for a single lookup.
+const MOST_CELLS: usize = 20;
+
+/// Each side's stones in half of the board.
+type Half = [u16; 2];
+
+/// The numbering behind the sweep of a whole board.
+pub struct HexIndex {
+    low_cells: usize,
+    /// A mask's bits as digits in base 3. A half's *code* is that of its black stones plus twice that of its white.
+    ternary: Vec<u32>,
+    /// The high halves, by code.
+    highs: Vec<Half>,
+    /// The low halves, by their black and their white stones.
+    lows: Vec<Vec<Vec<Half>>>,
+    /// By the code of a low half: its place in its list.
+    places: Vec<u32>,
+    /// By tier and the code of a high half: the first number that has them.
+    firsts: Vec<u32>,
+    /// The number of stones, by code.
+    stones: Vec<u8>,
+    tiers: Vec<IndexTier>,
+}
+
+impl<const W: usize> Indexed for Hex<W> {
+    type Index = HexIndex;
+
+    fn has_index(&self, pieces: Option<u32>) -> bool {
+        pieces.is_none() && self.cells() <= MOST_CELLS
+    }
+
+    fn index(&self, _: Option<u32>) -> Result<HexIndex> {
+        let too_large = || Error::Refused(format!("a Hex board has an index up to {MOST_CELLS} cells"));
+        (self.cells() <= MOST_CELLS).then(|| HexIndex::new(self.cells())).ok_or_else(too_large)
+    }
+}
+
+impl HexIndex {
+    fn new(cells: usize) -> HexIndex {
+        let (low_cells, high_cells) = (cells / 2, cells.div_ceil(2));
+        let mut highs = vec![[0, 0]];
+        for bit in (0..high_cells).map(|cell| 1 << cell) {
+            let with = |added: Half| highs.iter().map(move |half: &Half| [half[0] | added[0], half[1] | added[1]]);
+            highs = [[0, 0], [bit, 0], [0, bit]].into_iter().flat_map(with).collect();
+        }
+        let digits = |mask: u32| (0..high_cells).rev().fold(0, |code, bit| 3 * code + (mask >> bit & 1));
+        let mut lows = vec![vec![Vec::new(); low_cells + 1]; low_cells + 1];
+        let place = |&half: &Half| {
+            let list = &mut lows[half[BLACK].count_ones() as usize][half[WHITE].count_ones() as usize];
+            list.push(half);
+            list.len() as u32 - 1
+        };
+        let places = highs[..3usize.pow(low_cells as u32)].iter().map(place).collect();
+        let stones = highs.iter().map(|half| (half[BLACK] | half[WHITE]).count_ones() as u8).collect();
+        let ternary = (0..1 << high_cells).map(digits).collect();
+        let mut index = HexIndex { low_cells, ternary, highs, lows, places, firsts: vec![], stones, tiers: vec![] };
+        let mut total = 0;
+        for tier in 0..=cells {
+            let first = total;
+            for high in 0..index.highs.len() {
+                index.firsts.push(total);
+                total += index.lows_under(tier, index.highs[high]).len() as u32;
+            }
+            let next = (tier < cells).then_some(tier as u32 + 1).into_iter().collect();
+            index.tiers.push(IndexTier { numbers: first.into()..total.into(), next });
+        }
+        index
+    }
+
+    /// The low halves that complete this high one in a tier.
+    fn lows_under(&self, tier: usize, high: Half) -> &[Half] {
+        let left = |side: usize, stones: usize| stones.checked_sub(high[side].count_ones() as usize);
+        let list = || self.lows.get(left(BLACK, tier.div_ceil(2))?)?.get(left(WHITE, tier / 2)?);
+        list().map_or(&[], Vec::as_slice)
+    }
+}
+
+impl<const W: usize> Index<Hex<W>> for HexIndex {
+    const FOLDED: usize = 1;
+
+    fn population(&self) -> String {
+        "the colourings of alternate play, finished games included".into()
+    }
+
+    fn tiers(&self) -> &[IndexTier] {
+        &self.tiers
+    }
+
+    fn holds(&self, at: &Position<W>) -> bool {
+        at.stones[BLACK].count() as usize == at.stones[WHITE].count() as usize + at.mover()
+    }
+
+    #[inline(always)]
+    fn rank(&self, at: &Position<W>) -> Option<(u32, u64)> {
+        let [black, white] = at.stones.map(|stones| stones.0[0] as usize);
+        let code = |black: usize, white: usize| (self.ternary[black] + 2 * self.ternary[white]) as usize;
+        let mask = (1 << self.low_cells) - 1;
+        let (low, high) = (code(black & mask, white & mask), code(black >> self.low_cells, white >> self.low_cells));
+        let tier = self.stones[low] + self.stones[high];
+        Some((tier.into(), (self.firsts[usize::from(tier) * self.highs.len() + high] + self.places[low]).into()))
+    }
+
+    #[inline(always)]
+    fn unrank(&self, numbers: Range<u64>, mut each: impl FnMut(Position<W>)) {
+        let start = self.firsts.partition_point(|&first| u64::from(first) <= numbers.start) - 1;
+        for (row, &first) in self.firsts.iter().enumerate().skip(start) {
+            let Some(wanted) = numbers.end.checked_sub(first.into()).filter(|&wanted| wanted > 0) else { return };
+            let (tier, high) = (row / self.highs.len(), self.highs[row % self.highs.len()]);
+            let lows = self.lows_under(tier, high).iter().take(wanted as usize);
+            for low in lows.skip(numbers.start.saturating_sub(first.into()) as usize) {
+                let stones =
+                    |side: usize| Bitboard::from_word(u64::from(high[side]) << self.low_cells | u64::from(low[side]));
+                each(Position::new([stones(BLACK), stones(WHITE)], tier % 2));
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Hex in text: cells such as `c3`, and set-ups such as `..b/.w./... b`.
+
+use foregone_core::rules::{Error, Insight, Notation, Picture, Record, Result, SetUps, Turn, text};
+
+use super::{
+    bitboard::Bitboard,
+    pasted::SetUp,
+    rules::{BLACK, Cell, Hex, Position, WHITE},
+    typed::Action,
+};
+
+pub(super) const SIDES: [&str; 2] = ["black", "white"];
+
+/// Reads a side's name or its initial.
+pub(super) fn read_side(name: &str) -> Result<usize> {
+    let side = text::mover(name, SIDES).ok().filter(|(_, rest)| text::trim(rest).is_empty());
+    Ok(side.ok_or_else(|| Error::Input(format!("{} is not a player: black or white", text::quote(name))))?.0)
+}
+
+/// The size of the set-up that `position` starts with.
+pub(super) fn size_shown(position: &str) -> Option<(usize, usize)> {
+    Some(SetUp::find(position).ok()??.size())
+}
+
+impl<const W: usize> Hex<W> {
+    pub(super) fn cell_name(&self, cell: usize) -> String {
+        text::square(cell / self.columns(), cell % self.columns())
+    }
+
+    /// The board in lines, each row further right than the last, with a character for each cell.
+    pub(super) fn draw_with(&self, mark: impl Fn(usize) -> char) -> String {
+        let letters: Vec<_> = (0..self.columns()).map(text::column).collect();
+        let row = |row: usize| {
+            let marks: Vec<_> =
+                (0..self.columns()).map(|column| mark(row * self.columns() + column).to_string()).collect();
+            format!("\n{:>width$}  {}", row + 1, marks.join(" "), width = row + 2)
+        };
+        format!("   {}{}", letters.join(" "), (0..self.rows()).map(row).collect::<String>())
+    }
+}
+
+impl<const W: usize> Position<W> {
+    fn mark(&self, cell: usize) -> char {
+        ['.', 'b', 'w'][usize::from(self.stones[BLACK].has(cell)) + 2 * usize::from(self.stones[WHITE].has(cell))]
+    }
+}
+
+impl<const W: usize> Notation for Hex<W> {
+    fn name(&self) -> String {
+        format!("hex:{}x{}{}", self.rows(), self.columns(), foregone_core::kit::misere_suffix(self.is_misere()))
+    }
+
+    fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position<W>, &'a str)>> {
+        let Some(SetUp { rows, mover, rest }) = SetUp::find(position)? else { return Ok(None) };
+        let wrong = |cause: String| Err(Error::Input(format!("{cause} in a set-up of {}", self.name())));
+        let count = rows.split('/').count();
+        if count != self.rows() {
+            // A row that could not be read stands where the player to move is expected.
+            if !text::trim(rest).is_empty() {
+                mover?;
+            }
+            return wrong(format!("there are {count} rows, not {},", self.rows()));
+        }
+        let mut stones = [Bitboard::EMPTY; 2];
+        for (row, marks) in rows.split('/').enumerate() {
+            if let Some(other) = marks.chars().find(|mark| !matches!(mark, '.' | 'b' | 'w' | 'B' | 'W')) {
+                return wrong(format!("row {} has {other:?}, which is not b, w or a dot,", row + 1));
+            }
+            if marks.len() != self.columns() {
+                return wrong(format!("row {} has {} cells, not {},", row + 1, marks.len(), self.columns()));
+            }
+            for (cell, mark) in (row * self.columns()..).zip(marks.bytes()).filter(|&(_, mark)| mark != b'.') {
+                let side = if mark.eq_ignore_ascii_case(&b'b') { BLACK } else { WHITE };
+                stones[side] = stones[side].with(cell);
+            }
+        }
+        Ok(Some((Position::new(stones, mover?), rest)))
+    }
+
+    /// A swap or a pass is no move of the rules, so `each` does not get it.
+    fn replay(&self, position: &str, mut each: impl FnMut(&Position<W>, Cell) -> Result<()>) -> Result<Position<W>> {
+        self.follow(position, |at, action| match action {
+            Action::Stone(cell) => each(at, cell),
+            Action::Other(_) => Ok(()),
+        })
+    }
+
+    /// Swaps and passes count as moves, as they do in SGF.
+    fn record(&self, position: &str) -> Result<Record> {
+        let mut record = Record::default();
+        let end = self.follow(position, |at, action| {
+            let name = match action {
+                Action::Stone(cell) => self.show_move(at, cell),
+                Action::Other(name) => name.into(),
+            };
+            record.push(Turn::new(self.show(at), self.mover(at), name))
+        })?;
+        Ok(record.ending_at(self.show(&end)))
+    }
+
+    fn read_move(&self, at: &Position<W>, word: &str) -> Result<Cell> {
+        let cause = match text::read_square(word) {
+            Some(((row, column), "")) if row >= self.rows() || column >= self.columns() => {
+                format!("it is off the board, which ends at {}", text::square(self.rows() - 1, self.columns() - 1))
+            }
+            Some(((row, column), "")) if at.filled().has(row * self.columns() + column) => {
+                "the cell is occupied".into()
+            }
+            Some(((row, column), "")) => return Ok(Cell((row * self.columns() + column) as u16)),
+            _ => "it is not a cell, such as a1".into(),
+        };
+        Err(Error::Input(cause))
+    }
+
+    fn show(&self, at: &Position<W>) -> String {
+        let mut shown = String::with_capacity(self.cells() + self.rows() + 1);
+        for row in 0..self.rows() {
+            shown.extend((0..self.columns()).map(|column| at.mark(row * self.columns() + column)));
+            shown.push(if row + 1 < self.rows() { '/' } else { ' ' });
+        }
+        shown + &SIDES[at.mover()][..1]
+    }
+
+    fn show_move(&self, _: &Position<W>, Cell(cell): Cell) -> String {
+        self.cell_name(cell.into())
+    }
+
+    fn mover(&self, at: &Position<W>) -> &'static str {
+        SIDES[at.mover()]
+    }
+
+    fn draw(&self, at: &Position<W>) -> String {
+        self.draw_with(|cell| at.mark(cell).to_ascii_uppercase())
+    }
+
+    fn picture(&self, at: &Position<W>) -> Picture {
+        self.board(at)
+    }
+
+    fn edit(&self, at: &Position<W>, spots: &[&str]) -> Result<Option<Position<W>>> {
+        self.edited(at, spots.first().copied().unwrap_or_default()).map(Some)
+    }
+
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl<const W: usize> Insight<Hex<W>> for Hex<W> {
+    fn ply(&self, at: &Position<W>) -> Option<u32> {
+        Some(at.filled().count())
+    }
+}
+
+impl<const W: usize> SetUps<Hex<W>> for Hex<W> {
+    fn with_mover(&self, at: &Position<W>, name: &str) -> Result<Position<W>> {
+        Ok(Position::new(at.stones, read_side(name)?))
+    }
+}

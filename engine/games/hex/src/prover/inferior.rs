@@ -1,0 +1,124 @@
+//! Dead and captured cells, and the shrinking of carriers that follows from them.
+//!
+//! A cell is *dead* if its colour affects the winner of no completion, so it may be given to either side. Two empty
+//! cells are *captured* by a player if a stone of theirs on either leaves the other dead: they answer one with the
+//! other, so both may be given to them, whoever is to move. Both facts survive any further stones.
+
+use super::{Bitboard, Board, Colour, Position, ring::Rings};
+
+/// Empty cells that one colour may be given without changing the winner.
+#[derive(Clone, Copy)]
+pub struct Gains<const W: usize> {
+    /// Dead, at least once the captured cells found before them are filled.
+    pub dead: Bitboard<W>,
+    pub captured: Bitboard<W>,
+}
+
+impl<const W: usize> Gains<W> {
+    pub const NONE: Self = Self { dead: Bitboard::EMPTY, captured: Bitboard::EMPTY };
+
+    pub fn all(&self) -> Bitboard<W> {
+        self.dead | self.captured
+    }
+
+    /// `carrier` with the captures, from among `gains`, that make the cells `needed` as good as stones.
+    pub fn secure(gains: &[Self], mut needed: Bitboard<W>, mut carrier: Bitboard<W>) -> Bitboard<W> {
+        for gain in gains {
+            if gain.all().meets(needed) {
+                needed -= gain.all();
+                carrier |= gain.captured;
+            }
+        }
+        carrier
+    }
+}
+
+/// A position with the same winner as the one that it came from, and no cell known to be dead or captured.
+///
+/// Theorem: its carrier, with the cells that the winner captured, is a carrier of the original. The dead cells and the
+/// loser's captures may go to the loser, as a carrier requires; the winner's must stay empty to be defended.
+pub struct Filled<const W: usize> {
+    pub position: Position<W>,
+    pub captured: [Bitboard<W>; 2],
+}
+
+impl<const W: usize> Board<W> {
+    /// What `colour` may be given by the ring patterns, applied until they find no more.
+    pub fn gains(&self, at: &Position<W>, colour: Colour) -> Gains<W> {
+        let mut gains = Gains::NONE;
+        let other = self.ring(at.stones(colour.other()), colour.other());
+        loop {
+            let empty = self.empty(at) - gains.all();
+            let rings = Rings { own: self.ring(at.stones(colour) | gains.all(), colour), other };
+            let dead = rings.dead(empty);
+            if !dead.is_empty() {
+                gains.dead |= dead;
+                continue;
+            }
+            let killed = rings.killed(empty);
+            let pairs = |d: usize| killed[d] & self.beside(killed[(d + 3) % 6])[d];
+            // Pairs may overlap: once one is filled, the rest of the other is dead.
+            let captured = pairs(0) | pairs(1) | pairs(2) | pairs(3) | pairs(4) | pairs(5);
+            if captured.is_empty() {
+                return gains;
+            }
+            gains.captured |= captured;
+        }
+    }
+
+    /// Empty cells that are dead because no minimal chain of `colour` can use them: such a chain leaves the stones
+    /// joined to one side once, and runs to those joined to the other without touching either again.
+    pub fn cut_off(&self, at: &Position<W>, colour: Colour) -> Bitboard<W> {
+        let (own, empty) = (at.stones(colour), self.empty(at));
+        let sides = self.sides[colour as usize];
+        let [near, far] = sides.map(|side| self.flood(side, own));
+        let between = (own | empty) - near - far;
+        let from_near = self.flood(sides[0] | self.around(near), between);
+        empty - self.flood(sides[1] | self.around(far), from_near)
+    }
+
+    /// Fills in dead and captured cells, serving the player who has just moved first.
+    pub fn fill(&self, at: &Position<W>) -> Filled<W> {
+        let mut filled = Filled { position: *at, captured: [Bitboard::EMPTY; 2] };
+        let mut colour = at.mover.other();
+        let mut quiet_turns = 0;
+        while quiet_turns < 2 {
+            let gains = self.gains(&filled.position, colour);
+            filled.captured[colour as usize] |= gains.captured;
+            filled.position = filled.position.with(colour, gains.all());
+            let cut_off = self.cut_off(&filled.position, colour.other());
+            filled.position = filled.position.with(colour, cut_off);
+            quiet_turns = match (cut_off.is_empty(), gains.all().is_empty()) {
+                (false, _) => 0,
+                (true, false) => 1,
+                (true, true) => quiet_turns + 1,
+            };
+            colour = colour.other();
+        }
+        filled
+    }
+
+    /// A smaller carrier of `winner`'s win. Theorem: once the loser has every cell outside a carrier, giving them what
+    /// is then dead or captured by them changes nothing, so those cells may leave it too.
+    pub fn shrink(&self, at: &Position<W>, winner: Colour, mut carrier: Bitboard<W>) -> Bitboard<W> {
+        let loser = winner.other();
+        loop {
+            let conceded = at.with(loser, self.empty(at) - carrier);
+            let gains = self.gains(&conceded, loser).all();
+            let cut_off = self.cut_off(&conceded.with(loser, gains), winner);
+            carrier -= gains | cut_off;
+            if cut_off.is_empty() {
+                return carrier;
+            }
+        }
+    }
+
+    /// What a stone of `colour` on each empty cell would gain it, indexed by cell.
+    pub fn gains_by_cell(&self, at: &Position<W>, colour: Colour, out: &mut Vec<Gains<W>>) {
+        out.clear();
+        out.resize(self.cells + 2, Gains::NONE);
+        for cell in self.empty(at).members() {
+            out[usize::from(cell)] = self.gains(&at.with(colour, Bitboard::of(cell)), colour);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! A whole game as it is typed: a set-up or a link, and then moves, swaps and passes, apart or run together.
+
+use std::borrow::Cow;
+
+use foregone_core::rules::{Error, Game, Notation, Result, check_text, next_move, text};
+
+use super::{
+    link::Link,
+    pasted::SetUp,
+    rules::{Cell, Hex, MAX_SIDE, Position},
+    sheet::Sheet,
+};
+
+const PASS: &str = "pass";
+const RESIGN: &str = "resign";
+const SWAP_PIECES: &str = "swap-pieces";
+const SWAP_SIDES: &str = "swap-sides";
+/// What may stand among the cells, as players and as HexWorld's links spell it, each with its name in SGF. No spelling
+/// is the start of a later one.
+const SPELLINGS: [(&str, &str); 13] = [
+    (SWAP_PIECES, SWAP_PIECES),
+    (SWAP_SIDES, SWAP_SIDES),
+    ("swap", SWAP_PIECES),
+    (PASS, PASS),
+    (RESIGN, RESIGN),
+    ("forfeit", RESIGN),
+    (":s", SWAP_PIECES),
+    (":S", SWAP_SIDES),
+    (":p", PASS),
+    (":rb", RESIGN),
+    (":rw", RESIGN),
+    (":fb", RESIGN),
+    (":fw", RESIGN),
+];
+
+/// What a player does with a turn.
+pub enum Action {
+    Stone(Cell),
+    /// A swap or a pass, by its name in SGF.
+    Other(&'static str),
+}
+
+/// The entry of [`SPELLINGS`] that `word` starts with. Letter case counts only after a colon.
+fn spelling_at(word: &str) -> Option<(&'static str, &'static str)> {
+    if word.as_bytes().get(1).is_none_or(u8::is_ascii_digit) {
+        return None;
+    }
+    SPELLINGS.into_iter().find(|(spelling, _)| match word.get(..spelling.len()) {
+        Some(start) if spelling.starts_with(':') => start == *spelling,
+        Some(start) => start.eq_ignore_ascii_case(spelling),
+        None => false,
+    })
+}
+
+/// The moves of a word such as `c3b4:pd2`. A cell ends with its digits, and what is no move is given whole.
+fn split_moves(mut word: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let length = match (spelling_at(word), text::read_square(word)) {
+            (Some((spelling, _)), _) => spelling.len(),
+            (_, Some((_, rest))) => word.len() - rest.len(),
+            _ => word.len(),
+        };
+        let (first, rest) = word.split_at(length);
+        word = rest;
+        Some(first).filter(|first| !first.is_empty())
+    })
+}
+
+/// Whether the first word of `text`, after any move number, has the form of one or more moves.
+pub fn starts_with_move(text: &str) -> bool {
+    let is_cell = |word| text::read_square(word).is_some_and(|((_, column), _)| column < MAX_SIDE);
+    let is_move = |word| is_cell(word) || spelling_at(word).is_some();
+    text::moves(text).next().is_some_and(|first| split_moves(first).all(is_move))
+}
+
+/// The rows and columns that the link or the set-up at the start of `position` shows.
+pub fn size_shown(position: &str) -> Result<Option<(usize, usize)>> {
+    match Link::find(position)? {
+        Some(link) => Ok(Some((link.rows, link.columns))),
+        None => Ok(SetUp::find(position)?.map(|set_up| set_up.size())),
+    }
+}
+
+impl<const W: usize> Hex<W> {
+    /// Reads a position, and gives each turn to `each` with the position that it is taken in.
+    pub(super) fn follow(
+        &self,
+        position: &str,
+        mut each: impl FnMut(&Position<W>, Action) -> Result<()>,
+    ) -> Result<Position<W>> {
+        check_text(position)?;
+        let (mut at, moves) = self.read_opening(text::trim(position))?;
+        for (word, count) in text::moves(&moves).flat_map(split_moves).zip(1..) {
+            let place = |cause| Error::Input(format!("move {count}, {}: {cause}", text::quote(word)));
+            match spelling_at(word) {
+                // Giving up is not a move, so the position stays as it was.
+                Some((_, RESIGN)) => {}
+                Some((_, name)) => {
+                    let next = self.after_other(&at, name).map_err(place)?;
+                    each(&at, Action::Other(name))?;
+                    at = next;
+                }
+                None => {
+                    let cell = next_move(self, &at, word).map_err(place)?;
+                    each(&at, Action::Stone(cell))?;
+                    at = self.play(&at, cell).next;
+                }
+            }
+        }
+        Ok(at)
+    }
+
+    /// The position before the first move, and the text of the moves.
+    fn read_opening<'a>(&self, position: &'a str) -> Result<(Position<W>, Cow<'a, str>)> {
+        if let Some(Link { rows, columns, moves }) = Link::find(position)? {
+            if (rows, columns) != (self.rows(), self.columns()) {
+                return Err(Error::Input(format!("the link is to a board of {rows}x{columns}, not {}", self.name())));
+            }
+            return Ok((self.empty_board(), moves.into()));
+        }
+        let (first, rest) = text::first_word(position);
+        if first.eq_ignore_ascii_case("start") {
+            return Ok((self.empty_board(), rest.into()));
+        }
+        let (at, moves) = self.read_set_up(position)?.unwrap_or((self.empty_board(), position));
+        Ok((at, moves.into()))
+    }
+
+    /// The position after a swap or a pass.
+    fn after_other(&self, at: &Position<W>, name: &str) -> Result<Position<W>> {
+        if self.end(at).is_some() {
+            return Err(Error::Input("the game is already over".into()));
+        }
+        if name == PASS {
+            return Ok(Position::new(at.stones, 1 - at.mover()));
+        }
+        if name == SWAP_PIECES && self.rows() != self.columns() {
+            return Err(Error::Input("pieces can be swapped only on a square board".into()));
+        }
+        let sheet = Sheet::of(&self.show(at))?.after(name)?;
+        self.read(&sheet.game().show(&sheet.position()))
+    }
+}

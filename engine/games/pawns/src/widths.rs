@@ -1,0 +1,245 @@
+//! Solves Pawns on three ranks as diagrams over words of files, by backing values up until they stop changing.
+//!
+//! Every move but the last takes a pawn from home, so that happens within two rounds a file. The caches are kept from
+//! round to round and from width to width, and most of each round is found in them.
+
+use foregone_core::{
+    job::Layout,
+    methods::diagram::{
+        self, CacheShape, Core, Flow, Halt, Join, Next, NodeId, Operands, Operation, Recipe, Relabel, Roots, Shape,
+        Triage, ids_are_answers, key,
+    },
+    rules::Error,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    automaton::Automaton,
+    flows::{AT_THE_SIDE, Borders, Flows},
+    letters::{ENEMY_HOME, ENEMY_MIDDLE, LETTERS, OWN_HOME, OWN_MIDDLE, flipped},
+    proof,
+};
+
+/// The score of each constant. The first stands for no move yet, or for a word that is not covered.
+pub const SCORES: [Option<i8>; 5] = [None, Some(-2), Some(-1), Some(1), Some(2)];
+pub const CONSTANTS: u32 = SCORES.len() as u32;
+const BLANK: NodeId = 0;
+const STALEMATED: NodeId = 2;
+const CROSSES: NodeId = 4;
+
+/// The most files of a diagram. `pawns:any` serves wider boards.
+pub const MOST_FILES: usize = 255;
+/// Up to this width a diagram covers every placement, reachable or not.
+pub const EVERY_PLACEMENT: usize = 8;
+
+/// The recipe: one width, or width after width until an automaton for all of them is proved.
+pub struct Widths {
+    only: Option<usize>,
+    borders: Borders,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Status {
+    /// The solved widths, and then the values so far of the one in hand.
+    pub values: Vec<NodeId>,
+    rounds: usize,
+    pub automaton: Option<Automaton>,
+}
+
+impl Roots for Status {
+    fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        self.values.iter_mut()
+    }
+}
+
+impl Widths {
+    pub fn new(only: Option<usize>) -> Widths {
+        Widths { only, borders: Borders::new(only.is_some_and(|files| files <= EVERY_PLACEMENT)) }
+    }
+
+    /// What [`Progress`] depends on. The game is its own mirror image, so the direction of the files is not among it.
+    pub fn layout(&self) -> Layout {
+        let covers_all = |widest: usize| self.only.is_some_and(|files| files <= widest);
+        diagram::layout()
+            .with("letters", [OWN_HOME, ENEMY_HOME, OWN_MIDDLE, ENEMY_MIDDLE], [1, 2, 4, 8])
+            .with("scores", SCORES, [None, Some(-2), Some(-1), Some(1), Some(2)])
+            .with("cover of unreachable positions", covers_all(EVERY_PLACEMENT), covers_all(8))
+    }
+
+    /// The values one move earlier.
+    fn back_up(&self, core: &Core<LETTERS>, values: NodeId, files: u32) -> Flow<NodeId> {
+        let flip = Relabel { mark: 0, constants: vec![BLANK, 4, 3, 2, 1], branches: std::array::from_fn(flipped) };
+        let best = core.one(&BestMove { files }, core.one(&flip, values)?)?;
+        core.one(&Cover { borders: &self.borders, files }, (best, AT_THE_SIDE))
+    }
+}
+
+impl Recipe<LETTERS> for Widths {
+    type State = Status;
+
+    fn shape(&self) -> Shape {
+        let files = self.only.unwrap_or(20) as f64;
+        Shape {
+            branches: LETTERS,
+            constants: CONSTANTS,
+            expected_nodes: (1_500.0 * files * files).min(25_000.0 * files),
+            state_bytes: 0,
+            narrow: CacheShape { per_node: 4.0, bits: |id| (id + 3 + id.max(24), id) },
+            wide: CacheShape::UNUSED,
+        }
+    }
+
+    fn begin(&self) -> Status {
+        Status { values: vec![STALEMATED], ..Status::default() }
+    }
+
+    fn accepts(&self, state: &Status) -> bool {
+        (1..=self.only.map_or(MOST_FILES, |_| 1)).contains(&state.values.len())
+    }
+
+    fn step(&self, core: &Core<LETTERS>, state: &mut Status, _: usize) -> Flow<Next> {
+        let last = state.values.len() - 1;
+        let files = self.only.unwrap_or(last);
+        let values = self.back_up(core, state.values[last], files as u32)?;
+        if values != std::mem::replace(&mut state.values[last], values) {
+            state.rounds += 1;
+            let fraction = self.only.map_or(0.0, |_| state.rounds as f64 / (1.5 * files as f64));
+            return Ok(Next::Step(format!("width {files}, round {}", state.rounds), fraction));
+        }
+        if self.only.is_some() {
+            return Ok(Next::Done);
+        }
+        let mut guesses =
+            (0..=files / 2).filter_map(|depth| Automaton::guess(|id| core.node(id), &state.values, depth));
+        state.automaton =
+            guesses.find(|guess| proof::prove(guess, None, core.progress()).is_ok_and(|fault| fault.is_none()));
+        if state.automaton.is_some() {
+            return Ok(Next::Done);
+        }
+        // A proof that was cut short says nothing about its guess.
+        core.progress().check().map_err(|_| Halt::Stopped)?;
+        if files == MOST_FILES {
+            return Ok(Next::Fail(Error::Failed(format!(
+                "the widths up to {files} gave no automaton that passes the proof"
+            ))));
+        }
+        state.rounds = 0;
+        state.values.push(STALEMATED);
+        Ok(Next::Step(format!("width {}", files + 1), 0.0))
+    }
+}
+
+/// The best move that lies wholly in the last `files` files, given each move's worth as a function of the word that it
+/// leaves, which is still seen from the mover's side.
+struct BestMove {
+    files: u32,
+}
+
+impl Operation<LETTERS> for BestMove {
+    type Request = NodeId;
+    type Answer = NodeId;
+    type Shift = ();
+    const WIDE: bool = false;
+    const GRAIN: usize = 2;
+
+    fn triage(&self, f: NodeId) -> Triage<NodeId, NodeId, ()> {
+        if self.files == 0 { Triage::Known(BLANK) } else { Triage::Ask(f, ()) }
+    }
+
+    fn key(&self, f: NodeId, bits: u32) -> u128 {
+        key(self.files, 3, f, bits)
+    }
+
+    ids_are_answers!();
+
+    fn prefetch(&self, core: &Core<LETTERS>, f: NodeId) {
+        core.prefetch(f);
+    }
+
+    fn expand(&self, core: &Core<LETTERS>, requests: &[NodeId], answers: &mut [NodeId]) -> Flow<()> {
+        let (max, nodes) = (Join { constants: CONSTANTS }, requests.iter().map(|&f| core.node(f)).collect::<Vec<_>>());
+        nodes.as_flattened().iter().for_each(|&child| core.prefetch(child));
+        let files = || nodes.iter().flat_map(|node| (0..LETTERS).map(move |letter| (node, letter)));
+
+        let step_up = |(node, letter): (&[NodeId; LETTERS], usize)| match letter & (OWN_MIDDLE | ENEMY_MIDDLE) {
+            OWN_MIDDLE if letter & ENEMY_HOME == 0 => CROSSES,
+            0 if letter & OWN_HOME != 0 => node[letter ^ OWN_HOME ^ OWN_MIDDLE],
+            _ => BLANK,
+        };
+        let mut best: Vec<NodeId> = files().map(step_up).collect();
+
+        if self.files > 1 {
+            const TAKEN: usize = OWN_MIDDLE ^ ENEMY_MIDDLE;
+            let crosses = |from: usize, to: usize| from & OWN_MIDDLE != 0 && to & ENEMY_HOME != 0;
+            let takes = |from: usize, to: usize| from & OWN_HOME != 0 && to & ENEMY_MIDDLE != 0;
+            // The two captures across the border after this file, for each letter that may follow it.
+            let captures = |(node, here): (&[NodeId; LETTERS], usize)| {
+                let after =
+                    |letter: usize, wanted: bool| if wanted { core.node(node[letter]) } else { [BLANK; LETTERS] };
+                let (left_home, retaken) =
+                    (after(here & !OWN_HOME, here & OWN_HOME != 0), after(here ^ TAKEN, here & ENEMY_MIDDLE != 0));
+                std::array::from_fn(|next| match crosses(here, next) || crosses(next, here) {
+                    true => Operands::max(CROSSES, BLANK),
+                    false => Operands::max(
+                        if takes(here, next) { left_home[next ^ TAKEN] } else { BLANK },
+                        if takes(next, here) { retaken[next ^ OWN_HOME] } else { BLANK },
+                    ),
+                })
+            };
+            let mut across = vec![BLANK; best.len()];
+            core.rebuild(&max, &files().map(captures).collect::<Vec<_>>(), &mut across)?;
+            best =
+                core.all(&max, &best.into_iter().zip(across).map(|(f, g)| Operands::max(f, g)).collect::<Vec<_>>())?;
+
+            let needed = nodes
+                .as_flattened()
+                .iter()
+                .zip(&best)
+                .map(|(&child, &best)| if best == CROSSES { BLANK } else { child });
+            let later = core.all(&BestMove { files: self.files - 1 }, &needed.collect::<Vec<_>>())?;
+            best =
+                core.all(&max, &best.into_iter().zip(later).map(|(f, g)| Operands::max(f, g)).collect::<Vec<_>>())?;
+        }
+        core.make(best.as_chunks().0, |place, id| answers[place] = id)
+    }
+}
+
+/// A function of the last `files` files, with a stalemate where it has no move, and blank where no flows fit the word.
+struct Cover<'a> {
+    borders: &'a Borders,
+    files: u32,
+}
+
+impl Operation<LETTERS> for Cover<'_> {
+    type Request = (NodeId, Flows);
+    type Answer = NodeId;
+    type Shift = ();
+    const WIDE: bool = false;
+    const GRAIN: usize = 8;
+
+    fn triage(&self, (f, flows): (NodeId, Flows)) -> Triage<NodeId, (NodeId, Flows), ()> {
+        match self.files {
+            1.. if flows != 0 => Triage::Ask((f, flows), ()),
+            0 if flows & AT_THE_SIDE != 0 => Triage::Known(if f == BLANK { STALEMATED } else { f }),
+            _ => Triage::Known(BLANK),
+        }
+    }
+
+    fn key(&self, (f, flows): (NodeId, Flows), bits: u32) -> u128 {
+        key(self.files << 16 | u32::from(flows), 4, f, bits)
+    }
+
+    ids_are_answers!();
+
+    fn prefetch(&self, core: &Core<LETTERS>, (f, _): (NodeId, Flows)) {
+        core.prefetch(f);
+    }
+
+    fn expand(&self, core: &Core<LETTERS>, requests: &[(NodeId, Flows)], answers: &mut [NodeId]) -> Flow<()> {
+        let row = |&(f, flows): &(NodeId, Flows)| {
+            let node = core.node(f);
+            std::array::from_fn(|letter| (node[letter], self.borders.after(flows, letter)))
+        };
+        core.rebuild(&Cover { files: self.files - 1, ..*self }, &requests.iter().map(row).collect::<Vec<_>>(), answers)
+    }
+}
