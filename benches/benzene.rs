@@ -35,29 +35,51 @@ struct Suite {
 impl Suite {
     fn add(&mut self, side: &str, moves: &str, mover_wins: bool) {
         let (colours, plies) = (["black", "white"], moves.split_whitespace().count());
-        self.script += &format!("boardsize {side}\nplay-game {moves}\ndfpn-solve-state {}\n", colours[plies % 2]);
-        self.winners.push(colours[(plies + usize::from(!mover_wins)) % 2]);
+        self.script += &format!(
+            "boardsize {side}\nplay-game {moves}\ndfpn-solve-state {}\n",
+            colours[plies % 2]
+        );
+        self.winners
+            .push(colours[(plies + usize::from(!mover_wins)) % 2]);
     }
 
     /// One table serves all the openings.
     fn openings() -> Suite {
-        let mut suite = Suite { name: "7x7 openings".into(), ..Suite::default() };
+        let mut suite = Suite {
+            name: "7x7 openings".into(),
+            ..Suite::default()
+        };
         for (cell, mark) in (0..).zip(OPENINGS.chars()) {
-            suite.add("7 7", &format!("{}{}", char::from(b'a' + cell % 7), cell / 7 + 1), mark != 'w');
+            suite.add(
+                "7 7",
+                &format!("{}{}", char::from(b'a' + cell % 7), cell / 7 + 1),
+                mark != 'w',
+            );
         }
         suite
     }
 
     /// Each case starts with an empty table.
     fn cases(path: PathBuf) -> Result<Suite, Box<dyn Error>> {
-        let mut suite = Suite { name: path.file_name().unwrap_or_default().display().to_string(), ..Suite::default() };
+        let mut suite = Suite {
+            name: path.file_name().unwrap_or_default().display().to_string(),
+            ..Suite::default()
+        };
         for line in fs::read_to_string(&path)?.lines().skip(1) {
             let [game, moves, outcome, ..] = line.split('\t').collect::<Vec<_>>()[..] else {
-                return Err(format!("{}: '{line}' is not a game, a position and an outcome", suite.name).into());
+                return Err(format!(
+                    "{}: '{line}' is not a game, a position and an outcome",
+                    suite.name
+                )
+                .into());
             };
             suite.script += "dfpn-clear-tt\n";
             suite.add(
-                &game.trim_start_matches("hex:").rsplit('x').collect::<Vec<_>>().join(" "),
+                &game
+                    .trim_start_matches("hex:")
+                    .rsplit('x')
+                    .collect::<Vec<_>>()
+                    .join(" "),
                 moves,
                 outcome == "win",
             );
@@ -69,9 +91,19 @@ impl Suite {
     fn time(&self, mut engine: Command) -> Result<f64, Box<dyn Error>> {
         let (scratch, before) = (tempfile::tempdir()?, children_seconds()?);
         fs::write(scratch.path().join("script"), &self.script)?;
-        engine.current_dir(scratch.path()).env("FOREGONE_DIR", scratch.path());
-        let replies = String::from_utf8(engine.stdin(fs::File::open(scratch.path().join("script"))?).output()?.stdout)?;
-        let winners: Vec<_> = replies.split_whitespace().filter(|&word| word != "=").collect();
+        engine
+            .current_dir(scratch.path())
+            .env("FOREGONE_DIR", scratch.path());
+        let replies = String::from_utf8(
+            engine
+                .stdin(fs::File::open(scratch.path().join("script"))?)
+                .output()?
+                .stdout,
+        )?;
+        let winners: Vec<_> = replies
+            .split_whitespace()
+            .filter(|&word| word != "=")
+            .collect();
         assert_eq!(winners, self.winners, "{engine:?} on {}", self.name);
         Ok(children_seconds()? - before)
     }
@@ -98,18 +130,29 @@ fn main() -> Result<(), Box<dyn Error>> {
     let hard = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("data/hex8_hard.tsv");
     let suites = match options.cases.is_empty() {
         true => vec![Suite::openings(), Suite::cases(hard)?],
-        false => options.cases.into_iter().map(Suite::cases).collect::<Result<_, _>>()?,
+        false => options
+            .cases
+            .into_iter()
+            .map(Suite::cases)
+            .collect::<Result<_, _>>()?,
     };
     for suite in suites {
         let mut foregone = Command::new(env!("CARGO_BIN_EXE_foregone"));
         foregone.args(["htp", "--threads", "1", "--quiet"]);
         let ours = suite.time(foregone)?;
-        println!("{}, {} positions: Foregone took {ours:.1} CPU seconds", suite.name, suite.winners.len());
+        println!(
+            "{}, {} positions: Foregone took {ours:.1} CPU seconds",
+            suite.name,
+            suite.winners.len()
+        );
         if let Some(peer) = &options.peer {
             let mut benzene = Command::new(fs::canonicalize(peer)?);
             benzene.arg("--use-logfile=false");
             let theirs = suite.time(benzene)?;
-            println!("  Benzene took {theirs:.1}, which is {:.1} times as long", theirs / ours);
+            println!(
+                "  Benzene took {theirs:.1}, which is {:.1} times as long",
+                theirs / ours
+            );
         }
     }
     Ok(())

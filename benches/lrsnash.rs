@@ -4,7 +4,9 @@
 //!
 //! Both read the same file. Times are of the whole process. Without a peer, only Foregone is timed.
 
-use std::{collections::BTreeSet, error::Error, fs, path::PathBuf, process::Command, time::Instant};
+use std::{
+    collections::BTreeSet, error::Error, fs, path::PathBuf, process::Command, time::Instant,
+};
 
 use clap::Parser;
 use rand::{RngExt, SeedableRng};
@@ -36,7 +38,10 @@ fn time(command: &mut Command) -> Result<(String, f64), Box<dyn Error>> {
     let started = Instant::now();
     let output = command.output()?;
     assert!(output.status.success(), "{command:?} failed: {output:?}");
-    Ok((String::from_utf8(output.stdout)?, started.elapsed().as_secs_f64()))
+    Ok((
+        String::from_utf8(output.stdout)?,
+        started.elapsed().as_secs_f64(),
+    ))
 }
 
 fn read_ours(output: &str) -> Result<Equilibria, Box<dyn Error>> {
@@ -47,14 +52,21 @@ fn read_ours(output: &str) -> Result<Equilibria, Box<dyn Error>> {
     }
     let mut answer: serde_json::Value = serde_json::from_str(output)?;
     let all: Vec<Equilibrium> = serde_json::from_value(answer["equilibria"].take())?;
-    Ok(all.into_iter().map(|found| [found.row, found.column].concat()).collect())
+    Ok(all
+        .into_iter()
+        .map(|found| [found.row, found.column].concat())
+        .collect())
 }
 
 /// lrsnash prints some lines for player 2, and then the line for player 1 that goes with each. A payoff ends every line.
 fn read_theirs(output: &str) -> Equilibria {
     let (mut all, mut columns) = (Equilibria::new(), Vec::new());
     for line in output.lines() {
-        match &line.split_whitespace().map(String::from).collect::<Vec<_>>()[..] {
+        match &line
+            .split_whitespace()
+            .map(String::from)
+            .collect::<Vec<_>>()[..]
+        {
             [player, mix @ .., _] if player == "2" => columns.push(mix.to_vec()),
             [player, mix @ .., _] if player == "1" => {
                 all.extend(columns.drain(..).map(|column| [mix, &column].concat()))
@@ -66,21 +78,41 @@ fn read_theirs(output: &str) -> Equilibria {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let Options { peer, side, games, range, .. } = Options::parse();
+    let Options {
+        peer,
+        side,
+        games,
+        range,
+        ..
+    } = Options::parse();
     let scratch = tempfile::tempdir()?;
     let (file, mut seconds, mut count) = (scratch.path().join("game"), [0.0; 3], 0);
     for seed in 0..games {
         let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(seed);
-        let mut line = |_| (0..side).map(|_| format!("{} ", random.random_range(0..range))).collect::<String>() + "\n";
+        let mut line = |_| {
+            (0..side)
+                .map(|_| format!("{} ", random.random_range(0..range)))
+                .collect::<String>()
+                + "\n"
+        };
         let [first, second] = [(); 2].map(|()| (0..side).map(&mut line).collect::<String>());
         fs::write(&file, format!("{side} {side}\n\n{first}\n{second}"))?;
         let ours = |threads: &[&str]| {
-            time(Command::new(env!("CARGO_BIN_EXE_foregone")).args(["equilibria", "--json"]).arg(&file).args(threads))
+            time(
+                Command::new(env!("CARGO_BIN_EXE_foregone"))
+                    .args(["equilibria", "--json"])
+                    .arg(&file)
+                    .args(threads),
+            )
         };
         let (alone, together) = (ours(&["--threads", "1"])?, ours(&[])?);
         assert_eq!(alone.0, together.0, "game {seed} depends on the threads");
         let equilibria = read_ours(&alone.0)?;
-        (seconds[0], seconds[1], count) = (seconds[0] + alone.1, seconds[1] + together.1, count + equilibria.len());
+        (seconds[0], seconds[1], count) = (
+            seconds[0] + alone.1,
+            seconds[1] + together.1,
+            count + equilibria.len(),
+        );
         if let Some(peer) = &peer {
             let (theirs, taken) = time(Command::new(peer).arg(&file))?;
             assert_eq!(equilibria, read_theirs(&theirs), "game {seed}");
@@ -88,7 +120,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     let [alone, together, theirs] = seconds.map(|total| total / games as f64);
-    println!("{games} games of {side} x {side}, with payoffs below {range}, have {count} extreme equilibria");
+    println!(
+        "{games} games of {side} x {side}, with payoffs below {range}, have {count} extreme equilibria"
+    );
     println!("  Foregone took {alone:.3} s a game on one thread, and {together:.3} s on all");
     if peer.is_some() {
         println!(

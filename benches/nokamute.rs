@@ -40,51 +40,103 @@ struct Case {
 
 impl Case {
     fn read(line: &str) -> Result<Case> {
-        let (game, counts) = line.split_once('\t').ok_or(format!("'{line}' is not a GameString and its counts"))?;
+        let (game, counts) = line
+            .split_once('\t')
+            .ok_or(format!("'{line}' is not a GameString and its counts"))?;
         let (depth, count) = counts.split(',').enumerate().last().unwrap_or_default();
-        Ok(Case { game: game.into(), depth: depth + 1, count: count.trim().into() })
+        Ok(Case {
+            game: game.into(),
+            depth: depth + 1,
+            count: count.trim().into(),
+        })
     }
 
     /// Its reply ends `perft(7) = 181,641,900 in 1204.3 ms`.
     fn ours(&self) -> Result<f64> {
         let mut engine = Command::new(env!("CARGO_BIN_EXE_foregone"));
-        let mut engine = engine.args(["uhp", "--threads", "1"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        write!(engine.stdin.take().ok_or("no pipe")?, "newgame {}\nperft {}\n", self.game, self.depth)?;
+        let mut engine = engine
+            .args(["uhp", "--threads", "1"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        write!(
+            engine.stdin.take().ok_or("no pipe")?,
+            "newgame {}\nperft {}\n",
+            self.game,
+            self.depth
+        )?;
         let replies = String::from_utf8(engine.wait_with_output()?.stdout)?.replace(',', "");
         let expected = format!("perft({}) = {} in ", self.depth, self.count);
-        let time = replies.lines().find_map(|line| line.strip_prefix(&expected)?.strip_suffix(" ms"));
-        Ok(time.ok_or(format!("Foregone does not count {}: {replies}", self.count))?.parse()?)
+        let time = replies
+            .lines()
+            .find_map(|line| line.strip_prefix(&expected)?.strip_suffix(" ms"));
+        Ok(time
+            .ok_or(format!("Foregone does not count {}: {replies}", self.count))?
+            .parse()?)
     }
 
     /// It prints the depth, the count and a time such as `81.3ms`, and goes deeper until it is ended.
     fn theirs(&self, peer: &Path) -> Result<f64> {
-        let mut engine = Command::new(peer).args(["perft", &self.game]).stdout(Stdio::piped()).spawn()?;
-        let mut lines = BufReader::new(engine.stdout.take().ok_or("no pipe")?).lines().map_while(std::io::Result::ok);
-        let line = lines.find(|line| line.split_whitespace().next() == Some(&self.depth.to_string()));
+        let mut engine = Command::new(peer)
+            .args(["perft", &self.game])
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let mut lines = BufReader::new(engine.stdout.take().ok_or("no pipe")?)
+            .lines()
+            .map_while(std::io::Result::ok);
+        let line =
+            lines.find(|line| line.split_whitespace().next() == Some(&self.depth.to_string()));
         engine.kill().and_then(|()| engine.wait())?;
-        let words: Vec<_> = line.iter().flat_map(|line| line.split_whitespace()).collect();
-        assert_eq!(words.get(1), Some(&self.count.as_str()), "nokamute on {}", self.game);
+        let words: Vec<_> = line
+            .iter()
+            .flat_map(|line| line.split_whitespace())
+            .collect();
+        assert_eq!(
+            words.get(1),
+            Some(&self.count.as_str()),
+            "nokamute on {}",
+            self.game
+        );
         let units = [("ns", 1e-6), ("µs", 1e-3), ("ms", 1.0), ("s", 1e3)];
-        let time =
-            units.iter().find_map(|(unit, scale)| Some(words.get(2)?.strip_suffix(unit)?.parse::<f64>().ok()? * scale));
+        let time = units.iter().find_map(|(unit, scale)| {
+            Some(words.get(2)?.strip_suffix(unit)?.parse::<f64>().ok()? * scale)
+        });
         Ok(time.ok_or("nokamute gave no time")?)
     }
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let more = options.cases.map(fs::read_to_string).transpose()?.unwrap_or_default();
+    let more = options
+        .cases
+        .map(fs::read_to_string)
+        .transpose()?
+        .unwrap_or_default();
     let start = "Base\t4,96,1440,21600,516240,12219480,181641900";
-    for line in [start].into_iter().chain(more.lines().skip(1).filter(|line| !line.trim().is_empty())) {
+    for line in [start]
+        .into_iter()
+        .chain(more.lines().skip(1).filter(|line| !line.trim().is_empty()))
+    {
         let (case, mut ours, mut theirs) = (Case::read(line)?, f64::INFINITY, f64::INFINITY);
         for _ in 0..options.runs {
             ours = ours.min(case.ours()?);
-            theirs = theirs.min(options.peer.as_ref().map_or(Ok(f64::INFINITY), |peer| case.theirs(peer))?);
+            theirs = theirs.min(
+                options
+                    .peer
+                    .as_ref()
+                    .map_or(Ok(f64::INFINITY), |peer| case.theirs(peer))?,
+            );
         }
         let name = case.game.split(';').take(3).collect::<Vec<_>>().join(";");
-        println!("{name}, depth {}, {} lines: Foregone took {ours:.1} ms", case.depth, case.count);
+        println!(
+            "{name}, depth {}, {} lines: Foregone took {ours:.1} ms",
+            case.depth, case.count
+        );
         if options.peer.is_some() {
-            println!("  nokamute took {theirs:.1}, which is {:.1} times as long", theirs / ours);
+            println!(
+                "  nokamute took {theirs:.1}, which is {:.1} times as long",
+                theirs / ours
+            );
         }
     }
     Ok(())

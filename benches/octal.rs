@@ -10,7 +10,11 @@ use std::{error::Error, path::PathBuf, process::Command, time::Instant};
 use clap::Parser;
 
 /// A code, its preperiod and its period.
-const GAMES: [(&str, u64, u64); 3] = [("0.56", 326_640, 144), ("0.16", 105_351, 149_459), ("0.127", 46_578, 4)];
+const GAMES: [(&str, u64, u64); 3] = [
+    ("0.56", 326_640, 144),
+    ("0.16", 105_351, 149_459),
+    ("0.127", 46_578, 4),
+];
 /// The largest heap that the peer would go to.
 const LARGEST: u64 = 1 << 28;
 
@@ -31,14 +35,28 @@ struct Options {
 fn time(command: &mut Command, answers: &[String]) -> Result<f64, Box<dyn Error>> {
     let started = Instant::now();
     let output = command.output()?;
-    let (seconds, printed) = (started.elapsed().as_secs_f64(), String::from_utf8(output.stdout)?);
-    assert!(output.status.success() && answers.iter().all(|answer| printed.contains(answer)), "{command:?}: {printed}");
+    let (seconds, printed) = (
+        started.elapsed().as_secs_f64(),
+        String::from_utf8(output.stdout)?,
+    );
+    assert!(
+        output.status.success() && answers.iter().all(|answer| printed.contains(answer)),
+        "{command:?}: {printed}"
+    );
     Ok(seconds)
 }
 
 fn solve(game: &str, answers: &[String]) -> Result<f64, Box<dyn Error>> {
-    let (scratch, mut foregone) = (tempfile::tempdir()?, Command::new(env!("CARGO_BIN_EXE_foregone")));
-    time(foregone.args(["solve", game, "--threads", "1", "--quiet", "--dir"]).arg(scratch.path()), answers)
+    let (scratch, mut foregone) = (
+        tempfile::tempdir()?,
+        Command::new(env!("CARGO_BIN_EXE_foregone")),
+    );
+    time(
+        foregone
+            .args(["solve", game, "--threads", "1", "--quiet", "--dir"])
+            .arg(scratch.path()),
+        answers,
+    )
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -46,7 +64,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (code, preperiod, period) in GAMES {
         let (mut ours, mut theirs) = (f64::INFINITY, f64::INFINITY);
         for _ in 0..options.runs {
-            let answers = [format!(" preperiod: {preperiod}\n"), format!(" period: {period}\n")];
+            let answers = [
+                format!(" preperiod: {preperiod}\n"),
+                format!(" period: {period}\n"),
+            ];
             ours = ours.min(solve(&format!("octal:{code}:{LARGEST}"), &answers)?);
             if let Some(peer) = &options.peer {
                 let answer = format!("start={preperiod} period={period}\n");
@@ -55,7 +76,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         println!("{code}, period {period} from {preperiod}: Foregone took {ours:.3} s");
         if options.peer.is_some() {
-            println!("  the peer took {theirs:.3} s, which is {:.1} times as long", theirs / ours);
+            println!(
+                "  the peer took {theirs:.3} s, which is {:.1} times as long",
+                theirs / ours
+            );
         }
     }
     // The pairs (floor(k phi), floor(k phi^2)) for k from 0 to 3,820, all but the first in both orders.

@@ -36,7 +36,13 @@ fn read_cases(text: &str) -> Result<(String, Vec<u64>)> {
             return Err(format!("'{line}' is not a name, a board and a length").into());
         };
         let turned = |tile: &str| Ok((16 - tile.parse::<i64>()?).rem_euclid(16).to_string());
-        boards += &(tiles.split_whitespace().rev().map(turned).collect::<Result<Vec<_>>>()?.join(" ") + "\n");
+        boards += &(tiles
+            .split_whitespace()
+            .rev()
+            .map(turned)
+            .collect::<Result<Vec<_>>>()?
+            .join(" ")
+            + "\n");
         lengths.push(length.trim().parse()?);
     }
     Ok((boards, lengths))
@@ -53,8 +59,16 @@ fn time(solver: &mut Command, boards: &str, lengths: &[u64]) -> Result<f64> {
         let answer: serde_json::Value = serde_json::from_str(line).ok()?;
         answer.get("distance").unwrap_or(&answer).as_u64()
     };
-    let found: Vec<_> = str::from_utf8(&output.stdout)?.lines().filter_map(length).collect();
-    assert_eq!(found, lengths, "{solver:?}: {}", String::from_utf8_lossy(&output.stderr));
+    let found: Vec<_> = str::from_utf8(&output.stdout)?
+        .lines()
+        .filter_map(length)
+        .collect();
+    assert_eq!(
+        found,
+        lengths,
+        "{solver:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(seconds)
 }
 
@@ -64,26 +78,51 @@ fn main() -> Result<()> {
         println!("slidy: skipped, since no --cases were given");
         return Ok(());
     };
-    let ((boards, lengths), folder) = (read_cases(&fs::read_to_string(cases)?)?, tempfile::tempdir()?);
+    let ((boards, lengths), folder) = (
+        read_cases(&fs::read_to_string(cases)?)?,
+        tempfile::tempdir()?,
+    );
     let foregone = |threads: usize| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_foregone"));
-        command.args(["prove", "slide:4x4", "-", "--json", "--quiet", "--threads", &threads.to_string()]);
+        command.args([
+            "prove",
+            "slide:4x4",
+            "-",
+            "--json",
+            "--quiet",
+            "--threads",
+            &threads.to_string(),
+        ]);
         command.env("FOREGONE_DIR", folder.path());
         command
     };
     let cores = std::thread::available_parallelism()?.get();
-    println!("Foregone built its databases in {:.2} s on {cores} threads", time(&mut foregone(cores), WARM_UP, &[1])?);
+    println!(
+        "Foregone built its databases in {:.2} s on {cores} threads",
+        time(&mut foregone(cores), WARM_UP, &[1])?
+    );
     let mut theirs = None;
     if let Some(peer) = options.peer {
         let mut peer = Command::new(fs::canonicalize(peer)?);
-        let (tables, all) = (time(&mut peer, WARM_UP, &[1])?, time(&mut peer, &boards, &lengths)?);
-        println!("{} boards: slidy took {all:.2} s, of which {tables:.2} s went on its tables", lengths.len());
+        let (tables, all) = (
+            time(&mut peer, WARM_UP, &[1])?,
+            time(&mut peer, &boards, &lengths)?,
+        );
+        println!(
+            "{} boards: slidy took {all:.2} s, of which {tables:.2} s went on its tables",
+            lengths.len()
+        );
         theirs = Some(all);
     }
     for threads in [1].into_iter().chain((cores > 1).then_some(cores)) {
         let ours = time(&mut foregone(threads), &boards, &lengths)?;
-        let ratio = theirs.map_or(String::new(), |theirs| format!(", which is {:.1} times as fast", theirs / ours));
-        println!("{} boards: Foregone took {ours:.2} s with --threads {threads}{ratio}", lengths.len());
+        let ratio = theirs.map_or(String::new(), |theirs| {
+            format!(", which is {:.1} times as fast", theirs / ours)
+        });
+        println!(
+            "{} boards: Foregone took {ours:.2} s with --threads {threads}{ratio}",
+            lengths.len()
+        );
     }
     Ok(())
 }

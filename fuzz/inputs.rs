@@ -11,13 +11,34 @@ const NAMES: &str = "hex:5x2..4+misere pawns:any pawns:4x1..3 bridge:3:2+misere 
 
 const POSITIONS: &[&str] = &[
     concat!("hive\n", include_str!("../tests/inputs/hive.pgn")),
-    concat!("hive\n", include_str!("../tests/inputs/hive-boardspace.sgf")),
-    concat!("hive\n", include_str!("../tests/inputs/hive-mark-onto-piece.txt")),
-    concat!("hive+queen-first\n", include_str!("../tests/inputs/hive-queen-first.txt")),
-    concat!("slide\n", include_str!("../tests/inputs/slide-size-line.txt")),
-    concat!("pawns\n", include_str!("../tests/inputs/pawns-full-fen.txt")),
-    concat!("bridge\n", include_str!("../tests/inputs/bridge-pbn-hands.txt")),
-    concat!("domineering\n", include_str!("../tests/inputs/domineering-bars.txt")),
+    concat!(
+        "hive\n",
+        include_str!("../tests/inputs/hive-boardspace.sgf")
+    ),
+    concat!(
+        "hive\n",
+        include_str!("../tests/inputs/hive-mark-onto-piece.txt")
+    ),
+    concat!(
+        "hive+queen-first\n",
+        include_str!("../tests/inputs/hive-queen-first.txt")
+    ),
+    concat!(
+        "slide\n",
+        include_str!("../tests/inputs/slide-size-line.txt")
+    ),
+    concat!(
+        "pawns\n",
+        include_str!("../tests/inputs/pawns-full-fen.txt")
+    ),
+    concat!(
+        "bridge\n",
+        include_str!("../tests/inputs/bridge-pbn-hands.txt")
+    ),
+    concat!(
+        "domineering\n",
+        include_str!("../tests/inputs/domineering-bars.txt")
+    ),
     "mnk::3\n x | o |  \n---+---+---\n   | x |  \n---+---+---\n   |   |  \no",
     "chomp\nx o o\no o",
     "hex\nhttps://hexworld.org/board/#3c1,b1:sc3:rw,a1",
@@ -81,17 +102,34 @@ const UHP: &str = "info\nnewgame Base+MLP;InProgress;Black[1];wB1\nplay bP wB1-\
 pub fn seeds(parser: &str) -> Vec<Vec<u8>> {
     let catalog = Catalog::standard();
     let examples = catalog.families().iter().map(|family| family.example);
-    let owned = |texts: &[&str]| texts.iter().map(|&text| text.to_owned()).collect::<Vec<_>>();
+    let owned = |texts: &[&str]| {
+        texts
+            .iter()
+            .map(|&text| text.to_owned())
+            .collect::<Vec<_>>()
+    };
     let texts: Vec<String> = match parser {
-        "names" => NAMES.split(' ').chain(examples.map(|[name, _]| name)).map(String::from).collect(),
-        "positions" => examples.map(|example| example.join("\n")).chain(owned(POSITIONS)).collect(),
+        "names" => NAMES
+            .split(' ')
+            .chain(examples.map(|[name, _]| name))
+            .map(String::from)
+            .collect(),
+        "positions" => examples
+            .map(|example| example.join("\n"))
+            .chain(owned(POSITIONS))
+            .collect(),
         "records" => owned(RECORDS),
         "game-files" => owned(GAME_FILES),
         "matrices" => owned(MATRICES),
         "batches" => owned(BATCHES),
         "htp" => vec![HTP.into()],
         "uhp" => vec![UHP.into()],
-        "tables" | "checkpoints" => return (0..40).chain(224..227).map(|file| vec![file, file, 0, 9, 1, 1]).collect(),
+        "tables" | "checkpoints" => {
+            return (0..40)
+                .chain(224..227)
+                .map(|file| vec![file, file, 0, 9, 1, 1])
+                .collect();
+        }
         _ => panic!("there is no parser {parser}"),
     };
     texts.into_iter().map(String::into_bytes).collect()

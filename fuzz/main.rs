@@ -5,12 +5,17 @@ mod inputs;
 mod parsers;
 mod stored;
 
-use std::{fs, io::{self, Seek, Write}, path::Path, sync::LazyLock};
+use std::{
+    fs,
+    io::{self, Seek, Write},
+    path::Path,
+    sync::LazyLock,
+};
 
 use foregone::engine::Catalog;
 
-
-static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("PARSER names no parser"));
+static PARSER: LazyLock<String> =
+    LazyLock::new(|| std::env::var("PARSER").expect("PARSER names no parser"));
 
 fn plant_seeds() {
     let corpus = Path::new("corpus").join(&*PARSER);
@@ -23,10 +28,21 @@ fn plant_seeds() {
 /// Runs a command in this process, with `lines` as its standard input.
 fn converse(command: &[&str], lines: &[u8]) {
     let (mut input, folder) = (tempfile::tempfile().unwrap(), tempfile::tempdir().unwrap());
-    input.write_all(lines).and_then(|()| input.rewind()).unwrap();
+    input
+        .write_all(lines)
+        .and_then(|()| input.rewind())
+        .unwrap();
     nix::unistd::dup2_stdin(input).unwrap();
-    let words = [&["foregone"], command, &["--dir", folder.path().to_str().unwrap()]].concat();
-    foregone::run_with(Catalog::standard(), words.into_iter().chain(inputs::PROTOCOL_OPTIONS.split(' ')));
+    let words = [
+        &["foregone"],
+        command,
+        &["--dir", folder.path().to_str().unwrap()],
+    ]
+    .concat();
+    foregone::run_with(
+        Catalog::standard(),
+        words.into_iter().chain(inputs::PROTOCOL_OPTIONS.split(' ')),
+    );
     io::copy(&mut io::stdin(), &mut io::sink()).unwrap();
 }
 

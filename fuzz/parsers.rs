@@ -13,27 +13,45 @@ pub fn feed(parser: &str, bytes: &[u8]) -> Result<()> {
     let text = String::from_utf8_lossy(bytes);
     let (head, rest) = text.split_once('\n').unwrap_or((&text, ""));
     match parser {
-        "names" => CATALOG.open_all(&text)?.iter().take(2).try_for_each(|game| {
-            assert_eq!(CATALOG.open(game.name()).unwrap().name(), game.name());
-            game.plan(&game.label(&Options::default())?, &JOB).map(drop)
-        }),
+        "names" => CATALOG
+            .open_all(&text)?
+            .iter()
+            .take(2)
+            .try_for_each(|game| {
+                assert_eq!(CATALOG.open(game.name()).unwrap().name(), game.name());
+                game.plan(&game.label(&Options::default())?, &JOB).map(drop)
+            }),
         "positions" => look_at(&CATALOG.open_for(head, Some(rest))?, rest),
         "records" => CATALOG.families().iter().try_for_each(|family| {
             for game in family.saved_games(&text)? {
                 let record = game.read()?;
-                look_at(&CATALOG.open_for(family.name, record.position(None).ok())?, record.position(None)?)?;
+                look_at(
+                    &CATALOG.open_for(family.name, record.position(None).ok())?,
+                    record.position(None)?,
+                )?;
             }
             Ok(())
         }),
         "game-files" => {
-            let (file, family) = (tempfile::NamedTempFile::new().unwrap(), CATALOG.family_of(head)?.name);
+            let (file, family) = (
+                tempfile::NamedTempFile::new().unwrap(),
+                CATALOG.family_of(head)?.name,
+            );
             fs::write(&file, &bytes[head.len().min(bytes.len())..]).unwrap();
             let game = Catalog::standard().open(&format!("{family}:{}", file.path().display()))?;
-            look_at(&game, &game.deal(0).filter(|_| !game.has_start()).unwrap_or_default())
+            look_at(
+                &game,
+                &game
+                    .deal(0)
+                    .filter(|_| !game.has_start())
+                    .unwrap_or_default(),
+            )
         }
-        "matrices" => {
-            stored::briefly(&JOB, |job| matrix::Game::read(&text, None)?.solve(matrix::Effort::Limited, job).map(drop))
-        }
+        "matrices" => stored::briefly(&JOB, |job| {
+            matrix::Game::read(&text, None)?
+                .solve(matrix::Effort::Limited, job)
+                .map(drop)
+        }),
         "tables" => stored::table(&CATALOG, bytes, &JOB),
         "checkpoints" => stored::checkpoint(&CATALOG, bytes, &JOB),
         _ => panic!("there is no parser {parser}"),

@@ -29,7 +29,11 @@ pub struct Origin {
 
 impl Origin {
     pub fn of_line(input_line: usize) -> Origin {
-        Origin { input_line, game_number: None, title: None }
+        Origin {
+            input_line,
+            game_number: None,
+            title: None,
+        }
     }
 }
 
@@ -55,14 +59,23 @@ pub trait Finding: Serialize {
 impl Finding for Answer {
     fn shortfall(&self) -> Option<Error> {
         let unsettled = || Error::Exhausted("not settled within the depth of the search".into());
-        self.stopped.map(Error::Stopped).or_else(|| self.is_unsettled().then(unsettled))
+        self.stopped
+            .map(Error::Stopped)
+            .or_else(|| self.is_unsettled().then(unsettled))
     }
 }
 
 impl Finding for Review {
     fn shortfall(&self) -> Option<Error> {
-        let unsettled = || Error::Exhausted(format!("the search cannot settle move {}", self.reviewed_from - 1));
-        self.stopped.map(Error::Stopped).or_else(|| (self.reviewed_from > 1).then(unsettled))
+        let unsettled = || {
+            Error::Exhausted(format!(
+                "the search cannot settle move {}",
+                self.reviewed_from - 1
+            ))
+        };
+        self.stopped
+            .map(Error::Stopped)
+            .or_else(|| (self.reviewed_from > 1).then(unsettled))
     }
 }
 
@@ -79,7 +92,11 @@ struct Printed<'a, T> {
 
 impl<'a, T: Finding> Printed<'a, T> {
     fn new(object: &'a T, origin: Option<&'a Origin>) -> Printed<'a, T> {
-        Printed { object: Some(object), failure: object.shortfall().as_ref().map(Failure::of), origin }
+        Printed {
+            object: Some(object),
+            failure: object.shortfall().as_ref().map(Failure::of),
+            origin,
+        }
     }
 }
 
@@ -102,7 +119,11 @@ pub fn print_failure(json: bool, origin: &Origin, error: &Error) -> Result<()> {
     let message = crate::wording::error(error);
     output::error(format_args!("{origin}: {message}"));
     match json {
-        true => output::json(&Printed::<()> { object: None, failure: Some(Failure::of(error)), origin: Some(origin) }),
+        true => output::json(&Printed::<()> {
+            object: None,
+            failure: Some(Failure::of(error)),
+            origin: Some(origin),
+        }),
         false => output::line(format_args!("{origin}\nerror: {message}\n")),
     }
 }
@@ -118,8 +139,15 @@ pub fn trimmed(mut answer: Answer, no_moves: bool) -> Answer {
 /// The position's picture, its result, and its moves grouped by theirs.
 pub fn describe(answer: &Answer, picture: String) -> String {
     let mut lines = vec![picture, String::new()];
-    lines.push(format!("{} {}\n{} to move: {}", answer.game, answer.position, answer.to_move, answer.verdict));
-    lines.extend(answer.grundy.map(|grundy| format!("  Grundy value {grundy}")));
+    lines.push(format!(
+        "{} {}\n{} to move: {}",
+        answer.game, answer.position, answer.to_move, answer.verdict
+    ));
+    lines.extend(
+        answer
+            .grundy
+            .map(|grundy| format!("  Grundy value {grundy}")),
+    );
     let moves = answer.moves.as_deref().unwrap_or_default();
     for equal in moves.chunk_by(|a, b| a.verdict == b.verdict) {
         let names: Vec<_> = equal.iter().map(|mv| mv.name.as_str()).collect();
@@ -129,19 +157,37 @@ pub fn describe(answer: &Answer, picture: String) -> String {
             (_, true) => " (a best move; --all-moves solves the others)",
             _ => "",
         };
-        lines.push(format!("  {}: {}{remark}", equal[0].verdict, output::moves(&names)));
+        lines.push(format!(
+            "  {}: {}{remark}",
+            equal[0].verdict,
+            output::moves(&names)
+        ));
     }
     lines.extend((answer.moves_complete && moves.is_empty()).then(|| "  the game is over".into()));
-    lines.extend(answer.best_line.iter().map(|line| format!("best line: {}", output::moves(line))));
-    let may_dawdle =
-        answer.verdict.distance.is_none() && matches!(answer.verdict.outcome, Outcome::Win | Outcome::Loss);
-    if may_dawdle && answer.best_line.as_ref().is_some_and(|line| !line.is_empty()) {
+    lines.extend(
+        answer
+            .best_line
+            .iter()
+            .map(|line| format!("best line: {}", output::moves(line))),
+    );
+    let may_dawdle = answer.verdict.distance.is_none()
+        && matches!(answer.verdict.outcome, Outcome::Win | Outcome::Loss);
+    if may_dawdle
+        && answer
+            .best_line
+            .as_ref()
+            .is_some_and(|line| !line.is_empty())
+    {
         lines
             .push("  the winner hurries, and the loser resists, only in a table that is solved with --distance".into());
     }
     lines.extend((answer.basis == Basis::Theory).then(|| "from theory, with no table".into()));
     lines.extend(answer.work.iter().map(|work| {
-        format!("positions searched: {}; read from tables: {}", grouped(work.expanded), grouped(work.table_hits))
+        format!(
+            "positions searched: {}; read from tables: {}",
+            grouped(work.expanded),
+            grouped(work.table_hits)
+        )
     }));
     lines.join("\n")
 }
@@ -149,12 +195,25 @@ pub fn describe(answer: &Answer, picture: String) -> String {
 /// One line of a batch: JSON, or the position, its result, any Grundy value, and each move's result, separated by tabs.
 pub fn add_line(json: bool, row: &Row, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> {
     if json {
-        return output::add_json(&Printed::new(&answer, Some(&Origin::of_line(row.line))), buffer);
+        return output::add_json(
+            &Printed::new(&answer, Some(&Origin::of_line(row.line))),
+            buffer,
+        );
     }
     let mut fields = vec![answer.position, answer.verdict.to_string()];
     fields.extend(answer.grundy.map(|grundy| format!("Grundy value {grundy}")));
-    fields.extend(answer.moves.iter().flatten().map(|mv| format!("{}: {}", mv.name, mv.verdict)));
-    fields.extend(answer.best_line.map(|line| format!("best line: {}", output::moves(&line))));
+    fields.extend(
+        answer
+            .moves
+            .iter()
+            .flatten()
+            .map(|mv| format!("{}: {}", mv.name, mv.verdict)),
+    );
+    fields.extend(
+        answer
+            .best_line
+            .map(|line| format!("best line: {}", output::moves(&line))),
+    );
     buffer.extend((fields.join("\t") + "\n").bytes());
     Ok(())
 }

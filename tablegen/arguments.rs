@@ -62,7 +62,12 @@ pub struct Scope {
     #[arg(long)]
     distance: bool,
     /// The table covers only what follows from this position
-    #[arg(long, value_name = "POSITION", conflicts_with = "pieces", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "POSITION",
+        conflicts_with = "pieces",
+        allow_hyphen_values = true
+    )]
     pub from: Option<String>,
     /// The table covers every endgame with at most this many pieces
     #[arg(long, value_name = "N")]
@@ -85,7 +90,9 @@ impl Scope {
 /// The words of a command line, in the form that the parser needs to read them as they were meant.
 pub fn as_meant(typed: impl Iterator<Item = OsString>, catalog: &Catalog) -> Vec<OsString> {
     let is_bare_game = |word: &OsString| {
-        word.to_str().is_some_and(|word| word.chars().all(char::is_alphabetic) && catalog.family_of(word).is_ok())
+        word.to_str().is_some_and(|word| {
+            word.chars().all(char::is_alphabetic) && catalog.family_of(word).is_ok()
+        })
     };
     let mut words: Vec<OsString> = Vec::new();
     for word in typed {
@@ -93,7 +100,9 @@ pub fn as_meant(typed: impl Iterator<Item = OsString>, catalog: &Catalog) -> Vec
             // A move such as ->3,2,5 is no option, and a space before it tells the parser so.
             (Some(arrow), _) if arrow.starts_with("->") => words.push(format!(" {arrow}").into()),
             // A game and its board, as in Hex 5x5, are one name.
-            (Some(size), Some(game)) if is_board_size(size) && is_bare_game(game) => game.push(format!(":{size}")),
+            (Some(size), Some(game)) if is_board_size(size) && is_bare_game(game) => {
+                game.push(format!(":{size}"))
+            }
             _ => words.push(word),
         }
     }
@@ -104,13 +113,18 @@ pub fn as_meant(typed: impl Iterator<Item = OsString>, catalog: &Catalog) -> Vec
 fn is_board_size(word: &str) -> bool {
     let size = word.split([':', '+']).next().unwrap_or_default();
     let sides = size.split_once(['x', 'X', '×']);
-    sides.is_some_and(|(rows, columns)| rows.parse::<u32>().is_ok() && columns.parse::<u32>().is_ok())
+    sides.is_some_and(|(rows, columns)| {
+        rows.parse::<u32>().is_ok() && columns.parse::<u32>().is_ok()
+    })
 }
 
 /// The first paragraph of the parser's message, on one line.
 pub fn cause_of(misuse: &clap::Error) -> String {
     let message = misuse.to_string();
-    let lines = message.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
+    let lines = message
+        .trim_start_matches("error: ")
+        .lines()
+        .take_while(|line| !line.is_empty());
     lines.map(str::trim).collect::<Vec<_>>().join(" ")
 }
 
@@ -123,13 +137,20 @@ fn bytes(text: &str) -> Result<u64, String> {
 }
 
 pub fn duration(text: &str) -> Result<Duration, String> {
-    humantime::parse_duration(text).map_err(|cause| format!("{cause}; write a time as 90s, 10m or 2h"))
+    humantime::parse_duration(text)
+        .map_err(|cause| format!("{cause}; write a time as 90s, 10m or 2h"))
 }
 
 /// `A..B` includes both ends, either of which may be left out. A lone number is itself.
 pub fn range(text: &str) -> Result<RangeInclusive<u32>, String> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let end = |digits: &str, open| if digits.is_empty() { Ok(open) } else { digits.trim().parse() };
+    let end = |digits: &str, open| {
+        if digits.is_empty() {
+            Ok(open)
+        } else {
+            digits.trim().parse()
+        }
+    };
     match (end(first, 0), end(last, u32::MAX)) {
         (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
         _ => Err("write a rising range, as in 4..10".into()),

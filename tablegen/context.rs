@@ -25,18 +25,30 @@ fn default_folder() -> Result<PathBuf> {
         return Ok(folder.into());
     }
     let platform = etcetera::base_strategy::choose_native_strategy();
-    let homeless =
-        |cause| Error::Input(format!("there is no folder for tables ({cause}); give --dir or set FOREGONE_DIR"));
+    let homeless = |cause| {
+        Error::Input(format!(
+            "there is no folder for tables ({cause}); give --dir or set FOREGONE_DIR"
+        ))
+    };
     Ok(platform.map_err(homeless)?.data_dir().join("foregone"))
 }
 
 impl Context {
     pub fn new(catalog: Catalog, mut shared: Shared) -> Result<Context> {
-        let deadline = shared.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        let deadline = shared
+            .time_limit
+            .and_then(|limit| Instant::now().checked_add(limit));
         let folder = Folder::new(shared.dir.clone().map_or_else(default_folder, Ok)?);
         let ranks = Ranks::join()?;
         shared.quiet |= ranks.as_ref().is_some_and(|ranks| !ranks.is_first());
-        Ok(Context { catalog, folder, shared, ranks, deadline, job: OnceLock::new() })
+        Ok(Context {
+            catalog,
+            folder,
+            shared,
+            ranks,
+            deadline,
+            job: OnceLock::new(),
+        })
     }
 
     /// The job that the shared options describe. Its threads start on first use, so that a single lookup has none.
@@ -44,7 +56,9 @@ impl Context {
         let make = || match self.shared.threads[..] {
             [] => self.job_on(None),
             [threads] => self.job_on(Some(threads)),
-            _ => Err(Error::Input("--threads takes one number here; only bench takes a list".into())),
+            _ => Err(Error::Input(
+                "--threads takes one number here; only bench takes a list".into(),
+            )),
         };
         self.job.get_or_init(make).as_ref().map_err(Error::clone)
     }
@@ -52,8 +66,14 @@ impl Context {
     /// A job on so many threads. Ranks on one machine share its cores and its memory by default.
     pub fn job_on(&self, threads: Option<usize>) -> Result<Job> {
         let neighbours = self.ranks.as_ref().map_or(1, Ranks::on_this_machine);
-        let cores = || std::thread::available_parallelism().map_or(1, |cores| (cores.get() / neighbours).max(1));
-        let memory = self.shared.memory.unwrap_or_else(|| job::default_memory() / neighbours as u64);
+        let cores = || {
+            std::thread::available_parallelism()
+                .map_or(1, |cores| (cores.get() / neighbours).max(1))
+        };
+        let memory = self
+            .shared
+            .memory
+            .unwrap_or_else(|| job::default_memory() / neighbours as u64);
         Ok(Job::new(Some(threads.unwrap_or_else(cores)))?.with_memory(memory))
     }
 

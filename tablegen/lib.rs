@@ -41,18 +41,25 @@ pub fn run(catalog: Catalog) -> ExitCode {
 /// The same with other arguments, of which the first is the program's name.
 pub fn run_with(catalog: Catalog, words: impl IntoIterator<Item: Into<OsString>>) -> ExitCode {
     let words = arguments::as_meant(words.into_iter().map(Into::into), &catalog);
-    let arguments::Arguments { shared, command } = match arguments::Arguments::try_parse_from(&words) {
-        Ok(arguments) => arguments,
-        Err(misuse) => {
-            if misuse.use_stderr() && words.iter().any(|word| word == "--json") {
-                let _ = output::json(&Failure { code: 2, error: arguments::cause_of(&misuse) });
+    let arguments::Arguments { shared, command } =
+        match arguments::Arguments::try_parse_from(&words) {
+            Ok(arguments) => arguments,
+            Err(misuse) => {
+                if misuse.use_stderr() && words.iter().any(|word| word == "--json") {
+                    let _ = output::json(&Failure {
+                        code: 2,
+                        error: arguments::cause_of(&misuse),
+                    });
+                }
+                misuse.exit()
             }
-            misuse.exit()
-        }
-    };
+        };
     let json = shared.json;
     let time_limit = shared.time_limit.filter(|_| !command.is_dialogue());
-    let catalog = catalog.reading_within(shared.memory, time_limit.and_then(|limit| Instant::now().checked_add(limit)));
+    let catalog = catalog.reading_within(
+        shared.memory,
+        time_limit.and_then(|limit| Instant::now().checked_add(limit)),
+    );
     let outcome = context::Context::new(catalog, shared).and_then(|context| command.run(&context));
     ExitCode::from(outcome.unwrap_or_else(|error| {
         output::error(crate::wording::error(&error));

@@ -11,7 +11,6 @@ use foregone_engine::{Answer, AnyGame, Book, Detail, Error, Folder, Result, Tabl
 
 use crate::{
     context::Context,
-    output,
     remedy::{self, Remedy},
     thinker::Thinker,
 };
@@ -38,11 +37,19 @@ pub struct Librarian<'a> {
 
 impl<'a> Librarian<'a> {
     /// With `table`, it reads that file alone, and builds nothing.
-    pub fn new(context: &'a Context, name: &'a str, table: Option<&PathBuf>) -> Result<Librarian<'a>> {
+    pub fn new(
+        context: &'a Context,
+        name: &'a str,
+        table: Option<&PathBuf>,
+    ) -> Result<Librarian<'a>> {
         let fixed = context.catalog.open_by_name(name)?;
         // A file that is no table fails the command, not each line of a batch.
         table.map(Table::open).transpose()?;
-        Ok(Librarian { name, table: table.cloned(), ..Librarian::of(context, fixed) })
+        Ok(Librarian {
+            name,
+            table: table.cloned(),
+            ..Librarian::of(context, fixed)
+        })
     }
 
     /// For a game that is open already.
@@ -56,7 +63,10 @@ impl<'a> Librarian<'a> {
             name: "",
             table: None,
             fixed,
-            deadline: context.shared.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
+            deadline: context
+                .shared
+                .time_limit
+                .and_then(|limit| Instant::now().checked_add(limit)),
             books: DashMap::new(),
             unstored: Mutex::default(),
             thinker: Mutex::default(),
@@ -64,7 +74,10 @@ impl<'a> Librarian<'a> {
     }
 
     fn game(&self, position: &str) -> Result<AnyGame> {
-        self.fixed.clone().map_or_else(|| self.context.catalog.open_for(self.name, Some(position)), Ok)
+        self.fixed.clone().map_or_else(
+            || self.context.catalog.open_for(self.name, Some(position)),
+            Ok,
+        )
     }
 
     /// The tables for a position's game. They are opened again if one has been overwritten.
@@ -91,7 +104,11 @@ impl<'a> Librarian<'a> {
         }
         let stored = self.context.folder.book(game)?;
         let unstored = self.unstored.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut tables: Vec<_> = unstored.iter().filter(|table| game.reads(table.label())).cloned().collect();
+        let mut tables: Vec<_> = unstored
+            .iter()
+            .filter(|table| game.reads(table.label()))
+            .cloned()
+            .collect();
         if tables.is_empty() {
             return Ok(stored);
         }
@@ -101,13 +118,16 @@ impl<'a> Librarian<'a> {
 
     /// Answers from the tables that are open.
     pub fn look_up(&self, position: &str, detail: Detail) -> Result<Answer> {
-        self.book(position)?.lookup_until(position, detail, self.deadline)
+        self.book(position)?
+            .lookup_until(position, detail, self.deadline)
     }
 
     /// Answers from the tables that there are, and else by any means that is quick.
     pub fn answer(&self, position: &str, detail: Detail) -> Result<Answer> {
         let mut answer = self.look_up(position, detail);
-        if let Err(Error::Damaged(_) | Error::Misnamed { .. }) = answer.as_ref().map_err(Error::root) {
+        if let Err(Error::Damaged(_) | Error::Misnamed { .. }) =
+            answer.as_ref().map_err(Error::root)
+        {
             // The file may be whole again, as after a backup has been copied over it.
             let game = self.game(position)?;
             if let Ok(book) = self.open(&game) {
@@ -116,7 +136,9 @@ impl<'a> Librarian<'a> {
             }
         }
         match answer {
-            Err(uncovered @ Error::NotCovered { .. }) => self.answer_uncovered(position, detail, uncovered),
+            Err(uncovered @ Error::NotCovered { .. }) => {
+                self.answer_uncovered(position, detail, uncovered)
+            }
             answer => answer,
         }
     }
@@ -125,12 +147,21 @@ impl<'a> Librarian<'a> {
         let context = self.context;
         let game = self.game(position)?;
         let open = self.book(position)?.tables();
-        let remedy = Remedy::find(&context.catalog, &context.folder, &open, &game, position, context.job()?)?;
+        let remedy = Remedy::find(
+            &context.catalog,
+            &context.folder,
+            &open,
+            &game,
+            position,
+            context.job()?,
+        )?;
         match remedy {
-            Some(remedy) if remedy.is_quick() && self.table.is_none() => match remedy.label.is_complete() {
-                true => self.answer_from_complete(position, detail, &remedy, &uncovered),
-                false => self.answer_alone(position, detail, &remedy),
-            },
+            Some(remedy) if remedy.is_quick() && self.table.is_none() => {
+                match remedy.label.is_complete() {
+                    true => self.answer_from_complete(position, detail, &remedy, &uncovered),
+                    false => self.answer_alone(position, detail, &remedy),
+                }
+            }
             remedy => Err(remedy::advice(uncovered, remedy.as_ref(), &game, position)),
         }
     }
@@ -145,19 +176,29 @@ impl<'a> Librarian<'a> {
     ) -> Result<Answer> {
         let built = format!("{uncovered}, so {} was built", remedy.label.to_string());
         match self.build(&self.context.folder, remedy) {
-            Ok(table) => self.context.note(&format!("{built}: {}", table.path().display())),
+            Ok(table) => self
+                .context
+                .note(&format!("{built}: {}", table.path().display())),
             Err(cause) if matches!(cause.root(), Error::Failed(_) | Error::Exhausted(_)) => {
                 let Ok(table) = self.build_unstored(remedy) else {
                     return self.search(position, detail).ok_or(cause);
                 };
-                self.context.note(&format!("{built}, but not kept: {cause}"));
-                self.unstored.lock().unwrap_or_else(PoisonError::into_inner).push(table);
+                self.context
+                    .note(&format!("{built}, but not kept: {cause}"));
+                self.unstored
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push(table);
             }
             Err(other) => return Err(other),
         }
         self.books.clear();
         let book = self.book(position)?;
-        match book.tables().iter().any(|table| *table.label() == remedy.label) {
+        match book
+            .tables()
+            .iter()
+            .any(|table| *table.label() == remedy.label)
+        {
             // Even that table may lack a position that play cannot reach.
             true => self.answer(position, detail),
             false => self.look_up(position, detail),
@@ -172,23 +213,36 @@ impl<'a> Librarian<'a> {
         {
             return Ok(answer);
         }
-        remedy.game.book(vec![self.build_unstored(remedy)?])?.lookup_until(position, detail, self.deadline)
+        remedy
+            .game
+            .book(vec![self.build_unstored(remedy)?])?
+            .lookup_until(position, detail, self.deadline)
     }
 
     /// The whole answer by search, if that is quick.
     fn search(&self, position: &str, detail: Detail) -> Option<Answer> {
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let is_late = self
+            .deadline
+            .is_some_and(|deadline| Instant::now() >= deadline);
         if detail == Detail::Line || is_late {
             return None;
         }
         let job = self.context.job().ok()?;
         let book = self.book(position).ok()?;
         let mut thinker = self.thinker.lock().unwrap_or_else(PoisonError::into_inner);
-        let thinker =
-            thinker.get_or_insert_with(|| Thinker::new(&job.clone().with_memory(job.memory().min(SEARCH_BYTES)), true));
+        let thinker = thinker.get_or_insert_with(|| {
+            Thinker::new(
+                &job.clone().with_memory(job.memory().min(SEARCH_BYTES)),
+                true,
+            )
+        });
         let all_moves = detail == Detail::Moves;
-        let answer = thinker.within(&book, Some(SEARCH_TIME), |searcher, job| searcher.prove(position, all_moves, job));
-        let mut answer = answer.ok().filter(|answer| answer.stopped.is_none() && !answer.is_unsettled())?;
+        let answer = thinker.within(&book, Some(SEARCH_TIME), |searcher, job| {
+            searcher.prove(position, all_moves, job)
+        });
+        let mut answer = answer
+            .ok()
+            .filter(|answer| answer.stopped.is_none() && !answer.is_unsettled())?;
         // The work depends on the questions before this one.
         answer.work = None;
         Some(answer)
@@ -203,7 +257,8 @@ impl<'a> Librarian<'a> {
     fn build_unstored(&self, remedy: &Remedy) -> Result<Table> {
         // The table gets the memory that the search had.
         *self.thinker.lock().unwrap_or_else(PoisonError::into_inner) = None;
-        let scratch = tempfile::tempdir().map_err(|cause| Error::io("write to", &std::env::temp_dir(), &cause))?;
+        let scratch = tempfile::tempdir()
+            .map_err(|cause| Error::io("write to", &std::env::temp_dir(), &cause))?;
         self.build(&Folder::new(scratch.path()), remedy)
     }
 }

@@ -20,12 +20,17 @@ pub struct Lines {
 
 impl Lines {
     pub fn new() -> Lines {
-        Lines { input: Decoded::new(io::stdin()), count: 0, after_return: false }
+        Lines {
+            input: Decoded::new(io::stdin()),
+            count: 0,
+            after_return: false,
+        }
     }
 
     /// Waits for one line, and takes as many more as have come already. `None`: the input has ended.
     pub fn waiting(&mut self) -> Result<Option<Vec<Line>>> {
-        self.read().map_err(|cause| Error::io("read", "standard input".as_ref(), &cause))
+        self.read()
+            .map_err(|cause| Error::io("read", "standard input".as_ref(), &cause))
     }
 
     fn read(&mut self) -> io::Result<Option<Vec<Line>>> {
@@ -39,7 +44,13 @@ impl Lines {
                 lines.push((self.count, line.to_owned()));
             }
             let waiting = self.input.buffer();
-            if !waiting.strip_prefix(b"\n").filter(|_| self.after_return).unwrap_or(waiting).iter().any(is_end) {
+            if !waiting
+                .strip_prefix(b"\n")
+                .filter(|_| self.after_return)
+                .unwrap_or(waiting)
+                .iter()
+                .any(is_end)
+            {
                 return Ok(Some(lines));
             }
         }
@@ -55,9 +66,14 @@ impl Lines {
                 waiting => waiting?,
             };
             let start = usize::from(std::mem::take(&mut self.after_return) && waiting[0] == b'\n');
-            let end = waiting[start..].iter().position(is_end).map(|length| start + length);
-            let (text, used) =
-                (&waiting[start..end.unwrap_or(waiting.len())], end.map_or(waiting.len(), |end| end + 1));
+            let end = waiting[start..]
+                .iter()
+                .position(is_end)
+                .map(|length| start + length);
+            let (text, used) = (
+                &waiting[start..end.unwrap_or(waiting.len())],
+                end.map_or(waiting.len(), |end| end + 1),
+            );
             line.extend_from_slice(&text[..text.len().min(MAX_POSITION_BYTES + 1 - line.len())]);
             self.after_return = end.is_some_and(|end| waiting[end] == b'\r');
             self.input.consume(used);
@@ -74,6 +90,10 @@ fn is_end(byte: &u8) -> bool {
 
 /// A spreadsheet saves a cell that holds a comma in quotes.
 fn unquoted(line: &str) -> &str {
-    let inside = text::trim(line).strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    inside.filter(|inside| !inside.contains('"') && line.len() <= MAX_POSITION_BYTES).unwrap_or(line)
+    let inside = text::trim(line)
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    inside
+        .filter(|inside| !inside.contains('"') && line.len() <= MAX_POSITION_BYTES)
+        .unwrap_or(line)
 }

@@ -86,7 +86,10 @@ impl Monitor {
                 ticker.tick();
             }
         });
-        Monitor { shared, thread: Some((sender, thread)) }
+        Monitor {
+            shared,
+            thread: Some((sender, thread)),
+        }
     }
 
     /// From now on SIGINT, SIGTERM and SIGHUP stop the job, which saves its work. A deliberate second SIGINT ends the
@@ -94,7 +97,11 @@ impl Monitor {
     pub fn catch_signals(self) -> Result<Monitor> {
         let shared = &*self.shared;
         let catch = || {
-            flag::register_conditional_shutdown(consts::SIGINT, 130, Arc::clone(&shared.may_skip_saving))?;
+            flag::register_conditional_shutdown(
+                consts::SIGINT,
+                130,
+                Arc::clone(&shared.may_skip_saving),
+            )?;
             flag::register(consts::SIGINT, Arc::clone(&shared.interrupted))?;
             #[cfg(unix)]
             if !crate::system::is_ignored(consts::SIGHUP) {
@@ -121,7 +128,11 @@ impl Monitor {
         };
         *self.shared.display() = Some(display);
         let result = work();
-        self.shared.display().take().and_then(|display| display.bar).inspect(ProgressBar::finish_and_clear);
+        self.shared
+            .display()
+            .take()
+            .and_then(|display| display.bar)
+            .inspect(ProgressBar::finish_and_clear);
         self.shared.tick();
         result
     }
@@ -144,9 +155,11 @@ impl Shared {
     fn stop_if_told(&self) {
         if self.interrupted.load(Ordering::Relaxed) {
             self.watch.stop(Interruption::Interrupt);
-            let is_late = self.interrupted_at.get_or_init(Instant::now).elapsed() >= DELIBERATE_AFTER;
+            let is_late =
+                self.interrupted_at.get_or_init(Instant::now).elapsed() >= DELIBERATE_AFTER;
             if is_late && !self.may_skip_saving.swap(true, Ordering::Relaxed) && !self.quiet {
-                self.watch.note("saving the work; interrupt again to end without saving it".into());
+                self.watch
+                    .note("saving the work; interrupt again to end without saving it".into());
             }
         }
         if self.terminated.load(Ordering::Relaxed) {
@@ -155,7 +168,10 @@ impl Shared {
         if self.hung_up.load(Ordering::Relaxed) {
             self.watch.stop(Interruption::Hangup);
         }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self
+            .deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+        {
             self.watch.stop(Interruption::TimeLimit);
         }
     }
@@ -185,17 +201,29 @@ impl Display {
         if self.origin.is_none_or(|(_, first)| fraction < first) {
             self.origin = (fraction > 0.0).then(|| (Instant::now(), fraction));
         }
-        let left = self.origin.and_then(|(since, first)| time_left(since.elapsed(), first, fraction));
+        let left = self
+            .origin
+            .and_then(|(since, first)| time_left(since.elapsed(), first, fraction));
         let left = left.map_or(String::new(), |seconds| {
-            format!(", about {} left", output::time(seconds.max(1.0).round()).replace(".00", ""))
+            format!(
+                ", about {} left",
+                output::time(seconds.max(1.0).round()).replace(".00", "")
+            )
         });
         // A search cannot tell how far it has come.
-        let share = if fraction > 0.0 { format!("{:.0}%, ", 100.0 * fraction) } else { String::new() };
+        let share = if fraction > 0.0 {
+            format!("{:.0}%, ", 100.0 * fraction)
+        } else {
+            String::new()
+        };
         if !std::io::stderr().is_terminal() {
             if elapsed >= self.next_line {
                 self.next_line = elapsed + elapsed.min(LONGEST_GAP);
                 let now = humantime::format_rfc3339_seconds(SystemTime::now());
-                output::note(format_args!("{now} {}: {share}{activity}{left}", self.subject));
+                output::note(format_args!(
+                    "{now} {}: {share}{activity}{left}",
+                    self.subject
+                ));
             }
         } else if elapsed >= BAR_AFTER {
             let bar = self.bar.get_or_insert_with(|| {

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use foregone_engine::{Error, Result, Table, table::Label};
+use foregone_engine::{Error, Result, Table};
 use serde::Serialize;
 
 pub use foregone_engine::rules::text::size;
@@ -21,16 +21,26 @@ pub struct Failure {
 
 impl Failure {
     pub fn of(error: &Error) -> Failure {
-        Failure { code: error.code(), error: crate::wording::error(&error) }
+        Failure {
+            code: error.code(),
+            error: crate::wording::error(&error),
+        }
     }
 }
 
 /// Refuses to write a file where that would destroy one of `inputs`, a table or saved work, or where it cannot be made.
 pub fn check_destination(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
-    let is_input = |input: &PathBuf| path.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
-    let has_extension = |path: &Path, extension: &str| path.extension().is_some_and(|found| found == extension);
-    let is_work = path.canonicalize().is_ok_and(|path| path.parent().is_some_and(|it| has_extension(it, "work")));
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(".".as_ref());
+    let is_input =
+        |input: &PathBuf| path.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
+    let has_extension =
+        |path: &Path, extension: &str| path.extension().is_some_and(|found| found == extension);
+    let is_work = path
+        .canonicalize()
+        .is_ok_and(|path| path.parent().is_some_and(|it| has_extension(it, "work")));
     let cause = if inputs.iter().any(is_input) {
         "it is an input of this command"
     } else if has_extension(path, "fgt") || is_work || Table::is_at(path) {
@@ -42,7 +52,10 @@ pub fn check_destination(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Input(format!("will not write {}: {cause}", path.display())))
+    Err(Error::Input(format!(
+        "will not write {}: {cause}",
+        path.display()
+    )))
 }
 
 /// Writes and flushes. If the reader has gone, nobody wants the rest, so the program ends quietly.
@@ -66,7 +79,8 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 
 /// Adds a line of JSON to a buffer.
 pub fn add_json(value: &impl Serialize, buffer: &mut Vec<u8>) -> Result<()> {
-    serde_json::to_writer(&mut *buffer, value).map_err(|cause| Error::Failed(format!("cannot write JSON: {cause}")))?;
+    serde_json::to_writer(&mut *buffer, value)
+        .map_err(|cause| Error::Failed(format!("cannot write JSON: {cause}")))?;
     buffer.push(b'\n');
     Ok(())
 }
@@ -83,23 +97,51 @@ pub fn error(error: impl Display) {
 /// Moves in a line, parted by spaces, or by semicolons if a move has a space of its own.
 pub fn moves(names: &[impl AsRef<str>]) -> String {
     let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
-    names.join(if names.iter().any(|name| name.contains(' ')) { "; " } else { " " })
+    names.join(if names.iter().any(|name| name.contains(' ')) {
+        "; "
+    } else {
+        " "
+    })
 }
 
 /// Rows in aligned columns. A column of numbers is set to the right.
 pub fn columns<R: AsRef<[String]>>(rows: &[R], indent: &str) -> String {
     let cells = |column: usize| rows.iter().filter_map(move |row| row.as_ref().get(column));
-    let is_number = |cell: &String| cell.bytes().all(|byte| byte.is_ascii_digit() || b",.-+%".contains(&byte));
-    let layout = |column| {
-        (cells(column).map(|cell| cell.chars().count()).max().unwrap_or(0), cells(column).skip(1).all(is_number))
+    let is_number = |cell: &String| {
+        cell.bytes()
+            .all(|byte| byte.is_ascii_digit() || b",.-+%".contains(&byte))
     };
-    let layouts: Vec<_> = (0..rows.first().map_or(0, |row| row.as_ref().len())).map(layout).collect();
+    let layout = |column| {
+        (
+            cells(column)
+                .map(|cell| cell.chars().count())
+                .max()
+                .unwrap_or(0),
+            cells(column).skip(1).all(is_number),
+        )
+    };
+    let layouts: Vec<_> = (0..rows.first().map_or(0, |row| row.as_ref().len()))
+        .map(layout)
+        .collect();
     let line = |row: &R| {
         let pad = |(cell, &(width, right)): (&String, &(usize, bool))| {
             let gap = " ".repeat(width - cell.chars().count());
-            if right { gap + cell } else { format!("{cell}{gap}") }
+            if right {
+                gap + cell
+            } else {
+                format!("{cell}{gap}")
+            }
         };
-        format!("{indent}{}", row.as_ref().iter().zip(&layouts).map(pad).collect::<Vec<_>>().join("  ").trim_end())
+        format!(
+            "{indent}{}",
+            row.as_ref()
+                .iter()
+                .zip(&layouts)
+                .map(pad)
+                .collect::<Vec<_>>()
+                .join("  ")
+                .trim_end()
+        )
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
@@ -114,5 +156,8 @@ pub fn time(seconds: f64) -> String {
         ..1e8 => return format!("{:.0} days", seconds / 86_400.0),
         _ => return format!("{:.1e} years", seconds / 31_557_600.0),
     };
-    humantime::format_duration(Duration::from_secs((seconds / unit as f64).round() as u64 * unit)).to_string()
+    humantime::format_duration(Duration::from_secs(
+        (seconds / unit as f64).round() as u64 * unit,
+    ))
+    .to_string()
 }

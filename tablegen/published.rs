@@ -8,5 +8,6 @@ const TABLES: &str = include_str!("../data/tables.tsv");
 pub fn matches(table: &Table) -> Option<bool> {
     let name = table.label().file_name();
     let rows = TABLES.lines().map(|row| row.split('\t'));
-    rows.filter_map(|mut row| (row.next()? == name).then(|| row.next() == Some(table.sha256()))).max()
+    rows.filter_map(|mut row| (row.next()? == name).then(|| row.next() == Some(table.sha256())))
+        .max()
 }

@@ -48,7 +48,9 @@ impl Question {
     pub fn is_batch(&self) -> Result<bool> {
         let is_batch = self.position == ["-"];
         if is_batch && (self.ply.is_some() || self.to_move.is_some()) {
-            return Err(Error::Input("--ply and --to-move are for one position, not for standard input".into()));
+            return Err(Error::Input(
+                "--ply and --to-move are for one position, not for standard input".into(),
+            ));
         }
         Ok(is_batch)
     }
@@ -60,15 +62,21 @@ impl Question {
             Some(path) => saved::read_file(path)?,
             None => self.position.join(" "),
         };
-        let position = match Games::find(family, &text, self.game_number).map_err(|error| self.placed(error))? {
+        let position = match Games::find(family, &text, self.game_number)
+            .map_err(|error| self.placed(error))?
+        {
             Games::Typed => self.typed_position(catalog, &text),
             Games::One(game) => self.saved_position(catalog, &game),
             Games::Several(games) => {
-                let positions = games.into_iter().map(|(origin, game)| (origin, self.saved_position(catalog, &game)));
+                let positions = games
+                    .into_iter()
+                    .map(|(origin, game)| (origin, self.saved_position(catalog, &game)));
                 return Ok(Positions::Several(positions.collect()));
             }
         };
-        position.map(Positions::One).map_err(|error| self.placed(error))
+        position
+            .map(Positions::One)
+            .map_err(|error| self.placed(error))
     }
 
     /// The same, for a command that takes only one.
@@ -86,7 +94,10 @@ impl Question {
         if self.ply.is_none() {
             return self.with_mover(catalog, typed);
         }
-        self.with_mover(catalog, saved::typed_record(catalog, &self.game, typed)?.position(self.ply)?)
+        self.with_mover(
+            catalog,
+            saved::typed_record(catalog, &self.game, typed)?.position(self.ply)?,
+        )
     }
 
     fn saved_position(&self, catalog: &Catalog, game: &SavedGame) -> Result<String> {
@@ -95,15 +106,24 @@ impl Question {
 
     /// Gives the turn to the player of `--to-move`.
     fn with_mover(&self, catalog: &Catalog, position: &str) -> Result<String> {
-        let Some(player) = &self.to_move else { return Ok(position.into()) };
-        let give_turn = |position: &str| catalog.open_for(&self.game, Some(position))?.with_mover(position, player);
+        let Some(player) = &self.to_move else {
+            return Ok(position.into());
+        };
+        let give_turn = |position: &str| {
+            catalog
+                .open_for(&self.game, Some(position))?
+                .with_mover(position, player)
+        };
         // A pasted board may not say who is to move, and then the player completes it.
-        give_turn(position).or_else(|error| give_turn(&format!("{position}\n{player}")).map_err(|_| error))
+        give_turn(position)
+            .or_else(|error| give_turn(&format!("{position}\n{player}")).map_err(|_| error))
     }
 
     /// Names the file, if there is one, in a complaint about the position.
     pub fn placed(&self, error: Error) -> Error {
-        self.file.iter().fold(error, |error, path| error.in_file(path))
+        self.file
+            .iter()
+            .fold(error, |error, path| error.in_file(path))
     }
 }
 
@@ -116,7 +136,10 @@ pub fn read_record(catalog: &Catalog, game: Option<&str>, path: &Path) -> Result
             None => saved::family_told(catalog, &text)?,
         };
         let record = catalog.family_of(name)?.read_record(&text);
-        Ok((name.into(), record.unwrap_or_else(|| saved::typed_record(catalog, name, &text))?))
+        Ok((
+            name.into(),
+            record.unwrap_or_else(|| saved::typed_record(catalog, name, &text))?,
+        ))
     };
     read().map_err(|error: Error| error.in_file(path))
 }

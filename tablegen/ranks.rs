@@ -17,8 +17,14 @@ impl Ranks {
     pub fn join() -> Result<Option<Ranks>> {
         // Starting MPI takes a good part of a second, so a process on its own does not.
         let number = |name| std::env::var(name).ok()?.parse::<usize>().ok();
-        let several = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().find_map(number).map(|ranks| ranks > 1);
-        several.unwrap_or(cfg!(feature = "mpi") && number("PMIX_RANK").is_some()).then(transport::start).transpose()
+        let several = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"]
+            .into_iter()
+            .find_map(number)
+            .map(|ranks| ranks > 1);
+        several
+            .unwrap_or(cfg!(feature = "mpi") && number("PMIX_RANK").is_some())
+            .then(transport::start)
+            .transpose()
     }
 
     pub fn peers(&self) -> Arc<dyn Peers> {
@@ -39,7 +45,9 @@ mod transport {
     use foregone_engine::{Error, Result};
 
     pub fn start() -> Result<super::Ranks> {
-        Err(Error::Input("this foregone was built without MPI; build it with --features mpi".into()))
+        Err(Error::Input(
+            "this foregone was built without MPI; build it with --features mpi".into(),
+        ))
     }
 }
 
@@ -57,12 +65,20 @@ mod transport {
     }
 
     pub fn start() -> Result<super::Ranks> {
-        let started =
-            mpi::initialize_with_threading(Threading::Funneled).filter(|(_, level)| *level >= Threading::Funneled);
-        let (universe, _) = started.ok_or_else(|| Error::Failed("cannot start MPI with threads".into()))?;
+        let started = mpi::initialize_with_threading(Threading::Funneled)
+            .filter(|(_, level)| *level >= Threading::Funneled);
+        let (universe, _) =
+            started.ok_or_else(|| Error::Failed("cannot start MPI with threads".into()))?;
         let world = universe.world();
-        let peers = std::sync::Arc::new(World { rank: world.rank() as usize, ranks: world.size() as usize });
-        Ok(super::Ranks { peers, on_this_machine: world.split_shared(0).size() as usize, _universe: universe })
+        let peers = std::sync::Arc::new(World {
+            rank: world.rank() as usize,
+            ranks: world.size() as usize,
+        });
+        Ok(super::Ranks {
+            peers,
+            on_this_machine: world.split_shared(0).size() as usize,
+            _universe: universe,
+        })
     }
 
     impl Peers for World {
@@ -75,20 +91,40 @@ mod transport {
         }
 
         fn exchange(&self, mut messages: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-            let (world, own) = (SimpleCommunicator::world(), std::mem::take(&mut messages[self.rank]));
-            let (sending, mut receiving): (Vec<u64>, _) =
-                (messages.iter().map(|message| message.len() as u64).collect(), vec![0u64; self.ranks]);
+            let (world, own) = (
+                SimpleCommunicator::world(),
+                std::mem::take(&mut messages[self.rank]),
+            );
+            let (sending, mut receiving): (Vec<u64>, _) = (
+                messages
+                    .iter()
+                    .map(|message| message.len() as u64)
+                    .collect(),
+                vec![0u64; self.ranks],
+            );
             world.all_to_all_into(&sending[..], &mut receiving[..]);
-            let mut received: Vec<Vec<u8>> = receiving.iter().map(|&length| vec![0; length as usize]).collect();
+            let mut received: Vec<Vec<u8>> = receiving
+                .iter()
+                .map(|&length| vec![0; length as usize])
+                .collect();
             mpi::request::scope(|scope| {
                 let mut requests = Vec::new();
                 for (rank, (incoming, outgoing)) in (0..).zip(received.iter_mut().zip(&messages)) {
                     let peer = world.process_at_rank(rank);
-                    requests
-                        .extend(incoming.chunks_mut(MOST_BYTES).map(|part| peer.immediate_receive_into(scope, part)));
-                    requests.extend(outgoing.chunks(MOST_BYTES).map(|part| peer.immediate_send(scope, part)));
+                    requests.extend(
+                        incoming
+                            .chunks_mut(MOST_BYTES)
+                            .map(|part| peer.immediate_receive_into(scope, part)),
+                    );
+                    requests.extend(
+                        outgoing
+                            .chunks(MOST_BYTES)
+                            .map(|part| peer.immediate_send(scope, part)),
+                    );
                 }
-                requests.into_iter().for_each(mpi::request::Request::wait_without_status);
+                requests
+                    .into_iter()
+                    .for_each(mpi::request::Request::wait_without_status);
             });
             received[self.rank] = own;
             received

@@ -1,6 +1,8 @@
 //! What to do about a position that no table covers: which table to build, and the commands that would answer it.
 
-use foregone_engine::{AnyGame, Catalog, Error, Folder, Job, Options, Result, Table, rules::text, table::Label};
+use foregone_engine::{
+    AnyGame, Catalog, Error, Folder, Job, Options, Result, Table, rules::text, table::Label,
+};
 
 /// A table is built unasked if its plan is shorter than this.
 const QUICK_SECONDS: f64 = 1.0;
@@ -35,13 +37,21 @@ impl Remedy {
                 seconds: plan.seconds,
             })
         };
-        let serving = game.served_by().map(|name| catalog.open(name)).transpose()?;
-        let complete: Vec<_> =
-            [game].into_iter().chain(&serving).filter_map(|game| weigh(game, &Options::default())).collect();
+        let serving = game
+            .served_by()
+            .map(|name| catalog.open(name))
+            .transpose()?;
+        let complete: Vec<_> = [game]
+            .into_iter()
+            .chain(&serving)
+            .filter_map(|game| weigh(game, &Options::default()))
+            .collect();
         let has_failed = |remedy: &Remedy| tried.iter().any(|table| *table.label() == remedy.label);
         if !complete.is_empty() && !complete.iter().any(has_failed) {
             let wait = |remedy: &Remedy| remedy.seconds.max(QUICK_SECONDS / 2.0);
-            return Ok(complete.into_iter().min_by(|a, b| wait(a).total_cmp(&wait(b))));
+            return Ok(complete
+                .into_iter()
+                .min_by(|a, b| wait(a).total_cmp(&wait(b))));
         }
         let mut options = Options::default();
         options.from = Some(position.into());
@@ -72,11 +82,14 @@ pub fn advice(uncovered: Error, remedy: Option<&Remedy>, game: &AnyGame, positio
 /// The command that builds a table, without a method that goes without saying.
 pub fn solve_command(game: &AnyGame, label: &Label) -> String {
     let mut options = Options::default();
-    (options.distance, options.from, options.pieces) = (label.distance, label.from.clone(), label.pieces);
+    (options.distance, options.from, options.pieces) =
+        (label.distance, label.from.clone(), label.pieces);
     let arguments = match game.label(&options) {
-        Ok(default) if default == *label => {
-            crate::wording::arguments(&label).replacen(&format!(" --method {}", label.method), "", 1)
-        }
+        Ok(default) if default == *label => crate::wording::arguments(&label).replacen(
+            &format!(" --method {}", label.method),
+            "",
+            1,
+        ),
         _ => crate::wording::arguments(&label),
     };
     format!("foregone solve {arguments}")
@@ -91,5 +104,8 @@ pub fn prove_command(game: &AnyGame, position: &str) -> String {
         1..=400 => text::shell_word(&words),
         _ => "POSITION".into(),
     };
-    format!("foregone prove {} {position}", text::shell_word(game.name()))
+    format!(
+        "foregone prove {} {position}",
+        text::shell_word(game.name())
+    )
 }

@@ -24,19 +24,28 @@ impl<'a> Games<'a> {
         let mut games = family.saved_games(text)?;
         let count = games.len().max(1);
         match number.map(NonZeroUsize::get) {
-            Some(number) if number > count => {
-                Err(Error::Input(format!("there is no game {number}: the last that can be found is game {count}")))
-            }
+            Some(number) if number > count => Err(Error::Input(format!(
+                "there is no game {number}: the last that can be found is game {count}"
+            ))),
             _ if games.is_empty() => Ok(Games::Typed),
             Some(number) => Ok(Games::One(games.swap_remove(number - 1))),
             None if count == 1 => Ok(Games::One(games.remove(0))),
-            None => Ok(Games::Several(games.into_iter().zip(1..).map(with_origin).collect())),
+            None => Ok(Games::Several(
+                games.into_iter().zip(1..).map(with_origin).collect(),
+            )),
         }
     }
 }
 
 fn with_origin((game, number): (SavedGame<'_>, usize)) -> (Origin, SavedGame<'_>) {
-    (Origin { input_line: game.line, game_number: Some(number), title: game.title.clone() }, game)
+    (
+        Origin {
+            input_line: game.line,
+            game_number: Some(number),
+            title: game.title.clone(),
+        },
+        game,
+    )
 }
 
 /// The family whose games the text holds, where its format tells that.
@@ -62,12 +71,20 @@ pub fn typed_record(catalog: &Catalog, game: &str, typed: &str) -> Result<Record
 /// The text of a file. Malformed bytes do no harm in a comment or a name, and are an error anywhere else.
 pub fn read_file(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    let read = |file| Decoded::new(file).take(MAX_RECORD_BYTES as u64 + 1).read_to_end(&mut bytes);
+    let read = |file| {
+        Decoded::new(file)
+            .take(MAX_RECORD_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+    };
     File::open(path)
         .and_then(read)
         .map_err(|cause| Error::Input(format!("cannot read {}: {cause}", path.display())))?;
     if bytes.len() > MAX_RECORD_BYTES {
-        return Err(Error::Refused(format!("a saved game may be at most {} MiB", MAX_RECORD_BYTES >> 20)).in_file(path));
+        return Err(Error::Refused(format!(
+            "a saved game may be at most {} MiB",
+            MAX_RECORD_BYTES >> 20
+        ))
+        .in_file(path));
     }
     let saved = String::from_utf8_lossy(&bytes).into_owned();
     if text::trim(&saved).is_empty() {

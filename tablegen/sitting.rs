@@ -23,18 +23,28 @@ pub struct Sitting {
 impl Sitting {
     /// With no position, it begins at the start, or at one that is dealt from the seed.
     pub fn new(game: AnyGame, position: &str, seed: u64) -> Result<Sitting> {
-        let dealt = (position.trim().is_empty() && !game.has_start()).then(|| game.deal(seed)).flatten();
+        let dealt = (position.trim().is_empty() && !game.has_start())
+            .then(|| game.deal(seed))
+            .flatten();
         let first = game.view(dealt.as_deref().unwrap_or(position))?.position;
-        Ok(Sitting { game, first, moves: Vec::new() })
+        Ok(Sitting {
+            game,
+            first,
+            moves: Vec::new(),
+        })
     }
 
     pub fn position(&self) -> &str {
-        self.moves.last().map_or(&self.first, |(_, played)| &played.next)
+        self.moves
+            .last()
+            .map_or(&self.first, |(_, played)| &played.next)
     }
 
     /// Who is to move.
     pub fn seat(&self) -> Seat {
-        self.moves.last().map_or(0, |(seat, played)| seat ^ usize::from(!played.again))
+        self.moves
+            .last()
+            .map_or(0, |(seat, played)| seat ^ usize::from(!played.again))
     }
 
     pub fn play(&mut self, name: &str) -> Result<()> {
@@ -59,32 +69,59 @@ impl Sitting {
         book: &Arc<Book>,
         time: Duration,
     ) -> Result<(String, Option<usize>)> {
-        if self.moves.last().is_none_or(|(_, played)| played.end.is_none()) {
+        if self
+            .moves
+            .last()
+            .is_none_or(|(_, played)| played.end.is_none())
+        {
             return Err(Error::Input("the game is not over".into()));
         }
         // In a puzzle the turn never passes, and there is no loser.
         if self.moves.iter().all(|(_, played)| played.again) {
-            let best = thinker.within(book, Some(time), |searcher, job| searcher.prove(&self.first, false, job))?;
-            let fewest = best.verdict.distance.map_or(String::new(), |moves| format!(" The fewest possible: {moves}."));
+            let best = thinker.within(book, Some(time), |searcher, job| {
+                searcher.prove(&self.first, false, job)
+            })?;
+            let fewest = best.verdict.distance.map_or(String::new(), |moves| {
+                format!(" The fewest possible: {moves}.")
+            });
             return Ok((format!("Moves made: {}.{fewest}", self.moves.len()), None));
         }
         let mut record = Record::default();
-        self.moves.iter().try_for_each(|(_, played)| record.push(played.turn.clone()))?;
+        self.moves
+            .iter()
+            .try_for_each(|(_, played)| record.push(played.turn.clone()))?;
         let record = record.ending_at(self.position().into());
-        Ok(self.turning_point(&thinker.within(book, Some(time), |searcher, job| searcher.review(&record, job))?))
+        Ok(
+            self.turning_point(&thinker.within(book, Some(time), |searcher, job| {
+                searcher.review(&record, job)
+            })?),
+        )
     }
 
     /// That is the loser's last mistake; in a level game, it is the last move that gave up a win.
     fn turning_point(&self, review: &Review) -> (String, Option<usize>) {
         let loser = self.loser();
         let mut mistakes = review.mistakes.iter().rev();
-        if let Some(mistake) = mistakes.find(|it| loser.is_none_or(|loser| self.moves[it.ply - 1].0 == loser)) {
+        if let Some(mistake) =
+            mistakes.find(|it| loser.is_none_or(|loser| self.moves[it.ply - 1].0 == loser))
+        {
             let (ply, name, had) = (mistake.ply, &mistake.name, mistake.had);
             let better: Vec<_> = mistake.better.iter().take(3).map(String::as_str).collect();
-            let more = if mistake.better.len() > better.len() { ", among others," } else { "" };
-            let what = if loser.is_some() { "The game was lost" } else { "A win was given up" };
+            let more = if mistake.better.len() > better.len() {
+                ", among others,"
+            } else {
+                ""
+            };
+            let what = if loser.is_some() {
+                "The game was lost"
+            } else {
+                "A win was given up"
+            };
             return (
-                format!("{what} at move {ply}, {name}: {}{more} would have kept the {had}.", better.join(" or ")),
+                format!(
+                    "{what} at move {ply}, {name}: {}{more} would have kept the {had}.",
+                    better.join(" or ")
+                ),
                 Some(ply),
             );
         }

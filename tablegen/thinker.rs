@@ -24,15 +24,24 @@ pub struct Thinker {
 
 impl Thinker {
     pub fn new(job: &Job, quiet: bool) -> Thinker {
-        Thinker { job: job.clone(), quiet, abandoned: Arc::default(), current: None }
+        Thinker {
+            job: job.clone(),
+            quiet,
+            abandoned: Arc::default(),
+            current: None,
+        }
     }
 
     /// Runs `work` on a job that is told to stop after `limit`.
     pub fn timed<T>(&self, limit: Option<Duration>, work: impl FnOnce(&Job) -> T) -> T {
         let job = self.job.clone().with_progress(Arc::default());
         let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
-        let monitor =
-            Monitor::start_with(Arc::clone(job.progress()), deadline, self.quiet, Arc::clone(&self.abandoned));
+        let monitor = Monitor::start_with(
+            Arc::clone(job.progress()),
+            deadline,
+            self.quiet,
+            Arc::clone(&self.abandoned),
+        );
         monitor.watch("thinking", || work(&job))
     }
 
@@ -44,7 +53,11 @@ impl Thinker {
         ask: impl FnOnce(&mut Searcher, &Job) -> Result<T>,
     ) -> Result<T> {
         // The old search is dropped before a new one takes its memory.
-        let kept = self.current.take().filter(|(current, _)| Arc::ptr_eq(current, book)).map(|(_, searcher)| searcher);
+        let kept = self
+            .current
+            .take()
+            .filter(|(current, _)| Arc::ptr_eq(current, book))
+            .map(|(_, searcher)| searcher);
         let (searcher, answer) = self.timed(limit, |job| {
             let mut searcher = kept.map_or_else(|| book.searcher(None, job), Ok)?;
             let answer = ask(&mut searcher, job);
@@ -55,8 +68,15 @@ impl Thinker {
     }
 
     /// The move to play, found in about this time at most. `None`: the game is over.
-    pub fn choose(&mut self, book: &Arc<Book>, position: &str, time: Duration) -> Result<Option<MoveAnswer>> {
+    pub fn choose(
+        &mut self,
+        book: &Arc<Book>,
+        position: &str,
+        time: Duration,
+    ) -> Result<Option<MoveAnswer>> {
         let kept = ADVICE.min(time / 2);
-        self.within(book, Some(time - kept), |searcher, job| searcher.choose(position, kept / 2, job))
+        self.within(book, Some(time - kept), |searcher, job| {
+            searcher.choose(position, kept / 2, job)
+        })
     }
 }

@@ -11,7 +11,10 @@ pub fn error(error: &Error) -> String {
     if let Error::Damaged(damage) = error.root()
         && let Some(label) = &damage.label
     {
-        parts.push(format!("rebuild it with: foregone solve {} --force", arguments(label)));
+        parts.push(format!(
+            "rebuild it with: foregone solve {} --force",
+            arguments(label)
+        ));
     }
     parts.extend(error.advice().into_iter().map(advice));
     parts.join("; ")
@@ -28,7 +31,10 @@ pub fn advice(advice: &Advice) -> String {
         Advice::Raise(setting) => format!("raise --{setting}"),
         Advice::Omit(settings) => format!("leave out --{}", settings.join(" or --")),
         Advice::Give(setting, values) if values.is_empty() => format!("give --{setting}"),
-        Advice::Give(setting, values) => format!("give --{setting} {}", values.join(&format!(" or --{setting} "))),
+        Advice::Give(setting, values) => format!(
+            "give --{setting} {}",
+            values.join(&format!(" or --{setting} "))
+        ),
         Advice::Rebuild => "rebuild it with: foregone solve GAME --force".into(),
         Advice::Audit => "run foregone verify --deep".into(),
         Advice::Search => "use foregone prove".into(),

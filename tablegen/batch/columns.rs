@@ -24,7 +24,10 @@ pub struct Columns {
 
 /// Whether a line is how a spreadsheet saves a row with nothing in it, or is a fence of Markdown.
 pub fn is_empty_row(line: &str) -> bool {
-    line.starts_with("```") || line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\u{feff}'))
+    line.starts_with("```")
+        || line
+            .chars()
+            .all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"' | '\u{feff}'))
 }
 
 impl Columns {
@@ -38,23 +41,41 @@ impl Columns {
         DELIMITERS.into_iter().find_map(|delimiter| {
             let mut splitter = Splitter::new(delimiter);
             let cells = splitter.split(text::trim(line).into()).ok()?;
-            let column = |name: &str| cells.iter().position(|cell| text::trim(cell).eq_ignore_ascii_case(name));
-            Some(Columns { count: cells.len(), game: column(GAME), position: column(POSITION)?, splitter })
+            let column = |name: &str| {
+                cells
+                    .iter()
+                    .position(|cell| text::trim(cell).eq_ignore_ascii_case(name))
+            };
+            Some(Columns {
+                count: cells.len(),
+                game: column(GAME),
+                position: column(POSITION)?,
+                splitter,
+            })
         })
     }
 
     /// The columns of `export`, if this is one of its rows for the family. After `grep` or `shuf` there is no heading.
     pub fn of_export(line: &str, family: &str) -> Option<Columns> {
         let after_family = line.trim_start_matches('"').strip_prefix(family)?;
-        if after_family.starts_with(char::is_alphanumeric) || !OUTCOMES.iter().any(|outcome| line.contains(outcome)) {
+        if after_family.starts_with(char::is_alphanumeric)
+            || !OUTCOMES.iter().any(|outcome| line.contains(outcome))
+        {
             return None;
         }
         DELIMITERS.into_iter().find_map(|delimiter| {
             let mut splitter = Splitter::new(delimiter);
             let cells = splitter.split(line.into()).ok()?;
             let count = cells.len();
-            let is_export = cells.get(OUTCOME_COLUMN).is_some_and(|outcome| OUTCOMES.contains(&outcome));
-            is_export.then_some(Columns { splitter, count, game: Some(0), position: 1 })
+            let is_export = cells
+                .get(OUTCOME_COLUMN)
+                .is_some_and(|outcome| OUTCOMES.contains(&outcome));
+            is_export.then_some(Columns {
+                splitter,
+                count,
+                game: Some(0),
+                position: 1,
+            })
         })
     }
 
@@ -62,7 +83,10 @@ impl Columns {
     pub(super) fn fields(&mut self, line: String) -> Result<Fields> {
         // A single column needs no quotes around its commas.
         if self.count == 1 {
-            return Ok(Fields { game: None, position: line });
+            return Ok(Fields {
+                game: None,
+                position: line,
+            });
         }
         let cells = self.splitter.split(line)?;
         if cells.len() > self.count {
@@ -72,11 +96,23 @@ impl Columns {
                 self.count
             )));
         }
-        let cell = |column: usize| cells.get(column).map(text::trim).filter(|cell| !cell.is_empty()).map(String::from);
-        let Some(position) = cell(self.position) else {
-            return Err(Error::Input(format!("the row has no position in column {}", self.position + 1)));
+        let cell = |column: usize| {
+            cells
+                .get(column)
+                .map(text::trim)
+                .filter(|cell| !cell.is_empty())
+                .map(String::from)
         };
-        Ok(Fields { game: self.game.and_then(cell), position })
+        let Some(position) = cell(self.position) else {
+            return Err(Error::Input(format!(
+                "the row has no position in column {}",
+                self.position + 1
+            )));
+        };
+        Ok(Fields {
+            game: self.game.and_then(cell),
+            position,
+        })
     }
 }
 
@@ -88,15 +124,23 @@ struct Splitter {
 
 impl Splitter {
     fn new(delimiter: u8) -> Splitter {
-        let reader =
-            ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(Cursor::default());
-        Splitter { reader, cells: StringRecord::new() }
+        let reader = ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(delimiter)
+            .from_reader(Cursor::default());
+        Splitter {
+            reader,
+            cells: StringRecord::new(),
+        }
     }
 
     fn split(&mut self, line: String) -> Result<&StringRecord> {
         let fault = |cause| Error::Input(format!("it is not a row of CSV: {cause}"));
         *self.reader.get_mut().get_mut() = line;
-        self.reader.seek_raw(SeekFrom::Start(0), Position::new()).map_err(fault)?;
+        self.reader
+            .seek_raw(SeekFrom::Start(0), Position::new())
+            .map_err(fault)?;
         self.reader.read_record(&mut self.cells).map_err(fault)?;
         Ok(&self.cells)
     }

@@ -51,7 +51,11 @@ pub struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     /// A batch of the game with this name. With `table`, it reads that file alone.
-    pub fn new(context: &'a Context, name: &'a str, table: Option<&'a PathBuf>) -> Result<Batch<'a>> {
+    pub fn new(
+        context: &'a Context,
+        name: &'a str,
+        table: Option<&'a PathBuf>,
+    ) -> Result<Batch<'a>> {
         Ok(Batch {
             context,
             name,
@@ -84,8 +88,13 @@ impl<'a> Batch<'a> {
                 self.columns = Some(columns);
                 continue;
             }
-            let question = self.fields(line).and_then(|fields| self.question_of(fields));
-            rows.push(Row { line: number, question });
+            let question = self
+                .fields(line)
+                .and_then(|fields| self.question_of(fields));
+            rows.push(Row {
+                line: number,
+                question,
+            });
             self.has_rows = true;
         }
         rows
@@ -93,10 +102,18 @@ impl<'a> Batch<'a> {
 
     /// Drops the lines above a heading that are not positions.
     fn drop_titles(&self, lines: &mut Vec<Line>) {
-        let heading = lines.iter().take(TITLE_LINES + 1).find(|(_, line)| self.heading(line).is_some());
-        let Some(&(heading_line, _)) = heading else { return };
-        let is_row = |line: &str| is_json(line) || Columns::of_export(line, self.family.name).is_some();
-        lines.retain(|(number, line)| *number >= heading_line || is_row(line) || self.is_position(line));
+        let heading = lines
+            .iter()
+            .take(TITLE_LINES + 1)
+            .find(|(_, line)| self.heading(line).is_some());
+        let Some(&(heading_line, _)) = heading else {
+            return;
+        };
+        let is_row =
+            |line: &str| is_json(line) || Columns::of_export(line, self.family.name).is_some();
+        lines.retain(|(number, line)| {
+            *number >= heading_line || is_row(line) || self.is_position(line)
+        });
     }
 
     /// The columns that a line names, if it is a heading. In a game from a file, `position` may be a move's name.
@@ -113,18 +130,25 @@ impl<'a> Batch<'a> {
 
     fn fields(&mut self, line: String) -> Result<Fields> {
         if line.len() > MAX_POSITION_BYTES {
-            return Err(Error::Refused(format!("a line may be at most {MAX_POSITION_BYTES} bytes long")));
+            return Err(Error::Refused(format!(
+                "a line may be at most {MAX_POSITION_BYTES} bytes long"
+            )));
         }
         if is_json(&line) {
             let fields = serde_json::from_str(text::trim(&line));
-            return fields.map_err(|cause| Error::Input(format!("it is not an object of export's JSON: {cause}")));
+            return fields.map_err(|cause| {
+                Error::Input(format!("it is not an object of export's JSON: {cause}"))
+            });
         }
         if self.columns.is_none() {
             self.columns = Columns::of_export(&line, self.family.name);
         }
         match &mut self.columns {
             Some(columns) => columns.fields(line),
-            None => Ok(Fields { game: None, position: line }),
+            None => Ok(Fields {
+                game: None,
+                position: line,
+            }),
         }
     }
 
@@ -151,7 +175,8 @@ impl<'a> Batch<'a> {
         if let Some(own) = names::game_of_row(&self.context.catalog, self.name, &game)? {
             index = self.librarians.len();
             // A librarian borrows its name, and both are needed until the command ends.
-            self.librarians.push(Librarian::new(self.context, own.leak(), self.table)?);
+            self.librarians
+                .push(Librarian::new(self.context, own.leak(), self.table)?);
         }
         self.named.insert(game, index);
         Ok(index)
@@ -159,5 +184,7 @@ impl<'a> Batch<'a> {
 }
 
 fn is_json(line: &str) -> bool {
-    text::trim(line).strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+    text::trim(line)
+        .strip_prefix('{')
+        .is_some_and(|rest| rest.trim_start().starts_with('"'))
 }

@@ -9,17 +9,31 @@ pub fn game_of_row(catalog: &Catalog, asked: &str, named: &str) -> Result<Option
     if named == asked {
         return Ok(None);
     }
-    let another = || Error::Input(format!("the row is of the game {}, not {}", text::quote(named), text::quote(asked)));
+    let another = || {
+        Error::Input(format!(
+            "the row is of the game {}, not {}",
+            text::quote(named),
+            text::quote(asked)
+        ))
+    };
     let family = catalog.family_of(asked)?;
-    if !catalog.family_of(named).is_ok_and(|other| other.name == family.name) {
+    if !catalog
+        .family_of(named)
+        .is_ok_and(|other| other.name == family.name)
+    {
         return Err(another());
     }
     let own = catalog.open_by_name(named).map_err(|_| another())?;
     match (catalog.open_by_name(asked)?, own) {
         (Some(game), Some(own)) if game.has_rules_of(&own) => Ok(None),
-        (Some(game), Some(own)) if differs_only_in_bound(&game, &own) => Ok(Some(own.name().into())),
+        (Some(game), Some(own)) if differs_only_in_bound(&game, &own) => {
+            Ok(Some(own.name().into()))
+        }
         // A bare family may be a game too, with no bound on its size.
-        (game, Some(own)) if (game.is_none() || !asked.contains(':')) && lacks_only_size(catalog, asked, &own) => {
+        (game, Some(own))
+            if (game.is_none() || !asked.contains(':'))
+                && lacks_only_size(catalog, asked, &own) =>
+        {
             Ok(Some(own.name().into()))
         }
         (Some(game), None) if lacks_only_size(catalog, named, &game) => Ok(None),
@@ -36,7 +50,11 @@ fn split_variants(name: &str) -> (&str, &str) {
 /// Whether the size only bounds the positions, as it does for heaps and hands of cards. One game's tables then serve
 /// the other. A table may also serve its board turned round, but two boards are two games.
 fn differs_only_in_bound(first: &AnyGame, second: &AnyGame) -> bool {
-    let serves = |owner: &AnyGame, reader: &AnyGame| owner.label(&Options::default()).is_ok_and(|it| reader.reads(&it));
+    let serves = |owner: &AnyGame, reader: &AnyGame| {
+        owner
+            .label(&Options::default())
+            .is_ok_and(|it| reader.reads(&it))
+    };
     let has_same_variants = split_variants(first.name()).1 == split_variants(second.name()).1;
     let are_boards = has_board(first.name()) && has_board(second.name());
     has_same_variants && !are_boards && (serves(first, second) || serves(second, first))
@@ -44,8 +62,13 @@ fn differs_only_in_bound(first: &AnyGame, second: &AnyGame) -> bool {
 
 /// Whether a full name gives rows and columns.
 fn has_board(name: &str) -> bool {
-    let size = name.split([':', '+']).nth(1).and_then(|size| size.split_once('x'));
-    size.is_some_and(|(rows, columns)| rows.parse::<usize>().is_ok() && columns.parse::<usize>().is_ok())
+    let size = name
+        .split([':', '+'])
+        .nth(1)
+        .and_then(|size| size.split_once('x'));
+    size.is_some_and(|(rows, columns)| {
+        rows.parse::<usize>().is_ok() && columns.parse::<usize>().is_ok()
+    })
 }
 
 /// Whether `name` becomes that of `game` when the fields that it leaves out are filled in.
@@ -58,6 +81,8 @@ fn lacks_only_size(catalog: &Catalog, name: &str, game: &AnyGame) -> bool {
             (Some((before, after)), Some(size)) => format!("{before}:{size}:{after}{variants}"),
             _ => format!("{head}{fields}{variants}"),
         };
-        catalog.open(&completed).is_ok_and(|found| found.name() == game.name())
+        catalog
+            .open(&completed)
+            .is_ok_and(|found| found.name() == game.name())
     })
 }

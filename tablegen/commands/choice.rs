@@ -25,16 +25,26 @@ pub struct Choice {
 
 impl Choice {
     /// Asks the table that the options name, or else the game's one complete table.
-    pub fn ask<T>(&self, context: &Context, game: &AnyGame, ask: impl FnOnce(&Book) -> Result<T>) -> Result<T> {
+    pub fn ask<T>(
+        &self,
+        context: &Context,
+        game: &AnyGame,
+        ask: impl FnOnce(&Book) -> Result<T>,
+    ) -> Result<T> {
         let label = game.label(&self.scope.options())?;
         if let Some(path) = &self.table {
             return ask(&game.book(vec![Table::open(path)?])?);
         }
         let all = context.folder.book(game)?;
-        let (complete, partial): (Vec<_>, Vec<_>) =
-            all.tables().into_iter().partition(|table| table.label().is_complete());
+        let (complete, partial): (Vec<_>, Vec<_>) = all
+            .tables()
+            .into_iter()
+            .partition(|table| table.label().is_complete());
         let chosen = match self.scope.is_given() {
-            true => all.tables().into_iter().find(|table| *table.label() == label),
+            true => all
+                .tables()
+                .into_iter()
+                .find(|table| *table.label() == label),
             false => only_complete(game, &all, complete)?,
         };
         let answer = match (chosen, all.damage()) {
@@ -93,5 +103,10 @@ fn offers(game: &AnyGame, tables: &[Table]) -> String {
         true => crate::wording::options(table.label()),
         false => format!("--table {}", shell_word(&table.path().to_string_lossy())),
     };
-    tables.iter().take(MOST_OFFERED).map(options).collect::<Vec<_>>().join(", or ")
+    tables
+        .iter()
+        .take(MOST_OFFERED)
+        .map(options)
+        .collect::<Vec<_>>()
+        .join(", or ")
 }

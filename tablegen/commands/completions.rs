@@ -31,16 +31,25 @@ impl Completions {
         let families = || context.catalog.families().iter();
         let mut program = Arguments::command().mut_subcommands(|command| {
             command.mut_args(|argument| match argument.get_id().as_str() {
-                "game" | "games" => {
-                    argument.value_parser(PossibleValuesParser::new(families().map(|it| it.example[0])))
+                "game" | "games" => argument.value_parser(PossibleValuesParser::new(
+                    families().map(|it| it.example[0]),
+                )),
+                "topic" => {
+                    argument.value_parser(PossibleValuesParser::new(families().map(|it| it.name)))
                 }
-                "topic" => argument.value_parser(PossibleValuesParser::new(families().map(|it| it.name))),
                 _ => argument,
             })
         });
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut program, "foregone", &mut script);
-        script.extend(if self.shell == Shell::Bash { AFTER_A_COLON } else { "" }.bytes());
+        script.extend(
+            if self.shell == Shell::Bash {
+                AFTER_A_COLON
+            } else {
+                ""
+            }
+            .bytes(),
+        );
         output::bytes(&script).map(|()| 0)
     }
 }

@@ -25,11 +25,18 @@ pub struct Draw {
 impl Draw {
     pub fn run(&self, context: &Context) -> Result<u8> {
         let position = self.question.position(&context.catalog)?;
-        let game = context.catalog.open_for(&self.question.game, Some(&position))?;
-        let view = game.view(&position).map_err(|error| self.question.placed(error))?;
+        let game = context
+            .catalog
+            .open_for(&self.question.game, Some(&position))?;
+        let view = game
+            .view(&position)
+            .map_err(|error| self.question.placed(error))?;
         if let Some(path) = &self.svg {
             if view.picture.shapes.is_empty() {
-                return Err(Error::Input(format!("{} has no picture of this position", game.name())));
+                return Err(Error::Input(format!(
+                    "{} has no picture of this position",
+                    game.name()
+                )));
             }
             let mut inputs = context.catalog.files_read();
             inputs.extend(self.question.file.clone());
@@ -42,10 +49,19 @@ impl Draw {
                 &json!({"game": name, "position": position, "to_move": mover, "legal_moves": view.moves, "moves_complete": !view.crowded}),
             )?;
         } else {
-            let more = if view.crowded { " and too many more to list" } else { "" };
-            let moves =
-                view.end.map_or_else(|| output::moves(&view.moves) + more, |end| format!("{end}; the game is over"));
-            output::line(format_args!("{}\n\n{name} {position}\n{mover} to move: {moves}", view.picture.text))?;
+            let more = if view.crowded {
+                " and too many more to list"
+            } else {
+                ""
+            };
+            let moves = view.end.map_or_else(
+                || output::moves(&view.moves) + more,
+                |end| format!("{end}; the game is over"),
+            );
+            output::line(format_args!(
+                "{}\n\n{name} {position}\n{mover} to move: {moves}",
+                view.picture.text
+            ))?;
         }
         Ok(0)
     }

@@ -57,11 +57,17 @@ impl Equilibria {
         let (job, game) = (context.job()?, self.game()?);
         game.notes().iter().for_each(|note| context.note(note));
         let monitor = context.monitor(job.progress()).catch_signals()?;
-        let effort = if self.ignore_plan { Effort::Unlimited } else { Effort::Limited };
-        let solution = monitor.watch("equilibria", || game.solve(effort, job)).map_err(|error| match error {
-            Error::Refused(cause) => Error::Refused(format!("{cause} {TRY_ANYWAY}")),
-            other => other,
-        })?;
+        let effort = if self.ignore_plan {
+            Effort::Unlimited
+        } else {
+            Effort::Limited
+        };
+        let solution = monitor
+            .watch("equilibria", || game.solve(effort, job))
+            .map_err(|error| match error {
+                Error::Refused(cause) => Error::Refused(format!("{cause} {TRY_ANYWAY}")),
+                other => other,
+            })?;
 
         // A long list goes out in pieces. A signal cuts it short, unless that signal is why it is being printed.
         let (mut buffer, was_stopped) = (String::new(), job.check_stopped().is_err());
@@ -70,7 +76,13 @@ impl Equilibria {
             if buffer.len() < 1 << 16 {
                 return Ok(());
             }
-            job.check_stopped().or_else(|stop| if was_stopped || stop.code() == 5 { Ok(()) } else { Err(stop) })?;
+            job.check_stopped().or_else(|stop| {
+                if was_stopped || stop.code() == 5 {
+                    Ok(())
+                } else {
+                    Err(stop)
+                }
+            })?;
             output::bytes(std::mem::take(&mut buffer).as_bytes())
         };
         match context.shared.json {
@@ -82,11 +94,16 @@ impl Equilibria {
             None => 0,
             // A zero-sum game has been solved, even if its optimal strategies are too many to list.
             Some(Error::Refused(cause)) => {
-                context.note(&format!("only one equilibrium is given: {cause} {TRY_ANYWAY}"));
+                context.note(&format!(
+                    "only one equilibrium is given: {cause} {TRY_ANYWAY}"
+                ));
                 0
             }
             Some(cause) => {
-                context.note(&format!("{}; there may be more equilibria", crate::wording::error(cause)));
+                context.note(&format!(
+                    "{}; there may be more equilibria",
+                    crate::wording::error(cause)
+                ));
                 cause.code()
             }
         })
@@ -95,16 +112,42 @@ impl Equilibria {
     /// A file comes before a name that it shares.
     fn game(&self) -> Result<Game> {
         let is_input = self.file.as_os_str() == "-";
-        if let Some(game) = self.file.to_str().filter(|_| !self.file.is_file()).and_then(Game::named) {
+        if let Some(game) = self
+            .file
+            .to_str()
+            .filter(|_| !self.file.is_file())
+            .and_then(Game::named)
+        {
             return Ok(game);
         }
-        let (name, mut bytes) = (if is_input { "standard input".as_ref() } else { self.file.as_path() }, Vec::new());
-        let mut read = |source: &mut dyn Read| source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
-        let read =
-            if is_input { read(&mut io::stdin()) } else { File::open(name).and_then(|mut file| read(&mut file)) };
+        let (name, mut bytes) = (
+            if is_input {
+                "standard input".as_ref()
+            } else {
+                self.file.as_path()
+            },
+            Vec::new(),
+        );
+        let mut read = |source: &mut dyn Read| {
+            source
+                .take(MAX_FILE_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)
+        };
+        let read = if is_input {
+            read(&mut io::stdin())
+        } else {
+            File::open(name).and_then(|mut file| read(&mut file))
+        };
         read.map_err(|cause| {
-            let names = format!("; the games known by name are {}", Game::names().collect::<Vec<_>>().join(", "));
-            let hint = if cause.kind() == io::ErrorKind::NotFound { names.as_str() } else { "" };
+            let names = format!(
+                "; the games known by name are {}",
+                Game::names().collect::<Vec<_>>().join(", ")
+            );
+            let hint = if cause.kind() == io::ErrorKind::NotFound {
+                names.as_str()
+            } else {
+                ""
+            };
             Error::Input(format!("cannot read {}: {cause}{hint}", name.display()))
         })?;
         let comma = self.comma.map(|meaning| match meaning {

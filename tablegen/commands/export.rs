@@ -61,34 +61,58 @@ enum Wanted {
     Draw,
 }
 
-const COLUMNS: [&str; 6] = ["game", "position", "to_move", "outcome", "score", "distance"];
+const COLUMNS: [&str; 6] = [
+    "game", "position", "to_move", "outcome", "score", "distance",
+];
 
 impl Export {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let game = context.catalog.open_for(&self.game, self.choice.scope.from.as_deref())?;
+        let game = context
+            .catalog
+            .open_for(&self.game, self.choice.scope.from.as_deref())?;
         if self.automaton {
-            return output::bytes(self.choice.ask(context, &game, |book| book.automaton())?.as_bytes()).map(|()| 0);
+            return output::bytes(
+                self.choice
+                    .ask(context, &game, |book| book.automaton())?
+                    .as_bytes(),
+            )
+            .map(|()| 0);
         }
         let (json, grundy) = (context.shared.json, game.has_grundy());
-        let more = [grundy.then_some("grundy"), self.moves.then_some("moves")].into_iter().flatten();
+        let more = [grundy.then_some("grundy"), self.moves.then_some("moves")]
+            .into_iter()
+            .flatten();
         let columns: Vec<_> = COLUMNS.into_iter().chain(more).collect();
         let render = |answers: &[Answer]| {
             let mut buffer = Vec::new();
             match json {
-                true => answers.iter().try_for_each(|answer| output::add_json(answer, &mut buffer)).map(|()| buffer),
-                false => csv(answers, grundy).map_err(|cause| Error::Failed(format!("cannot write CSV: {cause}"))),
+                true => answers
+                    .iter()
+                    .try_for_each(|answer| output::add_json(answer, &mut buffer))
+                    .map(|()| buffer),
+                false => csv(answers, grundy)
+                    .map_err(|cause| Error::Failed(format!("cannot write CSV: {cause}"))),
             }
         };
         // The heading waits for the first rows, so that a failure prints nothing.
         let mut heading = (!json).then(|| columns.join(","));
-        let sink = |rows: Vec<u8>| heading.take().map_or(Ok(()), output::line).and_then(|()| output::bytes(&rows));
+        let sink = |rows: Vec<u8>| {
+            heading
+                .take()
+                .map_or(Ok(()), output::line)
+                .and_then(|()| output::bytes(&rows))
+        };
         let export = |book: &foregone_engine::Book| {
-            context.watched(game.name(), |job| book.export(&self.filter(), job, render, sink))
+            context.watched(game.name(), |job| {
+                book.export(&self.filter(), job, render, sink)
+            })
         };
         let written = self.choice.ask(context, &game, export)?;
         if self.sample.is_some_and(|wanted| written < wanted as u64) {
-            context
-                .note(&format!("only {} positions pass the filters, and all of them were written", grouped(written)));
+            context.note(&format!(
+                "only {} positions pass the filters, and all of them were written",
+                grouped(written)
+            ));
         }
         Ok(0)
     }
@@ -97,7 +121,8 @@ impl Export {
         let mut filter = Filter::default();
         (filter.sample, filter.seed, filter.plies, filter.moves) =
             (self.sample, self.seed, self.ply.clone(), self.moves);
-        (filter.unfinished, filter.decisive, filter.canonical) = (self.unfinished, self.decisive, self.canonical);
+        (filter.unfinished, filter.decisive, filter.canonical) =
+            (self.unfinished, self.decisive, self.canonical);
         filter.outcome = self.outcome.map(|wanted| match wanted {
             Wanted::Win => Outcome::Win,
             Wanted::Loss => Outcome::Loss,
@@ -110,29 +135,64 @@ impl Export {
 
 /// Text that a spreadsheet would take for a formula gets a space before it, which `lookup` ignores.
 fn inert(text: &str) -> String {
-    format!("{}{text}", if text.starts_with(['=', '+', '-', '@']) { " " } else { "" })
+    format!(
+        "{}{text}",
+        if text.starts_with(['=', '+', '-', '@']) {
+            " "
+        } else {
+            ""
+        }
+    )
 }
 
 /// A move is `name:outcome`, and then `:score` and `:distance` where the table has them.
 fn csv(answers: &[Answer], has_grundy: bool) -> csv::Result<Vec<u8>> {
     let numbers = |verdict: Verdict| {
-        [verdict.score.map(i64::from), verdict.distance.map(i64::from)].map(|number| number.map(|n| n.to_string()))
+        [
+            verdict.score.map(i64::from),
+            verdict.distance.map(i64::from),
+        ]
+        .map(|number| number.map(|n| n.to_string()))
     };
     let show_move = |MoveAnswer { name, verdict, .. }: &MoveAnswer| {
         numbers(*verdict)
             .into_iter()
             .flatten()
-            .fold(format!("{name}:{}", verdict.outcome), |shown, number| shown + ":" + &number)
+            .fold(format!("{name}:{}", verdict.outcome), |shown, number| {
+                shown + ":" + &number
+            })
     };
     let mut writer = csv::Writer::from_writer(Vec::new());
     for answer in answers {
         let [score, distance] = numbers(answer.verdict).map(Option::unwrap_or_default);
-        let grundy = has_grundy.then(|| answer.grundy.map(|grundy| grundy.to_string()).unwrap_or_default());
-        let moves =
-            answer.moves.as_ref().map(|moves| inert(&output::moves(&moves.iter().map(show_move).collect::<Vec<_>>())));
+        let grundy = has_grundy.then(|| {
+            answer
+                .grundy
+                .map(|grundy| grundy.to_string())
+                .unwrap_or_default()
+        });
+        let moves = answer.moves.as_ref().map(|moves| {
+            inert(&output::moves(
+                &moves.iter().map(show_move).collect::<Vec<_>>(),
+            ))
+        });
         let (position, outcome) = (inert(&answer.position), answer.verdict.outcome.to_string());
-        let cells: [&str; 6] = [&answer.game, &position, answer.to_move, &outcome, &score, &distance];
-        writer.write_record(cells.into_iter().chain(grundy.as_deref()).chain(moves.as_deref()))?;
+        let cells: [&str; 6] = [
+            &answer.game,
+            &position,
+            answer.to_move,
+            &outcome,
+            &score,
+            &distance,
+        ];
+        writer.write_record(
+            cells
+                .into_iter()
+                .chain(grundy.as_deref())
+                .chain(moves.as_deref()),
+        )?;
     }
-    writer.into_inner().map_err(|cause| cause.into_error().into())
+    writer
+        .into_inner()
+        .map_err(|cause| cause.into_error().into())
 }

@@ -20,7 +20,10 @@ impl Games {
                     &json!({"name": family.name, "about": family.about, "example": {"game": game, "position": position}}),
                 )?;
             } else {
-                output::line(format_args!("{}\n  {}\n  foregone lookup {game} {position}", family.name, family.about))?;
+                output::line(format_args!(
+                    "{}\n  {}\n  foregone lookup {game} {position}",
+                    family.name, family.about
+                ))?;
             }
         }
         Ok(0)

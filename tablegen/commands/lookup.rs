@@ -50,8 +50,14 @@ impl Lookup {
         let librarian = Librarian::new(context, &self.question.game, self.table.as_ref())?;
         let json = context.shared.json;
         let answer = |origin: Option<&Origin>, position: &str| {
-            let answer = answers::trimmed(librarian.answer(position, self.detail())?, self.no_moves);
-            let describe = || Ok(answers::describe(&answer, librarian.book(position)?.draw(position)?));
+            let answer =
+                answers::trimmed(librarian.answer(position, self.detail())?, self.no_moves);
+            let describe = || {
+                Ok(answers::describe(
+                    &answer,
+                    librarian.book(position)?.draw(position)?,
+                ))
+            };
             answers::print(json, origin, &answer, describe)
         };
         let games = match self.question.positions(&context.catalog)? {
@@ -112,7 +118,10 @@ impl Lookup {
                     continue;
                 }
                 for row in rows {
-                    match batch.question(row).and_then(|(librarian, position)| librarian.answer(position, detail)) {
+                    match batch
+                        .question(row)
+                        .and_then(|(librarian, position)| librarian.answer(position, detail))
+                    {
                         Ok(answer) => self.add_line(json, row, answer, &mut buffer)?,
                         Err(error) => {
                             code = code.or(Some(error.code()));

@@ -52,7 +52,10 @@ pub enum Command {
 impl Command {
     /// Whether it answers one request after another, so that the time limit is not for reading its games.
     pub fn is_dialogue(&self) -> bool {
-        matches!(self, Command::Play(_) | Command::Serve(_) | Command::Htp(_) | Command::Uhp(_))
+        matches!(
+            self,
+            Command::Play(_) | Command::Serve(_) | Command::Htp(_) | Command::Uhp(_)
+        )
     }
 
     pub fn run(&self, context: &Context) -> Result<u8> {

@@ -8,7 +8,9 @@ use crate::{arguments::Scope, context::Context, output};
 
 /// Estimate the memory, disk and time of a solve, and build nothing
 #[derive(Args)]
-#[command(after_help = "Examples:\n  foregone plan hex:7x6\n  foregone plan pawns:4x5..9 --memory 8G --threads 16")]
+#[command(
+    after_help = "Examples:\n  foregone plan hex:7x6\n  foregone plan pawns:4x5..9 --memory 8G --threads 16"
+)]
 pub struct Plan {
     /// The games, as in hex:6 or pawns:1..20
     #[arg(required = true, value_name = "GAME")]
@@ -23,8 +25,15 @@ pub fn wanted(context: &Context, names: &[String], scope: &Scope) -> Result<Vec<
         Some(from) if !name.contains("..") => Ok(vec![context.catalog.open_for(name, Some(from))?]),
         _ => context.catalog.open_all(name),
     };
-    let games = names.iter().map(open).collect::<Result<Vec<_>>>()?.into_iter().flatten();
-    games.map(|game| game.label(&scope.options()).map(|label| (game, label))).collect()
+    let games = names
+        .iter()
+        .map(open)
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .flatten();
+    games
+        .map(|game| game.label(&scope.options()).map(|label| (game, label)))
+        .collect()
 }
 
 /// Why a solve would be refused, with the largest size that would fit. `None`: it is worth trying.
@@ -37,18 +46,31 @@ pub fn refusal(
 ) -> Result<Option<Error>> {
     let (reason, remedy) = match game.plan(label, job) {
         Ok(plan) => match context.folder.obstacle(&plan, job) {
-            Some(obstacle) => (format!("{} is hopeless here: {obstacle}", label.game), " (--ignore-plan tries anyway)"),
+            Some(obstacle) => (
+                format!("{} is hopeless here: {obstacle}", label.game),
+                " (--ignore-plan tries anyway)",
+            ),
             None => return Ok(None),
         },
-        Err(limit) if matches!(limit.root(), Error::Refused(_)) => (crate::wording::error(&limit), ""),
+        Err(limit) if matches!(limit.root(), Error::Refused(_)) => {
+            (crate::wording::error(&limit), "")
+        }
         Err(other) => return Err(other),
     };
-    let fits =
-        largest_that_fits(context, game, options, job).map(|fits| format!("; the largest that would fit is {fits}"));
-    Ok(Some(Error::Refused(format!("{reason}{}{remedy}", fits.unwrap_or_default()))))
+    let fits = largest_that_fits(context, game, options, job)
+        .map(|fits| format!("; the largest that would fit is {fits}"));
+    Ok(Some(Error::Refused(format!(
+        "{reason}{}{remedy}",
+        fits.unwrap_or_default()
+    ))))
 }
 
-fn largest_that_fits(context: &Context, game: &AnyGame, options: &Options, job: &Job) -> Option<String> {
+fn largest_that_fits(
+    context: &Context,
+    game: &AnyGame,
+    options: &Options,
+    job: &Job,
+) -> Option<String> {
     let fits = |game: &AnyGame, options: &Options| {
         let plan = game.label(options).and_then(|label| game.plan(&label, job));
         plan.is_ok_and(|plan| context.folder.has_room_for(&plan, job))
@@ -78,7 +100,9 @@ impl Plan {
         let (job, options) = (context.job()?, self.scope.options());
         for (game, label) in wanted(context, &self.games, &self.scope)? {
             let refusal = refusal(context, &game, &label, &options, job)?;
-            let plan = game.plan(&label, job).map_err(|limit| refusal.clone().unwrap_or(limit))?;
+            let plan = game
+                .plan(&label, job)
+                .map_err(|limit| refusal.clone().unwrap_or(limit))?;
             let held = context.folder.holds(&game, &label);
             let refusal = held.clone().err().or(refusal);
             let memory = job.memory();
@@ -106,7 +130,10 @@ impl Plan {
                 output::size(plan.least_memory),
                 output::size(memory as f64),
                 output::size(plan.disk),
-                disk.map_or(String::new(), |free| format!(" ({} is free)", output::size(free as f64))),
+                disk.map_or(String::new(), |free| format!(
+                    " ({} is free)",
+                    output::size(free as f64)
+                )),
                 output::time(plan.seconds),
                 job.threads(),
                 if job.threads() == 1 { "" } else { "s" },

@@ -63,12 +63,17 @@ struct Match<'a> {
 impl Play {
     pub fn run(&self, context: &Context) -> Result<u8> {
         if self.question.is_batch()? || context.shared.json {
-            return Err(Error::Input("play is for people; a program can ask lookup - or prove - with --json".into()));
+            return Err(Error::Input(
+                "play is for people; a program can ask lookup - or prove - with --json".into(),
+            ));
         }
         let seed = self.seed.unwrap_or_else(opponent::seed_from_clock);
         let position = self.question.position(&context.catalog)?;
-        let game = context.catalog.open_for(&self.question.game, Some(&position))?;
-        let sitting = Sitting::new(game, &position, seed).map_err(|error| self.question.placed(error))?;
+        let game = context
+            .catalog
+            .open_for(&self.question.game, Some(&position))?;
+        let sitting =
+            Sitting::new(game, &position, seed).map_err(|error| self.question.placed(error))?;
         output::line(format_args!("{}, seed {seed}", sitting.game.name()))?;
         let mut playing = Match {
             program: (!self.two_players).then_some(usize::from(!self.second)),
@@ -87,7 +92,8 @@ impl Play {
             } else if playing.program == Some(playing.sitting.seat()) {
                 playing.reply(self.level)?;
             } else if !playing.ask(&view)? {
-                return output::line(format_args!("\nThe game stands at: {}", view.position)).map(|()| 0);
+                return output::line(format_args!("\nThe game stands at: {}", view.position))
+                    .map(|()| 0);
             }
         }
     }
@@ -105,14 +111,27 @@ impl Match<'_> {
     fn best(&mut self) -> Result<Choice> {
         let (book, position) = (self.book()?, self.sitting.position());
         let listed = opponent::from_table(&book, position, &mut self.random);
-        listed.map_or_else(|| opponent::from_search(&mut self.thinker, &book, position, self.time), Ok)
+        listed.map_or_else(
+            || opponent::from_search(&mut self.thinker, &book, position, self.time),
+            Ok,
+        )
     }
 
     fn reply(&mut self, level: u8) -> Result<()> {
         let best = self.best()?;
-        let choice = opponent::graded(best, level, &self.sitting.game, self.sitting.position(), &mut self.random)?;
+        let choice = opponent::graded(
+            best,
+            level,
+            &self.sitting.game,
+            self.sitting.position(),
+            &mut self.random,
+        )?;
         self.sitting.play(&choice.name)?;
-        output::line(format_args!("Foregone plays {}{}", choice.name, if choice.proved { "" } else { " (unproved)" }))
+        output::line(format_args!(
+            "Foregone plays {}{}",
+            choice.name,
+            if choice.proved { "" } else { " (unproved)" }
+        ))
     }
 
     /// Takes lines until one changes the position. `false`: the player has left.
@@ -126,10 +145,14 @@ impl Match<'_> {
         loop {
             output::bytes(format!("{}> ", view.to_move).as_bytes())?;
             if self.typed.is_empty() {
-                let Some(lines) = self.input.waiting()? else { return Ok(false) };
+                let Some(lines) = self.input.waiting()? else {
+                    return Ok(false);
+                };
                 self.typed.extend(lines);
             }
-            let Some((_, line)) = self.typed.pop_front() else { continue };
+            let Some((_, line)) = self.typed.pop_front() else {
+                continue;
+            };
             // A legal move comes first, in case a user's game has one called "undo".
             let complaint = match self.sitting.play(&line) {
                 Ok(()) => return Ok(true),
@@ -139,10 +162,21 @@ impl Match<'_> {
                 "quit" | "exit" | "resign" => return Ok(false),
                 "undo" if self.undo() => return Ok(true),
                 "undo" => "There is no move of yours to take back.".into(),
-                "moves" => output::moves(&view.moves) + if view.crowded { " and too many more to list" } else { "" },
+                "moves" => {
+                    output::moves(&view.moves)
+                        + if view.crowded {
+                            " and too many more to list"
+                        } else {
+                            ""
+                        }
+                }
                 "help" | "?" => help.clone(),
                 "hint" => match self.best()? {
-                    Choice { name, proved: true, verdict } => format!("{name} is best: {verdict}"),
+                    Choice {
+                        name,
+                        proved: true,
+                        verdict,
+                    } => format!("{name} is best: {verdict}"),
                     Choice { name, .. } => format!("{name} looks best (unproved)"),
                 },
                 _ => format!("{complaint}. {help}"),
@@ -152,12 +186,17 @@ impl Match<'_> {
 
     /// The place in the game of the last move that was typed.
     fn last_typed(&self) -> Option<usize> {
-        self.sitting.moves.iter().rposition(|(seat, _)| self.program != Some(*seat))
+        self.sitting
+            .moves
+            .iter()
+            .rposition(|(seat, _)| self.program != Some(*seat))
     }
 
     /// Takes back the last move that was typed, and the replies to it.
     fn undo(&mut self) -> bool {
-        self.last_typed().inspect(|&last| self.sitting.moves.truncate(last)).is_some()
+        self.last_typed()
+            .inspect(|&last| self.sitting.moves.truncate(last))
+            .is_some()
     }
 
     fn finish(&mut self, view: &View) -> Result<()> {
@@ -176,8 +215,16 @@ impl Match<'_> {
         if sitting.moves.is_empty() {
             return Ok(());
         }
-        let moves: Vec<_> = sitting.moves.iter().map(|(_, played)| played.turn.name.as_str()).collect();
-        output::line(format_args!("The game: {} {}", sitting.first, output::moves(&moves)))?;
+        let moves: Vec<_> = sitting
+            .moves
+            .iter()
+            .map(|(_, played)| played.turn.name.as_str())
+            .collect();
+        output::line(format_args!(
+            "The game: {} {}",
+            sitting.first,
+            output::moves(&moves)
+        ))?;
         let (book, time) = (self.book()?, self.time.saturating_mul(REVIEW_MOVES));
         output::line(self.sitting.look_back(&mut self.thinker, &book, time)?.0)
     }

@@ -58,7 +58,10 @@ pub struct Saving {
 impl Saving {
     /// The job for a search, under a monitor that stops it at a signal or the time limit.
     pub fn start(&self, context: &Context) -> Result<(Job, Monitor)> {
-        let job = context.job()?.clone().with_checkpoints_every(self.checkpoint_every);
+        let job = context
+            .job()?
+            .clone()
+            .with_checkpoints_every(self.checkpoint_every);
         let monitor = context.monitor(job.progress()).catch_signals()?;
         Ok((job, monitor))
     }
@@ -67,7 +70,9 @@ impl Saving {
 /// The exit code of a search that may have been stopped, after a word on how to go on.
 pub fn exit_code(context: &Context, stopped: Option<Interruption>) -> u8 {
     stopped.inspect(|why| {
-        context.note(&format!("{why}; the same command resumes the search from any work that was saved"))
+        context.note(&format!(
+            "{why}; the same command resumes the search from any work that was saved"
+        ))
     });
     stopped.map_or(0, |why| Error::Stopped(why).code())
 }
@@ -91,7 +96,12 @@ pub struct Desk<'a> {
 impl<'a> Desk<'a> {
     pub fn new(context: &'a Context, saving: &Saving) -> Result<Desk<'a>> {
         let (job, monitor) = saving.start(context)?;
-        Ok(Desk { context, job, monitor, current: None })
+        Ok(Desk {
+            context,
+            job,
+            monitor,
+            current: None,
+        })
     }
 
     /// Asks the search that reads this book, and shows its progress under the name `subject`.
@@ -102,9 +112,16 @@ impl<'a> Desk<'a> {
         question: impl FnOnce(&mut Searcher, &Job) -> Result<T>,
     ) -> Result<T> {
         self.monitor.watch(subject, || {
-            let current = match self.current.take().filter(|(current, _)| Arc::ptr_eq(current, book)) {
+            let current = match self
+                .current
+                .take()
+                .filter(|(current, _)| Arc::ptr_eq(current, book))
+            {
                 Some(kept) => kept,
-                None => (Arc::clone(book), book.searcher(Some(&self.context.folder), &self.job)?),
+                None => (
+                    Arc::clone(book),
+                    book.searcher(Some(&self.context.folder), &self.job)?,
+                ),
             };
             let (_, searcher) = self.current.insert(current);
             question(searcher, &self.job)
@@ -123,7 +140,10 @@ impl Prove {
         match positions {
             Positions::One(position) => {
                 let answer = self.print(&mut desk, &librarian, None, &position);
-                Ok(self.exit_code(context, &answer.map_err(|error| self.question.placed(error))?))
+                Ok(self.exit_code(
+                    context,
+                    &answer.map_err(|error| self.question.placed(error))?,
+                ))
             }
             Positions::Several(games) => self.answer_games(&mut desk, &librarian, games),
         }
@@ -134,11 +154,17 @@ impl Prove {
         if !answer.is_unsettled() {
             return exit_code(context, answer.stopped);
         }
-        let subject = if answer.verdict.outcome == Outcome::Unknown { "the position is" } else { "some moves are" };
+        let subject = if answer.verdict.outcome == Outcome::Unknown {
+            "the position is"
+        } else {
+            "some moves are"
+        };
         context.note(&match self.depth {
             Some(1) => format!("{subject} not settled within 1 ply; raise --depth"),
             Some(plies) => format!("{subject} not settled within {plies} plies; raise --depth"),
-            None => format!("{subject} not settled within the greatest depth that this search reaches"),
+            None => {
+                format!("{subject} not settled within the greatest depth that this search reaches")
+            }
         });
         UNSETTLED
     }
@@ -147,34 +173,61 @@ impl Prove {
     fn batch_code(&self, context: &Context, code: u8, answer: &Result<Answer>) -> u8 {
         match answer {
             _ if code != 0 => code,
-            Ok(answer) if answer.stopped.is_some_and(|why| why != Interruption::TimeLimit) => 0,
+            Ok(answer)
+                if answer
+                    .stopped
+                    .is_some_and(|why| why != Interruption::TimeLimit) =>
+            {
+                0
+            }
             Ok(answer) => self.exit_code(context, answer),
             Err(error) => error.code(),
         }
     }
 
     fn answer(&self, desk: &mut Desk, librarian: &Librarian, position: &str) -> Result<Answer> {
-        let answer = desk.ask(&self.question.game, &librarian.book(position)?, |searcher, job| {
-            searcher.set_depth(self.depth)?;
-            searcher.prove(position, self.all_moves, job)
-        });
+        let answer = desk.ask(
+            &self.question.game,
+            &librarian.book(position)?,
+            |searcher, job| {
+                searcher.set_depth(self.depth)?;
+                searcher.prove(position, self.all_moves, job)
+            },
+        );
         Ok(answers::trimmed(answer?, self.no_moves))
     }
 
     /// Proves a position, and prints the answer with its picture.
-    fn print(&self, desk: &mut Desk, librarian: &Librarian, origin: Option<&Origin>, position: &str) -> Result<Answer> {
+    fn print(
+        &self,
+        desk: &mut Desk,
+        librarian: &Librarian,
+        origin: Option<&Origin>,
+        position: &str,
+    ) -> Result<Answer> {
         let answer = self.answer(desk, librarian, position)?;
-        let describe = || Ok(answers::describe(&answer, librarian.book(position)?.draw(position)?));
+        let describe = || {
+            Ok(answers::describe(
+                &answer,
+                librarian.book(position)?.draw(position)?,
+            ))
+        };
         answers::print(desk.context.shared.json, origin, &answer, describe)?;
         Ok(answer)
     }
 
     /// Answers each game of a file, as a batch is answered.
-    fn answer_games(&self, desk: &mut Desk, librarian: &Librarian, games: Vec<(Origin, Result<String>)>) -> Result<u8> {
+    fn answer_games(
+        &self,
+        desk: &mut Desk,
+        librarian: &Librarian,
+        games: Vec<(Origin, Result<String>)>,
+    ) -> Result<u8> {
         let context = desk.context;
         let mut code = 0;
         for (origin, position) in games {
-            let answer = position.and_then(|position| self.print(desk, librarian, Some(&origin), &position));
+            let answer =
+                position.and_then(|position| self.print(desk, librarian, Some(&origin), &position));
             code = self.batch_code(context, code, &answer);
             if let Err(error) = answer {
                 answers::print_failure(context.shared.json, &origin, &self.question.placed(error))?;
@@ -195,7 +248,8 @@ impl Prove {
         // Signals are caught, so the wait for input must not be on this thread.
         std::thread::spawn(move || {
             let mut lines = Lines::new();
-            std::iter::from_fn(|| lines.waiting().transpose()).try_for_each(|lines| sender.send(lines))
+            std::iter::from_fn(|| lines.waiting().transpose())
+                .try_for_each(|lines| sender.send(lines))
         });
         let mut code = 0;
         let mut rows = Vec::new().into_iter();
@@ -203,13 +257,17 @@ impl Prove {
         let mut is_told = false;
         loop {
             if let Some(signal) = signal(&desk.job) {
-                return is_told.then(|| exit_code(context, Some(signal))).ok_or(Error::Stopped(signal));
+                return is_told
+                    .then(|| exit_code(context, Some(signal)))
+                    .ok_or(Error::Stopped(signal));
             }
             let Some(row) = rows.next() else {
                 match input.recv_timeout(PATIENCE) {
                     Ok(lines) => rows = batch.read(lines?).into_iter(),
                     // Past the time limit, no more input is waited for.
-                    Err(mpsc::RecvTimeoutError::Timeout) if desk.job.check_stopped() == Err(TIME_IS_UP) => {
+                    Err(mpsc::RecvTimeoutError::Timeout)
+                        if desk.job.check_stopped() == Err(TIME_IS_UP) =>
+                    {
                         return if code == 0 { Err(TIME_IS_UP) } else { Ok(code) };
                     }
                     Err(mpsc::RecvTimeoutError::Timeout) => {}
@@ -217,8 +275,9 @@ impl Prove {
                 }
                 continue;
             };
-            let answer =
-                batch.question(&row).and_then(|(librarian, position)| self.answer(&mut desk, librarian, position));
+            let answer = batch
+                .question(&row)
+                .and_then(|(librarian, position)| self.answer(&mut desk, librarian, position));
             code = self.batch_code(context, code, &answer);
             is_told = answer.as_ref().is_ok_and(|answer| answer.stopped.is_some());
             let mut buffer = Vec::new();
@@ -237,10 +296,19 @@ mod tests {
 
     #[test]
     fn every_signal_ends_a_batch_and_the_time_limit_does_not() {
-        for why in [Interruption::Interrupt, Interruption::Terminate, Interruption::Hangup, Interruption::TimeLimit] {
+        for why in [
+            Interruption::Interrupt,
+            Interruption::Terminate,
+            Interruption::Hangup,
+            Interruption::TimeLimit,
+        ] {
             let job = Job::new(Some(1)).unwrap();
             job.progress().stop(why);
-            assert_eq!(signal(&job).is_some(), why != Interruption::TimeLimit, "{why}");
+            assert_eq!(
+                signal(&job).is_some(),
+                why != Interruption::TimeLimit,
+                "{why}"
+            );
         }
     }
 }

@@ -44,7 +44,8 @@ impl Review {
             None => saved::family_told(&context.catalog, &text).map_err(in_file)?,
         };
         let librarian = Librarian::new(context, name, None)?;
-        let games = Games::find(context.catalog.family_of(name)?, &text, self.game_number).map_err(in_file)?;
+        let games = Games::find(context.catalog.family_of(name)?, &text, self.game_number)
+            .map_err(in_file)?;
         let record = match games {
             Games::Typed => saved::typed_record(&context.catalog, name, &text),
             Games::One(game) => game.read(),
@@ -52,24 +53,38 @@ impl Review {
         };
         let record = record.map_err(in_file)?;
         let mut desk = Desk::new(context, &self.saving)?;
-        let review = self.print(&mut desk, &librarian, None, &record).map_err(in_file)?;
+        let review = self
+            .print(&mut desk, &librarian, None, &record)
+            .map_err(in_file)?;
         Ok(review_code(context, &review))
     }
 
     /// Reviews each game in turn. The exit code is the first failure's, and a signal ends the batch.
-    fn review_all(&self, context: &Context, librarian: &Librarian, games: &[(Origin, SavedGame)]) -> Result<u8> {
+    fn review_all(
+        &self,
+        context: &Context,
+        librarian: &Librarian,
+        games: &[(Origin, SavedGame)],
+    ) -> Result<u8> {
         let mut desk = Desk::new(context, &self.saving)?;
         let mut code = 0;
         for (origin, game) in games {
-            let review = game.read().and_then(|record| self.print(&mut desk, librarian, Some(origin), &record));
+            let review = game
+                .read()
+                .and_then(|record| self.print(&mut desk, librarian, Some(origin), &record));
             if let Err(error) = &review {
-                answers::print_failure(context.shared.json, origin, &error.clone().in_file(&self.file))?;
+                answers::print_failure(
+                    context.shared.json,
+                    origin,
+                    &error.clone().in_file(&self.file),
+                )?;
             }
             if let Some(signal) = signal(&desk.job) {
                 return Ok(exit_code(context, Some(signal)));
             }
             if code == 0 {
-                code = review.map_or_else(|error| error.code(), |review| review_code(context, &review));
+                code = review
+                    .map_or_else(|error| error.code(), |review| review_code(context, &review));
             }
         }
         Ok(code)
@@ -88,8 +103,12 @@ impl Review {
         // A review passes over any move that it cannot read, so a game of another size must fail here.
         book.draw(end)?;
         let subject = origin.map_or_else(|| self.file.display().to_string(), Origin::to_string);
-        let review = desk.ask(&subject, &book, |searcher, job| searcher.review(record, job))?;
-        answers::print(desk.context.shared.json, origin, &review, || Ok(describe(&review)))?;
+        let review = desk.ask(&subject, &book, |searcher, job| {
+            searcher.review(record, job)
+        })?;
+        answers::print(desk.context.shared.json, origin, &review, || {
+            Ok(describe(&review))
+        })?;
         Ok(review)
     }
 }
@@ -97,7 +116,10 @@ impl Review {
 /// The exit code of a review, after a word on why it did not reach the first move.
 fn review_code(context: &Context, review: &entry::Review) -> u8 {
     if review.stopped.is_none() && review.reviewed_from > 1 {
-        context.note(&format!("the search cannot settle move {}", review.reviewed_from - 1));
+        context.note(&format!(
+            "the search cannot settle move {}",
+            review.reviewed_from - 1
+        ));
         return UNSETTLED;
     }
     exit_code(context, review.stopped)
@@ -108,15 +130,36 @@ fn describe(review: &entry::Review) -> String {
     let span = match first {
         _ if last == 0 => return format!("{}: the game has no moves", review.game),
         _ if first > last => {
-            return format!("{}: the search was stopped before it could judge move {last}", review.game);
+            return format!(
+                "{}: the search was stopped before it could judge move {last}",
+                review.game
+            );
         }
         1 => format!("moves 1 to {last}"),
-        _ => format!("moves {first} to {last}; the search was stopped at move {}", first - 1),
+        _ => format!(
+            "moves {first} to {last}; the search was stopped at move {}",
+            first - 1
+        ),
     };
-    let line = |Mistake { ply, player, name, had, left, better, .. }: &Mistake| {
-        format!("\n  {ply}. {player} {name} turned a {had} into a {left}; {} would have kept it", better.join(" or "))
+    let line = |Mistake {
+                    ply,
+                    player,
+                    name,
+                    had,
+                    left,
+                    better,
+                    ..
+                }: &Mistake| {
+        format!(
+            "\n  {ply}. {player} {name} turned a {had} into a {left}; {} would have kept it",
+            better.join(" or ")
+        )
     };
     let mistakes: String = review.mistakes.iter().map(line).collect();
     let none = "\n  none of them changed the result";
-    format!("{}: reviewed {span}{}", review.game, if mistakes.is_empty() { none } else { &mistakes })
+    format!(
+        "{}: reviewed {span}{}",
+        review.game,
+        if mistakes.is_empty() { none } else { &mistakes }
+    )
 }

@@ -52,13 +52,25 @@ impl Serve {
         // The two jobs have threads of their own, so that a quick build does not wait for a search.
         let building = context.job()?.clone();
         let searching = context.job_on(Some(building.threads()))?;
-        let memory = if context.shared.memory.is_some() { building.memory() } else { building.memory().min(MEMORY) };
+        let memory = if context.shared.memory.is_some() {
+            building.memory()
+        } else {
+            building.memory().min(MEMORY)
+        };
         let request_memory = MOST_REQUEST_MEMORY.min(memory / 5);
         let jobs = [building, searching].map(|job| job.with_memory((memory - request_memory) / 2));
-        let refused = |cause| Error::Failed(format!("cannot listen on {} port {}: {cause}", self.host, self.port));
+        let refused = |cause| {
+            Error::Failed(format!(
+                "cannot listen on {} port {}: {cause}",
+                self.host, self.port
+            ))
+        };
         let listener = TcpListener::bind((self.host.as_str(), self.port)).map_err(refused)?;
         let address = listener.local_addr().map_err(refused)?;
-        let mut hosts = Hosts { is_public: !address.ip().is_loopback(), names: self.allowed_hosts.clone() };
+        let mut hosts = Hosts {
+            is_public: !address.ip().is_loopback(),
+            names: self.allowed_hosts.clone(),
+        };
         // A name in `--host` is the server's own. An address needs no leave, and its other ports are other sites.
         if self.host.parse::<IpAddr>().is_err() && !self.host.eq_ignore_ascii_case("localhost") {
             hosts.names.extend(server::host_name(&self.host));
@@ -68,9 +80,16 @@ impl Serve {
             true => output::json(&json!({"url": url}))?,
             false => output::line(format_args!("The explorer is at {url}"))?,
         }
-        context.note(&format!("It reads the tables in {}. Ctrl-C stops it.", context.folder.path().display()));
-        let settings =
-            Settings { hosts, request_memory, search_time: self.search_time, time_limit: context.shared.time_limit };
+        context.note(&format!(
+            "It reads the tables in {}. Ctrl-C stops it.",
+            context.folder.path().display()
+        ));
+        let settings = Settings {
+            hosts,
+            request_memory,
+            search_time: self.search_time,
+            time_limit: context.shared.time_limit,
+        };
         server::run(listener, shelf, jobs, settings).map(|()| 0)
     }
 }

@@ -6,7 +6,9 @@ use std::{
 };
 
 use clap::Args;
-use foregone_engine::{Answer, AnyGame, Detail, Error, Job, Result, Table, rules::text::grouped, table::Label};
+use foregone_engine::{
+    Answer, AnyGame, Detail, Error, Job, Result, Table, rules::text::grouped, table::Label,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -69,19 +71,36 @@ struct Printed<'a> {
 impl Solve {
     pub fn run(&self, context: &Context) -> Result<u8> {
         let wanted = plan::wanted(context, &self.games, &self.scope)?;
-        let alone = context.job()?.clone().with_checkpoints_every(self.checkpoint_every);
-        let all = alone.clone().with_peers(context.ranks.as_ref().map(|ranks| ranks.peers()));
+        let alone = context
+            .job()?
+            .clone()
+            .with_checkpoints_every(self.checkpoint_every);
+        let all = alone
+            .clone()
+            .with_peers(context.ranks.as_ref().map(|ranks| ranks.peers()));
         let monitor = context.monitor(alone.progress()).catch_signals()?;
-        let attempt = |place: usize, job: &Job| self.attempt(context, &wanted[place], job, &monitor);
+        let attempt =
+            |place: usize, job: &Job| self.attempt(context, &wanted[place], job, &monitor);
 
         // What cannot be split among the ranks is dealt to them, and done first.
-        let whole = (0..wanted.len()).filter(|&place| all.ranks() > 1 && !wanted[place].0.splits(&wanted[place].1));
-        let mine = whole.skip(all.rank()).step_by(all.ranks()).map(|place| (place, attempt(place, &alone)));
-        let mut dealt: BTreeMap<usize, Attempt> = all.share(mine.collect::<Vec<_>>())?.into_iter().flatten().collect();
+        let whole = (0..wanted.len())
+            .filter(|&place| all.ranks() > 1 && !wanted[place].0.splits(&wanted[place].1));
+        let mine = whole
+            .skip(all.rank())
+            .step_by(all.ranks())
+            .map(|place| (place, attempt(place, &alone)));
+        let mut dealt: BTreeMap<usize, Attempt> = all
+            .share(mine.collect::<Vec<_>>())?
+            .into_iter()
+            .flatten()
+            .collect();
 
         let (mut counts, mut code, mut stopped) = ([0; 3], None, false);
         for (place, (game, label)) in wanted.iter().enumerate() {
-            let Some(attempt) = dealt.remove(&place).or_else(|| (!stopped).then(|| attempt(place, &all))) else {
+            let Some(attempt) = dealt
+                .remove(&place)
+                .or_else(|| (!stopped).then(|| attempt(place, &all)))
+            else {
                 continue;
             };
             stopped |= matches!(attempt.built, Err(Error::Stopped(_)));
@@ -89,19 +108,32 @@ impl Solve {
                 continue;
             }
             attempt.notes.iter().for_each(|note| context.note(note));
-            match attempt.built.clone().and_then(|built| print(context, game, label, built, &attempt).map(|()| built)) {
+            match attempt
+                .built
+                .clone()
+                .and_then(|built| print(context, game, label, built, &attempt).map(|()| built))
+            {
                 Ok(built) => counts[usize::from(!built)] += 1,
                 Err(error) => {
                     // A stop decides the exit code, so that a scheduler's script can tell that there is more to do.
-                    code = if stopped { Some(error.code()) } else { code.or(Some(error.code())) };
+                    code = if stopped {
+                        Some(error.code())
+                    } else {
+                        code.or(Some(error.code()))
+                    };
                     counts[2] += usize::from(!matches!(error, Error::Stopped(_)));
                     complain(context, label, &error)?;
                 }
             }
         }
         if wanted.len() > 1 {
-            let ([built, kept, failed], left) = (counts, wanted.len() - counts.iter().sum::<usize>());
-            let left = if left > 0 { format!(", {left} left to do") } else { String::new() };
+            let ([built, kept, failed], left) =
+                (counts, wanted.len() - counts.iter().sum::<usize>());
+            let left = if left > 0 {
+                format!(", {left} left to do")
+            } else {
+                String::new()
+            };
             context.note(&format!(
                 "{} tables: {built} solved, {kept} already finished, {failed} failed{left}",
                 wanted.len()
@@ -110,7 +142,13 @@ impl Solve {
         Ok(code.unwrap_or(0))
     }
 
-    fn attempt(&self, context: &Context, (game, label): &(AnyGame, Label), job: &Job, monitor: &Monitor) -> Attempt {
+    fn attempt(
+        &self,
+        context: &Context,
+        (game, label): &(AnyGame, Label),
+        job: &Job,
+        monitor: &Monitor,
+    ) -> Attempt {
         let (started, folder) = (Instant::now(), &context.folder);
         let go_ahead = || {
             job.check_stopped()?;
@@ -121,16 +159,30 @@ impl Solve {
         };
         let solve = || {
             job.share(go_ahead())?.into_iter().collect::<Result<()>>()?;
-            Ok(if self.force { folder.solve_again(game, label, job) } else { folder.solve(game, label, job) }?.built)
+            Ok(if self.force {
+                folder.solve_again(game, label, job)
+            } else {
+                folder.solve(game, label, job)
+            }?
+            .built)
         };
         let built = monitor.watch(&label.game, solve);
         let mut work = BTreeMap::new();
-        let counts: Vec<_> =
-            job.progress().take_work().into_iter().map(|(what, amount)| (what.to_string(), amount)).collect();
+        let counts: Vec<_> = job
+            .progress()
+            .take_work()
+            .into_iter()
+            .map(|(what, amount)| (what.to_string(), amount))
+            .collect();
         for (what, amount) in job.share(counts).into_iter().flatten().flatten() {
             *work.entry(what).or_default() += amount;
         }
-        Attempt { built, seconds: started.elapsed().as_secs_f64(), work, notes: job.progress().take_notes() }
+        Attempt {
+            built,
+            seconds: started.elapsed().as_secs_f64(),
+            work,
+            notes: job.progress().take_notes(),
+        }
     }
 }
 
@@ -155,9 +207,18 @@ fn complain(context: &Context, label: &Label, error: &Error) -> Result<()> {
     }
 }
 
-fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt: &Attempt) -> Result<()> {
+fn print(
+    context: &Context,
+    game: &AnyGame,
+    label: &Label,
+    built: bool,
+    attempt: &Attempt,
+) -> Result<()> {
     let table = Table::open_for(context.folder.path_of(label), label)?;
-    let (book, first) = (game.book(vec![table.clone()])?, label.from.as_deref().or(game.has_start().then_some("")));
+    let (book, first) = (
+        game.book(vec![table.clone()])?,
+        label.from.as_deref().or(game.has_start().then_some("")),
+    );
     let start = match first.map(|position| book.lookup(position, Detail::Moves)) {
         Some(Err(Error::NotCovered { .. })) => None,
         start => start.transpose()?,
@@ -169,18 +230,36 @@ fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt:
     }
     .map(|positions| positions.to_string());
     if context.shared.json {
-        let Attempt { seconds, ref work, .. } = *attempt;
-        return output::json(&Printed { table: Description::of(&table), positions, seconds, built, work, start });
+        let Attempt {
+            seconds, ref work, ..
+        } = *attempt;
+        return output::json(&Printed {
+            table: Description::of(&table),
+            positions,
+            seconds,
+            built,
+            work,
+            start,
+        });
     }
     let result = match &start {
         Some(start) => {
             let moves: Vec<_> = start.winning_moves().collect();
-            let moves = if moves.is_empty() { "none".into() } else { output::moves(&moves) };
-            format!("  {} to move: {}\n  winning moves: {moves}", start.to_move, start.verdict)
+            let moves = if moves.is_empty() {
+                "none".into()
+            } else {
+                output::moves(&moves)
+            };
+            format!(
+                "  {} to move: {}\n  winning moves: {moves}",
+                start.to_move, start.verdict
+            )
         }
         // The job may have been told to stop by now, and a finished table should still be reported.
         None => match book.statistics(&context.job()?.clone().with_progress(Default::default())) {
-            Err(Error::NotCovered { .. }) => "  it holds estimates for prove, and no results".into(),
+            Err(Error::NotCovered { .. }) => {
+                "  it holds estimates for prove, and no results".into()
+            }
             census => stats::summary(&census?.1),
         },
     };
@@ -189,7 +268,11 @@ fn print(context: &Context, game: &AnyGame, label: &Label, built: bool, attempt:
         label.to_string(),
         positions.map_or("all".into(), grouped),
         output::size(table.bytes() as f64),
-        if built { output::time(attempt.seconds) } else { "already finished".into() },
+        if built {
+            output::time(attempt.seconds)
+        } else {
+            "already finished".into()
+        },
         table.path().display(),
     ))
 }

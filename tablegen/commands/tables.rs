@@ -9,7 +9,9 @@ use crate::{context::Context, output};
 
 /// List the tables on disk, and the work that stopped solves and searches have saved
 #[derive(Args)]
-#[command(after_help = "Examples:\n  foregone tables --dir results\n  foregone tables --unfinished --json")]
+#[command(
+    after_help = "Examples:\n  foregone tables --dir results\n  foregone tables --unfinished --json"
+)]
 pub struct Tables {
     /// List only the saved work; with --json, it is otherwise left out
     #[arg(long)]
@@ -29,13 +31,22 @@ pub struct Description {
 impl Description {
     pub fn of(table: &Table) -> Description {
         let path = table.path().display().to_string();
-        Description { label: table.label().clone(), path, bytes: table.bytes(), sha256: table.sha256().into() }
+        Description {
+            label: table.label().clone(),
+            path,
+            bytes: table.bytes(),
+            sha256: table.sha256().into(),
+        }
     }
 }
 
 impl Tables {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let code = if self.unfinished { 0 } else { Tables::list_tables(context)? };
+        let code = if self.unfinished {
+            0
+        } else {
+            Tables::list_tables(context)?
+        };
         if self.unfinished || !context.shared.json {
             self.list_work(context)?;
         }
@@ -44,7 +55,10 @@ impl Tables {
 
     fn list_work(&self, context: &Context) -> Result<()> {
         let mut rows = vec![["unfinished", "saved", "folder"].map(String::from)];
-        for Unfinished { label, path, bytes, .. } in context.folder.unfinished()? {
+        for Unfinished {
+            label, path, bytes, ..
+        } in context.folder.unfinished()?
+        {
             let path = path.display().to_string();
             if context.shared.json {
                 let mut object = json!(label);
@@ -55,12 +69,15 @@ impl Tables {
             }
         }
         match (rows.len(), self.unfinished) {
-            (2.., alone) => {
-                output::line(format_args!("{}{}", if alone { "" } else { "\n" }, output::columns(&rows, "")))
-            }
-            (_, true) if !context.shared.json => {
-                output::line(format_args!("no unfinished work in {}", context.folder.path().display()))
-            }
+            (2.., alone) => output::line(format_args!(
+                "{}{}",
+                if alone { "" } else { "\n" },
+                output::columns(&rows, "")
+            )),
+            (_, true) if !context.shared.json => output::line(format_args!(
+                "no unfinished work in {}",
+                context.folder.path().display()
+            )),
             _ => Ok(()),
         }
     }
@@ -89,7 +106,10 @@ impl Tables {
         if rows.len() > 1 {
             output::line(output::columns(&rows, ""))?;
         } else if !context.shared.json {
-            output::line(format_args!("no tables in {}", context.folder.path().display()))?;
+            output::line(format_args!(
+                "no tables in {}",
+                context.folder.path().display()
+            ))?;
         }
         Ok(code.unwrap_or(0))
     }

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use foregone_engine::{AnyGame, Error, Result, Table, methods::Audit, rules::text::grouped, table::Label};
+use foregone_engine::{
+    AnyGame, Error, Result, Table, methods::Audit, rules::text::grouped, table::Label,
+};
 use serde::Serialize;
 use serde_json::json;
 
@@ -36,7 +38,11 @@ struct Printed {
 
 impl Verify {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let open = |name: &String| context.catalog.open_for(name, self.choice.scope.from.as_deref());
+        let open = |name: &String| {
+            context
+                .catalog
+                .open_for(name, self.choice.scope.from.as_deref())
+        };
         let game = self.game.as_ref().map(open).transpose()?;
         let paths = self.paths(context, game.as_ref())?;
         let mut code = None;
@@ -70,7 +76,10 @@ impl Verify {
             if scope.is_given() {
                 return Err(Error::Input("name the game whose table is meant".into()));
             } else if !folder.exists() {
-                return Err(Error::Input(format!("there is no folder {}", folder.display())));
+                return Err(Error::Input(format!(
+                    "there is no folder {}",
+                    folder.display()
+                )));
             } else if files.is_empty() {
                 return Err(crate::wording::advised(
                     Error::not_covered("any game".into()),
@@ -82,13 +91,21 @@ impl Verify {
         let label = game.label(&scope.options())?;
         let mut claims: Vec<(PathBuf, Label)> = Vec::new();
         for (path, named) in files {
-            let held = Table::open_for(&path, &label).ok().map(|table| table.label().clone());
-            claims.extend(named.into_iter().chain(held).map(|claim| (path.clone(), claim)));
+            let held = Table::open_for(&path, &label)
+                .ok()
+                .map(|table| table.label().clone());
+            claims.extend(
+                named
+                    .into_iter()
+                    .chain(held)
+                    .map(|claim| (path.clone(), claim)),
+            );
         }
         claims.retain(|(_, claim)| game.reads(claim));
         let is_own = |claim: &Label| claim.game == game.name() || claim.contents.is_some();
         if scope.is_given() {
-            claims.retain(|(path, claim)| *claim == label || *path == context.folder.path_of(&label));
+            claims
+                .retain(|(path, claim)| *claim == label || *path == context.folder.path_of(&label));
         } else if claims.iter().any(|(_, claim)| is_own(claim)) {
             claims.retain(|(_, claim)| is_own(claim));
         }
@@ -111,7 +128,11 @@ impl Verify {
         };
         // A name that is no table's, such as a backup's, misleads nobody.
         let is_real = |named: &Label| {
-            named.contents.is_some() || context.catalog.open(&named.game).is_ok_and(|game| game.reads(named))
+            named.contents.is_some()
+                || context
+                    .catalog
+                    .open(&named.game)
+                    .is_ok_and(|game| game.reads(named))
         };
         if Label::of_path(path).is_some_and(|named| is_real(&named)) {
             table.check_name()?;
@@ -122,22 +143,36 @@ impl Verify {
             game.book(vec![table.clone()])?;
         }
         let label = table.label();
-        let book = context.catalog.open(&label.game).and_then(|game| game.book(vec![table.clone()]));
+        let book = context
+            .catalog
+            .open(&label.game)
+            .and_then(|game| game.book(vec![table.clone()]));
         let audit = context.watched(&label.game, |job| match book {
             Ok(book) if self.deep => book.audit(job).map(Some),
             Ok(book) => book.check(job).map(|()| None),
             Err(_) if is_from_file => {
-                let note = format!("{}: the file is gone or has changed, so only checksums are checked", label.game);
+                let note = format!(
+                    "{}: the file is gone or has changed, so only checksums are checked",
+                    label.game
+                );
                 job.progress().note(note.clone());
-                table.verify().map(|()| self.deep.then(|| Audit::sampled(0, note)))
+                table
+                    .verify()
+                    .map(|()| self.deep.then(|| Audit::sampled(0, note)))
             }
-            Err(cause) => {
-                Err(Error::Failed(format!("{} is not a table that this program reads: {cause}", path.display())))
-            }
+            Err(cause) => Err(Error::Failed(format!(
+                "{} is not a table that this program reads: {cause}",
+                path.display()
+            ))),
         })?;
         let published = published::matches(&table);
         if context.shared.json {
-            return output::json(&Printed { table: Description::of(&table), ok: true, published, audit });
+            return output::json(&Printed {
+                table: Description::of(&table),
+                ok: true,
+                published,
+                audit,
+            });
         }
         let standing = match published {
             Some(true) => "matches the published result",
@@ -152,7 +187,11 @@ impl Verify {
         )];
         lines.extend(audit.map(|audit| match audit.sampled {
             Some(sampled) => {
-                format!("  values: not exhaustive, {} positions sampled; {}", grouped(sampled), audit.checked)
+                format!(
+                    "  values: not exhaustive, {} positions sampled; {}",
+                    grouped(sampled),
+                    audit.checked
+                )
             }
             None => format!("  values: exhaustive; {}", audit.checked),
         }));

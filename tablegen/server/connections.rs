@@ -55,7 +55,9 @@ struct Waits {
 
 impl Waits {
     fn lock(&self) -> MutexGuard<'_, HashMap<u64, Wait>> {
-        self.by_connection.lock().unwrap_or_else(PoisonError::into_inner)
+        self.by_connection
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     fn end_overdue(&self) {
@@ -68,7 +70,10 @@ impl Waits {
     /// Ends the longest of the waits that hold at least so many bytes.
     fn end_longest(&self, least_bytes: u64) {
         let mut waits = self.lock();
-        let longest = waits.iter().filter(|(_, wait)| wait.bytes >= least_bytes).min_by_key(|(_, wait)| wait.since);
+        let longest = waits
+            .iter()
+            .filter(|(_, wait)| wait.bytes >= least_bytes)
+            .min_by_key(|(_, wait)| wait.since);
         if let Some(wait) = longest.map(|(&id, _)| id).and_then(|id| waits.remove(&id)) {
             wait.close.notify_one();
         }
@@ -92,8 +97,20 @@ impl Connection {
         let since = Instant::now();
         let deadline = since + PATIENCE + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
         // One reply always fits, however large.
-        let bytes = if bytes > SMALL_BYTES { bytes.min(self.waits.most_bytes) } else { 0 };
-        self.waits.lock().insert(self.id, Wait { since, deadline, bytes, close: Arc::clone(&self.close) });
+        let bytes = if bytes > SMALL_BYTES {
+            bytes.min(self.waits.most_bytes)
+        } else {
+            0
+        };
+        self.waits.lock().insert(
+            self.id,
+            Wait {
+                since,
+                deadline,
+                bytes,
+                close: Arc::clone(&self.close),
+            },
+        );
         while bytes > 0 && self.waits.bytes() > self.waits.most_bytes {
             self.waits.end_longest(1);
         }
@@ -111,8 +128,9 @@ impl Connection {
             request.extensions_mut().insert(self.clone());
             routes.call(request)
         });
-        let serving =
-            http1::Builder::new().max_buf_size(MOST_HEAD_BYTES).serve_connection(TokioIo::new(stream), service);
+        let serving = http1::Builder::new()
+            .max_buf_size(MOST_HEAD_BYTES)
+            .serve_connection(TokioIo::new(stream), service);
         tokio::select! {
             _ = serving => {}
             () = self.close.notified() => {}
@@ -122,7 +140,11 @@ impl Connection {
 }
 
 /// Reads a request's whole body before its handler runs, so that a handler never waits for a client.
-pub async fn receive(Extension(connection): Extension<Connection>, request: Request, next: Next) -> Response {
+pub async fn receive(
+    Extension(connection): Extension<Connection>,
+    request: Request,
+    next: Next,
+) -> Response {
     let (head, mut body) = request.into_parts();
     if !body.is_end_stream() {
         let most = reply::MAX_BODY_BYTES as u64;
@@ -140,10 +162,14 @@ pub async fn receive(Extension(connection): Extension<Connection>, request: Requ
 
 /// Serves for ever. `routes` must have [`receive`] as a layer. `most_bytes` bounds the bodies and replies in transit.
 pub async fn serve(listener: TcpListener, routes: Router, most_bytes: u64) {
-    let waits = Arc::new(Waits { by_connection: Mutex::default(), most_bytes });
+    let waits = Arc::new(Waits {
+        by_connection: Mutex::default(),
+        most_bytes,
+    });
     // Half of the files that the process may open are left for tables.
-    let most =
-        crate::system::most_open_files().map_or(MOST_CONNECTIONS, |files| (files / 2).clamp(1, MOST_CONNECTIONS));
+    let most = crate::system::most_open_files().map_or(MOST_CONNECTIONS, |files| {
+        (files / 2).clamp(1, MOST_CONNECTIONS)
+    });
     let places = Arc::new(Semaphore::new(most));
     for id in 0.. {
         waits.end_overdue();
@@ -164,7 +190,11 @@ pub async fn serve(listener: TcpListener, routes: Router, most_bytes: u64) {
                 break place;
             }
         };
-        let connection = Connection { id, waits: Arc::clone(&waits), close: Arc::default() };
+        let connection = Connection {
+            id,
+            waits: Arc::clone(&waits),
+            close: Arc::default(),
+        };
         connection.begin_wait(0);
         tokio::spawn(connection.serve(stream, routes.clone(), place));
     }

@@ -63,7 +63,9 @@ pub async fn answer(State(server): Shared, topic: Option<Path<String>>, body: By
         };
         let replay = |work: fn(&Server, &Question, &Client) -> Result<Value>| {
             let question = Arc::clone(&question);
-            server.in_turn(&server.replays, move |server, client| encoded(&work(server, &question, client)?))
+            server.in_turn(&server.replays, move |server, client| {
+                encoded(&work(server, &question, client)?)
+            })
         };
         match topic.as_ref().map_or("", |topic| topic.as_str()) {
             "view" => replay(view).await,
@@ -94,13 +96,20 @@ impl Question {
     }
 
     fn sitting(&self, server: &Server, client: &Client) -> Result<Sitting> {
-        let (mut sitting, started) = (Sitting::new(self.game(server)?, &self.position, self.seed)?, Instant::now());
+        let (mut sitting, started) = (
+            Sitting::new(self.game(server)?, &self.position, self.seed)?,
+            Instant::now(),
+        );
         for (before, name) in self.moves.iter().enumerate() {
             client.check()?;
             if before == MAX_MOVES || started.elapsed() > REPLAY_TIME {
-                return Err(Error::Refused(format!("the explorer follows this game for at most {before} moves")));
+                return Err(Error::Refused(format!(
+                    "the explorer follows this game for at most {before} moves"
+                )));
             }
-            sitting.play(name).map_err(|cause| Error::Input(format!("move {}, {cause}", before + 1)))?;
+            sitting
+                .play(name)
+                .map_err(|cause| Error::Input(format!("move {}, {cause}", before + 1)))?;
             reply::within_limit("a position", sitting.position())?;
         }
         Ok(sitting)
@@ -112,9 +121,14 @@ fn view(server: &Server, question: &Question, client: &Client) -> Result<Value> 
     let sitting = question.sitting(server, client)?;
     let (name, view) = (sitting.game.name(), sitting.game.view(sitting.position())?);
     let (family, picture) = (server.shelf.catalog.family_of(name)?, &view.picture);
-    let turns =
-        sitting.moves.iter().map(|(seat, it)| json!({"move": it.turn.name, "player": it.turn.player, "seat": seat}));
-    let gestures = picture.gestures.iter().map(|gesture| json!({"move": gesture.name, "spots": gesture.spots}));
+    let turns = sitting
+        .moves
+        .iter()
+        .map(|(seat, it)| json!({"move": it.turn.name, "player": it.turn.player, "seat": seat}));
+    let gestures = picture
+        .gestures
+        .iter()
+        .map(|gesture| json!({"move": gesture.name, "spots": gesture.spots}));
     Ok(json!({
         "game": name, "about": family.about, "has_start": sitting.game.has_start(),
         "first": sitting.first, "turns": turns.collect::<Value>(),
@@ -130,17 +144,25 @@ fn read(server: &Server, question: &Question, client: &Client) -> Result<Value> 
     let (name, pasted) = (&question.game, text::trim(&question.text));
     let family = server.shelf.catalog.family_of(name)?;
     let saved = family.read_record(pasted).transpose()?;
-    let position = saved.as_ref().map_or(Ok(pasted), |record| record.position(None))?;
+    let position = saved
+        .as_ref()
+        .map_or(Ok(pasted), |record| record.position(None))?;
     let open = |name: &str| {
         let game = server.shelf.game(name, position)?;
         Result::Ok((game.record(position)?, game))
     };
-    let variants = name.find('+').filter(|_| !family.reads_files()).map_or("", |first| &name[first..]);
+    let variants = name
+        .find('+')
+        .filter(|_| !family.reads_files())
+        .map_or("", |first| &name[first..]);
     let sizeless = format!("{}{variants}", family.name);
     let (typed, game) = open(name).or_else(|first| open(&sizeless).map_err(|_| first))?;
     let record = saved.as_ref().unwrap_or(&typed);
     let kept = playable_from(&game, record, client)?;
-    let moves: Vec<_> = record.turns()[kept..].iter().map(|turn| &turn.name).collect();
+    let moves: Vec<_> = record.turns()[kept..]
+        .iter()
+        .map(|turn| &turn.name)
+        .collect();
     Ok(json!({"game": game.name(), "position": record.position(Some(kept))?, "moves": moves}))
 }
 
@@ -150,7 +172,11 @@ fn playable_from(game: &AnyGame, record: &Record, client: &Client) -> Result<usi
     for (ply, turn) in turns.iter().enumerate().rev() {
         client.check()?;
         let next = record.position(Some(ply + 1))?;
-        if turns.len() - ply > MAX_MOVES || !game.play(&turn.position, &turn.name).is_ok_and(|it| it.next == next) {
+        if turns.len() - ply > MAX_MOVES
+            || !game
+                .play(&turn.position, &turn.name)
+                .is_ok_and(|it| it.next == next)
+        {
             return Ok(ply + 1);
         }
     }
@@ -165,13 +191,28 @@ fn edit(server: &Server, question: &Question) -> Result<Value> {
 /// A table's answer, with as much of a best line as is quick to find.
 fn values(server: &Server, question: &Question) -> Result<Value> {
     let mut answer = server.look_up(&question.game, &question.position, Detail::Moves)?;
-    let (open, started) = (server.shelf.tables(&question.game(server)?)?, Instant::now());
+    let (open, started) = (
+        server.shelf.tables(&question.game(server)?)?,
+        Instant::now(),
+    );
     let best = |answer: &Answer| answer.best_moves().next().map(String::from);
-    let (mut at, mut next, mut line, mut seen) = (answer.position.clone(), best(&answer), Vec::new(), HashSet::new());
-    while let Some(name) = next.filter(|_| started.elapsed() < LINE_TIME && line.len() < MAX_MOVES / 5) {
+    let (mut at, mut next, mut line, mut seen) = (
+        answer.position.clone(),
+        best(&answer),
+        Vec::new(),
+        HashSet::new(),
+    );
+    while let Some(name) =
+        next.filter(|_| started.elapsed() < LINE_TIME && line.len() < MAX_MOVES / 5)
+    {
         at = open.game.play(&at, &name)?.next;
         line.push(name);
-        next = open.book.lookup(&at, Detail::Moves).ok().and_then(|it| best(&it)).filter(|_| seen.insert(at.clone()));
+        next = open
+            .book
+            .lookup(&at, Detail::Moves)
+            .ok()
+            .and_then(|it| best(&it))
+            .filter(|_| seen.insert(at.clone()));
     }
     answer.best_line = Some(line);
     Ok(json!({"answer": answer}))
@@ -183,13 +224,29 @@ async fn search(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>
     let work = server.searching.run(move |thinker, _| {
         let (game, position) = (question.game(&shared)?, &question.position);
         let book = &shared.shelf.tables(&game)?.book;
-        let searched =
-            thinker.within(book, Some(shared.search_time), |searcher, job| searcher.prove(position, true, job));
-        let typed = if game.view("").is_ok_and(|start| start.position == *position) { "" } else { position };
-        let solve = shared.remedy(&game, position)?.map(|remedy| remedy.command());
-        let commands: Vec<_> =
-            solve.into_iter().chain(searched.is_ok().then(|| remedy::prove_command(&game, typed))).collect();
-        let note = searched.as_ref().err().map(|error| shared.shelf.paths.message(error));
+        let searched = thinker.within(book, Some(shared.search_time), |searcher, job| {
+            searcher.prove(position, true, job)
+        });
+        let typed = if game.view("").is_ok_and(|start| start.position == *position) {
+            ""
+        } else {
+            position
+        };
+        let solve = shared
+            .remedy(&game, position)?
+            .map(|remedy| remedy.command());
+        let commands: Vec<_> = solve
+            .into_iter()
+            .chain(
+                searched
+                    .is_ok()
+                    .then(|| remedy::prove_command(&game, typed)),
+            )
+            .collect();
+        let note = searched
+            .as_ref()
+            .err()
+            .map(|error| shared.shelf.paths.message(error));
         encoded(&json!({"answer": searched.ok(), "note": note, "commands": commands}))
     });
     work.await
@@ -198,10 +255,17 @@ async fn search(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>
 /// The program's move, or with no level a hint.
 async fn choice(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>> {
     server.build(&question.game, &question.position).await?;
-    let (asked, mut random) = (Arc::clone(&question), ChaCha8Rng::seed_from_u64(question.seed));
+    let (asked, mut random) = (
+        Arc::clone(&question),
+        ChaCha8Rng::seed_from_u64(question.seed),
+    );
     let listed = move |server: &Server| {
         let open = server.shelf.tables(&asked.game(server)?)?;
-        Ok((opponent::from_table(&open.book, &asked.position, &mut random), open, random))
+        Ok((
+            opponent::from_table(&open.book, &asked.position, &mut random),
+            open,
+            random,
+        ))
     };
     let (listed, open, mut random) = server.at_once(listed).await?;
     let (shared, asked, game) = (Arc::clone(server), Arc::clone(&question), open.game.clone());
@@ -220,7 +284,17 @@ async fn choice(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>
         }
     };
     let level = question.level.unwrap_or(opponent::PERFECT);
-    server.at_once(move |_| encoded(&opponent::graded(best, level, &game, &question.position, &mut random)?)).await
+    server
+        .at_once(move |_| {
+            encoded(&opponent::graded(
+                best,
+                level,
+                &game,
+                &question.position,
+                &mut random,
+            )?)
+        })
+        .await
 }
 
 /// Where a finished game was lost.
@@ -236,12 +310,16 @@ async fn review(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>
 }
 
 async fn statistics(server: &Arc<Server>, question: Arc<Question>) -> Result<Vec<u8>> {
-    let open = server.at_once(move |server| server.shelf.tables(&question.game(server)?)).await?;
+    let open = server
+        .at_once(move |server| server.shelf.tables(&question.game(server)?))
+        .await?;
     if let Some(counted) = open.statistics.get() {
         return Ok(counted.clone());
     }
     let command = format!("foregone stats {}", text::shell_word(open.game.name()));
-    let too_large = Error::Refused(format!("the table is too large to count here; run: {command}"));
+    let too_large = Error::Refused(format!(
+        "the table is too large to count here; run: {command}"
+    ));
     if open.largest_table_bytes() > MOST_COUNTED_BYTES {
         return Err(too_large);
     }

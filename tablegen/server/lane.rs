@@ -27,7 +27,11 @@ pub struct Client {
 
 impl Client {
     pub fn check(&self) -> Result<()> {
-        if self.has_left.load(Ordering::Relaxed) { Err(Error::Failed("the client has hung up".into())) } else { Ok(()) }
+        if self.has_left.load(Ordering::Relaxed) {
+            Err(Error::Failed("the client has hung up".into()))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -40,10 +44,13 @@ impl Drop for Presence {
     }
 }
 
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce(&Client) -> Result<T> + Send + 'static) -> Result<T> {
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce(&Client) -> Result<T> + Send + 'static,
+) -> Result<T> {
     let client = Client::default();
     let _presence = Presence(client.clone());
-    let done = tokio::task::spawn_blocking(move || client.check().and_then(|()| work(&client))).await;
+    let done =
+        tokio::task::spawn_blocking(move || client.check().and_then(|()| work(&client))).await;
     done.unwrap_or_else(|cause| Err(Error::Failed(format!("the request has failed: {cause}"))))
 }
 
@@ -55,14 +62,25 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(at_a_time: usize) -> Queue {
-        Queue { turns: Arc::new(Semaphore::new(at_a_time)), places: Semaphore::new(at_a_time + MOST_WAITING) }
+        Queue {
+            turns: Arc::new(Semaphore::new(at_a_time)),
+            places: Semaphore::new(at_a_time + MOST_WAITING),
+        }
     }
 
-    pub async fn run<T: Send + 'static>(&self, work: impl FnOnce(&Client) -> Result<T> + Send + 'static) -> Result<T> {
-        let busy = || Error::Exhausted("the server is busy with other people's requests; try again".into());
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Client) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let busy = || {
+            Error::Exhausted("the server is busy with other people's requests; try again".into())
+        };
         let _place = self.places.try_acquire().map_err(|_| busy())?;
         let turn = tokio::time::timeout(PATIENCE, Arc::clone(&self.turns).acquire_owned()).await;
-        let turn = turn.ok().and_then(std::result::Result::ok).ok_or_else(busy)?;
+        let turn = turn
+            .ok()
+            .and_then(std::result::Result::ok)
+            .ok_or_else(busy)?;
         blocking(move |client| {
             // The turn ends when the work does, which may be after the client has left.
             let _turn = turn;
@@ -81,7 +99,11 @@ pub struct Lane {
 
 impl Lane {
     pub fn new(job: &Job) -> Lane {
-        Lane { queue: Queue::new(1), job: job.clone(), thinker: Arc::new(Mutex::new(Thinker::new(job, true))) }
+        Lane {
+            queue: Queue::new(1),
+            job: job.clone(),
+            thinker: Arc::new(Mutex::new(Thinker::new(job, true))),
+        }
     }
 
     /// `work` must keep to a time, by the thinker's means.

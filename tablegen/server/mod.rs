@@ -85,7 +85,10 @@ pub fn run(listener: TcpListener, shelf: Shelf, jobs: [Job; 2], settings: Settin
         .route("/explorer/{question}", post(explorer::answer))
         .fallback(pages::page)
         .method_not_allowed_fallback(async || reply::wrong_method())
-        .layer(middleware::from_fn_with_state(Arc::new(settings.hosts), origin::guard))
+        .layer(middleware::from_fn_with_state(
+            Arc::new(settings.hosts),
+            origin::guard,
+        ))
         .layer(middleware::from_fn(connections::receive))
         .layer(DefaultBodyLimit::max(reply::MAX_BODY_BYTES))
         .with_state(Arc::new(server));
@@ -99,7 +102,8 @@ pub fn run(listener: TcpListener, shelf: Shelf, jobs: [Job; 2], settings: Settin
         runtime.block_on(async {
             let listener = tokio::net::TcpListener::from_std(listener)?;
             let serving = connections::serve(listener, routes, settings.request_memory / 2);
-            let _ = tokio::time::timeout(settings.time_limit.unwrap_or(Duration::MAX), serving).await;
+            let _ =
+                tokio::time::timeout(settings.time_limit.unwrap_or(Duration::MAX), serving).await;
             std::io::Result::Ok(())
         })
     };

@@ -35,7 +35,8 @@ pub fn host_name(typed: &str) -> Result<String, String> {
         return Ok(address.to_string());
     }
     let host = authority_of(typed).map(|authority| host_of(&authority));
-    host.filter(|host| !host.is_empty() && !host.contains('*')).ok_or("write one name, as in games.example.org".into())
+    host.filter(|host| !host.is_empty() && !host.contains('*'))
+        .ok_or("write one name, as in games.example.org".into())
 }
 
 fn authority_of(address: &str) -> Option<Authority> {
@@ -43,22 +44,34 @@ fn authority_of(address: &str) -> Option<Authority> {
 }
 
 fn host_of(authority: &Authority) -> String {
-    authority.host().trim_start_matches('[').trim_end_matches([']', '.']).to_ascii_lowercase()
+    authority
+        .host()
+        .trim_start_matches('[')
+        .trim_end_matches([']', '.'])
+        .to_ascii_lowercase()
 }
 
 fn is_loopback(host: &str) -> bool {
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.to_canonical().is_loopback())
+    host == "localhost"
+        || host
+            .parse::<IpAddr>()
+            .is_ok_and(|address| address.to_canonical().is_loopback())
 }
 
 /// A value that is not plain text reads as one that matches nothing.
 fn values<'a>(headers: &'a HeaderMap, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    headers.get_all(name).into_iter().map(|value| value.to_str().unwrap_or("?"))
+    headers
+        .get_all(name)
+        .into_iter()
+        .map(|value| value.to_str().unwrap_or("?"))
 }
 
 impl Hosts {
     /// Only a name can be rebound, so an address is always the server's own.
     fn is_own(&self, host: &str) -> bool {
-        is_loopback(host) || self.is_named(host) || (self.is_public && host.parse::<IpAddr>().is_ok())
+        is_loopback(host)
+            || self.is_named(host)
+            || (self.is_public && host.parse::<IpAddr>().is_ok())
     }
 
     fn is_named(&self, host: &str) -> bool {
@@ -74,17 +87,27 @@ impl Hosts {
     fn admit(&self, request: &Request) -> Result<MayBuild, String> {
         let headers = request.headers();
         let mut host = None;
-        for named in values(headers, "host").chain(request.uri().authority().map(Authority::as_str)) {
-            host = named.parse::<Authority>().ok().filter(|authority| self.is_own(&host_of(authority)));
+        for named in values(headers, "host").chain(request.uri().authority().map(Authority::as_str))
+        {
+            host = named
+                .parse::<Authority>()
+                .ok()
+                .filter(|authority| self.is_own(&host_of(authority)));
             if host.is_none() {
                 let name = text::quote(named);
-                return Err(format!("this server does not answer to {name}; if it should, start it with --allow-host"));
+                return Err(format!(
+                    "this server does not answer to {name}; if it should, start it with --allow-host"
+                ));
             }
         }
         let foreign = |page: &str| {
-            format!("requests from {page} are refused; if that is a proxy for this server, give --allow-host its name")
+            format!(
+                "requests from {page} are refused; if that is a proxy for this server, give --allow-host its name"
+            )
         };
-        if let Some(origin) = values(headers, "origin").find(|origin| !self.serves(origin, host.as_ref())) {
+        if let Some(origin) =
+            values(headers, "origin").find(|origin| !self.serves(origin, host.as_ref()))
+        {
             return Err(foreign(&text::quote(origin)));
         }
         // Anyone may link to the explorer, whose files cost nothing.
@@ -100,9 +123,14 @@ impl Hosts {
         }
         // Over plain HTTP to another machine a browser sends no `Sec-Fetch-Site`, and a page can withhold `Referer`.
         // Its GET then looks like an address that was typed in, so that is answered, but starts no work.
-        let is_browser = values(headers, header::USER_AGENT.as_str()).any(|agent| agent.starts_with("Mozilla/"));
-        let is_vouched = ["origin", "sec-fetch-site", "referer"].iter().any(|&name| headers.contains_key(name));
-        Ok(MayBuild(!is_browser || is_vouched || host.is_none_or(|host| is_loopback(&host_of(&host)))))
+        let is_browser =
+            values(headers, header::USER_AGENT.as_str()).any(|agent| agent.starts_with("Mozilla/"));
+        let is_vouched = ["origin", "sec-fetch-site", "referer"]
+            .iter()
+            .any(|&name| headers.contains_key(name));
+        Ok(MayBuild(
+            !is_browser || is_vouched || host.is_none_or(|host| is_loopback(&host_of(&host))),
+        ))
     }
 }
 

@@ -24,11 +24,14 @@ const FILES: &[(&str, &str, &str)] = files! {
 
 /// A page may load nothing from elsewhere, and run no script that is written into it. No other site may put it in a
 /// frame, where it would search unseen.
-const POLICY: &str =
-    "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'; frame-ancestors 'self'";
+const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'; frame-ancestors 'self'";
 
 fn file(uri: &Uri) -> Option<&'static (&'static str, &'static str, &'static str)> {
-    let path = if uri.path() == "/" { "/index.html" } else { uri.path() };
+    let path = if uri.path() == "/" {
+        "/index.html"
+    } else {
+        uri.path()
+    };
     FILES.iter().find(|(name, ..)| *name == path)
 }
 

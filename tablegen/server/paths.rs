@@ -16,9 +16,14 @@ impl Paths {
     /// A game's file is known by its last component, after a number if an earlier game has taken that.
     pub fn new(folder: &Path, games: &[&str]) -> Paths {
         let mut files: Vec<(String, String)> = Vec::new();
-        let typed: Vec<_> = games.iter().filter_map(|game| Some(game.split_once(':')?.1)).collect();
+        let typed: Vec<_> = games
+            .iter()
+            .filter_map(|game| Some(game.split_once(':')?.1))
+            .collect();
         for path in typed.iter().filter(|path| Path::new(path).is_absolute()) {
-            let start = path.rfind(is_separator).map_or(0, |separator| separator + 1);
+            let start = path
+                .rfind(is_separator)
+                .map_or(0, |separator| separator + 1);
             // Variants follow the file in a game's name, but not in a message about the file.
             let file = path[start..].split('+').next().unwrap_or_default();
             let path = &path[..start + file.len()];
@@ -27,7 +32,9 @@ impl Paths {
             }
             let is_taken = |name: &str| {
                 files.iter().any(|(_, public)| public == name)
-                    || typed.iter().any(|other| other.split('+').next() == Some(name))
+                    || typed
+                        .iter()
+                        .any(|other| other.split('+').next() == Some(name))
             };
             let mut public = file.to_owned();
             let mut number = 1;
@@ -38,7 +45,13 @@ impl Paths {
             files.push((path.into(), public));
         }
         files.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
-        Paths { files, folder: [folder.join("").display().to_string(), folder.display().to_string()] }
+        Paths {
+            files,
+            folder: [
+                folder.join("").display().to_string(),
+                folder.display().to_string(),
+            ],
+        }
     }
 
     /// Text with the public name of each game file, whether that stands as it is or as a shell's word.
@@ -46,7 +59,9 @@ impl Paths {
         let in_quotes = |text: &str| text.replace('\'', r"'\''");
         let mut text = text.to_owned();
         for (path, public) in &self.files {
-            text = text.replace(path, public).replace(&in_quotes(path), &in_quotes(public));
+            text = text
+                .replace(path, public)
+                .replace(&in_quotes(path), &in_quotes(public));
         }
         text
     }
@@ -74,7 +89,10 @@ impl Paths {
         let [inside, itself] = &self.folder;
         let message = self.public(&crate::wording::error(&error));
         // Such a short name as `.` or `/` tells nothing, and is also part of positions.
-        if !Path::new(itself).components().any(|part| matches!(part, Component::Normal(_))) {
+        if !Path::new(itself)
+            .components()
+            .any(|part| matches!(part, Component::Normal(_)))
+        {
             return message;
         }
         let message = message.replace(&format!("list {itself}: "), "list the folder of tables: ");

@@ -12,17 +12,26 @@ use crate::{
 /// A folder with this stored work in it, and the name of that work's folder.
 fn with_work(path: &str) -> (Sandbox, &str) {
     let sandbox = Sandbox::new();
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/checkpoints").join(path);
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/checkpoints")
+        .join(path);
     let name = path.rsplit('/').next().unwrap();
     fs::create_dir(sandbox.path().join(name)).unwrap();
     for file in fs::read_dir(stored).unwrap().map(Result::unwrap) {
-        fs::copy(file.path(), sandbox.path().join(name).join(file.file_name())).unwrap();
+        fs::copy(
+            file.path(),
+            sandbox.path().join(name).join(file.file_name()),
+        )
+        .unwrap();
     }
     (sandbox, name)
 }
 
 fn jobs() -> Vec<[String; 3]> {
-    data("../tests/checkpoints/jobs.tsv").into_iter().map(|row| row.try_into().unwrap()).collect()
+    data("../tests/checkpoints/jobs.tsv")
+        .into_iter()
+        .map(|row| row.try_into().unwrap())
+        .collect()
 }
 
 #[test]
@@ -34,10 +43,23 @@ fn stored_checkpoints_still_resume() {
             shape(&[sandbox.json("tables --unfinished")]).replace("pieces:number", "pieces:null"),
             "bytes:number distance:bool from:null game:string method:string path:string pieces:null"
         );
-        let run = sandbox.run(&format!("{command} --json")).exits(0, "resuming");
+        let run = sandbox
+            .run(&format!("{command} --json"))
+            .exits(0, "resuming");
         let printed = &run.lines()[0];
-        let score = printed.get("score").map_or(String::new(), |score| format!(":{score}"));
-        let result = printed.get("sha256").unwrap_or(&printed["outcome"]).as_str().unwrap().to_owned() + &score;
-        assert!(result == expected && !run.err.contains("again"), "{command}: {run:?}");
+        let score = printed
+            .get("score")
+            .map_or(String::new(), |score| format!(":{score}"));
+        let result = printed
+            .get("sha256")
+            .unwrap_or(&printed["outcome"])
+            .as_str()
+            .unwrap()
+            .to_owned()
+            + &score;
+        assert!(
+            result == expected && !run.err.contains("again"),
+            "{command}: {run:?}"
+        );
     }
 }

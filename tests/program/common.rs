@@ -38,9 +38,21 @@ impl Sandbox {
 
     /// The same, started by another program.
     pub fn prepare(&self, mut command: Command, line: &str) -> Command {
-        let argument = |word: &str| if word.ends_with(".fgt") { word.into() } else { word.replace('_', " ") };
-        command.args(line.split_whitespace().map(argument)).env("FOREGONE_DIR", self.path()).current_dir(self.path());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let argument = |word: &str| {
+            if word.ends_with(".fgt") {
+                word.into()
+            } else {
+                word.replace('_', " ")
+            }
+        };
+        command
+            .args(line.split_whitespace().map(argument))
+            .env("FOREGONE_DIR", self.path())
+            .current_dir(self.path());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -65,17 +77,32 @@ impl Sandbox {
     /// The files here and in work folders with this extension, in order.
     pub fn files(&self, extension: &str) -> Vec<PathBuf> {
         let list = |folder: &Path| {
-            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>()
+            fs::read_dir(folder)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+                .collect::<Vec<_>>()
         };
-        let all = list(self.path()).into_iter().flat_map(|path| [list(&path), vec![path]].concat());
-        let mut files: Vec<_> = all.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
+        let all = list(self.path())
+            .into_iter()
+            .flat_map(|path| [list(&path), vec![path]].concat());
+        let mut files: Vec<_> = all
+            .filter(|path| path.extension().is_some_and(|found| found == extension))
+            .collect();
         files.sort();
         files
     }
 }
 
 impl From<Output> for Run {
-    fn from(Output { status, stdout, stderr }: Output) -> Run {
+    fn from(
+        Output {
+            status,
+            stdout,
+            stderr,
+        }: Output,
+    ) -> Run {
         Run {
             code: status.code().unwrap_or(-1),
             out: String::from_utf8(stdout).unwrap(),
@@ -93,17 +120,31 @@ impl Run {
     /// Asserts the exit code, and that standard error says this.
     #[track_caller]
     pub fn exits(self, code: i32, says: &str) -> Run {
-        assert!(self.code == code && self.err.contains(says), "expected {code} and {says:?}: {self:?}");
+        assert!(
+            self.code == code && self.err.contains(says),
+            "expected {code} and {says:?}: {self:?}"
+        );
         self
     }
 
     pub fn lines(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }
 
 /// The rows of a file in `data/`, without its heading.
 pub fn data(name: &str) -> Vec<Vec<String>> {
-    let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("data").join(name)).unwrap();
-    text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect()
+    let text = fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("data")
+            .join(name),
+    )
+    .unwrap();
+    text.lines()
+        .skip(1)
+        .map(|line| line.split('\t').map(String::from).collect())
+        .collect()
 }

@@ -27,15 +27,23 @@ fn shimmed(sandbox: &Sandbox, line: &str, variables: &[(&str, &str)]) -> Command
     static LIBRARY: OnceLock<PathBuf> = OnceLock::new();
     let library = LIBRARY.get_or_init(|| {
         let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("shim.so");
-        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/program/environment/shim.c");
+        let source = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/program/environment/shim.c"
+        );
         let draft = library.with_extension(std::process::id().to_string());
-        let compiled = Command::new("cc").args(["-shared", "-fPIC", source, "-ldl", "-o"]).arg(&draft).status();
+        let compiled = Command::new("cc")
+            .args(["-shared", "-fPIC", source, "-ldl", "-o"])
+            .arg(&draft)
+            .status();
         assert!(compiled.unwrap().success());
         fs::rename(draft, &library).unwrap();
         library
     });
     let mut command = sandbox.command(line);
-    command.env("LD_PRELOAD", library).envs(variables.iter().copied());
+    command
+        .env("LD_PRELOAD", library)
+        .envs(variables.iter().copied());
     command
 }
 
@@ -54,7 +62,10 @@ fn run(mut command: Command) -> Run {
 fn wait_until(mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
+        assert!(
+            started.elapsed() < Duration::from_secs(120),
+            "it never happened"
+        );
         sleep(Duration::from_millis(5));
     }
 }
@@ -68,7 +79,11 @@ struct Running {
 impl Running {
     fn start(mut command: Command) -> Running {
         let log = NamedTempFile::new().unwrap();
-        let child = command.stdout(Stdio::null()).stderr(log.reopen().unwrap()).spawn().unwrap();
+        let child = command
+            .stdout(Stdio::null())
+            .stderr(log.reopen().unwrap())
+            .spawn()
+            .unwrap();
         Running { child, log }
     }
 
@@ -88,13 +103,23 @@ impl Running {
 
     fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     #[track_caller]
     fn end(mut self) -> Run {
         wait_until(|| !self.is_running());
-        Run { code: self.child.wait().unwrap().code().unwrap_or(-1), out: String::new(), err: self.said() }
+        Run {
+            code: self.child.wait().unwrap().code().unwrap_or(-1),
+            out: String::new(),
+            err: self.said(),
+        }
     }
 }
 

@@ -7,8 +7,16 @@ use crate::common::Sandbox;
 
 fn random_game(side: usize) -> String {
     let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(1);
-    let mut cell = |_| format!("{},{} ", random.random_range(0..100), random.random_range(0..100));
-    (0..side).map(|_| (0..side).map(&mut cell).collect::<String>() + "\n").collect()
+    let mut cell = |_| {
+        format!(
+            "{},{} ",
+            random.random_range(0..100),
+            random.random_range(0..100)
+        )
+    };
+    (0..side)
+        .map(|_| (0..side).map(&mut cell).collect::<String>() + "\n")
+        .collect()
 }
 
 #[test]
@@ -16,28 +24,63 @@ fn the_named_games_have_their_textbook_answers() {
     let sandbox = Sandbox::new();
     let known = [
         ("prisoners-dilemma", "0 1 0 1 1 1 false", None),
-        ("chicken", "1 0 0 1 -1 1 true; 0 1 1 0 1 -1 true; 9/10 1/10 9/10 1/10 -1/10 -1/10 false", None),
-        ("Stag_Hunt", "1 0 1 0 4 4 true; 0 1 0 1 3 3 false; 3/4 1/4 3/4 1/4 3 3 false", None),
+        (
+            "chicken",
+            "1 0 0 1 -1 1 true; 0 1 1 0 1 -1 true; 9/10 1/10 9/10 1/10 -1/10 -1/10 false",
+            None,
+        ),
+        (
+            "Stag_Hunt",
+            "1 0 1 0 4 4 true; 0 1 0 1 3 3 false; 3/4 1/4 3/4 1/4 3 3 false",
+            None,
+        ),
         ("matching-pennies", "1/2 1/2 1/2 1/2 0 0 true", Some("0")),
-        ("rock-paper-scissors", "1/3 1/3 1/3 1/3 1/3 1/3 0 0 true", Some("0")),
+        (
+            "rock-paper-scissors",
+            "1/3 1/3 1/3 1/3 1/3 1/3 0 0 true",
+            Some("0"),
+        ),
     ];
     let brief = |found: &Value| {
-        let lists = ["row", "column", "payoffs"].iter().flat_map(|key| found[key].as_array().unwrap());
-        format!("{} {}", lists.map(|it| it.as_str().unwrap()).collect::<Vec<_>>().join(" "), found["pareto_optimal"])
+        let lists = ["row", "column", "payoffs"]
+            .iter()
+            .flat_map(|key| found[key].as_array().unwrap());
+        format!(
+            "{} {}",
+            lists
+                .map(|it| it.as_str().unwrap())
+                .collect::<Vec<_>>()
+                .join(" "),
+            found["pareto_optimal"]
+        )
     };
     for (name, equilibria, value) in known {
         let answer = sandbox.json(&format!("equilibria {name}"));
         assert_eq!(
-            answer["equilibria"].as_array().unwrap().iter().map(brief).collect::<Vec<_>>().join("; "),
+            answer["equilibria"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(brief)
+                .collect::<Vec<_>>()
+                .join("; "),
             equilibria
         );
-        assert_eq!((answer["value"].as_str(), &answer["complete"]), (value, &json!(true)));
+        assert_eq!(
+            (answer["value"].as_str(), &answer["complete"]),
+            (value, &json!(true))
+        );
     }
 }
 
 #[test]
 fn the_json_has_just_the_documented_keys() {
-    let answer = |matrix: &str| Sandbox::new().feed("equilibria - --json", matrix.as_bytes()).ok().lines();
+    let answer = |matrix: &str| {
+        Sandbox::new()
+            .feed("equilibria - --json", matrix.as_bytes())
+            .ok()
+            .lines()
+    };
     let defects = ["row", "column"].map(|player| {
         json!({"player": player, "strategy": 0, "label": "C", "strict": true, "by": [{"strategy": 1, "probability": "1"}]})
     });
@@ -68,31 +111,62 @@ fn a_file_and_standard_input_give_the_same_report() {
     let (sandbox, matrix) = (Sandbox::new(), ",L,R\nT,3,0\nM,0,3\nB\u{1b},1,1\n");
     std::fs::write(sandbox.path().join("chicken"), matrix).unwrap();
     let report = sandbox.run("equilibria chicken").ok().out;
-    assert_eq!(report, sandbox.feed("equilibria -", matrix.as_bytes()).ok().out);
-    for says in
-        ["3 x 2, zero-sum", "Value to Row: 3/2 (1.500000)", "B  is strictly dominated by the mixture T (1/2), M (1/2)"]
-    {
+    assert_eq!(
+        report,
+        sandbox.feed("equilibria -", matrix.as_bytes()).ok().out
+    );
+    for says in [
+        "3 x 2, zero-sum",
+        "Value to Row: 3/2 (1.500000)",
+        "B  is strictly dominated by the mixture T (1/2), M (1/2)",
+    ] {
         assert!(report.contains(says), "{report}");
     }
     let answer = sandbox.json("equilibria chicken");
-    assert_eq!(answer["dominated"][0]["by"][1], json!({"strategy": 1, "probability": "1/2"}));
-    assert_eq!(answer["surviving"], json!({"row": [0, 1], "column": [0, 1]}));
+    assert_eq!(
+        answer["dominated"][0]["by"][1],
+        json!({"strategy": 1, "probability": "1/2"})
+    );
+    assert_eq!(
+        answer["surviving"],
+        json!({"row": [0, 1], "column": [0, 1]})
+    );
 }
 
 #[test]
 fn failures_have_their_exit_codes() {
     let sandbox = Sandbox::new();
-    sandbox.run("equilibria stag").exits(2, "stag-hunt, matching-pennies");
-    sandbox.feed("equilibria -", b"1 2\n3").exits(2, "standard input: line 2: the row has 1 cell");
-    sandbox.feed("equilibria -", b"0,5;1,5").exits(2, "--comma decimal");
-    assert_eq!(sandbox.feed("equilibria - --comma decimal --json", b"0,5;1,5").ok().lines()[0]["value"], "1/2");
-    assert_eq!(sandbox.feed("equilibria -", random_game(40).as_bytes()).exits(6, "too large to enumerate").out, "");
+    sandbox
+        .run("equilibria stag")
+        .exits(2, "stag-hunt, matching-pennies");
+    sandbox
+        .feed("equilibria -", b"1 2\n3")
+        .exits(2, "standard input: line 2: the row has 1 cell");
+    sandbox
+        .feed("equilibria -", b"0,5;1,5")
+        .exits(2, "--comma decimal");
+    assert_eq!(
+        sandbox
+            .feed("equilibria - --comma decimal --json", b"0,5;1,5")
+            .ok()
+            .lines()[0]["value"],
+        "1/2"
+    );
+    assert_eq!(
+        sandbox
+            .feed("equilibria -", random_game(40).as_bytes())
+            .exits(6, "too large to enumerate")
+            .out,
+        ""
+    );
 }
 
 #[test]
 fn a_stopped_search_says_that_its_list_is_incomplete() {
     let line = "equilibria - --ignore-plan --time-limit 500ms --threads 1 --json";
-    let run = Sandbox::new().feed(line, random_game(30).as_bytes()).exits(5, "time limit");
+    let run = Sandbox::new()
+        .feed(line, random_game(30).as_bytes())
+        .exits(5, "time limit");
     // On a busy machine, time may run out before there is any list.
     assert!(run.lines().iter().all(|answer| answer["complete"] == false));
 }

@@ -8,7 +8,9 @@ use std::{
 use foregone::engine::Catalog;
 
 /// From the ground up. Each may use those before it.
-const LAYERS: [&str; 7] = ["rules", "table", "job", "methods", "entry", "games", "catalog"];
+const LAYERS: [&str; 7] = [
+    "rules", "table", "job", "methods", "entry", "games", "catalog",
+];
 /// It stands apart: nothing in the engine uses it, and it uses only these.
 const APART: (&str, [&str; 2]) = ("matrix", ["rules", "job"]);
 /// A game's own protocols, and the benchmark's cases.
@@ -20,10 +22,17 @@ fn sources(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
     let (mut waiting, mut found) = (vec![root.clone()], Vec::new());
     while let Some(path) = waiting.pop() {
         if path.is_dir() && !path.ends_with("node_modules") && !path.ends_with("tests") {
-            waiting.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+            waiting.extend(
+                fs::read_dir(path)
+                    .unwrap()
+                    .map(|entry| entry.unwrap().path()),
+            );
         } else if path.extension().is_some_and(|found| found == extension) {
             let text = fs::read_to_string(&path).unwrap();
-            let code: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+            let code: Vec<_> = text
+                .lines()
+                .filter(|line| !line.trim_start().starts_with("//"))
+                .collect();
             found.push((path.strip_prefix(&root).unwrap().into(), code.join("\n")));
         }
     }
@@ -33,7 +42,12 @@ fn sources(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
 
 /// The first name of each path that follows `prefix`, alone or in braces.
 fn names_after<'a>(code: &'a str, prefix: &str) -> Vec<&'a str> {
-    let name = |text: &'a str| text.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+    let name = |text: &'a str| {
+        text.trim_start()
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .next()
+            .unwrap()
+    };
     let mut names = Vec::new();
     for path in code.split(prefix).skip(1) {
         names.push(name(path));
@@ -59,7 +73,10 @@ fn the_reader_of_imports_sees_every_form() {
 
 #[test]
 fn imports_run_one_way() {
-    for (path, code) in sources("engine/src", "rs").into_iter().filter(|(path, _)| path != Path::new("lib.rs")) {
+    for (path, code) in sources("engine/src", "rs")
+        .into_iter()
+        .filter(|(path, _)| path != Path::new("lib.rs"))
+    {
         let layer = path.iter().next().unwrap().to_str().unwrap();
         let allowed = match LAYERS.iter().position(|&known| known == layer) {
             Some(place) => LAYERS[..=place].to_vec(),
@@ -68,7 +85,10 @@ fn imports_run_one_way() {
         };
         // So many steps up lead out of the layer. A test module is one deeper, and would need one more.
         let depth = path.iter().count() - usize::from(path.ends_with("mod.rs"));
-        let (shipped, out) = (code.split("#[cfg(test)]\nmod tests {").next().unwrap(), "super::".repeat(depth));
+        let (shipped, out) = (
+            code.split("#[cfg(test)]\nmod tests {").next().unwrap(),
+            "super::".repeat(depth),
+        );
         for name in [names_after(&code, "crate::"), names_after(shipped, &out)].concat() {
             assert!(allowed.contains(&name), "{} uses {name}", path.display());
         }
@@ -77,18 +97,33 @@ fn imports_run_one_way() {
 
 #[test]
 fn no_method_general_command_or_page_names_a_game() {
-    let is_general = |(path, _): &(PathBuf, String)| !MAY_NAME_A_GAME.iter().any(|own| path.starts_with(own));
-    let program: Vec<_> = sources("tablegen", "rs").into_iter().filter(is_general).collect();
+    let is_general =
+        |(path, _): &(PathBuf, String)| !MAY_NAME_A_GAME.iter().any(|own| path.starts_with(own));
+    let program: Vec<_> = sources("tablegen", "rs")
+        .into_iter()
+        .filter(is_general)
+        .collect();
     for (path, code) in &program {
-        assert!(!names_after(code, "foregone_engine::").contains(&"games"), "{} uses a game", path.display());
+        assert!(
+            !names_after(code, "foregone_engine::").contains(&"games"),
+            "{} uses a game",
+            path.display()
+        );
     }
-    let lower = LAYERS[..5].iter().flat_map(|layer| sources(&format!("engine/src/{layer}"), "rs"));
+    let lower = LAYERS[..5]
+        .iter()
+        .flat_map(|layer| sources(&format!("engine/src/{layer}"), "rs"));
     for (path, code) in lower.chain(program).chain(sources("tablegen/web", "js")) {
         // Two names of families are also those of a method and of a field of the JSON.
-        for family in Catalog::standard().families().iter().filter(|family| !["grundy", "graph"].contains(&family.name))
+        for family in Catalog::standard()
+            .families()
+            .iter()
+            .filter(|family| !["grundy", "graph"].contains(&family.name))
         {
             let shipped = code.split("#[cfg(test)]").next().unwrap();
-            let named = ['"', ':'].iter().any(|end| shipped.contains(&format!("\"{}{end}", family.name)));
+            let named = ['"', ':']
+                .iter()
+                .any(|end| shipped.contains(&format!("\"{}{end}", family.name)));
             assert!(!named, "{} names {}", path.display(), family.name);
         }
     }

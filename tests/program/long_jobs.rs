@@ -24,13 +24,23 @@ fn unbroken(solve: &str) -> (Vec<u8>, Duration) {
 }
 
 fn signal(name: &str, pid: &str) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -{name} {pid}")])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// Waits until there is a checkpoint that was not there before. Returns whether the solve is still running.
 fn await_checkpoint(sandbox: &Sandbox, child: &mut Child, before: &[std::path::PathBuf]) -> bool {
     while child.try_wait().unwrap().is_none() {
-        if sandbox.files("fgc").iter().any(|file| !before.contains(file)) {
+        if sandbox
+            .files("fgc")
+            .iter()
+            .any(|file| !before.contains(file))
+        {
             return true;
         }
         sleep(Duration::from_millis(1));
@@ -42,8 +52,13 @@ fn survives_kills(solve: &str) {
     let ((expected, time), sandbox) = (unbroken(solve), Sandbox::new());
     let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(5);
     for kills in 0.. {
-        let (before, line) =
-            (sandbox.files("fgc"), format!("{solve} --checkpoint-every 20ms --threads {}", 2 + kills % 2));
+        let (before, line) = (
+            sandbox.files("fgc"),
+            format!(
+                "{solve} --checkpoint-every 20ms --threads {}",
+                2 + kills % 2
+            ),
+        );
         let mut child = sandbox.command(&line).spawn().unwrap();
         if await_checkpoint(&sandbox, &mut child, &before) {
             sleep(time.mul_f64(random.random_range(0.0..0.3)));
@@ -51,7 +66,8 @@ fn survives_kills(solve: &str) {
         }
         let run = Run::from(child.wait_with_output().unwrap());
         assert!(
-            !run.err.contains("starting again") && (run.code != 0 || kills == 0 || run.err.contains("resuming")),
+            !run.err.contains("starting again")
+                && (run.code != 0 || kills == 0 || run.err.contains("resuming")),
             "{run:?}"
         );
         if !sandbox.files("fgt").is_empty() {
@@ -62,20 +78,28 @@ fn survives_kills(solve: &str) {
 
 #[test]
 fn killed_until_it_finishes() {
-    ["solve hex:5x6", "solve bridge:22", "solve pawns:4x6"].into_iter().for_each(survives_kills);
+    ["solve hex:5x6", "solve bridge:22", "solve pawns:4x6"]
+        .into_iter()
+        .for_each(survives_kills);
 }
 
 #[test]
 fn a_signal_or_the_time_limit_keeps_the_work() {
     for (name, code) in [("INT", 130), ("TERM", 143)] {
         let sandbox = Sandbox::new();
-        let mut child = sandbox.command("solve hex:6 pawns:1 --checkpoint-every 10ms --memory 200M").spawn().unwrap();
+        let mut child = sandbox
+            .command("solve hex:6 pawns:1 --checkpoint-every 10ms --memory 200M")
+            .spawn()
+            .unwrap();
         assert!(await_checkpoint(&sandbox, &mut child, &[]));
         signal(name, &child.id().to_string());
         Run::from(child.wait_with_output().unwrap())
             .exits(code, "the same command resumes it")
             .exits(code, "2 left to do");
-        sandbox.run("solve hex:6 --time-limit 2s --memory 200M").exits(5, "resuming").exits(5, "time limit");
+        sandbox
+            .run("solve hex:6 --time-limit 2s --memory 200M")
+            .exits(5, "resuming")
+            .exits(5, "time limit");
         assert!(sandbox.files("fgt").is_empty() && !sandbox.files("fgc").is_empty());
     }
 }
@@ -83,9 +107,15 @@ fn a_signal_or_the_time_limit_keeps_the_work() {
 #[test]
 fn two_solves_into_one_folder_do_not_harm_each_other() {
     let sandbox = Sandbox::new();
-    let children = ["solve hex:5x6 pawns:4x5", "solve hex:5x6 pawns:4x5", "solve pawns:4x5 hex:5x6 --force"]
-        .map(|line| sandbox.command(line).spawn().unwrap());
-    children.into_iter().for_each(|child| drop(Run::from(child.wait_with_output().unwrap()).ok()));
+    let children = [
+        "solve hex:5x6 pawns:4x5",
+        "solve hex:5x6 pawns:4x5",
+        "solve pawns:4x5 hex:5x6 --force",
+    ]
+    .map(|line| sandbox.command(line).spawn().unwrap());
+    children
+        .into_iter()
+        .for_each(|child| drop(Run::from(child.wait_with_output().unwrap()).ok()));
     assert_eq!(sandbox.run("verify --json").ok().lines().len(), 2);
     assert_eq!(fs::read_dir(sandbox.path()).unwrap().count(), 2);
 }
@@ -93,7 +123,11 @@ fn two_solves_into_one_folder_do_not_harm_each_other() {
 /// Runs the program where no file may pass this many blocks of 512 bytes.
 fn with_small_files(sandbox: &Sandbox, blocks: u32, line: &str) -> Run {
     let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("ulimit -f {blocks}; exec \"$0\" \"$@\""), PROGRAM]);
+    shell.args([
+        "-c",
+        &format!("ulimit -f {blocks}; exec \"$0\" \"$@\""),
+        PROGRAM,
+    ]);
     sandbox.prepare(shell, line).output().unwrap().into()
 }
 
@@ -101,10 +135,18 @@ fn with_small_files(sandbox: &Sandbox, blocks: u32, line: &str) -> Run {
 fn failing_writes_harm_no_table_and_no_checkpoint() {
     for (solve, blocks) in [("solve hex:5x6", 1_600), ("solve pawns:4x6", 4_000)] {
         let sandbox = Sandbox::new();
-        with_small_files(&sandbox, blocks, &format!("{solve} --checkpoint-every 1ms")).exits(5, "out of disk space");
-        with_small_files(&sandbox, 1, &format!("{solve} --checkpoint-every 1ms")).exits(5, "resuming");
+        with_small_files(&sandbox, blocks, &format!("{solve} --checkpoint-every 1ms"))
+            .exits(5, "out of disk space");
+        with_small_files(&sandbox, 1, &format!("{solve} --checkpoint-every 1ms"))
+            .exits(5, "resuming");
         assert!(sandbox.files("fgt").is_empty() && sandbox.files("draft").is_empty());
-        assert!(!sandbox.run(solve).exits(0, "resuming").err.contains("damaged"));
+        assert!(
+            !sandbox
+                .run(solve)
+                .exits(0, "resuming")
+                .err
+                .contains("damaged")
+        );
         with_small_files(&sandbox, 1, &format!("{solve} --force")).exits(5, "out of disk space");
         assert!(table(&sandbox) == unbroken(solve).0);
     }
@@ -114,19 +156,34 @@ fn failing_writes_harm_no_table_and_no_checkpoint() {
 #[cfg(target_os = "linux")]
 fn high_water(child: &Child) -> u64 {
     let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-    status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok()).unwrap_or(0)
+    status
+        .lines()
+        .find_map(|line| {
+            line.strip_prefix("VmHWM:")?
+                .trim_end_matches("kB")
+                .trim()
+                .parse()
+                .ok()
+        })
+        .unwrap_or(0)
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_search_keeps_to_its_budget() {
     let (sandbox, mut peak) = (Sandbox::new(), 0);
-    let mut child = sandbox.command("prove pawns:7x7 --memory 64M --time-limit 3s --threads 2").spawn().unwrap();
+    let mut child = sandbox
+        .command("prove pawns:7x7 --memory 64M --time-limit 3s --threads 2")
+        .spawn()
+        .unwrap();
     while child.try_wait().unwrap().is_none() {
         peak = peak.max(high_water(&child));
         sleep(Duration::from_millis(2));
     }
-    assert!(child.wait().unwrap().code() == Some(5) && (1..=64 << 10).contains(&peak), "{peak} KiB");
+    assert!(
+        child.wait().unwrap().code() == Some(5) && (1..=64 << 10).contains(&peak),
+        "{peak} KiB"
+    );
 }
 
 #[test]
@@ -134,15 +191,22 @@ fn a_search_keeps_to_its_budget() {
 #[ignore = "slow; .ci/run has it"]
 fn large_solves_keep_their_budget_and_are_killed_until_they_finish() {
     let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(6);
-    for (solve, megabytes) in [("pawns:4x7 --method sweep", 128), ("hex:6", 768), ("bridge:30", 600)] {
+    for (solve, megabytes) in [
+        ("pawns:4x7 --method sweep", 128),
+        ("hex:6", 768),
+        ("bridge:30", 600),
+    ] {
         let (sandbox, mut peak, mut kills) = (Sandbox::new(), 0, 0);
         while sandbox.files("fgt").is_empty() {
-            let (before, line) =
-                (sandbox.files("fgc"), format!("solve {solve} --memory {megabytes}M --checkpoint-every 1s"));
+            let (before, line) = (
+                sandbox.files("fgc"),
+                format!("solve {solve} --memory {megabytes}M --checkpoint-every 1s"),
+            );
             let mut child = sandbox.command(&line).spawn().unwrap();
             await_checkpoint(&sandbox, &mut child, &before);
             // Each life may be longer than the last, so that the test ends soon on a slow machine too.
-            let end = Instant::now() + Duration::from_secs(1 << kills).mul_f64(random.random_range(0.5..1.5));
+            let end = Instant::now()
+                + Duration::from_secs(1 << kills).mul_f64(random.random_range(0.5..1.5));
             while Instant::now() < end && child.try_wait().unwrap().is_none() {
                 peak = peak.max(high_water(&child));
                 sleep(Duration::from_millis(2));
@@ -150,12 +214,17 @@ fn large_solves_keep_their_budget_and_are_killed_until_they_finish() {
             child.kill().unwrap();
             let run = Run::from(child.wait_with_output().unwrap());
             assert!(
-                run.code <= 0 && !run.err.contains("again") && (kills == 0 || run.err.contains("resuming")),
+                run.code <= 0
+                    && !run.err.contains("again")
+                    && (kills == 0 || run.err.contains("resuming")),
                 "{run:?}"
             );
             kills += 1;
         }
-        assert!(kills > 1 && (1..=megabytes << 10).contains(&peak), "{solve}: {peak} KiB in {kills} runs");
+        assert!(
+            kills > 1 && (1..=megabytes << 10).contains(&peak),
+            "{solve}: {peak} KiB in {kills} runs"
+        );
         assert_eq!(sandbox.json("verify")["published"], true);
     }
 }
@@ -166,7 +235,14 @@ mod ranks {
 
     fn mpirun(sandbox: &Sandbox, line: &str) -> Command {
         let mut mpirun = Command::new("mpirun");
-        mpirun.args(["-n", "3", "--bind-to", "none", "--oversubscribe", "--allow-run-as-root"]);
+        mpirun.args([
+            "-n",
+            "3",
+            "--bind-to",
+            "none",
+            "--oversubscribe",
+            "--allow-run-as-root",
+        ]);
         // Shared memory alone, so that the test stays on this machine.
         mpirun.args([
             "--host",
@@ -186,9 +262,27 @@ mod ranks {
     #[test]
     fn a_batch_is_dealt_among_the_ranks_and_printed_once() {
         let sandbox = Sandbox::new();
-        let run = Run::from(mpirun(&sandbox, "solve pawns:1..4 hex:11 pawns:4x4 --json").output().unwrap());
-        let games: Vec<_> = run.lines().iter().map(|line| line["game"].as_str().unwrap().to_string()).collect();
-        assert_eq!(games, ["pawns:3x1", "pawns:3x2", "pawns:3x3", "pawns:3x4", "hex:11x11", "pawns:4x4"]);
+        let run = Run::from(
+            mpirun(&sandbox, "solve pawns:1..4 hex:11 pawns:4x4 --json")
+                .output()
+                .unwrap(),
+        );
+        let games: Vec<_> = run
+            .lines()
+            .iter()
+            .map(|line| line["game"].as_str().unwrap().to_string())
+            .collect();
+        assert_eq!(
+            games,
+            [
+                "pawns:3x1",
+                "pawns:3x2",
+                "pawns:3x3",
+                "pawns:3x4",
+                "hex:11x11",
+                "pawns:4x4"
+            ]
+        );
         assert_eq!(run.exits(6, "").err.matches("5 solved").count(), 1);
     }
 
@@ -197,12 +291,29 @@ mod ranks {
         let (sandbox, line) = (Sandbox::new(), "solve pawns:4x7 --checkpoint-every 1s");
         let mut child = mpirun(&sandbox, line).spawn().unwrap();
         // A second checkpoint on any rank means that all have the first.
-        while !sandbox.files("fgc").iter().any(|file| file.to_string_lossy().ends_with(".2.fgc")) {
-            assert!(await_checkpoint(&sandbox, &mut child, &sandbox.files("fgc")));
+        while !sandbox
+            .files("fgc")
+            .iter()
+            .any(|file| file.to_string_lossy().ends_with(".2.fgc"))
+        {
+            assert!(await_checkpoint(
+                &sandbox,
+                &mut child,
+                &sandbox.files("fgc")
+            ));
         }
-        let ranks = Command::new("pgrep").args(["-P", &child.id().to_string()]).output().unwrap().stdout;
-        signal("KILL", String::from_utf8(ranks).unwrap().lines().nth(1).unwrap());
-        assert!(!child.wait_with_output().unwrap().status.success() && sandbox.files("fgt").is_empty());
+        let ranks = Command::new("pgrep")
+            .args(["-P", &child.id().to_string()])
+            .output()
+            .unwrap()
+            .stdout;
+        signal(
+            "KILL",
+            String::from_utf8(ranks).unwrap().lines().nth(1).unwrap(),
+        );
+        assert!(
+            !child.wait_with_output().unwrap().status.success() && sandbox.files("fgt").is_empty()
+        );
         Run::from(mpirun(&sandbox, line).output().unwrap()).exits(0, "resuming");
         assert!(table(&sandbox) == unbroken("solve pawns:4x7").0);
     }

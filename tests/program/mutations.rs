@@ -41,30 +41,55 @@ fn mutations(parser: &str, count: usize) -> Vec<Vec<u8>> {
     let mut random = ChaCha8Rng::seed_from_u64(3);
     let mutate = |mut bytes: Vec<u8>| {
         for _ in 0..random.random_range(0..4) {
-            let (start, other) = (random.random_range(0..=bytes.len()), random.random_range(0..=bytes.len()));
+            let (start, other) = (
+                random.random_range(0..=bytes.len()),
+                random.random_range(0..=bytes.len()),
+            );
             let piece = match random.random_range(0..4) {
                 0 => vec![random.random()],
                 1 => bytes[other..].iter().copied().take(6).collect(),
                 _ => PIECES.choose(&mut random).unwrap().as_bytes().into(),
             };
-            bytes.splice(start..bytes.len().min(start + random.random_range(0..3)), piece);
+            bytes.splice(
+                start..bytes.len().min(start + random.random_range(0..3)),
+                piece,
+            );
         }
         bytes
     };
-    inputs::seeds(parser).into_iter().cycle().take(count).map(mutate).collect()
+    inputs::seeds(parser)
+        .into_iter()
+        .cycle()
+        .take(count)
+        .map(mutate)
+        .collect()
 }
 
 #[test]
 fn no_text_makes_a_parser_panic() {
-    for (parser, count) in
-        [("names", 1000), ("positions", 6000), ("records", 2000), ("game-files", 1500), ("matrices", 1500)]
-    {
+    for (parser, count) in [
+        ("names", 1000),
+        ("positions", 6000),
+        ("records", 2000),
+        ("game-files", 1500),
+        ("matrices", 1500),
+    ] {
         for seed in inputs::seeds(parser) {
             let fed = parsers::feed(parser, &seed);
-            assert!(parser == "names" || fed.is_ok(), "{}: {fed:?}", String::from_utf8_lossy(&seed));
+            assert!(
+                parser == "names" || fed.is_ok(),
+                "{}: {fed:?}",
+                String::from_utf8_lossy(&seed)
+            );
         }
-        let accepted = mutations(parser, count).iter().filter(|input| parsers::feed(parser, input).is_ok()).count();
-        assert!((count / 10..count * 9 / 10).contains(&accepted), "{parser}: {accepted}");
+        let accepted = mutations(parser, count)
+            .iter()
+            .filter(|input| parsers::feed(parser, input).is_ok())
+            .count();
+        assert!(
+            (count / 10..count * 9 / 10).contains(&accepted),
+            "{parser}: {accepted}"
+        );
     }
 }
 
@@ -72,7 +97,9 @@ fn no_text_makes_a_parser_panic() {
 fn no_nonsense_behind_valid_checksums_makes_a_reader_panic() {
     let mut random = ChaCha8Rng::seed_from_u64(4);
     for (parser, count) in [("tables", 400), ("checkpoints", 100)] {
-        let refused = (0..count).filter(|_| parsers::feed(parser, &random.random::<[u8; 6]>()).is_err()).count();
+        let refused = (0..count)
+            .filter(|_| parsers::feed(parser, &random.random::<[u8; 6]>()).is_err())
+            .count();
         assert!(refused > 0, "{parser}");
     }
 }
@@ -82,18 +109,29 @@ fn a_batch_answers_or_refuses_every_line() {
     let sandbox = Sandbox::new();
     for input in mutations("batches", 60) {
         let run = sandbox.feed("lookup hex:2 - --json --threads 1", &input);
-        assert!([0, 2].contains(&run.code) && run.lines().iter().all(|line| line["input_line"].is_u64()), "{run:?}");
+        assert!(
+            [0, 2].contains(&run.code)
+                && run.lines().iter().all(|line| line["input_line"].is_u64()),
+            "{run:?}"
+        );
     }
 }
 
 #[test]
 fn a_protocol_answers_to_the_end_of_any_input() {
-    for (protocol, last, reply) in
-        [("htp", "7 protocol_version", "=7 2\n\n"), ("uhp", "newgame Base", "White[1]\nok\n")]
-    {
+    for (protocol, last, reply) in [
+        ("htp", "7 protocol_version", "=7 2\n\n"),
+        ("uhp", "newgame Base", "White[1]\nok\n"),
+    ] {
         assert!(inputs::PROTOCOLS.contains(&protocol));
-        let lines = [mutations(protocol, 40).concat(), format!("\n{last}\n").into_bytes()].concat();
-        let run = Sandbox::new().feed(&format!("{protocol} {}", inputs::PROTOCOL_OPTIONS), &lines).ok();
+        let lines = [
+            mutations(protocol, 40).concat(),
+            format!("\n{last}\n").into_bytes(),
+        ]
+        .concat();
+        let run = Sandbox::new()
+            .feed(&format!("{protocol} {}", inputs::PROTOCOL_OPTIONS), &lines)
+            .ok();
         assert!(run.out.ends_with(reply), "{}", run.out);
     }
 }

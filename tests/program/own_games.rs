@@ -9,31 +9,54 @@ fn an_edited_file_is_answered_afresh_and_its_old_table_still_verifies() {
     let sandbox = Sandbox::new();
     for (edges, outcome) in [("a b", "win"), ("a b\nb a", "draw"), ("a b\ntie: b", "tie")] {
         fs::write(sandbox.path().join("g.txt"), edges).unwrap();
-        sandbox.run("stats graph:g.txt").exits(3, "foregone solve graph:g.txt");
+        sandbox
+            .run("stats graph:g.txt")
+            .exits(3, "foregone solve graph:g.txt");
         assert_eq!(sandbox.json("lookup graph:g.txt")["outcome"], outcome);
     }
     sandbox.run("verify").exits(0, "has changed");
     fs::rename(sandbox.path().join("g.txt"), sandbox.path().join("h.txt")).unwrap();
     let solved = sandbox.json("solve graph:h.txt");
-    assert_eq!((&solved["game"], &solved["built"]), (&"graph:h.txt".into(), &false.into()));
-    assert_eq!(sandbox.json("verify graph:h.txt --deep")["exhaustive"], true);
+    assert_eq!(
+        (&solved["game"], &solved["built"]),
+        (&"graph:h.txt".into(), &false.into())
+    );
+    assert_eq!(
+        sandbox.json("verify graph:h.txt --deep")["exhaustive"],
+        true
+    );
 }
 
 #[test]
 fn advice_quotes_a_path_that_needs_it() {
     let sandbox = Sandbox::new();
     fs::write(sandbox.path().join("My 1..2+3.txt"), "a b").unwrap();
-    sandbox.run("stats poset:My_1..2+3.txt+Misere").exits(3, "foregone solve 'poset:My 1..2+3.txt+misere'");
-    assert_eq!(sandbox.json("solve poset:My_1..2+3.txt --from b")["game"], "poset:My 1..2+3.txt");
-    sandbox.run("solve poset:My_1..2+3.txt+other").exits(2, "'other' is none of +misere");
+    sandbox
+        .run("stats poset:My_1..2+3.txt+Misere")
+        .exits(3, "foregone solve 'poset:My 1..2+3.txt+misere'");
+    assert_eq!(
+        sandbox.json("solve poset:My_1..2+3.txt --from b")["game"],
+        "poset:My 1..2+3.txt"
+    );
+    sandbox
+        .run("solve poset:My_1..2+3.txt+other")
+        .exits(2, "'other' is none of +misere");
 }
 
 /// A pipe can be read only once.
 #[cfg(unix)]
 #[test]
 fn a_file_is_read_once() {
-    let run = Sandbox::new().feed("lookup graph:/dev/stdin a b c --ply 1 --json", b"a b\nb c\n").ok();
-    assert_eq!((&run.lines()[0]["position"], &run.lines()[0]["outcome"]), (&"b".into(), &"win".into()));
+    let run = Sandbox::new()
+        .feed(
+            "lookup graph:/dev/stdin a b c --ply 1 --json",
+            b"a b\nb c\n",
+        )
+        .ok();
+    assert_eq!(
+        (&run.lines()[0]["position"], &run.lines()[0]["outcome"]),
+        (&"b".into(), &"win".into())
+    );
 }
 
 /// A sandbox that holds one of the files in `tests/inputs`.
@@ -52,7 +75,13 @@ fn graphs_are_read_as_people_and_programs_save_them() {
         ("graph-title-row.csv", "", "a", "loss", 2),
         ("graph-parent-child.csv", "", "a", "loss", 4),
         ("graph-two-accents.txt", "", "door", "loss", 2),
-        ("graph-two-accents.txt", "cafe\u{301}", "caf\u{e9}", "win", 1),
+        (
+            "graph-two-accents.txt",
+            "cafe\u{301}",
+            "caf\u{e9}",
+            "win",
+            1,
+        ),
         ("graph-networkx.txt", "", "0", "win", 3),
         ("graph-tuples.csv", "", "\"(1, 1)\"", "loss", 2),
         ("graph-tuples.csv", "(0,_1)", "\"(0, 1)\"", "win", 1),
@@ -83,9 +112,21 @@ fn sections_and_a_mark_in_the_wrong_case_are_refused() {
 fn exported_names_in_quotes_read_back() {
     let sandbox = with_input("graph-tuples.csv");
     sandbox.run("solve graph:graph-tuples.csv").ok();
-    let exported = sandbox.run("export graph:graph-tuples.csv --json").ok().lines();
-    let positions: String = exported.iter().map(|row| format!("{}\n", row["position"].as_str().unwrap())).collect();
-    let answers = sandbox.feed("lookup graph:graph-tuples.csv - --json", positions.as_bytes()).ok().lines();
+    let exported = sandbox
+        .run("export graph:graph-tuples.csv --json")
+        .ok()
+        .lines();
+    let positions: String = exported
+        .iter()
+        .map(|row| format!("{}\n", row["position"].as_str().unwrap()))
+        .collect();
+    let answers = sandbox
+        .feed(
+            "lookup graph:graph-tuples.csv - --json",
+            positions.as_bytes(),
+        )
+        .ok()
+        .lines();
     assert_eq!(answers.len(), 3);
     for (answer, row) in answers.iter().zip(&exported) {
         assert_eq!(answer["position"], row["position"]);

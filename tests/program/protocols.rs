@@ -26,21 +26,41 @@ struct Session {
 
 impl Session {
     fn start(sandbox: &Sandbox, arguments: &str, last_line: &'static str) -> Session {
-        let mut child = sandbox.command(&format!("{arguments} --threads 1 --memory 200M --quiet")).spawn().unwrap();
+        let mut child = sandbox
+            .command(&format!("{arguments} --threads 1 --memory 200M --quiet"))
+            .spawn()
+            .unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         let (sender, lines) = mpsc::channel();
-        thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Session { child, lines, last_line }
+        thread::spawn(move || {
+            output
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
+        Session {
+            child,
+            lines,
+            last_line,
+        }
     }
 
     fn send(&mut self, text: &str) {
-        self.child.stdin.as_ref().unwrap().write_all(format!("{text}\n").as_bytes()).unwrap();
+        self.child
+            .stdin
+            .as_ref()
+            .unwrap()
+            .write_all(format!("{text}\n").as_bytes())
+            .unwrap();
     }
 
     fn reply(&mut self) -> String {
         let mut lines = Vec::new();
         loop {
-            let line = self.lines.recv_timeout(PATIENCE).expect("the engine should reply");
+            let line = self
+                .lines
+                .recv_timeout(PATIENCE)
+                .expect("the engine should reply");
             if line == self.last_line {
                 return lines.join("\n").trim_end().to_owned();
             }

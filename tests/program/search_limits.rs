@@ -23,17 +23,36 @@ struct Running(Child);
 
 impl Running {
     fn start(sandbox: &Sandbox, line: &str) -> Running {
-        Running(sandbox.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+        Running(
+            sandbox
+                .command(line)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
     }
 
     fn signal(&self, name: &str) {
-        assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -{name} {}", self.0.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     /// The most that it has held resident, in KiB.
     fn peak(&self) -> Option<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.0.id())).ok()?;
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok())
+        status.lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?
+                .trim_end_matches("kB")
+                .trim()
+                .parse()
+                .ok()
+        })
     }
 
     /// Waits for its exit code, and checks that it keeps within 5% of so many MiB meanwhile.
@@ -42,7 +61,10 @@ impl Running {
         let started = Instant::now();
         loop {
             let peak = self.peak().unwrap_or(0);
-            assert!(peak <= budget * 1024 * 105 / 100, "it took {peak} KiB of {budget} MiB");
+            assert!(
+                peak <= budget * 1024 * 105 / 100,
+                "it took {peak} KiB of {budget} MiB"
+            );
             assert!(started.elapsed() < PATIENCE, "it did not stop");
             match self.0.try_wait().unwrap() {
                 Some(status) => return status.code(),
@@ -66,7 +88,10 @@ type Proofs = HashMap<[u64; 4], [i64; 2]>;
 fn take_number(bytes: &mut &[u8]) -> u64 {
     let length = 1 + bytes.iter().position(|&byte| byte < 128).unwrap();
     let digits = bytes.split_off(..length).unwrap();
-    digits.iter().rev().fold(0, |number, &byte| number << 7 | u64::from(byte & 127))
+    digits
+        .iter()
+        .rev()
+        .fold(0, |number, &byte| number << 7 | u64::from(byte & 127))
 }
 
 /// Reads a saved file of Pawns, with none of the search's code.
@@ -78,7 +103,8 @@ fn add_proofs(table: &Table, proofs: &mut Proofs) {
         while bytes.split_off(..4).is_some() {
             for _ in 0..take_number(&mut bytes) {
                 let [key @ .., low, high, _] = [(); 7].map(|()| take_number(&mut bytes));
-                let [low, high] = [low, high].map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64));
+                let [low, high] =
+                    [low, high].map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64));
                 let bounds = proofs.entry(key).or_insert([low, high]);
                 *bounds = [low.max(bounds[0]), high.min(bounds[1])];
             }
@@ -88,9 +114,19 @@ fn add_proofs(table: &Table, proofs: &mut Proofs) {
 
 /// All that is saved. Searches may be running, so it looks again if a file goes meanwhile.
 fn saved_proofs(sandbox: &Sandbox) -> Proofs {
-    let open = |path: &PathBuf| Table::open(path).inspect_err(|error| assert!(!path.exists(), "{error}")).ok();
+    let open = |path: &PathBuf| {
+        Table::open(path)
+            .inspect_err(|error| assert!(!path.exists(), "{error}"))
+            .ok()
+    };
     // The main file sorts last, and a merge may move results into it.
-    let open_all = || sandbox.files("fgc").iter().map(open).collect::<Option<Vec<_>>>();
+    let open_all = || {
+        sandbox
+            .files("fgc")
+            .iter()
+            .map(open)
+            .collect::<Option<Vec<_>>>()
+    };
     let mut proofs = Proofs::new();
     for table in std::iter::repeat_with(open_all).flatten().next().unwrap() {
         add_proofs(&table, &mut proofs);
@@ -103,13 +139,22 @@ fn saved_proofs(sandbox: &Sandbox) -> Proofs {
 fn assert_kept(sandbox: &Sandbox, earlier: &Proofs) -> Proofs {
     let now = saved_proofs(sandbox);
     for (key, [low, high]) in earlier {
-        assert!(now.get(key).is_some_and(|now| now[0] >= *low && now[1] <= *high), "{key:?} is lost");
+        assert!(
+            now.get(key)
+                .is_some_and(|now| now[0] >= *low && now[1] <= *high),
+            "{key:?} is lost"
+        );
     }
     now
 }
 
 fn saved_bytes(sandbox: &Sandbox) -> u64 {
-    sandbox.files("fgc").iter().filter_map(|path| path.metadata().ok()).map(|metadata| metadata.len()).sum()
+    sandbox
+        .files("fgc")
+        .iter()
+        .filter_map(|path| path.metadata().ok())
+        .map(|metadata| metadata.len())
+        .sum()
 }
 
 /// Waits until the saved files take more room than this.
@@ -124,14 +169,23 @@ fn await_more(sandbox: &Sandbox, bytes: u64) {
 #[test]
 fn a_search_with_a_small_budget_keeps_what_a_large_one_saved() {
     let sandbox = Sandbox::new();
-    let large = Running::start(&sandbox, "prove pawns:7x7 --memory 1GiB --threads 2 --checkpoint-every 300ms");
+    let large = Running::start(
+        &sandbox,
+        "prove pawns:7x7 --memory 1GiB --threads 2 --checkpoint-every 300ms",
+    );
     await_more(&sandbox, 1 << 20);
     large.signal("TERM");
     assert_eq!(large.finish(1024), Some(143));
     let earlier = saved_proofs(&sandbox);
-    assert!(earlier.len() > 20_000, "the small search has room for 18,000");
+    assert!(
+        earlier.len() > 20_000,
+        "the small search has room for 18,000"
+    );
     let bytes = saved_bytes(&sandbox);
-    let small = Running::start(&sandbox, "prove pawns:7x7 d1d2 --memory 23MiB --threads 1 --checkpoint-every 300ms");
+    let small = Running::start(
+        &sandbox,
+        "prove pawns:7x7 d1d2 --memory 23MiB --threads 1 --checkpoint-every 300ms",
+    );
     await_more(&sandbox, bytes);
     small.signal("TERM");
     // A program that is built for tests is larger than the share of the budget that is set aside for it.
@@ -158,10 +212,13 @@ fn two_searches_that_are_started_stopped_and_killed_at_random_lose_no_proof() {
             None => {
                 let memory = [23, 26, 200].choose(&mut random).unwrap();
                 let every = random.random_range(1..60);
-                let options = format!("--threads 1 --memory {memory}MiB --checkpoint-every {every}ms");
+                let options =
+                    format!("--threads 1 --memory {memory}MiB --checkpoint-every {every}ms");
                 let bytes = saved_bytes(&sandbox);
-                searches[which] =
-                    Some(Running::start(&sandbox, &format!("prove pawns:7x7 {} {options}", questions[which])));
+                searches[which] = Some(Running::start(
+                    &sandbox,
+                    &format!("prove pawns:7x7 {} {options}", questions[which]),
+                ));
                 if random.random() {
                     await_more(&sandbox, bytes);
                 }
@@ -173,7 +230,9 @@ fn two_searches_that_are_started_stopped_and_killed_at_random_lose_no_proof() {
         }
         if random.random_ratio(1, 4) {
             // This search finishes at once, with its own question answered.
-            sandbox.run("prove pawns:7x7 p6/6P/7/7/7/7/7_w --threads 1").ok();
+            sandbox
+                .run("prove pawns:7x7 p6/6P/7/7/7/7/7_w --threads 1")
+                .ok();
         }
         sleep(Duration::from_millis(random.random_range(0..50)));
         // A search that is suspended leaves the folder as a kill at that moment would.
@@ -182,7 +241,9 @@ fn two_searches_that_are_started_stopped_and_killed_at_random_lose_no_proof() {
         signal_all(&searches, "CONT");
     }
     drop(searches);
-    sandbox.run("prove pawns:7x7 p6/6P/7/7/7/7/7_w --threads 1").exits(0, "resuming");
+    sandbox
+        .run("prove pawns:7x7 p6/6P/7/7/7/7/7_w --threads 1")
+        .exits(0, "resuming");
     assert!(!assert_kept(&sandbox, &proofs).is_empty());
     assert!(sandbox.files("draft").is_empty() && sandbox.files("fgc").len() < 10);
 }
@@ -197,7 +258,9 @@ fn the_widest_positions_keep_to_their_memory_and_their_time() {
     let mut random = ChaCha8Rng::seed_from_u64(10);
     let mut sets = String::new();
     for _ in 0..20_000 {
-        let vertices = rand::seq::index::sample(&mut random, 128, 9).into_iter().map(|vertex| format!("v{vertex}"));
+        let vertices = rand::seq::index::sample(&mut random, 128, 9)
+            .into_iter()
+            .map(|vertex| format!("v{vertex}"));
         sets += &(vertices.collect::<Vec<_>>().join(" ") + "\n");
     }
     fs::write(sandbox.path().join("sets.txt"), sets).unwrap();
@@ -227,7 +290,10 @@ fn the_widest_positions_keep_to_their_memory_and_their_time() {
         "hive --all-moves".into(),
     ] {
         println!("{question:.60}");
-        let search = Running::start(&sandbox, &format!("prove {question} --memory 128MiB --threads 2 --time-limit 1s"));
+        let search = Running::start(
+            &sandbox,
+            &format!("prove {question} --memory 128MiB --threads 2 --time-limit 1s"),
+        );
         // A line of over 2,000 plies is refused, if the search gets that far in the time.
         let code = search.finish(128);
         assert!(matches!(code, Some(0 | 5 | 6)), "{code:?}");
@@ -237,7 +303,10 @@ fn the_widest_positions_keep_to_their_memory_and_their_time() {
 #[test]
 fn a_signal_stops_the_search_of_a_wide_position() {
     let sandbox = Sandbox::new();
-    let search = Running::start(&sandbox, "prove pawns:65536 --memory 64MiB --threads 2 --checkpoint-every 1ms");
+    let search = Running::start(
+        &sandbox,
+        "prove pawns:65536 --memory 64MiB --threads 2 --checkpoint-every 1ms",
+    );
     let started = Instant::now();
     while sandbox.files("fgc").is_empty() {
         assert!(started.elapsed() < PATIENCE && search.peak() < Some(64 << 10));

@@ -10,9 +10,15 @@ use crate::common::{Sandbox, data};
 fn add_fields(path: &str, value: &Value, fields: &mut BTreeSet<String>) {
     let kind = match value {
         Value::Object(object) => {
-            return object.iter().for_each(|(name, value)| add_fields(&format!("{path}.{name}"), value, fields));
+            return object
+                .iter()
+                .for_each(|(name, value)| add_fields(&format!("{path}.{name}"), value, fields));
         }
-        Value::Array(items) => return items.iter().for_each(|item| add_fields(&format!("{path}[]"), item, fields)),
+        Value::Array(items) => {
+            return items
+                .iter()
+                .for_each(|item| add_fields(&format!("{path}[]"), item, fields));
+        }
         Value::Null => "null",
         Value::Bool(_) => "bool",
         Value::Number(_) => "number",
@@ -24,7 +30,9 @@ fn add_fields(path: &str, value: &Value, fields: &mut BTreeSet<String>) {
 /// Every path to a plain value in any of these, with its type, as in `moves[].score:number`.
 pub fn shape(values: &[Value]) -> String {
     let mut fields = BTreeSet::new();
-    values.iter().for_each(|value| add_fields("", value, &mut fields));
+    values
+        .iter()
+        .for_each(|value| add_fields("", value, &mut fields));
     Vec::from_iter(fields).join(" ")
 }
 
@@ -32,10 +40,23 @@ pub fn shape(values: &[Value]) -> String {
 #[test]
 fn each_command_keeps_its_json() {
     let sandbox = Sandbox::new();
-    fs::write(sandbox.path().join("game.sgf"), "(;SZ[3];B[a1];W[c3];B[b2])").unwrap();
-    fs::write(sandbox.path().join("games.sgf"), "(;SZ[2]PB[A];B[b1])(;SZ[2];B[z9])").unwrap();
+    fs::write(
+        sandbox.path().join("game.sgf"),
+        "(;SZ[3];B[a1];W[c3];B[b2])",
+    )
+    .unwrap();
+    fs::write(
+        sandbox.path().join("games.sgf"),
+        "(;SZ[2]PB[A];B[b1])(;SZ[2];B[z9])",
+    )
+    .unwrap();
     for row in data("../tests/shapes.tsv") {
         let run = sandbox.feed(&format!("{} --json", row[0]), b"z9\nb1\n");
-        assert_eq!((run.code.to_string(), shape(&run.lines())), (row[1].clone(), row[2].clone()), "{}", row[0]);
+        assert_eq!(
+            (run.code.to_string(), shape(&run.lines())),
+            (row[1].clone(), row[2].clone()),
+            "{}",
+            row[0]
+        );
     }
 }

@@ -23,14 +23,22 @@ struct Dialogue {
 
 impl Dialogue {
     fn new(sandbox: &Sandbox, command: &str) -> Dialogue {
-        let mut child = sandbox.command(command).stderr(std::process::Stdio::null()).spawn().unwrap();
+        let mut child = sandbox
+            .command(command)
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
         let replies = BufReader::new(child.stdout.take().unwrap()).lines();
         Dialogue { child, replies }
     }
 
     fn ask(&mut self, line: &str) -> String {
         writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
-        self.replies.by_ref().map(Result::unwrap).find(|reply| !reply.is_empty()).expect("the program has died")
+        self.replies
+            .by_ref()
+            .map(Result::unwrap)
+            .find(|reply| !reply.is_empty())
+            .expect("the program has died")
     }
 
     /// The moves of each opening, or the exit code that stands for them.
@@ -39,7 +47,10 @@ impl Dialogue {
             let answer: Value = serde_json::from_str(&self.ask(opening)).unwrap();
             answer.get("code").unwrap_or(&answer["moves"]).clone()
         };
-        ["a1", "b1", "c1", "a2", "b2", "c2", "a3", "b3", "c3"].into_iter().map(ask).collect()
+        ["a1", "b1", "c1", "a2", "b2", "c2", "a3", "b3", "c3"]
+            .into_iter()
+            .map(ask)
+            .collect()
     }
 
     fn end(mut self) -> Option<i32> {
@@ -52,12 +63,24 @@ impl Dialogue {
 const SPOILERS: [fn(&Path, &[u8], &[u8]); 4] = [
     |path, _, other| fs::write(path, other).unwrap(),
     |path, _, _| fs::write(path, []).unwrap(),
-    |path, own, _| fs::File::options().write(true).open(path).unwrap().set_len(own.len() as u64 / 2).unwrap(),
+    |path, own, _| {
+        fs::File::options()
+            .write(true)
+            .open(path)
+            .unwrap()
+            .set_len(own.len() as u64 / 2)
+            .unwrap()
+    },
     |path, own, _| {
         let ends_kept = [&own[..40], &vec![0; 400], &own[440..]].concat();
         // The clock of a file system may tick only every few milliseconds.
         std::thread::sleep(std::time::Duration::from_millis(20));
-        fs::File::options().write(true).open(path).unwrap().write_all(&ends_kept).unwrap();
+        fs::File::options()
+            .write(true)
+            .open(path)
+            .unwrap()
+            .write_all(&ends_kept)
+            .unwrap();
     },
 ];
 
@@ -97,7 +120,10 @@ fn a_search_does_without_a_table_that_is_overwritten_while_open() {
         htp.ask("boardsize 3");
         let right = (prove.openings(), htp.ask("dfpn-solver-find-winning black"));
         spoil(&path, &own, &other);
-        assert_eq!((prove.openings(), htp.ask("dfpn-solver-find-winning black")), right);
+        assert_eq!(
+            (prove.openings(), htp.ask("dfpn-solver-find-winning black")),
+            right
+        );
         assert_eq!([prove.end(), htp.end()], [Some(0); 2]);
     }
 }
@@ -117,10 +143,16 @@ fn a_pattern_database_that_is_overwritten_gives_no_wrong_distance() {
 #[test]
 fn reading_a_game_s_file_keeps_to_the_limits() {
     let sandbox = Sandbox::new();
-    let moves: String = (0..300_000).map(|vertex| format!("v{vertex} v{}\n", vertex + 1)).collect();
+    let moves: String = (0..300_000)
+        .map(|vertex| format!("v{vertex} v{}\n", vertex + 1))
+        .collect();
     fs::write(sandbox.path().join("path.txt"), moves).unwrap();
-    sandbox.run("draw graph:path.txt --time-limit 1ms").exits(5, "time limit");
-    sandbox.run("draw graph:path.txt --memory 5M").exits(5, "out of memory");
+    sandbox
+        .run("draw graph:path.txt --time-limit 1ms")
+        .exits(5, "time limit");
+    sandbox
+        .run("draw graph:path.txt --memory 5M")
+        .exits(5, "out of memory");
 }
 
 #[test]
@@ -132,11 +164,20 @@ fn another_table_never_changes_the_data_of_a_command() {
     sandbox.run("solve pawns:4").ok();
     let before = commands.map(|command| sandbox.run(command).ok().out);
     sandbox.run("solve pawns:4 --pieces 3").ok();
-    assert_eq!(commands.map(|command| sandbox.run(command).ok().out), before);
+    assert_eq!(
+        commands.map(|command| sandbox.run(command).ok().out),
+        before
+    );
     sandbox.run("solve pawns:4 --distance").ok();
     for (command, before) in commands.into_iter().zip(before) {
-        sandbox.run(command).exits(2, "choose with --method sweep --distance, or --method diagram");
-        assert_eq!(sandbox.run(&format!("{command} --method diagram")).ok().out, before);
+        sandbox.run(command).exits(
+            2,
+            "choose with --method sweep --distance, or --method diagram",
+        );
+        assert_eq!(
+            sandbox.run(&format!("{command} --method diagram")).ok().out,
+            before
+        );
     }
 }
 
@@ -155,7 +196,13 @@ fn a_game_s_own_table_gives_the_same_data_as_one_that_served_it_or_a_choice_is_a
         let data = || {
             let mut stats = sandbox.json(&format!("stats {game}"));
             stats["path"].take();
-            (stats, sandbox.run(&format!("export {game} --sample 20 --seed 3 --moves")).ok().out)
+            (
+                stats,
+                sandbox
+                    .run(&format!("export {game} --sample 20 --seed 3 --moves"))
+                    .ok()
+                    .out,
+            )
         };
         sandbox.run(&format!("solve {serving}")).ok();
         let before = data();
@@ -187,7 +234,9 @@ fn a_table_under_the_name_of_another_is_named_and_kept() {
     ];
     fs::copy(&path, sandbox.path().join("hex_3x3.diagram.distance.fgt")).unwrap();
     for command in commands {
-        sandbox.run(command).exits(4, "is misnamed: it holds the table of hex:3x3+misere");
+        sandbox
+            .run(command)
+            .exits(4, "is misnamed: it holds the table of hex:3x3+misere");
     }
     assert!(sandbox.run("plan hex:3").ok().out.contains("is misnamed"));
     assert_eq!(fs::read(&path).unwrap(), bytes);
@@ -196,12 +245,26 @@ fn a_table_under_the_name_of_another_is_named_and_kept() {
 #[test]
 fn verify_passes_only_what_it_has_checked() {
     let sandbox = Sandbox::new();
-    sandbox.run("verify --dir nowhere").exits(2, "there is no folder nowhere");
+    sandbox
+        .run("verify --dir nowhere")
+        .exits(2, "there is no folder nowhere");
     sandbox.run("verify").exits(3, "there are no tables");
     sandbox.run("solve hex:3+misere").ok();
-    fs::rename(sandbox.path().join(MISERE), sandbox.path().join("backup.fgt")).unwrap();
-    assert!(sandbox.run("verify hex:3+misere").ok().out.contains("not of the file"));
-    sandbox.run("verify hex:3 --table backup.fgt").exits(2, "does not serve hex:3x3");
+    fs::rename(
+        sandbox.path().join(MISERE),
+        sandbox.path().join("backup.fgt"),
+    )
+    .unwrap();
+    assert!(
+        sandbox
+            .run("verify hex:3+misere")
+            .ok()
+            .out
+            .contains("not of the file")
+    );
+    sandbox
+        .run("verify hex:3 --table backup.fgt")
+        .exits(2, "does not serve hex:3x3");
 }
 
 #[test]
@@ -223,7 +286,10 @@ fn games_are_known_by_their_usual_names() {
         assert_eq!(sandbox.json(&format!("plan {typed}"))["game"], game);
     }
     assert_eq!(sandbox.json("lookup kayles 5")["grundy"], 4);
-    assert_eq!(sandbox.json("draw 15-puzzle 1 2 3 4 5 6 7 8 9 10 11 12 13 14 0 15")["game"], "slide:4x4");
+    assert_eq!(
+        sandbox.json("draw 15-puzzle 1 2 3 4 5 6 7 8 9 10 11 12 13 14 0 15")["game"],
+        "slide:4x4"
+    );
     sandbox.run("plan 15-puzzle:3x3").exits(2, "takes no size");
     sandbox.run("lookup kayls 5").exits(2, "try kayles");
 }
@@ -234,14 +300,30 @@ fn no_picture_replaces_an_input_or_a_table() {
     sandbox.run("solve hex:3").ok();
     fs::write(sandbox.path().join("keep.txt"), "a b\n").unwrap();
     fs::write(sandbox.path().join("moves.txt"), "a1 b2\n").unwrap();
-    fs::hard_link(sandbox.path().join("keep.txt"), sandbox.path().join("link.svg")).unwrap();
-    let contents = || ["keep.txt", "moves.txt", PLAIN].map(|name| fs::read(sandbox.path().join(name)).unwrap());
+    fs::hard_link(
+        sandbox.path().join("keep.txt"),
+        sandbox.path().join("link.svg"),
+    )
+    .unwrap();
+    let contents = || {
+        ["keep.txt", "moves.txt", PLAIN].map(|name| fs::read(sandbox.path().join(name)).unwrap())
+    };
     let before = contents();
-    sandbox.run("draw graph:keep.txt --svg keep.txt").exits(2, "is an input");
-    sandbox.run("draw graph:keep.txt --svg link.svg").exits(2, "is an input");
-    sandbox.run("draw hex:3 --file moves.txt --svg ./moves.txt").exits(2, "is an input");
-    sandbox.run(&format!("draw hex:3 --svg {PLAIN}")).exits(2, "table");
-    sandbox.run(&format!("report hex:2 --svg {PLAIN}")).exits(2, "table");
+    sandbox
+        .run("draw graph:keep.txt --svg keep.txt")
+        .exits(2, "is an input");
+    sandbox
+        .run("draw graph:keep.txt --svg link.svg")
+        .exits(2, "is an input");
+    sandbox
+        .run("draw hex:3 --file moves.txt --svg ./moves.txt")
+        .exits(2, "is an input");
+    sandbox
+        .run(&format!("draw hex:3 --svg {PLAIN}"))
+        .exits(2, "table");
+    sandbox
+        .run(&format!("report hex:2 --svg {PLAIN}"))
+        .exits(2, "table");
     assert_eq!(contents(), before);
     for _ in 0..2 {
         sandbox.run("draw hex:3 --svg board.svg").ok();
@@ -251,15 +333,23 @@ fn no_picture_replaces_an_input_or_a_table() {
 #[test]
 fn a_report_refuses_a_picture_before_it_does_any_work() {
     let sandbox = Sandbox::new();
-    sandbox.run("report bridge:2 --svg figure.svg").exits(2, "no figure");
-    sandbox.run("report hex:2 --svg nowhere/figure.svg").exits(2, "nowhere");
+    sandbox
+        .run("report bridge:2 --svg figure.svg")
+        .exits(2, "no figure");
+    sandbox
+        .run("report hex:2 --svg nowhere/figure.svg")
+        .exits(2, "nowhere");
     assert!(sandbox.files("fgt").is_empty());
 }
 
 #[test]
 fn lookups_of_late_positions_leave_nothing_behind() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
-    let mut cells: Vec<_> = ["b"; 20].into_iter().chain(["w"; 20]).chain(["."; 9]).collect();
+    let mut cells: Vec<_> = ["b"; 20]
+        .into_iter()
+        .chain(["w"; 20])
+        .chain(["."; 9])
+        .collect();
     let mut input = String::new();
     for _ in 0..30 {
         cells.shuffle(&mut random);
@@ -269,10 +359,16 @@ fn lookups_of_late_positions_leave_nothing_behind() {
     let sandbox = Sandbox::new();
     let results = |command| {
         let lines = sandbox.feed(command, input.as_bytes()).ok().lines();
-        lines.iter().map(|line| (line["outcome"].clone(), line["moves"].clone())).collect::<Vec<_>>()
+        lines
+            .iter()
+            .map(|line| (line["outcome"].clone(), line["moves"].clone()))
+            .collect::<Vec<_>>()
     };
     // A best line comes from a temporary table, and the rest from a search.
-    assert_eq!(results("lookup hex:7 - --json"), results("lookup hex:7 - --json --best-line"));
+    assert_eq!(
+        results("lookup hex:7 - --json"),
+        results("lookup hex:7 - --json --best-line")
+    );
     assert_eq!(fs::read_dir(sandbox.path()).unwrap().count(), 0);
 }
 
@@ -281,11 +377,26 @@ fn lookups_of_late_positions_leave_nothing_behind() {
 #[test]
 fn a_lookup_answers_where_the_folder_cannot_be_written() {
     let sandbox = Sandbox::new();
-    let run = sandbox.feed("lookup hex:3 - --json --dir /proc/tables", b"b2\na1\n").exits(0, "not kept");
-    assert_eq!(run.lines().iter().map(|line| &line["outcome"]).collect::<Vec<_>>(), ["loss", "win"]);
+    let run = sandbox
+        .feed("lookup hex:3 - --json --dir /proc/tables", b"b2\na1\n")
+        .exits(0, "not kept");
+    assert_eq!(
+        run.lines()
+            .iter()
+            .map(|line| &line["outcome"])
+            .collect::<Vec<_>>(),
+        ["loss", "win"]
+    );
     assert_eq!(run.err.lines().count(), 1);
     let mut nowhere = sandbox.command("lookup hex:3 b2 --dir /proc/tables");
-    assert!(nowhere.env("TMPDIR", "/proc/nowhere").output().unwrap().status.success());
+    assert!(
+        nowhere
+            .env("TMPDIR", "/proc/nowhere")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
 }
 
 #[test]
@@ -293,9 +404,22 @@ fn a_best_line_of_wide_pawns_keeps_the_score_to_the_end() {
     let sandbox = Sandbox::new();
     for files in (1..=14).chain([301]) {
         let answer = sandbox.json(&format!("lookup pawns:{files} --best-line --no-moves"));
-        let line: Vec<_> = answer["best_line"].as_array().unwrap().iter().map(|mv| mv.as_str().unwrap()).collect();
-        let positions: String = (0..=line.len()).map(|plies| format!("start {}\n", line[..plies].join(" "))).collect();
-        let answers = sandbox.feed(&format!("lookup pawns:{files} - --json"), positions.as_bytes()).ok().lines();
+        let line: Vec<_> = answer["best_line"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|mv| mv.as_str().unwrap())
+            .collect();
+        let positions: String = (0..=line.len())
+            .map(|plies| format!("start {}\n", line[..plies].join(" ")))
+            .collect();
+        let answers = sandbox
+            .feed(
+                &format!("lookup pawns:{files} - --json"),
+                positions.as_bytes(),
+            )
+            .ok()
+            .lines();
         for (plies, after) in answers.iter().enumerate() {
             let sign = if plies % 2 == 0 { 1 } else { -1 };
             assert_eq!(after["score"], sign * answer["score"].as_i64().unwrap());
@@ -307,8 +431,12 @@ fn a_best_line_of_wide_pawns_keeps_the_score_to_the_end() {
 #[test]
 fn a_best_line_keeps_to_the_time_limit() {
     let sandbox = Sandbox::new();
-    sandbox.run("lookup nim 3,4,5 --best-line --time-limit 1ns").exits(5, "time limit");
-    sandbox.feed("lookup nim - --best-line --time-limit 1ns", b"3,4,5\n").exits(5, "time limit");
+    sandbox
+        .run("lookup nim 3,4,5 --best-line --time-limit 1ns")
+        .exits(5, "time limit");
+    sandbox
+        .feed("lookup nim - --best-line --time-limit 1ns", b"3,4,5\n")
+        .exits(5, "time limit");
 }
 
 #[test]
@@ -333,8 +461,13 @@ fn with_json_every_failure_prints_its_code_and_its_cause() {
     ];
     for command in failures {
         let run = sandbox.run(&format!("{command} --json"));
-        let [failure] = &run.lines()[..] else { panic!("{command}: {run:?}") };
-        assert!(run.code > 0 && failure["code"] == run.code && failure["error"].is_string(), "{command}: {run:?}");
+        let [failure] = &run.lines()[..] else {
+            panic!("{command}: {run:?}")
+        };
+        assert!(
+            run.code > 0 && failure["code"] == run.code && failure["error"].is_string(),
+            "{command}: {run:?}"
+        );
     }
 }
 
@@ -343,7 +476,11 @@ fn with_json_every_failure_prints_its_code_and_its_cause() {
 fn a_solve_that_saved_nothing_says_so() {
     let sandbox = Sandbox::new();
     let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", r#"ulimit -f 0; exec "$0" "$@""#, crate::common::PROGRAM]);
+    shell.args([
+        "-c",
+        r#"ulimit -f 0; exec "$0" "$@""#,
+        crate::common::PROGRAM,
+    ]);
     let run = crate::common::Run::from(sandbox.prepare(shell, "solve hex:4").output().unwrap());
     run.exits(5, "no work was saved");
 }
@@ -353,7 +490,10 @@ fn every_example_in_a_report_is_answered() {
     let sandbox = Sandbox::new();
     for topic in ["hex:3", "pawns:9", "bridge:4", "nim", "wythoff:20"] {
         let report = sandbox.run(&format!("report {topic}")).ok().out;
-        let examples: Vec<_> = report.lines().filter_map(|line| line.strip_prefix("  Example: foregone ")).collect();
+        let examples: Vec<_> = report
+            .lines()
+            .filter_map(|line| line.strip_prefix("  Example: foregone "))
+            .collect();
         assert!(!examples.is_empty(), "{topic}");
         for example in examples {
             sandbox.run(example).ok();

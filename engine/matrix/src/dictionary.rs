@@ -31,8 +31,15 @@ impl Dictionary {
     /// Numbers the variables from 0: those of the rows, and then those of the columns. No `b` may be negative.
     pub fn new(exact: Integers) -> Dictionary {
         let basic = (0..exact.rows).map(|row| row.wrapping_sub(1)).collect();
-        let free = (0..exact.columns).map(|column| (exact.rows + column).wrapping_sub(2)).collect();
-        Dictionary { rough: exact.approximate(), exact, basic, free }
+        let free = (0..exact.columns)
+            .map(|column| (exact.rows + column).wrapping_sub(2))
+            .collect();
+        Dictionary {
+            rough: exact.approximate(),
+            exact,
+            basic,
+            free,
+        }
     }
 
     fn rows(&self) -> std::ops::Range<usize> {
@@ -62,14 +69,21 @@ impl Dictionary {
 
     /// What tells it from the other corners.
     pub fn basis(&self) -> Vec<usize> {
-        let mut fewer = if self.free.len() < self.basic.len() { &self.free } else { &self.basic }[1..].to_vec();
+        let mut fewer = if self.free.len() < self.basic.len() {
+            &self.free
+        } else {
+            &self.basic
+        }[1..]
+            .to_vec();
         fewer.sort_unstable();
         fewer
     }
 
     /// The variables that are not zero here, each with its row.
     pub fn positive(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.rows().filter(|&row| self.at(row, 0) > 0.0).map(|row| (self.basic[row], row))
+        self.rows()
+            .filter(|&row| self.at(row, 0) > 0.0)
+            .map(|row| (self.basic[row], row))
     }
 
     /// The value of a row's variable, times a factor that is the same for all.
@@ -79,40 +93,63 @@ impl Dictionary {
 
     /// The free variables, each with what a unit of it takes from the objective, times that same factor.
     pub fn prices(&self) -> impl Iterator<Item = (usize, BigInt)> {
-        self.columns().map(|column| (self.free[column], self.exact.big((0, column))))
+        self.columns()
+            .map(|column| (self.free[column], self.exact.big((0, column))))
     }
 
     /// The sign of the determinant of these two rows and two columns.
     #[inline(always)]
     fn minor(&self, [top, bottom]: [usize; 2], [left, right]: [usize; 2]) -> Ordering {
-        let (falling, rising) =
-            (self.at(top, left) * self.at(bottom, right), self.at(bottom, left) * self.at(top, right));
+        let (falling, rising) = (
+            self.at(top, left) * self.at(bottom, right),
+            self.at(bottom, left) * self.at(top, right),
+        );
         if (falling - rising).abs() > MARGIN * (falling.abs() + rising.abs()) {
-            return if falling < rising { Ordering::Less } else { Ordering::Greater };
+            return if falling < rising {
+                Ordering::Less
+            } else {
+                Ordering::Greater
+            };
         }
-        self.exact.compare_products([(top, left), (bottom, right), (bottom, left), (top, right)])
+        self.exact
+            .compare_products([(top, left), (bottom, right), (bottom, left), (top, right)])
     }
 
     /// Whether the variable of `row` reaches zero before that of `rival`, as the variable of `column` grows.
     #[inline(always)]
     fn blocks_first(&self, row: usize, rival: usize, column: usize) -> bool {
         let loosened = || {
-            let mut first = (self.basic[row].min(self.basic[rival]), self.basic[rival].cmp(&self.basic[row]));
+            let mut first = (
+                self.basic[row].min(self.basic[rival]),
+                self.basic[rival].cmp(&self.basic[row]),
+            );
             for other in self.columns().filter(|&other| other != column) {
                 if self.free[other] < first.0 {
                     let order = self.minor([row, rival], [other, column]);
-                    first = if order.is_eq() { first } else { (self.free[other], order) };
+                    first = if order.is_eq() {
+                        first
+                    } else {
+                        (self.free[other], order)
+                    };
                 }
             }
             first.1
         };
-        self.minor([row, rival], [0, column]).then_with(loosened).is_lt()
+        self.minor([row, rival], [0, column])
+            .then_with(loosened)
+            .is_lt()
     }
 
     /// The pivot at the far end of a column's edge. In a bounded polytope there is one.
     pub fn edge(&self, column: usize) -> Option<Pivot> {
         let blocking = self.rows().filter(|&row| self.at(row, column) > 0.0);
-        let row = blocking.reduce(|best, row| if self.blocks_first(row, best, column) { row } else { best })?;
+        let row = blocking.reduce(|best, row| {
+            if self.blocks_first(row, best, column) {
+                row
+            } else {
+                best
+            }
+        })?;
         Some((row, column))
     }
 
@@ -120,15 +157,24 @@ impl Dictionary {
         let exact = self.exact.pivot((row, column), self.exact.columns);
         let (mut basic, mut free) = (self.basic.clone(), self.free.clone());
         std::mem::swap(&mut basic[row], &mut free[column]);
-        Dictionary { rough: exact.approximate(), exact, basic, free }
+        Dictionary {
+            rough: exact.approximate(),
+            exact,
+            basic,
+            free,
+        }
     }
 
     /// The pivots that the simplex method would undo, if it always took the least variable that raises the objective.
     /// They form a tree of all the corners, whose root is the optimum (Avis and Fukuda's reverse search).
     pub fn children(&self) -> impl Iterator<Item = Pivot> {
         let is_undone = |&(row, column): &Pivot| {
-            let lesser = self.columns().filter(|&other| other != column && self.free[other] < self.basic[row]);
-            lesser.into_iter().all(|other| self.minor([0, row], [other, column]).is_ge())
+            let lesser = self
+                .columns()
+                .filter(|&other| other != column && self.free[other] < self.basic[row]);
+            lesser
+                .into_iter()
+                .all(|other| self.minor([0, row], [other, column]).is_ge())
         };
         self.columns()
             .filter(|&column| self.at(0, column) > 0.0)
@@ -141,20 +187,38 @@ impl Dictionary {
     pub fn is_first_at_vertex(&self) -> bool {
         self.rows()
             .filter(|&row| self.at(row, 0) == 0.0)
-            .all(|row| self.columns().all(|column| self.free[column] > self.basic[row] || self.at(row, column) == 0.0))
+            .all(|row| {
+                self.columns().all(|column| {
+                    self.free[column] > self.basic[row] || self.at(row, column) == 0.0
+                })
+            })
     }
 
     /// Pivots along the steepest of these columns' edges, as `row` measures them. Returns whether there was one.
-    fn climb(&mut self, row: usize, is_uphill: impl Fn(&Self, usize) -> bool, job: &Job) -> Result<bool> {
+    fn climb(
+        &mut self,
+        row: usize,
+        is_uphill: impl Fn(&Self, usize) -> bool,
+        job: &Job,
+    ) -> Result<bool> {
         job.check_stopped()?;
         if 3 * self.bytes() > job.usable_memory() {
             return Err(job.out_of_memory("a linear program"));
         }
         let slope = |column: usize| {
-            self.at(row, column).powi(2) / self.rows().map(|other| self.at(other, column).powi(2)).sum::<f64>()
+            self.at(row, column).powi(2)
+                / self
+                    .rows()
+                    .map(|other| self.at(other, column).powi(2))
+                    .sum::<f64>()
         };
-        let slopes = self.columns().filter(|&column| is_uphill(self, column)).map(|column| (slope(column), column));
-        let pivot = slopes.max_by(|a, b| a.0.total_cmp(&b.0)).and_then(|(_, column)| self.edge(column));
+        let slopes = self
+            .columns()
+            .filter(|&column| is_uphill(self, column))
+            .map(|column| (slope(column), column));
+        let pivot = slopes
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .and_then(|(_, column)| self.edge(column));
         Ok(pivot.map(|pivot| *self = self.pivot(pivot)).is_some())
     }
 
@@ -170,23 +234,36 @@ impl Dictionary {
         let mut is_fixed = vec![false; self.basic.len() + self.free.len()];
         for &variable in zeros {
             while let Some(row) = self.rows().find(|&row| self.basic[row] == variable) {
-                if self.climb(row, |here, column| !is_fixed[here.free[column]] && here.at(row, column) > 0.0, job)? {
+                if self.climb(
+                    row,
+                    |here, column| !is_fixed[here.free[column]] && here.at(row, column) > 0.0,
+                    job,
+                )? {
                     continue;
                 }
                 if self.at(row, 0) > 0.0 {
                     return Ok(None);
                 }
                 // It is zero, and stays so as long as nothing moves that would raise it.
-                self.columns().for_each(|column| is_fixed[self.free[column]] |= self.at(row, column) < 0.0);
+                self.columns()
+                    .for_each(|column| is_fixed[self.free[column]] |= self.at(row, column) < 0.0);
                 break;
             }
             is_fixed[variable] = true;
         }
-        let columns: Vec<_> = [0].into_iter().chain(self.columns().filter(|&at| !is_fixed[self.free[at]])).collect();
-        let mut exact = self.exact.select(&(0..self.exact.rows).collect::<Vec<_>>(), &columns);
+        let columns: Vec<_> = [0]
+            .into_iter()
+            .chain(self.columns().filter(|&at| !is_fixed[self.free[at]]))
+            .collect();
+        let mut exact = self
+            .exact
+            .select(&(0..self.exact.rows).collect::<Vec<_>>(), &columns);
         // Every free variable now lowers the objective, so this corner is the one optimum.
         exact.level_first_row();
-        let names = self.basic[1..].iter().copied().chain(columns[1..].iter().map(|&column| self.free[column]));
+        let names = self.basic[1..]
+            .iter()
+            .copied()
+            .chain(columns[1..].iter().map(|&column| self.free[column]));
         Ok(Some((Dictionary::new(exact), names.collect())))
     }
 }

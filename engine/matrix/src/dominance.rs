@@ -47,16 +47,33 @@ pub struct Dominance {
 impl Dominance {
     pub(super) fn find(payoffs: &[Grid; 2], effort: Effort, job: &Job) -> Result<Dominance> {
         let surviving = [0, 1].map(|player| (0..payoffs[player].rows).collect());
-        let (mut found, skipped) = (Dominance { surviving, ..Dominance::default() }, AtomicBool::new(false));
+        let (mut found, skipped) = (
+            Dominance {
+                surviving,
+                ..Dominance::default()
+            },
+            AtomicBool::new(false),
+        );
         loop {
             let (is_first, mut round) = (found.rounds.is_empty(), Vec::new());
-            job.progress().advance(format!("looking for dominated strategies, round {}", found.rounds.len() + 1), 0.0);
+            job.progress().advance(
+                format!(
+                    "looking for dominated strategies, round {}",
+                    found.rounds.len() + 1
+                ),
+                0.0,
+            );
             for (player, payoffs) in payoffs.iter().enumerate() {
                 let (own, replies) = (&found.surviving[player], &found.surviving[1 - player]);
                 let side = Side::new(payoffs, own, replies, effort, &skipped);
                 let verdicts = job.map(own, |&strategy| side.test(strategy, is_first, job))?;
                 round.extend(own.iter().zip(verdicts).filter_map(|(&strategy, verdict)| {
-                    verdict.map(|(is_strict, by)| Dominated { player, strategy, is_strict, by })
+                    verdict.map(|(is_strict, by)| Dominated {
+                        player,
+                        strategy,
+                        is_strict,
+                        by,
+                    })
                 }));
             }
             if is_first {
@@ -64,9 +81,14 @@ impl Dominance {
             }
             round.retain(|dominated| dominated.is_strict);
             if round.is_empty() {
-                return Ok(Dominance { is_complete: !skipped.into_inner(), ..found });
+                return Ok(Dominance {
+                    is_complete: !skipped.into_inner(),
+                    ..found
+                });
             }
-            round.iter().for_each(|gone| found.surviving[gone.player].retain(|&strategy| strategy != gone.strategy));
+            round.iter().for_each(|gone| {
+                found.surviving[gone.player].retain(|&strategy| strategy != gone.strategy)
+            });
             found.rounds.push(round);
         }
     }
@@ -84,7 +106,13 @@ struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn new(payoffs: &'a Grid, own: &'a [usize], replies: &'a [usize], effort: Effort, skipped: &'a AtomicBool) -> Self {
+    fn new(
+        payoffs: &'a Grid,
+        own: &'a [usize],
+        replies: &'a [usize],
+        effort: Effort,
+        skipped: &'a AtomicBool,
+    ) -> Self {
         let mut highest = vec![[None; 2]; replies.len()];
         for &strategy in own {
             for (&reply, [first, second]) in replies.iter().zip(&mut highest) {
@@ -94,13 +122,23 @@ impl<'a> Side<'a> {
                 }
             }
         }
-        let cost = (own.len() * replies.len()).saturating_mul(own.len() * (16 + own.len().min(replies.len())));
+        let cost = (own.len() * replies.len())
+            .saturating_mul(own.len() * (16 + own.len().min(replies.len())));
         let can_mix = effort == Effort::Unlimited || cost <= MAX_MIXTURE_COST;
-        Side { payoffs, own, replies, highest, can_mix, skipped }
+        Side {
+            payoffs,
+            own,
+            replies,
+            highest,
+            can_mix,
+            skipped,
+        }
     }
 
     fn row(&self, strategy: usize) -> impl Iterator<Item = &BigInt> {
-        self.replies.iter().map(move |&reply| self.payoffs.at(strategy, reply))
+        self.replies
+            .iter()
+            .map(move |&reply| self.payoffs.at(strategy, reply))
     }
 
     /// Whether a strategy is dominated strictly, and by what. Weak dominance is looked for only if `or_weakly`.
@@ -111,22 +149,47 @@ impl<'a> Side<'a> {
         if (is_ever_best && !or_weakly) || ranked().any(|(payoff, [_, second])| payoff > *second) {
             return Ok(None);
         }
-        let rivals: Vec<_> = self.own.iter().copied().filter(|&rival| rival != strategy).collect();
-        let orders = |rival: usize| self.row(rival).zip(self.row(strategy)).map(|(theirs, ours)| theirs.cmp(ours));
-        if let Some(&rival) = rivals.iter().find(|&&rival| !is_ever_best && orders(rival).all(Ordering::is_gt)) {
+        let rivals: Vec<_> = self
+            .own
+            .iter()
+            .copied()
+            .filter(|&rival| rival != strategy)
+            .collect();
+        let orders = |rival: usize| {
+            self.row(rival)
+                .zip(self.row(strategy))
+                .map(|(theirs, ours)| theirs.cmp(ours))
+        };
+        if let Some(&rival) = rivals
+            .iter()
+            .find(|&&rival| !is_ever_best && orders(rival).all(Ordering::is_gt))
+        {
             return Ok(Some((true, Mix::pure(rival))));
         }
-        let is_weakly_better =
-            |&&rival: &&usize| orders(rival).all(Ordering::is_ge) && orders(rival).any(Ordering::is_gt);
-        let weakly = rivals.iter().find(|rival| or_weakly && is_weakly_better(rival)).map(|&rival| Mix::pure(rival));
-        let is_settled = if weakly.is_some() { is_ever_best } else { self.is_justified(strategy, &rivals) };
+        let is_weakly_better = |&&rival: &&usize| {
+            orders(rival).all(Ordering::is_ge) && orders(rival).any(Ordering::is_gt)
+        };
+        let weakly = rivals
+            .iter()
+            .find(|rival| or_weakly && is_weakly_better(rival))
+            .map(|&rival| Mix::pure(rival));
+        let is_settled = if weakly.is_some() {
+            is_ever_best
+        } else {
+            self.is_justified(strategy, &rivals)
+        };
         if is_settled || !self.can_mix {
-            self.skipped.fetch_or(!is_settled, atomic::Ordering::Relaxed);
+            self.skipped
+                .fetch_or(!is_settled, atomic::Ordering::Relaxed);
             return Ok(weakly.map(|by| (false, by)));
         }
 
-        let gain = |rival: usize, reply: usize| self.payoffs.at(rival, reply) - self.payoffs.at(strategy, reply);
-        let gains = Grid::new(rivals.len(), self.replies.len(), |row, column| gain(rivals[row], self.replies[column]));
+        let gain = |rival: usize, reply: usize| {
+            self.payoffs.at(rival, reply) - self.payoffs.at(strategy, reply)
+        };
+        let gains = Grid::new(rivals.len(), self.replies.len(), |row, column| {
+            gain(rivals[row], self.replies[column])
+        });
         if !is_ever_best {
             match linear::minimax(&gains, false, job)? {
                 (Ordering::Greater, [mix, _]) => return Ok(Some((true, mix.renamed(&rivals)))),
@@ -145,8 +208,14 @@ impl<'a> Side<'a> {
     /// Looks, by fictitious play, for a belief about the opponent to which the strategy is the only best reply. If there
     /// is one, nothing dominates it, and no linear program is needed.
     fn is_justified(&self, strategy: usize, rivals: &[usize]) -> bool {
-        let largest = |sums: &[BigInt]| (0..sums.len()).max_by_key(|&place| &sums[place]).unwrap_or(0);
-        let lead = |(payoff, [first, _]): (&BigInt, &[Option<&BigInt>; 2])| payoff - first.unwrap_or(payoff);
+        let largest = |sums: &[BigInt]| {
+            (0..sums.len())
+                .max_by_key(|&place| &sums[place])
+                .unwrap_or(0)
+        };
+        let lead = |(payoff, [first, _]): (&BigInt, &[Option<&BigInt>; 2])| {
+            payoff - first.unwrap_or(payoff)
+        };
         let mut leads: Vec<_> = self.row(strategy).zip(&self.highest).map(lead).collect();
         let mut threats = vec![BigInt::ZERO; rivals.len()];
         (0..DRAWS).any(|_| {
@@ -156,7 +225,10 @@ impl<'a> Side<'a> {
                 *threat -= self.payoffs.at(strategy, reply);
             }
             let worst = largest(&threats);
-            for (lead, (ours, theirs)) in leads.iter_mut().zip(self.row(strategy).zip(self.row(rivals[worst]))) {
+            for (lead, (ours, theirs)) in leads
+                .iter_mut()
+                .zip(self.row(strategy).zip(self.row(rivals[worst])))
+            {
                 *lead += ours;
                 *lead -= theirs;
             }
@@ -167,14 +239,22 @@ impl<'a> Side<'a> {
 
 /// A mix of these rows that is nowhere negative and somewhere positive: the one with the greatest total.
 fn never_losing(gains: &Grid, job: &Job) -> Result<Option<Mix>> {
-    let totals: Vec<BigInt> = (0..gains.rows).map(|row| gains.row(row).iter().sum()).collect();
-    let tableau = Grid::new(gains.columns + 2, gains.rows + 1, |row, column| match (row, column) {
-        (1, _) => BigInt::from(1),
-        (_, 0) => BigInt::ZERO,
-        (0, _) => -&totals[column - 1],
-        _ => -gains.at(column - 1, row - 2),
+    let totals: Vec<BigInt> = (0..gains.rows)
+        .map(|row| gains.row(row).iter().sum())
+        .collect();
+    let tableau = Grid::new(gains.columns + 2, gains.rows + 1, |row, column| {
+        match (row, column) {
+            (1, _) => BigInt::from(1),
+            (_, 0) => BigInt::ZERO,
+            (0, _) => -&totals[column - 1],
+            _ => -gains.at(column - 1, row - 2),
+        }
     });
     let weights = linear::maximise(&tableau, false, job)?.primal;
-    let total: BigInt = weights.iter().zip(&totals).map(|(weight, total)| weight * total).sum();
+    let total: BigInt = weights
+        .iter()
+        .zip(&totals)
+        .map(|(weight, total)| weight * total)
+        .sum();
     Ok((!total.is_zero()).then(|| Mix::new(weights.into_iter().enumerate())))
 }

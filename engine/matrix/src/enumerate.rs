@@ -47,27 +47,47 @@ pub(super) struct Search<'a> {
 pub(super) type Found = (Vec<[Mix; 2]>, Option<Error>);
 
 impl<'a> Search<'a> {
-    pub fn new(payoffs: &'a [Grid; 2], denominators: &'a [BigInt; 2], effort: Effort, job: &'a Job) -> Search<'a> {
+    pub fn new(
+        payoffs: &'a [Grid; 2],
+        denominators: &'a [BigInt; 2],
+        effort: Effort,
+        job: &'a Job,
+    ) -> Search<'a> {
         let bytes = AtomicU64::new(3 * (payoffs[0].bytes() + payoffs[1].bytes()));
-        Search { payoffs, denominators, is_limited: effort == Effort::Limited, job, found: Mutex::default(), bytes }
+        Search {
+            payoffs,
+            denominators,
+            is_limited: effort == Effort::Limited,
+            job,
+            found: Mutex::default(),
+            bytes,
+        }
     }
 
     pub fn run(self) -> Result<Found> {
         if are_opposed(self.payoffs) {
-            self.job.progress().advance("solving the linear program", 0.0);
+            self.job
+                .progress()
+                .advance("solving the linear program", 0.0);
             let (_, optimal) = linear::minimax(&self.payoffs[0], true, self.job)?;
             if let Err(reason) = self.interchange(&optimal) {
                 return Ok((vec![optimal], Some(reason)));
             }
         } else if let Err(reason) = self.enumerate() {
             let is_stopped = matches!(reason, Error::Stopped(_));
-            return if is_stopped { Ok((self.into_found(), Some(reason))) } else { Err(reason) };
+            return if is_stopped {
+                Ok((self.into_found(), Some(reason)))
+            } else {
+                Err(reason)
+            };
         }
         Ok((self.into_found(), None))
     }
 
     fn into_found(self) -> Vec<[Mix; 2]> {
-        self.found.into_inner().unwrap_or_else(PoisonError::into_inner)
+        self.found
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     fn polytope(&self, player: usize) -> Polytope {
@@ -75,15 +95,24 @@ impl<'a> Search<'a> {
     }
 
     fn reserve(&self, bytes: u64) -> Result<()> {
-        let is_room = self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= self.job.usable_memory();
-        if is_room { Ok(()) } else { Err(self.job.out_of_memory("the equilibria")) }
+        let is_room =
+            self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= self.job.usable_memory();
+        if is_room {
+            Ok(())
+        } else {
+            Err(self.job.out_of_memory("the equilibria"))
+        }
     }
 
     fn add(&self, mixes: [Mix; 2]) -> Result<()> {
         self.reserve(EQUILIBRIUM_BYTES + mixes[0].bytes() + mixes[1].bytes())?;
         let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
         found.push(mixes);
-        if self.is_limited && found.len() > MAX_EQUILIBRIA { Err(too_many(MAX_EQUILIBRIA)) } else { Ok(()) }
+        if self.is_limited && found.len() > MAX_EQUILIBRIA {
+            Err(too_many(MAX_EQUILIBRIA))
+        } else {
+            Ok(())
+        }
     }
 
     fn enumerate(&self) -> Result<()> {
@@ -95,22 +124,36 @@ impl<'a> Search<'a> {
             if played.is_empty() {
                 return Ok(());
             }
-            let Some(face) = polytopes[1 - player].face(&best, &played, job)? else { return Ok(()) };
+            let Some(face) = polytopes[1 - player].face(&best, &played, job)? else {
+                return Ok(());
+            };
             let own = whole.mix(vertex);
             // A face has at most a dimension for each strategy, and small ones are not worth an estimate.
             if best.len() > played.len() + 8 {
                 self.admit(&face, MAX_COST)?;
             }
             self.each_mix(&face, &|other| {
-                self.add(if player == 0 { [own.clone(), other] } else { [other, own.clone()] })
+                self.add(if player == 0 {
+                    [own.clone(), other]
+                } else {
+                    [other, own.clone()]
+                })
             })
         };
         let count = AtomicU64::new(1);
         let passed = |more: u64| {
             let count = count.fetch_add(more, Ordering::Relaxed) + more;
-            watch.advance(format!("{} vertices", text::grouped(count)), (count as f64 / size.corners).min(0.99));
+            watch.advance(
+                format!("{} vertices", text::grouped(count)),
+                (count as f64 / size.corners).min(0.99),
+            );
         };
-        Walk { job, visit: &visit, passed: &passed }.run(&whole.root)
+        Walk {
+            job,
+            visit: &visit,
+            passed: &passed,
+        }
+        .run(&whole.root)
     }
 
     /// The player whose polytope is the quicker to walk, that polytope, and its size.
@@ -120,10 +163,17 @@ impl<'a> Search<'a> {
             let whole = polytopes[player].whole();
             estimate(&whole.root, enough, self.job).map(|size| (player, whole, size))
         };
-        let (fewer, limit) = (usize::from(self.payoffs[1].rows < self.payoffs[0].rows), self.limit(MAX_COST));
+        let (fewer, limit) = (
+            usize::from(self.payoffs[1].rows < self.payoffs[0].rows),
+            self.limit(MAX_COST),
+        );
         let first = measure(fewer, limit)?;
         let second = measure(1 - fewer, first.2.cost.min(limit))?;
-        let smaller = if second.2.cost < first.2.cost { second } else { first };
+        let smaller = if second.2.cost < first.2.cost {
+            second
+        } else {
+            first
+        };
         if smaller.2.cost <= limit {
             return Ok(smaller);
         }
@@ -146,13 +196,20 @@ impl<'a> Search<'a> {
     }
 
     fn each_mix(&self, face: &Face, take: &(dyn Fn(Mix) -> Result<()> + Sync)) -> Result<()> {
-        Walk { job: self.job, visit: &|vertex| take(face.mix(vertex)), passed: &|_| () }.run(&face.root)
+        Walk {
+            job: self.job,
+            visit: &|vertex| take(face.mix(vertex)),
+            passed: &|_| (),
+        }
+        .run(&face.root)
     }
 
     /// In an opposed game, any optimal strategies make an equilibrium. So a player's optimal strategies are the face
     /// that completes any one of the opponent's.
     fn interchange(&self, optimal: &[Mix; 2]) -> Result<()> {
-        self.job.progress().advance("listing the optimal strategies", 0.0);
+        self.job
+            .progress()
+            .advance("listing the optimal strategies", 0.0);
         let best = [0, 1].map(|player| best_replies(&self.payoffs[player], &optimal[1 - player]));
         if (0..2).all(|player| best[player] == optimal[player].support()) {
             // Each face then has all the equations that define its one known vertex.
@@ -167,34 +224,52 @@ impl<'a> Search<'a> {
         }
         rows.iter().try_for_each(|row| {
             self.job.check_stopped()?;
-            columns.iter().try_for_each(|column| self.add([row.clone(), column.clone()]))
+            columns
+                .iter()
+                .try_for_each(|column| self.add([row.clone(), column.clone()]))
         })
     }
 
-    fn optimal_mixes(&self, player: usize, allowed: &[usize], replies: &[usize], most: usize) -> Result<Vec<Mix>> {
+    fn optimal_mixes(
+        &self,
+        player: usize,
+        allowed: &[usize],
+        replies: &[usize],
+        most: usize,
+    ) -> Result<Vec<Mix>> {
         // Reaching the face takes a pivot or two for each reply, on entries that grow by a payoff's length with each.
         let against = &self.payoffs[1 - player];
         let words = (replies.len() * (against.bits() + 2)) as f64 / 64.0;
-        if (replies.len() * against.rows * allowed.len()) as f64 * (4.0 + words * words) > self.limit(MAX_OPPOSED_COST)
+        if (replies.len() * against.rows * allowed.len()) as f64 * (4.0 + words * words)
+            > self.limit(MAX_OPPOSED_COST)
         {
             return Err(too_degenerate());
         }
         let face = self.polytope(player).face(allowed, replies, self.job)?;
-        let face = face.ok_or_else(|| Error::Failed("internal error: a player has no optimal strategy".into()))?;
+        let face = face.ok_or_else(|| {
+            Error::Failed("internal error: a player has no optimal strategy".into())
+        })?;
         self.admit(&face, MAX_OPPOSED_COST)?;
         let mixes = Mutex::new(Vec::new());
         self.each_mix(&face, &|mix| {
             self.reserve(mix.bytes())?;
             let mut mixes = mixes.lock().unwrap_or_else(PoisonError::into_inner);
             mixes.push(mix);
-            if mixes.len() > most { Err(too_many(most)) } else { Ok(()) }
+            if mixes.len() > most {
+                Err(too_many(most))
+            } else {
+                Ok(())
+            }
         })?;
         Ok(mixes.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
 fn too_many(most: usize) -> Error {
-    Error::Refused(format!("the game has more than {} extreme equilibria, too many to list", text::grouped(most)))
+    Error::Refused(format!(
+        "the game has more than {} extreme equilibria, too many to list",
+        text::grouped(most)
+    ))
 }
 
 fn too_degenerate() -> Error {
@@ -202,9 +277,13 @@ fn too_degenerate() -> Error {
 }
 
 fn best_replies(payoffs: &Grid, against: &Mix) -> Vec<usize> {
-    let earned: Vec<_> = (0..payoffs.rows).map(|strategy| against.weigh(payoffs.row(strategy))).collect();
+    let earned: Vec<_> = (0..payoffs.rows)
+        .map(|strategy| against.weigh(payoffs.row(strategy)))
+        .collect();
     let most = earned.iter().max();
-    (0..payoffs.rows).filter(|&strategy| earned.get(strategy) == most).collect()
+    (0..payoffs.rows)
+        .filter(|&strategy| earned.get(strategy) == most)
+        .collect()
 }
 
 /// Whether the game is zero-sum, once each player's payoffs are put on a suitable scale.
@@ -212,7 +291,8 @@ fn are_opposed([first, second]: &[Grid; 2]) -> bool {
     let ((least, most), (other_least, other_most)) = (first.range(), second.range());
     let (span, other_span) = (&most - &least, &other_most - &other_least);
     let sum = &most * &other_span + &other_least * &span;
-    let fits = |row, column| first.at(row, column) * &other_span + second.at(column, row) * &span == sum;
+    let fits =
+        |row, column| first.at(row, column) * &other_span + second.at(column, row) * &span == sum;
     (least == most) == (other_least == other_most)
         && (0..first.rows).all(|row| (0..first.columns).all(|column| fits(row, column)))
 }

@@ -26,28 +26,52 @@ pub(super) fn estimate(root: &Dictionary, enough: f64, job: &Job) -> Result<Esti
     let mut random = ChaCha8Rng::seed_from_u64(0);
     // The tree settles the small polytopes and the huge ones at once, and the thin ones, in which a walk gets nowhere.
     let (sampled, is_exact) = sample_tree(root, SAMPLE_ERROR * enough, &mut random, job)?;
-    let least = Estimate { corners: sampled.corners / SAMPLE_ERROR, cost: sampled.cost / SAMPLE_ERROR };
+    let least = Estimate {
+        corners: sampled.corners / SAMPLE_ERROR,
+        cost: sampled.cost / SAMPLE_ERROR,
+    };
     if is_exact || least.cost > enough {
         return Ok(sampled);
     }
     let walked = wander(root, enough, &mut random, job)?;
-    Ok(if walked.cost > least.cost { walked } else { least })
+    Ok(if walked.cost > least.cost {
+        walked
+    } else {
+        least
+    })
 }
 
 /// Goes down the tree with an even spread of the branches at each depth, each standing for those left out. Also tells
 /// whether none was left out.
-fn sample_tree(root: &Dictionary, enough: f64, random: &mut ChaCha8Rng, job: &Job) -> Result<(Estimate, bool)> {
+fn sample_tree(
+    root: &Dictionary,
+    enough: f64,
+    random: &mut ChaCha8Rng,
+    job: &Job,
+) -> Result<(Estimate, bool)> {
     let most = ((SAMPLE_COST / root.cost()) as usize).clamp(SAMPLES.0, SAMPLES.1);
-    let (mut total, mut stands_for, mut branches) = (Estimate { corners: 1.0, cost: root.cost() }, 1.0, Vec::new());
+    let (mut total, mut stands_for, mut branches) = (
+        Estimate {
+            corners: 1.0,
+            cost: root.cost(),
+        },
+        1.0,
+        Vec::new(),
+    );
     add_branches(root.clone(), &mut branches);
     while !branches.is_empty() && total.cost <= enough {
         let level = std::mem::take(&mut branches);
         let (samples, offset) = (level.len().min(most), random.random_range(0..level.len()));
         stands_for *= level.len() as f64 / samples as f64;
-        for (parent, pivot) in (0..samples).map(|sample| &level[(sample * level.len() + offset) / samples]) {
+        for (parent, pivot) in
+            (0..samples).map(|sample| &level[(sample * level.len() + offset) / samples])
+        {
             job.check_stopped()?;
             let corner = parent.pivot(*pivot);
-            total = Estimate { corners: total.corners + stands_for, cost: total.cost + stands_for * corner.cost() };
+            total = Estimate {
+                corners: total.corners + stands_for,
+                cost: total.cost + stands_for * corner.cost(),
+            };
             add_branches(corner, &mut branches);
         }
     }
@@ -58,7 +82,8 @@ fn sample_tree(root: &Dictionary, enough: f64, random: &mut ChaCha8Rng, job: &Jo
 /// the same corner with a chance of one in the number of corners.
 fn wander(root: &Dictionary, enough: f64, random: &mut ChaCha8Rng, job: &Job) -> Result<Estimate> {
     let (mut corner, mut visits) = (root.clone(), FxHashMap::<_, Vec<usize>>::default());
-    let (far, mut steps, mut pairs, mut returns, mut spent) = (4 * root.edges(), 0usize, 0.0, 0.0, 0.0);
+    let (far, mut steps, mut pairs, mut returns, mut spent) =
+        (4 * root.edges(), 0usize, 0.0, 0.0, 0.0);
     loop {
         job.check_stopped()?;
         if let Some(pivot) = corner.edge(random.random_range(1..=root.edges())) {
@@ -88,14 +113,31 @@ mod tests {
     #[test]
     fn estimates_are_within_a_factor_of_three() {
         let (job, mut random) = (Job::new(Some(1)).unwrap(), ChaCha8Rng::seed_from_u64(1));
-        for (rows, columns, range) in
-            [(4, 4, 100), (12, 12, 2), (13, 13, 100), (15, 15, 100), (40, 7, 100), (5, 25, 100)]
-        {
+        for (rows, columns, range) in [
+            (4, 4, 100),
+            (12, 12, 2),
+            (13, 13, 100),
+            (15, 15, 100),
+            (40, 7, 100),
+            (5, 25, 100),
+        ] {
             let payoffs = Grid::new(rows, columns, |_, _| random.random_range(0..range).into());
-            let (root, count) = (Polytope::new(&payoffs, &1.into()).whole().root, AtomicU64::new(1));
+            let (root, count) = (
+                Polytope::new(&payoffs, &1.into()).whole().root,
+                AtomicU64::new(1),
+            );
             let passed = |more| _ = count.fetch_add(more, Ordering::Relaxed);
-            job.parallel(|| Walk { job: &job, visit: &|_| Ok(()), passed: &passed }.run(&root)).unwrap();
-            let ratio = estimate(&root, f64::MAX, &job).unwrap().corners / count.into_inner() as f64;
+            job.parallel(|| {
+                Walk {
+                    job: &job,
+                    visit: &|_| Ok(()),
+                    passed: &passed,
+                }
+                .run(&root)
+            })
+            .unwrap();
+            let ratio =
+                estimate(&root, f64::MAX, &job).unwrap().corners / count.into_inner() as f64;
             assert!((0.33..3.0).contains(&ratio), "{rows} x {columns}: {ratio}");
         }
     }

@@ -15,11 +15,26 @@ const MAX_DENOMINATOR_BITS: u64 = 1 << 15;
 const MAX_PAYOFF_BITS: u64 = 1 << 30;
 
 const NAMED: [(&str, &str); 5] = [
-    ("prisoners-dilemma", "Prisoner's dilemma\nCooperate Defect\nCooperate 3,3 0,5\nDefect 5,0 1,1"),
-    ("chicken", "Chicken\nSwerve Straight\nSwerve 0,0 -1,1\nStraight 1,-1 -10,-10"),
-    ("stag-hunt", "Stag hunt\nStag Hare\nStag 4,4 0,3\nHare 3,0 3,3"),
-    ("matching-pennies", "Matching pennies\nHeads Tails\nHeads 1 -1\nTails -1 1"),
-    ("rock-paper-scissors", "Rock, paper, scissors\nRock Paper Scissors\nRock 0 -1 1\nPaper 1 0 -1\nScissors -1 1 0"),
+    (
+        "prisoners-dilemma",
+        "Prisoner's dilemma\nCooperate Defect\nCooperate 3,3 0,5\nDefect 5,0 1,1",
+    ),
+    (
+        "chicken",
+        "Chicken\nSwerve Straight\nSwerve 0,0 -1,1\nStraight 1,-1 -10,-10",
+    ),
+    (
+        "stag-hunt",
+        "Stag hunt\nStag Hare\nStag 4,4 0,3\nHare 3,0 3,3",
+    ),
+    (
+        "matching-pennies",
+        "Matching pennies\nHeads Tails\nHeads 1 -1\nTails -1 1",
+    ),
+    (
+        "rock-paper-scissors",
+        "Rock, paper, scissors\nRock Paper Scissors\nRock 0 -1 1\nPaper 1 0 -1\nScissors -1 1 0",
+    ),
 ];
 
 /// A game of two players, each of whom picks one strategy without seeing the other's.
@@ -46,13 +61,24 @@ impl Game {
             Grid::new(rows, columns, |row, column| numerator(0, row, column)),
             Grid::new(columns, rows, |column, row| numerator(1, row, column)),
         ];
-        let strategies = [rows, columns].map(|count| (1..=count).map(|number| number.to_string()).collect());
+        let strategies =
+            [rows, columns].map(|count| (1..=count).map(|number| number.to_string()).collect());
         let players = ["Row".into(), "Column".into()];
-        let mut game = Game { title: String::new(), players, strategies, numerators, denominators, notes: Vec::new() };
+        let mut game = Game {
+            title: String::new(),
+            players,
+            strategies,
+            numerators,
+            denominators,
+            notes: Vec::new(),
+        };
         for (grid, denominator) in game.numerators.iter_mut().zip(&mut game.denominators) {
             let common = common_factor(std::iter::once(&*denominator).chain(&grid.cells));
             if !common.is_one() {
-                grid.cells.iter_mut().chain([denominator]).for_each(|number| *number /= &common);
+                grid.cells
+                    .iter_mut()
+                    .chain([denominator])
+                    .for_each(|number| *number /= &common);
             }
         }
         Ok(game)
@@ -60,12 +86,19 @@ impl Game {
 
     /// Refuses a game of this many strategies, if it is past the limits.
     pub(super) fn admit([rows, columns]: [usize; 2]) -> Result<()> {
-        if rows.max(columns) <= MAX_STRATEGIES && rows * columns <= MAX_CELLS { Ok(()) } else { Err(too_large()) }
+        if rows.max(columns) <= MAX_STRATEGIES && rows * columns <= MAX_CELLS {
+            Ok(())
+        } else {
+            Err(too_large())
+        }
     }
 
     /// Names a player's strategies. One with an empty label keeps its number.
     pub(super) fn label(&mut self, player: usize, labels: &[String]) {
-        let named = self.strategies[player].iter_mut().zip(labels).filter(|(_, label)| !label.trim().is_empty());
+        let named = self.strategies[player]
+            .iter_mut()
+            .zip(labels)
+            .filter(|(_, label)| !label.trim().is_empty());
         named.for_each(|(strategy, label)| strategy.clone_from(label));
     }
 
@@ -76,8 +109,13 @@ impl Game {
 
     /// A classic game by its name, of which only the letters count.
     pub fn named(name: &str) -> Option<Game> {
-        let letters = |name: &str| name.replace(['-', '_', ' ', ',', '\'', '’'], "").to_lowercase();
-        let (_, matrix) = NAMED.iter().find(|(known, _)| letters(known) == letters(name))?;
+        let letters = |name: &str| {
+            name.replace(['-', '_', ' ', ',', '\'', '’'], "")
+                .to_lowercase()
+        };
+        let (_, matrix) = NAMED
+            .iter()
+            .find(|(known, _)| letters(known) == letters(name))?;
         Game::read(matrix, None).ok()
     }
 
@@ -102,16 +140,22 @@ impl Game {
     /// If the game has no such row or column.
     pub fn payoffs(&self, row: usize, column: usize) -> [BigRational; 2] {
         [(0, row, column), (1, column, row)].map(|(player, own, other)| {
-            BigRational::new(self.numerators[player].at(own, other).clone(), self.denominators[player].clone())
+            BigRational::new(
+                self.numerators[player].at(own, other).clone(),
+                self.denominators[player].clone(),
+            )
         })
     }
 
     /// The sum of the two payoffs, if it is the same in every cell.
     pub fn constant_sum(&self) -> Option<BigRational> {
         let ([first, second], [under_first, under_second]) = (&self.numerators, &self.denominators);
-        let sum = |row, column| first.at(row, column) * under_second + second.at(column, row) * under_first;
+        let sum = |row, column| {
+            first.at(row, column) * under_second + second.at(column, row) * under_first
+        };
         let corner = sum(0, 0);
-        let is_constant = (0..first.rows).all(|row| (0..first.columns).all(|column| sum(row, column) == corner));
+        let is_constant =
+            (0..first.rows).all(|row| (0..first.columns).all(|column| sum(row, column) == corner));
         is_constant.then(|| BigRational::new(corner, under_first * under_second))
     }
 
@@ -123,18 +167,26 @@ impl Game {
 
 pub(super) fn too_large() -> Error {
     let [strategies, cells] = [MAX_STRATEGIES, MAX_CELLS].map(text::grouped);
-    Error::Refused(format!("a game may have at most {strategies} strategies a player and {cells} cells"))
+    Error::Refused(format!(
+        "a game may have at most {strategies} strategies a player and {cells} cells"
+    ))
 }
 
 fn common_denominator(cells: &[[BigRational; 2]], player: usize) -> Result<BigInt> {
-    let longest = cells.iter().map(|cell| cell[player].numer().bits()).max().unwrap_or(0);
+    let longest = cells
+        .iter()
+        .map(|cell| cell[player].numer().bits())
+        .max()
+        .unwrap_or(0);
     let mut common = BigInt::one();
     for denominator in cells.iter().map(|cell| cell[player].denom()) {
         let rest = &common % denominator;
         if !rest.is_zero() {
             common *= denominator / denominator.gcd(&rest);
         }
-        if common.bits() > MAX_DENOMINATOR_BITS || (common.bits() + longest) * cells.len() as u64 > MAX_PAYOFF_BITS {
+        if common.bits() > MAX_DENOMINATOR_BITS
+            || (common.bits() + longest) * cells.len() as u64 > MAX_PAYOFF_BITS
+        {
             return Err(Error::Refused(format!(
                 "the payoffs are too long: a player's common denominator may have {} bits, and the payoffs over it {} in all",
                 text::grouped(MAX_DENOMINATOR_BITS),

@@ -12,7 +12,13 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn new(rows: usize, columns: usize, mut cell: impl FnMut(usize, usize) -> BigInt) -> Grid {
-        Grid { rows, columns, cells: (0..rows * columns).map(|place| cell(place / columns, place % columns)).collect() }
+        Grid {
+            rows,
+            columns,
+            cells: (0..rows * columns)
+                .map(|place| cell(place / columns, place % columns))
+                .collect(),
+        }
     }
 
     pub fn row(&self, row: usize) -> &[BigInt] {
@@ -24,16 +30,23 @@ impl Grid {
     }
 
     pub fn select(&self, rows: &[usize], columns: &[usize]) -> Grid {
-        Grid::new(rows.len(), columns.len(), |row, column| self.at(rows[row], columns[column]).clone())
+        Grid::new(rows.len(), columns.len(), |row, column| {
+            self.at(rows[row], columns[column]).clone()
+        })
     }
 
     pub fn transposed(&self) -> Grid {
-        Grid::new(self.columns, self.rows, |row, column| self.at(column, row).clone())
+        Grid::new(self.columns, self.rows, |row, column| {
+            self.at(column, row).clone()
+        })
     }
 
     /// The least cell and the greatest.
     pub fn range(&self) -> (BigInt, BigInt) {
-        (self.cells.iter().min().cloned().unwrap_or_default(), self.cells.iter().max().cloned().unwrap_or_default())
+        (
+            self.cells.iter().min().cloned().unwrap_or_default(),
+            self.cells.iter().max().cloned().unwrap_or_default(),
+        )
     }
 
     /// The length of the longest cell.

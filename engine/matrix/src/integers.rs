@@ -46,13 +46,25 @@ impl Integers {
         let (bits, divisor) = (grid.bits().max(1), BigInt::from(1));
         let width = bits / 64 + 1;
         let mut words = vec![0; (grid.cells.len() + 1) * width];
-        for (entry, cell) in words.chunks_exact_mut(width).zip(grid.cells.iter().chain([&divisor])) {
-            entry.iter_mut().zip(cell.iter_u64_digits()).for_each(|(word, digit)| *word = digit);
+        for (entry, cell) in words
+            .chunks_exact_mut(width)
+            .zip(grid.cells.iter().chain([&divisor]))
+        {
+            entry
+                .iter_mut()
+                .zip(cell.iter_u64_digits())
+                .for_each(|(word, digit)| *word = digit);
             if *cell < BigInt::ZERO {
                 negate(entry);
             }
         }
-        Integers { rows: grid.rows, columns: grid.columns, width, bits, words }
+        Integers {
+            rows: grid.rows,
+            columns: grid.columns,
+            width,
+            bits,
+            words,
+        }
     }
 
     fn entry(&self, (row, column): (usize, usize)) -> &[u64] {
@@ -66,15 +78,22 @@ impl Integers {
 
     pub fn sign(&self, place: (usize, usize)) -> Ordering {
         let entry = self.entry(place);
-        if fill(entry) != 0 { Ordering::Less } else { entry.iter().any(|&word| word != 0).cmp(&false) }
+        if fill(entry) != 0 {
+            Ordering::Less
+        } else {
+            entry.iter().any(|&word| word != 0).cmp(&false)
+        }
     }
 
     pub fn big(&self, place: (usize, usize)) -> BigInt {
         match self.entry(place) {
             &[word] => BigInt::from(word as i64),
-            entry => {
-                BigInt::from_signed_bytes_le(&entry.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
-            }
+            entry => BigInt::from_signed_bytes_le(
+                &entry
+                    .iter()
+                    .flat_map(|word| word.to_le_bytes())
+                    .collect::<Vec<_>>(),
+            ),
         }
     }
 
@@ -105,10 +124,17 @@ impl Integers {
         let width = if WIDTH == 0 { self.width } else { WIDTH };
         let mut words = Vec::with_capacity((rows.len() * columns.len() + 1) * width);
         for &row in rows {
-            columns.iter().for_each(|&column| words.extend_from_slice(&self.entry((row, column))[..width]));
+            columns
+                .iter()
+                .for_each(|&column| words.extend_from_slice(&self.entry((row, column))[..width]));
         }
         words.extend_from_slice(self.entry(self.divisor()));
-        Integers { rows: rows.len(), columns: columns.len(), words, ..*self }
+        Integers {
+            rows: rows.len(),
+            columns: columns.len(),
+            words,
+            ..*self
+        }
     }
 
     /// Sets each entry of the first row to the divisor.
@@ -131,14 +157,27 @@ impl Integers {
     fn resized(&self, width: usize) -> Integers {
         let mut words = Vec::with_capacity(self.words.len() / self.width * width);
         for entry in self.words.chunks_exact(self.width) {
-            words.extend((0..width).map(|place| entry.get(place).copied().unwrap_or_else(|| fill(entry))));
+            words.extend(
+                (0..width).map(|place| entry.get(place).copied().unwrap_or_else(|| fill(entry))),
+            );
         }
-        Integers { width, words, ..*self }
+        Integers {
+            width,
+            words,
+            ..*self
+        }
     }
 
-    fn pivot_at<const WIDTH: usize>(&self, (pivot_row, pivot_column): (usize, usize), columns: usize) -> Integers {
+    fn pivot_at<const WIDTH: usize>(
+        &self,
+        (pivot_row, pivot_column): (usize, usize),
+        columns: usize,
+    ) -> Integers {
         let width = if WIDTH == 0 { self.width } else { WIDTH };
-        let (pivot, divisor) = (&self.entry((pivot_row, pivot_column))[..width], &self.entry(self.divisor())[..width]);
+        let (pivot, divisor) = (
+            &self.entry((pivot_row, pivot_column))[..width],
+            &self.entry(self.divisor())[..width],
+        );
         let (shift, end) = (twos(divisor), self.rows * columns * width);
         // The scratch space follows the entries, to spare an allocation.
         let mut words = vec![0; end + 3 * width];
@@ -161,7 +200,9 @@ impl Integers {
             } else {
                 other_factor.fill(0);
                 add_product(other_factor, crossing, inverse);
-                let old = line(row).chunks_exact(width).zip(line(pivot_row).chunks_exact(width));
+                let old = line(row)
+                    .chunks_exact(width)
+                    .zip(line(pivot_row).chunks_exact(width));
                 for (new, (own, other)) in new_line.chunks_exact_mut(width).zip(old) {
                     add_product(new, own, own_factor);
                     add_product(new, other, other_factor);
@@ -179,7 +220,13 @@ impl Integers {
         }
         words.truncate(end);
         words.extend_from_slice(pivot);
-        Integers { rows: self.rows, columns, width, bits: length(&words, width), words }
+        Integers {
+            rows: self.rows,
+            columns,
+            width,
+            bits: length(&words, width),
+            words,
+        }
     }
 
     /// The entries as doubles, all on one scale. Each has the right sign, and is either infinite or within 1e-14 of its size.
@@ -189,15 +236,26 @@ impl Integers {
 
     fn approximate_at<const WIDTH: usize>(&self) -> Vec<f64> {
         let width = if WIDTH == 0 { self.width } else { WIDTH };
-        let unread = if WIDTH == 0 { (self.bits / 64 + 1).saturating_sub(APPROXIMATED_WORDS) } else { 0 };
+        let unread = if WIDTH == 0 {
+            (self.bits / 64 + 1).saturating_sub(APPROXIMATED_WORDS)
+        } else {
+            0
+        };
         let approximate = |entry: &[u64]| {
             if WIDTH == 1 {
                 return entry[0] as i64 as f64 * SCALE;
             }
             let fill = fill(entry);
-            let size = entry[unread..].iter().rev().fold(0.0, |sum, word| sum * WORD + (word ^ fill) as f64);
+            let size = entry[unread..]
+                .iter()
+                .rev()
+                .fold(0.0, |sum, word| sum * WORD + (word ^ fill) as f64);
             let is_lost = unread > 0 && size < WORD && entry.iter().any(|&word| word != 0);
-            let size = if is_lost { f64::INFINITY } else { (size + (fill & 1) as f64) * SCALE };
+            let size = if is_lost {
+                f64::INFINITY
+            } else {
+                (size + (fill & 1) as f64) * SCALE
+            };
             f64::from_bits(size.to_bits() | fill << 63)
         };
         self.words.chunks_exact(width).map(approximate).collect()
@@ -213,14 +271,26 @@ fn fill(number: &[u64]) -> u64 {
 /// The least `n` such that each of these numbers is in `-2^n..2^n`.
 #[inline(always)]
 fn length(numbers: &[u64], width: usize) -> usize {
-    let used = |place: usize| numbers.chunks_exact(width).fold(0, |used, number| used | (number[place] ^ fill(number)));
-    (0..width).rev().find_map(|place| Some(64 * place + used(place).checked_ilog2()? as usize + 1)).unwrap_or(0)
+    let used = |place: usize| {
+        numbers
+            .chunks_exact(width)
+            .fold(0, |used, number| used | (number[place] ^ fill(number)))
+    };
+    (0..width)
+        .rev()
+        .find_map(|place| Some(64 * place + used(place).checked_ilog2()? as usize + 1))
+        .unwrap_or(0)
 }
 
 /// How many times 2 divides a number that is not zero.
 #[inline(always)]
 fn twos(number: &[u64]) -> usize {
-    number.iter().position(|&word| word != 0).map_or(0, |place| 64 * place + number[place].trailing_zeros() as usize)
+    number
+        .iter()
+        .position(|&word| word != 0)
+        .map_or(0, |place| {
+            64 * place + number[place].trailing_zeros() as usize
+        })
 }
 
 #[inline(always)]
@@ -240,7 +310,8 @@ fn shift_right(number: &mut [u64], shift: usize) {
     }
     for place in 0..width {
         let above = number.get(place + 1).copied().unwrap_or(fill);
-        number[place] = ((u128::from(above) << 64 | u128::from(number[place])) >> (shift % 64)) as u64;
+        number[place] =
+            ((u128::from(above) << 64 | u128::from(number[place])) >> (shift % 64)) as u64;
     }
 }
 

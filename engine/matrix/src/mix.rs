@@ -18,12 +18,21 @@ pub struct Mix {
 impl Mix {
     /// The mix in proportion to these weights, of which none is negative and one at least is positive.
     pub(super) fn new(weights: impl IntoIterator<Item = (usize, BigInt)>) -> Mix {
-        let mut played: Vec<_> = weights.into_iter().filter(|(_, weight)| !weight.is_zero()).collect();
+        let mut played: Vec<_> = weights
+            .into_iter()
+            .filter(|(_, weight)| !weight.is_zero())
+            .collect();
         played.sort_unstable();
         let common = common_factor(played.iter().map(|(_, weight)| weight));
-        let (support, weights): (_, Vec<_>) =
-            played.into_iter().map(|(strategy, weight)| (strategy, weight / &common)).unzip();
-        Mix { total: weights.iter().sum(), support, weights }
+        let (support, weights): (_, Vec<_>) = played
+            .into_iter()
+            .map(|(strategy, weight)| (strategy, weight / &common))
+            .unzip();
+        Mix {
+            total: weights.iter().sum(),
+            support,
+            weights,
+        }
     }
 
     pub(super) fn pure(strategy: usize) -> Mix {
@@ -32,7 +41,9 @@ impl Mix {
 
     /// The same mix in a larger game, where strategy `i` is `names[i]`. The names rise.
     pub(super) fn renamed(mut self, names: &[usize]) -> Mix {
-        self.support.iter_mut().for_each(|strategy| *strategy = names[*strategy]);
+        self.support
+            .iter_mut()
+            .for_each(|strategy| *strategy = names[*strategy]);
         self
     }
 
@@ -43,13 +54,20 @@ impl Mix {
 
     /// The probability of a strategy, in lowest terms.
     pub fn probability(&self, strategy: usize) -> BigRational {
-        let share = |place: usize| BigRational::new(self.weights[place].clone(), self.total.clone());
-        self.support.binary_search(&strategy).map_or_else(|_| BigRational::zero(), share)
+        let share =
+            |place: usize| BigRational::new(self.weights[place].clone(), self.total.clone());
+        self.support
+            .binary_search(&strategy)
+            .map_or_else(|_| BigRational::zero(), share)
     }
 
     /// The expected payoff, times a factor that depends only on the mix.
     pub(super) fn weigh(&self, payoffs: &[BigInt]) -> BigInt {
-        self.support.iter().zip(&self.weights).map(|(&strategy, weight)| weight * &payoffs[strategy]).sum()
+        self.support
+            .iter()
+            .zip(&self.weights)
+            .map(|(&strategy, weight)| weight * &payoffs[strategy])
+            .sum()
     }
 
     /// The expected payoff, where each is over `denominator`.
@@ -68,7 +86,11 @@ pub(super) fn common_factor<'a>(numbers: impl IntoIterator<Item = &'a BigInt>) -
     let mut common = BigInt::zero();
     for number in numbers {
         // The binary algorithm behind `gcd` is slow on numbers of unlike lengths, so divide first.
-        common = if common.is_zero() { common.gcd(number) } else { common.gcd(&(number % &common)) };
+        common = if common.is_zero() {
+            common.gcd(number)
+        } else {
+            common.gcd(&(number % &common))
+        };
         if common.is_one() {
             break;
         }

@@ -22,15 +22,22 @@ struct Cell {
 impl Frontier {
     pub fn new(game: &Game) -> Frontier {
         let [first, second] = &game.numerators;
-        let point = |&[row, column]: &[usize; 2]| -> [&BigInt; 2] { [first.at(row, column), second.at(column, row)] };
-        let places = (0..first.rows).flat_map(|row| (0..first.columns).map(move |column| [row, column]));
+        let point = |&[row, column]: &[usize; 2]| -> [&BigInt; 2] {
+            [first.at(row, column), second.at(column, row)]
+        };
+        let places =
+            (0..first.rows).flat_map(|row| (0..first.columns).map(move |column| [row, column]));
         let cells: Vec<_> = undominated(places.collect(), point)
             .into_iter()
-            .map(|place| Cell { place, payoffs: game.payoffs(place[0], place[1]) })
+            .map(|place| Cell {
+                place,
+                payoffs: game.payoffs(place[0], place[1]),
+            })
             .collect();
         let mut hull: Vec<Cell> = Vec::new();
         for cell in &cells {
-            while matches!(&hull[..], [.., before, last] if !is_beyond(&last.payoffs, &before.payoffs, &cell.payoffs)) {
+            while matches!(&hull[..], [.., before, last] if !is_beyond(&last.payoffs, &before.payoffs, &cell.payoffs))
+            {
                 hull.pop();
             }
             hull.push(cell.clone());
@@ -40,9 +47,12 @@ impl Frontier {
 
     /// A cell that improves on these payoffs, or else two between which a lottery does, or else none.
     pub fn better_than(&self, payoffs: &[BigRational; 2]) -> Vec<[usize; 2]> {
-        let no_worse_for_row = |cells: &[Cell]| cells.partition_point(|cell| cell.payoffs[0] >= payoffs[0]);
+        let no_worse_for_row =
+            |cells: &[Cell]| cells.partition_point(|cell| cell.payoffs[0] >= payoffs[0]);
         let kindest = self.cells[..no_worse_for_row(&self.cells)].last();
-        if let Some(cell) = kindest.filter(|cell| cell.payoffs[1] >= payoffs[1] && cell.payoffs != *payoffs) {
+        if let Some(cell) =
+            kindest.filter(|cell| cell.payoffs[1] >= payoffs[1] && cell.payoffs != *payoffs)
+        {
             return vec![cell.place];
         }
         match self.hull[no_worse_for_row(&self.hull).saturating_sub(1)..] {
@@ -56,7 +66,8 @@ impl Frontier {
 
 /// Whether a point is strictly on the right of the line from `start` to `end`.
 fn is_beyond(point: &[BigRational; 2], start: &[BigRational; 2], end: &[BigRational; 2]) -> bool {
-    (&point[0] - &start[0]) * (&end[1] - &start[1]) > (&point[1] - &start[1]) * (&end[0] - &start[0])
+    (&point[0] - &start[0]) * (&end[1] - &start[1])
+        > (&point[1] - &start[1]) * (&end[0] - &start[0])
 }
 
 /// The first item at each point that no other point improves on, from the highest first coordinate down.

@@ -31,7 +31,11 @@ pub(super) struct Face {
 impl Face {
     /// The mix at a vertex other than the origin.
     pub fn mix(&self, vertex: &Dictionary) -> Mix {
-        Mix::new(vertex.positive().filter_map(|(variable, row)| Some((self.strategies[variable]?, vertex.weight(row)))))
+        Mix::new(
+            vertex.positive().filter_map(|(variable, row)| {
+                Some((self.strategies[variable]?, vertex.weight(row)))
+            }),
+        )
     }
 }
 
@@ -45,11 +49,22 @@ impl Polytope {
         for reply in 0..payoffs.rows {
             let start = cells.len();
             cells.push(denominator.clone());
-            cells.extend(payoffs.row(reply).iter().map(|payoff| payoff / &common + &shift));
+            cells.extend(
+                payoffs
+                    .row(reply)
+                    .iter()
+                    .map(|payoff| payoff / &common + &shift),
+            );
             let spare = common_factor(&cells[start..]);
             cells[start..].iter_mut().for_each(|cell| *cell /= &spare);
         }
-        Polytope { origin: Integers::new(&Grid { rows: payoffs.rows + 1, columns: payoffs.columns + 1, cells }) }
+        Polytope {
+            origin: Integers::new(&Grid {
+                rows: payoffs.rows + 1,
+                columns: payoffs.columns + 1,
+                cells,
+            }),
+        }
     }
 
     fn replies(&self) -> usize {
@@ -58,13 +73,21 @@ impl Polytope {
 
     pub fn whole(&self) -> Face {
         let variables = 0..self.replies() + self.origin.columns - 1;
-        let strategies = variables.map(|variable| variable.checked_sub(self.replies())).collect();
-        Face { root: Dictionary::new(self.origin.clone()), strategies }
+        let strategies = variables
+            .map(|variable| variable.checked_sub(self.replies()))
+            .collect();
+        Face {
+            root: Dictionary::new(self.origin.clone()),
+            strategies,
+        }
     }
 
     /// The strategies that are played at a vertex of the whole polytope, and the best replies to it.
     pub fn labels(&self, vertex: &Dictionary) -> (Vec<usize>, Vec<usize>) {
-        let (mut played, mut best) = (Vec::with_capacity(self.origin.columns), (0..self.replies()).collect::<Vec<_>>());
+        let (mut played, mut best) = (
+            Vec::with_capacity(self.origin.columns),
+            (0..self.replies()).collect::<Vec<_>>(),
+        );
         for (variable, _) in vertex.positive() {
             match variable.checked_sub(self.replies()) {
                 Some(strategy) => played.push(strategy),
@@ -77,15 +100,28 @@ impl Polytope {
 
     /// The mixes of the `allowed` strategies to which all of `replies` are best, if there are any.
     pub fn face(&self, allowed: &[usize], replies: &[usize], job: &Job) -> Result<Option<Face>> {
-        let columns: Vec<_> = [0].into_iter().chain(allowed.iter().map(|strategy| strategy + 1)).collect();
+        let columns: Vec<_> = [0]
+            .into_iter()
+            .chain(allowed.iter().map(|strategy| strategy + 1))
+            .collect();
         let rows: Vec<_> = replies.iter().map(|reply| reply + 1).collect();
         if is_unsolvable(self.origin.select(&rows, &columns), job)? {
             return Ok(None);
         }
-        let origin = Dictionary::new(self.origin.select(&(0..self.origin.rows).collect::<Vec<_>>(), &columns));
-        let strategy = |variable: usize| variable.checked_sub(self.replies()).map(|place| allowed[place]);
+        let origin = Dictionary::new(
+            self.origin
+                .select(&(0..self.origin.rows).collect::<Vec<_>>(), &columns),
+        );
+        let strategy = |variable: usize| {
+            variable
+                .checked_sub(self.replies())
+                .map(|place| allowed[place])
+        };
         let face = origin.face(replies, job)?;
-        Ok(face.map(|(root, variables)| Face { root, strategies: variables.into_iter().map(strategy).collect() }))
+        Ok(face.map(|(root, variables)| Face {
+            root,
+            strategies: variables.into_iter().map(strategy).collect(),
+        }))
     }
 }
 
@@ -98,12 +134,17 @@ fn is_unsolvable(mut equations: Integers, job: &Job) -> Result<bool> {
     let mut unused: Vec<_> = (0..equations.rows).collect();
     for column in (1..equations.columns).rev() {
         job.check_stopped()?;
-        let Some(place) = unused.iter().position(|&row| equations.sign((row, column)).is_ne()) else {
+        let Some(place) = unused
+            .iter()
+            .position(|&row| equations.sign((row, column)).is_ne())
+        else {
             return Ok(false);
         };
         equations = equations.pivot((unused.swap_remove(place), column), column);
     }
     let negative = equations.sign(equations.divisor()).reverse();
-    Ok(unused.iter().any(|&row| equations.sign((row, 0)) != Ordering::Equal)
+    Ok(unused
+        .iter()
+        .any(|&row| equations.sign((row, 0)) != Ordering::Equal)
         || (0..equations.rows).any(|row| equations.sign((row, 0)) == negative))
 }

@@ -66,8 +66,10 @@ impl Game {
         job.parallel(|| {
             let dominance = Dominance::find(&self.numerators, effort, job)?;
             let left = &dominance.surviving;
-            let payoffs = [0, 1].map(|player| self.numerators[player].select(&left[player], &left[1 - player]));
-            let (mut found, incomplete) = Search::new(&payoffs, &self.denominators, effort, job).run()?;
+            let payoffs = [0, 1]
+                .map(|player| self.numerators[player].select(&left[player], &left[1 - player]));
+            let (mut found, incomplete) =
+                Search::new(&payoffs, &self.denominators, effort, job).run()?;
             job.progress().advance("comparing the equilibria", 1.0);
             let played = |mixes: &[Mix; 2]| mixes[0].support().len() + mixes[1].support().len();
             found.sort_unstable_by(|a, b| (played(a), a).cmp(&(played(b), b)));
@@ -76,25 +78,44 @@ impl Game {
             let is_constant_sum = self.constant_sum().is_some();
             let frontier = (!is_constant_sum).then(|| Frontier::new(self));
             let describe = |[row, column]: [Mix; 2]| {
-                self.equilibrium([row.renamed(&left[0]), column.renamed(&left[1])], frontier.as_ref())
+                self.equilibrium(
+                    [row.renamed(&left[0]), column.renamed(&left[1])],
+                    frontier.as_ref(),
+                )
             };
             let mut equilibria: Vec<_> = found.into_par_iter().map(describe).collect();
             if incomplete.is_none() {
                 compare(&mut equilibria);
             }
-            let value = equilibria.first().filter(|_| is_constant_sum).map(|any| any.payoffs[0].clone());
-            Ok(Solution { equilibria, incomplete, value, dominance })
+            let value = equilibria
+                .first()
+                .filter(|_| is_constant_sum)
+                .map(|any| any.payoffs[0].clone());
+            Ok(Solution {
+                equilibria,
+                incomplete,
+                value,
+                dominance,
+            })
         })
     }
 
     fn equilibrium(&self, mixes: [Mix; 2], frontier: Option<&Frontier>) -> Equilibrium {
         // Every strategy that a player plays earns the same.
         let payoffs = [0, 1].map(|player| {
-            mixes[1 - player]
-                .expect(self.numerators[player].row(mixes[player].support()[0]), &self.denominators[player])
+            mixes[1 - player].expect(
+                self.numerators[player].row(mixes[player].support()[0]),
+                &self.denominators[player],
+            )
         });
         let better_cells = frontier.map_or(Vec::new(), |frontier| frontier.better_than(&payoffs));
-        Equilibrium { mixes, payoffs, better_cells, is_best_of_equilibria: None, component: None }
+        Equilibrium {
+            mixes,
+            payoffs,
+            better_cells,
+            is_best_of_equilibria: None,
+            component: None,
+        }
     }
 }
 
@@ -103,8 +124,15 @@ impl Game {
 /// The equilibria are a union of products of polytopes. In each, a player's payoff depends only on the other's mix, so
 /// an extreme equilibrium is best for both at once, and it is enough to compare with those.
 fn compare(equilibria: &mut [Equilibrium]) {
-    let payoffs = equilibria.iter().map(|equilibrium| &equilibrium.payoffs).collect();
-    let best: Vec<_> = pareto::undominated(payoffs, |&payoffs| payoffs.each_ref()).into_iter().rev().cloned().collect();
+    let payoffs = equilibria
+        .iter()
+        .map(|equilibrium| &equilibrium.payoffs)
+        .collect();
+    let best: Vec<_> = pareto::undominated(payoffs, |&payoffs| payoffs.each_ref())
+        .into_iter()
+        .rev()
+        .cloned()
+        .collect();
     let components = components(equilibria);
     for (equilibrium, component) in equilibria.iter_mut().zip(components) {
         equilibrium.is_best_of_equilibria = Some(best.binary_search(&equilibrium.payoffs).is_ok());
@@ -116,7 +144,11 @@ fn compare(equilibria: &mut [Equilibrium]) {
 fn components(equilibria: &[Equilibrium]) -> Vec<usize> {
     let mut sharing = HashMap::<_, Vec<_>>::new();
     for (place, equilibrium) in equilibria.iter().enumerate() {
-        equilibrium.mixes.iter().enumerate().for_each(|mix| sharing.entry(mix).or_default().push(place));
+        equilibrium
+            .mixes
+            .iter()
+            .enumerate()
+            .for_each(|mix| sharing.entry(mix).or_default().push(place));
     }
     let (mut components, mut count) = (vec![usize::MAX; equilibria.len()], 0);
     for start in 0..equilibria.len() {
@@ -125,7 +157,12 @@ fn components(equilibria: &[Equilibrium]) -> Vec<usize> {
             while let Some(place) = reached.pop() {
                 components[place] = count;
                 reached.extend(
-                    equilibria[place].mixes.iter().enumerate().filter_map(|mix| sharing.remove(&mix)).flatten(),
+                    equilibria[place]
+                        .mixes
+                        .iter()
+                        .enumerate()
+                        .filter_map(|mix| sharing.remove(&mix))
+                        .flatten(),
                 );
             }
             count += 1;

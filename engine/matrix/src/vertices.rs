@@ -40,11 +40,22 @@ impl Walk<'_> {
         failure.into_inner().map_or(Ok(()), Err)
     }
 
-    fn task<'s>(&'s self, mut branches: Vec<Branch>, scope: &rayon::Scope<'s>, failure: &'s OnceLock<Error>) {
+    fn task<'s>(
+        &'s self,
+        mut branches: Vec<Branch>,
+        scope: &rayon::Scope<'s>,
+        failure: &'s OnceLock<Error>,
+    ) {
         let (mut corners, mut cost) = (0, 0.0);
         while let Some((parent, pivot)) = branches.pop().filter(|_| failure.get().is_none()) {
             let corner = parent.pivot(pivot);
-            let visit = || if corner.is_first_at_vertex() { (self.visit)(&corner) } else { Ok(()) };
+            let visit = || {
+                if corner.is_first_at_vertex() {
+                    (self.visit)(&corner)
+                } else {
+                    Ok(())
+                }
+            };
             if let Err(error) = self.job.check_stopped().and_then(|()| visit()) {
                 failure.get_or_init(|| error);
             }

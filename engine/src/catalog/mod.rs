@@ -26,7 +26,10 @@ const STANDARD: &[&[Family]] = &[
     #[cfg(feature = "domineering")]
     &[crate::games::domineering::FAMILY],
     #[cfg(feature = "positional")]
-    &[crate::games::positional::MNK, crate::games::positional::FAMILY],
+    &[
+        crate::games::positional::MNK,
+        crate::games::positional::FAMILY,
+    ],
     #[cfg(feature = "poset")]
     &[crate::games::poset::FAMILY],
     #[cfg(feature = "graph")]
@@ -51,14 +54,23 @@ pub struct Catalog {
 impl Default for Catalog {
     /// A catalog with no games.
     fn default() -> Catalog {
-        Catalog { families: Vec::new(), files: Some(Files::default()) }
+        Catalog {
+            families: Vec::new(),
+            files: Some(Files::default()),
+        }
     }
 }
 
 impl Catalog {
     /// The games that come with Foregone.
     pub fn standard() -> Catalog {
-        STANDARD.iter().copied().flatten().fold(Catalog::default(), |catalog, &family| catalog.register(family))
+        STANDARD
+            .iter()
+            .copied()
+            .flatten()
+            .fold(Catalog::default(), |catalog, &family| {
+                catalog.register(family)
+            })
     }
 
     /// Adds a family, in place of any with the same name.
@@ -73,7 +85,10 @@ impl Catalog {
     /// system is not touched. Games that are open already stay as they are.
     #[must_use]
     pub fn without_files(self) -> Catalog {
-        Catalog { files: None, ..self }
+        Catalog {
+            files: None,
+            ..self
+        }
     }
 
     /// The same games, whose files are read within so many bytes of memory, and only until the deadline.
@@ -119,7 +134,9 @@ impl Catalog {
         // What follows the colon may be rules with no size, as in octal:0.77 and mnk::3.
         let has_size = request.size.is_some_and(|size| !size.starts_with(':'));
         let is_wrong = || has_size && self.open_for(name, Some("")).is_err();
-        self.open(name).map(Some).or_else(|error| if is_wrong() { Err(error) } else { Ok(None) })
+        self.open(name)
+            .map(Some)
+            .or_else(|error| if is_wrong() { Err(error) } else { Ok(None) })
     }
 
     /// The family of the game with this name.
@@ -134,11 +151,17 @@ impl Catalog {
             return Ok(vec![self.open(name)?]);
         };
         let is_digit = |c: char| c.is_ascii_digit();
-        let (head, tail) = (before.trim_end_matches(is_digit), after.trim_start_matches(is_digit));
-        match (before[head.len()..].parse::<usize>(), after[..after.len() - tail.len()].parse::<usize>()) {
-            (Ok(first), Ok(last)) if first <= last && last - first < MAX_RANGE => {
-                (first..=last).map(|number| self.open(&format!("{head}{number}{tail}"))).collect()
-            }
+        let (head, tail) = (
+            before.trim_end_matches(is_digit),
+            after.trim_start_matches(is_digit),
+        );
+        match (
+            before[head.len()..].parse::<usize>(),
+            after[..after.len() - tail.len()].parse::<usize>(),
+        ) {
+            (Ok(first), Ok(last)) if first <= last && last - first < MAX_RANGE => (first..=last)
+                .map(|number| self.open(&format!("{head}{number}{tail}")))
+                .collect(),
             _ => Err(Error::Input(format!(
                 "{} is not a range: it must rise, as in pawns:1..12, and hold at most {MAX_RANGE} sizes",
                 text::quote(name)
@@ -152,14 +175,25 @@ impl Catalog {
     }
 
     /// The same, for a family whose report is about one position.
-    pub fn report_on(&self, topic: &str, position: Option<&str>, folder: &Folder, job: &Job) -> Result<Report> {
+    pub fn report_on(
+        &self,
+        topic: &str,
+        position: Option<&str>,
+        folder: &Folder,
+        job: &Job,
+    ) -> Result<Report> {
         let topic = self.own_name(topic)?;
         let request = Request::new(&topic, position);
         if position.is_some() && !self.family(&request)?.reports_on_positions {
-            return Err(Error::Input(format!("the report on {} takes no position", request.family)));
+            return Err(Error::Input(format!(
+                "the report on {} takes no position",
+                request.family
+            )));
         }
         let report = self.family(&request)?.report;
-        report.ok_or_else(|| Error::Input(format!("{} has no report", request.family)))?(&request, folder, job)
+        report.ok_or_else(|| Error::Input(format!("{} has no report", request.family)))?(
+            &request, folder, job,
+        )
     }
 
     /// The name as the catalog spells it: `kayles:100` is `octal:0.77:100`, and `Hex 5x5` is `hex:5x5`.
@@ -169,8 +203,13 @@ impl Catalog {
         }
         let (title, size, variants) = usual_names::split(text::trim(name));
         let wanted = essence(title);
-        let family = self.families.iter().find(|family| essence(family.name) == wanted);
-        let usual = USUAL_NAMES.iter().find(|usual| usual.spellings.iter().any(|name| essence(name) == wanted));
+        let family = self
+            .families
+            .iter()
+            .find(|family| essence(family.name) == wanted);
+        let usual = USUAL_NAMES
+            .iter()
+            .find(|usual| usual.spellings.iter().any(|name| essence(name) == wanted));
         let (game, sized) = match (family, usual) {
             (Some(family), _) => (family.name, Some(family.name)),
             (_, Some(usual)) => (usual.game, usual.sized),
@@ -179,20 +218,31 @@ impl Catalog {
         match (size, sized) {
             (None, _) => Ok(format!("{game}{variants}").into()),
             (Some(size), Some(sized)) => Ok(format!("{sized}:{size}{variants}").into()),
-            (Some(_), None) => Err(Error::Input(format!("{} is {game}, and takes no size", text::quote(title.trim())))),
+            (Some(_), None) => Err(Error::Input(format!(
+                "{} is {game}, and takes no size",
+                text::quote(title.trim())
+            ))),
         }
     }
 
     fn find(&self, name: &str) -> Option<&Family> {
-        self.families.iter().find(|family| family.name.eq_ignore_ascii_case(name))
+        self.families
+            .iter()
+            .find(|family| family.name.eq_ignore_ascii_case(name))
     }
 
     fn family(&self, request: &Request) -> Result<&Family> {
         self.find(request.family).ok_or_else(|| {
             let names: Vec<_> = self.families.iter().map(|family| family.name).collect();
-            let hint = self.likeliest(request.family).map(|name| format!(" (try {name})")).unwrap_or_default();
+            let hint = self
+                .likeliest(request.family)
+                .map(|name| format!(" (try {name})"))
+                .unwrap_or_default();
             let typed = text::quote(request.family);
-            Error::Input(format!("there is no game {typed}{hint}; the games are: {}", names.join(", ")))
+            Error::Input(format!(
+                "there is no game {typed}{hint}; the games are: {}",
+                names.join(", ")
+            ))
         })
     }
 
@@ -201,7 +251,12 @@ impl Catalog {
         let typed = Some(essence(typed)).filter(|typed| (3..40).contains(&typed.len()))?;
         let is_near = |name: &str| strsim::damerau_levenshtein(&essence(name), &typed) == 1;
         let family = self.families.iter().find(|family| is_near(family.name));
-        let mut usual = USUAL_NAMES.iter().flat_map(|usual| usual.spellings).copied();
-        family.map(|family| family.example[0]).or_else(|| usual.find(|name| is_near(name)))
+        let mut usual = USUAL_NAMES
+            .iter()
+            .flat_map(|usual| usual.spellings)
+            .copied();
+        family
+            .map(|family| family.example[0])
+            .or_else(|| usual.find(|name| is_near(name)))
     }
 }

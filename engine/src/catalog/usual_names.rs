@@ -11,18 +11,38 @@ pub struct UsualName {
 }
 
 const fn fixed(spellings: &'static [&'static str], game: &'static str) -> UsualName {
-    UsualName { spellings, game, sized: None }
+    UsualName {
+        spellings,
+        game,
+        sized: None,
+    }
 }
 
 const fn of_any_size(spellings: &'static [&'static str], game: &'static str) -> UsualName {
-    UsualName { spellings, game, sized: Some(game) }
+    UsualName {
+        spellings,
+        game,
+        sized: Some(game),
+    }
 }
 
 pub const USUAL_NAMES: &[UsualName] = &[
-    UsualName { spellings: &["hexapawn"], game: "pawns:3x3", sized: Some("pawns") },
+    UsualName {
+        spellings: &["hexapawn"],
+        game: "pawns:3x3",
+        sized: Some("pawns"),
+    },
     fixed(&["octapawn"], "pawns:4x4"),
     of_any_size(&["one-suit-bridge", "one-suit-whist"], "bridge"),
-    of_any_size(&["wythoffs-game", "wythoff-game", "wythoffs-nim", "wythoff-nim"], "wythoff"),
+    of_any_size(
+        &[
+            "wythoffs-game",
+            "wythoff-game",
+            "wythoffs-nim",
+            "wythoff-nim",
+        ],
+        "wythoff",
+    ),
     of_any_size(&["puppies-and-kittens"], "puppies-kittens"),
     of_any_size(&["maharaja-nim"], "maharaja"),
     of_any_size(&["grundys-game", "grundy-game"], "grundy"),
@@ -37,7 +57,10 @@ pub const USUAL_NAMES: &[UsualName] = &[
 
 /// A name without what makes no difference to it.
 pub fn essence(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// Splits a name into its title, any size, and its variants with their plus. The size follows a colon or the title's

@@ -21,7 +21,13 @@ fn deals_read_back() {
     ] {
         assert_eq!(game.show(&game.read(typed).unwrap()), shown);
     }
-    assert_eq!(Catalog::standard().open_for("bridge", Some("KJ.K.A AQ.A.K w")).unwrap().name(), "bridge:4:3");
+    assert_eq!(
+        Catalog::standard()
+            .open_for("bridge", Some("KJ.K.A AQ.A.K w"))
+            .unwrap()
+            .name(),
+        "bridge:4:3"
+    );
 }
 
 #[test]
@@ -41,17 +47,35 @@ fn a_bad_deal_is_named() {
         ("A.K Q.J w é", "starts with its suit"),
         ("WE.WE w s99", "does not hold"),
     ] {
-        assert!(matches!(game.read(typed), Err(Error::Input(found)) if found.contains(message)), "{typed}");
+        assert!(
+            matches!(game.read(typed), Err(Error::Input(found)) if found.contains(message)),
+            "{typed}"
+        );
     }
-    for name in ["bridge:4:4", "bridge:4:0", "bridge:21:3", "bridge:4:x", "bridge::3"] {
-        assert!(matches!(Catalog::standard().open(name), Err(Error::Input(_))), "{name}");
+    for name in [
+        "bridge:4:4",
+        "bridge:4:0",
+        "bridge:21:3",
+        "bridge:4:x",
+        "bridge::3",
+    ] {
+        assert!(
+            matches!(Catalog::standard().open(name), Err(Error::Input(_))),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn a_key_gives_back_its_position_and_nonsense_gives_none() {
-    let (game, mut random) = (Suits::new(20, 3, false).unwrap(), ChaCha8Rng::seed_from_u64(1));
-    for word in ["WE".repeat(20), "WWEE".repeat(4) + ".EEEWWW." + &"EW".repeat(9)] {
+    let (game, mut random) = (
+        Suits::new(20, 3, false).unwrap(),
+        ChaCha8Rng::seed_from_u64(1),
+    );
+    for word in [
+        "WE".repeat(20),
+        "WWEE".repeat(4) + ".EEEWWW." + &"EW".repeat(9),
+    ] {
         let mut at = game.read(&(word + " e")).unwrap();
         while game.end(&at).is_none() {
             let key = game.key(&at).unwrap();
@@ -61,7 +85,9 @@ fn a_key_gives_back_its_position_and_nonsense_gives_none() {
             let mangled = game.position(key ^ 1 << random.random_range(0..64));
             assert!(mangled.is_none_or(|at| game.read(&game.show(&at)).is_ok()));
             let moves = game.legal_moves(&at);
-            at = game.play(&at, moves[random.random_range(0..moves.len())]).next;
+            at = game
+                .play(&at, moves[random.random_range(0..moves.len())])
+                .next;
         }
     }
 }
@@ -73,11 +99,22 @@ fn a_table_counts_every_deal_and_passes_its_audit() {
     let folder = Folder::new(scratch.path());
     for (name, deals) in [("bridge:4:3", 70 * 45u32), ("bridge:4:2", 70 * 9)] {
         let game = Catalog::standard().open(name).unwrap();
-        assert!(matches!(folder.book(&game).unwrap().statistics(&job), Err(Error::NotCovered { .. })));
-        folder.solve(&game, &game.label(&Options::default()).unwrap(), &job).unwrap();
+        assert!(matches!(
+            folder.book(&game).unwrap().statistics(&job),
+            Err(Error::NotCovered { .. })
+        ));
+        folder
+            .solve(&game, &game.label(&Options::default()).unwrap(), &job)
+            .unwrap();
         let book = folder.book(&game).unwrap();
         assert_eq!(
-            book.statistics(&job).unwrap().1.counts.iter().map(|count| &count.positions).sum::<BigUint>(),
+            book.statistics(&job)
+                .unwrap()
+                .1
+                .counts
+                .iter()
+                .map(|count| &count.positions)
+                .sum::<BigUint>(),
             deals.into()
         );
         assert!(book.audit(&job).unwrap().exhaustive);

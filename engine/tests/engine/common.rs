@@ -23,7 +23,9 @@ pub fn open(name: &str) -> AnyGame {
 /// Options from words such as `sweep distance pieces=4 from=c3 b4`.
 pub fn options(words: &str) -> Options {
     let mut options = Options::default();
-    let (words, from) = words.split_once("from=").map_or((words, None), |(words, from)| (words, Some(from.into())));
+    let (words, from) = words
+        .split_once("from=")
+        .map_or((words, None), |(words, from)| (words, Some(from.into())));
     options.from = from;
     for word in words.split_whitespace() {
         match word.strip_prefix("pieces=") {
@@ -48,12 +50,19 @@ impl Scratch {
 
     pub fn with(job: Job) -> Scratch {
         let guard = tempfile::tempdir().unwrap();
-        Scratch { folder: Folder::new(guard.path()), job, _guard: guard }
+        Scratch {
+            folder: Folder::new(guard.path()),
+            job,
+            _guard: guard,
+        }
     }
 
     pub fn try_solve(&self, name: &str, words: &str) -> foregone_engine::Result<Table> {
         let game = open(name);
-        Ok(self.folder.solve(&game, &game.label(&options(words))?, &self.job)?.table)
+        Ok(self
+            .folder
+            .solve(&game, &game.label(&options(words))?, &self.job)?
+            .table)
     }
 
     pub fn solve(&self, name: &str, words: &str) -> Table {
@@ -65,29 +74,42 @@ impl Scratch {
     }
 
     pub fn oracle<G: Notation>(&self, entry: &Entry<G>, words: &str) -> Oracle<G> {
-        self.folder.oracle(entry, &options(words), &self.job).unwrap()
+        self.folder
+            .oracle(entry, &options(words), &self.job)
+            .unwrap()
     }
 
     /// The positions that an export gives.
     pub fn export(&self, book: &Book, filter: &Filter) -> foregone_engine::Result<Vec<String>> {
         let mut bytes = Vec::new();
         let render = |answers: &[foregone_engine::Answer]| {
-            Ok(answers.iter().flat_map(|answer| answer.position.bytes().chain([b'\n'])).collect())
+            Ok(answers
+                .iter()
+                .flat_map(|answer| answer.position.bytes().chain([b'\n']))
+                .collect())
         };
         book.export(filter, &self.job, render, |more| {
             bytes.extend(more);
             Ok(())
         })?;
-        Ok(String::from_utf8(bytes).unwrap().lines().map(String::from).collect())
+        Ok(String::from_utf8(bytes)
+            .unwrap()
+            .lines()
+            .map(String::from)
+            .collect())
     }
 
     /// A copy of a table with one section changed, and with checksums to match.
     pub fn forge(&self, table: &Table, section: &str, change: impl FnOnce(&mut Vec<u8>)) -> Table {
         let (path, mut change) = (self.folder.path().join("forged"), Some(change));
-        let mut writer = Writer::create(&path.with_extension("draft"), table.header().clone()).unwrap();
+        let mut writer =
+            Writer::create(&path.with_extension("draft"), table.header().clone()).unwrap();
         for (name, storage) in table.sections() {
             let mut bytes = table.section(name).unwrap().read_all().unwrap();
-            change.take_if(|_| name == section).into_iter().for_each(|change| change(&mut bytes));
+            change
+                .take_if(|_| name == section)
+                .into_iter()
+                .for_each(|change| change(&mut bytes));
             writer.section(name, storage).unwrap();
             writer.write(&bytes).unwrap();
         }
@@ -104,15 +126,28 @@ pub struct Minimax<G: Game> {
 
 impl<G: Game<Position: Hash + Eq>> Minimax<G> {
     pub fn new(game: &G) -> Minimax<G> {
-        Minimax { game: game.clone(), known: FxHashMap::default() }
+        Minimax {
+            game: game.clone(),
+            known: FxHashMap::default(),
+        }
     }
 
     pub fn value(&mut self, at: &G::Position) -> Value {
         if let Some(&value) = self.known.get(at) {
             return value;
         }
-        let steps: Vec<_> = self.game.legal_moves(at).into_iter().map(|mv| self.game.play(at, mv)).collect();
-        let value = steps.iter().map(|step| step.worth(self.value(&step.next))).max().or(self.game.end(at)).unwrap();
+        let steps: Vec<_> = self
+            .game
+            .legal_moves(at)
+            .into_iter()
+            .map(|mv| self.game.play(at, mv))
+            .collect();
+        let value = steps
+            .iter()
+            .map(|step| step.worth(self.value(&step.next)))
+            .max()
+            .or(self.game.end(at))
+            .unwrap();
         self.known.insert(at.clone(), value);
         value
     }
@@ -122,7 +157,10 @@ impl<G: Game<Position: Hash + Eq>> Minimax<G> {
 pub fn playout<G: Game>(game: &G, at: G::Position, random: &mut ChaCha8Rng) -> Vec<G::Position> {
     let next = |at: &G::Position| {
         let moves = game.legal_moves(at);
-        (!moves.is_empty()).then(|| game.play(at, moves[random.random_range(0..moves.len())]).next)
+        (!moves.is_empty()).then(|| {
+            game.play(at, moves[random.random_range(0..moves.len())])
+                .next
+        })
     };
     std::iter::successors(Some(at), next).collect()
 }
@@ -130,13 +168,19 @@ pub fn playout<G: Game>(game: &G, at: G::Position, random: &mut ChaCha8Rng) -> V
 /// Every word of this length over these letters.
 pub fn words(letters: &[&str], length: usize) -> Vec<String> {
     (0..length).fold(vec![String::new()], |words, _| {
-        words.iter().flat_map(|word| letters.iter().map(move |letter| format!("{word}{letter}"))).collect()
+        words
+            .iter()
+            .flat_map(|word| letters.iter().map(move |letter| format!("{word}{letter}")))
+            .collect()
     })
 }
 
 /// The deals of this many cards a hand, as owners.
 pub fn deals(cards: usize) -> Vec<String> {
-    words(&["E", "W"], 2 * cards).into_iter().filter(|deal| deal.matches('W').count() == cards).collect()
+    words(&["E", "W"], 2 * cards)
+        .into_iter()
+        .filter(|deal| deal.matches('W').count() == cards)
+        .collect()
 }
 
 /// The notation of a game whose positions and moves are numbers.
@@ -147,7 +191,10 @@ macro_rules! numbers_as_notation {
                 "graph".into()
             }
 
-            fn read_set_up<'a>(&self, text: &'a str) -> foregone_engine::Result<Option<(usize, &'a str)>> {
+            fn read_set_up<'a>(
+                &self,
+                text: &'a str,
+            ) -> foregone_engine::Result<Option<(usize, &'a str)>> {
                 Ok(text.parse().ok().map(|at| (at, "")))
             }
 

@@ -25,7 +25,10 @@ impl Game for Graph {
     }
 
     fn end(&self, &at: &usize) -> Option<Value> {
-        self.0[at].0.is_empty().then_some(Value::after(self.0[at].1, 0))
+        self.0[at]
+            .0
+            .is_empty()
+            .then_some(Value::after(self.0[at].1, 0))
     }
 
     fn moves(&self, &at: &usize, each: impl FnMut(usize)) {
@@ -64,10 +67,18 @@ fn graph(seed: u64, cycles: bool) -> Graph {
     let (mut random, size, tier) = (random(seed), 60, [60, 20, 7][seed as usize % 3]);
     let vertex = |at: usize| {
         let first = if cycles { at / tier * tier } else { at + 1 };
-        let count = if first < size { random.random_range(0..4) } else { 0 };
+        let count = if first < size {
+            random.random_range(0..4)
+        } else {
+            0
+        };
         let step = |_| Step {
             next: random.random_range(first..size.min(first + 2 * tier)),
-            gain: if cycles { 0 } else { random.random_range(-1..=1) },
+            gain: if cycles {
+                0
+            } else {
+                random.random_range(-1..=1)
+            },
             again: random.random_ratio(1, 5),
         };
         ((0..count).map(step).collect(), random.random_range(-2..=2))
@@ -80,10 +91,21 @@ fn graph(seed: u64, cycles: bool) -> Graph {
 fn fixed_point(graph: &Graph) -> Vec<Value> {
     let mut values = vec![Value::DRAW; graph.0.len()];
     for with_ties in [false, true] {
-        let end = |at| graph.end(&at).filter(|end| with_ties || end.margin != 0).unwrap_or(Value::DRAW);
+        let end = |at| {
+            graph
+                .end(&at)
+                .filter(|end| with_ties || end.margin != 0)
+                .unwrap_or(Value::DRAW)
+        };
         loop {
-            let best =
-                |at: usize| graph.0[at].0.iter().map(|step| step.worth(values[step.next])).max().unwrap_or(end(at));
+            let best = |at: usize| {
+                graph.0[at]
+                    .0
+                    .iter()
+                    .map(|step| step.worth(values[step.next]))
+                    .max()
+                    .unwrap_or(end(at))
+            };
             let next: Vec<_> = (0..values.len()).map(best).collect();
             if next == std::mem::replace(&mut values, next.clone()) {
                 break;
@@ -98,12 +120,27 @@ fn random_graphs_agree_with_slow_solvers() {
     let mut draws = 0;
     for (seed, cycles) in (0..150).map(|seed| (seed, seed % 5 > 0)) {
         let (scratch, graph) = (Scratch::new(), graph(seed, cycles));
-        let (oracle, mut minimax) = (scratch.oracle(&Entry::new(graph.clone()).with(Sweep), ""), Minimax::new(&graph));
-        let expected = if cycles { fixed_point(&graph) } else { (0..60).map(|at| minimax.value(&at)).collect() };
+        let (oracle, mut minimax) = (
+            scratch.oracle(&Entry::new(graph.clone()).with(Sweep), ""),
+            Minimax::new(&graph),
+        );
+        let expected = if cycles {
+            fixed_point(&graph)
+        } else {
+            (0..60).map(|at| minimax.value(&at)).collect()
+        };
         for at in (0..60).step_by(3) {
-            assert_eq!(oracle.value(&at).unwrap(), expected[at], "seed {seed}, vertex {at}");
+            assert_eq!(
+                oracle.value(&at).unwrap(),
+                expected[at],
+                "seed {seed}, vertex {at}"
+            );
             let line = oracle.answer(&at, Detail::Line).unwrap().best_line.unwrap();
-            assert!(expected[at].plies.is_none_or(|plies| line.len() == plies as usize));
+            assert!(
+                expected[at]
+                    .plies
+                    .is_none_or(|plies| line.len() == plies as usize)
+            );
             draws += usize::from(expected[at].endless);
         }
     }

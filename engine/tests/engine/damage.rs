@@ -26,7 +26,10 @@ fn sample(scratch: &Scratch, game: &str, table: &Table) -> Result<Vec<String>> {
 
 fn answers(game: &str, table: &Table, positions: &[String]) -> Result<Vec<serde_json::Value>> {
     let book = open(game).book(vec![table.clone()])?;
-    positions.iter().map(|at| Ok(serde_json::to_value(book.lookup(at, Detail::Moves)?).unwrap())).collect()
+    positions
+        .iter()
+        .map(|at| Ok(serde_json::to_value(book.lookup(at, Detail::Moves)?).unwrap()))
+        .collect()
 }
 
 #[test]
@@ -34,22 +37,36 @@ fn a_flipped_bit_or_a_cut_is_found_or_harmless() {
     let (scratch, mut random) = (Scratch::new(), random(11));
     for (name, words, game) in TABLES {
         let table = scratch.solve(name, words);
-        let (positions, whole) = (sample(&scratch, game, &table).unwrap(), fs::read(table.path()).unwrap());
-        let (truth, path) = (answers(game, &table, &positions).unwrap(), scratch.folder.path().join("hurt.fgt"));
+        let (positions, whole) = (
+            sample(&scratch, game, &table).unwrap(),
+            fs::read(table.path()).unwrap(),
+        );
+        let (truth, path) = (
+            answers(game, &table, &positions).unwrap(),
+            scratch.folder.path().join("hurt.fgt"),
+        );
         for trial in 0..500 {
             let (mut bytes, length) = (whole.clone(), whole.len());
             // The header and the directory are small, so they get trials of their own.
             match trial % 5 {
                 0 => bytes.truncate(random.random_range(0..length)),
                 1 => bytes[trial / 5 % 32] ^= 1 << random.random_range(0..8),
-                2 => bytes[length - random.random_range(1..600.min(length))] ^= 1 << random.random_range(0..8),
+                2 => {
+                    bytes[length - random.random_range(1..600.min(length))] ^=
+                        1 << random.random_range(0..8)
+                }
                 _ => bytes[random.random_range(0..length)] ^= 1 << random.random_range(0..8),
             }
             fs::write(&path, bytes).unwrap();
             let found = Table::open(&path).and_then(|hurt| answers(game, &hurt, &positions));
-            assert!(found == Ok(truth.clone()) || matches!(found, Err(Error::Damaged(_))), "{name}, trial {trial}");
+            assert!(
+                found == Ok(truth.clone()) || matches!(found, Err(Error::Damaged(_))),
+                "{name}, trial {trial}"
+            );
             let verified = Table::open(&path).and_then(|hurt| hurt.verify());
-            assert!(matches!(verified, Err(error) if error.code() == 4 && error.to_string().contains("hurt.fgt")));
+            assert!(
+                matches!(verified, Err(error) if error.code() == 4 && error.to_string().contains("hurt.fgt"))
+            );
         }
     }
 }
@@ -59,8 +76,10 @@ fn nonsense_behind_valid_checksums_never_panics() {
     let (scratch, mut random) = (Scratch::new(), random(12));
     for (name, words, game) in TABLES {
         let table = scratch.solve(name, words);
-        let (positions, sections): (_, Vec<_>) =
-            (sample(&scratch, game, &table).unwrap(), table.sections().map(|(name, _)| name).collect());
+        let (positions, sections): (_, Vec<_>) = (
+            sample(&scratch, game, &table).unwrap(),
+            table.sections().map(|(name, _)| name).collect(),
+        );
         let mut refused = 0;
         for trial in 0..120 {
             let forged = scratch.forge(&table, sections[trial % sections.len()], |bytes| {
@@ -69,7 +88,9 @@ fn nonsense_behind_valid_checksums_never_panics() {
                     0 => bytes.truncate(place),
                     1 => bytes[place..].fill(0xff),
                     2 => bytes[place..].fill_with(|| random.random()),
-                    _ if bytes[place].is_ascii_digit() => bytes[place] = random.random_range(b'0'..=b'9'),
+                    _ if bytes[place].is_ascii_digit() => {
+                        bytes[place] = random.random_range(b'0'..=b'9')
+                    }
                     _ => bytes[place] = random.random(),
                 }
             });
@@ -80,9 +101,10 @@ fn nonsense_behind_valid_checksums_never_panics() {
                 book.statistics(&scratch.job).map(drop),
             ];
             assert!(
-                outcomes
-                    .iter()
-                    .all(|outcome| matches!(outcome, Ok(()) | Err(Error::Damaged(_) | Error::NotCovered { .. }))),
+                outcomes.iter().all(|outcome| matches!(
+                    outcome,
+                    Ok(()) | Err(Error::Damaged(_) | Error::NotCovered { .. })
+                )),
                 "{name}: {outcomes:?}"
             );
             refused += usize::from(outcomes[0].is_err());
@@ -94,27 +116,49 @@ fn nonsense_behind_valid_checksums_never_panics() {
 fn fails_its_audit(scratch: &Scratch, game: &str, forged: Table) {
     let book = open(game).book(vec![forged]).unwrap();
     book.check(&scratch.job).unwrap();
-    assert!(matches!(book.audit(&scratch.job), Err(Error::Damaged(_))), "{game}");
+    assert!(
+        matches!(book.audit(&scratch.job), Err(Error::Damaged(_))),
+        "{game}"
+    );
 }
 
 /// A diagram in which one word leads to another constant, by new nodes along its path.
-fn with_one_word_changed(scratch: &Scratch, table: &Table, word: &[usize], change: fn(u32) -> u32) -> Table {
+fn with_one_word_changed(
+    scratch: &Scratch,
+    table: &Table,
+    word: &[usize],
+    change: fn(u32) -> u32,
+) -> Table {
     let mut outline: serde_json::Value = table.json("roots").unwrap();
-    let (width, mut root) =
-        (outline["node_words"].as_u64().unwrap() as usize, outline["roots"][0].as_u64().unwrap() as u32);
+    let (width, mut root) = (
+        outline["node_words"].as_u64().unwrap() as usize,
+        outline["roots"][0].as_u64().unwrap() as u32,
+    );
     let forged = scratch.forge(table, "nodes", |bytes| {
-        let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        let words: Vec<u32> = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| u32::from_le_bytes(word))
+            .collect();
         let mut path = vec![root];
-        word.iter().for_each(|letter| path.push(words[*path.last().unwrap() as usize * width + letter]));
-        root = word.iter().zip(&path).rev().fold(change(path[word.len()]), |child, (&letter, &id)| {
-            let mut node = words[id as usize * width..][..width].to_vec();
-            node[letter] = child;
-            bytes.extend(node.iter().flat_map(|word| word.to_le_bytes()));
-            (bytes.len() / 4 / width - 1) as u32
-        });
+        word.iter()
+            .for_each(|letter| path.push(words[*path.last().unwrap() as usize * width + letter]));
+        root =
+            word.iter()
+                .zip(&path)
+                .rev()
+                .fold(change(path[word.len()]), |child, (&letter, &id)| {
+                    let mut node = words[id as usize * width..][..width].to_vec();
+                    node[letter] = child;
+                    bytes.extend(node.iter().flat_map(|word| word.to_le_bytes()));
+                    (bytes.len() / 4 / width - 1) as u32
+                });
     });
     outline["roots"][0] = root.into();
-    scratch.forge(&forged, "roots", |bytes| *bytes = outline.to_string().into())
+    scratch.forge(&forged, "roots", |bytes| {
+        *bytes = outline.to_string().into()
+    })
 }
 
 #[test]
@@ -122,54 +166,105 @@ fn the_proof_finds_one_changed_position_among_billions() {
     let (scratch, mut random) = (Scratch::new(), random(13));
     let word: Vec<usize> = (0..25).map(|_| random.random_range(0..3)).collect();
     for name in ["hex:5", "hex:4x5+misere"] {
-        let (table, cells) = (scratch.solve(name, ""), if name == "hex:5" { 25 } else { 20 });
-        assert!(scratch.book(name, "").audit(&scratch.job).unwrap().exhaustive);
-        fails_its_audit(&scratch, name, with_one_word_changed(&scratch, &table, &word[..cells], |winner| 1 - winner));
+        let (table, cells) = (
+            scratch.solve(name, ""),
+            if name == "hex:5" { 25 } else { 20 },
+        );
+        assert!(
+            scratch
+                .book(name, "")
+                .audit(&scratch.job)
+                .unwrap()
+                .exhaustive
+        );
+        fails_its_audit(
+            &scratch,
+            name,
+            with_one_word_changed(&scratch, &table, &word[..cells], |winner| 1 - winner),
+        );
     }
-    assert!(scratch.book("pawns:14", "").audit(&scratch.job).unwrap().exhaustive);
+    assert!(
+        scratch
+            .book("pawns:14", "")
+            .audit(&scratch.job)
+            .unwrap()
+            .exhaustive
+    );
     let word = [3, 3, 6, 3, 3, 3, 3, 3, 9, 3, 3, 3, 3, 3];
     fails_its_audit(
         &scratch,
         "pawns:14",
-        with_one_word_changed(&scratch, &scratch.solve("pawns:14", ""), &word, |score| 5 - score),
+        with_one_word_changed(&scratch, &scratch.solve("pawns:14", ""), &word, |score| {
+            5 - score
+        }),
     );
 }
 
 #[test]
 fn an_audit_finds_one_wrong_value_in_a_sweep_or_a_deal() {
     let scratch = Scratch::new();
-    for (name, words) in [("pawns:4x4", ""), ("pawns:5x4", "pieces=3"), ("hex:3", "sweep")] {
+    for (name, words) in [
+        ("pawns:4x4", ""),
+        ("pawns:5x4", "pieces=3"),
+        ("hex:3", "sweep"),
+    ] {
         // The last byte is the margin of the last position, plus 128.
-        let negate = |bytes: &mut Vec<u8>| *bytes.last_mut().unwrap() = bytes.last().unwrap().wrapping_neg();
-        fails_its_audit(&scratch, name, scratch.forge(&scratch.solve(name, words), "groups", negate));
+        let negate =
+            |bytes: &mut Vec<u8>| *bytes.last_mut().unwrap() = bytes.last().unwrap().wrapping_neg();
+        fails_its_audit(
+            &scratch,
+            name,
+            scratch.forge(&scratch.solve(name, words), "groups", negate),
+        );
     }
     // The last node is the largest size's root, and this is the offset on its follower's branch.
     let raise = |bytes: &mut Vec<u8>| *bytes.iter_mut().nth_back(2).unwrap() += 1;
-    fails_its_audit(&scratch, "bridge:7", scratch.forge(&scratch.solve("bridge:7", ""), "nodes", raise));
+    fails_its_audit(
+        &scratch,
+        "bridge:7",
+        scratch.forge(&scratch.solve("bridge:7", ""), "nodes", raise),
+    );
 }
 
 #[test]
 fn the_proof_fails_on_an_automaton_with_one_changed_value_or_edge() {
     let (scratch, mut random) = (Scratch::new(), random(14));
     let table = scratch.solve("pawns:any", "");
-    assert!(scratch.book("pawns:any", "").audit(&scratch.job).unwrap().exhaustive);
+    assert!(
+        scratch
+            .book("pawns:any", "")
+            .audit(&scratch.job)
+            .unwrap()
+            .exhaustive
+    );
     let automaton: serde_json::Value = table.json("automaton").unwrap();
     let states = automaton["scores"].as_array().unwrap().len();
-    let scored: Vec<usize> = (0..states).filter(|&state| !automaton["scores"][state].is_null()).collect();
+    let scored: Vec<usize> = (0..states)
+        .filter(|&state| !automaton["scores"][state].is_null())
+        .collect();
     for trial in 0..40 {
-        let (mut changed, state) = (automaton.clone(), scored[random.random_range(0..scored.len())]);
+        let (mut changed, state) = (
+            automaton.clone(),
+            scored[random.random_range(0..scored.len())],
+        );
         if trial % 2 == 0 {
             changed["scores"][state] = (-automaton["scores"][state].as_i64().unwrap()).into();
         } else {
-            let score_after =
-                |state: usize| &automaton["scores"][automaton["next"][state][3].as_u64().unwrap() as usize];
-            changed["next"][state][3] =
-                (*scored.iter().find(|&&other| automaton["scores"][other] != *score_after(state)).unwrap()).into();
+            let score_after = |state: usize| {
+                &automaton["scores"][automaton["next"][state][3].as_u64().unwrap() as usize]
+            };
+            changed["next"][state][3] = (*scored
+                .iter()
+                .find(|&&other| automaton["scores"][other] != *score_after(state))
+                .unwrap())
+            .into();
         }
         fails_its_audit(
             &scratch,
             "pawns:any",
-            scratch.forge(&table, "automaton", |bytes| *bytes = changed.to_string().into()),
+            scratch.forge(&table, "automaton", |bytes| {
+                *bytes = changed.to_string().into()
+            }),
         );
     }
 }

@@ -28,9 +28,20 @@ fn a_listing_is_the_census_without_repeats() {
     ];
     for (name, words) in tables {
         let book = scratch.book(name, words);
-        let (all, mut counts) = (scratch.export(&book, &Filter::default()).unwrap(), HashMap::<_, BigUint>::new());
-        assert_eq!(all.iter().collect::<HashSet<_>>().len(), all.len(), "{name} {words}");
-        all.iter().for_each(|at| *counts.entry(book.lookup(at, Detail::Result).unwrap().verdict).or_default() += 1u8);
+        let (all, mut counts) = (
+            scratch.export(&book, &Filter::default()).unwrap(),
+            HashMap::<_, BigUint>::new(),
+        );
+        assert_eq!(
+            all.iter().collect::<HashSet<_>>().len(),
+            all.len(),
+            "{name} {words}"
+        );
+        all.iter().for_each(|at| {
+            *counts
+                .entry(book.lookup(at, Detail::Result).unwrap().verdict)
+                .or_default() += 1u8
+        });
         assert_eq!(
             counts,
             book.statistics(&scratch.job)
@@ -55,20 +66,34 @@ fn filters_pass_what_they_say() {
     let check = |filter: Filter, passes: &dyn Fn(&str) -> bool| {
         assert_eq!(
             scratch.export(&book, &filter).unwrap(),
-            all.iter().filter(|at| passes(at)).cloned().collect::<Vec<_>>()
+            all.iter()
+                .filter(|at| passes(at))
+                .cloned()
+                .collect::<Vec<_>>()
         );
     };
-    check(filter(|f| f.plies = Some(2..=4)), &|at| (5..=7).contains(&at.matches('.').count()));
+    check(filter(|f| f.plies = Some(2..=4)), &|at| {
+        (5..=7).contains(&at.matches('.').count())
+    });
     check(filter(|f| f.unfinished = true), &|at| !moves(at).is_empty());
     check(filter(|f| f.outcome = Some(Outcome::Loss)), &|at| {
         book.lookup(at, Detail::Result).unwrap().verdict.outcome == Outcome::Loss
     });
-    check(filter(|f| f.decisive = true), &|at| moves(at).iter().map(|mv| mv.verdict).collect::<HashSet<_>>().len() > 1);
+    check(filter(|f| f.decisive = true), &|at| {
+        moves(at)
+            .iter()
+            .map(|mv| mv.verdict)
+            .collect::<HashSet<_>>()
+            .len()
+            > 1
+    });
     check(filter(|f| f.canonical = true), &|at| *at <= *turned(at));
 
     let wide = scratch.book("pawns:20", "");
     assert_eq!(
-        scratch.export(&wide, &filter(|f| f.plies = Some(0..=0))).unwrap(),
+        scratch
+            .export(&wide, &filter(|f| f.plies = Some(0..=0)))
+            .unwrap(),
         [wide.lookup("", Detail::Result).unwrap().position]
     );
 }
@@ -101,18 +126,32 @@ fn samples_are_uniform_over_what_passes() {
         ("pawns:3", "", 8, 500),
     ] {
         let book = scratch.book(name, words);
-        let winning = |sample, seed| filter(|f| (f.outcome, f.sample, f.seed) = (Some(Outcome::Win), sample, seed));
-        let mut seen: HashMap<_, f64> =
-            scratch.export(&book, &winning(None, 0)).unwrap().into_iter().map(|at| (at, 0.0)).collect();
+        let winning = |sample, seed| {
+            filter(|f| (f.outcome, f.sample, f.seed) = (Some(Outcome::Win), sample, seed))
+        };
+        let mut seen: HashMap<_, f64> = scratch
+            .export(&book, &winning(None, 0))
+            .unwrap()
+            .into_iter()
+            .map(|at| (at, 0.0))
+            .collect();
         for seed in 0..rounds {
             let sample = scratch.export(&book, &winning(Some(size), seed)).unwrap();
             assert_eq!(sample.iter().collect::<HashSet<_>>().len(), size);
-            sample.iter().for_each(|at| *seen.get_mut(at).unwrap() += 1.0);
+            sample
+                .iter()
+                .for_each(|at| *seen.get_mut(at).unwrap() += 1.0);
         }
         let (cells, share) = (seen.len() as f64, size as f64 / seen.len() as f64);
         let expected = rounds as f64 * share;
-        let statistic: f64 = seen.values().map(|count| (count - expected).powi(2) / (expected * (1.0 - share))).sum();
-        assert!(((statistic - cells) / (2.0 * cells).sqrt()).abs() < 4.0, "{name}: {statistic} over {cells} positions");
+        let statistic: f64 = seen
+            .values()
+            .map(|count| (count - expected).powi(2) / (expected * (1.0 - share)))
+            .sum();
+        assert!(
+            ((statistic - cells) / (2.0 * cells).sqrt()).abs() < 4.0,
+            "{name}: {statistic} over {cells} positions"
+        );
     }
 }
 
@@ -121,7 +160,10 @@ fn a_sample_depends_on_its_seed_and_not_on_the_threads() {
     let sample = |threads, seed| {
         let scratch = Scratch::with(Job::new(Some(threads)).unwrap());
         scratch
-            .export(&scratch.book("hex:5", ""), &filter(|f| (f.sample, f.seed, f.decisive) = (Some(5_000), seed, true)))
+            .export(
+                &scratch.book("hex:5", ""),
+                &filter(|f| (f.sample, f.seed, f.decisive) = (Some(5_000), seed, true)),
+            )
             .unwrap()
     };
     assert_eq!(sample(1, 1), sample(3, 1));

@@ -9,15 +9,24 @@ use crate::common::open;
 
 #[test]
 fn stored_tables_still_open_and_pass_their_audit() {
-    let (folder, job) =
-        (Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats")), Job::new(Some(1)).unwrap());
+    let (folder, job) = (
+        Folder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats")),
+        Job::new(Some(1)).unwrap(),
+    );
     let mut encodings = BTreeSet::new();
     for (path, label) in folder.files().unwrap() {
         let table = Table::open(path).unwrap();
         let label = label.unwrap();
         assert_eq!(label.contents, table.label().contents);
         assert!(label.contents.is_some() || label.game == table.label().game);
-        assert!(open(&table.label().game).book(vec![table.clone()]).unwrap().audit(&job).unwrap().exhaustive);
+        assert!(
+            open(&table.label().game)
+                .book(vec![table.clone()])
+                .unwrap()
+                .audit(&job)
+                .unwrap()
+                .exhaustive
+        );
         encodings.insert(table.header().encoding.clone());
     }
     let known = "automaton/1 bitmaps/1 diagram/1 distances/1 heap-values/1 indexed-values/1 numbered-values/1 \
@@ -33,12 +42,23 @@ fn a_stored_search_by_text_still_resumes() {
     fs::create_dir(&work).unwrap();
     fs::write(
         work.join("proofs.fgc"),
-        fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/bounds-by-text.fgc")).unwrap(),
+        fs::read(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/tests/formats/bounds-by-text.fgc"
+        ))
+        .unwrap(),
     )
     .unwrap();
-    let book = Entry::new(Pawns::<u64>::new(4, 4).unwrap()).erase().book(Vec::new()).unwrap();
-    let [fresh, resumed] = [None, Some(&Folder::new(scratch.path()))]
-        .map(|folder| book.searcher(folder, &job).unwrap().prove("", false, &job).unwrap());
+    let book = Entry::new(Pawns::<u64>::new(4, 4).unwrap())
+        .erase()
+        .book(Vec::new())
+        .unwrap();
+    let [fresh, resumed] = [None, Some(&Folder::new(scratch.path()))].map(|folder| {
+        book.searcher(folder, &job)
+            .unwrap()
+            .prove("", false, &job)
+            .unwrap()
+    });
     assert_eq!(resumed.verdict, fresh.verdict);
     assert!(2 * resumed.work.unwrap().expanded < fresh.work.unwrap().expanded);
 }

@@ -41,9 +41,12 @@ fn unbroken(name: &str, words: &str) -> Vec<u8> {
 fn on_1_2_and_7_threads() {
     for (name, words) in SOLVES {
         let expected = unbroken(name, words);
-        [1, 7]
-            .into_iter()
-            .for_each(|threads| assert!(bytes(&Scratch::with(job(threads)).solve(name, words)) == expected, "{name}"));
+        [1, 7].into_iter().for_each(|threads| {
+            assert!(
+                bytes(&Scratch::with(job(threads)).solve(name, words)) == expected,
+                "{name}"
+            )
+        });
     }
 }
 
@@ -57,20 +60,29 @@ fn with_little_memory() {
         ("hex:4", "sweep distance", 33),
     ] {
         let scratch = Scratch::with(job(2).with_memory(megabytes << 20));
-        assert!(bytes(&scratch.solve(name, words)) == unbroken(name, words), "{name}");
+        assert!(
+            bytes(&scratch.solve(name, words)) == unbroken(name, words),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn counting_keeps_to_the_budget() {
     let book = Scratch::new().book("hex:5x6", "");
-    assert!(matches!(book.statistics(&job(1).with_memory(24 << 20)), Err(Error::Exhausted(_))));
+    assert!(matches!(
+        book.statistics(&job(1).with_memory(24 << 20)),
+        Err(Error::Exhausted(_))
+    ));
 }
 
 #[test]
 fn what_cannot_fit_keeps_its_work() {
     let mut scratch = Scratch::with(job(2).with_memory(26 << 20));
-    assert!(matches!(scratch.try_solve("bridge:22", ""), Err(Error::Exhausted(_))));
+    assert!(matches!(
+        scratch.try_solve("bridge:22", ""),
+        Err(Error::Exhausted(_))
+    ));
     scratch.job = job(2);
     assert!(bytes(&scratch.solve("bridge:22", "")) == unbroken("bridge:22", ""));
     assert!(scratch.job.progress().take_notes()[0].contains("resuming"));
@@ -83,7 +95,11 @@ fn solve_until(
     (name, words): (&str, &str),
     fraction: f64,
 ) -> (Result<Table>, Vec<String>) {
-    let (job, game, over) = (job.with_checkpoints_every(Duration::from_millis(15)), open(name), AtomicBool::new(false));
+    let (job, game, over) = (
+        job.with_checkpoints_every(Duration::from_millis(15)),
+        open(name),
+        AtomicBool::new(false),
+    );
     let solved = std::thread::scope(|scope| {
         scope.spawn(|| {
             while !over.load(Ordering::Relaxed) && job.progress().status().fraction < fraction {
@@ -91,40 +107,71 @@ fn solve_until(
             }
             job.progress().stop(Interruption::Interrupt);
         });
-        let solved = scratch.folder.solve(&game, &game.label(&options(words)).unwrap(), &job);
+        let solved = scratch
+            .folder
+            .solve(&game, &game.label(&options(words)).unwrap(), &job);
         over.store(true, Ordering::Relaxed);
         solved
     });
-    (solved.map(|solution| solution.table), job.progress().take_notes())
+    (
+        solved.map(|solution| solution.table),
+        job.progress().take_notes(),
+    )
 }
 
 /// The solves that are long enough to be stopped part of the way.
-const LONGER: [(&str, &str); 5] =
-    [("hex:5x6", ""), ("bridge:22", ""), ("pawns:30", ""), ("pawns:4x6", ""), ("hex:4", "sweep")];
+const LONGER: [(&str, &str); 5] = [
+    ("hex:5x6", ""),
+    ("bridge:22", ""),
+    ("pawns:30", ""),
+    ("pawns:4x6", ""),
+    ("hex:4", "sweep"),
+];
 
 #[test]
 fn stopped_and_resumed_on_other_threads() {
     for solve in LONGER {
         let scratch = Scratch::new();
-        assert!(matches!(solve_until(&scratch, job(2), solve, 0.1).0, Err(Error::Stopped(_))), "{solve:?}");
+        assert!(
+            matches!(
+                solve_until(&scratch, job(2), solve, 0.1).0,
+                Err(Error::Stopped(_))
+            ),
+            "{solve:?}"
+        );
         assert!(scratch.folder.files().unwrap().is_empty());
         for (threads, fraction) in [(1, 0.3), (3, 0.6), (2, 2.0)] {
             let (solved, notes) = solve_until(&scratch, job(threads), solve, fraction);
-            assert!(notes.iter().any(|note| note.contains("resuming")), "{solve:?}: {notes:?}");
+            assert!(
+                notes.iter().any(|note| note.contains("resuming")),
+                "{solve:?}: {notes:?}"
+            );
             if solved.is_ok() {
                 break;
             }
         }
-        assert!(bytes(&scratch.solve(solve.0, solve.1)) == unbroken(solve.0, solve.1), "{solve:?}");
+        assert!(
+            bytes(&scratch.solve(solve.0, solve.1)) == unbroken(solve.0, solve.1),
+            "{solve:?}"
+        );
         assert_eq!(fs::read_dir(scratch.folder.path()).unwrap().count(), 1);
     }
 }
 
 /// The work files with this extension, oldest first.
 fn work_files(scratch: &Scratch, extension: &str) -> Vec<PathBuf> {
-    let folder = fs::read_dir(scratch.folder.path()).unwrap().next().unwrap().unwrap().path();
-    let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
-    let mut files: Vec<_> = files.filter(|path| path.extension().unwrap() == extension).collect();
+    let folder = fs::read_dir(scratch.folder.path())
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    let files = fs::read_dir(folder)
+        .unwrap()
+        .map(|file| file.unwrap().path());
+    let mut files: Vec<_> = files
+        .filter(|path| path.extension().unwrap() == extension)
+        .collect();
     files.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
     files
 }
@@ -140,8 +187,15 @@ fn a_damaged_checkpoint_is_passed_over() {
     for (solve, extension, newest, outcome) in cases {
         let scratch = Scratch::new();
         // Each stop leaves a checkpoint, so there are two however fast the machine is.
-        [0.15, 0.5].into_iter().for_each(|fraction| assert!(solve_until(&scratch, job(2), solve, fraction).0.is_err()));
-        for (number, path) in work_files(&scratch, extension).iter().rev().take(newest).enumerate() {
+        [0.15, 0.5].into_iter().for_each(|fraction| {
+            assert!(solve_until(&scratch, job(2), solve, fraction).0.is_err())
+        });
+        for (number, path) in work_files(&scratch, extension)
+            .iter()
+            .rev()
+            .take(newest)
+            .enumerate()
+        {
             let mut bytes = fs::read(path).unwrap();
             let middle = bytes.len() / 2;
             if number % 2 == 0 && middle > 0 {
@@ -153,7 +207,10 @@ fn a_damaged_checkpoint_is_passed_over() {
         }
         assert!(bytes(&scratch.solve(solve.0, solve.1)) == unbroken(solve.0, solve.1));
         let notes = scratch.job.progress().take_notes();
-        assert!(notes[0].contains("is damaged") && notes.last().unwrap().contains(outcome), "{notes:?}");
+        assert!(
+            notes[0].contains("is damaged") && notes.last().unwrap().contains(outcome),
+            "{notes:?}"
+        );
     }
 }
 
@@ -179,18 +236,38 @@ impl Peers for Rank {
         let (barrier, boxes) = &*self.post;
         *boxes[self.rank].lock().unwrap() = messages;
         barrier.wait();
-        let received = boxes.iter().map(|sent| std::mem::take(&mut sent.lock().unwrap()[self.rank])).collect();
+        let received = boxes
+            .iter()
+            .map(|sent| std::mem::take(&mut sent.lock().unwrap()[self.rank]))
+            .collect();
         barrier.wait();
         received
     }
 }
 
 fn on_ranks<T: Send>(ranks: usize, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
-    let (post, work) = (Arc::new((Barrier::new(ranks), (0..ranks).map(|_| Mutex::default()).collect())), &work);
+    let (post, work) = (
+        Arc::new((
+            Barrier::new(ranks),
+            (0..ranks).map(|_| Mutex::default()).collect(),
+        )),
+        &work,
+    );
     std::thread::scope(|scope| {
-        let job = |rank| job(1).with_peers(Some(Arc::new(Rank { rank, post: Arc::clone(&post) })));
-        let threads: Vec<_> = (0..ranks).map(job).map(|job| scope.spawn(move || work(job))).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        let job = |rank| {
+            job(1).with_peers(Some(Arc::new(Rank {
+                rank,
+                post: Arc::clone(&post),
+            })))
+        };
+        let threads: Vec<_> = (0..ranks)
+            .map(job)
+            .map(|job| scope.spawn(move || work(job)))
+            .collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
     })
 }
 
@@ -205,7 +282,13 @@ fn on_three_ranks() {
     ] {
         let (scratch, game) = (Scratch::new(), open(name));
         let label = game.label(&options(words)).unwrap();
-        let tables = on_ranks(3, |job| scratch.folder.solve(&game, &label, &job.with_memory(51 << 20)).unwrap().table);
+        let tables = on_ranks(3, |job| {
+            scratch
+                .folder
+                .solve(&game, &label, &job.with_memory(51 << 20))
+                .unwrap()
+                .table
+        });
         assert!(bytes(&tables[0]) == unbroken(name, words), "{name}");
     }
 }
@@ -213,12 +296,38 @@ fn on_three_ranks() {
 #[test]
 fn when_one_rank_stops_or_fails_all_do_and_then_resume() {
     let (scratch, solve) = (Scratch::new(), ("pawns:4x5", ""));
-    let starved =
-        on_ranks(3, |job| solve_until(&scratch, if job.rank() == 2 { job.with_memory(1) } else { job }, solve, 2.0).0);
-    assert!(starved.iter().all(|solved| matches!(solved, Err(Error::Exhausted(_)))));
-    let stopped =
-        on_ranks(3, |job| solve_until(&scratch, job.clone(), solve, if job.rank() == 1 { 0.2 } else { 2.0 }).0);
-    assert!(stopped.iter().all(|solved| matches!(solved, Err(Error::Stopped(_)))));
+    let starved = on_ranks(3, |job| {
+        solve_until(
+            &scratch,
+            if job.rank() == 2 {
+                job.with_memory(1)
+            } else {
+                job
+            },
+            solve,
+            2.0,
+        )
+        .0
+    });
+    assert!(
+        starved
+            .iter()
+            .all(|solved| matches!(solved, Err(Error::Exhausted(_))))
+    );
+    let stopped = on_ranks(3, |job| {
+        solve_until(
+            &scratch,
+            job.clone(),
+            solve,
+            if job.rank() == 1 { 0.2 } else { 2.0 },
+        )
+        .0
+    });
+    assert!(
+        stopped
+            .iter()
+            .all(|solved| matches!(solved, Err(Error::Stopped(_))))
+    );
     let (solved, notes) = on_ranks(3, |job| solve_until(&scratch, job, solve, 2.0)).swap_remove(0);
     assert!(notes[0].contains("resuming") && bytes(&solved.unwrap()) == unbroken(solve.0, solve.1));
 }

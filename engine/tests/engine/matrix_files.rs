@@ -6,13 +6,30 @@ use proptest::prelude::*;
 /// The payoffs, as `a,b a,b / a,b a,b`.
 fn cells(text: &str, comma: Option<Comma>) -> String {
     let game = Game::read(text, comma).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-    let cell = |row, column| game.payoffs(row, column).map(|payoff| payoff.to_string()).join(",");
-    let line = |row| (0..game.strategies()[1].len()).map(|column| cell(row, column)).collect::<Vec<_>>().join(" ");
-    (0..game.strategies()[0].len()).map(line).collect::<Vec<_>>().join(" / ")
+    let cell = |row, column| {
+        game.payoffs(row, column)
+            .map(|payoff| payoff.to_string())
+            .join(",")
+    };
+    let line = |row| {
+        (0..game.strategies()[1].len())
+            .map(|column| cell(row, column))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    (0..game.strategies()[0].len())
+        .map(line)
+        .collect::<Vec<_>>()
+        .join(" / ")
 }
 
 fn labels(text: &str) -> String {
-    Game::read(text, None).unwrap().strategies().each_ref().map(|labels| labels.join("|")).join(" by ")
+    Game::read(text, None)
+        .unwrap()
+        .strategies()
+        .each_ref()
+        .map(|labels| labels.join("|"))
+        .join(" by ")
 }
 
 const GAME: &str = "3,1 0,5 1/2,-2 / 4,0 1,1 -1,1/4";
@@ -50,11 +67,19 @@ fn a_game_reads_the_same_in_every_layout() {
         "NFG 1 R \"\" { \"a\" \"b\" } { { \"Go up\" \"Down\" } { \"Left\" \"Far right\" \"Stay\" } }\n3 1 4 0 0 5 1 1 1/2 -2 -1 1/4",
     ];
     for text in bare {
-        assert_eq!((cells(text, None).as_str(), labels(text).as_str()), (GAME, "1|2 by 1|2|3"), "{text}");
+        assert_eq!(
+            (cells(text, None).as_str(), labels(text).as_str()),
+            (GAME, "1|2 by 1|2|3"),
+            "{text}"
+        );
     }
     for text in labelled {
         let expected = (GAME, "Go up|Down by Left|Far right|Stay");
-        assert_eq!((cells(text, None).as_str(), labels(text).as_str()), expected, "{text}");
+        assert_eq!(
+            (cells(text, None).as_str(), labels(text).as_str()),
+            expected,
+            "{text}"
+        );
     }
 }
 
@@ -73,7 +98,11 @@ fn one_payoff_a_cell_is_a_zero_sum_game() {
         "Strategy,L,R\n1,1,2\n2,3,4",
         "```\n1 2\n3 4\n```",
     ];
-    for text in texts.into_iter().chain([",0,1\n0,1,2\n1,3,4", "us\\them 10 20\n10 1 2\n20 3 4", "x y\n1 2\n3 4"]) {
+    for text in texts.into_iter().chain([
+        ",0,1\n0,1,2\n1,3,4",
+        "us\\them 10 20\n10 1 2\n20 3 4",
+        "x y\n1 2\n3 4",
+    ]) {
         assert_eq!(cells(text, None), "1,-1 2,-2 / 3,-3 4,-4", "{text}");
     }
     assert_eq!(cells("7", None), "7,-7");
@@ -82,7 +111,11 @@ fn one_payoff_a_cell_is_a_zero_sum_game() {
 
 #[test]
 fn numbers_may_be_labels_where_that_is_plain() {
-    for text in ["5 6\n7 1,1 2,2\n8 3,3 4,4", "price,5,6\n7,\"1,1\",\"2,2\"\n8,\"3,3\",\"4,4\"", ",5,6\n7,1,2\n8,3,4"] {
+    for text in [
+        "5 6\n7 1,1 2,2\n8 3,3 4,4",
+        "price,5,6\n7,\"1,1\",\"2,2\"\n8,\"3,3\",\"4,4\"",
+        ",5,6\n7,1,2\n8,3,4",
+    ] {
         assert_eq!(labels(text), "7|8 by 5|6", "{text}");
     }
 }
@@ -94,7 +127,10 @@ fn the_option_settles_what_a_comma_means() {
     assert_eq!(cells(text, Some(Comma::Decimal)), "3/2,-3/2 9/4,-9/4");
     assert_eq!(cells(text, Some(Comma::Thousands)), "1500,-1500 2250,-2250");
     assert!(Game::read("1.200;0,5", Some(Comma::Decimal)).is_err());
-    assert_eq!(cells("(1,5; 2) (3; 0,5)", Some(Comma::Decimal)), "3/2,2 3,1/2");
+    assert_eq!(
+        cells("(1,5; 2) (3; 0,5)", Some(Comma::Decimal)),
+        "3/2,2 3,1/2"
+    );
 }
 
 #[test]
@@ -106,7 +142,10 @@ fn points_and_spaces_are_read_where_they_cannot_part_thousands() {
     assert_eq!(cells("1 250;3 40\n1 2;3 4", None), "1,250 3,40 / 1,2 3,4");
     assert_eq!(cells("(1 250);(3 400)", None), "1,250 3,400");
     assert_eq!(cells("1.250;3.000", Some(Comma::Pair)), "5/4,-5/4 3,-3");
-    assert_eq!(cells("1 250;3 400\n1 100;2 200", Some(Comma::Pair)), "1,250 3,400 / 1,100 2,200");
+    assert_eq!(
+        cells("1 250;3 400\n1 100;2 200", Some(Comma::Pair)),
+        "1,250 3,400 / 1,100 2,200"
+    );
     assert!(Game::read("1 250,5;3 400,5\n1 100;2 200", Some(Comma::Decimal)).is_err());
 }
 
@@ -117,7 +156,13 @@ fn a_line_of_sizes_shows_that_two_rows_are_two_matrices() {
 
 #[test]
 fn outcome_zero_pays_nothing() {
-    assert_eq!(cells("NFG 1 R \"\" { \"\" \"\" } { 1 2 } { { \"\" 1, 2 } } 0 1", None), "0,0 1,2");
+    assert_eq!(
+        cells(
+            "NFG 1 R \"\" { \"\" \"\" } { 1 2 } { { \"\" 1, 2 } } 0 1",
+            None
+        ),
+        "0,0 1,2"
+    );
 }
 
 #[test]
@@ -126,11 +171,19 @@ fn mistakes_are_named_with_their_line() {
     let cases = [
         ("", 2, "it is empty"),
         ("words\nalone", 2, "line 2: the text ends"),
-        ("1 2 3\n4 5", 2, "line 2: the row has 2 cells, but the row on line 1 has 3"),
+        (
+            "1 2 3\n4 5",
+            2,
+            "line 2: the row has 2 cells, but the row on line 1 has 3",
+        ),
         ("1 2\n3 4 5\n6 7 8", 2, "line 2: the row has 3 cells"),
         ("1,1 2,2\n3,3", 2, "line 2: the row has 1 cell,"),
         ("1,2,3\n4,,6", 2, "line 2: a cell is empty"),
-        (",a,b,c\nx,1,2\ny,3,4", 2, "line 1: there are 3 labels, but the rows have 2 cells"),
+        (
+            ",a,b,c\nx,1,2\ny,3,4",
+            2,
+            "line 1: there are 3 labels, but the rows have 2 cells",
+        ),
         ("1,2\n4,,6", 2, "line 2: a cell is empty"),
         ("1,2\n3", 2, "line 2: the row has 1 cell,"),
         (",L,R\nT,n/a,n/a\nB,1,2", 2, "line 2: 'n/a' is not a number"),
@@ -142,44 +195,145 @@ fn mistakes_are_named_with_their_line() {
         ("1 2\n3 1.2.3", 2, "line 2: '1.2.3' is not a number"),
         ("1 2\n3 nan", 2, "line 2: 'nan' is not a number"),
         ("1 2\n3 1/0", 2, "line 2: '1/0' divides by zero"),
-        ("1 2\n3 (4)", 2, "line 2: '(4)' has one payoff in parentheses"),
-        ("1,1 2,2\n3,3 4", 2, "line 2: '4' has 1 payoff, but '1,1' has 2"),
-        ("1,1 2,2\n3 4,4", 2, "line 2: '3' has 1 payoff, but '1,1' has 2"),
-        ("1 2,2 3,3\n4,4 5,5 6,6", 2, "line 1: '2,2' has 2 payoffs, but '1' has 1"),
-        ("1,1,1 2,2,2\n3,3,3 4,4,4", 2, "line 1: '1,1,1' has payoffs for 3 players"),
-        ("1 2\n3 4\n\n1 2\n3 4\n\n1 2\n3 4", 2, "line 7: a third matrix"),
+        (
+            "1 2\n3 (4)",
+            2,
+            "line 2: '(4)' has one payoff in parentheses",
+        ),
+        (
+            "1,1 2,2\n3,3 4",
+            2,
+            "line 2: '4' has 1 payoff, but '1,1' has 2",
+        ),
+        (
+            "1,1 2,2\n3 4,4",
+            2,
+            "line 2: '3' has 1 payoff, but '1,1' has 2",
+        ),
+        (
+            "1 2,2 3,3\n4,4 5,5 6,6",
+            2,
+            "line 1: '2,2' has 2 payoffs, but '1' has 1",
+        ),
+        (
+            "1,1,1 2,2,2\n3,3,3 4,4,4",
+            2,
+            "line 1: '1,1,1' has payoffs for 3 players",
+        ),
+        (
+            "1 2\n3 4\n\n1 2\n3 4\n\n1 2\n3 4",
+            2,
+            "line 7: a third matrix",
+        ),
         ("1 2; 3 4", 2, "line 1: a semicolon does not end a row"),
-        ("5 2\n3 4\n\n1 2", 2, "line 4: a second matrix starts here with 1 row, but the first has 2"),
+        (
+            "5 2\n3 4\n\n1 2",
+            2,
+            "line 4: a second matrix starts here with 1 row, but the first has 2",
+        ),
         ("1 2\n\n3 4", 2, "line 3: this could be a second row"),
-        ("a 1 2\nb 3 4\n\nb 1 2\na 3 4", 2, "line 4: the second matrix has 'b' where the first has 'a'"),
-        ("Row 1 5 6\nRow 2 7 8", 2, "line 2: two rows are labelled 'Row'"),
-        ("0,5;1,5\n2,5;3,5", 2, "line 1: '0,5' could be two payoffs or one; give --comma pair or --comma decimal"),
+        (
+            "a 1 2\nb 3 4\n\nb 1 2\na 3 4",
+            2,
+            "line 4: the second matrix has 'b' where the first has 'a'",
+        ),
+        (
+            "Row 1 5 6\nRow 2 7 8",
+            2,
+            "line 2: two rows are labelled 'Row'",
+        ),
+        (
+            "0,5;1,5\n2,5;3,5",
+            2,
+            "line 1: '0,5' could be two payoffs or one; give --comma pair or --comma decimal",
+        ),
         ("\"1,250\",\"2,500\"", 2, "--comma thousands"),
-        ("1,000 2,000\n3,000 4,000", 2, "line 1: '1,000' is not a pair"),
-        ("950;1.250\n-3.000;1.200.000", 2, "line 1: the point in '1.250' could part thousands"),
-        ("1.250,5;3.000,25", 2, "line 1: the point in '1.250,5' could part thousands"),
-        ("1 250;3 000\n-4 500;2 200", 2, "line 1: the space in '1 250' could part thousands"),
+        (
+            "1,000 2,000\n3,000 4,000",
+            2,
+            "line 1: '1,000' is not a pair",
+        ),
+        (
+            "950;1.250\n-3.000;1.200.000",
+            2,
+            "line 1: the point in '1.250' could part thousands",
+        ),
+        (
+            "1.250,5;3.000,25",
+            2,
+            "line 1: the point in '1.250,5' could part thousands",
+        ),
+        (
+            "1 250;3 000\n-4 500;2 200",
+            2,
+            "line 1: the space in '1 250' could part thousands",
+        ),
         ("1\u{a0}250\t3\u{202f}100", 2, "could part thousands"),
-        ("Player 2\n1 2\n3 4\nPlayer 1\n5 6\n7 8", 2, "line 5: the row player's matrix starts here"),
-        ("Column player\n1 2\n3 4\n\nRow player\n5 6\n7 8", 2, "line 6: the row player's matrix starts here"),
+        (
+            "Player 2\n1 2\n3 4\nPlayer 1\n5 6\n7 8",
+            2,
+            "line 5: the row player's matrix starts here",
+        ),
+        (
+            "Column player\n1 2\n3 4\n\nRow player\n5 6\n7 8",
+            2,
+            "line 6: the row player's matrix starts here",
+        ),
         ("1 1e999999999", 6, "line 1: '1e999999999' is too long"),
         ("1 \0", 2, "not UTF-8"),
         ("EFG 2 R \"\"", 2, "game tree"),
-        ("NFG 2 R", 2, "line 1: expected the version, 1, but found '2'"),
-        ("NFG 1 R \"t", 2, "line 1: a quote is opened and never closed"),
-        ("NFG 1 R \"t\"\n{ \"a\" \"b\" \"c\" } { 1 1 1 } 1 2 3", 2, "line 2: the game has 3 players"),
+        (
+            "NFG 2 R",
+            2,
+            "line 1: expected the version, 1, but found '2'",
+        ),
+        (
+            "NFG 1 R \"t",
+            2,
+            "line 1: a quote is opened and never closed",
+        ),
+        (
+            "NFG 1 R \"t\"\n{ \"a\" \"b\" \"c\" } { 1 1 1 } 1 2 3",
+            2,
+            "line 2: the game has 3 players",
+        ),
         (nfg("{ 1 0 }"), 2, "line 3: a player has no strategies"),
-        (nfg("{ 1 2 }\n1 2\n\n"), 2, "line 4: the file ends too soon: a 1 x 2 game needs 4 payoffs"),
-        (nfg("{ 1 1 }\n1 2\n3"), 2, "line 5: expected the end of the file"),
+        (
+            nfg("{ 1 2 }\n1 2\n\n"),
+            2,
+            "line 4: the file ends too soon: a 1 x 2 game needs 4 payoffs",
+        ),
+        (
+            nfg("{ 1 1 }\n1 2\n3"),
+            2,
+            "line 5: expected the end of the file",
+        ),
         (nfg("{ 1 1 }\n1\n2x"), 2, "line 5: '2x' is not a number"),
-        (nfg("{ 1 1 } { { \"\" 1 2 3 } } 1"), 2, "line 3: expected '}' after the two players' payoffs"),
-        (nfg("{ 1 1 } { { \"\" 1 2 } }\n2"), 2, "line 4: there is no outcome '2'"),
-        (nfg("{ 99999999999999999999999 2 }"), 6, "line 3: a game may have at most"),
+        (
+            nfg("{ 1 1 } { { \"\" 1 2 3 } } 1"),
+            2,
+            "line 3: expected '}' after the two players' payoffs",
+        ),
+        (
+            nfg("{ 1 1 } { { \"\" 1 2 } }\n2"),
+            2,
+            "line 4: there is no outcome '2'",
+        ),
+        (
+            nfg("{ 99999999999999999999999 2 }"),
+            6,
+            "line 3: a game may have at most",
+        ),
         (nfg("{ 2000 2000 }"), 6, "1,048,576 cells"),
     ];
     for (text, code, says) in cases {
-        let error = Game::read(text, None).map(|game| panic!("{text:?} was read as {game:?}")).unwrap_err();
-        assert!(error.code() == code && error.to_string().contains(says), "{text:?}: {error}");
+        let error = Game::read(text, None)
+            .map(|game| panic!("{text:?} was read as {game:?}"))
+            .unwrap_err();
+        assert!(
+            error.code() == code && error.to_string().contains(says),
+            "{text:?}: {error}"
+        );
     }
 }
 

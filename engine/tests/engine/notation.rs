@@ -14,7 +14,9 @@ use foregone_engine::{
 
 use crate::common::{Scratch, playout, random};
 
-fn reads_back<G: Notation<Position: PartialEq + std::fmt::Debug, Move: PartialEq + std::fmt::Debug>>(
+fn reads_back<
+    G: Notation<Position: PartialEq + std::fmt::Debug, Move: PartialEq + std::fmt::Debug>,
+>(
     game: G,
     first: &str,
 ) {
@@ -35,7 +37,14 @@ fn positions_and_moves_read_back() {
     reads_back(Pawns::<u128>::new(12, 10).unwrap(), "");
     reads_back(Pawns::<u128>::new(4, 26).unwrap(), "");
     reads_back(Strip::new(700).unwrap(), "");
-    for deal in ["EWWEEW e", "KT9 AQ2 w", "128,3,1 40,4,2 e", "3, 7, w", "- - w", &format!("{} w", "EW".repeat(64))] {
+    for deal in [
+        "EWWEEW e",
+        "KT9 AQ2 w",
+        "128,3,1 40,4,2 e",
+        "3, 7, w",
+        "- - w",
+        &format!("{} w", "EW".repeat(64)),
+    ] {
         reads_back(Bridge::new(64, false).unwrap(), deal);
     }
 }
@@ -47,19 +56,57 @@ fn typed_text_gives_the_clean_answer() {
         (
             "hex:3",
             "b2 a1 c3",
-            &["B2, A1, C3", "1. b2 a1 2. c3", "1.b2\r\n1...a1\r\n2) c3\r\n", " start\tb2  a1,c3 ", "W../.B./... B c3"],
+            &[
+                "B2, A1, C3",
+                "1. b2 a1 2. c3",
+                "1.b2\r\n1...a1\r\n2) c3\r\n",
+                " start\tb2  a1,c3 ",
+                "W../.B./... B c3",
+            ],
         ),
         ("hex:3", "", &["start", " START ", ".../.../... black"]),
-        ("pawns:3", "b1b2 a3b2", &["b2 axb2", "1. B2 AXB2", "b1-b2, a3xb2", "ppp/.P./P.P B a3b2", "1pp/1p1/P1P w"]),
-        ("pawns:12", "", &["pppppppppppp/12/PPPPPPPPPPPP w", "pppppppppppp/....8/PPPPPPPPPPPP white"]),
-        ("bridge:3", "KJT AQ2 w T", &["jk10 2qa W 10", "K,J,T A,Q,2 west, t", "KJT  AQ2 w 1. T\r\n"]),
-        ("bridge:3", "5,4,2 6,3,1 w 5", &["2,4,5 1,3,6 W 5", "5, 4, 2 6, 3, 1 w 5"]),
+        (
+            "pawns:3",
+            "b1b2 a3b2",
+            &[
+                "b2 axb2",
+                "1. B2 AXB2",
+                "b1-b2, a3xb2",
+                "ppp/.P./P.P B a3b2",
+                "1pp/1p1/P1P w",
+            ],
+        ),
+        (
+            "pawns:12",
+            "",
+            &[
+                "pppppppppppp/12/PPPPPPPPPPPP w",
+                "pppppppppppp/....8/PPPPPPPPPPPP white",
+            ],
+        ),
+        (
+            "bridge:3",
+            "KJT AQ2 w T",
+            &[
+                "jk10 2qa W 10",
+                "K,J,T A,Q,2 west, t",
+                "KJT  AQ2 w 1. T\r\n",
+            ],
+        ),
+        (
+            "bridge:3",
+            "5,4,2 6,3,1 w 5",
+            &["2,4,5 1,3,6 W 5", "5, 4, 2 6, 3, 1 w 5"],
+        ),
         ("bridge:3", "EWEW e", &["ewew E", "EWEW, east"]),
     ];
     for (game, clean, typed) in cases {
         let book = scratch.book(game, "");
-        let answer = |position| serde_json::to_value(book.lookup(position, Detail::Line).unwrap()).unwrap();
-        typed.iter().for_each(|typed| assert_eq!(answer(typed), answer(clean), "{typed:?}"));
+        let answer =
+            |position| serde_json::to_value(book.lookup(position, Detail::Line).unwrap()).unwrap();
+        typed
+            .iter()
+            .for_each(|typed| assert_eq!(answer(typed), answer(clean), "{typed:?}"));
     }
 }
 
@@ -71,12 +118,20 @@ fn names_give_their_games() {
     assert_eq!(name("hex", Some("..b/.w. b")), "hex:2x3");
     assert_eq!(name("pawns", Some("pp/2/2/PP w a2")), "pawns:4x2");
     assert_eq!(name("bridge", Some("KJ AQ w")), "bridge:2");
-    let all: Vec<_> = catalog.open_all("pawns:4x2..4").unwrap().iter().map(|game| game.name().to_string()).collect();
+    let all: Vec<_> = catalog
+        .open_all("pawns:4x2..4")
+        .unwrap()
+        .iter()
+        .map(|game| game.name().to_string())
+        .collect();
     assert_eq!(all, ["pawns:4x2", "pawns:4x3", "pawns:4x4"]);
 }
 
 fn attempt(game: &str, position: &str) -> foregone_engine::Result<String> {
-    Catalog::standard().open_for(game, Some(position))?.book(Vec::new())?.draw(position)
+    Catalog::standard()
+        .open_for(game, Some(position))?
+        .book(Vec::new())?
+        .draw(position)
 }
 
 #[test]
@@ -123,5 +178,8 @@ fn bad_input_names_its_cause() {
             attempt(game, position)
         );
     }
-    assert!(matches!(attempt("hex:3", &" ".repeat(MAX_POSITION_BYTES + 1)), Err(Error::Refused(_))));
+    assert!(matches!(
+        attempt("hex:3", &" ".repeat(MAX_POSITION_BYTES + 1)),
+        Err(Error::Refused(_))
+    ));
 }

@@ -12,24 +12,44 @@ use crate::common::{open, random};
 fn games() -> Vec<(AnyGame, String)> {
     let catalog = Catalog::standard().without_files();
     let examples = catalog.families().iter().map(|family| family.example);
-    let others =
-        ["hex:3x9+misere", "hex:11", "pawns:5x4", "pawns:any", "pawns:50", "bridge:4", "bridge:30", "bridge:9:3"];
-    let opened = examples.chain(others.map(|name| [name, ""])).filter_map(|[name, position]| {
-        let game = catalog.open_for(name, Some(position)).ok()?;
-        let dealt = (position.is_empty() && !game.has_start()).then(|| game.deal(1).unwrap());
-        Some((game, dealt.unwrap_or(position.into())))
-    });
+    let others = [
+        "hex:3x9+misere",
+        "hex:11",
+        "pawns:5x4",
+        "pawns:any",
+        "pawns:50",
+        "bridge:4",
+        "bridge:30",
+        "bridge:9:3",
+    ];
+    let opened = examples
+        .chain(others.map(|name| [name, ""]))
+        .filter_map(|[name, position]| {
+            let game = catalog.open_for(name, Some(position)).ok()?;
+            let dealt = (position.is_empty() && !game.has_start()).then(|| game.deal(1).unwrap());
+            Some((game, dealt.unwrap_or(position.into())))
+        });
     opened.collect()
 }
 
 fn spots(view: &View) -> Vec<&str> {
-    view.picture.shapes.iter().map(|shape| shape.spot.as_str()).filter(|spot| !spot.is_empty()).collect()
+    view.picture
+        .shapes
+        .iter()
+        .map(|shape| shape.spot.as_str())
+        .filter(|spot| !spot.is_empty())
+        .collect()
 }
 
 fn check_gestures(view: &View) {
     let (names, gestures) = (spots(view), &view.picture.gestures);
     let spots: HashSet<_> = names.iter().copied().collect();
-    assert_eq!(spots.len(), names.len(), "two spots share a name in {}", view.position);
+    assert_eq!(
+        spots.len(),
+        names.len(),
+        "two spots share a name in {}",
+        view.position
+    );
     let mut clicks: Vec<_> = gestures.iter().map(|gesture| &gesture.spots).collect();
     clicks.sort();
     assert!(
@@ -38,8 +58,18 @@ fn check_gestures(view: &View) {
         view.position
     );
     for gesture in gestures {
-        assert!(view.crowded || view.moves.contains(&gesture.name), "{gesture:?} is not legal in {}", view.position);
-        assert!(!gesture.spots.is_empty() && gesture.spots.iter().all(|spot| spots.contains(spot.as_str())));
+        assert!(
+            view.crowded || view.moves.contains(&gesture.name),
+            "{gesture:?} is not legal in {}",
+            view.position
+        );
+        assert!(
+            !gesture.spots.is_empty()
+                && gesture
+                    .spots
+                    .iter()
+                    .all(|spot| spots.contains(spot.as_str()))
+        );
     }
 }
 
@@ -47,16 +77,28 @@ fn check_gestures(view: &View) {
 fn gestures_make_the_legal_moves() {
     for (game, first) in games() {
         let (mut view, mut random) = (game.view(&first).unwrap(), random(1));
-        assert!(!view.picture.gestures.is_empty() && !view.picture.text.is_empty(), "{}", game.name());
+        assert!(
+            !view.picture.gestures.is_empty() && !view.picture.text.is_empty(),
+            "{}",
+            game.name()
+        );
         for _ in 0..60 {
             check_gestures(&view);
             assert_eq!(view.moves.is_empty(), view.end.is_some());
-            if ["hex", "pawns", "bridge"].iter().any(|family| game.name().starts_with(family)) {
+            if ["hex", "pawns", "bridge"]
+                .iter()
+                .any(|family| game.name().starts_with(family))
+            {
                 assert_eq!(view.picture.gestures.len(), view.moves.len());
             }
-            let Some(name) = view.moves.choose(&mut random) else { break };
+            let Some(name) = view.moves.choose(&mut random) else {
+                break;
+            };
             let played = game.play(&view.position, name).unwrap();
-            assert_eq!((&played.turn.name, &played.turn.position), (name, &view.position));
+            assert_eq!(
+                (&played.turn.name, &played.turn.position),
+                (name, &view.position)
+            );
             view = game.view(&played.next).unwrap();
             assert_eq!((&view.position, view.end), (&played.next, played.end));
         }
@@ -68,15 +110,30 @@ fn edits_leave_set_ups_that_can_be_read() {
     for (game, first) in games() {
         let (mut view, mut random, mut edits) = (game.view(&first).unwrap(), random(2), 0);
         for _ in 0..200 {
-            let choices = [spots(&view), view.picture.tools.clone(), vec!["no such spot"]].concat();
-            let clicks: Vec<_> = (0..2).map(|_| *choices.choose(&mut random).unwrap()).collect();
+            let choices = [
+                spots(&view),
+                view.picture.tools.clone(),
+                vec!["no such spot"],
+            ]
+            .concat();
+            let clicks: Vec<_> = (0..2)
+                .map(|_| *choices.choose(&mut random).unwrap())
+                .collect();
             let edit = |clicks| game.edit(&view.position, clicks).transpose();
             match edit(&clicks[..1]).or_else(|| edit(&clicks)) {
                 Some(Ok(edited)) => (view, edits) = (game.view(&edited).unwrap(), edits + 1),
-                other => assert!(matches!(other, None | Some(Err(Error::Input(_) | Error::Refused(_))))),
+                other => assert!(matches!(
+                    other,
+                    None | Some(Err(Error::Input(_) | Error::Refused(_)))
+                )),
             }
         }
-        assert_eq!(edits > 0, !game.view(&first).unwrap().picture.editing.is_empty(), "{}", game.name());
+        assert_eq!(
+            edits > 0,
+            !game.view(&first).unwrap().picture.editing.is_empty(),
+            "{}",
+            game.name()
+        );
     }
 }
 
@@ -92,6 +149,9 @@ fn the_editors_do_what_they_say() {
         ("bridge:2", "KJ AQ w K", &["J", "A"], "AK QJ w"),
         ("bridge:2:2", "K.J A.Q w", &["hJ", "sA"], "AK. .QJ w"),
     ] {
-        assert_eq!(open(name).edit(position, clicks).unwrap().as_deref(), Some(edited));
+        assert_eq!(
+            open(name).edit(position, clicks).unwrap().as_deref(),
+            Some(edited)
+        );
     }
 }

@@ -21,7 +21,10 @@ pub struct Plain<'a> {
 impl<'a> Plain<'a> {
     /// Solves all that follows from `first`.
     pub fn new(rules: &'a dyn Fn(&str) -> Options, first: &str) -> Plain<'a> {
-        let mut plain = Plain { rules, known: BTreeMap::new() };
+        let mut plain = Plain {
+            rules,
+            known: BTreeMap::new(),
+        };
         plain.value(first);
         plain
     }
@@ -32,7 +35,11 @@ impl<'a> Plain<'a> {
         }
         let value = match (self.rules)(at) {
             Ok(margin) => Value::after(margin, 0),
-            Err(moves) => moves.iter().map(|(_, next)| self.value(next).before(0, false)).max().unwrap(),
+            Err(moves) => moves
+                .iter()
+                .map(|(_, next)| self.value(next).before(0, false))
+                .max()
+                .unwrap(),
         };
         self.known.insert(at.into(), value);
         value
@@ -40,30 +47,59 @@ impl<'a> Plain<'a> {
 
     fn compare(&self, at: &str, answer: Answer, distance: bool) {
         let verdict = |value: Value| Verdict::of(value.keeping(distance));
-        assert_eq!((&*answer.position, answer.verdict), (at, verdict(self.known[at])), "{}", answer.game);
-        let worth = |(name, next): (String, String)| (name, verdict(self.known[&next].before(0, false)));
-        let expected: BTreeMap<_, _> = (self.rules)(at).err().into_iter().flatten().map(worth).collect();
-        let found: BTreeMap<_, _> = answer.moves.unwrap().into_iter().map(|mv| (mv.name, mv.verdict)).collect();
+        assert_eq!(
+            (&*answer.position, answer.verdict),
+            (at, verdict(self.known[at])),
+            "{}",
+            answer.game
+        );
+        let worth =
+            |(name, next): (String, String)| (name, verdict(self.known[&next].before(0, false)));
+        let expected: BTreeMap<_, _> = (self.rules)(at)
+            .err()
+            .into_iter()
+            .flatten()
+            .map(worth)
+            .collect();
+        let found: BTreeMap<_, _> = answer
+            .moves
+            .unwrap()
+            .into_iter()
+            .map(|mv| (mv.name, mv.verdict))
+            .collect();
         assert_eq!(found, expected, "{} {at}", answer.game);
     }
 
     /// Checks every position known, with its moves.
     pub fn check_lookups(&self, book: &Book, distance: bool) {
-        self.known.keys().for_each(|at| self.compare(at, book.lookup(at, Detail::Moves).unwrap(), distance));
+        self.known
+            .keys()
+            .for_each(|at| self.compare(at, book.lookup(at, Detail::Moves).unwrap(), distance));
     }
 
     /// Builds a table that must hold just the positions known, and checks its answers, census, export and audit.
     pub fn check_table(&self, scratch: &Scratch, game: &str, words: &str) {
         let (book, distance) = (scratch.book(game, words), words.contains("distance"));
         self.check_lookups(&book, distance);
-        let (census, mut counts) = (book.statistics(&scratch.job).unwrap().1, [BTreeMap::new(), BTreeMap::new()]);
+        let (census, mut counts) = (
+            book.statistics(&scratch.job).unwrap().1,
+            [BTreeMap::new(), BTreeMap::new()],
+        );
         for value in self.known.values() {
-            let lists = counts.iter_mut().take(1 + usize::from(value.plies == Some(0)));
-            lists.for_each(|list| *list.entry(Verdict::of(value.keeping(distance))).or_insert(0u64) += 1);
+            let lists = counts
+                .iter_mut()
+                .take(1 + usize::from(value.plies == Some(0)));
+            lists.for_each(|list| {
+                *list
+                    .entry(Verdict::of(value.keeping(distance)))
+                    .or_insert(0u64) += 1
+            });
         }
         for (found, expected) in [census.counts, census.finished].into_iter().zip(counts) {
-            let found: BTreeMap<_, u64> =
-                found.into_iter().map(|row| (row.verdict, row.positions.try_into().unwrap())).collect();
+            let found: BTreeMap<_, u64> = found
+                .into_iter()
+                .map(|row| (row.verdict, row.positions.try_into().unwrap()))
+                .collect();
             assert!(
                 found == expected || (found.is_empty() && words == "sieve"),
                 "{game} {words}: {found:?}, {expected:?}"
@@ -77,8 +113,14 @@ impl<'a> Plain<'a> {
 
     /// Checks the search, with no table, on every position known.
     pub fn check_search(&self, game: &str) {
-        let job = foregone_engine::Job::new(Some(1)).unwrap().with_memory(64 << 20);
-        let mut searcher = open(game).book(Vec::new()).unwrap().searcher(None, &job).unwrap();
+        let job = foregone_engine::Job::new(Some(1))
+            .unwrap()
+            .with_memory(64 << 20);
+        let mut searcher = open(game)
+            .book(Vec::new())
+            .unwrap()
+            .searcher(None, &job)
+            .unwrap();
         let every = 1 + self.known.len() / 1500;
         self.known
             .keys()
@@ -91,23 +133,48 @@ impl<'a> Plain<'a> {
         let game = open(name);
         for at in self.known.keys().step_by(1 + self.known.len() / 40) {
             let picture = game.view(at).unwrap().picture;
-            let spots: Vec<&str> =
-                picture.shapes.iter().map(|shape| &*shape.spot).filter(|spot| !spot.is_empty()).collect();
+            let spots: Vec<&str> = picture
+                .shapes
+                .iter()
+                .map(|shape| &*shape.spot)
+                .filter(|spot| !spot.is_empty())
+                .collect();
             assert_eq!(spots.iter().collect::<BTreeSet<_>>().len(), spots.len());
             for (mv, next) in (self.rules)(at).err().into_iter().flatten() {
                 assert_eq!(game.view(&format!("{at} {mv}")).unwrap().position, next);
-                let gesture = picture.gestures.iter().find(|gesture| gesture.name == mv).unwrap();
+                let gesture = picture
+                    .gestures
+                    .iter()
+                    .find(|gesture| gesture.name == mv)
+                    .unwrap();
                 assert!(gesture.spots.iter().all(|spot| spots.contains(&&**spot)));
             }
-            let edits = spots.iter().chain(&picture.tools).map(|spot| game.edit(at, &[spot]).unwrap().unwrap());
-            assert!(edits.filter(|edited| game.view(edited).unwrap().position != *at).count() > 0);
+            let edits = spots
+                .iter()
+                .chain(&picture.tools)
+                .map(|spot| game.edit(at, &[spot]).unwrap().unwrap());
+            assert!(
+                edits
+                    .filter(|edited| game.view(edited).unwrap().position != *at)
+                    .count()
+                    > 0
+            );
         }
     }
 }
 
 /// Positional rules on a row of marks, `b`, `w` or a dot: the mover's margin if the game is over.
-pub fn positional_end(cells: &[char], mover: char, sets: &[Vec<usize>], breaker: bool, misere: bool) -> Option<i16> {
-    let holds = |side: char| sets.iter().any(|set| set.iter().all(|&cell| cells[cell] == side));
+pub fn positional_end(
+    cells: &[char],
+    mover: char,
+    sets: &[Vec<usize>],
+    breaker: bool,
+    misere: bool,
+) -> Option<i16> {
+    let holds = |side: char| {
+        sets.iter()
+            .any(|set| set.iter().all(|&cell| cells[cell] == side))
+    };
     let winner = match (holds('b'), holds('w') && !breaker, cells.contains(&'.')) {
         (true, ..) => 'b',
         (_, true, _) => 'w',

@@ -37,7 +37,10 @@ impl Game for Graph {
     }
 
     fn end(&self, &at: &usize) -> Option<Value> {
-        self.vertices[at].0.is_empty().then_some(Value::after(self.vertices[at].1, 0))
+        self.vertices[at]
+            .0
+            .is_empty()
+            .then_some(Value::after(self.vertices[at].1, 0))
     }
 
     fn moves(&self, &at: &usize, each: impl FnMut(usize)) {
@@ -70,7 +73,9 @@ impl Keyed for Graph {
     }
 
     fn origins(&self, at: &usize, each: impl FnMut(usize)) {
-        (0..SIZE).filter(|from| self.tier(from) == self.tier(at) && self.vertices[*from].0.contains(at)).for_each(each);
+        (0..SIZE)
+            .filter(|from| self.tier(from) == self.tier(at) && self.vertices[*from].0.contains(at))
+            .for_each(each);
     }
 
     fn seeds(&self, each: impl FnMut(usize)) {
@@ -84,9 +89,20 @@ numbers_as_notation!(Graph);
 fn fixed_point(graph: &Graph) -> Vec<Value> {
     let mut values = vec![Value::DRAW; SIZE];
     for with_ties in [false, true] {
-        let end = |at| graph.end(&at).filter(|end| with_ties || end.margin != 0).unwrap_or(Value::DRAW);
+        let end = |at| {
+            graph
+                .end(&at)
+                .filter(|end| with_ties || end.margin != 0)
+                .unwrap_or(Value::DRAW)
+        };
         for _ in 0..3 * SIZE {
-            let best = |at: usize| graph.vertices[at].0.iter().map(|&to| values[to].before(0, false)).max();
+            let best = |at: usize| {
+                graph.vertices[at]
+                    .0
+                    .iter()
+                    .map(|&to| values[to].before(0, false))
+                    .max()
+            };
             values = (0..SIZE).map(|at| best(at).unwrap_or(end(at))).collect();
         }
     }
@@ -97,25 +113,48 @@ fn fixed_point(graph: &Graph) -> Vec<Value> {
 fn random_graphs_agree_with_a_slow_solver_however_often_they_are_stopped() {
     let (mut draws, mut stops) = (0, 0);
     for seed in 0..90 {
-        let (scratch, mut random, tier) = (Scratch::new(), random(seed), [SIZE, 30, 7][seed as usize % 3]);
+        let (scratch, mut random, tier) = (
+            Scratch::new(),
+            random(seed),
+            [SIZE, 30, 7][seed as usize % 3],
+        );
         let vertex = |at: usize| {
             let (first, count) = (at / tier * tier, random.random_range(0..4));
-            let moves = (0..count).map(|_| random.random_range(first..SIZE.min(first + tier + tier / 2))).collect();
+            let moves = (0..count)
+                .map(|_| random.random_range(first..SIZE.min(first + tier + tier / 2)))
+                .collect();
             (moves, random.random_range(-2..=2))
         };
         let vertices = Arc::new((0..SIZE).map(vertex).collect());
-        let mut graph = Graph { vertices, tier, patience: Arc::default(), watch: Arc::default() };
+        let mut graph = Graph {
+            vertices,
+            tier,
+            patience: Arc::default(),
+            watch: Arc::default(),
+        };
         let oracle = loop {
-            let patience = if seed % 5 == 0 { random.random_range(1..40) } else { usize::MAX };
+            let patience = if seed % 5 == 0 {
+                random.random_range(1..40)
+            } else {
+                usize::MAX
+            };
             (graph.patience, graph.watch) = (Arc::new(patience.into()), Arc::default());
             let job = Job::clone(&scratch.job).with_progress(Arc::clone(&graph.watch));
-            match scratch.folder.oracle(&Entry::new(graph.clone()).with(Sweep), &Options::default(), &job) {
+            match scratch.folder.oracle(
+                &Entry::new(graph.clone()).with(Sweep),
+                &Options::default(),
+                &job,
+            ) {
                 Err(Error::Stopped(_)) => stops += 1,
                 oracle => break oracle.unwrap(),
             }
         };
         for (at, expected) in fixed_point(&graph).into_iter().enumerate().step_by(3) {
-            assert_eq!(oracle.value(&at).unwrap(), expected, "seed {seed}, vertex {at}");
+            assert_eq!(
+                oracle.value(&at).unwrap(),
+                expected,
+                "seed {seed}, vertex {at}"
+            );
             draws += usize::from(expected.endless);
         }
     }

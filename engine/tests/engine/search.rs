@@ -16,17 +16,34 @@ fn job(threads: usize) -> Job {
 }
 
 fn searcher(name: &str, folder: Option<&Folder>, job: &Job) -> Searcher {
-    Catalog::standard().open(name).unwrap().book(Vec::new()).unwrap().searcher(folder, job).unwrap()
+    Catalog::standard()
+        .open(name)
+        .unwrap()
+        .book(Vec::new())
+        .unwrap()
+        .searcher(folder, job)
+        .unwrap()
 }
 
 fn solve(name: &str, from: Option<&str>, folder: &Folder) {
     let (game, mut options) = (Catalog::standard().open(name).unwrap(), Options::default());
     options.from = from.map(String::from);
-    folder.solve(&game, &game.label(&options).unwrap(), &job(2).with_memory(256 << 20)).unwrap();
+    folder
+        .solve(
+            &game,
+            &game.label(&options).unwrap(),
+            &job(2).with_memory(256 << 20),
+        )
+        .unwrap();
 }
 
 fn results(answer: &Answer) -> Vec<String> {
-    answer.moves.iter().flatten().map(|mv| format!("{} {}", mv.name, mv.verdict)).collect()
+    answer
+        .moves
+        .iter()
+        .flatten()
+        .map(|mv| format!("{} {}", mv.name, mv.verdict))
+        .collect()
 }
 
 /// Plays random games from `first`, and compares every move's result at each step with the table's.
@@ -34,20 +51,43 @@ fn agrees(name: &str, games: usize, mut first: impl FnMut(&mut ChaCha8Rng) -> St
     let (scratch, mut random) = (tempfile::tempdir().unwrap(), ChaCha8Rng::seed_from_u64(1));
     let folder = Folder::new(scratch.path());
     solve(name, None, &folder);
-    let book = folder.book(&Catalog::standard().open(name).unwrap()).unwrap();
+    let book = folder
+        .book(&Catalog::standard().open(name).unwrap())
+        .unwrap();
     for job in [job(1), job(3)] {
         let mut searcher = searcher(name, None, &job);
         for _ in 0..games {
             let mut position = first(&mut random);
             loop {
-                let (listed, proved) =
-                    (book.lookup(&position, Detail::Moves).unwrap(), searcher.prove(&position, true, &job).unwrap());
-                assert_eq!((proved.verdict, results(&proved)), (listed.verdict, results(&listed)), "{name} {position}");
+                let (listed, proved) = (
+                    book.lookup(&position, Detail::Moves).unwrap(),
+                    searcher.prove(&position, true, &job).unwrap(),
+                );
+                assert_eq!(
+                    (proved.verdict, results(&proved)),
+                    (listed.verdict, results(&listed)),
+                    "{name} {position}"
+                );
                 assert!(proved.moves_complete && proved.basis == Basis::Search);
-                let Some(best) = searcher.prove(&position, false, &job).unwrap().moves.unwrap().pop() else { break };
-                assert!(listed.best_moves().any(|mv| mv == best.name), "{name} {position}");
+                let Some(best) = searcher
+                    .prove(&position, false, &job)
+                    .unwrap()
+                    .moves
+                    .unwrap()
+                    .pop()
+                else {
+                    break;
+                };
+                assert!(
+                    listed.best_moves().any(|mv| mv == best.name),
+                    "{name} {position}"
+                );
                 let moves = listed.moves.unwrap();
-                position = format!("{} {}", listed.position, moves[random.random_range(0..moves.len())].name);
+                position = format!(
+                    "{} {}",
+                    listed.position,
+                    moves[random.random_range(0..moves.len())].name
+                );
             }
         }
     }
@@ -56,7 +96,11 @@ fn agrees(name: &str, games: usize, mut first: impl FnMut(&mut ChaCha8Rng) -> St
 /// So many cards a hand, as owners, cut into suits at random.
 fn deal(cards: usize, suits: usize, random: &mut ChaCha8Rng) -> String {
     let mut word = String::new();
-    for letter in "WE".repeat(cards).chars().chain(std::iter::repeat_n('.', suits - 1)) {
+    for letter in "WE"
+        .repeat(cards)
+        .chars()
+        .chain(std::iter::repeat_n('.', suits - 1))
+    {
         word.insert(random.random_range(0..=word.len()), letter);
     }
     word + if random.random() { " w" } else { " e" }
@@ -80,24 +124,43 @@ fn pawns_agrees_with_its_tables() {
 #[test]
 fn any_placement_of_pawns_agrees() {
     let placement = |random: &mut ChaCha8Rng| {
-        let mut rank =
-            |marks: &[u8]| (0..7).map(|_| char::from(marks[random.random_range(0..marks.len())])).collect::<String>();
-        format!("{}/{}/{} {}", rank(b"ppp."), rank(b"....pP"), rank(b"PPP."), &rank(b"wb")[..1])
+        let mut rank = |marks: &[u8]| {
+            (0..7)
+                .map(|_| char::from(marks[random.random_range(0..marks.len())]))
+                .collect::<String>()
+        };
+        format!(
+            "{}/{}/{} {}",
+            rank(b"ppp."),
+            rank(b"....pP"),
+            rank(b"PPP."),
+            &rank(b"wb")[..1]
+        )
     };
     agrees("pawns:7", 400, placement);
     let (narrow, wide, mut random) = (job(1), job(1), ChaCha8Rng::seed_from_u64(2));
-    let (mut bitboards, mut lists) = (searcher("pawns:7", None, &narrow), searcher("pawns:any", None, &wide));
+    let (mut bitboards, mut lists) = (
+        searcher("pawns:7", None, &narrow),
+        searcher("pawns:any", None, &wide),
+    );
     for position in (0..200).map(|_| placement(&mut random)) {
         let expected = bitboards.prove(&position, false, &narrow).unwrap().verdict;
-        assert_eq!(lists.prove(&position, false, &wide).unwrap().verdict, expected, "{position}");
+        assert_eq!(
+            lists.prove(&position, false, &wide).unwrap().verdict,
+            expected,
+            "{position}"
+        );
     }
 }
 
 #[test]
 fn bridge_agrees_with_its_tables() {
-    for (name, cards, suits) in
-        [("bridge:9", 9, 1), ("bridge:6+misere", 6, 1), ("bridge:5:3", 5, 3), ("bridge:4:2+misere", 4, 2)]
-    {
+    for (name, cards, suits) in [
+        ("bridge:9", 9, 1),
+        ("bridge:6+misere", 6, 1),
+        ("bridge:5:3", 5, 3),
+        ("bridge:4:2+misere", 4, 2),
+    ] {
         agrees(name, 20, |random| deal(cards, suits, random));
     }
 }
@@ -105,8 +168,18 @@ fn bridge_agrees_with_its_tables() {
 #[test]
 fn the_guides_that_need_no_thought_agree() {
     let (pawns, job) = (Pawns::<u64>::new(4, 3).unwrap(), job(2));
-    let entries = [Entry::new(pawns.clone()), Entry::new(pawns.clone()).proved_by(AlphaBeta(ByKey)), pawns.entry()];
-    let prove = |entry: Entry<_>| entry.erase().book(Vec::new())?.searcher(None, &job)?.prove("b1b2", true, &job);
+    let entries = [
+        Entry::new(pawns.clone()),
+        Entry::new(pawns.clone()).proved_by(AlphaBeta(ByKey)),
+        pawns.entry(),
+    ];
+    let prove = |entry: Entry<_>| {
+        entry
+            .erase()
+            .book(Vec::new())?
+            .searcher(None, &job)?
+            .prove("b1b2", true, &job)
+    };
     let [by_text, by_key, by_regions] = entries.map(|entry| results(&prove(entry).unwrap()));
     assert_eq!((&by_text, &by_key), (&by_regions, &by_regions));
 }
@@ -161,8 +234,13 @@ impl Notation for Ring {
 #[test]
 fn a_game_with_cycles_is_refused() {
     let job = job(2);
-    let answer =
-        Entry::new(Ring).erase().book(Vec::new()).unwrap().searcher(None, &job).unwrap().prove("", false, &job);
+    let answer = Entry::new(Ring)
+        .erase()
+        .book(Vec::new())
+        .unwrap()
+        .searcher(None, &job)
+        .unwrap()
+        .prove("", false, &job);
     assert!(matches!(answer, Err(Error::Refused(cause)) if cause.contains("cycles")));
 }
 
@@ -203,8 +281,14 @@ impl Notation for Tokens {
         "tokens".into()
     }
 
-    fn read_set_up<'a>(&self, text: &'a str) -> foregone_engine::Result<Option<(Self::Position, &'a str)>> {
-        Ok(text.parse().ok().map(|heap| ((heap, vec![0; self.ballast]), "")))
+    fn read_set_up<'a>(
+        &self,
+        text: &'a str,
+    ) -> foregone_engine::Result<Option<(Self::Position, &'a str)>> {
+        Ok(text
+            .parse()
+            .ok()
+            .map(|heap| ((heap, vec![0; self.ballast]), "")))
     }
 
     fn show(&self, at: &Self::Position) -> String {
@@ -221,7 +305,11 @@ impl Notation for Tokens {
 }
 
 fn prove_tokens(ballast: usize, heap: u32, job: &Job) -> foregone_engine::Result<Answer> {
-    Entry::new(Tokens { ballast }).erase().book(Vec::new())?.searcher(None, job)?.prove(&heap.to_string(), true, job)
+    Entry::new(Tokens { ballast })
+        .erase()
+        .book(Vec::new())?
+        .searcher(None, job)?
+        .prove(&heap.to_string(), true, job)
 }
 
 /// The one winning move leaves a multiple of 101. The ballast makes the root's moves come in batches too.
@@ -239,23 +327,47 @@ fn moves_that_are_listed_in_batches_give_the_right_answer() {
 fn a_line_of_large_positions_counts_against_the_budget() {
     let refused = prove_tokens(64 << 10, 300, &job(1).with_memory(32 << 20));
     assert!(matches!(refused, Err(Error::Exhausted(cause)) if cause.contains("plies")));
-    assert_eq!(prove_tokens(64 << 10, 300, &job(1).with_memory(256 << 20)).unwrap().verdict.outcome, Outcome::Win);
+    assert_eq!(
+        prove_tokens(64 << 10, 300, &job(1).with_memory(256 << 20))
+            .unwrap()
+            .verdict
+            .outcome,
+        Outcome::Win
+    );
 }
 
 #[test]
 fn too_little_memory_is_an_error() {
-    let book = Catalog::standard().open("hex:7").unwrap().book(Vec::new()).unwrap();
-    assert!(matches!(book.searcher(None, &job(1).with_memory(1 << 20)), Err(Error::Exhausted(_))));
+    let book = Catalog::standard()
+        .open("hex:7")
+        .unwrap()
+        .book(Vec::new())
+        .unwrap();
+    assert!(matches!(
+        book.searcher(None, &job(1).with_memory(1 << 20)),
+        Err(Error::Exhausted(_))
+    ));
 }
 
 /// A change in these numbers is a change in the search, and belongs in review.
 #[test]
 fn one_thread_does_the_same_work_every_time() {
     let job = job(1);
-    let work =
-        |(name, position)| searcher(name, None, &job).prove(position, false, &job).unwrap().work.unwrap().expanded;
+    let work = |(name, position)| {
+        searcher(name, None, &job)
+            .prove(position, false, &job)
+            .unwrap()
+            .work
+            .unwrap()
+            .expanded
+    };
     assert_eq!(
-        [("pawns:12", ""), ("pawns:4x5", ""), ("bridge:6:3", "KJ9.Q8.A AQT.KJ.K w")].map(work),
+        [
+            ("pawns:12", ""),
+            ("pawns:4x5", ""),
+            ("bridge:6:3", "KJ9.Q8.A AQT.KJ.K w")
+        ]
+        .map(work),
         [445, 2152, 163]
     );
 }
@@ -265,19 +377,37 @@ fn tables_are_read_at_the_root_and_at_the_leaves() {
     let (scratch, job) = (tempfile::tempdir().unwrap(), job(1));
     let folder = Folder::new(scratch.path());
     for (table, from, name, inside, outside) in [
-        ("bridge:3:3", None, "bridge:6:3", "KJ.K. AQ.A. w", "KJ9.Q8.A AQT.KJ.K w"),
+        (
+            "bridge:3:3",
+            None,
+            "bridge:6:3",
+            "KJ.K. AQ.A. w",
+            "KJ9.Q8.A AQT.KJ.K w",
+        ),
         ("bridge:4", None, "bridge:7", "EWEW w", "EWWEEWEWWEWEEW w"),
         ("hex:5", Some("c3"), "hex:5", "c3 b2", "start"),
     ] {
         solve(table, from, &folder);
-        let mut helped = folder.book(&Catalog::standard().open(name).unwrap()).unwrap().searcher(None, &job).unwrap();
-        assert_eq!(helped.prove(inside, false, &job).unwrap().basis, Basis::Table);
+        let mut helped = folder
+            .book(&Catalog::standard().open(name).unwrap())
+            .unwrap()
+            .searcher(None, &job)
+            .unwrap();
+        assert_eq!(
+            helped.prove(inside, false, &job).unwrap().basis,
+            Basis::Table
+        );
         let (with, without) = (
             helped.prove(outside, true, &job).unwrap(),
-            searcher(name, None, &job).prove(outside, true, &job).unwrap(),
+            searcher(name, None, &job)
+                .prove(outside, true, &job)
+                .unwrap(),
         );
         assert_eq!(results(&with), results(&without));
-        assert!(with.work.unwrap().table_hits > 0 && with.work.unwrap().expanded < without.work.unwrap().expanded);
+        assert!(
+            with.work.unwrap().table_hits > 0
+                && with.work.unwrap().expanded < without.work.unwrap().expanded
+        );
     }
 }
 
@@ -294,30 +424,54 @@ fn stop_after(name: &str, position: &str, folder: &Folder) -> Searcher {
 fn ask_too_late(searcher: &mut Searcher, position: &str, job: &Job) {
     job.progress().stop(Interruption::TimeLimit);
     let answer = searcher.prove(position, false, job).unwrap();
-    assert_eq!((answer.verdict.outcome, answer.stopped), (Outcome::Unknown, Some(Interruption::TimeLimit)));
+    assert_eq!(
+        (answer.verdict.outcome, answer.stopped),
+        (Outcome::Unknown, Some(Interruption::TimeLimit))
+    );
 }
 
 /// The positions that a new search expands to prove this one.
 fn cost(name: &str, position: &str, folder: Option<&Folder>) -> u64 {
     let job = job(1);
-    searcher(name, folder, &job).prove(position, false, &job).unwrap().work.unwrap().expanded
+    searcher(name, folder, &job)
+        .prove(position, false, &job)
+        .unwrap()
+        .work
+        .unwrap()
+        .expanded
 }
 
 fn files(folder: &Path) -> Vec<std::path::PathBuf> {
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect()
 }
 
 #[test]
 fn a_stopped_search_resumes_and_then_leaves_nothing_behind() {
-    for (name, position) in [("hex:6", "a1"), ("hex:9x8", "d5 a1 c7 a2 f3 a3"), ("pawns:12", "start")] {
+    for (name, position) in [
+        ("hex:6", "a1"),
+        ("hex:9x8", "d5 a1 c7 a2 f3 a3"),
+        ("pawns:12", "start"),
+    ] {
         let (scratch, job) = (tempfile::tempdir().unwrap(), job(1));
         let folder = Folder::new(scratch.path());
-        let fresh = searcher(name, None, &job).prove(position, false, &job).unwrap();
+        let fresh = searcher(name, None, &job)
+            .prove(position, false, &job)
+            .unwrap();
         stop_after(name, position, &folder);
-        let resumed = searcher(name, Some(&folder), &job).prove(position, false, &job).unwrap();
+        let resumed = searcher(name, Some(&folder), &job)
+            .prove(position, false, &job)
+            .unwrap();
         assert_eq!(resumed.verdict, fresh.verdict);
-        assert!(resumed.work.unwrap().expanded * 2 < fresh.work.unwrap().expanded, "{name}");
-        assert!(job.progress().take_notes()[0].contains("resuming") && files(scratch.path()).is_empty());
+        assert!(
+            resumed.work.unwrap().expanded * 2 < fresh.work.unwrap().expanded,
+            "{name}"
+        );
+        assert!(
+            job.progress().take_notes()[0].contains("resuming") && files(scratch.path()).is_empty()
+        );
     }
 }
 
@@ -325,7 +479,9 @@ fn a_stopped_search_resumes_and_then_leaves_nothing_behind() {
 fn a_damaged_checkpoint_is_never_used() {
     let (scratch, job) = (tempfile::tempdir().unwrap(), job(1));
     let folder = Folder::new(scratch.path());
-    let fresh = searcher("hex:6", None, &job).prove("a1", false, &job).unwrap();
+    let fresh = searcher("hex:6", None, &job)
+        .prove("a1", false, &job)
+        .unwrap();
     stop_after("hex:6", "a1", &folder);
     let path = files(&files(scratch.path())[0]).remove(0);
     let whole = fs::read(&path).unwrap();
@@ -333,7 +489,9 @@ fn a_damaged_checkpoint_is_never_used() {
         let mut bytes = whole.clone();
         bytes[place] ^= 1;
         fs::write(&path, bytes).unwrap();
-        let again = searcher("hex:6", Some(&folder), &job).prove("a1", false, &job).unwrap();
+        let again = searcher("hex:6", Some(&folder), &job)
+            .prove("a1", false, &job)
+            .unwrap();
         assert_eq!((again.verdict, again.work), (fresh.verdict, fresh.work));
         assert!(job.progress().take_notes()[0].contains("damaged"));
     }
@@ -341,8 +499,13 @@ fn a_damaged_checkpoint_is_never_used() {
 
 #[test]
 fn saving_all_the_time_changes_no_answer() {
-    let (scratch, job) = (tempfile::tempdir().unwrap(), job(2).with_checkpoints_every(Duration::ZERO));
-    let answer = searcher("hex:6", Some(&Folder::new(scratch.path())), &job).prove("", true, &job).unwrap();
+    let (scratch, job) = (
+        tempfile::tempdir().unwrap(),
+        job(2).with_checkpoints_every(Duration::ZERO),
+    );
+    let answer = searcher("hex:6", Some(&Folder::new(scratch.path())), &job)
+        .prove("", true, &job)
+        .unwrap();
     assert_eq!(answer.winning_moves().count(), 24);
     assert!(files(scratch.path()).is_empty());
 }
@@ -358,14 +521,19 @@ fn searches_that_overlap_keep_each_others_work_until_the_last_question_is_answer
         let scratch = tempfile::tempdir().unwrap();
         let folder = Folder::new(scratch.path());
         let jobs = [job(1), job(1)];
-        let mut searchers = jobs.each_ref().map(|job| searcher(name, Some(&folder), job));
+        let mut searchers = jobs
+            .each_ref()
+            .map(|job| searcher(name, Some(&folder), job));
         for ((searcher, position), job) in searchers.iter_mut().zip(positions).zip(&jobs) {
             searcher.prove(position, false, job).unwrap();
             ask_too_late(searcher, position, job);
         }
         drop(searchers);
         for position in positions {
-            assert!(2 * cost(name, position, Some(&folder)) < cost(name, position, None), "{name} {position}");
+            assert!(
+                2 * cost(name, position, Some(&folder)) < cost(name, position, None),
+                "{name} {position}"
+            );
         }
         assert!(files(scratch.path()).is_empty(), "{name}");
     }
@@ -401,7 +569,10 @@ fn a_shallow_search_does_not_answer_the_question_of_a_deep_one() {
 }
 
 fn saved_bytes(folder: &Path) -> u64 {
-    files(&files(folder)[0]).iter().map(|file| file.metadata().unwrap().len()).sum()
+    files(&files(folder)[0])
+        .iter()
+        .map(|file| file.metadata().unwrap().len())
+        .sum()
 }
 
 #[test]
@@ -410,7 +581,9 @@ fn the_same_work_saved_again_and_again_takes_no_more_room() {
     let folder = Folder::new(scratch.path());
     let jobs = [(); 6].map(|()| job(1));
     // They all begin before any has saved, so each proves everything for itself.
-    let searchers = jobs.each_ref().map(|job| searcher("pawns:4x5", Some(&folder), job));
+    let searchers = jobs
+        .each_ref()
+        .map(|job| searcher("pawns:4x5", Some(&folder), job));
     let mut sizes = Vec::new();
     for (mut saver, saver_job) in searchers.into_iter().zip(&jobs) {
         saver.prove("start", false, saver_job).unwrap();
@@ -434,13 +607,19 @@ fn the_values_of_heaps_are_saved_in_steps_and_outlast_a_small_budget() {
     }
     let small = job(1).with_memory(23 << 20);
     let mut cramped = searcher(name, Some(&folder), &small);
-    assert!(matches!(cramped.prove("700001", false, &small), Err(Error::Exhausted(_))));
+    assert!(matches!(
+        cramped.prove("700001", false, &small),
+        Err(Error::Exhausted(_))
+    ));
     drop(cramped);
     let job = job(1);
     let mut resumed = searcher(name, Some(&folder), &job);
     for heap in [99_999, 262_144, 300_001, 524_289, 700_000] {
         let answer = resumed.prove(&heap.to_string(), false, &job).unwrap();
-        assert_eq!((answer.grundy, answer.work.unwrap().expanded), (Some(heap % 2), 0));
+        assert_eq!(
+            (answer.grundy, answer.work.unwrap().expanded),
+            (Some(heap % 2), 0)
+        );
     }
 }
 
@@ -450,7 +629,10 @@ fn stale_drafts_are_cleared_and_live_ones_are_not() {
     let folder = Folder::new(scratch.path());
     let running = stop_after("pawns:12", "start", &folder);
     let work = files(scratch.path()).remove(0);
-    let lock = files(&work).into_iter().find(|path| path.extension().is_some_and(|found| found == "lock")).unwrap();
+    let lock = files(&work)
+        .into_iter()
+        .find(|path| path.extension().is_some_and(|found| found == "lock"))
+        .unwrap();
     let [live, stale] = [lock.with_extension("draft"), work.join("1-0x7f00.draft")];
     for draft in [&live, &stale] {
         fs::write(draft, "half a file").unwrap();
@@ -491,7 +673,13 @@ fn what_a_failed_save_held_goes_into_the_next() {
     saver.prove("start", false, &jobs[0]).unwrap();
     fs::write(folder.path(), "a file is in the folder's way").unwrap();
     ask_too_late(&mut saver, "start", &jobs[0]);
-    assert!(jobs[0].progress().take_notes().concat().contains("not saved"));
+    assert!(
+        jobs[0]
+            .progress()
+            .take_notes()
+            .concat()
+            .contains("not saved")
+    );
     fs::remove_file(folder.path()).unwrap();
     saver.prove("start", false, &jobs[1]).unwrap();
     ask_too_late(&mut saver, "start", &jobs[1]);

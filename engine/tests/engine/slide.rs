@@ -18,16 +18,27 @@ const HARDEST: &str = "8 6 7 2 5 4 3 0 1";
 const LONG: &str = "0 8 10 6 11 7 9 1 12 4 13 14 15 3 2 5";
 
 fn text(tiles: &[u8]) -> String {
-    tiles.iter().map(u8::to_string).collect::<Vec<_>>().join(" ")
+    tiles
+        .iter()
+        .map(u8::to_string)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// The distance of every board that can be solved, with nothing of the engine's.
 fn plain(columns: usize, goal: Vec<u8>) -> FxHashMap<Vec<u8>, u32> {
-    let (mut known, mut queue) = (FxHashMap::from_iter([(goal.clone(), 0)]), VecDeque::from([goal]));
+    let (mut known, mut queue) = (
+        FxHashMap::from_iter([(goal.clone(), 0)]),
+        VecDeque::from([goal]),
+    );
     while let Some(tiles) = queue.pop_front() {
-        let (blank, distance) = (tiles.iter().position(|&tile| tile == 0).unwrap(), known[&tiles]);
-        let steps =
-            |cell: usize| (cell / columns).abs_diff(blank / columns) + (cell % columns).abs_diff(blank % columns);
+        let (blank, distance) = (
+            tiles.iter().position(|&tile| tile == 0).unwrap(),
+            known[&tiles],
+        );
+        let steps = |cell: usize| {
+            (cell / columns).abs_diff(blank / columns) + (cell % columns).abs_diff(blank % columns)
+        };
         for cell in (0..tiles.len()).filter(|&cell| steps(cell) == 1) {
             let mut next = tiles.clone();
             next.swap(blank, cell);
@@ -41,15 +52,28 @@ fn plain(columns: usize, goal: Vec<u8>) -> FxHashMap<Vec<u8>, u32> {
 }
 
 fn searcher(name: &str, job: &Job) -> Searcher {
-    open(name).book(Vec::new()).unwrap().searcher(None, job).unwrap()
+    open(name)
+        .book(Vec::new())
+        .unwrap()
+        .searcher(None, job)
+        .unwrap()
 }
 
 #[track_caller]
 fn assert_replays(answer: &Answer) {
     let line = answer.best_line.as_ref().unwrap();
-    let end = open(&answer.game).view(&format!("{} {}", answer.position, line.join(" "))).unwrap().end;
-    assert_eq!((end.unwrap().outcome, Some(line.len() as u32)), (Outcome::Win, answer.verdict.distance));
-    assert!(line.first().is_none_or(|first| answer.best_moves().any(|best| best == first)));
+    let end = open(&answer.game)
+        .view(&format!("{} {}", answer.position, line.join(" ")))
+        .unwrap()
+        .end;
+    assert_eq!(
+        (end.unwrap().outcome, Some(line.len() as u32)),
+        (Outcome::Win, answer.verdict.distance)
+    );
+    assert!(
+        line.first()
+            .is_none_or(|first| answer.best_moves().any(|best| best == first))
+    );
 }
 
 /// A job that is told to stop once its sweep has come to this depth.
@@ -58,7 +82,14 @@ fn stopping(threads: usize, depth: u8) -> Job {
     let watched = Arc::downgrade(&watch);
     std::thread::spawn(move || {
         while let Some(watch) = watched.upgrade() {
-            if watch.status().activity.rsplit(' ').next().and_then(|word| word.parse().ok()) >= Some(depth) {
+            if watch
+                .status()
+                .activity
+                .rsplit(' ')
+                .next()
+                .and_then(|word| word.parse().ok())
+                >= Some(depth)
+            {
                 return watch.stop(Interruption::TimeLimit);
             }
             std::thread::sleep(Duration::from_micros(200));
@@ -72,27 +103,48 @@ fn tables_and_searches_agree_with_a_plain_search() {
     let (scratch, mut random) = (Scratch::new(), random(1));
     for (rows, columns) in [(2, 2), (2, 3), (3, 2), (2, 4), (4, 2), (3, 3)] {
         for variant in ["", "+blank-first"] {
-            let (name, mut tiles) = (format!("slide:{rows}x{columns}{variant}"), Vec::from_iter(0..rows * columns));
+            let (name, mut tiles) = (
+                format!("slide:{rows}x{columns}{variant}"),
+                Vec::from_iter(0..rows * columns),
+            );
             tiles.rotate_left(usize::from(variant.is_empty()));
             let known = plain(columns.into(), tiles.clone());
             // One table serves both goals, and the board on its side.
-            let book = open(&name).book(vec![scratch.solve(&format!("slide:{columns}x{rows}"), "")]).unwrap();
+            let book = open(&name)
+                .book(vec![scratch.solve(&format!("slide:{columns}x{rows}"), "")])
+                .unwrap();
             assert_eq!(book.covered().unwrap(), Some(known.len().into()));
             for (tiles, &distance) in known.iter().take(20_160) {
-                assert_eq!(book.lookup(&text(tiles), Detail::Result).unwrap().verdict.distance, Some(distance));
+                assert_eq!(
+                    book.lookup(&text(tiles), Detail::Result)
+                        .unwrap()
+                        .verdict
+                        .distance,
+                    Some(distance)
+                );
             }
             let mut searcher = searcher(&name, &scratch.job);
             for _ in 0..100 {
                 tiles.shuffle(&mut random);
                 let proved = searcher.prove(&text(&tiles), true, &scratch.job).unwrap();
                 let read = book.lookup(&text(&tiles), Detail::Line).unwrap();
-                assert_eq!(proved.verdict.distance, known.get(&tiles).copied(), "{name} {tiles:?}");
-                assert_eq!(serde_json::json!(proved.moves), serde_json::json!(read.moves));
+                assert_eq!(
+                    proved.verdict.distance,
+                    known.get(&tiles).copied(),
+                    "{name} {tiles:?}"
+                );
+                assert_eq!(
+                    serde_json::json!(proved.moves),
+                    serde_json::json!(read.moves)
+                );
                 if known.contains_key(&tiles) {
                     assert_replays(&read);
                     assert_replays(&proved);
                 } else {
-                    assert_eq!((proved.verdict.outcome, proved.basis), (Outcome::Loss, Basis::Theory));
+                    assert_eq!(
+                        (proved.verdict.outcome, proved.basis),
+                        (Outcome::Loss, Basis::Theory)
+                    );
                     assert!(proved.facts["reason"].as_str().unwrap().contains("parity"));
                 }
             }
@@ -103,41 +155,91 @@ fn tables_and_searches_agree_with_a_plain_search() {
 #[test]
 fn a_table_has_its_census_and_its_listing() {
     let scratch = Scratch::new();
-    let census = scratch.book("slide:3", "").statistics(&scratch.job).unwrap().1;
-    assert_eq!(census.facts["hardest"], serde_json::json!(["6 4 7 8 5 0 3 2 1", HARDEST]));
-    assert_eq!((census.counts.len(), census.counts[24].positions.clone()), (32, 24_047u32.into()));
-    let mut listed = scratch.export(&scratch.book("slide:2x3", ""), &Filter::default()).unwrap();
-    let mut expected: Vec<_> = plain(3, vec![1, 2, 3, 4, 5, 0]).keys().map(|tiles| text(tiles)).collect();
+    let census = scratch
+        .book("slide:3", "")
+        .statistics(&scratch.job)
+        .unwrap()
+        .1;
+    assert_eq!(
+        census.facts["hardest"],
+        serde_json::json!(["6 4 7 8 5 0 3 2 1", HARDEST])
+    );
+    assert_eq!(
+        (census.counts.len(), census.counts[24].positions.clone()),
+        (32, 24_047u32.into())
+    );
+    let mut listed = scratch
+        .export(&scratch.book("slide:2x3", ""), &Filter::default())
+        .unwrap();
+    let mut expected: Vec<_> = plain(3, vec![1, 2, 3, 4, 5, 0])
+        .keys()
+        .map(|tiles| text(tiles))
+        .collect();
     listed.sort();
     expected.sort();
     assert_eq!(listed, expected);
     // Of the 12 boards of 2x2, only the goal and the one opposite are their own reflections.
     let mut canonical = Filter::default();
     canonical.canonical = true;
-    assert_eq!(scratch.export(&scratch.book("slide:2", ""), &canonical).unwrap().len(), 7);
+    assert_eq!(
+        scratch
+            .export(&scratch.book("slide:2", ""), &canonical)
+            .unwrap()
+            .len(),
+        7
+    );
 }
 
 #[test]
 fn a_stopped_sweep_resumes_to_the_same_bytes() {
     for (name, words, depth) in [("slide:2x5", "", 20), ("slide:4", "patterns pieces=5", 10)] {
-        let whole = Scratch::with(Job::new(Some(1)).unwrap()).solve(name, words).sha256().to_owned();
+        let whole = Scratch::with(Job::new(Some(1)).unwrap())
+            .solve(name, words)
+            .sha256()
+            .to_owned();
         let mut scratch = Scratch::with(stopping(3, depth));
-        assert!(matches!(scratch.try_solve(name, words), Err(Error::Stopped(_))));
+        assert!(matches!(
+            scratch.try_solve(name, words),
+            Err(Error::Stopped(_))
+        ));
         scratch.job = Job::new(Some(2)).unwrap();
         assert_eq!(scratch.solve(name, words).sha256(), whole);
-        assert!(scratch.job.progress().take_notes().concat().contains("resuming from checkpoint"));
+        assert!(
+            scratch
+                .job
+                .progress()
+                .take_notes()
+                .concat()
+                .contains("resuming from checkpoint")
+        );
     }
 }
 
 #[test]
 fn pattern_databases_are_built_once_and_never_without_a_folder() {
     let (scratch, game) = (Scratch::new(), open("slide:2x5"));
-    let (folder, job, complete) = (&scratch.folder, &scratch.job, Scratch::new().book("slide:2x5", ""));
+    let (folder, job, complete) = (
+        &scratch.folder,
+        &scratch.job,
+        Scratch::new().book("slide:2x5", ""),
+    );
     let work = |writable: bool| {
-        let mut searcher = folder.book(&game).unwrap().searcher(writable.then_some(folder), job).unwrap();
+        let mut searcher = folder
+            .book(&game)
+            .unwrap()
+            .searcher(writable.then_some(folder), job)
+            .unwrap();
         let prove = |seed| {
-            let answer = searcher.prove(&game.deal(seed).unwrap(), false, job).unwrap();
-            assert_eq!(answer.verdict, complete.lookup(&answer.position, Detail::Result).unwrap().verdict);
+            let answer = searcher
+                .prove(&game.deal(seed).unwrap(), false, job)
+                .unwrap();
+            assert_eq!(
+                answer.verdict,
+                complete
+                    .lookup(&answer.position, Detail::Result)
+                    .unwrap()
+                    .verdict
+            );
             assert_replays(&answer);
             answer.work.unwrap().expanded
         };
@@ -146,9 +248,14 @@ fn pattern_databases_are_built_once_and_never_without_a_folder() {
     let weak = work(false);
     assert!(folder.path().read_dir().unwrap().next().is_none());
     assert!(2 * work(true) < weak && job.progress().take_notes().concat().contains("built"));
-    assert!(2 * work(false) < weak && 2 * work(true) < weak && job.progress().take_notes().is_empty());
+    assert!(
+        2 * work(false) < weak && 2 * work(true) < weak && job.progress().take_notes().is_empty()
+    );
     assert!(folder.book(&game).unwrap().audit(job).unwrap().exhaustive);
-    assert!(matches!(folder.book(&game).unwrap().statistics(job), Err(Error::NotCovered { .. })));
+    assert!(matches!(
+        folder.book(&game).unwrap().statistics(job),
+        Err(Error::NotCovered { .. })
+    ));
 
     let path = folder.files().unwrap().remove(0).0;
     let (sound, mut spoilt) = (std::fs::read(&path).unwrap(), std::fs::read(&path).unwrap());
@@ -163,15 +270,35 @@ fn pattern_databases_are_built_once_and_never_without_a_folder() {
 fn threads_and_stops_do_not_change_a_solution() {
     let one = Job::new(Some(1)).unwrap();
     let whole = searcher("slide:4", &one).prove(LONG, false, &one).unwrap();
-    assert_eq!((whole.verdict.distance, whole.work.unwrap().expanded), (Some(66), 11_520_991));
+    assert_eq!(
+        (whole.verdict.distance, whole.work.unwrap().expanded),
+        (Some(66), 11_520_991)
+    );
     assert_replays(&whole);
     // With no time between checkpoints, the search is stopped and resumed every few milliseconds. The budget is too
     // small to build a table in.
-    let job = Job::new(Some(3)).unwrap().with_checkpoints_every(Duration::ZERO).with_memory(40 << 20);
+    let job = Job::new(Some(3))
+        .unwrap()
+        .with_checkpoints_every(Duration::ZERO)
+        .with_memory(40 << 20);
     let scratch = Scratch::with(job);
-    let mut searcher = open("slide:4").book(Vec::new()).unwrap().searcher(Some(&scratch.folder), &scratch.job).unwrap();
-    assert_eq!(searcher.prove(LONG, false, &scratch.job).unwrap().best_line, whole.best_line);
-    assert!(scratch.job.progress().take_notes().concat().contains("searching without its patterns: out of memory"));
+    let mut searcher = open("slide:4")
+        .book(Vec::new())
+        .unwrap()
+        .searcher(Some(&scratch.folder), &scratch.job)
+        .unwrap();
+    assert_eq!(
+        searcher.prove(LONG, false, &scratch.job).unwrap().best_line,
+        whole.best_line
+    );
+    assert!(
+        scratch
+            .job
+            .progress()
+            .take_notes()
+            .concat()
+            .contains("searching without its patterns: out of memory")
+    );
 }
 
 #[test]
@@ -181,33 +308,79 @@ fn a_depth_bounds_the_search() {
     let mut distances = |depth, position: &str| {
         searcher.set_depth(Some(depth)).unwrap();
         let answer = searcher.prove(position, true, &job).unwrap();
-        let moves: Vec<_> = answer.moves.iter().flatten().map(|mv| mv.verdict.distance).collect();
-        assert_eq!((answer.stopped, answer.moves_complete), (None, !answer.is_unsettled()));
+        let moves: Vec<_> = answer
+            .moves
+            .iter()
+            .flatten()
+            .map(|mv| mv.verdict.distance)
+            .collect();
+        assert_eq!(
+            (answer.stopped, answer.moves_complete),
+            (None, !answer.is_unsettled())
+        );
         (answer.verdict.distance, moves, answer.is_unsettled())
     };
     assert_eq!(distances(30, HARDEST), (None, vec![None; 3], true));
     assert_eq!(distances(31, HARDEST), (Some(31), vec![Some(31); 3], false));
     assert_eq!(distances(30, HARDEST).0, None);
-    assert_eq!(distances(1, "123456708"), (Some(1), vec![Some(1), None, None], true));
-    assert_eq!(distances(9, "123456708"), (Some(1), vec![Some(1), Some(3), Some(3)], false));
+    assert_eq!(
+        distances(1, "123456708"),
+        (Some(1), vec![Some(1), None, None], true)
+    );
+    assert_eq!(
+        distances(9, "123456708"),
+        (Some(1), vec![Some(1), Some(3), Some(3)], false)
+    );
 }
 
 #[test]
 fn deals_of_any_size_are_solved_and_drawn() {
     let job = Job::new(Some(2)).unwrap();
-    for name in ["slide:2", "slide:3x4", "slide:2x8", "slide:5+blank-first", "slide:4x9", "slide:16", "slide:2x128"] {
+    for name in [
+        "slide:2",
+        "slide:3x4",
+        "slide:2x8",
+        "slide:5+blank-first",
+        "slide:4x9",
+        "slide:16",
+        "slide:2x128",
+    ] {
         let game = open(name);
         let view = game.view(&game.deal(3).unwrap()).unwrap();
-        assert_replays(&searcher(name, &job).prove(&view.position, false, &job).unwrap());
-        let spots: Vec<_> =
-            view.picture.shapes.iter().map(|shape| &shape.spot).filter(|spot| !spot.is_empty()).collect();
+        assert_replays(
+            &searcher(name, &job)
+                .prove(&view.position, false, &job)
+                .unwrap(),
+        );
+        let spots: Vec<_> = view
+            .picture
+            .shapes
+            .iter()
+            .map(|shape| &shape.spot)
+            .filter(|spot| !spot.is_empty())
+            .collect();
         assert!(spots.iter().copied().eq(view.position.split(' ')));
-        assert!(view.picture.gestures.iter().map(|gesture| &gesture.spots[0]).eq(&view.moves));
+        assert!(
+            view.picture
+                .gestures
+                .iter()
+                .map(|gesture| &gesture.spots[0])
+                .eq(&view.moves)
+        );
         assert_eq!(game.edit(&view.position, &["1"]).unwrap(), None);
-        let end = |spots: &[&str]| game.view(&game.edit(&view.position, spots).unwrap().unwrap()).unwrap().end;
-        let [shuffle, order] = view.picture.tools[..] else { panic!("there are two tools") };
+        let end = |spots: &[&str]| {
+            game.view(&game.edit(&view.position, spots).unwrap().unwrap())
+                .unwrap()
+                .end
+        };
+        let [shuffle, order] = view.picture.tools[..] else {
+            panic!("there are two tools")
+        };
         assert_eq!(end(&["1", "2"]).unwrap().outcome, Outcome::Loss);
-        assert_eq!((end(&[shuffle]), end(&[order]).unwrap().outcome), (None, Outcome::Win));
+        assert_eq!(
+            (end(&[shuffle]), end(&[order]).unwrap().outcome),
+            (None, Outcome::Win)
+        );
         assert!(game.edit(&view.position, &["1", "256"]).is_err());
     }
 }
@@ -235,21 +408,58 @@ fn boards_are_read_as_people_type_them() {
         "1 2 3 4 5 6 0 7 8\n7",
     ] {
         for name in ["slide", "SLIDE:3", "slide:3x3"] {
-            assert_eq!(read(name, typed).as_deref(), Ok("slide:3x3 1 2 3 4 5 6 7 0 8"), "{name} {typed:?}");
+            assert_eq!(
+                read(name, typed).as_deref(),
+                Ok("slide:3x3 1 2 3 4 5 6 7 0 8"),
+                "{name} {typed:?}"
+            );
         }
     }
-    assert_eq!(read("slide+blank-first", "1 0/2 3/4 5").unwrap(), "slide:3x2+blank-first 1 0 2 3 4 5");
+    assert_eq!(
+        read("slide+blank-first", "1 0/2 3/4 5").unwrap(),
+        "slide:3x2+blank-first 1 0 2 3 4 5"
+    );
     for (name, typed, code, cause) in [
-        ("slide", "1 2 3 4 5 6 7 7 0", 2, "tile 7 is repeated; tile 8 is missing"),
+        (
+            "slide",
+            "1 2 3 4 5 6 7 7 0",
+            2,
+            "tile 7 is repeated; tile 8 is missing",
+        ),
         ("slide", "Tiles: 1 2 3 0", 2, "'Tiles:' is not a tile"),
         ("slide", "1,,3\n4,5,6\n7,8,0", 2, "tile 2 is missing"),
-        ("slide", "1 2 3 4 5 6 7 8", 2, "tile 0 (the blank) is missing"),
-        ("slide", "1 2 3 4 5 6 7 8 9", 2, "there is no tile '9': the tiles are 1 to 8, and 0 is the blank"),
-        ("slide:4", "1 2 0", 2, "tiles 3, 4, 5, 6, 7, 8, 9, 10 and 5 more are missing"),
+        (
+            "slide",
+            "1 2 3 4 5 6 7 8",
+            2,
+            "tile 0 (the blank) is missing",
+        ),
+        (
+            "slide",
+            "1 2 3 4 5 6 7 8 9",
+            2,
+            "there is no tile '9': the tiles are 1 to 8, and 0 is the blank",
+        ),
+        (
+            "slide:4",
+            "1 2 0",
+            2,
+            "tiles 3, 4, 5, 6, 7, 8, 9, 10 and 5 more are missing",
+        ),
         ("slide:2", "1 2 é 0", 2, "there is no tile 'é'"),
-        ("slide:2", "1 2 99999999999999999999 0", 2, "tile 3 is missing"),
+        (
+            "slide:2",
+            "1 2 99999999999999999999 0",
+            2,
+            "tile 3 is missing",
+        ),
         ("slide:2x3", "1 2/3 4/5 0", 2, "each row must have 3 cells"),
-        ("slide:3", "123456708 1", 2, "move 1, '1': tile 1 is not beside the blank"),
+        (
+            "slide:3",
+            "123456708 1",
+            2,
+            "move 1, '1': tile 1 is not beside the blank",
+        ),
         ("slide:3", "123456708 0", 2, "a move is a tile from 1 to 8"),
         ("slide:3", "", 2, "give a set-up"),
         ("slide", "1 2 3 4 5 0", 2, "needs a size"),
@@ -258,24 +468,38 @@ fn boards_are_read_as_people_type_them() {
         ("slide:17", "", 6, "at most 256 cells"),
     ] {
         let error = read(name, typed).unwrap_err();
-        assert!(error.code() == code && error.to_string().contains(cause), "{name} {typed}: {error}");
+        assert!(
+            error.code() == code && error.to_string().contains(cause),
+            "{name} {typed}: {error}"
+        );
     }
 }
 
 #[test]
 fn the_note_on_the_other_goal_has_its_distance() {
     let scratch = Scratch::new();
-    for (name, other) in [("slide:2x2", "slide:2x2+blank-first"), ("slide:2x4+blank-first", "slide:2x4")] {
+    for (name, other) in [
+        ("slide:2x2", "slide:2x2+blank-first"),
+        ("slide:2x4+blank-first", "slide:2x4"),
+    ] {
         let table = scratch.book(other, "");
         let parity = open(name).book(Vec::new()).unwrap();
         let mut distances = 0;
         for board in (0..40).map(|seed| open(other).deal(seed).unwrap()) {
-            let distance = table.lookup(&board, Detail::Result).unwrap().verdict.distance.unwrap();
+            let distance = table
+                .lookup(&board, Detail::Result)
+                .unwrap()
+                .verdict
+                .distance
+                .unwrap();
             let answer = parity.lookup(&board, Detail::Result).unwrap();
             let note = answer.facts["note"].as_str().unwrap();
             assert!(note.starts_with(&format!("{other}, ")), "{note}");
             if !note.ends_with("solves it") {
-                assert!(note.contains(&format!("solves it in {distance} move")), "{board}: {note}");
+                assert!(
+                    note.contains(&format!("solves it in {distance} move")),
+                    "{board}: {note}"
+                );
                 distances += 1;
             }
         }
@@ -286,24 +510,47 @@ fn the_note_on_the_other_goal_has_its_distance() {
 #[test]
 fn forged_tables_are_damaged() {
     let scratch = Scratch::new();
-    let (complete, patterns) = (scratch.solve("slide:2x3", ""), scratch.solve("slide:2x3", "patterns pieces=2"));
+    let (complete, patterns) = (
+        scratch.solve("slide:2x3", ""),
+        scratch.solve("slide:2x3", "patterns pieces=2"),
+    );
     let audit = |table, section, change: &dyn Fn(&mut Vec<u8>)| {
-        open("slide:2x3").book(vec![scratch.forge(table, section, change)]).unwrap().audit(&scratch.job)
+        open("slide:2x3")
+            .book(vec![scratch.forge(table, section, change)])
+            .unwrap()
+            .audit(&scratch.job)
     };
     for table in [&complete, &patterns] {
         assert!(audit(table, "distances", &|_| {}).unwrap().exhaustive);
-        let changes: [fn(&mut Vec<u8>); 4] =
-            [|bytes| bytes.swap(1, 2), |bytes| bytes.fill(0), |bytes| bytes.fill(255), |bytes| bytes.truncate(9)];
+        let changes: [fn(&mut Vec<u8>); 4] = [
+            |bytes| bytes.swap(1, 2),
+            |bytes| bytes.fill(0),
+            |bytes| bytes.fill(255),
+            |bytes| bytes.truncate(9),
+        ];
         for change in changes {
-            assert!(matches!(audit(table, "distances", &change), Err(Error::Damaged(_))));
+            assert!(matches!(
+                audit(table, "distances", &change),
+                Err(Error::Damaged(_))
+            ));
         }
     }
     for (table, section, json) in [
         (&complete, "census", r#"{"depths":[360],"hardest":[360]}"#),
-        (&complete, "census", r#"{"depths":[18446744073709551615,361],"hardest":[]}"#),
+        (
+            &complete,
+            "census",
+            r#"{"depths":[18446744073709551615,361],"hardest":[]}"#,
+        ),
         (&patterns, "groups", "[[0,1],[2,3],[3]]"),
         (&patterns, "groups", "[[0,1],[2,3],[4],[]]"),
     ] {
-        assert!(matches!(audit(table, section, &|bytes| *bytes = json.into()), Err(Error::Damaged(_))), "{json}");
+        assert!(
+            matches!(
+                audit(table, section, &|bytes| *bytes = json.into()),
+                Err(Error::Damaged(_))
+            ),
+            "{json}"
+        );
     }
 }

@@ -42,14 +42,20 @@ impl fmt::Display for Change {
 
 pub fn read(path: &Path) -> Result<Results> {
     let unusable = |cause: &dyn fmt::Display| {
-        Error::Input(format!("{} is not the output of bench --json: {cause}", path.display()))
+        Error::Input(format!(
+            "{} is not the output of bench --json: {cause}",
+            path.display()
+        ))
     };
     let json = std::fs::read_to_string(path).map_err(|cause| unusable(&cause))?;
     serde_json::from_str(text::trim(&json)).map_err(|cause| unusable(&cause))
 }
 
 pub fn change(old: &Results, new: &Timing) -> Option<Change> {
-    let old = old.cases.iter().find(|old| (&old.name, old.threads) == (&new.name, new.threads) && old.seconds > 0.0)?;
+    let old = old
+        .cases
+        .iter()
+        .find(|old| (&old.name, old.threads) == (&new.name, new.threads) && old.seconds > 0.0)?;
     Some(Change::new(new.seconds / old.seconds))
 }
 
@@ -59,8 +65,15 @@ mod tests {
 
     #[test]
     fn a_fifth_slower_is_flagged_and_noise_is_not() {
-        let timing = |threads, seconds| Timing { name: "case".into(), threads, seconds, ..Timing::default() };
-        let old = Results { cases: vec![timing(2, 1.0)] };
+        let timing = |threads, seconds| Timing {
+            name: "case".into(),
+            threads,
+            seconds,
+            ..Timing::default()
+        };
+        let old = Results {
+            cases: vec![timing(2, 1.0)],
+        };
         let verdict = |new| change(&old, &new).map(|change| change.verdict);
         assert_eq!(
             [1.2, 1.05, 0.95, 0.8].map(|seconds| verdict(timing(2, seconds)).unwrap()),

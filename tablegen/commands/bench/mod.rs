@@ -35,7 +35,12 @@ pub struct Bench {
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
     /// Run only the cases whose names hold this
-    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        default_value = "",
+        hide_default_value = true
+    )]
     only: String,
 }
 
@@ -63,7 +68,12 @@ struct Timing {
 impl Timing {
     fn run(&mut self, case: &Case, context: &Context, folder: &Folder, job: &Job) -> Result<()> {
         let seconds = case.run(&context.catalog, folder, job)?;
-        let work = job.progress().take_work().into_iter().map(|(what, amount)| (what.into(), amount)).collect();
+        let work = job
+            .progress()
+            .take_work()
+            .into_iter()
+            .map(|(what, amount)| (what.into(), amount))
+            .collect();
         if self.runs.is_empty() || seconds < self.seconds {
             (self.seconds, self.work) = (seconds, work);
         }
@@ -77,21 +87,38 @@ impl Bench {
         let old = self.compare.as_deref().map(compare::read).transpose()?;
         let jobs = match &context.shared.threads[..] {
             [] => vec![context.job_on(None)?],
-            threads => threads.iter().map(|&threads| context.job_on(Some(threads))).collect::<Result<_>>()?,
+            threads => threads
+                .iter()
+                .map(|&threads| context.job_on(Some(threads)))
+                .collect::<Result<_>>()?,
         };
         let cases = CASES.iter().filter(|case| case.name.contains(&self.only));
-        let timing =
-            |case: &Case, job: &Job| Timing { name: case.name.into(), threads: job.threads(), ..Timing::default() };
-        let mut trials: Vec<_> =
-            cases.flat_map(|case| jobs.iter().map(move |job| (case, job, timing(case, job)))).collect();
+        let timing = |case: &Case, job: &Job| Timing {
+            name: case.name.into(),
+            threads: job.threads(),
+            ..Timing::default()
+        };
+        let mut trials: Vec<_> = cases
+            .flat_map(|case| jobs.iter().map(move |job| (case, job, timing(case, job))))
+            .collect();
         if trials.is_empty() {
             let names: Vec<_> = CASES.iter().map(|case| case.name).collect();
-            return Err(Error::Input(format!("no case has that in its name; they are: {}", names.join("; "))));
+            return Err(Error::Input(format!(
+                "no case has that in its name; they are: {}",
+                names.join("; ")
+            )));
         }
-        if old.as_ref().is_some_and(|old| trials.iter().all(|(_, _, timing)| compare::change(old, timing).is_none())) {
-            return Err(Error::Input("the old results have none of these cases on these numbers of threads".into()));
+        if old.as_ref().is_some_and(|old| {
+            trials
+                .iter()
+                .all(|(_, _, timing)| compare::change(old, timing).is_none())
+        }) {
+            return Err(Error::Input(
+                "the old results have none of these cases on these numbers of threads".into(),
+            ));
         }
-        let scratch = tempfile::tempdir().map_err(|cause| Error::io("create", &std::env::temp_dir(), &cause))?;
+        let scratch = tempfile::tempdir()
+            .map_err(|cause| Error::io("create", &std::env::temp_dir(), &cause))?;
         let (folder, runs) = (Folder::new(scratch.path()), usize::from(self.runs));
         // The cases take turns, so that a busy spell of the machine does not fall on one alone.
         let watch = Arc::new(Progress::default());
@@ -108,34 +135,69 @@ impl Bench {
             }
             Ok(())
         })?;
-        let results = Results { cases: trials.into_iter().map(|(_, _, timing)| timing).collect() };
-        if context.shared.json { output::json(&results) } else { output::line(show(&results.cases)) }?;
-        Ok(results.cases.iter().any(|timing| timing.change.is_some_and(Change::is_slower)).into())
+        let results = Results {
+            cases: trials.into_iter().map(|(_, _, timing)| timing).collect(),
+        };
+        if context.shared.json {
+            output::json(&results)
+        } else {
+            output::line(show(&results.cases))
+        }?;
+        Ok(results
+            .cases
+            .iter()
+            .any(|timing| timing.change.is_some_and(Change::is_slower))
+            .into())
     }
 }
 
 fn show(timings: &[Timing]) -> String {
     let row = |timing: &Timing| {
-        let first = timings.iter().find(|other| other.name == timing.name).unwrap_or(timing);
+        let first = timings
+            .iter()
+            .find(|other| other.name == timing.name)
+            .unwrap_or(timing);
         let mut runs = timing.runs.clone();
         runs.sort_by(f64::total_cmp);
-        let work: Vec<_> = timing.work.iter().map(|(what, amount)| format!("{} {what}", grouped(amount))).collect();
+        let work: Vec<_> = timing
+            .work
+            .iter()
+            .map(|(what, amount)| format!("{} {what}", grouped(amount)))
+            .collect();
         vec![
             timing.name.clone(),
             timing.threads.to_string(),
             format!("{:.3}", timing.seconds),
             format!("{:.3}", runs[runs.len() / 2]),
             format!("{:.2}", first.seconds / timing.seconds),
-            timing.change.map_or(String::new(), |change| change.to_string()),
+            timing
+                .change
+                .map_or(String::new(), |change| change.to_string()),
             work.join(", "),
         ]
     };
-    let heading =
-        ["case", "threads", "best (s)", "median (s)", "speed-up", "change", "work"].map(String::from).to_vec();
-    let mut rows: Vec<_> = std::iter::once(heading).chain(timings.iter().map(row)).collect();
+    let heading = [
+        "case",
+        "threads",
+        "best (s)",
+        "median (s)",
+        "speed-up",
+        "change",
+        "work",
+    ]
+    .map(String::from)
+    .to_vec();
+    let mut rows: Vec<_> = std::iter::once(heading)
+        .chain(timings.iter().map(row))
+        .collect();
     let unused = [
         (5, timings.iter().all(|timing| timing.change.is_none())),
-        (4, timings.iter().all(|timing| timing.threads == timings[0].threads)),
+        (
+            4,
+            timings
+                .iter()
+                .all(|timing| timing.threads == timings[0].threads),
+        ),
     ];
     for (column, _) in unused.into_iter().filter(|&(_, unused)| unused) {
         rows.iter_mut().for_each(|row| drop(row.remove(column)));

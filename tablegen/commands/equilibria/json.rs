@@ -8,9 +8,18 @@ use serde_json::{Value, json};
 
 const PLAYERS: [&str; 2] = ["row", "column"];
 
-pub fn print(game: &Game, solution: &Solution, print: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+pub fn print(
+    game: &Game,
+    solution: &Solution,
+    print: &mut dyn FnMut(&str) -> Result<()>,
+) -> Result<()> {
     let (dominance, [rows, columns]) = (&solution.dominance, game.strategies());
-    let eliminated = |round: &Vec<Dominated>| round.iter().map(|gone| dominated(game, gone)).collect::<Value>();
+    let eliminated = |round: &Vec<Dominated>| {
+        round
+            .iter()
+            .map(|gone| dominated(game, gone))
+            .collect::<Value>()
+    };
     let mut head = json!({
         "title": game.title(),
         "players": game.players(),
@@ -29,13 +38,19 @@ pub fn print(game: &Game, solution: &Solution, print: &mut dyn FnMut(&str) -> Re
     print(&head[..head.len() - 1])?;
     print(",\"equilibria\":[")?;
     for (place, found) in solution.equilibria.iter().enumerate() {
-        print(&format!("{}{}", if place == 0 { "" } else { "," }, equilibrium(game, found)))?;
+        print(&format!(
+            "{}{}",
+            if place == 0 { "" } else { "," },
+            equilibrium(game, found)
+        ))?;
     }
     print("]}\n")
 }
 
 fn probabilities(game: &Game, player: usize, mix: &Mix) -> Value {
-    (0..game.strategies()[player].len()).map(|strategy| mix.probability(strategy).to_string()).collect()
+    (0..game.strategies()[player].len())
+        .map(|strategy| mix.probability(strategy).to_string())
+        .collect()
 }
 
 fn equilibrium(game: &Game, equilibrium: &Equilibrium) -> Value {
@@ -46,8 +61,12 @@ fn equilibrium(game: &Game, equilibrium: &Equilibrium) -> Value {
         "pareto_optimal": equilibrium.better_cells.is_empty(),
         "better_cells": equilibrium.better_cells,
     });
-    if let Some((is_best, component)) = equilibrium.is_best_of_equilibria.zip(equilibrium.component) {
-        (object["pareto_optimal_among_equilibria"], object["component"]) = (is_best.into(), component.into());
+    if let Some((is_best, component)) = equilibrium.is_best_of_equilibria.zip(equilibrium.component)
+    {
+        (
+            object["pareto_optimal_among_equilibria"],
+            object["component"],
+        ) = (is_best.into(), component.into());
     }
     object
 }

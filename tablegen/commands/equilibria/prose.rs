@@ -17,32 +17,63 @@ struct Writer<'a> {
     strategies: [Vec<String>; 2],
 }
 
-pub fn print(game: &Game, solution: &Solution, print: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
-    let players = game.players().each_ref().map(|name| match name.parse::<u32>() {
-        Ok(number) => format!("Player {number}"),
-        Err(_) => printable(name),
-    });
-    let strategies = game.strategies().each_ref().map(|labels| labels.iter().map(|label| printable(label)).collect());
-    let writer = Writer { game, players, strategies };
+pub fn print(
+    game: &Game,
+    solution: &Solution,
+    print: &mut dyn FnMut(&str) -> Result<()>,
+) -> Result<()> {
+    let players = game
+        .players()
+        .each_ref()
+        .map(|name| match name.parse::<u32>() {
+            Ok(number) => format!("Player {number}"),
+            Err(_) => printable(name),
+        });
+    let strategies = game
+        .strategies()
+        .each_ref()
+        .map(|labels| labels.iter().map(|label| printable(label)).collect());
+    let writer = Writer {
+        game,
+        players,
+        strategies,
+    };
     print(&writer.heading(solution))?;
 
     let count = solution.equilibria.len();
-    let components =
-        solution.equilibria.iter().filter_map(|found| found.component).max().map_or(count, |last| last + 1);
-    let noun = if count == 1 { "equilibrium" } else { "equilibria" };
+    let components = solution
+        .equilibria
+        .iter()
+        .filter_map(|found| found.component)
+        .max()
+        .map_or(count, |last| last + 1);
+    let noun = if count == 1 {
+        "equilibrium"
+    } else {
+        "equilibria"
+    };
     print(&match (&solution.incomplete, text::grouped(count)) {
         (Some(_), count) => format!("\n{count} extreme {noun} found; there may be more\n"),
         (None, count) if components == solution.equilibria.len() => format!("\n{count} {noun}\n"),
         (None, count) => {
-            let sets =
-                if components == 1 { "one connected set".into() } else { format!("{components} connected sets") };
+            let sets = if components == 1 {
+                "one connected set".into()
+            } else {
+                format!("{components} connected sets")
+            };
             format!("\n{count} extreme {noun}, the corners of infinitely many in {sets}\n")
         }
     })?;
     for (place, equilibrium) in solution.equilibria.iter().enumerate() {
-        let set = equilibrium.component.filter(|_| components > 1 && components < count);
+        let set = equilibrium
+            .component
+            .filter(|_| components > 1 && components < count);
         let set = set.map_or(String::new(), |set| format!(", in set {}", set + 1));
-        print(&format!("\nEquilibrium {}{set}\n{}\n", place + 1, writer.equilibrium(equilibrium, count)))?;
+        print(&format!(
+            "\nEquilibrium {}{set}\n{}\n",
+            place + 1,
+            writer.equilibrium(equilibrium, count)
+        ))?;
     }
     print(&writer.dominance(&solution.dominance))
 }
@@ -57,7 +88,10 @@ fn with_decimal(number: &BigRational) -> String {
     if number.is_integer() {
         return number.to_string();
     }
-    let millionths = (number * BigRational::from_integer(1_000_000.into())).round().to_integer().to_string();
+    let millionths = (number * BigRational::from_integer(1_000_000.into()))
+        .round()
+        .to_integer()
+        .to_string();
     let (sign, digits) = millionths.split_at(usize::from(millionths.starts_with('-')));
     let digits = format!("{digits:0>7}");
     let (whole, fraction) = digits.split_at(digits.len() - 6);
@@ -67,28 +101,51 @@ fn with_decimal(number: &BigRational) -> String {
 impl Writer<'_> {
     fn heading(&self, solution: &Solution) -> String {
         let ([rows, columns], [first, second]) = (&self.strategies, &self.players);
-        let title = if self.game.title().is_empty() { "A game".into() } else { printable(self.game.title()) };
-        let kind = match self.game.constant_sum().map(|sum| sum.to_string()).as_deref() {
+        let title = if self.game.title().is_empty() {
+            "A game".into()
+        } else {
+            printable(self.game.title())
+        };
+        let kind = match self
+            .game
+            .constant_sum()
+            .map(|sum| sum.to_string())
+            .as_deref()
+        {
             Some("0") => ", zero-sum".into(),
             Some(sum) => format!(", with the constant sum {sum}"),
             None => String::new(),
         };
         let mut text = format!("{title}: {} x {}{kind}\n", rows.len(), columns.len());
         if rows.len().max(columns.len()) <= MOST_DRAWN {
-            let cell = |row, column| self.game.payoffs(row, column).map(|payoff| payoff.to_string()).join(", ");
-            let line =
-                |row: usize| [rows[row].clone()].into_iter().chain((0..columns.len()).map(move |at| cell(row, at)));
+            let cell = |row, column| {
+                self.game
+                    .payoffs(row, column)
+                    .map(|payoff| payoff.to_string())
+                    .join(", ")
+            };
+            let line = |row: usize| {
+                [rows[row].clone()]
+                    .into_iter()
+                    .chain((0..columns.len()).map(move |at| cell(row, at)))
+            };
             let mut lines = vec![[vec![format!("{first} \\ {second}")], columns.clone()].concat()];
             lines.extend((0..rows.len()).map(|row| line(row).collect()));
             text += &format!("\n{}\n", output::columns(&lines, "  "));
         }
-        text.extend(solution.value.iter().map(|value| format!("\nValue to {first}: {}\n", with_decimal(value))));
+        text.extend(
+            solution
+                .value
+                .iter()
+                .map(|value| format!("\nValue to {first}: {}\n", with_decimal(value))),
+        );
         text
     }
 
     fn mix(&self, player: usize, mix: &Mix) -> String {
         let labels = &self.strategies[player];
-        let share = |&strategy: &usize| format!("{} ({})", labels[strategy], mix.probability(strategy));
+        let share =
+            |&strategy: &usize| format!("{} ({})", labels[strategy], mix.probability(strategy));
         match mix.support() {
             &[only] => labels[only].clone(),
             support => support.iter().map(share).collect::<Vec<_>>().join(", "),
@@ -98,9 +155,17 @@ impl Writer<'_> {
     fn equilibrium(&self, equilibrium: &Equilibrium, count: usize) -> String {
         let plays = |player: usize| {
             let mix = self.mix(player, &equilibrium.mixes[player]);
-            format!("  {} plays {mix} and gets {}\n", self.players[player], equilibrium.payoffs[player])
+            format!(
+                "  {} plays {mix} and gets {}\n",
+                self.players[player], equilibrium.payoffs[player]
+            )
         };
-        let cell = |[row, column]: [usize; 2]| format!("({}, {})", self.strategies[0][row], self.strategies[1][column]);
+        let cell = |[row, column]: [usize; 2]| {
+            format!(
+                "({}, {})",
+                self.strategies[0][row], self.strategies[1][column]
+            )
+        };
         let among = match equilibrium.is_best_of_equilibria.filter(|_| count > 1) {
             Some(true) => ", but no equilibrium does",
             Some(false) => ", as does another equilibrium",
@@ -110,7 +175,11 @@ impl Writer<'_> {
             [] => "Pareto-optimal".into(),
             [better] => format!("Not Pareto-optimal: {} improves on it{among}", cell(better)),
             [one, other, ..] => {
-                format!("Not Pareto-optimal: a lottery between {} and {} improves on it{among}", cell(one), cell(other))
+                format!(
+                    "Not Pareto-optimal: a lottery between {} and {} improves on it{among}",
+                    cell(one),
+                    cell(other)
+                )
             }
         };
         format!("{}{}  {pareto}", plays(0), plays(1))
@@ -118,8 +187,19 @@ impl Writer<'_> {
 
     fn dominance(&self, dominance: &Dominance) -> String {
         let line = |dominated: &Dominated| {
-            let (player, how) = (dominated.player, if dominated.is_strict { "strictly" } else { "weakly" });
-            let by = if dominated.by.support().len() > 1 { "by the mixture" } else { "by" };
+            let (player, how) = (
+                dominated.player,
+                if dominated.is_strict {
+                    "strictly"
+                } else {
+                    "weakly"
+                },
+            );
+            let by = if dominated.by.support().len() > 1 {
+                "by the mixture"
+            } else {
+                "by"
+            };
             let strategy = &self.strategies[player][dominated.strategy];
             format!(
                 "  {}: {strategy} is {how} dominated {by} {}\n",
@@ -127,20 +207,28 @@ impl Writer<'_> {
                 self.mix(player, &dominated.by)
             )
         };
-        let mut text = String::from(match (dominance.dominated.is_empty(), dominance.is_complete) {
-            (true, true) => "\nNo strategy is dominated.\n",
-            (true, false) => "\nNo strategy is dominated by a single other.\n",
-            (false, _) => "\nDominated strategies\n",
-        });
+        let mut text = String::from(
+            match (dominance.dominated.is_empty(), dominance.is_complete) {
+                (true, true) => "\nNo strategy is dominated.\n",
+                (true, false) => "\nNo strategy is dominated by a single other.\n",
+                (false, _) => "\nDominated strategies\n",
+            },
+        );
         text.extend(dominance.dominated.iter().map(line));
         for (place, round) in dominance.rounds.iter().enumerate().skip(1) {
-            text += &format!("\nIn round {} of removing the strictly dominated\n", place + 1);
+            text += &format!(
+                "\nIn round {} of removing the strictly dominated\n",
+                place + 1
+            );
             text.extend(round.iter().map(line));
         }
         if !dominance.rounds.is_empty() {
             text += "\nLeft when no more are strictly dominated\n";
             for (player, left) in dominance.surviving.iter().enumerate() {
-                let labels: Vec<_> = left.iter().map(|&strategy| self.strategies[player][strategy].as_str()).collect();
+                let labels: Vec<_> = left
+                    .iter()
+                    .map(|&strategy| self.strategies[player][strategy].as_str())
+                    .collect();
                 text += &format!("  {}: {}\n", self.players[player], labels.join(", "));
             }
         }

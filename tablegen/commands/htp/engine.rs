@@ -76,7 +76,10 @@ impl<'a> Engine<'a> {
         Ok(Engine {
             context,
             solver,
-            settings: Settings { allow_swap, ..Settings::default() },
+            settings: Settings {
+                allow_swap,
+                ..Settings::default()
+            },
             controller: Controller::Other,
             game: Game::new(Sheet::new(USUAL_SIDE, USUAL_SIDE)?),
             clocks: [None; 2],
@@ -92,7 +95,9 @@ impl<'a> Engine<'a> {
             ("version", []) => env!("CARGO_PKG_VERSION").into(),
             ("protocol_version", []) => "2".into(),
             ("list_commands", []) => COMMANDS.map(|(name, _)| name).join("\n"),
-            ("known_command", [name]) => (settings::is_group(name) || usage(name).is_some()).to_string(),
+            ("known_command", [name]) => {
+                (settings::is_group(name) || usage(name).is_some()).to_string()
+            }
             ("hexgui-analyze_commands", []) => {
                 self.controller = Controller::HexGui;
                 ANALYSES.into()
@@ -100,14 +105,20 @@ impl<'a> Engine<'a> {
             ("showboard", []) => format!("\n{}", sheet.game().draw(&sheet.position())),
             ("all_legal_moves", []) => legal_moves(sheet),
             ("all_legal_moves", [colour]) => legal_moves(&sheet.for_player(colour)?),
-            ("final_score", []) => sheet.winner().map_or("cannot score".into(), |side| side[..1].to_uppercase() + "+"),
+            ("final_score", []) => sheet
+                .winner()
+                .map_or("cannot score".into(), |side| side[..1].to_uppercase() + "+"),
             ("genmove", [colour]) => self.generate_move(colour, command)?,
             ("reg_genmove", [colour]) => self.choose(colour, command)?.unwrap_or("resign".into()),
             ("dfpn-solve-state", []) => self.winner(sheet.mover(), command)?.into(),
-            ("dfpn-solve-state", [colour] | [colour, _] | [colour, _, _]) => self.winner(colour, command)?.into(),
+            ("dfpn-solve-state", [colour] | [colour, _] | [colour, _, _]) => {
+                self.winner(colour, command)?.into()
+            }
             ("dfpn-solver-find-winning", [colour]) => self.winning_moves(colour, command)?,
             ("time_left", []) => {
-                let [black, white] = self.clocks.map(|clock| whole_seconds(clock).unwrap_or("unlimited".into()));
+                let [black, white] = self
+                    .clocks
+                    .map(|clock| whole_seconds(clock).unwrap_or("unlimited".into()));
                 format!("Black: {black}, White: {white}")
             }
             ("time_left", [colour]) => whole_seconds(*self.clock(colour)?).unwrap_or_default(),
@@ -124,7 +135,9 @@ impl<'a> Engine<'a> {
         match (command, arguments) {
             // A controller looks for the second in the list of commands, to learn that it may interrupt.
             ("quit" | "gogui-interrupt", []) => {}
-            (group, [name, values @ ..]) if settings::is_group(group) => self.set_parameter(group, name, values)?,
+            (group, [name, values @ ..]) if settings::is_group(group) => {
+                self.set_parameter(group, name, values)?
+            }
             ("dfpn-clear-tt", []) => self.solver.forget(),
             ("boardsize", [columns @ rows] | [columns, rows]) => {
                 self.start(Game::new(Sheet::new(number(rows)?, number(columns)?)?));
@@ -143,7 +156,11 @@ impl<'a> Engine<'a> {
             ("loadsgf", [file, moves]) => self.load(file, number(moves)?)?,
             ("time_left", [colour, seconds] | [colour, seconds, _]) => {
                 let has_run_out = seconds.parse().is_ok_and(|left: f64| left < 0.0);
-                let left = if has_run_out { Duration::ZERO } else { settings::read_seconds(seconds)? };
+                let left = if has_run_out {
+                    Duration::ZERO
+                } else {
+                    settings::read_seconds(seconds)?
+                };
                 *self.clock(colour)? = Some(left);
             }
             _ => {
@@ -189,15 +206,22 @@ impl<'a> Engine<'a> {
             return Ok(None);
         }
         let usual = self.context.shared.time_limit.unwrap_or(MOVE_TIME);
-        let time = self.clock(colour)?.map_or(usual, |left| usual.min(left / CLOCK_SHARE));
-        let swap = (self.settings.allow_swap && self.game.may_swap(&sheet)).then(|| self.controller.swap());
-        self.solver.choose(&sheet, swap, time, &command.interrupted).map(Some)
+        let time = self
+            .clock(colour)?
+            .map_or(usual, |left| usual.min(left / CLOCK_SHARE));
+        let swap = (self.settings.allow_swap && self.game.may_swap(&sheet))
+            .then(|| self.controller.swap());
+        self.solver
+            .choose(&sheet, swap, time, &command.interrupted)
+            .map(Some)
     }
 
     /// Chooses a move, makes it, and takes the time from its player's clock.
     fn generate_move(&mut self, colour: &str, command: &Command) -> Result<String> {
         let started = Instant::now();
-        let Some(name) = self.choose(colour, command)? else { return Ok("resign".into()) };
+        let Some(name) = self.choose(colour, command)? else {
+            return Ok("resign".into());
+        };
         self.game.play_own(colour, &name, self.controller)?;
         if let Some(left) = self.clock(colour)? {
             *left = left.saturating_sub(started.elapsed());
@@ -206,8 +230,12 @@ impl<'a> Engine<'a> {
     }
 
     fn prove(&mut self, sheet: &Sheet, all_moves: bool, command: &Command) -> Result<Answer> {
-        let limit = [self.context.shared.time_limit, self.settings.solve_time].into_iter().flatten().min();
-        self.solver.prove(sheet, all_moves, limit, &command.interrupted)
+        let limit = [self.context.shared.time_limit, self.settings.solve_time]
+            .into_iter()
+            .flatten()
+            .min();
+        self.solver
+            .prove(sheet, all_moves, limit, &command.interrupted)
     }
 
     /// The colour that wins if this one moves next.
@@ -215,7 +243,11 @@ impl<'a> Engine<'a> {
         let sheet = self.game.sheet().for_player(colour)?;
         let mover_wins = self.prove(&sheet, false, command)?.verdict.outcome == Outcome::Win;
         let black_moves = sheet.mover() == "black";
-        Ok(if mover_wins == black_moves { "black" } else { "white" })
+        Ok(if mover_wins == black_moves {
+            "black"
+        } else {
+            "white"
+        })
     }
 
     fn winning_moves(&mut self, colour: &str, command: &Command) -> Result<String> {
@@ -228,11 +260,15 @@ impl<'a> Engine<'a> {
 }
 
 fn usage(command: &str) -> Option<&'static str> {
-    COMMANDS.iter().find(|(name, _)| *name == command).map(|(_, usage)| *usage)
+    COMMANDS
+        .iter()
+        .find(|(name, _)| *name == command)
+        .map(|(_, usage)| *usage)
 }
 
 fn number(word: &str) -> Result<usize> {
-    word.parse().map_err(|_| Error::Input(format!("{} is not a whole number", text::quote(word))))
+    word.parse()
+        .map_err(|_| Error::Input(format!("{} is not a whole number", text::quote(word))))
 }
 
 fn whole_seconds(clock: Option<Duration>) -> Option<String> {
@@ -242,5 +278,8 @@ fn whole_seconds(clock: Option<Duration>) -> Option<String> {
 fn legal_moves(sheet: &Sheet) -> String {
     let game = sheet.game();
     let at = sheet.position();
-    game.legal_moves(&at).iter().map(|&mv| format!(" {}", game.show_move(&at, mv))).collect()
+    game.legal_moves(&at)
+        .iter()
+        .map(|&mv| format!(" {}", game.show_move(&at, mv)))
+        .collect()
 }

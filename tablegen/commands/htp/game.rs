@@ -28,14 +28,24 @@ pub struct Game {
 
 impl Game {
     pub fn new(sheet: Sheet) -> Game {
-        Game { sheet, earlier: Vec::new(), has_unlisted_swap: false }
+        Game {
+            sheet,
+            earlier: Vec::new(),
+            has_unlisted_swap: false,
+        }
     }
 
     /// A saved game, up to so many of its moves.
     pub fn of_record(record: &Record, most_moves: usize) -> Result<Game> {
         let moves = most_moves.min(record.turns().len());
-        let earlier = record.turns()[..moves].iter().map(|turn| Sheet::of(&turn.position)).collect::<Result<_>>()?;
-        Ok(Game { earlier, ..Game::new(Sheet::of(record.position(Some(moves))?)?) })
+        let earlier = record.turns()[..moves]
+            .iter()
+            .map(|turn| Sheet::of(&turn.position))
+            .collect::<Result<_>>()?;
+        Ok(Game {
+            earlier,
+            ..Game::new(Sheet::of(record.position(Some(moves))?)?)
+        })
     }
 
     pub fn sheet(&self) -> &Sheet {
@@ -45,14 +55,24 @@ impl Game {
     /// Makes a move for a colour, whether it is that colour's turn or not.
     pub fn play(&mut self, colour: &str, name: &str, controller: Controller) -> Result<()> {
         if self.earlier.len() >= MAX_MOVES {
-            return Err(Error::Refused(format!("a game may have at most {MAX_MOVES} moves")));
+            return Err(Error::Refused(format!(
+                "a game may have at most {MAX_MOVES} moves"
+            )));
         }
         let board = self.sheet.game();
         let may_mirror = controller == Controller::Other && board.rows() == board.columns();
         let is_swap = name.eq_ignore_ascii_case("swap-pieces") || name.eq_ignore_ascii_case("swap");
-        let meant = if is_swap && !may_mirror { "swap-sides" } else { name };
+        let meant = if is_swap && !may_mirror {
+            "swap-sides"
+        } else {
+            name
+        };
         let illegal = |cause| Error::Input(format!("illegal move {}: {cause}", text::quote(name)));
-        let next = self.sheet.for_player(colour)?.after(meant).map_err(illegal)?;
+        let next = self
+            .sheet
+            .for_player(colour)?
+            .after(meant)
+            .map_err(illegal)?;
         if self.earlier.is_empty() {
             self.has_unlisted_swap = false;
         }
@@ -77,7 +97,10 @@ impl Game {
     }
 
     pub fn undo(&mut self) -> Result<()> {
-        self.sheet = self.earlier.pop().ok_or_else(|| Error::Input("cannot undo: no move has been made".into()))?;
+        self.sheet = self
+            .earlier
+            .pop()
+            .ok_or_else(|| Error::Input("cannot undo: no move has been made".into()))?;
         Ok(())
     }
 }

@@ -34,7 +34,11 @@ pub struct Htp {
 
 impl Htp {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let solver = solver::Solver::new(context, self.level, self.seed.unwrap_or_else(opponent::seed_from_clock));
+        let solver = solver::Solver::new(
+            context,
+            self.level,
+            self.seed.unwrap_or_else(opponent::seed_from_clock),
+        );
         let mut engine = engine::Engine::new(context, solver, self.allow_swap)?;
         for request in requests::listen() {
             let request = request?;
@@ -44,7 +48,10 @@ impl Htp {
                 Err(error) => {
                     // A blank line in the message would end the reply early.
                     let message = crate::wording::error(&error).replace(['\r', '\n'], " ");
-                    output::line(format_args!("?{id} {message} (line {})\n", request.line_number))?;
+                    output::line(format_args!(
+                        "?{id} {message} (line {})\n",
+                        request.line_number
+                    ))?;
                 }
             }
         }

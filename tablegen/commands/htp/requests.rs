@@ -19,7 +19,12 @@ use crate::lines::Lines;
 /// Reading stays at most this many requests ahead of the replies, so a long script is not held in memory.
 const MAX_QUEUED: usize = 64;
 /// The commands that may take long enough to be interrupted.
-const SEARCHES: [&str; 4] = ["genmove", "reg_genmove", "dfpn-solve-state", "dfpn-solver-find-winning"];
+const SEARCHES: [&str; 4] = [
+    "genmove",
+    "reg_genmove",
+    "dfpn-solve-state",
+    "dfpn-solver-find-winning",
+];
 
 /// A line that needs a reply.
 pub struct Request {
@@ -63,7 +68,9 @@ fn forward(sender: &SyncSender<Result<Request>>) -> Result<()> {
                 }
                 continue;
             }
-            let Some(request) = Request::read(line_number, &line) else { continue };
+            let Some(request) = Request::read(line_number, &line) else {
+                continue;
+            };
             let mut is_last = false;
             if let Ok(command) = &request.command {
                 is_last = command.name == "quit" && command.arguments.is_empty();
@@ -81,7 +88,9 @@ fn forward(sender: &SyncSender<Result<Request>>) -> Result<()> {
 }
 
 fn is_interrupt(line: &str) -> bool {
-    text::trim(line).strip_prefix('#').is_some_and(|comment| text::trim(comment).eq_ignore_ascii_case("interrupt"))
+    text::trim(line)
+        .strip_prefix('#')
+        .is_some_and(|comment| text::trim(comment).eq_ignore_ascii_case("interrupt"))
 }
 
 /// The words before any comment. Text in double quotes is one word, so that a file's name may hold a space or a `#`.
@@ -94,7 +103,11 @@ fn words(line: &str) -> Vec<String> {
             continue;
         }
         let comment = part.find('#');
-        words.extend(part[..comment.unwrap_or(part.len())].split_whitespace().map(String::from));
+        words.extend(
+            part[..comment.unwrap_or(part.len())]
+                .split_whitespace()
+                .map(String::from),
+        );
         if comment.is_some() {
             break;
         }
@@ -108,15 +121,23 @@ impl Request {
         let mut words = words(line).into_iter().peekable();
         let id = words.next_if(|word| word.bytes().all(|byte| byte.is_ascii_digit()));
         let command = match words.next() {
-            _ if line.len() > MAX_POSITION_BYTES => {
-                Err(Error::Refused(format!("a line may be at most {MAX_POSITION_BYTES} bytes long")))
+            _ if line.len() > MAX_POSITION_BYTES => Err(Error::Refused(format!(
+                "a line may be at most {MAX_POSITION_BYTES} bytes long"
+            ))),
+            Some(name) => Ok(Command {
+                name: name.to_ascii_lowercase(),
+                arguments: words.collect(),
+                interrupted: Arc::default(),
+            }),
+            None if id.is_some() => {
+                Err(Error::Input("there is no command after the number".into()))
             }
-            Some(name) => {
-                Ok(Command { name: name.to_ascii_lowercase(), arguments: words.collect(), interrupted: Arc::default() })
-            }
-            None if id.is_some() => Err(Error::Input("there is no command after the number".into())),
             None => return None,
         };
-        Some(Request { line_number, id: id.unwrap_or_default(), command })
+        Some(Request {
+            line_number,
+            id: id.unwrap_or_default(),
+            command,
+        })
     }
 }

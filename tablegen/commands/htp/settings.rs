@@ -60,6 +60,9 @@ fn read_limit(word: &str) -> Result<Option<Duration>> {
 }
 
 pub fn read_seconds(word: &str) -> Result<Duration> {
-    let time = word.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let time = word
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.ok_or_else(|| Error::Input(format!("{} is not a number of seconds", text::quote(word))))
 }

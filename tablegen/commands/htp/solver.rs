@@ -30,7 +30,12 @@ struct SizedSolver {
 
 impl<'a> Solver<'a> {
     pub fn new(context: &'a Context, level: u8, seed: u64) -> Solver<'a> {
-        Solver { context, level, random: ChaCha8Rng::seed_from_u64(seed), current: None }
+        Solver {
+            context,
+            level,
+            random: ChaCha8Rng::seed_from_u64(seed),
+            current: None,
+        }
     }
 
     /// Drops all that has been proved. The tables are opened again for the next question.
@@ -47,7 +52,9 @@ impl<'a> Solver<'a> {
         interrupted: &Arc<AtomicBool>,
     ) -> Result<Answer> {
         let answer = self.ask(sheet, interrupted, |thinker, book, position| {
-            thinker.within(book, limit, |searcher, job| searcher.prove(position, all_moves, job))
+            thinker.within(book, limit, |searcher, job| {
+                searcher.prove(position, all_moves, job)
+            })
         })?;
         match answer.stopped {
             None => Ok(answer),
@@ -64,8 +71,9 @@ impl<'a> Solver<'a> {
         time: Duration,
         interrupted: &Arc<AtomicBool>,
     ) -> Result<String> {
-        let mut best = self
-            .ask(sheet, interrupted, |thinker, book, position| opponent::from_search(thinker, book, position, time))?;
+        let mut best = self.ask(sheet, interrupted, |thinker, book, position| {
+            opponent::from_search(thinker, book, position, time)
+        })?;
         // The player whose sides are closer together wins by pairing the cells, whatever the opening.
         let is_black_closer = sheet.game().rows() < sheet.game().columns();
         if let Some(swap) = swap
@@ -97,17 +105,27 @@ impl<'a> Solver<'a> {
             answer => return answer,
         };
         current.book = current.game.book(Vec::new())?.into();
-        Err(Error::Failed(format!("table error: {damage}; send the command again to search without tables")))
+        Err(Error::Failed(format!(
+            "table error: {damage}; send the command again to search without tables"
+        )))
     }
 
     fn open(&mut self, sheet: &Sheet) -> Result<&mut SizedSolver> {
         let name = sheet.game().name();
-        let current = match self.current.take().filter(|current| current.game.name() == name) {
+        let current = match self
+            .current
+            .take()
+            .filter(|current| current.game.name() == name)
+        {
             Some(current) => current,
             None => {
                 let game = self.context.catalog.open(&name)?;
                 let book = self.context.folder.book(&game)?.into();
-                SizedSolver { game, book, thinker: Thinker::new(self.context.job()?, self.context.shared.quiet) }
+                SizedSolver {
+                    game,
+                    book,
+                    thinker: Thinker::new(self.context.job()?, self.context.shared.quiet),
+                }
             }
         };
         Ok(self.current.insert(current))

@@ -46,9 +46,10 @@ impl Uhp {
             for (_, line) in lines {
                 let (command, arguments) = text::first_word(&line);
                 reply(match command.to_ascii_lowercase().as_str() {
-                    _ if line.len() > MAX_POSITION_BYTES => {
-                        Err(Error::Refused(format!("a line may be at most {MAX_POSITION_BYTES} bytes long")).into())
-                    }
+                    _ if line.len() > MAX_POSITION_BYTES => Err(Error::Refused(format!(
+                        "a line may be at most {MAX_POSITION_BYTES} bytes long"
+                    ))
+                    .into()),
                     "exit" => return Ok(0),
                     command => engine.run(command, text::trim(arguments)),
                 })?;
@@ -62,7 +63,9 @@ fn reply(outcome: std::result::Result<String, Failure>) -> Result<()> {
     match outcome {
         Ok(lines) if lines.is_empty() => output::line("ok"),
         Ok(lines) => output::line(format_args!("{lines}\nok")),
-        Err(Failure::Error(error)) => output::line(format_args!("err {}\nok", crate::wording::error(&error))),
+        Err(Failure::Error(error)) => {
+            output::line(format_args!("err {}\nok", crate::wording::error(&error)))
+        }
         Err(Failure::InvalidMove(error)) => output::line(format_args!("invalidmove {error}\nok")),
     }
 }

@@ -16,33 +16,52 @@ impl Options {
     pub fn run(&mut self, defaults: Options, words: &[&str]) -> Result<String> {
         let is = |word: &str, name| word.eq_ignore_ascii_case(name);
         match *words {
-            [] => Ok([THREADS, REPETITION].map(|name| self.show(defaults, name)).join("\n")),
+            [] => Ok([THREADS, REPETITION]
+                .map(|name| self.show(defaults, name))
+                .join("\n")),
             [verb, name] if is(verb, "get") => Ok(self.show(defaults, known(name)?)),
             [verb, name, value] if is(verb, "set") => {
-                let wrong = |takes: &str| Error::Input(format!("{name} takes {takes}, not {}", text::quote(value)));
+                let wrong = |takes: &str| {
+                    Error::Input(format!("{name} takes {takes}, not {}", text::quote(value)))
+                };
                 if known(name)? == THREADS {
-                    let threads = value.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads));
-                    self.threads = threads.ok_or_else(|| wrong(&format!("a number from 1 to {MAX_THREADS}")))?;
+                    let threads = value
+                        .parse()
+                        .ok()
+                        .filter(|threads| (1..=MAX_THREADS).contains(threads));
+                    self.threads = threads
+                        .ok_or_else(|| wrong(&format!("a number from 1 to {MAX_THREADS}")))?;
                 } else {
-                    self.repetition = value.to_ascii_lowercase().parse().map_err(|_| wrong("True or False"))?;
+                    self.repetition = value
+                        .to_ascii_lowercase()
+                        .parse()
+                        .map_err(|_| wrong("True or False"))?;
                 }
                 Ok(self.show(defaults, known(name)?))
             }
-            _ => Err(Error::Input("options takes nothing, get NAME, or set NAME VALUE".into())),
+            _ => Err(Error::Input(
+                "options takes nothing, get NAME, or set NAME VALUE".into(),
+            )),
         }
     }
 
     /// The name, the type, the value, the default, and any range.
     fn show(&self, defaults: Options, name: &str) -> String {
-        let [now, default] = [self, &defaults].map(|options| if options.repetition { "True" } else { "False" });
+        let [now, default] =
+            [self, &defaults].map(|options| if options.repetition { "True" } else { "False" });
         match name {
-            THREADS => format!("{name};int;{};{};1;{MAX_THREADS}", self.threads, defaults.threads),
+            THREADS => format!(
+                "{name};int;{};{};1;{MAX_THREADS}",
+                self.threads, defaults.threads
+            ),
             _ => format!("{name};bool;{now};{default}"),
         }
     }
 }
 
 fn known(name: &str) -> Result<&'static str> {
-    let found = [THREADS, REPETITION].into_iter().find(|known| name.eq_ignore_ascii_case(known));
+    let found = [THREADS, REPETITION]
+        .into_iter()
+        .find(|known| name.eq_ignore_ascii_case(known));
     found.ok_or_else(|| Error::Input(format!("there is no option {}", text::quote(name))))
 }

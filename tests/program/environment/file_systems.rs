@@ -38,7 +38,13 @@ fn without_flock_a_second_solve_waits_for_the_first() {
     for errno in [libc::ENOSYS, libc::EOPNOTSUPP, libc::ENOLCK, 0].map(|errno| errno.to_string()) {
         let sandbox = Sandbox::new();
         let elsewhere = another_machine();
-        let first = holding(&sandbox, &[("FLOCK_ERRNO", &errno), ("FAKE_PROC", elsewhere.path().to_str().unwrap())]);
+        let first = holding(
+            &sandbox,
+            &[
+                ("FLOCK_ERRNO", &errno),
+                ("FAKE_PROC", elsewhere.path().to_str().unwrap()),
+            ],
+        );
         let mut second = Running::start(shimmed(&sandbox, QUICK_SOLVE, &[("FLOCK_ERRNO", &errno)]));
         second.wait_for(WAITING);
         assert!(second.is_running() && sandbox.files("fgt").is_empty());
@@ -46,7 +52,12 @@ fn without_flock_a_second_solve_waits_for_the_first() {
         first.end().ok();
         second.end().ok();
         holds_one_whole_table(&sandbox);
-        run(shimmed(&sandbox, "lookup hex:2", &[("FLOCK_ERRNO", &errno)])).ok();
+        run(shimmed(
+            &sandbox,
+            "lookup hex:2",
+            &[("FLOCK_ERRNO", &errno)],
+        ))
+        .ok();
     }
 }
 
@@ -57,7 +68,12 @@ fn the_lock_of_a_killed_solve_passes_on_at_once() {
         let sandbox = Sandbox::new();
         drop(holding(&sandbox, variables));
         assert_eq!(sandbox.files("lock").len(), 1);
-        assert!(!run(shimmed(&sandbox, QUICK_SOLVE, variables)).ok().err.contains(WAITING));
+        assert!(
+            !run(shimmed(&sandbox, QUICK_SOLVE, variables))
+                .ok()
+                .err
+                .contains(WAITING)
+        );
         holds_one_whole_table(&sandbox);
     }
 }
@@ -71,9 +87,20 @@ fn of_many_that_find_a_lock_abandoned_one_takes_it() {
     // As if a process had also been killed while it took the lock over.
     let lock = sandbox.files("lock").remove(0);
     fs::copy(&lock, lock.with_added_extension("lock")).unwrap();
-    let solves: Vec<_> = (0..6).map(|_| shimmed(&sandbox, "solve hex:3 --json", &variables).spawn().unwrap()).collect();
-    let runs = solves.into_iter().map(|solve| crate::common::Run::from(solve.wait_with_output().unwrap()).ok());
-    assert_eq!(runs.filter(|run| run.lines()[0]["built"] == true).count(), 1);
+    let solves: Vec<_> = (0..6)
+        .map(|_| {
+            shimmed(&sandbox, "solve hex:3 --json", &variables)
+                .spawn()
+                .unwrap()
+        })
+        .collect();
+    let runs = solves
+        .into_iter()
+        .map(|solve| crate::common::Run::from(solve.wait_with_output().unwrap()).ok());
+    assert_eq!(
+        runs.filter(|run| run.lines()[0]["built"] == true).count(),
+        1
+    );
     holds_one_whole_table(&sandbox);
 }
 
@@ -81,7 +108,13 @@ fn of_many_that_find_a_lock_abandoned_one_takes_it() {
 fn a_lock_on_another_machine_lasts_as_long_as_it_is_renewed() {
     let sandbox = Sandbox::new();
     let elsewhere = another_machine();
-    let first = holding(&sandbox, &[("FLOCK_ERRNO", "0"), ("FAKE_PROC", elsewhere.path().to_str().unwrap())]);
+    let first = holding(
+        &sandbox,
+        &[
+            ("FLOCK_ERRNO", "0"),
+            ("FAKE_PROC", elsewhere.path().to_str().unwrap()),
+        ],
+    );
     // To this one a term is 6 s.
     let mut second = Running::start(shimmed(&sandbox, QUICK_SOLVE, &[("HASTE", "5")]));
     second.wait_for(WAITING);
@@ -99,7 +132,11 @@ fn a_suspended_solve_that_has_lost_its_lock_writes_nothing() {
     let mut first = Running::start(shimmed(&sandbox, LONG_SOLVE, &[("FLOCK_ERRNO", &no_flock)]));
     first.wait_for("tier");
     first.signal("STOP");
-    let mut second = Running::start(shimmed(&sandbox, LONG_SOLVE, &[("FLOCK_ERRNO", &no_flock), ("HASTE", "50")]));
+    let mut second = Running::start(shimmed(
+        &sandbox,
+        LONG_SOLVE,
+        &[("FLOCK_ERRNO", &no_flock), ("HASTE", "50")],
+    ));
     second.wait_for("tier");
     second.signal("STOP");
     first.signal("TERM");
@@ -123,7 +160,11 @@ fn an_empty_lock_is_taken_over() {
 #[test]
 fn a_folder_that_cannot_be_synced_is_no_failure_but_a_failing_disk_is() {
     let solve = |sandbox: &Sandbox, errno: i32| {
-        run(shimmed(sandbox, "solve hex:3 --checkpoint-every 0s", &[("FOLDER_ERRNO", &errno.to_string())]))
+        run(shimmed(
+            sandbox,
+            "solve hex:3 --checkpoint-every 0s",
+            &[("FOLDER_ERRNO", &errno.to_string())],
+        ))
     };
     for errno in [libc::EINVAL, libc::EOPNOTSUPP, libc::ENOSYS] {
         let sandbox = Sandbox::new();

@@ -13,9 +13,19 @@ fn solves_and_searches_start_under_any_limit() {
             let sandbox = Sandbox::new();
             let limit = format!("ulimit {option} {}", megabytes << 10);
             let options = format!("--threads {threads} --memory 8G --json");
-            let solved = run(after_shell(&sandbox, &limit, &format!("solve hex:3 {options}"))).ok();
+            let solved = run(after_shell(
+                &sandbox,
+                &limit,
+                &format!("solve hex:3 {options}"),
+            ))
+            .ok();
             assert_eq!(solved.lines()[0]["sha256"], expected);
-            run(after_shell(&sandbox, &limit, &format!("prove pawns:4x3 {options}"))).ok();
+            run(after_shell(
+                &sandbox,
+                &limit,
+                &format!("prove pawns:4x3 {options}"),
+            ))
+            .ok();
         }
     }
 }
@@ -23,10 +33,19 @@ fn solves_and_searches_start_under_any_limit() {
 #[test]
 fn a_job_that_would_pass_the_limit_stops_with_its_work_saved() {
     for option in ["-v", "-d"] {
-        for job in ["solve hex:6 --ignore-plan", "solve pawns:4x8 --ignore-plan", "prove pawns:7x7"] {
+        for job in [
+            "solve hex:6 --ignore-plan",
+            "solve pawns:4x8 --ignore-plan",
+            "prove pawns:7x7",
+        ] {
             let sandbox = Sandbox::new();
             let line = format!("{job} --memory 8G --threads 2 --time-limit 2s");
-            run(after_shell(&sandbox, &format!("ulimit {option} 250000"), &line)).exits(5, "");
+            run(after_shell(
+                &sandbox,
+                &format!("ulimit {option} 250000"),
+                &line,
+            ))
+            .exits(5, "");
             assert!(!sandbox.files("fgc").is_empty(), "{job}");
         }
     }
@@ -44,7 +63,8 @@ fn no_limit_makes_a_solve_abort() {
 #[test]
 fn what_cannot_fit_under_the_limit_names_it() {
     let line = "solve chomp:17x17 --memory 8G --ignore-plan";
-    run(after_shell(&Sandbox::new(), "ulimit -v 300000", line)).exits(5, "raise the limit of ulimit");
+    run(after_shell(&Sandbox::new(), "ulimit -v 300000", line))
+        .exits(5, "raise the limit of ulimit");
 }
 
 #[test]
@@ -54,7 +74,9 @@ fn a_diagram_that_is_refused_memory_saves_its_work() {
         let sandbox = Sandbox::new();
         let line = "solve bridge:22 --memory 26M --threads 2 --ignore-plan";
         run(shimmed(&sandbox, line, &[("MOST_MAPS", most)])).exits(5, "the system refused");
-        sandbox.run(&format!("{line} --time-limit 1s")).exits(5, "resuming");
+        sandbox
+            .run(&format!("{line} --time-limit 1s"))
+            .exits(5, "resuming");
     }
 }
 
@@ -65,12 +87,29 @@ fn the_default_budget_keeps_below_memory_high_of_any_ancestor() {
     fs::create_dir_all(sandbox.path().join("mounted/job/step")).unwrap();
     write("cgroup", "1:cpu:/elsewhere\n0::/scheduler/job/step\n");
     let mount = sandbox.path().join("mounted");
-    write("mountinfo", &format!("30 24 0:26 /scheduler {} rw shared:4 - cgroup2 cgroup2 rw\n", mount.display()));
-    for highs in [["max", "max", "67108864"], ["max", "67108864", "max"], ["67108864", "99999999", "max"]] {
-        for (cgroup, high) in ["mounted", "mounted/job", "mounted/job/step"].into_iter().zip(highs) {
+    write(
+        "mountinfo",
+        &format!(
+            "30 24 0:26 /scheduler {} rw shared:4 - cgroup2 cgroup2 rw\n",
+            mount.display()
+        ),
+    );
+    for highs in [
+        ["max", "max", "67108864"],
+        ["max", "67108864", "max"],
+        ["67108864", "99999999", "max"],
+    ] {
+        for (cgroup, high) in ["mounted", "mounted/job", "mounted/job/step"]
+            .into_iter()
+            .zip(highs)
+        {
             write(&format!("{cgroup}/memory.high"), &format!("{high}\n"));
         }
-        let solve = shimmed(&sandbox, "solve chomp:17x17 --ignore-plan", &[("FAKE_PROC", ".")]);
+        let solve = shimmed(
+            &sandbox,
+            "solve chomp:17x17 --ignore-plan",
+            &[("FAKE_PROC", ".")],
+        );
         run(solve).exits(5, "cannot fit in 48.0 MiB");
     }
 }

@@ -18,8 +18,17 @@ fn an_interrupt_that_comes_twice_saves_the_work() {
     let sandbox = Sandbox::new();
     let solve = gated(&sandbox);
     // The pause keeps the system from merging the two.
-    let twice = format!("kill -INT {0} && sleep 0.05 && kill -INT {0}", solve.child.id());
-    assert!(Command::new("sh").args(["-c", &twice]).status().unwrap().success());
+    let twice = format!(
+        "kill -INT {0} && sleep 0.05 && kill -INT {0}",
+        solve.child.id()
+    );
+    assert!(
+        Command::new("sh")
+            .args(["-c", &twice])
+            .status()
+            .unwrap()
+            .success()
+    );
     fs::remove_file(sandbox.path().join("gate")).unwrap();
     solve.end().exits(130, "stopped by SIGINT");
     assert_eq!(sandbox.files("fgc").len(), 1);
@@ -56,8 +65,11 @@ fn a_hangup_saves_the_work() {
 #[test]
 fn a_hangup_that_was_ignored_stays_so() {
     let sandbox = Sandbox::new();
-    let mut solve =
-        Running::start(after_shell(&sandbox, "trap '' HUP", &format!("{LONG_SOLVE} --checkpoint-every 10ms")));
+    let mut solve = Running::start(after_shell(
+        &sandbox,
+        "trap '' HUP",
+        &format!("{LONG_SOLVE} --checkpoint-every 10ms"),
+    ));
     wait_until(|| !sandbox.files("fgc").is_empty());
     solve.signal("HUP");
     solve.wait_for("tier");

@@ -33,7 +33,11 @@ impl Session {
     /// The rows that `showboard` draws, as in `.B./.../...`.
     fn board(&mut self) -> String {
         let drawn = self.run("showboard");
-        let rows: Vec<String> = drawn.lines().skip(1).map(|row| row.split_whitespace().skip(1).collect()).collect();
+        let rows: Vec<String> = drawn
+            .lines()
+            .skip(1)
+            .map(|row| row.split_whitespace().skip(1).collect())
+            .collect();
         rows.join("/")
     }
 }
@@ -42,7 +46,10 @@ impl Session {
 fn the_stop_button_ends_any_search_and_the_engine_goes_on() {
     let sandbox = Sandbox::new();
     let mut engine = start(&sandbox, "--time-limit 1h");
-    assert_eq!(engine.run("gogui-interrupt; known_command gogui-interrupt"), "true");
+    assert_eq!(
+        engine.run("gogui-interrupt; known_command gogui-interrupt"),
+        "true"
+    );
     engine.run("boardsize 11 11; clear_board; play black a1; param_dfpn use_guifx 1");
     for search in ["dfpn-solve-state white", "dfpn-solver-find-winning white"] {
         engine.send(search);
@@ -54,7 +61,10 @@ fn the_stop_button_ends_any_search_and_the_engine_goes_on() {
     let reply = engine.reply();
     assert!(reply.starts_with("= "), "{reply}");
     assert_eq!(engine.board().matches('W').count(), 1);
-    assert_eq!(engine.run("undo; undo; boardsize 5; play b a1; dfpn-solve-state white"), "white");
+    assert_eq!(
+        engine.run("undo; undo; boardsize 5; play b a1; dfpn-solve-state white"),
+        "white"
+    );
 }
 
 #[test]
@@ -62,7 +72,9 @@ fn an_interrupt_reaches_only_the_latest_search_before_it() {
     let sandbox = Sandbox::new();
     let mut engine = start(&sandbox, "");
     engine.run("boardsize 5; play b a1");
-    engine.send("# interrupt\ndfpn-solve-state w\nboardsize 11\ndfpn-solve-state b\nname\n# interrupt");
+    engine.send(
+        "# interrupt\ndfpn-solve-state w\nboardsize 11\ndfpn-solve-state b\nname\n# interrupt",
+    );
     assert_eq!([engine.reply(), engine.reply()], ["= white", "="]);
     engine.expect_failure(INTERRUPTED);
     assert_eq!(engine.reply(), "= Foregone");
@@ -70,14 +82,21 @@ fn an_interrupt_reaches_only_the_latest_search_before_it() {
     engine.send("dfpn-solve-state b\ndfpn-solve-state w\n# interrupt\n# interrupt\n# interrupt");
     engine.expect_failure(INTERRUPTED);
     engine.expect_failure(INTERRUPTED);
-    assert_eq!(engine.run("boardsize 5; play b b1; dfpn-solve-state w"), "white");
+    assert_eq!(
+        engine.run("boardsize 5; play b b1; dfpn-solve-state w"),
+        "white"
+    );
 }
 
 #[test]
 fn quit_ends_the_program_while_its_input_is_open() {
     let sandbox = Sandbox::new();
     let mut engine = start(&sandbox, "");
-    assert!(engine.ask("quit now").starts_with("? quit takes no arguments"));
+    assert!(
+        engine
+            .ask("quit now")
+            .starts_with("? quit takes no arguments")
+    );
     assert_eq!(engine.ask("3 quit"), "=3");
     let _open_input = engine.child.stdin.take();
     assert!(engine.child.wait().unwrap().success());
@@ -86,14 +105,25 @@ fn quit_ends_the_program_while_its_input_is_open() {
 #[test]
 fn the_solving_commands_keep_the_shorter_time_limit() {
     let sandbox = Sandbox::new();
-    for (options, seconds) in [("", "0.05"), ("--time-limit 1h", "0.05"), ("--time-limit 50ms", "3600")] {
+    for (options, seconds) in [
+        ("", "0.05"),
+        ("--time-limit 1h", "0.05"),
+        ("--time-limit 50ms", "3600"),
+    ] {
         let mut engine = start(&sandbox, options);
         assert_eq!(engine.run("param_dfpn"), "[string] timelimit 0");
         engine.run(&format!("param_dfpn timelimit {seconds}"));
         for bad in ["-1", "soon", "NaN", "1e99", ""] {
-            assert!(engine.ask(&format!("param_dfpn timelimit {bad}")).contains("is not a number of seconds"));
+            assert!(
+                engine
+                    .ask(&format!("param_dfpn timelimit {bad}"))
+                    .contains("is not a number of seconds")
+            );
         }
-        assert_eq!(engine.run("param_dfpn"), format!("[string] timelimit {seconds}"));
+        assert_eq!(
+            engine.run("param_dfpn"),
+            format!("[string] timelimit {seconds}")
+        );
         for search in ["dfpn-solve-state b", "dfpn-solver-find-winning b"] {
             engine.send(search);
             engine.expect_failure(OUT_OF_TIME);
@@ -113,19 +143,35 @@ fn every_entry_of_the_analysis_menu_works() {
         engine.run(&entry.rsplit('/').next().unwrap().replace("%m", "white"));
     }
     assert_eq!(engine.run("all_legal_moves black"), "b1 a2 b2");
-    assert!(engine.ask("all_legal_moves red").contains("is not a player"));
+    assert!(
+        engine
+            .ask("all_legal_moves red")
+            .contains("is not a player")
+    );
 }
 
 #[test]
 fn clocks_are_set_shown_and_charged() {
     let sandbox = Sandbox::new();
     let mut engine = start(&sandbox, "");
-    assert_eq!(engine.run("boardsize 3; time_left"), "Black: unlimited, White: unlimited");
-    assert_eq!(engine.run("time_left w 90.5 0; time_left b -2; time_left"), "Black: 0, White: 90");
-    assert_eq!(engine.run("param_game game_time 600; time_left"), "Black: 600, White: 600");
+    assert_eq!(
+        engine.run("boardsize 3; time_left"),
+        "Black: unlimited, White: unlimited"
+    );
+    assert_eq!(
+        engine.run("time_left w 90.5 0; time_left b -2; time_left"),
+        "Black: 0, White: 90"
+    );
+    assert_eq!(
+        engine.run("param_game game_time 600; time_left"),
+        "Black: 600, White: 600"
+    );
     assert_eq!(engine.run("reg_genmove w; genmove b; time_left w"), "600");
     assert!(engine.run("time_left b").parse::<u32>().unwrap() < 600);
-    assert_eq!(engine.run("clear_board; time_left"), "Black: 600, White: 600");
+    assert_eq!(
+        engine.run("clear_board; time_left"),
+        "Black: 600, White: 600"
+    );
 }
 
 #[test]
@@ -133,8 +179,14 @@ fn the_next_colour_tells_which_swap_was_meant() {
     let sandbox = Sandbox::new();
     let mut engine = start(&sandbox, "");
     engine.run("boardsize 3; play b b1; play w swap-pieces");
-    assert_eq!(engine.run("all_legal_moves white"), "a1 c1 a2 b2 c2 a3 b3 c3");
-    assert_eq!(engine.run("all_legal_moves black"), "a1 b1 c1 b2 c2 a3 b3 c3");
+    assert_eq!(
+        engine.run("all_legal_moves white"),
+        "a1 c1 a2 b2 c2 a3 b3 c3"
+    );
+    assert_eq!(
+        engine.run("all_legal_moves black"),
+        "a1 b1 c1 b2 c2 a3 b3 c3"
+    );
     engine.run("play w c3");
     assert_eq!(engine.board(), ".B./.../..W");
     engine.run("undo; play b c3");
@@ -161,9 +213,20 @@ fn a_swap_from_an_old_hexgui_or_on_a_rectangle_mirrors_nothing() {
 fn genmove_swaps_exactly_the_winning_openings() {
     let sandbox = Sandbox::new();
     let mut engine = start(&sandbox, "--time-limit 1h");
-    assert_ne!(engine.run("boardsize 3; play b b2; genmove w"), "swap-pieces");
-    assert!(engine.run("param_game allow_swap 1; param_game").starts_with("[bool] allow_swap 1\n"));
-    for (size, winning) in [("3", "c1 a2 b2 c2 a3"), ("3 2", "a1 b1 c1 a2 b2 c2"), ("2 3", "")] {
+    assert_ne!(
+        engine.run("boardsize 3; play b b2; genmove w"),
+        "swap-pieces"
+    );
+    assert!(
+        engine
+            .run("param_game allow_swap 1; param_game")
+            .starts_with("[bool] allow_swap 1\n")
+    );
+    for (size, winning) in [
+        ("3", "c1 a2 b2 c2 a3"),
+        ("3 2", "a1 b1 c1 a2 b2 c2"),
+        ("2 3", ""),
+    ] {
         let cells = engine.run(&format!("boardsize {size}; all_legal_moves"));
         assert_eq!(engine.run("dfpn-solver-find-winning b"), winning);
         let mut swapped = Vec::new();
@@ -175,8 +238,16 @@ fn genmove_swaps_exactly_the_winning_openings() {
         assert_eq!(swapped.join(" "), winning, "{size}");
     }
     // Neither reading of a swap allows a second one. The last is how HexGui sets up the board after a user's swap.
-    for game in ["play b b2; genmove w; genmove w", "play b b2; genmove w; genmove b", "play w b2; genmove b"] {
-        assert_eq!(engine.run(&format!("boardsize 3; {game}")).len(), 2, "{game}");
+    for game in [
+        "play b b2; genmove w; genmove w",
+        "play b b2; genmove w; genmove b",
+        "play w b2; genmove b",
+    ] {
+        assert_eq!(
+            engine.run(&format!("boardsize 3; {game}")).len(),
+            2,
+            "{game}"
+        );
     }
 }
 
@@ -184,15 +255,24 @@ fn genmove_swaps_exactly_the_winning_openings() {
 fn an_unproved_opening_is_swapped_only_where_the_shape_of_the_board_decides() {
     let sandbox = Sandbox::new();
     let mut engine = start(&sandbox, "--allow-swap --time-limit 20ms");
-    assert_ne!(engine.run("boardsize 11; play b f6; genmove w"), "swap-pieces");
-    assert_eq!(engine.run("boardsize 12 11; play b a1; genmove w"), "swap-pieces");
+    assert_ne!(
+        engine.run("boardsize 11; play b f6; genmove w"),
+        "swap-pieces"
+    );
+    assert_eq!(
+        engine.run("boardsize 12 11; play b a1; genmove w"),
+        "swap-pieces"
+    );
 }
 
 #[test]
 fn hexgui_stays_in_step_when_it_goes_back_over_the_engines_swap() {
     let sandbox = Sandbox::new();
     let mut engine = start(&sandbox, "--allow-swap");
-    assert_eq!(engine.run("hexgui-analyze_commands; boardsize 3 3; play black c1; genmove white"), "swap-sides");
+    assert_eq!(
+        engine.run("hexgui-analyze_commands; boardsize 3 3; play black c1; genmove white"),
+        "swap-sides"
+    );
     assert_eq!(engine.board(), "..B/.../...");
     assert_eq!(engine.run("genmove white").len(), 2);
     // It sends one `undo` for each stone, and none for the swap.
@@ -214,7 +294,9 @@ fn a_lower_level_errs_and_follows_its_seed() {
     assert!(!random.iter().all(is_winning));
     assert_eq!(random, openings("--level 0 --seed 1"));
     assert_ne!(random, openings("--level 0 --seed 2"));
-    sandbox.run("htp --level 11").exits(2, "a level is from 0 to 10");
+    sandbox
+        .run("htp --level 11")
+        .exits(2, "a level is from 0 to 10");
 }
 
 #[test]
@@ -228,19 +310,37 @@ fn a_damaged_table_is_reported_and_the_engine_goes_on() {
 
     let mut engine = start(&sandbox, "");
     engine.run("boardsize 3; play b a1");
-    for command in ["dfpn-solve-state w", "dfpn-solver-find-winning w", "genmove w"] {
+    for command in [
+        "dfpn-solve-state w",
+        "dfpn-solver-find-winning w",
+        "genmove w",
+    ] {
         engine.run("dfpn-clear-tt");
         let reply = engine.ask(command);
-        assert!(reply.starts_with("? table error: ") && reply.contains("hex_3x3"), "{reply}");
+        assert!(
+            reply.starts_with("? table error: ") && reply.contains("hex_3x3"),
+            "{reply}"
+        );
         assert_eq!(engine.board(), "B../.../...");
-        assert_eq!(engine.run(command), if command == "dfpn-solve-state w" { "white" } else { "b2" });
+        assert_eq!(
+            engine.run(command),
+            if command == "dfpn-solve-state w" {
+                "white"
+            } else {
+                "b2"
+            }
+        );
     }
 }
 
 #[test]
 fn a_file_name_may_be_quoted() {
     let sandbox = Sandbox::new();
-    fs::write(sandbox.path().join("game #1.sgf"), "(;GM[11]SZ[2];B[a1];W[b2])").unwrap();
+    fs::write(
+        sandbox.path().join("game #1.sgf"),
+        "(;GM[11]SZ[2];B[a1];W[b2])",
+    )
+    .unwrap();
     let mut engine = start(&sandbox, "");
     engine.run("loadsgf \"game #1.sgf\" 1 # the \"opening\"");
     assert_eq!(engine.board(), "B./..");
@@ -250,7 +350,10 @@ fn a_file_name_may_be_quoted() {
 #[test]
 fn under_the_swap_rule_the_second_player_beats_any_seeded_opponent() {
     let sandbox = Sandbox::new();
-    let mut engines = [start(&sandbox, "--level 4 --seed 14"), start(&sandbox, "--time-limit 1h")];
+    let mut engines = [
+        start(&sandbox, "--level 4 --seed 14"),
+        start(&sandbox, "--time-limit 1h"),
+    ];
     let mut swaps = 0;
     for size in ["3", "3", "3 2", "2 3"].repeat(4) {
         for engine in &mut engines {
@@ -269,7 +372,11 @@ fn under_the_swap_rule_the_second_player_beats_any_seeded_opponent() {
             }
         }
         assert_eq!(engines[0].board(), engines[1].board());
-        assert_eq!(engines[0].run("final_score"), colours[1].to_uppercase() + "+", "{size}");
+        assert_eq!(
+            engines[0].run("final_score"),
+            colours[1].to_uppercase() + "+",
+            "{size}"
+        );
     }
     assert!((1..16).contains(&swaps));
 }

@@ -29,12 +29,19 @@ fn repeat(engine: &mut Session, rounds: usize) -> String {
 fn by_default_play_goes_on_past_a_third_occurrence() {
     let sandbox = Sandbox::new();
     let mut engine = start(&sandbox, "");
-    assert_eq!(engine.ask("options get ThreefoldRepetition"), "ThreefoldRepetition;bool;False;False");
+    assert_eq!(
+        engine.ask("options get ThreefoldRepetition"),
+        "ThreefoldRepetition;bool;False;False"
+    );
     let game = repeat(&mut engine, 4);
     assert!(game.starts_with("Base;InProgress;White[11];"), "{game}");
     assert_eq!(engine.ask(&format!("newgame {game}")), game);
     let best = engine.ask("bestmove depth 1");
-    assert!(engine.ask(&format!("play {best}")).starts_with("Base;InProgress;Black[11];"));
+    assert!(
+        engine
+            .ask(&format!("play {best}"))
+            .starts_with("Base;InProgress;Black[11];")
+    );
 }
 
 #[test]
@@ -46,7 +53,11 @@ fn a_match_runner_can_have_the_draw_by_a_flag_or_an_option() {
         assert!(repeat(&mut engine, 2).starts_with("Base;Draw;White[7];"));
         assert!(engine.ask("validmoves").starts_with("err the game is over"));
         engine.ask("options set ThreefoldRepetition False");
-        assert!(engine.ask(&format!("play {}", ROUND[0])).starts_with("Base;InProgress;Black[7];"));
+        assert!(
+            engine
+                .ask(&format!("play {}", ROUND[0]))
+                .starts_with("Base;InProgress;Black[7];")
+        );
     }
 }
 
@@ -57,7 +68,14 @@ fn a_game_that_was_drawn_by_repetition_loads_as_a_draw() {
     let mut engine = start(&sandbox, "");
     assert_eq!(engine.ask(&format!("newgame {drawn}")), drawn);
     assert!(engine.ask("validmoves").starts_with("err the game is over"));
-    assert!(engine.ask(&format!("newgame {}", OPENING.replace("InProgress", "Draw"))).starts_with("err "));
+    assert!(
+        engine
+            .ask(&format!(
+                "newgame {}",
+                OPENING.replace("InProgress", "Draw")
+            ))
+            .starts_with("err ")
+    );
     assert!(repeat(&mut engine, 2).starts_with("Base;InProgress;"));
 }
 
@@ -68,6 +86,9 @@ fn a_depth_of_zero_gives_a_legal_move() {
     for game in ["Base+MLP", OPENING] {
         engine.ask(&format!("newgame {game}"));
         let best = engine.ask("bestmove depth 0");
-        assert!(engine.ask("validmoves").split(';').any(|name| name == best), "{best}");
+        assert!(
+            engine.ask("validmoves").split(';').any(|name| name == best),
+            "{best}"
+        );
     }
 }

@@ -89,14 +89,22 @@ pub struct MoveAnswer {
 
 impl MoveAnswer {
     pub(super) fn new(name: String, verdict: Verdict) -> MoveAnswer {
-        MoveAnswer { name, verdict, grundy: None }
+        MoveAnswer {
+            name,
+            verdict,
+            grundy: None,
+        }
     }
 }
 
 impl Answer {
     /// The moves that are as good as any.
     pub fn best_moves(&self) -> impl Iterator<Item = &str> {
-        self.moves.iter().flatten().take_while(|mv| mv.verdict == self.verdict).map(|mv| mv.name.as_str())
+        self.moves
+            .iter()
+            .flatten()
+            .take_while(|mv| mv.verdict == self.verdict)
+            .map(|mv| mv.name.as_str())
     }
 
     /// The moves that win.

@@ -44,29 +44,61 @@ pub(super) trait Erased: Send + Sync {
 impl<G: Notation> Erased for Entry<G> {
     fn label(&self, options: &Options) -> Result<Label> {
         let (game, name) = (&self.game, self.game.name());
-        let from = options.from.as_deref().map(|from| game.read(from).map(|at| game.show(&at))).transpose()?;
+        let from = options
+            .from
+            .as_deref()
+            .map(|from| game.read(from).map(|at| game.show(&at)))
+            .transpose()?;
         let from = from.filter(|from| game.start().is_none_or(|start| game.show(&start) != *from));
         let asked = |solver: &&Arc<dyn Solver<G>>| {
-            options.method.as_ref().is_none_or(|method| solver.method().eq_ignore_ascii_case(method))
+            options
+                .method
+                .as_ref()
+                .is_none_or(|method| solver.method().eq_ignore_ascii_case(method))
         };
-        let mut label = Label { from, pieces: options.pieces, ..Label::of_game(name.clone(), &game.revision()) };
+        let mut label = Label {
+            from,
+            pieces: options.pieces,
+            ..Label::of_game(name.clone(), &game.revision())
+        };
         // A game with cycles has distances whether they are asked for or not.
         for distance in [options.distance, true] {
             label.distance = distance;
-            if let Some(solver) = self.solvers.iter().filter(asked).find(|solver| solver.offers(game, &label)) {
-                return Ok(Label { method: solver.method().into(), ..label });
+            if let Some(solver) = self
+                .solvers
+                .iter()
+                .filter(asked)
+                .find(|solver| solver.offers(game, &label))
+            {
+                return Ok(Label {
+                    method: solver.method().into(),
+                    ..label
+                });
             }
         }
         let mut methods: Vec<_> = self.solvers.iter().map(|solver| solver.method()).collect();
         methods.dedup();
-        let flags =
-            [(options.distance, "--distance"), (label.from.is_some(), "--from"), (label.pieces.is_some(), "--pieces")];
-        let flags: Vec<_> = flags.into_iter().filter_map(|(given, flag)| given.then_some(flag)).collect();
+        let flags = [
+            (options.distance, "--distance"),
+            (label.from.is_some(), "--from"),
+            (label.pieces.is_some(), "--pieces"),
+        ];
+        let flags: Vec<_> = flags
+            .into_iter()
+            .filter_map(|(given, flag)| given.then_some(flag))
+            .collect();
         Err(Error::Input(match &options.method {
             Some(method) if !self.solvers.iter().any(|solver| asked(&solver)) => {
-                format!("{name} has no method {}; it has: {}", crate::rules::text::quote(method), methods.join(", "))
+                format!(
+                    "{name} has no method {}; it has: {}",
+                    crate::rules::text::quote(method),
+                    methods.join(", ")
+                )
             }
-            Some(method) => format!("the {method} method cannot solve {name} with {}", flags.join(" and ")),
+            Some(method) => format!(
+                "the {method} method cannot solve {name} with {}",
+                flags.join(" and ")
+            ),
             None => format!("{name} cannot be solved with {}", flags.join(" and ")),
         }))
     }
@@ -88,7 +120,12 @@ impl<G: Notation> Erased for Entry<G> {
     }
 
     fn with_mover(&self, position: &str, name: &str) -> Result<String> {
-        Ok(self.game.show(&self.game.set_ups().with_mover(&self.game.read(position)?, name)?))
+        Ok(self.game.show(
+            &self
+                .game
+                .set_ups()
+                .with_mover(&self.game.read(position)?, name)?,
+        ))
     }
 
     fn view(&self, position: &str) -> Result<View> {
@@ -96,7 +133,10 @@ impl<G: Notation> Erased for Entry<G> {
     }
 
     fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>> {
-        Ok(self.game.edit(&self.game.read(position)?, spots)?.map(|edited| self.game.show(&edited)))
+        Ok(self
+            .game
+            .edit(&self.game.read(position)?, spots)?
+            .map(|edited| self.game.show(&edited)))
     }
 
     fn play(&self, position: &str, name: &str) -> Result<Played> {
@@ -112,7 +152,8 @@ impl<G: Notation> Erased for Entry<G> {
     }
 
     fn splits(&self, label: &Label) -> bool {
-        self.solver(label).is_ok_and(|solver| solver.splits(&self.game))
+        self.solver(label)
+            .is_ok_and(|solver| solver.splits(&self.game))
     }
 
     fn plan(&self, label: &Label, job: &Job) -> Result<Plan> {
@@ -138,7 +179,11 @@ pub struct AnyGame {
 
 impl AnyGame {
     pub(super) fn new<G: Notation>(entry: Entry<G>) -> AnyGame {
-        AnyGame { name: entry.game.name().into(), kin: entry.kin.clone(), entry: Arc::new(entry) }
+        AnyGame {
+            name: entry.game.name().into(),
+            kin: entry.kin.clone(),
+            entry: Arc::new(entry),
+        }
     }
 
     /// The full name, such as `hex:5x5`.

@@ -4,7 +4,9 @@ use std::{sync::Arc, time::Instant};
 
 use num_bigint::BigUint;
 
-use super::{Answer, Detail, Filter, Folder, Oracle, Searcher, export, oracle::Volume, order::sorted};
+use super::{
+    Answer, Detail, Filter, Folder, Oracle, Searcher, export, oracle::Volume, order::sorted,
+};
 use crate::{
     job::Job,
     methods::{Audit, Population, Reader, Statistics},
@@ -41,13 +43,23 @@ trait Erased: Send + Sync {
 
 impl<G: Notation> Oracle<G> {
     /// Asks the first table that counts the game's positions.
-    fn population<T>(&self, mut ask: impl FnMut(&Volume<G>, &dyn Population<G>) -> Result<T>) -> Result<T> {
-        self.whole(|volume, reader| ask(volume, reader.as_population().ok_or_else(|| self.uncovered(None))?))
+    fn population<T>(
+        &self,
+        mut ask: impl FnMut(&Volume<G>, &dyn Population<G>) -> Result<T>,
+    ) -> Result<T> {
+        self.whole(|volume, reader| {
+            ask(
+                volume,
+                reader.as_population().ok_or_else(|| self.uncovered(None))?,
+            )
+        })
     }
 
     /// Asks the first table that does not answer [`Error::NotCovered`].
     fn whole<T>(&self, mut ask: impl FnMut(&Volume<G>, &dyn Reader<G>) -> Result<T>) -> Result<T> {
-        let volumes = sorted(&self.volumes, |volume| (volume.is_partial(), volume.table.label().distance));
+        let volumes = sorted(&self.volumes, |volume| {
+            (volume.is_partial(), volume.table.label().distance)
+        });
         let mut answers = volumes.into_iter().map(|volume| {
             let answer = ask(volume, volume.reader(&self.game)?);
             volume.table.check_unwritten().and(answer)
@@ -63,7 +75,10 @@ impl<G: Notation> Erased for Oracle<G> {
     }
 
     fn tables(&self) -> Vec<Table> {
-        self.volumes.iter().map(|volume| volume.table.clone()).collect()
+        self.volumes
+            .iter()
+            .map(|volume| volume.table.clone())
+            .collect()
     }
 
     fn damage(&self) -> Option<&Error> {
@@ -71,7 +86,9 @@ impl<G: Notation> Erased for Oracle<G> {
     }
 
     fn is_stale(&self) -> bool {
-        self.volumes.iter().any(|volume| volume.table.check_unchanged().is_err())
+        self.volumes
+            .iter()
+            .any(|volume| volume.table.check_unchanged().is_err())
     }
 
     fn listing_size(&self) -> Result<BigUint> {
@@ -91,20 +108,31 @@ impl<G: Notation> Erased for Oracle<G> {
     }
 
     fn statistics(&self, job: &Job) -> Result<(Table, Statistics)> {
-        self.population(|volume, population| Ok((volume.table.clone(), population.statistics(job)?)))
+        self.population(|volume, population| {
+            Ok((volume.table.clone(), population.statistics(job)?))
+        })
     }
 
     fn export(&self, filter: &Filter, job: &Job, render: &Render, sink: &mut Sink) -> Result<u64> {
-        self.population(|volume, population| export::run(self, volume, population, filter, job, render, sink))
+        self.population(|volume, population| {
+            export::run(self, volume, population, filter, job, render, sink)
+        })
     }
 
     fn automaton(&self) -> Result<String> {
-        let none = || Error::Input(format!("the table of {} is not an automaton", self.game.name()));
+        let none = || {
+            Error::Input(format!(
+                "the table of {} is not an automaton",
+                self.game.name()
+            ))
+        };
         self.population(|_, population| population.automaton().ok_or_else(none))
     }
 
     fn check(&self, job: &Job) -> Result<()> {
-        self.whole(|volume, reader| job.parallel(|| volume.table.verify().and_then(|()| reader.check())))
+        self.whole(|volume, reader| {
+            job.parallel(|| volume.table.verify().and_then(|()| reader.check()))
+        })
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
@@ -124,7 +152,12 @@ impl Book {
     }
 
     /// [`Book::lookup`], which gives up on a best line with [`Error::Stopped`] once the deadline has passed.
-    pub fn lookup_until(&self, position: &str, detail: Detail, deadline: Option<Instant>) -> Result<Answer> {
+    pub fn lookup_until(
+        &self,
+        position: &str,
+        detail: Detail,
+        deadline: Option<Instant>,
+    ) -> Result<Answer> {
         self.0.lookup(position, detail, deadline)
     }
 

@@ -60,9 +60,17 @@ pub(super) fn run<G: Notation>(
     render: &Render,
     sink: &mut Sink,
 ) -> Result<u64> {
-    let export = Export { oracle, volume, filter };
+    let export = Export {
+        oracle,
+        volume,
+        filter,
+    };
     let listing = population.listing(filter.plies.as_ref().unwrap_or(&(0..=u32::MAX)))?;
-    let moves = if filter.moves || filter.decisive { listing.most_moves().max(1) } else { 1 };
+    let moves = if filter.moves || filter.decisive {
+        listing.most_moves().max(1)
+    } else {
+        1
+    };
     let (mut count, most) = (0, BATCH_MOVES.div_ceil(moves) as usize);
     let mut emit = |(positions, bytes): (usize, Vec<u8>)| {
         volume.table.check_unwritten()?;
@@ -75,38 +83,70 @@ pub(super) fn run<G: Notation>(
             sample::scan_by(&*listing, most.min(sample::SCAN_SLOTS), job, digest, emit)?;
         }
         Some(0) => return Err(Error::Input("a sample has at least one position".into())),
-        Some(wanted) if wanted > MAX_SAMPLE || (wanted * (size_of::<G::Position>() + 100)) as u64 > job.memory() => {
+        Some(wanted)
+            if wanted > MAX_SAMPLE
+                || (wanted * (size_of::<G::Position>() + 100)) as u64 > job.memory() =>
+        {
             let most = grouped(MAX_SAMPLE);
-            return Err(Error::Refused(format!("a sample must fit in memory, and have at most {most} positions")));
+            return Err(Error::Refused(format!(
+                "a sample must fit in memory, and have at most {most} positions"
+            )));
         }
         Some(wanted) => {
-            let chosen = sample::sample(&*listing, &|batch| export.sieve(batch), (wanted, filter.seed), job)?;
+            let chosen = sample::sample(
+                &*listing,
+                &|batch| export.sieve(batch),
+                (wanted, filter.seed),
+                job,
+            )?;
             let batch = most.min(BATCH);
             let round = 4 * batch * job.threads();
             for (number, positions) in chosen.chunks(round).enumerate() {
                 job.check_stopped()?;
-                job.progress().advance("writing", (number * round) as f64 / chosen.len() as f64);
-                job.map(positions.chunks(batch), |batch| export.rendered(batch, render))?
-                    .into_iter()
-                    .try_for_each(&mut emit)?;
+                job.progress()
+                    .advance("writing", (number * round) as f64 / chosen.len() as f64);
+                job.map(positions.chunks(batch), |batch| {
+                    export.rendered(batch, render)
+                })?
+                .into_iter()
+                .try_for_each(&mut emit)?;
             }
         }
     }
-    if count == 0 { Err(Error::Input("no position of the table passes the filters".into())) } else { Ok(count) }
+    if count == 0 {
+        Err(Error::Input(
+            "no position of the table passes the filters".into(),
+        ))
+    } else {
+        Ok(count)
+    }
 }
 
 impl<G: Notation> Export<'_, G> {
     fn values(&self, positions: &[G::Position]) -> Result<Vec<Value>> {
         let (game, table) = (&self.oracle.game, &self.volume.table);
-        let values = positions.iter().zip(self.volume.reader(game)?.values(positions)?);
-        let values = values.map(|(at, stored)| Some(game.end(at).or(stored)?.keeping(table.label().distance)));
-        values.collect::<Option<_>>().ok_or_else(|| table.damaged("it lists a position that it has no value for"))
+        let values = positions
+            .iter()
+            .zip(self.volume.reader(game)?.values(positions)?);
+        let values = values
+            .map(|(at, stored)| Some(game.end(at).or(stored)?.keeping(table.label().distance)));
+        values
+            .collect::<Option<_>>()
+            .ok_or_else(|| table.damaged("it lists a position that it has no value for"))
     }
 
     fn rendered(&self, positions: &[G::Position], render: &Render) -> Result<(usize, Vec<u8>)> {
-        let detail = if self.filter.moves { Detail::Moves } else { Detail::Result };
+        let detail = if self.filter.moves {
+            Detail::Moves
+        } else {
+            Detail::Result
+        };
         let answer = |(at, value)| self.oracle.answer_from(self.volume, at, value, detail);
-        let answers: Vec<_> = positions.iter().zip(self.values(positions)?).map(answer).collect::<Result<_>>()?;
+        let answers: Vec<_> = positions
+            .iter()
+            .zip(self.values(positions)?)
+            .map(answer)
+            .collect::<Result<_>>()?;
         Ok((answers.len(), render(&answers)?))
     }
 
@@ -120,7 +160,11 @@ impl<G: Notation> Export<'_, G> {
                     game.name()
                 )));
             }
-            positions.retain(|at| game.insight().ply(at).is_some_and(|ply| plies.contains(&ply)));
+            positions.retain(|at| {
+                game.insight()
+                    .ply(at)
+                    .is_some_and(|ply| plies.contains(&ply))
+            });
         }
         if filter.unfinished || filter.decisive {
             positions.retain(|at| game.end(at).is_none());
@@ -130,7 +174,9 @@ impl<G: Notation> Export<'_, G> {
         }
         let (values, mut passed) = (self.values(&positions)?, Vec::new());
         for (at, value) in positions.into_iter().zip(values) {
-            if filter.outcome.is_none_or(|outcome| game.verdict(&at, value).outcome == outcome)
+            if filter
+                .outcome
+                .is_none_or(|outcome| game.verdict(&at, value).outcome == outcome)
                 && (!filter.decisive || self.is_decisive(&at, value)?)
                 && (!filter.canonical || self.is_canonical(&at)?)
             {
@@ -143,9 +189,14 @@ impl<G: Notation> Export<'_, G> {
     fn is_decisive(&self, at: &G::Position, value: Value) -> Result<bool> {
         if self.oracle.game.insight().is_crowded(at) {
             let at = quote(&self.oracle.game.show(at));
-            return Err(Error::Refused(format!("--decisive compares every move, and {at} has too many to list")));
+            return Err(Error::Refused(format!(
+                "--decisive compares every move, and {at} has too many to list"
+            )));
         }
-        let worst = self.volume.ranked_moves(&self.oracle.game, at, value)?.pop();
+        let worst = self
+            .volume
+            .ranked_moves(&self.oracle.game, at, value)?
+            .pop();
         Ok(worst.is_some_and(|(_, worst)| worst.keeping(false) != value.keeping(false)))
     }
 
@@ -153,7 +204,14 @@ impl<G: Notation> Export<'_, G> {
     fn is_canonical(&self, at: &G::Position) -> Result<bool> {
         let (game, mut earlier) = (&self.oracle.game, Vec::new());
         let text = game.show(at);
-        game.twins(at, |twin| earlier.extend((game.show(&twin) < text).then_some(twin)));
-        Ok(self.volume.reader(game)?.values(&earlier)?.iter().all(Option::is_none))
+        game.twins(at, |twin| {
+            earlier.extend((game.show(&twin) < text).then_some(twin))
+        });
+        Ok(self
+            .volume
+            .reader(game)?
+            .values(&earlier)?
+            .iter()
+            .all(Option::is_none))
     }
 }

@@ -51,7 +51,10 @@ impl Family {
 
     /// Says that its games are read from files.
     pub const fn with_files(self) -> Family {
-        Family { from_files: true, ..self }
+        Family {
+            from_files: true,
+            ..self
+        }
     }
 
     /// Whether a game's name holds the path of a file with its rules.
@@ -62,19 +65,28 @@ impl Family {
     /// Adds a report, which builds the tables that it needs in the folder that it is given.
     #[must_use]
     pub const fn with_report(self, report: Reporter) -> Family {
-        Family { report: Some(report), ..self }
+        Family {
+            report: Some(report),
+            ..self
+        }
     }
 
     /// Adds a report that is about one position, which it finds in [`Request::position`].
     #[must_use]
     pub const fn with_position_report(self, report: Reporter) -> Family {
-        Family { reports_on_positions: true, ..self.with_report(report) }
+        Family {
+            reports_on_positions: true,
+            ..self.with_report(report)
+        }
     }
 
     /// Says that its report has figures.
     #[must_use]
     pub const fn with_figures(self) -> Family {
-        Family { draws_figures: true, ..self }
+        Family {
+            draws_figures: true,
+            ..self
+        }
     }
 
     /// Whether its report has figures.
@@ -85,18 +97,29 @@ impl Family {
     /// Adds a format of saved games. `read` gives a file's games, and none for text that is not in that format.
     #[must_use]
     pub const fn with_records(self, read: RecordReader) -> Family {
-        Family { records: Some(read), ..self }
+        Family {
+            records: Some(read),
+            ..self
+        }
     }
 
     /// The games that `text` holds, in order. There are none unless it is in the family's own format.
     pub fn saved_games<'a>(&self, text: &'a str) -> Result<Vec<SavedGame<'a>>> {
-        let Some(read) = self.records else { return Ok(Vec::new()) };
+        let Some(read) = self.records else {
+            return Ok(Vec::new());
+        };
         if text.len() > MAX_RECORD_BYTES {
-            return Err(Error::Refused(format!("a saved game may be at most {} MiB", MAX_RECORD_BYTES >> 20)));
+            return Err(Error::Refused(format!(
+                "a saved game may be at most {} MiB",
+                MAX_RECORD_BYTES >> 20
+            )));
         }
         let games: Vec<_> = read(text).take(MAX_SAVED_GAMES + 1).collect();
         if games.len() > MAX_SAVED_GAMES {
-            return Err(Error::Refused(format!("a file may hold at most {} games", text::grouped(MAX_SAVED_GAMES))));
+            return Err(Error::Refused(format!(
+                "a file may hold at most {} games",
+                text::grouped(MAX_SAVED_GAMES)
+            )));
         }
         Ok(games)
     }
@@ -134,17 +157,31 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn new(name: &'a str, position: Option<&'a str>) -> Request<'a> {
-        let split =
-            |text: &'a str, at| text.split_once(at).map_or((text, None), |(head, tail)| (head, Some(tail.trim())));
+        let split = |text: &'a str, at| {
+            text.split_once(at)
+                .map_or((text, None), |(head, tail)| (head, Some(tail.trim())))
+        };
         let path = split(text::trim(name), ':').1.unwrap_or_default();
         let (name, variant) = split(text::trim(name), '+');
         let (family, size) = split(name, ':');
-        Request { family: family.trim(), size, variant, position: position.map(text::trim), path, files: None }
+        Request {
+            family: family.trim(),
+            size,
+            variant,
+            position: position.map(text::trim),
+            path,
+            files: None,
+        }
     }
 
     /// The file that the name gives, and which of these variants follow it.
     pub fn file(&self, variants: &'static [&'static str]) -> Result<GameFile<'a>> {
-        GameFile::new(self.family, self.size.map_or("", |_| self.path), variants, self.files)
+        GameFile::new(
+            self.family,
+            self.size.map_or("", |_| self.path),
+            variants,
+            self.files,
+        )
     }
 
     /// Whether the name has this variant. It is an error to have another.
@@ -154,14 +191,20 @@ impl<'a> Request<'a> {
             (Some(variant), Some(only)) if variant.eq_ignore_ascii_case(only) => Ok(true),
             (Some(variant), _) => {
                 let offer = only.map_or("it has none".into(), |only| format!("it has +{only}"));
-                Err(Error::Input(format!("{} has no variant {}; {offer}", self.family, text::quote(variant))))
+                Err(Error::Input(format!(
+                    "{} has no variant {}; {offer}",
+                    self.family,
+                    text::quote(variant)
+                )))
             }
         }
     }
 
     /// The size as one number, or as rows and columns: `5` or `5x6`. `None`: it was left out.
     pub fn dimensions(&self) -> Result<Option<(usize, Option<usize>)>> {
-        let Some(size) = self.size else { return Ok(None) };
+        let Some(size) = self.size else {
+            return Ok(None);
+        };
         let number = |digits: &str| match digits.trim().parse::<usize>() {
             Ok(number @ 1..) => Ok(number),
             Err(cause) if *cause.kind() == std::num::IntErrorKind::PosOverflow => Ok(usize::MAX),
@@ -179,6 +222,9 @@ impl<'a> Request<'a> {
 
     /// The error for a name with no size, where no position shows one.
     pub fn needs_size(&self, example: &str) -> Error {
-        Error::Input(format!("{} needs a size, as in {example}, or a set-up that shows one", self.family))
+        Error::Input(format!(
+            "{} needs a size, as in {example}, or a set-up that shows one",
+            self.family
+        ))
     }
 }

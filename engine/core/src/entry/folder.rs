@@ -47,8 +47,12 @@ fn listed(folder: &Path, extension: Option<&str>) -> Result<Vec<PathBuf>> {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>),
     };
-    let paths = entries.map_err(|cause| Error::io("list", folder, &cause))?.into_iter().map(|entry| entry.path());
-    let is_wanted = |path: &PathBuf| extension.is_none_or(|wanted| path.extension() == Some(wanted.as_ref()));
+    let paths = entries
+        .map_err(|cause| Error::io("list", folder, &cause))?
+        .into_iter()
+        .map(|entry| entry.path());
+    let is_wanted =
+        |path: &PathBuf| extension.is_none_or(|wanted| path.extension() == Some(wanted.as_ref()));
     let mut paths: Vec<_> = paths.filter(is_wanted).collect();
     paths.sort();
     Ok(paths)
@@ -72,18 +76,32 @@ impl Folder {
 
     /// Every `.fgt` file, in order of name, each with what its name says that it holds.
     pub fn files(&self) -> Result<Vec<(PathBuf, Option<Label>)>> {
-        Ok(listed(&self.0, Some("fgt"))?.into_iter().map(|path| (path.clone(), Label::of_path(&path))).collect())
+        Ok(listed(&self.0, Some("fgt"))?
+            .into_iter()
+            .map(|path| (path.clone(), Label::of_path(&path)))
+            .collect())
     }
 
     /// The solves and searches that have saved work here, in order of name.
     pub fn unfinished(&self) -> Result<Vec<Unfinished>> {
         let describe = |path: PathBuf| {
-            let label =
-                listed(&path, Some("fgc")).ok()?.iter().find_map(|file| Table::open(file).ok())?.label().clone();
-            let bytes = listed(&path, None).ok()?.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum();
+            let label = listed(&path, Some("fgc"))
+                .ok()?
+                .iter()
+                .find_map(|file| Table::open(file).ok())?
+                .label()
+                .clone();
+            let bytes = listed(&path, None)
+                .ok()?
+                .iter()
+                .filter_map(|file| Some(file.metadata().ok()?.len()))
+                .sum();
             Some(Unfinished { label, path, bytes })
         };
-        Ok(listed(&self.0, Some("work"))?.into_iter().filter_map(describe).collect())
+        Ok(listed(&self.0, Some("work"))?
+            .into_iter()
+            .filter_map(describe)
+            .collect())
     }
 
     /// The tables here that serve a game.
@@ -91,11 +109,16 @@ impl Folder {
         let (mut tables, mut damage) = (Vec::new(), None);
         let own = Label::of_game(game.name().into(), &game.entry.revision());
         // A file under another name than its label's is opened too, to see what it holds.
-        for (path, label) in
-            self.files()?.into_iter().filter(|(_, label)| label.as_ref().is_none_or(|label| game.reads(label)))
+        for (path, label) in self
+            .files()?
+            .into_iter()
+            .filter(|(_, label)| label.as_ref().is_none_or(|label| game.reads(label)))
         {
             match Table::open_for(path, &own) {
-                Ok(table) if game.reads(table.label()) && table.header().rules == game.entry.revision() => {
+                Ok(table)
+                    if game.reads(table.label())
+                        && table.header().rules == game.entry.revision() =>
+                {
                     tables.push(table)
                 }
                 Ok(table) if label.is_some() => damage = damage.or(table.check_name().err()),
@@ -118,10 +141,17 @@ impl Folder {
     /// The finished table with this label, if it is here and whole. Damage is an error.
     pub fn finished(&self, game: &AnyGame, label: &Label) -> Result<Option<Table>> {
         let path = self.path_of(label);
-        let table = path.exists().then(|| Table::open_for(&path, label)).transpose()?;
-        let table = table.filter(|table| table.label() == label && table.header().rules == game.entry.revision());
+        let table = path
+            .exists()
+            .then(|| Table::open_for(&path, label))
+            .transpose()?;
+        let table = table.filter(|table| {
+            table.label() == label && table.header().rules == game.entry.revision()
+        });
         // The pages that the check touched go with its map, so they are not counted against the next solve.
-        table.map(|table| table.verify().and_then(|()| Table::open_for(&path, label))).transpose()
+        table
+            .map(|table| table.verify().and_then(|()| Table::open_for(&path, label)))
+            .transpose()
     }
 
     /// Why a solve with this plan could not finish here, if it could not. Plans are good to a factor of two.
@@ -131,7 +161,8 @@ impl Folder {
 
     /// Whether a solve of this table has saved work here.
     pub fn has_saved_work(&self, label: &Label) -> bool {
-        listed(&Task::folder_of(&self.path_of(label)), Some("fgc")).is_ok_and(|files| !files.is_empty())
+        listed(&Task::folder_of(&self.path_of(label)), Some("fgc"))
+            .is_ok_and(|files| !files.is_empty())
     }
 
     /// Whether a solve fits here if it goes as planned.
@@ -140,14 +171,29 @@ impl Folder {
     }
 
     fn shortage(&self, plan: &Plan, slack: f64, job: &Job) -> Option<String> {
-        let (memory, disk) = (job.memory() as f64, free_disk(&self.0).map_or(f64::MAX, |free| free as f64));
+        let (memory, disk) = (
+            job.memory() as f64,
+            free_disk(&self.0).map_or(f64::MAX, |free| free as f64),
+        );
         if plan.least_memory > slack * memory {
-            Some(format!("it needs at least {} of memory, and has {}", size(plan.least_memory), size(memory)))
+            Some(format!(
+                "it needs at least {} of memory, and has {}",
+                size(plan.least_memory),
+                size(memory)
+            ))
         } else if plan.disk > slack * disk {
-            Some(format!("it needs about {} of disk, and {} is free", size(plan.disk), size(disk)))
+            Some(format!(
+                "it needs about {} of disk, and {} is free",
+                size(plan.disk),
+                size(disk)
+            ))
         } else {
-            (plan.seconds > MOST_SECONDS)
-                .then(|| format!("it would take about {:.1e} years", plan.seconds / MOST_SECONDS))
+            (plan.seconds > MOST_SECONDS).then(|| {
+                format!(
+                    "it would take about {:.1e} years",
+                    plan.seconds / MOST_SECONDS
+                )
+            })
         }
     }
 
@@ -162,13 +208,21 @@ impl Folder {
     }
 
     /// Opens a game's table with its own types, building it first unless that is hopeless.
-    pub fn oracle<G: Notation>(&self, entry: &Entry<G>, options: &Options, job: &Job) -> Result<Oracle<G>> {
+    pub fn oracle<G: Notation>(
+        &self,
+        entry: &Entry<G>,
+        options: &Options,
+        job: &Job,
+    ) -> Result<Oracle<G>> {
         let game = entry.erase();
         let label = game.label(options)?;
         if !self.holds(&game, &label)?
             && let Some(obstacle) = self.obstacle(&game.plan(&label, job)?, job)
         {
-            return Err(Error::Refused(format!("{} is hopeless here: {obstacle}", label.game)));
+            return Err(Error::Refused(format!(
+                "{} is hopeless here: {obstacle}",
+                label.game
+            )));
         }
         entry.oracle(vec![self.solve(&game, &label, job)?.table])
     }
@@ -182,7 +236,9 @@ impl Folder {
         }
         let path = self.path_of(label);
         // A table under the wrong name may be its owner's only copy, so it is never overwritten.
-        job.share(self.holds(game, label))?.into_iter().collect::<Result<Vec<_>>>()?;
+        job.share(self.holds(game, label))?
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?;
         let is_wanted = || match self.finished(game, label) {
             Err(damage @ Error::Damaged(_)) => {
                 job.progress().note(format!("{damage}; building it again"));
@@ -201,7 +257,9 @@ impl Folder {
             if !job.share(wanted)?[0] {
                 return Ok(false);
             }
-            game.entry.solve(&Task::new(job, label, game.entry.revision(), &path)?).map(|()| true)
+            game.entry
+                .solve(&Task::new(job, label, game.entry.revision(), &path)?)
+                .map(|()| true)
         });
         if lock.is_some() {
             // Work that stays behind only takes room. After a failure, an empty folder goes and any other is kept.
@@ -213,6 +271,9 @@ impl Folder {
         }
         // Whatever the job does next is not this solve's last step.
         job.progress().advance("working", 0.0);
-        Ok(Solution { built: built?, table: Table::open_for(&path, label)? })
+        Ok(Solution {
+            built: built?,
+            table: Table::open_for(&path, label)?,
+        })
     }
 }

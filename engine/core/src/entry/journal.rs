@@ -64,7 +64,12 @@ struct Loaded {
 
 impl Loaded {
     /// Gives `proofs` the results in a file, if all its checksums hold.
-    fn restore<G: Game>(&mut self, file: &SavedFile, proofs: &dyn Proofs<G>, job: &Job) -> Result<()> {
+    fn restore<G: Game>(
+        &mut self,
+        file: &SavedFile,
+        proofs: &dyn Proofs<G>,
+        job: &Job,
+    ) -> Result<()> {
         if file.is_snapshot && self.has_snapshot {
             return Ok(());
         }
@@ -72,7 +77,9 @@ impl Loaded {
         let reader = file.reader(&go_on)?;
         reader.verify()?;
         self.has_snapshot |= file.is_snapshot;
-        reader.pieces(None, &mut |piece| proofs.restore(piece).map_err(|cause| reader.damaged(cause)))
+        reader.pieces(None, &mut |piece| {
+            proofs.restore(piece).map_err(|cause| reader.damaged(cause))
+        })
     }
 
     /// Restores the files that are new to it. Returns `false` if one was merged into another meanwhile.
@@ -96,10 +103,18 @@ impl Loaded {
                 }
             }
         }
-        self.faults.extend(survey.damaged.iter().map(|(_, damage)| format!("the checkpoint {damage}")));
+        self.faults.extend(
+            survey
+                .damaged
+                .iter()
+                .map(|(_, damage)| format!("the checkpoint {damage}")),
+        );
         self.faults.extend(survey.unreadable.iter().map(left_alone));
         for path in &survey.foreign {
-            self.faults.insert(format!("the checkpoint {} is of another search, and is left alone", path.display()));
+            self.faults.insert(format!(
+                "the checkpoint {} is of another search, and is left alone",
+                path.display()
+            ));
         }
         is_complete
     }
@@ -112,8 +127,16 @@ fn left_alone(error: &Error) -> String {
 impl Journal {
     /// Gives `proofs` what was saved for this game, until the job is told to stop. A file that is damaged is noted and
     /// removed. One that cannot be opened is noted and kept.
-    pub fn resume<G: Notation>(folder: &Folder, game: &G, proofs: &dyn Proofs<G>, job: &Job) -> Journal {
-        let label = Label { method: "search".into(), ..Label::of_game(game.name(), &game.revision()) };
+    pub fn resume<G: Notation>(
+        folder: &Folder,
+        game: &G,
+        proofs: &dyn Proofs<G>,
+        job: &Job,
+    ) -> Journal {
+        let label = Label {
+            method: "search".into(),
+            ..Label::of_game(game.name(), &game.revision())
+        };
         let folder = Task::folder_of(&folder.path_of(&label));
         let header = Header::new(label, game.revision(), proofs.encoding());
         let mut journal = Journal {
@@ -142,12 +165,18 @@ impl Journal {
                 break;
             }
         }
-        let outcome = if loaded.read.is_empty() { "starting again" } else { "going on without it" };
+        let outcome = if loaded.read.is_empty() {
+            "starting again"
+        } else {
+            "going on without it"
+        };
         for fault in &loaded.faults {
             job.progress().note(format!("{name}: {fault}; {outcome}"));
         }
         if !loaded.read.is_empty() {
-            job.progress().note(format!("{name}: resuming from the results of a stopped search"));
+            job.progress().note(format!(
+                "{name}: resuming from the results of a stopped search"
+            ));
         }
         self.is_idle = loaded.read.is_empty() && !loaded.faults.is_empty();
         if !loaded.faults.is_empty()
@@ -194,7 +223,8 @@ impl Journal {
         let saved = self.try_save(proofs);
         self.has_failed = saved.is_err();
         if let Err(error) = saved {
-            job.progress().note(format!("the search's work is not saved: {error}"));
+            job.progress()
+                .note(format!("the search's work is not saved: {error}"));
         }
     }
 
@@ -209,7 +239,12 @@ impl Journal {
         let ledger = self.ledger();
         self.store.parallel(|store| {
             let mut writer = store.draft(&ledger)?;
-            proofs.save(&mut |piece| writer.add(archive.map_or(Ok(0), |archive| archive.part(&piece))?, &piece))?;
+            proofs.save(&mut |piece| {
+                writer.add(
+                    archive.map_or(Ok(0), |archive| archive.part(&piece))?,
+                    &piece,
+                )
+            })?;
             writer.publish(&store.new_name())
         })?;
         self.seen.join(&ledger);
@@ -219,7 +254,10 @@ impl Journal {
 
     /// Whether so much is waiting that it should be saved before the next checkpoint.
     pub fn is_behind<G: Game>(&self, proofs: &dyn Proofs<G>) -> bool {
-        !self.has_failed && proofs.archive().is_some_and(|archive| archive.backlog() > MOST_BACKLOG_BYTES)
+        !self.has_failed
+            && proofs
+                .archive()
+                .is_some_and(|archive| archive.backlog() > MOST_BACKLOG_BYTES)
     }
 
     /// Merges the saved files if they need it, unless another search is doing so.
@@ -227,13 +265,29 @@ impl Journal {
         if self.has_failed {
             return;
         }
-        let Some(upkeep) = self.store.try_upkeep() else { return };
+        let Some(upkeep) = self.store.try_upkeep() else {
+            return;
+        };
         let started = Instant::now();
-        let go_on = || if started.elapsed() < MERGE_GRACE { Ok(()) } else { job.check_stopped() };
-        let bytes = LEAST_MERGE_BYTES.max(self.budget / 16).try_into().unwrap_or(usize::MAX);
-        match self.store.parallel(|store| store.compact(proofs.archive(), bytes, &go_on, &upkeep)) {
+        let go_on = || {
+            if started.elapsed() < MERGE_GRACE {
+                Ok(())
+            } else {
+                job.check_stopped()
+            }
+        };
+        let bytes = LEAST_MERGE_BYTES
+            .max(self.budget / 16)
+            .try_into()
+            .unwrap_or(usize::MAX);
+        match self
+            .store
+            .parallel(|store| store.compact(proofs.archive(), bytes, &go_on, &upkeep))
+        {
             Ok(()) | Err(Error::Stopped(_)) => {}
-            Err(error) => job.progress().note(format!("the saved results are kept, but not merged: {error}")),
+            Err(error) => job.progress().note(format!(
+                "the saved results are kept, but not merged: {error}"
+            )),
         }
     }
 
@@ -256,7 +310,8 @@ impl Journal {
         self.seen = self.store.survey().ledger;
         self.store.enter()?;
         let ledger = self.ledger();
-        self.store.parallel(|store| store.draft(&ledger)?.publish(&store.new_name()))
+        self.store
+            .parallel(|store| store.draft(&ledger)?.publish(&store.new_name()))
     }
 }
 

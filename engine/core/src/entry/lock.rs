@@ -23,12 +23,16 @@ impl Lock {
         let mut waited = false;
         let mut on_wait = || {
             if !waited {
-                job.progress().note(format!("waiting for another solve of {}", table.display()));
+                job.progress()
+                    .note(format!("waiting for another solve of {}", table.display()));
             }
             waited = true;
         };
         let lease = Arc::new(Lease::take(&path, job.progress(), &mut on_wait)?);
         job.progress().depend_on(&lease);
-        Ok(Lock { waited, _lease: lease })
+        Ok(Lock {
+            waited,
+            _lease: lease,
+        })
     }
 }

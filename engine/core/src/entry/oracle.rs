@@ -38,7 +38,10 @@ impl<G: Notation> Volume<G> {
             let reader = self.solver.open(game, &self.table);
             self.table.check_unchanged().and(reader)
         };
-        self.reader.get_or_init(open).as_deref().map_err(Error::clone)
+        self.reader
+            .get_or_init(open)
+            .as_deref()
+            .map_err(Error::clone)
     }
 
     pub fn is_partial(&self) -> bool {
@@ -46,7 +49,12 @@ impl<G: Notation> Volume<G> {
     }
 
     /// Every move with its worth, best first; in a crowded position, some best ones.
-    pub fn ranked_moves(&self, game: &G, at: &G::Position, value: Value) -> Result<Vec<(G::Move, Value)>> {
+    pub fn ranked_moves(
+        &self,
+        game: &G,
+        at: &G::Position,
+        value: Value,
+    ) -> Result<Vec<(G::Move, Value)>> {
         let moves = if game.insight().is_crowded(at) {
             self.reader(game)?.shortcuts().best_moves(at)?
         } else {
@@ -56,16 +64,30 @@ impl<G: Notation> Volume<G> {
     }
 
     /// These moves with their worth, best first. The best must be worth `value`, or the table is damaged.
-    pub fn rank(&self, game: &G, at: &G::Position, value: Value, moves: Vec<G::Move>) -> Result<Vec<(G::Move, Value)>> {
+    pub fn rank(
+        &self,
+        game: &G,
+        at: &G::Position,
+        value: Value,
+        moves: Vec<G::Move>,
+    ) -> Result<Vec<(G::Move, Value)>> {
         let distance = self.table.label().distance;
         let worths = self.reader(game)?.move_values(game, at, &moves)?;
         self.table.check_unchanged()?;
-        let ranked: Option<Vec<_>> =
-            moves.into_iter().zip(worths).map(|(mv, worth)| Some((mv, worth?.keeping(distance)))).collect();
+        let ranked: Option<Vec<_>> = moves
+            .into_iter()
+            .zip(worths)
+            .map(|(mv, worth)| Some((mv, worth?.keeping(distance))))
+            .collect();
         let ranked = ranked.map(|ranked| sorted(ranked, |&(_, worth)| Reverse(worth)));
-        ranked.filter(|ranked| ranked.first().is_none_or(|best| best.1 == value)).ok_or_else(|| {
-            self.table.damaged(format!("its value for {} is not that of its best move", text::quote(&game.show(at))))
-        })
+        ranked
+            .filter(|ranked| ranked.first().is_none_or(|best| best.1 == value))
+            .ok_or_else(|| {
+                self.table.damaged(format!(
+                    "its value for {} is not that of its best move",
+                    text::quote(&game.show(at))
+                ))
+            })
     }
 
     /// The value of a position, taken from the rules if the game is over.
@@ -81,13 +103,24 @@ impl<G: Notation> Volume<G> {
 }
 
 impl<G: Notation> Oracle<G> {
-    pub(super) fn new(entry: &Entry<G>, tables: Vec<Table>, damage: Option<Error>) -> Result<Oracle<G>> {
+    pub(super) fn new(
+        entry: &Entry<G>,
+        tables: Vec<Table>,
+        damage: Option<Error>,
+    ) -> Result<Oracle<G>> {
         let (game, name) = (entry.game.clone(), entry.game.name());
         let volume = |table: Table| match entry
             .reader_of(table.label())
             .filter(|_| table.header().rules == game.revision())
         {
-            Some(place) => Ok((place, Volume { table, solver: entry.solvers[place].clone(), reader: OnceLock::new() })),
+            Some(place) => Ok((
+                place,
+                Volume {
+                    table,
+                    solver: entry.solvers[place].clone(),
+                    reader: OnceLock::new(),
+                },
+            )),
             None => {
                 let (path, other) = (table.path().display(), text::quote(&table.label().game));
                 Err(Error::Input(format!(
@@ -98,7 +131,12 @@ impl<G: Notation> Oracle<G> {
         let volumes = tables.into_iter().map(volume).collect::<Result<Vec<_>>>()?;
         let volumes = sorted(volumes, |(place, volume)| {
             let label = volume.table.label();
-            (!label.distance, volume.is_partial(), label.game != name, *place)
+            (
+                !label.distance,
+                volume.is_partial(),
+                label.game != name,
+                *place,
+            )
         });
         Ok(Oracle {
             game,
@@ -123,11 +161,26 @@ impl<G: Notation> Oracle<G> {
     }
 
     /// [`Oracle::answer`], which gives up on a best line at the deadline.
-    pub(super) fn answer_until(&self, at: &G::Position, detail: Detail, deadline: Option<Instant>) -> Result<Answer> {
-        if let Some(end) = self.game.insight().ends_by_theory(at).then(|| self.game.end(at)).flatten() {
+    pub(super) fn answer_until(
+        &self,
+        at: &G::Position,
+        detail: Detail,
+        deadline: Option<Instant>,
+    ) -> Result<Answer> {
+        if let Some(end) = self
+            .game
+            .insight()
+            .ends_by_theory(at)
+            .then(|| self.game.end(at))
+            .flatten()
+        {
             let moves = (detail >= Detail::Moves).then(Vec::new);
             let bare = self.bare_answer(at, self.game.verdict(at, end), Basis::Theory);
-            return Ok(Answer { moves_complete: moves.is_some(), moves, ..bare });
+            return Ok(Answer {
+                moves_complete: moves.is_some(),
+                moves,
+                ..bare
+            });
         }
         let from_table = |volume: &Volume<G>, value| {
             let answer = self.answer_by(Source::Table(volume), at, value, detail, deadline);
@@ -135,16 +188,29 @@ impl<G: Notation> Oracle<G> {
         };
         self.first_that_covers(at, from_table).or_else(|failure| {
             let theory = self.theory.as_deref().ok_or(failure)?;
-            self.answer_by(Source::Theory(theory), at, theory.value(&self.game, at), detail, deadline)
+            self.answer_by(
+                Source::Theory(theory),
+                at,
+                theory.value(&self.game, at),
+                detail,
+                deadline,
+            )
         })
     }
 
     /// A damaged table is passed over, and reported if no other covers the position.
     #[inline]
-    fn first_that_covers<T>(&self, at: &G::Position, with: impl Fn(&Volume<G>, Value) -> Result<T>) -> Result<T> {
+    fn first_that_covers<T>(
+        &self,
+        at: &G::Position,
+        with: impl Fn(&Volume<G>, Value) -> Result<T>,
+    ) -> Result<T> {
         let mut failure = None;
         for volume in &self.volumes {
-            match volume.value(&self.game, at).and_then(|value| value.map(|value| with(volume, value)).transpose()) {
+            match volume
+                .value(&self.game, at)
+                .and_then(|value| value.map(|value| with(volume, value)).transpose())
+            {
                 Ok(Some(found)) => return Ok(found),
                 Ok(None) => {}
                 Err(error) => failure = failure.or(Some(error)),
@@ -155,7 +221,10 @@ impl<G: Notation> Oracle<G> {
 
     /// The error for something that no sound table covers.
     pub(super) fn uncovered(&self, position: Option<String>) -> Error {
-        self.damage.clone().unwrap_or_else(|| Error::NotCovered { game: self.name.clone(), position })
+        self.damage.clone().unwrap_or_else(|| Error::NotCovered {
+            game: self.name.clone(),
+            position,
+        })
     }
 
     pub(super) fn answer_from(
@@ -176,7 +245,13 @@ impl<G: Notation> Oracle<G> {
             to_move: self.game.mover(at),
             verdict,
             grundy: None,
-            facts: self.game.insight().facts(at).into_iter().map(|(name, fact)| (name.into(), fact)).collect(),
+            facts: self
+                .game
+                .insight()
+                .facts(at)
+                .into_iter()
+                .map(|(name, fact)| (name.into(), fact))
+                .collect(),
             basis,
             moves: None,
             moves_complete: false,

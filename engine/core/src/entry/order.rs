@@ -2,8 +2,14 @@
 
 /// The items by rising key, with equal ones in their old order.
 pub fn sorted<T, K: Ord>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<T> {
-    let (keys, mut items): (Vec<K>, Vec<_>) = items.into_iter().map(|item| (key(&item), Some(item))).unzip();
-    places(&keys).into_iter().filter_map(|place| items[place].take()).collect()
+    let (keys, mut items): (Vec<K>, Vec<_>) = items
+        .into_iter()
+        .map(|item| (key(&item), Some(item)))
+        .unzip();
+    places(&keys)
+        .into_iter()
+        .filter_map(|place| items[place].take())
+        .collect()
 }
 
 fn places<K: Ord>(keys: &[K]) -> Vec<usize> {

@@ -60,25 +60,44 @@ pub enum Block {
 impl Report {
     /// A report with these findings.
     pub fn new(topic: &str, findings: Vec<Finding>) -> Report {
-        Report { topic: topic.into(), findings }
+        Report {
+            topic: topic.into(),
+            findings,
+        }
     }
 }
 
 impl Example {
     /// This position of this game.
     pub fn new(game: String, position: String) -> Example {
-        Example { game, position, command: "lookup" }
+        Example {
+            game,
+            position,
+            command: "lookup",
+        }
     }
 
     /// The same, for a position that only a search answers.
     pub fn searched(game: String, position: String) -> Example {
-        Example { game, position, command: "prove" }
+        Example {
+            game,
+            position,
+            command: "prove",
+        }
     }
 }
 
 impl Block {
     /// A table with these headings.
-    pub fn rows<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Block {
-        Block::Rows(std::iter::once(headings.map(String::from)).chain(rows).map(Vec::from).collect())
+    pub fn rows<const N: usize>(
+        headings: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) -> Block {
+        Block::Rows(
+            std::iter::once(headings.map(String::from))
+                .chain(rows)
+                .map(Vec::from)
+                .collect(),
+        )
     }
 }

@@ -51,7 +51,13 @@ impl Searcher {
     /// the search's reach. A move that the game's own rules lack, such as a swap, is passed over.
     pub fn review(&mut self, record: &Record, job: &Job) -> Result<Review> {
         let (game, plies) = (self.name(), record.turns().len());
-        let mut review = Review { game, plies, reviewed_from: plies + 1, mistakes: Vec::new(), stopped: None };
+        let mut review = Review {
+            game,
+            plies,
+            reviewed_from: plies + 1,
+            mistakes: Vec::new(),
+            stopped: None,
+        };
         for (before, turn) in record.turns().iter().enumerate().rev() {
             match self.judge(before + 1, turn, job) {
                 Ok(mistake) => review.mistakes.extend(mistake),
@@ -71,9 +77,14 @@ impl Searcher {
     fn settle(&mut self, position: &str, job: &Job) -> Result<Answer> {
         let answer = self.prove(position, false, job)?;
         if answer.is_unsettled() {
-            return Err(Error::NotCovered { game: answer.game, position: Some(answer.position) });
+            return Err(Error::NotCovered {
+                game: answer.game,
+                position: Some(answer.position),
+            });
         }
-        answer.stopped.map_or(Ok(answer), |why| Err(Error::Stopped(why)))
+        answer
+            .stopped
+            .map_or(Ok(answer), |why| Err(Error::Stopped(why)))
     }
 
     fn judge(&mut self, ply: usize, turn: &Turn, job: &Job) -> Result<Option<Mistake>> {
@@ -91,8 +102,23 @@ impl Searcher {
         }
         let before = self.settle(&turn.position, job)?;
         let (had, moves) = (before.verdict.outcome, before.moves.into_iter().flatten());
-        let better = moves.filter(|mv| mv.verdict.outcome == had).map(|mv| mv.name).collect();
-        let Turn { position, player, name } = turn.clone();
-        Ok((left < had).then_some(Mistake { ply, player, name, position, had, left, better }))
+        let better = moves
+            .filter(|mv| mv.verdict.outcome == had)
+            .map(|mv| mv.name)
+            .collect();
+        let Turn {
+            position,
+            player,
+            name,
+        } = turn.clone();
+        Ok((left < had).then_some(Mistake {
+            ply,
+            player,
+            name,
+            position,
+            had,
+            left,
+            better,
+        }))
     }
 }

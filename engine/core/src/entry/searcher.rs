@@ -12,7 +12,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Answer, Basis, Detail, Folder, MoveAnswer, Oracle, Played, journal::Journal, order::sorted};
+use super::{
+    Answer, Basis, Detail, Folder, MoveAnswer, Oracle, Played, journal::Journal, order::sorted,
+};
 use crate::{
     job::Job,
     methods::search::{Controls, Proofs, Work},
@@ -51,13 +53,18 @@ trait Erased: Send {
 }
 
 impl Searcher {
-    pub(super) fn new<G: Notation>(oracle: Arc<Oracle<G>>, folder: Option<&Folder>, job: &Job) -> Result<Searcher> {
+    pub(super) fn new<G: Notation>(
+        oracle: Arc<Oracle<G>>,
+        folder: Option<&Folder>,
+        job: &Job,
+    ) -> Result<Searcher> {
         if job.usable_memory() < LEAST_BYTES {
             return Err(job.out_of_memory("a search"));
         }
         let bytes = job.usable_memory().try_into().unwrap_or(usize::MAX);
         let proofs = oracle.prover.open(&oracle.game, bytes, job.threads());
-        let journal = folder.map(|folder| Journal::resume(folder, &oracle.game, &*proofs, job).into());
+        let journal =
+            folder.map(|folder| Journal::resume(folder, &oracle.game, &*proofs, job).into());
         Ok(Searcher(Box::new(Typed {
             oracle,
             proofs,
@@ -95,7 +102,12 @@ impl Searcher {
     /// The move to play: the quickest win known, or any best move, or a likely one if the job is told to stop before
     /// there is a proof; its result is then [unknown](crate::rules::Outcome::Unknown). Choosing may take `grace` after that.
     /// `None`: the game is over.
-    pub fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<MoveAnswer>> {
+    pub fn choose(
+        &mut self,
+        position: &str,
+        grace: Duration,
+        job: &Job,
+    ) -> Result<Option<MoveAnswer>> {
         self.0.choose(position, grace, job)
     }
 }
@@ -103,7 +115,12 @@ impl Searcher {
 impl Answer {
     /// Whether a search ran to its end and still left the result, or a move's, unknown: it lies past the depth.
     pub fn is_unsettled(&self) -> bool {
-        let mut verdicts = self.moves.iter().flatten().map(|mv| mv.verdict).chain([self.verdict]);
+        let mut verdicts = self
+            .moves
+            .iter()
+            .flatten()
+            .map(|mv| mv.verdict)
+            .chain([self.verdict]);
         self.stopped.is_none() && verdicts.any(|verdict| verdict.outcome == Outcome::Unknown)
     }
 }
@@ -123,25 +140,39 @@ struct Typed<G: Notation> {
 }
 
 /// One attempt at a question, which says whether it is now answered.
-type Attempt<'a, G> =
-    dyn FnMut(&dyn Proofs<G>, &Controls<<G as crate::rules::Game>::Position>) -> Result<bool> + Send + 'a;
+type Attempt<'a, G> = dyn FnMut(&dyn Proofs<G>, &Controls<<G as crate::rules::Game>::Position>) -> Result<bool>
+    + Send
+    + 'a;
 
 impl<G: Notation> Typed<G> {
     /// A damaged table is passed over, since the search can do without it.
     fn pass_over(&self, error: &Error, job: &Job) {
         if !matches!(error, Error::NotCovered { .. }) && !self.damage_noted.swap(true, Relaxed) {
-            job.progress().note(format!("searching without a table: {error}"));
+            job.progress()
+                .note(format!("searching without a table: {error}"));
         }
     }
 
     fn look_up(&self, at: &G::Position, job: &Job) -> Option<Answer> {
-        let detail = if self.proofs.abilities().lines { Detail::Line } else { Detail::Moves };
-        self.oracle.answer(at, detail).inspect_err(|error| self.pass_over(error, job)).ok()
+        let detail = if self.proofs.abilities().lines {
+            Detail::Line
+        } else {
+            Detail::Moves
+        };
+        self.oracle
+            .answer(at, detail)
+            .inspect_err(|error| self.pass_over(error, job))
+            .ok()
     }
 
     fn probe(&self, at: &G::Position, job: &Job) -> Option<Value> {
-        let values = self.oracle.volumes.iter().map(|volume| volume.value(&self.oracle.game, at));
-        let mut values = values.filter_map(|value| value.inspect_err(|error| self.pass_over(error, job)).ok()?);
+        let values = self
+            .oracle
+            .volumes
+            .iter()
+            .map(|volume| volume.value(&self.oracle.game, at));
+        let mut values = values
+            .filter_map(|value| value.inspect_err(|error| self.pass_over(error, job)).ok()?);
         values.find(|value| !value.endless)
     }
 
@@ -155,7 +186,10 @@ impl<G: Notation> Typed<G> {
         }
         while watch.check().is_ok() {
             // However short the interval, an attempt gets as long as the saving took, and longer each time.
-            let due = self.journal.as_ref().and(self.saved.checked_add(job.checkpoint_every));
+            let due = self
+                .journal
+                .as_ref()
+                .and(self.saved.checked_add(job.checkpoint_every));
             let due = due.map(|due| due.max(Instant::now() + patience.max(self.saving)));
             patience += patience / 4;
             let interrupted = AtomicBool::new(false);
@@ -163,7 +197,13 @@ impl<G: Notation> Typed<G> {
                 let now = Instant::now();
                 let report = (now - started).as_millis() as u64 / PROGRESS_MILLISECONDS;
                 if reports.load(Relaxed) < report && reports.fetch_max(report, Relaxed) < report {
-                    watch.advance(format!("{} positions searched", text::grouped(self.proofs.work().expanded)), 0.0);
+                    watch.advance(
+                        format!(
+                            "{} positions searched",
+                            text::grouped(self.proofs.work().expanded)
+                        ),
+                        0.0,
+                    );
                     self.save_backlog(question, job);
                 }
                 if watch.check().is_err() || due.is_some_and(|due| now >= due) {
@@ -172,7 +212,12 @@ impl<G: Notation> Typed<G> {
                 interrupted.load(Relaxed)
             };
             let probe = |at: &G::Position| self.probe(at, job);
-            let mut controls = Controls { threads: job.threads(), stop: &stop, tables: None, depth: self.depth };
+            let mut controls = Controls {
+                threads: job.threads(),
+                stop: &stop,
+                tables: None,
+                depth: self.depth,
+            };
             if !self.oracle.volumes.is_empty() {
                 controls.tables = Some(&probe);
             }
@@ -198,7 +243,12 @@ impl<G: Notation> Typed<G> {
     }
 
     fn journal(&self) -> Option<MutexGuard<'_, Journal>> {
-        Some(self.journal.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+        Some(
+            self.journal
+                .as_ref()?
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner),
+        )
     }
 
     /// Saves what has been proved since the last time, if anything has.
@@ -228,10 +278,23 @@ impl<G: Notation> Typed<G> {
     }
 
     /// What is asked of a position, as far as it was proved: its value, the worth of each of `moves`, and a line.
-    fn search(&mut self, at: &G::Position, moves: &[G::Move], line: bool, job: &Job) -> Result<Found<G>> {
+    fn search(
+        &mut self,
+        at: &G::Position,
+        moves: &[G::Move],
+        line: bool,
+        job: &Job,
+    ) -> Result<Found<G>> {
         let (game, mut found) = (self.oracle.game.clone(), Found::new(moves.len()));
         let question = game.show(at) + if moves.is_empty() { "" } else { ", every move" };
-        match self.proofs.prepare(at, &Shelves { oracle: &self.oracle, folder: self.folder.as_ref(), job }) {
+        match self.proofs.prepare(
+            at,
+            &Shelves {
+                oracle: &self.oracle,
+                folder: self.folder.as_ref(),
+                job,
+            },
+        ) {
             Ok(()) | Err(Error::Stopped(_)) => {}
             Err(error) => return Err(error),
         }
@@ -266,7 +329,9 @@ impl<G: Notation> Erased for Typed<G> {
         }
         if depth.is_some() && !self.proofs.abilities().depth {
             let name = self.name();
-            return Err(Error::Input(format!("the search of {name} takes no --depth; bound it with --time-limit")));
+            return Err(Error::Input(format!(
+                "the search of {name} takes no --depth; bound it with --time-limit"
+            )));
         }
         self.depth = depth;
         Ok(())
@@ -283,7 +348,8 @@ impl<G: Notation> Erased for Typed<G> {
         if let Some(answer) = self.look_up(&at, job) {
             return Ok(answer);
         }
-        let verdict = |value: Option<Value>| value.map_or(Verdict::UNKNOWN, |it| game.verdict(&at, it));
+        let verdict =
+            |value: Option<Value>| value.map_or(Verdict::UNKNOWN, |it| game.verdict(&at, it));
         let move_count = count_moves(game, &at);
         let mut moves = Vec::new();
         let mut stopped = None;
@@ -292,7 +358,8 @@ impl<G: Notation> Erased for Typed<G> {
         if value.is_none() {
             let valued = match move_count.filter(|_| all_moves) {
                 Some(count) if count as u64 * LISTED_MOVE_BYTES > job.usable_memory() => {
-                    return Err(job.out_of_memory(&format!("the results of {} moves", text::grouped(count))));
+                    return Err(job
+                        .out_of_memory(&format!("the results of {} moves", text::grouped(count))));
                 }
                 Some(_) => game.legal_moves(&at),
                 None => Vec::new(),
@@ -303,7 +370,11 @@ impl<G: Notation> Erased for Typed<G> {
             }
             value = found.best.map(|(value, _)| value);
             best_line = found.line.map(|line| show_line(game, &at, line));
-            let mut ranked: Vec<_> = valued.iter().map(|&mv| game.show_move(&at, mv)).zip(found.worths).collect();
+            let mut ranked: Vec<_> = valued
+                .iter()
+                .map(|&mv| game.show_move(&at, mv))
+                .zip(found.worths)
+                .collect();
             if let Some(best) = found.best.map(|(_, mv)| game.show_move(&at, mv)) {
                 match ranked.iter_mut().find(|(name, _)| *name == best) {
                     Some((_, worth)) => *worth = value,
@@ -312,10 +383,14 @@ impl<G: Notation> Erased for Typed<G> {
             }
             // A higher score is not always a better one, so the order is that of the values.
             let ranked = sorted(ranked, |(_, worth)| Reverse(*worth));
-            moves = ranked.into_iter().map(|(name, worth)| MoveAnswer::new(name, verdict(worth))).collect();
+            moves = ranked
+                .into_iter()
+                .map(|(name, worth)| MoveAnswer::new(name, verdict(worth)))
+                .collect();
         }
         Ok(Answer {
-            moves_complete: Some(moves.len()) == move_count && moves.iter().all(|mv| mv.verdict != Verdict::UNKNOWN),
+            moves_complete: Some(moves.len()) == move_count
+                && moves.iter().all(|mv| mv.verdict != Verdict::UNKNOWN),
             grundy: self.proofs.grundy(&at),
             moves: Some(moves),
             best_line,
@@ -331,15 +406,25 @@ impl<G: Notation> Erased for Typed<G> {
         if game.end(&at).is_some() {
             return Ok(None);
         }
-        let listed = self.look_up(&at, job).and_then(|answer| answer.moves?.into_iter().next());
+        let listed = self
+            .look_up(&at, job)
+            .and_then(|answer| answer.moves?.into_iter().next());
         let proved = match listed {
             Some(best) if best.verdict.distance.is_some() => return Ok(Some(best)),
             Some(best) => Some((self.oracle.value(&at)?, game.read_move(&at, &best.name)?)),
             None => self.search(&at, &[], false, job)?.best,
         };
         let deadline = Instant::now() + grace.min(LONGEST_GRACE);
-        let advised = self.proofs.advise(&at, proved, deadline).or_else(|| game.legal_moves(&at).first().copied());
-        let Some(name) = advised.map(|mv| game.show_move(&at, mv)) else { return Ok(None) };
-        Ok(Some(MoveAnswer::new(name, proved.map_or(Verdict::UNKNOWN, |(value, _)| game.verdict(&at, value)))))
+        let advised = self
+            .proofs
+            .advise(&at, proved, deadline)
+            .or_else(|| game.legal_moves(&at).first().copied());
+        let Some(name) = advised.map(|mv| game.show_move(&at, mv)) else {
+            return Ok(None);
+        };
+        Ok(Some(MoveAnswer::new(
+            name,
+            proved.map_or(Verdict::UNKNOWN, |(value, _)| game.verdict(&at, value)),
+        )))
     }
 }

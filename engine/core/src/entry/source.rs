@@ -29,27 +29,45 @@ impl<G: Notation> Source<'_, G> {
             Source::Table(volume) => {
                 let moves = volume.reader(game)?.shortcuts().best_moves(at)?;
                 // Ranking one checks it against the table.
-                moves.first().map(|&first| volume.rank(game, at, value, vec![first])).transpose()?;
+                moves
+                    .first()
+                    .map(|&first| volume.rank(game, at, value, vec![first]))
+                    .transpose()?;
                 Ok(moves)
             }
         }
     }
 
-    fn ranked_moves(&self, game: &G, at: &G::Position, value: Value) -> Result<Vec<(G::Move, Value)>> {
+    fn ranked_moves(
+        &self,
+        game: &G,
+        at: &G::Position,
+        value: Value,
+    ) -> Result<Vec<(G::Move, Value)>> {
         let theory = match self {
             Source::Table(volume) => return volume.ranked_moves(game, at, value),
             Source::Theory(theory) => theory,
         };
-        let moves =
-            if game.insight().is_crowded(at) { self.best_moves(game, at, value)? } else { game.legal_moves(at) };
+        let moves = if game.insight().is_crowded(at) {
+            self.best_moves(game, at, value)?
+        } else {
+            game.legal_moves(at)
+        };
         let weigh = |mv| {
             let step = game.play(at, mv);
             (mv, step.worth(theory.value(game, &step.next)))
         };
-        Ok(sorted(moves.into_iter().map(weigh), |&(_, worth)| Reverse(worth)))
+        Ok(sorted(moves.into_iter().map(weigh), |&(_, worth)| {
+            Reverse(worth)
+        }))
     }
 
-    fn best_line(&self, game: &G, at: &G::Position, deadline: Option<Instant>) -> Result<Vec<String>> {
+    fn best_line(
+        &self,
+        game: &G,
+        at: &G::Position,
+        deadline: Option<Instant>,
+    ) -> Result<Vec<String>> {
         if let Source::Table(volume) = self
             && game.end(at).is_none()
             && let Some(line) = volume.reader(game)?.shortcuts().best_line(at)?
@@ -66,12 +84,19 @@ impl<G: Notation> Source<'_, G> {
             }
             let quick = self.best_moves(game, &at, value)?.first().copied();
             let best = match quick {
-                None => self.ranked_moves(game, &at, value)?.first().map(|&(mv, _)| mv),
+                None => self
+                    .ranked_moves(game, &at, value)?
+                    .first()
+                    .map(|&(mv, _)| mv),
                 quick => quick,
             };
             let Some(mv) = best.filter(|_| {
                 !value.endless
-                    || seen.insert(game.insight().show_without_history(&at).unwrap_or_else(|| game.show(&at)))
+                    || seen.insert(
+                        game.insight()
+                            .show_without_history(&at)
+                            .unwrap_or_else(|| game.show(&at)),
+                    )
             }) else {
                 break;
             };
@@ -79,7 +104,9 @@ impl<G: Notation> Source<'_, G> {
             // A theorem or a period covers positions of any size, so no table bounds the length of their lines.
             bytes += quick.map_or(0, |_| name.len() + 1);
             if bytes > MAX_POSITION_BYTES {
-                return Err(Error::Refused(format!("a best line may be at most {MAX_POSITION_BYTES} bytes long")));
+                return Err(Error::Refused(format!(
+                    "a best line may be at most {MAX_POSITION_BYTES} bytes long"
+                )));
             }
             line.push(name);
             at = game.play(&at, mv).next;
@@ -98,18 +125,35 @@ impl<G: Notation> Oracle<G> {
         deadline: Option<Instant>,
     ) -> Result<Answer> {
         let game = &self.game;
-        let basis = if let Source::Table(_) = source { Basis::Table } else { Basis::Theory };
+        let basis = if let Source::Table(_) = source {
+            Basis::Table
+        } else {
+            Basis::Theory
+        };
         let mut answer = self.bare_answer(at, game.verdict(at, value), basis);
         answer.grundy = self.grundy(&source, at)?;
         if detail >= Detail::Moves {
             let name = |(mv, worth)| {
-                let grundy = answer.grundy.map_or(Ok(None), |_| self.grundy(&source, &game.play(at, mv).next))?;
-                Ok(MoveAnswer { grundy, ..MoveAnswer::new(game.show_move(at, mv), game.verdict(at, worth)) })
+                let grundy = answer
+                    .grundy
+                    .map_or(Ok(None), |_| self.grundy(&source, &game.play(at, mv).next))?;
+                Ok(MoveAnswer {
+                    grundy,
+                    ..MoveAnswer::new(game.show_move(at, mv), game.verdict(at, worth))
+                })
             };
-            answer.moves = Some(source.ranked_moves(game, at, value)?.into_iter().map(name).collect::<Result<_>>()?);
+            answer.moves = Some(
+                source
+                    .ranked_moves(game, at, value)?
+                    .into_iter()
+                    .map(name)
+                    .collect::<Result<_>>()?,
+            );
             answer.moves_complete = !answer.crowded;
         }
-        answer.best_line = (detail >= Detail::Line).then(|| source.best_line(game, at, deadline)).transpose()?;
+        answer.best_line = (detail >= Detail::Line)
+            .then(|| source.best_line(game, at, deadline))
+            .transpose()?;
         Ok(answer)
     }
 
@@ -122,7 +166,11 @@ impl<G: Notation> Oracle<G> {
             let grundy = volume.reader(&self.game)?.shortcuts().grundy(at);
             volume.table.check_unchanged().and(grundy)
         };
-        let own = if let Source::Table(volume) = source { ask(volume)? } else { None };
+        let own = if let Source::Table(volume) = source {
+            ask(volume)?
+        } else {
+            None
+        };
         Ok(own
             .or_else(|| self.theory.as_ref()?.grundy(&self.game, at))
             .or_else(|| self.volumes.iter().find_map(|volume| ask(volume).ok()?)))

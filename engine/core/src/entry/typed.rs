@@ -36,7 +36,13 @@ impl<G: Notation> Entry<G> {
 
     /// [`Entry::new`] and [`Entry::proved_by`] in one, which spares compiling the search that would be replaced.
     pub fn with_prover(game: G, prover: impl Prover<G> + 'static) -> Entry<G> {
-        Entry { game, solvers: Vec::new(), prover: Arc::new(prover), theory: None, kin: Kin::default() }
+        Entry {
+            game,
+            solvers: Vec::new(),
+            prover: Arc::new(prover),
+            theory: None,
+            kin: Kin::default(),
+        }
     }
 
     /// Adds a method, such as [`Sweep`](crate::methods::sweep::Sweep). A table is built by the first that offers it,
@@ -50,13 +56,19 @@ impl<G: Notation> Entry<G> {
     /// Sets how its positions are proved: by [`AlphaBeta`] with a guide.
     #[must_use]
     pub fn proved_by(self, prover: impl Prover<G> + 'static) -> Entry<G> {
-        Entry { prover: Arc::new(prover), ..self }
+        Entry {
+            prover: Arc::new(prover),
+            ..self
+        }
     }
 
     /// Sets a theorem that answers whatever no table covers.
     #[must_use]
     pub fn settled_by(self, theory: impl Theory<G> + 'static) -> Entry<G> {
-        Entry { theory: Some(Arc::new(theory)), ..self }
+        Entry {
+            theory: Some(Arc::new(theory)),
+            ..self
+        }
     }
 
     /// Names the next size down, which is suggested when this one is hopeless.
@@ -107,7 +119,9 @@ impl<G: Notation> Entry<G> {
     }
 
     pub(super) fn solver(&self, label: &Label) -> Result<&dyn Solver<G>> {
-        let place = self.reader_of(label).filter(|_| label.game == self.game.name());
+        let place = self
+            .reader_of(label)
+            .filter(|_| label.game == self.game.name());
         let unknown = || Error::Input(format!("{} has no such table: {label}", self.game.name()));
         Ok(&*self.solvers[place.ok_or_else(unknown)?])
     }

@@ -26,10 +26,17 @@ impl View {
         Ok(View {
             position: game.show(&at),
             to_move: game.mover(&at),
-            moves: game.legal_moves(&at).into_iter().map(|mv| game.show_move(&at, mv)).collect(),
+            moves: game
+                .legal_moves(&at)
+                .into_iter()
+                .map(|mv| game.show_move(&at, mv))
+                .collect(),
             crowded: game.insight().is_crowded(&at),
             end: end(game, &at),
-            picture: Picture { text: game.draw(&at), ..game.picture(&at) },
+            picture: Picture {
+                text: game.draw(&at),
+                ..game.picture(&at)
+            },
         })
     }
 }
@@ -51,7 +58,8 @@ pub struct Played {
 impl Played {
     pub(super) fn new<G: Notation>(game: &G, position: &str, name: &str) -> Result<Played> {
         let (at, name) = (game.read(position)?, text::trim(name));
-        let mv = next_move(game, &at, name).map_err(|cause| Error::Input(format!("{}: {cause}", text::quote(name))))?;
+        let mv = next_move(game, &at, name)
+            .map_err(|cause| Error::Input(format!("{}: {cause}", text::quote(name))))?;
         let step = game.play(&at, mv);
         Ok(Played {
             turn: Turn::new(game.show(&at), game.mover(&at), game.show_move(&at, mv)),

@@ -33,9 +33,13 @@ struct Mapped {
 impl Mapped {
     fn now() -> Option<Mapped> {
         let statm = fs::read_to_string("/proc/self/statm").ok()?;
-        let bytes = |field| Some(statm.split(' ').nth(field)?.parse::<u64>().ok()? * system::page_bytes());
+        let bytes =
+            |field| Some(statm.split(' ').nth(field)?.parse::<u64>().ok()? * system::page_bytes());
         let data = bytes(5)?;
-        Some(Mapped { data, other: bytes(0)?.saturating_sub(data) })
+        Some(Mapped {
+            data,
+            other: bytes(0)?.saturating_sub(data),
+        })
     }
 }
 
@@ -49,7 +53,9 @@ fn room() -> Option<u64> {
         system::limit_malloc_arenas(limits.address_space / 16);
         mapped.data
     });
-    let for_data = limits.data.min(limits.address_space.saturating_sub(mapped.other));
+    let for_data = limits
+        .data
+        .min(limits.address_space.saturating_sub(mapped.other));
     Some(for_data.saturating_sub(data_at_start + RESERVED_FOR_STACKS.load(Relaxed)))
 }
 
@@ -70,9 +76,13 @@ impl Stacks {
     pub fn reserve(wanted_threads: usize) -> Stacks {
         let room = room().unwrap_or(u64::MAX);
         let threads = (room / 4 / LEAST_STACK_BYTES).clamp(1, wanted_threads as u64);
-        let bytes_each = (room / 8 / threads).clamp(LEAST_STACK_BYTES, AMPLE_STACK_BYTES) >> 20 << 20;
+        let bytes_each =
+            (room / 8 / threads).clamp(LEAST_STACK_BYTES, AMPLE_STACK_BYTES) >> 20 << 20;
         RESERVED_FOR_STACKS.fetch_add(threads * bytes_each, Relaxed);
-        Stacks { threads: threads as usize, bytes_each: bytes_each as usize }
+        Stacks {
+            threads: threads as usize,
+            bytes_each: bytes_each as usize,
+        }
     }
 }
 

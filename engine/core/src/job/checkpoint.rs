@@ -24,7 +24,11 @@ impl Task<'_> {
     }
 
     /// Saves a checkpoint of state that has this layout. If that fails, the earlier ones are untouched.
-    pub fn save(&self, layout: &Layout, contents: impl FnOnce(&mut Writer) -> Result<()>) -> Result<()> {
+    pub fn save(
+        &self,
+        layout: &Layout,
+        contents: impl FnOnce(&mut Writer) -> Result<()>,
+    ) -> Result<()> {
         let (started, generation) = (Instant::now(), self.generation.get() + 1);
         self.write(&self.checkpoint_path(generation), layout.encoding, |out| {
             layout.write(out)?;
@@ -34,7 +38,8 @@ impl Task<'_> {
         self.job().share(())?;
         self.remove_checkpoints(|other| other + 1 < generation)?;
         // However short the interval, work gets at least as long as the saving took.
-        self.due.set(Instant::now().checked_add(self.job().checkpoint_every.max(started.elapsed())));
+        self.due
+            .set(Instant::now().checked_add(self.job().checkpoint_every.max(started.elapsed())));
         Ok(())
     }
 
@@ -48,11 +53,21 @@ impl Task<'_> {
     ///
     /// `load` passes over a file by returning [`Error::Damaged`]. Work in another layout is sound, and the build that
     /// began it can finish it. So that, or a [`Layout::mismatch`] from `load`, refuses the solve and removes nothing.
-    pub fn resume<T>(&self, layout: &Layout, mut load: impl FnMut(&Table) -> Result<T>) -> Result<Option<T>> {
+    pub fn resume<T>(
+        &self,
+        layout: &Layout,
+        mut load: impl FnMut(&Table) -> Result<T>,
+    ) -> Result<Option<T>> {
         let (job, watch) = (self.job(), self.job().progress());
-        let any = self.file_names()?.iter().any(|name| name.ends_with(EXTENSION));
+        let any = self
+            .file_names()?
+            .iter()
+            .any(|name| name.ends_with(EXTENSION));
         let held = job.share(self.numbered(EXTENSION)?)?;
-        for &generation in held[0].iter().filter(|generation| held.iter().all(|list| list.contains(generation))) {
+        for &generation in held[0]
+            .iter()
+            .filter(|generation| held.iter().all(|list| list.contains(generation)))
+        {
             let loaded = Table::open(self.checkpoint_path(generation)).and_then(|file| {
                 layout.check(&file)?;
                 if *file.header() != self.header(layout.encoding) {
@@ -67,9 +82,14 @@ impl Task<'_> {
                 Err(other) => return Err(other.clone()),
             };
             match job.share(damage)?.into_iter().flatten().next() {
-                Some(damage) => watch.note(format!("{}: the checkpoint {damage}", self.label().game)),
+                Some(damage) => {
+                    watch.note(format!("{}: the checkpoint {damage}", self.label().game))
+                }
                 None => {
-                    watch.note(format!("{}: resuming from checkpoint {generation}", self.label().game));
+                    watch.note(format!(
+                        "{}: resuming from checkpoint {generation}",
+                        self.label().game
+                    ));
                     self.generation.set(generation);
                     self.remove_checkpoints(|other| other > generation)?;
                     return loaded.map(Some);
@@ -77,8 +97,15 @@ impl Task<'_> {
             }
         }
         if any {
-            let ranks = if job.ranks() > 1 || held[0].is_empty() { " for this number of ranks" } else { "" };
-            watch.note(format!("{}: there is no whole checkpoint{ranks}; starting again", self.label().game));
+            let ranks = if job.ranks() > 1 || held[0].is_empty() {
+                " for this number of ranks"
+            } else {
+                ""
+            };
+            watch.note(format!(
+                "{}: there is no whole checkpoint{ranks}; starting again",
+                self.label().game
+            ));
         }
         self.remove_checkpoints(|_| true)?;
         Ok(None)
@@ -94,9 +121,12 @@ impl Task<'_> {
 
     fn remove_checkpoints(&self, unwanted: impl Fn(u64) -> bool) -> Result<()> {
         self.job().progress().check_leases()?;
-        self.numbered(EXTENSION)?.into_iter().filter(|&generation| unwanted(generation)).try_for_each(|generation| {
-            let path = self.checkpoint_path(generation);
-            fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))
-        })
+        self.numbered(EXTENSION)?
+            .into_iter()
+            .filter(|&generation| unwanted(generation))
+            .try_for_each(|generation| {
+                let path = self.checkpoint_path(generation);
+                fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))
+            })
     }
 }

@@ -28,7 +28,10 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(encoding: &'static str) -> Layout {
-        Layout { encoding, ..Layout::default() }
+        Layout {
+            encoding,
+            ..Layout::default()
+        }
     }
 
     /// Adds a choice. `original` is what it was before checkpoints recorded it, so the code that works that out must
@@ -46,7 +49,11 @@ impl Layout {
     }
 
     pub(super) fn write(&self, out: &mut Writer) -> Result<()> {
-        if self.choices.is_empty() { Ok(()) } else { out.json(SECTION, &self.choices) }
+        if self.choices.is_empty() {
+            Ok(())
+        } else {
+            out.json(SECTION, &self.choices)
+        }
     }
 
     pub(super) fn check(&self, file: &Table) -> Result<()> {
@@ -54,7 +61,11 @@ impl Layout {
             return Err(Layout::mismatch("encoding"));
         }
         let is_recorded = file.sections().any(|(name, _)| name == SECTION);
-        let recorded = if is_recorded { file.json(SECTION)? } else { Choices::new() };
+        let recorded = if is_recorded {
+            file.json(SECTION)?
+        } else {
+            Choices::new()
+        };
         match self.difference(recorded) {
             Some(name) => Err(Layout::mismatch(&name.escape_debug().to_string())),
             None => Ok(()),
@@ -65,7 +76,10 @@ impl Layout {
     fn difference(&self, recorded: Choices) -> Option<String> {
         let mut saved = self.originals.clone();
         saved.extend(recorded);
-        saved.into_iter().find(|(name, value)| self.choices.get(name) != Some(value)).map(|(name, _)| name)
+        saved
+            .into_iter()
+            .find(|(name, value)| self.choices.get(name) != Some(value))
+            .map(|(name, _)| name)
     }
 }
 

@@ -76,7 +76,8 @@ impl Lease {
                         silent_polls = 0;
                     }
                     if sighting.is_abandoned(silent_polls)
-                        && let Some(lease) = Lease::take_over(path, &sighting.record, watch, on_wait)?
+                        && let Some(lease) =
+                            Lease::take_over(path, &sighting.record, watch, on_wait)?
                     {
                         return Ok(lease);
                     }
@@ -92,7 +93,12 @@ impl Lease {
 
     /// Replaces the file if it still has this record. A second lease keeps two processes from both doing so, and its
     /// file becomes the new one.
-    fn take_over(path: &Path, record: &[u8], watch: &Progress, on_wait: &mut dyn FnMut()) -> Result<Option<Lease>> {
+    fn take_over(
+        path: &Path,
+        record: &[u8],
+        watch: &Progress,
+        on_wait: &mut dyn FnMut(),
+    ) -> Result<Option<Lease>> {
         let mut heir = Lease::take(&path.with_added_extension("lock"), watch, on_wait)?;
         if Sighting::of(path)?.is_none_or(|now| now.is_flocked() || now.record != record) {
             return Ok(None);
@@ -104,17 +110,31 @@ impl Lease {
 
     fn begin(path: &Path, file: File, watch: &Progress) -> Result<Lease> {
         // From here on, a failure removes the file.
-        let mut lease = Lease { path: path.into(), file: Arc::new(file), renewer: None };
+        let mut lease = Lease {
+            path: path.into(),
+            file: Arc::new(file),
+            renewer: None,
+        };
         let flocked = loop {
             match lease.file.try_lock() {
                 // Another process is looking at the file.
-                Err(TryLockError::WouldBlock) if watch.check().is_ok() => thread::sleep(Duration::from_millis(1)),
+                Err(TryLockError::WouldBlock) if watch.check().is_ok() => {
+                    thread::sleep(Duration::from_millis(1))
+                }
                 locked => break locked.is_ok(),
             }
         };
         let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let mut holder = Holder { machine: Machine::this(), process: std::process::id(), flocked, since, renewals: 0 };
-        holder.write(&lease.file).map_err(|cause| Error::io("write", path, &cause))?;
+        let mut holder = Holder {
+            machine: Machine::this(),
+            process: std::process::id(),
+            flocked,
+            since,
+            renewals: 0,
+        };
+        holder
+            .write(&lease.file)
+            .map_err(|cause| Error::io("write", path, &cause))?;
 
         let file = Arc::clone(&lease.file);
         let (sender, receiver) = mpsc::channel();
@@ -125,7 +145,9 @@ impl Lease {
                 let _ = holder.write(&file);
             }
         };
-        let renewer = thread::Builder::new().spawn(renew).map_err(|cause| Error::io("lock", path, &cause))?;
+        let renewer = thread::Builder::new()
+            .spawn(renew)
+            .map_err(|cause| Error::io("lock", path, &cause))?;
         lease.renewer = Some((sender, renewer));
         Ok(lease)
     }
@@ -133,7 +155,11 @@ impl Lease {
     /// Fails if another process has taken the lease over.
     pub fn check(&self) -> Result<()> {
         let failed = |cause| Error::io("check the lock", &self.path, &cause);
-        let own = self.file.try_clone().and_then(same_file::Handle::from_file).map_err(failed)?;
+        let own = self
+            .file
+            .try_clone()
+            .and_then(same_file::Handle::from_file)
+            .map_err(failed)?;
         match same_file::Handle::from_path(&self.path) {
             Ok(current) if current == own => Ok(()),
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(failed(cause)),
@@ -169,9 +195,13 @@ impl Sighting {
     fn of(path: &Path) -> Result<Option<Sighting>> {
         let look = || {
             let file = File::open(path)?;
-            let mut sighting = Sighting { flock: file.try_lock_shared(), record: Vec::new() };
+            let mut sighting = Sighting {
+                flock: file.try_lock_shared(),
+                record: Vec::new(),
+            };
             if !sighting.is_flocked() {
-                file.take(MOST_RECORD_BYTES).read_to_end(&mut sighting.record)?;
+                file.take(MOST_RECORD_BYTES)
+                    .read_to_end(&mut sighting.record)?;
             }
             io::Result::Ok(sighting)
         };
@@ -194,8 +224,10 @@ impl Sighting {
         }
         let has_ended = |holder: Holder| {
             let here = Machine::this();
-            let lost_its_flock = holder.flocked && self.flock.is_ok() && here.has_kernel_of(&holder.machine);
-            lost_its_flock || (here.has_processes_of(&holder.machine) && system::has_ended(holder.process))
+            let lost_its_flock =
+                holder.flocked && self.flock.is_ok() && here.has_kernel_of(&holder.machine);
+            lost_its_flock
+                || (here.has_processes_of(&holder.machine) && system::has_ended(holder.process))
         };
         silent_polls >= TERM_POLLS || serde_json::from_slice(&self.record).is_ok_and(has_ended)
     }

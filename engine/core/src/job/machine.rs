@@ -26,10 +26,18 @@ fn resident_memory() -> Option<u64> {
     system.refresh_memory();
     // `System::cgroup_limits` reads only the root cgroup; a scheduler's limit is on the process's own.
     let contained = sysinfo::get_current_pid().ok().and_then(|pid| {
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::Some(&[pid]),
+            false,
+            ProcessRefreshKind::nothing(),
+        );
         system.process(pid)?.cgroup_limits()
     });
-    let limits = [Some(system.available_memory()), contained.map(|limits| limits.total_memory), memory_high()];
+    let limits = [
+        Some(system.available_memory()),
+        contained.map(|limits| limits.total_memory),
+        memory_high(),
+    ];
     limits.into_iter().flatten().min()
 }
 
@@ -42,10 +50,18 @@ fn memory_high() -> Option<u64> {
     let mut least = None;
     for mount in mounts.lines().filter(|line| line.contains(" - cgroup2 ")) {
         // The fourth field is the cgroup at the top of the mount, and the fifth is where it is mounted.
-        let field = |place| mount.split(' ').nth(place).map(|path| PathBuf::from(path.replace(r"\040", " ")));
-        let Ok(below_top) = own.strip_prefix(field(3)?) else { continue };
+        let field = |place| {
+            mount
+                .split(' ')
+                .nth(place)
+                .map(|path| PathBuf::from(path.replace(r"\040", " ")))
+        };
+        let Ok(below_top) = own.strip_prefix(field(3)?) else {
+            continue;
+        };
         for cgroup in below_top.ancestors() {
-            let text = fs::read_to_string(field(4)?.join(cgroup).join("memory.high")).unwrap_or_default();
+            let text =
+                fs::read_to_string(field(4)?.join(cgroup).join("memory.high")).unwrap_or_default();
             if let Ok(bytes) = text.trim().parse::<u64>() {
                 least = Some(bytes.min(least.unwrap_or(u64::MAX)));
             }
@@ -56,7 +72,10 @@ fn memory_high() -> Option<u64> {
 
 /// The free bytes on the disk that holds `path`, or would once it is created.
 pub fn free_disk(path: &Path) -> Option<u64> {
-    std::path::absolute(path).ok()?.ancestors().find_map(|folder| fs4::available_space(folder).ok())
+    std::path::absolute(path)
+        .ok()?
+        .ancestors()
+        .find_map(|folder| fs4::available_space(folder).ok())
 }
 
 /// Where a process runs, as another that shares a file system with it can tell.
@@ -75,7 +94,10 @@ impl Machine {
         } else {
             System::host_name().ok()
         };
-        Machine { kernel, processes: fs::read_link("/proc/self/ns/pid").ok() }
+        Machine {
+            kernel,
+            processes: fs::read_link("/proc/self/ns/pid").ok(),
+        }
     }
 
     pub fn has_kernel_of(&self, other: &Machine) -> bool {

@@ -51,17 +51,28 @@ impl Job {
     /// A job on so many threads, or one for each core, with the default memory budget and a checkpoint every 10 minutes.
     /// It has fewer threads if `ulimit` leaves no room for their stacks.
     pub fn new(threads: Option<usize>) -> Result<Job> {
-        let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
+        let threads = threads
+            .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
         if !(1..=MAX_THREADS).contains(&threads) {
-            return Err(Error::Input(format!("the number of threads must be from 1 to {MAX_THREADS}, not {threads}")));
+            return Err(Error::Input(format!(
+                "the number of threads must be from 1 to {MAX_THREADS}, not {threads}"
+            )));
         }
         let stacks = Stacks::reserve(threads);
         let watch = Progress::default();
         if stacks.threads < threads {
-            watch.note(format!("ulimit leaves room for {} of {threads} threads", stacks.threads));
+            watch.note(format!(
+                "ulimit leaves room for {} of {threads} threads",
+                stacks.threads
+            ));
         }
-        let pool = ThreadPoolBuilder::new().num_threads(stacks.threads).stack_size(stacks.bytes_each).build();
-        let pool = pool.map_err(|cause| Error::Failed(format!("cannot start {} threads: {cause}", stacks.threads)))?;
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(stacks.threads)
+            .stack_size(stacks.bytes_each)
+            .build();
+        let pool = pool.map_err(|cause| {
+            Error::Failed(format!("cannot start {} threads: {cause}", stacks.threads))
+        })?;
         Ok(Job {
             pool: pool.into(),
             _stacks: stacks.into(),
@@ -81,7 +92,10 @@ impl Job {
     /// Sets how often a solve saves its work.
     #[must_use]
     pub fn with_checkpoints_every(self, checkpoint_every: Duration) -> Job {
-        Job { checkpoint_every, ..self }
+        Job {
+            checkpoint_every,
+            ..self
+        }
     }
 
     /// Reports to `watch`, and stops when it says so.
@@ -103,7 +117,8 @@ impl Job {
 
     /// The memory budget in bytes: what was set, or less if `ulimit -v` or `ulimit -d` leaves less.
     pub fn memory(&self) -> u64 {
-        self.memory.min(address_space::most_memory().unwrap_or(u64::MAX))
+        self.memory
+            .min(address_space::most_memory().unwrap_or(u64::MAX))
     }
 
     /// The job's progress and its stop switch.
@@ -128,25 +143,43 @@ impl Job {
         items: impl IntoIterator<Item = T>,
         work: impl Fn(T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let slots: Vec<_> = items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+        let slots: Vec<_> = items
+            .into_iter()
+            .map(|item| Mutex::new((Some(item), None)))
+            .collect();
         self.each(slots.len(), &|place| {
             let (item, result) = &mut *slots[place].lock().unwrap_or_else(PoisonError::into_inner);
-            item.take().map(&work).transpose().map(|done| *result = done)
+            item.take()
+                .map(&work)
+                .transpose()
+                .map(|done| *result = done)
         })?;
-        Ok(slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect())
+        Ok(slots
+            .into_iter()
+            .filter_map(|slot| slot.into_inner().ok()?.1)
+            .collect())
     }
 
     /// Does `work` for each number below `count`. It is not generic, so rayon's loop is compiled only once.
     pub fn each(&self, count: usize, work: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
         match count {
             1 => work(0),
-            _ => self.pool.install(|| (0..count).into_par_iter().with_max_len(1 + count / 4096).try_for_each(work)),
+            _ => self.pool.install(|| {
+                (0..count)
+                    .into_par_iter()
+                    .with_max_len(1 + count / 4096)
+                    .try_for_each(work)
+            }),
         }
     }
 
     /// The part of the budget that no solver controls.
     pub fn overhead(&self) -> u64 {
-        let transport = if self.peers.is_some() { OVERHEAD_BYTES } else { 0 };
+        let transport = if self.peers.is_some() {
+            OVERHEAD_BYTES
+        } else {
+            0
+        };
         OVERHEAD_BYTES + transport + ((self.threads() as u64) << 21)
     }
 
@@ -158,17 +191,21 @@ impl Job {
     /// An empty list with room for so many items. It is for loading a checkpoint, whose map may have taken that room.
     pub fn allocate<T>(&self, capacity: usize, what: &str) -> Result<Vec<T>> {
         let mut list = Vec::new();
-        list.try_reserve_exact(capacity).map_err(|_| self.out_of_memory(what))?;
+        list.try_reserve_exact(capacity)
+            .map_err(|_| self.out_of_memory(what))?;
         Ok(list)
     }
 
     /// The error for work that needs more memory than the budget.
     pub fn out_of_memory(&self, what: &str) -> Error {
         let budget = self.memory();
-        let is_limited = address_space::most_memory().is_some_and(|most| most < budget + OVERHEAD_BYTES);
+        let is_limited =
+            address_space::most_memory().is_some_and(|most| most < budget + OVERHEAD_BYTES);
         let cause = format!("{what} cannot fit in {}", bytesize::ByteSize(budget));
         match is_limited {
-            true => Error::Exhausted(format!("out of memory: {cause}; raise the limit of ulimit -v or -d")),
+            true => Error::Exhausted(format!(
+                "out of memory: {cause}; raise the limit of ulimit -v or -d"
+            )),
             false => Error::out_of_memory(cause),
         }
     }

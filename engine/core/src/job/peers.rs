@@ -37,12 +37,17 @@ impl Job {
         if self.peers.is_none() {
             return Ok(vec![value]);
         }
-        self.exchange(vec![encode(&value)?; self.ranks()])?.iter().map(|message| decode(message)).collect()
+        self.exchange(vec![encode(&value)?; self.ranks()])?
+            .iter()
+            .map(|message| decode(message))
+            .collect()
     }
 
     /// [`Peers::exchange`], which fails if a peer has failed.
     pub fn exchange(&self, mut messages: Vec<Vec<u8>>) -> Result<Vec<Vec<u8>>> {
-        let Some(peers) = &self.peers else { return Ok(messages) };
+        let Some(peers) = &self.peers else {
+            return Ok(messages);
+        };
         messages.iter_mut().for_each(|message| message.push(DATA));
         let mut received = peers.exchange(messages);
         for message in &mut received {
@@ -57,22 +62,29 @@ impl Job {
     /// Runs `work` on every rank, and fails on all if it fails on any. A rank that fails alone tells the others
     /// at their next exchange, so none waits for ever.
     pub fn together<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let Some(peers) = &self.peers else { return work() };
+        let Some(peers) = &self.peers else {
+            return work();
+        };
         self.watch.set_failure_known(false);
         let result = work().and_then(|done| self.share(()).map(|_| done));
         if let Err(error) = &result
             && !self.watch.set_failure_known(false)
         {
-            peers.exchange(vec![[encode(error)?, vec![FAILURE]].concat(); peers.ranks()]);
+            peers.exchange(vec![
+                [encode(error)?, vec![FAILURE]].concat();
+                peers.ranks()
+            ]);
         }
         result
     }
 }
 
 pub fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>> {
-    postcard::to_stdvec(value).map_err(|cause| Error::Failed(format!("cannot encode work: {cause}")))
+    postcard::to_stdvec(value)
+        .map_err(|cause| Error::Failed(format!("cannot encode work: {cause}")))
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(|cause| Error::Failed(format!("cannot decode work: {cause}")))
+    postcard::from_bytes(bytes)
+        .map_err(|cause| Error::Failed(format!("cannot decode work: {cause}")))
 }

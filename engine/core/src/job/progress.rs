@@ -47,7 +47,9 @@ impl Progress {
     /// Fails once the job has been told to stop.
     #[inline]
     pub fn check(&self) -> Result<()> {
-        self.stop.get().map_or(Ok(()), |&why| Err(Error::Stopped(why)))
+        self.stop
+            .get()
+            .map_or(Ok(()), |&why| Err(Error::Stopped(why)))
     }
 
     /// The latest progress.
@@ -57,7 +59,10 @@ impl Progress {
 
     /// Reports progress.
     pub fn advance(&self, activity: impl Into<String>, fraction: f64) {
-        *lock(&self.progress) = Status { activity: activity.into(), fraction: fraction.clamp(0.0, 1.0) };
+        *lock(&self.progress) = Status {
+            activity: activity.into(),
+            fraction: fraction.clamp(0.0, 1.0),
+        };
     }
 
     /// Leaves a message for the user, such as that a checkpoint was resumed.
@@ -89,7 +94,10 @@ impl Progress {
 
     /// Fails if another process has taken over files that the job is writing.
     pub(super) fn check_leases(&self) -> Result<()> {
-        lock(&self.leases).iter().filter_map(Weak::upgrade).try_for_each(|lease| lease.check())
+        lock(&self.leases)
+            .iter()
+            .filter_map(Weak::upgrade)
+            .try_for_each(|lease| lease.check())
     }
 
     pub(super) fn set_failure_known(&self, known: bool) -> bool {

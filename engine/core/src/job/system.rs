@@ -15,12 +15,18 @@ impl Limits {
     #[cfg(target_os = "linux")]
     pub fn of_process() -> Option<Limits> {
         let read = |resource| {
-            let mut limit = libc::rlimit64 { rlim_cur: u64::MAX, rlim_max: u64::MAX };
+            let mut limit = libc::rlimit64 {
+                rlim_cur: u64::MAX,
+                rlim_max: u64::MAX,
+            };
             // SAFETY: the call only writes to `limit`.
             unsafe { libc::getrlimit64(resource, &raw mut limit) };
             limit.rlim_cur
         };
-        let limits = Limits { address_space: read(libc::RLIMIT_AS), data: read(libc::RLIMIT_DATA) };
+        let limits = Limits {
+            address_space: read(libc::RLIMIT_AS),
+            data: read(libc::RLIMIT_DATA),
+        };
         (limits.address_space.min(limits.data) < u64::MAX).then_some(limits)
     }
 
@@ -64,7 +70,9 @@ pub fn page_bytes() -> u64 {
 /// Whether it is certain that no process has this id.
 #[cfg(unix)]
 pub fn has_ended(process: u32) -> bool {
-    let Ok(process @ 1..) = libc::pid_t::try_from(process) else { return false };
+    let Ok(process @ 1..) = libc::pid_t::try_from(process) else {
+        return false;
+    };
     // SAFETY: with signal 0 nothing is sent.
     let failed = unsafe { libc::kill(process, 0) } != 0;
     failed && std::io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH)

@@ -33,7 +33,15 @@ impl<'a> Task<'a> {
     pub fn new(job: &'a Job, label: &'a Label, rules: String, path: &Path) -> Result<Task<'a>> {
         let folder = Task::folder_of(path);
         let due = Cell::new(Instant::now().checked_add(job.checkpoint_every));
-        let task = Task { job, label, rules, path: path.into(), folder, due, generation: Cell::new(0) };
+        let task = Task {
+            job,
+            label,
+            rules,
+            path: path.into(),
+            folder,
+            due,
+            generation: Cell::new(0),
+        };
         task.prepare_to_write()?;
         task.remove_drafts()?;
         Ok(task)
@@ -64,7 +72,11 @@ impl<'a> Task<'a> {
     }
 
     /// Writes the table in this encoding, and publishes it if `contents` succeeds.
-    pub fn write_table(&self, encoding: &str, contents: impl FnOnce(&mut Writer) -> Result<()>) -> Result<()> {
+    pub fn write_table(
+        &self,
+        encoding: &str,
+        contents: impl FnOnce(&mut Writer) -> Result<()>,
+    ) -> Result<()> {
         self.write(&self.path, encoding, contents)
     }
 
@@ -106,15 +118,23 @@ impl<'a> Task<'a> {
     /// The numbers of this rank's work files that are named `NUMBER.extension`, highest first.
     pub fn numbered(&self, extension: &str) -> Result<Vec<u64>> {
         let prefix = self.prefix();
-        let number =
-            |name: &String| name.strip_prefix(&prefix)?.strip_suffix(extension)?.strip_suffix('.')?.parse().ok();
+        let number = |name: &String| {
+            name.strip_prefix(&prefix)?
+                .strip_suffix(extension)?
+                .strip_suffix('.')?
+                .parse()
+                .ok()
+        };
         let mut numbers: Vec<u64> = self.file_names()?.iter().filter_map(number).collect();
         numbers.sort_unstable_by(|a, b| b.cmp(a));
         Ok(numbers)
     }
 
     pub(super) fn file_names(&self) -> Result<Vec<String>> {
-        let files = fs::read_dir(&self.folder).map_err(|cause| Error::io("list", &self.folder, &cause))?;
-        Ok(files.filter_map(|file| file.ok()?.file_name().into_string().ok()).collect())
+        let files =
+            fs::read_dir(&self.folder).map_err(|cause| Error::io("list", &self.folder, &cause))?;
+        Ok(files
+            .filter_map(|file| file.ok()?.file_name().into_string().ok())
+            .collect())
     }
 }

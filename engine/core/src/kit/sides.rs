@@ -23,7 +23,9 @@ pub fn stuck(misere: bool) -> Value {
 pub fn read_mover<'a>(rest: &'a str, names: &[[&'static str; 2]]) -> Result<(usize, &'a str)> {
     let (word, rest) = text::first_word(rest);
     let word = word.trim_matches(is_decoration);
-    let found = names.iter().find_map(|&names| text::mover(word, names).ok());
+    let found = names
+        .iter()
+        .find_map(|&names| text::mover(word, names).ok());
     let (side, _) = found.map_or_else(|| text::mover(word, names[0]), Ok)?;
 
     let (to, after_to) = text::first_word(rest);
@@ -31,14 +33,25 @@ pub fn read_mover<'a>(rest: &'a str, names: &[[&'static str; 2]]) -> Result<(usi
     let is_verb = |known: &str| verb.trim_end_matches('.').eq_ignore_ascii_case(known);
     let says_to_move = to.eq_ignore_ascii_case("to") && (is_verb("move") || is_verb("play"));
     let rest = if says_to_move { after_verb } else { rest };
-    Ok((side, if rest.chars().all(is_decoration) { "" } else { rest }))
+    Ok((
+        side,
+        if rest.chars().all(is_decoration) {
+            ""
+        } else {
+            rest
+        },
+    ))
 }
 
 /// Reads a player's name alone.
 pub fn read_player(name: &str, names: &[[&'static str; 2]]) -> Result<usize> {
     match read_mover(name, names) {
         Ok((side, rest)) if text::trim(rest).is_empty() => Ok(side),
-        _ => Err(Error::Input(format!("{} is not a player: {}", text::quote(name), names[0].join(" or ")))),
+        _ => Err(Error::Input(format!(
+            "{} is not a player: {}",
+            text::quote(name),
+            names[0].join(" or ")
+        ))),
     }
 }
 

@@ -7,7 +7,11 @@ use num_traits::ToPrimitive;
 
 static BINOMIALS: LazyLock<Vec<[u128; 129]>> = LazyLock::new(|| {
     let first = std::array::from_fn(|k| u128::from(k == 0));
-    let next = |row: &[u128; 129]| Some(std::array::from_fn(|k| row[k] + k.checked_sub(1).map_or(0, |k| row[k])));
+    let next = |row: &[u128; 129]| {
+        Some(std::array::from_fn(|k| {
+            row[k] + k.checked_sub(1).map_or(0, |k| row[k])
+        }))
+    };
     std::iter::successors(Some(first), next).take(129).collect()
 });
 
@@ -18,18 +22,23 @@ pub fn binomial(n: usize, k: usize) -> u128 {
 
 /// The subset of `k` of `n` that has this number.
 pub fn nth(n: usize, mut k: usize, mut number: u128) -> u128 {
-    (0..n).rev().fold(0, |mask, bit| match number.checked_sub(binomial(bit, k)).filter(|_| k > 0) {
-        Some(rest) => {
-            (number, k) = (rest, k - 1);
-            mask | 1 << bit
+    (0..n).rev().fold(0, |mask, bit| {
+        match number.checked_sub(binomial(bit, k)).filter(|_| k > 0) {
+            Some(rest) => {
+                (number, k) = (rest, k - 1);
+                mask | 1 << bit
+            }
+            None => mask,
         }
-        None => mask,
     })
 }
 
 /// The number of a subset among those of its size: the inverse of [`nth`].
 pub fn number(mask: u128) -> u128 {
-    members(mask).zip(1..).map(|(bit, k)| binomial(bit, k)).sum()
+    members(mask)
+        .zip(1..)
+        .map(|(bit, k)| binomial(bit, k))
+        .sum()
 }
 
 /// The mask of the lowest `n` bits, up to all 128.
@@ -49,8 +58,19 @@ pub struct Alternations {
 impl Alternations {
     /// Those with a number of stones that is `wanted`.
     pub fn new(cells: usize, wanted: impl Fn(usize) -> bool) -> Alternations {
-        let layer = |stones| (stones, binomial(cells, stones) * binomial(stones, stones / 2));
-        Alternations { cells, layers: (0..=cells).filter(|&stones| wanted(stones)).map(layer).collect() }
+        let layer = |stones| {
+            (
+                stones,
+                binomial(cells, stones) * binomial(stones, stones / 2),
+            )
+        };
+        Alternations {
+            cells,
+            layers: (0..=cells)
+                .filter(|&stones| wanted(stones))
+                .map(layer)
+                .collect(),
+        }
     }
 
     pub fn count(&self) -> u128 {
@@ -59,16 +79,28 @@ impl Alternations {
 
     /// Up to `count` of them from the number `first`, each as the first player's cells and the second's.
     pub fn list(&self, first: &BigUint, count: usize) -> impl Iterator<Item = [u128; 2]> {
-        first.to_u128().into_iter().flat_map(|first| first..).take(count).map_while(|number| self.nth(number))
+        first
+            .to_u128()
+            .into_iter()
+            .flat_map(|first| first..)
+            .take(count)
+            .map_while(|number| self.nth(number))
     }
 
     fn nth(&self, mut number: u128) -> Option<[u128; 2]> {
-        let &(count, _) =
-            self.layers.iter().find(|&&(_, size)| number.checked_sub(size).map(|rest| number = rest).is_none())?;
+        let &(count, _) = self
+            .layers
+            .iter()
+            .find(|&&(_, size)| number.checked_sub(size).map(|rest| number = rest).is_none())?;
         let ways = binomial(count, count / 2);
-        let (filled, second) = (nth(self.cells, count, number / ways), nth(count, count / 2, number % ways));
+        let (filled, second) = (
+            nth(self.cells, count, number / ways),
+            nth(count, count / 2, number % ways),
+        );
         let mut stones = [0; 2];
-        members(filled).enumerate().for_each(|(place, cell)| stones[(second >> place & 1) as usize] |= 1 << cell);
+        members(filled)
+            .enumerate()
+            .for_each(|(place, cell)| stones[(second >> place & 1) as usize] |= 1 << cell);
         Some(stones)
     }
 }
@@ -103,10 +135,22 @@ mod tests {
     #[test]
     fn subsets_come_in_the_order_of_their_numbers() {
         for k in 0..=7 {
-            let listed: Vec<u128> = (0..128).filter(|mask: &u128| mask.count_ones() as usize == k).collect();
+            let listed: Vec<u128> = (0..128)
+                .filter(|mask: &u128| mask.count_ones() as usize == k)
+                .collect();
             assert_eq!(all(7, k).map(u128::from).collect::<Vec<_>>(), listed);
-            assert_eq!((0..binomial(7, k)).map(|number| nth(7, k, number)).collect::<Vec<_>>(), listed);
-            assert!(listed.iter().zip(0..).all(|(&mask, place)| number(mask) == place));
+            assert_eq!(
+                (0..binomial(7, k))
+                    .map(|number| nth(7, k, number))
+                    .collect::<Vec<_>>(),
+                listed
+            );
+            assert!(
+                listed
+                    .iter()
+                    .zip(0..)
+                    .all(|(&mask, place)| number(mask) == place)
+            );
         }
         assert_eq!(binomial(52, 26), 495_918_532_948_104);
     }

@@ -71,7 +71,8 @@ pub fn write_words(out: &mut Writer, mut words: impl Iterator<Item = u32>) -> Re
 
 /// Opens that section, which must have so many words.
 pub fn read_words(table: &Table, words: u64) -> Result<Section> {
-    let section = Some(table.section(SECTION)?).filter(|section| section.len() as u128 == 4 * u128::from(words));
+    let section = Some(table.section(SECTION)?)
+        .filter(|section| section.len() as u128 == 4 * u128::from(words));
     section.ok_or_else(|| table.damaged("its length does not fit its game"))
 }
 
@@ -87,9 +88,17 @@ pub fn write(task: &Task, covered: u64, words: impl Iterator<Item = u32> + Send)
 pub fn open<G: Numbered>(game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
     table.require_encoding(ENCODING)?;
     let (count, distance) = (game.count(), table.label().distance);
-    let (words, covered) =
-        (read_words(table, if distance { count } else { count.div_ceil(32) })?, table.json("covered")?);
-    Ok(Box::new(NumberedReader { game: game.clone(), words, count, covered, distance }))
+    let (words, covered) = (
+        read_words(table, if distance { count } else { count.div_ceil(32) })?,
+        table.json("covered")?,
+    );
+    Ok(Box::new(NumberedReader {
+        game: game.clone(),
+        words,
+        count,
+        covered,
+        distance,
+    }))
 }
 
 struct NumberedReader<G> {
@@ -108,9 +117,10 @@ impl<G: Numbered> NumberedReader<G> {
         }
         let code = Code(self.words.word(number as usize)?);
         match code.value() {
-            None if code != Code::ABSENT || self.words.table().label().from.is_none() => {
-                Err(self.words.table().damaged(format!("value {number} is impossible")))
-            }
+            None if code != Code::ABSENT || self.words.table().label().from.is_none() => Err(self
+                .words
+                .table()
+                .damaged(format!("value {number} is impossible"))),
             value => Ok(value),
         }
     }
@@ -122,16 +132,26 @@ impl<G: Numbered> NumberedReader<G> {
         for word in 0..self.words.len() / 4 {
             go_on()?;
             match self.distance {
-                true => self.get(word as u64)?.into_iter().for_each(|value| *counts.entry(value).or_default() += 1),
+                true => self
+                    .get(word as u64)?
+                    .into_iter()
+                    .for_each(|value| *counts.entry(value).or_default() += 1),
                 false => wins += u64::from(self.words.word(word)?.count_ones()),
             }
         }
         if !self.distance {
-            counts.extend([(Value::of(1), wins), (Value::of(-1), self.count.saturating_sub(wins))]);
+            counts.extend([
+                (Value::of(1), wins),
+                (Value::of(-1), self.count.saturating_sub(wins)),
+            ]);
         }
         let is_whole = counts.values().sum::<u64>() == self.covered;
         let counts = is_whole.then(|| counts.into_iter().collect());
-        counts.ok_or_else(|| self.words.table().damaged("its values do not fit its count of positions"))
+        counts.ok_or_else(|| {
+            self.words
+                .table()
+                .damaged("its values do not fit its count of positions")
+        })
     }
 }
 
@@ -145,7 +165,11 @@ impl<G: Numbered> Reader<G> for NumberedReader<G> {
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
-        let auditor = Auditor { game: &self.game, reader: self, table: self.words.table() };
+        let auditor = Auditor {
+            game: &self.game,
+            reader: self,
+            table: self.words.table(),
+        };
         auditor.check_all(self.count.div_ceil(BATCH) as usize, job, |batch| {
             (&self).positions(&(batch as u64 * BATCH).into(), BATCH as usize)
         })
@@ -164,17 +188,28 @@ impl<G: Numbered> Population<G> for NumberedReader<G> {
     fn statistics(&self, job: &Job) -> Result<Statistics> {
         let counts = self.tally(|| job.check_stopped())?;
         let by_distance = counts.len() <= MOST_ROWS;
-        let row = |&(value, count): &(Value, u64)| (Verdict::of(value.keeping(by_distance)), count.into());
+        let row = |&(value, count): &(Value, u64)| {
+            (Verdict::of(value.keeping(by_distance)), count.into())
+        };
         let population = match &self.words.table().label().from {
             Some(from) => format!("the positions reachable from '{from}', finished games included"),
             None => self.game.population().into(),
         };
         let mut census = Statistics::new(population, counts.iter().map(row));
-        census.finished = Count::list(counts.iter().filter(|(value, _)| value.plies == Some(0)).map(row));
-        let wins = counts.iter().filter(|(value, _)| value.outcome() == Outcome::Win);
-        census
-            .facts
-            .extend(wins.filter_map(|(value, _)| value.plies).max().map(|most| ("longest_win".into(), most.into())));
+        census.finished = Count::list(
+            counts
+                .iter()
+                .filter(|(value, _)| value.plies == Some(0))
+                .map(row),
+        );
+        let wins = counts
+            .iter()
+            .filter(|(value, _)| value.outcome() == Outcome::Win);
+        census.facts.extend(
+            wins.filter_map(|(value, _)| value.plies)
+                .max()
+                .map(|most| ("longest_win".into(), most.into())),
+        );
         Ok(census)
     }
 
@@ -189,7 +224,14 @@ impl<G: Numbered> Listing<G> for &NumberedReader<G> {
     }
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<G::Position>> {
-        let position = |number| self.get(number).map(|value| value.map(|_| self.game.numbered(number))).transpose();
-        (first.to_u64().unwrap_or(self.count)..self.count).take(count).filter_map(position).collect()
+        let position = |number| {
+            self.get(number)
+                .map(|value| value.map(|_| self.game.numbered(number)))
+                .transpose()
+        };
+        (first.to_u64().unwrap_or(self.count)..self.count)
+            .take(count)
+            .filter_map(position)
+            .collect()
     }
 }

@@ -31,7 +31,10 @@ pub struct Draws {
 
 impl Draws {
     pub fn new(bound: BigUint, seed: u64) -> Draws {
-        Draws { bound, random: ChaCha8Rng::seed_from_u64(seed) }
+        Draws {
+            bound,
+            random: ChaCha8Rng::seed_from_u64(seed),
+        }
     }
 }
 
@@ -41,7 +44,10 @@ impl Iterator for Draws {
     fn next(&mut self) -> Option<BigUint> {
         let bits = Some(self.bound.bits()).filter(|&bits| bits > 0)?;
         let words = bits.div_ceil(32);
-        let draw = || BigUint::new((0..words).map(|_| self.random.next_u32()).collect()) >> (words * 32 - bits);
+        let draw = || {
+            BigUint::new((0..words).map(|_| self.random.next_u32()).collect())
+                >> (words * 32 - bits)
+        };
         std::iter::repeat_with(draw).find(|number| *number < self.bound)
     }
 }
@@ -67,10 +73,17 @@ pub fn scan_by<G: Game, T: Send>(
     let (slots, mut first) = (listing.slots(), BigUint::ZERO);
     while first < slots {
         job.check_stopped()?;
-        job.progress().advance("reading the table", (&first * 1000u32 / &slots).to_f64().unwrap_or(0.0) / 1000.0);
-        let starts = (0..2 * job.threads()).map(|share| &first + share * batch).filter(|start| *start < slots);
+        job.progress().advance(
+            "reading the table",
+            (&first * 1000u32 / &slots).to_f64().unwrap_or(0.0) / 1000.0,
+        );
+        let starts = (0..2 * job.threads())
+            .map(|share| &first + share * batch)
+            .filter(|start| *start < slots);
         let read = |start: BigUint| {
-            let count = (&slots - &start).to_usize().map_or(batch, |left| left.min(batch));
+            let count = (&slots - &start)
+                .to_usize()
+                .map_or(batch, |left| left.min(batch));
             digest(listing.positions(&start, count)?)
         };
         let starts: Vec<_> = starts.collect();
@@ -90,12 +103,16 @@ pub fn sample<G: Game>(
     let slots = listing.slots();
     // A draw costs far more than a slot read in order. The switch depends only on how many draws passed, not on
     // which, so either way every subset is equally likely.
-    let most_draws = slots.to_u64().filter(|&slots| slots <= MOST_SLOTS_TO_SCAN).map(|slots| slots / 64);
+    let most_draws = slots
+        .to_u64()
+        .filter(|&slots| slots <= MOST_SLOTS_TO_SCAN)
+        .map(|slots| slots / 64);
     let (mut draws, mut drawn, mut misses) = (Draws::new(slots, seed), 0, 0);
     let (mut chosen, mut seen) = (Vec::new(), FxHashSet::default());
     while chosen.len() < wanted {
         job.check_stopped()?;
-        job.progress().advance("sampling", chosen.len() as f64 / wanted as f64);
+        job.progress()
+            .advance("sampling", chosen.len() as f64 / wanted as f64);
         if most_draws.is_some_and(|most| drawn + (wanted - chosen.len()) as u64 > most) {
             return sample_by_scan(listing, sieve, (wanted, seed), job);
         }
@@ -106,9 +123,14 @@ pub fn sample<G: Game>(
                 grouped(misses)
             )));
         }
-        let batch: Vec<BigUint> = draws.by_ref().take(DRAW_SLOTS.min(8 * wanted + drawn as usize)).collect();
+        let batch: Vec<BigUint> = draws
+            .by_ref()
+            .take(DRAW_SLOTS.min(8 * wanted + drawn as usize))
+            .collect();
         let test = |slot: &BigUint| sieve(listing.positions(slot, 1)?);
-        let passed = job.map(batch.chunks(64), |slots| slots.iter().map(test).collect::<Result<Vec<_>>>())?;
+        let passed = job.map(batch.chunks(64), |slots| {
+            slots.iter().map(test).collect::<Result<Vec<_>>>()
+        })?;
         drawn += batch.len() as u64;
         for (slot, found) in batch.into_iter().zip(passed.into_iter().flatten()) {
             misses += 1;

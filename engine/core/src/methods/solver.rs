@@ -48,8 +48,15 @@ pub trait Reader<G: Notation>: Send + Sync {
     }
 
     /// The worth of each of these moves to its maker.
-    fn move_values(&self, game: &G, at: &G::Position, moves: &[G::Move]) -> Result<Vec<Option<Value>>> {
-        step_values(game, moves.iter().map(|&mv| game.play(at, mv)), |next| self.values(next))
+    fn move_values(
+        &self,
+        game: &G,
+        at: &G::Position,
+        moves: &[G::Move],
+    ) -> Result<Vec<Option<Value>>> {
+        step_values(game, moves.iter().map(|&mv| game.play(at, mv)), |next| {
+            self.values(next)
+        })
     }
 
     /// Reads the whole table, and checks that its contents are possible.
@@ -136,7 +143,9 @@ pub fn step_values<G: Game>(
     };
     let steps: Vec<_> = steps.map(note).collect();
     let mut found = values(&unfinished)?.into_iter();
-    let worth = |(end, gain, again): (Option<Value>, _, _)| Some(end.or_else(|| found.next()?)?.before(gain, again));
+    let worth = |(end, gain, again): (Option<Value>, _, _)| {
+        Some(end.or_else(|| found.next()?)?.before(gain, again))
+    };
     Ok(steps.into_iter().map(worth).collect())
 }
 

@@ -22,8 +22,15 @@ pub struct Statistics {
 
 impl Statistics {
     /// A census with these counts. Equal results are added up, and those with no positions left out.
-    pub fn new(population: String, counts: impl IntoIterator<Item = (Verdict, BigUint)>) -> Statistics {
-        Statistics { population, counts: Count::list(counts), ..Statistics::default() }
+    pub fn new(
+        population: String,
+        counts: impl IntoIterator<Item = (Verdict, BigUint)>,
+    ) -> Statistics {
+        Statistics {
+            population,
+            counts: Count::list(counts),
+            ..Statistics::default()
+        }
     }
 }
 
@@ -42,10 +49,16 @@ pub struct Count {
 impl Count {
     pub fn list(counts: impl IntoIterator<Item = (Verdict, BigUint)>) -> Vec<Count> {
         let mut sums = std::collections::BTreeMap::<Verdict, BigUint>::new();
-        for (verdict, positions) in counts.into_iter().filter(|(_, positions)| *positions != BigUint::ZERO) {
+        for (verdict, positions) in counts
+            .into_iter()
+            .filter(|(_, positions)| *positions != BigUint::ZERO)
+        {
             *sums.entry(verdict).or_default() += positions;
         }
-        sums.into_iter().rev().map(|(verdict, positions)| Count { verdict, positions }).collect()
+        sums.into_iter()
+            .rev()
+            .map(|(verdict, positions)| Count { verdict, positions })
+            .collect()
     }
 }
 

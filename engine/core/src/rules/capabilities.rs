@@ -8,7 +8,9 @@ use super::{Error, Game, Result};
 pub trait SetUps<G: Game> {
     /// The same position with the player of this name to move.
     fn with_mover(&self, _at: &G::Position, _name: &str) -> Result<G::Position> {
-        Err(Error::Input("in this game, only the position can say who is to move".into()))
+        Err(Error::Input(
+            "in this game, only the position can say who is to move".into(),
+        ))
     }
 
     /// Where to begin in a game with no start: a position from this seed, to play or to explore.

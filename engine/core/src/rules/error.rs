@@ -116,7 +116,10 @@ pub enum Advice {
 impl Advice {
     /// [`Advice::Give`], from borrowed text.
     pub fn give(setting: &str, values: &[&str]) -> Advice {
-        Advice::Give(setting.into(), values.iter().map(|&value| value.into()).collect())
+        Advice::Give(
+            setting.into(),
+            values.iter().map(|&value| value.into()).collect(),
+        )
     }
 }
 
@@ -143,7 +146,9 @@ impl Error {
     pub fn io(action: &str, path: &Path, cause: &io::Error) -> Error {
         let message = format!("cannot {action} {}: {cause}", path.display());
         match cause.kind() {
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+            io::ErrorKind::StorageFull
+            | io::ErrorKind::QuotaExceeded
+            | io::ErrorKind::FileTooLarge => {
                 Error::Exhausted(format!("out of disk space: {message}"))
             }
             _ => Error::Failed(message),
@@ -152,13 +157,20 @@ impl Error {
 
     /// The error for a game that no table covers as a whole.
     pub fn not_covered(game: String) -> Error {
-        Error::NotCovered { game, position: None }
+        Error::NotCovered {
+            game,
+            position: None,
+        }
     }
 
     /// The error for damage to the file at `path`. The table with `label` would take its place.
     #[cold]
     pub fn damaged(path: &Path, cause: impl ToString, label: Option<Label>) -> Error {
-        Error::Damaged(Box::new(Damage { path: path.display().to_string(), cause: cause.to_string(), label }))
+        Error::Damaged(Box::new(Damage {
+            path: path.display().to_string(),
+            cause: cause.to_string(),
+            label,
+        }))
     }
 
     /// The error for work that needs more memory than its budget.
@@ -171,7 +183,10 @@ impl Error {
     #[must_use]
     pub fn at(self, place: Place) -> Error {
         match self.root() {
-            Error::Input(_) | Error::Refused(_) => Error::Located { place, error: Box::new(self) },
+            Error::Input(_) | Error::Refused(_) => Error::Located {
+                place,
+                error: Box::new(self),
+            },
             _ => self,
         }
     }
@@ -185,7 +200,10 @@ impl Error {
     /// Adds something that would help.
     #[must_use]
     pub fn advised(self, advice: Advice) -> Error {
-        Error::Advised { error: Box::new(self), advice }
+        Error::Advised {
+            error: Box::new(self),
+            advice,
+        }
     }
 
     /// The error without its places and its advice. Match on this to tell what kind it is.

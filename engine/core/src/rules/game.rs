@@ -17,7 +17,11 @@ impl<P> Step<P> {
     /// A move that scores nothing and passes the turn.
     #[inline]
     pub fn turn(next: P) -> Step<P> {
-        Step { next, gain: 0, again: false }
+        Step {
+            next,
+            gain: 0,
+            again: false,
+        }
     }
 
     /// The worth of this move to its maker, given the value of the position that it leaves.

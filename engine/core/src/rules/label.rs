@@ -12,7 +12,11 @@ pub const CONTENTS_MARK: &str = "sha256:";
 const CONTENTS_DIGITS: usize = 16;
 
 /// All but these is escaped, so a game's name never acts as a path. The colon then becomes an underscore.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b':').remove(b'+').remove(b'-').remove(b',');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b':')
+    .remove(b'+')
+    .remove(b'-')
+    .remove(b',');
 
 /// A table's identity. Tables with different labels live side by side.
 ///
@@ -37,8 +41,16 @@ pub struct Label {
 
 impl PartialEq for Label {
     fn eq(&self, other: &Label) -> bool {
-        let Label { game: _, method, distance, from, pieces, contents } = self;
-        (self.game_without_path(), method, distance) == (other.game_without_path(), &other.method, &other.distance)
+        let Label {
+            game: _,
+            method,
+            distance,
+            from,
+            pieces,
+            contents,
+        } = self;
+        (self.game_without_path(), method, distance)
+            == (other.game_without_path(), &other.method, &other.distance)
             && (from, pieces, contents) == (&other.from, &other.pieces, &other.contents)
     }
 }
@@ -46,8 +58,14 @@ impl PartialEq for Label {
 impl Label {
     /// What all the labels of one game share, from its name and the mark of its rules.
     pub(crate) fn of_game(game: String, rules: &str) -> Label {
-        let contents = rules.strip_prefix(CONTENTS_MARK).and_then(|digest| digest.get(..CONTENTS_DIGITS));
-        Label { game, contents: contents.map(String::from), ..Label::default() }
+        let contents = rules
+            .strip_prefix(CONTENTS_MARK)
+            .and_then(|digest| digest.get(..CONTENTS_DIGITS));
+        Label {
+            game,
+            contents: contents.map(String::from),
+            ..Label::default()
+        }
     }
 
     /// Whether the table covers the whole game, not only its endgames or what follows one position.
@@ -57,18 +75,31 @@ impl Label {
 
     /// The game's name; of one from a file, only the family's.
     pub(crate) fn game_without_path(&self) -> &str {
-        self.game.split_once(':').filter(|_| self.contents.is_some()).map_or(&self.game, |(family, _)| family)
+        self.game
+            .split_once(':')
+            .filter(|_| self.contents.is_some())
+            .map_or(&self.game, |(family, _)| family)
     }
 
     /// The name of the table's file, such as `hex_5x5.diagram.distance.fgt`.
     pub fn file_name(&self) -> String {
-        let mut parts = vec![utf8_percent_encode(self.game_without_path(), ESCAPED).to_string().replace(':', "_")];
+        let mut parts = vec![
+            utf8_percent_encode(self.game_without_path(), ESCAPED)
+                .to_string()
+                .replace(':', "_"),
+        ];
         parts.push(utf8_percent_encode(&self.method, NON_ALPHANUMERIC).to_string());
         parts.extend(self.distance.then(|| "distance".into()));
         parts.extend(self.pieces.map(|pieces| format!("pieces-{pieces}")));
-        parts.extend(self.from.iter().map(|from| format!("from-{}", hex::encode(&Sha256::digest(from)[..8]))));
         parts.extend(
-            self.contents.iter().map(|digest| format!("file-{}", utf8_percent_encode(digest, NON_ALPHANUMERIC))),
+            self.from
+                .iter()
+                .map(|from| format!("from-{}", hex::encode(&Sha256::digest(from)[..8]))),
+        );
+        parts.extend(
+            self.contents
+                .iter()
+                .map(|digest| format!("file-{}", utf8_percent_encode(digest, NON_ALPHANUMERIC))),
         );
         parts.join(".") + ".fgt"
     }
@@ -77,14 +108,23 @@ impl Label {
     /// likewise a path reads `FILE`.
     fn of_file_name(name: &str) -> Option<Label> {
         let mut parts = name.strip_suffix(".fgt")?.split('.');
-        let game = percent_decode_str(&parts.next()?.replace('_', ":")).decode_utf8().ok()?.into_owned();
-        let mut label = Label { game, method: parts.next()?.into(), ..Label::default() };
+        let game = percent_decode_str(&parts.next()?.replace('_', ":"))
+            .decode_utf8()
+            .ok()?
+            .into_owned();
+        let mut label = Label {
+            game,
+            method: parts.next()?.into(),
+            ..Label::default()
+        };
         for part in parts {
             match part.split_once('-') {
                 None if part == "distance" => label.distance = true,
                 Some(("pieces", pieces)) => label.pieces = Some(pieces.parse().ok()?),
                 Some(("from", _)) => label.from = Some("POSITION".into()),
-                Some(("file", digest)) => (label.game, label.contents) = (label.game + ":FILE", Some(digest.into())),
+                Some(("file", digest)) => {
+                    (label.game, label.contents) = (label.game + ":FILE", Some(digest.into()))
+                }
                 _ => return None,
             }
         }
@@ -120,7 +160,12 @@ mod tests {
 
     #[test]
     fn a_file_name_is_never_a_path_and_reads_back() {
-        for game in ["hex:5x5+misere", "octal:0.137:9", "graph:../a_b/c.txt", "é\\%41"] {
+        for game in [
+            "hex:5x5+misere",
+            "octal:0.137:9",
+            "graph:../a_b/c.txt",
+            "é\\%41",
+        ] {
             let label = Label {
                 game: game.into(),
                 method: "sweep".into(),
@@ -137,11 +182,17 @@ mod tests {
     fn a_game_from_a_file_is_known_by_its_contents() {
         let label = |path: &str, digit: &str| Label {
             method: "sweep".into(),
-            ..Label::of_game(format!("graph:{path}"), &format!("{CONTENTS_MARK}{}", digit.repeat(64)))
+            ..Label::of_game(
+                format!("graph:{path}"),
+                &format!("{CONTENTS_MARK}{}", digit.repeat(64)),
+            )
         };
         let long = label(&"It's a/../".repeat(100), "1");
         assert_eq!(long.file_name(), "graph.sweep.file-1111111111111111.fgt");
-        assert_eq!(Label::of_file_name(&long.file_name()), Some(label("a.txt", "1")));
+        assert_eq!(
+            Label::of_file_name(&long.file_name()),
+            Some(label("a.txt", "1"))
+        );
         assert_ne!(label("a.txt", "1"), label("a.txt", "2"));
     }
 }

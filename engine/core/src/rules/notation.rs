@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Error, Game, Insight, Outcome, Picture, Record, Result, SetUps, Turn, Value, capabilities::Absent, text};
+use super::{
+    Error, Game, Insight, Outcome, Picture, Record, Result, SetUps, Turn, Value,
+    capabilities::Absent, text,
+};
 
 /// The longest text that is read as one position, moves included.
 pub const MAX_POSITION_BYTES: usize = 1 << 20;
@@ -23,24 +26,43 @@ pub struct Verdict {
 
 impl Verdict {
     /// What a stopped search has to say.
-    pub const UNKNOWN: Verdict = Verdict { outcome: Outcome::Unknown, score: None, distance: None };
+    pub const UNKNOWN: Verdict = Verdict {
+        outcome: Outcome::Unknown,
+        score: None,
+        distance: None,
+    };
 
     /// The outcome and distance of `value`, with no score.
     pub fn of(value: Value) -> Verdict {
-        Verdict { outcome: value.outcome(), score: None, distance: value.plies }
+        Verdict {
+            outcome: value.outcome(),
+            score: None,
+            distance: value.plies,
+        }
     }
 
     /// The same, with the margin as the score.
     pub fn scored(value: Value) -> Verdict {
-        Verdict { score: Some(value.margin.into()), ..Verdict::of(value) }
+        Verdict {
+            score: Some(value.margin.into()),
+            ..Verdict::of(value)
+        }
     }
 }
 
 impl Ord for Verdict {
     fn cmp(&self, other: &Verdict) -> std::cmp::Ordering {
         let preference = |verdict: &Verdict| {
-            let patience = if verdict.outcome == Outcome::Loss { 1 } else { -1 };
-            (verdict.outcome, verdict.score, verdict.distance.map(|plies| i64::from(plies) * patience))
+            let patience = if verdict.outcome == Outcome::Loss {
+                1
+            } else {
+                -1
+            };
+            (
+                verdict.outcome,
+                verdict.score,
+                verdict.distance.map(|plies| i64::from(plies) * patience),
+            )
         };
         preference(self).cmp(&preference(other))
     }
@@ -55,8 +77,12 @@ impl PartialOrd for Verdict {
 impl std::fmt::Display for Verdict {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{}", self.outcome)?;
-        self.score.iter().try_for_each(|score| write!(f, ", score {score}"))?;
-        self.distance.iter().try_for_each(|plies| write!(f, ", distance {plies}"))
+        self.score
+            .iter()
+            .try_for_each(|score| write!(f, ", score {score}"))?;
+        self.distance
+            .iter()
+            .try_for_each(|plies| write!(f, ", distance {plies}"))
     }
 }
 
@@ -75,7 +101,10 @@ pub trait Notation: Game {
 
     /// Reads one legal move of an unfinished position.
     fn read_move(&self, at: &Self::Position, word: &str) -> Result<Self::Move> {
-        let found = self.legal_moves(at).into_iter().find(|&mv| self.show_move(at, mv).eq_ignore_ascii_case(word));
+        let found = self
+            .legal_moves(at)
+            .into_iter()
+            .find(|&mv| self.show_move(at, mv).eq_ignore_ascii_case(word));
         found.ok_or_else(|| Error::Input("it is not a legal move".into()))
     }
 
@@ -100,7 +129,10 @@ pub trait Notation: Game {
 
     /// The set-up that these clicks on the picture make in the editor. `None`: it takes another click.
     fn edit(&self, _at: &Self::Position, _spots: &[&str]) -> Result<Option<Self::Position>> {
-        Err(Error::Input(format!("a set-up of {} can only be typed", self.name())))
+        Err(Error::Input(format!(
+            "a set-up of {} can only be typed",
+            self.name()
+        )))
     }
 
     /// What `value` means at this position.
@@ -126,8 +158,13 @@ pub trait Notation: Game {
     /// The game that a position's text goes through: its set-up, and then each move.
     fn record(&self, position: &str) -> Result<Record> {
         let mut record = Record::default();
-        let end = self
-            .replay(position, |at, mv| record.push(Turn::new(self.show(at), self.mover(at), self.show_move(at, mv))))?;
+        let end = self.replay(position, |at, mv| {
+            record.push(Turn::new(
+                self.show(at),
+                self.mover(at),
+                self.show_move(at, mv),
+            ))
+        })?;
         Ok(record.ending_at(self.show(&end)))
     }
 
@@ -146,11 +183,22 @@ pub trait Notation: Game {
             self.read_set_up(position)?.ok_or(position)
         };
         let (mut at, moves) = set_up.or_else(|moves| {
-            let no_start = || Error::Input(format!("{} has no start position, so give a set-up", self.name()));
+            let no_start = || {
+                Error::Input(format!(
+                    "{} has no start position, so give a set-up",
+                    self.name()
+                ))
+            };
             Ok((self.start().ok_or_else(no_start)?, moves))
         })?;
         for (count, word) in text::moves(moves).enumerate() {
-            let place = |cause| Error::Input(format!("move {}, {}: {cause}", count + 1, text::quote(word)));
+            let place = |cause| {
+                Error::Input(format!(
+                    "move {}, {}: {cause}",
+                    count + 1,
+                    text::quote(word)
+                ))
+            };
             let mv = next_move(self, &at, word).map_err(place)?;
             each(&at, mv)?;
             at = self.play(&at, mv).next;
@@ -162,7 +210,9 @@ pub trait Notation: Game {
 /// Refuses text that is too long to be a position of any game.
 pub fn check_text(position: &str) -> Result<()> {
     if position.len() > MAX_POSITION_BYTES {
-        return Err(Error::Refused(format!("a position may be at most {MAX_POSITION_BYTES} bytes long")));
+        return Err(Error::Refused(format!(
+            "a position may be at most {MAX_POSITION_BYTES} bytes long"
+        )));
     }
     Ok(())
 }

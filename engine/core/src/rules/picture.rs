@@ -38,7 +38,10 @@ impl Picture {
     /// Says that the move of this name is made by clicking these spots in order; its result is shown on the last.
     /// A move may have several gestures, but no gesture may be the beginning of another.
     pub fn gesture(&mut self, name: String, spots: impl IntoIterator<Item = String>) {
-        self.gestures.push(Gesture { name, spots: spots.into_iter().collect() });
+        self.gestures.push(Gesture {
+            name,
+            spots: spots.into_iter().collect(),
+        });
     }
 }
 
@@ -115,13 +118,26 @@ pub enum Paint {
 impl Shape {
     /// A shape with no label, which cannot be clicked.
     pub fn new(form: Form, paint: Paint) -> Shape {
-        Shape { form, paint, label: String::new(), spot: String::new(), holds: String::new() }
+        Shape {
+            form,
+            paint,
+            label: String::new(),
+            spot: String::new(),
+            holds: String::new(),
+        }
     }
 
     /// An upright rectangle around a centre.
     pub fn rectangle([x, y]: Point, width: f32, height: f32, paint: Paint) -> Shape {
         let corner = |(right, down): (f32, f32)| [x + right * width / 2.0, y + down * height / 2.0];
-        Shape::new(Form::Polygon([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(corner).into()), paint)
+        Shape::new(
+            Form::Polygon(
+                [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+                    .map(corner)
+                    .into(),
+            ),
+            paint,
+        )
     }
 
     /// A hexagon with a point up, of this width between its flat sides.
@@ -152,12 +168,19 @@ impl Shape {
     /// The same shape with text at its centre.
     #[must_use]
     pub fn labelled(self, label: impl ToString) -> Shape {
-        Shape { label: label.to_string(), ..self }
+        Shape {
+            label: label.to_string(),
+            ..self
+        }
     }
 
     /// The same shape as a spot that can be clicked, with what is on it: `spot("c3", "black stone")`.
     #[must_use]
     pub fn spot(self, name: impl ToString, holds: impl ToString) -> Shape {
-        Shape { spot: name.to_string(), holds: holds.to_string(), ..self }
+        Shape {
+            spot: name.to_string(),
+            holds: holds.to_string(),
+            ..self
+        }
     }
 }

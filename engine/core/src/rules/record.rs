@@ -24,14 +24,22 @@ pub struct SavedGame<'a> {
 impl<'a> SavedGame<'a> {
     /// The game that starts on this line, and that `read` reads.
     pub fn new(line: usize, read: impl Fn() -> Result<Record> + 'a) -> SavedGame<'a> {
-        SavedGame { line, title: None, is_foreign: false, read: Box::new(read) }
+        SavedGame {
+            line,
+            title: None,
+            is_foreign: false,
+            read: Box::new(read),
+        }
     }
 
     /// Gives it this title, on one line and cut short if long, unless that is empty.
     #[must_use]
     pub fn titled(self, title: &str) -> SavedGame<'a> {
         let title: String = title.chars().take(TITLE_CHARACTERS).collect();
-        SavedGame { title: (!title.is_empty()).then(|| title.replace(char::is_control, " ")), ..self }
+        SavedGame {
+            title: (!title.is_empty()).then(|| title.replace(char::is_control, " ")),
+            ..self
+        }
     }
 
     /// Reads its moves.
@@ -63,7 +71,11 @@ pub struct Turn {
 impl Turn {
     /// A turn with these fields.
     pub fn new(position: String, player: &'static str, name: String) -> Turn {
-        Turn { position, player, name }
+        Turn {
+            position,
+            player,
+            name,
+        }
     }
 }
 
@@ -72,7 +84,10 @@ impl Record {
     pub fn push(&mut self, turn: Turn) -> Result<()> {
         self.bytes += size_of::<Turn>() + turn.position.len() + turn.name.len();
         if self.bytes > MAX_RECORD_BYTES {
-            return Err(Error::Refused(format!("the game's positions pass {} MiB in all", MAX_RECORD_BYTES >> 20)));
+            return Err(Error::Refused(format!(
+                "the game's positions pass {} MiB in all",
+                MAX_RECORD_BYTES >> 20
+            )));
         }
         self.turns.push(turn);
         Ok(())
@@ -93,7 +108,9 @@ impl Record {
     pub fn position(&self, ply: Option<usize>) -> Result<&str> {
         let moves = self.turns.len();
         match ply.unwrap_or(moves) {
-            ply if ply > moves => Err(Error::Input(format!("there is no ply {ply}: the game ends at ply {moves}"))),
+            ply if ply > moves => Err(Error::Input(format!(
+                "there is no ply {ply}: the game ends at ply {moves}"
+            ))),
             ply => Ok(self.turns.get(ply).map_or(&self.end, |turn| &turn.position)),
         }
     }

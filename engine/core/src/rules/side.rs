@@ -26,7 +26,11 @@ impl Side {
     /// The player to move after so many plies, if the players take turns.
     #[inline(always)]
     pub const fn after(plies: usize) -> Side {
-        if plies.is_multiple_of(2) { Side::First } else { Side::Second }
+        if plies.is_multiple_of(2) {
+            Side::First
+        } else {
+            Side::Second
+        }
     }
 
     /// 0 for the first player and 1 for the second, for keys and file formats.

@@ -24,12 +24,18 @@ pub fn first_word(text: &str) -> (&str, &str) {
 
 /// The moves of a list, without separators or move numbers (`1.`, `1...`, `1)`).
 pub fn moves(text: &str) -> impl Iterator<Item = &str> {
-    text.split(is_separator).map(without_number).filter(|word| !word.trim_matches('.').is_empty())
+    text.split(is_separator)
+        .map(without_number)
+        .filter(|word| !word.trim_matches('.').is_empty())
 }
 
 fn without_number(word: &str) -> &str {
     let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
-    if rest.len() < word.len() && rest.starts_with(['.', ')']) { rest.trim_start_matches(['.', ')']) } else { word }
+    if rest.len() < word.len() && rest.starts_with(['.', ')']) {
+        rest.trim_start_matches(['.', ')'])
+    } else {
+        word
+    }
 }
 
 /// A user's text for a message: quoted, escaped, and cut short if long. The cut is told outside the quotes, since dots
@@ -50,23 +56,39 @@ pub fn shell_quote(text: &str) -> String {
 /// Text as one word of a command, in quotes only if a shell needs them.
 pub fn shell_word(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "+,-./:=@_".contains(c);
-    if !text.is_empty() && text.chars().all(is_plain) { text.into() } else { shell_quote(text) }
+    if !text.is_empty() && text.chars().all(is_plain) {
+        text.into()
+    } else {
+        shell_quote(text)
+    }
 }
 
 /// Reads the word after a set-up that names the mover by one of `names` or its initial. Returns its index and the rest.
 pub fn mover<'a>(text: &'a str, names: [&'static str; 2]) -> Result<(usize, &'a str)> {
     let (word, rest) = first_word(text);
-    let found = names.iter().position(|name| word.eq_ignore_ascii_case(name) || word.eq_ignore_ascii_case(&name[..1]));
+    let found = names
+        .iter()
+        .position(|name| word.eq_ignore_ascii_case(name) || word.eq_ignore_ascii_case(&name[..1]));
     found.map(|side| (side, rest)).ok_or_else(|| {
-        let instead = if word.is_empty() { String::new() } else { format!(", not {}", quote(word)) };
+        let instead = if word.is_empty() {
+            String::new()
+        } else {
+            format!(", not {}", quote(word))
+        };
         let [first, second] = names.map(|name| &name[..1]);
-        Error::Input(format!("a set-up ends with the player to move, {first} or {second}{instead}"))
+        Error::Input(format!(
+            "a set-up ends with the player to move, {first} or {second}{instead}"
+        ))
     })
 }
 
 /// The letters of a column counted from 0: a to z, then aa, ab.
 pub fn column(index: usize) -> String {
-    let mut name = if index < 26 { String::with_capacity(8) } else { column(index / 26 - 1) };
+    let mut name = if index < 26 {
+        String::with_capacity(8)
+    } else {
+        column(index / 26 - 1)
+    };
     name.push(char::from(b'a' + (index % 26) as u8));
     name
 }
@@ -84,9 +106,14 @@ pub fn square(row: usize, col: usize) -> String {
 /// Reads the square that `text` starts with, in either case: its row and column from 0, and the rest.
 pub fn read_square(text: &str) -> Option<((usize, usize), &str)> {
     let letters = text.bytes().take_while(u8::is_ascii_alphabetic).count();
-    let end = letters + text[letters..].bytes().take_while(u8::is_ascii_digit).count();
+    let end = letters
+        + text[letters..]
+            .bytes()
+            .take_while(u8::is_ascii_digit)
+            .count();
     let col = text[..letters].bytes().try_fold(0usize, |col, letter| {
-        col.checked_mul(26)?.checked_add(usize::from(letter.to_ascii_lowercase() - b'a') + 1)
+        col.checked_mul(26)?
+            .checked_add(usize::from(letter.to_ascii_lowercase() - b'a') + 1)
     })?;
     let row: usize = text[letters..end].parse().ok()?;
     Some(((row.checked_sub(1)?, col.checked_sub(1)?), &text[end..]))
@@ -95,13 +122,22 @@ pub fn read_square(text: &str) -> Option<((usize, usize), &str)> {
 /// A number with commas between its thousands.
 pub fn grouped(number: impl ToString) -> String {
     let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 
 /// A number of bytes, in binary units.
 pub fn size(bytes: f64) -> String {
-    if bytes < 1e18 { bytesize::ByteSize(bytes as u64).to_string() } else { format!("{bytes:.0e} bytes") }
+    if bytes < 1e18 {
+        bytesize::ByteSize(bytes as u64).to_string()
+    } else {
+        format!("{bytes:.0e} bytes")
+    }
 }
 
 #[cfg(test)]
@@ -116,11 +152,25 @@ mod tests {
 
     #[test]
     fn squares_read_back() {
-        assert_eq!([0, 25, 26, 27, 701, 702].map(column), ["a", "z", "aa", "ab", "zz", "aaa"]);
+        assert_eq!(
+            [0, 25, 26, 27, 701, 702].map(column),
+            ["a", "z", "aa", "ab", "zz", "aaa"]
+        );
         for (row, col) in [(0, 0), (8, 25), (9, 26), (300, 9_999)] {
-            assert_eq!(read_square(&square(row, col).to_uppercase()), Some(((row, col), "")));
+            assert_eq!(
+                read_square(&square(row, col).to_uppercase()),
+                Some(((row, col), ""))
+            );
         }
-        for bad in ["", "a", "3", "a0", "é1", "a99999999999999999999", "zzzzzzzzzzzzzzzzzz1"] {
+        for bad in [
+            "",
+            "a",
+            "3",
+            "a0",
+            "é1",
+            "a99999999999999999999",
+            "zzzzzzzzzzzzzzzzzz1",
+        ] {
             assert_eq!(read_square(bad), None, "{bad}");
         }
     }
@@ -128,11 +178,17 @@ mod tests {
     #[test]
     fn shortened_text_gains_no_dots() {
         assert_eq!(quote("b./.. w"), "'b./.. w'");
-        assert_eq!(quote(&"é".repeat(61)), format!("'{}' (shortened)", "é".repeat(60)));
+        assert_eq!(
+            quote(&"é".repeat(61)),
+            format!("'{}' (shortened)", "é".repeat(60))
+        );
     }
 
     #[test]
     fn thousands_are_grouped() {
-        assert_eq!([0, 999, 1_000, 2_762_628].map(grouped), ["0", "999", "1,000", "2,762,628"]);
+        assert_eq!(
+            [0, 999, 1_000, 2_762_628].map(grouped),
+            ["0", "999", "1,000", "2,762,628"]
+        );
     }
 }

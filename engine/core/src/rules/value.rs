@@ -17,42 +17,73 @@ pub struct Value {
 
 impl Value {
     /// Play that never ends.
-    pub const DRAW: Value = Value { margin: 0, plies: None, endless: true };
+    pub const DRAW: Value = Value {
+        margin: 0,
+        plies: None,
+        endless: true,
+    };
 
     /// A margin, with no distance known.
     pub const fn of(margin: i16) -> Value {
-        Value { margin, plies: None, endless: false }
+        Value {
+            margin,
+            plies: None,
+            endless: false,
+        }
     }
 
     /// A margin, reached after so many plies.
     pub const fn after(margin: i16, plies: u32) -> Value {
-        Value { margin, plies: Some(plies), endless: false }
+        Value {
+            margin,
+            plies: Some(plies),
+            endless: false,
+        }
     }
 
     /// The worth of a move to its maker, where `self` is the value of the position that it leaves.
     #[inline]
     #[must_use]
     pub fn before(self, gain: i16, again: bool) -> Value {
-        let margin = gain.saturating_add(if again { self.margin } else { self.margin.saturating_neg() });
-        Value { margin, plies: self.plies.map(|plies| plies.saturating_add(1)), endless: self.endless }
+        let margin = gain.saturating_add(if again {
+            self.margin
+        } else {
+            self.margin.saturating_neg()
+        });
+        Value {
+            margin,
+            plies: self.plies.map(|plies| plies.saturating_add(1)),
+            endless: self.endless,
+        }
     }
 
     /// The same value, with its distance kept only if `distance` is set.
     #[inline]
     #[must_use]
     pub fn keeping(self, distance: bool) -> Value {
-        Value { plies: self.plies.filter(|_| distance), ..self }
+        Value {
+            plies: self.plies.filter(|_| distance),
+            ..self
+        }
     }
 
     /// Who wins, by the sign of the margin.
     pub fn outcome(self) -> Outcome {
-        if self.endless { Outcome::Draw } else { Outcome::by_sign(self.margin.into()) }
+        if self.endless {
+            Outcome::Draw
+        } else {
+            Outcome::by_sign(self.margin.into())
+        }
     }
 
     #[inline]
     fn preference(self) -> (i16, bool, Option<i64>) {
         let patience = if self.margin < 0 { 1 } else { -1 };
-        (self.margin, !self.endless, self.plies.map(|plies| i64::from(plies) * patience))
+        (
+            self.margin,
+            !self.endless,
+            self.plies.map(|plies| i64::from(plies) * patience),
+        )
     }
 }
 

@@ -34,7 +34,11 @@ pub struct Header {
 impl Header {
     /// A header with these fields.
     pub fn new(label: Label, rules: String, encoding: &str) -> Header {
-        Header { label, rules, encoding: encoding.into() }
+        Header {
+            label,
+            rules,
+            encoding: encoding.into(),
+        }
     }
 }
 
@@ -86,7 +90,10 @@ pub fn prelude(directory: &[u8], file_length: u64) -> Vec<u8> {
 /// The little-endian number in up to eight bytes.
 #[inline]
 pub fn number(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+    bytes
+        .iter()
+        .rev()
+        .fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
 /// The SHA-256 that users cite. It leaves out all that depends on zstd, whose output changes between versions.
@@ -95,12 +102,30 @@ pub struct Fingerprint(Sha256);
 impl Fingerprint {
     pub fn new(header: &Header) -> Fingerprint {
         // `rules` has the contents of a game's file, and where that file lay is no part of the result.
-        let Label { game: _, method, distance, from, pieces, contents: _ } = &header.label;
+        let Label {
+            game: _,
+            method,
+            distance,
+            from,
+            pieces,
+            contents: _,
+        } = &header.label;
         let game = header.label.game_without_path();
-        let (distance, pieces) = (distance.to_string(), pieces.map(|n| n.to_string()).unwrap_or_default());
+        let (distance, pieces) = (
+            distance.to_string(),
+            pieces.map(|n| n.to_string()).unwrap_or_default(),
+        );
         let from = from.clone().unwrap_or_default();
         let mut fingerprint = Fingerprint(Sha256::new());
-        for field in [game, method, &distance, &from, &pieces, &header.rules, &header.encoding] {
+        for field in [
+            game,
+            method,
+            &distance,
+            &from,
+            &pieces,
+            &header.rules,
+            &header.encoding,
+        ] {
             fingerprint.text(field);
         }
         fingerprint

@@ -47,7 +47,9 @@ fn ends(bytes: &[u8]) -> [u64; 2] {
     };
     [prelude, bytes].map(|part| {
         // SAFETY: the reference is to eight bytes of the map. The read is volatile because they may have changed.
-        part.last_chunk().map_or(0, |last| u64::from_le_bytes(unsafe { std::ptr::read_volatile(last) }))
+        part.last_chunk().map_or(0, |last| {
+            u64::from_le_bytes(unsafe { std::ptr::read_volatile(last) })
+        })
     })
 }
 
@@ -116,7 +118,9 @@ impl Map {
             return self.ask_later();
         };
         let then = &self.metadata;
-        if is_same_file(then, &now) && (then.len() != now.len() || then.modified().ok() != now.modified().ok()) {
+        if is_same_file(then, &now)
+            && (then.len() != now.len() || then.modified().ok() != now.modified().ok())
+        {
             self.changed.store(true, Ordering::Relaxed);
         }
         self.ask_later();
@@ -125,6 +129,7 @@ impl Map {
     /// A network's file system is slow to answer, so the wait is counted from its answer.
     fn ask_later(&self) {
         let next = self.opened.elapsed() + ASK_EVERY;
-        self.next_ask.store(next.as_micros() as u64, Ordering::Relaxed);
+        self.next_ask
+            .store(next.as_micros() as u64, Ordering::Relaxed);
     }
 }

@@ -12,7 +12,9 @@ use serde::de::DeserializeOwned;
 
 use super::{
     Header, Label, Section,
-    format::{self, BLOCK_BYTES, Directory, Fingerprint, MAGIC, PRELUDE_BYTES, Storage, VERSION, number},
+    format::{
+        self, BLOCK_BYTES, Directory, Fingerprint, MAGIC, PRELUDE_BYTES, Storage, VERSION, number,
+    },
     map::Map,
 };
 use crate::rules::{Advice, Error, Result};
@@ -43,7 +45,10 @@ impl Table {
     /// The same for a table that is wanted for the game of `label`. If that game is from a file, and the table was
     /// built from the same contents at another path, it takes on the present name.
     pub fn open_for(path: impl AsRef<Path>, label: &Label) -> Result<Table> {
-        Table::open_named(path.as_ref(), Some(label).filter(|label| label.contents.is_some()))
+        Table::open_named(
+            path.as_ref(),
+            Some(label).filter(|label| label.contents.is_some()),
+        )
     }
 
     fn open_named(path: &Path, wanted: Option<&Label>) -> Result<Table> {
@@ -72,7 +77,11 @@ impl Table {
             )),
         })?;
         rename(&mut directory.header.label);
-        Ok(Table(Arc::new(Mapped { path: path.into(), map, directory })))
+        Ok(Table(Arc::new(Mapped {
+            path: path.into(),
+            map,
+            directory,
+        })))
     }
 
     /// Where the file is.
@@ -96,13 +105,20 @@ impl Table {
         if self.path().file_name() == Some(own_name.as_ref()) {
             return Ok(());
         }
-        Err(Error::Misnamed { path: self.path().display().to_string(), label: Box::new(self.label().clone()) })
+        Err(Error::Misnamed {
+            path: self.path().display().to_string(),
+            label: Box::new(self.label().clone()),
+        })
     }
 
     /// Whether the file at `path` starts as a table or a checkpoint does.
     pub fn is_at(path: &Path) -> bool {
         let mut start = [0; MAGIC.len()];
-        path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == MAGIC
+        path.is_file()
+            && File::open(path)
+                .and_then(|mut file| file.read_exact(&mut start))
+                .is_ok()
+            && start == MAGIC
     }
 
     /// The size of the file.
@@ -128,13 +144,25 @@ impl Table {
 
     /// The name and storage of each section, in order.
     pub fn sections(&self) -> impl Iterator<Item = (&str, Storage)> {
-        self.0.directory.sections.iter().map(|extent| (extent.name.as_str(), extent.storage))
+        self.0
+            .directory
+            .sections
+            .iter()
+            .map(|extent| (extent.name.as_str(), extent.storage))
     }
 
     /// Opens the section with this name.
     pub fn section(&self, name: &str) -> Result<Section> {
-        let extent = self.0.directory.sections.iter().find(|extent| extent.name == name);
-        Ok(Section::new(self.clone(), extent.ok_or_else(|| self.damaged(format!("it has no section '{name}'")))?))
+        let extent = self
+            .0
+            .directory
+            .sections
+            .iter()
+            .find(|extent| extent.name == name);
+        Ok(Section::new(
+            self.clone(),
+            extent.ok_or_else(|| self.damaged(format!("it has no section '{name}'")))?,
+        ))
     }
 
     /// Reads a section that [`Writer::json`](super::Writer::json) wrote.
@@ -154,7 +182,11 @@ impl Table {
             })?;
             fingerprint.end_section(extent);
         }
-        if fingerprint.finish() == self.sha256() { Ok(()) } else { Err(self.damaged("its SHA-256 is wrong")) }
+        if fingerprint.finish() == self.sha256() {
+            Ok(())
+        } else {
+            Err(self.damaged("its SHA-256 is wrong"))
+        }
     }
 
     /// Asks the system to read ahead, for work that will touch most of the file.
@@ -166,7 +198,11 @@ impl Table {
     /// and is cheap enough to follow each lookup.
     #[inline]
     pub fn check_unchanged(&self) -> Result<()> {
-        if self.0.map.is_unchanged() { Ok(()) } else { Err(self.damaged(CHANGED)) }
+        if self.0.map.is_unchanged() {
+            Ok(())
+        } else {
+            Err(self.damaged(CHANGED))
+        }
     }
 
     /// [`Table::check_unchanged`], which also asks the file system whether anything has been written to the file.
@@ -181,7 +217,11 @@ impl Table {
         let is_checkpoint = self.path().extension() == Some("fgc".as_ref());
         let label = Some(self.label()).filter(|_| !is_checkpoint);
         // A change explains whatever else seems wrong.
-        if self.0.map.is_unchanged() { damage(self.path(), label, cause) } else { damage(self.path(), label, CHANGED) }
+        if self.0.map.is_unchanged() {
+            damage(self.path(), label, cause)
+        } else {
+            damage(self.path(), label, CHANGED)
+        }
     }
 
     #[inline]
@@ -193,7 +233,11 @@ impl Table {
 fn damage(path: &Path, label: Option<&Label>, cause: impl Display) -> Error {
     let error = Error::damaged(path, cause, label.cloned());
     let is_checkpoint = path.extension() == Some("fgc".as_ref());
-    if label.is_some() || is_checkpoint { error } else { error.advised(Advice::Rebuild) }
+    if label.is_some() || is_checkpoint {
+        error
+    } else {
+        error.advised(Advice::Rebuild)
+    }
 }
 
 enum Unreadable {
@@ -202,25 +246,51 @@ enum Unreadable {
 }
 
 fn read_directory(file: &[u8]) -> std::result::Result<Directory, Unreadable> {
-    let require = |holds, cause| if holds { Ok(()) } else { Err(Unreadable::Damaged(cause)) };
+    let require = |holds, cause| {
+        if holds {
+            Ok(())
+        } else {
+            Err(Unreadable::Damaged(cause))
+        }
+    };
     require(file.len() >= PRELUDE_BYTES, "it is too short to be a table")?;
     require(file[..8] == MAGIC, "it does not start as a table does")?;
-    require(number(&file[28..32]) == u64::from(crc32fast::hash(&file[..28])), "its header fails its checksum")?;
+    require(
+        number(&file[28..32]) == u64::from(crc32fast::hash(&file[..28])),
+        "its header fails its checksum",
+    )?;
     if number(&file[8..12]) != u64::from(VERSION) {
         return Err(Unreadable::Version(number(&file[8..12])));
     }
-    require(number(&file[16..24]) == file.len() as u64, "it has been cut short or added to")?;
+    require(
+        number(&file[16..24]) == file.len() as u64,
+        "it has been cut short or added to",
+    )?;
     let start = file.len().saturating_sub(number(&file[12..16]) as usize);
     let prelude = format::prelude(&file[start..], file.len() as u64);
-    require(prelude == file[..PRELUDE_BYTES], "its directory fails its checksum")?;
-    let directory: Directory =
-        serde_json::from_slice(&file[start..]).map_err(|_| Unreadable::Damaged("its directory makes no sense"))?;
+    require(
+        prelude == file[..PRELUDE_BYTES],
+        "its directory fails its checksum",
+    )?;
+    let directory: Directory = serde_json::from_slice(&file[start..])
+        .map_err(|_| Unreadable::Damaged("its directory makes no sense"))?;
     // The sections must tile the file, so that every byte is under some checksum and every block is in bounds.
-    let end = directory.sections.iter().try_fold(PRELUDE_BYTES as u64, |offset, extent| {
-        let list = extent.length.div_ceil(BLOCK_BYTES as u64) * extent.storage.entry_bytes() as u64;
-        let fits = extent.offset == offset && (extent.storage == Storage::Zstd || extent.stored == extent.length);
-        offset.checked_add(extent.stored)?.checked_add(list).filter(|_| fits)
-    });
-    require(end == Some(start as u64), "its sections do not fit its length")?;
+    let end = directory
+        .sections
+        .iter()
+        .try_fold(PRELUDE_BYTES as u64, |offset, extent| {
+            let list =
+                extent.length.div_ceil(BLOCK_BYTES as u64) * extent.storage.entry_bytes() as u64;
+            let fits = extent.offset == offset
+                && (extent.storage == Storage::Zstd || extent.stored == extent.length);
+            offset
+                .checked_add(extent.stored)?
+                .checked_add(list)
+                .filter(|_| fits)
+        });
+    require(
+        end == Some(start as u64),
+        "its sections do not fit its length",
+    )?;
     Ok(directory)
 }

@@ -27,11 +27,24 @@ pub struct Section {
 
 impl Section {
     pub(super) fn new(table: Table, extent: &Extent) -> Section {
-        let (stored, length) =
-            (extent.offset as usize..(extent.offset + extent.stored) as usize, extent.length as usize);
-        let raw_blocks = if extent.storage == Storage::Raw { length.div_ceil(BLOCK_BYTES) } else { 0 };
+        let (stored, length) = (
+            extent.offset as usize..(extent.offset + extent.stored) as usize,
+            extent.length as usize,
+        );
+        let raw_blocks = if extent.storage == Storage::Raw {
+            length.div_ceil(BLOCK_BYTES)
+        } else {
+            0
+        };
         let checked = BitVec::repeat(false, raw_blocks);
-        Section { table, name: extent.name.clone(), storage: extent.storage, stored, length, checked }
+        Section {
+            table,
+            name: extent.name.clone(),
+            storage: extent.storage,
+            stored,
+            length,
+            checked,
+        }
     }
 
     /// The number of bytes, uncompressed.
@@ -56,7 +69,10 @@ impl Section {
         if !self.is_checked(block) {
             self.check_raw(block)?;
         }
-        match self.table.map()[self.stored.clone()].get(offset..).and_then(<[u8]>::first_chunk) {
+        match self.table.map()[self.stored.clone()]
+            .get(offset..)
+            .and_then(<[u8]>::first_chunk)
+        {
             Some(bytes) => Ok(u32::from_le_bytes(*bytes)),
             None => Err(self.past_the_end()),
         }
@@ -64,9 +80,13 @@ impl Section {
 
     /// The bytes in `range` of a raw section, where they lie in the map.
     pub fn raw(&self, range: Range<usize>) -> Result<&[u8]> {
-        let bytes = self.table.map()[self.stored.clone()].get(range.clone()).filter(|_| self.storage == Storage::Raw);
+        let bytes = self.table.map()[self.stored.clone()]
+            .get(range.clone())
+            .filter(|_| self.storage == Storage::Raw);
         let blocks = range.start / BLOCK_BYTES..range.end.div_ceil(BLOCK_BYTES);
-        blocks.filter(|&block| !self.is_checked(block)).try_for_each(|block| self.check_raw(block))?;
+        blocks
+            .filter(|&block| !self.is_checked(block))
+            .try_for_each(|block| self.check_raw(block))?;
         bytes.ok_or_else(|| self.past_the_end())
     }
 
@@ -78,7 +98,9 @@ impl Section {
         let (mut bytes, mut buffer) = (Vec::new(), [0; BLOCK_BYTES]);
         for block in range.start / BLOCK_BYTES..range.end.div_ceil(BLOCK_BYTES) {
             let (contents, base) = (self.block(block, &mut buffer)?, block * BLOCK_BYTES);
-            bytes.extend_from_slice(&contents[range.start.saturating_sub(base)..contents.len().min(range.end - base)]);
+            bytes.extend_from_slice(
+                &contents[range.start.saturating_sub(base)..contents.len().min(range.end - base)],
+            );
         }
         self.table.check_unchanged()?;
         Ok(bytes)
@@ -92,7 +114,8 @@ impl Section {
     /// Gives all the bytes in order, a block at a time.
     pub fn scan(&self, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let mut buffer = [0; BLOCK_BYTES];
-        (0..self.length.div_ceil(BLOCK_BYTES)).try_for_each(|block| each(self.block(block, &mut buffer)?))?;
+        (0..self.length.div_ceil(BLOCK_BYTES))
+            .try_for_each(|block| each(self.block(block, &mut buffer)?))?;
         self.table.check_unchanged()
     }
 
@@ -104,8 +127,11 @@ impl Section {
             return Ok(self.raw_block(block));
         }
         let end = |block| number(&self.entry(block)[4..]) as usize;
-        let packed = self.table.map()[self.stored.clone()].get(block.checked_sub(1).map_or(0, end)..end(block));
-        let packed = packed.filter(|bytes| self.passes(block, bytes)).ok_or_else(|| self.bad_block(block))?;
+        let packed = self.table.map()[self.stored.clone()]
+            .get(block.checked_sub(1).map_or(0, end)..end(block));
+        let packed = packed
+            .filter(|bytes| self.passes(block, bytes))
+            .ok_or_else(|| self.bad_block(block))?;
         let length = BLOCK_BYTES.min(self.length - block * BLOCK_BYTES);
         match ZSTD.with_borrow_mut(|zstd| zstd.decompress_to_buffer(packed, &mut buffer[..])) {
             Ok(unpacked) if unpacked == length => Ok(&buffer[..length]),
@@ -148,11 +174,15 @@ impl Section {
     }
 
     fn bad_block(&self, block: usize) -> Error {
-        self.table.damaged(format!("block {block} of section '{}' fails its checksum", self.name))
+        self.table.damaged(format!(
+            "block {block} of section '{}' fails its checksum",
+            self.name
+        ))
     }
 
     #[cold]
     fn past_the_end(&self) -> Error {
-        self.table.damaged(format!("it points past the end of section '{}'", self.name))
+        self.table
+            .damaged(format!("it points past the end of section '{}'", self.name))
     }
 }

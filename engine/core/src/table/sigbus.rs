@@ -76,6 +76,15 @@ fn replace_with_zeros(address: usize) -> bool {
     };
     let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
     // SAFETY: the range is exactly a live read-only map, which stays mapped while its guard is in the locked list.
-    let zeros = unsafe { libc::mmap(map.start as *mut c_void, map.len(), libc::PROT_READ, flags, -1, 0) };
+    let zeros = unsafe {
+        libc::mmap(
+            map.start as *mut c_void,
+            map.len(),
+            libc::PROT_READ,
+            flags,
+            -1,
+            0,
+        )
+    };
     zeros != libc::MAP_FAILED
 }

@@ -9,7 +9,9 @@ use std::{
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::format::{self, BLOCK_BYTES, Directory, Extent, Fingerprint, Header, PRELUDE_BYTES, Storage};
+use super::format::{
+    self, BLOCK_BYTES, Directory, Extent, Fingerprint, Header, PRELUDE_BYTES, Storage,
+};
 use crate::rules::{Error, Result};
 
 /// Bytes gathered before their blocks are compressed together, in parallel.
@@ -36,7 +38,9 @@ struct Draft {
 impl Draft {
     fn append(&mut self, bytes: &[u8]) -> Result<()> {
         self.length += bytes.len() as u64;
-        self.file.write_all(bytes).map_err(|cause| Error::io("write", &self.path, &cause))
+        self.file
+            .write_all(bytes)
+            .map_err(|cause| Error::io("write", &self.path, &cause))
     }
 }
 
@@ -51,16 +55,34 @@ impl Writer {
     /// Starts a file at `draft`, a name that no one else uses, on the file system where it will be published.
     pub fn create(draft: &Path, header: Header) -> Result<Writer> {
         let file = File::create(draft).map_err(|cause| Error::io("create", draft, &cause))?;
-        let mut draft = Draft { path: draft.into(), file, length: 0 };
+        let mut draft = Draft {
+            path: draft.into(),
+            file,
+            length: 0,
+        };
         draft.append(&[0; PRELUDE_BYTES])?;
         let fingerprint = Fingerprint::new(&header);
-        Ok(Writer { draft, header, fingerprint, finished: vec![], open: None, buffer: vec![], block_list: vec![] })
+        Ok(Writer {
+            draft,
+            header,
+            fingerprint,
+            finished: vec![],
+            open: None,
+            buffer: vec![],
+            block_list: vec![],
+        })
     }
 
     /// Ends the section being written, and starts another.
     pub fn section(&mut self, name: &str, storage: Storage) -> Result<()> {
         self.end_section()?;
-        self.open = Some(Extent { name: name.into(), storage, offset: self.draft.length, stored: 0, length: 0 });
+        self.open = Some(Extent {
+            name: name.into(),
+            storage,
+            offset: self.draft.length,
+            stored: 0,
+            length: 0,
+        });
         Ok(())
     }
 
@@ -77,7 +99,9 @@ impl Writer {
 
     /// Stores the whole blocks that are waiting, so that the work comes evenly. The file is the same either way.
     pub(crate) fn catch_up(&mut self) -> Result<()> {
-        let rest = self.buffer.split_off(self.buffer.len() / BLOCK_BYTES * BLOCK_BYTES);
+        let rest = self
+            .buffer
+            .split_off(self.buffer.len() / BLOCK_BYTES * BLOCK_BYTES);
         self.flush()?;
         self.write(&rest)
     }
@@ -89,7 +113,10 @@ impl Writer {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let extent = self.open.as_mut().ok_or_else(|| Error::Failed("bytes were written outside a section".into()))?;
+        let extent = self
+            .open
+            .as_mut()
+            .ok_or_else(|| Error::Failed("bytes were written outside a section".into()))?;
         let pack = || match extent.storage {
             Storage::Raw => Ok(Vec::new()),
             Storage::Zstd => compress(&self.buffer),
@@ -98,8 +125,11 @@ impl Writer {
         let packed = packed.map_err(|cause| Error::io("compress", &self.draft.path, &cause))?;
         extent.length += self.buffer.len() as u64;
         if extent.storage == Storage::Raw {
-            self.block_list
-                .extend(self.buffer.chunks(BLOCK_BYTES).flat_map(|block| crc32fast::hash(block).to_le_bytes()));
+            self.block_list.extend(
+                self.buffer
+                    .chunks(BLOCK_BYTES)
+                    .flat_map(|block| crc32fast::hash(block).to_le_bytes()),
+            );
             extent.stored = extent.length;
             self.draft.append(&self.buffer)?;
         } else {
@@ -129,12 +159,24 @@ impl Writer {
     /// Completes the file, syncs it and gives it the name `path` in one step.
     pub fn publish(mut self, path: &Path) -> Result<()> {
         self.end_section()?;
-        let Writer { mut draft, header, fingerprint, finished, .. } = self;
-        let directory = to_json(&Directory { header, sections: finished, sha256: fingerprint.finish() })?;
+        let Writer {
+            mut draft,
+            header,
+            fingerprint,
+            finished,
+            ..
+        } = self;
+        let directory = to_json(&Directory {
+            header,
+            sections: finished,
+            sha256: fingerprint.finish(),
+        })?;
         draft.append(&directory)?;
         let mut commit = || {
             draft.file.rewind()?;
-            draft.file.write_all(&format::prelude(&directory, draft.length))?;
+            draft
+                .file
+                .write_all(&format::prelude(&directory, draft.length))?;
             draft.file.sync_all()?;
             fs::rename(&draft.path, path)?;
             path.parent().map_or(Ok(()), sync_folder)
@@ -151,7 +193,9 @@ fn sync_folder(folder: &Path) -> io::Result<()> {
         return Ok(());
     }
     match File::open(folder).and_then(|folder| folder.sync_all()) {
-        Err(cause) if matches!(cause.kind(), InvalidInput | Unsupported | PermissionDenied) => Ok(()),
+        Err(cause) if matches!(cause.kind(), InvalidInput | Unsupported | PermissionDenied) => {
+            Ok(())
+        }
         synced => synced,
     }
 }
@@ -159,11 +203,19 @@ fn sync_folder(folder: &Path) -> io::Result<()> {
 fn compress(bytes: &[u8]) -> io::Result<Vec<Vec<u8>>> {
     let shares = bytes.par_chunks(32 * BLOCK_BYTES).map(|share| {
         let mut zstd = zstd::bulk::Compressor::new(ZSTD_LEVEL)?;
-        share.chunks(BLOCK_BYTES).map(|block| zstd.compress(block)).collect::<io::Result<Vec<_>>>()
+        share
+            .chunks(BLOCK_BYTES)
+            .map(|block| zstd.compress(block))
+            .collect::<io::Result<Vec<_>>>()
     });
-    Ok(shares.collect::<io::Result<Vec<_>>>()?.into_iter().flatten().collect())
+    Ok(shares
+        .collect::<io::Result<Vec<_>>>()?
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
-    serde_json::to_vec(value).map_err(|cause| Error::Failed(format!("cannot encode a table's section: {cause}")))
+    serde_json::to_vec(value)
+        .map_err(|cause| Error::Failed(format!("cannot encode a table's section: {cause}")))
 }

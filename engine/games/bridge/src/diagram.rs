@@ -63,9 +63,15 @@ struct Layers {
 
 impl Roots for Sizes {
     fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
-        let next =
-            self.next.iter_mut().flat_map(|next| next.outcomes.iter_mut().chain(next.answers.iter_mut().flatten()));
-        self.tricks.iter_mut().chain(next).map(|edge| &mut edge.node)
+        let next = self.next.iter_mut().flat_map(|next| {
+            next.outcomes
+                .iter_mut()
+                .chain(next.answers.iter_mut().flatten())
+        });
+        self.tricks
+            .iter_mut()
+            .chain(next)
+            .map(|edge| &mut edge.node)
     }
 }
 
@@ -77,10 +83,20 @@ fn stride(cards: usize) -> usize {
 /// The distinct requests after each number of cards, deepest first. Their order does not depend on the ids.
 fn layers(core: &Core<3>, outcomes: Outcomes, cards: usize) -> Vec<Vec<Outcomes>> {
     let mut layers = vec![vec![lead::normal(outcomes)]];
-    while let Some(last) = layers.last().filter(|last| last.len() < stride(cards) && layers.len() < cards) {
+    while let Some(last) = layers
+        .last()
+        .filter(|last| last.len() < stride(cards) && layers.len() < cards)
+    {
         let mut seen = FxHashSet::default();
-        let next = last.iter().flat_map(|&request| lead::branches(core, request)).filter(|[won, _]| !won.is_none());
-        layers.push(next.map(lead::normal).filter(|&request| seen.insert(request)).collect());
+        let next = last
+            .iter()
+            .flat_map(|&request| lead::branches(core, request))
+            .filter(|[won, _]| !won.is_none());
+        layers.push(
+            next.map(lead::normal)
+                .filter(|&request| seen.insert(request))
+                .collect(),
+        );
     }
     layers.reverse();
     layers
@@ -100,16 +116,23 @@ impl Bridge {
     /// What [`Sizes`] depend on.
     fn layout(&self) -> Layout {
         let strides: Vec<_> = (1..=self.cards).map(stride).collect();
-        let original_strides: Vec<_> = (1..=self.cards).map(|cards| 1 << (cards.clamp(18, 29) - 18)).collect();
+        let original_strides: Vec<_> = (1..=self.cards)
+            .map(|cards| 1 << (cards.clamp(18, 29) - 18))
+            .collect();
         diagram::layout()
             .with("branches", [FOLLOWER, LEADER], [0, 1])
-            .with("marks on edges", Edge::END.plus(1), json!({"node": 1, "marks": 0x0180_0000}))
+            .with(
+                "marks on edges",
+                Edge::END.plus(1),
+                json!({"node": 1, "marks": 0x0180_0000}),
+            )
             .with("strides", strides, original_strides)
     }
 
     fn progress(&self, solved: usize, part: f64) -> Next {
-        let time =
-            |cards: usize| if self.misere { MISERE_GROWTH } else { GROWTH }.powi(cards as i32 - self.cards as i32);
+        let time = |cards: usize| {
+            if self.misere { MISERE_GROWTH } else { GROWTH }.powi(cards as i32 - self.cards as i32)
+        };
         Next::Step(
             format!("{} of {} cards", solved + 1, self.cards),
             time(solved) + part * (time(solved + 1) - time(solved)),
@@ -129,12 +152,18 @@ impl Recipe<3> for Bridge {
             state_bytes: 1 << 20,
             narrow: CacheShape::UNUSED,
             // Requests grow faster than nodes do.
-            wide: CacheShape { per_node: 2.0 * 1.13f64.powi(self.cards as i32 - 26).max(1.0), bits: cache_bits },
+            wide: CacheShape {
+                per_node: 2.0 * 1.13f64.powi(self.cards as i32 - 26).max(1.0),
+                bits: cache_bits,
+            },
         }
     }
 
     fn begin(&self) -> Sizes {
-        Sizes { tricks: vec![Edge::END], next: None }
+        Sizes {
+            tricks: vec![Edge::END],
+            next: None,
+        }
     }
 
     fn accepts(&self, state: &Sizes) -> bool {
@@ -146,34 +175,67 @@ impl Recipe<3> for Bridge {
         let Some(next) = &mut state.next else {
             let fewer = state.tricks[cards - 1];
             let outcomes = [fewer.plus(1), core.one(&Swap, fewer)?.plus(cards as i8 - 1)];
-            state.next = Some(Layers { outcomes, finished: 0, answers: Default::default() });
+            state.next = Some(Layers {
+                outcomes,
+                finished: 0,
+                answers: Default::default(),
+            });
             return Ok(self.progress(cards - 1, 0.0));
         };
-        let layers = if self.misere { Vec::new() } else { layers(core, next.outcomes, cards) };
+        let layers = if self.misere {
+            Vec::new()
+        } else {
+            layers(core, next.outcomes, cards)
+        };
         if let Some(layer) = layers.get(next.finished) {
-            let below = next.finished.checked_sub(1).map_or(&[][..], |below| &layers[below]);
-            let known: FxHashMap<_, _> = below.iter().copied().zip(next.answers[0].iter().copied()).collect();
-            let lead = Lead { known: below.first().map(|[won, _]| (won.left()[0] + won.left()[1], &known)) };
+            let below = next
+                .finished
+                .checked_sub(1)
+                .map_or(&[][..], |below| &layers[below]);
+            let known: FxHashMap<_, _> = below
+                .iter()
+                .copied()
+                .zip(next.answers[0].iter().copied())
+                .collect();
+            let lead = Lead {
+                known: below
+                    .first()
+                    .map(|[won, _]| (won.left()[0] + won.left()[1], &known)),
+            };
             let requests = layer.get(next.answers[1].len()..).unwrap_or_default();
             next.answers[1].extend(core.all(&lead, &requests[..pieces.min(requests.len())])?);
             if requests.len() <= pieces {
                 next.answers = [std::mem::take(&mut next.answers[1]), Vec::new()];
                 next.finished += 1;
             }
-            let part =
-                if next.finished == 0 { (next.answers[1].len() as f64 / layer.len() as f64).sqrt() } else { 1.0 };
+            let part = if next.finished == 0 {
+                (next.answers[1].len() as f64 / layer.len() as f64).sqrt()
+            } else {
+                1.0
+            };
             return Ok(self.progress(cards - 1, 0.95 * part));
         }
         let tricks = match next.answers[0].first() {
             Some(under) => {
-                let highest = make_one(core, [Edge::NONE, core.one(&Duck, next.outcomes[0])?], [cards as u8; 2])?;
-                core.one(&Combine::<true>, [under.plus(next.outcomes[0].offset()), highest])?
+                let highest = make_one(
+                    core,
+                    [Edge::NONE, core.one(&Duck, next.outcomes[0])?],
+                    [cards as u8; 2],
+                )?;
+                core.one(
+                    &Combine::<true>,
+                    [under.plus(next.outcomes[0].offset()), highest],
+                )?
             }
             None => misere::first_trick(core, next.outcomes, cards as u8)?,
         };
         state.next = None;
         state.tricks.push(tricks);
-        Ok(if cards == self.cards { Next::Done } else { self.progress(cards, 0.0) })
+        Ok(if cards == self.cards {
+            Next::Done
+        } else {
+            self.progress(cards, 0.0)
+        })
     }
 }
 
@@ -198,7 +260,12 @@ impl Solver<Bridge> for Diagram {
 
     fn solve(&self, bridge: &Bridge, task: &Task) -> Result<()> {
         let solved = diagram::solve(bridge, &bridge.layout(), task)?;
-        let (roots, offsets) = solved.state.tricks.iter().map(|edge| (edge.node, edge.offset())).unzip();
+        let (roots, offsets) = solved
+            .state
+            .tricks
+            .iter()
+            .map(|edge| (edge.node, edge.offset()))
+            .unzip();
         solved.write(task, Outline { roots, offsets })
     }
 
@@ -208,11 +275,18 @@ impl Solver<Bridge> for Diagram {
     }
 
     fn open(&self, bridge: &Bridge, table: &Table) -> Result<Box<dyn Reader<Bridge>>> {
-        Ok(Box::new(BridgeReader::open(bridge, cards_of(bridge, &table.label().game).unwrap_or(0), table)?))
+        Ok(Box::new(BridgeReader::open(
+            bridge,
+            cards_of(bridge, &table.label().game).unwrap_or(0),
+            table,
+        )?))
     }
 }
 
 /// The size in a game's full name, if it is of the same variant.
 fn cards_of(bridge: &Bridge, name: &str) -> Option<usize> {
-    name.strip_prefix("bridge:")?.strip_suffix(foregone_core::kit::misere_suffix(bridge.misere))?.parse().ok()
+    name.strip_prefix("bridge:")?
+        .strip_suffix(foregone_core::kit::misere_suffix(bridge.misere))?
+        .parse()
+        .ok()
 }

@@ -50,7 +50,10 @@ pub fn key(operation: u8, f: NodeId, g: Edge, bits: u32) -> u128 {
 
 impl Edge {
     pub const NONE: Edge = Edge { node: 0, marks: 0 };
-    pub const END: Edge = Edge { node: 1, marks: TOTAL };
+    pub const END: Edge = Edge {
+        node: 1,
+        marks: TOTAL,
+    };
 
     #[inline(always)]
     pub fn is_none(self) -> bool {
@@ -77,7 +80,14 @@ impl Edge {
     #[inline(always)]
     #[must_use]
     pub fn plus(self, tricks: i8) -> Edge {
-        Edge { marks: pick(self.is_none(), 0, self.marks.wrapping_add((tricks as u32) << 24)), ..self }
+        Edge {
+            marks: pick(
+                self.is_none(),
+                0,
+                self.marks.wrapping_add((tricks as u32) << 24),
+            ),
+            ..self
+        }
     }
 
     #[inline(always)]
@@ -99,30 +109,51 @@ impl Edge {
     /// The functions after each owner's card.
     #[inline(always)]
     pub fn branches(self, core: &Core<3>) -> [Edge; 2] {
-        let ([follower, leader, marks], kept) = (core.node(self.node), self.marks & (OFFSET | LEFT));
+        let ([follower, leader, marks], kept) =
+            (core.node(self.node), self.marks & (OFFSET | LEFT));
         [
             self.child(follower, kept.wrapping_add(marks << 16).wrapping_sub(1)),
-            self.child(leader, kept.wrapping_add(marks & !LEFT).wrapping_sub(1 << 8)),
+            self.child(
+                leader,
+                kept.wrapping_add(marks & !LEFT).wrapping_sub(1 << 8),
+            ),
         ]
     }
 
     #[inline(always)]
     fn child(self, node: NodeId, marks: u32) -> Edge {
         let mask = u32::from((node != 0) & (self.node >= CONSTANTS)).wrapping_neg();
-        Edge { node: node & mask, marks: marks & mask }
+        Edge {
+            node: node & mask,
+            marks: marks & mask,
+        }
     }
 
     /// The node with these branches, and the edge to it but for its id.
     #[inline(always)]
     fn join([follower, leader]: [Edge; 2], left: [u8; 2]) -> ([u32; 3], Edge) {
-        let least = |edge: Edge| if edge.is_none() { i8::MAX } else { edge.offset() };
+        let least = |edge: Edge| {
+            if edge.is_none() {
+                i8::MAX
+            } else {
+                edge.offset()
+            }
+        };
         let offset = least(follower).min(least(leader));
         let (follower, leader) = (follower.plus(-offset), leader.plus(-offset));
-        let total = ((left[FOLLOWER] == 0) | follower.is_total()) & ((left[LEADER] == 0) | leader.is_total());
+        let total = ((left[FOLLOWER] == 0) | follower.is_total())
+            & ((left[LEADER] == 0) | leader.is_total());
         let most = follower.most().max(leader.most());
-        let marks =
-            u32::from_le_bytes([left[FOLLOWER], left[LEADER], most as u8, offset as u8]) | (TOTAL * u32::from(total));
-        ([follower.node, leader.node, follower.marks >> 16 | leader.marks & !LEFT], Edge { node: 0, marks })
+        let marks = u32::from_le_bytes([left[FOLLOWER], left[LEADER], most as u8, offset as u8])
+            | (TOTAL * u32::from(total));
+        (
+            [
+                follower.node,
+                leader.node,
+                follower.marks >> 16 | leader.marks & !LEFT,
+            ],
+            Edge { node: 0, marks },
+        )
     }
 
     #[inline(always)]
@@ -132,7 +163,10 @@ impl Edge {
 
     #[inline(always)]
     pub fn unpack(packed: u64, left: [u8; 2]) -> Edge {
-        Edge { node: (packed >> 16) as NodeId, marks: (packed as u32) << 16 | u32::from(u16::from_le_bytes(left)) }
+        Edge {
+            node: (packed >> 16) as NodeId,
+            marks: (packed as u32) << 16 | u32::from(u16::from_le_bytes(left)),
+        }
     }
 }
 
@@ -143,7 +177,10 @@ pub fn make(
     wanted: impl Iterator<Item = (usize, [Edge; 2], [u8; 2])>,
     answers: &mut [Edge],
 ) -> Flow<()> {
-    let (mut nodes, mut places) = (Vec::with_capacity(answers.len()), Vec::with_capacity(answers.len()));
+    let (mut nodes, mut places) = (
+        Vec::with_capacity(answers.len()),
+        Vec::with_capacity(answers.len()),
+    );
     for (place, branches, left) in wanted {
         if branches[0].is_none() && branches[1].is_none() {
             answers[place] = Edge::NONE;
@@ -193,12 +230,23 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
     #[inline(always)]
     fn triage(&self, [f, g]: [Edge; 2]) -> Triage<Edge, [Edge; 2], i8> {
         let order = |edge: Edge| i64::from(edge.offset()) << 32 | i64::from(edge.node);
-        let (low, high) = (pick(order(f) <= order(g), f, g), pick(order(f) <= order(g), g, f));
+        let (low, high) = (
+            pick(order(f) <= order(g), f, g),
+            pick(order(f) <= order(g), g, f),
+        );
         let kept = if MAX { high } else { low };
         let is_clear = (low.node == high.node) | ((low.most() <= high.offset()) & kept.is_total());
         let known = pick(f.is_none(), g, pick(g.is_none(), f, kept));
-        let lowered = [low, high].map(|edge| Edge { marks: edge.marks.wrapping_sub(low.marks & OFFSET), ..edge });
-        Triage::Either(f.is_none() | g.is_none() | is_clear, known, lowered, low.offset())
+        let lowered = [low, high].map(|edge| Edge {
+            marks: edge.marks.wrapping_sub(low.marks & OFFSET),
+            ..edge
+        });
+        Triage::Either(
+            f.is_none() | g.is_none() | is_clear,
+            known,
+            lowered,
+            low.offset(),
+        )
     }
 
     #[inline(always)]
@@ -222,14 +270,19 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
             let (f, g) = (f.branches(core), g.branches(core));
             [[f[0], g[0]], [f[1], g[1]]]
         };
-        let (children, mut results) =
-            (requests.iter().map(branches).collect::<Vec<_>>(), vec![[Edge::NONE; 2]; requests.len()]);
+        let (children, mut results) = (
+            requests.iter().map(branches).collect::<Vec<_>>(),
+            vec![[Edge::NONE; 2]; requests.len()],
+        );
         core.apply(self, children.as_flattened(), results.as_flattened_mut())?;
         // Most return an operand, and need no visit to the unique table.
         let mut fresh = Vec::with_capacity(requests.len());
-        for (place, ((operands, children), result)) in requests.iter().zip(&children).zip(&results).enumerate() {
+        for (place, ((operands, children), result)) in
+            requests.iter().zip(&children).zip(&results).enumerate()
+        {
             let is = |side: usize| {
-                (result[0].pack() == children[0][side].pack()) & (result[1].pack() == children[1][side].pack())
+                (result[0].pack() == children[0][side].pack())
+                    & (result[1].pack() == children[1][side].pack())
             };
             let (first, second) = (is(0), is(1));
             answers[place] = operands[usize::from(second)];
@@ -237,7 +290,13 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
                 fresh.push(place);
             }
         }
-        make(core, fresh.into_iter().map(|place| (place, results[place], requests[place][0].left())), answers)
+        make(
+            core,
+            fresh
+                .into_iter()
+                .map(|place| (place, results[place], requests[place][0].left())),
+            answers,
+        )
     }
 }
 
@@ -273,7 +332,11 @@ impl Operation<3> for Swap {
         let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
         let results = core.all(self, children.as_flattened())?;
         let swapped = |(place, f): (usize, &Edge)| {
-            (place, [results[2 * place + 1], results[2 * place]], [f.left()[1], f.left()[0]])
+            (
+                place,
+                [results[2 * place + 1], results[2 * place]],
+                [f.left()[1], f.left()[0]],
+            )
         };
         make(core, requests.iter().enumerate().map(swapped), answers)
     }

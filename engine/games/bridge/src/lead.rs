@@ -19,7 +19,11 @@ impl Operation<3> for Duck {
 
     #[inline(always)]
     fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
-        if f.is_none() { Triage::Known(f) } else { Triage::Ask(f.plus(-f.offset()), f.offset()) }
+        if f.is_none() {
+            Triage::Known(f)
+        } else {
+            Triage::Ask(f.plus(-f.offset()), f.offset())
+        }
     }
 
     #[inline(always)]
@@ -41,8 +45,16 @@ impl Operation<3> for Duck {
         let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
         let results = core.all(self, children.as_flattened())?;
         let ducked = |(place, &f): (usize, &Edge)| {
-            let follower = if f.left()[FOLLOWER] == 0 { f } else { results[2 * place + FOLLOWER] };
-            (place, [follower, results[2 * place + LEADER]], f.left_with_a_duck())
+            let follower = if f.left()[FOLLOWER] == 0 {
+                f
+            } else {
+                results[2 * place + FOLLOWER]
+            };
+            (
+                place,
+                [follower, results[2 * place + LEADER]],
+                f.left_with_a_duck(),
+            )
         };
         make(core, requests.iter().enumerate().map(ducked), answers)
     }
@@ -86,7 +98,9 @@ impl Operation<3> for Lead<'_> {
         if won.is_none() {
             return Triage::Known(won);
         }
-        let known = self.known.filter(|&(cards, _)| won.left()[0] + won.left()[1] == cards);
+        let known = self
+            .known
+            .filter(|&(cards, _)| won.left()[0] + won.left()[1] == cards);
         match known.and_then(|(_, answers)| answers.get(&normal(request))) {
             Some(answer) => Triage::Known(answer.plus(won.offset())),
             None => Triage::Ask(normal(request), won.offset()),
@@ -110,23 +124,48 @@ impl Operation<3> for Lead<'_> {
     }
 
     fn expand(&self, core: &Core<3>, requests: &[Outcomes], answers: &mut [Edge]) -> Flow<()> {
-        let children: Vec<[Outcomes; 2]> = requests.iter().map(|&request| branches(core, request)).collect();
+        let children: Vec<[Outcomes; 2]> = requests
+            .iter()
+            .map(|&request| branches(core, request))
+            .collect();
         let mut later: Vec<[Edge; 2]> = requests.iter().map(|_| [Edge::NONE; 2]).collect();
         core.apply(self, children.as_flattened(), later.as_flattened_mut())?;
-        later.iter().for_each(|later| core.prefetch(later[FOLLOWER].node));
-        let won: Vec<Edge> = children.iter().map(|children| children[FOLLOWER][0]).collect();
+        later
+            .iter()
+            .for_each(|later| core.prefetch(later[FOLLOWER].node));
+        let won: Vec<Edge> = children
+            .iter()
+            .map(|children| children[FOLLOWER][0])
+            .collect();
         let mut best = won.clone();
         core.apply(&Duck, &won, &mut best)?;
 
         // After a follower's card and then a leader's, that card may be led: it is covered, or the follower ducks.
-        let mut under: Vec<[Edge; 2]> = later.iter().map(|later| later[FOLLOWER].branches(core)).collect();
-        let replies = requests.iter().zip(&best).zip(&under).map(|((&[_, lost], &ducked), under)| {
-            let is_useless = under[LEADER].is_above(lost) || (!ducked.is_none() && under[LEADER].is_above(ducked));
-            if is_useless { [Edge::NONE; 2] } else { [lost, ducked] }
-        });
+        let mut under: Vec<[Edge; 2]> = later
+            .iter()
+            .map(|later| later[FOLLOWER].branches(core))
+            .collect();
+        let replies =
+            requests
+                .iter()
+                .zip(&best)
+                .zip(&under)
+                .map(|((&[_, lost], &ducked), under)| {
+                    let is_useless = under[LEADER].is_above(lost)
+                        || (!ducked.is_none() && under[LEADER].is_above(ducked));
+                    if is_useless {
+                        [Edge::NONE; 2]
+                    } else {
+                        [lost, ducked]
+                    }
+                });
         let mut pairs: Vec<[Edge; 2]> = replies.collect();
         core.apply(&Combine::<false>, &pairs, &mut best)?;
-        pairs.iter_mut().zip(&under).zip(&best).for_each(|((pair, under), &here)| *pair = [under[LEADER], here]);
+        pairs
+            .iter_mut()
+            .zip(&under)
+            .zip(&best)
+            .for_each(|((pair, under), &here)| *pair = [under[LEADER], here]);
         core.apply(&Combine::<true>, &pairs, &mut best)?;
 
         let mut changed = Vec::with_capacity(requests.len());
@@ -139,10 +178,26 @@ impl Operation<3> for Lead<'_> {
         let left = |place: usize| requests[place][0].left();
         make(
             core,
-            changed.into_iter().map(|place| (place, under[place], [left(place)[FOLLOWER], left(place)[LEADER] + 1])),
+            changed.into_iter().map(|place| {
+                (
+                    place,
+                    under[place],
+                    [left(place)[FOLLOWER], left(place)[LEADER] + 1],
+                )
+            }),
             answers,
         )?;
-        later.iter_mut().zip(&*answers).for_each(|(later, &under)| later[FOLLOWER] = under);
-        make(core, later.iter().enumerate().map(|(place, &later)| (place, later, with_a_trick(left(place)))), answers)
+        later
+            .iter_mut()
+            .zip(&*answers)
+            .for_each(|(later, &under)| later[FOLLOWER] = under);
+        make(
+            core,
+            later
+                .iter()
+                .enumerate()
+                .map(|(place, &later)| (place, later, with_a_trick(left(place)))),
+            answers,
+        )
     }
 }

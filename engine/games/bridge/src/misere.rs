@@ -11,7 +11,18 @@ use super::{
 
 /// The leader's tricks in the deals of `cards` a hand.
 pub fn first_trick(core: &Core<3>, outcomes: Outcomes, cards: u8) -> Flow<Edge> {
-    core.one(&AnyLead, with_pairs(core, vec![Request { outcomes, pair: 0, covered: Edge::NONE, left: [cards; 2] }])?[0])
+    core.one(
+        &AnyLead,
+        with_pairs(
+            core,
+            vec![Request {
+                outcomes,
+                pair: 0,
+                covered: Edge::NONE,
+                left: [cards; 2],
+            }],
+        )?[0],
+    )
 }
 
 /// What the cards already read have left.
@@ -26,10 +37,20 @@ struct Request {
 }
 
 fn with_pairs(core: &Core<3>, mut requests: Vec<Request>) -> Flow<Vec<Request>> {
-    let pair = |&Request { outcomes: [won, lost], .. }: &Request| {
-        [won.node, lost.node, lost.plus(-won.offset()).offset() as u32]
+    let pair = |&Request {
+                    outcomes: [won, lost],
+                    ..
+                }: &Request| {
+        [
+            won.node,
+            lost.node,
+            lost.plus(-won.offset()).offset() as u32,
+        ]
     };
-    core.make(&requests.iter().map(pair).collect::<Vec<_>>(), |place, id| requests[place].pair = id)?;
+    core.make(
+        &requests.iter().map(pair).collect::<Vec<_>>(),
+        |place, id| requests[place].pair = id,
+    )?;
     Ok(requests)
 }
 
@@ -42,13 +63,26 @@ impl Operation<3> for AnyLead {
     edges_are_answers!();
 
     fn triage(&self, request: Request) -> Triage<Edge, Request, i8> {
-        let Request { outcomes: [won, lost], covered, left, .. } = request;
+        let Request {
+            outcomes: [won, lost],
+            covered,
+            left,
+            ..
+        } = request;
         if left[LEADER] == 0 || (won.is_none() && covered.is_none()) {
             return Triage::Known(Edge::NONE);
         }
-        let shift = if won.is_none() { covered.offset() } else { won.offset() };
+        let shift = if won.is_none() {
+            covered.offset()
+        } else {
+            won.offset()
+        };
         Triage::Ask(
-            Request { outcomes: [won.plus(-shift), lost.plus(-shift)], covered: covered.plus(-shift), ..request },
+            Request {
+                outcomes: [won.plus(-shift), lost.plus(-shift)],
+                covered: covered.plus(-shift),
+                ..request
+            },
             shift,
         )
     }
@@ -61,12 +95,27 @@ impl Operation<3> for AnyLead {
         Edge::unpack(packed, request.left)
     }
 
-    fn prefetch(&self, core: &Core<3>, Request { outcomes: [won, lost], covered, .. }: Request) {
-        [won, lost, covered].into_iter().for_each(|f| core.prefetch(f.node));
+    fn prefetch(
+        &self,
+        core: &Core<3>,
+        Request {
+            outcomes: [won, lost],
+            covered,
+            ..
+        }: Request,
+    ) {
+        [won, lost, covered]
+            .into_iter()
+            .for_each(|f| core.prefetch(f.node));
     }
 
     fn expand(&self, core: &Core<3>, requests: &[Request], answers: &mut [Edge]) -> Flow<()> {
-        let covers = requests.iter().map(|request| [request.covered.branches(core)[FOLLOWER], request.outcomes[1]]);
+        let covers = requests.iter().map(|request| {
+            [
+                request.covered.branches(core)[FOLLOWER],
+                request.outcomes[1],
+            ]
+        });
         let covers = core.all(&Combine::<true>, &covers.collect::<Vec<_>>())?;
         let children = |(request, &cover): (&Request, &Edge)| {
             let (outcomes, [follower, leader]) = (branches(core, request.outcomes), request.left);
@@ -85,19 +134,44 @@ impl Operation<3> for AnyLead {
                 },
             ]
         };
-        let later = core.all(self, &with_pairs(core, requests.iter().zip(&covers).flat_map(children).collect())?)?;
+        let later = core.all(
+            self,
+            &with_pairs(
+                core,
+                requests.iter().zip(&covers).flat_map(children).collect(),
+            )?,
+        )?;
         let later = later.as_chunks::<2>().0;
 
-        let ducked = core.all(&AnyDuck, &requests.iter().map(|request| request.outcomes[0]).collect::<Vec<_>>())?;
-        let replies = requests.iter().zip(ducked).map(|(request, ducked)| [request.covered, ducked]);
+        let ducked = core.all(
+            &AnyDuck,
+            &requests
+                .iter()
+                .map(|request| request.outcomes[0])
+                .collect::<Vec<_>>(),
+        )?;
+        let replies = requests
+            .iter()
+            .zip(ducked)
+            .map(|(request, ducked)| [request.covered, ducked]);
         let here = core.all(&Combine::<true>, &replies.collect::<Vec<_>>())?;
         let best = core.all(
             &Combine::<false>,
-            &later.iter().zip(here).map(|(later, here)| [later[LEADER], here]).collect::<Vec<_>>(),
+            &later
+                .iter()
+                .zip(here)
+                .map(|(later, here)| [later[LEADER], here])
+                .collect::<Vec<_>>(),
         )?;
         make(
             core,
-            (0..requests.len()).map(|place| (place, [later[place][FOLLOWER], best[place]], requests[place].left)),
+            (0..requests.len()).map(|place| {
+                (
+                    place,
+                    [later[place][FOLLOWER], best[place]],
+                    requests[place].left,
+                )
+            }),
             answers,
         )
     }
@@ -112,7 +186,11 @@ impl Operation<3> for AnyDuck {
     edges_are_answers!();
 
     fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
-        if f.is_none() { Triage::Known(f) } else { Triage::Ask(f.plus(-f.offset()), f.offset()) }
+        if f.is_none() {
+            Triage::Known(f)
+        } else {
+            Triage::Ask(f.plus(-f.offset()), f.offset())
+        }
     }
 
     fn key(&self, f: Edge, bits: u32) -> u128 {
@@ -128,16 +206,31 @@ impl Operation<3> for AnyDuck {
     }
 
     fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
-        let later = core.all(self, &requests.iter().flat_map(|f| f.branches(core)).collect::<Vec<_>>())?;
+        let later = core.all(
+            self,
+            &requests
+                .iter()
+                .flat_map(|f| f.branches(core))
+                .collect::<Vec<_>>(),
+        )?;
         let later = later.as_chunks::<2>().0;
         let best = core.all(
             &Combine::<true>,
-            &requests.iter().zip(later).map(|(&f, later)| [f, later[FOLLOWER]]).collect::<Vec<_>>(),
+            &requests
+                .iter()
+                .zip(later)
+                .map(|(&f, later)| [f, later[FOLLOWER]])
+                .collect::<Vec<_>>(),
         )?;
         make(
             core,
-            (0..requests.len())
-                .map(|place| (place, [best[place], later[place][LEADER]], requests[place].left_with_a_duck())),
+            (0..requests.len()).map(|place| {
+                (
+                    place,
+                    [best[place], later[place][LEADER]],
+                    requests[place].left_with_a_duck(),
+                )
+            }),
             answers,
         )
     }

@@ -51,7 +51,11 @@ fn cards(game: &impl Pack, hand: u128) -> Vec<Card> {
 
 pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
     let (mut picture, size) = (Picture::default(), at.dealt_cards().max(1));
-    let rows = size.div_ceil(if size <= 3 * ROW_CARDS { ROW_CARDS } else { 2 * ROW_CARDS });
+    let rows = size.div_ceil(if size <= 3 * ROW_CARDS {
+        ROW_CARDS
+    } else {
+        2 * ROW_CARDS
+    });
     let columns = size.div_ceil(rows);
     let shown = |card: Card, centre| {
         let (face, paint) = game.face(at, card);
@@ -62,24 +66,46 @@ pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
         // A card keeps its place for the whole deal, so the hand does not shift under the pointer.
         for (place, card) in cards(game, at.dealt[player]).into_iter().enumerate() {
             let offset = |index: usize, count: usize| index as f32 - (count - 1) as f32 / 2.0;
-            let centre =
-                [offset(place % columns, columns) * PITCH[0], middle + offset(place / columns, rows) * PITCH[1]];
+            let centre = [
+                offset(place % columns, columns) * PITCH[0],
+                middle + offset(place / columns, rows) * PITCH[1],
+            ];
             picture.add(match at.hands[player] >> card.0 & 1 {
-                1 => shown(card, centre).spot(game.show_move(at, card), format!("{}'s card", PLAYERS[player])),
+                1 => shown(card, centre).spot(
+                    game.show_move(at, card),
+                    format!("{}'s card", PLAYERS[player]),
+                ),
                 _ => Shape::rectangle(centre, CARD[0], CARD[1], Paint::Vacant),
             });
         }
         let tricks = at.tricks[player];
-        let caption = format!("{name}: {tricks} trick{}", if tricks == 1 { "" } else { "s" });
-        picture.add(Shape::text([0.0, side * (1.3 + rows as f32 * PITCH[1])], caption));
+        let caption = format!(
+            "{name}: {tricks} trick{}",
+            if tricks == 1 { "" } else { "s" }
+        );
+        picture.add(Shape::text(
+            [0.0, side * (1.3 + rows as f32 * PITCH[1])],
+            caption,
+        ));
     }
-    picture.add(Shape::rectangle([0.0, 0.0], (columns as f32 * PITCH[0]).max(5.2), 1.6, Paint::Light));
+    picture.add(Shape::rectangle(
+        [0.0, 0.0],
+        (columns as f32 * PITCH[0]).max(5.2),
+        1.6,
+        Paint::Light,
+    ));
     // The card led, or else the trick just played.
-    let (note, on_table) = if at.led().is_some() { ("led", 1) } else { ("last trick", at.played.len().min(2)) };
+    let (note, on_table) = if at.led().is_some() {
+        ("led", 1)
+    } else {
+        ("last trick", at.played.len().min(2))
+    };
     for (place, &card) in at.played[at.played.len() - on_table..].iter().enumerate() {
         picture.add(shown(card, [place as f32 * PITCH[0], 0.0]));
     }
-    picture.shapes.extend((on_table > 0).then(|| Shape::text([-1.5, 0.0], note)));
+    picture
+        .shapes
+        .extend((on_table > 0).then(|| Shape::text([-1.5, 0.0], note)));
     for card in game.legal_moves(at) {
         picture.gesture(game.show_move(at, card), [game.show_move(at, card)]);
     }
@@ -92,18 +118,30 @@ pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
 pub(super) fn edit(game: &impl Pack, at: &Position, spots: &[&str]) -> Result<Option<Position>> {
     let redeal = |cards: usize| {
         if !(1..=game.most_cards()).contains(&cards) {
-            return input(format!("a hand of {} has from 1 to {} cards", game.name(), game.most_cards()));
+            return input(format!(
+                "a hand of {} has from 1 to {} cards",
+                game.name(),
+                game.most_cards()
+            ));
         }
         let seed = ChaCha8Rng::from_seed(bytemuck::cast(at.dealt)).random();
         Ok(Some(deal(game, cards, seed)))
     };
     let held = |spot: &str| {
-        let found =
-            cards(game, at.dealt[WEST] | at.dealt[EAST]).into_iter().find(|&card| game.show_move(at, card) == spot);
-        found.map_or_else(|| input(format!("{} is not a card of the deal", text::quote(spot))), |card| Ok(1 << card.0))
+        let found = cards(game, at.dealt[WEST] | at.dealt[EAST])
+            .into_iter()
+            .find(|&card| game.show_move(at, card) == spot);
+        found.map_or_else(
+            || input(format!("{} is not a card of the deal", text::quote(spot))),
+            |card| Ok(1 << card.0),
+        )
     };
     match *spots {
-        [.., LEAD] => Ok(Some(Position::new(at.dealt, 1 - at.first_leader, at.naming))),
+        [.., LEAD] => Ok(Some(Position::new(
+            at.dealt,
+            1 - at.first_leader,
+            at.naming,
+        ))),
         [.., AGAIN] => redeal(at.dealt_cards()),
         [.., MORE] => redeal(at.dealt_cards() + 1),
         [.., FEWER] => redeal(at.dealt_cards().saturating_sub(1)),
@@ -112,7 +150,11 @@ pub(super) fn edit(game: &impl Pack, at: &Position, spots: &[&str]) -> Result<Op
             if at.dealt.iter().any(|hand| hand & both == 0) {
                 return input("both cards are in one hand; click a card of each".into());
             }
-            Ok(Some(Position::new(at.dealt.map(|hand| hand ^ both), at.first_leader, at.naming)))
+            Ok(Some(Position::new(
+                at.dealt.map(|hand| hand ^ both),
+                at.first_leader,
+                at.naming,
+            )))
         }
         _ => Ok(None),
     }

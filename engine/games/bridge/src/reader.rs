@@ -40,21 +40,35 @@ impl BridgeReader {
     /// Opens a table of so many cards a hand.
     pub fn open(bridge: &Bridge, cards: usize, table: &Table) -> Result<BridgeReader> {
         let (graph, outline): (_, Outline) = Graph::open(table, 2, CONSTANTS)?;
-        if cards > MAX_CARDS || outline.roots.len() != cards + 1 || outline.offsets.len() != cards + 1 {
+        if cards > MAX_CARDS
+            || outline.roots.len() != cards + 1
+            || outline.offsets.len() != cards + 1
+        {
             return Err(table.damaged("it does not have a root for each size"));
         }
-        Ok(BridgeReader { bridge: bridge.clone(), graph, outline })
+        Ok(BridgeReader {
+            bridge: bridge.clone(),
+            graph,
+            outline,
+        })
     }
 
     fn edge(&self, node: NodeId, branch: usize) -> Result<(NodeId, usize)> {
-        Ok((self.graph.word(node, branch)?, (self.graph.word(node, 2)? >> (16 * branch + 8) & 0xff) as usize))
+        Ok((
+            self.graph.word(node, branch)?,
+            (self.graph.word(node, 2)? >> (16 * branch + 8) & 0xff) as usize,
+        ))
     }
 
     /// The tricks at the end of a walk.
     fn leaf(&self, node: NodeId, offsets: usize, cards: usize) -> Result<usize> {
         let tricks = offsets.checked_add_signed(self.outline.offsets[cards].into());
         let tricks = tricks.filter(|&tricks| tricks <= cards && node == Edge::END.node);
-        tricks.ok_or_else(|| self.graph.table().damaged(format!("a deal of {cards} cards has no possible value")))
+        tricks.ok_or_else(|| {
+            self.graph
+                .table()
+                .damaged(format!("a deal of {cards} cards has no possible value"))
+        })
     }
 
     /// The leader's tricks. The table must have the deal's size.
@@ -63,7 +77,14 @@ impl BridgeReader {
         for card in (0..2 * cards).rev() {
             let (next, offset) = self.edge(node, (leaders >> card & 1) as usize)?;
             // A walk that meets a constant early has no value.
-            (node, sum) = (if node < CONSTANTS { Edge::NONE.node } else { next }, sum + offset);
+            (node, sum) = (
+                if node < CONSTANTS {
+                    Edge::NONE.node
+                } else {
+                    next
+                },
+                sum + offset,
+            );
         }
         self.leaf(node, sum, cards)
     }
@@ -80,7 +101,9 @@ impl BridgeReader {
     /// The game's size, if the table has it.
     fn full_size(&self) -> Result<usize> {
         let too_small = || Error::not_covered(self.bridge.name());
-        Some(self.bridge.cards).filter(|&cards| cards <= self.most_cards()).ok_or_else(too_small)
+        Some(self.bridge.cards)
+            .filter(|&cards| cards <= self.most_cards())
+            .ok_or_else(too_small)
     }
 
     /// Checks every deal of one size against `fewer`, the tricks of those with one card less, and returns their own.
@@ -88,7 +111,10 @@ impl BridgeReader {
     fn check_size(&self, cards: usize, fewer: &[u8], job: &Job) -> Result<Vec<u8>> {
         let (all, gain) = ((1usize << (2 * cards)) - 1, self.bridge.trick_gain());
         let check = |(leaders, slot): (usize, &mut u8)| {
-            let deal = Deal { leaders: leaders as u128, cards };
+            let deal = Deal {
+                leaders: leaders as u128,
+                cards,
+            };
             let after = |lead: usize, reply: usize| {
                 let rest = deal.without(lead, reply).leaders as usize;
                 gain * if lead > reply {
@@ -97,17 +123,24 @@ impl BridgeReader {
                     cards as i16 - 1 - i16::from(fewer[rest ^ (all >> 2)])
                 }
             };
-            let best =
-                members(leaders).filter_map(|lead| members(leaders ^ all).map(|reply| after(lead, reply)).min()).max();
+            let best = members(leaders)
+                .filter_map(|lead| members(leaders ^ all).map(|reply| after(lead, reply)).min())
+                .max();
             *slot = self.tricks(deal)? as u8;
             if best == Some(gain * i16::from(*slot)) {
                 return job.check_stopped();
             }
             let at = self.bridge.show(&deal.position(WEST, Naming::Owners));
-            Err(self.graph.table().damaged(format!("its value for '{at}' is not that of its best move")))
+            Err(self
+                .graph
+                .table()
+                .damaged(format!("its value for '{at}' is not that of its best move")))
         };
         let mut tricks = vec![0; all + 1];
-        let deals = tricks.par_iter_mut().enumerate().filter(|(leaders, _)| leaders.count_ones() as usize == cards);
+        let deals = tricks
+            .par_iter_mut()
+            .enumerate()
+            .filter(|(leaders, _)| leaders.count_ones() as usize == cards);
         job.parallel(|| deals.try_for_each(check)).map(|()| tricks)
     }
 }
@@ -123,7 +156,12 @@ impl Reader<Bridge> for BridgeReader {
         }
         // The table holds the start of each trick, so the middle of one takes a look at each reply.
         let mut best = None;
-        for step in self.bridge.legal_moves(at).into_iter().map(|card| self.bridge.play(at, card)) {
+        for step in self
+            .bridge
+            .legal_moves(at)
+            .into_iter()
+            .map(|card| self.bridge.play(at, card))
+        {
             best = best.max(self.value(&step.next)?.map(|next| step.worth(next)));
         }
         Ok(best)
@@ -134,17 +172,35 @@ impl Reader<Bridge> for BridgeReader {
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
-        let (auditor, most) =
-            (Auditor { game: &self.bridge, reader: self, table: self.graph.table() }, self.most_cards());
-        self.tricks(Deal { leaders: 0, cards: 0 })?;
-        (1..=most.min(EXHAUSTIVE_CARDS)).try_fold(vec![0], |fewer, cards| self.check_size(cards, &fewer, job))?;
-        let tried = format!("every lead and reply on every deal of up to {} cards", most.min(EXHAUSTIVE_CARDS));
+        let (auditor, most) = (
+            Auditor {
+                game: &self.bridge,
+                reader: self,
+                table: self.graph.table(),
+            },
+            self.most_cards(),
+        );
+        self.tricks(Deal {
+            leaders: 0,
+            cards: 0,
+        })?;
+        (1..=most.min(EXHAUSTIVE_CARDS))
+            .try_fold(vec![0], |fewer, cards| self.check_size(cards, &fewer, job))?;
+        let tried = format!(
+            "every lead and reply on every deal of up to {} cards",
+            most.min(EXHAUSTIVE_CARDS)
+        );
         if most <= EXHAUSTIVE_CARDS {
             return Ok(Audit::exhaustive(&tried));
         }
         let sample = |cards| auditor.sample(&Deals(cards), 40_000 / (most - EXHAUSTIVE_CARDS), job);
-        let sampled = (EXHAUSTIVE_CARDS + 1..=most).map(sample).sum::<Result<u64>>()?;
-        Ok(Audit::sampled(sampled, format!("{tried}, and on random deals of each larger size")))
+        let sampled = (EXHAUSTIVE_CARDS + 1..=most)
+            .map(sample)
+            .sum::<Result<u64>>()?;
+        Ok(Audit::sampled(
+            sampled,
+            format!("{tried}, and on random deals of each larger size"),
+        ))
     }
 
     fn as_population(&self) -> Option<&dyn Population<Bridge>> {
@@ -155,7 +211,11 @@ impl Reader<Bridge> for BridgeReader {
 impl Population<Bridge> for BridgeReader {
     /// Deals of every size, with either player on lead.
     fn covered(&self) -> Result<Option<BigUint>> {
-        Ok(Some((1..=self.most_cards()).map(|cards| BigUint::from(binomial(2 * cards, cards)) * 2u8).sum()))
+        Ok(Some(
+            (1..=self.most_cards())
+                .map(|cards| BigUint::from(binomial(2 * cards, cards)) * 2u8)
+                .sum(),
+        ))
     }
 
     fn statistics(&self, job: &Job) -> Result<Statistics> {
@@ -163,20 +223,35 @@ impl Population<Bridge> for BridgeReader {
         self.graph.table().expect_scan();
         let edges = |node| {
             let edges = [self.edge(node, 0)?, self.edge(node, 1)?];
-            Ok(edges.into_iter().filter(move |&(next, _)| node >= CONSTANTS && next != Edge::NONE.node))
+            Ok(edges
+                .into_iter()
+                .filter(move |&(next, _)| node >= CONSTANTS && next != Edge::NONE.node))
         };
         let window = |read: usize| 0..read.min(cards) + 1;
-        let any = Deal { leaders: (1 << cards) - 1, cards }.position(WEST, Naming::Owners);
+        let any = Deal {
+            leaders: (1 << cards) - 1,
+            cards,
+        }
+        .position(WEST, Naming::Owners);
         let mut counts = Vec::new();
-        for (node, by_sum) in diagram::tally::<u128, _>(self.outline.roots[cards], 2 * cards, window, edges, job)? {
-            for (sum, deals) in by_sum.into_iter().enumerate().filter(|&(_, deals)| deals > 0) {
+        for (node, by_sum) in
+            diagram::tally::<u128, _>(self.outline.roots[cards], 2 * cards, window, edges, job)?
+        {
+            for (sum, deals) in by_sum
+                .into_iter()
+                .enumerate()
+                .filter(|&(_, deals)| deals > 0)
+            {
                 counts.push((
-                    self.bridge.verdict(&any, self.value_of(self.leaf(node, sum, cards)?, cards)),
+                    self.bridge
+                        .verdict(&any, self.value_of(self.leaf(node, sum, cards)?, cards)),
                     deals.into(),
                 ));
             }
         }
-        if counts.iter().map(|(_, deals)| deals).sum::<BigUint>() != binomial(2 * cards, cards).into() {
+        if counts.iter().map(|(_, deals)| deals).sum::<BigUint>()
+            != binomial(2 * cards, cards).into()
+        {
             return Err(self.graph.table().damaged("its deals do not add up"));
         }
         Ok(Statistics::new(population(cards), counts))
@@ -197,8 +272,18 @@ impl Listing<Bridge> for Deals {
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<Position>> {
         let deal = |number| {
-            Deal { leaders: subsets::nth(2 * self.0, self.0, number), cards: self.0 }.position(WEST, Naming::Owners)
+            Deal {
+                leaders: subsets::nth(2 * self.0, self.0, number),
+                cards: self.0,
+            }
+            .position(WEST, Naming::Owners)
         };
-        Ok(first.to_u128().into_iter().flat_map(|first| first..).take(count).map(deal).collect())
+        Ok(first
+            .to_u128()
+            .into_iter()
+            .flat_map(|first| first..)
+            .take(count)
+            .map(deal)
+            .collect())
     }
 }

@@ -18,7 +18,9 @@ const PRINTED_CARDS: usize = 5;
 
 pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     if request.has_variant(Some("misere"))? {
-        return Err(Error::Input("the report is about the normal game alone".into()));
+        return Err(Error::Input(
+            "the report is about the normal game alone".into(),
+        ));
     }
     let cards = super::cards(request)?.unwrap_or(USUAL_CARDS);
     if cards > MOST_CARDS {
@@ -27,7 +29,10 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
         )));
     }
     // One of the tests for the lead looks at a deal with two cards more.
-    let questions = Questions { survey: Survey::new(cards + 1, folder, job)?, cards };
+    let questions = Questions {
+        survey: Survey::new(cards + 1, folder, job)?,
+        cards,
+    };
     let findings = [
         questions.weakest_hands(),
         questions.lead_matters(),
@@ -35,10 +40,19 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
         questions.advantage(),
         questions.ducking(),
     ];
-    let checked = format!("on every deal of 1 to {cards} cards a hand, from the table of {}", questions.survey.game());
+    let checked = format!(
+        "on every deal of 1 to {cards} cards a hand, from the table of {}",
+        questions.survey.game()
+    );
     Ok(Report::new(
         "bridge",
-        findings.into_iter().map(|finding| Finding { checked: checked.clone(), ..finding }).collect(),
+        findings
+            .into_iter()
+            .map(|finding| Finding {
+                checked: checked.clone(),
+                ..finding
+            })
+            .collect(),
     ))
 }
 
@@ -48,7 +62,9 @@ struct Questions {
 }
 
 fn hand(deal: Deal) -> Vec<usize> {
-    members(deal.leaders.reverse_bits()).map(|from_top| 128 - from_top).collect()
+    members(deal.leaders.reverse_bits())
+        .map(|from_top| 128 - from_top)
+        .collect()
 }
 
 impl Questions {
@@ -65,13 +81,22 @@ impl Questions {
     }
 
     fn weakest_hands(&self) -> Finding {
-        let (mut data, mut printed, mut counted, mut example) = (Vec::new(), Vec::new(), Vec::new(), None);
+        let (mut data, mut printed, mut counted, mut example) =
+            (Vec::new(), Vec::new(), Vec::new(), None);
         for (cards, leads) in (1..=self.cards).flat_map(|cards| [(cards, true), (cards, false)]) {
-            let tricks = |deal| if leads { self.survey.on_lead(deal) } else { self.survey.off_lead(deal) };
+            let tricks = |deal| {
+                if leads {
+                    self.survey.on_lead(deal)
+                } else {
+                    self.survey.off_lead(deal)
+                }
+            };
             // Lowering a card trades it for the opponent's just below.
             let lowered = |deal: Deal| {
-                members(deal.leaders >> 1 & !deal.leaders)
-                    .map(move |card| Deal { leaders: deal.leaders ^ 3 << card, ..deal })
+                members(deal.leaders >> 1 & !deal.leaders).map(move |card| Deal {
+                    leaders: deal.leaders ^ 3 << card,
+                    ..deal
+                })
             };
             let mut by_tricks = vec![Vec::new(); cards + 1];
             Survey::deals(cards)
@@ -83,14 +108,33 @@ impl Questions {
                 if cards <= PRINTED_CARDS {
                     let shown: Vec<_> = hands
                         .iter()
-                        .map(|hand| hand.iter().map(usize::to_string).collect::<Vec<_>>().join(","))
+                        .map(|hand| {
+                            hand.iter()
+                                .map(usize::to_string)
+                                .collect::<Vec<_>>()
+                                .join(",")
+                        })
                         .collect();
-                    printed.push([cards.to_string(), lead.into(), tricks.to_string(), shown.join("  ")]);
-                    example = deals.first().filter(|_| leads && 2 * tricks <= cards + 1).copied().or(example);
+                    printed.push([
+                        cards.to_string(),
+                        lead.into(),
+                        tricks.to_string(),
+                        shown.join("  "),
+                    ]);
+                    example = deals
+                        .first()
+                        .filter(|_| leads && 2 * tricks <= cards + 1)
+                        .copied()
+                        .or(example);
                 }
-                data.push(json!({"cards": cards, "on_lead": leads, "tricks": tricks, "hands": hands}));
+                data.push(
+                    json!({"cards": cards, "on_lead": leads, "tricks": tricks, "hands": hands}),
+                );
             }
-            let counts: Vec<_> = by_tricks[1..].iter().map(|deals| deals.len().to_string()).collect();
+            let counts: Vec<_> = by_tricks[1..]
+                .iter()
+                .map(|deals| deals.len().to_string())
+                .collect();
             counted.push([cards.to_string(), lead.into(), counts.join(" ")]);
         }
         Finding {
@@ -111,11 +155,24 @@ impl Questions {
 
     fn lead_matters(&self) -> Finding {
         let count = |cards| {
-            (cards, Survey::deals(cards).count(), Survey::deals(cards).filter(|&deal| self.matters(deal)).count())
+            (
+                cards,
+                Survey::deals(cards).count(),
+                Survey::deals(cards)
+                    .filter(|&deal| self.matters(deal))
+                    .count(),
+            )
         };
         let counts: Vec<_> = (1..=self.cards).map(count).collect();
-        let most =
-            self.deals().map(|deal| self.survey.on_lead(deal).abs_diff(self.survey.off_lead(deal))).max().unwrap_or(0);
+        let most = self
+            .deals()
+            .map(|deal| {
+                self.survey
+                    .on_lead(deal)
+                    .abs_diff(self.survey.off_lead(deal))
+            })
+            .max()
+            .unwrap_or(0);
         let listed: Vec<_> = counts.iter().map(|count| count.2.to_string()).collect();
         Finding {
             id: "lead_matters",
@@ -141,36 +198,58 @@ impl Questions {
     /// Tries tests for whether the lead matters, simplest first.
     fn tells(&self) -> Finding {
         let survey = &self.survey;
-        let alternates = |deal: Deal| (deal.leaders ^ deal.leaders >> 1).trailing_ones() as usize >= 2 * deal.cards - 1;
+        let alternates = |deal: Deal| {
+            (deal.leaders ^ deal.leaders >> 1).trailing_ones() as usize >= 2 * deal.cards - 1
+        };
         let lead_value = |deal, lead| survey.replies(deal, lead).map(|(_, tricks)| tricks).min();
-        let indifferent =
-            |deal: Deal| members(deal.leaders).all(|lead| lead_value(deal, lead) == Some(survey.on_lead(deal)));
+        let indifferent = |deal: Deal| {
+            members(deal.leaders).all(|lead| lead_value(deal, lead) == Some(survey.on_lead(deal)))
+        };
         let exit_gains = |deal: Deal| {
-            survey.on_lead(Deal { leaders: deal.leaders << 2 | 1, cards: deal.cards + 1 }) > survey.on_lead(deal)
+            survey.on_lead(Deal {
+                leaders: deal.leaders << 2 | 1,
+                cards: deal.cards + 1,
+            }) > survey.on_lead(deal)
         };
         let tests: [(&str, &dyn Fn(Deal) -> bool); 4] = [
-            ("the two lowest cards are in different hands", &|deal| (deal.leaders ^ deal.leaders >> 1) & 1 == 1),
-            ("the cards alternate between the hands, and each has an even number", &|deal| {
-                alternates(deal) && deal.cards % 2 == 0
+            ("the two lowest cards are in different hands", &|deal| {
+                (deal.leaders ^ deal.leaders >> 1) & 1 == 1
             }),
-            ("whoever leads, all leads are equally good", &|deal| indifferent(deal) && indifferent(deal.swapped())),
+            (
+                "the cards alternate between the hands, and each has an even number",
+                &|deal| alternates(deal) && deal.cards % 2 == 0,
+            ),
+            ("whoever leads, all leads are equally good", &|deal| {
+                indifferent(deal) && indifferent(deal.swapped())
+            }),
             (
                 "whoever leads would gain a trick from an exit card: two new lowest cards, of which the leader gets the lower",
                 &|deal| exit_gains(deal) && exit_gains(deal.swapped()),
             ),
         ];
         let errors = |test: &dyn Fn(Deal) -> bool| {
-            let wrong = self.deals().filter(|&deal| test(deal) != self.matters(deal));
-            wrong.fold(
-                [0usize; 2],
-                |[alarms, misses], deal| if self.matters(deal) { [alarms, misses + 1] } else { [alarms + 1, misses] },
-            )
+            let wrong = self
+                .deals()
+                .filter(|&deal| test(deal) != self.matters(deal));
+            wrong.fold([0usize; 2], |[alarms, misses], deal| {
+                if self.matters(deal) {
+                    [alarms, misses + 1]
+                } else {
+                    [alarms + 1, misses]
+                }
+            })
         };
         let results = tests.map(|(words, test)| (words, errors(test)));
-        let first =
-            |wanted: fn([usize; 2]) -> bool| results.iter().find(|(_, errors)| wanted(*errors)).map(|(words, _)| words);
+        let first = |wanted: fn([usize; 2]) -> bool| {
+            results
+                .iter()
+                .find(|(_, errors)| wanted(*errors))
+                .map(|(words, _)| words)
+        };
         let exact = first(|errors| errors == [0, 0])
-            .map_or("None of the tests below is exact.".into(), |words| format!("It matters exactly when {words}."));
+            .map_or("None of the tests below is exact.".into(), |words| {
+                format!("It matters exactly when {words}.")
+            });
         let sure = first(|[alarms, misses]| alarms == 0 && misses > 0)
             .map(|words| format!(" It always matters when {words}."));
         let needed = first(|[alarms, misses]| alarms > 0 && misses == 0)
@@ -195,9 +274,14 @@ impl Questions {
     }
 
     fn advantage(&self) -> Finding {
-        let helped: Vec<_> =
-            self.deals().filter(|&deal| self.survey.on_lead(deal) > self.survey.off_lead(deal)).collect();
-        let shown = helped.first().copied().or_else(|| self.deals().find(|&deal| self.matters(deal)));
+        let helped: Vec<_> = self
+            .deals()
+            .filter(|&deal| self.survey.on_lead(deal) > self.survey.off_lead(deal))
+            .collect();
+        let shown = helped
+            .first()
+            .copied()
+            .or_else(|| self.deals().find(|&deal| self.matters(deal)));
         Finding {
             id: "lead_advantage",
             question: "With one suit, is leading ever an advantage?".into(),
@@ -221,7 +305,9 @@ impl Questions {
                     .map(|(_, tricks)| tricks)
                     .min()
             };
-            best(false).zip(best(true)).is_some_and(|(ducked, won)| ducked < won)
+            best(false)
+                .zip(best(true))
+                .is_some_and(|(ducked, won)| ducked < won)
         };
         let cases = |cards| {
             Survey::deals(cards)
@@ -235,7 +321,9 @@ impl Questions {
             .map(|(deal, lead)| format!("{} {}", self.survey.show(deal), lead + 1))
             .collect();
         let no = |cards| {
-            format!("No. East must duck in these positions, which have {cards} cards a hand, and in none with fewer.")
+            format!(
+                "No. East must duck in these positions, which have {cards} cards a hand, and in none with fewer."
+            )
         };
         Finding {
             id: "ducking",
@@ -245,7 +333,10 @@ impl Questions {
             data: json!({"always": smallest.is_none(), "cards": smallest, "positions": positions}),
             blocks: smallest
                 .map(|_| {
-                    Block::rows(["West, East, the leader and the card led"], positions.iter().map(|at| [at.clone()]))
+                    Block::rows(
+                        ["West, East, the leader and the card led"],
+                        positions.iter().map(|at| [at.clone()]),
+                    )
                 })
                 .into_iter()
                 .collect(),

@@ -58,14 +58,21 @@ pub(super) struct Deal {
 impl Deal {
     /// The same cards, with the other player on lead.
     pub fn swapped(self) -> Deal {
-        Deal { leaders: self.leaders ^ u128::MAX.unbounded_shr(128 - 2 * self.cards as u32), ..self }
+        Deal {
+            leaders: self.leaders ^ u128::MAX.unbounded_shr(128 - 2 * self.cards as u32),
+            ..self
+        }
     }
 
     /// The deal after these two cards, one of each hand, with the same leader.
     #[inline]
     pub fn without(self, first: usize, second: usize) -> Deal {
-        let close_up = |bits: u128, card: usize| bits >> 1 >> card << card | bits & ((1 << card) - 1);
-        Deal { leaders: close_up(close_up(self.leaders, first.max(second)), first.min(second)), cards: self.cards - 1 }
+        let close_up =
+            |bits: u128, card: usize| bits >> 1 >> card << card | bits & ((1 << card) - 1);
+        Deal {
+            leaders: close_up(close_up(self.leaders, first.max(second)), first.min(second)),
+            cards: self.cards - 1,
+        }
     }
 
     pub fn position(self, leader: usize, naming: Naming) -> Position {
@@ -95,7 +102,10 @@ impl Position {
 
     /// The card on the table, in the middle of a trick.
     pub(super) fn led(&self) -> Option<Card> {
-        self.played.last().copied().filter(|_| self.played.len() % 2 == 1)
+        self.played
+            .last()
+            .copied()
+            .filter(|_| self.played.len() % 2 == 1)
     }
 
     /// The tricks still to be won.
@@ -106,10 +116,20 @@ impl Position {
     /// The deal at the start of this trick, and the place in it of any card that has been led.
     pub(super) fn deal(&self) -> (Deal, Option<usize>) {
         let led = self.led().map(|Card(card)| 1u128 << card);
-        let leaders = led.map_or(self.hands[self.mover], |led| self.hands[1 - self.mover] | led);
+        let leaders = led.map_or(self.hands[self.mover], |led| {
+            self.hands[1 - self.mover] | led
+        });
         let all = self.hands[WEST] | self.hands[EAST] | leaders;
-        let ranked = members(all).enumerate().fold(0, |ranked, (place, card)| ranked | (leaders >> card & 1) << place);
-        (Deal { leaders: ranked, cards: self.tricks_left() }, led.map(|led| (all & (led - 1)).count_ones() as usize))
+        let ranked = members(all).enumerate().fold(0, |ranked, (place, card)| {
+            ranked | (leaders >> card & 1) << place
+        });
+        (
+            Deal {
+                leaders: ranked,
+                cards: self.tricks_left(),
+            },
+            led.map(|led| (all & (led - 1)).count_ones() as usize),
+        )
     }
 }
 
@@ -118,7 +138,9 @@ impl Bridge {
     pub fn new(cards: usize, misere: bool) -> Result<Bridge> {
         match cards {
             1..=MAX_CARDS => Ok(Bridge { cards, misere }),
-            _ => Err(Error::Input(format!("a bridge hand has from 1 to {MAX_CARDS} cards"))),
+            _ => Err(Error::Input(format!(
+                "a bridge hand has from 1 to {MAX_CARDS} cards"
+            ))),
         }
     }
 
@@ -141,17 +163,32 @@ impl Game for Bridge {
     }
 
     fn moves(&self, at: &Position, mut each: impl FnMut(Card)) {
-        members(at.hands[at.mover].reverse_bits()).for_each(|from_top| each(Card(127 - from_top as u8)));
+        members(at.hands[at.mover].reverse_bits())
+            .for_each(|from_top| each(Card(127 - from_top as u8)));
     }
 
     fn play(&self, at: &Position, card: Card) -> Step<Position> {
         let (mut next, wins) = (at.clone(), at.led().map(|led| card.0 > led.0));
         next.hands[at.mover] &= !(1 << card.0);
         next.played.push(card);
-        next.mover = if wins == Some(true) { at.mover } else { 1 - at.mover };
+        next.mover = if wins == Some(true) {
+            at.mover
+        } else {
+            1 - at.mover
+        };
         next.tricks[next.mover] += u8::from(wins.is_some());
-        let gain = wins.map_or(0, |wins| if wins { self.trick_gain() } else { -self.trick_gain() });
-        Step { next, gain, again: wins == Some(true) }
+        let gain = wins.map_or(0, |wins| {
+            if wins {
+                self.trick_gain()
+            } else {
+                -self.trick_gain()
+            }
+        });
+        Step {
+            next,
+            gain,
+            again: wins == Some(true),
+        }
     }
 }
 
@@ -163,16 +200,23 @@ impl Keyed for Bridge {
 
     fn key(&self, at: &Position) -> Option<u64> {
         let (Deal { leaders, cards }, led) = at.deal();
-        (cards <= KEYED_CARDS)
-            .then(|| (1 << (2 * cards) | leaders as u64) << 6 | led.map_or(0, |place| place as u64 + 1))
+        (cards <= KEYED_CARDS).then(|| {
+            (1 << (2 * cards) | leaders as u64) << 6 | led.map_or(0, |place| place as u64 + 1)
+        })
     }
 
     fn position(&self, key: u64) -> Option<Position> {
         let places = (key >> 6).checked_ilog2()? as usize;
-        let deal = Deal { leaders: (key >> 6 ^ 1 << places).into(), cards: places / 2 };
-        let at = (2 * deal.leaders.count_ones() as usize == places).then(|| deal.position(WEST, Naming::Owners))?;
+        let deal = Deal {
+            leaders: (key >> 6 ^ 1 << places).into(),
+            cards: places / 2,
+        };
+        let at = (2 * deal.leaders.count_ones() as usize == places)
+            .then(|| deal.position(WEST, Naming::Owners))?;
         match (key % 64).checked_sub(1) {
-            Some(led) => (deal.leaders >> led & 1 == 1).then(|| self.play(&at, Card(led as u8)).next),
+            Some(led) => {
+                (deal.leaders >> led & 1 == 1).then(|| self.play(&at, Card(led as u8)).next)
+            }
             None => Some(at),
         }
     }
@@ -188,10 +232,22 @@ impl Keyed for Bridge {
     fn seeds(&self, mut each: impl FnMut(Position)) {
         match self.cards {
             ..=KEYED_CARDS => subsets::all(2 * self.cards, self.cards).for_each(|leaders| {
-                each(Deal { leaders: leaders.into(), cards: self.cards }.position(WEST, Naming::Owners))
+                each(
+                    Deal {
+                        leaders: leaders.into(),
+                        cards: self.cards,
+                    }
+                    .position(WEST, Naming::Owners),
+                )
             }),
             // One is enough for the sweep to see that it has no key.
-            cards => each(Deal { leaders: (1 << cards) - 1, cards }.position(WEST, Naming::Owners)),
+            cards => each(
+                Deal {
+                    leaders: (1 << cards) - 1,
+                    cards,
+                }
+                .position(WEST, Naming::Owners),
+            ),
         }
     }
 
@@ -203,7 +259,13 @@ impl Keyed for Bridge {
 
     fn estimate(&self, from: Option<&Position>) -> Option<f64> {
         let cards = from.map_or(self.cards, Position::tricks_left);
-        let keys: f64 = (0..=cards).map(|cards| (cards + 1) as f64 * binomial(2 * cards, cards) as f64).sum();
-        Some(if from.is_some() { keys.powf(0.75) } else { keys })
+        let keys: f64 = (0..=cards)
+            .map(|cards| (cards + 1) as f64 * binomial(2 * cards, cards) as f64)
+            .sum();
+        Some(if from.is_some() {
+            keys.powf(0.75)
+        } else {
+            keys
+        })
     }
 }

@@ -25,10 +25,17 @@ fn run_tops<G: Game<Position = Position, Move = Card>>(
     same_suit: impl Fn(Card, Card) -> bool,
     mut each: impl FnMut(Card),
 ) {
-    let (others, mut last) = (at.hands[1 - at.mover] | at.led().map_or(0, |led| 1 << led.0), None::<Card>);
+    let (others, mut last) = (
+        at.hands[1 - at.mover] | at.led().map_or(0, |led| 1 << led.0),
+        None::<Card>,
+    );
     game.moves(at, |card| {
-        let is_next_to = |above: Card| same_suit(above, card) && others & ((1 << above.0) - (1 << card.0)) == 0;
-        if !last.replace(card).is_some_and(|above| above.0 > card.0 && is_next_to(above)) {
+        let is_next_to =
+            |above: Card| same_suit(above, card) && others & ((1 << above.0) - (1 << card.0)) == 0;
+        if !last
+            .replace(card)
+            .is_some_and(|above| above.0 > card.0 && is_next_to(above))
+        {
             each(card);
         }
     });
@@ -42,7 +49,11 @@ impl Guide<Bridge> for Runs {
 
     fn key(&self, _: &Bridge, at: &Position) -> Option<Self::Key> {
         let (deal, led) = at.deal();
-        Some(([deal.leaders as u64, (deal.leaders >> 64) as u64], deal.cards as u8, led.map(|place| place as u8)))
+        Some((
+            [deal.leaders as u64, (deal.leaders >> 64) as u64],
+            deal.cards as u8,
+            led.map(|place| place as u8),
+        ))
     }
 
     fn bounds(&self, _: &Bridge, at: &Position) -> Bounds {

@@ -23,12 +23,17 @@ impl Survey {
             let mut tricks = vec![0; 1 << (2 * cards)];
             for deal in Survey::deals(cards) {
                 job.check_stopped()?;
-                tricks[deal.leaders as usize] =
-                    (cards as i16 + oracle.value(&deal.position(WEST, Naming::Owners))?.margin) as u8 / 2;
+                tricks[deal.leaders as usize] = (cards as i16
+                    + oracle.value(&deal.position(WEST, Naming::Owners))?.margin)
+                    as u8
+                    / 2;
             }
             Ok(tricks)
         };
-        Ok(Survey { tricks: job.map(0..=cards, size)?, bridge })
+        Ok(Survey {
+            tricks: job.map(0..=cards, size)?,
+            bridge,
+        })
     }
 
     pub fn game(&self) -> String {
@@ -36,7 +41,10 @@ impl Survey {
     }
 
     pub fn deals(cards: usize) -> impl Iterator<Item = Deal> {
-        subsets::all(2 * cards, cards).map(move |leaders| Deal { leaders: leaders.into(), cards })
+        subsets::all(2 * cards, cards).map(move |leaders| Deal {
+            leaders: leaders.into(),
+            cards,
+        })
     }
 
     /// The deal in numbers, with its leader as West.
@@ -58,7 +66,14 @@ impl Survey {
     pub fn replies(&self, deal: Deal, lead: usize) -> impl Iterator<Item = (usize, usize)> {
         members(deal.swapped().leaders).map(move |reply| {
             let rest = deal.without(lead, reply);
-            (reply, if lead > reply { 1 + self.on_lead(rest) } else { self.off_lead(rest) })
+            (
+                reply,
+                if lead > reply {
+                    1 + self.on_lead(rest)
+                } else {
+                    self.off_lead(rest)
+                },
+            )
         })
     }
 }

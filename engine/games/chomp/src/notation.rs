@@ -12,8 +12,13 @@ use foregone_core::{
 use super::rules::{Bite, Chomp, Outline};
 
 /// An empty cell is a square that has been eaten. It makes no difference who is to move, but a set-up may say so.
-pub const MARKS: Marks =
-    Marks { filled: "xo#bw!", empty: "._·", sides: &[["black", "white"]], counts_upwards: false, is_ragged: true };
+pub const MARKS: Marks = Marks {
+    filled: "xo#bw!",
+    empty: "._·",
+    sides: &[["black", "white"]],
+    counts_upwards: false,
+    is_ragged: true,
+};
 const WHOLE: &str = "Start with the whole bar";
 
 impl Chomp {
@@ -33,22 +38,39 @@ impl Notation for Chomp {
         if let Some(drawn) = pasted::read_drawn(self, position)? {
             return Ok(Some(drawn));
         }
-        let Some((marks, rest)) = self.bar.read_rows(position, MARKS)? else { return Ok(None) };
+        let Some((marks, rest)) = self.bar.read_rows(position, MARKS)? else {
+            return Ok(None);
+        };
         let columns = self.bar.columns;
         for square in (0..marks.len()).filter(|&square| marks[square] != '.') {
-            let nearer = [(square % columns > 0).then(|| square - 1), square.checked_sub(columns)];
-            if let Some(eaten) = nearer.into_iter().flatten().find(|&nearer| marks[nearer] == '.') {
+            let nearer = [
+                (square % columns > 0).then(|| square - 1),
+                square.checked_sub(columns),
+            ];
+            if let Some(eaten) = nearer
+                .into_iter()
+                .flatten()
+                .find(|&nearer| marks[nearer] == '.')
+            {
                 let [eaten, left] = [eaten, square].map(|square| self.bar.name(square));
-                return Err(Error::Input(format!("the set-up has {left} without {eaten}, which no bites could leave")));
+                return Err(Error::Input(format!(
+                    "the set-up has {left} without {eaten}, which no bites could leave"
+                )));
             }
         }
-        let lengths: Vec<_> =
-            marks.chunks(columns).map(|row| row.iter().filter(|&&mark| mark != '.').count()).collect();
-        Ok(Some((self.outline(&lengths), sides::read_mover(rest, MARKS.sides).map_or(rest, |(_, rest)| rest))))
+        let lengths: Vec<_> = marks
+            .chunks(columns)
+            .map(|row| row.iter().filter(|&&mark| mark != '.').count())
+            .collect();
+        Ok(Some((
+            self.outline(&lengths),
+            sides::read_mover(rest, MARKS.sides).map_or(rest, |(_, rest)| rest),
+        )))
     }
 
     fn read_move(&self, at: &Outline, word: &str) -> Result<Bite> {
-        self.bite(at, self.bar.read(word)?).ok_or_else(|| Error::Input("the square is eaten".into()))
+        self.bite(at, self.bar.read(word)?)
+            .ok_or_else(|| Error::Input("the square is eaten".into()))
     }
 
     fn show(&self, at: &Outline) -> String {
@@ -80,13 +102,23 @@ impl Notation for Chomp {
             0 => (Paint::Marked, "the poison"),
             _ => (Paint::Dark, "chocolate"),
         });
-        if let Some(poison) = picture.shapes.iter_mut().find(|shape| shape.paint == Paint::Marked) {
+        if let Some(poison) = picture
+            .shapes
+            .iter_mut()
+            .find(|shape| shape.paint == Paint::Marked)
+        {
             poison.label = "!".into();
         }
-        for name in self.legal_moves(at).into_iter().map(|bite| self.show_move(at, bite)) {
+        for name in self
+            .legal_moves(at)
+            .into_iter()
+            .map(|bite| self.show_move(at, bite))
+        {
             picture.gesture(name.clone(), [name]);
         }
-        picture.editing = "Click a square to eat it and all beyond it, or to put it back with all before it.".into();
+        picture.editing =
+            "Click a square to eat it and all beyond it, or to put it back with all before it."
+                .into();
         picture.tools = vec![WHOLE];
         picture
     }
@@ -97,7 +129,12 @@ impl Notation for Chomp {
             spot => self.bar.read(spot)?,
         };
         let (mut lengths, columns) = (self.lengths(at), self.bar.columns);
-        lengths[..=square / columns].iter_mut().for_each(|length| *length = (square % columns + 1).max(*length));
-        Ok(Some(self.bite(at, square).map_or_else(|| self.outline(&lengths), |bite| self.play(at, bite).next)))
+        lengths[..=square / columns]
+            .iter_mut()
+            .for_each(|length| *length = (square % columns + 1).max(*length));
+        Ok(Some(self.bite(at, square).map_or_else(
+            || self.outline(&lengths),
+            |bite| self.play(at, bite).next,
+        )))
     }
 }

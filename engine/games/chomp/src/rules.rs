@@ -32,8 +32,14 @@ pub struct Bite(u8, u8);
 
 impl Chomp {
     pub fn new(bar: Squares, misere: bool) -> Result<Chomp> {
-        let too_large = || Error::Refused(format!("a bar of chomp has at most {MOST_STEPS} rows and columns together"));
-        (bar.rows.saturating_add(bar.columns) <= MOST_STEPS).then_some(Chomp { bar, misere }).ok_or_else(too_large)
+        let too_large = || {
+            Error::Refused(format!(
+                "a bar of chomp has at most {MOST_STEPS} rows and columns together"
+            ))
+        };
+        (bar.rows.saturating_add(bar.columns) <= MOST_STEPS)
+            .then_some(Chomp { bar, misere })
+            .ok_or_else(too_large)
     }
 
     pub fn steps(&self) -> usize {
@@ -42,31 +48,51 @@ impl Chomp {
 
     /// The length of each row, from row 1.
     pub fn lengths(&self, at: &Outline) -> Vec<usize> {
-        let mut lengths: Vec<_> = members(at.0).enumerate().map(|(below, place)| place - below).collect();
+        let mut lengths: Vec<_> = members(at.0)
+            .enumerate()
+            .map(|(below, place)| place - below)
+            .collect();
         lengths.reverse();
         lengths
     }
 
     /// The bar with rows of these lengths, which must not rise.
     pub fn outline(&self, lengths: &[usize]) -> Outline {
-        Outline(lengths.iter().rev().enumerate().map(|(below, length)| 1 << (length + below)).sum())
+        Outline(
+            lengths
+                .iter()
+                .rev()
+                .enumerate()
+                .map(|(below, length)| 1 << (length + below))
+                .sum(),
+        )
     }
 
     pub fn square(&self, at: &Outline, Bite(zero, one): Bite) -> usize {
-        let (row, column) = ((at.0 >> one).count_ones() - 1, (!at.0 & lowest(zero.into())).count_ones());
+        let (row, column) = (
+            (at.0 >> one).count_ones() - 1,
+            (!at.0 & lowest(zero.into())).count_ones(),
+        );
         row as usize * self.bar.columns + column as usize
     }
 
     /// The bite at a square, unless that is eaten.
     pub fn bite(&self, at: &Outline, square: usize) -> Option<Bite> {
         let one = members(at.0).nth(self.bar.rows - 1 - square / self.bar.columns)?;
-        Some(Bite(members(!at.0 & lowest(one)).nth(square % self.bar.columns)? as u8, one as u8))
+        Some(Bite(
+            members(!at.0 & lowest(one)).nth(square % self.bar.columns)? as u8,
+            one as u8,
+        ))
     }
 
     /// The mirror image in the diagonal, if the bar is square, and else the same outline.
     #[inline]
     fn transposed(&self, at: &Outline) -> Outline {
-        if self.bar.rows == self.bar.columns { Outline((!at.0).reverse_bits() >> (128 - self.steps())) } else { *at }
+        if self.bar.rows == self.bar.columns {
+            Outline((!at.0).reverse_bits() >> (128 - self.steps()))
+        } else {
+            *at
+        }
     }
 }
 
@@ -95,11 +121,16 @@ impl Game for Chomp {
     #[inline]
     fn play(&self, at: &Outline, Bite(zero, one): Bite) -> Step<Outline> {
         let stretch = lowest(usize::from(one - zero) + 1) << zero;
-        Step::turn(Outline(at.0 & !stretch | lowest((at.0 & stretch).count_ones() as usize) << zero))
+        Step::turn(Outline(
+            at.0 & !stretch | lowest((at.0 & stretch).count_ones() as usize) << zero,
+        ))
     }
 
     fn twins(&self, at: &Outline, each: impl FnMut(Outline)) {
-        Some(self.transposed(at)).into_iter().filter(|twin| twin != at).for_each(each);
+        Some(self.transposed(at))
+            .into_iter()
+            .filter(|twin| twin != at)
+            .for_each(each);
     }
 }
 
@@ -112,13 +143,18 @@ impl Keyed for Chomp {
     }
 
     fn position(&self, key: u128) -> Option<Outline> {
-        (key <= lowest(self.steps()) && key.count_ones() as usize == self.bar.rows).then_some(Outline(key))
+        (key <= lowest(self.steps()) && key.count_ones() as usize == self.bar.rows)
+            .then_some(Outline(key))
     }
 
     /// The number of squares eaten.
     #[inline]
     fn tier(&self, at: &Outline) -> u32 {
-        (self.bar.count() - members(at.0).enumerate().map(|(below, place)| place - below).sum::<usize>()) as u32
+        (self.bar.count()
+            - members(at.0)
+                .enumerate()
+                .map(|(below, place)| place - below)
+                .sum::<usize>()) as u32
     }
 
     fn tiers_rise(&self) -> bool {
@@ -130,16 +166,27 @@ impl Keyed for Chomp {
         let mut ways = vec![1.0; self.bar.columns + 1];
         for length in self.lengths(from.unwrap_or(&self.start()?)) {
             ways.truncate(length + 1);
-            (0..length).rev().for_each(|shorter| ways[shorter] += ways[shorter + 1]);
+            (0..length)
+                .rev()
+                .for_each(|shorter| ways[shorter] += ways[shorter + 1]);
         }
-        Some(ways[0] / if from.is_none() && self.bar.rows == self.bar.columns { 2.0 } else { 1.0 })
+        Some(
+            ways[0]
+                / if from.is_none() && self.bar.rows == self.bar.columns {
+                    2.0
+                } else {
+                    1.0
+                },
+        )
     }
 }
 
 /// In the order of the outlines as numbers, which every bite lowers.
 impl Numbered for Chomp {
     fn count(&self) -> u64 {
-        subsets::binomial(self.steps(), self.bar.rows).try_into().unwrap_or(u64::MAX)
+        subsets::binomial(self.steps(), self.bar.rows)
+            .try_into()
+            .unwrap_or(u64::MAX)
     }
 
     fn number(&self, at: &Outline) -> u64 {

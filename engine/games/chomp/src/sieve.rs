@@ -43,9 +43,14 @@ impl Marks {
         let (mut place, mut below) = (outline.trailing_zeros() as usize, 0);
         while place < steps {
             let ones = (outline >> place).trailing_ones() as usize;
-            let zeros = outline.checked_shr((place + ones) as u32).unwrap_or(0).trailing_zeros() as usize;
+            let zeros = outline
+                .checked_shr((place + ones) as u32)
+                .unwrap_or(0)
+                .trailing_zeros() as usize;
             let end = steps.min(place + ones + zeros);
-            let own: u64 = (0..ones).map(|one| self.worth[below + one][place + one]).sum();
+            let own: u64 = (0..ones)
+                .map(|one| self.worth[below + one][place + one])
+                .sum();
             self.mark_orders(number - own, below, place, ones, end);
             (place, below) = (end, below + ones);
         }
@@ -74,14 +79,21 @@ fn layout(chomp: &Chomp) -> Layout {
     let samples: Vec<_> = (0..=16).map(sample).collect();
     let is_original = samples.iter().all(|(number, lengths)| {
         let rows = lengths.iter().rev().enumerate();
-        rows.map(|(below, length)| binomial(length + below, below + 1)).sum::<u128>() == u128::from(*number)
+        rows.map(|(below, length)| binomial(length + below, below + 1))
+            .sum::<u128>()
+            == u128::from(*number)
     });
-    Layout::new(CHECKPOINT_ENCODING).with("numbering of positions", &samples, is_original.then_some(&samples))
+    Layout::new(CHECKPOINT_ENCODING).with(
+        "numbering of positions",
+        &samples,
+        is_original.then_some(&samples),
+    )
 }
 
 /// The marks in a checkpoint, and how many of their words are sieved.
 fn load(file: &Table, words: usize, job: &Job) -> Result<(Vec<u32>, usize)> {
-    let section = numbered::read_words(file, words as u64).map_err(|_| Layout::mismatch("number of positions"))?;
+    let section = numbered::read_words(file, words as u64)
+        .map_err(|_| Layout::mismatch("number of positions"))?;
     let done = file.json("done")?;
     if done > words {
         return Err(Layout::mismatch("number of positions"));
@@ -94,8 +106,15 @@ fn load(file: &Table, words: usize, job: &Job) -> Result<(Vec<u32>, usize)> {
 }
 
 fn within_limit(chomp: &Chomp) -> Result<u64> {
-    let too_many = || Error::Refused(format!("the sieve takes at most 2^46 positions, and {} has more", chomp.name()));
-    Some(chomp.count()).filter(|&count| count <= MOST_POSITIONS).ok_or_else(too_many)
+    let too_many = || {
+        Error::Refused(format!(
+            "the sieve takes at most 2^46 positions, and {} has more",
+            chomp.name()
+        ))
+    };
+    Some(chomp.count())
+        .filter(|&count| count <= MOST_POSITIONS)
+        .ok_or_else(too_many)
 }
 
 impl Solver<Chomp> for Sieve {
@@ -126,12 +145,16 @@ impl Solver<Chomp> for Sieve {
             return Err(job.out_of_memory("the sieve"));
         }
         let layout = layout(chomp);
-        let (mut wins, first) =
-            task.resume(&layout, |file| load(file, words, job))?.unwrap_or_else(|| (vec![0; words], 0));
+        let (mut wins, first) = task
+            .resume(&layout, |file| load(file, words, job))?
+            .unwrap_or_else(|| (vec![0; words], 0));
         // Position 0 is the finished game.
         wins[0] |= u32::from(!chomp.misere);
         let worth = |one: usize| std::array::from_fn(|place| binomial(place, one + 1) as u64);
-        let mut marks = Marks { wins, worth: (0..chomp.bar.rows).map(worth).collect() };
+        let mut marks = Marks {
+            wins,
+            worth: (0..chomp.bar.rows).map(worth).collect(),
+        };
         for word in first..words {
             if word.is_multiple_of(STRETCH) {
                 let stop = job.check_stopped();
@@ -144,7 +167,8 @@ impl Solver<Chomp> for Sieve {
                     })?;
                 }
                 stop?;
-                job.progress().advance("sieving", word as f64 / words as f64);
+                job.progress()
+                    .advance("sieving", word as f64 / words as f64);
             }
             let mut unseen = u32::MAX;
             while let bit @ ..32 = (!marks.wins[word] & unseen).trailing_zeros() {

@@ -13,9 +13,18 @@ use foregone_core::{
 use super::rules::{Domineering, Domino, Position};
 
 /// A dash is not a free square, since it may draw a domino.
-pub const MARKS: Marks =
-    Marks { filled: "x#vhbw", empty: "._·", sides: SIDES, counts_upwards: false, is_ragged: false };
-const SIDES: &[[&str; 2]] = &[["vertical", "horizontal"], ["left", "right"], ["black", "white"]];
+pub const MARKS: Marks = Marks {
+    filled: "x#vhbw",
+    empty: "._·",
+    sides: SIDES,
+    counts_upwards: false,
+    is_ragged: false,
+};
+const SIDES: &[[&str; 2]] = &[
+    ["vertical", "horizontal"],
+    ["left", "right"],
+    ["black", "white"],
+];
 
 impl Position {
     fn is_free(&self, square: usize) -> bool {
@@ -38,9 +47,17 @@ impl Notation for Domineering {
         if let Some(drawn) = pasted::read_drawn(self, position)? {
             return Ok(Some(drawn));
         }
-        let Some((marks, rest)) = self.board.read_rows(position, MARKS)? else { return Ok(None) };
+        let Some((marks, rest)) = self.board.read_rows(position, MARKS)? else {
+            return Ok(None);
+        };
         let (mover, rest) = sides::read_mover(rest, SIDES)?;
-        Ok(Some((Position { free: marked(&marks, "."), mover }, rest)))
+        Ok(Some((
+            Position {
+                free: marked(&marks, "."),
+                mover,
+            },
+            rest,
+        )))
     }
 
     fn read_move(&self, at: &Position, word: &str) -> Result<Domino> {
@@ -51,14 +68,23 @@ impl Notation for Domineering {
         let other = self.board.read(rest.strip_prefix('-').unwrap_or(rest))?;
         let (first, both) = (one.min(other), 1 << one | 1 << other);
         match [one, other].into_iter().find(|&square| !at.is_free(square)) {
-            _ if self.room(both, at.mover) == 0 => Err(Error::Input(format!("it is not a {} domino", self.mover(at)))),
-            Some(covered) => Err(Error::Input(format!("{} is covered", self.board.name(covered)))),
+            _ if self.room(both, at.mover) == 0 => Err(Error::Input(format!(
+                "it is not a {} domino",
+                self.mover(at)
+            ))),
+            Some(covered) => Err(Error::Input(format!(
+                "{} is covered",
+                self.board.name(covered)
+            ))),
             None => Ok(Domino(first as u8)),
         }
     }
 
     fn show(&self, at: &Position) -> String {
-        self.board.show(|square| if at.is_free(square) { '.' } else { 'x' }) + " " + &self.mover(at)[..1]
+        self.board
+            .show(|square| if at.is_free(square) { '.' } else { 'x' })
+            + " "
+            + &self.mover(at)[..1]
     }
 
     fn show_move(&self, at: &Position, domino: Domino) -> String {
@@ -70,13 +96,24 @@ impl Notation for Domineering {
     }
 
     fn draw(&self, at: &Position) -> String {
-        self.board.draw(|square| if at.is_free(square) { '.' } else { '#' })
+        self.board
+            .draw(|square| if at.is_free(square) { '.' } else { '#' })
     }
 
     fn picture(&self, at: &Position) -> Picture {
-        let look = |square| if at.is_free(square) { (Paint::Light, "empty") } else { (Paint::Black, "covered") };
+        let look = |square| {
+            if at.is_free(square) {
+                (Paint::Light, "empty")
+            } else {
+                (Paint::Black, "covered")
+            }
+        };
         let mut picture = self.board.picture(look);
-        for [first, second] in self.legal_moves(at).into_iter().map(|domino| self.ends(at, domino)) {
+        for [first, second] in self
+            .legal_moves(at)
+            .into_iter()
+            .map(|domino| self.ends(at, domino))
+        {
             let name = format!("{first}{second}");
             picture.gesture(name.clone(), [first.clone(), second.clone()]);
             picture.gesture(name, [second, first]);
@@ -89,8 +126,14 @@ impl Notation for Domineering {
     fn edit(&self, at: &Position, spots: &[&str]) -> Result<Option<Position>> {
         Ok(match spots.first().copied().unwrap_or_default() {
             CLEAR => self.start(),
-            PASS => Some(Position { mover: 1 - at.mover, ..*at }),
-            spot => Some(Position { free: at.free ^ 1 << self.board.read(spot)?, ..*at }),
+            PASS => Some(Position {
+                mover: 1 - at.mover,
+                ..*at
+            }),
+            spot => Some(Position {
+                free: at.free ^ 1 << self.board.read(spot)?,
+                ..*at
+            }),
         })
     }
 
@@ -111,6 +154,9 @@ impl Insight<Domineering> for Domineering {
 
 impl SetUps<Domineering> for Domineering {
     fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
-        Ok(Position { mover: sides::read_player(name, SIDES)?, ..*at })
+        Ok(Position {
+            mover: sides::read_player(name, SIDES)?,
+            ..*at
+        })
     }
 }

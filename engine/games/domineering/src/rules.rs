@@ -36,8 +36,15 @@ pub struct Domino(pub u8);
 
 impl Domineering {
     pub fn new(board: Squares, misere: bool) -> Domineering {
-        let not_last_column = (0..board.rows).map(|row| lowest(board.columns - 1) << (row * board.columns)).sum();
-        Domineering { board, misere, reach: [board.columns, 1], firsts: [lowest(board.count()), not_last_column] }
+        let not_last_column = (0..board.rows)
+            .map(|row| lowest(board.columns - 1) << (row * board.columns))
+            .sum();
+        Domineering {
+            board,
+            misere,
+            reach: [board.columns, 1],
+            firsts: [lowest(board.count()), not_last_column],
+        }
     }
 
     /// The first squares of the dominoes that `side` could lay within `free`.
@@ -58,7 +65,10 @@ impl Game for Domineering {
     type Move = Domino;
 
     fn start(&self) -> Option<Position> {
-        Some(Position { free: lowest(self.board.count()), mover: VERTICAL })
+        Some(Position {
+            free: lowest(self.board.count()),
+            mover: VERTICAL,
+        })
     }
 
     #[inline]
@@ -68,12 +78,17 @@ impl Game for Domineering {
 
     #[inline]
     fn moves(&self, at: &Position, each: impl FnMut(Domino)) {
-        members(self.room(at.free, at.mover)).map(|first| Domino(first as u8)).for_each(each);
+        members(self.room(at.free, at.mover))
+            .map(|first| Domino(first as u8))
+            .for_each(each);
     }
 
     #[inline]
     fn play(&self, at: &Position, Domino(first): Domino) -> Step<Position> {
-        Step::turn(Position { free: at.free & !self.under(1 << first, at.mover), mover: 1 - at.mover })
+        Step::turn(Position {
+            free: at.free & !self.under(1 << first, at.mover),
+            mover: 1 - at.mover,
+        })
     }
 
     fn twins(&self, at: &Position, mut each: impl FnMut(Position)) {
@@ -94,12 +109,22 @@ impl Keyed for Domineering {
 
     #[inline]
     fn key(&self, at: &Position) -> Option<u128> {
-        Some((at.mover as u128) << self.board.count() | self.board.images(at.free).into_iter().fold(at.free, u128::min))
+        Some(
+            (at.mover as u128) << self.board.count()
+                | self
+                    .board
+                    .images(at.free)
+                    .into_iter()
+                    .fold(at.free, u128::min),
+        )
     }
 
     fn position(&self, key: u128) -> Option<Position> {
         let mover = key >> self.board.count();
-        (mover < 2).then(|| Position { free: key & lowest(self.board.count()), mover: mover as usize })
+        (mover < 2).then(|| Position {
+            free: key & lowest(self.board.count()),
+            mover: mover as usize,
+        })
     }
 
     #[inline]
@@ -114,9 +139,13 @@ impl Keyed for Domineering {
     /// Fitted to the boards from 4x4 to 5x6, and a third more, as its keys are slower to make than the sweep expects.
     fn estimate(&self, from: Option<&Position>) -> Option<f64> {
         let free = from.copied().or(self.start())?.free;
-        let [vertical, horizontal] = [VERTICAL, HORIZONTAL].map(|side| f64::from(self.room(free, side).count_ones()));
+        let [vertical, horizontal] =
+            [VERTICAL, HORIZONTAL].map(|side| f64::from(self.room(free, side).count_ones()));
         let bits = 0.293 * f64::from(free.count_ones()) + 0.3 * (vertical + horizontal);
         // Play ends when the side with less room has used it up.
-        Some(bits.min(8.0 + 2.0 * vertical.min(horizontal)).exp2() / if from.is_some() { 1.0 } else { 4.0 })
+        Some(
+            bits.min(8.0 + 2.0 * vertical.min(horizontal)).exp2()
+                / if from.is_some() { 1.0 } else { 4.0 },
+        )
     }
 }

@@ -48,12 +48,16 @@ impl Guide<Domineering> for Room {
     /// A square that no domino can cover may as well be covered.
     fn key(&self, game: &Domineering, at: &Position) -> Option<u128> {
         let usable = |side| game.under(game.room(at.free, side), side);
-        game.key(&Position { free: usable(VERTICAL) | usable(HORIZONTAL), ..*at })
+        game.key(&Position {
+            free: usable(VERTICAL) | usable(HORIZONTAL),
+            ..*at
+        })
     }
 
     fn bounds(&self, game: &Domineering, at: &Position) -> Bounds {
         let prospects = game.prospects(at.free);
-        let ([most, safe], [other_most, other_safe]) = (prospects[at.mover], prospects[1 - at.mover]);
+        let ([most, safe], [other_most, other_safe]) =
+            (prospects[at.mover], prospects[1 - at.mover]);
         match game.misere {
             false if safe > other_most => Bounds::exactly(1),
             false if other_safe >= most => Bounds::exactly(-1),
@@ -67,12 +71,16 @@ impl Guide<Domineering> for Room {
             let free = game.play(at, Domino(first)).next.free;
             let prospects = game.prospects(free);
             let worth = |side: usize| {
-                (4 * (prospects[side][0] + prospects[side][1]) + game.room(free, side).count_ones()) as i32
+                (4 * (prospects[side][0] + prospects[side][1]) + game.room(free, side).count_ones())
+                    as i32
             };
             let lead = worth(at.mover) - worth(1 - at.mover);
             moves.push((if game.misere { lead } else { -lead }, first));
         }
         moves.sort_unstable();
-        moves.into_iter().map(|(_, first)| Domino(first)).for_each(each);
+        moves
+            .into_iter()
+            .map(|(_, first)| Domino(first))
+            .for_each(each);
     }
 }

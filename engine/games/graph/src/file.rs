@@ -15,8 +15,11 @@ use foregone_core::{
 
 /// The results, by their margins from -1.
 const RESULTS: [&str; 3] = ["loss", "tie", "win"];
-const SYNTAX: Syntax =
-    Syntax { content: Content::Moves, keywords: &[START, RESULTS[0], RESULTS[1], RESULTS[2]], signs: &["->", "<-"] };
+const SYNTAX: Syntax = Syntax {
+    content: Content::Moves,
+    keywords: &[START, RESULTS[0], RESULTS[1], RESULTS[2]],
+    signs: &["->", "<-"],
+};
 /// The most moves, and the most results. Vertices and distances then fit in 30 bits.
 const MOST_MOVES: usize = 250_000_000;
 /// The most text in the distinct names. It may be more than the file's, which can be UTF-16 or leave out quotes.
@@ -56,12 +59,17 @@ impl Statements {
 
     #[inline]
     fn add(&mut self, line: &Line) -> Result<()> {
-        if self.ends.text_bytes() + self.lone_vertices.text_bytes() + self.final_vertices.text_bytes() > MOST_NAME_BYTES
+        if self.ends.text_bytes()
+            + self.lone_vertices.text_bytes()
+            + self.final_vertices.text_bytes()
+            > MOST_NAME_BYTES
         {
             return Err(line.past(MOST_NAME_BYTES, "bytes of names"));
         }
         match (line.keyword, line.names) {
-            (None, [alone]) if self.lone_vertices.len() < MOST_MOVES => self.lone_vertices.push(alone),
+            (None, [alone]) if self.lone_vertices.len() < MOST_MOVES => {
+                self.lone_vertices.push(alone)
+            }
             (None, [_]) => return Err(line.past(MOST_MOVES, "vertices with no move")),
             (None, names) => {
                 for to in &names[1..] {
@@ -74,14 +82,19 @@ impl Statements {
             }
             (Some(START), [name]) => match self.start.replace((line.number, name.to_string())) {
                 Some((earlier, other)) if Names::from_iter([&*other, name]).len() > 1 => {
-                    return Err(line.mistake(format!("line {earlier} has already made {} the start", quote(&other))));
+                    return Err(line.mistake(format!(
+                        "line {earlier} has already made {} the start",
+                        quote(&other)
+                    )));
                 }
                 _ => {}
             },
             (Some(keyword @ START), _) | (Some(keyword), []) => {
                 return Err(line.mistake(format!("'{keyword}:' is followed by a vertex")));
             }
-            (_, names) if self.results.len() + names.len() > MOST_MOVES => return Err(line.past(MOST_MOVES, "results")),
+            (_, names) if self.results.len() + names.len() > MOST_MOVES => {
+                return Err(line.past(MOST_MOVES, "results"));
+            }
             (Some(result), names) => {
                 let margin = RESULTS.iter().take_while(|&&other| other != result).count() as i8 - 1;
                 for name in names {
@@ -102,7 +115,9 @@ pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
         if said.bytes() > memory {
             let number = line.number;
             let memory = size(memory as f64);
-            return Err(Error::Exhausted(format!("out of memory: by line {number}, the graph cannot fit in {memory}")));
+            return Err(Error::Exhausted(format!(
+                "out of memory: by line {number}, the graph cannot fit in {memory}"
+            )));
         }
         Ok(())
     })?;
@@ -115,7 +130,9 @@ pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
     let (final_names, finals) = said.final_vertices.finish();
     let vertices: Vec<u32> = final_names.iter().map(|name| names.add(name)).collect();
     if names.len() == 0 {
-        return Err(Error::Input("it has no moves; a line is 'a b', a move from a to b".into()));
+        return Err(Error::Input(
+            "it has no moves; a line is 'a b', a move from a to b".into(),
+        ));
     }
     let mut moves = Lists::new(names.len(), ends.as_chunks().0.iter().copied());
     drop(ends);
@@ -129,11 +146,17 @@ pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
     let mut stated = vec![None; vertices.len()];
     for (place, (line, margin)) in finals.into_iter().zip(said.results) {
         let vertex = vertices[place as usize];
-        let wrong =
-            |cause: String| Err(Error::Input(format!("line {line}: {} {cause}", quote(names.get(vertex as usize)))));
+        let wrong = |cause: String| {
+            Err(Error::Input(format!(
+                "line {line}: {} {cause}",
+                quote(names.get(vertex as usize))
+            )))
+        };
         if let Some([_, twin]) = misspelt.filter(|&[marked, _]| marked == vertex) {
             let twin = quote(names.get(twin as usize));
-            return wrong(format!("is in no move, and {twin} is; write it as {twin}, or give it another name"));
+            return wrong(format!(
+                "is in no move, and {twin} is; write it as {twin}, or give it another name"
+            ));
         }
         if let Some(&next) = moves.of(vertex).first() {
             return wrong(format!(
@@ -141,15 +164,23 @@ pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
                 quote(names.get(next as usize))
             ));
         }
-        if let Some(earlier) = stated[place as usize].replace(line).filter(|_| margins[vertex as usize] != margin) {
+        if let Some(earlier) = stated[place as usize]
+            .replace(line)
+            .filter(|_| margins[vertex as usize] != margin)
+        {
             return wrong(format!("has another result on line {earlier}"));
         }
         margins[vertex as usize] = margin;
     }
 
     // The word for the first position must not mean anything else.
-    let called_start = [START, "Start", "START"].into_iter().find_map(|word| names.find(word));
-    let start = match said.start.map(|(line, name)| (line, names.find(&name), quote(&name))) {
+    let called_start = [START, "Start", "START"]
+        .into_iter()
+        .find_map(|word| names.find(word));
+    let start = match said
+        .start
+        .map(|(line, name)| (line, names.find(&name), quote(&name)))
+    {
         None => called_start.unwrap_or(0),
         Some((_, Some(vertex), _)) if called_start.is_none_or(|other| other == vertex) => vertex,
         Some((line, Some(_), name)) => {
@@ -157,13 +188,28 @@ pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
                 "line {line}: the start is {name}, so no other vertex may be called 'start'"
             )));
         }
-        Some((line, None, name)) => return Err(Error::Input(format!("line {line}: the start, {name}, is in no move"))),
+        Some((line, None, name)) => {
+            return Err(Error::Input(format!(
+                "line {line}: the start, {name}, is in no move"
+            )));
+        }
     };
     let unusual = margins.iter().zip(0..).filter(|(margin, _)| **margin != -1);
-    let results: Vec<u32> = unusual.map(|(&margin, vertex)| 2 * vertex + margin as u32).collect();
-    let contents =
-        Contents::new("graph/1", &names).words(&moves.starts).words(&moves.items).words(&results).words(&[start]);
-    Ok(Network { names, moves, start, margins, contents })
+    let results: Vec<u32> = unusual
+        .map(|(&margin, vertex)| 2 * vertex + margin as u32)
+        .collect();
+    let contents = Contents::new("graph/1", &names)
+        .words(&moves.starts)
+        .words(&moves.items)
+        .words(&results)
+        .words(&[start]);
+    Ok(Network {
+        names,
+        moves,
+        start,
+        margins,
+        contents,
+    })
 }
 
 #[cfg(test)]
@@ -172,8 +218,16 @@ mod tests {
 
     #[test]
     fn reading_stops_when_the_memory_is_full() {
-        let path: String = (0..10_000).map(|vertex| format!("{vertex} {}\n", vertex + 1)).collect();
-        assert!(matches!(read(&mut path.as_bytes(), 100_000), Err(Error::Exhausted(_))));
-        assert_eq!(read(&mut path.as_bytes(), 1 << 20).unwrap().names.len(), 10_001);
+        let path: String = (0..10_000)
+            .map(|vertex| format!("{vertex} {}\n", vertex + 1))
+            .collect();
+        assert!(matches!(
+            read(&mut path.as_bytes(), 100_000),
+            Err(Error::Exhausted(_))
+        ));
+        assert_eq!(
+            read(&mut path.as_bytes(), 1 << 20).unwrap().names.len(),
+            10_001
+        );
     }
 }

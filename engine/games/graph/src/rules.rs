@@ -45,7 +45,11 @@ impl Game for Graph {
     }
 
     fn end(&self, &at: &u32) -> Option<Value> {
-        self.network.moves.of(at).is_empty().then(|| Value::after(self.margin(at), 0))
+        self.network
+            .moves
+            .of(at)
+            .is_empty()
+            .then(|| Value::after(self.margin(at), 0))
     }
 
     fn moves(&self, &at: &u32, each: impl FnMut(u32)) {
@@ -69,15 +73,30 @@ impl Notation for Graph {
     /// A first move from the start leaves the same position as the set-up of that name, so the first word is a set-up.
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(u32, &'a str)>> {
         let (word, rest) = game_file::first_word(position);
-        let is_numbered = game_file::without_move_number(word, |word| self.is_name(word)) != Some(word);
-        if is_numbered { Ok(None) } else { Ok(Some((self.network.names.read(word)?, rest))) }
+        let is_numbered =
+            game_file::without_move_number(word, |word| self.is_name(word)) != Some(word);
+        if is_numbered {
+            Ok(None)
+        } else {
+            Ok(Some((self.network.names.read(word)?, rest)))
+        }
     }
 
     fn read_move(&self, &at: &u32, word: &str) -> Result<u32> {
         let moves = self.network.moves.of(at);
-        let to = self.network.names.read_among(word, moves.iter().copied()).ok();
-        let illegal = || Error::Input(format!("there is no such move from {}", text::quote(self.vertex(at))));
-        to.filter(|to| moves.binary_search(to).is_ok()).ok_or_else(illegal)
+        let to = self
+            .network
+            .names
+            .read_among(word, moves.iter().copied())
+            .ok();
+        let illegal = || {
+            Error::Input(format!(
+                "there is no such move from {}",
+                text::quote(self.vertex(at))
+            ))
+        };
+        to.filter(|to| moves.binary_search(to).is_ok())
+            .ok_or_else(illegal)
     }
 
     fn replay(&self, position: &str, each: impl FnMut(&u32, u32) -> Result<()>) -> Result<u32> {
@@ -98,10 +117,21 @@ impl Notation for Graph {
 
     fn draw(&self, &at: &u32) -> String {
         let moves = self.network.moves.of(at);
-        let shown = moves.iter().take(MOVES_DRAWN).fold(String::new(), |shown, &to| shown + " " + self.vertex(to));
+        let shown = moves
+            .iter()
+            .take(MOVES_DRAWN)
+            .fold(String::new(), |shown, &to| shown + " " + self.vertex(to));
         let more = moves.len().saturating_sub(MOVES_DRAWN);
-        let more = if more > 0 { format!(" and {} more", text::grouped(more)) } else { String::new() };
-        format!("  ({}){}{shown}{more}", self.vertex(at), if moves.is_empty() { "" } else { " ->" })
+        let more = if more > 0 {
+            format!(" and {} more", text::grouped(more))
+        } else {
+            String::new()
+        };
+        format!(
+            "  ({}){}{shown}{more}",
+            self.vertex(at),
+            if moves.is_empty() { "" } else { " ->" }
+        )
     }
 
     fn picture(&self, &at: &u32) -> Picture {
@@ -109,7 +139,10 @@ impl Notation for Graph {
     }
 
     fn edit(&self, _: &u32, spots: &[&str]) -> Result<Option<u32>> {
-        self.network.names.read(spots.first().copied().unwrap_or_default()).map(Some)
+        self.network
+            .names
+            .read(spots.first().copied().unwrap_or_default())
+            .map(Some)
     }
 }
 

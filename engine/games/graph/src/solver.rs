@@ -45,9 +45,18 @@ impl Solver<Graph> for Retrograde {
     }
 
     fn plan(&self, graph: &Graph, _: &Label, _: &Job) -> Result<Plan> {
-        let (moves, memory) = (&graph.network.moves, (OVERHEAD_BYTES + graph.bytes()) as f64);
+        let (moves, memory) = (
+            &graph.network.moves,
+            (OVERHEAD_BYTES + graph.bytes()) as f64,
+        );
         let seconds = (moves.items.len() + moves.count()) as f64 * SECONDS_PER_ITEM;
-        Ok(Plan { memory, least_memory: memory, disk: 4.0 * moves.count() as f64, seconds, rough: false })
+        Ok(Plan {
+            memory,
+            least_memory: memory,
+            disk: 4.0 * moves.count() as f64,
+            seconds,
+            rough: false,
+        })
     }
 
     fn solve(&self, graph: &Graph, task: &Task) -> Result<()> {
@@ -55,11 +64,18 @@ impl Solver<Graph> for Retrograde {
         if graph.bytes() > job.usable_memory() {
             return Err(job.out_of_memory("the graph"));
         }
-        let mut codes =
-            graph.solve(&|done| watch.check().map(|()| watch.advance("working back from the ends", done)))?;
+        let mut codes = graph.solve(&|done| {
+            watch
+                .check()
+                .map(|()| watch.advance("working back from the ends", done))
+        })?;
         if let Some(from) = &task.label().from {
             let reached = graph.network.moves.reached(graph.read(from)?);
-            codes.iter_mut().zip(reached).filter(|(_, reached)| !reached).for_each(|(code, _)| *code = Code::ABSENT);
+            codes
+                .iter_mut()
+                .zip(reached)
+                .filter(|(_, reached)| !reached)
+                .for_each(|(code, _)| *code = Code::ABSENT);
         }
         let covered = codes.iter().filter(|&&code| code != Code::ABSENT).count();
         numbered::write(task, covered as u64, codes.into_iter().map(|code| code.0))
@@ -72,7 +88,11 @@ impl Solver<Graph> for Retrograde {
 
 impl Prover<Graph> for Retrograde {
     fn open(&self, graph: &Graph, bytes: usize, _: usize) -> Box<dyn Proofs<Graph>> {
-        Box::new(Solution { graph: graph.clone(), budget: bytes as u64, codes: OnceLock::new() })
+        Box::new(Solution {
+            graph: graph.clone(),
+            budget: bytes as u64,
+            codes: OnceLock::new(),
+        })
     }
 }
 
@@ -87,19 +107,45 @@ impl Proofs<Graph> for Solution {
     fn prove(&self, &at: &u32, controls: &Controls<u32>) -> Result<Option<(Value, u32)>> {
         if self.graph.bytes() > self.budget {
             let needed = text::size(self.graph.bytes() as f64);
-            return Err(Error::Exhausted(format!("out of memory: the graph needs {needed}; raise --memory")));
+            return Err(Error::Exhausted(format!(
+                "out of memory: the graph needs {needed}; raise --memory"
+            )));
         }
-        let go_on = |_| if (controls.stop)() { Err(Error::Stopped(Interruption::TimeLimit)) } else { Ok(()) };
-        let solve = || self.graph.solve(&go_on).ok().map(|codes| self.codes.get_or_init(|| codes));
-        let Some(codes) = self.codes.get().or_else(solve) else { return Ok(None) };
+        let go_on = |_| {
+            if (controls.stop)() {
+                Err(Error::Stopped(Interruption::TimeLimit))
+            } else {
+                Ok(())
+            }
+        };
+        let solve = || {
+            self.graph
+                .solve(&go_on)
+                .ok()
+                .map(|codes| self.codes.get_or_init(|| codes))
+        };
+        let Some(codes) = self.codes.get().or_else(solve) else {
+            return Ok(None);
+        };
         // The best by distance too, or best moves could go round for ever.
         let worth = |&to: &u32| Some((codes[to as usize].value()?.before(0, false), to));
-        let best = self.graph.network.moves.of(at).iter().rev().filter_map(worth).max_by_key(|&(worth, _)| worth);
+        let best = self
+            .graph
+            .network
+            .moves
+            .of(at)
+            .iter()
+            .rev()
+            .filter_map(worth)
+            .max_by_key(|&(worth, _)| worth);
         Ok(best.map(|(worth, to)| (worth.keeping(false), to)))
     }
 
     fn work(&self) -> Work {
-        Work { expanded: self.codes.get().map_or(0, Vec::len) as u64, table_hits: 0 }
+        Work {
+            expanded: self.codes.get().map_or(0, Vec::len) as u64,
+            table_hits: 0,
+        }
     }
 
     fn encoding(&self) -> &'static str {

@@ -21,14 +21,32 @@ const LAST_TIER: u32 = 1 << 30;
 impl Heaps {
     /// A number that every move lowers, even one that splits a heap and takes nothing.
     pub fn potential(&self, at: &Position) -> u64 {
-        let splits_freely = self.code().is_some_and(|code| code.split.first() == Some(&0));
-        let weight = |heap: u64| if splits_freely { heap.saturating_add(heap - 1) } else { heap };
+        let splits_freely = self
+            .code()
+            .is_some_and(|code| code.split.first() == Some(&0));
+        let weight = |heap: u64| {
+            if splits_freely {
+                heap.saturating_add(heap - 1)
+            } else {
+                heap
+            }
+        };
         self.live(at).map(weight).fold(0, u64::saturating_add)
     }
 
     /// Gives `at`, and each way to add to it heaps no larger than `largest` with at most so many tokens in all.
-    fn extensions(&self, at: &mut Position, largest: u64, tokens: u64, each: &mut impl FnMut(Position)) {
-        each(if at.heaps.is_empty() { Position::new([0]) } else { at.clone() });
+    fn extensions(
+        &self,
+        at: &mut Position,
+        largest: u64,
+        tokens: u64,
+        each: &mut impl FnMut(Position),
+    ) {
+        each(if at.heaps.is_empty() {
+            Position::new([0])
+        } else {
+            at.clone()
+        });
         for heap in (1..=largest.min(tokens)).filter(|&heap| self.is_live(heap)) {
             at.heaps.push(heap);
             self.extensions(at, heap, tokens - heap, each);
@@ -42,12 +60,20 @@ impl Keyed for Heaps {
 
     fn key(&self, at: &Position) -> Option<u128> {
         let mut heaps = ArrayVec::<u64, 127>::new();
-        self.live(at).try_for_each(|heap| heaps.try_push(heap).ok().filter(|()| heap < u64::from(LAST_TIER >> 8)))?;
+        self.live(at).try_for_each(|heap| {
+            heaps
+                .try_push(heap)
+                .ok()
+                .filter(|()| heap < u64::from(LAST_TIER >> 8))
+        })?;
         heaps.sort_unstable();
         let (mut key, mut before) = (1u128, 1);
         for &heap in &heaps {
             let (number, bits) = (heap - before + 1, 2 * (heap - before + 1).ilog2() + 1);
-            (key, before) = ((key.leading_zeros() >= bits).then(|| key << bits | u128::from(number))?, heap);
+            (key, before) = (
+                (key.leading_zeros() >= bits).then(|| key << bits | u128::from(number))?,
+                heap,
+            );
         }
         Some(key)
     }

@@ -22,32 +22,60 @@ const KNIGHT: &[[u64; 2]] = &[[1, 2], [2, 1]];
 
 impl Heaps {
     pub fn new(request: &Request) -> Result<Heaps> {
-        let (family, misere) = (request.family.to_ascii_lowercase(), request.has_variant(Some("misere"))?);
+        let (family, misere) = (
+            request.family.to_ascii_lowercase(),
+            request.has_variant(Some("misere"))?,
+        );
         let (rules, size) = match request.size {
             Some(both) if matches!(&*family, "octal" | "subtraction") => {
-                both.split_once(':').map_or((both, None), |(rules, size)| (rules.trim(), Some(size.trim())))
+                both.split_once(':').map_or((both, None), |(rules, size)| {
+                    (rules.trim(), Some(size.trim()))
+                })
             }
             size => ("", size),
         };
-        let breaking = |(code, rules): (Code, String)| (Rule::Breaking(code.into()), Face::Tokens, rules);
+        let breaking =
+            |(code, rules): (Code, String)| (Rule::Breaking(code.into()), Face::Tokens, rules);
         let (rule, face, rules) = match &*family {
             "nim" => (Rule::Nim, Face::Tokens, String::new()),
             "wythoff" => (Rule::Pair(&[]), Face::Tokens, String::new()),
             "puppies-kittens" => (Rule::Pair(&[]), Face::Animals, String::new()),
             "queens-move" => (Rule::Pair(&[]), Face::Queen, String::new()),
             "maharaja" => (Rule::Pair(KNIGHT), Face::Maharaja, String::new()),
-            "grundy" => breaking((Code { split: vec![0], unequal: true, ..Code::default() }, String::new())),
+            "grundy" => breaking((
+                Code {
+                    split: vec![0],
+                    unequal: true,
+                    ..Code::default()
+                },
+                String::new(),
+            )),
             "subtraction" => breaking(subtraction(rules)?),
             "octal" => breaking(octal(rules)?),
-            _ => return Err(Error::Input(format!("{} is not a heap game", text::quote(&family)))),
+            _ => {
+                return Err(Error::Input(format!(
+                    "{} is not a heap game",
+                    text::quote(&family)
+                )));
+            }
         };
         if rules.len() > MAX_RULES_BYTES {
             return Err(Error::Refused(format!(
                 "the rules of {family} may be at most {MAX_RULES_BYTES} characters long"
             )));
         }
-        let title = if rules.is_empty() { family } else { format!("{family}:{rules}") };
-        let mut game = Heaps { rule, face, title: title.into(), largest: None, misere };
+        let title = if rules.is_empty() {
+            family
+        } else {
+            format!("{family}:{rules}")
+        };
+        let mut game = Heaps {
+            rule,
+            face,
+            title: title.into(),
+            largest: None,
+            misere,
+        };
         game.largest = match (size, request.position) {
             (Some(size), _) => Some(game.read_size(size)?),
             _ if game.rule == Rule::Nim => None,
@@ -65,7 +93,11 @@ impl Heaps {
     }
 
     fn too_large(&self) -> Error {
-        Error::Refused(format!("a heap of {} may have at most {} tokens", self.title, text::grouped(MAX_LARGEST)))
+        Error::Refused(format!(
+            "a heap of {} may have at most {} tokens",
+            self.title,
+            text::grouped(MAX_LARGEST)
+        ))
     }
 
     fn read_size(&self, size: &str) -> Result<u64> {
@@ -88,47 +120,91 @@ impl Heaps {
             return Ok(heap.max(1));
         }
         let mut round = (0..=18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
-        round.find(|size| (heap.max(LEAST_SHOWN)..=MAX_LARGEST).contains(size)).ok_or_else(|| self.too_large())
+        round
+            .find(|size| (heap.max(LEAST_SHOWN)..=MAX_LARGEST).contains(size))
+            .ok_or_else(|| self.too_large())
     }
 }
 
 fn subtraction(list: &str) -> Result<(Code, String)> {
     let amount = |word: &str| match word.parse::<u64>().map_err(|cause| *cause.kind()) {
         Ok(amount @ 1..=MAX_AMOUNT) => Ok(amount),
-        Ok(1..) | Err(IntErrorKind::PosOverflow) => {
-            Err(Error::Refused(format!("an amount to subtract may be at most {}", text::grouped(MAX_AMOUNT))))
-        }
-        _ => Err(Error::Input(format!("{} is not an amount to subtract: a whole number from 1", text::quote(word)))),
+        Ok(1..) | Err(IntErrorKind::PosOverflow) => Err(Error::Refused(format!(
+            "an amount to subtract may be at most {}",
+            text::grouped(MAX_AMOUNT)
+        ))),
+        _ => Err(Error::Input(format!(
+            "{} is not an amount to subtract: a whole number from 1",
+            text::quote(word)
+        ))),
     };
-    let words = list.split([',', ' ', '{', '}']).filter(|word| !word.is_empty());
+    let words = list
+        .split([',', ' ', '{', '}'])
+        .filter(|word| !word.is_empty());
     let mut amounts = words.map(amount).collect::<Result<Vec<_>>>()?;
     if amounts.is_empty() {
-        return Err(Error::Input("subtraction needs its amounts, as in subtraction:2,3,7:1000".into()));
+        return Err(Error::Input(
+            "subtraction needs its amounts, as in subtraction:2,3,7:1000".into(),
+        ));
     }
     amounts.sort_unstable();
     amounts.dedup();
-    let shown = amounts.iter().map(u64::to_string).collect::<Vec<_>>().join(",");
-    Ok((Code { whole: amounts.clone(), take: amounts, ..Code::default() }, shown))
+    let shown = amounts
+        .iter()
+        .map(u64::to_string)
+        .collect::<Vec<_>>()
+        .join(",");
+    Ok((
+        Code {
+            whole: amounts.clone(),
+            take: amounts,
+            ..Code::default()
+        },
+        shown,
+    ))
 }
 
 fn octal(typed: &str) -> Result<(Code, String)> {
-    let wrong = |cause: &str| Err(Error::Input(format!("{} is not an octal code: {cause}", text::quote(typed))));
+    let wrong = |cause: &str| {
+        Err(Error::Input(format!(
+            "{} is not an octal code: {cause}",
+            text::quote(typed)
+        )))
+    };
     let (first, digits) = typed.split_once(['.', '·']).unwrap_or((typed, ""));
     if typed.is_empty() {
-        return Err(Error::Input("octal needs its code, as in octal:0.137:1000".into()));
+        return Err(Error::Input(
+            "octal needs its code, as in octal:0.137:1000".into(),
+        ));
     } else if !matches!(first, "" | "0" | "4") {
-        return wrong("it starts with 0 and a point, as in 0.137, or with 4 if a heap may be split with nothing taken");
+        return wrong(
+            "it starts with 0 and a point, as in 0.137, or with 4 if a heap may be split with nothing taken",
+        );
     } else if !digits.bytes().all(|digit| matches!(digit, b'0'..=b'7')) {
         return wrong("its digits are 0 to 7");
     }
-    let (first, digits) = (if first == "4" { "4" } else { "0" }, digits.trim_end_matches('0'));
+    let (first, digits) = (
+        if first == "4" { "4" } else { "0" },
+        digits.trim_end_matches('0'),
+    );
     if (first, digits) == ("0", "") {
         return wrong("it allows no move");
     }
     let with = |bit: u8| {
         let numbered = (0..).zip(first.bytes().chain(digits.bytes()));
-        numbered.filter(|(_, digit)| (digit - b'0') & bit != 0).map(|(taken, _)| taken).collect()
+        numbered
+            .filter(|(_, digit)| (digit - b'0') & bit != 0)
+            .map(|(taken, _)| taken)
+            .collect()
     };
     let shown = format!("{first}.{}", if digits.is_empty() { "0" } else { digits });
-    Ok((Code { whole: with(1), take: with(2), split: with(4), unequal: false }, shown))
+    Ok((
+        Code {
+            whole: with(1),
+            take: with(2),
+            split: with(4),
+            unequal: false,
+        },
+        shown,
+    ))
 }

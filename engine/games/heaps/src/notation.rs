@@ -26,9 +26,15 @@ fn words(mut rest: &str) -> impl Iterator<Item = &str> {
 
 /// Drops the number of the next move, as in `2.` or `2)`, from the end of the text before its arrow.
 fn without_move_number(part: &str) -> &str {
-    let (before, word) = text::trim(part).rsplit_once(char::is_whitespace).unwrap_or((part, ""));
+    let (before, word) = text::trim(part)
+        .rsplit_once(char::is_whitespace)
+        .unwrap_or((part, ""));
     let closes_a_list = before.contains('(') && !before.contains(')');
-    if text::moves(word).next().is_none() && !closes_a_list { before } else { part }
+    if text::moves(word).next().is_none() && !closes_a_list {
+        before
+    } else {
+        part
+    }
 }
 
 fn read_heap(word: &str) -> Result<u64> {
@@ -38,23 +44,32 @@ fn read_heap(word: &str) -> Result<u64> {
             text::quote(word)
         ))),
         Ok(heap) => Ok(heap),
-        Err(cause) if *cause.kind() == IntErrorKind::PosOverflow => {
-            Err(Error::Refused(format!("{} is too large: a heap must be below 2^64", text::quote(word))))
-        }
-        Err(_) if word == "-" => {
-            Err(Error::Input("'-' is not a heap; a shell takes the '>' of '->' for itself, so use quotes".into()))
-        }
-        Err(_) => {
-            Err(Error::Input(format!("{} is not a heap: heaps are whole numbers, as in 3,4,5", text::quote(word))))
-        }
+        Err(cause) if *cause.kind() == IntErrorKind::PosOverflow => Err(Error::Refused(format!(
+            "{} is too large: a heap must be below 2^64",
+            text::quote(word)
+        ))),
+        Err(_) if word == "-" => Err(Error::Input(
+            "'-' is not a heap; a shell takes the '>' of '->' for itself, so use quotes".into(),
+        )),
+        Err(_) => Err(Error::Input(format!(
+            "{} is not a heap: heaps are whole numbers, as in 3,4,5",
+            text::quote(word)
+        ))),
     }
 }
 
 /// Whether these could be several positions: `3,4,5 1,4,5`, or several heaps on each of several lines.
 fn has_two_lists(part: &str) -> bool {
     let mut lists = vec![1];
-    for gap in part.split(|c: char| c.is_ascii_digit()).filter(|gap| !gap.is_empty()) {
-        let parts_lists = if part.contains(',') { !gap.contains([',', ';']) } else { gap.contains(['\n', '\r']) };
+    for gap in part
+        .split(|c: char| c.is_ascii_digit())
+        .filter(|gap| !gap.is_empty())
+    {
+        let parts_lists = if part.contains(',') {
+            !gap.contains([',', ';'])
+        } else {
+            gap.contains(['\n', '\r'])
+        };
         match lists.last_mut() {
             Some(heaps) if !parts_lists => *heaps += 1,
             _ => lists.push(1),
@@ -68,8 +83,14 @@ pub fn animals(count: u64, kind: usize) -> String {
 }
 
 fn read_animals(part: &str) -> Result<Vec<u64>> {
-    let words: Vec<_> = words(part).filter(|word| !word.eq_ignore_ascii_case("and")).collect();
-    let kind = |word: &str| ANIMALS.iter().position(|names| names.iter().any(|name| name.eq_ignore_ascii_case(word)));
+    let words: Vec<_> = words(part)
+        .filter(|word| !word.eq_ignore_ascii_case("and"))
+        .collect();
+    let kind = |word: &str| {
+        ANIMALS
+            .iter()
+            .position(|names| names.iter().any(|name| name.eq_ignore_ascii_case(word)))
+    };
     match words[..] {
         [a, one, b, other] if (kind(one), kind(other)) == (Some(0), Some(1)) => {
             [a, b].into_iter().map(read_heap).collect()
@@ -77,25 +98,40 @@ fn read_animals(part: &str) -> Result<Vec<u64>> {
         [b, one, a, other] if (kind(one), kind(other)) == (Some(1), Some(0)) => {
             [a, b].into_iter().map(read_heap).collect()
         }
-        _ => Err(Error::Input(format!("{} does not count both kinds, as in 7 puppies, 10 kittens", text::quote(part)))),
+        _ => Err(Error::Input(format!(
+            "{} does not count both kinds, as in 7 puppies, 10 kittens",
+            text::quote(part)
+        ))),
     }
 }
 
 fn read_square(word: &str) -> Result<Vec<u64>> {
     match text::read_square(word) {
         Some(((rank, file), "")) => Ok(vec![file as u64, rank as u64]),
-        _ => Err(Error::Input(format!("{} is not a square, such as e4", text::quote(word)))),
+        _ => Err(Error::Input(format!(
+            "{} is not a square, such as e4",
+            text::quote(word)
+        ))),
     }
 }
 
 fn list(heaps: &[u64]) -> String {
-    heaps.iter().map(u64::to_string).collect::<Vec<_>>().join(",")
+    heaps
+        .iter()
+        .map(u64::to_string)
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 /// The heaps of `of` that `other` lacks, leaving out the empty ones.
 fn surplus(of: &[u64], other: &[u64]) -> Vec<u64> {
-    let [mut of, mut other] =
-        [of, other].map(|heaps| heaps.iter().copied().filter(|&heap| heap > 0).collect::<Vec<_>>());
+    let [mut of, mut other] = [of, other].map(|heaps| {
+        heaps
+            .iter()
+            .copied()
+            .filter(|&heap| heap > 0)
+            .collect::<Vec<_>>()
+    });
     of.sort_unstable();
     other.sort_unstable();
     let mut other = other.into_iter().peekable();
@@ -113,18 +149,41 @@ impl Heaps {
 
     /// The text of the set-up, and of each move.
     fn parts<'a>(&self, position: &'a str) -> (&'a str, Vec<&'a str>) {
-        let (mut parts, mut pieces) = (Vec::new(), position.split(ARROW).flat_map(|piece| piece.split('→')).peekable());
+        let (mut parts, mut pieces) = (
+            Vec::new(),
+            position
+                .split(ARROW)
+                .flat_map(|piece| piece.split('→'))
+                .peekable(),
+        );
         while let Some(piece) = pieces.next() {
-            let piece = if pieces.peek().is_some() { without_move_number(piece) } else { piece };
-            if self.names_squares(piece) { parts.extend(text::moves(piece)) } else { parts.push(text::trim(piece)) }
+            let piece = if pieces.peek().is_some() {
+                without_move_number(piece)
+            } else {
+                piece
+            };
+            if self.names_squares(piece) {
+                parts.extend(text::moves(piece))
+            } else {
+                parts.push(text::trim(piece))
+            }
         }
-        (if parts.is_empty() { "" } else { parts.remove(0) }, parts)
+        (
+            if parts.is_empty() {
+                ""
+            } else {
+                parts.remove(0)
+            },
+            parts,
+        )
     }
 
     fn read_heaps(&self, part: &str) -> Result<Vec<u64>> {
         let part = text::trim(part).trim_end_matches([',', ';']);
         let inside = |[open, close]: [char; 2]| part.strip_prefix(open)?.strip_suffix(close);
-        let bracketed = [['(', ')'], ['[', ']'], ['{', '}']].into_iter().find_map(inside);
+        let bracketed = [['(', ')'], ['[', ']'], ['{', '}']]
+            .into_iter()
+            .find_map(inside);
         let part = bracketed.unwrap_or(part);
         let heaps = match self.face {
             _ if self.names_squares(part) => read_square(part)?,
@@ -147,21 +206,33 @@ impl Heaps {
 
     /// The largest heap of a position's set-up, if that can be read.
     pub fn largest_in(&self, position: &str) -> Option<u64> {
-        self.read_heaps(self.parts(position).0).ok()?.into_iter().max()
+        self.read_heaps(self.parts(position).0)
+            .ok()?
+            .into_iter()
+            .max()
     }
 
     pub fn check_size(&self, heaps: &[u64]) -> Result<()> {
         let (heap, title) = (heaps.iter().copied().max().unwrap_or(0), &self.title);
-        let Some(largest) = self.largest.filter(|&largest| heap > largest) else { return Ok(()) };
+        let Some(largest) = self.largest.filter(|&largest| heap > largest) else {
+            return Ok(());
+        };
         let limit = match self.face {
             Face::Queen => format!("the board ends at {}", self.show_heaps(&[largest; 2])),
             _ => format!("a heap has at most {largest}, not {heap}"),
         };
-        Err(Error::Input(format!("in {}, {limit}; give a larger size, or none: {title}", self.name())))
+        Err(Error::Input(format!(
+            "in {}, {limit}; give a larger size, or none: {title}",
+            self.name()
+        )))
     }
 
     pub fn show_heaps(&self, heaps: &[u64]) -> String {
-        if self.face == Face::Queen { text::square(heaps[1] as usize, heaps[0] as usize) } else { list(heaps) }
+        if self.face == Face::Queen {
+            text::square(heaps[1] as usize, heaps[0] as usize)
+        } else {
+            list(heaps)
+        }
     }
 
     /// The move that leaves these heaps, in any order, with or without the empty ones.
@@ -170,10 +241,13 @@ impl Heaps {
         if let (Rule::Pair(leaps), &[x, y], &[a, b]) = (&self.rule, &at.heaps[..], left) {
             return match x.checked_sub(a).zip(y.checked_sub(b)) {
                 Some((0, 0)) => illegal("it changes nothing".into()),
-                Some((c, d)) if c == 0 || d == 0 || c == d || leaps.contains(&[c, d]) => Ok(Move::Both([a, b])),
-                _ => {
-                    illegal(format!("no move leads there from {}; a move is written as what it leaves", self.show(at)))
+                Some((c, d)) if c == 0 || d == 0 || c == d || leaps.contains(&[c, d]) => {
+                    Ok(Move::Both([a, b]))
                 }
+                _ => illegal(format!(
+                    "no move leads there from {}; a move is written as what it leaves",
+                    self.show(at)
+                )),
             };
         }
         let (heap, parts) = match (&surplus(&at.heaps, left)[..], &surplus(left, &at.heaps)[..]) {
@@ -181,9 +255,19 @@ impl Heaps {
             (&[heap], []) => (heap, [0, 0]),
             (&[heap], &[one]) => (heap, [0, one]),
             (&[heap], &[smaller, larger]) => (heap, [smaller, larger]),
-            _ => return illegal("a move changes one heap, and is written as all the heaps that it leaves".into()),
+            _ => {
+                return illegal(
+                    "a move changes one heap, and is written as all the heaps that it leaves"
+                        .into(),
+                );
+            }
         };
-        if !self.code().map_or(parts[0] == 0 && parts[1] < heap, |code| code.allows(heap, parts)) {
+        if !self
+            .code()
+            .map_or(parts[0] == 0 && parts[1] < heap, |code| {
+                code.allows(heap, parts)
+            })
+        {
             return illegal(format!(
                 "no move turns a heap of {heap} into {}",
                 list(&parts[usize::from(parts[0] == 0)..])
@@ -191,13 +275,21 @@ impl Heaps {
         }
         // Of equal heaps, it is the one that was typed as changed.
         let places = (0..at.heaps.len()).filter(|&place| at.heaps[place] == heap);
-        Ok(Move::One(places.min_by_key(|&place| left.get(place) == Some(&heap)).unwrap_or(0), parts))
+        Ok(Move::One(
+            places
+                .min_by_key(|&place| left.get(place) == Some(&heap))
+                .unwrap_or(0),
+            parts,
+        ))
     }
 }
 
 impl Notation for Heaps {
     fn name(&self) -> String {
-        let size = self.largest.map(|largest| format!(":{largest}")).unwrap_or_default();
+        let size = self
+            .largest
+            .map(|largest| format!(":{largest}"))
+            .unwrap_or_default();
         format!("{}{size}{}", self.title, misere_suffix(self.misere))
     }
 
@@ -207,34 +299,53 @@ impl Notation for Heaps {
             return Ok(None);
         }
         let heaps = self.read_heaps(text)?;
-        self.check_size(&heaps).map(|()| Some((Position::new(heaps), "")))
+        self.check_size(&heaps)
+            .map(|()| Some((Position::new(heaps), "")))
     }
 
     fn read_move(&self, at: &Position, word: &str) -> Result<Move> {
         let word = text::trim(word);
-        self.move_to(at, &self.read_heaps(word.strip_prefix(ARROW).unwrap_or(word))?)
+        self.move_to(
+            at,
+            &self.read_heaps(word.strip_prefix(ARROW).unwrap_or(word))?,
+        )
     }
 
     /// Commas and spaces part the heaps here, so it is the arrows that part the moves.
-    fn replay(&self, position: &str, mut each: impl FnMut(&Position, Move) -> Result<()>) -> Result<Position> {
+    fn replay(
+        &self,
+        position: &str,
+        mut each: impl FnMut(&Position, Move) -> Result<()>,
+    ) -> Result<Position> {
         check_text(position)?;
         let (set_up, moves) = self.parts(position);
         let Some((mut at, _)) = self.read_set_up(set_up)? else {
             let example = self.deal(0).map(|at| self.show(&at)).unwrap_or_default();
-            return Err(Error::Input(format!("{} has no start position, so give one, as in {example}", self.name())));
+            return Err(Error::Input(format!(
+                "{} has no start position, so give one, as in {example}",
+                self.name()
+            )));
         };
         let mut replayed = 0;
         for (count, word) in moves.into_iter().enumerate() {
             replayed += at.heaps.len();
             if replayed > MOST_REPLAYED_HEAPS {
                 let most = text::grouped(MOST_REPLAYED_HEAPS);
-                return Err(Error::Refused(format!("the moves may leave at most {most} heaps in all")));
+                return Err(Error::Refused(format!(
+                    "the moves may leave at most {most} heaps in all"
+                )));
             }
             let mv = match self.end(&at) {
                 Some(_) => Err(Error::Input("the game is already over".into())),
                 None => self.read_move(&at, word),
             };
-            let mv = mv.map_err(|cause| Error::Input(format!("move {}, {}: {cause}", count + 1, text::quote(word))))?;
+            let mv = mv.map_err(|cause| {
+                Error::Input(format!(
+                    "move {}, {}: {cause}",
+                    count + 1,
+                    text::quote(word)
+                ))
+            })?;
             each(&at, mv)?;
             at = self.play(&at, mv).next;
         }
@@ -290,7 +401,10 @@ impl Insight<Heaps> for Heaps {
 impl SetUps<Heaps> for Heaps {
     /// A small position that the game's complete table covers, and unfinished if that can be.
     fn deal(&self, seed: u64) -> Option<Position> {
-        let (mut random, largest) = (ChaCha8Rng::seed_from_u64(seed), self.largest.unwrap_or(u64::MAX));
+        let (mut random, largest) = (
+            ChaCha8Rng::seed_from_u64(seed),
+            self.largest.unwrap_or(u64::MAX),
+        );
         let (count, most) = match &self.rule {
             Rule::Nim => (random.random_range(3..=4), 9),
             Rule::Pair(_) => (2, 15),
@@ -298,8 +412,16 @@ impl SetUps<Heaps> for Heaps {
             Rule::Breaking(code) => (random.random_range(2..=3), code.reach() + 12),
         };
         let most = largest.min(most);
-        let mut deal =
-            || Position::new((0..count).map(|_| random.random_range(most.div_ceil(4)..=most)).collect::<Vec<_>>());
-        (0..100).map(|_| deal()).find(|at| self.end(at).is_none()).or_else(|| Some(deal()))
+        let mut deal = || {
+            Position::new(
+                (0..count)
+                    .map(|_| random.random_range(most.div_ceil(4)..=most))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        (0..100)
+            .map(|_| deal())
+            .find(|at| self.end(at).is_none())
+            .or_else(|| Some(deal()))
     }
 }

@@ -28,7 +28,9 @@ pub fn centre([x, y]: [u64; 2]) -> Point {
 
 /// The squares of a board, row by row from the top.
 pub fn squares(side: u64) -> impl Iterator<Item = [u64; 2]> {
-    (0..side).rev().flat_map(move |y| (0..side).map(move |x| [x, y]))
+    (0..side)
+        .rev()
+        .flat_map(move |y| (0..side).map(move |x| [x, y]))
 }
 
 fn token(place: usize, number: u64) -> String {
@@ -45,12 +47,21 @@ impl Heaps {
     }
 
     fn side(&self, at: &Position) -> Option<u64> {
-        let whole = self.largest.map(|largest| largest + 1).filter(|&side| side <= WHOLE_SIDE);
-        whole.or(Some((at.heaps[0].max(at.heaps[1]) + 1).max(8))).filter(|&side| side <= MOST_SIDE)
+        let whole = self
+            .largest
+            .map(|largest| largest + 1)
+            .filter(|&side| side <= WHOLE_SIDE);
+        whole
+            .or(Some((at.heaps[0].max(at.heaps[1]) + 1).max(8)))
+            .filter(|&side| side <= MOST_SIDE)
     }
 
     fn piece(&self) -> (&'static str, &'static str) {
-        if self.face == Face::Queen { ("Q", "queen") } else { ("M", "maharaja") }
+        if self.face == Face::Queen {
+            ("Q", "queen")
+        } else {
+            ("M", "maharaja")
+        }
     }
 
     /// The names of a column and of a row.
@@ -65,19 +76,31 @@ impl Heaps {
     pub fn board_text(&self, side: u64, mark: impl Fn([u64; 2]) -> &'static str) -> String {
         let width = self.axes(side - 1)[0].len() + 1;
         let row = |name: &str, cell: &dyn Fn(u64) -> String| {
-            (0..side).fold(format!("{name:>2}"), |row, x| row + &format!("{:>width$}", cell(x)))
+            (0..side).fold(format!("{name:>2}"), |row, x| {
+                row + &format!("{:>width$}", cell(x))
+            })
         };
-        let rows = (0..side).rev().map(|y| row(&self.axes(y)[1], &|x| mark([x, y]).into()));
-        rows.chain([row("", &|x| self.axes(x)[0].clone())]).collect::<Vec<_>>().join("\n")
+        let rows = (0..side)
+            .rev()
+            .map(|y| row(&self.axes(y)[1], &|x| mark([x, y]).into()));
+        rows.chain([row("", &|x| self.axes(x)[0].clone())])
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// An empty board, with its lines named.
     pub fn board(&self, side: u64, holds: impl Fn([u64; 2]) -> &'static str) -> Picture {
         let mut picture = Picture::default();
         for square in squares(side) {
-            let paint = if (square[0] + square[1]) % 2 == 0 { Paint::Dark } else { Paint::Light };
-            picture
-                .add(Shape::rectangle(centre(square), 1.0, 1.0, paint).spot(self.show_heaps(&square), holds(square)));
+            let paint = if (square[0] + square[1]) % 2 == 0 {
+                Paint::Dark
+            } else {
+                Paint::Light
+            };
+            picture.add(
+                Shape::rectangle(centre(square), 1.0, 1.0, paint)
+                    .spot(self.show_heaps(&square), holds(square)),
+            );
         }
         for line in 0..side {
             let [column, row] = self.axes(line);
@@ -88,25 +111,56 @@ impl Heaps {
     }
 
     fn count(&self, at: &Position, place: usize) -> String {
-        if self.face == Face::Animals { animals(at.heaps[place], place) } else { at.heaps[place].to_string() }
+        if self.face == Face::Animals {
+            animals(at.heaps[place], place)
+        } else {
+            at.heaps[place].to_string()
+        }
     }
 
     pub fn sketch(&self, at: &Position) -> String {
         if self.is_on_a_board() {
-            let mark = |square: [u64; 2]| if square == at.heaps[..] { self.piece().0 } else { "." };
+            let mark = |square: [u64; 2]| {
+                if square == at.heaps[..] {
+                    self.piece().0
+                } else {
+                    "."
+                }
+            };
             let far = || format!("the {} is on {}", self.piece().1, self.show(at));
-            return self.side(at).map_or_else(far, |side| self.board_text(side, mark));
+            return self
+                .side(at)
+                .map_or_else(far, |side| self.board_text(side, mark));
         }
-        let counts: Vec<_> = (0..at.heaps.len().min(MOST_ROWS)).map(|place| self.count(at, place)).collect();
+        let counts: Vec<_> = (0..at.heaps.len().min(MOST_ROWS))
+            .map(|place| self.count(at, place))
+            .collect();
         let width = counts.iter().map(String::len).max().unwrap_or(0);
         let row = |(place, count): (usize, &String)| {
-            let (heap, mark) = (at.heaps[place], if self.face == Face::Animals { [" p", " k"][place] } else { " o" });
-            let tokens = if heap > MOST_TOKENS { mark.repeat(3) + " ..." } else { mark.repeat(heap as usize) };
+            let (heap, mark) = (
+                at.heaps[place],
+                if self.face == Face::Animals {
+                    [" p", " k"][place]
+                } else {
+                    " o"
+                },
+            );
+            let tokens = if heap > MOST_TOKENS {
+                mark.repeat(3) + " ..."
+            } else {
+                mark.repeat(heap as usize)
+            };
             format!("{count:>width$} {tokens}").trim_end().to_owned()
         };
-        let more =
-            (at.heaps.len() > MOST_ROWS).then(|| format!("and {} more", text::grouped(at.heaps.len() - MOST_ROWS)));
-        counts.iter().enumerate().map(row).chain(more).collect::<Vec<_>>().join("\n")
+        let more = (at.heaps.len() > MOST_ROWS)
+            .then(|| format!("and {} more", text::grouped(at.heaps.len() - MOST_ROWS)));
+        counts
+            .iter()
+            .enumerate()
+            .map(row)
+            .chain(more)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn shapes(&self, at: &Position) -> Picture {
@@ -119,11 +173,22 @@ impl Heaps {
 
     fn piece_on_a_board(&self, at: &Position, side: u64) -> Picture {
         let (letter, piece) = self.piece();
-        let mut picture = self.board(side, |square| if square == at.heaps[..] { piece } else { "empty" });
+        let mut picture = self.board(side, |square| {
+            if square == at.heaps[..] {
+                piece
+            } else {
+                "empty"
+            }
+        });
         picture.add(Shape::disc(centre([0, 0]), 0.14, Paint::Marked));
-        picture.add(Shape::disc(centre([at.heaps[0], at.heaps[1]]), 0.4, Paint::Black).labelled(letter));
+        picture.add(
+            Shape::disc(centre([at.heaps[0], at.heaps[1]]), 0.4, Paint::Black).labelled(letter),
+        );
         for mv in self.options(at) {
-            picture.gesture(self.show_move(at, mv), [self.show_heaps(&self.play(at, mv).next.heaps)]);
+            picture.gesture(
+                self.show_move(at, mv),
+                [self.show_heaps(&self.play(at, mv).next.heaps)],
+            );
         }
         picture.editing = format!("Click a square to put the {piece} there.");
         picture
@@ -131,11 +196,15 @@ impl Heaps {
 
     fn rows(&self, at: &Position) -> Picture {
         let mut picture = Picture::default();
-        let counts: Vec<_> = (0..at.heaps.len()).map(|place| self.count(at, place)).collect();
+        let counts: Vec<_> = (0..at.heaps.len())
+            .map(|place| self.count(at, place))
+            .collect();
         let width = 0.4 + 0.22 * counts.iter().map(String::len).max().unwrap_or(0).max(4) as f32;
         let point = |place: usize, number: f32| [number * PITCH[0], place as f32 * PITCH[1]];
         let head = |place: usize| [0.2 - width / 2.0, point(place, 0.0)[1]];
-        let has_gaps = self.code().is_some_and(|code| code.split.first() == Some(&0));
+        let has_gaps = self
+            .code()
+            .is_some_and(|code| code.split.first() == Some(&0));
         for (place, (&heap, count)) in at.heaps.iter().zip(&counts).enumerate() {
             let label = Shape::rectangle(head(place), width, 0.7, Paint::Light).labelled(count);
             picture.add(label.spot(place + 1, format!("a heap of {count}")));
@@ -148,27 +217,48 @@ impl Heaps {
                 _ => ("", "token"),
             };
             for number in 1..=heap {
-                let disc = Shape::disc(point(place, number as f32), if has_gaps { 0.27 } else { 0.34 }, Paint::Token);
+                let disc = Shape::disc(
+                    point(place, number as f32),
+                    if has_gaps { 0.27 } else { 0.34 },
+                    Paint::Token,
+                );
                 picture.add(disc.labelled(letter).spot(token(place, number), thing));
                 if has_gaps && number < heap {
-                    let cut = Shape::rectangle(point(place, number as f32 + 0.5), 0.18, 0.7, Paint::Vacant);
+                    let cut = Shape::rectangle(
+                        point(place, number as f32 + 0.5),
+                        0.18,
+                        0.7,
+                        Paint::Vacant,
+                    );
                     picture.add(cut.spot(gap(place, number), "a place to split the heap"));
                 }
             }
             self.add_gestures(at, place, &mut picture);
         }
         if let (true, &[x, y]) = (self.is_pair(), &at.heaps[..]) {
-            picture.shapes.extend((x.min(y) > 0 && x.min(y) <= MOST_TOKENS).then(|| Shape::text(head(2), "both")));
+            picture.shapes.extend(
+                (x.min(y) > 0 && x.min(y) <= MOST_TOKENS).then(|| Shape::text(head(2), "both")),
+            );
             for taken in (1..=x.min(y)).take_while(|_| x.min(y) <= MOST_TOKENS) {
-                let (button, spot) =
-                    (Shape::rectangle(point(2, taken as f32), 0.68, 0.68, Paint::Vacant), format!("both:{taken}"));
-                picture.add(button.labelled(taken).spot(&spot, format!("take {taken} of both")));
-                picture.gesture(self.show_move(at, Move::Both([x - taken, y - taken])), [spot]);
+                let (button, spot) = (
+                    Shape::rectangle(point(2, taken as f32), 0.68, 0.68, Paint::Vacant),
+                    format!("both:{taken}"),
+                );
+                picture.add(
+                    button
+                        .labelled(taken)
+                        .spot(&spot, format!("take {taken} of both")),
+                );
+                picture.gesture(
+                    self.show_move(at, Move::Both([x - taken, y - taken])),
+                    [spot],
+                );
             }
         } else {
             picture.tools = vec![ADD, REMOVE];
         }
-        picture.editing = "Click a count to add one, or a piece to remove it and those to its right.".into();
+        picture.editing =
+            "Click a count to add one, or a piece to remove it and those to its right.".into();
         picture
     }
 
@@ -177,13 +267,21 @@ impl Heaps {
     fn add_gestures(&self, at: &Position, place: usize, picture: &mut Picture) {
         let heap = at.heaps[place];
         let Some(code) = self.code().filter(|code| code.splits()) else {
-            for left in (0..heap).filter(|&left| self.code().is_none_or(|code| code.allows(heap, [0, left]))) {
-                picture.gesture(self.show_move(at, Move::One(place, [0, left])), [token(place, left + 1)]);
+            for left in (0..heap)
+                .filter(|&left| self.code().is_none_or(|code| code.allows(heap, [0, left])))
+            {
+                picture.gesture(
+                    self.show_move(at, Move::One(place, [0, left])),
+                    [token(place, left + 1)],
+                );
             }
             return;
         };
         let amounts = [&code.whole, &code.take, &code.split];
-        let is_one_amount = amounts.into_iter().flatten().all(|&taken| taken == 0 || taken == code.reach());
+        let is_one_amount = amounts
+            .into_iter()
+            .flatten()
+            .all(|&taken| taken == 0 || taken == code.reach());
         for left @ [smaller, larger] in code.moves(heap, u64::MAX) {
             let taken = heap - smaller - larger;
             // Either part may be the one on the left.
@@ -206,8 +304,13 @@ impl Heaps {
         if self.is_on_a_board() {
             return self.read(spot);
         }
-        let (mut heaps, (row, number)) = (at.heaps.clone(), spot.split_once(':').unwrap_or((spot, "")));
-        let place = row.parse::<usize>().ok().and_then(|row| row.checked_sub(1)).filter(|&place| place < heaps.len());
+        let (mut heaps, (row, number)) =
+            (at.heaps.clone(), spot.split_once(':').unwrap_or((spot, "")));
+        let place = row
+            .parse::<usize>()
+            .ok()
+            .and_then(|row| row.checked_sub(1))
+            .filter(|&place| place < heaps.len());
         match (place, number.parse::<u64>()) {
             _ if spot == ADD && !self.is_pair() => heaps.push(1),
             _ if spot == REMOVE && !self.is_pair() => heaps.truncate(heaps.len().max(2) - 1),
@@ -215,7 +318,12 @@ impl Heaps {
             (Some(place), Ok(number @ 1..)) if number <= heaps[place] => heaps[place] = number - 1,
             // The gaps and the buttons are for moves, and change no set-up.
             _ if row == "both" || number.contains('|') => {}
-            _ => return Err(Error::Input(format!("{} is not in the picture", text::quote(spot)))),
+            _ => {
+                return Err(Error::Input(format!(
+                    "{} is not in the picture",
+                    text::quote(spot)
+                )));
+            }
         }
         self.check_size(&heaps).map(|()| Position::new(heaps))
     }

@@ -30,7 +30,11 @@ pub struct ByParts;
 
 impl Prover<Heaps> for ByParts {
     fn open(&self, game: &Heaps, bytes: usize, threads: usize) -> Box<dyn Proofs<Heaps>> {
-        let bytes = if game.misere && !game.splits() { bytes / 2 } else { bytes };
+        let bytes = if game.misere && !game.splits() {
+            bytes / 2
+        } else {
+            bytes
+        };
         Box::new(Known {
             game: game.clone(),
             bytes: bytes as u64,
@@ -62,7 +66,12 @@ impl Known {
     fn with_parts<T>(&self, code: &Code, ask: impl FnOnce(Parts) -> T) -> T {
         let sequence = lock(&self.sequence);
         let value = |heap| Ok(sequence.get(heap).map(u64::from));
-        ask(Parts { game: &self.game, code, value: &value, span: sequence.values().len() as u64 })
+        ask(Parts {
+            game: &self.game,
+            code,
+            value: &value,
+            span: sequence.values().len() as u64,
+        })
     }
 
     /// Finds the values up to this heap, and says whether it got there before the stop.
@@ -86,7 +95,8 @@ impl Known {
             }
             let before = sequence.computed();
             sequence.advance(last)?;
-            self.computed.fetch_add(sequence.computed() - before, Relaxed);
+            self.computed
+                .fetch_add(sequence.computed() - before, Relaxed);
         }
         Ok(true)
     }
@@ -97,34 +107,62 @@ impl Known {
         at: &Position,
         controls: &Controls<Position>,
     ) -> Result<Option<(Value, Move)>> {
-        let (last, misere, mut partners) = (at.heaps[0].max(at.heaps[1]), self.game.misere, lock(&self.partners));
+        let (last, misere, mut partners) = (
+            at.heaps[0].max(at.heaps[1]),
+            self.game.misere,
+            lock(&self.partners),
+        );
         if last > MAX_SIDE {
-            return Err(Error::Refused(format!("a heap of {} is proved up to {}", self.game.title, grouped(MAX_SIDE))));
+            return Err(Error::Refused(format!(
+                "a heap of {} is proved up to {}",
+                self.game.title,
+                grouped(MAX_SIDE)
+            )));
         }
         if last as usize >= partners.len() {
             // The grid starts afresh, so it at least doubles. Only a stop can fail it.
-            let grid = Grid { last: (2 * partners.len() as u64).clamp(last, MAX_SIDE) as usize, leaps };
+            let grid = Grid {
+                last: (2 * partners.len() as u64).clamp(last, MAX_SIDE) as usize,
+                leaps,
+            };
             let _ = grid.remoteness(misere, &mut |row| {
                 if row.len() > partners.len() {
                     partners.push(
-                        (0..).zip(row).find(|(_, plies)| Remoteness::is_lost((**plies).into(), misere)).map(|(x, _)| x),
+                        (0..)
+                            .zip(row)
+                            .find(|(_, plies)| Remoteness::is_lost((**plies).into(), misere))
+                            .map(|(x, _)| x),
                     );
                     self.computed.fetch_add(row.len() as u64, Relaxed);
                 }
-                if (controls.stop)() { Err(Error::Stopped(Interruption::TimeLimit)) } else { Ok(()) }
+                if (controls.stop)() {
+                    Err(Error::Stopped(Interruption::TimeLimit))
+                } else {
+                    Ok(())
+                }
             });
         }
         if last as usize >= partners.len() {
             return Ok(None);
         }
         let wins = |mv: &Move| matches!(*mv, Move::Both([x, y]) if partners[x.max(y) as usize] == Some(x.min(y)));
-        let best = self.game.options(at).find(wins).map(|mv| (Heaps::result(true), mv));
+        let best = self
+            .game
+            .options(at)
+            .find(wins)
+            .map(|mv| (Heaps::result(true), mv));
         Ok(best.or_else(|| Some((Heaps::result(false), self.game.options(at).next()?))))
     }
 
-    fn prove_sum(&self, at: &Position, controls: &Controls<Position>) -> Result<Option<(Value, Move)>> {
+    fn prove_sum(
+        &self,
+        at: &Position,
+        controls: &Controls<Position>,
+    ) -> Result<Option<(Value, Move)>> {
         let tokens = self.game.live(at).fold(0, u64::saturating_add);
-        if at.heaps.len() > MAX_SEARCHED_HEAPS || (self.game.splits() && tokens > MAX_SEARCHED_TOKENS) {
+        if at.heaps.len() > MAX_SEARCHED_HEAPS
+            || (self.game.splits() && tokens > MAX_SEARCHED_TOKENS)
+        {
             return Err(Error::Refused(format!(
                 "a misère sum is searched with at most {MAX_SEARCHED_HEAPS} heaps, and if they can be split, \
                  at most {MAX_SEARCHED_TOKENS} tokens"
@@ -139,12 +177,17 @@ impl Proofs<Heaps> for Known {
         let game = &self.game;
         match &game.rule {
             Rule::Pair(leaps) => self.prove_pair(leaps, at, controls),
-            Rule::Breaking(code) if !game.misere || (!code.splits() && game.live(at).count() == 1) => {
+            Rule::Breaking(code)
+                if !game.misere || (!code.splits() && game.live(at).count() == 1) =>
+            {
                 if !self.extend(code, game.live(at).max().unwrap_or(0), controls)? {
                     return Ok(None);
                 }
                 self.with_parts(code, |parts| {
-                    Ok(parts.sum(at)?.map(|sum| Heaps::result(sum != 0)).zip(parts.best_moves(at, 1)?.pop()))
+                    Ok(parts
+                        .sum(at)?
+                        .map(|sum| Heaps::result(sum != 0))
+                        .zip(parts.best_moves(at, 1)?.pop()))
                 })
             }
             _ => self.prove_sum(at, controls),
@@ -152,11 +195,19 @@ impl Proofs<Heaps> for Known {
     }
 
     /// Once a position is proved, what its moves leave is known, and needs no best move.
-    fn values(&self, positions: &[Position], controls: &Controls<Position>) -> Result<Vec<Option<Value>>> {
+    fn values(
+        &self,
+        positions: &[Position],
+        controls: &Controls<Position>,
+    ) -> Result<Vec<Option<Value>>> {
         let value = |at: &Position| {
             let known = match (self.game.code(), &at.heaps[..]) {
-                (Some(code), _) => self.with_parts(code, |parts| parts.sum(at))?.map(|sum| sum != 0),
-                (_, &[x, y]) => lock(&self.partners).get(x.max(y) as usize).map(|&lost| lost != Some(x.min(y))),
+                (Some(code), _) => self
+                    .with_parts(code, |parts| parts.sum(at))?
+                    .map(|sum| sum != 0),
+                (_, &[x, y]) => lock(&self.partners)
+                    .get(x.max(y) as usize)
+                    .map(|&lost| lost != Some(x.min(y))),
                 _ => None,
             };
             known.map_or_else(
@@ -177,7 +228,10 @@ impl Proofs<Heaps> for Known {
 
     fn work(&self) -> Work {
         let work = self.search.work();
-        Work { expanded: work.expanded + self.computed.load(Relaxed), ..work }
+        Work {
+            expanded: work.expanded + self.computed.load(Relaxed),
+            ..work
+        }
     }
 
     fn encoding(&self) -> &'static str {

@@ -33,49 +33,97 @@ pub struct ValueReader {
 impl ValueReader {
     pub fn open(game: &Heaps, table: &Table) -> Result<ValueReader> {
         table.require_encoding(ENCODING)?;
-        let (Layout { value_bytes, period }, impossible) =
-            (table.json("shape")?, || table.damaged("its shape is impossible"));
-        let last = game.relative(&table.label().game).and_then(|own| own.largest).ok_or_else(impossible)?;
+        let (
+            Layout {
+                value_bytes,
+                period,
+            },
+            impossible,
+        ) = (table.json("shape")?, || {
+            table.damaged("its shape is impossible")
+        });
+        let last = game
+            .relative(&table.label().game)
+            .and_then(|own| own.largest)
+            .ok_or_else(impossible)?;
         let is_provable = |period: Period| {
             let evidence = || period.evidence(game.code()?);
             (1..=MAX_HEAPS).contains(&period.period)
                 && period.preperiod <= MAX_HEAPS
                 && evidence().is_some_and(|heaps| heaps <= MAX_HEAPS.min(last + 1))
         };
-        if value_bytes > 2 || !period.is_none_or(is_provable) || (game.is_pair() && last > MAX_SIDE) {
+        if value_bytes > 2 || !period.is_none_or(is_provable) || (game.is_pair() && last > MAX_SIDE)
+        {
             return Err(impossible());
         }
-        let (places, plies_bytes) =
-            if game.is_pair() { (Grid::index(0, last + 1), PAIR_PLIES) } else { (last + 1, HEAP_PLIES) };
-        let values = Numbers::open(table, "values", period.map_or(places, Period::end), value_bytes)?;
-        let plies = table.label().distance.then(|| Numbers::open(table, "plies", places, plies_bytes)).transpose()?;
-        Ok(ValueReader { game: game.clone(), table: table.clone(), last, period, values, plies })
+        let (places, plies_bytes) = if game.is_pair() {
+            (Grid::index(0, last + 1), PAIR_PLIES)
+        } else {
+            (last + 1, HEAP_PLIES)
+        };
+        let values = Numbers::open(
+            table,
+            "values",
+            period.map_or(places, Period::end),
+            value_bytes,
+        )?;
+        let plies = table
+            .label()
+            .distance
+            .then(|| Numbers::open(table, "plies", places, plies_bytes))
+            .transpose()?;
+        Ok(ValueReader {
+            game: game.clone(),
+            table: table.clone(),
+            last,
+            period,
+            values,
+            plies,
+        })
     }
 
     /// The value in a place, if the table reaches it.
     #[inline]
     pub fn value_in(&self, place: u64) -> Result<Option<u64>> {
         let place = self.period.map_or(place, |period| period.fold(place));
-        if place < self.values.len() { Ok(Some(self.values.get(place)?.into())) } else { Ok(None) }
+        if place < self.values.len() {
+            Ok(Some(self.values.get(place)?.into()))
+        } else {
+            Ok(None)
+        }
     }
 
     /// The place of a position that is a pair, or has at most one heap with a move.
     fn place(&self, at: &Position) -> Option<u64> {
         let mut live = self.game.live(at).chain([0; 2]);
         let (a, b) = (live.next()?, live.next()?);
-        (a.max(b) <= self.last && (self.game.is_pair() || b == 0))
-            .then(|| if self.game.is_pair() { Grid::index(a, b) } else { a })
+        (a.max(b) <= self.last && (self.game.is_pair() || b == 0)).then(|| {
+            if self.game.is_pair() {
+                Grid::index(a, b)
+            } else {
+                a
+            }
+        })
     }
 
     fn with_parts<T: Default>(&self, ask: impl FnOnce(Parts) -> Result<T>) -> Result<T> {
-        let Some(code) = self.game.code() else { return Ok(T::default()) };
-        ask(Parts { game: &self.game, code, value: &|heap| self.value_in(heap), span: self.values.len() })
+        let Some(code) = self.game.code() else {
+            return Ok(T::default());
+        };
+        ask(Parts {
+            game: &self.game,
+            code,
+            value: &|heap| self.value_in(heap),
+            span: self.values.len(),
+        })
     }
 
     /// A number that is 0 just when the mover loses.
     fn sum(&self, at: &Position) -> Result<Option<u64>> {
         match self.game.is_pair() {
-            true => self.place(at).map_or(Ok(None), |place| self.value_in(place)),
+            true => self
+                .place(at)
+                .map_or(Ok(None), |place| self.value_in(place)),
             false => self.with_parts(|parts| parts.sum(at)),
         }
     }
@@ -83,17 +131,27 @@ impl ValueReader {
     /// A table with distances holds only the positions whose distance it knows, so that it hides no other that does.
     fn stored(&self, at: &Position) -> Result<Option<Value>> {
         let value = self.sum(at)?.map(|sum| Heaps::result(sum != 0));
-        let Some(plies) = &self.plies else { return Ok(value) };
-        value.zip(self.place(at)).map(|(value, place)| Ok(Value::after(value.margin, plies.get(place)?))).transpose()
+        let Some(plies) = &self.plies else {
+            return Ok(value);
+        };
+        value
+            .zip(self.place(at))
+            .map(|(value, place)| Ok(Value::after(value.margin, plies.get(place)?)))
+            .transpose()
     }
 
     /// The move that keeps to the distance of a single heap. With it, a best line is held to the limit on its length,
     /// where it could otherwise have a move for each token.
     fn quickest_move(&self, at: &Position) -> Result<Option<Move>> {
-        let Some(own) = self.stored(at)?.filter(|_| !self.game.is_pair()) else { return Ok(None) };
+        let Some(own) = self.stored(at)?.filter(|_| !self.game.is_pair()) else {
+            return Ok(None);
+        };
         for mv in self.game.options(at) {
             let step = self.game.play(at, mv);
-            if self.stored(&step.next)?.is_some_and(|next| step.worth(next) == own) {
+            if self
+                .stored(&step.next)?
+                .is_some_and(|next| step.worth(next) == own)
+            {
                 return Ok(Some(mv));
             }
         }
@@ -102,19 +160,29 @@ impl ValueReader {
 
     /// The game's largest heap, if the table has every result up to it.
     pub fn extent(&self) -> Result<u64> {
-        let reaches = |&largest: &u64| largest <= self.last || (self.period.is_some() && self.plies.is_none());
-        self.game.largest.filter(reaches).ok_or_else(|| Error::not_covered(self.game.name()))
+        let reaches = |&largest: &u64| {
+            largest <= self.last || (self.period.is_some() && self.plies.is_none())
+        };
+        self.game
+            .largest
+            .filter(reaches)
+            .ok_or_else(|| Error::not_covered(self.game.name()))
     }
 
     fn population(&self) -> Result<u64> {
-        self.extent().map(|largest| (largest + 1).pow(if self.game.is_pair() { 2 } else { 1 }))
+        self.extent()
+            .map(|largest| (largest + 1).pow(if self.game.is_pair() { 2 } else { 1 }))
     }
 }
 
 impl Reader<Heaps> for ValueReader {
     /// The quickest move of a crowded position would take a look at them all, so that is left to a table of results.
     fn value(&self, at: &Position) -> Result<Option<Value>> {
-        if self.plies.is_some() && self.game.is_crowded(at) { Ok(None) } else { self.stored(at) }
+        if self.plies.is_some() && self.game.is_crowded(at) {
+            Ok(None)
+        } else {
+            self.stored(at)
+        }
     }
 
     fn values(&self, positions: &[Position]) -> Result<Vec<Option<Value>>> {
@@ -122,13 +190,28 @@ impl Reader<Heaps> for ValueReader {
     }
 
     fn check(&self) -> Result<()> {
-        let places = self.plies.as_ref().map_or(if self.game.misere { self.values.len() } else { 0 }, Numbers::len);
+        let places = self.plies.as_ref().map_or(
+            if self.game.misere {
+                self.values.len()
+            } else {
+                0
+            },
+            Numbers::len,
+        );
         for place in 0..places {
             let value = self.value_in(place)?.unwrap_or(0);
-            let plies = self.plies.as_ref().map(|plies| plies.get(place)).transpose()?;
-            let is_lost = plies.map_or(value == 0, |plies| Remoteness::is_lost(plies, self.game.misere));
+            let plies = self
+                .plies
+                .as_ref()
+                .map(|plies| plies.get(place))
+                .transpose()?;
+            let is_lost = plies.map_or(value == 0, |plies| {
+                Remoteness::is_lost(plies, self.game.misere)
+            });
             if is_lost != (value == 0) || (self.game.misere && value > 1) {
-                return Err(self.table.damaged(format!("its entry {place} is impossible")));
+                return Err(self
+                    .table
+                    .damaged(format!("its entry {place} is impossible")));
             }
         }
         Ok(())
@@ -149,14 +232,22 @@ impl Reader<Heaps> for ValueReader {
 
 impl Shortcuts<Heaps> for ValueReader {
     fn grundy(&self, at: &Position) -> Result<Option<u64>> {
-        if self.game.misere { Ok(None) } else { self.sum(at) }
+        if self.game.misere {
+            Ok(None)
+        } else {
+            self.sum(at)
+        }
     }
 
     fn best_moves(&self, at: &Position) -> Result<Vec<Move>> {
         if self.plies.is_some() {
             return self.quickest_move(at).map(Vec::from_iter);
         }
-        let most = if self.game.is_crowded(at) { Heaps::few(at) } else { 1 };
+        let most = if self.game.is_crowded(at) {
+            Heaps::few(at)
+        } else {
+            1
+        };
         self.with_parts(|parts| parts.best_moves(at, most))
     }
 }
@@ -171,7 +262,11 @@ impl Population<Heaps> for ValueReader {
     }
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Heaps> + '_>> {
-        Ok(Box::new(Everything { game: &self.game, largest: self.extent()?, count: self.population()? }))
+        Ok(Box::new(Everything {
+            game: &self.game,
+            largest: self.extent()?,
+            count: self.population()?,
+        }))
     }
 }
 
@@ -192,10 +287,14 @@ impl Listing<Heaps> for Everything<'_> {
             true => Position::new([slot / (self.largest + 1), slot % (self.largest + 1)]),
             false => Position::new([slot]),
         };
-        Ok((first.to_u64().unwrap_or(self.count)..self.count).take(count).map(position).collect())
+        Ok((first.to_u64().unwrap_or(self.count)..self.count)
+            .take(count)
+            .map(position)
+            .collect())
     }
 
     fn most_moves(&self) -> u64 {
-        self.game.count_moves(&[self.largest; 2][usize::from(!self.game.is_pair())..])
+        self.game
+            .count_moves(&[self.largest; 2][usize::from(!self.game.is_pair())..])
     }
 }

@@ -52,7 +52,9 @@ pub struct Position {
 
 impl Position {
     pub fn new(heaps: impl Into<Vec<u64>>) -> Position {
-        Position { heaps: heaps.into() }
+        Position {
+            heaps: heaps.into(),
+        }
     }
 }
 
@@ -66,7 +68,11 @@ pub enum Move {
 
 impl Heaps {
     pub fn code(&self) -> Option<&Code> {
-        if let Rule::Breaking(code) = &self.rule { Some(code) } else { None }
+        if let Rule::Breaking(code) = &self.rule {
+            Some(code)
+        } else {
+            None
+        }
     }
 
     pub fn is_pair(&self) -> bool {
@@ -96,14 +102,18 @@ impl Heaps {
     pub fn count_moves(&self, heaps: &[u64]) -> u64 {
         let of_heap = |&heap: &u64| self.code().map_or(heap, |code| code.count_moves(heap));
         let of_both = match (&self.rule, heaps) {
-            (Rule::Pair(leaps), &[x, y]) => x.min(y) + leaps.iter().filter(|&&[a, b]| a <= x && b <= y).count() as u64,
+            (Rule::Pair(leaps), &[x, y]) => {
+                x.min(y) + leaps.iter().filter(|&&[a, b]| a <= x && b <= y).count() as u64
+            }
             _ => 0,
         };
         heaps.iter().map(of_heap).fold(of_both, u64::saturating_add)
     }
 
     pub fn has_too_many_moves(&self, at: &Position) -> bool {
-        self.count_moves(&at.heaps).saturating_mul(at.heaps.len() as u64) > MOST_LISTED
+        self.count_moves(&at.heaps)
+            .saturating_mul(at.heaps.len() as u64)
+            > MOST_LISTED
     }
 
     /// How many moves are given, where not all are.
@@ -116,12 +126,17 @@ impl Heaps {
         let heaps = at.heaps.iter().copied().enumerate();
         match &self.rule {
             Rule::Nim => {
-                Box::new(heaps.flat_map(|(place, heap)| (0..heap).map(move |left| Move::One(place, [0, left]))))
+                Box::new(heaps.flat_map(|(place, heap)| {
+                    (0..heap).map(move |left| Move::One(place, [0, left]))
+                }))
             }
-            Rule::Pair(leaps) => Box::new(pair_moves(leaps, [at.heaps[0], at.heaps[1]]).map(Move::Both)),
-            Rule::Breaking(code) => Box::new(
-                heaps.flat_map(|(place, heap)| code.moves(heap, u64::MAX).map(move |left| Move::One(place, left))),
-            ),
+            Rule::Pair(leaps) => {
+                Box::new(pair_moves(leaps, [at.heaps[0], at.heaps[1]]).map(Move::Both))
+            }
+            Rule::Breaking(code) => Box::new(heaps.flat_map(|(place, heap)| {
+                code.moves(heap, u64::MAX)
+                    .map(move |left| Move::One(place, left))
+            })),
         }
     }
 
@@ -133,9 +148,17 @@ impl Heaps {
 
 /// What each move leaves of two heaps.
 pub fn pair_moves(leaps: &[[u64; 2]], [x, y]: [u64; 2]) -> impl Iterator<Item = [u64; 2]> {
-    let straight = (0..x).map(move |left| [left, y]).chain((0..y).map(move |left| [x, left]));
-    let diagonal = (1..x.min(y) + 1).rev().map(move |taken| [x - taken, y - taken]);
-    straight.chain(diagonal).chain(leaps.iter().filter_map(move |&[a, b]| Some([x.checked_sub(a)?, y.checked_sub(b)?])))
+    let straight = (0..x)
+        .map(move |left| [left, y])
+        .chain((0..y).map(move |left| [x, left]));
+    let diagonal = (1..x.min(y) + 1)
+        .rev()
+        .map(move |taken| [x - taken, y - taken]);
+    straight.chain(diagonal).chain(
+        leaps
+            .iter()
+            .filter_map(move |&[a, b]| Some([x.checked_sub(a)?, y.checked_sub(b)?])),
+    )
 }
 
 impl Game for Heaps {
@@ -148,7 +171,10 @@ impl Game for Heaps {
 
     #[inline]
     fn end(&self, at: &Position) -> Option<Value> {
-        self.live(at).next().is_none().then(|| Value::after(Heaps::result(self.misere).margin, 0))
+        self.live(at)
+            .next()
+            .is_none()
+            .then(|| Value::after(Heaps::result(self.misere).margin, 0))
     }
 
     fn moves(&self, at: &Position, each: impl FnMut(Move)) {
@@ -159,9 +185,12 @@ impl Game for Heaps {
     fn play(&self, at: &Position, mv: Move) -> Step<Position> {
         let heaps = match mv {
             Move::Both(heaps) => heaps.into(),
-            Move::One(place, left) => {
-                [&at.heaps[..place], &left[usize::from(left[0] == 0)..], &at.heaps[place + 1..]].concat()
-            }
+            Move::One(place, left) => [
+                &at.heaps[..place],
+                &left[usize::from(left[0] == 0)..],
+                &at.heaps[place + 1..],
+            ]
+            .concat(),
         };
         Step::turn(Position { heaps })
     }
@@ -178,6 +207,12 @@ impl Game for Heaps {
     }
 
     fn legal_moves(&self, at: &Position) -> Vec<Move> {
-        self.options(at).take(if self.has_too_many_moves(at) { Heaps::few(at) } else { usize::MAX }).collect()
+        self.options(at)
+            .take(if self.has_too_many_moves(at) {
+                Heaps::few(at)
+            } else {
+                usize::MAX
+            })
+            .collect()
     }
 }

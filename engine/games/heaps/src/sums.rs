@@ -19,7 +19,8 @@ impl Parts<'_> {
         let mut sum = None;
         for heap in self.game.live(at) {
             // Misère values do not add up.
-            let Some(value) = (self.value)(heap)?.filter(|_| !self.game.misere || sum.is_none()) else {
+            let Some(value) = (self.value)(heap)?.filter(|_| !self.game.misere || sum.is_none())
+            else {
                 return Ok(None);
             };
             sum = Some(sum.unwrap_or(0) ^ value);
@@ -34,9 +35,18 @@ impl Parts<'_> {
     pub fn best_moves(&self, at: &Position, most: usize) -> Result<Vec<Move>> {
         let value = |heap| Ok((self.value)(heap)?.unwrap_or(0));
         let (sum, mut moves) = (self.sum(at)?.unwrap_or(0), Vec::new());
-        for (place, &heap) in at.heaps.iter().enumerate().filter(|&(_, &heap)| self.game.is_live(heap)) {
+        for (place, &heap) in at
+            .heaps
+            .iter()
+            .enumerate()
+            .filter(|&(_, &heap)| self.game.is_live(heap))
+        {
             let own = value(heap)?;
-            for left @ [smaller, larger] in self.code.moves(heap, self.span).take_while(|_| own ^ sum < own) {
+            for left @ [smaller, larger] in self
+                .code
+                .moves(heap, self.span)
+                .take_while(|_| own ^ sum < own)
+            {
                 if value(larger)? ^ if smaller > 0 { value(smaller)? } else { 0 } == own ^ sum {
                     moves.push(Move::One(place, left));
                     break;
@@ -46,6 +56,10 @@ impl Parts<'_> {
                 break;
             }
         }
-        Ok(if moves.is_empty() { self.game.options(at).take(1).collect() } else { moves })
+        Ok(if moves.is_empty() {
+            self.game.options(at).take(1).collect()
+        } else {
+            moves
+        })
     }
 }

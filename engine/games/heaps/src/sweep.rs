@@ -42,10 +42,15 @@ impl Heaps {
             None => return self.partitions(largest, largest, 0),
         };
         heaps.sort_unstable();
-        let (largest, start) = (heaps.last().copied().unwrap_or(0), self.count_moves(&heaps) as f64);
+        let (largest, start) = (
+            heaps.last().copied().unwrap_or(0),
+            self.count_moves(&heaps) as f64,
+        );
         if let Some(&least) = self.code().and_then(|code| code.split.first()) {
             // Each split takes some tokens, so each heap is charged for them.
-            let tokens = heaps.iter().fold(0u64, |sum, &heap| sum.saturating_add(heap + least));
+            let tokens = heaps
+                .iter()
+                .fold(0u64, |sum, &heap| sum.saturating_add(heap + least));
             return self.partitions(tokens, largest, least);
         }
         // The rising lists that lie under the heaps, counted by their last heap.
@@ -60,7 +65,10 @@ impl Heaps {
             true => heaps.iter().fold(vec![1.0], under).iter().sum(),
             false => heaps.iter().map(|&heap| heap as f64).product(),
         };
-        Size { keys: keys.min(1e100), moves: keys.min(1e100) * start * if self.code().is_some() { 0.8 } else { 0.5 } }
+        Size {
+            keys: keys.min(1e100),
+            moves: keys.min(1e100) * start * if self.code().is_some() { 0.8 } else { 0.5 },
+        }
     }
 
     /// The sets of live heaps up to `largest` that cost at most `tokens`, where each costs its size and `charge`.
@@ -71,8 +79,20 @@ impl Heaps {
         for cost in parts().map(|heap| (heap + charge) as usize) {
             (cost..=tokens).for_each(|total| within[total] += within[total - cost]);
         }
-        let copies = |heap| within.iter().rev().step_by((heap + charge) as usize).skip(1).sum::<f64>();
-        Size { keys: within[tokens], moves: parts().map(|heap| copies(heap) * self.count_moves(&[heap]) as f64).sum() }
+        let copies = |heap| {
+            within
+                .iter()
+                .rev()
+                .step_by((heap + charge) as usize)
+                .skip(1)
+                .sum::<f64>()
+        };
+        Size {
+            keys: within[tokens],
+            moves: parts()
+                .map(|heap| copies(heap) * self.count_moves(&[heap]) as f64)
+                .sum(),
+        }
     }
 }
 
@@ -85,7 +105,8 @@ impl Solver<Heaps> for Sums {
 
     /// Nim's theorem gives way to the table of another size only for its distances.
     fn offers(&self, game: &Heaps, label: &Label) -> bool {
-        label.pieces.is_none() && (game.rule != Rule::Nim || label.distance || label.game == game.name())
+        label.pieces.is_none()
+            && (game.rule != Rule::Nim || label.distance || label.game == game.name())
     }
 
     fn splits(&self, game: &Heaps) -> bool {
@@ -93,7 +114,11 @@ impl Solver<Heaps> for Sums {
     }
 
     fn plan(&self, game: &Heaps, label: &Label, job: &Job) -> Result<Plan> {
-        let from = label.from.as_deref().map(|from| game.read(from)).transpose()?;
+        let from = label
+            .from
+            .as_deref()
+            .map(|from| game.read(from))
+            .transpose()?;
         let most = if game.is_pair() { MAX_SIDE } else { MAX_TOKENS };
         let tiers = match (&from, game.largest) {
             (Some(from), _) if game.is_crowded(from) => {
@@ -103,7 +128,11 @@ impl Solver<Heaps> for Sums {
                 )));
             }
             (Some(from), _) => game.potential(from),
-            (_, Some(largest)) if largest <= most && game.sweep_size(None).keys <= MAX_POSITIONS as f64 => 2 * largest,
+            (_, Some(largest))
+                if largest <= most && game.sweep_size(None).keys <= MAX_POSITIONS as f64 =>
+            {
+                2 * largest
+            }
             (_, Some(_)) => {
                 let [most, positions] = [most, MAX_POSITIONS].map(text::grouped);
                 return Err(Error::Refused(format!(
@@ -118,9 +147,17 @@ impl Solver<Heaps> for Sums {
                 )));
             }
         };
-        let (plan, size) = (Sweep.plan(game, label, job)?, game.sweep_size(from.as_ref()));
+        let (plan, size) = (
+            Sweep.plan(game, label, job)?,
+            game.sweep_size(from.as_ref()),
+        );
         let workers = ((job.threads() * job.ranks()) as f64).powf(0.9);
-        Ok(Plan { seconds: plan.seconds + size.moves * MOVE_SECONDS / workers + tiers as f64 * TIER_SECONDS, ..plan })
+        Ok(Plan {
+            seconds: plan.seconds
+                + size.moves * MOVE_SECONDS / workers
+                + tiers as f64 * TIER_SECONDS,
+            ..plan
+        })
     }
 
     fn solve(&self, game: &Heaps, task: &Task) -> Result<()> {
@@ -132,9 +169,16 @@ impl Solver<Heaps> for Sums {
     }
 
     fn open(&self, game: &Heaps, table: &Table) -> Result<Box<dyn Reader<Heaps>>> {
-        let is_own = game.relative(&table.label().game).is_some_and(|own| own.largest == game.largest);
+        let is_own = game
+            .relative(&table.label().game)
+            .is_some_and(|own| own.largest == game.largest);
         let from = table.label().from.clone();
-        Ok(Box::new(SumReader { inner: Sweep.open(game, table)?, game: game.clone(), from, is_own }))
+        Ok(Box::new(SumReader {
+            inner: Sweep.open(game, table)?,
+            game: game.clone(),
+            from,
+            is_own,
+        }))
     }
 }
 
@@ -149,13 +193,19 @@ struct SumReader {
 impl SumReader {
     /// The sweep's own population.
     fn whole(&self) -> Result<&dyn Population<Heaps>> {
-        self.inner.as_population().ok_or_else(|| Error::not_covered(self.game.name()))
+        self.inner
+            .as_population()
+            .ok_or_else(|| Error::not_covered(self.game.name()))
     }
 }
 
 impl Reader<Heaps> for SumReader {
     fn value(&self, at: &Position) -> Result<Option<Value>> {
-        if self.game.is_crowded(at) { Ok(None) } else { self.inner.value(at) }
+        if self.game.is_crowded(at) {
+            Ok(None)
+        } else {
+            self.inner.value(at)
+        }
     }
 
     fn values(&self, positions: &[Position]) -> Result<Vec<Option<Value>>> {
@@ -188,9 +238,15 @@ impl Population<Heaps> for SumReader {
             None if self.game.is_pair() => format!("the pairs of heaps from 0 to {largest}"),
             None => format!("the positions with at most {largest} tokens in all"),
         };
-        let how =
-            if self.game.is_pair() { "in both orders" } else { "in one order, without the heaps that have no move" };
-        Ok(Statistics { population: format!("{which}, {how}"), ..self.whole()?.statistics(job)? })
+        let how = if self.game.is_pair() {
+            "in both orders"
+        } else {
+            "in one order, without the heaps that have no move"
+        };
+        Ok(Statistics {
+            population: format!("{which}, {how}"),
+            ..self.whole()?.statistics(job)?
+        })
     }
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Heaps> + '_>> {

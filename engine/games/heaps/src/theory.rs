@@ -9,7 +9,9 @@ pub struct Bouton;
 
 /// The XOR of the heaps, and how many have more than one token.
 fn summary(at: &Position) -> (u64, usize) {
-    at.heaps.iter().fold((0, 0), |(sum, large), &heap| (sum ^ heap, large + usize::from(heap > 1)))
+    at.heaps.iter().fold((0, 0), |(sum, large), &heap| {
+        (sum ^ heap, large + usize::from(heap > 1))
+    })
 }
 
 fn nim_is_lost(game: &Heaps, (sum, large): (u64, usize)) -> bool {
@@ -28,12 +30,29 @@ impl Theory<Heaps> for Bouton {
     fn best_moves(&self, game: &Heaps, at: &Position) -> Vec<Move> {
         let (sum, large) = summary(at);
         let winning = |(place, &heap): (usize, &u64)| {
-            let after = |left: u64| (sum ^ heap ^ left, large - usize::from(heap > 1) + usize::from(left > 1));
-            let left = [heap ^ sum, 0, 1].into_iter().find(|&left| left < heap && nim_is_lost(game, after(left)))?;
+            let after = |left: u64| {
+                (
+                    sum ^ heap ^ left,
+                    large - usize::from(heap > 1) + usize::from(left > 1),
+                )
+            };
+            let left = [heap ^ sum, 0, 1]
+                .into_iter()
+                .find(|&left| left < heap && nim_is_lost(game, after(left)))?;
             Some(Move::One(place, [0, left]))
         };
-        let moves: Vec<_> = at.heaps.iter().enumerate().filter_map(winning).take(Heaps::few(at)).collect();
-        if moves.is_empty() { game.options(at).take(1).collect() } else { moves }
+        let moves: Vec<_> = at
+            .heaps
+            .iter()
+            .enumerate()
+            .filter_map(winning)
+            .take(Heaps::few(at))
+            .collect();
+        if moves.is_empty() {
+            game.options(at).take(1).collect()
+        } else {
+            moves
+        }
     }
 }
 
@@ -68,14 +87,25 @@ impl Theory<Heaps> for Wythoff {
     /// A move keeps a heap or the difference. A heap h is in the pair whose difference is about h / phi or h / phi^2.
     fn best_moves(&self, game: &Heaps, at: &Position) -> Vec<Move> {
         let (x, y) = (at.heaps[0], at.heaps[1]);
-        let near = [x, y].into_iter().flat_map(|heap| [golden(heap) - heap, 2 * heap - golden(heap)]);
-        let differences = near.flat_map(|k| k.saturating_sub(1)..=k + 1).chain([x.abs_diff(y)]);
-        let pairs = differences.map(|k| lost_pair(game, k)).flat_map(|[a, b]| [[a, b], [b, a]]);
-        let is_a_move =
-            |&[a, b]: &[u64; 2]| a <= x && b <= y && [a, b] != [x, y] && (a == x || b == y || x - a == y - b);
+        let near = [x, y]
+            .into_iter()
+            .flat_map(|heap| [golden(heap) - heap, 2 * heap - golden(heap)]);
+        let differences = near
+            .flat_map(|k| k.saturating_sub(1)..=k + 1)
+            .chain([x.abs_diff(y)]);
+        let pairs = differences
+            .map(|k| lost_pair(game, k))
+            .flat_map(|[a, b]| [[a, b], [b, a]]);
+        let is_a_move = |&[a, b]: &[u64; 2]| {
+            a <= x && b <= y && [a, b] != [x, y] && (a == x || b == y || x - a == y - b)
+        };
         let mut pairs: Vec<_> = pairs.filter(is_a_move).collect();
         pairs.sort_unstable();
         pairs.dedup();
-        if pairs.is_empty() { game.options(at).take(1).collect() } else { pairs.into_iter().map(Move::Both).collect() }
+        if pairs.is_empty() {
+            game.options(at).take(1).collect()
+        } else {
+            pairs.into_iter().map(Move::Both).collect()
+        }
     }
 }

@@ -12,7 +12,9 @@ impl<const W: usize> Bitboard<W> {
 
     #[inline]
     pub fn from_word(word: u64) -> Self {
-        Bitboard(std::array::from_fn(|place| if place == 0 { word } else { 0 }))
+        Bitboard(std::array::from_fn(
+            |place| if place == 0 { word } else { 0 },
+        ))
     }
 
     #[inline]
@@ -82,8 +84,14 @@ impl<const W: usize> Shl<usize> for Bitboard<W> {
 
     #[inline]
     fn shl(self, by: usize) -> Self {
-        let carry = |place: usize| place.checked_sub(1).map_or(0, |lower| self.0[lower] >> 1 >> (63 - by));
-        Bitboard(std::array::from_fn(|place| self.0[place] << by | carry(place)))
+        let carry = |place: usize| {
+            place
+                .checked_sub(1)
+                .map_or(0, |lower| self.0[lower] >> 1 >> (63 - by))
+        };
+        Bitboard(std::array::from_fn(|place| {
+            self.0[place] << by | carry(place)
+        }))
     }
 }
 
@@ -93,7 +101,13 @@ impl<const W: usize> Shr<usize> for Bitboard<W> {
 
     #[inline]
     fn shr(self, by: usize) -> Self {
-        let carry = |place: usize| self.0.get(place + 1).map_or(0, |higher| higher << 1 << (63 - by));
-        Bitboard(std::array::from_fn(|place| self.0[place] >> by | carry(place)))
+        let carry = |place: usize| {
+            self.0
+                .get(place + 1)
+                .map_or(0, |higher| higher << 1 << (63 - by))
+        };
+        Bitboard(std::array::from_fn(|place| {
+            self.0[place] >> by | carry(place)
+        }))
     }
 }

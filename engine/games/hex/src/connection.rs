@@ -51,8 +51,12 @@ impl Connection {
         for (vertex, &cell) in cells.iter().enumerate() {
             let group = hex.flood(Bitboard::EMPTY.with(cell), stones.with(cell));
             let beside = hex.around(group);
-            (0..vertex).filter(|&other| beside.has(cells[other])).for_each(|other| link(vertex, other));
-            (0..2).filter(|&edge| !(group & edges[edge]).is_empty()).for_each(|edge| link(vertex, EDGES[edge]));
+            (0..vertex)
+                .filter(|&other| beside.has(cells[other]))
+                .for_each(|other| link(vertex, other));
+            (0..2)
+                .filter(|&edge| !(group & edges[edge]).is_empty())
+                .for_each(|edge| link(vertex, EDGES[edge]));
         }
         self.from(0..cells.len(), graph, core, &mut FxHashMap::default())
     }
@@ -65,7 +69,9 @@ impl Connection {
         seen: &mut FxHashMap<(usize, Graph), NodeId>,
     ) -> Flow<NodeId> {
         let joined = graph[EDGES[0]] >> EDGES[1] == 1;
-        let Some(vertex) = vertices.next().filter(|_| !joined) else { return Ok(self.values[usize::from(joined)]) };
+        let Some(vertex) = vertices.next().filter(|_| !joined) else {
+            return Ok(self.values[usize::from(joined)]);
+        };
         // A link between two neighbours of the same edge never helps.
         for edge in EDGES {
             let touching = graph[edge];
@@ -82,7 +88,11 @@ impl Connection {
         let with = self.from(vertices, graph, core, seen)?;
 
         let mut node = [without; 3];
-        node[if self.side == BLACK { placing::BLACK } else { placing::WHITE }] = with;
+        node[if self.side == BLACK {
+            placing::BLACK
+        } else {
+            placing::WHITE
+        }] = with;
         node[placing::EMPTY] = if self.with_empty { with } else { without };
         let id = core.make_all(&[node])?[0];
         seen.insert(key, id);

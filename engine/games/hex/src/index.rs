@@ -47,8 +47,11 @@ impl<const W: usize> Indexed for Hex<W> {
     }
 
     fn index(&self, _: Option<u32>) -> Result<HexIndex> {
-        let too_large = || Error::Refused(format!("a Hex board has an index up to {MOST_CELLS} cells"));
-        (self.cells() <= MOST_CELLS).then(|| HexIndex::new(self.cells())).ok_or_else(too_large)
+        let too_large =
+            || Error::Refused(format!("a Hex board has an index up to {MOST_CELLS} cells"));
+        (self.cells() <= MOST_CELLS)
+            .then(|| HexIndex::new(self.cells()))
+            .ok_or_else(too_large)
     }
 }
 
@@ -57,20 +60,47 @@ impl HexIndex {
         let (low_cells, high_cells) = (cells / 2, cells.div_ceil(2));
         let mut highs = vec![[0, 0]];
         for bit in (0..high_cells).map(|cell| 1 << cell) {
-            let with = |added: Half| highs.iter().map(move |half: &Half| [half[0] | added[0], half[1] | added[1]]);
-            highs = [[0, 0], [bit, 0], [0, bit]].into_iter().flat_map(with).collect();
+            let with = |added: Half| {
+                highs
+                    .iter()
+                    .map(move |half: &Half| [half[0] | added[0], half[1] | added[1]])
+            };
+            highs = [[0, 0], [bit, 0], [0, bit]]
+                .into_iter()
+                .flat_map(with)
+                .collect();
         }
-        let digits = |mask: u32| (0..high_cells).rev().fold(0, |code, bit| 3 * code + (mask >> bit & 1));
+        let digits = |mask: u32| {
+            (0..high_cells)
+                .rev()
+                .fold(0, |code, bit| 3 * code + (mask >> bit & 1))
+        };
         let mut lows = vec![vec![Vec::new(); low_cells + 1]; low_cells + 1];
         let place = |&half: &Half| {
-            let list = &mut lows[half[BLACK].count_ones() as usize][half[WHITE].count_ones() as usize];
+            let list =
+                &mut lows[half[BLACK].count_ones() as usize][half[WHITE].count_ones() as usize];
             list.push(half);
             list.len() as u32 - 1
         };
-        let places = highs[..3usize.pow(low_cells as u32)].iter().map(place).collect();
-        let stones = highs.iter().map(|half| (half[BLACK] | half[WHITE]).count_ones() as u8).collect();
+        let places = highs[..3usize.pow(low_cells as u32)]
+            .iter()
+            .map(place)
+            .collect();
+        let stones = highs
+            .iter()
+            .map(|half| (half[BLACK] | half[WHITE]).count_ones() as u8)
+            .collect();
         let ternary = (0..1 << high_cells).map(digits).collect();
-        let mut index = HexIndex { low_cells, ternary, highs, lows, places, firsts: vec![], stones, tiers: vec![] };
+        let mut index = HexIndex {
+            low_cells,
+            ternary,
+            highs,
+            lows,
+            places,
+            firsts: vec![],
+            stones,
+            tiers: vec![],
+        };
         let mut total = 0;
         for tier in 0..=cells {
             let first = total;
@@ -78,16 +108,27 @@ impl HexIndex {
                 index.firsts.push(total);
                 total += index.lows_under(tier, index.highs[high]).len() as u32;
             }
-            let next = (tier < cells).then_some(tier as u32 + 1).into_iter().collect();
-            index.tiers.push(IndexTier { numbers: first.into()..total.into(), next });
+            let next = (tier < cells)
+                .then_some(tier as u32 + 1)
+                .into_iter()
+                .collect();
+            index.tiers.push(IndexTier {
+                numbers: first.into()..total.into(),
+                next,
+            });
         }
         index
     }
 
     /// The low halves that complete this high one in a tier.
     fn lows_under(&self, tier: usize, high: Half) -> &[Half] {
-        let left = |side: usize, stones: usize| stones.checked_sub(high[side].count_ones() as usize);
-        let list = || self.lows.get(left(BLACK, tier.div_ceil(2))?)?.get(left(WHITE, tier / 2)?);
+        let left =
+            |side: usize, stones: usize| stones.checked_sub(high[side].count_ones() as usize);
+        let list = || {
+            self.lows
+                .get(left(BLACK, tier.div_ceil(2))?)?
+                .get(left(WHITE, tier / 2)?)
+        };
         list().map_or(&[], Vec::as_slice)
     }
 }
@@ -110,23 +151,42 @@ impl<const W: usize> Index<Hex<W>> for HexIndex {
     #[inline(always)]
     fn rank(&self, at: &Position<W>) -> Option<(u32, u64)> {
         let [black, white] = at.stones.map(|stones| stones.0[0] as usize);
-        let code = |black: usize, white: usize| (self.ternary[black] + 2 * self.ternary[white]) as usize;
+        let code =
+            |black: usize, white: usize| (self.ternary[black] + 2 * self.ternary[white]) as usize;
         let mask = (1 << self.low_cells) - 1;
-        let (low, high) = (code(black & mask, white & mask), code(black >> self.low_cells, white >> self.low_cells));
+        let (low, high) = (
+            code(black & mask, white & mask),
+            code(black >> self.low_cells, white >> self.low_cells),
+        );
         let tier = self.stones[low] + self.stones[high];
-        Some((tier.into(), (self.firsts[usize::from(tier) * self.highs.len() + high] + self.places[low]).into()))
+        Some((
+            tier.into(),
+            (self.firsts[usize::from(tier) * self.highs.len() + high] + self.places[low]).into(),
+        ))
     }
 
     #[inline(always)]
     fn unrank(&self, numbers: Range<u64>, mut each: impl FnMut(Position<W>)) {
-        let start = self.firsts.partition_point(|&first| u64::from(first) <= numbers.start) - 1;
+        let start = self
+            .firsts
+            .partition_point(|&first| u64::from(first) <= numbers.start)
+            - 1;
         for (row, &first) in self.firsts.iter().enumerate().skip(start) {
-            let Some(wanted) = numbers.end.checked_sub(first.into()).filter(|&wanted| wanted > 0) else { return };
+            let Some(wanted) = numbers
+                .end
+                .checked_sub(first.into())
+                .filter(|&wanted| wanted > 0)
+            else {
+                return;
+            };
             let (tier, high) = (row / self.highs.len(), self.highs[row % self.highs.len()]);
             let lows = self.lows_under(tier, high).iter().take(wanted as usize);
             for low in lows.skip(numbers.start.saturating_sub(first.into()) as usize) {
-                let stones =
-                    |side: usize| Bitboard::from_word(u64::from(high[side]) << self.low_cells | u64::from(low[side]));
+                let stones = |side: usize| {
+                    Bitboard::from_word(
+                        u64::from(high[side]) << self.low_cells | u64::from(low[side]),
+                    )
+                };
                 each(Position::new([stones(BLACK), stones(WHITE)], tier % 2));
             }
         }

@@ -16,7 +16,12 @@ const TRMPH: &str = "trmph.com/hex/board";
 /// The pages whose links hold their moves.
 const BOARDS: [&str; 3] = ["hexworld.org/board", "playhex.org/hexplorer", TRMPH];
 /// The sites whose links are known even without a scheme.
-const SITES: [&str; 4] = ["hexworld.org", "playhex.org", "trmph.com", "littlegolem.net"];
+const SITES: [&str; 4] = [
+    "hexworld.org",
+    "playhex.org",
+    "trmph.com",
+    "littlegolem.net",
+];
 /// The size of a link that states none.
 const USUAL_SIDE: usize = 11;
 
@@ -31,14 +36,20 @@ pub struct Link {
 /// The link that `position` starts with, and the rest. The part from the `#` on counts as one too.
 fn split(position: &str) -> Option<(&str, &str)> {
     let position = text::trim(position);
-    let (word, rest) = position.split_once(char::is_whitespace).unwrap_or((position, ""));
+    let (word, rest) = position
+        .split_once(char::is_whitespace)
+        .unwrap_or((position, ""));
     let link = word.trim_matches(['<', '>', '(', ')', '"', '\'', '.']);
     let is_link = match link.strip_prefix('#') {
-        Some(fragment) => fragment.starts_with(|c: char| c.is_ascii_digit()) && fragment.contains(','),
+        Some(fragment) => {
+            fragment.starts_with(|c: char| c.is_ascii_digit()) && fragment.contains(',')
+        }
         None => {
             let (head, _) = link.split_once('/')?;
             let host = head.strip_prefix("www.").unwrap_or(head);
-            ["http:", "https:"].iter().any(|scheme| scheme.eq_ignore_ascii_case(head))
+            ["http:", "https:"]
+                .iter()
+                .any(|scheme| scheme.eq_ignore_ascii_case(head))
                 || SITES.iter().any(|site| site.eq_ignore_ascii_case(host))
         }
     };
@@ -48,7 +59,9 @@ fn split(position: &str) -> Option<(&str, &str)> {
 impl Link {
     /// Reads the link that `position` starts with, if it does.
     pub fn find(position: &str) -> Result<Option<Link>> {
-        let Some((link, rest)) = split(position) else { return Ok(None) };
+        let Some((link, rest)) = split(position) else {
+            return Ok(None);
+        };
         let link = percent_decode_str(link).decode_utf8_lossy();
         let (page, fragment) = link.split_once('#').unwrap_or((&link, ""));
         let page = page.to_ascii_lowercase();
@@ -66,21 +79,32 @@ impl Link {
         if page.is_empty() || page.contains(TRMPH) {
             moves = with_swap_spelt_out(&moves).unwrap_or(moves);
         }
-        Ok(Some(Link { rows, columns, moves: moves + " " + rest }))
+        Ok(Some(Link {
+            rows,
+            columns,
+            moves: moves + " " + rest,
+        }))
     }
 }
 
 /// The rows and columns of `11`, `11r9c1` or, with the columns first, `7x5`.
 fn read_size(head: &str) -> Result<(usize, usize)> {
-    let size = &head[..head.find(|c: char| !c.is_ascii_digit() && c != 'x').unwrap_or(head.len())];
+    let size = &head[..head
+        .find(|c: char| !c.is_ascii_digit() && c != 'x')
+        .unwrap_or(head.len())];
     let options = &head[size.len()..];
     let (columns, rows) = size.split_once('x').unwrap_or((size, size));
     // A cell among the options shows that the comma before the moves was lost.
-    let has_sound_options = options.chars().all(|c| c.is_ascii_digit() || "rmnc".contains(c));
+    let has_sound_options = options
+        .chars()
+        .all(|c| c.is_ascii_digit() || "rmnc".contains(c));
     match (rows.parse(), columns.parse()) {
         (Ok(rows), Ok(columns)) if has_sound_options => Ok((rows, columns)),
         _ if size.is_empty() && has_sound_options => Ok((USUAL_SIDE, USUAL_SIDE)),
-        _ => Err(Error::Input(format!("the link has {} for a size, as in #11,f6g4", text::quote(head)))),
+        _ => Err(Error::Input(format!(
+            "the link has {} for a size, as in #11,f6g4",
+            text::quote(head)
+        ))),
     }
 }
 
@@ -89,24 +113,33 @@ fn with_swap_spelt_out(moves: &str) -> Option<String> {
     let (first, rest) = text::read_square(moves)?;
     let (second, rest) = text::read_square(rest)?;
     let (row, column) = first;
-    (first == second && row.max(column) < MAX_SIDE).then(|| format!("{} swap {rest}", text::square(column, row)))
+    (first == second && row.max(column) < MAX_SIDE)
+        .then(|| format!("{} swap {rest}", text::square(column, row)))
 }
 
 /// The games of a file with a link on each line. Text before a link is its title, and other lines are remarks.
 pub fn games(file: &str) -> impl Iterator<Item = SavedGame<'_>> {
     let lines = file.lines().flat_map(|line| line.split('\r')).zip(1..);
     let has_link = lines.clone().any(|(line, _)| split_line(line).1.is_some());
-    lines.filter(move |_| has_link).filter_map(|(line, number)| {
-        let (before, link) = split_line(line);
-        // Moves or a board must not be passed over as a remark.
-        if typed::starts_with_move(before) || !matches!(SetUp::find(before), Ok(None)) {
-            let stray = move || Err(Error::Input(format!("line {number}: moves must follow a link, on its line")));
-            return Some(SavedGame::new(number, stray));
-        }
-        let link = link?;
-        let game = SavedGame::new(number, move || read(link, number));
-        Some(game.titled(before.trim_matches(|c: char| c.is_whitespace() || "-*:,;[](<\"".contains(c))))
-    })
+    lines
+        .filter(move |_| has_link)
+        .filter_map(|(line, number)| {
+            let (before, link) = split_line(line);
+            // Moves or a board must not be passed over as a remark.
+            if typed::starts_with_move(before) || !matches!(SetUp::find(before), Ok(None)) {
+                let stray = move || {
+                    Err(Error::Input(format!(
+                        "line {number}: moves must follow a link, on its line"
+                    )))
+                };
+                return Some(SavedGame::new(number, stray));
+            }
+            let link = link?;
+            let game = SavedGame::new(number, move || read(link, number));
+            Some(game.titled(
+                before.trim_matches(|c: char| c.is_whitespace() || "-*:,;[](<\"".contains(c)),
+            ))
+        })
 }
 
 /// The text of a line before its link, and the rest, if it has a link.
@@ -116,10 +149,18 @@ fn split_line(line: &str) -> (&str, Option<&str>) {
     }
     let lower = line.to_ascii_lowercase();
     let start_of = |site: &&str| {
-        lower.match_indices(site).map(|(start, _)| start).find(|start| lower[start + site.len()..].starts_with('/'))
+        lower
+            .match_indices(site)
+            .map(|(start, _)| start)
+            .find(|start| lower[start + site.len()..].starts_with('/'))
     };
-    let Some(site) = SITES.iter().filter_map(start_of).min() else { return (line, None) };
-    let before = line[..site].trim_end_matches("www.").trim_end_matches("https://").trim_end_matches("http://");
+    let Some(site) = SITES.iter().filter_map(start_of).min() else {
+        return (line, None);
+    };
+    let before = line[..site]
+        .trim_end_matches("www.")
+        .trim_end_matches("https://")
+        .trim_end_matches("http://");
     (before, Some(&line[site..]))
 }
 

@@ -13,8 +13,17 @@ pub(super) const SIDES: [&str; 2] = ["black", "white"];
 
 /// Reads a side's name or its initial.
 pub(super) fn read_side(name: &str) -> Result<usize> {
-    let side = text::mover(name, SIDES).ok().filter(|(_, rest)| text::trim(rest).is_empty());
-    Ok(side.ok_or_else(|| Error::Input(format!("{} is not a player: black or white", text::quote(name))))?.0)
+    let side = text::mover(name, SIDES)
+        .ok()
+        .filter(|(_, rest)| text::trim(rest).is_empty());
+    Ok(side
+        .ok_or_else(|| {
+            Error::Input(format!(
+                "{} is not a player: black or white",
+                text::quote(name)
+            ))
+        })?
+        .0)
 }
 
 /// The size of the set-up that `position` starts with.
@@ -31,28 +40,51 @@ impl<const W: usize> Hex<W> {
     pub(super) fn draw_with(&self, mark: impl Fn(usize) -> char) -> String {
         let letters: Vec<_> = (0..self.columns()).map(text::column).collect();
         let row = |row: usize| {
-            let marks: Vec<_> =
-                (0..self.columns()).map(|column| mark(row * self.columns() + column).to_string()).collect();
-            format!("\n{:>width$}  {}", row + 1, marks.join(" "), width = row + 2)
+            let marks: Vec<_> = (0..self.columns())
+                .map(|column| mark(row * self.columns() + column).to_string())
+                .collect();
+            format!(
+                "\n{:>width$}  {}",
+                row + 1,
+                marks.join(" "),
+                width = row + 2
+            )
         };
-        format!("   {}{}", letters.join(" "), (0..self.rows()).map(row).collect::<String>())
+        format!(
+            "   {}{}",
+            letters.join(" "),
+            (0..self.rows()).map(row).collect::<String>()
+        )
     }
 }
 
 impl<const W: usize> Position<W> {
     fn mark(&self, cell: usize) -> char {
-        ['.', 'b', 'w'][usize::from(self.stones[BLACK].has(cell)) + 2 * usize::from(self.stones[WHITE].has(cell))]
+        ['.', 'b', 'w'][usize::from(self.stones[BLACK].has(cell))
+            + 2 * usize::from(self.stones[WHITE].has(cell))]
     }
 }
 
 impl<const W: usize> Notation for Hex<W> {
     fn name(&self) -> String {
-        format!("hex:{}x{}{}", self.rows(), self.columns(), foregone_core::kit::misere_suffix(self.is_misere()))
+        format!(
+            "hex:{}x{}{}",
+            self.rows(),
+            self.columns(),
+            foregone_core::kit::misere_suffix(self.is_misere())
+        )
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position<W>, &'a str)>> {
-        let Some(SetUp { rows, mover, rest }) = SetUp::find(position)? else { return Ok(None) };
-        let wrong = |cause: String| Err(Error::Input(format!("{cause} in a set-up of {}", self.name())));
+        let Some(SetUp { rows, mover, rest }) = SetUp::find(position)? else {
+            return Ok(None);
+        };
+        let wrong = |cause: String| {
+            Err(Error::Input(format!(
+                "{cause} in a set-up of {}",
+                self.name()
+            )))
+        };
         let count = rows.split('/').count();
         if count != self.rows() {
             // A row that could not be read stands where the player to move is expected.
@@ -63,14 +95,32 @@ impl<const W: usize> Notation for Hex<W> {
         }
         let mut stones = [Bitboard::EMPTY; 2];
         for (row, marks) in rows.split('/').enumerate() {
-            if let Some(other) = marks.chars().find(|mark| !matches!(mark, '.' | 'b' | 'w' | 'B' | 'W')) {
-                return wrong(format!("row {} has {other:?}, which is not b, w or a dot,", row + 1));
+            if let Some(other) = marks
+                .chars()
+                .find(|mark| !matches!(mark, '.' | 'b' | 'w' | 'B' | 'W'))
+            {
+                return wrong(format!(
+                    "row {} has {other:?}, which is not b, w or a dot,",
+                    row + 1
+                ));
             }
             if marks.len() != self.columns() {
-                return wrong(format!("row {} has {} cells, not {},", row + 1, marks.len(), self.columns()));
+                return wrong(format!(
+                    "row {} has {} cells, not {},",
+                    row + 1,
+                    marks.len(),
+                    self.columns()
+                ));
             }
-            for (cell, mark) in (row * self.columns()..).zip(marks.bytes()).filter(|&(_, mark)| mark != b'.') {
-                let side = if mark.eq_ignore_ascii_case(&b'b') { BLACK } else { WHITE };
+            for (cell, mark) in (row * self.columns()..)
+                .zip(marks.bytes())
+                .filter(|&(_, mark)| mark != b'.')
+            {
+                let side = if mark.eq_ignore_ascii_case(&b'b') {
+                    BLACK
+                } else {
+                    WHITE
+                };
                 stones[side] = stones[side].with(cell);
             }
         }
@@ -78,7 +128,11 @@ impl<const W: usize> Notation for Hex<W> {
     }
 
     /// A swap or a pass is no move of the rules, so `each` does not get it.
-    fn replay(&self, position: &str, mut each: impl FnMut(&Position<W>, Cell) -> Result<()>) -> Result<Position<W>> {
+    fn replay(
+        &self,
+        position: &str,
+        mut each: impl FnMut(&Position<W>, Cell) -> Result<()>,
+    ) -> Result<Position<W>> {
         self.follow(position, |at, action| match action {
             Action::Stone(cell) => each(at, cell),
             Action::Other(_) => Ok(()),
@@ -101,7 +155,10 @@ impl<const W: usize> Notation for Hex<W> {
     fn read_move(&self, at: &Position<W>, word: &str) -> Result<Cell> {
         let cause = match text::read_square(word) {
             Some(((row, column), "")) if row >= self.rows() || column >= self.columns() => {
-                format!("it is off the board, which ends at {}", text::square(self.rows() - 1, self.columns() - 1))
+                format!(
+                    "it is off the board, which ends at {}",
+                    text::square(self.rows() - 1, self.columns() - 1)
+                )
             }
             Some(((row, column), "")) if at.filled().has(row * self.columns() + column) => {
                 "the cell is occupied".into()
@@ -138,7 +195,8 @@ impl<const W: usize> Notation for Hex<W> {
     }
 
     fn edit(&self, at: &Position<W>, spots: &[&str]) -> Result<Option<Position<W>>> {
-        self.edited(at, spots.first().copied().unwrap_or_default()).map(Some)
+        self.edited(at, spots.first().copied().unwrap_or_default())
+            .map(Some)
     }
 
     fn set_ups(&self) -> &dyn SetUps<Self> {

@@ -34,17 +34,25 @@ impl<'a> SetUp<'a> {
             return Ok(None);
         }
         let in_one_word = is_one_word.then(|| SetUp::new(first.into(), after_first));
-        if in_one_word.as_ref().is_some_and(|set_up| set_up.mover.is_ok() && (has_slash || !set_up.has_more_cells())) {
+        if in_one_word
+            .as_ref()
+            .is_some_and(|set_up| set_up.mover.is_ok() && (has_slash || !set_up.has_more_cells()))
+        {
             return Ok(in_one_word);
         }
-        let Some((rows, rest)) = read_rows(position)? else { return Ok(in_one_word) };
+        let Some((rows, rest)) = read_rows(position)? else {
+            return Ok(in_one_word);
+        };
         let set_up = SetUp::new(rows.join("/").into(), rest);
         match printed_below(rest) {
             Some(printed) if printed.rows.eq_ignore_ascii_case(&set_up.rows) => Ok(Some(printed)),
-            Some(_) => Err(Error::Input("the picture and the set-up below it differ; keep one of them".into())),
-            None if set_up.mover.is_ok() && set_up.has_more_cells() => {
-                Err(Error::Input(format!("cells follow the player to move; is row {} too long?", rows.len())))
-            }
+            Some(_) => Err(Error::Input(
+                "the picture and the set-up below it differ; keep one of them".into(),
+            )),
+            None if set_up.mover.is_ok() && set_up.has_more_cells() => Err(Error::Input(format!(
+                "cells follow the player to move; is row {} too long?",
+                rows.len()
+            ))),
             None => Ok(Some(set_up)),
         }
     }
@@ -52,8 +60,16 @@ impl<'a> SetUp<'a> {
     /// These rows, and the player that `after` starts with, as in `b` or `Black to move`.
     fn new(rows: Cow<'a, str>, after: &'a str) -> SetUp<'a> {
         match text::mover(after, SIDES) {
-            Ok((mover, rest)) => SetUp { rows, mover: Ok(mover), rest: without_to_move(rest) },
-            Err(error) => SetUp { rows, mover: Err(error), rest: after },
+            Ok((mover, rest)) => SetUp {
+                rows,
+                mover: Ok(mover),
+                rest: without_to_move(rest),
+            },
+            Err(error) => SetUp {
+                rows,
+                mover: Err(error),
+                rest: after,
+            },
         }
     }
 
@@ -72,14 +88,22 @@ impl<'a> SetUp<'a> {
 fn without_to_move(text: &str) -> &str {
     let (to, rest) = text::first_word(text);
     let (verb, rest) = text::first_word(rest);
-    let is_verb = ["move", "play"].iter().any(|known| known.eq_ignore_ascii_case(verb.trim_end_matches('.')));
-    if to.eq_ignore_ascii_case("to") && is_verb { rest } else { text }
+    let is_verb = ["move", "play"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(verb.trim_end_matches('.')));
+    if to.eq_ignore_ascii_case("to") && is_verb {
+        rest
+    } else {
+        text
+    }
 }
 
 /// The set-up in the line that the commands print below a picture. The lines after it are their answer, not moves.
 fn printed_below(text: &str) -> Option<SetUp<'_>> {
     let (name, rest) = text::first_word(text);
-    let line = name.starts_with("hex:").then(|| rest.split(['\n', '\r']).next())??;
+    let line = name
+        .starts_with("hex:")
+        .then(|| rest.split(['\n', '\r']).next())??;
     let (rows, rest) = text::first_word(line);
     Some(SetUp::new(rows.into(), rest))
 }
@@ -92,7 +116,11 @@ fn is_cells(word: &str) -> bool {
 fn read_rows(position: &str) -> Result<Option<(Vec<String>, &str)>> {
     let mut board = Rows::default();
     let mut rest = "";
-    for line in position.split(['\n', '\r']).skip_while(|line| is_title(line)).flat_map(split_line) {
+    for line in position
+        .split(['\n', '\r'])
+        .skip_while(|line| is_title(line))
+        .flat_map(split_line)
+    {
         let words = words(line);
         if is_frame(&words) {
             continue;
@@ -109,7 +137,8 @@ fn read_rows(position: &str) -> Result<Option<(Vec<String>, &str)>> {
 
 /// Whether a line has no cells and no moves, and too many different letters to be a mistyped row.
 fn is_title(line: &str) -> bool {
-    let letters = ('a'..='z').filter(|&letter| line.contains([letter, letter.to_ascii_uppercase()]));
+    let letters =
+        ('a'..='z').filter(|&letter| line.contains([letter, letter.to_ascii_uppercase()]));
     let is_game = words(line).into_iter().any(is_cells) || typed::starts_with_move(line);
     text::trim(line).is_empty() || (!is_game && !line.contains("..") && letters.count() > 3)
 }
@@ -146,7 +175,11 @@ fn is_blank(word: &str) -> bool {
 fn is_frame(words: &[&str]) -> bool {
     let marks: String = words.iter().map(|word| word.trim()).collect();
     let is_rule = marks.chars().all(|c| "-+=_:`".contains(c));
-    let is_letters = marks.len() <= 26 && marks.bytes().zip(b'a'..).all(|(mark, letter)| mark | 32 == letter);
+    let is_letters = marks.len() <= 26
+        && marks
+            .bytes()
+            .zip(b'a'..)
+            .all(|(mark, letter)| mark | 32 == letter);
     words.is_empty() || (!marks.is_empty() && (is_rule || is_letters))
 }
 
@@ -161,21 +194,31 @@ struct Rows {
 impl Rows {
     /// Takes the rows that a line starts with, and returns the words that are left.
     fn take<'a, 'b>(&mut self, line: &'a [&'b str]) -> Result<&'a [&'b str]> {
-        let number = line.first().and_then(|word| word.trim_end_matches(':').parse::<usize>().ok());
+        let number = line
+            .first()
+            .and_then(|word| word.trim_end_matches(':').parse::<usize>().ok());
         let words = &line[usize::from(number.is_some())..];
-        let cells = &words[..words.iter().take_while(|word| is_cells(word) || is_blank(word)).count()];
+        let cells = &words[..words
+            .iter()
+            .take_while(|word| is_cells(word) || is_blank(word))
+            .count()];
         if cells.is_empty() || (self.is_numbered && number.is_none()) {
             return Ok(line);
         }
         if let Some(number) = number {
             let expected = self.rows.len() + 1;
             if number != expected {
-                return Err(Error::Input(format!("row {expected} is numbered {number}; a board starts with row 1")));
+                return Err(Error::Input(format!(
+                    "row {expected} is numbered {number}; a board starts with row 1"
+                )));
             }
             self.is_numbered = true;
         }
-        let used =
-            if is_cells(cells[0]) && cells[0].len() > 1 { self.take_whole(cells) } else { self.take_spaced(cells) };
+        let used = if is_cells(cells[0]) && cells[0].len() > 1 {
+            self.take_whole(cells)
+        } else {
+            self.take_spaced(cells)
+        };
         match &words[used..] {
             // The number may stand at both ends.
             [last] if number.is_some() && last.parse().ok() == number => Ok(&[]),
@@ -185,20 +228,32 @@ impl Rows {
 
     /// Takes each word as a row, up to a lone letter. Returns how many it took.
     fn take_whole(&mut self, words: &[&str]) -> usize {
-        let count = words.iter().take_while(|word| is_cells(word) && word.len() > 1).count();
-        self.rows.extend(words[..count].iter().map(|&word| word.to_owned()));
+        let count = words
+            .iter()
+            .take_while(|word| is_cells(word) && word.len() > 1)
+            .count();
+        self.rows
+            .extend(words[..count].iter().map(|&word| word.to_owned()));
         count
     }
 
     /// Takes each word as a cell of one row. A letter that is alone, or is one too many, is the player to move.
     fn take_spaced(&mut self, words: &[&str]) -> usize {
         let width = self.rows.first().map(String::len);
-        let ends_in_letter = words.last().is_some_and(|word| word.starts_with(char::is_alphabetic));
+        let ends_in_letter = words
+            .last()
+            .is_some_and(|word| word.starts_with(char::is_alphabetic));
         let is_alone = words.len() == 1 && !self.is_numbered;
-        let has_mover = ends_in_letter && width.is_some_and(|width| is_alone || words.len() == width + 1);
+        let has_mover =
+            ends_in_letter && width.is_some_and(|width| is_alone || words.len() == width + 1);
         let count = words.len() - usize::from(has_mover);
         if count > 0 {
-            self.rows.push(words[..count].iter().map(|&word| if is_blank(word) { "." } else { word }).collect());
+            self.rows.push(
+                words[..count]
+                    .iter()
+                    .map(|&word| if is_blank(word) { "." } else { word })
+                    .collect(),
+            );
         }
         count
     }

@@ -34,22 +34,32 @@ impl<const W: usize> HexReader<W> {
     pub fn open(region: Region<W>, table: &Table) -> Result<HexReader<W>> {
         let constants = region.constants();
         let (graph, Outline { roots, cells }) = Graph::open(table, 3, constants)?;
-        if cells.len() != region.cells.len() || !region.cells.iter().all(|cell| cells.contains(cell)) {
+        if cells.len() != region.cells.len()
+            || !region.cells.iter().all(|cell| cells.contains(cell))
+        {
             return Err(table.damaged("its cells are not those of its board"));
         }
-        Ok(HexReader { region: Region { cells, ..region }, graph, roots, constants })
+        Ok(HexReader {
+            region: Region { cells, ..region },
+            graph,
+            roots,
+            constants,
+        })
     }
 
     #[inline]
     fn covers(&self, at: &Position<W>) -> bool {
-        [BLACK, WHITE].into_iter().all(|side| (self.region.base.stones[side] & !at.stones[side]).is_empty())
+        [BLACK, WHITE]
+            .into_iter()
+            .all(|side| (self.region.base.stones[side] & !at.stones[side]).is_empty())
     }
 
     #[inline]
     fn next(&self, node: NodeId, at: &Position<W>, cell: usize) -> Result<NodeId> {
         self.graph.word(
             node,
-            placing::EMPTY + usize::from(at.stones[BLACK].has(cell)) - usize::from(at.stones[WHITE].has(cell)),
+            placing::EMPTY + usize::from(at.stones[BLACK].has(cell))
+                - usize::from(at.stones[WHITE].has(cell)),
         )
     }
 
@@ -59,31 +69,55 @@ impl<const W: usize> HexReader<W> {
         if node < self.constants {
             return Ok(self.region.value(node, mover));
         }
-        Err(self.graph.table().damaged("a path through it is longer than its board"))
+        Err(self
+            .graph
+            .table()
+            .damaged("a path through it is longer than its board"))
     }
 
     /// The colourings that alternate play gives from the base with this side to move, by result.
     fn counts(&self, mover: usize, job: &Job) -> Result<Vec<(Verdict, BigUint)>> {
-        let (cells, lead) = (self.region.cells.len(), mover as isize - self.region.base.mover() as isize);
-        let leaves =
-            Balanced { cells, lead, by_empty: false }.count(self.roots[mover], &|node| self.graph.node(node), job)?;
-        leaves.into_iter().map(|(node, _, count)| Ok((Verdict::of(self.leaf(node, mover)?), count.into()))).collect()
+        let (cells, lead) = (
+            self.region.cells.len(),
+            mover as isize - self.region.base.mover() as isize,
+        );
+        let leaves = Balanced {
+            cells,
+            lead,
+            by_empty: false,
+        }
+        .count(self.roots[mover], &|node| self.graph.node(node), job)?;
+        leaves
+            .into_iter()
+            .map(|(node, _, count)| Ok((Verdict::of(self.leaf(node, mover)?), count.into())))
+            .collect()
     }
 
     /// Proves every value, or finds a position whose value is wrong.
     fn prove(&self, job: &Job) -> Result<()> {
-        let region = Region { judge: WHITE, ..self.region.clone() };
+        let region = Region {
+            judge: WHITE,
+            ..self.region.clone()
+        };
         let graph = Graph::new(self.graph.table(), 3, self.constants)?;
-        let Some((mover, branches)) = diagram::run(&Proof::new(&region, self.roots, graph.len()), graph, job)?.fault
+        let Some((mover, branches)) =
+            diagram::run(&Proof::new(&region, self.roots, graph.len()), graph, job)?.fault
         else {
             return Ok(());
         };
         let stones = [(BLACK, placing::BLACK), (WHITE, placing::WHITE)].map(|(side, wanted)| {
-            let added = region.cells.iter().zip(&branches).filter(|&(_, &branch)| branch == wanted);
+            let added = region
+                .cells
+                .iter()
+                .zip(&branches)
+                .filter(|&(_, &branch)| branch == wanted);
             region.base.stones[side] | added.map(|(&cell, _)| cell).collect()
         });
         let at = region.hex.show(&Position::new(stones, mover));
-        Err(self.graph.table().damaged(format!("its value for '{at}' is not that of its best move")))
+        Err(self
+            .graph
+            .table()
+            .damaged(format!("its value for '{at}' is not that of its best move")))
     }
 }
 
@@ -118,7 +152,11 @@ impl<const W: usize> Reader<Hex<W>> for HexReader<W> {
         nodes
             .into_iter()
             .zip(positions)
-            .map(|(node, at)| self.covers(at).then(|| self.leaf(node, at.mover())).transpose())
+            .map(|(node, at)| {
+                self.covers(at)
+                    .then(|| self.leaf(node, at.mover()))
+                    .transpose()
+            })
             .collect()
     }
 
@@ -127,13 +165,20 @@ impl<const W: usize> Reader<Hex<W>> for HexReader<W> {
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
-        let auditor = Auditor { game: &self.region.hex, reader: self, table: self.graph.table() };
+        let auditor = Auditor {
+            game: &self.region.hex,
+            reader: self,
+            table: self.graph.table(),
+        };
         let sampled = auditor.sample(&*self.listing(&(0..=u32::MAX))?, 200_000, job)?;
         match self.prove(job) {
-            Ok(()) => Ok(Audit::exhaustive("proved on the diagram: every value equals its one-move back-up")),
-            Err(error) if matches!(error.root(), Error::Exhausted(_)) => {
-                Ok(Audit::sampled(sampled, "the proof does not fit in memory".into()))
-            }
+            Ok(()) => Ok(Audit::exhaustive(
+                "proved on the diagram: every value equals its one-move back-up",
+            )),
+            Err(error) if matches!(error.root(), Error::Exhausted(_)) => Ok(Audit::sampled(
+                sampled,
+                "the proof does not fit in memory".into(),
+            )),
             Err(other) => Err(other),
         }
     }
@@ -145,20 +190,34 @@ impl<const W: usize> Reader<Hex<W>> for HexReader<W> {
 
 impl<const W: usize> Population<Hex<W>> for HexReader<W> {
     fn covered(&self) -> Result<Option<BigUint>> {
-        Ok(Some(BigUint::from(3u8).pow(self.region.cells.len() as u32) * 2u8))
+        Ok(Some(
+            BigUint::from(3u8).pow(self.region.cells.len() as u32) * 2u8,
+        ))
     }
 
     fn statistics(&self, job: &Job) -> Result<Statistics> {
         self.graph.table().expect_scan();
-        let from = self.graph.table().label().from.as_ref().map_or(String::new(), |from| format!(" from '{from}'"));
+        let from = self
+            .graph
+            .table()
+            .label()
+            .from
+            .as_ref()
+            .map_or(String::new(), |from| format!(" from '{from}'"));
         let counts = [self.counts(BLACK, job)?, self.counts(WHITE, job)?].concat();
-        Ok(Statistics::new(format!("the colourings of alternate play{from}, finished games included"), counts))
+        Ok(Statistics::new(
+            format!("the colourings of alternate play{from}, finished games included"),
+            counts,
+        ))
     }
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Hex<W>> + '_>> {
         let (cells, before) = (self.region.cells.len(), self.region.base.filled().count());
         let ways = Alternations::new(cells, |stones| plies.contains(&(before + stones as u32)));
-        Ok(Box::new(Colourings { region: &self.region, ways }))
+        Ok(Box::new(Colourings {
+            region: &self.region,
+            ways,
+        }))
     }
 }
 
@@ -176,9 +235,16 @@ impl<const W: usize> Listing<Hex<W>> for Colourings<'_, W> {
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<Position<W>>> {
         let Region { base, cells, .. } = self.region;
         let position = |added: [u128; 2]| {
-            let stones = [BLACK, WHITE]
-                .map(|side| base.stones[side] | members(added[side ^ base.mover()]).map(|cell| cells[cell]).collect());
-            Position::new(stones, base.mover() ^ ((added[0] | added[1]).count_ones() as usize % 2))
+            let stones = [BLACK, WHITE].map(|side| {
+                base.stones[side]
+                    | members(added[side ^ base.mover()])
+                        .map(|cell| cells[cell])
+                        .collect()
+            });
+            Position::new(
+                stones,
+                base.mover() ^ ((added[0] | added[1]).count_ones() as usize % 2),
+            )
         };
         Ok(self.ways.list(first, count).map(position).collect())
     }

@@ -39,7 +39,10 @@ pub struct Cell(pub(super) u16);
 
 impl<const W: usize> Position<W> {
     pub(super) fn new(stones: [Bitboard<W>; 2], mover: usize) -> Position<W> {
-        Position { stones, white_to_move: mover == WHITE }
+        Position {
+            stones,
+            white_to_move: mover == WHITE,
+        }
     }
 
     #[inline(always)]
@@ -57,15 +60,25 @@ impl<const W: usize> Hex<W> {
     /// A board of this size. In misère Hex, whoever joins their edges loses.
     pub fn new(rows: usize, columns: usize, misere: bool) -> Result<Hex<W>> {
         if !(1..=MAX_SIDE).contains(&rows) || !(1..=MAX_SIDE).contains(&columns) {
-            return Err(Error::Input(format!("a Hex board has from 1 to {MAX_SIDE} rows and columns")));
+            return Err(Error::Input(format!(
+                "a Hex board has from 1 to {MAX_SIDE} rows and columns"
+            )));
         }
         if rows * columns > 64 * W {
-            return Err(Error::Input(format!("a board of {rows}x{columns} does not fit in {W} words")));
+            return Err(Error::Input(format!(
+                "a board of {rows}x{columns} does not fit in {W} words"
+            )));
         }
         let row = |row: usize| (0..columns).map(|column| row * columns + column).collect();
         let column = |column: usize| (0..rows).map(|row| row * columns + column).collect();
         let edges = [[row(0), row(rows - 1)], [column(0), column(columns - 1)]];
-        Ok(Hex { rows, columns, misere, all: (0..rows * columns).collect(), edges })
+        Ok(Hex {
+            rows,
+            columns,
+            misere,
+            all: (0..rows * columns).collect(),
+            edges,
+        })
     }
 
     /// The number of rows, which Black must cross.
@@ -103,7 +116,10 @@ impl<const W: usize> Hex<W> {
     #[inline(always)]
     pub(super) fn around(&self, cells: Bitboard<W>) -> Bitboard<W> {
         let [first_column, last_column] = self.edges[WHITE];
-        let (left, right) = (cells | (cells & !first_column) >> 1, cells | (cells & !last_column) << 1);
+        let (left, right) = (
+            cells | (cells & !first_column) >> 1,
+            cells | (cells & !last_column) << 1,
+        );
         (left | right | left << self.columns | right >> self.columns) & self.all
     }
 
@@ -133,7 +149,10 @@ impl<const W: usize> Hex<W> {
             1 => Bitboard::from_word(stones.0[0].reverse_bits() >> (64 - self.cells())),
             _ => stones.cells().map(|cell| self.cells() - 1 - cell).collect(),
         };
-        Position { stones: at.stones.map(turn), ..*at }
+        Position {
+            stones: at.stones.map(turn),
+            ..*at
+        }
     }
 }
 
@@ -147,8 +166,17 @@ impl<const W: usize> Game for Hex<W> {
 
     #[inline(always)]
     fn end(&self, at: &Position<W>) -> Option<Value> {
-        let joined = [BLACK, WHITE].into_iter().find(|&side| self.is_joined(at, side))?;
-        Some(Value::after(if (joined == at.mover()) != self.misere { 1 } else { -1 }, 0))
+        let joined = [BLACK, WHITE]
+            .into_iter()
+            .find(|&side| self.is_joined(at, side))?;
+        Some(Value::after(
+            if (joined == at.mover()) != self.misere {
+                1
+            } else {
+                -1
+            },
+            0,
+        ))
     }
 
     #[inline(always)]
@@ -163,13 +191,23 @@ impl<const W: usize> Game for Hex<W> {
     #[inline(always)]
     fn play(&self, at: &Position<W>, Cell(cell): Cell) -> Step<Position<W>> {
         let [black, white] = at.stones;
-        let stones = if at.white_to_move { [black, white.with(cell.into())] } else { [black.with(cell.into()), white] };
-        Step::turn(Position { stones, white_to_move: !at.white_to_move })
+        let stones = if at.white_to_move {
+            [black, white.with(cell.into())]
+        } else {
+            [black.with(cell.into()), white]
+        };
+        Step::turn(Position {
+            stones,
+            white_to_move: !at.white_to_move,
+        })
     }
 
     #[inline(always)]
     fn twins(&self, at: &Position<W>, each: impl FnMut(Position<W>)) {
-        Some(self.turned(at)).filter(|twin| twin != at).into_iter().for_each(each);
+        Some(self.turned(at))
+            .filter(|twin| twin != at)
+            .into_iter()
+            .for_each(each);
     }
 }
 
@@ -195,7 +233,10 @@ impl<const W: usize> Keyed for Hex<W> {
         let stones = [key, key >> cells].map(|word| Bitboard::from_word(word) & self.all);
         (stones[BLACK] & stones[WHITE])
             .is_empty()
-            .then_some(Position { stones, white_to_move: key >> (2 * cells) != 0 })
+            .then_some(Position {
+                stones,
+                white_to_move: key >> (2 * cells) != 0,
+            })
     }
 
     #[inline(always)]
@@ -208,8 +249,13 @@ impl<const W: usize> Keyed for Hex<W> {
     }
 
     fn estimate(&self, from: Option<&Position<W>>) -> Option<f64> {
-        let empty = self.empty_cells(from.unwrap_or(&self.empty_board())).count().min(64) as usize;
-        let colourings: u128 = (0..=empty).map(|stones| binomial(empty, stones) * binomial(stones, stones / 2)).sum();
+        let empty = self
+            .empty_cells(from.unwrap_or(&self.empty_board()))
+            .count()
+            .min(64) as usize;
+        let colourings: u128 = (0..=empty)
+            .map(|stones| binomial(empty, stones) * binomial(stones, stones / 2))
+            .sum();
         Some(colourings as f64 * if from.is_some() { 0.8 } else { 0.4 })
     }
 }

@@ -25,22 +25,37 @@ pub struct Sheet {
 impl Sheet {
     /// An empty board, with Black to move.
     pub fn new(rows: usize, columns: usize) -> Result<Sheet> {
-        Ok(Sheet { hex: Hex::new(rows, columns, false)?, stones: [Bitboard::EMPTY; 2], mover: BLACK, swapper: None })
+        Ok(Sheet {
+            hex: Hex::new(rows, columns, false)?,
+            stones: [Bitboard::EMPTY; 2],
+            mover: BLACK,
+            swapper: None,
+        })
     }
 
     /// The board that a set-up shows.
     pub fn of(set_up: &str) -> Result<Sheet> {
         let size = super::notation::size_shown(set_up);
-        let (rows, columns) = size.ok_or_else(|| Error::Input(format!("{} is not a set-up", text::quote(set_up))))?;
+        let (rows, columns) =
+            size.ok_or_else(|| Error::Input(format!("{} is not a set-up", text::quote(set_up))))?;
         let empty = Sheet::new(rows, columns)?;
         let at = empty.hex.read(set_up)?;
-        Ok(Sheet { stones: at.stones, mover: at.mover(), ..empty })
+        Ok(Sheet {
+            stones: at.stones,
+            mover: at.mover(),
+            ..empty
+        })
     }
 
     /// The same board with no stones.
     #[must_use]
     pub fn cleared(&self) -> Sheet {
-        Sheet { hex: self.hex.clone(), stones: [Bitboard::EMPTY; 2], mover: BLACK, swapper: None }
+        Sheet {
+            hex: self.hex.clone(),
+            stones: [Bitboard::EMPTY; 2],
+            mover: BLACK,
+            swapper: None,
+        }
     }
 
     /// The rules, which know the board's size.
@@ -67,12 +82,21 @@ impl Sheet {
     /// The player whose sides are joined.
     pub fn winner(&self) -> Option<&'static str> {
         let end = self.hex.end(&self.position())?;
-        Some(SIDES[if end.margin > 0 { self.mover } else { 1 - self.mover }])
+        Some(
+            SIDES[if end.margin > 0 {
+                self.mover
+            } else {
+                1 - self.mover
+            }],
+        )
     }
 
     /// The same stones, with the player of this name or initial to move.
     pub fn for_player(&self, name: &str) -> Result<Sheet> {
-        Ok(Sheet { mover: read_side(name)?, ..self.clone() })
+        Ok(Sheet {
+            mover: read_side(name)?,
+            ..self.clone()
+        })
     }
 
     /// Makes a move for the player to move: a cell, `swap-sides`, `swap-pieces` (or `swap`), `pass`, `resign` or
@@ -80,15 +104,37 @@ impl Sheet {
     pub fn after(&self, word: &str) -> Result<Sheet> {
         let at = self.position();
         let is_square = self.hex.rows() == self.hex.columns();
-        let passed = Sheet { stones: at.stones, mover: 1 - self.mover, swapper: None, hex: self.hex.clone() };
+        let passed = Sheet {
+            stones: at.stones,
+            mover: 1 - self.mover,
+            swapper: None,
+            hex: self.hex.clone(),
+        };
         let wrong = |cause: &str| Err(Error::Input(cause.into()));
         match &*word.to_ascii_lowercase() {
             "pass" | "resign" | "forfeit" => Ok(passed),
-            "swap" | "swap-pieces" | "swap-sides" if !self.can_swap() => wrong("a swap must answer the first stone"),
-            "swap-sides" => Ok(Sheet { mover: self.mover, ..passed }),
-            "swap" | "swap-pieces" if !is_square => wrong("pieces can be swapped only on a square board"),
-            "swap" | "swap-pieces" => Ok(Sheet { swapper: Some(self.mover), ..passed }),
-            _ => Ok(Sheet { stones: self.hex.play(&at, self.hex.read_move(&at, word)?).next.stones, ..passed }),
+            "swap" | "swap-pieces" | "swap-sides" if !self.can_swap() => {
+                wrong("a swap must answer the first stone")
+            }
+            "swap-sides" => Ok(Sheet {
+                mover: self.mover,
+                ..passed
+            }),
+            "swap" | "swap-pieces" if !is_square => {
+                wrong("pieces can be swapped only on a square board")
+            }
+            "swap" | "swap-pieces" => Ok(Sheet {
+                swapper: Some(self.mover),
+                ..passed
+            }),
+            _ => Ok(Sheet {
+                stones: self
+                    .hex
+                    .play(&at, self.hex.read_move(&at, word)?)
+                    .next
+                    .stones,
+                ..passed
+            }),
         }
     }
 
@@ -106,6 +152,11 @@ impl Sheet {
             return self.stones;
         }
         let side = self.hex.columns();
-        [WHITE, BLACK].map(|other| self.stones[other].cells().map(|cell| cell % side * side + cell / side).collect())
+        [WHITE, BLACK].map(|other| {
+            self.stones[other]
+                .cells()
+                .map(|cell| cell % side * side + cell / side)
+                .collect()
+        })
     }
 }

@@ -45,11 +45,13 @@ fn spelling_at(word: &str) -> Option<(&'static str, &'static str)> {
     if word.as_bytes().get(1).is_none_or(u8::is_ascii_digit) {
         return None;
     }
-    SPELLINGS.into_iter().find(|(spelling, _)| match word.get(..spelling.len()) {
-        Some(start) if spelling.starts_with(':') => start == *spelling,
-        Some(start) => start.eq_ignore_ascii_case(spelling),
-        None => false,
-    })
+    SPELLINGS
+        .into_iter()
+        .find(|(spelling, _)| match word.get(..spelling.len()) {
+            Some(start) if spelling.starts_with(':') => start == *spelling,
+            Some(start) => start.eq_ignore_ascii_case(spelling),
+            None => false,
+        })
 }
 
 /// The moves of a word such as `c3b4:pd2`. A cell ends with its digits, and what is no move is given whole.
@@ -70,7 +72,9 @@ fn split_moves(mut word: &str) -> impl Iterator<Item = &str> {
 pub fn starts_with_move(text: &str) -> bool {
     let is_cell = |word| text::read_square(word).is_some_and(|((_, column), _)| column < MAX_SIDE);
     let is_move = |word| is_cell(word) || spelling_at(word).is_some();
-    text::moves(text).next().is_some_and(|first| split_moves(first).all(is_move))
+    text::moves(text)
+        .next()
+        .is_some_and(|first| split_moves(first).all(is_move))
 }
 
 /// The rows and columns that the link or the set-up at the start of `position` shows.
@@ -91,7 +95,8 @@ impl<const W: usize> Hex<W> {
         check_text(position)?;
         let (mut at, moves) = self.read_opening(text::trim(position))?;
         for (word, count) in text::moves(&moves).flat_map(split_moves).zip(1..) {
-            let place = |cause| Error::Input(format!("move {count}, {}: {cause}", text::quote(word)));
+            let place =
+                |cause| Error::Input(format!("move {count}, {}: {cause}", text::quote(word)));
             match spelling_at(word) {
                 // Giving up is not a move, so the position stays as it was.
                 Some((_, RESIGN)) => {}
@@ -112,9 +117,17 @@ impl<const W: usize> Hex<W> {
 
     /// The position before the first move, and the text of the moves.
     fn read_opening<'a>(&self, position: &'a str) -> Result<(Position<W>, Cow<'a, str>)> {
-        if let Some(Link { rows, columns, moves }) = Link::find(position)? {
+        if let Some(Link {
+            rows,
+            columns,
+            moves,
+        }) = Link::find(position)?
+        {
             if (rows, columns) != (self.rows(), self.columns()) {
-                return Err(Error::Input(format!("the link is to a board of {rows}x{columns}, not {}", self.name())));
+                return Err(Error::Input(format!(
+                    "the link is to a board of {rows}x{columns}, not {}",
+                    self.name()
+                )));
             }
             return Ok((self.empty_board(), moves.into()));
         }
@@ -122,7 +135,9 @@ impl<const W: usize> Hex<W> {
         if first.eq_ignore_ascii_case("start") {
             return Ok((self.empty_board(), rest.into()));
         }
-        let (at, moves) = self.read_set_up(position)?.unwrap_or((self.empty_board(), position));
+        let (at, moves) = self
+            .read_set_up(position)?
+            .unwrap_or((self.empty_board(), position));
         Ok((at, moves.into()))
     }
 
@@ -135,7 +150,9 @@ impl<const W: usize> Hex<W> {
             return Ok(Position::new(at.stones, 1 - at.mover()));
         }
         if name == SWAP_PIECES && self.rows() != self.columns() {
-            return Err(Error::Input("pieces can be swapped only on a square board".into()));
+            return Err(Error::Input(
+                "pieces can be swapped only on a square board".into(),
+            ));
         }
         let sheet = Sheet::of(&self.show(at))?.after(name)?;
         self.read(&sheet.game().show(&sheet.position()))

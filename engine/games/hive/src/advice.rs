@@ -30,17 +30,23 @@ fn guess(board: &Board) -> i32 {
     let free = board.tops() - board.pinned();
     let worth = |side: usize| {
         let (queen, own) = (Piece::queen(1 - side), Pieces::of(side));
-        let is_near = |piece| board.placed.has(queen) && board.cell(piece).touches(board.cell(queen));
-        let piece = |piece: Piece| match board.placed.has(queen) && board.cell(piece) == board.cell(queen) {
+        let is_near =
+            |piece| board.placed.has(queen) && board.cell(piece).touches(board.cell(queen));
+        let piece = |piece: Piece| match board.placed.has(queen)
+            && board.cell(piece) == board.cell(queen)
+        {
             true => 60,
-            false if is_near(piece) && !board.raised.has(piece) => FREEDOM[piece.bug() as usize] / 3,
+            false if is_near(piece) && !board.raised.has(piece) => {
+                FREEDOM[piece.bug() as usize] / 3
+            }
             false => FREEDOM[piece.bug() as usize],
         };
         let freedom: i32 = (free & own).map(piece).sum();
         let (may_move, in_play) = (board.placed.has(Piece::queen(side)), board.placed & own);
         // An ant that comes in early is pinned for good.
         let spent = 8 * (in_play & Bug::Ant.pieces()).len() as i32;
-        SIEGE[usize::from(board.siege(1 - side))] + 6 * in_play.len() as i32 - spent + freedom / (2 - may_move as i32)
+        SIEGE[usize::from(board.siege(1 - side))] + 6 * in_play.len() as i32 - spent
+            + freedom / (2 - may_move as i32)
     };
     worth(board.mover()) - worth(1 - board.mover())
 }
@@ -71,7 +77,12 @@ impl Lookahead<'_> {
         }
         let mut moves = Moves::new();
         board.list_moves(&mut moves);
-        board.order(&mut moves, self.killers[usize::from(plies)], 1 - board.mover(), false);
+        board.order(
+            &mut moves,
+            self.killers[usize::from(plies)],
+            1 - board.mover(),
+            false,
+        );
         for &mv in &moves {
             let score = -self.score(&board.after(mv), plies - 1, -high, -low)?;
             if score > low {
@@ -88,12 +99,22 @@ impl Lookahead<'_> {
 /// Looks one ply deeper at a time, up to `plies`. It looks at least one ply ahead, whatever `stop` says.
 pub fn likely_move(at: &Position, plies: u8, stop: &dyn Fn() -> bool) -> Move {
     let killers = [Move::PASS; MAX_PLIES as usize + 1];
-    let (mut lookahead, mut moves) = (Lookahead { barred: at.barred(), stop, killers, expanded: 0 }, at.board.moves());
+    let (mut lookahead, mut moves) = (
+        Lookahead {
+            barred: at.barred(),
+            stop,
+            killers,
+            expanded: 0,
+        },
+        at.board.moves(),
+    );
     for plies in 0..plies {
         let mut best = -2 * WON;
         // The best move so far is always first, so a pass that is cut short still counts.
         for place in 0..moves.len() {
-            let Some(score) = lookahead.score(&at.board.after(moves[place]), plies, -2 * WON, -best) else {
+            let Some(score) =
+                lookahead.score(&at.board.after(moves[place]), plies, -2 * WON, -best)
+            else {
                 return moves[0];
             };
             if -score > best {
@@ -123,15 +144,30 @@ impl Hive {
         if moves.len() <= 1 {
             return moves.first().copied();
         }
-        let is_past = |share: f64| stop() || time.is_some_and(|time| started.elapsed().div_f64(share) >= time);
+        let is_past = |share: f64| {
+            stop() || time.is_some_and(|time| started.elapsed().div_f64(share) >= time)
+        };
         let plies = plies.map_or(MAX_PLIES, |plies| plies.clamp(1, MAX_PLIES.into()) as u8);
         // A proof sees further than the lookahead does in the same time, so it has the first part.
         let search = Search::new(self, job.usable_memory().min(MOST_BYTES) as usize);
         let proved = job.parallel(|| {
             let (threads, depth) = (job.threads(), Some(plies.into()));
-            search.prove(at, &Controls { threads, stop: &|| is_past(0.4), tables: None, depth })
+            search.prove(
+                at,
+                &Controls {
+                    threads,
+                    stop: &|| is_past(0.4),
+                    tables: None,
+                    depth,
+                },
+            )
         });
         drop(search);
-        Some(proved.ok().flatten().map_or_else(|| likely_move(at, plies, &|| is_past(0.95)), |(_, mv)| mv))
+        Some(
+            proved
+                .ok()
+                .flatten()
+                .map_or_else(|| likely_move(at, plies, &|| is_past(0.95)), |(_, mv)| mv),
+        )
     }
 }

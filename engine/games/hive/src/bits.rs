@@ -66,8 +66,22 @@ impl<const W: usize> Bits<W> {
         let (step, words) = (Self::STEPS[direction % 6], self.0);
         let by = step.unsigned_abs();
         Bits(from_fn(|at| match step > 0 {
-            true => words[at] << by | if at > 0 { words[at - 1] >> (64 - by) } else { 0 },
-            false => words[at] >> by | if at + 1 < W { words[at + 1] << (64 - by) } else { 0 },
+            true => {
+                words[at] << by
+                    | if at > 0 {
+                        words[at - 1] >> (64 - by)
+                    } else {
+                        0
+                    }
+            }
+            false => {
+                words[at] >> by
+                    | if at + 1 < W {
+                        words[at + 1] << (64 - by)
+                    } else {
+                        0
+                    }
+            }
         }))
     }
 
@@ -81,7 +95,14 @@ impl<const W: usize> Bits<W> {
     /// For each direction, the cells whose neighbour that way is one of these.
     #[inline(always)]
     pub fn sightings(self) -> [Self; 6] {
-        [self.stepped(3), self.stepped(4), self.stepped(5), self.stepped(0), self.stepped(1), self.stepped(2)]
+        [
+            self.stepped(3),
+            self.stepped(4),
+            self.stepped(5),
+            self.stepped(0),
+            self.stepped(1),
+            self.stepped(2),
+        ]
     }
 
     /// All that repeated steps reach from these cells, themselves included.

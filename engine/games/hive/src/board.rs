@@ -6,7 +6,9 @@ use super::pieces::{BLACK, Bug, PIECES, Piece, Pieces, WHITE};
 
 /// A cell of the endless grid: 256 times its row, plus its column, wrapping round. Each row starts half a cell further
 /// right than the one above. A hive is at most 28 cells across, so it never meets itself, however far it wanders.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Cell(u16);
 
 /// Columns and rows to each neighbour, clockwise from the one on the right.
@@ -23,7 +25,8 @@ impl Cell {
     /// The columns and rows from a cell that is less than 128 away.
     #[inline(always)]
     pub fn minus(self, other: Cell) -> [i32; 2] {
-        self.past(other.plus([-128, -128])).map(|distance| distance as i32 - 128)
+        self.past(other.plus([-128, -128]))
+            .map(|distance| distance as i32 - 128)
     }
 
     /// The same, from a cell that is neither right of this one nor below it.
@@ -54,11 +57,19 @@ pub struct Move {
 }
 
 impl Move {
-    pub(super) const PASS: Move = Move { piece: None, to: Cell::ORIGIN, beside: None };
+    pub(super) const PASS: Move = Move {
+        piece: None,
+        to: Cell::ORIGIN,
+        beside: None,
+    };
 
     #[inline(always)]
     pub(super) fn new(piece: Piece, to: Cell) -> Move {
-        Move { piece: Some(piece), to, beside: None }
+        Move {
+            piece: Some(piece),
+            to,
+            beside: None,
+        }
     }
 }
 
@@ -122,7 +133,11 @@ impl Board {
     /// The same pieces with this side to move, and none of them resting.
     #[inline(always)]
     pub fn turned_to(&self, side: usize) -> Board {
-        Board { flags: self.flags & !BLACK_TO_MOVE | u8::from(side == BLACK), resting: Pieces::NONE, ..*self }
+        Board {
+            flags: self.flags & !BLACK_TO_MOVE | u8::from(side == BLACK),
+            resting: Pieces::NONE,
+            ..*self
+        }
     }
 
     #[inline(always)]
@@ -153,7 +168,10 @@ impl Board {
 
     /// The pieces on a cell, from the ground up.
     pub fn stack(&self, cell: Cell) -> Vec<Piece> {
-        let mut stack: Vec<_> = self.placed.filter(|&piece| self.cell(piece) == cell).collect();
+        let mut stack: Vec<_> = self
+            .placed
+            .filter(|&piece| self.cell(piece) == cell)
+            .collect();
         stack.sort_by_key(|&piece| self.level(piece));
         stack
     }
@@ -161,12 +179,20 @@ impl Board {
     /// The top left corner of the least box that holds the hive, and the box's columns and rows.
     #[inline(always)]
     pub fn bounds(&self) -> (Cell, [usize; 2]) {
-        let Some(any) = self.placed.first() else { return (Cell::ORIGIN, [0, 0]) };
+        let Some(any) = self.placed.first() else {
+            return (Cell::ORIGIN, [0, 0]);
+        };
         let (far, mut low, mut high) = (self.cell(any).plus([-128, -128]), [128; 2], [128; 2]);
         for [column, row] in self.tops().map(|piece| self.cell(piece).past(far)) {
-            (low, high) = ([low[0].min(column), low[1].min(row)], [high[0].max(column), high[1].max(row)]);
+            (low, high) = (
+                [low[0].min(column), low[1].min(row)],
+                [high[0].max(column), high[1].max(row)],
+            );
         }
-        (far.plus(low.map(|least| least as i32)), [high[0] - low[0] + 1, high[1] - low[1] + 1])
+        (
+            far.plus(low.map(|least| least as i32)),
+            [high[0] - low[0] + 1, high[1] - low[1] + 1],
+        )
     }
 
     /// How many of the cells round a side's queen are occupied: 0 while it is in the hand.
@@ -177,7 +203,11 @@ impl Board {
             return 0;
         }
         let centre = self.cell(queen);
-        self.cells.iter().zip(self.levels).map(|(cell, level)| u8::from(cell.touches(centre) & (level == 1))).sum()
+        self.cells
+            .iter()
+            .zip(self.levels)
+            .map(|(cell, level)| u8::from(cell.touches(centre) & (level == 1)))
+            .sum()
     }
 
     /// Whose queens are surrounded.
@@ -204,11 +234,20 @@ impl Board {
         let Some(piece) = mv.piece else { return next };
         if self.raised.has(piece) {
             let place = (self.cell(piece), self.level(piece) - 1);
-            let under = { self.covered }.find(|&other| (self.cell(other), self.level(other)) == place);
+            let under =
+                { self.covered }.find(|&other| (self.cell(other), self.level(other)) == place);
             next.covered = self.covered - under.map_or(Pieces::NONE, Pieces::only);
             next.raised = self.raised - Pieces::only(piece);
         }
-        next.put(piece, mv.to, if (Pieces::CLIMBERS & self.placed).has(piece) { self.top(mv.to) } else { None });
+        next.put(
+            piece,
+            mv.to,
+            if (Pieces::CLIMBERS & self.placed).has(piece) {
+                self.top(mv.to)
+            } else {
+                None
+            },
+        );
         next.resting = Pieces::only(piece);
         next
     }
@@ -216,18 +255,27 @@ impl Board {
     /// A quick test that never fails where the rest takes a move away. Only a pillbug's power can make it do so.
     #[inline]
     pub fn rest_may_matter(&self) -> bool {
-        let Some(piece) = self.resting.first().filter(|_| !(self.placed & Bug::Pillbug.pieces()).is_empty()) else {
+        let Some(piece) = self
+            .resting
+            .first()
+            .filter(|_| !(self.placed & Bug::Pillbug.pieces()).is_empty())
+        else {
             return false;
         };
         let mut throwers = self.tops() & Pieces::THROWERS & Pieces::of(self.mover());
-        piece.side() == self.mover() || throwers.any(|thrower| self.cell(thrower).touches(self.cell(piece)))
+        piece.side() == self.mover()
+            || throwers.any(|thrower| self.cell(thrower).touches(self.cell(piece)))
     }
 
     /// The same board, with a piece resting only if that takes a move away.
     #[inline]
     pub fn without_idle_rest(&self) -> Board {
         let free = self.turned_to(self.mover());
-        if self.rest_may_matter() && self.count_choices() != free.count_choices() { *self } else { free }
+        if self.rest_may_matter() && self.count_choices() != free.count_choices() {
+            *self
+        } else {
+            free
+        }
     }
 
     /// The same hive with each cell moved, and with like pieces numbered in the order of their cells and levels.
@@ -237,9 +285,19 @@ impl Board {
         let mut board = self.cleared().turned_to(self.mover());
         let mut last = None;
         for old in order {
-            let new = (Pieces::of_kind(old.kind()) - board.placed).first().unwrap_or(old);
-            board.put(new, moved(self.cell(old)), last.filter(|_| self.raised.has(old)));
-            board.resting = if self.resting.has(old) { Pieces::only(new) } else { board.resting };
+            let new = (Pieces::of_kind(old.kind()) - board.placed)
+                .first()
+                .unwrap_or(old);
+            board.put(
+                new,
+                moved(self.cell(old)),
+                last.filter(|_| self.raised.has(old)),
+            );
+            board.resting = if self.resting.has(old) {
+                Pieces::only(new)
+            } else {
+                board.resting
+            };
             last = Some(new);
         }
         board
@@ -260,7 +318,12 @@ impl Board {
     /// Whether the identities are equal, which is mostly seen at a glance.
     #[inline]
     pub fn is_same(&self, other: &Board) -> bool {
-        let sum = |board: &Board| board.cells.iter().fold(0u16, |sum, cell| sum.wrapping_add(cell.0));
+        let sum = |board: &Board| {
+            board
+                .cells
+                .iter()
+                .fold(0u16, |sum, cell| sum.wrapping_add(cell.0))
+        };
         (self.mover(), self.placed) == (other.mover(), other.placed)
             && sum(self) == sum(other)
             && self.identity() == other.identity()

@@ -59,33 +59,52 @@ pub fn read(file: &str) -> Result<Saved> {
         offset = main_line(file, offset + gap, |name, value| log.take(name, value))?;
         log.confirm();
         if !log.is_hive {
-            return Err(Error::Input(format!("this SGF is not Boardspace's Hive, which has GM[{HIVE}]")));
+            return Err(Error::Input(format!(
+                "this SGF is not Boardspace's Hive, which has GM[{HIVE}]"
+            )));
         }
-        if first.is_some_and(|first| log.name.is_empty() || log.name != first.name || log.saved != first.saved) {
+        if first.is_some_and(|first| {
+            log.name.is_empty() || log.name != first.name || log.saved != first.saved
+        }) {
             return Err(several_games());
         }
         first = Some(log);
     }
     if file[offset..].trim_start().starts_with([';', ')']) {
-        return Err(fault(file, offset, "a ')' ends the game, but more of it follows"));
+        return Err(fault(
+            file,
+            offset,
+            "a ')' ends the game, but more of it follows",
+        ));
     }
     Ok(first.unwrap_or_default().saved)
 }
 
 fn fault(file: &str, offset: usize, cause: impl std::fmt::Display) -> Error {
     let before = &file[..offset];
-    let line = 1 + before.matches('\n').count().max(before.matches('\r').count());
+    let line = 1 + before
+        .matches('\n')
+        .count()
+        .max(before.matches('\r').count());
     Error::Input(format!("line {line}: {cause}"))
 }
 
 /// Gives the name and value of each property on the main line of the game at `start`, and returns where the game ends.
 /// The main line is all that comes before the first `)`.
-fn main_line<'a>(file: &'a str, start: usize, mut each: impl FnMut(&str, &'a str) -> Result<()>) -> Result<usize> {
+fn main_line<'a>(
+    file: &'a str,
+    start: usize,
+    mut each: impl FnMut(&str, &'a str) -> Result<()>,
+) -> Result<usize> {
     let mut depth = 0usize;
     let mut is_main = true;
     let mut offset = start;
     while let Some(gap) = file[offset..].find(['(', ')', '[', ']']) {
-        let name = file[offset..offset + gap].trim_end().rsplit(text::is_separator).next().unwrap_or_default();
+        let name = file[offset..offset + gap]
+            .trim_end()
+            .rsplit(text::is_separator)
+            .next()
+            .unwrap_or_default();
         offset += gap;
         match file.as_bytes()[offset] {
             b'(' => depth += 1,
@@ -95,9 +114,11 @@ fn main_line<'a>(file: &'a str, start: usize, mut each: impl FnMut(&str, &'a str
                 is_main = false;
             }
             b'[' => {
-                let value = value(&file[offset + 1..]).ok_or_else(|| fault(file, offset, "a '[' is never closed"))?;
+                let value = value(&file[offset + 1..])
+                    .ok_or_else(|| fault(file, offset, "a '[' is never closed"))?;
                 if is_main {
-                    let placed = |cause| fault(file, offset, format!("{}: {cause}", text::quote(value)));
+                    let placed =
+                        |cause| fault(file, offset, format!("{}: {cause}", text::quote(value)));
                     each(name, value.trim()).map_err(placed)?;
                 }
                 offset += value.len() + 1;
@@ -111,17 +132,34 @@ fn main_line<'a>(file: &'a str, start: usize, mut each: impl FnMut(&str, &'a str
 
 /// The text before the first `]` that is not escaped.
 fn value(text: &str) -> Option<&str> {
-    let is_escaped = |end: usize| text[..end].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
-    text.match_indices(']').find(|&(end, _)| !is_escaped(end)).map(|(end, _)| &text[..end])
+    let is_escaped = |end: usize| {
+        text[..end]
+            .bytes()
+            .rev()
+            .take_while(|&byte| byte == b'\\')
+            .count()
+            % 2
+            == 1
+    };
+    text.match_indices(']')
+        .find(|&(end, _)| !is_escaped(end))
+        .map(|(end, _)| &text[..end])
 }
 
 /// The GameTypeString for a value of `SU`, such as `hive-plm 2 0 101`.
 fn game_type(set_up: &str) -> Result<String> {
     let variant = text::first_word(set_up).0.to_ascii_uppercase();
-    match variant.strip_prefix("HIVE").map(|letters| letters.trim_start_matches('-')) {
+    match variant
+        .strip_prefix("HIVE")
+        .map(|letters| letters.trim_start_matches('-'))
+    {
         Some("") => Ok("Base".into()),
-        Some(letters) if letters.chars().all(|letter| "MLP".contains(letter)) => Ok(format!("Base+{letters}")),
-        _ => Err(Error::Input("the game must be hive, or hive- and any of l, m and p".into())),
+        Some(letters) if letters.chars().all(|letter| "MLP".contains(letter)) => {
+            Ok(format!("Base+{letters}"))
+        }
+        _ => Err(Error::Input(
+            "the game must be hive, or hive- and any of l, m and p".into(),
+        )),
     }
 }
 
@@ -129,7 +167,11 @@ impl<'a> Log<'a> {
     fn take(&mut self, name: &str, value: &'a str) -> Result<()> {
         match name.to_ascii_uppercase().as_str() {
             "GM" if value == HIVE => self.is_hive = true,
-            "GM" => return Err(Error::Input(format!("this is another game's SGF; Hive has GM[{HIVE}]"))),
+            "GM" => {
+                return Err(Error::Input(format!(
+                    "this is another game's SGF; Hive has GM[{HIVE}]"
+                )));
+            }
             "GN" => self.name = value,
             "SU" => {
                 self.saved.game_type = Some(game_type(value)?);
@@ -137,7 +179,11 @@ impl<'a> Log<'a> {
             }
             "P0" => self.act("w", value)?,
             "P1" => self.act("b", value)?,
-            "B" | "W" => return Err(Error::Input("Boardspace's Hive has its moves in P0 and P1".into())),
+            "B" | "W" => {
+                return Err(Error::Input(
+                    "Boardspace's Hive has its moves in P0 and P1".into(),
+                ));
+            }
             _ => {}
         }
         Ok(())
@@ -145,22 +191,38 @@ impl<'a> Log<'a> {
 
     /// Follows one entry of a player's log.
     fn act(&mut self, colour: &'static str, entry: &str) -> Result<()> {
-        let lower = entry.trim_start_matches(|c: char| c.is_ascii_digit()).to_ascii_lowercase();
+        let lower = entry
+            .trim_start_matches(|c: char| c.is_ascii_digit())
+            .to_ascii_lowercase();
         let words: Vec<_> = lower.split_whitespace().collect();
         let action = match words[..] {
-            ["dropb" | "pdropb", piece, column, row, place] => Some(self.read_drop(colour, piece, column, row, place)?),
-            ["move" | "pmove" | "movedone" | "pmovedone", colour, piece, column, row, place] => {
+            ["dropb" | "pdropb", piece, column, row, place] => {
                 Some(self.read_drop(colour, piece, column, row, place)?)
             }
+            [
+                "move" | "pmove" | "movedone" | "pmovedone",
+                colour,
+                piece,
+                column,
+                row,
+                place,
+            ] => Some(self.read_drop(colour, piece, column, row, place)?),
             ["pass" | "passdone"] => Some(Action::Pass),
             ["resign" | "offerdraw" | "acceptdraw" | "declinedraw"] => Some(Action::NoMove),
             ["pick" | "pickb" | "drop" | "reset", ..] => None,
             // A player with no move only confirms.
-            ["done"] => self.pending.take_if(|_| self.colour == colour).or(Some(Action::Pass)),
+            ["done"] => self
+                .pending
+                .take_if(|_| self.colour == colour)
+                .or(Some(Action::Pass)),
             ["id" | "ranking" | "start" | "playwhite" | "playblack", ..] => return Ok(()),
             // The clock, or a win by it.
             [command, ..] if command.ends_with("time") => return Ok(()),
-            _ => return Err(Error::Input("it is not a step of ordinary play, such as dropb wA1 N 13 bQ-".into())),
+            _ => {
+                return Err(Error::Input(
+                    "it is not a step of ordinary play, such as dropb wA1 N 13 bQ-".into(),
+                ));
+            }
         };
         if self.colour != colour {
             self.confirm();
@@ -174,30 +236,62 @@ impl<'a> Log<'a> {
     }
 
     /// Old files leave out the colour of a player's own piece.
-    fn read_drop(&self, colour: &str, piece: &str, column: &str, row: &str, place: &str) -> Result<Action> {
-        let not_a_piece = || Error::Input(format!("{} is not a piece, such as wQ or bA2", text::quote(piece)));
-        let piece = Piece::read(piece).or_else(|| Piece::read(&format!("{colour}{piece}"))).ok_or_else(not_a_piece)?;
+    fn read_drop(
+        &self,
+        colour: &str,
+        piece: &str,
+        column: &str,
+        row: &str,
+        place: &str,
+    ) -> Result<Action> {
+        let not_a_piece = || {
+            Error::Input(format!(
+                "{} is not a piece, such as wQ or bA2",
+                text::quote(piece)
+            ))
+        };
+        let piece = Piece::read(piece)
+            .or_else(|| Piece::read(&format!("{colour}{piece}")))
+            .ok_or_else(not_a_piece)?;
         let to = match (column.as_bytes(), row.parse::<i16>()) {
             (&[letter], Ok(row)) => [i32::from(letter), i32::from(row)],
-            _ => return Err(Error::Input("a cell is a column and a row, such as N 13".into())),
+            _ => {
+                return Err(Error::Input(
+                    "a cell is a column and a row, such as N 13".into(),
+                ));
+            }
         };
-        Ok(Action::Drop { piece, to, place: place.replace("\\\\", "\\") })
+        Ok(Action::Drop {
+            piece,
+            to,
+            place: place.replace("\\\\", "\\"),
+        })
     }
 
     /// The usual name of a cell: by a piece that stands on it, or else by one beside it.
     fn place_of(&self, [column, row]: Point) -> Option<String> {
-        let piece_on = |point| { Pieces::ALL }.find(|piece| self.points[piece.index()] == Some(point));
+        let piece_on =
+            |point| { Pieces::ALL }.find(|piece| self.points[piece.index()] == Some(point));
         let beside = |([right, up], [before, after]): (Point, [&str; 2])| {
-            Some(format!("{before}{}{after}", piece_on([column - right, row - up])?))
+            Some(format!(
+                "{before}{}{after}",
+                piece_on([column - right, row - up])?
+            ))
         };
-        piece_on([column, row]).map(|piece| piece.to_string()).or_else(|| STEPS.into_iter().zip(MARKS).find_map(beside))
+        piece_on([column, row])
+            .map(|piece| piece.to_string())
+            .or_else(|| STEPS.into_iter().zip(MARKS).find_map(beside))
     }
 
     /// Makes the pending action a move.
     fn confirm(&mut self) {
         match self.pending.take() {
             Some(Action::Drop { piece, to, place }) => {
-                let place = if place == "." { self.place_of(to).unwrap_or_default() } else { place };
+                let place = if place == "." {
+                    self.place_of(to).unwrap_or_default()
+                } else {
+                    place
+                };
                 self.saved.moves += &format!("{piece} {place};");
                 self.points[piece.index()] = Some(to);
             }

@@ -25,7 +25,9 @@ impl<const W: usize> Slides<W> {
     #[inline(always)]
     pub fn among(others: Bits<W>) -> Self {
         let seen = others.sightings();
-        Slides(std::array::from_fn(|way| (seen[(way + 5) % 6] ^ seen[(way + 1) % 6]) - seen[way]))
+        Slides(std::array::from_fn(|way| {
+            (seen[(way + 5) % 6] ^ seen[(way + 1) % 6]) - seen[way]
+        }))
     }
 
     #[inline(always)]
@@ -54,10 +56,21 @@ impl<'a, const W: usize> Frame<'a, W> {
     #[inline(always)]
     pub fn new(board: &'a Board, corner: Cell) -> Self {
         let [occupied, own, stacks] = [Bits::EMPTY; 3];
-        let frame = Frame { board, corner: corner.plus([-1, -1]), occupied, own, stacks };
+        let frame = Frame {
+            board,
+            corner: corner.plus([-1, -1]),
+            occupied,
+            own,
+            stacks,
+        };
         let own = frame.cells(board.tops() & Pieces::of(board.mover()));
         let occupied = own | frame.cells(board.tops() - Pieces::of(board.mover()));
-        Frame { occupied, own, stacks: frame.cells(board.raised), ..frame }
+        Frame {
+            occupied,
+            own,
+            stacks: frame.cells(board.raised),
+            ..frame
+        }
     }
 
     #[inline(always)]
@@ -68,12 +81,17 @@ impl<'a, const W: usize> Frame<'a, W> {
 
     #[inline(always)]
     pub fn cell(&self, bit: usize) -> Cell {
-        self.corner.plus([(bit % Bits::<W>::SIDE) as i32, (bit / Bits::<W>::SIDE) as i32])
+        self.corner.plus([
+            (bit % Bits::<W>::SIDE) as i32,
+            (bit / Bits::<W>::SIDE) as i32,
+        ])
     }
 
     #[inline(always)]
     pub fn cells(&self, pieces: Pieces) -> Bits<W> {
-        pieces.fold(Bits::EMPTY, |cells, piece| cells | Bits::only(self.bit(piece)))
+        pieces.fold(Bits::EMPTY, |cells, piece| {
+            cells | Bits::only(self.bit(piece))
+        })
     }
 
     /// Where the mover may place a piece: beside its own and away from the other side's, but for its first.
@@ -99,8 +117,15 @@ impl<'a, const W: usize> Frame<'a, W> {
             (one, two) = (one | arc_starts, two | one & arc_starts);
         }
         // Cells less edges plus triangles, each counted at its first cell in reading order, is one less the holes.
-        let (ends, forks) = (hive - (seen[0] | seen[1] | seen[2]), (hive & seen[0] & seen[2]) - seen[1]);
-        if ends.len() == forks.len() + 1 { two & hive } else { self.joints_by_flood(two & hive & asked) }
+        let (ends, forks) = (
+            hive - (seen[0] | seen[1] | seen[2]),
+            (hive & seen[0] & seen[2]) - seen[1],
+        );
+        if ends.len() == forks.len() + 1 {
+            two & hive
+        } else {
+            self.joints_by_flood(two & hive & asked)
+        }
     }
 
     fn joints_by_flood(&self, suspects: Bits<W>) -> Bits<W> {
@@ -118,7 +143,10 @@ impl<'a, const W: usize> Frame<'a, W> {
 
     fn height(&self, bit: usize) -> u8 {
         match self.stacks.has(bit) {
-            true => self.board.top(self.cell(bit)).map_or(0, |top| self.board.level(top)),
+            true => self
+                .board
+                .top(self.cell(bit))
+                .map_or(0, |top| self.board.level(top)),
             false => self.occupied.has(bit).into(),
         }
     }
@@ -132,7 +160,9 @@ impl<'a, const W: usize> Frame<'a, W> {
         if !near.is_empty() && near.len() > 1 {
             let beside = |way: usize| bit.wrapping_add_signed(Bits::<W>::STEPS[way % 6]);
             for way in 0..6 {
-                let gate = self.height(beside(way + 5)).min(self.height(beside(way + 1)));
+                let gate = self
+                    .height(beside(way + 5))
+                    .min(self.height(beside(way + 1)));
                 if gate > floor().max(self.height(beside(way))).max(1) {
                     open = open - Bits::only(beside(way));
                 }
@@ -158,8 +188,10 @@ impl<'a, const W: usize> Frame<'a, W> {
 
     /// Up, across and down.
     fn ladybug(&self, bit: usize) -> Bits<W> {
-        let (others, mut across, mut ends) = (self.occupied - Bits::only(bit), Bits::EMPTY, Bits::EMPTY);
-        (self.climbs(bit, || 0) & others).each(|up| across = across | self.climbs(up, || self.height(up)));
+        let (others, mut across, mut ends) =
+            (self.occupied - Bits::only(bit), Bits::EMPTY, Bits::EMPTY);
+        (self.climbs(bit, || 0) & others)
+            .each(|up| across = across | self.climbs(up, || self.height(up)));
         (across & others).each(|top| ends = ends | self.climbs(top, || self.height(top)));
         ends - self.occupied
     }
@@ -170,7 +202,10 @@ impl<'a, const W: usize> Frame<'a, W> {
         if piece.bug() != Bug::Mosquito {
             return Pieces::only(piece);
         }
-        let touched = self.board.tops().filter(|&other| self.board.cell(other).touches(self.board.cell(piece)));
+        let touched = self
+            .board
+            .tops()
+            .filter(|&other| self.board.cell(other).touches(self.board.cell(piece)));
         touched.fold(Pieces::NONE, |models, other| models | Pieces::only(other))
     }
 
@@ -190,12 +225,28 @@ impl<'a, const W: usize> Frame<'a, W> {
                 ends = start.flood(|cells| slides.from(cells)) - start;
             } else {
                 ends = if steps { slides.from(start) } else { ends };
-                ends = if is(Bug::Spider) { ends | slides.spider(start) } else { ends };
+                ends = if is(Bug::Spider) {
+                    ends | slides.spider(start)
+                } else {
+                    ends
+                };
             }
         }
-        ends = if is(Bug::Beetle) { ends | self.climbs(bit, || 0) & self.occupied } else { ends };
-        ends = if is(Bug::Grasshopper) { ends | self.jumps(bit) } else { ends };
-        if is(Bug::Ladybug) { ends | self.ladybug(bit) } else { ends }
+        ends = if is(Bug::Beetle) {
+            ends | self.climbs(bit, || 0) & self.occupied
+        } else {
+            ends
+        };
+        ends = if is(Bug::Grasshopper) {
+            ends | self.jumps(bit)
+        } else {
+            ends
+        };
+        if is(Bug::Ladybug) {
+            ends | self.ladybug(bit)
+        } else {
+            ends
+        }
     }
 
     /// The cells from which an uncovered piece could lift another, were that free to leave, and those where it could

@@ -9,7 +9,14 @@ use super::{
 };
 
 /// What goes before and after a piece's name to name its neighbour in each direction.
-pub(super) const MARKS: [[&str; 2]; 6] = [["", "-"], ["", "\\"], ["/", ""], ["-", ""], ["\\", ""], ["", "/"]];
+pub(super) const MARKS: [[&str; 2]; 6] = [
+    ["", "-"],
+    ["", "\\"],
+    ["/", ""],
+    ["-", ""],
+    ["\\", ""],
+    ["", "/"],
+];
 
 fn illegal<T>(cause: impl Into<String>) -> Result<T> {
     Err(Error::Input(cause.into()))
@@ -56,21 +63,33 @@ impl Spelling {
 impl Board {
     /// An empty cell's name, by a piece that touches it.
     pub(super) fn name_beside(&self, cell: Cell, piece: Piece) -> Option<String> {
-        let way = self.cell(piece).neighbours().iter().position(|&neighbour| neighbour == cell)?;
+        let way = self
+            .cell(piece)
+            .neighbours()
+            .iter()
+            .position(|&neighbour| neighbour == cell)?;
         Some(format!("{}{piece}{}", MARKS[way][0], MARKS[way][1]))
     }
 
     /// A cell's name, which does not depend on a piece that is `leaving`. On an empty board it has none.
     pub(super) fn cell_name(&self, cell: Cell, leaving: Option<Piece>) -> Option<String> {
-        let uncovered = |piece: Piece| leaving.is_some_and(|above| self.level(above) == self.level(piece) + 1);
-        let mut marks = self.tops().filter(|&piece| Some(piece) != leaving).chain(
-            self.covered.filter(|&piece| leaving.map(|it| self.cell(it)) == Some(self.cell(piece)) && uncovered(piece)),
-        );
-        self.top(cell).map(|top| top.to_string()).or_else(|| marks.find_map(|piece| self.name_beside(cell, piece)))
+        let uncovered =
+            |piece: Piece| leaving.is_some_and(|above| self.level(above) == self.level(piece) + 1);
+        let mut marks =
+            self.tops()
+                .filter(|&piece| Some(piece) != leaving)
+                .chain(self.covered.filter(|&piece| {
+                    leaving.map(|it| self.cell(it)) == Some(self.cell(piece)) && uncovered(piece)
+                }));
+        self.top(cell)
+            .map(|top| top.to_string())
+            .or_else(|| marks.find_map(|piece| self.name_beside(cell, piece)))
     }
 
     pub(super) fn show_move(&self, mv: Move) -> String {
-        let Some(piece) = mv.piece else { return "pass".into() };
+        let Some(piece) = mv.piece else {
+            return "pass".into();
+        };
         let as_typed = mv.beside.and_then(|beside| self.name_beside(mv.to, beside));
         let place = as_typed.or_else(|| self.cell_name(mv.to, Some(piece)));
         place.map_or(piece.to_string(), |place| format!("{piece} {place}"))
@@ -78,31 +97,47 @@ impl Board {
 
     fn read_piece(&self, name: &str) -> Result<Piece> {
         let Some(piece) = Piece::read(name) else {
-            return illegal(format!("{} is not a piece, such as wQ or bA2", text::quote(name)));
+            return illegal(format!(
+                "{} is not a piece, such as wQ or bA2",
+                text::quote(name)
+            ));
         };
         let alike = self.set & Pieces::of_kind(piece.kind());
         match self.set.has(piece) {
-            true if name.len() == 2 && alike.len() > 1 => illegal(format!("{name} needs its number, as in {piece}")),
+            true if name.len() == 2 && alike.len() > 1 => {
+                illegal(format!("{name} needs its number, as in {piece}"))
+            }
             true => Ok(piece),
             false => illegal(format!("{piece} is not one of this game's pieces")),
         }
     }
 
     /// The cell that a word such as `-wQ` names, and the piece that it is beside, if the cell is empty.
-    pub(super) fn read_cell(&self, word: &str, spelling: &Spelling) -> Result<(Cell, Option<Piece>)> {
+    pub(super) fn read_cell(
+        &self,
+        word: &str,
+        spelling: &Spelling,
+    ) -> Result<(Cell, Option<Piece>)> {
         let marked = |[before, after]: &[&str; 2]| word.strip_prefix(before)?.strip_suffix(after);
-        let found = MARKS.iter().enumerate().find_map(|(way, marks)| Some((way, marked(marks)?)));
+        let found = MARKS
+            .iter()
+            .enumerate()
+            .find_map(|(way, marks)| Some((way, marked(marks)?)));
         let name = self.read_piece(found.map_or(word, |(_, name)| name))?;
         let piece = spelling.meaning(name);
         if !self.placed.has(piece) {
             return illegal(format!("{name} is not in play"));
         }
-        let cell = found.map_or(self.cell(piece), |(way, _)| self.cell(piece).neighbours()[way]);
+        let cell = found.map_or(self.cell(piece), |(way, _)| {
+            self.cell(piece).neighbours()[way]
+        });
         match self.top(cell) {
             None => Ok((cell, Some(piece))),
             Some(top) if top == piece || matches!(spelling, Spelling::Free(_)) => Ok((cell, None)),
             Some(_) if found.is_none() => illegal(format!("{name} is covered already")),
-            Some(top) => illegal(format!("{top} is on that cell; a move onto a piece names it with no mark")),
+            Some(top) => illegal(format!(
+                "{top} is on that cell; a move onto a piece names it with no mark"
+            )),
         }
     }
 
@@ -111,7 +146,11 @@ impl Board {
         let (name, place) = match typed.split_whitespace().collect::<Vec<_>>()[..] {
             [word] if word.eq_ignore_ascii_case("pass") => {
                 let must_pass = self.moves().contains(&Move::PASS);
-                return if must_pass { Ok(Move::PASS) } else { illegal("a player who has a move may not pass") };
+                return if must_pass {
+                    Ok(Move::PASS)
+                } else {
+                    illegal("a player who has a move may not pass")
+                };
             }
             [name] => (self.read_piece(name)?, None),
             [name, place] => (self.read_piece(name)?, Some(place)),
@@ -124,8 +163,16 @@ impl Board {
         };
         spelling.take_from_hand(name, self);
         let piece = spelling.meaning(name);
-        let mv = Move { piece: Some(piece), to, beside };
-        if self.moves().contains(&mv) { Ok(mv) } else { illegal(self.objection(piece, name)) }
+        let mv = Move {
+            piece: Some(piece),
+            to,
+            beside,
+        };
+        if self.moves().contains(&mv) {
+            Ok(mv)
+        } else {
+            illegal(self.objection(piece, name))
+        }
     }
 
     /// Why a move of this piece, which was typed as `name`, is illegal.
@@ -134,19 +181,28 @@ impl Board {
         let queen = Piece::queen(self.mover());
         let is_own = piece.side() == self.mover();
         let may_throw = !(self.placed & Bug::Pillbug.pieces()).is_empty();
-        let next = (self.hand(self.mover()) & Pieces::of_kind(piece.kind())).first().unwrap_or(piece);
+        let next = (self.hand(self.mover()) & Pieces::of_kind(piece.kind()))
+            .first()
+            .unwrap_or(piece);
         match self.placed.has(piece) {
             false if !is_own => format!("it is {mover}'s turn"),
             false if next != piece => format!("{next} comes into play before {name}"),
             false if self.placeable().has(piece) => {
-                "a piece is placed on an empty cell that touches its own side and not the other".into()
+                "a piece is placed on an empty cell that touches its own side and not the other"
+                    .into()
             }
-            false if piece == queen => format!("the queen may not be placed first, but hive+{QUEEN_FIRST} allows it"),
+            false if piece == queen => {
+                format!("the queen may not be placed first, but hive+{QUEEN_FIRST} allows it")
+            }
             false => "the queen must be placed by the fourth turn".into(),
             true if !is_own && !may_throw => format!("it is {mover}'s turn"),
-            true if !self.placed.has(queen) => format!("nothing may be moved before {queen} is placed"),
+            true if !self.placed.has(queen) => {
+                format!("nothing may be moved before {queen} is placed")
+            }
             true if self.covered.has(piece) => format!("{name} is covered"),
-            true if self.resting.has(piece) => format!("{name} has just been moved, so it rests for a turn"),
+            true if self.resting.has(piece) => {
+                format!("{name} has just been moved, so it rests for a turn")
+            }
             true if self.pinned().has(piece) => format!("moving {name} would split the hive"),
             true if is_own => format!("the {} cannot get there", piece.bug().name()),
             true => format!("it is {mover}'s turn, and no pillbug can throw {name} there"),

@@ -33,7 +33,10 @@ impl Board {
     /// The pieces that the mover may place: the queen not later than fourth, and first only if the rules allow.
     #[inline(always)]
     pub(super) fn placeable(&self) -> Pieces {
-        let (hand, placed) = (self.hand(self.mover()).leaders(), self.placed & Pieces::of(self.mover()));
+        let (hand, placed) = (
+            self.hand(self.mover()).leaders(),
+            self.placed & Pieces::of(self.mover()),
+        );
         match hand & Bug::Queen.pieces() {
             Pieces::NONE => hand,
             queen if placed.is_empty() && !self.allows_queen_first() => hand - queen,
@@ -68,9 +71,16 @@ impl Board {
             if joints.has(bit) && !self.raised.has(piece) {
                 continue;
             }
-            let mut ends = if own.has(piece) { frame.reach(piece) } else { Bits::EMPTY };
+            let mut ends = if own.has(piece) {
+                frame.reach(piece)
+            } else {
+                Bits::EMPTY
+            };
             if lifted.has(bit) {
-                ends = throws.iter().filter(|[from, _]| from.has(bit)).fold(ends, |ends, [_, to]| ends | *to);
+                ends = throws
+                    .iter()
+                    .filter(|[from, _]| from.has(bit))
+                    .fold(ends, |ends, [_, to]| ends | *to);
             }
             each(Pieces::only(piece), ends);
         }
@@ -114,9 +124,13 @@ impl Board {
         let frame = Frame::<16>::new(self, self.bounds().0);
         let is_shut_in = |&piece: &Piece| {
             let start = Bits::only(frame.bit(piece));
-            frame.reach(piece).is_empty() && Slides::among(frame.occupied - start).from(start).is_empty()
+            frame.reach(piece).is_empty()
+                && Slides::among(frame.occupied - start).from(start).is_empty()
         };
-        self.tops().filter(|_| self.tops().len() > 1).filter(is_shut_in).collect()
+        self.tops()
+            .filter(|_| self.tops().len() > 1)
+            .filter(is_shut_in)
+            .collect()
     }
 
     /// The number of lines of play with just this many moves. If `stop` says so, it gives up with too few.
@@ -130,7 +144,10 @@ impl Board {
             _ => {
                 let mut moves = Moves::new();
                 self.list_moves(&mut moves);
-                moves.iter().map(|&mv| self.after(mv).perft(plies - 1, stop)).sum()
+                moves
+                    .iter()
+                    .map(|&mv| self.after(mv).perft(plies - 1, stop))
+                    .sum()
             }
         }
     }

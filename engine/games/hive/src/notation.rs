@@ -35,32 +35,58 @@ struct Script {
 
 /// The GameTypeString of a set: `Base+MP`.
 pub(super) fn show_type(set: Pieces) -> String {
-    let present = Bug::EXPANSIONS.into_iter().filter(|bug| !(set & bug.pieces()).is_empty());
+    let present = Bug::EXPANSIONS
+        .into_iter()
+        .filter(|bug| !(set & bug.pieces()).is_empty());
     let letters: String = present.map(Bug::letter).collect();
-    if letters.is_empty() { "Base".into() } else { format!("Base+{letters}") }
+    if letters.is_empty() {
+        "Base".into()
+    } else {
+        format!("Base+{letters}")
+    }
 }
 
 /// Whether the word is meant as a GameTypeString.
 fn is_type(word: &str) -> bool {
-    word.split('+').next().is_some_and(|base| base.eq_ignore_ascii_case("Base"))
+    word.split('+')
+        .next()
+        .is_some_and(|base| base.eq_ignore_ascii_case("Base"))
 }
 
 fn read_type(word: &str) -> Result<Pieces> {
-    let (base, letters) = word.split_once('+').map_or((word, None), |(base, letters)| (base, Some(letters)));
+    let (base, letters) = word
+        .split_once('+')
+        .map_or((word, None), |(base, letters)| (base, Some(letters)));
     let add = |set: Pieces, letter| {
         let bug = Bug::of_letter(letter).filter(|bug| (set & bug.pieces()).is_empty())?;
         Some(set | bug.pieces())
     };
-    let set = letters.unwrap_or_default().chars().try_fold(Pieces::BASE, add).filter(|_| letters != Some(""));
-    let wrong = || Error::Input(format!("{} is not a game type: Base, or Base+ and any of MLP", text::quote(word)));
-    set.filter(|_| base.eq_ignore_ascii_case("Base")).ok_or_else(wrong)
+    let set = letters
+        .unwrap_or_default()
+        .chars()
+        .try_fold(Pieces::BASE, add)
+        .filter(|_| letters != Some(""));
+    let wrong = || {
+        Error::Input(format!(
+            "{} is not a game type: Base, or Base+ and any of MLP",
+            text::quote(word)
+        ))
+    };
+    set.filter(|_| base.eq_ignore_ascii_case("Base"))
+        .ok_or_else(wrong)
 }
 
 /// The ply of a TurnString such as `Black[3]`.
 fn read_turn(word: &str) -> Option<u32> {
     let (side, turn) = word.strip_suffix(']')?.split_once('[')?;
-    let side = SIDES.iter().position(|name| side.eq_ignore_ascii_case(name))?;
-    turn.parse::<u32>().ok()?.checked_sub(1)?.checked_mul(2).map(|ply| ply + side as u32)
+    let side = SIDES
+        .iter()
+        .position(|name| side.eq_ignore_ascii_case(name))?;
+    turn.parse::<u32>()
+        .ok()?
+        .checked_sub(1)?
+        .checked_mul(2)
+        .map(|ply| ply + side as u32)
 }
 
 fn show_turn(ply: u32) -> String {
@@ -76,8 +102,12 @@ fn is_set_up(text: &str) -> bool {
 fn without_title(text: &str) -> &str {
     let has_type = |line: &str| is_type(text::first_word(line).0);
     let is_title = |line: &str| words::has_prose(line, "") && !has_type(line) && !is_set_up(line);
-    let first = text.split(words::ends_line).find(|line| !line.trim().is_empty() && !is_title(line));
-    first.filter(|line| has_type(line)).map_or(text, |line| words::split_before(text, line).1)
+    let first = text
+        .split(words::ends_line)
+        .find(|line| !line.trim().is_empty() && !is_title(line));
+    first
+        .filter(|line| has_type(line))
+        .map_or(text, |line| words::split_before(text, line).1)
 }
 
 impl Hive {
@@ -96,7 +126,10 @@ impl Hive {
         let set = self.reduced.or(typed).unwrap_or(Pieces::ALL);
         if let Some(typed) = typed.filter(|&typed| !(set - typed).is_empty()) {
             let [ours, theirs] = [set, typed].map(show_type);
-            return Err(Error::Input(format!("the game type of {} is {ours}, not {theirs}", self.name())));
+            return Err(Error::Input(format!(
+                "the game type of {} is {ours}, not {theirs}",
+                self.name()
+            )));
         }
         Ok(Board::empty(set, self.queen_first))
     }
@@ -105,19 +138,33 @@ impl Hive {
     fn read_head<'a>(&self, text: &'a str) -> Result<(Board, Option<Claim>, &'a str)> {
         let (first, after_first) = text::first_word(text);
         let empty = self.empty_board(is_type(first).then_some(first))?;
-        let text = if is_type(first) || first.eq_ignore_ascii_case("start") { after_first } else { text };
+        let text = if is_type(first) || first.eq_ignore_ascii_case("start") {
+            after_first
+        } else {
+            text
+        };
         let (word, rest) = text::first_word(text);
         if is_set_up(text) {
             let (mover, moves) = text::mover(rest, SIDES)?;
             return Ok((empty.with_rows(word, mover)?, None, moves));
         }
         let (turn, moves) = text::first_word(rest);
-        match (STATES.into_iter().find(|state| word.eq_ignore_ascii_case(state)), read_turn(turn)) {
+        match (
+            STATES
+                .into_iter()
+                .find(|state| word.eq_ignore_ascii_case(state)),
+            read_turn(turn),
+        ) {
             (Some(state), Some(ply)) => Ok((empty, Some(Claim { state, ply }), moves)),
-            (Some(_), None) => Err(Error::Input(format!("{} is not a turn, such as White[1]", text::quote(turn)))),
-            (None, Some(_)) => {
-                Err(Error::Input(format!("{} is not a state of a game: {}", text::quote(word), STATES.join(", "))))
-            }
+            (Some(_), None) => Err(Error::Input(format!(
+                "{} is not a turn, such as White[1]",
+                text::quote(turn)
+            ))),
+            (None, Some(_)) => Err(Error::Input(format!(
+                "{} is not a state of a game: {}",
+                text::quote(word),
+                STATES.join(", ")
+            ))),
             (None, None) => Ok((empty, None, text)),
         }
     }
@@ -130,12 +177,22 @@ impl Hive {
             (_, None) => {
                 let (first, claim, moves) = self.read_head(without_title(text))?;
                 let vouched = claim.as_ref().map_or(0, |claim| claim.ply as usize);
-                return Ok(Script { first, claim, moves: pgn::bare_moves(moves)?, vouched });
+                return Ok(Script {
+                    first,
+                    claim,
+                    moves: pgn::bare_moves(moves)?,
+                    vouched,
+                });
             }
         };
         let unstated = self.reduced.is_none().then_some("Base");
         let first = self.empty_board(saved.game_type.as_deref().or(unstated))?;
-        Ok(Script { first, claim: None, moves: saved.moves, vouched: MAX_MOVES })
+        Ok(Script {
+            first,
+            claim: None,
+            moves: saved.moves,
+            vouched: MAX_MOVES,
+        })
     }
 
     /// Moves may be added to a GameString, so its head may lag behind them, but it must not promise more.
@@ -146,7 +203,9 @@ impl Hive {
             false if STATES[2..].contains(&state) && state != found => (state.into(), found.into()),
             false => return Ok(()),
         };
-        Err(Error::Input(format!("the GameString says {claimed}, but its moves lead to {shown}")))
+        Err(Error::Input(format!(
+            "the GameString says {claimed}, but its moves lead to {shown}"
+        )))
     }
 }
 
@@ -154,15 +213,24 @@ impl Hive {
     /// The position as a set-up, without the moves that led to it.
     pub fn show_board(&self, at: &Position) -> String {
         let rows = at.board.show_rows();
-        if self.reduced.is_some() { rows } else { format!("{};{rows}", show_type(at.board.set)) }
+        if self.reduced.is_some() {
+            rows
+        } else {
+            format!("{};{rows}", show_type(at.board.set))
+        }
     }
 }
 
 impl Notation for Hive {
     fn name(&self) -> String {
-        let pieces = self.reduced.map_or(String::new(), |set| format!(":{}", show_set(set)));
+        let pieces = self
+            .reduced
+            .map_or(String::new(), |set| format!(":{}", show_set(set)));
         let mut name = format!("hive{pieces}");
-        for (variant, applies) in [(QUEEN_FIRST, self.queen_first), (NO_REPETITION, !self.repetition)] {
+        for (variant, applies) in [
+            (QUEEN_FIRST, self.queen_first),
+            (NO_REPETITION, !self.repetition),
+        ] {
             if applies {
                 name = format!("{name}+{variant}");
             }
@@ -182,12 +250,21 @@ impl Notation for Hive {
 
     /// With its history, where it has one.
     fn show(&self, at: &Position) -> String {
-        let Some(now) = &at.history else { return self.show_board(at) };
+        let Some(now) = &at.history else {
+            return self.show_board(at);
+        };
         let steps = now.back().filter_map(|moment| moment.before.as_ref());
-        let mut parts: Vec<_> = steps.map(|(before, mv)| before.board.show_move(*mv)).collect();
+        let mut parts: Vec<_> = steps
+            .map(|(before, mv)| before.board.show_move(*mv))
+            .collect();
         let first = now.back().last().map_or(at.board, |moment| moment.board);
         parts.push(match first == first.cleared() {
-            true => format!("{};{};{}", show_type(first.set), self.state(at), show_turn(now.ply)),
+            true => format!(
+                "{};{};{}",
+                show_type(first.set),
+                self.state(at),
+                show_turn(now.ply)
+            ),
             false => self.show_board(&Position::bare(first)),
         });
         parts.reverse();
@@ -215,9 +292,18 @@ impl Notation for Hive {
     }
 
     /// A move is two words but for the first and a pass, so moves need no mark between them.
-    fn replay(&self, position: &str, mut each: impl FnMut(&Position, Move) -> Result<()>) -> Result<Position> {
+    fn replay(
+        &self,
+        position: &str,
+        mut each: impl FnMut(&Position, Move) -> Result<()>,
+    ) -> Result<Position> {
         check_text(position)?;
-        let Script { first, claim, moves, vouched } = self.read_script(text::trim(position))?;
+        let Script {
+            first,
+            claim,
+            moves,
+            vouched,
+        } = self.read_script(text::trim(position))?;
         let mut at = Position::first(first);
         let mut spelling = Spelling::free();
         let mut count = 0;
@@ -227,7 +313,10 @@ impl Notation for Hive {
                     return Err(pgn::several_games());
                 }
                 if count == MAX_MOVES {
-                    return Err(Error::Refused(format!("a game may have at most {} moves", text::grouped(MAX_MOVES))));
+                    return Err(Error::Refused(format!(
+                        "a game may have at most {} moves",
+                        text::grouped(MAX_MOVES)
+                    )));
                 }
                 count += 1;
                 let is_whole = at.board.placed.is_empty() || word.eq_ignore_ascii_case("pass");
@@ -236,19 +325,26 @@ impl Notation for Hive {
                 let mv = match self.end(&at) {
                     Some(Value::DRAW) if count > vouched => Err(Error::Input(format!(
                         "the game is already drawn by repetition, but {} plays on",
-                        Hive { repetition: false, ..*self }.name()
+                        Hive {
+                            repetition: false,
+                            ..*self
+                        }
+                        .name()
                     ))),
                     Some(Value::DRAW) | None => at.board.read_move(&typed, &mut spelling),
                     Some(_) => Err(Error::Input("the game is already over".into())),
                 };
                 // A quoted backslash would be doubled, and here it is a direction.
                 let shown = text::quote(&typed).replace("\\\\", "\\");
-                let mv = mv.map_err(|cause| Error::Input(format!("move {count}, {shown}: {cause}")))?;
+                let mv =
+                    mv.map_err(|cause| Error::Input(format!("move {count}, {shown}: {cause}")))?;
                 each(&at, mv)?;
                 at = self.play(&at, mv).next;
             }
         }
-        claim.map_or(Ok(()), |claim| self.check_claim(claim, &at)).map(|()| at)
+        claim
+            .map_or(Ok(()), |claim| self.check_claim(claim, &at))
+            .map(|()| at)
     }
 
     fn set_ups(&self) -> &dyn SetUps<Self> {
@@ -267,7 +363,10 @@ impl Insight<Hive> for Hive {
 
     fn ply(&self, at: &Position) -> Option<u32> {
         let now = at.history.as_ref()?;
-        now.back().last().filter(|first| first.board == at.board.cleared()).map(|_| now.ply)
+        now.back()
+            .last()
+            .filter(|first| first.board == at.board.cleared())
+            .map(|_| now.ply)
     }
 
     fn show_without_history(&self, at: &Position) -> Option<String> {
@@ -277,8 +376,17 @@ impl Insight<Hive> for Hive {
 
 impl SetUps<Hive> for Hive {
     fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
-        let wrong = |_| Error::Input(format!("the players are white and black, not {}", text::quote(name)));
+        let wrong = |_| {
+            Error::Input(format!(
+                "the players are white and black, not {}",
+                text::quote(name)
+            ))
+        };
         let (side, _) = text::mover(name, SIDES).map_err(wrong)?;
-        Ok(if side == at.board.mover() { at.clone() } else { Position::first(at.board.turned_to(side).tidied()) })
+        Ok(if side == at.board.mover() {
+            at.clone()
+        } else {
+            Position::first(at.board.turned_to(side).tidied())
+        })
     }
 }

@@ -5,8 +5,18 @@ use foregone_core::rules::{Error, Result, text};
 use super::pieces::Piece;
 
 /// The words that may end a game's moves. A player may have resigned, so they need not agree with the board.
-const RESULTS: [&str; 10] =
-    ["WhiteWins", "BlackWins", "Draw", "InProgress", "NotStarted", "1-0", "0-1", "1/2-1/2", "½-½", "*"];
+const RESULTS: [&str; 10] = [
+    "WhiteWins",
+    "BlackWins",
+    "Draw",
+    "InProgress",
+    "NotStarted",
+    "1-0",
+    "0-1",
+    "1/2-1/2",
+    "½-½",
+    "*",
+];
 
 /// What a file says of its one game.
 #[derive(Default, PartialEq)]
@@ -24,22 +34,30 @@ pub fn several_games() -> Error {
 /// The name of the tag that `text` starts with, and all that follows the quote that opens its value.
 fn open_tag(text: &str) -> Option<(&str, &str)> {
     let inside = text.strip_prefix('[')?.trim_start();
-    let (name, rest) = inside.split_at(inside.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
+    let (name, rest) =
+        inside.split_at(inside.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
     Some((name, rest.trim_start().strip_prefix('"')?))
 }
 
 /// A tag's value, and the text after the tag. Mzinga escapes nothing, so a value may end in a backslash.
 fn close_tag(text: &str) -> Option<(&str, &str)> {
-    let mut line = text.char_indices().take_while(|&(_, c)| c != '\n' && c != '\r');
+    let mut line = text
+        .char_indices()
+        .take_while(|&(_, c)| c != '\n' && c != '\r');
     line.find_map(|(end, _)| {
-        let rest = text[end..].strip_prefix('"')?.trim_start().strip_prefix(']')?;
+        let rest = text[end..]
+            .strip_prefix('"')?
+            .trim_start()
+            .strip_prefix(']')?;
         Some((text[..end].trim(), rest))
     })
 }
 
 /// Where the first tag starts.
 pub fn first_tag(text: &str) -> Option<usize> {
-    text.match_indices('[').map(|(offset, _)| offset).find(|&offset| open_tag(&text[offset..]).is_some())
+    text.match_indices('[')
+        .map(|(offset, _)| offset)
+        .find(|&offset| open_tag(&text[offset..]).is_some())
 }
 
 /// Reads a file whose first tag is at `start`. A title may stand above that, but the moves of another game may not.
@@ -51,21 +69,30 @@ pub fn read(file: &str, start: usize) -> Result<Saved> {
     let mut game_type = None;
     let mut rest = &file[start..];
     while let Some((name, after_quote)) = open_tag(rest) {
-        let unclosed = || Error::Input(format!("the tag {} does not end with \"] on its line", text::quote(name)));
+        let unclosed = || {
+            Error::Input(format!(
+                "the tag {} does not end with \"] on its line",
+                text::quote(name)
+            ))
+        };
         let (value, after) = close_tag(after_quote).ok_or_else(unclosed)?;
         if name.eq_ignore_ascii_case("GameType") && game_type.replace(value.to_owned()).is_some() {
             return Err(several_games());
         }
         rest = skip_comments(after)?;
     }
-    Ok(Saved { game_type, moves: bare_moves(rest)? })
+    Ok(Saved {
+        game_type,
+        moves: bare_moves(rest)?,
+    })
 }
 
 /// Skips white space, and comments in braces.
 fn skip_comments(text: &str) -> Result<&str> {
     let mut rest = text.trim_start();
     while rest.starts_with('{') {
-        let unclosed = || Error::Input(format!("the comment {} is never closed", text::quote(rest)));
+        let unclosed =
+            || Error::Input(format!("the comment {} is never closed", text::quote(rest)));
         rest = rest.split_once('}').ok_or_else(unclosed)?.1.trim_start();
     }
     Ok(rest)
@@ -86,17 +113,28 @@ pub fn bare_moves(mut rest: &str) -> Result<String> {
         if open_tag(rest).is_some() {
             return Err(several_games());
         }
-        let length = if ends_word(next) { next.len_utf8() } else { rest.find(ends_word).unwrap_or(rest.len()) };
+        let length = if ends_word(next) {
+            next.len_utf8()
+        } else {
+            rest.find(ends_word).unwrap_or(rest.len())
+        };
         let (token, after) = rest.split_at(length);
         rest = after;
         match token {
             "(" => open_variations += 1,
             ")" if open_variations > 0 => open_variations -= 1,
             _ if open_variations > 0 || token.starts_with('$') => {}
-            _ if RESULTS.iter().any(|result| token.eq_ignore_ascii_case(result)) => has_ended = true,
+            _ if RESULTS
+                .iter()
+                .any(|result| token.eq_ignore_ascii_case(result)) =>
+            {
+                has_ended = true
+            }
             _ if has_ended && !ends_word(next) => {
                 let token = text::quote(token);
-                return Err(Error::Input(format!("{token} follows the result; several games need a file each")));
+                return Err(Error::Input(format!(
+                    "{token} follows the result; several games need a file each"
+                )));
             }
             _ => moves += token.trim_end_matches(['!', '?', '#']),
         }

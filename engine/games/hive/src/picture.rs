@@ -20,13 +20,20 @@ const TURN: &str = "Change who is to move";
 const IN_HAND: f32 = 1.05;
 
 fn names(pieces: impl IntoIterator<Item = Piece>, between: &str) -> String {
-    pieces.into_iter().map(|piece| piece.to_string()).collect::<Vec<_>>().join(between)
+    pieces
+        .into_iter()
+        .map(|piece| piece.to_string())
+        .collect::<Vec<_>>()
+        .join(between)
 }
 
 impl Board {
     /// The empty cells that touch the hive, in reading order.
     fn border(&self) -> Vec<Cell> {
-        let mut cells: Vec<_> = self.tops().flat_map(|piece| self.cell(piece).neighbours()).collect();
+        let mut cells: Vec<_> = self
+            .tops()
+            .flat_map(|piece| self.cell(piece).neighbours())
+            .collect();
         cells.retain(|&cell| self.top(cell).is_none());
         cells.extend(self.placed.is_empty().then_some(Cell::ORIGIN));
         cells.sort_unstable_by_key(|&cell| (self.offset(cell)[1], self.offset(cell)[0]));
@@ -36,7 +43,11 @@ impl Board {
 
     /// The columns and rows from a piece, the same for all cells.
     fn offset(&self, cell: Cell) -> [i32; 2] {
-        cell.minus(self.placed.first().map_or(Cell::ORIGIN, |piece| self.cell(piece)))
+        cell.minus(
+            self.placed
+                .first()
+                .map_or(Cell::ORIGIN, |piece| self.cell(piece)),
+        )
     }
 
     pub(super) fn draw(&self) -> String {
@@ -46,13 +57,23 @@ impl Board {
             None => ".".into(),
         };
         // A cell is six characters wide, and its place is counted in half cells.
-        let cells = self.tops().map(|piece| self.cell(piece)).chain(self.border());
+        let cells = self
+            .tops()
+            .map(|piece| self.cell(piece))
+            .chain(self.border());
         let mut marks: Vec<_> = cells.map(|cell| (self.offset(cell), label(cell))).collect();
         marks.sort_unstable_by_key(|&([column, row], _)| (row, column));
-        let left = marks.iter().map(|([column, row], _)| 2 * column + row).min().unwrap_or(0);
+        let left = marks
+            .iter()
+            .map(|([column, row], _)| 2 * column + row)
+            .min()
+            .unwrap_or(0);
         let line = |marks: &[([i32; 2], String)]| {
             let add = |line: String, ([column, row], label): &([i32; 2], String)| {
-                format!("{line:<width$}{label:^5}", width = 3 * (2 * column + row - left) as usize)
+                format!(
+                    "{line:<width$}{label:^5}",
+                    width = 3 * (2 * column + row - left) as usize
+                )
             };
             marks.iter().fold(String::new(), add).trim_end().to_owned()
         };
@@ -60,9 +81,20 @@ impl Board {
         for top in self.tops() & self.raised {
             lines.push(names(self.stack(self.cell(top)).into_iter().rev(), " on "));
         }
-        lines.extend(self.without_idle_rest().resting.map(|piece| format!("{piece} has just been moved, and rests")));
-        for side in [WHITE, BLACK].into_iter().filter(|&side| !self.hand(side).is_empty()) {
-            lines.push(format!("{} holds {}", TITLES[side], names(self.hand(side), " ")));
+        lines.extend(
+            self.without_idle_rest()
+                .resting
+                .map(|piece| format!("{piece} has just been moved, and rests")),
+        );
+        for side in [WHITE, BLACK]
+            .into_iter()
+            .filter(|&side| !self.hand(side).is_empty())
+        {
+            lines.push(format!(
+                "{} holds {}",
+                TITLES[side],
+                names(self.hand(side), " ")
+            ));
         }
         lines.join("\n")
     }
@@ -80,12 +112,20 @@ impl Board {
     pub(super) fn hive(&self) -> Picture {
         let mut picture = Picture::default();
         for cell in self.border() {
-            picture.add(Shape::hexagon(self.centre(cell), 0.96, Paint::Vacant).spot(self.spot(cell), "empty"));
+            picture.add(
+                Shape::hexagon(self.centre(cell), 0.96, Paint::Vacant)
+                    .spot(self.spot(cell), "empty"),
+            );
         }
         let describe = |piece: &Piece| format!("{} {}", SIDES[piece.side()], piece.bug().name());
         for top in self.tops() {
             let (stack, [x, y]) = (self.stack(self.cell(top)), self.centre(self.cell(top)));
-            let holds = stack.iter().rev().map(describe).collect::<Vec<_>>().join(" on ");
+            let holds = stack
+                .iter()
+                .rev()
+                .map(describe)
+                .collect::<Vec<_>>()
+                .join(" on ");
             let ground = Shape::hexagon([x, y], 0.96, PAINTS[stack[0].side()]).spot(top, holds);
             if stack.len() == 1 {
                 picture.add(ground.labelled(&top.to_string()[1..]));
@@ -94,11 +134,19 @@ impl Board {
             // The top piece sits small and high, over a token for each of those that it covers.
             picture.add(ground);
             picture.add(Shape::hexagon([x, y - 0.16], 0.66, Paint::Token));
-            picture.add(Shape::hexagon([x, y - 0.16], 0.58, PAINTS[top.side()]).labelled(&top.to_string()[1..]));
+            picture.add(
+                Shape::hexagon([x, y - 0.16], 0.58, PAINTS[top.side()])
+                    .labelled(&top.to_string()[1..]),
+            );
             let under = &stack[..stack.len() - 1];
             for (place, piece) in under.iter().enumerate() {
-                let x = x + (place as f32 - (under.len() - 1) as f32 / 2.0) * (0.9 / under.len() as f32).min(0.34);
-                picture.add(Shape::disc([x, y + 0.3], 0.18, PAINTS[piece.side()]).labelled(piece.bug().letter()));
+                let x = x
+                    + (place as f32 - (under.len() - 1) as f32 / 2.0)
+                        * (0.9 / under.len() as f32).min(0.34);
+                picture.add(
+                    Shape::disc([x, y + 0.3], 0.18, PAINTS[piece.side()])
+                        .labelled(piece.bug().letter()),
+                );
             }
         }
         picture
@@ -106,8 +154,13 @@ impl Board {
 
     /// The hive, with Black's hand above it and White's below, and the clicks for these moves.
     pub(super) fn picture(&self, moves: &[Move]) -> Picture {
-        let (mut picture, centres) = (self.hive(), Vec::from_iter(self.border().iter().map(|&it| self.centre(it))));
-        let extreme = |axis: usize, pick: fn(f32, f32) -> f32| centres.iter().map(|at| at[axis]).fold(0.0, pick);
+        let (mut picture, centres) = (
+            self.hive(),
+            Vec::from_iter(self.border().iter().map(|&it| self.centre(it))),
+        );
+        let extreme = |axis: usize, pick: fn(f32, f32) -> f32| {
+            centres.iter().map(|at| at[axis]).fold(0.0, pick)
+        };
         let middle = (extreme(0, f32::min) + extreme(0, f32::max)) / 2.0;
         let edges = [(extreme(1, f32::max), 1.0), (extreme(1, f32::min), -1.0)];
         for (side, (edge, outwards)) in edges.into_iter().enumerate() {
@@ -115,23 +168,36 @@ impl Board {
             for (place, piece) in leaders.enumerate() {
                 let x = middle + (place as f32 - (leaders.len() - 1) as f32 / 2.0) * IN_HAND;
                 let count = (self.hand(side) & Pieces::of_kind(piece.kind())).len();
-                let holds = format!("{} {}, {count} in the hand", SIDES[side], piece.bug().name());
+                let holds = format!(
+                    "{} {}, {count} in the hand",
+                    SIDES[side],
+                    piece.bug().name()
+                );
                 let shape = Shape::hexagon([x, edge + 1.5 * outwards], 0.9, PAINTS[side]);
                 picture.add(shape.labelled(&piece.to_string()[1..]).spot(piece, holds));
-                picture
-                    .shapes
-                    .extend((count > 1).then(|| Shape::text([x, edge + 2.3 * outwards], format!("×{count}"))));
+                picture.shapes.extend(
+                    (count > 1)
+                        .then(|| Shape::text([x, edge + 2.3 * outwards], format!("×{count}"))),
+                );
             }
         }
         for &mv in moves {
-            let spots = mv.piece.map_or(vec![PASS.into()], |piece| vec![piece.to_string(), self.spot(mv.to)]);
+            let spots = mv.piece.map_or(vec![PASS.into()], |piece| {
+                vec![piece.to_string(), self.spot(mv.to)]
+            });
             picture.gesture(self.show_move(mv), spots);
         }
         if moves == [Move::PASS] {
             let centre = [extreme(0, f32::max) + 1.6, 0.0];
-            picture.add(Shape::rectangle(centre, 1.3, 0.7, Paint::Token).labelled(PASS).spot(PASS, "no move"));
+            picture.add(
+                Shape::rectangle(centre, 1.3, 0.7, Paint::Token)
+                    .labelled(PASS)
+                    .spot(PASS, "no move"),
+            );
         }
-        picture.editing = "Click a piece and then its new place. Click it twice to put it back in the hand.".into();
+        picture.editing =
+            "Click a piece and then its new place. Click it twice to put it back in the hand."
+                .into();
         picture.tools = vec![TURN, CLEAR];
         picture
     }
@@ -141,7 +207,8 @@ impl Board {
         let uncovered = self.tops() | self.hand(WHITE).leaders() | self.hand(BLACK).leaders();
         let piece = |name: &str| {
             let piece = Piece::read(name).filter(|&piece| uncovered.has(piece));
-            piece.ok_or_else(|| Error::Input("click a piece first, in the hive or in a hand".into()))
+            piece
+                .ok_or_else(|| Error::Input("click a piece first, in the hive or in a hand".into()))
         };
         let (piece, to) = match *spots {
             [CLEAR] | [_, CLEAR] => return Ok(Some(self.cleared())),
@@ -150,17 +217,23 @@ impl Board {
             [name] => return piece(name).map(|_| None),
             [name, again] if name == again => (piece(name)?, None),
             [name, FIRST] if self.placed.is_empty() => (piece(name)?, Some(Cell::ORIGIN)),
-            [name, place] => (piece(name)?, Some(self.read_cell(place, &Spelling::Protocol)?.0)),
+            [name, place] => (
+                piece(name)?,
+                Some(self.read_cell(place, &Spelling::Protocol)?.0),
+            ),
             _ => return Err(Error::Input("an edit is two clicks".into())),
         };
-        let mut others: Vec<_> = (self.placed - Pieces::only(piece)).map(|it| (it, self.cell(it))).collect();
+        let mut others: Vec<_> = (self.placed - Pieces::only(piece))
+            .map(|it| (it, self.cell(it)))
+            .collect();
         others.sort_by_key(|&(other, _)| self.level(other));
         let mut board = self.cleared().turned_to(self.mover());
         for (piece, cell) in others.into_iter().chain(to.map(|to| (piece, to))) {
             board.put(piece, cell, board.top(cell));
         }
-        board
-            .fault()
-            .map_or_else(|| Ok(Some(board.tidied())), |fault| Err(Error::Input(format!("that set-up {fault}"))))
+        board.fault().map_or_else(
+            || Ok(Some(board.tidied())),
+            |fault| Err(Error::Input(format!("that set-up {fault}"))),
+        )
     }
 }

@@ -31,7 +31,16 @@ pub enum Bug {
 }
 
 impl Bug {
-    pub const ALL: [Bug; 8] = [Queen, Spider, Beetle, Grasshopper, Ant, Mosquito, Ladybug, Pillbug];
+    pub const ALL: [Bug; 8] = [
+        Queen,
+        Spider,
+        Beetle,
+        Grasshopper,
+        Ant,
+        Mosquito,
+        Ladybug,
+        Pillbug,
+    ];
     pub const EXPANSIONS: [Bug; 3] = [Mosquito, Ladybug, Pillbug];
 
     pub fn letter(self) -> char {
@@ -40,11 +49,22 @@ impl Bug {
 
     /// In either case.
     pub fn of_letter(letter: char) -> Option<Bug> {
-        Bug::ALL.into_iter().find(|bug| bug.letter().eq_ignore_ascii_case(&letter))
+        Bug::ALL
+            .into_iter()
+            .find(|bug| bug.letter().eq_ignore_ascii_case(&letter))
     }
 
     pub fn name(self) -> &'static str {
-        ["queen", "spider", "beetle", "grasshopper", "ant", "mosquito", "ladybug", "pillbug"][self as usize]
+        [
+            "queen",
+            "spider",
+            "beetle",
+            "grasshopper",
+            "ant",
+            "mosquito",
+            "ladybug",
+            "pillbug",
+        ][self as usize]
     }
 
     /// Its pieces of both colours.
@@ -77,8 +97,10 @@ impl Piece {
     /// A number that like pieces share: 8 times the side, plus the bug.
     #[inline(always)]
     pub fn kind(self) -> usize {
-        const KINDS: [u8; 32] =
-            [0, 1, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6, 7, 8, 9, 9, 10, 10, 11, 11, 11, 12, 12, 12, 13, 14, 15, 0, 0, 0, 0];
+        const KINDS: [u8; 32] = [
+            0, 1, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6, 7, 8, 9, 9, 10, 10, 11, 11, 11, 12, 12, 12, 13,
+            14, 15, 0, 0, 0, 0,
+        ];
         KINDS[self.index() % 32].into()
     }
 
@@ -92,7 +114,12 @@ impl Piece {
         let mut letters = name.chars();
         let side = "wb".find(letters.next()?.to_ascii_lowercase())?;
         let mut alike = Bug::of_letter(letters.next()?)?.pieces() & Pieces::of(side);
-        alike.nth(["", "1", "2", "3"].iter().position(|&number| number == letters.as_str())?.saturating_sub(1))
+        alike.nth(
+            ["", "1", "2", "3"]
+                .iter()
+                .position(|&number| number == letters.as_str())?
+                .saturating_sub(1),
+        )
     }
 }
 
@@ -100,7 +127,11 @@ impl fmt::Display for Piece {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let alike = Pieces::of_kind(self.kind());
         write!(f, "{}{}", &SIDES[self.side()][..1], self.bug().letter())?;
-        if alike.len() > 1 { write!(f, "{}", 1 + alike.take_while(|other| other != self).count()) } else { Ok(()) }
+        if alike.len() > 1 {
+            write!(f, "{}", 1 + alike.take_while(|other| other != self).count())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -171,7 +202,10 @@ impl Iterator for Pieces {
 
     #[inline(always)]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.0.count_ones() as usize, Some(self.0.count_ones() as usize))
+        (
+            self.0.count_ones() as usize,
+            Some(self.0.count_ones() as usize),
+        )
     }
 }
 

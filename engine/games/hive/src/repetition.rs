@@ -8,13 +8,12 @@
 
 use std::{
     collections::BTreeMap,
-    ops::RangeInclusive,
     sync::{Mutex, PoisonError},
 };
 
 use foregone_core::{
     job::Job,
-    methods::{Audit, BigUint, Listing, Reader, Shortcuts, Statistics, sweep::Keyed},
+    methods::{Audit, Reader, Shortcuts, sweep::Keyed},
     rules::{Error, Game, Result, Value},
     table::Table,
 };
@@ -56,15 +55,28 @@ struct Recount {
 }
 
 fn children(board: &Board) -> Vec<Board> {
-    board.moves().iter().map(|&mv| board.after(mv).identity()).collect()
+    board
+        .moves()
+        .iter()
+        .map(|&mv| board.after(mv).identity())
+        .collect()
 }
 
 impl Recount {
     fn new(history: Vec<Board>, stored: Stored, reader: &Mindful) -> Result<Recount> {
         let barred: FxHashSet<_> = history.iter().map(Board::identity).collect();
-        let (boards, changed) =
-            (barred.iter().copied().collect(), barred.iter().map(|&it| (it, Value::DRAW)).collect());
-        let mut recount = Recount { history, barred, moves: 0, changed, agenda: BTreeMap::new(), stored };
+        let (boards, changed) = (
+            barred.iter().copied().collect(),
+            barred.iter().map(|&it| (it, Value::DRAW)).collect(),
+        );
+        let mut recount = Recount {
+            history,
+            barred,
+            moves: 0,
+            changed,
+            agenda: BTreeMap::new(),
+            stored,
+        };
         for (board, value) in recount.look_up(boards, reader)? {
             if let Some(plies) = value.and_then(|value| value.plies) {
                 recount.take_up(&[board])?;
@@ -76,7 +88,10 @@ impl Recount {
 
     /// Counts the work on these boards before it is done.
     fn take_up(&mut self, boards: &[Board]) -> Result<()> {
-        self.moves += boards.iter().map(|board| board.count_choices().max(1) as usize).sum::<usize>();
+        self.moves += boards
+            .iter()
+            .map(|board| board.count_choices().max(1) as usize)
+            .sum::<usize>();
         if self.moves > MOST_MOVES {
             return Err(Error::Refused(
                 "this game's repeated positions change more of the table's values than a lookup may follow; prove \
@@ -87,19 +102,41 @@ impl Recount {
         Ok(())
     }
 
-    fn look_up(&mut self, boards: Vec<Board>, reader: &Mindful) -> Result<Vec<(Board, Option<Value>)>> {
+    fn look_up(
+        &mut self,
+        boards: Vec<Board>,
+        reader: &Mindful,
+    ) -> Result<Vec<(Board, Option<Value>)>> {
         let positions = boards.iter().copied().map(Position::bare);
         let keys: Vec<_> = positions.clone().map(|at| reader.game.key(&at)).collect();
-        let (missing, positions): (Vec<_>, Vec<_>) =
-            keys.iter().copied().zip(positions).filter(|(key, _)| !self.stored.contains_key(key)).unzip();
-        self.stored.extend(missing.into_iter().zip(reader.forgetful.values(&positions)?));
-        Ok(boards.into_iter().zip(keys.iter().map(|key| self.stored[key])).collect())
+        let (missing, positions): (Vec<_>, Vec<_>) = keys
+            .iter()
+            .copied()
+            .zip(positions)
+            .filter(|(key, _)| !self.stored.contains_key(key))
+            .unzip();
+        self.stored.extend(
+            missing
+                .into_iter()
+                .zip(reader.forgetful.values(&positions)?),
+        );
+        Ok(boards
+            .into_iter()
+            .zip(keys.iter().map(|key| self.stored[key]))
+            .collect())
     }
 
     /// The board's result in so many plies does not hold, so the longer ones that rest on it may not.
     fn doubt_origins(&mut self, board: &Board, plies: u32, reader: &Mindful) -> Result<()> {
         for (origin, value) in self.look_up(reader.origins(board), reader)? {
-            let Some(Value { margin, plies: Some(theirs), .. }) = value else { continue };
+            let Some(Value {
+                margin,
+                plies: Some(theirs),
+                ..
+            }) = value
+            else {
+                continue;
+            };
             if theirs == plies + 1 || (theirs > plies && margin < 0) {
                 self.agenda.entry(theirs).or_default().insert(origin);
             }
@@ -115,14 +152,20 @@ impl Recount {
         let mut best = None;
         for (child, value) in self.look_up(children(&board), reader)? {
             let value = self.changed.get(&child).copied().or(value);
-            best =
-                best.max(Some(value.ok_or_else(|| reader.table.damaged("a move leads out of it"))?.before(0, false)));
+            best = best.max(Some(
+                value
+                    .ok_or_else(|| reader.table.damaged("a move leads out of it"))?
+                    .before(0, false),
+            ));
         }
         let best = best.unwrap_or(Value::DRAW);
         if best.plies.is_some_and(|found| found <= plies) {
             if known.is_some() {
                 self.changed.insert(board, best);
-                let waiting = reader.origins(&board).into_iter().filter(|origin| self.changed.contains_key(origin));
+                let waiting = reader
+                    .origins(&board)
+                    .into_iter()
+                    .filter(|origin| self.changed.contains_key(origin));
                 self.agenda.entry(plies + 1).or_default().extend(waiting);
             }
             return Ok(());
@@ -131,7 +174,11 @@ impl Recount {
             self.agenda.entry(later).or_default().insert(board);
         }
         self.changed.insert(board, Value::DRAW);
-        if known.is_none() { self.doubt_origins(&board, plies, reader) } else { Ok(()) }
+        if known.is_none() {
+            self.doubt_origins(&board, plies, reader)
+        } else {
+            Ok(())
+        }
     }
 
     /// The value of a board that has this one in the table.
@@ -139,42 +186,66 @@ impl Recount {
         loop {
             let value = self.changed.get(board).copied().unwrap_or(stored);
             let may_change = |plies: u32| value.plies.is_none_or(|needed| plies <= needed);
-            let Some(next) = self.agenda.first_entry().filter(|next| may_change(*next.key())) else { return Ok(value) };
+            let Some(next) = self
+                .agenda
+                .first_entry()
+                .filter(|next| may_change(*next.key()))
+            else {
+                return Ok(value);
+            };
             let (plies, boards) = next.remove_entry();
             let boards = Vec::from_iter(boards);
             self.take_up(&boards)?;
             // Neighbours lie together in the table, so many are read for the price of a few.
-            let near = boards.iter().flat_map(|board| [children(board), reader.origins(board)].concat());
+            let near = boards
+                .iter()
+                .flat_map(|board| [children(board), reader.origins(board)].concat());
             self.look_up(near.collect(), reader)?;
-            boards.into_iter().try_for_each(|board| self.check(board, plies, reader))?;
+            boards
+                .into_iter()
+                .try_for_each(|board| self.check(board, plies, reader))?;
         }
     }
 }
 
 impl Mindful {
     pub fn new(game: &Hive, forgetful: Box<dyn Reader<Hive>>, table: &Table) -> Mindful {
-        Mindful { game: *game, forgetful, table: table.clone(), last: Mutex::default() }
+        Mindful {
+            game: *game,
+            forgetful,
+            table: table.clone(),
+            last: Mutex::default(),
+        }
     }
 
     fn origins(&self, board: &Board) -> Vec<Board> {
         let mut origins = Vec::new();
-        self.game.origins(&Position::bare(*board), |origin| origins.push(origin.board.identity()));
+        self.game.origins(&Position::bare(*board), |origin| {
+            origins.push(origin.board.identity())
+        });
         origins
     }
 
     /// Corrects the table's values of these positions. The last recount is taken for the whole list, so that no other
     /// thread waits for this one, or makes it start again.
     fn confirm(&self, positions: &[Position], values: &mut [Option<Value>]) -> Result<()> {
-        let (last, mut held) = (|| self.last.lock().unwrap_or_else(PoisonError::into_inner), None::<Recount>);
+        let (last, mut held) = (
+            || self.last.lock().unwrap_or_else(PoisonError::into_inner),
+            None::<Recount>,
+        );
         for (at, value) in positions.iter().zip(values) {
             let barred = at.barred();
             // A spoilt win may be a tie or a draw, and to tell which could take a second sweep.
             *value = value.filter(|_| barred.is_empty() || at.board.set.len() < PIECES_FOR_A_TIE);
-            let Some(stored) = value.filter(|stored| !stored.endless && !barred.is_empty()) else { continue };
+            let Some(stored) = value.filter(|stored| !stored.endless && !barred.is_empty()) else {
+                continue;
+            };
             let recount = held.take().or_else(|| last().take());
             let recount = held.insert(match recount {
                 Some(kept) if kept.history == barred => kept,
-                Some(kept) if kept.stored.len() < 2 * MOST_MOVES => Recount::new(barred, kept.stored, self)?,
+                Some(kept) if kept.stored.len() < 2 * MOST_MOVES => {
+                    Recount::new(barred, kept.stored, self)?
+                }
                 _ => Recount::new(barred, Stored::default(), self)?,
             });
             *value = Some(recount.value(&at.board.identity(), stored, self)?);
@@ -227,7 +298,12 @@ impl Shortcuts<Hive> for Mindful {
         let (value, mut moves) = (self.value(at)?, self.game.legal_moves(at));
         for reader in [&*self.forgetful, self] {
             let mut worths = reader.move_values(&self.game, at, &moves)?.into_iter();
-            moves.retain(|_| worths.next().flatten().is_some_and(|worth| Some(worth) == value));
+            moves.retain(|_| {
+                worths
+                    .next()
+                    .flatten()
+                    .is_some_and(|worth| Some(worth) == value)
+            });
         }
         Ok(moves)
     }

@@ -52,12 +52,15 @@ pub(super) struct Moment {
 impl Moment {
     /// This one and the earlier ones, latest first.
     pub fn back(&self) -> impl Iterator<Item = &Moment> {
-        std::iter::successors(Some(self), |moment| moment.before.as_ref().map(|(before, _)| &**before))
+        std::iter::successors(Some(self), |moment| {
+            moment.before.as_ref().map(|(before, _)| &**before)
+        })
     }
 
     /// The same, as far as the last placing. What came before that cannot come again.
     fn recent(&self) -> impl Iterator<Item = &Moment> {
-        self.back().take_while(|moment| moment.board.placed == self.board.placed)
+        self.back()
+            .take_while(|moment| moment.board.placed == self.board.placed)
     }
 }
 
@@ -73,18 +76,32 @@ impl Drop for Moment {
 
 impl Position {
     pub(super) fn bare(board: Board) -> Position {
-        Position { board, history: None }
+        Position {
+            board,
+            history: None,
+        }
     }
 
     /// A board at which history begins.
     pub(super) fn first(board: Board) -> Position {
-        Position { board, history: Some(Arc::new(Moment { board, before: None, ply: 0, times: 1 })) }
+        Position {
+            board,
+            history: Some(Arc::new(Moment {
+                board,
+                before: None,
+                ply: 0,
+                times: 1,
+            })),
+        }
     }
 
     /// The position before the last move, unless this is the start or a set-up.
     pub fn undone(&self) -> Option<Position> {
         let (before, _) = self.history.as_ref()?.before.as_ref()?;
-        Some(Position { board: before.board, history: Some(Arc::clone(before)) })
+        Some(Position {
+            board: before.board,
+            history: Some(Arc::clone(before)),
+        })
     }
 
     pub(super) fn times(&self) -> u8 {
@@ -97,7 +114,10 @@ impl Position {
     /// a game is won in n plies just when it would be with no history, but with these positions ending it as draws.
     pub(super) fn barred(&self) -> Vec<Board> {
         let earlier = self.history.iter().flat_map(|now| now.recent().skip(1));
-        earlier.filter(|moment| moment.times == 2).map(|moment| moment.board).collect()
+        earlier
+            .filter(|moment| moment.times == 2)
+            .map(|moment| moment.board)
+            .collect()
     }
 
     /// The number of lines of play with just so many moves, whether they repeat positions or not.
@@ -113,11 +133,17 @@ impl Position {
             }
             stopped.load(Relaxed)
         };
-        let children = board.moves().into_iter().map(|mv| board.after(mv)).filter(|child| child.end().is_none());
-        let lines: Vec<_> =
-            children.flat_map(|child| child.moves().into_iter().map(move |mv| child.after(mv))).collect();
-        let count =
-            job.parallel(|| foregone_core::job::sum(lines.len(), &|line| Ok(lines[line].perft(plies - 2, &stop))));
+        let children = board
+            .moves()
+            .into_iter()
+            .map(|mv| board.after(mv))
+            .filter(|child| child.end().is_none());
+        let lines: Vec<_> = children
+            .flat_map(|child| child.moves().into_iter().map(move |mv| child.after(mv)))
+            .collect();
+        let count = job.parallel(|| {
+            foregone_core::job::sum(lines.len(), &|line| Ok(lines[line].perft(plies - 2, &stop)))
+        });
         count.ok().filter(|_| !stopped.load(Relaxed))
     }
 }
@@ -137,13 +163,23 @@ impl Hive {
     /// GameString says which expansions are in play. `repetition` makes a position's third time a draw.
     pub fn new(pieces: Option<&str>, repetition: bool) -> Result<Hive> {
         let reduced = pieces.map(read_set).transpose()?;
-        Ok(Hive { reduced, repetition, queen_first: false, keys: None }.with_queen_first(false))
+        Ok(Hive {
+            reduced,
+            repetition,
+            queen_first: false,
+            keys: None,
+        }
+        .with_queen_first(false))
     }
 
     /// Sets whether the queen may be a player's first piece. The boxed game allows that, and tournaments do not.
     #[must_use]
     pub fn with_queen_first(self, queen_first: bool) -> Hive {
-        Hive { queen_first, keys: self.reduced.and_then(|set| Keys::new(set, queen_first)), ..self }
+        Hive {
+            queen_first,
+            keys: self.reduced.and_then(|set| Keys::new(set, queen_first)),
+            ..self
+        }
     }
 
     /// A set of four pieces, which is what a table can be built for, in place of a larger one.
@@ -151,19 +187,37 @@ impl Hive {
         if self.reduced.is_some_and(|set| set.len() <= 8) {
             return None;
         }
-        Some(Hive::new(Some("QAAG"), self.repetition).ok()?.with_queen_first(self.queen_first))
+        Some(
+            Hive::new(Some("QAAG"), self.repetition)
+                .ok()?
+                .with_queen_first(self.queen_first),
+        )
     }
 }
 
 fn read_set(letters: &str) -> Result<Pieces> {
-    let wrong = |cause: String| Error::Input(format!("{} is not a set of Hive pieces: {cause}", text::quote(letters)));
+    let wrong = |cause: String| {
+        Error::Input(format!(
+            "{} is not a set of Hive pieces: {cause}",
+            text::quote(letters)
+        ))
+    };
     let mut set = Pieces::NONE;
-    for letter in letters.chars().filter(|&letter| !letter.is_whitespace() && letter != ',') {
+    for letter in letters
+        .chars()
+        .filter(|&letter| !letter.is_whitespace() && letter != ',')
+    {
         let bug = Bug::of_letter(letter);
-        let bug = bug.ok_or_else(|| wrong("it takes a letter of QABGLMPS for each piece, as in hive:QAAG".into()))?;
+        let bug = bug.ok_or_else(|| {
+            wrong("it takes a letter of QABGLMPS for each piece, as in hive:QAAG".into())
+        })?;
         let more = (bug.pieces() - set).leaders();
         if more.is_empty() {
-            return Err(wrong(format!("a side has only {} {}", bug.pieces().len() / 2, bug.letter())));
+            return Err(wrong(format!(
+                "a side has only {} {}",
+                bug.pieces().len() / 2,
+                bug.letter()
+            )));
         }
         set = set | more;
     }
@@ -175,7 +229,9 @@ fn read_set(letters: &str) -> Result<Pieces> {
 
 /// The letters of a set: the queen's, and then the others in alphabetical order.
 pub(super) fn show_set(set: Pieces) -> String {
-    let mut letters: Vec<_> = (set & Pieces::of(WHITE)).map(|piece| piece.bug().letter()).collect();
+    let mut letters: Vec<_> = (set & Pieces::of(WHITE))
+        .map(|piece| piece.bug().letter())
+        .collect();
     letters[1..].sort_unstable();
     letters.into_iter().collect()
 }
@@ -185,7 +241,10 @@ impl Game for Hive {
     type Move = Move;
 
     fn start(&self) -> Option<Position> {
-        Some(Position::first(Board::empty(self.reduced.unwrap_or(Pieces::ALL), self.queen_first)))
+        Some(Position::first(Board::empty(
+            self.reduced.unwrap_or(Pieces::ALL),
+            self.queen_first,
+        )))
     }
 
     #[inline]
@@ -203,19 +262,26 @@ impl Game for Hive {
     #[inline(always)]
     fn play(&self, at: &Position, mv: Move) -> Step<Position> {
         let board = at.board.after(mv);
-        Step::turn(Position { board, history: at.history.as_ref().map(|now| self.remember(now, mv)) })
+        Step::turn(Position {
+            board,
+            history: at.history.as_ref().map(|now| self.remember(now, mv)),
+        })
     }
 
     fn twins(&self, at: &Position, mut each: impl FnMut(Position)) {
         let (board, mut seen) = (at.board.without_idle_rest().tidied(), Vec::new());
         for symmetry in 0..12 {
-            let twin = board.rearranged(|cell| Cell::ORIGIN.plus(atlas::turned(cell.minus(Cell::ORIGIN), symmetry)));
+            let twin = board.rearranged(|cell| {
+                Cell::ORIGIN.plus(atlas::turned(cell.minus(Cell::ORIGIN), symmetry))
+            });
             let twin = twin.tidied();
             if !seen.contains(&twin) {
                 seen.push(twin);
             }
         }
-        seen[1..].iter().for_each(|&twin| each(Position::bare(twin)));
+        seen[1..]
+            .iter()
+            .for_each(|&twin| each(Position::bare(twin)));
     }
 }
 
@@ -223,8 +289,16 @@ impl Hive {
     #[inline(never)]
     fn remember(&self, now: &Arc<Moment>, mv: Move) -> Arc<Moment> {
         let board = now.board.after(mv);
-        let last_time = self.repetition.then(|| now.recent().find(|moment| moment.board.is_same(&board))).flatten();
+        let last_time = self
+            .repetition
+            .then(|| now.recent().find(|moment| moment.board.is_same(&board)))
+            .flatten();
         let times = last_time.map_or(1, |moment| moment.times.saturating_add(1));
-        Arc::new(Moment { board, before: Some((Arc::clone(now), mv)), ply: now.ply + 1, times })
+        Arc::new(Moment {
+            board,
+            before: Some((Arc::clone(now), mv)),
+            ply: now.ply + 1,
+            times,
+        })
     }
 }

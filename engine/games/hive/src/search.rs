@@ -53,7 +53,10 @@ impl Knowledge<Key> for Span {
     const LEAST_SAVED_WORK: u32 = 64;
 
     fn learn(&mut self, new: Span) {
-        *self = Span { safe: self.safe.max(new.safe), won: self.won.min(new.won) };
+        *self = Span {
+            safe: self.safe.max(new.safe),
+            won: self.won.min(new.won),
+        };
     }
 
     /// The numbers of the lists of barred positions mean nothing to another run.
@@ -115,20 +118,50 @@ impl Attack<'_> {
         if plies < LEAST_KEPT {
             return self.expand(board, plies);
         }
-        let has_history = self.barred.first().is_some_and(|barred| barred.placed == board.placed);
-        let key =
-            Key { board: board.identity(), attacker: self.attacker as u8, barred: self.list * has_history as u32 };
-        if let Some(known) = self.search.table.get(&key).filter(|known| plies <= known.safe || plies >= known.won) {
+        let has_history = self
+            .barred
+            .first()
+            .is_some_and(|barred| barred.placed == board.placed);
+        let key = Key {
+            board: board.identity(),
+            attacker: self.attacker as u8,
+            barred: self.list * has_history as u32,
+        };
+        if let Some(known) = self
+            .search
+            .table
+            .get(&key)
+            .filter(|known| plies <= known.safe || plies >= known.won)
+        {
             return Some(plies >= known.won);
         }
-        if let Some(value) = self.controls.tables.filter(|_| !has_history).and_then(|it| it(&Position::bare(*board))) {
+        if let Some(value) = self
+            .controls
+            .tables
+            .filter(|_| !has_history)
+            .and_then(|it| it(&Position::bare(*board)))
+        {
             self.search.table_hits.fetch_add(1, Relaxed);
-            let margin = if board.mover() == self.attacker { value.margin } else { -value.margin };
+            let margin = if board.mover() == self.attacker {
+                value.margin
+            } else {
+                -value.margin
+            };
             return Some(margin > 0 && value.plies <= Some(plies.into()));
         }
         let before = self.expanded;
         let wins = self.expand(board, plies)?;
-        let span = if wins { Span { safe: 0, won: plies } } else { Span { safe: plies, won: u8::MAX } };
+        let span = if wins {
+            Span {
+                safe: 0,
+                won: plies,
+            }
+        } else {
+            Span {
+                safe: plies,
+                won: u8::MAX,
+            }
+        };
         self.search.table.put(key, span, self.expanded - before);
         Some(wins)
     }
@@ -144,7 +177,12 @@ impl Attack<'_> {
         }
         let (attacks, mut moves) = (board.mover() == self.attacker, Moves::new());
         board.list_moves(&mut moves);
-        board.order(&mut moves, self.killers[usize::from(plies)], 1 - self.attacker, !attacks);
+        board.order(
+            &mut moves,
+            self.killers[usize::from(plies)],
+            1 - self.attacker,
+            !attacks,
+        );
         for &mv in &moves {
             if self.wins(&board.after(mv), plies - 1)? == attacks {
                 self.killers[usize::from(plies)] = mv;
@@ -158,7 +196,13 @@ impl Attack<'_> {
 impl Search {
     pub fn new(game: &Hive, bytes: usize) -> Search {
         let (barred, expanded, table_hits) = Default::default();
-        Search { game: *game, table: Table::new(bytes), barred, expanded, table_hits }
+        Search {
+            game: *game,
+            table: Table::new(bytes),
+            barred,
+            expanded,
+            table_hits,
+        }
     }
 
     /// A number that no other list has had.
@@ -182,12 +226,27 @@ impl Search {
         let (board, barred, mut moves) = (&at.board, at.barred(), at.board.moves());
         let (attacks, list) = (board.mover() == attacker, self.number(&barred));
         board.order(&mut moves, Move::PASS, 1 - attacker, !attacks);
-        let (next, first, stopped) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX), AtomicUsize::new(usize::MAX));
+        let (next, first, stopped) = (
+            AtomicUsize::new(0),
+            AtomicUsize::new(usize::MAX),
+            AtomicUsize::new(usize::MAX),
+        );
         let work = || {
             let killers = [Move::PASS; MAX_PLIES as usize + 1];
-            let mut attack = Attack { search: self, controls, attacker, barred: &barred, list, killers, expanded: 0 };
+            let mut attack = Attack {
+                search: self,
+                controls,
+                attacker,
+                barred: &barred,
+                list,
+                killers,
+                expanded: 0,
+            };
             let mut places = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            while let Some(place) = places.next().filter(|&place| place < first.load(Relaxed).min(moves.len())) {
+            while let Some(place) = places
+                .next()
+                .filter(|&place| place < first.load(Relaxed).min(moves.len()))
+            {
                 match attack.wins(&board.after(moves[place]), plies - 1) {
                     Some(wins) if wins == attacks => drop(first.fetch_min(place, Relaxed)),
                     Some(_) => {}
@@ -209,7 +268,12 @@ impl Search {
     }
 
     /// The result, if it comes in just so many plies; none may come sooner. `None`: it was stopped.
-    fn result_in(&self, at: &Position, plies: u8, controls: &Controls<Position>) -> Option<Option<(Value, Move)>> {
+    fn result_in(
+        &self,
+        at: &Position,
+        plies: u8,
+        controls: &Controls<Position>,
+    ) -> Option<Option<(Value, Move)>> {
         let mover = at.board.mover();
         if (controls.stop)() {
             return None;
@@ -217,33 +281,62 @@ impl Search {
         if let Some(mv) = self.first_telling_move(at, mover, plies, controls)? {
             return Some(Some((Value::after(1, plies.into()), mv)));
         }
-        if self.first_telling_move(at, 1 - mover, plies, controls)?.is_some() {
+        if self
+            .first_telling_move(at, 1 - mover, plies, controls)?
+            .is_some()
+        {
             return Some(None);
         }
-        let longest = if plies > 1 { self.first_telling_move(at, 1 - mover, plies - 1, controls)? } else { None };
-        Some(Some((Value::after(-1, plies.into()), longest.unwrap_or_else(|| at.board.moves()[0]))))
+        let longest = if plies > 1 {
+            self.first_telling_move(at, 1 - mover, plies - 1, controls)?
+        } else {
+            None
+        };
+        Some(Some((
+            Value::after(-1, plies.into()),
+            longest.unwrap_or_else(|| at.board.moves()[0]),
+        )))
     }
 }
 
 fn depths(controls: &Controls<Position>) -> std::ops::RangeInclusive<u8> {
-    1..=controls.depth.map_or(MAX_PLIES, |plies| plies.min(MAX_PLIES.into()) as u8)
+    1..=controls
+        .depth
+        .map_or(MAX_PLIES, |plies| plies.min(MAX_PLIES.into()) as u8)
 }
 
 impl Proofs<Hive> for Search {
     fn abilities(&self) -> Abilities {
-        Abilities { distances: true, lines: true, depth: true }
+        Abilities {
+            distances: true,
+            lines: true,
+            depth: true,
+        }
     }
 
     fn prove(&self, at: &Position, controls: &Controls<Position>) -> Result<Option<(Value, Move)>> {
-        Ok(depths(controls).map_while(|plies| self.result_in(at, plies, controls)).flatten().next())
+        Ok(depths(controls)
+            .map_while(|plies| self.result_in(at, plies, controls))
+            .flatten()
+            .next())
     }
 
     /// All go deeper together, since some may never be settled.
-    fn values(&self, positions: &[Position], controls: &Controls<Position>) -> Result<Vec<Option<Value>>> {
+    fn values(
+        &self,
+        positions: &[Position],
+        controls: &Controls<Position>,
+    ) -> Result<Vec<Option<Value>>> {
         let mut values = vec![None; positions.len()];
         for plies in depths(controls) {
-            for (value, at) in values.iter_mut().zip(positions).filter(|(value, _)| value.is_none()) {
-                let Some(result) = self.result_in(at, plies, controls) else { return Ok(values) };
+            for (value, at) in values
+                .iter_mut()
+                .zip(positions)
+                .filter(|(value, _)| value.is_none())
+            {
+                let Some(result) = self.result_in(at, plies, controls) else {
+                    return Ok(values);
+                };
                 *value = result.map(|(value, _)| value);
             }
         }
@@ -258,19 +351,32 @@ impl Proofs<Hive> for Search {
     ) -> Result<Option<Vec<Move>>> {
         let (mut at, mut line) = (self.game.play(at, proved.1).next, vec![proved.1]);
         for plies in (1..proved.0.plies.unwrap_or(0)).rev() {
-            let Some((_, mv)) = self.result_in(&at, plies as u8, controls).flatten() else { return Ok(None) };
+            let Some((_, mv)) = self.result_in(&at, plies as u8, controls).flatten() else {
+                return Ok(None);
+            };
             at = self.game.play(&at, mv).next;
             line.push(mv);
         }
         Ok(Some(line))
     }
 
-    fn advise(&self, at: &Position, proved: Option<(Value, Move)>, deadline: Instant) -> Option<Move> {
-        Some(proved.map_or_else(|| advice::likely_move(at, MAX_PLIES, &|| Instant::now() >= deadline), |(_, mv)| mv))
+    fn advise(
+        &self,
+        at: &Position,
+        proved: Option<(Value, Move)>,
+        deadline: Instant,
+    ) -> Option<Move> {
+        Some(proved.map_or_else(
+            || advice::likely_move(at, MAX_PLIES, &|| Instant::now() >= deadline),
+            |(_, mv)| mv,
+        ))
     }
 
     fn work(&self) -> Work {
-        Work { expanded: self.expanded.load(Relaxed), table_hits: self.table_hits.load(Relaxed) }
+        Work {
+            expanded: self.expanded.load(Relaxed),
+            table_hits: self.table_hits.load(Relaxed),
+        }
     }
 
     fn encoding(&self) -> &'static str {

@@ -10,7 +10,10 @@ impl Board {
     /// than one neighbour and have no gap left.
     #[inline]
     pub(super) fn is_in_danger(&self, side: usize) -> bool {
-        let (queen, mut throwers) = (Piece::queen(side), self.tops() & Pieces::THROWERS & Pieces::of(self.mover()));
+        let (queen, mut throwers) = (
+            Piece::queen(side),
+            self.tops() & Pieces::THROWERS & Pieces::of(self.mover()),
+        );
         let has_pillbug = !(self.placed & Bug::Pillbug.pieces()).is_empty();
         self.siege(side) == 5
             || !self.placed.has(queen)
@@ -23,10 +26,21 @@ impl Board {
         let (queen, mut front) = (Piece::queen(target), 0);
         let centre = self.cell(queen);
         for place in 0..moves.len() {
-            let Move { piece: Some(piece), to, .. } = moves[place] else { continue };
+            let Move {
+                piece: Some(piece),
+                to,
+                ..
+            } = moves[place]
+            else {
+                continue;
+            };
             let leaves = self.level(piece) == 1 && self.cell(piece).touches(centre);
             let arrives = to.touches(centre);
-            if if relieve { piece == queen || (leaves && !arrives) } else { arrives && !leaves } {
+            if if relieve {
+                piece == queen || (leaves && !arrives)
+            } else {
+                arrives && !leaves
+            } {
                 moves.swap(front, place);
                 front += 1;
             }

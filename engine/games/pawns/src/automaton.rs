@@ -25,19 +25,29 @@ pub struct Automaton {
 impl Automaton {
     /// Merges the prefixes that agree on all suffixes of up to `depth` files, in these diagrams of widths 0, 1, 2, ...
     /// `None`: new states still appear when the widths run out.
-    pub fn guess(node: impl Fn(NodeId) -> [NodeId; LETTERS], widths: &[NodeId], depth: usize) -> Option<Automaton> {
+    pub fn guess(
+        node: impl Fn(NodeId) -> [NodeId; LETTERS],
+        widths: &[NodeId],
+        depth: usize,
+    ) -> Option<Automaton> {
         // A state is kept as the nodes that its shortest prefix leads to, by the number of files still to come.
         let mut states = vec![widths.to_vec()];
         let mut numbers = FxHashMap::from_iter([(widths.get(..=depth)?.to_vec(), 0)]);
-        let mut automaton = Automaton { start: 0, scores: Vec::new(), next: Vec::new() };
+        let mut automaton = Automaton {
+            start: 0,
+            scores: Vec::new(),
+            next: Vec::new(),
+        };
         while let Some(state) = states.get(automaton.next.len()).cloned() {
             let mut next = [0; LETTERS];
             for (letter, next) in next.iter_mut().enumerate() {
                 let after: Vec<NodeId> = state[1..].iter().map(|&id| node(id)[letter]).collect();
-                *next = *numbers.entry(after.get(..=depth)?.to_vec()).or_insert_with(|| {
-                    states.push(after);
-                    states.len() as State - 1
-                });
+                *next = *numbers
+                    .entry(after.get(..=depth)?.to_vec())
+                    .or_insert_with(|| {
+                        states.push(after);
+                        states.len() as State - 1
+                    });
             }
             automaton.scores.push(*SCORES.get(state[0] as usize)?);
             automaton.next.push(next);
@@ -60,7 +70,8 @@ impl Automaton {
     }
 
     pub fn run(&self, state: State, word: impl IntoIterator<Item = usize>) -> State {
-        word.into_iter().fold(state, |state, letter| self.step(state, letter))
+        word.into_iter()
+            .fold(state, |state, letter| self.step(state, letter))
     }
 
     #[inline]
@@ -70,15 +81,17 @@ impl Automaton {
 
     /// The scores of the starts of 0, 1, 2, ... files up to where they repeat for ever, and the least period of that.
     pub fn starts(&self) -> (Vec<Option<i8>>, usize) {
-        let (mut first_seen, mut scores, mut state) = (FxHashMap::default(), Vec::new(), self.start);
+        let (mut first_seen, mut scores, mut state) =
+            (FxHashMap::default(), Vec::new(), self.start);
         while *first_seen.entry(state).or_insert(scores.len()) == scores.len() {
             scores.push(self.score(state));
             state = self.step(state, FULL);
         }
         // The scores may repeat sooner than the states do, and from earlier on.
         let cycle = &scores[first_seen[&state]..];
-        let repeats =
-            |&period: &usize| (0..cycle.len()).all(|place| cycle[place] == cycle[(place + period) % cycle.len()]);
+        let repeats = |&period: &usize| {
+            (0..cycle.len()).all(|place| cycle[place] == cycle[(place + period) % cycle.len()])
+        };
         let period = (1..cycle.len()).find(repeats).unwrap_or(cycle.len());
         while scores.len() > period && scores.last() == scores.get(scores.len() - 1 - period) {
             scores.pop();
@@ -96,7 +109,11 @@ impl Automaton {
         );
         for (state, (score, next)) in self.scores.iter().zip(&self.next).enumerate() {
             let score = score.map_or("-".into(), |score| score.to_string());
-            let _ = writeln!(text, "{state} {score} {}", next.map(|state| state.to_string()).join(" "));
+            let _ = writeln!(
+                text,
+                "{state} {score} {}",
+                next.map(|state| state.to_string()).join(" ")
+            );
         }
         text
     }

@@ -42,12 +42,25 @@ pub(super) fn load(table: &Table) -> Result<Automaton> {
         table.require_encoding(AUTOMATON_ENCODING)?;
         table.json("automaton")?
     } else {
-        let (graph, Outline { roots: [start] }) = Graph::<LETTERS>::open(table, LETTERS, CONSTANTS)?;
+        let (graph, Outline { roots: [start] }) =
+            Graph::<LETTERS>::open(table, LETTERS, CONSTANTS)?;
         graph.check()?;
-        let scores = (0..graph.len()).map(|id| SCORES.get(id).copied().flatten()).collect();
-        Automaton { start, scores, next: (0..graph.len() as NodeId).map(|id| graph.node(id)).collect::<Result<_>>()? }
+        let scores = (0..graph.len())
+            .map(|id| SCORES.get(id).copied().flatten())
+            .collect();
+        Automaton {
+            start,
+            scores,
+            next: (0..graph.len() as NodeId)
+                .map(|id| graph.node(id))
+                .collect::<Result<_>>()?,
+        }
     };
-    if automaton.is_sound() { Ok(automaton) } else { Err(table.damaged("its automaton is impossible")) }
+    if automaton.is_sound() {
+        Ok(automaton)
+    } else {
+        Err(table.damaged("its automaton is impossible"))
+    }
 }
 
 impl<G: Board + Notation> Solver<G> for Diagram {
@@ -67,17 +80,24 @@ impl<G: Board + Notation> Solver<G> for Diagram {
             )));
         }
         let files = only.unwrap_or(28) as f64;
-        Ok(Widths::new(only).shape().plan(LETTERS, 150.0 * files, 8e-4 * files * files, job))
+        Ok(Widths::new(only)
+            .shape()
+            .plan(LETTERS, 150.0 * files, 8e-4 * files * files, job))
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
         let recipe = Widths::new(game.size().1);
         let solved = diagram::solve(&recipe, &recipe.layout(), task)?;
         match &solved.state.automaton {
-            Some(automaton) => {
-                task.write_table(AUTOMATON_ENCODING, |out| task.job().parallel(|| out.json("automaton", automaton)))
-            }
-            None => solved.write(task, Outline { roots: [solved.state.values[0]] }),
+            Some(automaton) => task.write_table(AUTOMATON_ENCODING, |out| {
+                task.job().parallel(|| out.json("automaton", automaton))
+            }),
+            None => solved.write(
+                task,
+                Outline {
+                    roots: [solved.state.values[0]],
+                },
+            ),
         }
     }
 
@@ -86,6 +106,10 @@ impl<G: Board + Notation> Solver<G> for Diagram {
     }
 
     fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
-        Ok(Box::new(PawnsReader { game: game.clone(), automaton: load(table)?, table: table.clone() }))
+        Ok(Box::new(PawnsReader {
+            game: game.clone(),
+            automaton: load(table)?,
+            table: table.clone(),
+        }))
     }
 }

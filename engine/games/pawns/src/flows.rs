@@ -22,15 +22,27 @@ pub struct Borders([[Flows; LETTERS]; 16]);
 impl Borders {
     /// With `all`, every word is possible.
     pub fn new(all: bool) -> Borders {
-        let fitting = |left, letter| (0..16).filter(|&right| fits(left, letter, right)).map(|right| 1 << right).sum();
+        let fitting = |left, letter| {
+            (0..16)
+                .filter(|&right| fits(left, letter, right))
+                .map(|right| 1 << right)
+                .sum()
+        };
         Borders(std::array::from_fn(|left| {
-            std::array::from_fn(|letter| if all { AT_THE_SIDE } else { fitting(left, letter) })
+            std::array::from_fn(|letter| {
+                if all {
+                    AT_THE_SIDE
+                } else {
+                    fitting(left, letter)
+                }
+            })
         }))
     }
 
     /// The flows that may follow a letter, given those that may come before it.
     pub fn after(&self, before: Flows, letter: usize) -> Flows {
-        foregone_core::kit::subsets::members(before).fold(0, |after, left| after | self.0[left][letter])
+        foregone_core::kit::subsets::members(before)
+            .fold(0, |after, left| after | self.0[left][letter])
     }
 }
 
@@ -39,7 +51,9 @@ fn fits(left: usize, letter: usize, right: usize) -> bool {
     // For the player to move, and then the other: steps up in this file, and captures into it.
     let steps = [0, 1].map(|side| 1 - bit(letter, side) - bit(left, side + 2) - bit(right, side));
     let captures = [0, 1].map(|side| bit(left, side) + bit(right, side + 2));
-    let holder = [OWN_MIDDLE, ENEMY_MIDDLE].iter().position(|middle| letter & middle != 0);
+    let holder = [OWN_MIDDLE, ENEMY_MIDDLE]
+        .iter()
+        .position(|middle| letter & middle != 0);
     match (steps, holder) {
         ([0, 0], None) => captures == [0, 0],
         ([1, 0] | [0, 1], Some(holder)) => {

@@ -21,9 +21,17 @@ pub(super) fn pawn(side: usize) -> Square {
 /// is tested with no branch, which the compiler does with vectors.
 fn any_pair(first: &[Square], second: &[Square], wanted: [Square; 2]) -> bool {
     const STRETCH: usize = 256;
-    first.chunks(STRETCH).zip(second.chunks(STRETCH)).any(|(first, second)| {
-        first.iter().zip(second).fold(false, |found, (&one, &other)| found | (one == wanted[0]) & (other == wanted[1]))
-    })
+    first
+        .chunks(STRETCH)
+        .zip(second.chunks(STRETCH))
+        .any(|(first, second)| {
+            first
+                .iter()
+                .zip(second)
+                .fold(false, |found, (&one, &other)| {
+                    found | (one == wanted[0]) & (other == wanted[1])
+                })
+        })
 }
 
 /// A position on a board of any size.
@@ -44,8 +52,17 @@ pub struct Shift {
 
 impl Grid {
     pub(super) fn start(ranks: usize, files: usize) -> Grid {
-        let squares = [vec![pawn(WHITE); files], vec![None; (ranks - 2) * files], vec![pawn(BLACK); files]].concat();
-        Grid { files, squares, mover: WHITE }
+        let squares = [
+            vec![pawn(WHITE); files],
+            vec![None; (ranks - 2) * files],
+            vec![pawn(BLACK); files],
+        ]
+        .concat();
+        Grid {
+            files,
+            squares,
+            mover: WHITE,
+        }
     }
 
     pub(super) fn ranks(&self) -> usize {
@@ -74,7 +91,11 @@ impl Grid {
         let own = pawn(self.mover);
         let enemy = pawn(1 - self.mover);
         (1..self.ranks()).any(|upper| {
-            let [from, to] = if self.mover == WHITE { [upper - 1, upper] } else { [upper, upper - 1] };
+            let [from, to] = if self.mover == WHITE {
+                [upper - 1, upper]
+            } else {
+                [upper, upper - 1]
+            };
             let [from, to] = [from, to].map(|rank| self.rank(rank));
             any_pair(from, to, [own, None])
                 || any_pair(from, &to[1..], [own, enemy])
@@ -85,13 +106,36 @@ impl Grid {
     /// The mover's moves from this square, in the order of their files.
     pub(super) fn moves_from(&self, from: (usize, usize)) -> impl Iterator<Item = Shift> {
         let can_move = self.at(from) == pawn(self.mover) && from.0 != self.far_rank(self.mover);
-        let files = if can_move { from.1.saturating_sub(1)..self.files.min(from.1 + 2) } else { 0..0 };
-        let shift = move |file| Shift { from, to: (if self.mover == WHITE { from.0 + 1 } else { from.0 - 1 }, file) };
-        files.map(shift).filter(move |mv| self.at(mv.to) == if mv.to.1 == from.1 { None } else { pawn(1 - self.mover) })
+        let files = if can_move {
+            from.1.saturating_sub(1)..self.files.min(from.1 + 2)
+        } else {
+            0..0
+        };
+        let shift = move |file| Shift {
+            from,
+            to: (
+                if self.mover == WHITE {
+                    from.0 + 1
+                } else {
+                    from.0 - 1
+                },
+                file,
+            ),
+        };
+        files.map(shift).filter(move |mv| {
+            self.at(mv.to)
+                == if mv.to.1 == from.1 {
+                    None
+                } else {
+                    pawn(1 - self.mover)
+                }
+        })
     }
 
     pub(super) fn moves(&self) -> impl Iterator<Item = Shift> {
-        (0..self.ranks()).flat_map(move |rank| (0..self.files).flat_map(move |file| self.moves_from((rank, file))))
+        (0..self.ranks()).flat_map(move |rank| {
+            (0..self.files).flat_map(move |file| self.moves_from((rank, file)))
+        })
     }
 
     pub(super) fn end(&self) -> Option<Value> {
@@ -105,11 +149,23 @@ impl Grid {
     pub(super) fn play(&self, Shift { from, to }: Shift) -> Grid {
         let mut squares = self.squares.clone();
         squares[to.0 * self.files + to.1] = squares[from.0 * self.files + from.1].take();
-        Grid { files: self.files, squares, mover: 1 - self.mover }
+        Grid {
+            files: self.files,
+            squares,
+            mover: 1 - self.mover,
+        }
     }
 
     pub(super) fn mirrored(&self) -> Grid {
-        Grid { squares: self.squares.chunks(self.files).flat_map(|rank| rank.iter().rev()).copied().collect(), ..*self }
+        Grid {
+            squares: self
+                .squares
+                .chunks(self.files)
+                .flat_map(|rank| rank.iter().rev())
+                .copied()
+                .collect(),
+            ..*self
+        }
     }
 }
 
@@ -124,7 +180,9 @@ impl Strip {
     pub fn new(files: usize) -> Result<Strip> {
         match files {
             1..=MAX_FILES => Ok(Strip { files: Some(files) }),
-            _ => Err(Error::Input(format!("a Pawns board has from 1 to {MAX_FILES} files"))),
+            _ => Err(Error::Input(format!(
+                "a Pawns board has from 1 to {MAX_FILES} files"
+            ))),
         }
     }
 
@@ -159,6 +217,9 @@ impl Game for Strip {
     }
 
     fn twins(&self, at: &Grid, each: impl FnMut(Grid)) {
-        Some(at.mirrored()).filter(|twin| twin != at).into_iter().for_each(each);
+        Some(at.mirrored())
+            .filter(|twin| twin != at)
+            .into_iter()
+            .for_each(each);
     }
 }

@@ -59,7 +59,10 @@ impl<B: Key> Indexed for Pawns<B> {
 
     fn index(&self, pieces: Option<u32>) -> Result<PawnIndex<B>> {
         let (ranks, files) = (self.ranks, self.files);
-        let (pieces, rows) = ((pieces.unwrap_or(u32::MAX) as usize).min(ranks * files), 2 * (ranks - 1));
+        let (pieces, rows) = (
+            (pieces.unwrap_or(u32::MAX) as usize).min(ranks * files),
+            2 * (ranks - 1),
+        );
         let mut choose = vec![0u64; ((rows + pieces).max(files) + 1) * (pieces + 1)];
         for place in 0..choose.len() {
             choose[place] = match (place / (pieces + 1), place % (pieces + 1)) {
@@ -69,14 +72,27 @@ impl<B: Key> Indexed for Pawns<B> {
             };
         }
         let square = |square: usize| {
-            [square / files, square % files, (ranks - 1 - square / files) * files + square % files]
-                .map(|part| part as u8)
+            [
+                square / files,
+                square % files,
+                (ranks - 1 - square / files) * files + square % files,
+            ]
+            .map(|part| part as u8)
         };
         let squares = (0..ranks * files).map(square).collect();
-        let mut index =
-            PawnIndex { pawns: self.clone(), pieces, choose, squares, places: vec![], slices: vec![], tiers: vec![] };
+        let mut index = PawnIndex {
+            pawns: self.clone(),
+            pieces,
+            choose,
+            squares,
+            places: vec![],
+            slices: vec![],
+            tiers: vec![],
+        };
         let too_many = || {
-            Error::Refused(format!("the positions of up to {pieces} pawns on {ranks}x{files} are too many to index"))
+            Error::Refused(format!(
+                "the positions of up to {pieces} pawns on {ranks}x{files} are too many to index"
+            ))
         };
         if index.choose(rows + pieces, pieces) > MOST_SLICES {
             return Err(too_many());
@@ -94,7 +110,10 @@ impl<B: Key> PawnIndex<B> {
 
     /// The rows of the slice with this rank among those of `count` pawns, unless a rank of the board would overflow.
     fn rows(&self, count: usize, mut number: u64) -> Option<Vec<Row>> {
-        let (per_side, mut counts) = (self.pawns.ranks - 1, vec![0usize; 2 * (self.pawns.ranks - 1)]);
+        let (per_side, mut counts) = (
+            self.pawns.ranks - 1,
+            vec![0usize; 2 * (self.pawns.ranks - 1)],
+        );
         for nth in (1..=count).rev() {
             let row = (0..counts.len()).rfind(|row| self.choose(row + nth - 1, nth) <= number)?;
             number -= self.choose(row + nth - 1, nth);
@@ -102,7 +121,14 @@ impl<B: Key> PawnIndex<B> {
         }
         let row = |row: usize| {
             let (side, rank) = (row / per_side, row % per_side + row / per_side);
-            let free = self.pawns.files.checked_sub(if side == BLACK && rank < per_side { counts[rank] } else { 0 })?;
+            let free = self
+                .pawns
+                .files
+                .checked_sub(if side == BLACK && rank < per_side {
+                    counts[rank]
+                } else {
+                    0
+                })?;
             (counts[row] <= free).then_some(Row {
                 side: side as u8,
                 rank: rank as u8,
@@ -110,16 +136,22 @@ impl<B: Key> PawnIndex<B> {
                 free: free as u8,
             })
         };
-        (0..counts.len()).filter(|&row| counts[row] > 0).map(row).collect()
+        (0..counts.len())
+            .filter(|&row| counts[row] > 0)
+            .map(row)
+            .collect()
     }
 
     /// Puts the slices in order: fewer pawns later, and then more advanced later. `None`: there are too many positions.
     fn lay_out(&mut self) -> Option<()> {
         let (last_rank, mut keyed) = (self.pawns.ranks - 1, Vec::new());
         for count in 0..=self.pieces {
-            self.places.push(vec![(0, 0); self.choose(2 * last_rank + count - 1, count) as usize]);
-            for (number, rows) in
-                (0..self.places[count].len()).filter_map(|number| Some((number, self.rows(count, number as u64)?)))
+            self.places.push(vec![
+                (0, 0);
+                self.choose(2 * last_rank + count - 1, count) as usize
+            ]);
+            for (number, rows) in (0..self.places[count].len())
+                .filter_map(|number| Some((number, self.rows(count, number as u64)?)))
             {
                 let advance = |row: &Row| {
                     usize::from(row.pawns)
@@ -129,7 +161,11 @@ impl<B: Key> PawnIndex<B> {
                             last_rank - usize::from(row.rank)
                         }
                 };
-                keyed.push(((self.pieces - count, rows.iter().map(advance).sum::<usize>()), number, rows));
+                keyed.push((
+                    (self.pieces - count, rows.iter().map(advance).sum::<usize>()),
+                    number,
+                    rows,
+                ));
             }
         }
         keyed.sort_by_key(|slice| (slice.0, slice.1));
@@ -139,19 +175,24 @@ impl<B: Key> PawnIndex<B> {
         for (stage @ (missing, advance), number, rows) in keyed {
             if stages.get(self.tiers.len()) == Some(&stage) {
                 // A step adds one to the advance. A capture does too, and takes away its victim's.
-                let captures =
-                    (0..last_rank).filter_map(|victim| Some((missing + 1, (advance + 1).checked_sub(victim)?)));
+                let captures = (0..last_rank)
+                    .filter_map(|victim| Some((missing + 1, (advance + 1).checked_sub(victim)?)));
                 let next = captures
                     .chain([(missing, advance + 1)])
                     .filter_map(|next| Some(stages.binary_search(&next).ok()? as u32));
-                self.tiers.push(IndexTier { numbers: total..total, next: next.collect() });
+                self.tiers.push(IndexTier {
+                    numbers: total..total,
+                    next: next.collect(),
+                });
             }
-            let size = rows
-                .iter()
-                .try_fold(1u128, |size, row| size.checked_mul(self.choose(row.free.into(), row.pawns.into()).into()))?;
+            let size = rows.iter().try_fold(1u128, |size, row| {
+                size.checked_mul(self.choose(row.free.into(), row.pawns.into()).into())
+            })?;
             self.places[self.pieces - missing][number] = (total, self.tiers.len() as u32 - 1);
             self.slices.push(Slice { first: total, rows });
-            total = size.checked_add(total.into()).filter(|&total| total <= MOST_POSITIONS)? as u64;
+            total = size
+                .checked_add(total.into())
+                .filter(|&total| total <= MOST_POSITIONS)? as u64;
             self.tiers.last_mut()?.numbers.end = total;
         }
         Some(())
@@ -161,9 +202,14 @@ impl<B: Key> PawnIndex<B> {
     #[inline(always)]
     fn turned(&self, at: &Position<B>) -> Position<B> {
         let turn = |pawns: B| {
-            members(pawns).fold(B::zero(), |turned, square| turned | B::one() << usize::from(self.squares[square][2]))
+            members(pawns).fold(B::zero(), |turned, square| {
+                turned | B::one() << usize::from(self.squares[square][2])
+            })
         };
-        Position { pawns: [turn(at.pawns[BLACK]), turn(at.pawns[WHITE])], black_to_move: !at.black_to_move }
+        Position {
+            pawns: [turn(at.pawns[BLACK]), turn(at.pawns[WHITE])],
+            black_to_move: !at.black_to_move,
+        }
     }
 
     /// The files of `pawns` on one rank.
@@ -176,13 +222,19 @@ impl<B: Key> PawnIndex<B> {
     fn place(&self, rows: &[Row], digits: &[u64]) -> Position<B> {
         let mut pawns = [B::zero(); 2];
         for (row, &digit) in rows.iter().zip(digits) {
-            let taken =
-                if usize::from(row.free) < self.pawns.files { self.on_rank(pawns[WHITE], row.rank.into()) } else { 0 };
+            let taken = if usize::from(row.free) < self.pawns.files {
+                self.on_rank(pawns[WHITE], row.rank.into())
+            } else {
+                0
+            };
             let files = members(taken).fold(digit, |files, file| files + (files >> file << file));
-            pawns[usize::from(row.side)] =
-                pawns[usize::from(row.side)] | B::narrow(files.into()) << (usize::from(row.rank) * self.pawns.files);
+            pawns[usize::from(row.side)] = pawns[usize::from(row.side)]
+                | B::narrow(files.into()) << (usize::from(row.rank) * self.pawns.files);
         }
-        Position { pawns, black_to_move: false }
+        Position {
+            pawns,
+            black_to_move: false,
+        }
     }
 }
 
@@ -190,7 +242,10 @@ impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
     const FOLDED: usize = 2;
 
     fn population(&self) -> String {
-        format!("every placement of up to {} pawns with none across the board, either side to move", self.pieces)
+        format!(
+            "every placement of up to {} pawns with none across the board, either side to move",
+            self.pieces
+        )
     }
 
     fn tiers(&self) -> &[IndexTier] {
@@ -202,7 +257,11 @@ impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
         if self.pawns.has_crossed(at, WHITE) || self.pawns.has_crossed(at, BLACK) {
             return None;
         }
-        let at = if at.black_to_move { self.turned(at) } else { *at };
+        let at = if at.black_to_move {
+            self.turned(at)
+        } else {
+            *at
+        };
         let (mut count, mut slice, mut offset, mut stride) = (0, 0, 0, 1);
         let (mut last_row, mut free, mut in_row) = (usize::MAX, 0, 0);
         for side in [WHITE, BLACK] {
@@ -216,7 +275,11 @@ impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
                     stride *= self.choose(free, in_row);
                     (last_row, free, in_row) = (row, self.pawns.files, 0);
                 }
-                let taken = if side == BLACK { self.on_rank(at.pawns[WHITE], rank) } else { 0 };
+                let taken = if side == BLACK {
+                    self.on_rank(at.pawns[WHITE], rank)
+                } else {
+                    0
+                };
                 if taken != 0 {
                     free = self.pawns.files - taken.count_ones() as usize;
                     file -= (taken & ((1 << file) - 1)).count_ones() as usize;
@@ -232,8 +295,10 @@ impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
 
     fn unrank(&self, numbers: Range<u64>, mut each: impl FnMut(Position<B>)) {
         let mut left = numbers.end - numbers.start;
-        for Slice { first, rows } in
-            &self.slices[self.slices.partition_point(|slice| slice.first <= numbers.start) - 1..]
+        for Slice { first, rows } in &self.slices[self
+            .slices
+            .partition_point(|slice| slice.first <= numbers.start)
+            - 1..]
         {
             let mut offset = numbers.start.saturating_sub(*first);
             let digit = |row: &Row| {
@@ -244,13 +309,19 @@ impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
             };
             let mut digits: Vec<u64> = rows.iter().map(digit).collect();
             loop {
-                let Some(fewer) = left.checked_sub(1) else { return };
+                let Some(fewer) = left.checked_sub(1) else {
+                    return;
+                };
                 left = fewer;
                 each(self.place(rows, &digits));
                 // Count up like an odometer, until the last row rolls over.
                 let rolls_over = |(row, digit): (&Row, &mut u64)| {
                     let next = subsets::next(*digit);
-                    *digit = if next >> row.free == 0 { next } else { (1 << row.pawns) - 1 };
+                    *digit = if next >> row.free == 0 {
+                        next
+                    } else {
+                        (1 << row.pawns) - 1
+                    };
                     *digit != next
                 };
                 if rows.iter().zip(&mut digits).all(rolls_over) {

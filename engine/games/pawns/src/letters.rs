@@ -33,8 +33,15 @@ fn letter([near, middle, far]: [Square; 3], viewer: usize) -> usize {
         (middle == white, OWN_MIDDLE),
         (middle == black, ENEMY_MIDDLE),
     ];
-    let letter = parts.into_iter().map(|(there, bit)| usize::from(there) * bit).sum();
-    if viewer == WHITE { letter } else { flipped(letter) }
+    let letter = parts
+        .into_iter()
+        .map(|(there, bit)| usize::from(there) * bit)
+        .sum();
+    if viewer == WHITE {
+        letter
+    } else {
+        flipped(letter)
+    }
 }
 
 impl Grid {
@@ -49,12 +56,28 @@ impl Grid {
 
     /// The position in which the player to move sees this word.
     pub(super) fn of_word(word: &[usize], mover: usize) -> Grid {
-        let as_white = || word.iter().map(move |&letter| if mover == WHITE { letter } else { flipped(letter) });
-        let rank = |own: usize, enemy: usize| {
-            as_white().map(move |letter| (letter & (own | enemy) != 0).then_some(letter & enemy != 0))
+        let as_white = || {
+            word.iter().map(move |&letter| {
+                if mover == WHITE {
+                    letter
+                } else {
+                    flipped(letter)
+                }
+            })
         };
-        let squares = rank(OWN_HOME, 0).chain(rank(OWN_MIDDLE, ENEMY_MIDDLE)).chain(rank(0, ENEMY_HOME)).collect();
-        Grid { files: word.len(), squares, mover }
+        let rank = |own: usize, enemy: usize| {
+            as_white()
+                .map(move |letter| (letter & (own | enemy) != 0).then_some(letter & enemy != 0))
+        };
+        let squares = rank(OWN_HOME, 0)
+            .chain(rank(OWN_MIDDLE, ENEMY_MIDDLE))
+            .chain(rank(0, ENEMY_HOME))
+            .collect();
+        Grid {
+            files: word.len(),
+            squares,
+            mover,
+        }
     }
 
     /// The first file that a move changes, and what the opponent then sees there and in any other file that it

@@ -38,9 +38,12 @@ impl<'a> Word<'a> {
     /// The viewer's score, if the word had these letters from the file `first` on.
     fn score_with(&mut self, first: usize, letters: &[usize]) -> Option<i8> {
         for file in self.before.len() - 1..first {
-            self.before.push(self.automaton.step(self.before[file], self.letters[file]));
+            self.before
+                .push(self.automaton.step(self.before[file], self.letters[file]));
         }
-        let mut state = self.automaton.run(self.before[first], letters.iter().copied());
+        let mut state = self
+            .automaton
+            .run(self.before[first], letters.iter().copied());
         let rest = first + letters.len();
         let mut passed = Vec::new();
         for file in rest..self.letters.len() {
@@ -72,7 +75,10 @@ impl<'a> Word<'a> {
 /// The files of a board, nearest to `centre` first.
 fn outwards(centre: usize, files: usize) -> impl Iterator<Item = usize> {
     let both_ways = move |distance| [centre.checked_sub(distance), Some(centre + distance + 1)];
-    (0..files).flat_map(both_ways).flatten().filter(move |&file| file < files)
+    (0..files)
+        .flat_map(both_ways)
+        .flatten()
+        .filter(move |&file| file < files)
 }
 
 /// Best play from an unfinished position to the end. `None`: the automaton has a score that no move keeps.
@@ -89,7 +95,10 @@ pub fn best_line(automaton: &Automaton, mut grid: Grid) -> Option<Vec<Shift>> {
         };
         let files = outwards(line.last().map_or(0, |last| last.to.1), grid.files);
         let squares = files.flat_map(|file| (0..3).map(move |rank| (rank, file)));
-        let Some(mv) = squares.flat_map(|square| grid.moves_from(square)).find(keeps_score) else {
+        let Some(mv) = squares
+            .flat_map(|square| grid.moves_from(square))
+            .find(keeps_score)
+        else {
             return grid.end().map(|_| line);
         };
         line.push(mv);

@@ -19,8 +19,13 @@ use super::{
 
 const SIDES: [&str; 2] = ["white", "black"];
 /// A digit counts empty squares.
-const MARKS: Marks =
-    Marks { filled: "p0123456789", empty: "._-·", sides: &[SIDES], counts_upwards: true, is_ragged: false };
+const MARKS: Marks = Marks {
+    filled: "p0123456789",
+    empty: "._-·",
+    sides: &[SIDES],
+    counts_upwards: true,
+    is_ragged: false,
+};
 /// The most ranks that a set-up is read for. No board has more.
 const MOST_RANKS: usize = 128;
 
@@ -68,21 +73,40 @@ impl<B: Key> Board for Pawns<B> {
 
     fn grid<'a>(&self, at: &'a Position<B>) -> Cow<'a, Grid> {
         let mut squares = vec![None; self.ranks * self.files];
-        [WHITE, BLACK]
-            .into_iter()
-            .for_each(|side| members(at.pawns[side]).for_each(|square| squares[square] = pawn(side)));
-        Cow::Owned(Grid { files: self.files, squares, mover: at.mover() })
+        [WHITE, BLACK].into_iter().for_each(|side| {
+            members(at.pawns[side]).for_each(|square| squares[square] = pawn(side))
+        });
+        Cow::Owned(Grid {
+            files: self.files,
+            squares,
+            mover: at.mover(),
+        })
     }
 
     fn position_of(&self, grid: Grid) -> Position<B> {
-        let bit = |side, &square: &Square| if square == pawn(side) { B::one() } else { B::zero() };
-        let pawns = [WHITE, BLACK]
-            .map(|side| grid.squares.iter().rev().fold(B::zero(), |bits, square| bits << 1 | bit(side, square)));
-        Position { pawns, black_to_move: grid.mover == BLACK }
+        let bit = |side, &square: &Square| {
+            if square == pawn(side) {
+                B::one()
+            } else {
+                B::zero()
+            }
+        };
+        let pawns = [WHITE, BLACK].map(|side| {
+            grid.squares
+                .iter()
+                .rev()
+                .fold(B::zero(), |bits, square| bits << 1 | bit(side, square))
+        });
+        Position {
+            pawns,
+            black_to_move: grid.mover == BLACK,
+        }
     }
 
     fn shift(&self, Move { from, to }: Move) -> Shift {
-        let [from, to] = [from, to].map(usize::from).map(|square| (square / self.files, square % self.files));
+        let [from, to] = [from, to]
+            .map(usize::from)
+            .map(|square| (square / self.files, square % self.files));
         Shift { from, to }
     }
 
@@ -112,7 +136,9 @@ fn read_rank(mut rest: &str) -> Result<Vec<Square>> {
             }
         };
         if count > MAX_FILES - squares.len() {
-            return Err(Error::Input(format!("a rank has more than {MAX_FILES} files, which is the most")));
+            return Err(Error::Input(format!(
+                "a rank has more than {MAX_FILES} files, which is the most"
+            )));
         }
         squares.resize(squares.len() + count, square);
         rest = &rest[digits.max(1)..];
@@ -137,9 +163,15 @@ fn find_board(position: &str, size: Option<Size>) -> Result<Option<Pasted<'_>>> 
 /// The files and the squares of these ranks, which are listed from the far one.
 fn read_ranks(rows: &[String]) -> Result<(usize, Vec<Square>)> {
     if rows.len() > MOST_RANKS {
-        return Err(Error::Input(format!("a set-up has more than {MOST_RANKS} ranks, which is the most")));
+        return Err(Error::Input(format!(
+            "a set-up has more than {MOST_RANKS} ranks, which is the most"
+        )));
     }
-    let ranks: Vec<_> = rows.iter().rev().map(|row| read_rank(row)).collect::<Result<_>>()?;
+    let ranks: Vec<_> = rows
+        .iter()
+        .rev()
+        .map(|row| read_rank(row))
+        .collect::<Result<_>>()?;
     match ranks.iter().position(|rank| rank.len() != ranks[0].len()) {
         Some(odd) => Err(Error::Input(format!(
             "rank {} has {} squares, but rank 1 has {}",
@@ -154,7 +186,9 @@ fn read_ranks(rows: &[String]) -> Result<(usize, Vec<Square>)> {
 
 /// The size of the set-up that `position` starts with, if it starts with one.
 pub(super) fn size_shown(position: &str) -> Result<Option<(usize, usize)>> {
-    let Some(board) = find_board(position, None)? else { return Ok(None) };
+    let Some(board) = find_board(position, None)? else {
+        return Ok(None);
+    };
     let (files, _) = read_ranks(&board.rows)?;
     Ok(Some((board.rows.len(), files)))
 }
@@ -192,29 +226,53 @@ impl Grid {
 
     /// Whether a pawn of the mover's is diagonally behind this square.
     fn attacks(&self, (rank, file): (usize, usize)) -> bool {
-        let Some(rank) = self.rank_behind(rank).filter(|&rank| rank < self.ranks()) else { return false };
-        let files = [file.checked_sub(1), file.checked_add(1)].into_iter().flatten();
-        files.filter(|&file| file < self.files).any(|file| self.at((rank, file)) == pawn(self.mover))
+        let Some(rank) = self.rank_behind(rank).filter(|&rank| rank < self.ranks()) else {
+            return false;
+        };
+        let files = [file.checked_sub(1), file.checked_add(1)]
+            .into_iter()
+            .flatten();
+        files
+            .filter(|&file| file < self.files)
+            .any(|file| self.at((rank, file)) == pawn(self.mover))
     }
 
     /// The rank from which the mover's pawns reach this one.
     fn rank_behind(&self, rank: usize) -> Option<usize> {
-        if self.mover == WHITE { rank.checked_sub(1) } else { rank.checked_add(1) }
+        if self.mover == WHITE {
+            rank.checked_sub(1)
+        } else {
+            rank.checked_add(1)
+        }
     }
 
     /// The squares that a move's name gives. The short forms leave the rank that it starts from to the mover.
     fn read_shift(&self, word: &str) -> Option<Shift> {
-        let whole = |text| text::read_square(text).and_then(|(square, rest)| rest.is_empty().then_some(square));
+        let whole = |text| {
+            text::read_square(text).and_then(|(square, rest)| rest.is_empty().then_some(square))
+        };
         match (text::read_square(word)?, word.as_bytes()) {
             ((_, ""), [file, b'x' | b'X', b'A'..=b'z', ..]) if self.files <= 26 => {
                 let to = whole(&word[2..])?;
-                Some(Shift { from: (self.rank_behind(to.0)?, usize::from(file.to_ascii_lowercase() - b'a')), to })
+                Some(Shift {
+                    from: (
+                        self.rank_behind(to.0)?,
+                        usize::from(file.to_ascii_lowercase() - b'a'),
+                    ),
+                    to,
+                })
             }
-            ((to, ""), _) => Some(Shift { from: (self.rank_behind(to.0)?, to.1), to }),
+            ((to, ""), _) => Some(Shift {
+                from: (self.rank_behind(to.0)?, to.1),
+                to,
+            }),
             ((from, rest), _) => {
                 let beside = |to: &(usize, usize)| to.1.abs_diff(from.1) <= 1;
                 let unmarked = rest.strip_prefix(['-', 'x', 'X']).and_then(whole);
-                Some(Shift { from, to: whole(rest).filter(beside).or(unmarked).or(whole(rest))? })
+                Some(Shift {
+                    from,
+                    to: whole(rest).filter(beside).or(unmarked).or(whole(rest))?,
+                })
             }
         }
     }

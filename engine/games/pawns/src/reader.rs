@@ -29,7 +29,9 @@ pub struct PawnsReader<G> {
 
 impl<G: Board + Notation> PawnsReader<G> {
     fn value_at(&self, state: State) -> Option<Value> {
-        self.automaton.score(state).map(|score| Value::of(score.into()))
+        self.automaton
+            .score(state)
+            .map(|score| Value::of(score.into()))
     }
 
     /// The covered words of this many files, by their value.
@@ -38,7 +40,9 @@ impl<G: Board + Notation> PawnsReader<G> {
         let ends = diagram::tally::<BigUint, _>(self.automaton.start, files, |_| 0..1, edges, job)?;
         Ok(ends
             .into_iter()
-            .filter_map(|(state, mut counts)| Some((Verdict::scored(self.value_at(state)?), counts.pop()?)))
+            .filter_map(|(state, mut counts)| {
+                Some((Verdict::scored(self.value_at(state)?), counts.pop()?))
+            })
             .collect())
     }
 }
@@ -47,21 +51,39 @@ impl<G: Board + Notation> Reader<G> for PawnsReader<G> {
     fn value(&self, at: &G::Position) -> Result<Option<Value>> {
         let grid = self.game.grid(at);
         let has_word = !grid.has_crossed(0) && !grid.has_crossed(1);
-        Ok(self.value_at(self.automaton.run(self.automaton.start, grid.word(grid.mover))).filter(|_| has_word))
+        Ok(self
+            .value_at(
+                self.automaton
+                    .run(self.automaton.start, grid.word(grid.mover)),
+            )
+            .filter(|_| has_word))
     }
 
     /// A move changes two letters at most, and few states are possible at each file. Remembering where each led keeps
     /// the time in line with the width.
-    fn move_values(&self, game: &G, at: &G::Position, moves: &[G::Move]) -> Result<Vec<Option<Value>>> {
+    fn move_values(
+        &self,
+        game: &G,
+        at: &G::Position,
+        moves: &[G::Move],
+    ) -> Result<Vec<Option<Value>>> {
         let (grid, automaton) = (game.grid(at), &self.automaton);
         let word: Vec<usize> = grid.word(1 - grid.mover).collect();
-        let before = word
-            .iter()
-            .scan(automaton.start, |state, &letter| Some(std::mem::replace(state, automaton.step(*state, letter))));
-        let (before, mut ends) = (before.collect::<Vec<_>>(), FxHashMap::<(usize, State), State>::default());
+        let before = word.iter().scan(automaton.start, |state, &letter| {
+            Some(std::mem::replace(state, automaton.step(*state, letter)))
+        });
+        let (before, mut ends) = (
+            before.collect::<Vec<_>>(),
+            FxHashMap::<(usize, State), State>::default(),
+        );
         let worth = |&mv: &G::Move| {
-            let Some((first, letters)) = grid.rewrite(game.shift(mv)) else { return Some(Value::of(2)) };
-            let (mut here, mut path) = ((first + letters.len(), automaton.run(before[first], letters)), Vec::new());
+            let Some((first, letters)) = grid.rewrite(game.shift(mv)) else {
+                return Some(Value::of(2));
+            };
+            let (mut here, mut path) = (
+                (first + letters.len(), automaton.run(before[first], letters)),
+                Vec::new(),
+            );
             while here.0 < word.len() && !ends.contains_key(&here) {
                 path.push(here);
                 here = (here.0 + 1, automaton.step(here.1, word[here.0]));
@@ -79,7 +101,11 @@ impl<G: Board + Notation> Reader<G> for PawnsReader<G> {
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
-        let files = self.game.size().1.filter(|_| self.table.label().game != super::ANY);
+        let files = self
+            .game
+            .size()
+            .1
+            .filter(|_| self.table.label().game != super::ANY);
         let Some(word) = proof::prove(&self.automaton, files, job.progress())? else {
             return Ok(Audit::exhaustive(
                 "proved: it covers the start, is closed under moves, and equals its one-move back-up",
@@ -90,7 +116,9 @@ impl<G: Board + Notation> Reader<G> for PawnsReader<G> {
         } else {
             super::Strip::any().show(&Grid::of_word(&word, WHITE))
         };
-        Err(self.table.damaged(format!("its value for '{at}' is not that of its best move")))
+        Err(self
+            .table
+            .damaged(format!("its value for '{at}' is not that of its best move")))
     }
 
     fn as_population(&self) -> Option<&dyn Population<G>> {
@@ -105,28 +133,47 @@ impl<G: Board + Notation> Reader<G> for PawnsReader<G> {
 impl<G: Board + Notation> Shortcuts<G> for PawnsReader<G> {
     fn best_line(&self, at: &G::Position) -> Result<Option<Vec<String>>> {
         let line = line::best_line(&self.automaton, self.game.grid(at).into_owned());
-        let line = line.ok_or_else(|| self.table.damaged("one of its values is not that of the best move"))?;
+        let line = line.ok_or_else(|| {
+            self.table
+                .damaged("one of its values is not that of the best move")
+        })?;
         // A move's name does not depend on the position.
-        Ok(Some(line.into_iter().map(|shift| self.game.show_move(at, self.game.move_of(shift))).collect()))
+        Ok(Some(
+            line.into_iter()
+                .map(|shift| self.game.show_move(at, self.game.move_of(shift)))
+                .collect(),
+        ))
     }
 }
 
 impl<G: Board + Notation> Population<G> for PawnsReader<G> {
     fn covered(&self) -> Result<Option<BigUint>> {
         let words = |files| Words::new(self, files, &(0..=u32::MAX)).slots();
-        Ok(self.game.size().1.filter(|&files| files <= MOST_FILES).map(words))
+        Ok(self
+            .game
+            .size()
+            .1
+            .filter(|&files| files <= MOST_FILES)
+            .map(words))
     }
 
     fn statistics(&self, job: &Job) -> Result<Statistics> {
         let Some(files) = self.game.size().1 else {
             let (scores, period) = self.automaton.starts();
-            let facts =
-                [("states", self.automaton.next.len()), ("period", period), ("preperiod", scores.len() - period)];
-            let facts = facts.into_iter().map(|(name, number)| (name.into(), number.into())).collect();
+            let facts = [
+                ("states", self.automaton.next.len()),
+                ("period", period),
+                ("preperiod", scores.len() - period),
+            ];
+            let facts = facts
+                .into_iter()
+                .map(|(name, number)| (name.into(), number.into()))
+                .collect();
             return Ok(Statistics {
                 facts,
                 ..Statistics::new(
-                    "every width, so there is no end to the positions; name a width to count it".into(),
+                    "every width, so there is no end to the positions; name a width to count it"
+                        .into(),
                     [],
                 )
             });
@@ -162,21 +209,42 @@ struct Words<'a, G> {
 impl<'a, G: Board + Notation> Words<'a, G> {
     fn new(reader: &'a PawnsReader<G>, files: usize, plies: &RangeInclusive<u32>) -> Words<'a, G> {
         let by_ply = *plies.start() > 0 || (*plies.end() as usize) < 2 * files;
-        let mut words =
-            Words { reader, ways: vec![FxHashMap::from_iter([((reader.automaton.start, 0), BigUint::ZERO)])], by_ply };
+        let mut words = Words {
+            reader,
+            ways: vec![FxHashMap::from_iter([(
+                (reader.automaton.start, 0),
+                BigUint::ZERO,
+            )])],
+            by_ply,
+        };
         for read in 0..files {
-            let next = words.ways[read].keys().flat_map(|&place| words.after(place));
-            let next =
-                next.filter(|place| place.1 <= *plies.end() as usize).map(|place| (place, BigUint::ZERO)).collect();
+            let next = words.ways[read]
+                .keys()
+                .flat_map(|&place| words.after(place));
+            let next = next
+                .filter(|place| place.1 <= *plies.end() as usize)
+                .map(|place| (place, BigUint::ZERO))
+                .collect();
             words.ways.push(next);
         }
         for (&(state, ply), ways) in &mut words.ways[files] {
-            *ways =
-                u8::from(reader.automaton.score(state).is_some() && (!by_ply || plies.contains(&(ply as u32)))).into();
+            *ways = u8::from(
+                reader.automaton.score(state).is_some()
+                    && (!by_ply || plies.contains(&(ply as u32))),
+            )
+            .into();
         }
         for read in (0..files).rev() {
-            let count =
-                |&place| (place, words.after(place).iter().filter_map(|next| words.ways[read + 1].get(next)).sum());
+            let count = |&place| {
+                (
+                    place,
+                    words
+                        .after(place)
+                        .iter()
+                        .filter_map(|next| words.ways[read + 1].get(next))
+                        .sum(),
+                )
+            };
             words.ways[read] = words.ways[read].keys().map(count).collect();
         }
         words
@@ -184,7 +252,10 @@ impl<'a, G: Board + Notation> Words<'a, G> {
 
     fn after(&self, (state, ply): (State, usize)) -> [(State, usize); LETTERS] {
         std::array::from_fn(|letter| {
-            (self.reader.automaton.step(state, letter), ply + usize::from(self.by_ply) * letters::plies(letter))
+            (
+                self.reader.automaton.step(state, letter),
+                ply + usize::from(self.by_ply) * letters::plies(letter),
+            )
         })
     }
 
@@ -204,7 +275,11 @@ impl<'a, G: Board + Notation> Words<'a, G> {
             None
         };
         let word: Vec<usize> = self.ways[1..].iter().map(letter).collect::<Option<_>>()?;
-        let mover = word.iter().map(|&letter| letters::plies(letter)).sum::<usize>() % 2;
+        let mover = word
+            .iter()
+            .map(|&letter| letters::plies(letter))
+            .sum::<usize>()
+            % 2;
         Some(self.reader.game.position_of(Grid::of_word(&word, mover)))
     }
 }
@@ -215,6 +290,8 @@ impl<G: Board + Notation> Listing<G> for Words<'_, G> {
     }
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<G::Position>> {
-        Ok((0..count).map_while(|step| self.nth(first + step)).collect())
+        Ok((0..count)
+            .map_while(|step| self.nth(first + step))
+            .collect())
     }
 }

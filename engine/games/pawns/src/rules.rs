@@ -56,7 +56,11 @@ impl<B: Copy> Position<B> {
     /// A side's pawns. Choosing, not indexing, lets a position stay in registers.
     #[inline(always)]
     fn of(&self, side: usize) -> B {
-        if side == WHITE { self.pawns[WHITE] } else { self.pawns[BLACK] }
+        if side == WHITE {
+            self.pawns[WHITE]
+        } else {
+            self.pawns[BLACK]
+        }
     }
 }
 
@@ -77,23 +81,48 @@ impl<B: Key> Pawns<B> {
                 .fold(B::zero(), |mask, bit| mask | B::one() << bit)
         };
         let squares = |wanted: &dyn Fn(usize, usize) -> bool| bits(ranks * files, wanted);
-        let advanced = |side: usize, rank: usize| if side == WHITE { rank } else { ranks - 1 - rank };
-        let plane = |bit: u32| [WHITE, BLACK].map(|side| squares(&|rank, _| advanced(side, rank) >> bit & 1 == 1));
+        let advanced = |side: usize, rank: usize| {
+            if side == WHITE {
+                rank
+            } else {
+                ranks - 1 - rank
+            }
+        };
+        let plane = |bit: u32| {
+            [WHITE, BLACK].map(|side| squares(&|rank, _| advanced(side, rank) >> bit & 1 == 1))
+        };
         // Swap the halves of each rank, then the halves of those, and so on. An odd stretch keeps its middle.
         let (mut swaps, mut starts, mut width) = (ArrayVec::new(), vec![0], files);
         while width > 1 {
             let (half, distance) = (width / 2, width.div_ceil(2));
-            let lower = |_, file: usize| starts.iter().any(|&start| (start..start + half).contains(&file));
-            swaps.push((bits((key_bits(ranks, files) - 1).min(Self::BITS / files * files), &lower), distance));
-            (starts, width) = (starts.iter().flat_map(|&start| [start, start + distance]).collect(), half);
+            let lower = |_, file: usize| {
+                starts
+                    .iter()
+                    .any(|&start| (start..start + half).contains(&file))
+            };
+            swaps.push((
+                bits(
+                    (key_bits(ranks, files) - 1).min(Self::BITS / files * files),
+                    &lower,
+                ),
+                distance,
+            ));
+            (starts, width) = (
+                starts
+                    .iter()
+                    .flat_map(|&start| [start, start + distance])
+                    .collect(),
+                half,
+            );
         }
         Ok(Pawns {
             ranks,
             files,
             all: squares(&|_, _| true),
             inner: [0, files - 1].map(|edge| squares(&|_, file| file != edge)),
-            goal: [WHITE, BLACK]
-                .map(|side| [1, 2].map(|back| squares(&|rank, _| advanced(side, rank) == ranks - back))),
+            goal: [WHITE, BLACK].map(|side| {
+                [1, 2].map(|back| squares(&|rank, _| advanced(side, rank) == ranks - back))
+            }),
             planes: (0..=(ranks - 1).ilog2()).map(plane).collect(),
             swaps,
         })
@@ -102,11 +131,23 @@ impl<B: Key> Pawns<B> {
     /// Those of `pawns`, which are the mover's, that can capture towards file a, step up, and capture the other way.
     #[inline(always)]
     fn movers(&self, at: &Position<B>, pawns: B) -> [B; 3] {
-        let (empty, enemy) = (self.all & !(at.pawns[WHITE] | at.pawns[BLACK]), at.of(1 - at.mover()));
-        let behind =
-            |squares: B| if at.black_to_move { (squares << self.files) & self.all } else { squares >> self.files };
+        let (empty, enemy) = (
+            self.all & !(at.pawns[WHITE] | at.pawns[BLACK]),
+            at.of(1 - at.mover()),
+        );
+        let behind = |squares: B| {
+            if at.black_to_move {
+                (squares << self.files) & self.all
+            } else {
+                squares >> self.files
+            }
+        };
         let targets = behind(enemy);
-        [targets << 1 & self.inner[0] & pawns, behind(empty) & pawns, targets >> 1 & self.inner[1] & pawns]
+        [
+            targets << 1 & self.inner[0] & pawns,
+            behind(empty) & pawns,
+            targets >> 1 & self.inner[1] & pawns,
+        ]
     }
 
     #[inline(always)]
@@ -136,8 +177,14 @@ impl<B: Key> Pawns<B> {
     /// The sum of all pawns' distances from home.
     #[inline(always)]
     pub(super) fn advance(&self, at: &Position<B>) -> u32 {
-        let plane = |&[white, black]: &[B; 2]| (at.pawns[WHITE] & white | at.pawns[BLACK] & black).count_ones();
-        self.planes.iter().rev().map(plane).fold(0, |sum, count| 2 * sum + count)
+        let plane = |&[white, black]: &[B; 2]| {
+            (at.pawns[WHITE] & white | at.pawns[BLACK] & black).count_ones()
+        };
+        self.planes
+            .iter()
+            .rev()
+            .map(plane)
+            .fold(0, |sum, count| 2 * sum + count)
     }
 }
 
@@ -146,7 +193,10 @@ impl<B: Key> Game for Pawns<B> {
     type Move = Move;
 
     fn start(&self) -> Option<Position<B>> {
-        Some(Position { pawns: [self.goal[BLACK][0], self.goal[WHITE][0]], black_to_move: false })
+        Some(Position {
+            pawns: [self.goal[BLACK][0], self.goal[WHITE][0]],
+            black_to_move: false,
+        })
     }
 
     #[inline(always)]
@@ -163,11 +213,22 @@ impl<B: Key> Game for Pawns<B> {
     /// Captures towards file a come first, then steps, then the other captures.
     #[inline(always)]
     fn moves(&self, at: &Position<B>, mut each: impl FnMut(Move)) {
-        let ahead = if at.black_to_move { self.files.wrapping_neg() } else { self.files };
-        for (pawns, aside) in self.movers(at, at.of(at.mover())).into_iter().zip([usize::MAX, 0, 1]) {
+        let ahead = if at.black_to_move {
+            self.files.wrapping_neg()
+        } else {
+            self.files
+        };
+        for (pawns, aside) in self
+            .movers(at, at.of(at.mover()))
+            .into_iter()
+            .zip([usize::MAX, 0, 1])
+        {
             let step = ahead.wrapping_add(aside);
             for from in members(pawns) {
-                each(Move { from: from as u8, to: from.wrapping_add(step) as u8 });
+                each(Move {
+                    from: from as u8,
+                    to: from.wrapping_add(step) as u8,
+                });
             }
         }
     }
@@ -176,14 +237,27 @@ impl<B: Key> Game for Pawns<B> {
     fn play(&self, at: &Position<B>, Move { from, to }: Move) -> Step<Position<B>> {
         let (from, to) = (B::one() << usize::from(from), B::one() << usize::from(to));
         let [white, black] = at.pawns;
-        let pawns = if at.black_to_move { [white & !to, black ^ from ^ to] } else { [white ^ from ^ to, black & !to] };
-        Step::turn(Position { pawns, black_to_move: !at.black_to_move })
+        let pawns = if at.black_to_move {
+            [white & !to, black ^ from ^ to]
+        } else {
+            [white ^ from ^ to, black & !to]
+        };
+        Step::turn(Position {
+            pawns,
+            black_to_move: !at.black_to_move,
+        })
     }
 
     #[inline(always)]
     fn twins(&self, at: &Position<B>, each: impl FnMut(Position<B>)) {
-        let twin = Position { pawns: [self.mirror(at.pawns[WHITE]), self.mirror(at.pawns[BLACK])], ..*at };
-        Some(twin).filter(|twin| twin != at).into_iter().for_each(each);
+        let twin = Position {
+            pawns: [self.mirror(at.pawns[WHITE]), self.mirror(at.pawns[BLACK])],
+            ..*at
+        };
+        Some(twin)
+            .filter(|twin| twin != at)
+            .into_iter()
+            .for_each(each);
     }
 }
 
@@ -197,24 +271,44 @@ impl<B: Key> Keyed for Pawns<B> {
             return None;
         }
         let ranks = at.pawns[WHITE] | at.pawns[BLACK] << ((self.ranks - 1) * self.files);
-        Some(ranks.min(self.mirror(ranks)) | if at.black_to_move { B::one() << (bits - 1) } else { B::zero() })
+        Some(
+            ranks.min(self.mirror(ranks))
+                | if at.black_to_move {
+                    B::one() << (bits - 1)
+                } else {
+                    B::zero()
+                },
+        )
     }
 
     #[inline(always)]
     fn position(&self, key: B) -> Option<Position<B>> {
         let bits = Some(key_bits(self.ranks, self.files)).filter(|&bits| bits <= Self::BITS)?;
         let black_to_move = key >> (bits - 1) != B::zero();
-        let (white, black) = (key & self.all, key >> ((self.ranks - 1) * self.files) & self.all);
-        let pawns =
-            if black_to_move { [white, black & !self.goal[BLACK][0]] } else { [white & !self.goal[WHITE][0], black] };
-        (pawns[WHITE] & pawns[BLACK] == B::zero()).then_some(Position { pawns, black_to_move })
+        let (white, black) = (
+            key & self.all,
+            key >> ((self.ranks - 1) * self.files) & self.all,
+        );
+        let pawns = if black_to_move {
+            [white, black & !self.goal[BLACK][0]]
+        } else {
+            [white & !self.goal[WHITE][0], black]
+        };
+        (pawns[WHITE] & pawns[BLACK] == B::zero()).then_some(Position {
+            pawns,
+            black_to_move,
+        })
     }
 
     /// By captures, then by advance. Settled positions get tiers of their own, which the backward pass never loads.
     #[inline(always)]
     fn tier(&self, at: &Position<B>) -> u32 {
         let missing = 128 - (at.pawns[WHITE] | at.pawns[BLACK]).count_ones();
-        let kind = if self.has_crossed(at, 1 - at.mover()) { 2 } else { u32::from(self.can_cross(at)) };
+        let kind = if self.has_crossed(at, 1 - at.mover()) {
+            2
+        } else {
+            u32::from(self.can_cross(at))
+        };
         missing << 16 | self.advance(at) << 2 | kind
     }
 
@@ -224,7 +318,8 @@ impl<B: Key> Keyed for Pawns<B> {
 
     #[inline(always)]
     fn settled(&self, at: &Position<B>) -> Option<Value> {
-        self.end(at).or_else(|| self.can_cross(at).then_some(Value::after(2, 1)))
+        self.end(at)
+            .or_else(|| self.can_cross(at).then_some(Value::after(2, 1)))
     }
 
     fn estimate(&self, from: Option<&Position<B>>) -> Option<f64> {
@@ -234,8 +329,14 @@ impl<B: Key> Keyed for Pawns<B> {
         let Some(from) = from else { return Some(whole) };
         // Each pawn is on a square ahead of it, or gone.
         let squares = |side: usize, square: usize| {
-            let left = if side == WHITE { self.ranks - square / self.files } else { square / self.files + 1 };
-            1.0 + (0..left).map(|steps| (1.0 + steps as f64 / 2.0).min(files)).sum::<f64>()
+            let left = if side == WHITE {
+                self.ranks - square / self.files
+            } else {
+                square / self.files + 1
+            };
+            1.0 + (0..left)
+                .map(|steps| (1.0 + steps as f64 / 2.0).min(files))
+                .sum::<f64>()
         };
         let ways = [WHITE, BLACK]
             .into_iter()

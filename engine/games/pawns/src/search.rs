@@ -37,15 +37,16 @@ fn regions(home: [u64; 2], middle: [u64; 2]) -> Option<Words> {
     let stepped = [0, 1].map(|side| middle[side] | home[side] & free);
     let ever = [0, 1].map(|side| stepped[side] | stepped[1 - side] & beside(home[side]));
     // Bit f: files f and f + 1 are linked.
-    let links = [0, 1]
-        .iter()
-        .fold(0, |links, &side| links | home[side] & ever[1 - side] >> 1 | home[side] >> 1 & ever[1 - side]);
+    let links = [0, 1].iter().fold(0, |links, &side| {
+        links | home[side] & ever[1 - side] >> 1 | home[side] >> 1 & ever[1 - side]
+    });
     // A file that is linked to no other sees no capture, so if it has no move now it never will.
     let can_step = (home[0] | home[1]) & free | middle[0] & !home[1] | middle[1] & !home[0];
     let mut live = links | links << 1 | can_step;
 
     let letter = |file: u32| {
-        let [a, b, c, d] = [home[0], home[1], middle[0], middle[1]].map(|files| u128::from(files >> file & 1));
+        let [a, b, c, d] =
+            [home[0], home[1], middle[0], middle[1]].map(|files| u128::from(files >> file & 1));
         1 + a + 2 * b + 4 * c + 8 * d
     };
     let mut words = ArrayVec::<u128, 64>::new();
@@ -57,7 +58,12 @@ fn regions(home: [u64; 2], middle: [u64; 2]) -> Option<Words> {
         }
         live &= (u64::MAX << files.end()) << 1;
         let append = |word: u128, file| word << 4 | letter(file);
-        words.push(files.clone().fold(0, append).min(files.rev().fold(0, append)));
+        words.push(
+            files
+                .clone()
+                .fold(0, append)
+                .min(files.rev().fold(0, append)),
+        );
     }
     words.sort_unstable();
     let (mut key, mut used) = (Words::default(), 0);
@@ -80,19 +86,30 @@ impl<B: Key> Guide<Pawns<B>> for Regions {
         let wide = |at: &Position<B>| at.pawns.map(|side| side.to_u128().unwrap_or_default());
         let (mut sides, mover) = (wide(at), at.mover());
         if pawns.ranks == 3 {
-            let rank =
-                |side: usize, rank: usize| (sides[side] >> (rank * pawns.files)) as u64 & ((1 << pawns.files) - 1);
+            let rank = |side: usize, rank: usize| {
+                (sides[side] >> (rank * pawns.files)) as u64 & ((1 << pawns.files) - 1)
+            };
             let order = [mover, 1 - mover];
-            return regions(order.map(|side| rank(side, 2 * side)), order.map(|side| rank(side, 1)));
+            return regions(
+                order.map(|side| rank(side, 2 * side)),
+                order.map(|side| rank(side, 1)),
+            );
         }
         pawns.twins(at, |twin| sides = sides.min(wide(&twin)));
         // No black pawn has crossed, so Black's first square is free to hold the mover.
         let [white, black] = [sides[WHITE], sides[BLACK] | mover as u128];
-        Some([white as u64, (white >> 64) as u64, black as u64, (black >> 64) as u64])
+        Some([
+            white as u64,
+            (white >> 64) as u64,
+            black as u64,
+            (black >> 64) as u64,
+        ])
     }
 
     fn bounds(&self, pawns: &Pawns<B>, at: &Position<B>) -> Bounds {
-        pawns.settled(at).map_or(Bounds::within(2), |value| Bounds::exactly(value.margin))
+        pawns
+            .settled(at)
+            .map_or(Bounds::within(2), |value| Bounds::exactly(value.margin))
     }
 
     /// Captures come first, and among each kind the pawns that are furthest on.
@@ -101,7 +118,11 @@ impl<B: Key> Guide<Pawns<B>> for Regions {
         pawns.moves(at, |mv| moves.push(mv));
         moves.sort_unstable_by_key(|mv| {
             let is_step = usize::from(mv.from.abs_diff(mv.to)) == pawns.files;
-            (is_step, if at.black_to_move { mv.from } else { !mv.from }, mv.to)
+            (
+                is_step,
+                if at.black_to_move { mv.from } else { !mv.from },
+                mv.to,
+            )
         });
         moves.into_iter().for_each(each);
     }
@@ -114,14 +135,23 @@ impl Guide<Strip> for Regions {
 
     fn key(&self, _: &Strip, at: &Grid) -> Option<Words> {
         let rank = |side: usize, rank: usize| {
-            (0..at.files).fold(0, |files, file| files | u64::from(at.at((rank, file)) == pawn(side)) << file)
+            (0..at.files).fold(0, |files, file| {
+                files | u64::from(at.at((rank, file)) == pawn(side)) << file
+            })
         };
         let order = Some([at.mover, 1 - at.mover]).filter(|_| at.files <= 64)?;
-        regions(order.map(|side| rank(side, 2 * side)), order.map(|side| rank(side, 1)))
+        regions(
+            order.map(|side| rank(side, 2 * side)),
+            order.map(|side| rank(side, 1)),
+        )
     }
 
     fn bounds(&self, _: &Strip, at: &Grid) -> Bounds {
-        if crossing(at).is_some() { Bounds::exactly(2) } else { Bounds::within(2) }
+        if crossing(at).is_some() {
+            Bounds::exactly(2)
+        } else {
+            Bounds::within(2)
+        }
     }
 
     /// Nothing is better than crossing.
@@ -151,10 +181,17 @@ mod tests {
     fn the_smallest_table_changes_no_answer() {
         let pawns = Pawns::<u64>::new(4, 6).unwrap();
         let start = pawns.start().unwrap();
-        let openings: Vec<_> = pawns.legal_moves(&start).into_iter().map(|mv| pawns.play(&start, mv).next).collect();
+        let openings: Vec<_> = pawns
+            .legal_moves(&start)
+            .into_iter()
+            .map(|mv| pawns.play(&start, mv).next)
+            .collect();
         let [roomy, cramped] = [1 << 24, 0].map(|bytes| {
             let proofs = AlphaBeta(Regions).open(&pawns, bytes, 1);
-            (proofs.values(&openings, &Controls::default()).unwrap(), proofs.work().expanded)
+            (
+                proofs.values(&openings, &Controls::default()).unwrap(),
+                proofs.work().expanded,
+            )
         });
         assert!(roomy.0 == cramped.0 && roomy.1 < cramped.1);
     }
@@ -162,10 +199,18 @@ mod tests {
     #[test]
     fn a_search_that_is_stopped_again_and_again_still_ends() {
         let (pawns, calls) = (Pawns::<u64>::new(4, 5).unwrap(), AtomicU32::new(0));
-        let (start, open) = (pawns.start().unwrap(), || AlphaBeta(Regions).open(&pawns, 1 << 22, 1));
+        let (start, open) = (pawns.start().unwrap(), || {
+            AlphaBeta(Regions).open(&pawns, 1 << 22, 1)
+        });
         let expected = open().prove(&start, &Controls::default()).unwrap().unwrap();
         let stop = || calls.fetch_add(1, Relaxed) % 3 == 2;
-        let (proofs, controls) = (open(), Controls { stop: &stop, ..Controls::default() });
+        let (proofs, controls) = (
+            open(),
+            Controls {
+                stop: &stop,
+                ..Controls::default()
+            },
+        );
         let found = (0..1000).find_map(|_| proofs.prove(&start, &controls).unwrap());
         assert!(found.is_some_and(|found| found.0 == expected.0) && calls.into_inner() > 3);
     }

@@ -6,8 +6,8 @@
 use foregone_core::{
     job::Layout,
     methods::diagram::{
-        self, CacheShape, Core, Flow, Halt, Join, Next, NodeId, Operands, Operation, Recipe, Relabel, Roots, Shape,
-        Triage, ids_are_answers, key,
+        self, CacheShape, Core, Flow, Halt, Join, Next, NodeId, Operands, Operation, Recipe,
+        Relabel, Roots, Shape, Triage, ids_are_answers, key,
     },
     rules::Error,
 };
@@ -54,23 +54,48 @@ impl Roots for Status {
 
 impl Widths {
     pub fn new(only: Option<usize>) -> Widths {
-        Widths { only, borders: Borders::new(only.is_some_and(|files| files <= EVERY_PLACEMENT)) }
+        Widths {
+            only,
+            borders: Borders::new(only.is_some_and(|files| files <= EVERY_PLACEMENT)),
+        }
     }
 
     /// What [`Progress`] depends on. The game is its own mirror image, so the direction of the files is not among it.
     pub fn layout(&self) -> Layout {
         let covers_all = |widest: usize| self.only.is_some_and(|files| files <= widest);
         diagram::layout()
-            .with("letters", [OWN_HOME, ENEMY_HOME, OWN_MIDDLE, ENEMY_MIDDLE], [1, 2, 4, 8])
-            .with("scores", SCORES, [None, Some(-2), Some(-1), Some(1), Some(2)])
-            .with("cover of unreachable positions", covers_all(EVERY_PLACEMENT), covers_all(8))
+            .with(
+                "letters",
+                [OWN_HOME, ENEMY_HOME, OWN_MIDDLE, ENEMY_MIDDLE],
+                [1, 2, 4, 8],
+            )
+            .with(
+                "scores",
+                SCORES,
+                [None, Some(-2), Some(-1), Some(1), Some(2)],
+            )
+            .with(
+                "cover of unreachable positions",
+                covers_all(EVERY_PLACEMENT),
+                covers_all(8),
+            )
     }
 
     /// The values one move earlier.
     fn back_up(&self, core: &Core<LETTERS>, values: NodeId, files: u32) -> Flow<NodeId> {
-        let flip = Relabel { mark: 0, constants: vec![BLANK, 4, 3, 2, 1], branches: std::array::from_fn(flipped) };
+        let flip = Relabel {
+            mark: 0,
+            constants: vec![BLANK, 4, 3, 2, 1],
+            branches: std::array::from_fn(flipped),
+        };
         let best = core.one(&BestMove { files }, core.one(&flip, values)?)?;
-        core.one(&Cover { borders: &self.borders, files }, (best, AT_THE_SIDE))
+        core.one(
+            &Cover {
+                borders: &self.borders,
+                files,
+            },
+            (best, AT_THE_SIDE),
+        )
     }
 }
 
@@ -84,13 +109,19 @@ impl Recipe<LETTERS> for Widths {
             constants: CONSTANTS,
             expected_nodes: (1_500.0 * files * files).min(25_000.0 * files),
             state_bytes: 0,
-            narrow: CacheShape { per_node: 4.0, bits: |id| (id + 3 + id.max(24), id) },
+            narrow: CacheShape {
+                per_node: 4.0,
+                bits: |id| (id + 3 + id.max(24), id),
+            },
             wide: CacheShape::UNUSED,
         }
     }
 
     fn begin(&self) -> Status {
-        Status { values: vec![STALEMATED], ..Status::default() }
+        Status {
+            values: vec![STALEMATED],
+            ..Status::default()
+        }
     }
 
     fn accepts(&self, state: &Status) -> bool {
@@ -103,16 +134,22 @@ impl Recipe<LETTERS> for Widths {
         let values = self.back_up(core, state.values[last], files as u32)?;
         if values != std::mem::replace(&mut state.values[last], values) {
             state.rounds += 1;
-            let fraction = self.only.map_or(0.0, |_| state.rounds as f64 / (1.5 * files as f64));
-            return Ok(Next::Step(format!("width {files}, round {}", state.rounds), fraction));
+            let fraction = self
+                .only
+                .map_or(0.0, |_| state.rounds as f64 / (1.5 * files as f64));
+            return Ok(Next::Step(
+                format!("width {files}, round {}", state.rounds),
+                fraction,
+            ));
         }
         if self.only.is_some() {
             return Ok(Next::Done);
         }
-        let mut guesses =
-            (0..=files / 2).filter_map(|depth| Automaton::guess(|id| core.node(id), &state.values, depth));
-        state.automaton =
-            guesses.find(|guess| proof::prove(guess, None, core.progress()).is_ok_and(|fault| fault.is_none()));
+        let mut guesses = (0..=files / 2)
+            .filter_map(|depth| Automaton::guess(|id| core.node(id), &state.values, depth));
+        state.automaton = guesses.find(|guess| {
+            proof::prove(guess, None, core.progress()).is_ok_and(|fault| fault.is_none())
+        });
         if state.automaton.is_some() {
             return Ok(Next::Done);
         }
@@ -143,7 +180,11 @@ impl Operation<LETTERS> for BestMove {
     const GRAIN: usize = 2;
 
     fn triage(&self, f: NodeId) -> Triage<NodeId, NodeId, ()> {
-        if self.files == 0 { Triage::Known(BLANK) } else { Triage::Ask(f, ()) }
+        if self.files == 0 {
+            Triage::Known(BLANK)
+        } else {
+            Triage::Ask(f, ())
+        }
     }
 
     fn key(&self, f: NodeId, bits: u32) -> u128 {
@@ -156,12 +197,31 @@ impl Operation<LETTERS> for BestMove {
         core.prefetch(f);
     }
 
-    fn expand(&self, core: &Core<LETTERS>, requests: &[NodeId], answers: &mut [NodeId]) -> Flow<()> {
-        let (max, nodes) = (Join { constants: CONSTANTS }, requests.iter().map(|&f| core.node(f)).collect::<Vec<_>>());
-        nodes.as_flattened().iter().for_each(|&child| core.prefetch(child));
-        let files = || nodes.iter().flat_map(|node| (0..LETTERS).map(move |letter| (node, letter)));
+    fn expand(
+        &self,
+        core: &Core<LETTERS>,
+        requests: &[NodeId],
+        answers: &mut [NodeId],
+    ) -> Flow<()> {
+        let (max, nodes) = (
+            Join {
+                constants: CONSTANTS,
+            },
+            requests.iter().map(|&f| core.node(f)).collect::<Vec<_>>(),
+        );
+        nodes
+            .as_flattened()
+            .iter()
+            .for_each(|&child| core.prefetch(child));
+        let files = || {
+            nodes
+                .iter()
+                .flat_map(|node| (0..LETTERS).map(move |letter| (node, letter)))
+        };
 
-        let step_up = |(node, letter): (&[NodeId; LETTERS], usize)| match letter & (OWN_MIDDLE | ENEMY_MIDDLE) {
+        let step_up = |(node, letter): (&[NodeId; LETTERS], usize)| match letter
+            & (OWN_MIDDLE | ENEMY_MIDDLE)
+        {
             OWN_MIDDLE if letter & ENEMY_HOME == 0 => CROSSES,
             0 if letter & OWN_HOME != 0 => node[letter ^ OWN_HOME ^ OWN_MIDDLE],
             _ => BLANK,
@@ -174,31 +234,67 @@ impl Operation<LETTERS> for BestMove {
             let takes = |from: usize, to: usize| from & OWN_HOME != 0 && to & ENEMY_MIDDLE != 0;
             // The two captures across the border after this file, for each letter that may follow it.
             let captures = |(node, here): (&[NodeId; LETTERS], usize)| {
-                let after =
-                    |letter: usize, wanted: bool| if wanted { core.node(node[letter]) } else { [BLANK; LETTERS] };
-                let (left_home, retaken) =
-                    (after(here & !OWN_HOME, here & OWN_HOME != 0), after(here ^ TAKEN, here & ENEMY_MIDDLE != 0));
+                let after = |letter: usize, wanted: bool| {
+                    if wanted {
+                        core.node(node[letter])
+                    } else {
+                        [BLANK; LETTERS]
+                    }
+                };
+                let (left_home, retaken) = (
+                    after(here & !OWN_HOME, here & OWN_HOME != 0),
+                    after(here ^ TAKEN, here & ENEMY_MIDDLE != 0),
+                );
                 std::array::from_fn(|next| match crosses(here, next) || crosses(next, here) {
                     true => Operands::max(CROSSES, BLANK),
                     false => Operands::max(
-                        if takes(here, next) { left_home[next ^ TAKEN] } else { BLANK },
-                        if takes(next, here) { retaken[next ^ OWN_HOME] } else { BLANK },
+                        if takes(here, next) {
+                            left_home[next ^ TAKEN]
+                        } else {
+                            BLANK
+                        },
+                        if takes(next, here) {
+                            retaken[next ^ OWN_HOME]
+                        } else {
+                            BLANK
+                        },
                     ),
                 })
             };
             let mut across = vec![BLANK; best.len()];
-            core.rebuild(&max, &files().map(captures).collect::<Vec<_>>(), &mut across)?;
-            best =
-                core.all(&max, &best.into_iter().zip(across).map(|(f, g)| Operands::max(f, g)).collect::<Vec<_>>())?;
+            core.rebuild(
+                &max,
+                &files().map(captures).collect::<Vec<_>>(),
+                &mut across,
+            )?;
+            best = core.all(
+                &max,
+                &best
+                    .into_iter()
+                    .zip(across)
+                    .map(|(f, g)| Operands::max(f, g))
+                    .collect::<Vec<_>>(),
+            )?;
 
             let needed = nodes
                 .as_flattened()
                 .iter()
                 .zip(&best)
                 .map(|(&child, &best)| if best == CROSSES { BLANK } else { child });
-            let later = core.all(&BestMove { files: self.files - 1 }, &needed.collect::<Vec<_>>())?;
-            best =
-                core.all(&max, &best.into_iter().zip(later).map(|(f, g)| Operands::max(f, g)).collect::<Vec<_>>())?;
+            let later = core.all(
+                &BestMove {
+                    files: self.files - 1,
+                },
+                &needed.collect::<Vec<_>>(),
+            )?;
+            best = core.all(
+                &max,
+                &best
+                    .into_iter()
+                    .zip(later)
+                    .map(|(f, g)| Operands::max(f, g))
+                    .collect::<Vec<_>>(),
+            )?;
         }
         core.make(best.as_chunks().0, |place, id| answers[place] = id)
     }
@@ -235,11 +331,23 @@ impl Operation<LETTERS> for Cover<'_> {
         core.prefetch(f);
     }
 
-    fn expand(&self, core: &Core<LETTERS>, requests: &[(NodeId, Flows)], answers: &mut [NodeId]) -> Flow<()> {
+    fn expand(
+        &self,
+        core: &Core<LETTERS>,
+        requests: &[(NodeId, Flows)],
+        answers: &mut [NodeId],
+    ) -> Flow<()> {
         let row = |&(f, flows): &(NodeId, Flows)| {
             let node = core.node(f);
             std::array::from_fn(|letter| (node[letter], self.borders.after(flows, letter)))
         };
-        core.rebuild(&Cover { files: self.files - 1, ..*self }, &requests.iter().map(row).collect::<Vec<_>>(), answers)
+        core.rebuild(
+            &Cover {
+                files: self.files - 1,
+                ..*self
+            },
+            &requests.iter().map(row).collect::<Vec<_>>(),
+            answers,
+        )
     }
 }

@@ -11,7 +11,11 @@ use foregone_core::{
     rules::{Error, Result},
 };
 
-const SYNTAX: Syntax = Syntax { content: Content::Relations, keywords: &[], signs: &["<", ">"] };
+const SYNTAX: Syntax = Syntax {
+    content: Content::Relations,
+    keywords: &[],
+    signs: &["<", ">"],
+};
 
 /// What a file says.
 pub struct Order {
@@ -44,7 +48,9 @@ impl Relations {
 
     fn put_below(&mut self, low: usize, high: usize, line: &Line) -> Result<()> {
         if self.above[high] >> low & 1 == 1 {
-            let onwards = |&at: &usize| members(self.stated[at]).find(|&next| self.above[next] >> low & 1 == 1);
+            let onwards = |&at: &usize| {
+                members(self.stated[at]).find(|&next| self.above[next] >> low & 1 == 1)
+            };
             let cycle = std::iter::once(low).chain(std::iter::successors(Some(high), onwards));
             let names: Vec<_> = cycle.map(|element| self.elements.0.get(element)).collect();
             let advice = if line.names.len() > 2 {
@@ -52,14 +58,19 @@ impl Relations {
             } else {
                 ""
             };
-            return Err(
-                line.mistake(format!("it closes a cycle, which a poset cannot have: {}{advice}", names.join(" < ")))
-            );
+            return Err(line.mistake(format!(
+                "it closes a cycle, which a poset cannot have: {}{advice}",
+                names.join(" < ")
+            )));
         }
         if self.above[low] >> high & 1 == 0 {
             self.stated[low] |= 1 << high;
             let more = self.above[high];
-            for above in self.above.iter_mut().filter(|above| **above >> low & 1 == 1) {
+            for above in self
+                .above
+                .iter_mut()
+                .filter(|above| **above >> low & 1 == 1)
+            {
                 *above |= more;
             }
         }
@@ -75,14 +86,22 @@ pub fn read(file: &mut dyn Read) -> Result<Order> {
         line_starts: 0,
     };
     let reading = SYNTAX.read(file, &mut |line| relations.add(&line))?;
-    reading.confirm(&relations.elements.0, |element| relations.line_starts >> element & 1 == 1)?;
+    reading.confirm(&relations.elements.0, |element| {
+        relations.line_starts >> element & 1 == 1
+    })?;
     let (elements, renumber) = relations.elements.sorted();
     let mut above = vec![0; elements.0.len()];
     if above.is_empty() {
-        return Err(Error::Input("it has no elements; a line is 'a b', for a below b".into()));
+        return Err(Error::Input(
+            "it has no elements; a line is 'a b', for a below b".into(),
+        ));
     }
     for old in 0..above.len() {
         above[renumber(1 << old).ilog2() as usize] = renumber(relations.above[old]);
     }
-    Ok(Order { contents: Contents::new("poset/1", &elements.0).masks(&above), elements, above })
+    Ok(Order {
+        contents: Contents::new("poset/1", &elements.0).masks(&above),
+        elements,
+        above,
+    })
 }

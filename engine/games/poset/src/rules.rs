@@ -30,12 +30,16 @@ impl Poset {
 
     /// An element and all below it.
     pub fn below(&self, element: usize) -> u128 {
-        members(self.all()).filter(|&other| self.order.above[other] >> element & 1 == 1).map(|other| 1 << other).sum()
+        members(self.all())
+            .filter(|&other| self.order.above[other] >> element & 1 == 1)
+            .map(|other| 1 << other)
+            .sum()
     }
 
     /// An element that is gone and one above it that is left, if there are such: no play leaves those.
     pub fn gap(&self, left: u128) -> Option<[usize; 2]> {
-        members(self.all() & !left).find_map(|gone| Some([gone, members(self.order.above[gone] & left).next()?]))
+        members(self.all() & !left)
+            .find_map(|gone| Some([gone, members(self.order.above[gone] & left).next()?]))
     }
 
     /// The elements of a set, each after all that are below it.
@@ -99,12 +103,17 @@ impl Keyed for Poset {
         for element in self.rising(first) {
             let (stays, goes) = (!(1 << element), !self.order.above[element]);
             let split = |&(open, ways): &(u128, f64)| {
-                std::iter::once((open & stays, ways)).chain((open >> element & 1 == 1).then_some((open & goes, ways)))
+                std::iter::once((open & stays, ways))
+                    .chain((open >> element & 1 == 1).then_some((open & goes, ways)))
             };
             cases = cases.iter().flat_map(split).collect();
             cases.sort_by_key(|&(open, _)| (open.count_ones(), open));
-            let merged =
-                |cases: &[(u128, f64)]| (cases[element % cases.len()].0, cases.iter().map(|case| case.1).sum());
+            let merged = |cases: &[(u128, f64)]| {
+                (
+                    cases[element % cases.len()].0,
+                    cases.iter().map(|case| case.1).sum(),
+                )
+            };
             cases = cases.chunk_by(|a, b| a.0 == b.0).map(merged).collect();
             if cases.len() > MOST_CASES {
                 cases = cases.chunks(2).map(merged).collect();

@@ -59,26 +59,51 @@ pub struct Region {
 impl Region {
     /// Its cells are in the order of their numbers.
     pub fn new(game: &Positional, label: &Label) -> Result<Region> {
-        let base = label.from.as_ref().map_or(Ok(Position::EMPTY), |from| game.read(from))?;
-        let cells: Vec<_> = members(game.empty_cells(&base)).filter(|_| game.end(&base).is_none()).collect();
+        let base = label
+            .from
+            .as_ref()
+            .map_or(Ok(Position::EMPTY), |from| game.read(from))?;
+        let cells: Vec<_> = members(game.empty_cells(&base))
+            .filter(|_| game.end(&base).is_none())
+            .collect();
         if cells.len() > MOST_CELLS {
             let (name, empty) = (game.name(), cells.len());
             return Err(Error::Refused(format!(
                 "a diagram covers at most {MOST_CELLS} empty cells, and {name} has {empty}"
             )));
         }
-        Ok(Region { game: game.clone(), base, cells, distance: label.distance })
+        Ok(Region {
+            game: game.clone(),
+            base,
+            cells,
+            distance: label.distance,
+        })
     }
 
     /// The same with its cells in a good order for a diagram.
     pub fn ordered(self) -> Region {
-        let open = |side: usize| self.game.sets(side).iter().filter(move |&set| set & self.base.stones[1 - side] == 0);
-        let sets: Vec<_> = open(BLACK).chain(open(WHITE)).map(|set| set & !self.base.filled()).collect();
-        Region { cells: order::of(&self.cells, sets), ..self }
+        let open = |side: usize| {
+            self.game
+                .sets(side)
+                .iter()
+                .filter(move |&set| set & self.base.stones[1 - side] == 0)
+        };
+        let sets: Vec<_> = open(BLACK)
+            .chain(open(WHITE))
+            .map(|set| set & !self.base.filled())
+            .collect();
+        Region {
+            cells: order::of(&self.cells, sets),
+            ..self
+        }
     }
 
     pub fn top(&self) -> NodeId {
-        if self.distance { self.cells.len() as NodeId + 1 } else { 1 }
+        if self.distance {
+            self.cells.len() as NodeId + 1
+        } else {
+            1
+        }
     }
 
     /// The value where nobody can win by a completed set, with so many cells to fill.
@@ -90,21 +115,33 @@ impl Region {
 
     /// The sides that may win by a completed set.
     pub fn hopefuls(&self) -> Vec<usize> {
-        let completers: &[usize] = if self.game.breaker { &[BLACK] } else { &[BLACK, WHITE] };
-        completers.iter().map(|&side| self.game.winner(side)).collect()
+        let completers: &[usize] = if self.game.breaker {
+            &[BLACK]
+        } else {
+            &[BLACK, WHITE]
+        };
+        completers
+            .iter()
+            .map(|&side| self.game.winner(side))
+            .collect()
     }
 
     /// What must be solved: a question for each hopeful, or one for both where the colours can be swapped.
     pub fn questions(&self) -> Vec<Question<'_>> {
         let count = if self.base.filled() == 0 { 1 } else { 2 };
-        self.hopefuls().into_iter().take(count).map(|side| Question { region: self, side }).collect()
+        self.hopefuls()
+            .into_iter()
+            .take(count)
+            .map(|side| Question { region: self, side })
+            .collect()
     }
 
     /// What `side` lacks at the base of each set that it could still complete, as places in the word.
     pub fn sets(&self, side: usize) -> Vec<u64> {
         let places = |&set: &u128| {
             let place = |cell| self.cells.iter().position(|&other| other == cell);
-            members(set & !self.base.stones[side]).try_fold(0, |places, cell| Some(places | 1 << place(cell)?))
+            members(set & !self.base.stones[side])
+                .try_fold(0, |places, cell| Some(places | 1 << place(cell)?))
         };
         self.game.sets(side).iter().filter_map(places).collect()
     }
@@ -112,8 +149,13 @@ impl Region {
     /// About how many nodes the table keeps. For anything but a whole grid it is a guess, and a modest one.
     pub fn kept_nodes(&self) -> f64 {
         let guess = dense_nodes(self.cells.len()).min(1e6);
-        let nodes = grid_nodes(&self.game)
-            .map_or(guess, |whole| if self.base.filled() == 0 { whole } else { whole.min(guess) });
+        let nodes = grid_nodes(&self.game).map_or(guess, |whole| {
+            if self.base.filled() == 0 {
+                whole
+            } else {
+                whole.min(guess)
+            }
+        });
         nodes * if self.distance { 1.4 } else { 1.0 } + 50.0
     }
 }
@@ -126,15 +168,33 @@ fn dense_nodes(cells: usize) -> f64 {
 /// About how many nodes the diagram of a whole grid keeps, fitted to boards of up to 24 cells. They multiply with each
 /// cell until the board is about two lines long, and from there only add up.
 pub fn grid_nodes(game: &Positional) -> Option<f64> {
-    let Cells::Grid(squares) = game.board.cells else { return None };
-    let length = game.board.sets.first().map_or(usize::MAX, |set| set.count_ones() as usize);
+    let Cells::Grid(squares) = game.board.cells else {
+        return None;
+    };
+    let length = game
+        .board
+        .sets
+        .first()
+        .map_or(usize::MAX, |set| set.count_ones() as usize);
     let narrow = squares.rows.min(squares.columns);
     if narrow < length {
         // Every line then runs the long way, and the rows are nearly separate games.
-        return Some(100.0 * game.size as f64 * if game.misere { 3f64.powi(narrow as i32) } else { 1.0 });
+        return Some(
+            100.0
+                * game.size as f64
+                * if game.misere {
+                    3f64.powi(narrow as i32)
+                } else {
+                    1.0
+                },
+        );
     }
     let cells = game.size.min(narrow * (2 * length - 2));
-    let (nodes, misere) = if length > 3 { (dense_nodes(cells), 2.5) } else { ((0.53 * cells as f64 + 2.0).exp(), 7.0) };
+    let (nodes, misere) = if length > 3 {
+        (dense_nodes(cells), 2.5)
+    } else {
+        ((0.53 * cells as f64 + 2.0).exp(), 7.0)
+    };
     Some(nodes * (1.0 + 1.2 * (game.size - cells) as f64) * if game.misere { misere } else { 1.0 })
 }
 
@@ -146,9 +206,30 @@ pub struct Question<'a> {
 
 impl Question<'_> {
     /// Whether `side` holds a set, or could with every empty cell.
-    fn holds(&self, side: usize, with_empty: bool, values: [NodeId; 2], core: &Core<3>) -> Flow<NodeId> {
-        let stone = if side == self.side { placing::BLACK } else { placing::WHITE };
-        AnySet { stone, with_empty, values }.build(&self.region.sets(side), &Join { constants: self.constants() }, core)
+    fn holds(
+        &self,
+        side: usize,
+        with_empty: bool,
+        values: [NodeId; 2],
+        core: &Core<3>,
+    ) -> Flow<NodeId> {
+        let stone = if side == self.side {
+            placing::BLACK
+        } else {
+            placing::WHITE
+        };
+        AnySet {
+            stone,
+            with_empty,
+            values,
+        }
+        .build(
+            &self.region.sets(side),
+            &Join {
+                constants: self.constants(),
+            },
+            core,
+        )
     }
 }
 
@@ -166,8 +247,10 @@ impl Placing for Question<'_> {
         let (game, top) = (&self.region.game, self.region.top());
         let completer = game.winner(self.side);
         let least = |f, g| core.one(&Join { constants: top + 1 }, Operands::new(true, f, g));
-        let mut at_most =
-            least(self.holds(completer, true, [0, top], core)?, self.holds(1 - completer, false, [top, 0], core)?)?;
+        let mut at_most = least(
+            self.holds(completer, true, [0, top], core)?,
+            self.holds(1 - completer, false, [top, 0], core)?,
+        )?;
         if self.region.distance && game.misere {
             // `steps` leaves the top alone, so the stone that completes a set is counted here.
             at_most = least(at_most, self.holds(completer, false, [top - 1, top], core)?)?;
@@ -177,9 +260,15 @@ impl Placing for Question<'_> {
 
     fn steps(&self) -> Option<[Vec<NodeId>; 2]> {
         let (top, misere) = (self.region.top(), self.region.game.misere);
-        let later = |constant: NodeId| constant - NodeId::from(constant > 1 && !(misere && constant == top));
+        let later = |constant: NodeId| {
+            constant - NodeId::from(constant > 1 && !(misere && constant == top))
+        };
         let (counted, free) = ((0..=top).map(later).collect(), (0..=top).collect());
-        self.region.distance.then_some(if misere { [free, counted] } else { [counted, free] })
+        self.region.distance.then_some(if misere {
+            [free, counted]
+        } else {
+            [counted, free]
+        })
     }
 
     /// A distance counts only the winner's stones, so another stone, or the move, never makes a win slower.
@@ -205,7 +294,10 @@ impl Solver<Positional> for Diagram {
         let region = Region::new(game, label)?;
         let kept = region.kept_nodes();
         let plan = placing::shape(&region.questions()[0]).plan(3, kept, 3.5e-6 * kept, job);
-        Ok(Plan { rough: label.from.is_some() || label.contents.is_some(), ..plan })
+        Ok(Plan {
+            rough: label.from.is_some() || label.contents.is_some(),
+            ..plan
+        })
     }
 
     fn solve(&self, game: &Positional, task: &Task) -> Result<()> {
@@ -216,10 +308,20 @@ impl Solver<Positional> for Diagram {
         let original_sides = [game.winner(BLACK), game.winner(WHITE)];
         let layout = recipe
             .layout()
-            .with("order of cells", &region.cells, order::is_original().then_some(&region.cells))
+            .with(
+                "order of cells",
+                &region.cells,
+                order::is_original().then_some(&region.cells),
+            )
             .with("order of sides", &sides, original_sides.get(..sides.len()));
         let solved = diagram::solve(&recipe, &layout, task)?;
-        solved.write(task, Outline { roots: solved.state.solved.clone(), cells: region.cells })
+        solved.write(
+            task,
+            Outline {
+                roots: solved.state.solved.clone(),
+                cells: region.cells,
+            },
+        )
     }
 
     fn open(&self, game: &Positional, table: &Table) -> Result<Box<dyn Reader<Positional>>> {

@@ -9,7 +9,11 @@ use foregone_core::{
 
 use super::rules::{Board, Cells};
 
-const SYNTAX: Syntax = Syntax { content: Content::Sets, keywords: &["vertices"], signs: &[] };
+const SYNTAX: Syntax = Syntax {
+    content: Content::Sets,
+    keywords: &["vertices"],
+    signs: &[],
+};
 const MOST_SETS: usize = 100_000;
 
 pub fn read(file: &mut dyn Read) -> Result<Board> {
@@ -30,10 +34,16 @@ pub fn read(file: &mut dyn Read) -> Result<Board> {
         if line.keyword.is_none() {
             sets.insert(set);
         }
-        if sets.len() <= MOST_SETS { Ok(()) } else { Err(line.past(MOST_SETS, "winning sets")) }
+        if sets.len() <= MOST_SETS {
+            Ok(())
+        } else {
+            Err(line.past(MOST_SETS, "winning sets"))
+        }
     })?;
     if sets.is_empty() {
-        return Err(Error::Input("it has no winning sets; a line is the names of one set's vertices".into()));
+        return Err(Error::Input(
+            "it has no winning sets; a line is the names of one set's vertices".into(),
+        ));
     }
     reading.confirm(&draft.0, |_| false)?;
     let (vertices, renumber) = draft.sorted();
@@ -41,5 +51,8 @@ pub fn read(file: &mut dyn Read) -> Result<Board> {
     // As in a dictionary: those with the first vertex first.
     sets.sort_unstable_by_key(|set| !set.reverse_bits());
     let contents = Contents::new("positional/1", &vertices.0).masks(&sets);
-    Ok(Board { sets, cells: Cells::Named(Box::new((vertices, contents))) })
+    Ok(Board {
+        sets,
+        cells: Cells::Named(Box::new((vertices, contents))),
+    })
 }

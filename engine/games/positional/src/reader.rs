@@ -44,34 +44,61 @@ impl DiagramReader {
         if sorted != region.cells || roots.len() != region.questions().len() {
             return Err(table.damaged("its cells and roots are not those of its game"));
         }
-        let (hopefuls, open) =
-            (region.hopefuls().into_iter().zip(roots.into_iter().cycle()), cells.iter().map(|cell| 1 << cell).sum());
-        Ok(DiagramReader { hopefuls: hopefuls.collect(), open, region: Region { cells, ..region }, graph })
+        let (hopefuls, open) = (
+            region.hopefuls().into_iter().zip(roots.into_iter().cycle()),
+            cells.iter().map(|cell| 1 << cell).sum(),
+        );
+        Ok(DiagramReader {
+            hopefuls: hopefuls.collect(),
+            open,
+            region: Region { cells, ..region },
+            graph,
+        })
     }
 
     /// The value of a constant in the question about `side`, unless it says no.
     pub fn win(&self, constant: NodeId, side: usize, mover: usize) -> Result<Option<Value>> {
-        let too_long = || self.graph.table().damaged("a path through it is longer than its board");
-        let stones = self.region.top().checked_sub(constant).ok_or_else(too_long)?;
+        let too_long = || {
+            self.graph
+                .table()
+                .damaged("a path through it is longer than its board")
+        };
+        let stones = self
+            .region
+            .top()
+            .checked_sub(constant)
+            .ok_or_else(too_long)?;
         let plies = (2 * stones).saturating_sub((self.region.game.winner(side) == mover).into());
-        Ok((constant > 0)
-            .then(|| Value::after(if side == mover { 1 } else { -1 }, plies).keeping(self.region.distance)))
+        Ok((constant > 0).then(|| {
+            Value::after(if side == mover { 1 } else { -1 }, plies).keeping(self.region.distance)
+        }))
     }
 
     /// Proves every value, or finds a position whose value is wrong.
     fn prove(&self, job: &Job) -> Result<()> {
-        let Region { game, base, cells, .. } = &self.region;
+        let Region {
+            game, base, cells, ..
+        } = &self.region;
         for (question, &(side, roots)) in self.region.questions().iter().zip(&self.hopefuls) {
             let graph = Graph::new(self.graph.table(), 3, self.region.top() + 1)?;
-            if let Some((turn, branches)) = diagram::run(&Proof::new(question, roots, graph.len()), graph, job)?.fault {
-                let mut at = Position { mover: side ^ turn, ..*base };
-                for (cell, branch) in cells.iter().zip(branches).filter(|&(_, branch)| branch != placing::EMPTY) {
+            if let Some((turn, branches)) =
+                diagram::run(&Proof::new(question, roots, graph.len()), graph, job)?.fault
+            {
+                let mut at = Position {
+                    mover: side ^ turn,
+                    ..*base
+                };
+                for (cell, branch) in cells
+                    .iter()
+                    .zip(branches)
+                    .filter(|&(_, branch)| branch != placing::EMPTY)
+                {
                     at.stones[side ^ usize::from(branch == placing::WHITE)] |= 1 << cell;
                 }
-                return Err(self
-                    .graph
-                    .table()
-                    .damaged(format!("its value for '{}' is not that of its best move", game.show(&at))));
+                return Err(self.graph.table().damaged(format!(
+                    "its value for '{}' is not that of its best move",
+                    game.show(&at)
+                )));
             }
         }
         Ok(())
@@ -80,7 +107,9 @@ impl DiagramReader {
 
 impl Reader<Positional> for DiagramReader {
     fn value(&self, at: &Position) -> Result<Option<Value>> {
-        let Region { game, base, cells, .. } = &self.region;
+        let Region {
+            game, base, cells, ..
+        } = &self.region;
         if [BLACK, WHITE].map(|side| at.stones[side] & !self.open) != base.stones {
             return Ok(None);
         }
@@ -91,14 +120,18 @@ impl Reader<Positional> for DiagramReader {
                 if node <= top {
                     break;
                 }
-                let [own, other] = [side, 1 - side].map(|side| (at.stones[side] >> cell & 1) as usize);
+                let [own, other] =
+                    [side, 1 - side].map(|side| (at.stones[side] >> cell & 1) as usize);
                 node = self.graph.word(node, placing::EMPTY + own - other)?;
             }
             if let Some(value) = self.win(node, side, at.mover)? {
                 return Ok(Some(value));
             }
         }
-        Ok(Some(self.region.stalemate(at.mover, game.empty_cells(at).count_ones() as usize)))
+        Ok(Some(self.region.stalemate(
+            at.mover,
+            game.empty_cells(at).count_ones() as usize,
+        )))
     }
 
     fn check(&self) -> Result<()> {
@@ -108,14 +141,20 @@ impl Reader<Positional> for DiagramReader {
     fn audit(&self, job: &Job) -> Result<Audit> {
         let (listing, table) = (self.listing(&(0..=u32::MAX))?, self.graph.table());
         let draws = usize::try_from(listing.slots()).map_or(SAMPLE, |slots| slots.min(SAMPLE));
-        let sampled = Auditor { game: &self.region.game, reader: self, table }.sample(&*listing, draws, job)?;
+        let sampled = Auditor {
+            game: &self.region.game,
+            reader: self,
+            table,
+        }
+        .sample(&*listing, draws, job)?;
         match self.prove(job) {
-            Err(error) if matches!(error.root(), Error::Exhausted(_)) => {
-                Ok(Audit::sampled(sampled, "the proof does not fit in memory".into()))
-            }
-            proved => {
-                proved.map(|()| Audit::exhaustive("proved on the diagram: every value equals its one-move back-up"))
-            }
+            Err(error) if matches!(error.root(), Error::Exhausted(_)) => Ok(Audit::sampled(
+                sampled,
+                "the proof does not fit in memory".into(),
+            )),
+            proved => proved.map(|()| {
+                Audit::exhaustive("proved on the diagram: every value equals its one-move back-up")
+            }),
         }
     }
 
@@ -126,11 +165,15 @@ impl Reader<Positional> for DiagramReader {
 
 impl Population<Positional> for DiagramReader {
     fn covered(&self) -> Result<Option<BigUint>> {
-        Ok(Some(BigUint::from(3u8).pow(self.region.cells.len() as u32) * 2u8))
+        Ok(Some(
+            BigUint::from(3u8).pow(self.region.cells.len() as u32) * 2u8,
+        ))
     }
 
     fn statistics(&self, job: &Job) -> Result<Statistics> {
-        census::take(&self.region, self.graph.table(), job, &|mover, kinds| census::of_diagram(self, mover, kinds, job))
+        census::take(&self.region, self.graph.table(), job, &|mover, kinds| {
+            census::of_diagram(self, mover, kinds, job)
+        })
     }
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Positional> + '_>> {
@@ -149,7 +192,9 @@ impl<'a> Reachable<'a> {
         let before = region.base.filled().count_ones();
         Reachable {
             region,
-            ways: Alternations::new(region.cells.len(), |stones| plies.contains(&(before + stones as u32))),
+            ways: Alternations::new(region.cells.len(), |stones| {
+                plies.contains(&(before + stones as u32))
+            }),
         }
     }
 }
@@ -160,8 +205,13 @@ impl Listing<Positional> for Reachable<'_> {
     }
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<Position>> {
-        let Region { game, base, cells, .. } = self.region;
-        let colourings = self.ways.list(first, count).map(|added| game.after(base, cells, added));
+        let Region {
+            game, base, cells, ..
+        } = self.region;
+        let colourings = self
+            .ways
+            .list(first, count)
+            .map(|added| game.after(base, cells, added));
         Ok(colourings.filter(|at| game.reaches(base, at)).collect())
     }
 }

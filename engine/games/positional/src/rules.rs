@@ -49,7 +49,10 @@ pub struct Position {
 }
 
 impl Position {
-    pub const EMPTY: Position = Position { stones: [0; 2], mover: BLACK };
+    pub const EMPTY: Position = Position {
+        stones: [0; 2],
+        mover: BLACK,
+    };
 
     #[inline]
     pub fn filled(&self) -> u128 {
@@ -57,7 +60,9 @@ impl Position {
     }
 
     pub fn owner(&self, cell: usize) -> Option<usize> {
-        self.stones.iter().position(|stones| stones >> cell & 1 == 1)
+        self.stones
+            .iter()
+            .position(|stones| stones >> cell & 1 == 1)
     }
 }
 
@@ -67,20 +72,33 @@ impl Positional {
             Cells::Grid(squares) => squares.count(),
             Cells::Named(named) => named.0.0.len(),
         };
-        Positional { name: name.into(), board, size, breaker, misere }
+        Positional {
+            name: name.into(),
+            board,
+            size,
+            breaker,
+            misere,
+        }
     }
 
     /// The sets that end the game when this side holds one.
     #[inline]
     pub fn sets(&self, side: usize) -> &[u128] {
-        if self.breaker && side == WHITE { &[] } else { &self.board.sets }
+        if self.breaker && side == WHITE {
+            &[]
+        } else {
+            &self.board.sets
+        }
     }
 
     /// Those of them that it holds.
     #[inline]
     pub fn whole_sets(&self, at: &Position, side: usize) -> impl Iterator<Item = u128> {
         let others = !at.stones[side];
-        self.sets(side).iter().copied().filter(move |set| set & others == 0)
+        self.sets(side)
+            .iter()
+            .copied()
+            .filter(move |set| set & others == 0)
     }
 
     #[inline]
@@ -99,7 +117,11 @@ impl Positional {
     pub fn images(&self, at: &Position) -> ArrayVec<[u128; 2], 8> {
         let mut images = ArrayVec::from_iter([at.stones]);
         if let Cells::Grid(squares @ Squares { rows, columns }) = self.board.cells {
-            let transposed = |set| members(set).map(|cell| 1 << (cell % rows * rows + cell / rows)).sum();
+            let transposed = |set| {
+                members(set)
+                    .map(|cell| 1 << (cell % rows * rows + cell / rows))
+                    .sum()
+            };
             images.extend((rows == columns).then(|| at.stones.map(transposed)));
             for place in 0..images.len() {
                 let [black, white] = images[place].map(|stones| squares.images(stones));
@@ -120,30 +142,45 @@ impl Game for Positional {
 
     #[inline]
     fn end(&self, at: &Position) -> Option<Value> {
-        let holder = [BLACK, WHITE].into_iter().find(|&side| self.whole_sets(at, side).next().is_some());
+        let holder = [BLACK, WHITE]
+            .into_iter()
+            .find(|&side| self.whole_sets(at, side).next().is_some());
         if holder.is_none() && self.empty_cells(at) != 0 {
             return None;
         }
-        let winner = holder.or(self.breaker.then_some(WHITE)).map(|side| self.winner(side));
-        Some(Value::after(winner.map_or(0, |winner| if winner == at.mover { 1 } else { -1 }), 0))
+        let winner = holder
+            .or(self.breaker.then_some(WHITE))
+            .map(|side| self.winner(side));
+        Some(Value::after(
+            winner.map_or(0, |winner| if winner == at.mover { 1 } else { -1 }),
+            0,
+        ))
     }
 
     #[inline]
     fn moves(&self, at: &Position, each: impl FnMut(u8)) {
-        members(self.empty_cells(at)).map(|cell| cell as u8).for_each(each);
+        members(self.empty_cells(at))
+            .map(|cell| cell as u8)
+            .for_each(each);
     }
 
     #[inline]
     fn play(&self, at: &Position, cell: u8) -> Step<Position> {
         let mut stones = at.stones;
         stones[at.mover] |= 1 << cell;
-        Step::turn(Position { stones, mover: 1 - at.mover })
+        Step::turn(Position {
+            stones,
+            mover: 1 - at.mover,
+        })
     }
 
     fn twins(&self, at: &Position, each: impl FnMut(Position)) {
         let mut images = self.images(at);
         images.sort_unstable();
-        let distinct = images.chunk_by(|a, b| a == b).map(|alike| Position { stones: alike[0], ..*at });
+        let distinct = images.chunk_by(|a, b| a == b).map(|alike| Position {
+            stones: alike[0],
+            ..*at
+        });
         distinct.filter(|twin| twin != at).for_each(each);
     }
 }
@@ -157,14 +194,24 @@ impl Keyed for Positional {
     #[inline]
     fn key(&self, at: &Position) -> Option<u128> {
         let size = Some(self.size).filter(|&size| size < 64)?;
-        let stones = self.images(at).into_iter().map(|[black, white]| white << size | black).min()?;
+        let stones = self
+            .images(at)
+            .into_iter()
+            .map(|[black, white]| white << size | black)
+            .min()?;
         Some((at.mover as u128) << (2 * size) | stones)
     }
 
     fn position(&self, key: u128) -> Option<Position> {
         let size = Some(self.size).filter(|&size| size < 64)?;
-        let (stones, mover) = ([key, key >> size].map(|word| word & lowest(size)), key >> (2 * size));
-        (stones[BLACK] & stones[WHITE] == 0 && mover < 2).then_some(Position { stones, mover: mover as usize })
+        let (stones, mover) = (
+            [key, key >> size].map(|word| word & lowest(size)),
+            key >> (2 * size),
+        );
+        (stones[BLACK] & stones[WHITE] == 0 && mover < 2).then_some(Position {
+            stones,
+            mover: mover as usize,
+        })
     }
 
     #[inline]
@@ -182,9 +229,16 @@ impl Keyed for Positional {
         let base = from.unwrap_or(&Position::EMPTY);
         let cells: Vec<_> = members(self.empty_cells(base)).take(64).collect();
         let ways = Alternations::new(cells.len(), |_| true);
-        let spread = (0..SAMPLE).flat_map(|step| ways.list(&(ways.count() * step / SAMPLE).into(), 1).next());
-        let reached = spread.filter(|&added| self.reaches(base, &self.after(base, &cells, added))).count();
-        let folded = if from.is_some() { 1 } else { self.images(base).len() };
+        let spread = (0..SAMPLE)
+            .flat_map(|step| ways.list(&(ways.count() * step / SAMPLE).into(), 1).next());
+        let reached = spread
+            .filter(|&added| self.reaches(base, &self.after(base, &cells, added)))
+            .count();
+        let folded = if from.is_some() {
+            1
+        } else {
+            self.images(base).len()
+        };
         Some(ways.count() as f64 * reached as f64 / SAMPLE as f64 / folded as f64)
     }
 }
@@ -193,7 +247,8 @@ impl Positional {
     /// The colouring in which the mover at `base`, and then the other, have added stones at these places of `cells`.
     pub fn after(&self, base: &Position, cells: &[usize], added: [u128; 2]) -> Position {
         let with = |side: usize| {
-            members(added[side ^ base.mover]).fold(base.stones[side], |all, place| all | 1 << cells[place])
+            members(added[side ^ base.mover])
+                .fold(base.stones[side], |all, place| all | 1 << cells[place])
         };
         Position {
             stones: [BLACK, WHITE].map(with),
@@ -203,7 +258,9 @@ impl Positional {
 
     /// Whether play from `base` reaches such a colouring: any whole sets must all have come with the last stone.
     pub fn reaches(&self, base: &Position, at: &Position) -> bool {
-        let last_stones = self.whole_sets(at, 1 - at.mover).fold(!base.filled(), |common, set| common & set);
+        let last_stones = self
+            .whole_sets(at, 1 - at.mover)
+            .fold(!base.filled(), |common, set| common & set);
         at == base || (last_stones != 0 && self.whole_sets(at, at.mover).next().is_none())
     }
 }

@@ -34,15 +34,27 @@ impl Positional {
     #[inline]
     fn open_sets(&self, at: &Position, side: usize) -> impl Iterator<Item = u128> {
         let (own, others) = (at.stones[side], at.stones[1 - side]);
-        self.sets(side).iter().filter(move |&set| set & others == 0).map(move |set| set & !own)
+        self.sets(side)
+            .iter()
+            .filter(move |&set| set & others == 0)
+            .map(move |set| set & !own)
     }
 
     /// The cells that would complete a set for `side`, and its potential.
     #[inline]
     fn standing(&self, at: &Position, side: usize) -> (u128, u64) {
-        self.open_sets(at, side).fold((0, 0), |(threats, potential), lacking| {
-            (threats | if lacking.is_power_of_two() { lacking } else { 0 }, potential + weight(lacking))
-        })
+        self.open_sets(at, side)
+            .fold((0, 0), |(threats, potential), lacking| {
+                (
+                    threats
+                        | if lacking.is_power_of_two() {
+                            lacking
+                        } else {
+                            0
+                        },
+                    potential + weight(lacking),
+                )
+            })
     }
 }
 
@@ -52,22 +64,32 @@ impl Guide<Positional> for Threats {
     const ENCODING: &'static str = "positional-bounds/1";
 
     fn key(&self, game: &Positional, at: &Position) -> Option<Self::Key> {
-        let stones =
-            if at.filled().count_ones() <= FEW_STONES { game.images(at).into_iter().min()? } else { at.stones };
+        let stones = if at.filled().count_ones() <= FEW_STONES {
+            game.images(at).into_iter().min()?
+        } else {
+            at.stones
+        };
         let [black, white] = stones;
-        Some(([black, black >> 64, white, white >> 64].map(|word| word as u64), at.mover == WHITE))
+        Some((
+            [black, black >> 64, white, white >> 64].map(|word| word as u64),
+            at.mover == WHITE,
+        ))
     }
 
     fn bounds(&self, game: &Positional, at: &Position) -> Bounds {
         if game.misere {
             return Bounds::within(1);
         }
-        let [(wins, own), (threats, other)] = [at.mover, 1 - at.mover].map(|side| game.standing(at, side));
+        let [(wins, own), (threats, other)] =
+            [at.mover, 1 - at.mover].map(|side| game.standing(at, side));
         let (may_win, may_lose) = (own >= ONE / 2, other >= ONE);
         match (game.breaker, at.mover) {
             _ if wins != 0 => Bounds::exactly(1),
             _ if threats.count_ones() > 1 => Bounds::exactly(-1),
-            (false, _) => Bounds { low: -i16::from(may_lose), high: may_win.into() },
+            (false, _) => Bounds {
+                low: -i16::from(may_lose),
+                high: may_win.into(),
+            },
             (true, BLACK) if !may_win => Bounds::exactly(-1),
             (true, WHITE) if !may_lose => Bounds::exactly(1),
             _ => Bounds::within(1),
@@ -80,16 +102,24 @@ impl Guide<Positional> for Threats {
             return game.moves(at, each);
         }
         let sides = [at.mover, 1 - at.mover];
-        if let Some(urgent) = sides.into_iter().find_map(|side| members(game.standing(at, side).0).next()) {
+        if let Some(urgent) = sides
+            .into_iter()
+            .find_map(|side| members(game.standing(at, side).0).next())
+        {
             return each(urgent as u8);
         }
         let mut weights = [0; 128];
         for lacking in sides.into_iter().flat_map(|side| game.open_sets(at, side)) {
             members(lacking).for_each(|cell| weights[cell] += weight(lacking));
         }
-        let mut cells: ArrayVec<u8, 128> = members(game.empty_cells(at)).map(|cell| cell as u8).collect();
+        let mut cells: ArrayVec<u8, 128> = members(game.empty_cells(at))
+            .map(|cell| cell as u8)
+            .collect();
         cells.sort_by_key(|&cell| Reverse(weights[usize::from(cell)]));
-        let useful = cells.iter().take_while(|&&cell| weights[usize::from(cell)] > 0).count();
+        let useful = cells
+            .iter()
+            .take_while(|&&cell| weights[usize::from(cell)] > 0)
+            .count();
         cells.into_iter().take(useful.max(1)).for_each(each);
     }
 }

@@ -1,17 +1,14 @@
 //! The pattern databases as a table: built, listed and verified like any other, but read only by the search.
 
-use std::ops::RangeInclusive;
-
 use foregone_core::{
     job::{Job, Plan, Task},
     methods::{
-        Audit, Listing, Reader, Solver, Statistics,
+        Audit, Reader, Solver,
         sweep::layers::{self, Graph},
     },
     rules::{Error, Result, Value, text},
     table::{Label, Section, Storage, Table},
 };
-use num_bigint::BigUint;
 
 use super::{
     grid::Grid,
@@ -36,17 +33,24 @@ pub struct Patterns;
 
 /// The size of the groups that a label asks for.
 pub fn group_size(grid: Grid, pieces: Option<u32>) -> usize {
-    pieces.map_or(patterns::largest_group(grid, USUAL_ENTRIES), |pieces| pieces as usize)
+    pieces.map_or(patterns::largest_group(grid, USUAL_ENTRIES), |pieces| {
+        pieces as usize
+    })
 }
 
 fn entries(grid: Grid, groups: &Groups) -> u64 {
-    groups.iter().map(|group| (grid.cells() as u64).pow(group.len() as u32)).sum()
+    groups
+        .iter()
+        .map(|group| (grid.cells() as u64).pow(group.len() as u32))
+        .sum()
 }
 
 fn groups_for(game: &Slide, label: &Label) -> Result<Groups> {
     let (grid, size) = (game.grid.upright(), group_size(game.grid, label.pieces));
     let allowed = (1..=MOST_TILES).contains(&size) && grid.cells() <= MOST_CELLS;
-    let groups = allowed.then(|| patterns::groups(grid, size)).filter(|groups| entries(grid, groups) <= MOST_ENTRIES);
+    let groups = allowed
+        .then(|| patterns::groups(grid, size))
+        .filter(|groups| entries(grid, groups) <= MOST_ENTRIES);
     groups.ok_or_else(|| {
         Error::Refused(format!(
             "pattern databases have 1 to {MOST_TILES} tiles a group, at most {MOST_CELLS} cells, and at most {} in all",
@@ -66,13 +70,21 @@ impl Solver<Slide> for Patterns {
 
     fn plan(&self, game: &Slide, label: &Label, job: &Job) -> Result<Plan> {
         let groups = groups_for(game, label)?;
-        Ok(layers::plan(&Pattern::of(game.grid.upright(), &groups), NANOSECONDS, job))
+        Ok(layers::plan(
+            &Pattern::of(game.grid.upright(), &groups),
+            NANOSECONDS,
+            job,
+        ))
     }
 
     fn solve(&self, game: &Slide, task: &Task) -> Result<()> {
         let groups = groups_for(game, task.label())?;
-        let distances =
-            layers::distances(&Pattern::of(game.grid.upright(), &groups), ACTIVITY, task.job(), Some(task))?;
+        let distances = layers::distances(
+            &Pattern::of(game.grid.upright(), &groups),
+            ACTIVITY,
+            task.job(),
+            Some(task),
+        )?;
         task.write_table(ENCODING, |writer| {
             writer.json("groups", &groups)?;
             writer.section("distances", Storage::Raw)?;
@@ -100,17 +112,27 @@ impl Database {
     pub fn open(grid: Grid, table: &Table) -> Result<Database> {
         table.require_encoding(ENCODING)?;
         let (groups, distances) = (table.json::<Groups>("groups")?, table.section("distances")?);
-        let mut tiles: Vec<_> = groups.iter().flatten().map(|&home| usize::from(home)).collect();
+        let mut tiles: Vec<_> = groups
+            .iter()
+            .flatten()
+            .map(|&home| usize::from(home))
+            .collect();
         tiles.sort_unstable();
         if grid.cells() > MOST_CELLS
             || !tiles.into_iter().eq(0..grid.cells() - 1)
-            || groups.iter().any(|group| !(1..=MOST_TILES).contains(&group.len()))
+            || groups
+                .iter()
+                .any(|group| !(1..=MOST_TILES).contains(&group.len()))
             || entries(grid, &groups) != distances.len() as u64
             || distances.len() as u64 > MOST_ENTRIES
         {
             return Err(table.damaged("its groups are not those of its game"));
         }
-        Ok(Database { grid, groups, distances })
+        Ok(Database {
+            grid,
+            groups,
+            distances,
+        })
     }
 
     pub fn table(&self) -> &Table {
@@ -133,7 +155,10 @@ impl Reader<Slide> for Database {
         let (entries, mut first) = (self.entries()?, 0);
         for pattern in Pattern::of(self.grid, &self.groups) {
             if entries[first + (pattern.goal() >> Pattern::LANE_BITS)] != 0 {
-                return Err(self.distances.table().damaged("its distance for the goal is not 0"));
+                return Err(self
+                    .distances
+                    .table()
+                    .damaged("its distance for the goal is not 0"));
             }
             first += pattern.entries();
         }
@@ -142,9 +167,20 @@ impl Reader<Slide> for Database {
 
     /// An entry is the least over the blank's places, so its neighbours alone cannot vouch for it.
     fn audit(&self, job: &Job) -> Result<Audit> {
-        if layers::distances(&Pattern::of(self.grid, &self.groups), "checking values", job, None)? != self.entries()? {
-            return Err(self.distances.table().damaged("its distances are not those that the rules give"));
+        if layers::distances(
+            &Pattern::of(self.grid, &self.groups),
+            "checking values",
+            job,
+            None,
+        )? != self.entries()?
+        {
+            return Err(self
+                .distances
+                .table()
+                .damaged("its distances are not those that the rules give"));
         }
-        Ok(Audit::exhaustive("every group was solved again, with the same distances"))
+        Ok(Audit::exhaustive(
+            "every group was solved again, with the same distances",
+        ))
     }
 }

@@ -46,17 +46,25 @@ const NO_WAY: u8 = 4;
 
 /// A cell, or the tile whose home it is, in a view.
 fn seen(grid: Grid, view: usize, cell: usize) -> usize {
-    if view == 0 || grid.rows != grid.columns { cell } else { grid.transposed(cell) }
+    if view == 0 || grid.rows != grid.columns {
+        cell
+    } else {
+        grid.transposed(cell)
+    }
 }
 
 impl Layout {
     pub fn new(grid: Grid, groups: &Groups) -> Layout {
-        let (mut digits, mut firsts, mut entries) = ([[Digit::default(); 2]; MAX_CELLS], Vec::new(), 0);
+        let (mut digits, mut firsts, mut entries) =
+            ([[Digit::default(); 2]; MAX_CELLS], Vec::new(), 0);
         for (group, homes) in groups.iter().enumerate() {
             let mut weight = 1;
             for &home in homes {
                 (0..2).for_each(|view| {
-                    digits[seen(grid, view, home.into())][view] = Digit { group: group as u8, weight }
+                    digits[seen(grid, view, home.into())][view] = Digit {
+                        group: group as u8,
+                        weight,
+                    }
                 });
                 weight *= grid.cells() as u32;
             }
@@ -64,14 +72,31 @@ impl Layout {
             entries += weight;
         }
         let exits = |from: usize, came: usize| {
-            let onward = (0..).zip(grid.beside(from)).filter(|&(way, _)| usize::from(way) + came != 3 || came == 4);
-            let shift = |view, to| (seen(grid, view, from) as u32).wrapping_sub(seen(grid, view, to) as u32);
+            let onward = (0..)
+                .zip(grid.beside(from))
+                .filter(|&(way, _)| usize::from(way) + came != 3 || came == 4);
+            let shift = |view, to| {
+                (seen(grid, view, from) as u32).wrapping_sub(seen(grid, view, to) as u32)
+            };
             onward
-                .filter_map(|(way, to)| Some(Exit { way, to: to? as u8, shifts: [shift(0, to?), shift(1, to?)] }))
+                .filter_map(|(way, to)| {
+                    Some(Exit {
+                        way,
+                        to: to? as u8,
+                        shifts: [shift(0, to?), shift(1, to?)],
+                    })
+                })
                 .collect()
         };
-        let exits = (0..grid.cells()).map(|from| std::array::from_fn(|came| exits(from, came))).collect();
-        Layout { grid, digits, firsts, exits }
+        let exits = (0..grid.cells())
+            .map(|from| std::array::from_fn(|came| exits(from, came)))
+            .collect();
+        Layout {
+            grid,
+            digits,
+            firsts,
+            exits,
+        }
     }
 }
 
@@ -122,7 +147,12 @@ impl<const VIEWS: usize> Descent for Tree<'_, VIEWS> {
     }
 
     fn root(&self) -> (Board<VIEWS>, Node<VIEWS>) {
-        let Layout { grid, digits, firsts, .. } = self.layout;
+        let Layout {
+            grid,
+            digits,
+            firsts,
+            ..
+        } = self.layout;
         let (mut entries, homes) = ([[0; MAX_CELLS]; VIEWS], &self.homes[..grid.cells()]);
         let estimates = std::array::from_fn(|view| {
             let entries = &mut entries[view][..firsts.len()];
@@ -131,12 +161,31 @@ impl<const VIEWS: usize> Descent for Tree<'_, VIEWS> {
                 let Digit { group, weight } = digits[usize::from(home)][view];
                 entries[usize::from(group)] += weight * seen(*grid, view, cell) as u32;
             }
-            entries.iter().map(|&entry| u16::from(self.entries[entry as usize])).sum()
+            entries
+                .iter()
+                .map(|&entry| u16::from(self.entries[entry as usize]))
+                .sum()
         });
-        let blank = homes.iter().position(|&home| usize::from(home) == grid.cells() - 1).unwrap_or(0) as u8;
-        let node =
-            Node { way: NO_WAY, from: blank, to: blank, tile: 0, run: Repeats::START, estimates, changes: [0; VIEWS] };
-        (Board { homes: *self.homes, entries }, node)
+        let blank = homes
+            .iter()
+            .position(|&home| usize::from(home) == grid.cells() - 1)
+            .unwrap_or(0) as u8;
+        let node = Node {
+            way: NO_WAY,
+            from: blank,
+            to: blank,
+            tile: 0,
+            run: Repeats::START,
+            estimates,
+            changes: [0; VIEWS],
+        };
+        (
+            Board {
+                homes: *self.homes,
+                entries,
+            },
+            node,
+        )
     }
 
     #[inline(always)]
@@ -155,18 +204,37 @@ impl<const VIEWS: usize> Descent for Tree<'_, VIEWS> {
 
     /// Most of the time goes in cache misses, so a child that one view cuts off is not looked up in the other.
     #[inline(always)]
-    fn children(&self, board: &Board<VIEWS>, node: Node<VIEWS>, most: u32, out: &mut [Node<VIEWS>; WAYS]) -> usize {
+    fn children(
+        &self,
+        board: &Board<VIEWS>,
+        node: Node<VIEWS>,
+        most: u32,
+        out: &mut [Node<VIEWS>; WAYS],
+    ) -> usize {
         let mut count = 0;
         'exits: for exit in &self.layout.exits[usize::from(node.to)][usize::from(node.way)] {
-            let Some(run) = self.repeats.after(node.run, exit.way) else { continue };
+            let Some(run) = self.repeats.after(node.run, exit.way) else {
+                continue;
+            };
             let tile = board.homes[usize::from(exit.to)];
-            let mut child = Node { way: exit.way, from: node.to, to: exit.to, tile, run, ..node };
+            let mut child = Node {
+                way: exit.way,
+                from: node.to,
+                to: exit.to,
+                tile,
+                run,
+                ..node
+            };
             for view in 0..VIEWS {
                 let Digit { group, weight } = self.layout.digits[usize::from(tile)][view];
-                let (entry, change) = (board.entries[view][usize::from(group)], weight.wrapping_mul(exit.shifts[view]));
-                let [old, new] =
-                    [entry, entry.wrapping_add(change)].map(|entry| u16::from(self.entries[entry as usize]));
-                (child.estimates[view], child.changes[view]) = (node.estimates[view] - old + new, change);
+                let (entry, change) = (
+                    board.entries[view][usize::from(group)],
+                    weight.wrapping_mul(exit.shifts[view]),
+                );
+                let [old, new] = [entry, entry.wrapping_add(change)]
+                    .map(|entry| u16::from(self.entries[entry as usize]));
+                (child.estimates[view], child.changes[view]) =
+                    (node.estimates[view] - old + new, change);
                 if u32::from(child.estimates[view]) > most {
                     continue 'exits;
                 }
@@ -182,7 +250,8 @@ impl<const VIEWS: usize> Descent for Tree<'_, VIEWS> {
         board.homes[usize::from(child.from)] = child.tile;
         board.homes[usize::from(child.to)] = (self.layout.grid.cells() - 1) as u8;
         for view in 0..VIEWS {
-            let entry = &mut board.entries[view][usize::from(self.layout.digits[usize::from(child.tile)][view].group)];
+            let entry = &mut board.entries[view]
+                [usize::from(self.layout.digits[usize::from(child.tile)][view].group)];
             *entry = entry.wrapping_add(child.changes[view]);
         }
     }
@@ -191,7 +260,12 @@ impl<const VIEWS: usize> Descent for Tree<'_, VIEWS> {
     fn leave(&self, board: &mut Board<VIEWS>, child: Node<VIEWS>) {
         self.enter(
             board,
-            Node { from: child.to, to: child.from, changes: child.changes.map(u32::wrapping_neg), ..child },
+            Node {
+                from: child.to,
+                to: child.from,
+                changes: child.changes.map(u32::wrapping_neg),
+                ..child
+            },
         );
     }
 }

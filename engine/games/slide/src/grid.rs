@@ -30,7 +30,8 @@ impl Grid {
 
     /// The steps from one cell to another.
     pub fn steps(self, from: usize, to: usize) -> usize {
-        (from / self.columns).abs_diff(to / self.columns) + (from % self.columns).abs_diff(to % self.columns)
+        (from / self.columns).abs_diff(to / self.columns)
+            + (from % self.columns).abs_diff(to % self.columns)
     }
 
     /// A cell's number when rows and columns change places.
@@ -40,6 +41,9 @@ impl Grid {
 
     /// The same rectangle, with no more columns than rows.
     pub fn upright(self) -> Grid {
-        Grid { rows: self.rows.max(self.columns), columns: self.rows.min(self.columns) }
+        Grid {
+            rows: self.rows.max(self.columns),
+            columns: self.rows.min(self.columns),
+        }
     }
 }

@@ -38,13 +38,23 @@ pub struct Index {
 impl Index {
     fn new(grid: Grid) -> Index {
         let rows_away = |cell: usize| (grid.cells() - 1).saturating_sub(cell) / grid.columns;
-        let parities = std::array::from_fn(|cell| (rows_away(cell) * (grid.columns - 1) % 2) as u32);
-        Index { grid, parities, beside: (0..grid.cells()).map(|cell| grid.beside(cell)).collect() }
+        let parities =
+            std::array::from_fn(|cell| (rows_away(cell) * (grid.columns - 1) % 2) as u32);
+        Index {
+            grid,
+            parities,
+            beside: (0..grid.cells()).map(|cell| grid.beside(cell)).collect(),
+        }
     }
 
     #[inline]
     fn pack(&self, digits: &Digits, blank: usize) -> usize {
-        digits.iter().zip(WEIGHTS).map(|(digit, weight)| digit * weight).sum::<u32>() as usize * self.grid.cells()
+        digits
+            .iter()
+            .zip(WEIGHTS)
+            .map(|(digit, weight)| digit * weight)
+            .sum::<u32>() as usize
+            * self.grid.cells()
             + blank
     }
 
@@ -109,11 +119,17 @@ impl Graph for Index {
     fn neighbours(&self, number: usize, mut each: impl FnMut(usize)) {
         let (digits, blank) = self.unpack(number);
         // The digits at `later` and above are those of the tiles before the blank.
-        let ([above, left, right, below], later) = (self.beside[blank], self.grid.cells() - 1 - blank);
-        [left, right].into_iter().flatten().for_each(|cell| each(number - blank + cell));
+        let ([above, left, right, below], later) =
+            (self.beside[blank], self.grid.cells() - 1 - blank);
+        [left, right]
+            .into_iter()
+            .flatten()
+            .for_each(|cell| each(number - blank + cell));
         if let Some(cell) = above {
             let mut digits = digits;
-            (later + 1..later + self.grid.columns).rev().for_each(|place| swap(&mut digits, place));
+            (later + 1..later + self.grid.columns)
+                .rev()
+                .for_each(|place| swap(&mut digits, place));
             each(self.pack(&digits, cell));
         }
         if let Some(cell) = below {
@@ -159,7 +175,17 @@ mod tests {
 
     #[test]
     fn numbers_read_back_and_move_as_the_rules_do() {
-        for (rows, columns) in [(2, 2), (2, 3), (4, 2), (3, 3), (2, 5), (3, 4), (4, 3), (2, 6), (6, 2)] {
+        for (rows, columns) in [
+            (2, 2),
+            (2, 3),
+            (4, 2),
+            (3, 3),
+            (2, 5),
+            (3, 4),
+            (4, 3),
+            (2, 6),
+            (6, 2),
+        ] {
             for blank_first in [false, true] {
                 let game = Slide::new(rows, columns, blank_first).unwrap();
                 let index = game.index().unwrap();
@@ -168,7 +194,9 @@ mod tests {
                     let at = game.position(&index, number);
                     assert_eq!(game.number(&index, &at), Some(number));
                     let (mut by_rules, mut by_digits) = (BTreeSet::new(), BTreeSet::new());
-                    game.moves(&at, |mv| by_rules.extend(game.number(&index, &game.play(&at, mv).next)));
+                    game.moves(&at, |mv| {
+                        by_rules.extend(game.number(&index, &game.play(&at, mv).next))
+                    });
                     index.neighbours(number, |other| by_digits.extend([other]));
                     assert_eq!(by_digits, by_rules);
                 }

@@ -14,8 +14,13 @@ impl Slide {
     ///
     /// This is IDA* on the tiles' steps from their homes. A move that takes a tile further off costs two more.
     pub(super) fn distance_if_near(&self, at: &Position) -> Option<usize> {
-        let tiles = at.tiles[..self.grid.cells()].iter().enumerate().filter(|&(_, &tile)| tile != 0);
-        let steps: usize = tiles.map(|(cell, &tile)| self.grid.steps(cell, self.home(tile))).sum();
+        let tiles = at.tiles[..self.grid.cells()]
+            .iter()
+            .enumerate()
+            .filter(|&(_, &tile)| tile != 0);
+        let steps: usize = tiles
+            .map(|(cell, &tile)| self.grid.steps(cell, self.home(tile)))
+            .sum();
         let mut boards_left = if steps <= MOST_STEPS { MOST_BOARDS } else { 0 };
         let mut detours = 0;
         while !self.is_solved_within(at, None, steps, detours, &mut boards_left)? {
@@ -37,10 +42,18 @@ impl Slide {
             return Some(true);
         }
         let blank = usize::from(at.blank);
-        for cell in self.grid.beside(blank).into_iter().flatten().filter(|&cell| Some(cell) != came_from) {
+        for cell in self
+            .grid
+            .beside(blank)
+            .into_iter()
+            .flatten()
+            .filter(|&cell| Some(cell) != came_from)
+        {
             let home = self.home(at.tiles[cell]);
             let is_detour = self.grid.steps(blank, home) > self.grid.steps(cell, home);
-            let Some(detours) = detours.checked_sub(is_detour.into()) else { continue };
+            let Some(detours) = detours.checked_sub(is_detour.into()) else {
+                continue;
+            };
             let steps = if is_detour { steps + 1 } else { steps - 1 };
             let next = self.play(at, Cell(cell as u8)).next;
             if self.is_solved_within(&next, Some(blank), steps, detours, boards_left)? {

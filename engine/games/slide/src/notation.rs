@@ -25,7 +25,12 @@ impl Slide {
     /// Why a board cannot be solved, if it cannot.
     pub(super) fn obstacle(&self, at: &Position) -> Option<String> {
         let (inversions, rows_away) = (!at.solvable).then(|| self.parity(at))?;
-        let blank = rows_away.map(|rows| format!(" and the blank is {} from its own; the sum", counted(rows, "row")));
+        let blank = rows_away.map(|rows| {
+            format!(
+                " and the blank is {} from its own; the sum",
+                counted(rows, "row")
+            )
+        });
         Some(format!(
             "{UNSOLVABLE}: the tiles have {} (pairs out of order){} is odd, and no move can make it even",
             counted(inversions, "inversion"),
@@ -41,7 +46,9 @@ impl Slide {
         let other = Slide::new(self.grid.rows, self.grid.columns, !self.blank_first).ok()?;
         let there = Some(other.arranged(at.tiles)).filter(|there| there.solvable)?;
         let place = if other.blank_first { "first" } else { "last" };
-        let distance = other.distance_if_near(&there).map(|moves| format!(" in {}", counted(moves, "move")));
+        let distance = other
+            .distance_if_near(&there)
+            .map(|moves| format!(" in {}", counted(moves, "move")));
         Some(format!(
             "{}, whose goal has the blank {place}, solves it{}",
             other.full_name(),
@@ -51,7 +58,11 @@ impl Slide {
 
     /// A board that can be solved and is not solved yet.
     pub(super) fn shuffled(&self, seed: u64) -> Position {
-        let (cells, mut random, mut at) = (self.grid.cells(), ChaCha8Rng::seed_from_u64(seed), self.goal());
+        let (cells, mut random, mut at) = (
+            self.grid.cells(),
+            ChaCha8Rng::seed_from_u64(seed),
+            self.goal(),
+        );
         while self.end(&at).is_some() {
             if cells <= 12 || (cells <= 16 && self.grid.upright().columns > 2) {
                 at.tiles[..cells].shuffle(&mut random);
@@ -63,7 +74,9 @@ impl Slide {
                 let mut onward = Vec::new();
                 self.moves(&at, |mv| onward.extend((Some(mv) != back).then_some(mv)));
                 back = Some(Cell(at.blank));
-                at = onward.choose(&mut random).map_or(at, |&mv| self.play(&at, mv).next);
+                at = onward
+                    .choose(&mut random)
+                    .map_or(at, |&mv| self.play(&at, mv).next);
             }
         }
         at
@@ -81,23 +94,41 @@ impl Notation for Slide {
         }
         let (at, rest) = self.read_board(position)?;
         // A picture may be pasted with the remarks under it.
-        Ok(Some((at, if !at.solvable && rest.starts_with(UNSOLVABLE) { "" } else { rest })))
+        Ok(Some((
+            at,
+            if !at.solvable && rest.starts_with(UNSOLVABLE) {
+                ""
+            } else {
+                rest
+            },
+        )))
     }
 
     fn read_move(&self, at: &Position, word: &str) -> Result<Cell> {
         let cells = self.grid.cells();
-        let Some(tile) = word.parse::<u8>().ok().filter(|&tile| (1..cells).contains(&tile.into())) else {
+        let Some(tile) = word
+            .parse::<u8>()
+            .ok()
+            .filter(|&tile| (1..cells).contains(&tile.into()))
+        else {
             return Err(Error::Input(format!(
                 "after the {cells} cells of the set-up, a move is a tile from 1 to {}",
                 cells - 1
             )));
         };
-        let found = self.legal_moves(at).into_iter().find(|&Cell(cell)| at.tiles[usize::from(cell)] == tile);
+        let found = self
+            .legal_moves(at)
+            .into_iter()
+            .find(|&Cell(cell)| at.tiles[usize::from(cell)] == tile);
         found.ok_or_else(|| Error::Input(format!("tile {tile} is not beside the blank")))
     }
 
     fn show(&self, at: &Position) -> String {
-        at.tiles[..self.grid.cells()].iter().map(u8::to_string).collect::<Vec<_>>().join(" ")
+        at.tiles[..self.grid.cells()]
+            .iter()
+            .map(u8::to_string)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn show_move(&self, at: &Position, Cell(cell): Cell) -> String {
@@ -110,9 +141,23 @@ impl Notation for Slide {
 
     fn draw(&self, at: &Position) -> String {
         let width = (self.grid.cells() - 1).to_string().len() + 1;
-        let cell = |&tile: &u8| format!("{:>width$}", if tile == 0 { ".".into() } else { tile.to_string() });
-        let rows = at.tiles[..self.grid.cells()].chunks(self.grid.columns).map(|row| row.iter().map(cell).collect());
-        rows.chain(self.obstacle(at)).chain(self.note_on_other_goal(at)).collect::<Vec<String>>().join("\n")
+        let cell = |&tile: &u8| {
+            format!(
+                "{:>width$}",
+                if tile == 0 {
+                    ".".into()
+                } else {
+                    tile.to_string()
+                }
+            )
+        };
+        let rows = at.tiles[..self.grid.cells()]
+            .chunks(self.grid.columns)
+            .map(|row| row.iter().map(cell).collect());
+        rows.chain(self.obstacle(at))
+            .chain(self.note_on_other_goal(at))
+            .collect::<Vec<String>>()
+            .join("\n")
     }
 
     fn picture(&self, at: &Position) -> Picture {
@@ -139,8 +184,14 @@ impl Notation for Slide {
 
 impl Insight<Slide> for Slide {
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
-        let facts = [("reason", self.obstacle(at)), ("note", self.note_on_other_goal(at))];
-        facts.into_iter().filter_map(|(name, fact)| Some((name, fact?.into()))).collect()
+        let facts = [
+            ("reason", self.obstacle(at)),
+            ("note", self.note_on_other_goal(at)),
+        ];
+        facts
+            .into_iter()
+            .filter_map(|(name, fact)| Some((name, fact?.into())))
+            .collect()
     }
 
     fn ends_by_theory(&self, at: &Position) -> bool {

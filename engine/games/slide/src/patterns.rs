@@ -29,14 +29,29 @@ pub fn largest_group(grid: Grid, entries: usize) -> usize {
 pub fn groups(grid: Grid, size: usize) -> Groups {
     if (grid.rows, grid.columns, size) == (4, 4, 6) {
         // The best of the partitions that were tried, and a fifth better than the general one.
-        return vec![vec![14, 11, 10, 7, 6, 3], vec![13, 12, 9, 8, 5, 4], vec![2, 1, 0]];
+        return vec![
+            vec![14, 11, 10, 7, 6, 3],
+            vec![13, 12, 9, 8, 5, 4],
+            vec![2, 1, 0],
+        ];
     }
-    let (height, last) = (size.div_ceil(if grid.columns == 3 { 3 } else { 2 }), grid.cells() - 1);
+    let (height, last) = (
+        size.div_ceil(if grid.columns == 3 { 3 } else { 2 }),
+        grid.cells() - 1,
+    );
     let mut homes: Vec<_> = (0..last).map(|home| home as u8).collect();
     homes.sort_by_key(|&home| {
         let back = last - usize::from(home);
         let (band, column) = (back / grid.columns / height, back % grid.columns);
-        (band, if band % 2 == 0 { column } else { grid.columns - column }, back)
+        (
+            band,
+            if band % 2 == 0 {
+                column
+            } else {
+                grid.columns - column
+            },
+            back,
+        )
     });
     homes.chunks(size).map(Vec::from).collect()
 }
@@ -54,17 +69,35 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn of(grid: Grid, groups: &Groups) -> Vec<Pattern> {
-        let without =
-            |column| (0..grid.cells()).filter(|cell| cell % grid.columns != column).map(|cell| 1 << cell).sum();
-        let (all, inner) = (u64::MAX >> (MOST_CELLS - grid.cells()), [without(0), without(grid.columns - 1)]);
-        groups.iter().map(|homes| Pattern { grid, homes: homes.clone(), all, inner }).collect()
+        let without = |column| {
+            (0..grid.cells())
+                .filter(|cell| cell % grid.columns != column)
+                .map(|cell| 1 << cell)
+                .sum()
+        };
+        let (all, inner) = (
+            u64::MAX >> (MOST_CELLS - grid.cells()),
+            [without(0), without(grid.columns - 1)],
+        );
+        groups
+            .iter()
+            .map(|homes| Pattern {
+                grid,
+                homes: homes.clone(),
+                all,
+                inner,
+            })
+            .collect()
     }
 
     /// The cells beside any of these, and maybe some past the end.
     #[inline]
     fn beside(&self, cells: u64) -> u64 {
         let columns = self.grid.columns;
-        cells << columns | cells >> columns | (cells & self.inner[0]) >> 1 | (cells & self.inner[1]) << 1
+        cells << columns
+            | cells >> columns
+            | (cells & self.inner[0]) >> 1
+            | (cells & self.inner[1]) << 1
     }
 
     /// The regions of the free cells, by their lowest cell.
@@ -84,7 +117,11 @@ impl Pattern {
 
     #[inline]
     fn node(&self, entry: usize, free: u64, blank: usize) -> usize {
-        entry << Self::LANE_BITS | self.regions(free).position(|region| region >> blank & 1 == 1).unwrap_or(0)
+        entry << Self::LANE_BITS
+            | self
+                .regions(free)
+                .position(|region| region >> blank & 1 == 1)
+                .unwrap_or(0)
     }
 }
 
@@ -96,29 +133,49 @@ impl Graph for Pattern {
     }
 
     fn reachable(&self) -> usize {
-        (0..self.homes.len()).map(|placed| self.grid.cells() - placed).product()
+        (0..self.homes.len())
+            .map(|placed| self.grid.cells() - placed)
+            .product()
     }
 
     fn goal(&self) -> usize {
-        let entry = self.homes.iter().rev().fold(0, |entry, &home| entry * self.grid.cells() + usize::from(home));
-        self.node(entry, self.homes.iter().fold(self.all, |free, home| free ^ 1 << home), self.grid.cells() - 1)
+        let entry = self.homes.iter().rev().fold(0, |entry, &home| {
+            entry * self.grid.cells() + usize::from(home)
+        });
+        self.node(
+            entry,
+            self.homes
+                .iter()
+                .fold(self.all, |free, home| free ^ 1 << home),
+            self.grid.cells() - 1,
+        )
     }
 
     #[inline]
     fn neighbours(&self, node: usize, mut each: impl FnMut(usize)) {
         let (cells, entry) = (self.grid.cells(), node >> Self::LANE_BITS);
-        let (mut places, mut digits, mut free) = (ArrayVec::<usize, MOST_TILES>::new(), entry, self.all);
+        let (mut places, mut digits, mut free) =
+            (ArrayVec::<usize, MOST_TILES>::new(), entry, self.all);
         for _ in &self.homes {
             places.push(digits % cells);
             (free, digits) = (free ^ 1 << (digits % cells), digits / cells);
         }
-        let (region, mut weight) = (self.regions(free).nth(node % (1 << Self::LANE_BITS)).unwrap_or(0), 1);
+        let (region, mut weight) = (
+            self.regions(free)
+                .nth(node % (1 << Self::LANE_BITS))
+                .unwrap_or(0),
+            1,
+        );
         for from in places {
             let mut targets = self.beside(1 << from) & region;
             while targets != 0 {
                 let to = targets.trailing_zeros() as usize;
                 targets &= targets - 1;
-                each(self.node(entry + to * weight - from * weight, free ^ 1 << to ^ 1 << from, from));
+                each(self.node(
+                    entry + to * weight - from * weight,
+                    free ^ 1 << to ^ 1 << from,
+                    from,
+                ));
             }
             weight *= cells;
         }
@@ -138,16 +195,30 @@ mod tests {
     /// Moves the blank a cell at a time, at a cost of 1 where it meets a tile of the group and of 0 elsewhere.
     fn plain_distances(grid: Grid, homes: &[u8]) -> Vec<u8> {
         let mut least = vec![UNREACHED; grid.cells().pow(homes.len() as u32)];
-        let (mut queue, mut seen) = (VecDeque::from([(homes.to_vec(), grid.cells() - 1, 0)]), HashSet::new());
+        let (mut queue, mut seen) = (
+            VecDeque::from([(homes.to_vec(), grid.cells() - 1, 0)]),
+            HashSet::new(),
+        );
         while let Some((places, blank, cost)) = queue.pop_front() {
             if !seen.insert((places.clone(), blank)) {
                 continue;
             }
-            let entry = places.iter().rev().fold(0, |entry, &cell| entry * grid.cells() + usize::from(cell));
+            let entry = places
+                .iter()
+                .rev()
+                .fold(0, |entry, &cell| entry * grid.cells() + usize::from(cell));
             least[entry] = least[entry].min(cost);
             for cell in grid.beside(blank).into_iter().flatten() {
-                let moved: Vec<_> =
-                    places.iter().map(|&at| if usize::from(at) == cell { blank as u8 } else { at }).collect();
+                let moved: Vec<_> = places
+                    .iter()
+                    .map(|&at| {
+                        if usize::from(at) == cell {
+                            blank as u8
+                        } else {
+                            at
+                        }
+                    })
+                    .collect();
                 match moved == places {
                     true => queue.push_front((moved, cell, cost)),
                     false => queue.push_back((moved, cell, cost + 1)),
@@ -160,11 +231,25 @@ mod tests {
     #[test]
     fn the_sweep_of_a_pattern_agrees_with_a_plain_search() {
         let job = Job::new(Some(2)).unwrap();
-        for (rows, columns, size) in [(2, 2, 3), (3, 2, 5), (4, 2, 7), (3, 3, 5), (6, 2, 4), (4, 4, 3), (8, 8, 1)] {
+        for (rows, columns, size) in [
+            (2, 2, 3),
+            (3, 2, 5),
+            (4, 2, 7),
+            (3, 3, 5),
+            (6, 2, 4),
+            (4, 4, 3),
+            (8, 8, 1),
+        ] {
             let grid = Grid { rows, columns };
             let groups = groups(grid, size);
-            let expected: Vec<_> = groups.iter().flat_map(|homes| plain_distances(grid, homes)).collect();
-            assert!(distances(&Pattern::of(grid, &groups), "", &job, None).unwrap() == expected, "{grid:?}");
+            let expected: Vec<_> = groups
+                .iter()
+                .flat_map(|homes| plain_distances(grid, homes))
+                .collect();
+            assert!(
+                distances(&Pattern::of(grid, &groups), "", &job, None).unwrap() == expected,
+                "{grid:?}"
+            );
         }
     }
 }

@@ -12,20 +12,38 @@ impl Slide {
         let (columns, mut picture) = (self.grid.columns, Picture::default());
         let (width, height) = (columns as f32, self.grid.rows as f32);
         let middle = [(width - 1.0) / 2.0, (height - 1.0) / 2.0];
-        picture.add(Shape::rectangle(middle, width + 0.16, height + 0.16, Paint::Dark));
+        picture.add(Shape::rectangle(
+            middle,
+            width + 0.16,
+            height + 0.16,
+            Paint::Dark,
+        ));
         for (cell, &tile) in at.tiles[..self.grid.cells()].iter().enumerate() {
-            let square =
-                |paint| Shape::rectangle([(cell % columns) as f32, (cell / columns) as f32], 0.92, 0.92, paint);
+            let square = |paint| {
+                Shape::rectangle(
+                    [(cell % columns) as f32, (cell / columns) as f32],
+                    0.92,
+                    0.92,
+                    paint,
+                )
+            };
             picture.add(match tile {
                 0 => square(Paint::Dark).spot(0, "the blank"),
-                _ if self.home(tile) == cell => square(Paint::Light).labelled(tile).spot(tile, "tile, in its place"),
+                _ if self.home(tile) == cell => square(Paint::Light)
+                    .labelled(tile)
+                    .spot(tile, "tile, in its place"),
                 _ => square(Paint::Token).labelled(tile).spot(tile, "tile"),
             });
         }
         for mv in self.legal_moves(at) {
             picture.gesture(self.show_move(at, mv), [self.show_move(at, mv)]);
         }
-        picture.caption = if at.solvable { "" } else { "Unsolvable by parity" }.into();
+        picture.caption = if at.solvable {
+            ""
+        } else {
+            "Unsolvable by parity"
+        }
+        .into();
         picture.editing = "Click two cells to swap what is on them.".into();
         picture.tools = vec![SHUFFLE, ORDER];
         picture
@@ -33,8 +51,16 @@ impl Slide {
 
     pub(super) fn edited(&self, at: &Position, spots: &[&str]) -> Result<Option<Position>> {
         let cell = |spot: &str| {
-            let found = at.tiles[..self.grid.cells()].iter().position(|tile| tile.to_string() == spot);
-            found.ok_or_else(|| Error::Input(format!("{} is not a tile of {}", text::quote(spot), self.full_name())))
+            let found = at.tiles[..self.grid.cells()]
+                .iter()
+                .position(|tile| tile.to_string() == spot);
+            found.ok_or_else(|| {
+                Error::Input(format!(
+                    "{} is not a tile of {}",
+                    text::quote(spot),
+                    self.full_name()
+                ))
+            })
         };
         match *spots {
             [.., ORDER] => Ok(Some(self.goal())),

@@ -22,7 +22,9 @@ const NO_WAYS: Ways = 1;
 
 /// The ways, and then their ever shorter endings, down to none.
 fn endings(ways: Ways) -> impl Iterator<Item = Ways> {
-    (0..=ways.ilog2() / 2).rev().map(move |length| 1 << (2 * length) | ways & ((1 << (2 * length)) - 1))
+    (0..=ways.ilog2() / 2)
+        .rev()
+        .map(move |length| 1 << (2 * length) | ways & ((1 << (2 * length)) - 1))
 }
 
 /// A run of moves on the open plane.
@@ -40,13 +42,29 @@ impl Run {
     fn then(&self, way: usize) -> Run {
         let ([row, column], [down, right]) = (self.blank, [[-1, 0], [0, -1], [0, 1], [1, 0]][way]);
         let (from, to) = (row * ROW + column, (row + down) * ROW + column + right);
-        let tile = self.effect.iter().find(|&&(cell, _)| cell == to).map_or(to, |&(_, origin)| origin);
-        let kept = self.effect.iter().copied().filter(|&(cell, _)| cell != from && cell != to);
-        let mut effect: Vec<_> = kept.chain([(from, tile), (to, 0)]).filter(|(cell, origin)| cell != origin).collect();
+        let tile = self
+            .effect
+            .iter()
+            .find(|&&(cell, _)| cell == to)
+            .map_or(to, |&(_, origin)| origin);
+        let kept = self
+            .effect
+            .iter()
+            .copied()
+            .filter(|&(cell, _)| cell != from && cell != to);
+        let mut effect: Vec<_> = kept
+            .chain([(from, tile), (to, 0)])
+            .filter(|(cell, origin)| cell != origin)
+            .collect();
         effect.sort_unstable();
         let (blank, mut room) = ([row + down, column + right], self.room);
         room[way] = room[way].max(blank[0] * down + blank[1] * right);
-        Run { ways: self.ways << 2 | way as Ways, blank, room, effect }
+        Run {
+            ways: self.ways << 2 | way as Ways,
+            blank,
+            room,
+            effect,
+        }
     }
 
     fn fits(&self, grid: Grid) -> bool {
@@ -57,16 +75,29 @@ impl Run {
 
 /// The repeats that fit on a board and end in no shorter one.
 fn repeats(grid: Grid) -> FxHashSet<Ways> {
-    let mut runs = vec![Run { ways: NO_WAYS, blank: [0; 2], room: [0; 4], effect: Vec::new() }];
-    let (mut rooms, mut repeats) = (FxHashMap::from_iter([(Vec::new(), vec![[0; 4]])]), FxHashSet::default());
+    let mut runs = vec![Run {
+        ways: NO_WAYS,
+        blank: [0; 2],
+        room: [0; 4],
+        effect: Vec::new(),
+    }];
+    let (mut rooms, mut repeats) = (
+        FxHashMap::from_iter([(Vec::new(), vec![[0; 4]])]),
+        FxHashSet::default(),
+    );
     for _ in 0..LONGEST_RUN {
-        let longer = runs.iter().flat_map(|run| (0..4).map(|way| run.then(way))).filter(|run| run.fits(grid));
+        let longer = runs
+            .iter()
+            .flat_map(|run| (0..4).map(|way| run.then(way)))
+            .filter(|run| run.fits(grid));
         let is_new = |run: &Run| {
             if endings(run.ways).any(|ending| repeats.contains(&ending)) {
                 return false;
             }
             let earlier: &mut Vec<[i16; 4]> = rooms.entry(run.effect.clone()).or_default();
-            let is_repeat = earlier.iter().any(|room| (0..4).all(|way| room[way] <= run.room[way]));
+            let is_repeat = earlier
+                .iter()
+                .any(|room| (0..4).all(|way| room[way] <= run.room[way]));
             earlier.push(run.room);
             repeats.extend(is_repeat.then_some(run.ways));
             !is_repeat
@@ -88,14 +119,24 @@ impl Repeats {
 
     pub fn new(grid: Grid) -> Repeats {
         let repeats = repeats(grid);
-        let beginnings = repeats.iter().flat_map(|&ways| (1..=ways.ilog2() / 2).map(move |cut| ways >> (2 * cut)));
+        let beginnings = repeats
+            .iter()
+            .flat_map(|&ways| (1..=ways.ilog2() / 2).map(move |cut| ways >> (2 * cut)));
         let mut states: BTreeMap<Ways, u16> = beginnings.map(|ways| (ways, 0)).collect();
-        states.values_mut().zip(Repeats::START..).for_each(|(state, number)| *state = number);
+        states
+            .values_mut()
+            .zip(Repeats::START..)
+            .for_each(|(state, number)| *state = number);
         let after = |ways: Ways| match endings(ways).any(|ending| repeats.contains(&ending)) {
             true => None,
             false => endings(ways).find_map(|ending| states.get(&ending).copied()),
         };
-        Repeats(states.keys().map(|ways| [0, 1, 2, 3].map(|way| after(ways << 2 | way))).collect())
+        Repeats(
+            states
+                .keys()
+                .map(|ways| [0, 1, 2, 3].map(|way| after(ways << 2 | way)))
+                .collect(),
+        )
     }
 
     /// The state after one more move. `None`: it completes a repeat.
@@ -118,13 +159,25 @@ mod tests {
             let (grid, repeats) = (Grid { rows, columns }, Repeats::new(Grid { rows, columns }));
             for blank in [0, 1, grid.cells() / 2 + 1] {
                 let first: [u8; 16] = std::array::from_fn(|cell| cell as u8);
-                let (mut seen, mut queue) = (HashSet::from([first]), VecDeque::from([(first, blank, Repeats::START)]));
-                while let Some((tiles, blank, state)) = queue.pop_front().filter(|_| seen.len() < 60_000) {
-                    for (way, cell) in (0..).zip(grid.beside(blank)).filter_map(|(way, cell)| Some((way, cell?))) {
+                let (mut seen, mut queue) = (
+                    HashSet::from([first]),
+                    VecDeque::from([(first, blank, Repeats::START)]),
+                );
+                while let Some((tiles, blank, state)) =
+                    queue.pop_front().filter(|_| seen.len() < 60_000)
+                {
+                    for (way, cell) in (0..)
+                        .zip(grid.beside(blank))
+                        .filter_map(|(way, cell)| Some((way, cell?)))
+                    {
                         let mut next = tiles;
                         next.swap(blank, cell);
                         if seen.insert(next) {
-                            queue.push_back((next, cell, repeats.after(state, way).expect("a needed move is skipped")));
+                            queue.push_back((
+                                next,
+                                cell,
+                                repeats.after(state, way).expect("a needed move is skipped"),
+                            ));
                         }
                     }
                 }

@@ -32,7 +32,9 @@ pub struct Cell(pub u8);
 impl Slide {
     pub fn new(rows: usize, columns: usize, blank_first: bool) -> Result<Slide> {
         if rows < 2 || columns < 2 {
-            return Err(Error::Input("a sliding puzzle has at least 2 rows and 2 columns".into()));
+            return Err(Error::Input(
+                "a sliding puzzle has at least 2 rows and 2 columns".into(),
+            ));
         }
         if rows.saturating_mul(columns) > MAX_CELLS {
             return Err(Error::Refused(format!(
@@ -42,20 +44,39 @@ impl Slide {
         let grid = Grid { rows, columns };
         let (mut to_standard, mut from_standard) = ([0; MAX_CELLS], [0; MAX_CELLS]);
         for (cell, image) in to_standard[..grid.cells()].iter_mut().enumerate() {
-            let turned = if blank_first { grid.cells() - 1 - cell } else { cell };
-            *image = if rows < columns { grid.transposed(turned) } else { turned } as u8;
+            let turned = if blank_first {
+                grid.cells() - 1 - cell
+            } else {
+                cell
+            };
+            *image = if rows < columns {
+                grid.transposed(turned)
+            } else {
+                turned
+            } as u8;
             from_standard[usize::from(*image)] = cell as u8;
         }
-        Ok(Slide { grid, blank_first, to_standard, from_standard })
+        Ok(Slide {
+            grid,
+            blank_first,
+            to_standard,
+            from_standard,
+        })
     }
 
     pub fn full_name(&self) -> String {
-        format!("slide:{}x{}{}", self.grid.rows, self.grid.columns, if self.blank_first { "+blank-first" } else { "" })
+        format!(
+            "slide:{}x{}{}",
+            self.grid.rows,
+            self.grid.columns,
+            if self.blank_first { "+blank-first" } else { "" }
+        )
     }
 
     /// Whether the game of this full name has the same standard form.
     pub fn has_form_of(&self, name: &str) -> bool {
-        let (Grid { rows, columns }, plain) = (self.grid, name.strip_suffix("+blank-first").unwrap_or(name));
+        let (Grid { rows, columns }, plain) =
+            (self.grid, name.strip_suffix("+blank-first").unwrap_or(name));
         plain == format!("slide:{rows}x{columns}") || plain == format!("slide:{columns}x{rows}")
     }
 
@@ -83,11 +104,21 @@ impl Slide {
     /// The position with these tiles, which are one of each.
     pub fn arranged(&self, order: impl IntoIterator<Item = u8>) -> Position {
         let mut tiles = [0; MAX_CELLS];
-        tiles.iter_mut().zip(order).for_each(|(slot, tile)| *slot = tile);
+        tiles
+            .iter_mut()
+            .zip(order)
+            .for_each(|(slot, tile)| *slot = tile);
         let blank = tiles.iter().position(|&tile| tile == 0).unwrap_or(0) as u8;
-        let at = Position { tiles, blank, solvable: true };
+        let at = Position {
+            tiles,
+            blank,
+            solvable: true,
+        };
         let (inversions, rows_away) = self.parity(&at);
-        Position { solvable: (inversions + rows_away.unwrap_or(0)).is_multiple_of(2), ..at }
+        Position {
+            solvable: (inversions + rows_away.unwrap_or(0)).is_multiple_of(2),
+            ..at
+        }
     }
 
     /// The pairs of tiles that are out of order and, if the width is even, the rows from the blank to its home.
@@ -97,9 +128,17 @@ impl Slide {
     /// Story, 1879).
     pub fn parity(&self, at: &Position) -> (usize, Option<usize>) {
         let (tiles, columns) = (&at.tiles[..self.grid.cells()], self.grid.columns);
-        let passed = |cell: usize| tiles[cell..].iter().filter(|&&later| later != 0 && later < tiles[cell]).count();
+        let passed = |cell: usize| {
+            tiles[cell..]
+                .iter()
+                .filter(|&&later| later != 0 && later < tiles[cell])
+                .count()
+        };
         let rows_away = (usize::from(at.blank) / columns).abs_diff(self.home(0) / columns);
-        ((0..tiles.len()).map(passed).sum(), columns.is_multiple_of(2).then_some(rows_away))
+        (
+            (0..tiles.len()).map(passed).sum(),
+            columns.is_multiple_of(2).then_some(rows_away),
+        )
     }
 
     /// A position in standard form: for each cell, the home of what is on it.
@@ -113,7 +152,13 @@ impl Slide {
 
     /// The position with this standard form.
     pub fn of_standard(&self, homes: &Cells) -> Position {
-        let tile = |&image: &u8| self.resident(self.cell_of_standard(homes[usize::from(image)].into()).0.into());
+        let tile = |&image: &u8| {
+            self.resident(
+                self.cell_of_standard(homes[usize::from(image)].into())
+                    .0
+                    .into(),
+            )
+        };
         self.arranged(self.to_standard[..self.grid.cells()].iter().map(tile))
     }
 
@@ -141,24 +186,36 @@ impl Game for Slide {
         if !at.solvable {
             return Some(Value::after(-1, 0));
         }
-        (0..self.grid.cells()).all(|cell| at.tiles[cell] == self.resident(cell)).then_some(Value::after(1, 0))
+        (0..self.grid.cells())
+            .all(|cell| at.tiles[cell] == self.resident(cell))
+            .then_some(Value::after(1, 0))
     }
 
     fn moves(&self, at: &Position, each: impl FnMut(Cell)) {
-        self.grid.beside(at.blank.into()).into_iter().flatten().map(|cell| Cell(cell as u8)).for_each(each);
+        self.grid
+            .beside(at.blank.into())
+            .into_iter()
+            .flatten()
+            .map(|cell| Cell(cell as u8))
+            .for_each(each);
     }
 
     fn play(&self, at: &Position, Cell(cell): Cell) -> Step<Position> {
         let mut next = Position { blank: cell, ..*at };
         next.tiles.swap(cell.into(), at.blank.into());
-        Step { next, gain: 0, again: true }
+        Step {
+            next,
+            gain: 0,
+            again: true,
+        }
     }
 
     /// A square board can be reflected in the diagonal that has the blank's home.
     fn twins(&self, at: &Position, mut each: impl FnMut(Position)) {
         let grid = self.grid;
         if grid.rows == grid.columns {
-            let reflected = |cell| self.resident(grid.transposed(self.home(at.tiles[grid.transposed(cell)])));
+            let reflected =
+                |cell| self.resident(grid.transposed(self.home(at.tiles[grid.transposed(cell)])));
             let twin = self.arranged((0..grid.cells()).map(reflected));
             if twin != *at {
                 each(twin);

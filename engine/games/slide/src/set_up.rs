@@ -20,13 +20,21 @@ const MOST_NAMED: usize = 8;
 /// few for a row.
 fn size_line(lines: &[&str]) -> Option<Grid> {
     let (line, below) = lines.split_first()?;
-    let side = |number: &str| number.parse().ok().filter(|side| (2..=MAX_CELLS).contains(side));
+    let side = |number: &str| {
+        number
+            .parse()
+            .ok()
+            .filter(|side| (2..=MAX_CELLS).contains(side))
+    };
     let (rows, columns) = match words_of(line).take(4).collect::<Vec<_>>()[..] {
         [size] => size.split_once(['x', 'X', '×']).unwrap_or((size, size)),
         [rows, columns] | [rows, "x" | "X" | "×", columns] => (rows, columns),
         _ => return None,
     };
-    let grid = Grid { rows: side(rows)?, columns: side(columns)? };
+    let grid = Grid {
+        rows: side(rows)?,
+        columns: side(columns)?,
+    };
     let typed = Typed::of(below, MOST_WORDS);
     let tiles: Vec<_> = typed.words.iter().map_while(|word| tile(word)).collect();
     let is_whole = tiles.len() >= grid.cells()
@@ -47,27 +55,49 @@ pub fn size_shown(position: &str) -> Option<(usize, usize)> {
     }
     let typed = Typed::of(&lines, MOST_WORDS);
     let tiles: Vec<_> = typed.words.iter().map_while(|word| tile(word)).collect();
-    let cells = tiles.iter().max().map(|greatest| greatest.saturating_add(1)).filter(|&cells| cells <= tiles.len() + 2);
-    let in_rows = |(cells, width): (usize, usize)| (cells % width == 0).then_some((cells / width, width));
-    let square = |cells: usize| Some((cells.isqrt(), cells.isqrt())).filter(|(side, _)| side * side == cells);
+    let cells = tiles
+        .iter()
+        .max()
+        .map(|greatest| greatest.saturating_add(1))
+        .filter(|&cells| cells <= tiles.len() + 2);
+    let in_rows =
+        |(cells, width): (usize, usize)| (cells % width == 0).then_some((cells / width, width));
+    let square = |cells: usize| {
+        Some((cells.isqrt(), cells.isqrt())).filter(|(side, _)| side * side == cells)
+    };
     let guesses = [
         cells.zip(typed.width()).and_then(in_rows),
         cells.and_then(square),
         typed.width().map(|width| (typed.breaks.len() + 1, width)),
         square(typed.words.len()),
     ];
-    guesses.into_iter().flatten().find(|&(rows, columns)| rows > 1 && columns > 1)
+    guesses
+        .into_iter()
+        .flatten()
+        .find(|&(rows, columns)| rows > 1 && columns > 1)
 }
 
 /// The error for the first word that is no tile of any board, if there is one.
 pub fn stray_word(position: &str) -> Option<Error> {
-    let word = Typed::of(&lines_of(position), MAX_CELLS).words.into_iter().find(|word| tile(word).is_none())?;
-    Some(Error::Input(format!("{} is not a tile: a board is whole numbers, with 0 for the blank", text::quote(word))))
+    let word = Typed::of(&lines_of(position), MAX_CELLS)
+        .words
+        .into_iter()
+        .find(|word| tile(word).is_none())?;
+    Some(Error::Input(format!(
+        "{} is not a tile: a board is whole numbers, with 0 for the blank",
+        text::quote(word)
+    )))
 }
 
 /// Says of some tiles, if there are any, that they are missing or repeated.
 fn complaint(tiles: Vec<usize>, fault: &str) -> Option<String> {
-    let name = |&tile: &usize| if tile == 0 { "0 (the blank)".into() } else { tile.to_string() };
+    let name = |&tile: &usize| {
+        if tile == 0 {
+            "0 (the blank)".into()
+        } else {
+            tile.to_string()
+        }
+    };
     let mut names: Vec<_> = tiles.iter().take(MOST_NAMED).map(name).collect();
     names.extend((tiles.len() > MOST_NAMED).then(|| format!("{} more", tiles.len() - MOST_NAMED)));
     Some(match names.split_last()? {
@@ -80,14 +110,20 @@ impl Slide {
     /// Reads the board that `position` starts with, and returns it with the rest.
     pub(super) fn read_board<'a>(&self, position: &'a str) -> Result<(Position, &'a str)> {
         let lines = lines_of(position);
-        let Some(stated) = size_line(&lines) else { return self.read_tiles(position, &lines) };
+        let Some(stated) = size_line(&lines) else {
+            return self.read_tiles(position, &lines);
+        };
         let Grid { rows, columns } = stated;
         if stated != self.grid {
             let name = self.full_name();
-            return Err(Error::Input(format!("the set-up's first line says {rows}x{columns}, but the game is {name}")));
+            return Err(Error::Input(format!(
+                "the set-up's first line says {rows}x{columns}, but the game is {name}"
+            )));
         }
         let is_legal = |(at, rest): (Position, &str)| {
-            text::moves(rest).next().is_some_and(|word| self.read_move(&at, word).is_ok())
+            text::moves(rest)
+                .next()
+                .is_some_and(|word| self.read_move(&at, word).is_ok())
         };
         if self.read_tiles(position, &lines).is_ok_and(is_legal) {
             return Err(Error::Input(format!(
@@ -108,7 +144,11 @@ impl Slide {
         let mut faults = Vec::new();
         for word in &typed.words {
             let unknown = || {
-                format!("there is no tile {}: the tiles are 1 to {}, and 0 is the blank", text::quote(word), cells - 1)
+                format!(
+                    "there is no tile {}: the tiles are 1 to {}, and 0 is the blank",
+                    text::quote(word),
+                    cells - 1
+                )
             };
             match tile(word) {
                 Some(tile) if tile < cells => {
@@ -119,17 +159,38 @@ impl Slide {
                 _ => {}
             }
         }
-        faults.extend(complaint((0..cells).filter(|&tile| counts[tile] > 1).collect(), "repeated"));
-        faults.extend(complaint((0..cells).filter(|&tile| counts[tile] == 0).collect(), "missing"));
+        faults.extend(complaint(
+            (0..cells).filter(|&tile| counts[tile] > 1).collect(),
+            "repeated",
+        ));
+        faults.extend(complaint(
+            (0..cells).filter(|&tile| counts[tile] == 0).collect(),
+            "missing",
+        ));
         // Rows of another length are another puzzle, whose answer would differ.
-        if typed.width().is_some() && !typed.breaks.iter().copied().eq((columns..typed.words.len()).step_by(columns)) {
-            faults.push(format!("each row must have {columns} cells, since a size is rows x columns"));
+        if typed.width().is_some()
+            && !typed
+                .breaks
+                .iter()
+                .copied()
+                .eq((columns..typed.words.len()).step_by(columns))
+        {
+            faults.push(format!(
+                "each row must have {columns} cells, since a size is rows x columns"
+            ));
         }
         if !faults.is_empty() {
-            return Err(Error::Input(format!("in a set-up of {}, {}", self.full_name(), faults.join("; "))));
+            return Err(Error::Input(format!(
+                "in a set-up of {}, {}",
+                self.full_name(),
+                faults.join("; ")
+            )));
         }
         let rest = typed.next.map_or("", |word| split_before(position, word).1);
         // A last move with a full stop or a bracket after it would be taken for a move number.
-        Ok((self.arranged(tiles), rest.trim_end_matches(|c| is_gap(c) || c == '.')))
+        Ok((
+            self.arranged(tiles),
+            rest.trim_end_matches(|c| is_gap(c) || c == '.'),
+        ))
     }
 }

@@ -15,11 +15,16 @@ const NOISE: f64 = 1e-12;
 const BLOCK: usize = 1 << 16;
 
 /// The rows that seem to bind at the optimum, and as many columns that seem to be used. `report` is told the share done.
-pub(super) fn basis(tableau: &Grid, report: &dyn Fn(f64), job: &Job) -> Result<Option<[Vec<usize>; 2]>> {
+pub(super) fn basis(
+    tableau: &Grid,
+    report: &dyn Fn(f64),
+    job: &Job,
+) -> Result<Option<[Vec<usize>; 2]>> {
     let (rows, columns, width) = (tableau.rows, tableau.columns, tableau.columns + 1);
     let mut entries = scaled(tableau);
     // Variables are named for the row or, after the rows, the column that they start in.
-    let (mut basic, mut free): (Vec<_>, Vec<_>) = ((0..rows).collect(), (rows..rows + columns).collect());
+    let (mut basic, mut free): (Vec<_>, Vec<_>) =
+        ((0..rows).collect(), (rows..rows + columns).collect());
     let (mut lengths, usual) = (vec![1.0; width], 2.5 * rows.min(columns) as f64);
     for pivots in 0..20 * (rows + columns) {
         job.check_stopped()?;
@@ -27,16 +32,33 @@ pub(super) fn basis(tableau: &Grid, report: &dyn Fn(f64), job: &Job) -> Result<O
         let slope = |column: usize| entries[column].powi(2) / (1.0 + lengths[column]);
         let uphill = (1..columns).filter(|&column| entries[column] < -NOISE);
         let Some(column) = uphill.max_by(|&a, &b| slope(a).total_cmp(&slope(b))) else {
-            let binding = free[1..].iter().copied().filter(|&variable| variable < rows).collect();
-            return Ok(Some([binding, basic.iter().filter_map(|variable| variable.checked_sub(rows)).collect()]));
+            let binding = free[1..]
+                .iter()
+                .copied()
+                .filter(|&variable| variable < rows)
+                .collect();
+            return Ok(Some([
+                binding,
+                basic
+                    .iter()
+                    .filter_map(|variable| variable.checked_sub(rows))
+                    .collect(),
+            ]));
         };
-        let ratio = |row: usize, side: usize| entries[row * width + side] / entries[row * width + column];
+        let ratio =
+            |row: usize, side: usize| entries[row * width + side] / entries[row * width + column];
         let sooner = |best: usize, row: usize| {
             let lead = ratio(best, 0).max(0.0) - ratio(row, 0).max(0.0);
-            if lead > NOISE || (lead >= -NOISE && ratio(row, columns) < ratio(best, columns)) { row } else { best }
+            if lead > NOISE || (lead >= -NOISE && ratio(row, columns) < ratio(best, columns)) {
+                row
+            } else {
+                best
+            }
         };
         let blocking = (1..rows).filter(|row| entries[row * width + column] > LEAST_PIVOT);
-        let Some(row) = blocking.reduce(sooner) else { break };
+        let Some(row) = blocking.reduce(sooner) else {
+            break;
+        };
         lengths = pivot(&mut entries, width, row, column);
         std::mem::swap(&mut basic[row], &mut free[column]);
     }
@@ -45,17 +67,32 @@ pub(super) fn basis(tableau: &Grid, report: &dyn Fn(f64), job: &Job) -> Result<O
 
 /// The tableau with entries of at most 1, and a last column of random bounds that breaks ties in the true ones.
 fn scaled(tableau: &Grid) -> Vec<f64> {
-    let (mut random, width) = (rand::rngs::ChaCha8Rng::seed_from_u64(0), tableau.columns + 1);
+    let (mut random, width) = (
+        rand::rngs::ChaCha8Rng::seed_from_u64(0),
+        tableau.columns + 1,
+    );
     let mut entries = Vec::with_capacity(tableau.rows * width);
-    let largest =
-        |entries: &mut dyn Iterator<Item = &f64>| entries.fold(f64::MIN_POSITIVE, |most, x| x.abs().max(most));
+    let largest = |entries: &mut dyn Iterator<Item = &f64>| {
+        entries.fold(f64::MIN_POSITIVE, |most, x| x.abs().max(most))
+    };
     for row in 0..tableau.rows {
-        let line: Vec<_> = tableau.row(row).iter().map(|cell| cell.to_f64().unwrap_or(f64::NAN)).collect();
+        let line: Vec<_> = tableau
+            .row(row)
+            .iter()
+            .map(|cell| cell.to_f64().unwrap_or(f64::NAN))
+            .collect();
         let scale = largest(&mut line.iter());
-        entries.extend(line.iter().map(|entry| entry / scale).chain([random.random_range(1.0..2.0)]));
+        entries.extend(
+            line.iter()
+                .map(|entry| entry / scale)
+                .chain([random.random_range(1.0..2.0)]),
+        );
     }
     let scale = largest(&mut entries.iter().step_by(width));
-    entries.iter_mut().step_by(width).for_each(|bound| *bound /= scale);
+    entries
+        .iter_mut()
+        .step_by(width)
+        .for_each(|bound| *bound /= scale);
     entries
 }
 
@@ -79,6 +116,11 @@ fn pivot(entries: &mut [f64], width: usize, row: usize, column: usize) -> Vec<f6
         lengths
     };
     // The sums are taken in a fixed order, so that the guess does not depend on the threads.
-    let blocks: Vec<_> = entries.par_chunks_mut(BLOCK.div_ceil(width) * width).map(update).collect();
-    (0..width).map(|column| blocks.iter().map(|lengths| lengths[column]).sum()).collect()
+    let blocks: Vec<_> = entries
+        .par_chunks_mut(BLOCK.div_ceil(width) * width)
+        .map(update)
+        .collect();
+    (0..width)
+        .map(|column| blocks.iter().map(|lengths| lengths[column]).sum())
+        .collect()
 }

@@ -15,7 +15,11 @@ const DIGIT_BITS: usize = 56;
 const PRIME: i64 = (1 << DIGIT_BITS) - 5;
 
 fn dot(first: &[i64], second: &[i64]) -> i128 {
-    first.iter().zip(second).map(|(&a, &b)| i128::from(a) * i128::from(b)).sum()
+    first
+        .iter()
+        .zip(second)
+        .map(|(&a, &b)| i128::from(a) * i128::from(b))
+        .sum()
 }
 
 fn reduce(number: i128) -> i64 {
@@ -36,22 +40,32 @@ impl Factors {
     /// `None` if the matrix is singular modulo the prime.
     fn new(matrix: &Grid, job: &Job) -> Result<Option<Factors>> {
         let size = matrix.rows;
-        let mut rows: Vec<Vec<_>> = (0..size).map(|row| matrix.row(row).iter().map(residue).collect()).collect();
+        let mut rows: Vec<Vec<_>> = (0..size)
+            .map(|row| matrix.row(row).iter().map(residue).collect())
+            .collect();
         let mut order: Vec<_> = (0..size).collect();
         for step in 0..size {
             job.check_stopped()?;
             let mut column = Vec::with_capacity(size);
             for (place, row) in rows.iter().enumerate() {
-                column.push(reduce(i128::from(row[step]) - dot(&row[..place.min(step)], &column)));
+                column.push(reduce(
+                    i128::from(row[step]) - dot(&row[..place.min(step)], &column),
+                ));
             }
-            let Some(pivot) = (step..size).find(|&row| column[row] != 0) else { return Ok(None) };
+            let Some(pivot) = (step..size).find(|&row| column[row] != 0) else {
+                return Ok(None);
+            };
             rows.swap(step, pivot);
             order.swap(step, pivot);
             column.swap(step, pivot);
             let inverse = column[step].extended_gcd(&PRIME).x.rem_euclid(PRIME);
             column[step] = 1;
-            column[step..].iter_mut().for_each(|entry| *entry = reduce(i128::from(*entry) * i128::from(inverse)));
-            rows.iter_mut().zip(column).for_each(|(row, entry)| row[step] = entry);
+            column[step..]
+                .iter_mut()
+                .for_each(|entry| *entry = reduce(i128::from(*entry) * i128::from(inverse)));
+            rows.iter_mut()
+                .zip(column)
+                .for_each(|(row, entry)| row[step] = entry);
         }
         Ok(Some(Factors { order, rows }))
     }
@@ -59,10 +73,14 @@ impl Factors {
     fn solve(&self, sides: &[BigInt]) -> Vec<i64> {
         let mut solution = Vec::with_capacity(sides.len());
         for (row, &place) in self.rows.iter().zip(&self.order) {
-            solution.push(reduce(i128::from(residue(&sides[place])) - dot(row, &solution)));
+            solution.push(reduce(
+                i128::from(residue(&sides[place])) - dot(row, &solution),
+            ));
         }
         for (place, row) in self.rows.iter().enumerate().rev() {
-            let rest = reduce(i128::from(solution[place]) - dot(&row[place + 1..], &solution[place + 1..]));
+            let rest = reduce(
+                i128::from(solution[place]) - dot(&row[place + 1..], &solution[place + 1..]),
+            );
             solution[place] = reduce(i128::from(rest) * i128::from(row[place]));
         }
         solution
@@ -70,21 +88,42 @@ impl Factors {
 }
 
 /// The solution of `matrix · x = sides` as numerators and their positive denominator, or `None` if it looks singular.
-pub(super) fn solve(matrix: &Grid, sides: &[BigInt], job: &Job) -> Result<Option<(Vec<BigInt>, BigInt)>> {
-    let Some(factors) = Factors::new(matrix, job)? else { return Ok(None) };
+pub(super) fn solve(
+    matrix: &Grid,
+    sides: &[BigInt],
+    job: &Job,
+) -> Result<Option<(Vec<BigInt>, BigInt)>> {
+    let Some(factors) = Factors::new(matrix, job)? else {
+        return Ok(None);
+    };
     let size = matrix.rows;
     // By Cramer's rule and Hadamard's bound, no numerator or denominator is longer than this.
-    let squared_length = |row: usize| matrix.row(row).iter().chain([&sides[row]]).map(|x| x * x).sum::<BigInt>();
-    let bits = (0..size).map(|row| squared_length(row).bits() as usize).sum::<usize>() / 2 + 1;
+    let squared_length = |row: usize| {
+        matrix
+            .row(row)
+            .iter()
+            .chain([&sides[row]])
+            .map(|x| x * x)
+            .sum::<BigInt>()
+    };
+    let bits = (0..size)
+        .map(|row| squared_length(row).bits() as usize)
+        .sum::<usize>()
+        / 2
+        + 1;
     let digit = |cell: &BigInt, place: usize| {
-        let low = (cell.magnitude() >> (place * DIGIT_BITS)).iter_u64_digits().next().unwrap_or(0);
+        let low = (cell.magnitude() >> (place * DIGIT_BITS))
+            .iter_u64_digits()
+            .next()
+            .unwrap_or(0);
         (low % (1 << DIGIT_BITS)) as i64 * if cell.is_negative() { -1 } else { 1 }
     };
     let layers: Vec<Vec<_>> = (0..matrix.bits().div_ceil(DIGIT_BITS))
         .map(|place| matrix.cells.iter().map(|cell| digit(cell, place)).collect())
         .collect();
 
-    let (mut rest, mut solution, mut modulus) = (sides.to_vec(), vec![BigInt::ZERO; size], BigInt::from(1));
+    let (mut rest, mut solution, mut modulus) =
+        (sides.to_vec(), vec![BigInt::ZERO; size], BigInt::from(1));
     while modulus.bits() as usize <= 2 * bits + 2 {
         job.check_stopped()?;
         let digits = factors.solve(&rest);
@@ -94,7 +133,10 @@ pub(super) fn solve(matrix: &Grid, sides: &[BigInt], job: &Job) -> Result<Option
             }
             *rest /= PRIME;
         }
-        solution.iter_mut().zip(digits).for_each(|(unknown, digit)| *unknown += &modulus * digit);
+        solution
+            .iter_mut()
+            .zip(digits)
+            .for_each(|(unknown, digit)| *unknown += &modulus * digit);
         modulus *= PRIME;
     }
 
@@ -104,8 +146,17 @@ pub(super) fn solve(matrix: &Grid, sides: &[BigInt], job: &Job) -> Result<Option
         job.check_stopped()?;
         denominator *= denominator_of(unknown * &denominator % &modulus, &modulus, bits);
     }
-    let signed = |number: BigInt| if number.bits() as usize > bits { number - &modulus } else { number };
-    let numerators = solution.iter().map(|unknown| signed(unknown * &denominator % &modulus)).collect();
+    let signed = |number: BigInt| {
+        if number.bits() as usize > bits {
+            number - &modulus
+        } else {
+            number
+        }
+    };
+    let numerators = solution
+        .iter()
+        .map(|unknown| signed(unknown * &denominator % &modulus))
+        .collect();
     Ok((!denominator.is_zero()).then_some((numerators, denominator)))
 }
 

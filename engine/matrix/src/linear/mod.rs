@@ -34,13 +34,20 @@ pub(super) fn maximise(tableau: &Grid, is_shown: bool, job: &Job) -> Result<Opti
         }
     };
     if tableau.rows.min(tableau.columns) > GUESS_FROM {
-        if let Some(basis) = guess::basis(tableau, &|share| report("solving in floating point", 0.7 * share), job)? {
+        if let Some(basis) = guess::basis(
+            tableau,
+            &|share| report("solving in floating point", 0.7 * share),
+            job,
+        )? {
             report("making the solution exact", 0.7);
             if let Some(optimum) = certify(tableau, &basis, job)? {
                 return Ok(optimum);
             }
         }
-        report("pivoting exactly, since floating point is too coarse for this game", 0.0);
+        report(
+            "pivoting exactly, since floating point is too coarse for this game",
+            0.0,
+        );
     }
     pivot_exactly(tableau, job)
 }
@@ -50,49 +57,91 @@ fn pivot_exactly(tableau: &Grid, job: &Job) -> Result<Optimum> {
     corner.maximise(job)?;
     let (slacks, variables) = (tableau.rows - 1, tableau.rows + tableau.columns - 2);
     let (mut primal, mut dual) = (vec![BigInt::ZERO; variables], vec![BigInt::ZERO; variables]);
-    corner.positive().for_each(|(variable, row)| primal[variable] = corner.weight(row));
-    corner.prices().for_each(|(variable, price)| dual[variable] = price);
+    corner
+        .positive()
+        .for_each(|(variable, row)| primal[variable] = corner.weight(row));
+    corner
+        .prices()
+        .for_each(|(variable, price)| dual[variable] = price);
     dual.truncate(slacks);
-    Ok(Optimum { primal: primal.split_off(slacks), dual })
+    Ok(Optimum {
+        primal: primal.split_off(slacks),
+        dual,
+    })
 }
 
 /// The optimum, if it is where the tableau's `rows` bind and only its `columns` are used.
-fn certify(tableau: &Grid, [rows, columns]: &[Vec<usize>; 2], job: &Job) -> Result<Option<Optimum>> {
+fn certify(
+    tableau: &Grid,
+    [rows, columns]: &[Vec<usize>; 2],
+    job: &Job,
+) -> Result<Option<Optimum>> {
     let square = tableau.select(rows, columns);
     let bounds: Vec<_> = rows.iter().map(|&row| tableau.at(row, 0).clone()).collect();
-    let gains: Vec<_> = columns.iter().map(|&column| -tableau.at(0, column)).collect();
-    let (primal, dual) =
-        rayon::join(|| lifting::solve(&square, &bounds, job), || lifting::solve(&square.transposed(), &gains, job));
-    let (Some((x, under_x)), Some((y, under_y))) = (primal?, dual?) else { return Ok(None) };
-
-    let dot = |weights: &[BigInt], places: &[usize], cell: &dyn Fn(usize) -> (usize, usize)| -> BigInt {
-        weights.iter().zip(places).map(|(weight, &place)| weight * tableau.at(cell(place).0, cell(place).1)).sum()
+    let gains: Vec<_> = columns
+        .iter()
+        .map(|&column| -tableau.at(0, column))
+        .collect();
+    let (primal, dual) = rayon::join(
+        || lifting::solve(&square, &bounds, job),
+        || lifting::solve(&square.transposed(), &gains, job),
+    );
+    let (Some((x, under_x)), Some((y, under_y))) = (primal?, dual?) else {
+        return Ok(None);
     };
+
+    let dot =
+        |weights: &[BigInt], places: &[usize], cell: &dyn Fn(usize) -> (usize, usize)| -> BigInt {
+            weights
+                .iter()
+                .zip(places)
+                .map(|(weight, &place)| weight * tableau.at(cell(place).0, cell(place).1))
+                .sum()
+        };
     let used = |row: usize| dot(&x, columns, &|column| (row, column));
     let priced = |column: usize| dot(&y, rows, &|row| (row, column));
     let is_proved = !x.iter().chain(&y).any(Signed::is_negative)
-        && (1..tableau.rows).into_par_iter().all(|row| used(row) <= tableau.at(row, 0) * &under_x)
-        && (1..tableau.columns).into_par_iter().all(|column| priced(column) >= -tableau.at(0, column) * &under_y)
+        && (1..tableau.rows)
+            .into_par_iter()
+            .all(|row| used(row) <= tableau.at(row, 0) * &under_x)
+        && (1..tableau.columns)
+            .into_par_iter()
+            .all(|column| priced(column) >= -tableau.at(0, column) * &under_y)
         && (used(0) * &under_y + priced(0) * &under_x).is_zero();
     let spread = |weights: Vec<BigInt>, places: &[usize], count: usize| {
         let mut all = vec![BigInt::ZERO; count - 1];
-        weights.into_iter().zip(places).for_each(|(weight, place)| all[place - 1] = weight);
+        weights
+            .into_iter()
+            .zip(places)
+            .for_each(|(weight, place)| all[place - 1] = weight);
         all
     };
-    Ok(is_proved.then(|| Optimum { primal: spread(x, columns, tableau.columns), dual: spread(y, rows, tableau.rows) }))
+    Ok(is_proved.then(|| Optimum {
+        primal: spread(x, columns, tableau.columns),
+        dual: spread(y, rows, tableau.rows),
+    }))
 }
 
 /// The sign of a zero-sum game's value to the row player, whose payoffs these are, and an extreme optimal mix for each player.
 pub(super) fn minimax(payoffs: &Grid, is_shown: bool, job: &Job) -> Result<(Ordering, [Mix; 2])> {
     // With positive payoffs, the column player wants the greatest total weight that holds every row to 1.
     let shift = 1 - payoffs.range().0;
-    let tableau = Grid::new(payoffs.rows + 1, payoffs.columns + 1, |row, column| match (row, column) {
-        (0, _) | (_, 0) => BigInt::from(row.min(1)) - column.min(1),
-        _ => payoffs.at(row - 1, column - 1) + &shift,
-    });
+    let tableau = Grid::new(
+        payoffs.rows + 1,
+        payoffs.columns + 1,
+        |row, column| match (row, column) {
+            (0, _) | (_, 0) => BigInt::from(row.min(1)) - column.min(1),
+            _ => payoffs.at(row - 1, column - 1) + &shift,
+        },
+    );
     let Optimum { primal, dual } = maximise(&tableau, is_shown, job)?;
     let [row, column] = [dual, primal].map(|weights| Mix::new(weights.into_iter().enumerate()));
-    Ok((column.weigh(payoffs.row(row.support()[0])).cmp(&BigInt::ZERO), [row, column]))
+    Ok((
+        column
+            .weigh(payoffs.row(row.support()[0]))
+            .cmp(&BigInt::ZERO),
+        [row, column],
+    ))
 }
 
 #[cfg(test)]
@@ -103,16 +152,24 @@ mod tests {
 
     #[test]
     fn a_guess_is_accepted_only_if_it_is_optimal() {
-        let (job, mut random) = (Job::new(Some(1)).unwrap(), rand::rngs::ChaCha8Rng::seed_from_u64(1));
+        let (job, mut random) = (
+            Job::new(Some(1)).unwrap(),
+            rand::rngs::ChaCha8Rng::seed_from_u64(1),
+        );
         for bits in [10, 60, 120] {
             let tableau = Grid::new(21, 25, |row, column| match (row, column) {
                 (0, _) | (_, 0) => BigInt::from(row.min(1)) - column.min(1),
                 _ => random.random_range(1..1i128 << bits).into(),
             });
-            let mixes = |Optimum { primal, dual }| [primal, dual].map(|all| Mix::new(all.into_iter().enumerate()));
+            let mixes = |Optimum { primal, dual }| {
+                [primal, dual].map(|all| Mix::new(all.into_iter().enumerate()))
+            };
             let basis = guess::basis(&tableau, &|_| (), &job).unwrap().unwrap();
             let certified = certify(&tableau, &basis, &job).unwrap().unwrap();
-            assert_eq!(mixes(certified), mixes(pivot_exactly(&tableau, &job).unwrap()));
+            assert_eq!(
+                mixes(certified),
+                mixes(pivot_exactly(&tableau, &job).unwrap())
+            );
             for side in 0..2 {
                 for other in (1..21).filter(|other| !basis[side].contains(other)) {
                     let mut wrong = basis.clone();

@@ -13,38 +13,71 @@ use super::{
 
 /// Every cell of payoffs, with its line.
 fn cells<'a>(blocks: &'a [Block]) -> impl Iterator<Item = (usize, &'a String)> {
-    blocks.iter().flat_map(|block| &block.rows).flat_map(|row| row.cells.iter().map(|cell| (row.line, cell)))
+    blocks
+        .iter()
+        .flat_map(|block| &block.rows)
+        .flat_map(|row| row.cells.iter().map(|cell| (row.line, cell)))
 }
 
 /// A cell without the commas that belong to its numbers.
 pub(super) fn plainly(cell: &str, comma: Comma) -> Cow<'_, str> {
     let is_digit = |c: char| c.is_ascii_digit();
     let is_inner = |place: usize| {
-        let digits = cell[place + 1..].chars().take_while(|&c| is_digit(c)).count();
-        cell[..place].ends_with(is_digit) && (digits == 3 || (digits > 0 && comma == Comma::Decimal))
+        let digits = cell[place + 1..]
+            .chars()
+            .take_while(|&c| is_digit(c))
+            .count();
+        cell[..place].ends_with(is_digit)
+            && (digits == 3 || (digits > 0 && comma == Comma::Decimal))
     };
     if comma == Comma::Pair {
         return cell.into();
     }
     let point = (comma == Comma::Decimal).then_some('.');
-    cell.char_indices().filter_map(|(place, c)| if c == ',' && is_inner(place) { point } else { Some(c) }).collect()
+    cell.char_indices()
+        .filter_map(|(place, c)| {
+            if c == ',' && is_inner(place) {
+                point
+            } else {
+                Some(c)
+            }
+        })
+        .collect()
 }
 
 /// Commas part the two payoffs, unless the file is as a spreadsheet would save numbers with commas in them.
-pub(super) fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<String>) -> Result<Comma> {
+pub(super) fn guess_comma(
+    blocks: &[Block],
+    separator: Separator,
+    notes: &mut Vec<String>,
+) -> Result<Comma> {
     let cells = || cells(blocks);
-    let Some((line, example)) = cells().find(|(_, cell)| cell.contains(',')) else { return Ok(Comma::Pair) };
+    let Some((line, example)) = cells().find(|(_, cell)| cell.contains(',')) else {
+        return Ok(Comma::Pair);
+    };
     let are_numbers = |comma: Comma| {
         cells().all(|(_, cell)| !cell.contains('(') && number::read(&plainly(cell, comma)).is_ok())
             && (comma == Comma::Thousands || !cells().any(|(_, cell)| cell.contains('.')))
     };
-    let (example, are_pairs) = (text::quote(example), cells().all(|(_, cell)| parts(cell).count() == 2));
-    let is_saved = matches!(separator, Separator::Semicolon | Separator::Tab | Separator::Comma);
+    let (example, are_pairs) = (
+        text::quote(example),
+        cells().all(|(_, cell)| parts(cell).count() == 2),
+    );
+    let is_saved = matches!(
+        separator,
+        Separator::Semicolon | Separator::Tab | Separator::Comma
+    );
     let other = match separator {
         Separator::Semicolon if are_numbers(Comma::Decimal) => "decimal",
         _ if is_saved && are_pairs && are_numbers(Comma::Thousands) => "thousands",
-        Separator::Tab if are_pairs && are_numbers(Comma::Decimal) && !cells().any(|(_, cell)| cell.ends_with('0')) => {
-            notes.push(format!("{example} on line {line} is taken for two payoffs; for one, give --comma decimal"));
+        Separator::Tab
+            if are_pairs
+                && are_numbers(Comma::Decimal)
+                && !cells().any(|(_, cell)| cell.ends_with('0')) =>
+        {
+            notes.push(format!(
+                "{example} on line {line} is taken for two payoffs; for one, give --comma decimal"
+            ));
             return Ok(Comma::Pair);
         }
         _ => return Ok(Comma::Pair),
@@ -55,24 +88,51 @@ pub(super) fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Ve
             format!("{example} could be two payoffs or one; give --comma pair or --comma {other}"),
         ));
     }
-    notes.push(format!("commas, as in {example} on line {line}, are taken for decimal points"));
+    notes.push(format!(
+        "commas, as in {example} on line {line}, are taken for decimal points"
+    ));
     Ok(Comma::Decimal)
 }
 
 /// Many countries part thousands by a space or a point, so that `1 250` and `1.250` may each be one whole number.
-pub(super) fn check_thousands(blocks: &[Block], separator: Separator, comma: Option<Comma>) -> Result<()> {
+pub(super) fn check_thousands(
+    blocks: &[Block],
+    separator: Separator,
+    comma: Option<Comma>,
+) -> Result<()> {
     let is_point: fn(char) -> bool = |c| c == '.';
     let suspects = [
         // Where the point is the decimal mark, a spreadsheet does not put semicolons between cells.
-        ("point", is_point, separator == Separator::Semicolon && comma.is_none()),
-        ("space", char::is_whitespace, separator != Separator::Space && comma != Some(Comma::Pair)),
+        (
+            "point",
+            is_point,
+            separator == Separator::Semicolon && comma.is_none(),
+        ),
+        (
+            "space",
+            char::is_whitespace,
+            separator != Separator::Space && comma != Some(Comma::Pair),
+        ),
     ];
-    for (name, is_mark, _) in suspects.into_iter().filter(|&(.., is_possible)| is_possible) {
-        let mut marked = cells(blocks).filter(|(_, cell)| cell.contains(is_mark)).peekable();
-        let Some(&(line, example)) = marked.peek() else { continue };
+    for (name, is_mark, _) in suspects
+        .into_iter()
+        .filter(|&(.., is_possible)| is_possible)
+    {
+        let mut marked = cells(blocks)
+            .filter(|(_, cell)| cell.contains(is_mark))
+            .peekable();
+        let Some(&(line, example)) = marked.peek() else {
+            continue;
+        };
         if marked.all(|(_, cell)| is_grouped(cell, is_mark)) {
             let fix = "if so, save the numbers without it, and if not, give --comma pair";
-            return Err(fault(line, format!("the {name} in {} could part thousands; {fix}", text::quote(example))));
+            return Err(fault(
+                line,
+                format!(
+                    "the {name} in {} could part thousands; {fix}",
+                    text::quote(example)
+                ),
+            ));
         }
     }
     Ok(())
@@ -82,11 +142,17 @@ pub(super) fn check_thousands(blocks: &[Block], separator: Separator, comma: Opt
 fn is_grouped(cell: &str, is_mark: fn(char) -> bool) -> bool {
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     let bare = cell.trim_matches(|c: char| !c.is_ascii_digit() && !matches!(c, '(' | '.'));
-    let (whole, fraction) = bare.split_once(|c| matches!(c, ',' | '.') && !is_mark(c)).unwrap_or((bare, ""));
-    let Some((first, rest)) = whole.split_once(is_mark) else { return false };
+    let (whole, fraction) = bare
+        .split_once(|c| matches!(c, ',' | '.') && !is_mark(c))
+        .unwrap_or((bare, ""));
+    let Some((first, rest)) = whole.split_once(is_mark) else {
+        return false;
+    };
     (1..=3).contains(&first.len())
         && !first.starts_with('0')
-        && rest.split(is_mark).all(|group| group.len() == 3 && is_digits(group))
+        && rest
+            .split(is_mark)
+            .all(|group| group.len() == 3 && is_digits(group))
         && is_digits(first)
         && is_digits(fraction)
 }

@@ -31,16 +31,29 @@ impl Game {
     /// a text whose commas could well mean two things is an error.
     pub fn read(text: &str, comma: Option<Comma>) -> Result<Game> {
         if text.len() > MAX_FILE_BYTES {
-            return Err(Error::Refused(format!("a game may be at most {} MiB", MAX_FILE_BYTES >> 20)));
+            return Err(Error::Refused(format!(
+                "a game may be at most {} MiB",
+                MAX_FILE_BYTES >> 20
+            )));
         }
         if text.contains('\0') {
-            return Err(Error::Input("it is not UTF-8 text; save it as that, or as CSV".into()));
+            return Err(Error::Input(
+                "it is not UTF-8 text; save it as that, or as CSV".into(),
+            ));
         }
-        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
+        let text = text
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
+            .replace('\u{feff}', "");
         let (first, rest) = text::first_word(&text);
-        match (first.to_ascii_uppercase().as_str(), text::first_word(rest).0) {
+        match (
+            first.to_ascii_uppercase().as_str(),
+            text::first_word(rest).0,
+        ) {
             ("NFG", _) => nfg::read(&text),
-            ("EFG", "2") => Err(Error::Input("it is a game tree; have Gambit convert it to a .nfg file".into())),
+            ("EFG", "2") => Err(Error::Input(
+                "it is a game tree; have Gambit convert it to a .nfg file".into(),
+            )),
             _ => plain::read(&text, comma),
         }
     }

@@ -17,9 +17,15 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(text: &str) -> Result<Game> {
-    let mut reader = Reader { rest: text, line: 1 };
+    let mut reader = Reader {
+        rest: text,
+        line: 1,
+    };
     reader.word("NFG")?;
-    for (what, allowed) in [("the version, 1", &["1"][..]), ("R or D", &["R", "D", "r", "d"])] {
+    for (what, allowed) in [
+        ("the version, 1", &["1"][..]),
+        ("R or D", &["R", "D", "r", "d"]),
+    ] {
         if !allowed.contains(&reader.peek()) {
             return Err(reader.unexpected(what));
         }
@@ -29,7 +35,10 @@ pub(super) fn read(text: &str) -> Result<Game> {
     let players = reader.labels("the players")?;
     if players.len() != 2 {
         let count = counted(players.len(), "player");
-        return Err(fault(reader.line, format!("the game has {count}, and only games of two can be solved")));
+        return Err(fault(
+            reader.line,
+            format!("the game has {count}, and only games of two can be solved"),
+        ));
     }
     let (size, labels) = reader.strategies()?;
     if reader.peek() == "\"" {
@@ -56,10 +65,15 @@ pub(super) fn read(text: &str) -> Result<Game> {
         };
     }
     if !reader.peek().is_empty() {
-        return Err(reader.unexpected(&format!("the end of the file, as a {rows} x {columns} game has {needed}")));
+        return Err(reader.unexpected(&format!(
+            "the end of the file, as a {rows} x {columns} game has {needed}"
+        )));
     }
 
-    let mut game = Game { title, ..Game::new(size, &cells)? };
+    let mut game = Game {
+        title,
+        ..Game::new(size, &cells)?
+    };
     for (player, (name, labels)) in players.into_iter().zip(labels).enumerate() {
         game.label(player, &labels);
         if !name.trim().is_empty() {
@@ -77,7 +91,9 @@ impl<'a> Reader<'a> {
         if !rest.is_empty() {
             self.skip(self.rest.len() - rest.len());
         }
-        &rest[..rest.find(|c| is_gap(c) || matches!(c, '{' | '}' | '"')).map_or(rest.len(), |end| end.max(1))]
+        &rest[..rest
+            .find(|c| is_gap(c) || matches!(c, '{' | '}' | '"'))
+            .map_or(rest.len(), |end| end.max(1))]
     }
 
     fn skip(&mut self, bytes: usize) {
@@ -86,7 +102,9 @@ impl<'a> Reader<'a> {
     }
 
     fn take(&mut self, token: &str) -> bool {
-        (self.peek() == token).then(|| self.skip(token.len())).is_some()
+        (self.peek() == token)
+            .then(|| self.skip(token.len()))
+            .is_some()
     }
 
     fn unexpected(&mut self, wanted: &str) -> Error {
@@ -99,7 +117,11 @@ impl<'a> Reader<'a> {
     }
 
     fn expect(&mut self, token: &str, wanted: &str) -> Result<()> {
-        if self.take(token) { Ok(()) } else { Err(self.unexpected(wanted)) }
+        if self.take(token) {
+            Ok(())
+        } else {
+            Err(self.unexpected(wanted))
+        }
     }
 
     fn word(&mut self, wanted: &str) -> Result<&'a str> {
@@ -116,7 +138,10 @@ impl<'a> Reader<'a> {
     fn quoted(&mut self, wanted: &str) -> Result<String> {
         self.expect("\"", wanted)?;
         let rest = self.rest;
-        let end = rest.match_indices('"').map(|(place, _)| place).find(|&place| !rest[..place].ends_with('\\'));
+        let end = rest
+            .match_indices('"')
+            .map(|(place, _)| place)
+            .find(|&place| !rest[..place].ends_with('\\'));
         let end = end.ok_or_else(|| fault(self.line, "a quote is opened and never closed"))?;
         self.skip(end + 1);
         Ok(rest[..end].replace("\\\"", "\""))
@@ -168,7 +193,10 @@ impl<'a> Reader<'a> {
         let mut outcomes = vec![Cell::default()];
         while !self.take("}") {
             if outcomes.len() > MAX_CELLS {
-                let cause = format!("a game may have at most {} outcomes", text::grouped(MAX_CELLS));
+                let cause = format!(
+                    "a game may have at most {} outcomes",
+                    text::grouped(MAX_CELLS)
+                );
                 return Err(placed(self.line, Error::Refused(cause)));
             }
             self.expect("{", "an outcome in braces, or '}'")?;
@@ -182,8 +210,15 @@ impl<'a> Reader<'a> {
     fn outcome(&mut self, outcomes: &[Cell]) -> Result<Cell> {
         let (word, number) = (self.peek(), self.count("an outcome's number")?);
         let listed = outcomes.len() - 1;
-        let missing =
-            || fault(self.line, format!("there is no outcome {}: the file lists {listed}", text::quote(word)));
+        let missing = || {
+            fault(
+                self.line,
+                format!(
+                    "there is no outcome {}: the file lists {listed}",
+                    text::quote(word)
+                ),
+            )
+        };
         outcomes.get(number).cloned().ok_or_else(missing)
     }
 }

@@ -14,8 +14,12 @@ const CURRENCY: [char; 4] = ['$', '€', '£', '¥'];
 
 /// Whether a word is made of what numbers are, so that it is a number, or a mistake for one, and not a label.
 pub(super) fn is_numeric(word: &str) -> bool {
-    let fits = |c: char| c.is_ascii_digit() || "+./eE%".contains(c) || MINUS.contains(&c) || CURRENCY.contains(&c);
-    word.contains(|c: char| c.is_ascii_digit()) && word.chars().all(fits) && !word.starts_with(['e', 'E'])
+    let fits = |c: char| {
+        c.is_ascii_digit() || "+./eE%".contains(c) || MINUS.contains(&c) || CURRENCY.contains(&c)
+    };
+    word.contains(|c: char| c.is_ascii_digit())
+        && word.chars().all(fits)
+        && !word.starts_with(['e', 'E'])
 }
 
 /// The fraction is not in lowest terms, but its denominator is positive.
@@ -25,22 +29,35 @@ pub(super) fn read(word: &str) -> Result<BigRational> {
     }
     let (bare, hundredths) = word.strip_suffix('%').map_or((word, 1), |bare| (bare, 100));
     let (above, below) = bare.split_once('/').unwrap_or((bare, "1"));
-    let ((above, under_above), (below, under_below)) = (decimal(above, word)?, decimal(below, word)?);
+    let ((above, under_above), (below, under_below)) =
+        (decimal(above, word)?, decimal(below, word)?);
     if below.is_zero() {
-        return Err(Error::Input(format!("{} divides by zero", text::quote(word))));
+        return Err(Error::Input(format!(
+            "{} divides by zero",
+            text::quote(word)
+        )));
     }
-    Ok(BigRational::new_raw(above * under_below * below.signum(), below.abs() * under_above * hundredths))
+    Ok(BigRational::new_raw(
+        above * under_below * below.signum(),
+        below.abs() * under_above * hundredths,
+    ))
 }
 
 /// The numerator and denominator of a part of `word`.
 fn decimal(part: &str, word: &str) -> Result<(BigInt, BigInt)> {
     let bad = || Error::Input(format!("{} is not a number", text::quote(word)));
     let part = part.trim_matches(CURRENCY);
-    let (is_negative, unsigned) = (part.starts_with(MINUS), part.strip_prefix(MINUS).or(part.strip_prefix('+')));
+    let (is_negative, unsigned) = (
+        part.starts_with(MINUS),
+        part.strip_prefix(MINUS).or(part.strip_prefix('+')),
+    );
     let unsigned = unsigned.unwrap_or(part).trim_start_matches(CURRENCY);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let (digits, exponent) = ([whole, fraction].concat(), exponent.parse::<i64>().map_err(|_| bad())?);
+    let (digits, exponent) = (
+        [whole, fraction].concat(),
+        exponent.parse::<i64>().map_err(|_| bad())?,
+    );
     if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err(bad());
     }
@@ -51,6 +68,11 @@ fn decimal(part: &str, word: &str) -> Result<(BigInt, BigInt)> {
         )));
     }
     let size: BigInt = digits.parse().map_err(|_| bad())?;
-    let (places, power) = (exponent - fraction.len() as i64, |places: i64| BigInt::from(10).pow(places.max(0) as u32));
-    Ok((if is_negative { -size } else { size } * power(places), power(-places)))
+    let (places, power) = (exponent - fraction.len() as i64, |places: i64| {
+        BigInt::from(10).pow(places.max(0) as u32)
+    });
+    Ok((
+        if is_negative { -size } else { size } * power(places),
+        power(-places),
+    ))
 }

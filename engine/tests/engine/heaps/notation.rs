@@ -31,7 +31,13 @@ fn names_are_read_as_people_type_them() {
         ("grundy+misere", Some("7,9"), "grundy:9+misere"),
         ("nim", Some("7,9"), "nim"),
     ] {
-        assert_eq!(Catalog::standard().open_for(typed, position).unwrap().name(), name);
+        assert_eq!(
+            Catalog::standard()
+                .open_for(typed, position)
+                .unwrap()
+                .name(),
+            name
+        );
     }
     for (typed, code, says) in [
         ("octal:0.78:9", 2, "0 to 7"),
@@ -47,7 +53,10 @@ fn names_are_read_as_people_type_them() {
         ("nim+fast", 2, "+misere"),
     ] {
         let error = Catalog::standard().open(typed).err().unwrap();
-        assert!(error.code() == code && error.to_string().contains(says), "{typed}: {error}");
+        assert!(
+            error.code() == code && error.to_string().contains(says),
+            "{typed}: {error}"
+        );
     }
 }
 
@@ -64,12 +73,24 @@ fn positions_are_read_as_people_type_them() {
         ("nim", "3,3->2,3", "2,3"),
         ("nim", "18446744073709551615", "18446744073709551615"),
         ("octal:0.77:9", "9,2 ->2,6,2", "2,6,2"),
-        ("puppies-kittens:9", "2 Kittens and 1 puppy", "1 puppy, 2 kittens"),
-        ("puppies-kittens:9", "4,5 -> 2 puppies, 3 kittens ->2,0", "2 puppies, 0 kittens"),
+        (
+            "puppies-kittens:9",
+            "2 Kittens and 1 puppy",
+            "1 puppy, 2 kittens",
+        ),
+        (
+            "puppies-kittens:9",
+            "4,5 -> 2 puppies, 3 kittens ->2,0",
+            "2 puppies, 0 kittens",
+        ),
         ("queens-move:7", "G8 1. e6, 2. ->E2", "e2"),
         ("queens-move:7", "6,7 ->e6 e2 ->0,1", "a2"),
     ] {
-        assert_eq!(open(name).view(typed).unwrap().position, position, "{typed}");
+        assert_eq!(
+            open(name).view(typed).unwrap().position,
+            position,
+            "{typed}"
+        );
     }
     for (name, typed, says) in [
         ("nim", "", "no start"),
@@ -95,7 +116,10 @@ fn positions_are_read_as_people_type_them() {
         ("puppies-kittens:9", "3 puppies", "both kinds"),
     ] {
         let error = open(name).view(typed).unwrap_err();
-        assert!(error.code() == 2 && error.to_string().contains(says), "{typed}: {error}");
+        assert!(
+            error.code() == 2 && error.to_string().contains(says),
+            "{typed}: {error}"
+        );
     }
 }
 
@@ -112,7 +136,9 @@ fn a_printed_position_of_an_impartial_game_gives_the_same_answer() {
         ("graph:@example", "gate yard"),
     ] {
         let book = scratch.book(name, "");
-        let answer = |position: &str| serde_json::to_value(book.lookup(position, Detail::Line).unwrap()).unwrap();
+        let answer = |position: &str| {
+            serde_json::to_value(book.lookup(position, Detail::Line).unwrap()).unwrap()
+        };
         let first = answer(typed);
         assert_eq!(first["to_move"], "player");
         assert_eq!(answer(first["position"].as_str().unwrap()), first);
@@ -121,12 +147,30 @@ fn a_printed_position_of_an_impartial_game_gives_the_same_answer() {
 
 #[test]
 fn no_text_makes_a_panic() {
-    let pieces =
-        ["3", "0", "12", ",", " ", "->", "→", "(", ")", ".", "a", "é", "and", "puppy", ":", "18446744073709551615"];
+    let pieces = [
+        "3",
+        "0",
+        "12",
+        ",",
+        " ",
+        "->",
+        "→",
+        "(",
+        ")",
+        ".",
+        "a",
+        "é",
+        "and",
+        "puppy",
+        ":",
+        "18446744073709551615",
+    ];
     let (mut random, mut read) = (random(1), 0);
     for game in GAMES.map(open) {
         for _ in 0..2_000 {
-            let text: String = (0..random.random_range(0..7)).map(|_| *pieces.choose(&mut random).unwrap()).collect();
+            let text: String = (0..random.random_range(0..7))
+                .map(|_| *pieces.choose(&mut random).unwrap())
+                .collect();
             read += usize::from(game.view(&text).is_ok());
             let _ = game.edit(&game.deal(0).unwrap(), &[&text]);
         }
@@ -136,24 +180,55 @@ fn no_text_makes_a_panic() {
 
 #[test]
 fn every_move_reads_back_and_has_a_gesture_of_its_own() {
-    for (game, seed) in GAMES.map(open).iter().flat_map(|game| (0..4).map(move |seed| (game, seed))) {
+    for (game, seed) in GAMES
+        .map(open)
+        .iter()
+        .flat_map(|game| (0..4).map(move |seed| (game, seed)))
+    {
         let (mut random, mut position) = (random(seed), game.deal(seed).unwrap());
         assert!(game.view(&position).unwrap().end.is_none());
         loop {
             let view = game.view(&position).unwrap();
             let (shapes, gestures) = (&view.picture.shapes, &view.picture.gestures);
-            let spots: Vec<_> = shapes.iter().map(|shape| &shape.spot).filter(|spot| !spot.is_empty()).collect();
+            let spots: Vec<_> = shapes
+                .iter()
+                .map(|shape| &shape.spot)
+                .filter(|spot| !spot.is_empty())
+                .collect();
             assert_eq!(spots.iter().collect::<BTreeSet<_>>().len(), spots.len());
-            assert!(gestures.iter().flat_map(|gesture| &gesture.spots).all(|spot| spots.contains(&spot)));
+            assert!(
+                gestures
+                    .iter()
+                    .flat_map(|gesture| &gesture.spots)
+                    .all(|spot| spots.contains(&spot))
+            );
             let names: BTreeSet<_> = gestures.iter().map(|gesture| &gesture.name).collect();
-            assert!(names == view.moves.iter().collect() && names.len() == view.moves.len(), "{position}");
+            assert!(
+                names == view.moves.iter().collect() && names.len() == view.moves.len(),
+                "{position}"
+            );
             for gesture in gestures {
-                assert_eq!(gestures.iter().filter(|other| other.spots.starts_with(&gesture.spots)).count(), 1);
+                assert_eq!(
+                    gestures
+                        .iter()
+                        .filter(|other| other.spots.starts_with(&gesture.spots))
+                        .count(),
+                    1
+                );
             }
-            for spot in spots.iter().map(|spot| spot.as_str()).chain(view.picture.tools.iter().copied()) {
-                assert!(game.view(&game.edit(&position, &[spot]).unwrap().unwrap()).is_ok());
+            for spot in spots
+                .iter()
+                .map(|spot| spot.as_str())
+                .chain(view.picture.tools.iter().copied())
+            {
+                assert!(
+                    game.view(&game.edit(&position, &[spot]).unwrap().unwrap())
+                        .is_ok()
+                );
             }
-            let Some(mv) = view.moves.choose(&mut random) else { break };
+            let Some(mv) = view.moves.choose(&mut random) else {
+                break;
+            };
             let after = game.view(&format!("{} {mv}", view.position)).unwrap();
             assert_eq!(game.view(&mv[2..]).unwrap().position, after.position);
             position = after.position;
@@ -166,11 +241,23 @@ fn any_pins_of_kayles_can_be_clicked_from_either_end() {
     let gestures = open("octal:0.77:9").view("5").unwrap().picture.gestures;
     let made = |clicks: [u32; 2]| {
         let spots = clicks.map(|pin| format!("1:{pin}"));
-        gestures.iter().find(|gesture| gesture.spots == spots).map_or("none", |gesture| &gesture.name)
+        gestures
+            .iter()
+            .find(|gesture| gesture.spots == spots)
+            .map_or("none", |gesture| &gesture.name)
     };
-    assert_eq!([1, 2, 3, 4, 5].map(|pin| made([pin, pin])), ["->4", "->1,3", "->2,2", "->1,3", "->4"]);
-    assert_eq!([1, 2, 3, 4].map(|pin| made([pin, pin + 1])), ["->3", "->1,2", "->1,2", "->3"]);
-    assert_eq!([1, 2, 3, 4].map(|pin| made([pin + 1, pin])), ["->3", "->1,2", "->1,2", "->3"]);
+    assert_eq!(
+        [1, 2, 3, 4, 5].map(|pin| made([pin, pin])),
+        ["->4", "->1,3", "->2,2", "->1,3", "->4"]
+    );
+    assert_eq!(
+        [1, 2, 3, 4].map(|pin| made([pin, pin + 1])),
+        ["->3", "->1,2", "->1,2", "->3"]
+    );
+    assert_eq!(
+        [1, 2, 3, 4].map(|pin| made([pin + 1, pin])),
+        ["->3", "->1,2", "->1,2", "->3"]
+    );
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use foregone_engine::{Detail, Error, Job, Outcome, entry::Filter, job::Progress, rules::Interruption};
+use foregone_engine::{
+    Detail, Error, Job, Outcome, entry::Filter, job::Progress, rules::Interruption,
+};
 use rand::RngExt;
 use serde_json::json;
 
@@ -22,17 +24,37 @@ fn known_periods_are_proved() {
         ("octal:0.127:100000", 46_578, 4),
         ("octal:0.56:1000000", 326_640, 144),
     ] {
-        let facts = scratch.book(name, "").statistics(&scratch.job).unwrap().1.facts;
-        assert_eq!((&facts["preperiod"], &facts["period"]), (&json!(preperiod), &json!(period)), "{name}");
+        let facts = scratch
+            .book(name, "")
+            .statistics(&scratch.job)
+            .unwrap()
+            .1
+            .facts;
+        assert_eq!(
+            (&facts["preperiod"], &facts["period"]),
+            (&json!(preperiod), &json!(period)),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn a_period_is_claimed_only_once_it_is_proved() {
     let scratch = Scratch::new();
-    let has_period = |name| scratch.book(name, "").statistics(&scratch.job).unwrap().1.facts.contains_key("period");
+    let has_period = |name| {
+        scratch
+            .book(name, "")
+            .statistics(&scratch.job)
+            .unwrap()
+            .1
+            .facts
+            .contains_key("period")
+    };
     // Kayles needs 2 x (71 + 12) + 2 heaps, counting from 0.
-    assert_eq!(["octal:0.77:166", "octal:0.77:167", "grundy:5"].map(has_period), [false, true, false]);
+    assert_eq!(
+        ["octal:0.77:166", "octal:0.77:167", "grundy:5"].map(has_period),
+        [false, true, false]
+    );
 }
 
 #[test]
@@ -50,7 +72,13 @@ fn grundys_game_has_41_losing_heaps_from_1_to_2000() {
 fn larger_grids_pass_their_audit() {
     let scratch = Scratch::new();
     for name in ["wythoff:560", "maharaja:560"] {
-        assert!(scratch.book(name, "").audit(&scratch.job).unwrap().exhaustive);
+        assert!(
+            scratch
+                .book(name, "")
+                .audit(&scratch.job)
+                .unwrap()
+                .exhaustive
+        );
     }
 }
 
@@ -71,9 +99,14 @@ fn a_census_counts_what_an_export_lists() {
             let mut filter = Filter::default();
             filter.outcome = Some(outcome);
             let listed = scratch.export(&book, &filter).unwrap();
-            let counts = census.counts.iter().filter(|count| count.verdict.outcome == outcome);
+            let counts = census
+                .counts
+                .iter()
+                .filter(|count| count.verdict.outcome == outcome);
             assert_eq!(
-                counts.map(|count| &count.positions).sum::<num_bigint::BigUint>(),
+                counts
+                    .map(|count| &count.positions)
+                    .sum::<num_bigint::BigUint>(),
                 listed.len().into(),
                 "{name}"
             );
@@ -89,36 +122,59 @@ fn a_census_counts_what_an_export_lists() {
 fn long_distances_make_neither_a_huge_census_nor_a_huge_line() {
     let scratch = Scratch::new();
     let table = scratch.solve("subtraction:1:200000", "distance");
-    let book = |largest: u32| open(&format!("subtraction:1:{largest}")).book(vec![table.clone()]).unwrap();
+    let book = |largest: u32| {
+        open(&format!("subtraction:1:{largest}"))
+            .book(vec![table.clone()])
+            .unwrap()
+    };
     let counts = |largest| book(largest).statistics(&scratch.job).unwrap().1.counts;
     assert_eq!(counts(9_999).len(), 10_000);
     assert_eq!(
         json!(counts(10_000)),
         json!([{"outcome": "win", "positions": "5000"}, {"outcome": "loss", "positions": "5001"}])
     );
-    let line = |heap| book(200_000).lookup(heap, Detail::Line).map(|answer| answer.best_line.unwrap().len());
-    assert_eq!((line("1000").unwrap(), line("200000").unwrap_err().code()), (1_000, 6));
+    let line = |heap| {
+        book(200_000)
+            .lookup(heap, Detail::Line)
+            .map(|answer| answer.best_line.unwrap().len())
+    };
+    assert_eq!(
+        (line("1000").unwrap(), line("200000").unwrap_err().code()),
+        (1_000, 6)
+    );
 }
 
 #[test]
 fn a_table_without_a_period_covers_no_more_than_it_holds() {
     let scratch = Scratch::new();
-    for (name, solved, inside, outside) in
-        [("grundy:99", "grundy:50", "50,50", "3,51"), ("wythoff:99", "wythoff:9", "9,9", "0,10")]
-    {
+    for (name, solved, inside, outside) in [
+        ("grundy:99", "grundy:50", "50,50", "3,51"),
+        ("wythoff:99", "wythoff:9", "9,9", "0,10"),
+    ] {
         let book = open(name).book(vec![scratch.solve(solved, "")]).unwrap();
         assert!(book.lookup(inside, Detail::Moves).unwrap().moves_complete);
         assert_eq!(book.lookup(outside, Detail::Result).unwrap_err().code(), 3);
         assert_eq!(book.statistics(&scratch.job).unwrap_err().code(), 3);
     }
-    assert!(open("wythoff:9+misere").book(vec![scratch.solve("wythoff:9", "")]).is_err());
-    assert!(open("maharaja:9").book(vec![scratch.solve("wythoff:9", "")]).is_err());
+    assert!(
+        open("wythoff:9+misere")
+            .book(vec![scratch.solve("wythoff:9", "")])
+            .is_err()
+    );
+    assert!(
+        open("maharaja:9")
+            .book(vec![scratch.solve("wythoff:9", "")])
+            .is_err()
+    );
 }
 
 #[test]
 fn a_solve_that_is_stopped_again_and_again_writes_the_same_table() {
     let (name, mut scratch) = ("grundy:12000", Scratch::new());
-    let (whole, job) = (Scratch::new().solve(name, ""), scratch.job.clone().with_checkpoints_every(Duration::ZERO));
+    let (whole, job) = (
+        Scratch::new().solve(name, ""),
+        scratch.job.clone().with_checkpoints_every(Duration::ZERO),
+    );
     let mut stops = 0;
     let table = loop {
         let watch = Arc::new(Progress::default());
@@ -148,14 +204,24 @@ fn a_forged_table_fails_its_audit_and_never_panics() {
             let forged = scratch.forge(&table, section, |bytes| {
                 // The last bytes may be padding.
                 let digits: Vec<_> = match section {
-                    "shape" => (0..bytes.len()).filter(|&place| bytes[place].is_ascii_digit()).collect(),
+                    "shape" => (0..bytes.len())
+                        .filter(|&place| bytes[place].is_ascii_digit())
+                        .collect(),
                     _ => (0..bytes.len() - 3).collect(),
                 };
-                bytes[digits[random.random_range(0..digits.len())]] ^= 4 << random.random_range(0..2);
+                bytes[digits[random.random_range(0..digits.len())]] ^=
+                    4 << random.random_range(0..2);
             });
             let book = open(name).book(vec![forged]).unwrap();
-            assert_eq!(book.audit(&scratch.job).unwrap_err().code(), 4, "{name} {section}");
-            let failures = [book.lookup(position, Detail::Moves).err(), book.statistics(&scratch.job).err()];
+            assert_eq!(
+                book.audit(&scratch.job).unwrap_err().code(),
+                4,
+                "{name} {section}"
+            );
+            let failures = [
+                book.lookup(position, Detail::Moves).err(),
+                book.statistics(&scratch.job).err(),
+            ];
             assert!(failures.iter().flatten().all(|failure| failure.code() == 4));
         }
     }

@@ -25,6 +25,9 @@ fn hive(name: &str) -> Hive {
 fn wander(game: Hive, random: &mut ChaCha8Rng) -> impl Iterator<Item = Position> {
     std::iter::successors(game.start(), move |at| {
         let moves = game.legal_moves(at);
-        (!moves.is_empty()).then(|| game.play(at, moves[random.random_range(0..moves.len())]).next)
+        (!moves.is_empty()).then(|| {
+            game.play(at, moves[random.random_range(0..moves.len())])
+                .next
+        })
     })
 }

@@ -9,7 +9,8 @@ use super::{hive, wander};
 use crate::common::{open, random};
 
 const GAME: &str = r"Base+P;InProgress;White[3];wS1;bP wS1-;wQ \wS1;bQ bP\";
-const PGN: &str = "[GameType \"Base+P\"]\n[White \"one\"]\n\n1. wS1\n2. bP wS1-\n3. wQ \\wS1\n4. bQ bP\\\n";
+const PGN: &str =
+    "[GameType \"Base+P\"]\n[White \"one\"]\n\n1. wS1\n2. bP wS1-\n3. wQ \\wS1\n4. bQ bP\\\n";
 const SGF: &str = r#"(;GM[27]VV[1]SU[Hive-P 2 0 101]GN[first]P0[id "one"];P0[0 Start P0]
 ;P0[1 Move W wS1 N 13 .]TM[5];P0[2 Done ];P1[3 movedone B bP1 O 13 wS1-]
 ;P0[4 pick w 0 Q];P0[5 dropb q M 13 -wS1];P0[6 pickb M 13 q];P0[7 dropb q N 14 \\wS1];P0[8 done]
@@ -18,7 +19,10 @@ const SGF: &str = r#"(;GM[27]VV[1]SU[Hive-P 2 0 101]GN[first]P0[id "one"];P0[0 S
 ;P0[time 0:01:02])"#;
 
 fn read(text: &str) -> Result<String, String> {
-    hive("").read(text).map(|at| hive("").show(&at)).map_err(|error| error.to_string())
+    hive("")
+        .read(text)
+        .map(|at| hive("").show(&at))
+        .map_err(|error| error.to_string())
 }
 
 #[test]
@@ -43,7 +47,10 @@ fn a_saved_game_is_its_main_line() {
     ] {
         assert_eq!(read(&saved).as_deref(), Ok(GAME), "{saved}");
     }
-    assert_eq!(read("[Event \"\"]\n1. wA1").as_deref(), Ok("Base;InProgress;Black[1];wA1"));
+    assert_eq!(
+        read("[Event \"\"]\n1. wA1").as_deref(),
+        Ok("Base;InProgress;Black[1];wA1")
+    );
     assert_eq!(open("hive:QPS").record(SGF).unwrap().turns().len(), 4);
 }
 
@@ -65,8 +72,14 @@ fn a_bad_file_is_refused_with_its_cause() {
         (PGN.replace("1. wS1", "1. wQ"), "hive+queen-first"),
         ("(;GM[11]SZ[3];B[a1])".into(), "another game's SGF"),
         ("(;SZ[3])".into(), "not Boardspace's Hive"),
-        (SGF.replace("Hive-P", "Hive-Ultimate"), "must be hive, or hive-"),
-        (SGF.replace("16 reset", "16 edit"), "line 5: '16 edit': it is not a step"),
+        (
+            SGF.replace("Hive-P", "Hive-Ultimate"),
+            "must be hive, or hive-",
+        ),
+        (
+            SGF.replace("16 reset", "16 edit"),
+            "line 5: '16 edit': it is not a step",
+        ),
         (SGF.replace(r"bP\\]", r"bP\]"), "it is not a step"),
         (SGF.replace("O 12", "12 O"), "a column and a row"),
         (SGF.replace("02])", "02]"), "the file ends before"),
@@ -108,7 +121,10 @@ fn as_sgf(moves: &str, random: &mut ChaCha8Rng) -> String {
         if mv != "pass" {
             let (piece, place) = mv.split_once(' ').unwrap_or((mv, "."));
             let mark = ['-', '/', '\\'];
-            let (column, row) = cells.get(place.trim_matches(mark)).copied().unwrap_or((b'N', 13));
+            let (column, row) = cells
+                .get(place.trim_matches(mark))
+                .copied()
+                .unwrap_or((b'N', 13));
             let (column, row) = match place.as_bytes() {
                 [b'-', ..] => (column - 1, row),
                 [b'/', ..] => (column - 1, row - 1),
@@ -119,8 +135,16 @@ fn as_sgf(moves: &str, random: &mut ChaCha8Rng) -> String {
                 _ => (column, row),
             };
             cells.insert(piece, (column, row));
-            let place = if random.random() { ".".into() } else { place.replace('\\', r"\\") };
-            sgf += &format!(";P{}[1 dropb {piece} {} {row} {place}]", ply % 2, char::from(column));
+            let place = if random.random() {
+                ".".into()
+            } else {
+                place.replace('\\', r"\\")
+            };
+            sgf += &format!(
+                ";P{}[1 dropb {piece} {} {row} {place}]",
+                ply % 2,
+                char::from(column)
+            );
         }
         sgf += &format!(";P{}[2 done]", ply % 2);
     }
@@ -135,7 +159,13 @@ fn random_games_read_back_however_their_pieces_are_numbered() {
         let end = wander(game, &mut random).take(70).last().unwrap();
         let shown = game.show(&end);
         let moves = renumbered(shown.split_once("];").unwrap().1, &mut random);
-        assert_eq!(read(&format!("[GameType \"Base+MLP\"]\n{}", moves.replace(';', "\n"))), Ok(shown));
+        assert_eq!(
+            read(&format!(
+                "[GameType \"Base+MLP\"]\n{}",
+                moves.replace(';', "\n")
+            )),
+            Ok(shown)
+        );
         let logged = game.read(&as_sgf(&moves, &mut random)).unwrap();
         assert_eq!(game.show_board(&logged), game.show_board(&end));
     }
@@ -145,10 +175,22 @@ fn random_games_read_back_however_their_pieces_are_numbered() {
 fn one_move_alone_keeps_to_the_protocol() {
     let game = hive("");
     let position = "Base;BQq w";
-    for (loose, strict, cause) in [("wB1 -bQ", "wB1 wQ", "with no mark"), ("wA3 -wB1", "wA1 -wB1", "comes into play")] {
-        assert_eq!(read(&format!("{position};{loose}")), Ok(format!("{position};{strict}")));
-        let error = game.read_move(&game.read(position).unwrap(), loose).unwrap_err();
+    for (loose, strict, cause) in [
+        ("wB1 -bQ", "wB1 wQ", "with no mark"),
+        ("wA3 -wB1", "wA1 -wB1", "comes into play"),
+    ] {
+        assert_eq!(
+            read(&format!("{position};{loose}")),
+            Ok(format!("{position};{strict}"))
+        );
+        let error = game
+            .read_move(&game.read(position).unwrap(), loose)
+            .unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
-    assert!(read("wG2;bA1 wG1-").unwrap_err().contains("wG1 is not in play"));
+    assert!(
+        read("wG2;bA1 wG1-")
+            .unwrap_err()
+            .contains("wG1 is not in play")
+    );
 }

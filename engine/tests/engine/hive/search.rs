@@ -16,20 +16,43 @@ fn minimax(game: &Hive, at: &Position, plies: u32) -> Value {
         return if end.margin == 0 { Value::DRAW } else { end };
     }
     let steps = game.legal_moves(at).into_iter().map(|mv| game.play(at, mv));
-    steps.map(|step| step.worth(minimax(game, &step.next, plies - 1))).max().unwrap()
+    steps
+        .map(|step| step.worth(minimax(game, &step.next, plies - 1)))
+        .max()
+        .unwrap()
 }
 
 /// Plays a move, and then goes twice round a cycle that ends where it began. The position after the move has then
 /// occurred twice.
-pub fn shuffled(game: &Hive, at: &Position, first: &str, random: &mut ChaCha8Rng) -> Option<Position> {
-    let next = |at: &Position| Vec::from_iter(game.legal_moves(at).into_iter().map(|mv| game.play(at, mv).next));
+pub fn shuffled(
+    game: &Hive,
+    at: &Position,
+    first: &str,
+    random: &mut ChaCha8Rng,
+) -> Option<Position> {
+    let next = |at: &Position| {
+        Vec::from_iter(
+            game.legal_moves(at)
+                .into_iter()
+                .map(|mv| game.play(at, mv).next),
+        )
+    };
     let again = game.play(at, game.read_move(at, first).unwrap()).next;
     // History must begin after the move, or the position before it would be drawn first.
-    let (goal, start) = (game.show_board(at), game.read(&game.show_board(&again)).unwrap());
-    let mut cycles: Vec<_> = next(&start).iter().flat_map(next).flat_map(|at| next(&at)).collect();
+    let (goal, start) = (
+        game.show_board(at),
+        game.read(&game.show_board(&again)).unwrap(),
+    );
+    let mut cycles: Vec<_> = next(&start)
+        .iter()
+        .flat_map(next)
+        .flat_map(|at| next(&at))
+        .collect();
     cycles.retain(|at| game.show_board(at) == goal);
     let once = cycles.choose(random)?;
-    let closed = next(once).into_iter().find(|at| !game.insight().facts(at).is_empty())?;
+    let closed = next(once)
+        .into_iter()
+        .find(|at| !game.insight().facts(at).is_empty())?;
     let moves = game.show(once)[game.show(&start).len()..].to_owned();
     game.read(&(game.show(&closed) + &moves)).ok()
 }
@@ -40,18 +63,30 @@ fn searches_agree_with_minimax_over_whole_histories() {
     for (pieces, depth) in [("QGGG", 5), ("QBGGS", 3), ("QGLMP", 3)] {
         let game = hive(pieces);
         // One searcher serves all, so that what it keeps from one history must not harm another.
-        let mut searcher = open(&game.name()).book(Vec::new()).unwrap().searcher(None, &job).unwrap();
+        let mut searcher = open(&game.name())
+            .book(Vec::new())
+            .unwrap()
+            .searcher(None, &job)
+            .unwrap();
         searcher.set_depth(Some(depth)).unwrap();
         let mut checked = |at: &Position, always: bool| {
             let answer = searcher.prove(&game.show(at), false, &job).unwrap();
             if always || answer.verdict != Verdict::UNKNOWN {
                 let value = minimax(&game, at, depth);
-                let expected = if value.endless { Verdict::UNKNOWN } else { Verdict::of(value) };
+                let expected = if value.endless {
+                    Verdict::UNKNOWN
+                } else {
+                    Verdict::of(value)
+                };
                 assert_eq!(answer.verdict, expected, "{pieces}: {}", answer.position);
             }
             if let Some(line) = &answer.best_line {
-                let end = game.read(&format!("{};{}", answer.position, line.join(";"))).unwrap();
-                assert!(game.end(&end).is_some() && Some(line.len() as u32) == answer.verdict.distance);
+                let end = game
+                    .read(&format!("{};{}", answer.position, line.join(";")))
+                    .unwrap();
+                assert!(
+                    game.end(&end).is_some() && Some(line.len() as u32) == answer.verdict.distance
+                );
                 let best = game.best_move(at, Some(depth), None, &job, &|| false);
                 assert_eq!(best.map(|mv| game.show_move(at, mv)).as_ref(), line.first());
             }
@@ -65,10 +100,16 @@ fn searches_agree_with_minimax_over_whole_histories() {
                 let answer = checked(&at, count % 50 == 0);
                 decided += usize::from(answer.verdict.distance > Some(0));
                 if answer.verdict.outcome == Outcome::Win && answer.verdict.distance > Some(1) {
-                    let repeated = shuffled(&game, &at, answer.best_moves().next().unwrap(), &mut random);
-                    for repeated in repeated.iter().flat_map(|at| [at.clone(), at.undone().unwrap()]) {
+                    let repeated =
+                        shuffled(&game, &at, answer.best_moves().next().unwrap(), &mut random);
+                    for repeated in repeated
+                        .iter()
+                        .flat_map(|at| [at.clone(), at.undone().unwrap()])
+                    {
                         let fresh = game.read(&game.show_board(&repeated)).unwrap();
-                        spoilt += usize::from(checked(&fresh, true).verdict != checked(&repeated, true).verdict);
+                        spoilt += usize::from(
+                            checked(&fresh, true).verdict != checked(&repeated, true).verdict,
+                        );
                     }
                 }
             }
@@ -89,6 +130,12 @@ fn the_advice_beats_random_play() {
             };
             at = game.play(&at, mv.unwrap()).next;
         }
-        assert!(game.show(&at).to_lowercase().contains(&format!("{side}wins")), "{}", game.show(&at));
+        assert!(
+            game.show(&at)
+                .to_lowercase()
+                .contains(&format!("{side}wins")),
+            "{}",
+            game.show(&at)
+        );
     }
 }

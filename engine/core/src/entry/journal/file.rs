@@ -36,7 +36,11 @@ pub struct SavedFile {
 }
 
 fn in_parts(header: &Header) -> Header {
-    Header::new(header.label.clone(), header.rules.clone(), &format!("{}{IN_PARTS}", header.encoding))
+    Header::new(
+        header.label.clone(),
+        header.rules.clone(),
+        &format!("{}{IN_PARTS}", header.encoding),
+    )
 }
 
 impl SavedFile {
@@ -67,14 +71,20 @@ impl SavedFile {
     fn map(&self) -> Result<Table> {
         let table = Table::open(&self.path)?;
         if table.sha256() != self.sha256 {
-            return Err(Error::Failed(format!("{} has been replaced", self.path.display())));
+            return Err(Error::Failed(format!(
+                "{} has been replaced",
+                self.path.display()
+            )));
         }
         table.expect_scan();
         Ok(table)
     }
 
     pub fn is_replaced(&self) -> bool {
-        Table::open(&self.path).map_or_else(|_| is_gone(&self.path), |table| table.sha256() != self.sha256)
+        Table::open(&self.path).map_or_else(
+            |_| is_gone(&self.path),
+            |table| table.sha256() != self.sha256,
+        )
     }
 
     /// Opens its results. Each read first calls `go_on`, and fails if that does.
@@ -84,12 +94,19 @@ impl SavedFile {
         for (name, _) in table.sections().filter(|&(name, _)| name != QUESTIONS) {
             sections.push((name.to_owned(), table.section(name)?.len()));
         }
-        Ok(FileReader { file: self, go_on, sections, table: table.into(), touched: Cell::new(0) })
+        Ok(FileReader {
+            file: self,
+            go_on,
+            sections,
+            table: table.into(),
+            touched: Cell::new(0),
+        })
     }
 }
 
 pub fn is_gone(path: &Path) -> bool {
-    path.symlink_metadata().is_err_and(|cause| cause.kind() == std::io::ErrorKind::NotFound)
+    path.symlink_metadata()
+        .is_err_and(|cause| cause.kind() == std::io::ErrorKind::NotFound)
 }
 
 /// Reads a file of any size in little memory.
@@ -130,11 +147,17 @@ impl FileReader<'_> {
 
     /// The numbers of its parts.
     pub fn parts(&self) -> impl Iterator<Item = u64> {
-        self.sections.iter().filter_map(|(name, _)| name.strip_prefix(PART)?.parse().ok())
+        self.sections
+            .iter()
+            .filter_map(|(name, _)| name.strip_prefix(PART)?.parse().ok())
     }
 
     /// Gives the pieces of one part, or of all.
-    pub fn pieces(&self, part: Option<u64>, each: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    pub fn pieces(
+        &self,
+        part: Option<u64>,
+        each: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
         let wanted = part.map(|part| format!("{PART}{part}"));
         for (name, length) in &self.sections {
             if self.file.is_snapshot {
@@ -143,8 +166,11 @@ impl FileReader<'_> {
                 let mut next = 0;
                 while next < *length {
                     let start = next + 4;
-                    let size =
-                        self.read(name, next..start)?.iter().rev().fold(0, |size, &byte| size << 8 | byte as usize);
+                    let size = self
+                        .read(name, next..start)?
+                        .iter()
+                        .rev()
+                        .fold(0, |size, &byte| size << 8 | byte as usize);
                     next = start.saturating_add(size);
                     each(&self.read(name, start..next)?)?;
                 }
@@ -170,7 +196,8 @@ impl FileWriter {
     /// Adds a piece. Those of one part must come together.
     pub fn add(&mut self, part: u64, piece: &[u8]) -> Result<()> {
         if self.part.replace(part) != Some(part) {
-            self.writer.section(&format!("{PART}{part}"), Storage::Zstd)?;
+            self.writer
+                .section(&format!("{PART}{part}"), Storage::Zstd)?;
         }
         self.writer.write(&(piece.len() as u32).to_le_bytes())?;
         self.writer.write(piece)

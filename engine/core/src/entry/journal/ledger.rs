@@ -36,7 +36,9 @@ impl Ledger {
 
     /// Notes that a question is open, or that it is answered, so as to overrule what `earlier` says of it.
     pub fn set(&mut self, question: &str, is_open: bool, earlier: &Ledger) {
-        let changes = earlier.changes(question).saturating_add((earlier.is_open(question) != is_open).into());
+        let changes = earlier
+            .changes(question)
+            .saturating_add((earlier.is_open(question) != is_open).into());
         if changes > 0 {
             self.changes.insert(question.into(), changes);
         }

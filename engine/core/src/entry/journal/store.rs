@@ -74,8 +74,19 @@ impl Store {
     pub fn new(folder: PathBuf, header: Header, job: &Job) -> Store {
         let impatient = job.clone().with_progress(Arc::default());
         impatient.progress().stop(Interruption::TimeLimit);
-        let id = format!("{}-{:016x}", std::process::id(), RandomState::new().hash_one(SystemTime::now()));
-        Store { folder, header, impatient, id, files_named: Cell::new(0), presence: None }
+        let id = format!(
+            "{}-{:016x}",
+            std::process::id(),
+            RandomState::new().hash_one(SystemTime::now())
+        );
+        Store {
+            folder,
+            header,
+            impatient,
+            id,
+            files_named: Cell::new(0),
+            presence: None,
+        }
     }
 
     pub fn exists(&self) -> bool {
@@ -96,7 +107,10 @@ impl Store {
         let mut tries = 1;
         while self.presence.is_none() {
             // Another search may be removing the empty folder, or trying this lock to see whether it is stale.
-            match Lock::take(&self.own_file("lock"), &self.impatient.clone().with_progress(Arc::default())) {
+            match Lock::take(
+                &self.own_file("lock"),
+                &self.impatient.clone().with_progress(Arc::default()),
+            ) {
                 Ok(lock) => self.presence = Some(lock),
                 Err(error) if tries == TRIES => return Err(error),
                 Err(_) => tries += 1,
@@ -129,7 +143,9 @@ impl Store {
         };
         let entries = entries.map_err(|cause| Error::io("list", &self.folder, &cause))?;
         let paths = entries.into_iter().map(|entry| entry.path());
-        Ok(paths.filter(|path| path.extension() == Some(extension.as_ref())).collect())
+        Ok(paths
+            .filter(|path| path.extension() == Some(extension.as_ref()))
+            .collect())
     }
 
     pub fn survey(&self) -> Survey {
@@ -137,7 +153,12 @@ impl Store {
         loop {
             match self.try_survey() {
                 Ok(survey) => return survey,
-                Err(error) if tries == TRIES => return Survey { unreadable: vec![error], ..Survey::default() },
+                Err(error) if tries == TRIES => {
+                    return Survey {
+                        unreadable: vec![error],
+                        ..Survey::default()
+                    };
+                }
                 Err(_) => tries += 1,
             }
         }
@@ -158,14 +179,22 @@ impl Store {
                 Err(error) => survey.unreadable.push(error),
             }
         }
-        survey.files.sort_by_key(|file| std::cmp::Reverse(file.bytes));
+        survey
+            .files
+            .sort_by_key(|file| std::cmp::Reverse(file.bytes));
         Ok(survey)
     }
 
     /// Removes the drafts and the locks of searches that were killed. Returns whether another search may be running.
     pub fn clear_stale(&self) -> bool {
-        let (Ok(drafts), Ok(locks)) = (self.list("draft"), self.list("lock")) else { return true };
-        let mut locks: BTreeSet<_> = drafts.iter().chain(&locks).map(|path| path.with_extension("lock")).collect();
+        let (Ok(drafts), Ok(locks)) = (self.list("draft"), self.list("lock")) else {
+            return true;
+        };
+        let mut locks: BTreeSet<_> = drafts
+            .iter()
+            .chain(&locks)
+            .map(|path| path.with_extension("lock"))
+            .collect();
         locks.remove(&self.own_file("lock"));
         locks.remove(&self.folder.join(UPKEEP_LOCK));
         let mut has_company = false;
@@ -186,7 +215,8 @@ impl Store {
     /// A name that no file of results has had.
     pub fn new_name(&self) -> PathBuf {
         self.files_named.set(self.files_named.get() + 1);
-        self.folder.join(format!("proofs-{}-{}.fgc", self.id, self.files_named.get()))
+        self.folder
+            .join(format!("proofs-{}-{}.fgc", self.id, self.files_named.get()))
     }
 
     /// Removes the files that are damaged: those that show it when opened, and those with these digests.
@@ -195,7 +225,11 @@ impl Store {
         for (path, _) in &survey.damaged {
             remove(path);
         }
-        for file in survey.files.iter().filter(|file| digests.contains(&file.sha256)) {
+        for file in survey
+            .files
+            .iter()
+            .filter(|file| digests.contains(&file.sha256))
+        {
             remove(&file.path);
         }
     }
@@ -221,10 +255,13 @@ impl Store {
                 let smaller: u64 = files[place + 1..].iter().map(|file| file.bytes).sum();
                 smaller > 0 && files[place].bytes <= SMALL_FILE_BYTES.max(2 * smaller)
             };
-            let Some(first) = (0..files.len()).find(is_outweighed) else { return Ok(()) };
+            let Some(first) = (0..files.len()).find(is_outweighed) else {
+                return Ok(());
+            };
             let sources = &files[first.max(files.len().saturating_sub(MOST_MERGED))..];
             let merged = self.new_name();
-            self.merge(sources, archive, bytes, go_on)?.publish(&merged)?;
+            self.merge(sources, archive, bytes, go_on)?
+                .publish(&merged)?;
             for file in sources {
                 // A search that was suspended for long may have lost its lock to one that has changed the files.
                 if file.is_replaced() {
@@ -233,7 +270,8 @@ impl Store {
                 if file.path == main {
                     rename(&merged, &main)?;
                 } else {
-                    fs::remove_file(&file.path).map_err(|cause| Error::io("remove", &file.path, &cause))?;
+                    fs::remove_file(&file.path)
+                        .map_err(|cause| Error::io("remove", &file.path, &cause))?;
                 }
             }
         }
@@ -258,10 +296,14 @@ impl Store {
         let parts: BTreeSet<u64> = readers.iter().flat_map(|reader| reader.parts()).collect();
         for part in parts {
             let pieces = |each: &mut dyn FnMut(&[u8]) -> Result<()>| {
-                readers.iter().try_for_each(|reader| reader.pieces(Some(part), each))
+                readers
+                    .iter()
+                    .try_for_each(|reader| reader.pieces(Some(part), each))
             };
             match archive {
-                Some(archive) => archive.merge(part, &pieces, bytes, &mut |piece| writer.add(part, &piece))?,
+                Some(archive) => {
+                    archive.merge(part, &pieces, bytes, &mut |piece| writer.add(part, &piece))?
+                }
                 None => pieces(&mut |piece| writer.add(part, piece))?,
             }
         }
@@ -272,7 +314,8 @@ impl Store {
     pub fn clear_if_unneeded(&self, _upkeep: &Lock) -> bool {
         // In this order, a file that was listed is removed only if the search that saved it has ended.
         let survey = self.survey();
-        if self.clear_stale() || survey.ledger.has_open_questions() || !survey.unreadable.is_empty() {
+        if self.clear_stale() || survey.ledger.has_open_questions() || !survey.unreadable.is_empty()
+        {
             return false;
         }
         // A search that saved once more and then ended may have opened a question again.
@@ -292,7 +335,11 @@ impl Store {
 }
 
 fn is_abandoned(lock: &Path) -> bool {
-    let silence = lock.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
+    let silence = lock
+        .metadata()
+        .and_then(|metadata| metadata.modified())
+        .ok()
+        .and_then(|time| time.elapsed().ok());
     let is_held = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
     silence > Some(LONGEST_SILENCE) && !File::open(lock).is_ok_and(is_held)
 }

@@ -25,7 +25,12 @@ pub struct Found<G: Notation> {
 impl<G: Notation> Found<G> {
     /// Nothing yet, of a position and so many of its moves.
     pub fn new(moves: usize) -> Found<G> {
-        Found { best: None, line: None, worths: vec![None; moves], ended: false }
+        Found {
+            best: None,
+            line: None,
+            worths: vec![None; moves],
+            ended: false,
+        }
     }
 
     /// Proves what is still missing of the position, of `moves` and, if asked, of a line. Says whether that is all.
@@ -38,7 +43,9 @@ impl<G: Notation> Found<G> {
     ) -> Result<bool> {
         let distances = proofs.abilities().distances;
         if self.best.is_none() {
-            self.best = proofs.prove(at, controls)?.map(|(value, mv)| (value.keeping(distances), mv));
+            self.best = proofs
+                .prove(at, controls)?
+                .map(|(value, mv)| (value.keeping(distances), mv));
         }
         if let (Some(best), None, true) = (self.best, &self.line, line) {
             self.line = proofs.best_line(at, best, controls)?;
@@ -48,7 +55,10 @@ impl<G: Notation> Found<G> {
             self.value_moves((game, at), moves, proofs, controls)?;
         }
         if self.contradicts_itself() {
-            return Err(Error::Failed(format!("the search's result for '{}' is not its best move's", game.show(at))));
+            return Err(Error::Failed(format!(
+                "the search's result for '{}' is not its best move's",
+                game.show(at)
+            )));
         }
         Ok(self.best.is_some() && self.line.is_some() == line && !self.worths.contains(&None))
     }
@@ -62,16 +72,20 @@ impl<G: Notation> Found<G> {
         controls: &Controls<G::Position>,
     ) -> Result<()> {
         let distances = proofs.abilities().distances;
-        let open: Vec<_> = (0..moves.len()).filter(|&place| self.worths[place].is_none()).collect();
+        let open: Vec<_> = (0..moves.len())
+            .filter(|&place| self.worths[place].is_none())
+            .collect();
         let bytes = STEP_BYTES + size_of::<G::Position>() + game.heap_bytes(at);
         for (count, batch) in open.chunks(BATCH_BYTES.div_ceil(bytes)).enumerate() {
             if count > 0 && (controls.stop)() {
                 break;
             }
             let steps = batch.iter().map(|&place| game.play(at, moves[place]));
-            let worths = step_values(game, steps, |next| match controls.depth.map(|plies| plies - 1) {
-                Some(0) => Ok(vec![None; next.len()]),
-                depth => proofs.values(next, &Controls { depth, ..*controls }),
+            let worths = step_values(game, steps, |next| {
+                match controls.depth.map(|plies| plies - 1) {
+                    Some(0) => Ok(vec![None; next.len()]),
+                    depth => proofs.values(next, &Controls { depth, ..*controls }),
+                }
             })?;
             for (&place, worth) in batch.iter().zip(worths) {
                 self.worths[place] = worth.map(|worth| worth.keeping(distances));
@@ -81,9 +95,12 @@ impl<G: Notation> Found<G> {
     }
 
     fn contradicts_itself(&self) -> bool {
-        let (Some((value, _)), Some(most)) = (self.best, self.worths.iter().flatten().max()) else { return false };
+        let (Some((value, _)), Some(most)) = (self.best, self.worths.iter().flatten().max()) else {
+            return false;
+        };
         let measured = value.plies.is_some() && most.plies.is_some();
-        !self.worths.contains(&None) && (most.margin != value.margin || (measured && most.plies != value.plies))
+        !self.worths.contains(&None)
+            && (most.margin != value.margin || (measured && most.plies != value.plies))
     }
 }
 

@@ -24,16 +24,27 @@ pub enum Columns {
     /// Every name but the first, which numbers the row.
     AfterIndex,
     /// There are two columns, under a heading.
-    Pair { is_reversed: bool, delimiter: Option<char> },
+    Pair {
+        is_reversed: bool,
+        delimiter: Option<char>,
+    },
     /// There are up to `width` columns, and the source and the target are at `ends`.
-    Among { ends: [usize; 2], width: usize, delimiter: Option<char> },
+    Among {
+        ends: [usize; 2],
+        width: usize,
+        delimiter: Option<char>,
+    },
 }
 
 impl Columns {
     /// Tells a column of row numbers or of weights from the vertices, with no help from a heading.
     pub fn of(content: Content, rows: &[Row]) -> Columns {
         let is_wide = |row: &Row| row.is_readable && !row.is_marked && row.names.len() > 2;
-        if content == Content::Sets || rows.is_empty() || !rows.iter().all(is_wide) || is_matrix(rows) {
+        if content == Content::Sets
+            || rows.is_empty()
+            || !rows.iter().all(is_wide)
+            || is_matrix(rows)
+        {
             return Columns::All;
         }
         let first = usize::from(has_index(rows));
@@ -41,13 +52,23 @@ impl Columns {
         if width > first + 2 && !has_weights(rows, first) {
             return Columns::All;
         }
-        Columns::Among { ends: [first, first + 1], width, delimiter: None }
+        Columns::Among {
+            ends: [first, first + 1],
+            width,
+            delimiter: None,
+        }
     }
 
     /// Leaves in `names` those that are part of the game, given what the `line` was split into.
     #[inline]
-    pub fn pick<'a>(&self, line: &'a str, marks: Parsed<Marks>, names: &mut Vec<Cow<'a, str>>) -> Parsed<Marks> {
-        let is_row = |marks: &Marks| marks.keyword.is_none() && marks.sign.is_none() && !names.is_empty();
+    pub fn pick<'a>(
+        &self,
+        line: &'a str,
+        marks: Parsed<Marks>,
+        names: &mut Vec<Cow<'a, str>>,
+    ) -> Parsed<Marks> {
+        let is_row =
+            |marks: &Marks| marks.keyword.is_none() && marks.sign.is_none() && !names.is_empty();
         if matches!(self, Columns::All) || marks.as_ref().is_ok_and(|marks| !is_row(marks)) {
             return marks;
         }
@@ -57,9 +78,14 @@ impl Columns {
                 marks?;
                 names.remove(0);
             }
-            Columns::Pair { is_reversed, delimiter } => {
+            Columns::Pair {
+                is_reversed,
+                delimiter,
+            } => {
                 if marks.is_err() || names.len() > 2 {
-                    let cells = delimiter.map(|delimiter| filled_cells(line, delimiter)).unwrap_or_default();
+                    let cells = delimiter
+                        .map(|delimiter| filled_cells(line, delimiter))
+                        .unwrap_or_default();
                     if cells.len() != 2 {
                         marks?;
                         return Err(wrong_width(names.len(), 2));
@@ -70,14 +96,22 @@ impl Columns {
                     names.reverse();
                 }
             }
-            Columns::Among { ends, width, delimiter: None } => {
+            Columns::Among {
+                ends,
+                width,
+                delimiter: None,
+            } => {
                 marks?;
                 check_width(names.len(), ends, width)?;
                 let pair = ends.map(|end| std::mem::take(&mut names[end]));
                 names.clear();
                 names.extend(pair);
             }
-            Columns::Among { ends, width, delimiter: Some(delimiter) } => {
+            Columns::Among {
+                ends,
+                width,
+                delimiter: Some(delimiter),
+            } => {
                 let mut cells = cells(line, delimiter);
                 while cells.len() > width && cells.last() == Some(&"") {
                     cells.pop();
@@ -87,11 +121,20 @@ impl Columns {
                 }
                 check_width(cells.len(), ends, width)?;
                 // Gephi's tables say so in a column.
-                if cells.iter().any(|cell| unquoted(cell).eq_ignore_ascii_case("undirected")) {
-                    return Err("the edge is undirected; give a row to each direction that it has".into());
+                if cells
+                    .iter()
+                    .any(|cell| unquoted(cell).eq_ignore_ascii_case("undirected"))
+                {
+                    return Err(
+                        "the edge is undirected; give a row to each direction that it has".into(),
+                    );
                 }
                 names.clear();
-                for cell in ends.map(|end| cells[end]).into_iter().filter(|cell| !is_empty(cell)) {
+                for cell in ends
+                    .map(|end| cells[end])
+                    .into_iter()
+                    .filter(|cell| !is_empty(cell))
+                {
                     names.push(cell_name(cell)?);
                 }
             }
@@ -101,7 +144,11 @@ impl Columns {
 }
 
 fn check_width(found: usize, ends: [usize; 2], width: usize) -> Parsed<()> {
-    if found > width || ends.iter().any(|&end| end >= found) { Err(wrong_width(found, width)) } else { Ok(()) }
+    if found > width || ends.iter().any(|&end| end >= found) {
+        Err(wrong_width(found, width))
+    } else {
+        Ok(())
+    }
 }
 
 fn wrong_width(found: usize, width: usize) -> String {
@@ -113,9 +160,19 @@ fn wrong_width(found: usize, width: usize) -> String {
 
 /// Whether the rows' first names count up from 0 or 1, as `1 2 3`, `1. 2. 3.` and `r1 r2 r3` do.
 pub fn counts_up(rows: &[Row]) -> bool {
-    let ordinal = |row: &Row| row.names.first()?.trim_matches(|c: char| !c.is_ascii_digit()).parse::<usize>().ok();
-    let Some(first @ 0..=1) = rows.first().and_then(ordinal) else { return false };
-    rows.iter().zip(first..).all(|(row, expected)| ordinal(row) == Some(expected))
+    let ordinal = |row: &Row| {
+        row.names
+            .first()?
+            .trim_matches(|c: char| !c.is_ascii_digit())
+            .parse::<usize>()
+            .ok()
+    };
+    let Some(first @ 0..=1) = rows.first().and_then(ordinal) else {
+        return false;
+    };
+    rows.iter()
+        .zip(first..)
+        .all(|(row, expected)| ordinal(row) == Some(expected))
 }
 
 /// Whether the first column counts up, and holds names of another kind than the two after it.
@@ -130,7 +187,9 @@ pub fn is_matrix(rows: &[Row]) -> bool {
     let mut is_binary = true;
     let mut has_no_loops = true;
     for (place, row) in rows.iter().enumerate() {
-        let Some(labels @ 0..=1) = row.names.len().checked_sub(rows.len()) else { return false };
+        let Some(labels @ 0..=1) = row.names.len().checked_sub(rows.len()) else {
+            return false;
+        };
         let entries: Result<Vec<f64>, _> = row.names().skip(labels).map(str::parse).collect();
         let Ok(entries) = entries else { return false };
         is_binary &= entries.iter().all(|&entry| entry == 0.0 || entry == 1.0);
@@ -144,7 +203,11 @@ fn has_weights(rows: &[Row], first: usize) -> bool {
     let ends = Usage::of(rows.iter().flat_map(|row| row.names().skip(first).take(2)));
     let sources = Usage::of(rows.iter().flat_map(|row| row.names().nth(first)));
     let mut weights = rows.iter().flat_map(|row| row.names().skip(first + 2));
-    if !weights.clone().all(|weight| is_number(weight) || is_decimal(weight)) || ends.names().iter().any(is_decimal) {
+    if !weights
+        .clone()
+        .all(|weight| is_number(weight) || is_decimal(weight))
+        || ends.names().iter().any(is_decimal)
+    {
         return false;
     }
     let are_triples = rows.iter().all(|row| row.names.len() == 3);
@@ -155,7 +218,9 @@ fn has_weights(rows: &[Row], first: usize) -> bool {
 
 /// What separates the cells of a line, if that is not spaces.
 pub fn delimiter(line: &str) -> Option<char> {
-    DELIMITERS.into_iter().find(|&delimiter| line.contains(delimiter) && cells(line, delimiter).len() > 1)
+    DELIMITERS
+        .into_iter()
+        .find(|&delimiter| line.contains(delimiter) && cells(line, delimiter).len() > 1)
 }
 
 /// The cells of a line up to any comment, with their quotes and without the spaces round them.
@@ -170,8 +235,12 @@ pub fn cells(line: &str, delimiter: char) -> Vec<&str> {
             let starts_word = place == 0 || rest[..place].ends_with(is_padding);
             starts_word && starts_comment(&rest[place..]) && check_failure(&rest[place..]).is_ok()
         };
-        let mut places = rest[quoted_length..].char_indices().map(|(place, c)| (quoted_length + place, c));
-        let end = places.find(|&(place, c)| c == delimiter || is_comment(place)).map_or(rest.len(), |(place, _)| place);
+        let mut places = rest[quoted_length..]
+            .char_indices()
+            .map(|(place, c)| (quoted_length + place, c));
+        let end = places
+            .find(|&(place, c)| c == delimiter || is_comment(place))
+            .map_or(rest.len(), |(place, _)| place);
         cells.push(rest[..end].trim_end());
         match rest[end..].strip_prefix(delimiter) {
             Some(after) if cells.len() < MOST_COLUMNS => rest = after,
@@ -181,7 +250,10 @@ pub fn cells(line: &str, delimiter: char) -> Vec<&str> {
 }
 
 pub fn filled_cells(line: &str, delimiter: char) -> Vec<&str> {
-    cells(line, delimiter).into_iter().filter(|cell| !is_empty(cell)).collect()
+    cells(line, delimiter)
+        .into_iter()
+        .filter(|cell| !is_empty(cell))
+        .collect()
 }
 
 pub fn is_empty(cell: &str) -> bool {
@@ -192,7 +264,10 @@ pub fn is_empty(cell: &str) -> bool {
 fn cell_name(cell: &str) -> Parsed<Cow<'_, str>> {
     let name = unquoted(cell);
     if name == cell && (cell.contains(['"', '<', '>']) || is_unknown_keyword(cell)) {
-        return Err(format!("{} is not a name, unless it is in quotes", text::quote(cell)));
+        return Err(format!(
+            "{} is not a name, unless it is in quotes",
+            text::quote(cell)
+        ));
     }
     any_name(name)
 }

@@ -33,20 +33,32 @@ impl Counts {
         if top.iter().any(|row| row.is_marked || !row.is_readable) {
             return None;
         }
-        let numbers: Vec<usize> =
-            top.iter().flat_map(Row::names).map(|name| name.parse().ok()).collect::<Option<_>>()?;
+        let numbers: Vec<usize> = top
+            .iter()
+            .flat_map(Row::names)
+            .map(|name| name.parse().ok())
+            .collect::<Option<_>>()?;
         let next = body[0].names.first()?.parse::<usize>().ok();
         let leads_on = next.is_some_and(|next| numbers.contains(&next));
 
         // Any third column of a pair's row is a weight, unless the rows are an adjacency list.
         let has_weights = content != Content::Sets && body.iter().all(|row| row.names.len() == 3);
-        let used = Usage::of(body.iter().flat_map(|row| row.names().take(if has_weights { 2 } else { usize::MAX })));
-        let largest = used.names().iter().try_fold(0, |largest, name| Some(name.parse::<usize>().ok()?.max(largest)));
+        let used = Usage::of(
+            body.iter()
+                .flat_map(|row| row.names().take(if has_weights { 2 } else { usize::MAX })),
+        );
+        let largest = used.names().iter().try_fold(0, |largest, name| {
+            Some(name.parse::<usize>().ok()?.max(largest))
+        });
         let is_list = !has_weights && body.iter().any(|row| row.names.len() > 2);
         let stands_apart = match (content, &numbers[..]) {
             _ if !used.has_kind(Kind::Number) => true,
             // A vertex that is used below may have a line of its own, which changes nothing.
-            (Content::Relations, &[one]) if used.has(&top[0].names[0]) && one <= used.names().len() => return None,
+            (Content::Relations, &[one])
+                if used.has(&top[0].names[0]) && one <= used.names().len() =>
+            {
+                return None;
+            }
             (Content::Moves, [_]) if used.has(&top[0].names[0]) && is_list => return None,
             (Content::Moves, [_]) => true,
             (_, [_]) => false,
@@ -63,8 +75,15 @@ impl Counts {
             false => numbers.iter().any(|&number| number >= body.len()),
         };
         let lines = top.iter().map(|row| row.number).collect();
-        let is_preamble = stands_apart && may_agree && (body.len() > 1 || !top[0].fits(content, body));
-        Some(Counts { lines, numbers, is_preamble, leads_on, largest })
+        let is_preamble =
+            stands_apart && may_agree && (body.len() > 1 || !top[0].fits(content, body));
+        Some(Counts {
+            lines,
+            numbers,
+            is_preamble,
+            leads_on,
+            largest,
+        })
     }
 
     /// Refuses counts that are wrong, and vertices that would be right as counts, given all the game's names and rows.
@@ -73,7 +92,10 @@ impl Counts {
             if agree(&self.numbers, names.len(), rows) {
                 return Ok(());
             }
-            format!("it looks like counts, but {} vertices and {rows} lines follow", names.len())
+            format!(
+                "it looks like counts, but {} vertices and {rows} lines follow",
+                names.len()
+            )
         } else if self.could_count(names, rows.saturating_sub(self.lines.len())) {
             "it may count the vertices or the lines that follow".into()
         } else {
@@ -86,8 +108,9 @@ impl Counts {
     fn could_count(&self, names: &Names, rows: usize) -> bool {
         let is_enough = |vertices: usize| self.largest.is_some_and(|largest| largest <= vertices);
         // The numbers themselves are among the names.
-        let is_exact =
-            |vertices: usize| is_enough(vertices) && (vertices..=vertices.saturating_add(2)).contains(&names.len());
+        let is_exact = |vertices: usize| {
+            is_enough(vertices) && (vertices..=vertices.saturating_add(2)).contains(&names.len())
+        };
         match self.numbers[..] {
             [vertices, lines] if lines == rows && self.leads_on => is_exact(vertices),
             [vertices, lines] if lines == rows => is_enough(vertices),

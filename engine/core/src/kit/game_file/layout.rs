@@ -37,7 +37,10 @@ struct Suspect {
 
 impl Suspect {
     fn new<'a>(row: &Row, words: impl IntoIterator<Item = &'a str>) -> Suspect {
-        Suspect { number: row.number, words: words.into_iter().collect() }
+        Suspect {
+            number: row.number,
+            words: words.into_iter().collect(),
+        }
     }
 
     /// One of its words that another line uses.
@@ -63,7 +66,12 @@ impl Layout {
 
     /// Passes over a heading and the titles above it, if there is one, and returns the rows below.
     fn pass_heading<'a>(&mut self, syntax: &Syntax, rows: &'a [Row<'a>]) -> Option<&'a [Row<'a>]> {
-        let heading_at = |place| Some((place, Heading::of(syntax.content, &rows[place], &rows[place + 1..])?));
+        let heading_at = |place| {
+            Some((
+                place,
+                Heading::of(syntax.content, &rows[place], &rows[place + 1..])?,
+            ))
+        };
         let (place, heading) = (0..rows.len().min(MOST_TITLES + 1)).find_map(heading_at)?;
         let is_underlined = rows.get(place + 1).is_some_and(Row::is_rule);
         let (preamble, body) = rows.split_at(place + 1 + usize::from(is_underlined));
@@ -71,13 +79,20 @@ impl Layout {
             return None;
         }
         self.preamble = preamble.iter().map(|row| row.number).collect();
-        self.passed_over.push(Suspect::new(&rows[place], heading.names.iter().map(String::as_str)));
+        self.passed_over.push(Suspect::new(
+            &rows[place],
+            heading.names.iter().map(String::as_str),
+        ));
         self.columns = heading.columns;
         Some(body)
     }
 
     /// Passes over the preamble of a file with no heading, and returns the rows below.
-    fn pass_titles_and_counts<'a>(&mut self, syntax: &Syntax, sample: &'a Sample<'a>) -> &'a [Row<'a>] {
+    fn pass_titles_and_counts<'a>(
+        &mut self,
+        syntax: &Syntax,
+        sample: &'a Sample<'a>,
+    ) -> &'a [Row<'a>] {
         let mut rows = &sample.rows[..];
         while let [row, below @ ..] = rows
             && self.preamble.len() < MOST_TITLES
@@ -106,7 +121,11 @@ impl Layout {
 
     /// The error for a line that cannot be split into names.
     pub fn unreadable(&self, number: usize, cause: &str) -> Error {
-        let advice = if self.first == Some(number) { "; if the line is a title, put # before it" } else { "" };
+        let advice = if self.first == Some(number) {
+            "; if the line is a title, put # before it"
+        } else {
+            ""
+        };
         mistake(number, format!("{cause}{advice}"))
     }
 
@@ -123,7 +142,11 @@ impl Layout {
                 )));
             }
         }
-        if self.doubted.as_ref().is_some_and(|doubted| doubted.word_in(line).is_some()) {
+        if self
+            .doubted
+            .as_ref()
+            .is_some_and(|doubted| doubted.word_in(line).is_some())
+        {
             self.doubted = None;
         }
         Ok(())
@@ -134,7 +157,9 @@ impl Layout {
         if let Some(counts) = &self.counts {
             counts.confirm(names, rows)?;
         }
-        let Some(doubted) = &self.doubted else { return Ok(()) };
+        let Some(doubted) = &self.doubted else {
+            return Ok(());
+        };
         let word = text::quote(doubted.words.get(0));
         let cause = format!(
             "it may be a title, a heading or counts, since {word} is in no other line; {SETTLE}. A heading that is \
@@ -146,10 +171,16 @@ impl Layout {
 
 /// Refuses rows whose cells would all be valid, but seem to mean something else.
 fn check_cells(content: Content, columns: &Columns, rows: &[Row]) -> Result<()> {
-    let Some(first) = rows.first().filter(|_| matches!(columns, Columns::All)) else { return Ok(()) };
+    let Some(first) = rows.first().filter(|_| matches!(columns, Columns::All)) else {
+        return Ok(());
+    };
     let cause = if rows.iter().all(Row::is_one_cell) {
         "every line is one name in quotes; take them off, or if it is one name, put braces round this line"
-    } else if content == Content::Sets && !first.is_marked && first.names.len() > 2 && has_index(rows) {
+    } else if content == Content::Sets
+        && !first.is_marked
+        && first.names.len() > 2
+        && has_index(rows)
+    {
         "the first column may number the rows; delete it, or if it holds vertices, put braces round this line"
     } else {
         return Ok(());

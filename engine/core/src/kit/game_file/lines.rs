@@ -13,7 +13,8 @@ use crate::rules::{Decoded, Error, Result, text};
 /// The longest line, and the most that is read at once.
 const LINE_BYTES: usize = 1 << 20;
 /// The edits that settle whether a line is part of the game.
-pub const SETTLE: &str = "put # before it if it is no part of the game, or else braces round it, as in {a b}";
+pub const SETTLE: &str =
+    "put # before it if it is no part of the game, or else braces round it, as in {a b}";
 
 /// What the lines of a file list.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +51,11 @@ impl Line<'_> {
 
     /// The error for a line that takes the file past a limit.
     pub fn past(&self, most: usize, what: &str) -> Error {
-        Error::Refused(format!("line {}: there may be at most {} {what}", self.number, text::grouped(most)))
+        Error::Refused(format!(
+            "line {}: there may be at most {} {what}",
+            self.number,
+            text::grouped(most)
+        ))
     }
 }
 
@@ -60,14 +65,25 @@ pub fn mistake(number: usize, cause: impl Display) -> Error {
 
 impl Syntax {
     /// Gives each line that is part of the game. The caller must then [`Reading::confirm`] the result.
-    pub fn read(&self, file: &mut dyn Read, each: &mut dyn FnMut(Line) -> Result<()>) -> Result<Reading> {
-        let mut blocks = Blocks { file: Decoded::new(file), rest: Vec::new() };
+    pub fn read(
+        &self,
+        file: &mut dyn Read,
+        each: &mut dyn FnMut(Line) -> Result<()>,
+    ) -> Result<Reading> {
+        let mut blocks = Blocks {
+            file: Decoded::new(file),
+            rest: Vec::new(),
+        };
         let mut reading = Reading::default();
         let mut has_begun = false;
         let mut number = 0;
         while let Some(block) = blocks.next(number)? {
             if !has_begun {
-                let sample = Sample::new(self, lines(&block).zip(number + 1..), blocks.is_last(&block));
+                let sample = Sample::new(
+                    self,
+                    lines(&block).zip(number + 1..),
+                    blocks.is_last(&block),
+                );
                 has_begun = !sample.rows.is_empty();
                 reading.layout = Layout::of(self, &sample)?;
             }
@@ -98,11 +114,18 @@ impl Syntax {
             return Ok(None);
         }
         let marks = split(self, text, names);
-        let marks = layout.columns.pick(text, marks, names).map_err(|cause| layout.unreadable(number, &cause))?;
+        let marks = layout
+            .columns
+            .pick(text, marks, names)
+            .map_err(|cause| layout.unreadable(number, &cause))?;
         if names.is_empty() && marks.keyword.is_none() {
             return Ok(None);
         }
-        let line = Line { number, keyword: marks.keyword, names };
+        let line = Line {
+            number,
+            keyword: marks.keyword,
+            names,
+        };
         layout.watch(&line)?;
         self.check_colon(&line, marks)?;
         if line.keyword.is_none() {
@@ -114,7 +137,10 @@ impl Syntax {
     /// The keyword that this name would be with a colon. Only `start` is meant to be a vertex too.
     #[inline]
     pub(super) fn keyword_like(&self, name: &str) -> Option<&'static str> {
-        self.keywords.iter().copied().find(|&keyword| keyword.eq_ignore_ascii_case(name) && keyword != START)
+        self.keywords
+            .iter()
+            .copied()
+            .find(|&keyword| keyword.eq_ignore_ascii_case(name) && keyword != START)
     }
 
     #[inline]
@@ -163,10 +189,14 @@ impl Reading {
         self.layout.confirm(names, self.rows)?;
         if let Some((number, oddity)) = &self.list {
             // With three names on every line, the third may be a weight.
-            let is_adjacency_list =
-                self.rows == names.len() && self.triples < self.rows && (0..names.len() as u32).all(starts_line);
+            let is_adjacency_list = self.rows == names.len()
+                && self.triples < self.rows
+                && (0..names.len() as u32).all(starts_line);
             if !is_adjacency_list {
-                return Err(mistake(*number, format!("{oddity}, and a line is a pair, 'a b'. {OTHER_FORMS}")));
+                return Err(mistake(
+                    *number,
+                    format!("{oddity}, and a line is a pair, 'a b'. {OTHER_FORMS}"),
+                ));
             }
         }
         Ok(())
@@ -192,16 +222,24 @@ impl<R: Read> Blocks<R> {
             return Err(too_long(lines + 1));
         }
         bytes.reserve_exact(LINE_BYTES);
-        let read = (&mut self.file).take(LINE_BYTES as u64).read_to_end(&mut bytes);
-        if read.map_err(|cause| Error::Input(format!("it cannot be read: {cause}")))? == LINE_BYTES {
+        let read = (&mut self.file)
+            .take(LINE_BYTES as u64)
+            .read_to_end(&mut bytes);
+        if read.map_err(|cause| Error::Input(format!("it cannot be read: {cause}")))? == LINE_BYTES
+        {
             // A carriage return at the very end waits for the line feed that may follow it.
             let settled = bytes.strip_suffix(b"\r").unwrap_or(&bytes);
-            let whole = settled.iter().rposition(is_line_end).map_or(0, |end| end + 1);
+            let whole = settled
+                .iter()
+                .rposition(is_line_end)
+                .map_or(0, |end| end + 1);
             self.rest = bytes.split_off(whole);
         } else if bytes.is_empty() {
             return Ok(None);
         }
-        Ok(Some(String::from_utf8(bytes).expect("decoded text is cut only at line ends")))
+        Ok(Some(
+            String::from_utf8(bytes).expect("decoded text is cut only at line ends"),
+        ))
     }
 
     fn is_last(&self, block: &str) -> bool {
@@ -220,12 +258,23 @@ fn lines(mut rest: &str) -> impl Iterator<Item = &str> {
         if rest.is_empty() {
             return None;
         }
-        let (line, after) = rest.split_at(rest.as_bytes().iter().position(is_line_end).unwrap_or(rest.len()));
-        rest = after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or_default();
+        let (line, after) = rest.split_at(
+            rest.as_bytes()
+                .iter()
+                .position(is_line_end)
+                .unwrap_or(rest.len()),
+        );
+        rest = after
+            .strip_prefix("\r\n")
+            .or(after.get(1..))
+            .unwrap_or_default();
         Some(line)
     })
 }
 
 fn too_long(number: usize) -> Error {
-    Error::Refused(format!("line {number}: a line may be at most {} MiB long", LINE_BYTES >> 20))
+    Error::Refused(format!(
+        "line {number}: a line may be at most {} MiB long",
+        LINE_BYTES >> 20
+    ))
 }

@@ -50,21 +50,36 @@ impl Contents {
     pub fn words(mut self, words: &[u32]) -> Contents {
         self.0.update((words.len() as u64).to_le_bytes());
         for words in words.chunks(1 << 12) {
-            self.0.update(words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().as_flattened());
+            self.0.update(
+                words
+                    .iter()
+                    .map(|word| word.to_le_bytes())
+                    .collect::<Vec<_>>()
+                    .as_flattened(),
+            );
         }
         self
     }
 
     #[must_use]
     pub fn masks(mut self, masks: &[u128]) -> Contents {
-        self.bytes(masks.iter().map(|mask| mask.to_le_bytes()).collect::<Vec<_>>().as_flattened());
+        self.bytes(
+            masks
+                .iter()
+                .map(|mask| mask.to_le_bytes())
+                .collect::<Vec<_>>()
+                .as_flattened(),
+        );
         self
     }
 
     /// The mark of the rules, with these variants on or off. It ties a table to the contents.
     pub fn revision(&self, variants: &[bool]) -> String {
         let variants: Vec<u8> = variants.iter().map(|&on| on.into()).collect();
-        format!("{CONTENTS_MARK}{}", hex::encode(self.0.clone().chain_update(variants).finalize()))
+        format!(
+            "{CONTENTS_MARK}{}",
+            hex::encode(self.0.clone().chain_update(variants).finalize())
+        )
     }
 }
 
@@ -79,25 +94,41 @@ pub fn replay<G: Notation>(
     check_text(position)?;
     // A shell takes the quotes off a name that has spaces.
     let whole = quotes::printed(text::trim(position).into());
-    let position = if !is_name(first_word(position).0) && is_name(&whole) { &whole } else { position };
-    let (set_up, mut moves) = match first_word(position) {
-        (first, rest) if first.is_empty() || (first.eq_ignore_ascii_case(START) && !is_name(first)) => (None, rest),
-        _ => game.read_set_up(text::trim(position))?.map_or((None, position), |(at, rest)| (Some(at), rest)),
+    let position = if !is_name(first_word(position).0) && is_name(&whole) {
+        &whole
+    } else {
+        position
     };
-    let mut at = set_up.or_else(|| game.start()).ok_or_else(|| Error::Input("give a set-up".into()))?;
+    let (set_up, mut moves) = match first_word(position) {
+        (first, rest)
+            if first.is_empty() || (first.eq_ignore_ascii_case(START) && !is_name(first)) =>
+        {
+            (None, rest)
+        }
+        _ => game
+            .read_set_up(text::trim(position))?
+            .map_or((None, position), |(at, rest)| (Some(at), rest)),
+    };
+    let mut at = set_up
+        .or_else(|| game.start())
+        .ok_or_else(|| Error::Input("give a set-up".into()))?;
     let mut count = 0;
     while let (word, rest) = first_word(moves)
         && !word.is_empty()
     {
         moves = rest;
-        let Some(word) = without_move_number(word, &is_name) else { continue };
+        let Some(word) = without_move_number(word, &is_name) else {
+            continue;
+        };
         count += 1;
         let mv = if game.end(&at).is_some() {
             Err("the game is already over".into())
         } else {
             game.read_move(&at, word).map_err(|cause| cause.to_string())
         };
-        let mv = mv.map_err(|cause| Error::Input(format!("move {count}, {}: {cause}", text::quote(word))))?;
+        let mv = mv.map_err(|cause| {
+            Error::Input(format!("move {count}, {}: {cause}", text::quote(word)))
+        })?;
         each(&at, mv)?;
         at = game.play(&at, mv).next;
     }
@@ -106,20 +137,31 @@ pub fn replay<G: Notation>(
 
 /// The name in a word of a position. `None`: it is only a move number.
 pub fn without_move_number(word: &str, is_name: impl Fn(&str) -> bool) -> Option<&str> {
-    if is_name(word) || quotes::quoted(word).is_some() { Some(word) } else { text::moves(word).next() }
+    if is_name(word) || quotes::quoted(word).is_some() {
+        Some(word)
+    } else {
+        text::moves(word).next()
+    }
 }
 
 /// A name as a picture shows it.
 pub fn label(name: &str) -> String {
     let name = quotes::unquoted(name);
     match name.chars().count() > LABEL_CHARACTERS {
-        true => name.chars().take(LABEL_CHARACTERS - 1).chain(['…']).collect(),
+        true => name
+            .chars()
+            .take(LABEL_CHARACTERS - 1)
+            .chain(['…'])
+            .collect(),
         false => name.into(),
     }
 }
 
 /// The width, in a picture's units, of a box that holds any of these names.
 pub fn box_width<'a>(names: impl Iterator<Item = &'a str>) -> f32 {
-    let longest = names.map(|name| label(name).chars().count()).max().unwrap_or(0);
+    let longest = names
+        .map(|name| label(name).chars().count())
+        .max()
+        .unwrap_or(0);
     (0.3 + 0.24 * longest as f32).max(0.7)
 }

@@ -20,7 +20,10 @@ struct Strings {
 
 impl Default for Strings {
     fn default() -> Strings {
-        Strings { text: String::new(), starts: vec![0] }
+        Strings {
+            text: String::new(),
+            starts: vec![0],
+        }
     }
 }
 
@@ -57,7 +60,11 @@ pub struct Names {
 /// A name with its accents composed, as in Unicode's form NFC.
 #[inline]
 fn composed(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() || is_nfc(name) { name.into() } else { name.nfc().collect::<String>().into() }
+    if name.is_ascii() || is_nfc(name) {
+        name.into()
+    } else {
+        name.nfc().collect::<String>().into()
+    }
 }
 
 /// What two names share if they differ only in letter case.
@@ -77,7 +84,10 @@ impl<'a> FromIterator<&'a str> for Names {
 
 #[inline]
 fn hash(name: &str) -> u64 {
-    FxBuildHasher.hash_one(composed(name).as_bytes()).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32
+    FxBuildHasher
+        .hash_one(composed(name).as_bytes())
+        .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        >> 32
 }
 
 impl Names {
@@ -121,19 +131,34 @@ impl Names {
             return Ok(number);
         }
         let lower = folded(&typed);
-        let fits = |name: &str| if name.is_ascii() { name.eq_ignore_ascii_case(&lower) } else { folded(name) == lower };
+        let fits = |name: &str| {
+            if name.is_ascii() {
+                name.eq_ignore_ascii_case(&lower)
+            } else {
+                folded(name) == lower
+            }
+        };
         let mut alike = numbers.filter(|&number| fits(self.get(number as usize)));
         match [alike.next(), alike.next()] {
             [Some(only), None] => Ok(only),
             [Some(one), Some(other)] => {
-                let [one, other] = [one, other].map(|number| text::quote(self.get(number as usize)));
-                Err(Error::Input(format!("{} may be {one} or {other}", text::quote(word))))
+                let [one, other] =
+                    [one, other].map(|number| text::quote(self.get(number as usize)));
+                Err(Error::Input(format!(
+                    "{} may be {one} or {other}",
+                    text::quote(word)
+                )))
             }
             _ => {
                 let cut = format!("\"{word}");
                 let whole = self.iter().find(|name| name.starts_with(&cut));
-                let advice = whole.map(|name| format!("; a name such as {name} needs its quotes")).unwrap_or_default();
-                Err(Error::Input(format!("there is no vertex {}{advice}", text::quote(word))))
+                let advice = whole
+                    .map(|name| format!("; a name such as {name} needs its quotes"))
+                    .unwrap_or_default();
+                Err(Error::Input(format!(
+                    "there is no vertex {}{advice}",
+                    text::quote(word)
+                )))
             }
         }
     }
@@ -150,7 +175,12 @@ impl Names {
                 numbers.push(number as u32);
             }
         }
-        (0..first).find_map(|earlier| Some([numbers[later.find(&folded(self.get(earlier)))? as usize], earlier as u32]))
+        (0..first).find_map(|earlier| {
+            Some([
+                numbers[later.find(&folded(self.get(earlier)))? as usize],
+                earlier as u32,
+            ])
+        })
     }
 
     /// Refuses both `7` and `7.0`, which a table has when only some of its columns were saved as decimals, and both
@@ -163,7 +193,9 @@ impl Names {
                 _ => continue,
             };
             if self.find(plain).is_some() {
-                return Err(Error::Input(format!("it has both '{plain}' and '{name}'; write a vertex one way")));
+                return Err(Error::Input(format!(
+                    "it has both '{plain}' and '{name}'; write a vertex one way"
+                )));
             }
         }
         Ok(())
@@ -207,7 +239,10 @@ impl Names {
     fn reserve(&mut self, more: usize) {
         let wanted = (2 * (self.len() + more)).next_power_of_two();
         if wanted > self.slots.len() {
-            for entry in std::mem::replace(&mut self.slots, vec![0; wanted]).into_iter().filter(|&entry| entry != 0) {
+            for entry in std::mem::replace(&mut self.slots, vec![0; wanted])
+                .into_iter()
+                .filter(|&entry| entry != 0)
+            {
                 let mut slot = self.home(entry >> 32);
                 while self.slots[slot] != 0 {
                     slot = (slot + 1) & (wanted - 1);
@@ -259,20 +294,40 @@ impl Interner {
     fn flush(&mut self) {
         let (names, waiting) = (&mut self.names, std::mem::take(&mut self.waiting));
         names.reserve(waiting.len());
-        let hashes: Vec<u64> = (0..waiting.len()).map(|place| hash(waiting.get(place))).collect();
+        let hashes: Vec<u64> = (0..waiting.len())
+            .map(|place| hash(waiting.get(place)))
+            .collect();
         // Each of these passes loads what the next will need. Its loads do not wait for each other.
-        std::hint::black_box(hashes.iter().fold(0, |all, &hash| all ^ names.slots[names.home(hash)]));
-        let likely =
-            |&hash: &u64| names.slots[names.home(hash)..].iter().find(|&&entry| entry == 0 || entry >> 32 == hash);
-        let likely: Vec<u32> = hashes.iter().filter_map(likely).map(|&entry| entry as u32).collect();
-        let starts: Vec<u32> =
-            likely.iter().map(|number| names.strings.starts[number.saturating_sub(1) as usize]).collect();
+        std::hint::black_box(
+            hashes
+                .iter()
+                .fold(0, |all, &hash| all ^ names.slots[names.home(hash)]),
+        );
+        let likely = |&hash: &u64| {
+            names.slots[names.home(hash)..]
+                .iter()
+                .find(|&&entry| entry == 0 || entry >> 32 == hash)
+        };
+        let likely: Vec<u32> = hashes
+            .iter()
+            .filter_map(likely)
+            .map(|&entry| entry as u32)
+            .collect();
+        let starts: Vec<u32> = likely
+            .iter()
+            .map(|number| names.strings.starts[number.saturating_sub(1) as usize])
+            .collect();
         std::hint::black_box(
             starts
                 .iter()
                 .filter_map(|&start| names.text().as_bytes().get(start as usize))
                 .fold(0, |all, byte| all ^ byte),
         );
-        self.numbers.extend(hashes.iter().enumerate().map(|(place, &hash)| names.insert(waiting.get(place), hash)));
+        self.numbers.extend(
+            hashes
+                .iter()
+                .enumerate()
+                .map(|(place, &hash)| names.insert(waiting.get(place), hash)),
+        );
     }
 }

@@ -17,10 +17,14 @@ pub fn is_gap(c: char) -> bool {
 
 /// Why a name cannot be written without quotes, if it cannot.
 pub fn need_of_quotes(name: &str) -> Option<String> {
-    if let Some(reserved) = name.chars().find(|&c| !c.is_ascii_alphanumeric() && (is_gap(c) || RESERVED.contains(c))) {
+    if let Some(reserved) = name
+        .chars()
+        .find(|&c| !c.is_ascii_alphanumeric() && (is_gap(c) || RESERVED.contains(c)))
+    {
         return Some(format!("it has {reserved:?}"));
     }
-    let is_punctuation = name.ends_with(':') || name.starts_with('\'') || name.trim_matches(['-', '=']).is_empty();
+    let is_punctuation =
+        name.ends_with(':') || name.starts_with('\'') || name.trim_matches(['-', '=']).is_empty();
     is_punctuation.then(|| "it is punctuation, or has some at an end".into())
 }
 
@@ -35,16 +39,29 @@ pub fn printed(name: Cow<'_, str>) -> Cow<'_, str> {
 /// The inside of the quotes that `text` starts with, if it does, and the rest. The closing quote is the first that ends
 /// a word, so an apostrophe closes nothing; and `""` inside double quotes stands for one.
 pub fn quoted(text: &str) -> Option<(Cow<'_, str>, &str)> {
-    let (inside, close) = QUOTES.iter().find_map(|&(open, close)| Some((text.strip_prefix(open)?, close)))?;
+    let (inside, close) = QUOTES
+        .iter()
+        .find_map(|&(open, close)| Some((text.strip_prefix(open)?, close)))?;
     let mut rest = inside;
     loop {
         rest = rest.split_once(close)?.1;
         if close == '"' && rest.starts_with('"') {
             rest = &rest[1..];
-        } else if rest.chars().next().is_none_or(|next| is_gap(next) || ")]}<>-#".contains(next)) {
+        } else if rest
+            .chars()
+            .next()
+            .is_none_or(|next| is_gap(next) || ")]}<>-#".contains(next))
+        {
             let name = &inside[..inside.len() - rest.len() - close.len_utf8()];
             let has_doubles = close == '"' && name.contains('"');
-            return Some((if has_doubles { name.replace("\"\"", "\"").into() } else { name.into() }, rest));
+            return Some((
+                if has_doubles {
+                    name.replace("\"\"", "\"").into()
+                } else {
+                    name.into()
+                },
+                rest,
+            ));
         }
     }
 }

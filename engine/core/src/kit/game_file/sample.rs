@@ -89,7 +89,11 @@ pub fn is_decimal(name: &str) -> bool {
 
 pub fn is_title_word(name: &str) -> bool {
     let mut words = name.split(|c: char| !c.is_alphanumeric());
-    words.any(|word| TITLE_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+    words.any(|word| {
+        TITLE_WORDS
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(word))
+    })
 }
 
 /// A line that is not blank, a comment or a keyword's.
@@ -119,7 +123,9 @@ impl Row<'_> {
 
     /// Whether it could be a line of the game that has these rows.
     pub fn fits(&self, content: Content, body: &[Row]) -> bool {
-        let is_as_wide = body.last().is_some_and(|last| last.names.len() == self.names.len());
+        let is_as_wide = body
+            .last()
+            .is_some_and(|last| last.names.len() == self.names.len());
         let has_fitting_width = match content {
             Content::Moves => self.names.len() == 2 || is_as_wide,
             Content::Relations => self.names.len() <= 2 || is_as_wide,
@@ -130,24 +136,34 @@ impl Row<'_> {
 
     /// Whether nothing in it shows that it is meant as part of the game.
     pub fn may_be_text(&self, syntax: &Syntax) -> bool {
-        let lacks_colon = self.names.first().is_some_and(|first| syntax.keyword_like(first).is_some());
+        let lacks_colon = self
+            .names
+            .first()
+            .is_some_and(|first| syntax.keyword_like(first).is_some());
         !self.is_marked && !lacks_colon
     }
 
     pub fn starts_at_start(&self) -> bool {
-        self.names.first().is_some_and(|first| first.eq_ignore_ascii_case(START))
+        self.names
+            .first()
+            .is_some_and(|first| first.eq_ignore_ascii_case(START))
     }
 
     /// Whether it reads as a phrase: it speaks of a game, or has a capital and then a word without one.
     pub fn is_phrase(&self) -> bool {
         let mut kinds = self.names().map(Kind::of);
-        let is_sentence = kinds.next() == Some(Kind::Capitalised) && kinds.any(|kind| kind == Kind::Word);
-        !self.is_marked && !self.starts_at_start() && (is_sentence || self.words().any(is_title_word))
+        let is_sentence =
+            kinds.next() == Some(Kind::Capitalised) && kinds.any(|kind| kind == Kind::Word);
+        !self.is_marked
+            && !self.starts_at_start()
+            && (is_sentence || self.words().any(is_title_word))
     }
 
     /// Whether it is several words in one cell, in a table with this delimiter.
     pub fn is_caption(&self, delimiter: Option<char>) -> bool {
-        let cells = delimiter.map(|delimiter| filled_cells(self.text, delimiter)).unwrap_or_default();
+        let cells = delimiter
+            .map(|delimiter| filled_cells(self.text, delimiter))
+            .unwrap_or_default();
         matches!(cells[..], [cell] if cell.contains(' '))
     }
 
@@ -171,12 +187,19 @@ pub struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     /// `is_whole` says whether these numbered lines run to the end of the file.
-    pub fn new(syntax: &Syntax, lines: impl Iterator<Item = (&'a str, usize)>, is_whole: bool) -> Sample<'a> {
+    pub fn new(
+        syntax: &Syntax,
+        lines: impl Iterator<Item = (&'a str, usize)>,
+        is_whole: bool,
+    ) -> Sample<'a> {
         let mut rows = Vec::new();
         let mut comment = None;
         for (text, number) in lines {
             if rows.len() == MOST_ROWS {
-                return Sample { rows, is_whole: false };
+                return Sample {
+                    rows,
+                    is_whole: false,
+                };
             }
             let mut names = Vec::new();
             let marks = split(syntax, text, &mut names);
@@ -195,7 +218,9 @@ impl<'a> Sample<'a> {
                 Ok(marks) if marks.bracket == Some(']') && names.len() == 1 => false,
                 Ok(marks) => marks.sign.is_some() || marks.bracket.is_some() || marks.has_data,
                 Err(_) => {
-                    let runs = text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty());
+                    let runs = text
+                        .split(|c: char| !c.is_alphanumeric())
+                        .filter(|run| !run.is_empty());
                     names = runs.take(MOST_NAMES).map(Cow::from).collect();
                     text.contains(['<', '>', '≤', '≥', '→', '←', '{'])
                 }
@@ -247,7 +272,9 @@ impl Usage {
     }
 
     pub fn uses(&self, name: &str) -> usize {
-        self.names.find(name).map_or(0, |number| self.uses[number as usize])
+        self.names
+            .find(name)
+            .map_or(0, |number| self.uses[number as usize])
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -19,19 +19,33 @@ pub fn check_comments(syntax: &Syntax, rows: &[Row]) -> Result<()> {
         return Ok(());
     }
     for (place, section) in sections.iter().enumerate() {
-        let Some((number, label)) = section[0].comment.filter(|_| !section[0].is_marked) else { continue };
-        let is_players = || !label.contains(' ') && PLAYERS.iter().any(|name| label.to_lowercase().starts_with(name));
+        let Some((number, label)) = section[0].comment.filter(|_| !section[0].is_marked) else {
+            continue;
+        };
+        let is_players = || {
+            !label.contains(' ')
+                && PLAYERS
+                    .iter()
+                    .any(|name| label.to_lowercase().starts_with(name))
+        };
         // The Trivial Graph Format numbers and names the vertices, and has its edges after a `#`.
-        let follows_legend =
-            || place == 1 && has_index(sections[0]) && section.iter().flat_map(Row::names).take(2).all(is_number);
+        let follows_legend = || {
+            place == 1
+                && has_index(sections[0])
+                && section.iter().flat_map(Row::names).take(2).all(is_number)
+        };
         let is_section = match syntax.content {
-            Content::Moves => follows_legend() || (place > 0 && section.iter().all(|row| row.names.len() == 1)),
+            Content::Moves => {
+                follows_legend() || (place > 0 && section.iter().all(|row| row.names.len() == 1))
+            }
             Content::Relations => follows_legend(),
             Content::Sets => is_players() || declares(&sections, place),
         };
         if is_section || syntax.keyword_like(label).is_some() {
             let remedy = match syntax.content {
-                Content::Moves => "the moves, with any other vertices after 'start:', 'win:', 'loss:' or 'tie:'",
+                Content::Moves => {
+                    "the moves, with any other vertices after 'start:', 'win:', 'loss:' or 'tie:'"
+                }
                 Content::Relations => "the pairs",
                 Content::Sets => "the winning sets, with any other vertices after 'vertices:'",
             };
@@ -53,7 +67,12 @@ fn declares(sections: &[&[Row]], place: usize) -> bool {
         return false;
     }
     let listed = Usage::in_rows(section);
-    let is_covered = |other: usize| sections[other].iter().flat_map(Row::names).all(|name| listed.has(name));
+    let is_covered = |other: usize| {
+        sections[other]
+            .iter()
+            .flat_map(Row::names)
+            .all(|name| listed.has(name))
+    };
     (0..sections.len()).any(|other| other != place && is_covered(other))
 }
 
@@ -65,16 +84,31 @@ pub fn check_labels(syntax: &Syntax, sample: &Sample, rows: &[Row]) -> Result<()
         let starts_with_word = row.words().next().is_some_and(|word| word == row.names[0]);
         !row.is_marked && starts_with_word && row.words().all(|word| used.uses(word) == 1)
     };
-    let others = Usage::of(sample.rows.iter().filter(|row| !is_text(row)).flat_map(Row::names));
-    let is_unlike = |row: &Row| others.names().len() > 0 && row.names().all(|name| others.is_unlike(name));
+    let others = Usage::of(
+        sample
+            .rows
+            .iter()
+            .filter(|row| !is_text(row))
+            .flat_map(Row::names),
+    );
+    let is_unlike =
+        |row: &Row| others.names().len() > 0 && row.names().all(|name| others.is_unlike(name));
     let is_label = |pair: &[Row]| is_text(&pair[0]) && is_unlike(&pair[0]) && !is_text(&pair[1]);
     let has_labels = sample.rows.windows(2).filter(|pair| is_label(pair)).count() > 1;
-    for row in rows.iter().skip(1).filter(|row| is_text(row) && row.may_be_text(syntax)) {
-        let is_known = || row.words().any(is_title_word) || Heading::of(syntax.content, row, &[]).is_some();
+    for row in rows
+        .iter()
+        .skip(1)
+        .filter(|row| is_text(row) && row.may_be_text(syntax))
+    {
+        let is_known =
+            || row.words().any(is_title_word) || Heading::of(syntax.content, row, &[]).is_some();
         // In a part of a file, a word that is used once may well be used again.
         if (has_labels && is_unlike(row)) || ((sample.is_whole || is_unlike(row)) && is_known()) {
             let cause = "looks like a heading or the name of a section, and a file has no sections";
-            return Err(mistake(row.number, format!("{} {cause}; {SETTLE}", text::quote(row.text.trim()))));
+            return Err(mistake(
+                row.number,
+                format!("{} {cause}; {SETTLE}", text::quote(row.text.trim())),
+            ));
         }
     }
     Ok(())

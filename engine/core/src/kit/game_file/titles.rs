@@ -27,13 +27,24 @@ pub fn judge<'a>(syntax: &Syntax, row: &'a Row, below: &[Row]) -> Judgement<'a> 
     if row.is_rule() {
         return Judgement::Title(Vec::new());
     }
-    let phrases = below.iter().take_while(|row| row.is_rule() || row.is_phrase()).count();
-    let (subtitles, body) = below.split_at(if phrases < below.len().min(MOST_TITLES) { phrases } else { 0 });
+    let phrases = below
+        .iter()
+        .take_while(|row| row.is_rule() || row.is_phrase())
+        .count();
+    let (subtitles, body) = below.split_at(if phrases < below.len().min(MOST_TITLES) {
+        phrases
+    } else {
+        0
+    });
     let used = Usage::in_rows(body);
 
     // In a sentence, `a` and `3` say nothing of the vertices that have those names.
     let is_sentence = row.words().count() > 1;
-    let mut telling: Vec<&str> = if is_sentence { row.words().collect() } else { row.names().collect() };
+    let mut telling: Vec<&str> = if is_sentence {
+        row.words().collect()
+    } else {
+        row.names().collect()
+    };
     if telling.iter().any(|name| used.has(name)) {
         return judge_with_vertex(row, &used);
     }
@@ -60,17 +71,30 @@ pub fn judge<'a>(syntax: &Syntax, row: &'a Row, below: &[Row]) -> Judgement<'a> 
         return Judgement::Title(telling);
     }
     let is_table = syntax.content == Content::Moves || row.delimiter.is_some();
-    let has_labels = is_table && LABELS.iter().any(|labels| row.names().map(str::to_lowercase).eq(*labels));
+    let has_labels = is_table
+        && LABELS
+            .iter()
+            .any(|labels| row.names().map(str::to_lowercase).eq(*labels));
     // Where no name is used twice, one more line of new names is nothing odd.
-    let stands_out = is_unlike || ((has_words || has_labels) && used.has_repeats()) || row.words().any(is_title_word);
-    if stands_out && !telling.is_empty() { Judgement::Doubtful(telling) } else { Judgement::Game }
+    let stands_out = is_unlike
+        || ((has_words || has_labels) && used.has_repeats())
+        || row.words().any(is_title_word);
+    if stands_out && !telling.is_empty() {
+        Judgement::Doubtful(telling)
+    } else {
+        Judgement::Game
+    }
 }
 
 /// Judges a first row that has a vertex of the game in it, as the titles `Level 1` and `castle moves` may.
 fn judge_with_vertex<'a>(row: &'a Row, used: &Usage) -> Judgement<'a> {
-    let has_only_capital =
-        |word: &str| word == row.names[0] && Kind::of(word) == Kind::Capitalised && used.is_unlike(word);
-    match row.words().find(|word| !used.has(word) && (is_title_word(word) || has_only_capital(word))) {
+    let has_only_capital = |word: &str| {
+        word == row.names[0] && Kind::of(word) == Kind::Capitalised && used.is_unlike(word)
+    };
+    match row
+        .words()
+        .find(|word| !used.has(word) && (is_title_word(word) || has_only_capital(word)))
+    {
         Some(word) if !row.starts_at_start() => Judgement::Doubtful(vec![word]),
         _ => Judgement::Game,
     }
@@ -83,9 +107,11 @@ pub fn are_titles(syntax: &Syntax, rows: &[Row], heading: &Row, body: &[Row]) ->
         if !row.fits(syntax.content, body) {
             return is_unknown_keyword(row.text) && row.names().any(|name| used.has(name));
         }
-        let is_set_apart = row.is_phrase() || row.names.len() == 1 || row.is_caption(heading.delimiter);
+        let is_set_apart =
+            row.is_phrase() || row.names.len() == 1 || row.is_caption(heading.delimiter);
         !is_set_apart || row.words().any(|word| used.has(word))
     };
-    let is_title = |row: &Row| row.may_be_text(syntax) && row.words().next().is_some() && !could_be_game(row);
+    let is_title =
+        |row: &Row| row.may_be_text(syntax) && row.words().next().is_some() && !could_be_game(row);
     rows.iter().all(|row| row.is_rule() || is_title(row))
 }

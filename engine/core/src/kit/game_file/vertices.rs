@@ -17,21 +17,33 @@ impl Draft {
     /// The number of one of a line's names.
     pub fn add(&mut self, name: &str, line: &Line) -> Result<usize> {
         if name.eq_ignore_ascii_case(START) {
-            return Err(
-                line.mistake(format!("'{name}' is the word for the first position; call the vertex something else"))
-            );
+            return Err(line.mistake(format!(
+                "'{name}' is the word for the first position; call the vertex something else"
+            )));
         }
         let number = self.0.add(name) as usize;
-        if number < MOST_VERTICES { Ok(number) } else { Err(line.past(MOST_VERTICES, "vertices")) }
+        if number < MOST_VERTICES {
+            Ok(number)
+        } else {
+            Err(line.past(MOST_VERTICES, "vertices"))
+        }
     }
 
     /// The vertices in the order of their names, with `v9` before `v10`, and what that order makes of a set.
     pub fn sorted(&self) -> (Vertices, impl Fn(u128) -> u128 + use<>) {
         let mut order: Vec<&str> = self.0.iter().collect();
-        order.sort_by_key(|&name| (name.trim_end_matches(|c: char| c.is_ascii_digit()), name.len(), name));
+        order.sort_by_key(|&name| {
+            (
+                name.trim_end_matches(|c: char| c.is_ascii_digit()),
+                name.len(),
+                name,
+            )
+        });
         let mut names: Names = order.into_iter().collect();
         let places: Vec<u32> = self.0.iter().map(|name| names.add(name)).collect();
-        (Vertices(names), move |set| members(set).map(|old| 1 << places[old]).sum())
+        (Vertices(names), move |set| {
+            members(set).map(|old| 1 << places[old]).sum()
+        })
     }
 }
 
@@ -40,12 +52,23 @@ pub struct Vertices(pub Names);
 
 impl Vertices {
     pub fn show(&self, set: u128) -> String {
-        format!("[{}]", members(set).map(|vertex| self.0.get(vertex)).collect::<Vec<_>>().join(" "))
+        format!(
+            "[{}]",
+            members(set)
+                .map(|vertex| self.0.get(vertex))
+                .collect::<Vec<_>>()
+                .join(" ")
+        )
     }
 
     /// Reads the set that `text` starts with, if it does, and returns it with the rest.
     pub fn read<'a>(&self, text: &'a str) -> Result<Option<(u128, &'a str)>> {
-        let Some(mut rest) = text.trim_start_matches(text::is_separator).strip_prefix('[') else { return Ok(None) };
+        let Some(mut rest) = text
+            .trim_start_matches(text::is_separator)
+            .strip_prefix('[')
+        else {
+            return Ok(None);
+        };
         let mut set = 0;
         loop {
             rest = rest.trim_start_matches(text::is_separator);

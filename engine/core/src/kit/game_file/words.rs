@@ -43,7 +43,11 @@ pub fn split<'a>(syntax: &Syntax, line: &'a str, names: &mut Vec<Cow<'a, str>>) 
         return Ok(Marks::default());
     }
     names.clear();
-    Scanner { line, rest: line.trim_start_matches(is_gap) }.split(syntax, names)
+    Scanner {
+        line,
+        rest: line.trim_start_matches(is_gap),
+    }
+    .split(syntax, names)
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +102,11 @@ impl<'a> Scanner<'a> {
     fn split(mut self, syntax: &Syntax, names: &mut Vec<Cow<'a, str>>) -> Parsed<Marks> {
         let mut marks = Marks::default();
         // A spreadsheet may start by naming its separator, and puts quotes round a comment that has a comma.
-        let unquoted = self.rest.strip_prefix('"').unwrap_or(self.rest).trim_start();
+        let unquoted = self
+            .rest
+            .strip_prefix('"')
+            .unwrap_or(self.rest)
+            .trim_start();
         if unquoted.starts_with('#') || self.rest.trim_end_matches(is_gap) == "sep=" {
             return check_failure(unquoted).map(|()| marks);
         }
@@ -110,8 +118,12 @@ impl<'a> Scanner<'a> {
                 self.rest = rest;
                 awaited = None;
             } else if awaited != marks.bracket {
-                return Err("it goes on after its brackets; put quotes round a name that has brackets".into());
-            } else if names.len() == 2 && EDGE_DATA.iter().any(|start| self.rest.starts_with(start)) {
+                return Err(
+                    "it goes on after its brackets; put quotes round a name that has brackets"
+                        .into(),
+                );
+            } else if names.len() == 2 && EDGE_DATA.iter().any(|start| self.rest.starts_with(start))
+            {
                 marks.has_data = true;
                 break;
             } else if let Some(sign) = sign_at(self.rest) {
@@ -145,21 +157,38 @@ impl<'a> Scanner<'a> {
         if self.rest.starts_with('#') && previous.is_some_and(char::is_alphanumeric) {
             return Err("a name cannot have '#' in it without quotes, and a comment needs a space before it".into());
         }
-        let is_comment = self.rest.starts_with('#') || (previous.is_none_or(is_gap) && starts_comment(self.rest));
+        let is_comment = self.rest.starts_with('#')
+            || (previous.is_none_or(is_gap) && starts_comment(self.rest));
         Ok(!self.rest.is_empty() && !is_comment)
     }
 
     fn keyword(&mut self, syntax: &Syntax) -> Parsed<Option<&'static str>> {
-        let Some((head, tail)) = self.rest.split_once(':') else { return Ok(None) };
+        let Some((head, tail)) = self.rest.split_once(':') else {
+            return Ok(None);
+        };
         let word = head.trim_matches(|c| is_gap(c) || c == '"');
-        if let Some(&keyword) = syntax.keywords.iter().find(|keyword| keyword.eq_ignore_ascii_case(word)) {
-            self.rest = tail.strip_prefix('"').filter(|rest| rest.starts_with(is_gap)).unwrap_or(tail);
+        if let Some(&keyword) = syntax
+            .keywords
+            .iter()
+            .find(|keyword| keyword.eq_ignore_ascii_case(word))
+        {
+            self.rest = tail
+                .strip_prefix('"')
+                .filter(|rest| rest.starts_with(is_gap))
+                .unwrap_or(tail);
             return Ok(Some(keyword));
         }
         if is_unknown_keyword(self.rest) {
-            let known: String = syntax.keywords.iter().map(|keyword| format!(" '{keyword}:'")).collect();
+            let known: String = syntax
+                .keywords
+                .iter()
+                .map(|keyword| format!(" '{keyword}:'"))
+                .collect();
             let known = if known.is_empty() { " none" } else { &known };
-            return Err(format!("{} is not a keyword; this kind of file has{known}", text::quote(word)));
+            return Err(format!(
+                "{} is not a keyword; this kind of file has{known}",
+                text::quote(word)
+            ));
         }
         Ok(None)
     }
@@ -170,7 +199,9 @@ impl<'a> Scanner<'a> {
         if self.tuple().is_some() {
             return None;
         }
-        let &(_, close) = BRACKETS.iter().find(|&&(open, _)| self.rest.starts_with(open))?;
+        let &(_, close) = BRACKETS
+            .iter()
+            .find(|&&(open, _)| self.rest.starts_with(open))?;
         self.rest = &self.rest[1..];
         Some(close)
     }
@@ -190,10 +221,14 @@ impl<'a> Scanner<'a> {
         }
         // Else `a-->b` would be a move from `a-`, and `a<=b` would name `=b`.
         if self.before().ends_with(['-', '=']) || after.starts_with(['-', '=']) {
-            return Err(format!("'{sign}' has a '-' or '=' against it; write it alone, with a space on each side"));
+            return Err(format!(
+                "'{sign}' has a '-' or '=' against it; write it alone, with a space on each side"
+            ));
         }
         if marks.sign.is_some() {
-            return Err(format!("it has '{sign}' twice; give each pair a line of its own"));
+            return Err(format!(
+                "it has '{sign}' twice; give each pair a line of its own"
+            ));
         }
         if names != 1 {
             return Err(one_on_each_side(sign));
@@ -204,21 +239,35 @@ impl<'a> Scanner<'a> {
 
     /// Reads the name after so many others, which ends before this closing `bracket`. `None`: it is empty quotes.
     fn name(&mut self, bracket: Option<char>, others: usize) -> Parsed<Option<Cow<'a, str>>> {
-        let tuple =
-            || self.tuple().filter(|_| others < 2).map(|length| (self.rest[..length].into(), &self.rest[length..]));
+        let tuple = || {
+            self.tuple()
+                .filter(|_| others < 2)
+                .map(|length| (self.rest[..length].into(), &self.rest[length..]))
+        };
         if let Some((name, rest)) = quoted(self.rest).or_else(tuple) {
             self.rest = rest;
-            return if name.is_empty() { Ok(None) } else { any_name(name).map(Some) };
+            return if name.is_empty() {
+                Ok(None)
+            } else {
+                any_name(name).map(Some)
+            };
         }
         let ends_name = |&(place, c): &(usize, char)| {
             is_gap(c) || c == '#' || Some(c) == bracket || sign_at(&self.rest[place..]).is_some()
         };
-        let length = self.rest.char_indices().find(ends_name).map_or(self.rest.len(), |(place, _)| place);
+        let length = self
+            .rest
+            .char_indices()
+            .find(ends_name)
+            .map_or(self.rest.len(), |(place, _)| place);
         let (name, rest) = self.rest.split_at(length);
         self.rest = rest;
         check_name(name)?;
         match need_of_quotes(name) {
-            Some(cause) => Err(format!("{} is not a name, unless it is in quotes: {cause}", text::quote(name))),
+            Some(cause) => Err(format!(
+                "{} is not a name, unless it is in quotes: {cause}",
+                text::quote(name)
+            )),
             None => Ok(Some(name.into())),
         }
     }
@@ -241,12 +290,15 @@ pub fn starts_comment(text: &str) -> bool {
 /// Whether text that has no known keyword starts with a word and a colon.
 pub fn is_unknown_keyword(text: &str) -> bool {
     let word = text.split(is_gap).next().unwrap_or_default();
-    word.strip_suffix(':').is_some_and(|word| word.chars().all(char::is_alphanumeric))
+    word.strip_suffix(':')
+        .is_some_and(|word| word.chars().all(char::is_alphanumeric))
 }
 
 pub fn check_failure(text: &str) -> Parsed<()> {
     match FAILURES.iter().find(|&failure| text.starts_with(failure)) {
-        Some(failure) => Err(format!("'{failure}' is a spreadsheet's error, and not a name")),
+        Some(failure) => Err(format!(
+            "'{failure}' is a spreadsheet's error, and not a name"
+        )),
         None => Ok(()),
     }
 }
@@ -259,8 +311,13 @@ pub fn any_name(name: Cow<'_, str>) -> Parsed<Cow<'_, str>> {
 }
 
 fn check_name(name: &str) -> Parsed<()> {
-    let cause = match name.chars().find(|&c| c.is_control() || c == char::REPLACEMENT_CHARACTER) {
-        Some(char::REPLACEMENT_CHARACTER) => return Err("it is not UTF-8 text; save it as that".into()),
+    let cause = match name
+        .chars()
+        .find(|&c| c.is_control() || c == char::REPLACEMENT_CHARACTER)
+    {
+        Some(char::REPLACEMENT_CHARACTER) => {
+            return Err("it is not UTF-8 text; save it as that".into());
+        }
         Some(control) => format!("it has {control:?}"),
         None if name.len() > NAME_BYTES => format!("it is longer than {NAME_BYTES} bytes"),
         None => return Ok(()),

@@ -59,7 +59,12 @@ pub trait Operation<const N: usize>: Sync {
     fn prefetch(&self, core: &Core<N>, request: Self::Request);
 
     /// Works out the answers to a batch of requests, by applying operations to all their children together.
-    fn expand(&self, core: &Core<N>, requests: &[Self::Request], answers: &mut [Self::Answer]) -> Flow<()>;
+    fn expand(
+        &self,
+        core: &Core<N>,
+        requests: &[Self::Request],
+        answers: &mut [Self::Answer],
+    ) -> Flow<()>;
 }
 
 /// A request that is not trivial.
@@ -127,9 +132,16 @@ impl<const N: usize> Core<'_, N> {
 
     /// Writes the answer to each request in the same place of `answers`.
     #[inline]
-    pub fn apply<O: Operation<N>>(&self, op: &O, requests: &[O::Request], answers: &mut [O::Answer]) -> Flow<()> {
+    pub fn apply<O: Operation<N>>(
+        &self,
+        op: &O,
+        requests: &[O::Request],
+        answers: &mut [O::Answer],
+    ) -> Flow<()> {
         if requests.len() > 4 * BATCH {
-            self.halve(requests, answers, &|requests, answers| self.apply(op, requests, answers))
+            self.halve(requests, answers, &|requests, answers| {
+                self.apply(op, requests, answers)
+            })
         } else if requests.is_empty() {
             Ok(())
         } else if O::WIDE {
@@ -149,22 +161,38 @@ impl<const N: usize> Core<'_, N> {
         requests: &[O::Request],
         answers: &mut [O::Answer],
     ) -> Flow<()> {
-        let blank = Asked { request: requests[0], place: 0, shift: O::Shift::default() };
+        let blank = Asked {
+            request: requests[0],
+            place: 0,
+            shift: O::Shift::default(),
+        };
         let (mut asked, mut count) = (vec![blank; requests.len()], 0);
         for (place, (&request, answer)) in requests.iter().zip(answers.iter_mut()).enumerate() {
             let (is_known, known, request, shift) = match op.triage(request) {
                 Triage::Known(known) => (true, known, request, blank.shift),
                 Triage::Ask(request, shift) => (false, O::Answer::default(), request, shift),
-                Triage::Either(is_known, known, request, shift) => (is_known, known, request, shift),
+                Triage::Either(is_known, known, request, shift) => {
+                    (is_known, known, request, shift)
+                }
             };
-            (*answer, asked[count]) = (known, Asked { request, place: place as u16, shift });
+            (*answer, asked[count]) = (
+                known,
+                Asked {
+                    request,
+                    place: place as u16,
+                    shift,
+                },
+            );
             count += usize::from(!is_known);
         }
         if count == 0 {
             return Ok(());
         }
         let asked = &asked[..count];
-        let probes: Vec<Probe> = asked.iter().map(|one| cache.probe(op.key(one.request, self.bits))).collect();
+        let probes: Vec<Probe> = asked
+            .iter()
+            .map(|one| cache.probe(op.key(one.request, self.bits)))
+            .collect();
 
         // Three lists of places: those in `asked` that wait for an expansion; that of each one's expansion; and by
         // slot, one more than that of the last to wait, which finds most repeats.
@@ -174,7 +202,8 @@ impl<const N: usize> Core<'_, N> {
         let ((expansion, recent), mut count) = (rest.split_at_mut(count), 0);
         for (place, (one, &probe)) in asked.iter().zip(&probes).enumerate() {
             let (is_hit, packed) = cache.get(probe);
-            answers[usize::from(one.place)] = op.adjust(op.unpack(one.request, packed, self.bits), one.shift);
+            answers[usize::from(one.place)] =
+                op.adjust(op.unpack(one.request, packed, self.bits), one.shift);
             waiting[count] = place as u16;
             count += usize::from(!is_hit);
         }
@@ -203,24 +232,39 @@ impl<const N: usize> Core<'_, N> {
         Ok(())
     }
 
-    fn expand<O: Operation<N>>(&self, op: &O, requests: &[O::Request], answers: &mut [O::Answer]) -> Flow<()> {
+    fn expand<O: Operation<N>>(
+        &self,
+        op: &O,
+        requests: &[O::Request],
+        answers: &mut [O::Answer],
+    ) -> Flow<()> {
         // Small batches wait on memory, so they are split only for a thread that is idle and has nothing on offer.
         let hungry = || {
             self.busy.0.load(Relaxed) < self.expanded.len()
                 && rayon_core::current_thread_has_pending_tasks() == Some(false)
         };
         if requests.len() > BATCH || (requests.len() >= 2 * O::GRAIN && hungry()) {
-            return self.halve(requests, answers, &|requests, answers| self.expand(op, requests, answers));
+            return self.halve(requests, answers, &|requests, answers| {
+                self.expand(op, requests, answers)
+            });
         }
         self.watch.check().map_err(|_| Halt::Stopped)?;
-        if let Some(Alone(count)) = self.expanded.get(rayon::current_thread_index().unwrap_or(0)) {
+        if let Some(Alone(count)) = self
+            .expanded
+            .get(rayon::current_thread_index().unwrap_or(0))
+        {
             count.store(count.load(Relaxed) + requests.len(), Relaxed);
         }
         op.expand(self, requests, answers)
     }
 
     /// Offers half of the work to another thread, and keeps count of the threads that are at work.
-    fn halve<R: Sync, A: Send>(&self, requests: &[R], answers: &mut [A], work: &Work<R, A>) -> Flow<()> {
+    fn halve<R: Sync, A: Send>(
+        &self,
+        requests: &[R],
+        answers: &mut [A],
+        work: &Work<R, A>,
+    ) -> Flow<()> {
         let (first, second) = requests.split_at(requests.len() / 2);
         let (first_answers, second_answers) = answers.split_at_mut(first.len());
         let (stolen, busy) = (AtomicBool::new(false), &self.busy.0);

@@ -41,13 +41,19 @@ impl Probe {
 
 /// The fewest slots that leave room in `words` words for the tag of such a key beside such an answer.
 pub fn fewest_slots(words: u32, key_bits: u32, answer_bits: u32) -> u64 {
-    1 << (key_bits + 1 + answer_bits.div_ceil(words)).saturating_sub(64).clamp(8, 62)
+    1 << (key_bits + 1 + answer_bits.div_ceil(words))
+        .saturating_sub(64)
+        .clamp(8, 62)
 }
 
 impl<const W: usize> Cache<W> {
     /// `slots` must be at least [`fewest_slots`] for the keys that it will be given.
     pub fn new(slots: usize, answer_bits: u32) -> Result<Cache<W>> {
-        Ok(Cache { entries: Pages::new(slots)?, slot_bits: slots.ilog2(), part_bits: answer_bits.div_ceil(W as u32) })
+        Ok(Cache {
+            entries: Pages::new(slots)?,
+            slot_bits: slots.ilog2(),
+            part_bits: answer_bits.div_ceil(W as u32),
+        })
     }
 
     /// Places a key, and prefetches its slot.
@@ -55,12 +61,19 @@ impl<const W: usize> Cache<W> {
     pub fn probe(&self, key: u128) -> Probe {
         let (slot_bits, slots) = (self.slot_bits % 64, self.entries.len());
         let tag = (key >> slot_bits) as u64 + 1;
-        debug_assert!((key >> slot_bits) + 1 < 1 << (64 - self.part_bits), "the key is wider than its shape says");
+        debug_assert!(
+            (key >> slot_bits) + 1 < 1 << (64 - self.part_bits),
+            "the key is wider than its shape says"
+        );
         let hash = tag.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let slot = ((u128::from(hash) * slots as u128) >> 64) as usize + (key as usize & ((1 << slot_bits) - 1));
+        let slot = ((u128::from(hash) * slots as u128) >> 64) as usize
+            + (key as usize & ((1 << slot_bits) - 1));
         let slot = if slot >= slots { slot - slots } else { slot };
         self.entries.prefetch(slot);
-        Probe { slot, tag: tag << self.part_bits }
+        Probe {
+            slot,
+            tag: tag << self.part_bits,
+        }
     }
 
     /// Whether the key is here, and its answer if so.
@@ -71,7 +84,13 @@ impl<const W: usize> Cache<W> {
             *part = word.load(Acquire) ^ probe.tag;
         }
         let hit = parts.iter().fold(0, |all, part| all | part) >> self.part_bits == 0;
-        (hit, parts.iter().rev().fold(0, |answer, part| answer << self.part_bits | part))
+        (
+            hit,
+            parts
+                .iter()
+                .rev()
+                .fold(0, |answer, part| answer << self.part_bits | part),
+        )
     }
 
     #[inline(always)]

@@ -59,13 +59,23 @@ pub fn layout() -> Layout {
 }
 
 /// Runs a recipe for a task, from its checkpoint if there is one.
-pub fn solve<const N: usize, R: Recipe<N>>(recipe: &R, layout: &Layout, task: &Task) -> Result<Solved<N, R::State>> {
+pub fn solve<const N: usize, R: Recipe<N>>(
+    recipe: &R,
+    layout: &Layout,
+    task: &Task,
+) -> Result<Solved<N, R::State>> {
     let shape = recipe.shape();
     let (graph, state) = match task.resume(layout, |file| load(recipe, file))? {
         Some((graph, state)) => (Some(graph), state),
         None => (None, recipe.begin()),
     };
-    drive(recipe, first_core(&shape, graph, task.job())?, state, task.job(), Some((task, layout)))
+    drive(
+        recipe,
+        first_core(&shape, graph, task.job())?,
+        state,
+        task.job(),
+        Some((task, layout)),
+    )
 }
 
 /// Runs a recipe without checkpoints, on a store that starts with the nodes of `graph`, if there is one.
@@ -92,18 +102,35 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
     };
     // Saves what is not saved yet, and gives the error to end with.
     let give_up = |error: Error, unsaved: bool, nodes: &Nodes<N>, state: &R::State| {
-        if unsaved { keep(nodes, state).err().unwrap_or(error) } else { error }
+        if unsaved {
+            keep(nodes, state).err().unwrap_or(error)
+        } else {
+            error
+        }
     };
-    let (mut pieces, mut steps, mut unsaved, mut old_nodes) = (R::PIECES, 0, false, core.store.nodes.len());
+    let (mut pieces, mut steps, mut unsaved, mut old_nodes) =
+        (R::PIECES, 0, false, core.store.nodes.len());
     loop {
         let outcome = job.parallel(|| recipe.step(&core, &mut state, pieces));
         if !matches!(outcome, Ok(Next::Step(..))) {
-            job.progress().count("nodes made", (core.store.nodes.len() - old_nodes) as u64);
             job.progress()
-                .count("expansions", core.expanded.iter().map(|Alone(count)| count.load(Relaxed) as u64).sum());
+                .count("nodes made", (core.store.nodes.len() - old_nodes) as u64);
+            job.progress().count(
+                "expansions",
+                core.expanded
+                    .iter()
+                    .map(|Alone(count)| count.load(Relaxed) as u64)
+                    .sum(),
+            );
         }
         match outcome {
-            Ok(Next::Done) => return Ok(Solved { nodes: core.into_nodes(), shape, state }),
+            Ok(Next::Done) => {
+                return Ok(Solved {
+                    nodes: core.into_nodes(),
+                    shape,
+                    state,
+                });
+            }
             Ok(Next::Fail(error)) => return Err(error),
             Ok(Next::Step(activity, fraction)) => {
                 job.progress().advance(activity, fraction);
@@ -114,18 +141,30 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
                 }
             }
             Err(Halt::Stopped) => {
-                let stop = job.check_stopped().err().unwrap_or(Error::Failed("the solve was stopped".into()));
+                let stop = job
+                    .check_stopped()
+                    .err()
+                    .unwrap_or(Error::Failed("the solve was stopped".into()));
                 return Err(give_up(stop, unsaved, &core.into_nodes(), &state));
             }
             Err(Halt::Full) => {
                 let nodes = core.into_nodes();
                 let (live, capacity) = (live(&shape, &nodes, &mut state), nodes.capacity());
                 // Where nearly all is garbage and many steps fit, collecting is enough.
-                let growth = if steps >= 8 && live.count < capacity / 16 { 1.0 } else { 2.0 };
+                let growth = if steps >= 8 && live.count < capacity / 16 {
+                    1.0
+                } else {
+                    2.0
+                };
                 let sizes = shape.sizes(N, capacity as f64 * growth, live.count, job);
                 let stuck = steps == 0 && sizes.is_some_and(|sizes| sizes.nodes <= capacity);
                 let Some(sizes) = sizes.filter(|_| !stuck || pieces > 1) else {
-                    return Err(give_up(job.out_of_memory("the diagram"), unsaved, &nodes, &state));
+                    return Err(give_up(
+                        job.out_of_memory("the diagram"),
+                        unsaved,
+                        &nodes,
+                        &state,
+                    ));
                 };
                 if stuck {
                     pieces = pieces.div_ceil(8);
@@ -137,20 +176,30 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
                 drop((nodes, live));
                 job.progress().count("collections", 1);
                 (steps, old_nodes) = (0, kept.len());
-                let room = Room::new::<N>(&shape, sizes).map_err(|refusal| give_up(refusal, unsaved, &kept, &state))?;
+                let room = Room::new::<N>(&shape, sizes)
+                    .map_err(|refusal| give_up(refusal, unsaved, &kept, &state))?;
                 core = Core::new(kept, room, job);
             }
         }
     }
 }
 
-fn first_core<'a, const N: usize>(shape: &Shape, graph: Option<Graph<N>>, job: &'a Job) -> Result<Core<'a, N>> {
+fn first_core<'a, const N: usize>(
+    shape: &Shape,
+    graph: Option<Graph<N>>,
+    job: &'a Job,
+) -> Result<Core<'a, N>> {
     let live = graph.as_ref().map_or(shape.constants as usize, Graph::len);
-    let sizes = shape.sizes(N, shape.expected_nodes, live, job).ok_or_else(|| job.out_of_memory("the diagram"))?;
+    let sizes = shape
+        .sizes(N, shape.expected_nodes, live, job)
+        .ok_or_else(|| job.out_of_memory("the diagram"))?;
     // The graph is dropped before the caches are made, so that its mapped pages leave the budget.
     let nodes = match graph {
         Some(graph) => Nodes::new(sizes.nodes, (0..live as NodeId).map(|id| graph.node(id)))?,
-        None => Nodes::new(sizes.nodes, (0..shape.constants).map(|constant| Ok([constant; N])))?,
+        None => Nodes::new(
+            sizes.nodes,
+            (0..shape.constants).map(|constant| Ok([constant; N])),
+        )?,
     };
     Ok(Core::new(nodes, Room::new::<N>(shape, sizes)?, job))
 }
@@ -174,7 +223,15 @@ impl Room {
 }
 
 impl<'a, const N: usize> Core<'a, N> {
-    fn new(nodes: Nodes<N>, Room { index, narrow, wide }: Room, job: &'a Job) -> Core<'a, N> {
+    fn new(
+        nodes: Nodes<N>,
+        Room {
+            index,
+            narrow,
+            wide,
+        }: Room,
+        job: &'a Job,
+    ) -> Core<'a, N> {
         Core {
             bits: id_bits(nodes.capacity()),
             store: job.parallel(|| Store::new(nodes, index)),
@@ -193,7 +250,11 @@ impl<'a, const N: usize> Core<'a, N> {
 }
 
 fn live<const N: usize>(shape: &Shape, nodes: &Nodes<N>, state: &mut impl Roots) -> Live {
-    nodes.live(shape.branches, shape.constants, &state.roots().map(|root| *root).collect::<Vec<_>>())
+    nodes.live(
+        shape.branches,
+        shape.constants,
+        &state.roots().map(|root| *root).collect::<Vec<_>>(),
+    )
 }
 
 /// Saves the state and the nodes that it reaches. The store and its caches stay as they are.
@@ -223,9 +284,11 @@ fn load<const N: usize, R: Recipe<N>>(recipe: &R, file: &Table) -> Result<(Graph
     let graph = Graph::new(file, shape.branches, shape.constants)
         .and_then(|graph| graph.check().map(|()| graph))
         .map_err(|_| Layout::mismatch("kind of node"))?;
-    let state = decode::<R::State>(&file.section("state")?.read_all()?).ok().and_then(|mut state| {
-        let in_range = state.roots().all(|root| (*root as usize) < graph.len());
-        (in_range && recipe.accepts(&state)).then_some(state)
-    });
+    let state = decode::<R::State>(&file.section("state")?.read_all()?)
+        .ok()
+        .and_then(|mut state| {
+            let in_range = state.roots().all(|root| (*root as usize) < graph.len());
+            (in_range && recipe.accepts(&state)).then_some(state)
+        });
     Ok((graph, state.ok_or_else(|| Layout::mismatch("steps"))?))
 }

@@ -39,13 +39,34 @@ impl<const N: usize, S: Sync> Solved<N, S> {
         let job = task.job();
         task.write_table(ENCODING, |out| {
             job.parallel(|| {
-                let mut walk = Walk { solved: self, numbers: &numbers, count: self.shape.constants, stack: vec![] };
+                let mut walk = Walk {
+                    solved: self,
+                    numbers: &numbers,
+                    count: self.shape.constants,
+                    stack: vec![],
+                };
                 let constants = (0..self.shape.constants).map(|constant| [constant; N]);
-                let mut pending = roots.roots().map(|root| *root).collect::<Vec<_>>().into_iter();
-                write_nodes(out, constants.chain(std::iter::from_fn(|| walk.next_node(&mut pending))))?;
+                let mut pending = roots
+                    .roots()
+                    .map(|root| *root)
+                    .collect::<Vec<_>>()
+                    .into_iter();
+                write_nodes(
+                    out,
+                    constants.chain(std::iter::from_fn(|| walk.next_node(&mut pending))),
+                )?;
                 job.progress().count("nodes kept", walk.count.into());
-                roots.roots().for_each(|root| *root = walk.number(*root).unwrap_or_default());
-                out.json("roots", &Outline { edge_bytes: EDGE_BYTES, node_words: N, roots })
+                roots
+                    .roots()
+                    .for_each(|root| *root = walk.number(*root).unwrap_or_default());
+                out.json(
+                    "roots",
+                    &Outline {
+                        edge_bytes: EDGE_BYTES,
+                        node_words: N,
+                        roots,
+                    },
+                )
             })
         })
     }
@@ -101,7 +122,10 @@ impl<const N: usize, S> Walk<'_, N, S> {
     }
 }
 
-pub(super) fn write_nodes<const N: usize>(out: &mut Writer, mut nodes: impl Iterator<Item = [u32; N]>) -> Result<()> {
+pub(super) fn write_nodes<const N: usize>(
+    out: &mut Writer,
+    mut nodes: impl Iterator<Item = [u32; N]>,
+) -> Result<()> {
     out.section("nodes", Storage::Raw)?;
     nodes.try_for_each(|node| out.write(node.map(u32::to_le_bytes).as_flattened()))
 }
@@ -115,7 +139,11 @@ pub struct Graph<const N: usize> {
 
 impl<const N: usize> Graph<N> {
     pub fn new(table: &Table, branches: usize, constants: u32) -> Result<Graph<N>> {
-        let graph = Graph { words: table.section("nodes")?, branches, constants };
+        let graph = Graph {
+            words: table.section("nodes")?,
+            branches,
+            constants,
+        };
         let whole = graph.words.len().is_multiple_of(N * EDGE_BYTES);
         if whole && (constants as usize..=NodeId::MAX as usize).contains(&graph.len()) {
             Ok(graph)
@@ -125,10 +153,20 @@ impl<const N: usize> Graph<N> {
     }
 
     /// Opens a diagram's table: its nodes, and the roots that [`Solved::write`] was given.
-    pub fn open<T: Roots + DeserializeOwned>(table: &Table, branches: usize, constants: u32) -> Result<(Graph<N>, T)> {
+    pub fn open<T: Roots + DeserializeOwned>(
+        table: &Table,
+        branches: usize,
+        constants: u32,
+    ) -> Result<(Graph<N>, T)> {
         table.require_encoding(ENCODING)?;
-        let (graph, mut outline) = (Graph::new(table, branches, constants)?, table.json::<Outline<T>>("roots")?);
-        let in_range = outline.roots.roots().all(|root| (*root as usize) < graph.len());
+        let (graph, mut outline) = (
+            Graph::new(table, branches, constants)?,
+            table.json::<Outline<T>>("roots")?,
+        );
+        let in_range = outline
+            .roots
+            .roots()
+            .all(|root| (*root as usize) < graph.len());
         if !in_range || (outline.edge_bytes, outline.node_words) != (EDGE_BYTES, N) {
             return Err(table.damaged("its roots do not fit its nodes"));
         }
@@ -164,7 +202,11 @@ impl<const N: usize> Graph<N> {
                 true => node == [id; N],
                 false => node[..self.branches].iter().all(|&child| child < id),
             };
-            if sound { Ok(()) } else { Err(self.table().damaged(format!("node {id} is impossible"))) }
+            if sound {
+                Ok(())
+            } else {
+                Err(self.table().damaged(format!("node {id} is impossible")))
+            }
         })
     }
 }

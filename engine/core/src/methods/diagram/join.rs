@@ -9,7 +9,8 @@ use super::{Core, Flow, NodeId, Operation, Triage};
 /// The key of a one-word cache entry. `parameter` must fit in an id's bits, or in what the recipe's shape allows.
 #[inline(always)]
 pub fn key(parameter: u32, operation: u32, operand: NodeId, bits: u32) -> u128 {
-    u128::from(u64::from(parameter) << 3 | u64::from(operation)) << (bits % 64) | u128::from(operand)
+    u128::from(u64::from(parameter) << 3 | u64::from(operation)) << (bits % 64)
+        | u128::from(operand)
 }
 
 /// The greater, or the lesser, of two functions at each word. One batch may hold both kinds.
@@ -90,14 +91,19 @@ impl<const N: usize> Operation<N> for Join {
         let (mut places, mut fresh) = (vec![0u32; requests.len()], 0);
         for (place, (operands, children)) in requests.iter().zip(&children).enumerate() {
             let result = results[place];
-            let is =
-                |side: usize| (0..N).fold(true, |same, branch| same & (result[branch] == children[branch].ids()[side]));
+            let is = |side: usize| {
+                (0..N).fold(true, |same, branch| {
+                    same & (result[branch] == children[branch].ids()[side])
+                })
+            };
             let (first, second) = (is(0), is(1));
             answers[place] = operands.ids()[usize::from(second)];
             (results[fresh], places[fresh]) = (result, place as u32);
             fresh += usize::from(!(first | second));
         }
-        core.make(&results[..fresh], |made, id| answers[places[made] as usize] = id)
+        core.make(&results[..fresh], |made, id| {
+            answers[places[made] as usize] = id
+        })
     }
 }
 
@@ -120,7 +126,9 @@ impl<const N: usize> Operation<N> for Relabel<N> {
 
     #[inline(always)]
     fn triage(&self, f: NodeId) -> Triage<NodeId, NodeId, ()> {
-        self.constants.get(f as usize).map_or(Triage::Ask(f, ()), |&constant| Triage::Known(constant))
+        self.constants
+            .get(f as usize)
+            .map_or(Triage::Ask(f, ()), |&constant| Triage::Known(constant))
     }
 
     #[inline(always)]
@@ -136,7 +144,10 @@ impl<const N: usize> Operation<N> for Relabel<N> {
     }
 
     fn expand(&self, core: &Core<N>, requests: &[NodeId], answers: &mut [NodeId]) -> Flow<()> {
-        let children = requests.iter().map(|&f| core.node(f)).map(|node| self.branches.map(|branch| node[branch]));
+        let children = requests
+            .iter()
+            .map(|&f| core.node(f))
+            .map(|node| self.branches.map(|branch| node[branch]));
         core.rebuild(self, &children.collect::<Vec<_>>(), answers)
     }
 }

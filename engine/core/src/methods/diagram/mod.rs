@@ -17,7 +17,12 @@ macro_rules! ids_are_answers {
         }
 
         #[inline(always)]
-        fn unpack(&self, _: Self::Request, packed: u64, _: u32) -> $crate::methods::diagram::NodeId {
+        fn unpack(
+            &self,
+            _: Self::Request,
+            packed: u64,
+            _: u32,
+        ) -> $crate::methods::diagram::NodeId {
             packed as $crate::methods::diagram::NodeId
         }
     };

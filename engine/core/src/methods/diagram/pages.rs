@@ -42,11 +42,20 @@ unsafe impl<T: Word> Sync for Pages<T> {}
 impl<T: Word> Pages<T> {
     pub fn new(length: usize) -> Result<Pages<T>> {
         let bytes = length.max(1).saturating_mul(size_of::<T>());
-        let refused = |cause| Error::Exhausted(format!("out of memory: the system refused {bytes} bytes: {cause}"));
+        let refused = |cause| {
+            Error::Exhausted(format!(
+                "out of memory: the system refused {bytes} bytes: {cause}"
+            ))
+        };
         let mut map = MmapMut::map_anon(bytes).map_err(refused)?;
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Pages { start: NonNull::from(&mut map[..]).cast(), length, _map: map, _items: PhantomData })
+        Ok(Pages {
+            start: NonNull::from(&mut map[..]).cast(),
+            length,
+            _map: map,
+            _items: PhantomData,
+        })
     }
 
     /// Starts to load the item at `index` into the processor's cache. Any index is harmless.

@@ -31,7 +31,10 @@ pub struct CacheShape {
 }
 
 impl CacheShape {
-    pub const UNUSED: CacheShape = CacheShape { per_node: 0.0, bits: |_| (0, 0) };
+    pub const UNUSED: CacheShape = CacheShape {
+        per_node: 0.0,
+        bits: |_| (0, 0),
+    };
 }
 
 /// The sizes of a core.
@@ -65,17 +68,28 @@ impl Shape {
         // Collecting holds the old nodes and their copies at once.
         let most = ((budget / (8.0 * words as f64 + 1.0)) as usize).min(MOST_NODES);
         let fair = (budget * 0.45 / node_bytes(words)) as usize;
-        let mut nodes = (wanted as usize).min(fair.max(2 * live)).max(needed).min(most);
+        let mut nodes = (wanted as usize)
+            .min(fair.max(2 * live))
+            .max(needed)
+            .min(most);
         while nodes >= needed {
             let spare = budget - nodes as f64 * node_bytes(words);
             let scale = (spare / (nodes as f64 * self.cache_bytes_per_node())).min(1.0);
             let slots = |cache: CacheShape, words: u32| {
                 let (key_bits, answer_bits) = (cache.bits)(id_bits(nodes));
-                (nodes as f64 * cache.per_node * scale).max(fewest_slots(words, key_bits, answer_bits) as f64)
+                (nodes as f64 * cache.per_node * scale).max(fewest_slots(
+                    words,
+                    key_bits,
+                    answer_bits,
+                ) as f64)
             };
             let (narrow, wide) = (slots(self.narrow, 1), slots(self.wide, 2));
             if 8.0 * narrow + 16.0 * wide <= spare + 8192.0 {
-                return Some(Sizes { nodes, narrow: narrow as usize, wide: wide as usize });
+                return Some(Sizes {
+                    nodes,
+                    narrow: narrow as usize,
+                    wide: wide as usize,
+                });
             }
             // A cache is at its floor, which narrower ids will lower.
             nodes = (1 << nodes.ilog2()) - 1;
@@ -90,7 +104,14 @@ impl Shape {
         let least_memory = fixed + kept * 2.0 * (8.0 * words as f64 + 1.0);
         let memory = roomy.min(job.memory() as f64).max(least_memory);
         // Measured on Hex and bridge: the time grows a little more slowly than the memory shrinks.
-        let seconds = seconds * (roomy / memory).max(1.0).powf(0.6) / (job.threads() as f64).powf(0.9);
-        Plan { memory, least_memory, disk: kept * 4.0 * words as f64, seconds, rough: false }
+        let seconds =
+            seconds * (roomy / memory).max(1.0).powf(0.6) / (job.threads() as f64).powf(0.9);
+        Plan {
+            memory,
+            least_memory,
+            disk: kept * 4.0 * words as f64,
+            seconds,
+            rough: false,
+        }
     }
 }

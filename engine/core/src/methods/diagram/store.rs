@@ -28,7 +28,10 @@ pub struct Nodes<const N: usize> {
 impl<const N: usize> Nodes<N> {
     /// An array with room for `capacity` nodes, which starts with these.
     pub fn new(capacity: usize, nodes: impl Iterator<Item = Result<[u32; N]>>) -> Result<Nodes<N>> {
-        let mut array = Nodes { words: Pages::new(capacity)?, length: Alone::default() };
+        let mut array = Nodes {
+            words: Pages::new(capacity)?,
+            length: Alone::default(),
+        };
         for (id, node) in nodes.enumerate() {
             array.set(id, &node?);
             *array.length.0.get_mut() += 1;
@@ -59,13 +62,18 @@ impl<const N: usize> Nodes<N> {
 
     #[inline(always)]
     fn set(&self, id: usize, node: &[u32; N]) {
-        self.words[id].iter().zip(node).for_each(|(word, &value)| word.store(value, Relaxed));
+        self.words[id]
+            .iter()
+            .zip(node)
+            .for_each(|(word, &value)| word.store(value, Relaxed));
     }
 
     /// The constants, and the nodes that `roots` reach.
     pub fn live(&self, branches: usize, constants: u32, roots: &[NodeId]) -> Live {
         let mut marks = BitVec::<usize>::repeat(false, self.len());
-        (0..constants).chain(roots.iter().copied()).for_each(|id| marks.set(id as usize, true));
+        (0..constants)
+            .chain(roots.iter().copied())
+            .for_each(|id| marks.set(id as usize, true));
         // Raw words, because indexing bits is several times slower here.
         let (words, width) = (marks.as_raw_mut_slice(), usize::BITS as usize);
         for id in (constants as usize..self.len()).rev() {
@@ -75,9 +83,15 @@ impl<const N: usize> Nodes<N> {
                 }
             }
         }
-        let before =
-            marks.as_raw_slice().iter().scan(0, |sum, word| Some(std::mem::replace(sum, *sum + word.count_ones())));
-        Live { before: before.collect(), count: marks.count_ones(), marks, branches }
+        let before = marks.as_raw_slice().iter().scan(0, |sum, word| {
+            Some(std::mem::replace(sum, *sum + word.count_ones()))
+        });
+        Live {
+            before: before.collect(),
+            count: marks.count_ones(),
+            marks,
+            branches,
+        }
     }
 }
 
@@ -98,10 +112,15 @@ impl Live {
     }
 
     /// The nodes in the order of their new ids, which their branches then use.
-    pub fn renumbered<'a, const N: usize>(&'a self, nodes: &'a Nodes<N>) -> impl Iterator<Item = [u32; N]> + 'a {
+    pub fn renumbered<'a, const N: usize>(
+        &'a self,
+        nodes: &'a Nodes<N>,
+    ) -> impl Iterator<Item = [u32; N]> + 'a {
         self.marks.iter_ones().map(|id| {
             let mut node = nodes.get(id as NodeId);
-            node[..self.branches].iter_mut().for_each(|child| *child = self.new_id(*child));
+            node[..self.branches]
+                .iter_mut()
+                .for_each(|child| *child = self.new_id(*child));
             node
         })
     }
@@ -132,25 +151,42 @@ impl<const N: usize> Store<N> {
     }
 
     pub fn new(nodes: Nodes<N>, index: Pages<AtomicU32>) -> Store<N> {
-        let store = Store { id_mask: u32::MAX >> (nodes.capacity() as u32).leading_zeros(), nodes, index };
-        (0..store.nodes.len() as NodeId).into_par_iter().chunks(PREFETCHES).for_each(|ids| {
-            let cursors: Vec<_> = ids.iter().map(|&id| store.start(&store.nodes.get(id))).collect();
-            ids.iter().zip(cursors).for_each(|(&id, cursor)| _ = store.insert(cursor, &store.nodes.get(id), id));
-        });
+        let store = Store {
+            id_mask: u32::MAX >> (nodes.capacity() as u32).leading_zeros(),
+            nodes,
+            index,
+        };
+        (0..store.nodes.len() as NodeId)
+            .into_par_iter()
+            .chunks(PREFETCHES)
+            .for_each(|ids| {
+                let cursors: Vec<_> = ids
+                    .iter()
+                    .map(|&id| store.start(&store.nodes.get(id)))
+                    .collect();
+                ids.iter()
+                    .zip(cursors)
+                    .for_each(|(&id, cursor)| _ = store.insert(cursor, &store.nodes.get(id), id));
+            });
         store
     }
 
     /// Hashes a node, and prefetches its first slot.
     #[inline(always)]
     fn start(&self, node: &[u32; N]) -> Cursor {
-        let hash = node.chunks(2).fold(0x243f_6a88_85a3_08d3, |hash: u64, pair| {
-            let word = u64::from(pair[0]) | u64::from(pair.get(1).copied().unwrap_or(0)) << 32;
-            let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-            product as u64 ^ (product >> 64) as u64
-        });
+        let hash = node
+            .chunks(2)
+            .fold(0x243f_6a88_85a3_08d3, |hash: u64, pair| {
+                let word = u64::from(pair[0]) | u64::from(pair.get(1).copied().unwrap_or(0)) << 32;
+                let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+                product as u64 ^ (product >> 64) as u64
+            });
         let slot = ((u128::from(hash) * self.index.len() as u128) >> 64) as usize;
         self.index.prefetch(slot);
-        Cursor { slot, tag: hash as u32 & !self.id_mask }
+        Cursor {
+            slot,
+            tag: hash as u32 & !self.id_mask,
+        }
     }
 
     /// Moves to the next slot that is empty or has the right tag, and returns the id there.
@@ -159,7 +195,9 @@ impl<const N: usize> Store<N> {
         loop {
             match self.index[cursor.slot].load(Acquire) {
                 0 => return None,
-                entry if entry & !self.id_mask == cursor.tag => return Some((entry & self.id_mask) - 1),
+                entry if entry & !self.id_mask == cursor.tag => {
+                    return Some((entry & self.id_mask) - 1);
+                }
                 _ => self.skip(cursor),
             }
         }
@@ -167,7 +205,11 @@ impl<const N: usize> Store<N> {
 
     #[inline(always)]
     fn skip(&self, cursor: &mut Cursor) {
-        cursor.slot = if cursor.slot + 1 == self.index.len() { 0 } else { cursor.slot + 1 };
+        cursor.slot = if cursor.slot + 1 == self.index.len() {
+            0
+        } else {
+            cursor.slot + 1
+        };
     }
 
     #[inline(always)]
@@ -188,7 +230,10 @@ impl<const N: usize> Store<N> {
             if let Some(earlier) = self.find(&mut cursor, node) {
                 return earlier;
             }
-            if self.index[cursor.slot].compare_exchange(0, cursor.tag | (id + 1), Release, Relaxed).is_ok() {
+            if self.index[cursor.slot]
+                .compare_exchange(0, cursor.tag | (id + 1), Release, Relaxed)
+                .is_ok()
+            {
                 return id;
             }
         }
@@ -198,7 +243,10 @@ impl<const N: usize> Store<N> {
     pub fn make(&self, nodes: &[[u32; N]], mut each: impl FnMut(usize, NodeId)) -> Flow<()> {
         for (batch, nodes) in nodes.chunks(PREFETCHES).enumerate() {
             let mut cursors: Vec<Cursor> = nodes.iter().map(|node| self.start(node)).collect();
-            cursors.iter_mut().filter_map(|cursor| self.candidate(cursor)).for_each(|id| self.nodes.prefetch(id));
+            cursors
+                .iter_mut()
+                .filter_map(|cursor| self.candidate(cursor))
+                .for_each(|id| self.nodes.prefetch(id));
             let mut missing = Vec::with_capacity(nodes.len());
             for (place, (cursor, node)) in cursors.iter_mut().zip(nodes).enumerate() {
                 match self.find(cursor, node) {
@@ -216,7 +264,10 @@ impl<const N: usize> Store<N> {
             }
             for (id, place) in (first..).zip(missing) {
                 self.nodes.set(id, &nodes[place]);
-                each(batch * PREFETCHES + place, self.insert(cursors[place], &nodes[place], id as NodeId));
+                each(
+                    batch * PREFETCHES + place,
+                    self.insert(cursors[place], &nodes[place], id as NodeId),
+                );
             }
         }
         Ok(())

@@ -26,9 +26,11 @@ where
     let (mut nodes, mut counts) = (vec![root], vec![C::from(1)]);
     for level in 1..=letters {
         job.check_stopped()?;
-        job.progress().advance("counting", level as f64 / letters as f64);
+        job.progress()
+            .advance("counting", level as f64 / letters as f64);
         let (next_weights, held) = (window(level), counts.len());
-        let (mut rows, mut next_nodes, mut next_counts) = (FxHashMap::default(), Vec::new(), Vec::<C>::new());
+        let (mut rows, mut next_nodes, mut next_counts) =
+            (FxHashMap::default(), Vec::new(), Vec::<C>::new());
         for (&node, counts) in nodes.iter().zip(counts.chunks(weights.len().max(1))) {
             // A row also has its node and its place in the map, and a list that grows is held twice for a moment.
             if (held + 2 * next_counts.len()) * size_of::<C>() + 32 * rows.len() > budget {
@@ -40,14 +42,18 @@ where
                     next_counts.resize(next_counts.len() + next_weights.len(), C::default());
                     next_counts.len() - next_weights.len()
                 });
-                for weight in
-                    (weights.start + added).max(next_weights.start)..(weights.end + added).min(next_weights.end)
+                for weight in (weights.start + added).max(next_weights.start)
+                    ..(weights.end + added).min(next_weights.end)
                 {
-                    next_counts[row + weight - next_weights.start] += &counts[weight - added - weights.start];
+                    next_counts[row + weight - next_weights.start] +=
+                        &counts[weight - added - weights.start];
                 }
             }
         }
         (nodes, counts, weights) = (next_nodes, next_counts, next_weights);
     }
-    Ok(nodes.into_iter().zip(counts.chunks(weights.len().max(1)).map(<[C]>::to_vec)).collect())
+    Ok(nodes
+        .into_iter()
+        .zip(counts.chunks(weights.len().max(1)).map(<[C]>::to_vec))
+        .collect())
 }

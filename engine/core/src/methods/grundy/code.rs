@@ -18,7 +18,12 @@ pub struct Code {
 impl Code {
     /// The most that a move takes.
     pub fn reach(&self) -> u64 {
-        [&self.whole, &self.take, &self.split].into_iter().flatten().copied().max().unwrap_or(0)
+        [&self.whole, &self.take, &self.split]
+            .into_iter()
+            .flatten()
+            .copied()
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn splits(&self) -> bool {
@@ -34,19 +39,29 @@ impl Code {
     #[inline]
     pub fn has_move(&self, heap: u64) -> bool {
         self.take.first().is_some_and(|&least| heap > least)
-            || self.split.first().is_some_and(|&least| self.half(heap, least) > 0)
+            || self
+                .split
+                .first()
+                .is_some_and(|&least| self.half(heap, least) > 0)
             || self.whole.binary_search(&heap).is_ok()
     }
 
     pub fn count_moves(&self, heap: u64) -> u64 {
-        let unsplit = self.take.partition_point(|&taken| taken < heap) + usize::from(self.whole.contains(&heap));
-        self.split.iter().fold(unsplit as u64, |count, &taken| count.saturating_add(self.half(heap, taken)))
+        let unsplit = self.take.partition_point(|&taken| taken < heap)
+            + usize::from(self.whole.contains(&heap));
+        self.split.iter().fold(unsplit as u64, |count, &taken| {
+            count.saturating_add(self.half(heap, taken))
+        })
     }
 
     /// The heap that each move leaves, where it leaves one or none.
     #[inline]
     pub fn unsplit(&self, heap: u64) -> impl Iterator<Item = u64> {
-        let left = self.take.iter().take_while(move |&&taken| taken < heap).map(move |taken| heap - taken);
+        let left = self
+            .take
+            .iter()
+            .take_while(move |&&taken| taken < heap)
+            .map(move |taken| heap - taken);
         left.chain(self.whole.binary_search(&heap).ok().map(|_| 0))
     }
 
@@ -55,9 +70,12 @@ impl Code {
     #[inline]
     pub fn moves(&self, heap: u64, most: u64) -> impl Iterator<Item = [u64; 2]> {
         let splits = move |&taken: &u64| {
-            (1..self.half(heap, taken).min(most) + 1).map(move |smaller| [smaller, heap - taken - smaller])
+            (1..self.half(heap, taken).min(most) + 1)
+                .map(move |smaller| [smaller, heap - taken - smaller])
         };
-        self.unsplit(heap).map(|left| [0, left]).chain(self.split.iter().flat_map(splits))
+        self.unsplit(heap)
+            .map(|left| [0, left])
+            .chain(self.split.iter().flat_map(splits))
     }
 
     /// Whether some move leaves these of a heap: the smaller and the larger, as in [`Code::moves`].
@@ -68,12 +86,15 @@ impl Code {
             _ if self.unequal && smaller == larger => return false,
             _ => &self.split,
         };
-        heap.checked_sub(smaller.saturating_add(larger)).is_some_and(|taken| amounts.binary_search(&taken).is_ok())
+        heap.checked_sub(smaller.saturating_add(larger))
+            .is_some_and(|taken| amounts.binary_search(&taken).is_ok())
     }
 
     /// The remoteness of the next heap, given that of each smaller one. The code must not split.
     pub fn remoteness(&self, smaller: &[u32], misere: bool) -> u32 {
-        let moves = self.unsplit(smaller.len() as u64).map(|left| Remoteness::of_move(smaller[left as usize], misere));
+        let moves = self
+            .unsplit(smaller.len() as u64)
+            .map(|left| Remoteness::of_move(smaller[left as usize], misere));
         moves.fold(Remoteness::NO_MOVES, Remoteness::or).plies()
     }
 }

@@ -43,7 +43,11 @@ impl Lines for Sets {
     #[inline]
     fn next(&mut self, lines: [usize; 3], leaps: &[u16]) -> u16 {
         let (all, _) = self.bits.as_chunks::<LANES>();
-        let start = lines.iter().map(|&line| usize::from(self.full[line])).max().unwrap_or(0);
+        let start = lines
+            .iter()
+            .map(|&line| usize::from(self.full[line]))
+            .max()
+            .unwrap_or(0);
         let [a, b, c] = lines.map(|line| &all[line * self.size..][start..self.size]);
         let mut value = 0;
         'scan: for (place, ((a, b), c)) in (start..).zip(a.iter().zip(b).zip(c)) {
@@ -62,11 +66,16 @@ impl Lines for Sets {
             }
         }
         for line in lines {
-            let (set, full) = (&mut self.bits[line * self.size * LANES..][..self.size * LANES], &mut self.full[line]);
+            let (set, full) = (
+                &mut self.bits[line * self.size * LANES..][..self.size * LANES],
+                &mut self.full[line],
+            );
             set[value / 64] |= 1 << (value % 64);
             if set[value / 64] == !0 {
-                *full +=
-                    set.as_chunks().0[usize::from(*full)..].iter().take_while(|lanes| is_full(lanes)).count() as u16;
+                *full += set.as_chunks().0[usize::from(*full)..]
+                    .iter()
+                    .take_while(|lanes| is_full(lanes))
+                    .count() as u16;
             }
         }
         value as u16
@@ -86,7 +95,9 @@ struct Distances {
 impl Lines for Distances {
     #[inline]
     fn next(&mut self, lines: [usize; 3], leaps: &[u16]) -> u16 {
-        let leaps = leaps.iter().map(|&plies| Remoteness::of_move(plies.into(), self.misere));
+        let leaps = leaps
+            .iter()
+            .map(|&plies| Remoteness::of_move(plies.into(), self.misere));
         let moves = leaps.chain(lines.map(|line| self.lines[line]));
         let plies = moves.fold(Remoteness::NO_MOVES, Remoteness::or).plies();
         for line in lines {
@@ -122,27 +133,60 @@ impl Grid<'_> {
     /// Gives each row of Grundy values.
     pub fn grundy(self, each: &mut dyn FnMut(&[u16]) -> Result<()>) -> Result<()> {
         let (lines, size) = (2 * (self.last + 1), self.set_size());
-        self.run(Sets { size, bits: vec![0; lines * size * LANES], full: vec![0; lines] }, each)
+        self.run(
+            Sets {
+                size,
+                bits: vec![0; lines * size * LANES],
+                full: vec![0; lines],
+            },
+            each,
+        )
     }
 
     /// Gives each row of remoteness.
-    pub fn remoteness(self, misere: bool, each: &mut dyn FnMut(&[u16]) -> Result<()>) -> Result<()> {
-        self.run(Distances { misere, lines: vec![Remoteness::NO_MOVES; 2 * (self.last + 1)] }, each)
+    pub fn remoteness(
+        self,
+        misere: bool,
+        each: &mut dyn FnMut(&[u16]) -> Result<()>,
+    ) -> Result<()> {
+        self.run(
+            Distances {
+                misere,
+                lines: vec![Remoteness::NO_MOVES; 2 * (self.last + 1)],
+            },
+            each,
+        )
     }
 
     fn run(self, mut lines: impl Lines, each: &mut dyn FnMut(&[u16]) -> Result<()>) -> Result<()> {
         // The band's rows and those that a leap reaches back to, in a ring. An odd length spreads them over the cache.
-        let reach = self.leaps.iter().flatten().max().map_or(0, |&most| most as usize);
-        let (side, length, ring) = (self.last + 1, self.last | 1, (BAND + reach).next_power_of_two());
+        let reach = self
+            .leaps
+            .iter()
+            .flatten()
+            .max()
+            .map_or(0, |&most| most as usize);
+        let (side, length, ring) = (
+            self.last + 1,
+            self.last | 1,
+            (BAND + reach).next_power_of_two(),
+        );
         let place = |x: usize, y: usize| (x.max(y) & (ring - 1)) * (length + 2) + x.min(y);
         let (mut rows, mut leaps) = (vec![0u16; ring * (length + 2)], Vec::new());
         for first in (0..side).step_by(BAND) {
             let end = side.min(first + BAND);
             for x in 0..end {
                 for y in first.max(x)..end {
-                    let left = |&[a, b]: &[u64; 2]| Some((x.checked_sub(a as usize)?, y.checked_sub(b as usize)?));
+                    let left = |&[a, b]: &[u64; 2]| {
+                        Some((x.checked_sub(a as usize)?, y.checked_sub(b as usize)?))
+                    };
                     leaps.clear();
-                    leaps.extend(self.leaps.iter().filter_map(left).map(|(x, y)| rows[place(x, y)]));
+                    leaps.extend(
+                        self.leaps
+                            .iter()
+                            .filter_map(left)
+                            .map(|(x, y)| rows[place(x, y)]),
+                    );
                     rows[place(x, y)] = lines.next([x, y, side + y - x], &leaps);
                 }
             }

@@ -31,7 +31,10 @@ pub struct Remoteness {
 }
 
 impl Remoteness {
-    pub const NO_MOVES: Remoteness = Remoteness { win: u32::MAX, loss: 0 };
+    pub const NO_MOVES: Remoteness = Remoteness {
+        win: u32::MAX,
+        loss: 0,
+    };
 
     /// Whether the mover loses a game that ends after so many plies.
     #[inline]
@@ -42,13 +45,23 @@ impl Remoteness {
     /// A move to a position that ends after so many plies.
     #[inline]
     pub fn of_move(plies: u32, misere: bool) -> Remoteness {
-        Remoteness { win: if Remoteness::is_lost(plies, misere) { plies + 1 } else { u32::MAX }, loss: plies + 1 }
+        Remoteness {
+            win: if Remoteness::is_lost(plies, misere) {
+                plies + 1
+            } else {
+                u32::MAX
+            },
+            loss: plies + 1,
+        }
     }
 
     /// The moves of both.
     #[inline]
     pub fn or(self, other: Remoteness) -> Remoteness {
-        Remoteness { win: self.win.min(other.win), loss: self.loss.max(other.loss) }
+        Remoteness {
+            win: self.win.min(other.win),
+            loss: self.loss.max(other.loss),
+        }
     }
 
     /// Plies to the end, when the winner hurries and the loser delays.

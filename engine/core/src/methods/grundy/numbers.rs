@@ -21,7 +21,9 @@ impl Numbers {
             let numbers = piece.iter().map(|&number| number.into());
             out.write(&match width {
                 1 => numbers.map(|number| number as u8).collect::<Vec<_>>(),
-                2 => numbers.flat_map(|number| (number as u16).to_le_bytes()).collect(),
+                2 => numbers
+                    .flat_map(|number| (number as u16).to_le_bytes())
+                    .collect(),
                 _ => numbers.flat_map(u32::to_le_bytes).collect(),
             })
         })
@@ -34,11 +36,17 @@ impl Numbers {
 
     pub fn open(table: &Table, name: &str, count: u64, width: usize) -> Result<Numbers> {
         let section = table.section(name)?;
-        let fits = count.checked_mul(width as u64).and_then(|bytes| bytes.checked_next_multiple_of(4));
+        let fits = count
+            .checked_mul(width as u64)
+            .and_then(|bytes| bytes.checked_next_multiple_of(4));
         if !matches!(width, 1 | 2 | 4) || fits != Some(section.len() as u64) {
             return Err(table.damaged(format!("section '{name}' has the wrong length")));
         }
-        Ok(Numbers { section, count, width })
+        Ok(Numbers {
+            section,
+            count,
+            width,
+        })
     }
 
     pub fn len(&self) -> u64 {

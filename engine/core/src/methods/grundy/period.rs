@@ -21,14 +21,20 @@ pub struct Period {
 impl Period {
     /// The least period, with its least preperiod, if these values prove one. It takes time in line with their number.
     pub fn find(code: &Code, values: &[u16]) -> Option<Period> {
-        let (known, back) = (values.len(), |place: usize| values[values.len() - 1 - place]);
+        let (known, back) = (values.len(), |place: usize| {
+            values[values.len() - 1 - place]
+        });
         let (times, reach) = Period::terms(code)?;
         let longest = (known as u64).saturating_sub(reach) as usize / times as usize;
         // The Z algorithm, from the end: `repeats[p]` of the last values equal those p before them.
         let (mut repeats, mut shift, mut end) = (vec![0u32], 0, 0);
         repeats.reserve_exact(longest);
         for period in 1..=longest {
-            let mut count = if period < end { (repeats[period - shift] as usize).min(end - period) } else { 0 };
+            let mut count = if period < end {
+                (repeats[period - shift] as usize).min(end - period)
+            } else {
+                0
+            };
             while period + count < known && back(count) == back(period + count) {
                 count += 1;
             }
@@ -36,7 +42,10 @@ impl Period {
                 (shift, end) = (period, period + count);
             }
             repeats.push(count as u32);
-            let found = Period { preperiod: (known - period - count) as u64, period: period as u64 };
+            let found = Period {
+                preperiod: (known - period - count) as u64,
+                period: period as u64,
+            };
             if found.evidence_by(times, reach) <= known as u64 {
                 return Some(found);
             }
@@ -67,11 +76,21 @@ impl Period {
     /// The heap before [`Period::end`] that stands for this one.
     #[inline]
     pub fn fold(self, heap: u64) -> u64 {
-        if heap < self.end() { heap } else { self.preperiod + (heap - self.preperiod) % self.period }
+        if heap < self.end() {
+            heap
+        } else {
+            self.preperiod + (heap - self.preperiod) % self.period
+        }
     }
 
     /// How many of the heaps up to `last` fold to this one.
     pub fn unfolded(self, heap: u64, last: u64) -> u64 {
-        last.checked_sub(heap).map_or(0, |after| if heap < self.preperiod { 1 } else { 1 + after / self.period })
+        last.checked_sub(heap).map_or(0, |after| {
+            if heap < self.preperiod {
+                1
+            } else {
+                1 + after / self.period
+            }
+        })
     }
 }

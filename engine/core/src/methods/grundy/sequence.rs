@@ -46,29 +46,47 @@ impl Sequence {
     pub const SAVED_BYTES: usize = 2;
 
     pub fn new(code: &Code, misere: bool) -> Sequence {
-        Sequence { code: code.clone(), misere, values: Vec::new(), space: Space::new(), period: None, review: 0 }
+        Sequence {
+            code: code.clone(),
+            misere,
+            values: Vec::new(),
+            space: Space::new(),
+            period: None,
+            review: 0,
+        }
     }
 
     /// Takes back the next of the values that were saved, as little-endian bytes. `None`: they cannot be values.
     pub fn restore(&mut self, bytes: &[u8]) -> Option<()> {
-        let (pairs, []) = bytes.as_chunks::<{ Sequence::SAVED_BYTES }>() else { return None };
+        let (pairs, []) = bytes.as_chunks::<{ Sequence::SAVED_BYTES }>() else {
+            return None;
+        };
         let values = pairs.iter().map(|&pair| u16::from_le_bytes(pair));
         self.review = 0;
-        values.clone().all(|value| usize::from(value) < VALUE_LIMIT).then(|| self.values.extend(values))
+        values
+            .clone()
+            .all(|value| usize::from(value) < VALUE_LIMIT)
+            .then(|| self.values.extend(values))
     }
 
     /// The values in pieces, for [`Sequence::restore`].
     pub fn pieces(&self) -> impl Iterator<Item = Vec<u8>> {
-        self.values.chunks(1 << 18).map(|piece| piece.iter().flat_map(|value| value.to_le_bytes()).collect())
+        self.values
+            .chunks(1 << 18)
+            .map(|piece| piece.iter().flat_map(|value| value.to_le_bytes()).collect())
     }
 
     /// The values so far; with a period, those before the first repeat.
     pub fn values(&self) -> &[u16] {
-        &self.values[..self.period.map_or(self.values.len(), |period| period.end() as usize)]
+        &self.values[..self
+            .period
+            .map_or(self.values.len(), |period| period.end() as usize)]
     }
 
     pub fn get(&self, heap: u64) -> Option<u16> {
-        self.values.get(usize::try_from(self.period.map_or(heap, |period| period.fold(heap))).ok()?).copied()
+        self.values
+            .get(usize::try_from(self.period.map_or(heap, |period| period.fold(heap))).ok()?)
+            .copied()
     }
 
     pub fn period(&self) -> Option<Period> {
@@ -87,17 +105,26 @@ impl Sequence {
 
     /// Does a little of the work towards the heap `last`, and says whether its value is now known.
     pub fn advance(&mut self, last: u64) -> Result<bool> {
-        let (enough, end) = (self.space.work + SLICE_WORK, last.saturating_add(1).min(MAX_HEAPS) as usize);
+        let (enough, end) = (
+            self.space.work + SLICE_WORK,
+            last.saturating_add(1).min(MAX_HEAPS) as usize,
+        );
         if self.period.is_none() && self.values.len() >= self.review {
             self.look_for_period();
             self.space.choose(&self.code, &self.values);
             self.review = self.values.len() + self.values.len() / 4 + 64;
-            self.values.reserve_exact(self.review.min(end).saturating_sub(self.values.len()));
+            self.values
+                .reserve_exact(self.review.min(end).saturating_sub(self.values.len()));
         }
-        while self.period.is_none() && self.values.len() < self.review.min(end) && self.space.work < enough {
+        while self.period.is_none()
+            && self.values.len() < self.review.min(end)
+            && self.space.work < enough
+        {
             let value = self.next().ok_or_else(|| {
                 let (heap, limit) = (grouped(self.values.len()), grouped(VALUE_LIMIT));
-                Error::Refused(format!("Grundy values must be below {limit}, and that of heap {heap} is not"))
+                Error::Refused(format!(
+                    "Grundy values must be below {limit}, and that of heap {heap} is not"
+                ))
             })?;
             self.values.push(value);
         }
@@ -124,7 +151,11 @@ impl Sequence {
         }
         let heap = self.computed();
         self.space.work += 8 + self.code.take.len() as u64;
-        let wins = !self.code.has_move(heap) || self.code.unsplit(heap).any(|left| self.values[left as usize] == 0);
+        let wins = !self.code.has_move(heap)
+            || self
+                .code
+                .unsplit(heap)
+                .any(|left| self.values[left as usize] == 0);
         Some(wins.into())
     }
 
@@ -135,15 +166,32 @@ impl Sequence {
             done = trial.advance(last)?;
         }
         let (tried, work) = (trial.values.len(), trial.space.work as f64);
-        let heaps = if done { tried as f64 } else { last.saturating_add(1).min(MAX_HEAPS) as f64 };
+        let heaps = if done {
+            tried as f64
+        } else {
+            last.saturating_add(1).min(MAX_HEAPS) as f64
+        };
         // While rare heaps keep coming, the work for each heap grows with it. In a game that has a sparse space they
         // thin out early and then all but stop.
-        let early =
-            if code.splits() { 1.1 + (4.0 * trial.space.density(tried / 2, tried)).sqrt().min(0.9) } else { 1.0 };
-        let (late, turn) = (if early < 1.95 { early.min(1.1) } else { 1.8 }, SETTLED_HEAPS.clamp(tried as f64, heaps));
+        let early = if code.splits() {
+            1.1 + (4.0 * trial.space.density(tried / 2, tried))
+                .sqrt()
+                .min(0.9)
+        } else {
+            1.0
+        };
+        let (late, turn) = (
+            if early < 1.95 { early.min(1.1) } else { 1.8 },
+            SETTLED_HEAPS.clamp(tried as f64, heaps),
+        );
         let work = work * (turn / tried as f64).powf(early) * (heaps / turn).powf(late);
         let seconds = work * WORK_SECONDS + heaps * HEAP_SECONDS;
-        Ok(Forecast { heaps, bytes: heaps * HEAP_BYTES, seconds, certain: done })
+        Ok(Forecast {
+            heaps,
+            bytes: heaps * HEAP_BYTES,
+            seconds,
+            certain: done,
+        })
     }
 }
 
@@ -159,16 +207,30 @@ mod tests {
     fn the_sparse_space_gives_the_plain_mex() {
         let (mut random, mut periods) = (rand::rngs::ChaCha8Rng::seed_from_u64(7), 0);
         for round in 0..150 {
-            let mut amounts = |least: u64| (least..5).filter(|_| random.random_ratio(1, 3)).collect();
-            let code = Code { whole: amounts(1), take: amounts(1), split: amounts(0), unequal: round % 5 == 0 };
+            let mut amounts =
+                |least: u64| (least..5).filter(|_| random.random_ratio(1, 3)).collect();
+            let code = Code {
+                whole: amounts(1),
+                take: amounts(1),
+                split: amounts(0),
+                unequal: round % 5 == 0,
+            };
             let (mut fast, mut plain) = (Sequence::new(&code, false), Vec::<u16>::new());
             for heap in 0..700 {
-                let left = code.moves(heap, u64::MAX).map(|[a, b]| plain[a as usize] ^ plain[b as usize]);
+                let left = code
+                    .moves(heap, u64::MAX)
+                    .map(|[a, b]| plain[a as usize] ^ plain[b as usize]);
                 plain.push(mex(left) as u16);
                 while !fast.advance(heap).unwrap() {}
-                assert_eq!(fast.get(heap).as_ref(), plain.last(), "heap {heap} of {code:?}");
+                assert_eq!(
+                    fast.get(heap).as_ref(),
+                    plain.last(),
+                    "heap {heap} of {code:?}"
+                );
                 if heap == 300 && fast.period().is_none() {
-                    let saved: Vec<_> = std::mem::replace(&mut fast, Sequence::new(&code, false)).pieces().collect();
+                    let saved: Vec<_> = std::mem::replace(&mut fast, Sequence::new(&code, false))
+                        .pieces()
+                        .collect();
                     saved.iter().for_each(|piece| fast.restore(piece).unwrap());
                 }
             }

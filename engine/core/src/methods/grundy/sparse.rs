@@ -47,33 +47,57 @@ pub struct Space {
 
 impl Space {
     pub fn new() -> Space {
-        let (classes, marks) =
-            ([vec![RARE], vec![RARE]], vec![[SEEN; _]; BLOCK].try_into().expect("it has that length"));
-        Space { mask: 0, parity: None, width: 1, classes, rare: Vec::new(), block: 0..0, done: 0..0, marks, work: 0 }
+        let (classes, marks) = (
+            [vec![RARE], vec![RARE]],
+            vec![[SEEN; _]; BLOCK]
+                .try_into()
+                .expect("it has that length"),
+        );
+        Space {
+            mask: 0,
+            parity: None,
+            width: 1,
+            classes,
+            rare: Vec::new(),
+            block: 0..0,
+            done: 0..0,
+            marks,
+            work: 0,
+        }
     }
 
     /// Takes the mask under which the fewest of these heaps are rare.
     pub fn choose(&mut self, code: &Code, values: &[u16]) {
-        self.width = values.iter().max().map_or(1, |&most| (usize::from(most) + 1).next_power_of_two());
+        self.width = values
+            .iter()
+            .max()
+            .map_or(1, |&most| (usize::from(most) + 1).next_power_of_two());
         let parity = code.split.first().map(|&taken| taken as usize % 2);
-        let parity = parity.filter(|&parity| code.split.iter().all(|&taken| taken as usize % 2 == parity));
+        let parity =
+            parity.filter(|&parity| code.split.iter().all(|&taken| taken as usize % 2 == parity));
         let mut excess = vec![0i64; 2 * self.width];
         for (heap, &value) in values.iter().enumerate() {
             excess[2 * usize::from(value) + parity.map_or(0, |parity| (heap + parity) % 2)] += 1;
         }
         walsh_hadamard(&mut excess);
-        let best = (0..excess.len()).min_by_key(|&mask| excess[mask]).unwrap_or(0);
+        let best = (0..excess.len())
+            .min_by_key(|&mask| excess[mask])
+            .unwrap_or(0);
         (self.mask, self.parity) = ((best / 2) as u16, parity.filter(|_| best % 2 == 1));
         self.classify();
         self.rare.clear();
         if code.splits() {
-            values.iter().enumerate().for_each(|(heap, &value)| self.note(heap, value));
+            values
+                .iter()
+                .enumerate()
+                .for_each(|(heap, &value)| self.note(heap, value));
         }
     }
 
     fn classify(&mut self) {
         let class = |heap: usize, value: usize| {
-            let bits = (value as u16 & self.mask).count_ones() as usize + self.parity.map_or(0, |parity| heap + parity);
+            let bits = (value as u16 & self.mask).count_ones() as usize
+                + self.parity.map_or(0, |parity| heap + parity);
             if bits % 2 == 1 { COMMON } else { RARE }
         };
         self.classes = [0, 1].map(|heap| (0..self.width).map(|value| class(heap, value)).collect());
@@ -89,7 +113,11 @@ impl Space {
 
     /// The share of the heaps from `first` to `end` that are rare.
     pub fn density(&self, first: usize, end: usize) -> f64 {
-        self.rare.iter().filter(|rare| rare.0 as usize >= first).count() as f64 / (end - first).max(1) as f64
+        self.rare
+            .iter()
+            .filter(|rare| rare.0 as usize >= first)
+            .count() as f64
+            / (end - first).max(1) as f64
     }
 
     /// The value of the heap after these. `None`: it is too large.
@@ -115,16 +143,20 @@ impl Space {
         let (first, marks) = (values.len(), &mut *self.marks);
         let near = self.rare.partition_point(|rare| (rare.0 as usize) < BLOCK);
         let limit = first.saturating_sub(code.split.last().map_or(0, |&most| most as usize));
-        (self.block, self.done) =
-            (first..first + BLOCK, near..near.max(self.rare.partition_point(|rare| (rare.0 as usize) < limit)));
+        (self.block, self.done) = (
+            first..first + BLOCK,
+            near..near.max(self.rare.partition_point(|rare| (rare.0 as usize) < limit)),
+        );
         for (heap, marks) in (first..).zip(marks.iter_mut()) {
             marks[..self.width].copy_from_slice(&self.classes[heap % 2]);
         }
         for &taken in &code.split {
             for &(part, value) in &self.rare[self.done.clone()] {
                 let other = first - taken as usize - part as usize;
-                let (lanes, equal) =
-                    (marks.iter_mut().zip(&values[other..other + BLOCK]), (part as usize).wrapping_sub(other));
+                let (lanes, equal) = (
+                    marks.iter_mut().zip(&values[other..other + BLOCK]),
+                    (part as usize).wrapping_sub(other),
+                );
                 if code.unequal && equal < BLOCK {
                     lanes
                         .enumerate()
@@ -144,7 +176,8 @@ impl Space {
             self.prepare(code, values);
         }
         let marks = &mut self.marks[heap - self.block.start];
-        code.unsplit(heap as u64).for_each(|left| marks[usize::from(values[left as usize])] = SEEN);
+        code.unsplit(heap as u64)
+            .for_each(|left| marks[usize::from(values[left as usize])] = SEEN);
         for &taken in &code.split {
             let rest = heap.saturating_sub(taken as usize);
             for rare in [&self.rare[..self.done.start], &self.rare[self.done.end..]] {
@@ -163,18 +196,28 @@ impl Space {
         // quicker to look for each in turn, with vectors.
         while first <= last
             && candidate > FEW
-            && marks[..candidate].iter().map(|&mark| u16::from(mark == RARE)).sum::<u16>() > FEW as u16
+            && marks[..candidate]
+                .iter()
+                .map(|&mark| u16::from(mark == RARE))
+                .sum::<u16>()
+                > FEW as u16
         {
             for (smaller, larger) in splits.from(first, stride) {
-                smaller.iter().zip(larger.iter().rev()).for_each(|(a, b)| marks[usize::from(a ^ b)] = SEEN);
+                smaller
+                    .iter()
+                    .zip(larger.iter().rev())
+                    .for_each(|(a, b)| marks[usize::from(a ^ b)] = SEEN);
             }
             first += stride;
         }
         self.work += (first * code.split.len()) as u64;
         let mut missing = find(marks, 0, candidate, RARE);
         while missing < candidate {
-            let found = (first..last + 1).step_by(STRIDE).position(|first| splits.leave(missing as u16, first));
-            self.work += ((1 + found.unwrap_or(last / STRIDE)) * code.split.len() * STRIDE / 8) as u64;
+            let found = (first..last + 1)
+                .step_by(STRIDE)
+                .position(|first| splits.leave(missing as u16, first));
+            self.work +=
+                ((1 + found.unwrap_or(last / STRIDE)) * code.split.len() * STRIDE / 8) as u64;
             if found.is_none() {
                 break;
             }
@@ -209,7 +252,9 @@ impl<'a> Splits<'a> {
     /// The largest of the smaller parts.
     #[inline]
     fn last(self) -> usize {
-        self.code.split.first().map_or(0, |&least| self.code.half(self.values.len() as u64, least) as usize)
+        self.code.split.first().map_or(0, |&least| {
+            self.code.half(self.values.len() as u64, least) as usize
+        })
     }
 
     /// For each amount, the values of up to `count` smaller parts from `first` on, and in reverse those of the larger.
@@ -219,7 +264,12 @@ impl<'a> Splits<'a> {
         self.code.split.iter().filter_map(move |&taken| {
             let end = (self.code.half(heap as u64, taken) as usize + 1).min(first + count);
             let rest = heap.saturating_sub(taken as usize) + 1;
-            (first < end).then(|| (&self.values[first..end], &self.values[rest - end..rest - first]))
+            (first < end).then(|| {
+                (
+                    &self.values[first..end],
+                    &self.values[rest - end..rest - first],
+                )
+            })
         })
     }
 
@@ -227,10 +277,16 @@ impl<'a> Splits<'a> {
     #[inline]
     fn leave(self, value: u16, first: usize) -> bool {
         let any = |smaller: &[u16], larger: &[u16]| {
-            smaller.iter().zip(larger.iter().rev()).fold(false, |found, (a, b)| found | (a ^ b == value))
+            smaller
+                .iter()
+                .zip(larger.iter().rev())
+                .fold(false, |found, (a, b)| found | (a ^ b == value))
         };
         self.from(first, STRIDE).any(|(smaller, larger)| {
-            match (smaller.first_chunk::<STRIDE>(), larger.first_chunk::<STRIDE>()) {
+            match (
+                smaller.first_chunk::<STRIDE>(),
+                larger.first_chunk::<STRIDE>(),
+            ) {
                 // The compiler uses vectors where it knows the length.
                 (Some(smaller), Some(larger)) => any(smaller, larger),
                 _ => any(smaller, larger),
@@ -242,8 +298,13 @@ impl<'a> Splits<'a> {
 /// Turns counts by value into, for each mask, the count of even parity less that of odd.
 fn walsh_hadamard(counts: &mut [i64]) {
     for half in (0..counts.len().ilog2()).map(|bit| 1 << bit) {
-        for (low, high) in counts.chunks_mut(2 * half).map(|pair| pair.split_at_mut(half)) {
-            low.iter_mut().zip(high).for_each(|(a, b)| (*a, *b) = (*a + *b, *a - *b));
+        for (low, high) in counts
+            .chunks_mut(2 * half)
+            .map(|pair| pair.split_at_mut(half))
+        {
+            low.iter_mut()
+                .zip(high)
+                .for_each(|(a, b)| (*a, *b) = (*a + *b, *a - *b));
         }
     }
 }

@@ -37,8 +37,15 @@ pub struct AlphaBeta<H>(pub H);
 
 impl<G: Game, H: Guide<G>> Prover<G> for AlphaBeta<H> {
     fn open(&self, game: &G, bytes: usize, threads: usize) -> Box<dyn Proofs<G>> {
-        let is_small = !std::mem::needs_drop::<G::Position>() && size_of::<G::Position>() <= SMALL_POSITION_BYTES;
-        let for_paths = if is_small { 0 } else { threads.saturating_mul(LARGE_PATH_BYTES).saturating_add(bytes / 8) };
+        let is_small = !std::mem::needs_drop::<G::Position>()
+            && size_of::<G::Position>() <= SMALL_POSITION_BYTES;
+        let for_paths = if is_small {
+            0
+        } else {
+            threads
+                .saturating_mul(LARGE_PATH_BYTES)
+                .saturating_add(bytes / 8)
+        };
         let for_paths = for_paths.min(bytes / 2);
         // The allocator rounds a block up by as much as an eighth.
         let most_path_bytes = (THREAD_PATH_BYTES + for_paths / threads.max(1)) / 8 * 7;
@@ -46,7 +53,11 @@ impl<G: Game, H: Guide<G>> Prover<G> for AlphaBeta<H> {
             game: game.clone(),
             guide: self.0.clone(),
             table: Table::new(bytes - for_paths),
-            most_path_bytes: if is_small { usize::MAX } else { most_path_bytes },
+            most_path_bytes: if is_small {
+                usize::MAX
+            } else {
+                most_path_bytes
+            },
             counters: Counters::default(),
         })
     }
@@ -89,7 +100,10 @@ struct Best<M> {
 impl<M> Best<M> {
     fn weigh(&mut self, margin: i32, mv: M) {
         if margin > self.margin {
-            *self = Best { margin, mv: Some(mv) };
+            *self = Best {
+                margin,
+                mv: Some(mv),
+            };
         }
     }
 }
@@ -116,18 +130,34 @@ struct Thread<'a, G: Game, H: Guide<G>> {
 fn worth<P>(step: &Step<P>, next: Bounds) -> [i32; 2] {
     let gain = i32::from(step.gain);
     let [low, high] = [next.low, next.high].map(i32::from);
-    if step.again { [gain + low, gain + high] } else { [gain - high, gain - low] }
+    if step.again {
+        [gain + low, gain + high]
+    } else {
+        [gain - high, gain - low]
+    }
 }
 
 /// What a search's result says: a lower bound if it reaches the target, and else an upper one.
 fn bound(result: i32, target: i32) -> Bounds {
     let margin = result.clamp(-i32::from(i16::MAX), i16::MAX.into()) as i16;
-    if result >= target { Bounds { low: margin, high: i16::MAX } } else { Bounds { low: -i16::MAX, high: margin } }
+    if result >= target {
+        Bounds {
+            low: margin,
+            high: i16::MAX,
+        }
+    } else {
+        Bounds {
+            low: -i16::MAX,
+            high: margin,
+        }
+    }
 }
 
 /// The bound that settles whether the margin reaches the target, if one does.
 fn decided([low, high]: [i32; 2], target: i32) -> Option<i32> {
-    (low >= target).then_some(low).or((high < target).then_some(high))
+    (low >= target)
+        .then_some(low)
+        .or((high < target).then_some(high))
 }
 
 /// About where the call stack stands.
@@ -141,7 +171,11 @@ impl<G: Game, H: Guide<G>> Margins<G, H> {
     fn known(&self, at: &G::Position) -> (Bounds, Option<H::Key>) {
         let end = self.game.end(at).map(|end| Bounds::exactly(end.margin));
         let mut bounds = end.unwrap_or_else(|| self.guide.bounds(&self.game, at));
-        let key = if bounds.low < bounds.high { self.guide.key(&self.game, at) } else { None };
+        let key = if bounds.low < bounds.high {
+            self.guide.key(&self.game, at)
+        } else {
+            None
+        };
         if let Some(stored) = self.stored(key) {
             bounds.narrow(stored);
         }
@@ -167,14 +201,24 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
     }
 
     /// Bounds that settle whether the margin of `at` reaches the target.
-    fn visit(&mut self, at: &G::Position, key: Option<H::Key>, target: i32, ply: usize) -> Searched<Bounds> {
-        let Margins { table, counters, .. } = self.margins;
+    fn visit(
+        &mut self,
+        at: &G::Position,
+        key: Option<H::Key>,
+        target: i32,
+        ply: usize,
+    ) -> Searched<Bounds> {
+        let Margins {
+            table, counters, ..
+        } = self.margins;
         let before = self.expanded;
         let bounds = if let Some(value) = self.controls.tables.and_then(|tables| tables(at)) {
             counters.table_hits.fetch_add(1, Relaxed);
             Bounds::exactly(value.margin)
         } else {
-            let crowd = key.filter(|_| self.controls.threads > 1).map(|key| table.crowd(&key));
+            let crowd = key
+                .filter(|_| self.controls.threads > 1)
+                .map(|key| table.crowd(&key));
             if let Some(crowd) = crowd {
                 crowd.fetch_add(1, Relaxed);
             }
@@ -192,12 +236,21 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
 
     /// A lower bound that reaches the target, or else an upper bound below it. Without `key`, no other thread's result
     /// for `at` is taken, so a lower bound comes with its move.
-    fn expand(&mut self, at: &G::Position, key: Option<H::Key>, target: i32, ply: usize) -> Searched<Best<G::Move>> {
+    fn expand(
+        &mut self,
+        at: &G::Position,
+        key: Option<H::Key>,
+        target: i32,
+        ply: usize,
+    ) -> Searched<Best<G::Move>> {
         self.check_path(ply)?;
         self.expanded += 1;
         let margins = self.margins;
         let first = self.branches.len();
-        let mut best = Best { margin: i32::MIN, mv: None };
+        let mut best = Best {
+            margin: i32::MIN,
+            mv: None,
+        };
         let mut unlisted = Some(0);
         while let Some(skipped) = unlisted
             && best.margin < target
@@ -212,17 +265,27 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
                 place += 1;
                 if !is_first && self.controls.threads > 1 {
                     let own = margins.stored(key);
-                    if let Some(margin) = own.and_then(|own| decided([own.low.into(), own.high.into()], target)) {
+                    if let Some(margin) =
+                        own.and_then(|own| decided([own.low.into(), own.high.into()], target))
+                    {
                         self.branches.truncate(first);
                         return Ok(Best { margin, mv: None });
                     }
-                    if may_put_off && branch.key.is_some_and(|key| margins.table.crowd(&key).load(Relaxed) > 0) {
+                    if may_put_off
+                        && branch
+                            .key
+                            .is_some_and(|key| margins.table.crowd(&key).load(Relaxed) > 0)
+                    {
                         self.branches.push(branch);
                         continue;
                     }
                 }
                 // The search of an earlier move may have passed through this one's position.
-                let stored = if is_first { None } else { margins.stored(branch.key) };
+                let stored = if is_first {
+                    None
+                } else {
+                    margins.stored(branch.key)
+                };
                 best.weigh(self.follow(at, branch, stored, target, ply)?, branch.mv);
             }
             self.branches.truncate(first);
@@ -261,7 +324,11 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
                 None => unlisted = unlisted.or(Some(count - 1)),
             }
         });
-        if stopped { Err(Halt::Stopped) } else { Ok(unlisted) }
+        if stopped {
+            Err(Halt::Stopped)
+        } else {
+            Ok(unlisted)
+        }
     }
 
     /// The bound on a branch's worth that settles whether it reaches the target, given what is stored of its position.
@@ -283,7 +350,12 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
         let needed = target - i32::from(step.gain);
         let bytes = self.margins.game.heap_bytes(&step.next);
         self.position_bytes += bytes;
-        let bounds = self.visit(&step.next, branch.key, if step.again { needed } else { 1 - needed }, ply + 1)?;
+        let bounds = self.visit(
+            &step.next,
+            branch.key,
+            if step.again { needed } else { 1 - needed },
+            ply + 1,
+        )?;
         self.position_bytes -= bytes;
         let [low, high] = worth(&step, bounds);
         Ok(if low >= target { low } else { high })
@@ -292,7 +364,10 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
     /// Counts a move from this position, and now and then asks whether to stop.
     #[inline]
     fn must_stop(&mut self, at: &G::Position) -> bool {
-        if let Some(left) = self.stride_left.checked_sub(1 + self.margins.game.heap_bytes(at) / MOVE_BYTES) {
+        if let Some(left) = self
+            .stride_left
+            .checked_sub(1 + self.margins.game.heap_bytes(at) / MOVE_BYTES)
+        {
             self.stride_left = left;
             return false;
         }
@@ -302,7 +377,10 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
     }
 
     fn report(&mut self) {
-        self.margins.counters.expanded.fetch_add(self.expanded - self.reported, Relaxed);
+        self.margins
+            .counters
+            .expanded
+            .fetch_add(self.expanded - self.reported, Relaxed);
         self.reported = self.expanded;
     }
 
@@ -321,7 +399,11 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
 }
 
 impl<G: Game, H: Guide<G>> Proofs<G> for Margins<G, H> {
-    fn prove(&self, at: &G::Position, controls: &Controls<G::Position>) -> Result<Option<(Value, G::Move)>> {
+    fn prove(
+        &self,
+        at: &G::Position,
+        controls: &Controls<G::Position>,
+    ) -> Result<Option<(Value, G::Move)>> {
         let over = AtomicBool::new(false);
         let outcome = Mutex::new(Ok(None));
         controls.on_each_thread(&|| {

@@ -29,8 +29,13 @@ pub trait Archive: Sync {
     fn part(&self, piece: &[u8]) -> Result<u64>;
 
     /// Gives all that the pieces of a part say, with each position once. It holds about `bytes` at most.
-    fn merge(&self, part: u64, pieces: Pieces, bytes: usize, each: &mut dyn FnMut(Vec<u8>) -> Result<()>)
-    -> Result<()>;
+    fn merge(
+        &self,
+        part: u64,
+        pieces: Pieces,
+        bytes: usize,
+        each: &mut dyn FnMut(Vec<u8>) -> Result<()>,
+    ) -> Result<()>;
 
     /// About how many bytes of results are waiting to be saved.
     fn backlog(&self) -> usize {
@@ -83,7 +88,9 @@ pub(super) fn write<K, V: Knowledge<K>>(
     results: impl IntoIterator<Item = (K, V, u32)>,
     each: &mut dyn FnMut(Vec<u8>) -> Result<()>,
 ) -> Result<()> {
-    let mut records = results.into_iter().filter_map(|(key, known, work)| known.into_record(key, work));
+    let mut records = results
+        .into_iter()
+        .filter_map(|(key, known, work)| known.into_record(key, work));
     loop {
         let piece: Vec<_> = records.by_ref().take(PIECE_RESULTS).collect();
         if piece.is_empty() {
@@ -94,7 +101,9 @@ pub(super) fn write<K, V: Knowledge<K>>(
 }
 
 /// The results in a piece, which are decoded one at a time.
-pub(super) fn read<K, V: Knowledge<K>>(piece: &[u8]) -> Result<impl Iterator<Item = Result<(K, V, u32)>>> {
+pub(super) fn read<K, V: Knowledge<K>>(
+    piece: &[u8],
+) -> Result<impl Iterator<Item = Result<(K, V, u32)>>> {
     let (count, mut rest) = postcard::take_from_bytes::<usize>(piece).map_err(|_| senseless())?;
     Ok((0..count).map(move |_| {
         let (record, after) = postcard::take_from_bytes(rest).map_err(|_| senseless())?;
@@ -138,7 +147,12 @@ pub(super) fn merge<K: Eq + Hash, V: Knowledge<K>>(
             }
             Ok(())
         })?;
-        write(merged.into_iter().map(|(key, (known, work))| (key, known, work)), each)?;
+        write(
+            merged
+                .into_iter()
+                .map(|(key, (known, work))| (key, known, work)),
+            each,
+        )?;
         next = high.checked_add(1);
     }
     Ok(())
@@ -160,10 +174,15 @@ mod tests {
         let mut expected = BTreeMap::new();
         for _ in 0..3000 {
             let key: u64 = random.random_range(0..1000);
-            let bounds = Bounds { low: random.random_range(-9..0), high: random.random_range(0..9) };
+            let bounds = Bounds {
+                low: random.random_range(-9..0),
+                high: random.random_range(0..9),
+            };
             let work: u32 = random.random();
             results.push((key, bounds, work));
-            let (low, high, most) = expected.entry(key).or_insert((bounds.low, bounds.high, work));
+            let (low, high, most) = expected
+                .entry(key)
+                .or_insert((bounds.low, bounds.high, work));
             *low = bounds.low.max(*low);
             *high = bounds.high.min(*high);
             *most = work.max(*most);
@@ -176,16 +195,24 @@ mod tests {
         .unwrap();
         for most in [50, 700, usize::MAX] {
             let mut merged = Vec::new();
-            merge::<u64, Bounds>(&|each| pieces.iter().try_for_each(|piece| each(piece)), most, &mut |piece| {
-                for result in read::<u64, Bounds>(&piece)? {
-                    let (key, bounds, work) = result?;
-                    merged.push((key, (bounds.low, bounds.high, work)));
-                }
-                Ok(())
-            })
+            merge::<u64, Bounds>(
+                &|each| pieces.iter().try_for_each(|piece| each(piece)),
+                most,
+                &mut |piece| {
+                    for result in read::<u64, Bounds>(&piece)? {
+                        let (key, bounds, work) = result?;
+                        merged.push((key, (bounds.low, bounds.high, work)));
+                    }
+                    Ok(())
+                },
+            )
             .unwrap();
             merged.sort_unstable();
-            assert_eq!(merged, Vec::from_iter(expected.clone()), "in room for {most}");
+            assert_eq!(
+                merged,
+                Vec::from_iter(expected.clone()),
+                "in room for {most}"
+            );
         }
     }
 }

@@ -58,7 +58,13 @@ pub trait Descent: Sync {
 
     /// Lists the moves with an estimate of at most `most`, by rising way, and returns how many there are. It may leave
     /// out any that is not on the first of the shortest solutions.
-    fn children(&self, board: &Self::Board, node: Self::Node, most: u32, out: &mut [Self::Node; WAYS]) -> usize;
+    fn children(
+        &self,
+        board: &Self::Board,
+        node: Self::Node,
+        most: u32,
+        out: &mut [Self::Node; WAYS],
+    ) -> usize;
 
     /// Makes a move.
     fn enter(&self, board: &mut Self::Board, child: Self::Node);
@@ -129,7 +135,12 @@ impl Deepening {
     pub const ENCODING: &str = "deepening/1";
 
     /// Looks for a solution of at most `most` moves. With no such limit, the position must have one.
-    pub fn shortest<D: Descent, P>(&self, descent: &D, most: u32, controls: &Controls<P>) -> Result<Reach> {
+    pub fn shortest<D: Descent, P>(
+        &self,
+        descent: &D,
+        most: u32,
+        controls: &Controls<P>,
+    ) -> Result<Reach> {
         let (key, estimate) = (descent.key(), D::estimate(descent.root().1));
         let mut mark = lock(&self.marks).get(&key).cloned().unwrap_or_default();
         if !mark.solved && mark.bound < estimate {
@@ -139,12 +150,32 @@ impl Deepening {
         let stop = || (controls.stop)() || descent.check().is_err();
         let mut stopped = false;
         while !mark.solved && !stopped && mark.bound <= most {
-            let (before, threads) = (self.work(), if mark.cost < SHARED_WORK { 1 } else { controls.threads });
-            let round = Round { descent, bound: mark.bound, counters: &self.counters };
-            let ending = round.run(&mark.path, &Controls { threads, stop: &stop, ..*controls });
+            let (before, threads) = (
+                self.work(),
+                if mark.cost < SHARED_WORK {
+                    1
+                } else {
+                    controls.threads
+                },
+            );
+            let round = Round {
+                descent,
+                bound: mark.bound,
+                counters: &self.counters,
+            };
+            let ending = round.run(
+                &mark.path,
+                &Controls {
+                    threads,
+                    stop: &stop,
+                    ..*controls
+                },
+            );
             descent.check()?;
             match ending {
-                Some((end, path)) => (mark.solved, stopped, mark.path) = (end == End::Goal, end == End::Halt, path),
+                Some((end, path)) => {
+                    (mark.solved, stopped, mark.path) = (end == End::Goal, end == End::Halt, path)
+                }
                 None => (mark.bound, mark.path) = (mark.bound + D::STEP, Vec::new()),
             }
             mark.cost += self.work().since(before).expanded;
@@ -160,7 +191,10 @@ impl Deepening {
 
     /// The distance of the position with this key, if it has been solved and not forgotten.
     pub fn known(&self, key: &[u8]) -> Option<u32> {
-        lock(&self.marks).get(key).filter(|mark| mark.solved).map(|mark| mark.path.len() as u32)
+        lock(&self.marks)
+            .get(key)
+            .filter(|mark| mark.solved)
+            .map(|mark| mark.path.len() as u32)
     }
 
     fn remember(&self, key: Vec<u8>, mark: Mark) {
@@ -200,7 +234,13 @@ impl Archive for Deepening {
         Ok(0)
     }
 
-    fn merge(&self, _: u64, pieces: Pieces, bytes: usize, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+    fn merge(
+        &self,
+        _: u64,
+        pieces: Pieces,
+        bytes: usize,
+        each: &mut dyn FnMut(Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
         archive::merge::<Vec<u8>, Mark>(pieces, bytes / MARK_BYTES, each)
     }
 }
@@ -223,18 +263,37 @@ impl<D: Descent> Round<'_, D> {
     /// The first path from `resume` on that is a solution, or at which the search was stopped.
     fn run<P>(&self, resume: &[u8], controls: &Controls<P>) -> Option<(End, Vec<u8>)> {
         let root = self.descent.root();
-        let wanted = if controls.threads > 1 { controls.threads * SUBTREES_A_THREAD } else { 0 };
+        let wanted = if controls.threads > 1 {
+            controls.threads * SUBTREES_A_THREAD
+        } else {
+            0
+        };
         let subtrees = self.subtrees(&root, resume, wanted);
-        let (next, first_end, ends) = (AtomicUsize::new(0), AtomicUsize::new(subtrees.len()), Mutex::new(Vec::new()));
+        let (next, first_end, ends) = (
+            AtomicUsize::new(0),
+            AtomicUsize::new(subtrees.len()),
+            Mutex::new(Vec::new()),
+        );
         controls.on_each_thread(&|| {
             let places = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
             for place in places.take_while(|&place| place < first_end.load(Relaxed)) {
-                let Some((board, node)) = self.follow(&root, &subtrees[place]) else { continue };
+                let Some((board, node)) = self.follow(&root, &subtrees[place]) else {
+                    continue;
+                };
                 let halt = || first_end.load(Relaxed) < place || (controls.stop)();
                 let (descent, counters) = (self.descent, self.counters);
-                let mut diver = Diver { descent, counters, halt: &halt, board, trail: Vec::new(), expanded: 0 };
+                let mut diver = Diver {
+                    descent,
+                    counters,
+                    halt: &halt,
+                    board,
+                    trail: Vec::new(),
+                    expanded: 0,
+                };
                 let flow = diver.dive(node, self.bound - subtrees[place].len() as u32);
-                counters.expanded.fetch_add(diver.expanded % STRIDE, Relaxed);
+                counters
+                    .expanded
+                    .fetch_add(diver.expanded % STRIDE, Relaxed);
                 if let Break(end) = flow {
                     first_end.fetch_min(place, Relaxed);
                     let path = subtrees[place].iter().chain(diver.trail.iter().rev());
@@ -242,13 +301,24 @@ impl<D: Descent> Round<'_, D> {
                 }
             }
         });
-        lock(&ends).drain(..).min().map(|(_, end, path)| (end, path))
+        lock(&ends)
+            .drain(..)
+            .min()
+            .map(|(_, end, path)| (end, path))
     }
 
     /// The children that are within the bound, if they come after so many moves.
-    fn children(&self, board: &D::Board, node: D::Node, made: u32) -> impl Iterator<Item = D::Node> + use<D> {
+    fn children(
+        &self,
+        board: &D::Board,
+        node: D::Node,
+        made: u32,
+    ) -> impl Iterator<Item = D::Node> + use<D> {
         let mut children = [node; WAYS];
-        let count = self.bound.checked_sub(made).map(|most| self.descent.children(board, node, most, &mut children));
+        let count = self
+            .bound
+            .checked_sub(made)
+            .map(|most| self.descent.children(board, node, most, &mut children));
         children.into_iter().take(count.unwrap_or(0))
     }
 
@@ -256,7 +326,9 @@ impl<D: Descent> Round<'_, D> {
     fn follow(&self, root: &(D::Board, D::Node), path: &[u8]) -> Option<(D::Board, D::Node)> {
         let (mut board, mut node) = root.clone();
         for (made, &way) in (1..).zip(path) {
-            node = self.children(&board, node, made).find(|&child| D::way(child) == way)?;
+            node = self
+                .children(&board, node, made)
+                .find(|&child| D::way(child) == way)?;
             self.descent.enter(&mut board, node);
         }
         Some((board, node))
@@ -264,20 +336,36 @@ impl<D: Descent> Round<'_, D> {
 
     /// The paths that are one move longer, and within the bound.
     fn branches(&self, root: &(D::Board, D::Node), path: &[u8]) -> Vec<Vec<u8>> {
-        let Some((board, node)) = self.follow(root, path) else { return Vec::new() };
-        self.children(&board, node, path.len() as u32 + 1).map(|child| [path, &[D::way(child)]].concat()).collect()
+        let Some((board, node)) = self.follow(root, path) else {
+            return Vec::new();
+        };
+        self.children(&board, node, path.len() as u32 + 1)
+            .map(|child| [path, &[D::way(child)]].concat())
+            .collect()
     }
 
     /// The roots of what is left from `resume` on, in order. The highest are split until there are enough.
     fn subtrees(&self, root: &(D::Board, D::Node), resume: &[u8], wanted: usize) -> Vec<Vec<u8>> {
         let later = (0..resume.len()).rev().flat_map(|depth| {
-            self.branches(root, &resume[..depth]).into_iter().filter(move |path| path[depth] > resume[depth])
+            self.branches(root, &resume[..depth])
+                .into_iter()
+                .filter(move |path| path[depth] > resume[depth])
         });
         let mut paths: Vec<_> = [resume.to_vec()].into_iter().chain(later).collect();
         while paths.len() < wanted
-            && let Some(least) = paths.iter().map(Vec::len).min().filter(|&least| least < self.bound as usize)
+            && let Some(least) = paths
+                .iter()
+                .map(Vec::len)
+                .min()
+                .filter(|&least| least < self.bound as usize)
         {
-            let split = |path: Vec<u8>| if path.len() == least { self.branches(root, &path) } else { vec![path] };
+            let split = |path: Vec<u8>| {
+                if path.len() == least {
+                    self.branches(root, &path)
+                } else {
+                    vec![path]
+                }
+            };
             paths = paths.into_iter().flat_map(split).collect();
         }
         paths
@@ -300,7 +388,9 @@ impl<D: Descent> Diver<'_, D> {
         if D::estimate(node) == 0 && self.descent.is_goal(&self.board) {
             return Break(End::Goal);
         }
-        let Some(left) = left.checked_sub(1) else { return Continue(()) };
+        let Some(left) = left.checked_sub(1) else {
+            return Continue(());
+        };
         if self.expanded.is_multiple_of(STRIDE) && (self.halt)() {
             return Break(End::Halt);
         }
@@ -309,7 +399,9 @@ impl<D: Descent> Diver<'_, D> {
             self.counters.expanded.fetch_add(STRIDE, Relaxed);
         }
         let mut children = [node; WAYS];
-        let count = self.descent.children(&self.board, node, left, &mut children);
+        let count = self
+            .descent
+            .children(&self.board, node, left, &mut children);
         for &child in &children[..count] {
             self.descent.enter(&mut self.board, child);
             if let Break(end) = self.dive(child, left) {

@@ -22,12 +22,18 @@ pub struct Bounds {
 impl Bounds {
     /// A margin that is known.
     pub const fn exactly(margin: i16) -> Bounds {
-        Bounds { low: margin, high: margin }
+        Bounds {
+            low: margin,
+            high: margin,
+        }
     }
 
     /// A margin of at most this much either way.
     pub const fn within(most: i16) -> Bounds {
-        Bounds { low: -most, high: most }
+        Bounds {
+            low: -most,
+            high: most,
+        }
     }
 
     /// Takes the tighter of each bound.
@@ -91,7 +97,9 @@ impl<G: Keyed> Guide<G> for ByKey {
     }
 
     fn bounds(&self, game: &G, at: &G::Position) -> Bounds {
-        game.settled(at).map_or(Bounds::within(i16::MAX), |value| Bounds::exactly(value.margin))
+        game.settled(at).map_or(Bounds::within(i16::MAX), |value| {
+            Bounds::exactly(value.margin)
+        })
     }
 }
 
@@ -107,7 +115,9 @@ impl<G: Notation> Guide<G> for ByText {
 
     fn key(&self, game: &G, at: &G::Position) -> Option<Self::Key> {
         let (text, mut key) = (game.show(at), Self::Key::default());
-        key.as_flattened_mut().get_mut(1..=text.len())?.copy_from_slice(text.as_bytes());
+        key.as_flattened_mut()
+            .get_mut(1..=text.len())?
+            .copy_from_slice(text.as_bytes());
         key[0][0] = text.len() as u8;
         Some(key)
     }

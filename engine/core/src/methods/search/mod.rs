@@ -41,7 +41,10 @@ pub struct Work {
 impl Work {
     /// The work done since `earlier` was read.
     pub fn since(self, earlier: Work) -> Work {
-        Work { expanded: self.expanded - earlier.expanded, table_hits: self.table_hits - earlier.table_hits }
+        Work {
+            expanded: self.expanded - earlier.expanded,
+            table_hits: self.table_hits - earlier.table_hits,
+        }
     }
 }
 
@@ -54,6 +57,9 @@ struct Counters {
 
 impl Counters {
     fn read(&self) -> Work {
-        Work { expanded: self.expanded.load(Relaxed), table_hits: self.table_hits.load(Relaxed) }
+        Work {
+            expanded: self.expanded.load(Relaxed),
+            table_hits: self.table_hits.load(Relaxed),
+        }
     }
 }

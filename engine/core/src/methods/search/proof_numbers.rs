@@ -2,7 +2,10 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use super::{Archive, Controls, Counters, Knowledge, Numbers, Provable, Proved, Work, table::Table, worker::Worker};
+use super::{
+    Archive, Controls, Counters, Knowledge, Numbers, Provable, Proved, Work, table::Table,
+    worker::Worker,
+};
 use crate::rules::Result;
 
 /// What is known of a position.
@@ -38,7 +41,9 @@ impl<G: Provable> Knowledge<G::Key> for State<G> {
     }
 
     fn into_record(self, key: G::Key, work: u32) -> Option<G::Record> {
-        let State::Proved(proved) = self else { return None };
+        let State::Proved(proved) = self else {
+            return None;
+        };
         Some(G::record(key, proved, work))
     }
 
@@ -60,7 +65,12 @@ pub struct Search<G: Provable> {
 impl<G: Provable> Search<G> {
     /// A search whose table grows to at most `bytes`. It always has room for 2,048 entries.
     pub fn new(game: G, bytes: usize) -> Self {
-        Self { game, table: Table::new(bytes), overtakings: AtomicU64::new(0), counters: Counters::default() }
+        Self {
+            game,
+            table: Table::new(bytes),
+            overtakings: AtomicU64::new(0),
+            counters: Counters::default(),
+        }
     }
 
     /// The game being searched.
@@ -70,17 +80,28 @@ impl<G: Provable> Search<G> {
 
     /// The result of `root`, or `None` if stopped first.
     pub fn prove(&self, root: &G::Position, controls: &Controls<G::Position>) -> Option<Proved<G>> {
-        self.prove_each(std::slice::from_ref(root), controls).pop().flatten()
+        self.prove_each(std::slice::from_ref(root), controls)
+            .pop()
+            .flatten()
     }
 
     /// The result of each root that was proved before the stop. Threads take a root each, then help with the rest.
-    pub fn prove_each(&self, roots: &[G::Position], controls: &Controls<G::Position>) -> Vec<Option<Proved<G>>> {
+    pub fn prove_each(
+        &self,
+        roots: &[G::Position],
+        controls: &Controls<G::Position>,
+    ) -> Vec<Option<Proved<G>>> {
         let results = std::sync::Mutex::new(vec![None; roots.len()]);
-        let lock = || results.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let lock = || {
+            results
+                .lock()
+                .unwrap_or_else(std::sync::PoisonError::into_inner)
+        };
         let (next, stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
         let run = || {
             let mut worker = Worker::new(self, controls, &stopped);
-            let unclaimed = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&i| i < roots.len());
+            let unclaimed = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
+                .take_while(|&i| i < roots.len());
             for index in unclaimed.chain(0..roots.len()) {
                 if lock()[index].is_none()
                     && let Some(proved) = worker.prove(&roots[index])
@@ -100,10 +121,13 @@ impl<G: Provable> Search<G> {
 
     /// The results in the table, each with the expansions that it cost.
     pub fn results(&self) -> impl Iterator<Item = (G::Key, Proved<G>, u32)> {
-        self.table.entries().into_iter().filter_map(|(key, state, work)| match state {
-            State::Proved(proved) if work > 0 => Some((key, proved, work)),
-            _ => None,
-        })
+        self.table
+            .entries()
+            .into_iter()
+            .filter_map(|(key, state, work)| match state {
+                State::Proved(proved) if work > 0 => Some((key, proved, work)),
+                _ => None,
+            })
     }
 
     /// Gives the results that are waiting to be saved, as pieces.

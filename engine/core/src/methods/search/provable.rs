@@ -36,7 +36,13 @@ pub trait Provable: Sync + Sized {
     fn children(&self, at: &Self::Position, notes: &Self::Notes, out: &mut Vec<Child<Self>>);
 
     /// Strikes out the move `mv`, which loses by `proof` (the child's own), and any other that the proof refutes.
-    fn refute(&self, at: &Self::Position, notes: &mut Self::Notes, mv: Self::Move, proof: Self::Proof);
+    fn refute(
+        &self,
+        at: &Self::Position,
+        notes: &mut Self::Notes,
+        mv: Self::Move,
+        proof: Self::Proof,
+    );
 
     /// The proof that `at` is won, given the child's `proof` that `mv` wins.
     fn won(&self, at: &Self::Position, _mv: Self::Move, _proof: Self::Proof) -> Self::Proof {
@@ -101,11 +107,21 @@ pub struct Numbers {
 
 impl Numbers {
     /// The guess of a game that knows nothing.
-    pub const UNIT: Self = Self { win: 1.0, loss: 1.0 };
+    pub const UNIT: Self = Self {
+        win: 1.0,
+        loss: 1.0,
+    };
 
     /// The same numbers across a move, in either direction.
     pub(super) fn across(self, again: bool) -> Self {
-        if again { self } else { Self { win: self.loss, loss: self.win } }
+        if again {
+            self
+        } else {
+            Self {
+                win: self.loss,
+                loss: self.win,
+            }
+        }
     }
 }
 

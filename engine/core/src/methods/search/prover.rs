@@ -25,7 +25,11 @@ pub trait Proofs<G: Game>: Send + Sync {
 
     /// The value of an unfinished position, and a best move. `None`: it was stopped first; or, if [`Controls::stop`]
     /// has not said yes, the position is not settled within [`Controls::depth`] or the prover's own reach.
-    fn prove(&self, at: &G::Position, controls: &Controls<G::Position>) -> Result<Option<(Value, G::Move)>>;
+    fn prove(
+        &self,
+        at: &G::Position,
+        controls: &Controls<G::Position>,
+    ) -> Result<Option<(Value, G::Move)>>;
 
     /// Best play to the end, starting with the move in `proved`, which [`Proofs::prove`] has just given. It is asked
     /// only of a prover with [`Abilities::lines`]. `None`: it was stopped first, or the result has no line.
@@ -39,7 +43,11 @@ pub trait Proofs<G: Game>: Send + Sync {
     }
 
     /// The values of unfinished positions, as far as they were proved before the stop and within the depth.
-    fn values(&self, positions: &[G::Position], controls: &Controls<G::Position>) -> Result<Vec<Option<Value>>> {
+    fn values(
+        &self,
+        positions: &[G::Position],
+        controls: &Controls<G::Position>,
+    ) -> Result<Vec<Option<Value>>> {
         let mut values = vec![None; positions.len()];
         for (value, at) in values.iter_mut().zip(positions) {
             *value = self.prove(at, controls)?.map(|(value, _)| value);
@@ -56,7 +64,12 @@ pub trait Proofs<G: Game>: Send + Sync {
     }
 
     /// The move to play in a game, given what is proved of the position. It should come by the deadline.
-    fn advise(&self, _at: &G::Position, proved: Option<(Value, G::Move)>, _deadline: Instant) -> Option<G::Move> {
+    fn advise(
+        &self,
+        _at: &G::Position,
+        proved: Option<(Value, G::Move)>,
+        _deadline: Instant,
+    ) -> Option<G::Move> {
         proved.map(|(_, best)| best)
     }
 
@@ -108,7 +121,12 @@ pub struct Controls<'a, P> {
 
 impl<P> Default for Controls<'_, P> {
     fn default() -> Self {
-        Controls { threads: 1, stop: &|| false, tables: None, depth: None }
+        Controls {
+            threads: 1,
+            stop: &|| false,
+            tables: None,
+            depth: None,
+        }
     }
 }
 

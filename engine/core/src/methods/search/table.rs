@@ -50,9 +50,17 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Table<K, V> {
     /// A table of at most `bytes`, but of no fewer than one window a shard.
     pub fn new(bytes: usize) -> Self {
         // The spare eighth covers the old slots of shards that are growing, what the allocator keeps of them, and a merge.
-        let most_slots = (bytes / 8 * 7 / SHARDS / Self::SLOT_BYTES).clamp(WINDOW, u32::MAX as usize);
+        let most_slots =
+            (bytes / 8 * 7 / SHARDS / Self::SLOT_BYTES).clamp(WINDOW, u32::MAX as usize);
         Self {
-            shards: (0..SHARDS).map(|_| Mutex::new(Shard { slots: Vec::new(), unsaved: Vec::new() })).collect(),
+            shards: (0..SHARDS)
+                .map(|_| {
+                    Mutex::new(Shard {
+                        slots: Vec::new(),
+                        unsaved: Vec::new(),
+                    })
+                })
+                .collect(),
             most_slots,
             crowds: (0..CROWD_SLOTS).map(|_| AtomicU32::new(0)).collect(),
             least_saved_work: AtomicU32::new(V::LEAST_SAVED_WORK),
@@ -60,7 +68,9 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Table<K, V> {
     }
 
     fn shard(&self, hash: u64) -> MutexGuard<'_, Shard<K, V>> {
-        self.shards[hash as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
+        self.shards[hash as usize % SHARDS]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The key's shard, grown as far as is needed and allowed to take the key.
@@ -74,14 +84,22 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Table<K, V> {
         let hash = hash(key);
         let shard = self.shard(hash);
         let window = &shard.slots[shard.window(hash)];
-        window.iter().map_while(Option::as_ref).find(|entry| entry.key == *key).map(|entry| entry.state)
+        window
+            .iter()
+            .map_while(Option::as_ref)
+            .find(|entry| entry.key == *key)
+            .map(|entry| entry.state)
     }
 
     /// Adds to what is known of a key, and to its work.
     pub fn put(&self, key: K, state: V, work: u64) {
         let hash = hash(&key);
         let mut shard = self.shard_with_room(hash, &key);
-        let entry = Entry { key, state, work: work.try_into().unwrap_or(u32::MAX) };
+        let entry = Entry {
+            key,
+            state,
+            work: work.try_into().unwrap_or(u32::MAX),
+        };
         if let Some(slot) = shard.insert(hash, entry, u32::saturating_add) {
             shard.mark_if_dear(slot, self.least_saved_work.load(Relaxed));
         }
@@ -101,17 +119,23 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Table<K, V> {
         for result in archive::read::<K, V>(piece)? {
             let (key, state, work) = result?;
             let hash = hash(&key);
-            self.shard_with_room(hash, &key).insert(hash, Entry { key, state, work }, u32::max);
+            self.shard_with_room(hash, &key)
+                .insert(hash, Entry { key, state, work }, u32::max);
         }
         Ok(())
     }
 
     /// Every entry, with its work.
-    #[cfg(test)]
     pub fn entries(&self) -> Vec<(K, V, u32)> {
         let mut entries = Vec::new();
         for shard in 0..SHARDS as u64 {
-            entries.extend(self.shard(shard).slots.iter().flatten().map(|entry| (entry.key, entry.state, entry.work)));
+            entries.extend(
+                self.shard(shard)
+                    .slots
+                    .iter()
+                    .flatten()
+                    .map(|entry| (entry.key, entry.state, entry.work)),
+            );
         }
         entries
     }
@@ -128,14 +152,25 @@ impl<K: Copy + Eq + Hash + Send, V: Copy + Knowledge<K> + Send> Archive for Tabl
         Ok(first.map_or(0, |(key, ..)| hash(&key) % SHARDS as u64))
     }
 
-    fn merge(&self, _: u64, pieces: Pieces, bytes: usize, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
+    fn merge(
+        &self,
+        _: u64,
+        pieces: Pieces,
+        bytes: usize,
+        each: &mut dyn FnMut(Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
         // A hash map that is growing takes up to four times the room of its entries.
         archive::merge::<K, V>(pieces, bytes / 4 / Self::SLOT_BYTES, each)
     }
 
     /// Keys are spread evenly, so one shard tells for all.
     fn backlog(&self) -> usize {
-        let unsaved: usize = self.shard(0).unsaved.iter().map(|word| word.count_ones() as usize).sum();
+        let unsaved: usize = self
+            .shard(0)
+            .unsaved
+            .iter()
+            .map(|word| word.count_ones() as usize)
+            .sum();
         unsaved * SHARDS * Self::SLOT_BYTES
     }
 
@@ -150,19 +185,26 @@ impl<K: Copy + Eq + Hash + Send, V: Copy + Knowledge<K> + Send> Archive for Tabl
     }
 
     fn set_thrift(&self, doublings: u32) {
-        self.least_saved_work.store(V::LEAST_SAVED_WORK.saturating_mul(2u32.saturating_pow(doublings)), Relaxed);
+        self.least_saved_work.store(
+            V::LEAST_SAVED_WORK.saturating_mul(2u32.saturating_pow(doublings)),
+            Relaxed,
+        );
     }
 }
 
 impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
     fn window(&self, hash: u64) -> std::ops::Range<usize> {
-        let Some(last) = self.slots.len().checked_sub(WINDOW) else { return 0..0 };
+        let Some(last) = self.slots.len().checked_sub(WINDOW) else {
+            return 0..0;
+        };
         let first = (((hash >> 32) * (last as u64 + 1)) >> 32) as usize;
         first..first + WINDOW
     }
 
     fn has_room(&self, hash: u64, key: &K) -> bool {
-        self.slots[self.window(hash)].iter().any(|slot| slot.as_ref().is_none_or(|entry| entry.key == *key))
+        self.slots[self.window(hash)]
+            .iter()
+            .any(|slot| slot.as_ref().is_none_or(|entry| entry.key == *key))
     }
 
     /// Whether it grew. Memory that the system refuses is treated as the end of the budget.
@@ -173,12 +215,19 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
             return false;
         }
         slots.resize_with(len, || None);
-        let old = std::mem::replace(self, Shard { slots, unsaved: vec![0; len.div_ceil(64)] });
+        let old = std::mem::replace(
+            self,
+            Shard {
+                slots,
+                unsaved: vec![0; len.div_ceil(64)],
+            },
+        );
         for (old_slot, entry) in old.slots.into_iter().enumerate() {
             if let Some(entry) = entry
                 && let Some(slot) = self.insert(hash(&entry.key), entry, u32::max)
             {
-                self.unsaved[slot / 64] |= (old.unsaved[old_slot / 64] >> (old_slot % 64) & 1) << (slot % 64);
+                self.unsaved[slot / 64] |=
+                    (old.unsaved[old_slot / 64] >> (old_slot % 64) & 1) << (slot % 64);
             }
         }
         true
@@ -187,7 +236,12 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
     /// Returns the entry's slot, unless the shard has none. If the key is there already, `total` combines their work.
     ///
     /// Slots are never emptied, so a key is always found before the first empty slot of its window.
-    fn insert(&mut self, hash: u64, new: Entry<K, V>, total: impl Fn(u32, u32) -> u32) -> Option<usize> {
+    fn insert(
+        &mut self,
+        hash: u64,
+        new: Entry<K, V>,
+        total: impl Fn(u32, u32) -> u32,
+    ) -> Option<usize> {
         let window = self.window(hash);
         for slot in window.clone() {
             match &mut self.slots[slot] {

@@ -38,11 +38,19 @@ enum Survey<G: Provable> {
     /// This child is proved.
     Decided(usize, Proved<G>),
     /// The parent's numbers, the child to try, and what its rival's win would cost.
-    Open { numbers: Numbers, best: usize, rival: f32 },
+    Open {
+        numbers: Numbers,
+        best: usize,
+        rival: f32,
+    },
 }
 
 impl<'a, G: Provable> Worker<'a, G> {
-    pub fn new(search: &'a Search<G>, controls: &'a Controls<'a, G::Position>, stopped: &'a AtomicBool) -> Self {
+    pub fn new(
+        search: &'a Search<G>,
+        controls: &'a Controls<'a, G::Position>,
+        stopped: &'a AtomicBool,
+    ) -> Self {
         Self {
             search,
             controls,
@@ -59,7 +67,13 @@ impl<'a, G: Provable> Worker<'a, G> {
     pub fn prove(&mut self, root: &G::Position) -> Option<Proved<G>> {
         // Even a root that is settled at once may be slow to expand, and there may be hundreds.
         while !self.must_stop() {
-            if let State::Proved(proved) = self.visit(root, Numbers { win: f32::INFINITY, loss: f32::INFINITY }) {
+            if let State::Proved(proved) = self.visit(
+                root,
+                Numbers {
+                    win: f32::INFINITY,
+                    loss: f32::INFINITY,
+                },
+            ) {
                 return Some(proved);
             }
         }
@@ -93,7 +107,9 @@ impl<'a, G: Provable> Worker<'a, G> {
                 state
             }
         };
-        search.table.put(key, state, self.expanded - expanded_before);
+        search
+            .table
+            .put(key, state, self.expanded - expanded_before);
         if crowd.fetch_sub(1, Relaxed) > 1 && matches!(state, State::Proved(_)) {
             search.overtakings.fetch_add(1, Relaxed);
         }
@@ -107,7 +123,11 @@ impl<'a, G: Provable> Worker<'a, G> {
         {
             search.counters.table_hits.fetch_add(1, Relaxed);
             let wins = value.margin > 0;
-            return Expansion::Settled(Proved { wins, best: None, proof: search.game.bare_proof(at) });
+            return Expansion::Settled(Proved {
+                wins,
+                best: None,
+                proof: search.game.bare_proof(at),
+            });
         }
         self.expanded += 1;
         search.counters.expanded.fetch_add(1, Relaxed);
@@ -128,12 +148,20 @@ impl<'a, G: Provable> Worker<'a, G> {
             list.clear();
             game.children(at, &notes, list);
             if list.is_empty() {
-                return State::Proved(Proved { wins: false, best: last_refuted, proof: game.lost(at, &notes) });
+                return State::Proved(Proved {
+                    wins: false,
+                    best: last_refuted,
+                    proof: game.lost(at, &notes),
+                });
             }
             let (index, proved) = loop {
                 let (numbers, best, rival) = match self.survey(list, latest) {
                     Survey::Decided(index, proved) => break (index, proved),
-                    Survey::Open { numbers, best, rival } => (numbers, best, rival),
+                    Survey::Open {
+                        numbers,
+                        best,
+                        rival,
+                    } => (numbers, best, rival),
                 };
                 if numbers.win >= limits.win || numbers.loss >= limits.loss || self.must_return() {
                     return State::Open(numbers, notes);
@@ -142,8 +170,10 @@ impl<'a, G: Provable> Worker<'a, G> {
                 let child = &mut list[best];
                 let win = limits.win.min(rival * WIDENING) / child.handicap;
                 let loss = limits.loss - numbers.loss + child.guess.loss;
-                let limits =
-                    Numbers { win: win.max(child.guess.win * HEADROOM), loss: loss.max(child.guess.loss * HEADROOM) };
+                let limits = Numbers {
+                    win: win.max(child.guess.win * HEADROOM),
+                    loss: loss.max(child.guess.loss * HEADROOM),
+                };
                 // The answer is kept here as well as in the table, so that a crowded table cannot undo the progress.
                 match self.visit(&child.position, limits.across(child.again)) {
                     State::Proved(proved) => break (best, proved),
@@ -152,7 +182,11 @@ impl<'a, G: Provable> Worker<'a, G> {
             };
             let Child { mv, again, .. } = list[index];
             if proved.wins == again {
-                return State::Proved(Proved { wins: true, best: Some(mv), proof: game.won(at, mv, proved.proof) });
+                return State::Proved(Proved {
+                    wins: true,
+                    best: Some(mv),
+                    proof: game.won(at, mv, proved.proof),
+                });
             }
             game.refute(at, &mut notes, mv, proved.proof);
             last_refuted = Some(mv);
@@ -163,7 +197,10 @@ impl<'a, G: Provable> Worker<'a, G> {
     fn survey(&self, children: &mut [Child<G>], latest: Numbers) -> Survey<G> {
         // A lost position needs all its children, so threads part there; in a won one, they help with the best.
         let seems_lost = latest.loss < latest.win * DOUBT;
-        let mut numbers = Numbers { win: LARGEST, loss: 0.0 };
+        let mut numbers = Numbers {
+            win: LARGEST,
+            loss: 0.0,
+        };
         let (mut best, mut cheapest, mut rival) = (0, f32::INFINITY, f32::INFINITY);
         for (index, child) in children.iter_mut().enumerate() {
             let key = self.search.game.key(&child.position);
@@ -174,7 +211,10 @@ impl<'a, G: Provable> Worker<'a, G> {
                 None => dislike = BEING_EXPANDED,
             }
             let mut cost = child.guess.win * child.handicap;
-            numbers = Numbers { win: numbers.win.min(cost), loss: LARGEST.min(numbers.loss + child.guess.loss) };
+            numbers = Numbers {
+                win: numbers.win.min(cost),
+                loss: LARGEST.min(numbers.loss + child.guess.loss),
+            };
             if self.controls.threads > 1 {
                 cost *= 1.0 + dislike * self.search.table.crowd(&key).load(Relaxed) as f32;
             }
@@ -184,7 +224,11 @@ impl<'a, G: Provable> Worker<'a, G> {
                 rival = rival.min(cost);
             }
         }
-        Survey::Open { numbers, best, rival }
+        Survey::Open {
+            numbers,
+            best,
+            rival,
+        }
     }
 
     /// Whether the caller wants to stop, or another thread has proved a position on this one's path.
@@ -192,9 +236,11 @@ impl<'a, G: Provable> Worker<'a, G> {
         let overtakings = self.search.overtakings.load(Relaxed);
         if self.controls.threads > 1 && overtakings != self.overtakings_seen {
             self.overtakings_seen = overtakings;
-            self.overtaken_at = (0..self.path.len()).find(|&depth| match self.search.table.get(&self.path[depth]) {
-                Some(State::Proved(proved)) => depth > 0 || !proved.lacks_move(),
-                _ => false,
+            self.overtaken_at = (0..self.path.len()).find(|&depth| {
+                match self.search.table.get(&self.path[depth]) {
+                    Some(State::Proved(proved)) => depth > 0 || !proved.lacks_move(),
+                    _ => false,
+                }
             });
         }
         self.must_stop() || self.overtaken_at.is_some()

@@ -16,7 +16,12 @@ pub const EXTENSION: &str = "pack";
 #[derive(Serialize, Deserialize)]
 pub enum Blob {
     Held(#[serde(with = "serde_bytes")] Box<[u8]>),
-    Spilled { pack: u32, offset: u64, length: u32, crc: u32 },
+    Spilled {
+        pack: u32,
+        offset: u64,
+        length: u32,
+        crc: u32,
+    },
 }
 
 impl Blob {
@@ -48,7 +53,12 @@ impl Packs {
     pub fn read<'a>(&self, blob: &'a Blob) -> Result<Cow<'a, [u8]>> {
         let (pack, offset, length, crc) = match *blob {
             Blob::Held(ref bytes) => return Ok(Cow::Borrowed(bytes)),
-            Blob::Spilled { pack, offset, length, crc } => (pack, offset, length, crc),
+            Blob::Spilled {
+                pack,
+                offset,
+                length,
+                crc,
+            } => (pack, offset, length, crc),
         };
         let (path, mut bytes) = (self.path(pack), vec![0; length as usize]);
         let read = File::open(&path).and_then(|mut file| {
@@ -59,7 +69,12 @@ impl Packs {
         match read {
             Ok(()) if crc32fast::hash(&bytes) == crc => Ok(bytes.into()),
             Ok(()) => damaged("a block fails its checksum"),
-            Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof) => {
+            Err(cause)
+                if matches!(
+                    cause.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof
+                ) =>
+            {
                 damaged("it is missing or cut short")
             }
             Err(cause) => Err(Error::io("read", &path, &cause)),
@@ -72,12 +87,23 @@ impl Packs {
         if held.is_empty() {
             return Ok(());
         }
-        let bytes_of = |blob| if let Blob::Held(bytes) = blob { bytes } else { Box::default() };
+        let bytes_of = |blob| {
+            if let Blob::Held(bytes) = blob {
+                bytes
+            } else {
+                Box::default()
+            }
+        };
         let path = self.path(pack);
         let written = File::create(&path).and_then(|file| {
             let mut file = BufWriter::with_capacity(1 << 18, file);
-            held.iter()
-                .try_for_each(|blob| if let Blob::Held(bytes) = blob { file.write_all(bytes) } else { Ok(()) })?;
+            held.iter().try_for_each(|blob| {
+                if let Blob::Held(bytes) = blob {
+                    file.write_all(bytes)
+                } else {
+                    Ok(())
+                }
+            })?;
             file.flush()
         });
         if let Err(cause) = written {
@@ -87,7 +113,12 @@ impl Packs {
         let mut offset = 0;
         for blob in held {
             let bytes = bytes_of(std::mem::replace(blob, Blob::Held(Box::default())));
-            *blob = Blob::Spilled { pack, offset, length: bytes.len() as u32, crc: crc32fast::hash(&bytes) };
+            *blob = Blob::Spilled {
+                pack,
+                offset,
+                length: bytes.len() as u32,
+                crc: crc32fast::hash(&bytes),
+            };
             offset += bytes.len() as u64;
         }
         Ok(())
@@ -95,7 +126,10 @@ impl Packs {
 
     pub fn sync(&self, pack: u32) -> Result<()> {
         let path = self.path(pack);
-        let synced = File::options().write(true).open(&path).and_then(|file| file.sync_all());
+        let synced = File::options()
+            .write(true)
+            .open(&path)
+            .and_then(|file| file.sync_all());
         synced.map_err(|cause| Error::io("write", &path, &cause))
     }
 

@@ -30,7 +30,9 @@ struct Seen<K> {
 impl<K: Key> Seen<K> {
     #[inline(always)]
     fn has(&self, key: K) -> bool {
-        self.words.get(&(key >> 6)).is_some_and(|word| word >> (key.widen() % 64) & 1 != 0)
+        self.words
+            .get(&(key >> 6))
+            .is_some_and(|word| word >> (key.widen() % 64) & 1 != 0)
     }
 
     /// Adds keys, and leaves in the list those that were new.
@@ -41,7 +43,10 @@ impl<K: Key> Seen<K> {
             return Err(job.out_of_memory("a tier with cycles"));
         }
         keys.retain(|&key| {
-            let (word, bit) = (self.words.entry(key >> 6).or_default(), 1 << (key.widen() % 64));
+            let (word, bit) = (
+                self.words.entry(key >> 6).or_default(),
+                1 << (key.widen() % 64),
+            );
             std::mem::replace(word, *word | bit) & bit == 0
         });
         self.count += keys.len() as u64;
@@ -49,12 +54,14 @@ impl<K: Key> Seen<K> {
     }
 
     fn load(&mut self, runs: &[Run<K>], work: &Work<K>, job: &Job) -> Result<()> {
-        runs.iter().try_for_each(|run| self.admit(&mut run.keys(&work.packs)?, job))
+        runs.iter()
+            .try_for_each(|run| self.admit(&mut run.keys(&work.packs)?, job))
     }
 
     /// All the keys in order, in runs of this length.
     fn runs(&self, length: usize) -> Vec<Run<K>> {
-        let (mut words, mut runs, mut keys) = (Vec::from_iter(self.words.keys()), Vec::new(), Vec::new());
+        let (mut words, mut runs, mut keys) =
+            (Vec::from_iter(self.words.keys()), Vec::new(), Vec::new());
         words.sort_unstable();
         for high in words {
             let mut word = self.words[high];
@@ -109,23 +116,47 @@ pub fn run<K: Key>(
         let expansions = job.map(shares, |runs| expand(space, runs, tier, &seen, work))?;
         done += queue.iter().map(|run| u64::from(run.count)).sum::<u64>();
         work.expanded += queue.len();
-        for Expansion { children, next, moves } in expansions {
+        for Expansion {
+            children,
+            next,
+            moves,
+        } in expansions
+        {
             job.progress().count("moves", moves);
-            work.tiers.entry(tier).or_default().next.extend(next.into_iter().filter(|&next| next != tier));
+            work.tiers
+                .entry(tier)
+                .or_default()
+                .next
+                .extend(next.into_iter().filter(|&next| next != tier));
             for (target, mut keys) in children {
                 if target == tier {
                     seen.admit(&mut keys, job)?;
                 }
-                forward::receive(work, keys.chunks(RUN_KEYS).map(|keys| (target, Run::new(keys))).collect());
+                forward::receive(
+                    work,
+                    keys.chunks(RUN_KEYS)
+                        .map(|keys| (target, Run::new(keys)))
+                        .collect(),
+                );
             }
         }
         report(done);
     }
 
-    work.resident -= work.pending.remove(&tier).into_iter().flatten().map(|run| run.resident()).sum::<u64>();
+    work.resident -= work
+        .pending
+        .remove(&tier)
+        .into_iter()
+        .flatten()
+        .map(|run| run.resident())
+        .sum::<u64>();
     let pieces: Vec<_> = seen.runs(PIECE_KEYS).into_iter().map(Piece::new).collect();
     work.resident += pieces.iter().map(|piece| piece.run.resident()).sum::<u64>();
-    (work.tiers.entry(tier).or_default().pieces, work.expanded, work.unsaved) = (pieces, 0, true);
+    (
+        work.tiers.entry(tier).or_default().pieces,
+        work.expanded,
+        work.unsaved,
+    ) = (pieces, 0, true);
     job.progress().count("keys", seen.count);
     work.pause(0, task).map(|_| seen.count)
 }
@@ -137,7 +168,8 @@ fn expand<K: Key>(
     seen: &Seen<K>,
     work: &Work<K>,
 ) -> Result<Expansion<K>> {
-    let (mut children, mut next, mut moves, mut fresh) = (Children::default(), BTreeSet::new(), 0, Vec::new());
+    let (mut children, mut next, mut moves, mut fresh) =
+        (Children::default(), BTreeSet::new(), 0, Vec::new());
     for run in runs {
         space.expand(&run.keys(&work.packs)?, &mut children, &mut next)?;
         if let Some(inside) = children.get_mut(&tier) {
@@ -152,5 +184,9 @@ fn expand<K: Key>(
         keys.sort_unstable();
         keys.dedup();
     }
-    Ok(Expansion { children, next, moves: moves as u64 })
+    Ok(Expansion {
+        children,
+        next,
+        moves: moves as u64,
+    })
 }

@@ -10,7 +10,14 @@ pub(super) mod sealed {
     use super::*;
 
     pub trait Number:
-        num_traits::PrimInt + bytemuck::Pod + Default + Hash + Send + Sync + Serialize + DeserializeOwned
+        num_traits::PrimInt
+        + bytemuck::Pod
+        + Default
+        + Hash
+        + Send
+        + Sync
+        + Serialize
+        + DeserializeOwned
     {
         fn narrow(number: u128) -> Self;
         fn widen(self) -> u128;
@@ -78,7 +85,11 @@ fn put<K: Key>(number: K, out: &mut Vec<u8>) {
 
 #[inline(always)]
 fn take<K: Key>(bytes: &mut &[u8]) -> Option<K> {
-    let Some(word) = bytes.first_chunk().map(|word| u64::from_le_bytes(*word)).filter(|word| !word & MORE != 0) else {
+    let Some(word) = bytes
+        .first_chunk()
+        .map(|word| u64::from_le_bytes(*word))
+        .filter(|word| !word & MORE != 0)
+    else {
         let (length, number) = take_slowly(bytes)?;
         *bytes = &bytes[length..];
         return Some(number);
@@ -88,15 +99,26 @@ fn take<K: Key>(bytes: &mut &[u8]) -> Option<K> {
     let bits = word & (ends ^ (ends - 1));
     let bits = bits & 0x007f_007f_007f_007f | (bits & 0x7f00_7f00_7f00_7f00) >> 1;
     let bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x3fff_0000_3fff_0000) >> 2;
-    Some(K::narrow((bits & 0x0fff_ffff | (bits & 0x0fff_ffff_0000_0000) >> 4).into()))
+    Some(K::narrow(
+        (bits & 0x0fff_ffff | (bits & 0x0fff_ffff_0000_0000) >> 4).into(),
+    ))
 }
 
 /// The length and the value of the number that `bytes` starts with.
 fn take_slowly<K: Key>(bytes: &[u8]) -> Option<(usize, K)> {
-    let length = bytes.iter().take((8 * size_of::<K>()).div_ceil(7)).position(|&byte| byte < 0x80)? + 1;
+    let length = bytes
+        .iter()
+        .take((8 * size_of::<K>()).div_ceil(7))
+        .position(|&byte| byte < 0x80)?
+        + 1;
     Some((
         length,
-        bytes[..length].iter().rev().fold(K::zero(), |number, byte| number << 7 | K::narrow((byte & 0x7f).into())),
+        bytes[..length]
+            .iter()
+            .rev()
+            .fold(K::zero(), |number, byte| {
+                number << 7 | K::narrow((byte & 0x7f).into())
+            }),
     ))
 }
 
@@ -107,13 +129,20 @@ pub fn put_keys<K: Key>(keys: &[K], out: &mut Vec<u8>) {
 }
 
 /// Adds `count` keys from `first` to `keys`. `None`: the bytes are not that many rising keys.
-pub fn take_keys<K: Key>(first: K, count: usize, bytes: &mut &[u8], keys: &mut Vec<K>) -> Option<()> {
+pub fn take_keys<K: Key>(
+    first: K,
+    count: usize,
+    bytes: &mut &[u8],
+    keys: &mut Vec<K>,
+) -> Option<()> {
     keys.reserve(count);
     keys.push(first);
     let (mut key, mut rest, start) = (first, *bytes, keys.len());
     keys.resize(start + count - 1, first);
     for next in &mut keys[start..] {
-        key = key.checked_add(&take(&mut rest)?).filter(|&next| next > key)?;
+        key = key
+            .checked_add(&take(&mut rest)?)
+            .filter(|&next| next > key)?;
         *next = key;
     }
     *bytes = rest;
@@ -138,14 +167,25 @@ impl Code {
     /// Without `distance`, the plies are 0.
     #[inline(always)]
     pub fn new(value: Value, distance: bool) -> Result<Code> {
-        let plies = if distance { value.plies.unwrap_or(0) } else { 0 };
+        let plies = if distance {
+            value.plies.unwrap_or(0)
+        } else {
+            0
+        };
         if value.endless {
             return Ok(Code::DRAW);
         }
         if value.margin.unsigned_abs() > 127 || plies >= PLIES {
             return Err(too_large());
         }
-        Ok(Code(((value.margin + 128) as u32) << 24 | if value.margin < 0 { plies } else { PLIES - plies }))
+        Ok(Code(
+            ((value.margin + 128) as u32) << 24
+                | if value.margin < 0 {
+                    plies
+                } else {
+                    PLIES - plies
+                },
+        ))
     }
 
     #[inline(always)]
@@ -155,7 +195,11 @@ impl Code {
 
     #[inline(always)]
     pub fn plies(self) -> u32 {
-        if self.margin() < 0 { self.0 & PLIES } else { PLIES - (self.0 & PLIES) }
+        if self.margin() < 0 {
+            self.0 & PLIES
+        } else {
+            PLIES - (self.0 & PLIES)
+        }
     }
 
     /// The worth of a move that scores nothing and passes the turn, without a branch on who wins.
@@ -164,26 +208,42 @@ impl Code {
     pub fn before_a_plain_move(self, distance: bool) -> Option<Code> {
         // The complement negates the margin, less one, and turns a winner's plies into a loser's or back.
         let ply = if distance { (self.0 >> 31) * 2 } else { 1 };
-        (self.margin() != 0 && self.plies() < PLIES - 1).then(|| Code(!self.0 + (1 << 24) + ply - 1))
+        (self.margin() != 0 && self.plies() < PLIES - 1)
+            .then(|| Code(!self.0 + (1 << 24) + ply - 1))
     }
 
     #[inline(always)]
     pub fn value(self, distance: bool) -> Value {
-        if self == Code::DRAW { Value::DRAW } else { Value::after(self.margin(), self.plies()).keeping(distance) }
+        if self == Code::DRAW {
+            Value::DRAW
+        } else {
+            Value::after(self.margin(), self.plies()).keeping(distance)
+        }
     }
 }
 
 #[cold]
 fn too_large() -> Error {
-    Error::Refused(format!("the sweep holds margins from -127 to 127, and distances below {PLIES}"))
+    Error::Refused(format!(
+        "the sweep holds margins from -127 to 127, and distances below {PLIES}"
+    ))
 }
 
 /// Writes each value as a byte, which is 0 for a draw and else the margin plus 128, and then any plies.
 pub fn put_values(codes: &[Code], distance: bool, out: &mut Vec<u8>) {
-    let margin = |code: &Code| if *code == Code::DRAW { 0 } else { (code.0 >> 24) as u8 };
+    let margin = |code: &Code| {
+        if *code == Code::DRAW {
+            0
+        } else {
+            (code.0 >> 24) as u8
+        }
+    };
     out.extend(codes.iter().map(margin));
     if distance {
-        codes.iter().filter(|&&code| code != Code::DRAW).for_each(|code| put(u64::from(code.plies()), out));
+        codes
+            .iter()
+            .filter(|&&code| code != Code::DRAW)
+            .for_each(|code| put(u64::from(code.plies()), out));
     }
 }
 
@@ -196,7 +256,10 @@ pub fn take_values(count: usize, distance: bool, bytes: &[u8]) -> Option<Vec<Cod
         _ => Code(u32::from(margin) << 24 | PLIES),
     };
     let mut codes: Vec<Code> = margins.iter().map(at_once).collect();
-    for code in codes.iter_mut().filter(|code| distance && **code != Code::DRAW) {
+    for code in codes
+        .iter_mut()
+        .filter(|code| distance && **code != Code::DRAW)
+    {
         code.0 ^= take::<u64>(&mut rest).filter(|&plies| plies < PLIES.into())? as u32;
     }
     rest.is_empty().then_some(codes)

@@ -37,7 +37,10 @@ pub fn solve<K: Key>(keys: &[K], sheets: &mut [Sheet<K>], job: &Job) -> Result<(
         let place = |(link, key): (Link, K)| {
             (
                 keys.partition_point(|&other| other < key) as u32,
-                Link { parent: link.parent + best.len() as u32, ..link },
+                Link {
+                    parent: link.parent + best.len() as u32,
+                    ..link
+                },
             )
         };
         moves.extend(std::mem::take(&mut sheet.inside).into_iter().map(place));
@@ -51,12 +54,25 @@ pub fn solve<K: Key>(keys: &[K], sheets: &mut [Sheet<K>], job: &Job) -> Result<(
     }
     (1..starts.len()).for_each(|child| starts[child] += starts[child - 1]);
 
-    let mut graph = Graph { moves, starts, best, waiting, solved: vec![false; keys.len()] };
+    let mut graph = Graph {
+        moves,
+        starts,
+        best,
+        waiting,
+        solved: vec![false; keys.len()],
+    };
     graph.solve_acyclic_part()?;
     graph.solve_the_rest()?;
-    let mut values =
-        graph.best.iter().zip(&graph.solved).map(|(&best, &solved)| if solved { best } else { Code::DRAW });
-    sheets.iter_mut().flat_map(|sheet| &mut sheet.best).zip(&mut values).for_each(|(best, value)| *best = value);
+    let mut values = graph
+        .best
+        .iter()
+        .zip(&graph.solved)
+        .map(|(&best, &solved)| if solved { best } else { Code::DRAW });
+    sheets
+        .iter_mut()
+        .flat_map(|sheet| &mut sheet.best)
+        .zip(&mut values)
+        .for_each(|(best, value)| *best = value);
     Ok(())
 }
 
@@ -78,9 +94,13 @@ impl Graph {
 
     /// Positions from which play cannot go round: each is solved once all its moves are.
     fn solve_acyclic_part(&mut self) -> Result<()> {
-        let mut ready: Vec<usize> = (0..self.best.len()).filter(|&at| self.waiting[at] == 0).collect();
+        let mut ready: Vec<usize> = (0..self.best.len())
+            .filter(|&at| self.waiting[at] == 0)
+            .collect();
         while let Some(at) = ready.pop() {
-            self.settle(at, |graph, parent| ready.extend((graph.waiting[parent] == 0).then_some(parent)))?;
+            self.settle(at, |graph, parent| {
+                ready.extend((graph.waiting[parent] == 0).then_some(parent))
+            })?;
         }
         Ok(())
     }
@@ -89,17 +109,27 @@ impl Graph {
     /// a margin and adds a ply, so when a win or a tie comes up, no unsolved move can beat it. A loss is certain only
     /// once every move is known.
     fn solve_the_rest(&mut self) -> Result<()> {
-        if self.moves.iter().any(|&(child, link)| link.gain != 0 && !self.solved[child as usize]) {
+        if self
+            .moves
+            .iter()
+            .any(|&(child, link)| link.gain != 0 && !self.solved[child as usize])
+        {
             return Err(Error::Refused(
                 "the sweep cannot solve a game whose moves score on the way round a cycle".into(),
             ));
         }
         let candidate = |graph: &Graph, at: usize| {
             let best = graph.best[at];
-            let certain = if best.margin() < 0 { graph.waiting[at] == 0 } else { best != Code::DRAW };
+            let certain = if best.margin() < 0 {
+                graph.waiting[at] == 0
+            } else {
+                best != Code::DRAW
+            };
             (certain && !graph.solved[at]).then(|| (best.margin().abs(), Reverse(best.plies()), at))
         };
-        let mut queue: BinaryHeap<_> = (0..self.best.len()).filter_map(|at| candidate(self, at)).collect();
+        let mut queue: BinaryHeap<_> = (0..self.best.len())
+            .filter_map(|at| candidate(self, at))
+            .collect();
         while let Some((_, _, at)) = queue.pop() {
             if !self.solved[at] {
                 self.settle(at, |graph, parent| queue.extend(candidate(graph, parent)))?;

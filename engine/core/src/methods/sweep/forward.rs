@@ -45,9 +45,17 @@ pub fn run<K: Key>(
     let mut found = work.keys(|_| true);
     let report = |found: u64| {
         let fraction = estimate.map_or(0.0, |estimate| (found as f64 / estimate).min(1.0));
-        job.progress().advance(format!("{} positions found", grouped(found * job.ranks() as u64)), share * fraction);
+        job.progress().advance(
+            format!("{} positions found", grouped(found * job.ranks() as u64)),
+            share * fraction,
+        );
     };
-    while let Some(tier) = job.share(work.pending.keys().next().copied())?.into_iter().flatten().min() {
+    while let Some(tier) = job
+        .share(work.pending.keys().next().copied())?
+        .into_iter()
+        .flatten()
+        .min()
+    {
         if !space.tiers_rise() {
             found += closure::run(space, work, tier, task, |done| report(found + done))?;
             continue;
@@ -74,25 +82,47 @@ fn round<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Jo
     let results: Vec<Expansion<K>> = job.map(&ranges, each)?;
 
     work.merged_below = ranges.last().and_then(|range| range.1);
-    let (left, merged): (Vec<_>, Vec<_>) =
-        runs.into_iter().partition(|run| work.merged_below.is_some_and(|bound| run.last >= bound));
+    let (left, merged): (Vec<_>, Vec<_>) = runs
+        .into_iter()
+        .partition(|run| work.merged_below.is_some_and(|bound| run.last >= bound));
     work.resident -= merged.iter().map(Run::resident).sum::<u64>();
     if !left.is_empty() {
         work.pending.insert(tier, left);
     }
 
-    let (entry, mut post, mut found) = (work.tiers.entry(tier).or_default(), empty_post(job.ranks()), 0);
-    for Expansion { pieces, next, post: more, moves } in results {
+    let (entry, mut post, mut found) = (
+        work.tiers.entry(tier).or_default(),
+        empty_post(job.ranks()),
+        0,
+    );
+    for Expansion {
+        pieces,
+        next,
+        post: more,
+        moves,
+    } in results
+    {
         job.progress().count("moves", moves);
-        found += pieces.iter().map(|piece| u64::from(piece.run.count)).sum::<u64>();
+        found += pieces
+            .iter()
+            .map(|piece| u64::from(piece.run.count))
+            .sum::<u64>();
         work.resident += pieces.iter().map(|piece| piece.run.resident()).sum::<u64>();
         entry.pieces.extend(pieces);
-        entry.next.extend(next.into_iter().filter(|&next| next != tier));
-        post.iter_mut().zip(more).for_each(|(runs, more)| runs.extend(more));
+        entry
+            .next
+            .extend(next.into_iter().filter(|&next| next != tier));
+        post.iter_mut()
+            .zip(more)
+            .for_each(|(runs, more)| runs.extend(more));
     }
     job.progress().count("keys", found);
     receive(work, std::mem::take(&mut post[job.rank()]));
-    for message in job.exchange(post.into_iter().map(|runs| encode(&runs)).collect::<Result<_>>()?)? {
+    for message in job.exchange(
+        post.into_iter()
+            .map(|runs| encode(&runs))
+            .collect::<Result<_>>()?,
+    )? {
         receive(work, decode(&message)?);
     }
     Ok(found)
@@ -103,7 +133,10 @@ fn round<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Jo
 fn unit<K>(runs: &[Run<K>], job: &Job) -> usize {
     let keys: usize = runs.iter().map(|run| run.count as usize).sum();
     let affordable = Budget::of(job).scratch as usize / job.threads() / (20 * size_of::<K>());
-    (128 * keys.isqrt()).min(keys / (4 * job.threads())).min(affordable).max(2 * RUN_KEYS)
+    (128 * keys.isqrt())
+        .min(keys / (4 * job.threads()))
+        .min(affordable)
+        .max(2 * RUN_KEYS)
 }
 
 /// Up to `most` ranges from `start`, each with about `unit` keys of these runs, which are sorted by their first.
@@ -127,11 +160,16 @@ fn cut<K: Key>(runs: &[Run<K>], start: Option<K>, unit: usize, most: usize) -> V
 fn merge<K: Key>(runs: &[Run<K>], (low, high): KeyRange<K>, packs: &Packs) -> Result<Vec<K>> {
     let (mut keys, mut decoded) = (Vec::new(), Vec::new());
     let below_high = |key: K| high.is_none_or(|high| key < high);
-    for run in runs.iter().take_while(|run| below_high(run.first)).filter(|run| Some(run.last) >= low) {
+    for run in runs
+        .iter()
+        .take_while(|run| below_high(run.first))
+        .filter(|run| Some(run.last) >= low)
+    {
         decoded.clear();
         run.add_to(&mut decoded, packs)?;
         keys.extend(
-            &decoded[decoded.partition_point(|&key| Some(key) < low)..decoded.partition_point(|&key| below_high(key))],
+            &decoded[decoded.partition_point(|&key| Some(key) < low)
+                ..decoded.partition_point(|&key| below_high(key))],
         );
     }
     keys.sort_unstable();
@@ -146,9 +184,23 @@ struct Expansion<K> {
     moves: u64,
 }
 
-fn expand<K: Key>(space: &dyn Forward<K>, tier: u32, keys: &[K], unit: usize, ranks: usize) -> Result<Expansion<K>> {
-    let pieces = keys.chunks(PIECE_KEYS).map(|keys| Piece::new(Run::new(keys))).collect();
-    let mut expansion = Expansion { pieces, next: BTreeSet::new(), post: empty_post(ranks), moves: 0 };
+fn expand<K: Key>(
+    space: &dyn Forward<K>,
+    tier: u32,
+    keys: &[K],
+    unit: usize,
+    ranks: usize,
+) -> Result<Expansion<K>> {
+    let pieces = keys
+        .chunks(PIECE_KEYS)
+        .map(|keys| Piece::new(Run::new(keys)))
+        .collect();
+    let mut expansion = Expansion {
+        pieces,
+        next: BTreeSet::new(),
+        post: empty_post(ranks),
+        moves: 0,
+    };
     let (mut children, mut batches) = (Children::default(), keys.chunks(RUN_KEYS).peekable());
     while let Some(batch) = batches.next() {
         space.expand(batch, &mut children, &mut expansion.next)?;
@@ -163,8 +215,13 @@ fn expand<K: Key>(space: &dyn Forward<K>, tier: u32, keys: &[K], unit: usize, ra
 }
 
 pub fn check_tiers<K>(space: &dyn Forward<K>, tier: u32, children: &Children<K>) -> Result<()> {
-    match children.keys().any(|&next| next < tier || (next == tier && space.tiers_rise())) {
-        true => Err(Error::Failed(format!("the game's tiers are wrong: a move from tier {tier} does not rise"))),
+    match children
+        .keys()
+        .any(|&next| next < tier || (next == tier && space.tiers_rise()))
+    {
+        true => Err(Error::Failed(format!(
+            "the game's tiers are wrong: a move from tier {tier} does not rise"
+        ))),
         false => Ok(()),
     }
 }
@@ -178,13 +235,20 @@ fn sort_into_runs<K: Key>(children: &mut Children<K>, post: &mut Post<K>) {
     for (&tier, keys) in children {
         keys.sort_unstable();
         keys.dedup();
-        let runs = |keys: &[K]| keys.chunks(RUN_KEYS).map(|keys| (tier, Run::new(keys))).collect::<Vec<_>>();
+        let runs = |keys: &[K]| {
+            keys.chunks(RUN_KEYS)
+                .map(|keys| (tier, Run::new(keys)))
+                .collect::<Vec<_>>()
+        };
         if let [only] = &mut post[..] {
             only.extend(runs(keys));
         } else {
             let mut shares = vec![Vec::new(); post.len()];
-            keys.iter().for_each(|&key| shares[owner(key, post.len())].push(key));
-            post.iter_mut().zip(shares).for_each(|(post, share)| post.extend(runs(&share)));
+            keys.iter()
+                .for_each(|&key| shares[owner(key, post.len())].push(key));
+            post.iter_mut()
+                .zip(shares)
+                .for_each(|(post, share)| post.extend(runs(&share)));
         }
         keys.clear();
     }

@@ -105,7 +105,11 @@ impl<G: Keyed, I: Index<G>> Numbering<G> for ByIndex<'_, I> {
 
     #[inline(always)]
     fn owner(key: u64, ranks: usize) -> usize {
-        if ranks == 1 { 0 } else { (key / PIECE_KEYS as u64 % ranks as u64) as usize }
+        if ranks == 1 {
+            0
+        } else {
+            (key / PIECE_KEYS as u64 % ranks as u64) as usize
+        }
     }
 }
 
@@ -128,41 +132,90 @@ impl<G: Notation + Indexed> Solver<G> for IndexedSweep {
 
     fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan> {
         let values = 1.0 + f64::from(u8::from(label.distance));
-        let costs = Costs { work_bytes: values, table_bytes: 0.05 * values * values, nanoseconds: 330.0 };
+        let costs = Costs {
+            work_bytes: values,
+            table_bytes: 0.05 * values * values,
+            nanoseconds: 330.0,
+        };
         Ok(costs.plan(size(&game.index(label.pieces)?) as f64, job))
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
-        let (index, job, distance) = (game.index(task.label().pieces)?, task.job(), task.label().distance);
+        let (index, job, distance) = (
+            game.index(task.label().pieces)?,
+            task.job(),
+            task.label().distance,
+        );
         let space = Space::new(game, ByIndex(&index), task.label());
         let mut work = Work::open(&space, task)?;
-        for (number, IndexTier { numbers, next }) in
-            (0..).zip(index.tiers()).filter(|_| work.is_new()).collect::<Vec<_>>()
+        for (number, IndexTier { numbers, next }) in (0..)
+            .zip(index.tiers())
+            .filter(|_| work.is_new())
+            .collect::<Vec<_>>()
         {
             let step = PIECE_KEYS as u64;
             let run = |stretch: u64| {
-                let (first, end) = (numbers.start.max(stretch * step), numbers.end.min((stretch + 1) * step));
-                let mine = <ByIndex<G::Index> as Numbering<G>>::owner(first, job.ranks()) == job.rank();
-                (mine && first < end)
-                    .then(|| Piece::new(Run { first, last: end - 1, count: (end - first) as u32, gaps: None }))
+                let (first, end) = (
+                    numbers.start.max(stretch * step),
+                    numbers.end.min((stretch + 1) * step),
+                );
+                let mine =
+                    <ByIndex<G::Index> as Numbering<G>>::owner(first, job.ranks()) == job.rank();
+                (mine && first < end).then(|| {
+                    Piece::new(Run {
+                        first,
+                        last: end - 1,
+                        count: (end - first) as u32,
+                        gaps: None,
+                    })
+                })
             };
-            let pieces = (numbers.start / step..numbers.end.div_ceil(step)).filter_map(run).collect();
-            work.tiers.insert(number, Tier { pieces, next: next.iter().copied().collect() });
+            let pieces = (numbers.start / step..numbers.end.div_ceil(step))
+                .filter_map(run)
+                .collect();
+            work.tiers.insert(
+                number,
+                Tier {
+                    pieces,
+                    next: next.iter().copied().collect(),
+                },
+            );
         }
         work.choose_witnesses(&space);
         backward::run(&space, None, &mut work, 0.0..0.92, task)?;
-        gather::write(&mut work, Groups { distance, ..Groups::default() }, task)
+        gather::write(
+            &mut work,
+            Groups {
+                distance,
+                ..Groups::default()
+            },
+            task,
+        )
     }
 
     fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
         table.require_encoding(ENCODING)?;
-        let index = game.index(table.label().pieces).map_err(|cause| table.damaged(cause))?;
-        let (groups, directory, tally) =
-            (table.section("groups")?, table.section("directory")?, table.json::<Tally>("census")?);
-        if tally.keys != size(&index) || directory.len() as u64 != 8 * tally.keys.div_ceil(GROUP_KEYS as u64) {
+        let index = game
+            .index(table.label().pieces)
+            .map_err(|cause| table.damaged(cause))?;
+        let (groups, directory, tally) = (
+            table.section("groups")?,
+            table.section("directory")?,
+            table.json::<Tally>("census")?,
+        );
+        if tally.keys != size(&index)
+            || directory.len() as u64 != 8 * tally.keys.div_ceil(GROUP_KEYS as u64)
+        {
             return Err(table.damaged("its length does not fit its index"));
         }
-        Ok(Box::new(IndexedReader { game: game.clone(), index, table: table.clone(), groups, directory, tally }))
+        Ok(Box::new(IndexedReader {
+            game: game.clone(),
+            index,
+            table: table.clone(),
+            groups,
+            directory,
+            tally,
+        }))
     }
 }
 
@@ -213,10 +266,12 @@ struct IndexedReader<G: Indexed> {
 impl<G: Indexed> IndexedReader<G> {
     fn group(&self, group: usize) -> Result<Vec<Code>> {
         let end = |group: usize| -> Result<usize> {
-            Ok((u64::from(self.directory.word(2 * group)?) | u64::from(self.directory.word(2 * group + 1)?) << 32)
-                as usize)
+            Ok((u64::from(self.directory.word(2 * group)?)
+                | u64::from(self.directory.word(2 * group + 1)?) << 32) as usize)
         };
-        let bytes = self.groups.read(group.checked_sub(1).map_or(Ok(0), end)?..end(group)?)?;
+        let bytes = self
+            .groups
+            .read(group.checked_sub(1).map_or(Ok(0), end)?..end(group)?)?;
         let count = GROUP_KEYS.min(self.tally.keys as usize - group * GROUP_KEYS);
         let codes = codec::take_values(count, self.table.label().distance, &bytes);
         codes.ok_or_else(|| self.table.damaged(format!("group {group} is impossible")))
@@ -230,7 +285,12 @@ impl<G: Notation + Indexed> Reader<G> for IndexedReader<G> {
 
     /// Takes the positions in the table's order, so that each group is decoded once.
     fn values(&self, positions: &[G::Position]) -> Result<Vec<Option<Value>>> {
-        let locate = |(place, at)| Some((self.index.holds(at).then(|| self.index.rank(at))??.1 as usize, place));
+        let locate = |(place, at)| {
+            Some((
+                self.index.holds(at).then(|| self.index.rank(at))??.1 as usize,
+                place,
+            ))
+        };
         let mut wanted: Vec<_> = positions.iter().enumerate().filter_map(locate).collect();
         wanted.sort_unstable();
         let mut values = vec![None; positions.len()];
@@ -245,14 +305,27 @@ impl<G: Notation + Indexed> Reader<G> for IndexedReader<G> {
 
     fn check(&self) -> Result<()> {
         self.table.expect_scan();
-        crate::job::sum(self.directory.len() / 8, &|group| self.group(group).map(|_| 0)).map(drop)
+        crate::job::sum(self.directory.len() / 8, &|group| {
+            self.group(group).map(|_| 0)
+        })
+        .map(drop)
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
-        let (auditor, step) = (Auditor { game: &self.game, reader: self, table: &self.table }, PIECE_KEYS as u64);
+        let (auditor, step) = (
+            Auditor {
+                game: &self.game,
+                reader: self,
+                table: &self.table,
+            },
+            PIECE_KEYS as u64,
+        );
         auditor.check_all(self.tally.keys.div_ceil(step) as usize, job, |batch| {
             let (first, mut positions) = (batch as u64 * step, Vec::new());
-            self.index.unrank(first..self.tally.keys.min(first + step), |at| positions.push(at));
+            self.index
+                .unrank(first..self.tally.keys.min(first + step), |at| {
+                    positions.push(at)
+                });
             Ok(positions)
         })
     }
@@ -282,11 +355,22 @@ impl<G: Indexed> Listing<G> for &IndexedReader<G> {
     }
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<G::Position>> {
-        let (first, folded, mut positions) = (first.to_u64().unwrap_or(0), G::Index::FOLDED as u64, Vec::new());
-        self.index.unrank(first / folded..(first + count as u64).div_ceil(folded), |at| {
-            positions.push(at.clone());
-            self.index.unfold(&at, |twin| positions.push(twin));
-        });
-        Ok(positions.into_iter().skip((first % folded) as usize).take(count).collect())
+        let (first, folded, mut positions) = (
+            first.to_u64().unwrap_or(0),
+            G::Index::FOLDED as u64,
+            Vec::new(),
+        );
+        self.index.unrank(
+            first / folded..(first + count as u64).div_ceil(folded),
+            |at| {
+                positions.push(at.clone());
+                self.index.unfold(&at, |twin| positions.push(twin));
+            },
+        );
+        Ok(positions
+            .into_iter()
+            .skip((first % folded) as usize)
+            .take(count)
+            .collect())
     }
 }

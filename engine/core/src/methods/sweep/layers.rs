@@ -73,7 +73,8 @@ struct Sweep {
 }
 
 fn bytes_held<G: Graph>(graphs: &[G]) -> usize {
-    graphs.iter().map(G::entries).sum::<usize>() + graphs.iter().map(words).max().unwrap_or(0) * size_of::<Marks>()
+    graphs.iter().map(G::entries).sum::<usize>()
+        + graphs.iter().map(words).max().unwrap_or(0) * size_of::<Marks>()
 }
 
 /// The nodes of a walk from the goal, which depends on their numbers and not on the order of the moves.
@@ -93,12 +94,17 @@ fn walk<G: Graph>(graph: &G) -> Vec<usize> {
 fn layout<G: Graph>(graphs: &[G]) -> Layout {
     let walks: Vec<_> = graphs.iter().map(walk).collect();
     let marks = [DONE, waiting(0), waiting(1)];
-    Layout::new(WORK_ENCODING).with("numbering of positions", &walks, &walks).with("order of marks", marks, [0, 1, 2])
+    Layout::new(WORK_ENCODING)
+        .with("numbering of positions", &walks, &walks)
+        .with("order of marks", marks, [0, 1, 2])
 }
 
 /// Estimates [`distances`] and the writing of them, given the time that one reachable entry takes.
 pub fn plan<G: Graph>(graphs: &[G], nanoseconds: f64, job: &Job) -> Plan {
-    let (held, reachable) = (bytes_held(graphs) as f64, graphs.iter().map(G::reachable).sum::<usize>() as f64);
+    let (held, reachable) = (
+        bytes_held(graphs) as f64,
+        graphs.iter().map(G::reachable).sum::<usize>() as f64,
+    );
     Plan {
         memory: OVERHEAD_BYTES as f64 / 2.0 + held,
         least_memory: held + job.overhead() as f64,
@@ -109,12 +115,19 @@ pub fn plan<G: Graph>(graphs: &[G], nanoseconds: f64, job: &Job) -> Plan {
 }
 
 /// The distance of each entry, one graph after another. With a task, it resumes and keeps checkpoints.
-pub fn distances<G: Graph>(graphs: &[G], activity: &str, job: &Job, task: Option<&Task>) -> Result<Vec<u8>> {
+pub fn distances<G: Graph>(
+    graphs: &[G],
+    activity: &str,
+    job: &Job,
+    task: Option<&Task>,
+) -> Result<Vec<u8>> {
     if bytes_held(graphs) as u64 > job.usable_memory() {
         return Err(job.out_of_memory("the sweep"));
     }
     let layout = layout(graphs);
-    let resumed = task.map(|task| task.resume(&layout, |file| Sweep::load(graphs, file, job))).transpose()?;
+    let resumed = task
+        .map(|task| task.resume(&layout, |file| Sweep::load(graphs, file, job)))
+        .transpose()?;
     let mut sweep = resumed.flatten().unwrap_or_else(|| Sweep {
         stage: Stage::default(),
         distances: vec![UNREACHED; graphs.iter().map(G::entries).sum()],
@@ -123,11 +136,16 @@ pub fn distances<G: Graph>(graphs: &[G], activity: &str, job: &Job, task: Option
     let reachable: usize = graphs.iter().map(G::reachable).sum();
     while sweep.stage.graph < graphs.len() {
         let Stage { depth, reached, .. } = sweep.stage;
-        job.progress().advance(format!("{activity}, depth {depth}"), 0.97 * reached as f64 / reachable as f64);
+        job.progress().advance(
+            format!("{activity}, depth {depth}"),
+            0.97 * reached as f64 / reachable as f64,
+        );
         sweep.step(graphs, job)?;
         let verdict = job.check_stopped();
         if let Some(task) = task.filter(|task| verdict.is_err() || task.checkpoint_is_due()) {
-            task.save(&layout, |writer| job.parallel(|| sweep.save(graphs, writer)))?;
+            task.save(&layout, |writer| {
+                job.parallel(|| sweep.save(graphs, writer))
+            })?;
         }
         verdict?;
     }
@@ -139,24 +157,41 @@ impl Sweep {
     fn step<G: Graph>(&mut self, graphs: &[G], job: &Job) -> Result<()> {
         let (graph, depth) = (&graphs[self.stage.graph], self.stage.depth);
         if depth == UNREACHED {
-            return Err(Error::Refused(format!("the sweep holds distances below {UNREACHED}")));
+            return Err(Error::Refused(format!(
+                "the sweep holds distances below {UNREACHED}"
+            )));
         }
         if self.marks.is_empty() {
             self.marks.resize_with(words(graph), Marks::default);
             self.marks[graph.goal() / 64][waiting(0)].store(1 << (graph.goal() % 64), Relaxed);
         }
-        let (first, marks) = (graphs[..self.stage.graph].iter().map(G::entries).sum::<usize>(), &self.marks[..]);
-        let shares = self.distances[first..][..graph.entries()].chunks_mut(SHARE).enumerate();
+        let (first, marks) = (
+            graphs[..self.stage.graph]
+                .iter()
+                .map(G::entries)
+                .sum::<usize>(),
+            &self.marks[..],
+        );
+        let shares = self.distances[first..][..graph.entries()]
+            .chunks_mut(SHARE)
+            .enumerate();
         let counts = job.map(shares, |(place, distances)| {
-            Ok(job.check_stopped().is_ok().then(|| expand(graph, marks, place * SHARE, distances, depth)))
+            Ok(job
+                .check_stopped()
+                .is_ok()
+                .then(|| expand(graph, marks, place * SHARE, distances, depth)))
         })?;
         self.stage.reached += counts.iter().flatten().sum::<usize>();
         if counts.contains(&None) {
             return Ok(());
         }
         self.stage.depth += 1;
-        if marks.iter().all(|word| word[waiting(depth + 1)].load(Relaxed) == 0) {
-            (self.stage.graph, self.stage.depth, self.marks) = (self.stage.graph + 1, 0, Vec::new());
+        if marks
+            .iter()
+            .all(|word| word[waiting(depth + 1)].load(Relaxed) == 0)
+        {
+            (self.stage.graph, self.stage.depth, self.marks) =
+                (self.stage.graph + 1, 0, Vec::new());
         }
         Ok(())
     }
@@ -168,23 +203,38 @@ impl Sweep {
         writer.section("distances", Storage::Zstd)?;
         writer.write(&self.distances)?;
         writer.section("marks", Storage::Zstd)?;
-        self.marks.as_flattened().iter().try_for_each(|bits| writer.write(&bits.load(Relaxed).to_le_bytes()))
+        self.marks
+            .as_flattened()
+            .iter()
+            .try_for_each(|bits| writer.write(&bits.load(Relaxed).to_le_bytes()))
     }
 
     fn load<G: Graph>(graphs: &[G], file: &Table, job: &Job) -> Result<Sweep> {
-        let (stage, distances, saved) =
-            (file.json::<Stage>("stage")?, file.section("distances")?, file.section("marks")?);
-        let count = graphs.get(stage.graph).filter(|_| stage.depth > 0 || !saved.is_empty()).map_or(0, words);
+        let (stage, distances, saved) = (
+            file.json::<Stage>("stage")?,
+            file.section("distances")?,
+            file.section("marks")?,
+        );
+        let count = graphs
+            .get(stage.graph)
+            .filter(|_| stage.depth > 0 || !saved.is_empty())
+            .map_or(0, words);
         if stage.graph > graphs.len()
-            || !file.json::<Vec<usize>>("goals")?.into_iter().eq(graphs.iter().map(G::goal))
+            || !file
+                .json::<Vec<usize>>("goals")?
+                .into_iter()
+                .eq(graphs.iter().map(G::goal))
             || saved.len() != count * size_of::<Marks>()
             || distances.len() != graphs.iter().map(G::entries).sum::<usize>()
         {
             return Err(Layout::mismatch("numbering of positions"));
         }
         let what = "the sweep and its checkpoint";
-        let mut sweep =
-            Sweep { stage, distances: job.allocate(distances.len(), what)?, marks: job.allocate(count, what)? };
+        let mut sweep = Sweep {
+            stage,
+            distances: job.allocate(distances.len(), what)?,
+            marks: job.allocate(count, what)?,
+        };
         distances.scan(|block| {
             sweep.distances.extend_from_slice(block);
             Ok(())
@@ -196,14 +246,22 @@ impl Sweep {
             pairs.for_each(|(&bytes, slot)| slot.store(u64::from_le_bytes(bytes), Relaxed));
             Ok(())
         })?;
-        if sweep.fits_walks(graphs) { Ok(sweep) } else { Err(Layout::mismatch("numbering of positions")) }
+        if sweep.fits_walks(graphs) {
+            Ok(sweep)
+        } else {
+            Err(Layout::mismatch("numbering of positions"))
+        }
     }
 
     /// Whether, in the layers that are done, no entry is farther from the goal than a walk to it is long.
     fn fits_walks<G: Graph>(&self, graphs: &[G]) -> bool {
         let mut first = 0;
         for (place, graph) in graphs.iter().enumerate().take(self.stage.graph + 1) {
-            let layers = if place == self.stage.graph { self.stage.depth.into() } else { usize::MAX };
+            let layers = if place == self.stage.graph {
+                self.stage.depth.into()
+            } else {
+                usize::MAX
+            };
             for (moves, node) in walk(graph).into_iter().enumerate().take(layers) {
                 if usize::from(self.distances[first + (node >> G::LANE_BITS)]) > moves {
                     return false;
@@ -216,9 +274,18 @@ impl Sweep {
 }
 
 /// Takes the nodes that wait at this depth among the entries from `first`. Returns how many entries got a distance.
-fn expand<G: Graph>(graph: &G, marks: &[Marks], first: usize, distances: &mut [u8], depth: u8) -> usize {
+fn expand<G: Graph>(
+    graph: &G,
+    marks: &[Marks],
+    first: usize,
+    distances: &mut [u8],
+    depth: u8,
+) -> usize {
     let (now, next, mut reached) = (waiting(depth), waiting(depth + 1), 0);
-    let (first_word, words) = ((first << G::LANE_BITS) / 64, (distances.len() << G::LANE_BITS).div_ceil(64));
+    let (first_word, words) = (
+        (first << G::LANE_BITS) / 64,
+        (distances.len() << G::LANE_BITS).div_ceil(64),
+    );
     for (place, word) in marks[first_word..][..words].iter().enumerate() {
         let listed = word[now].load(Relaxed);
         if listed == 0 {

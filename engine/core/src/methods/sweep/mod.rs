@@ -115,29 +115,58 @@ impl<G: Notation + Keyed> Solver<G> for Sweep {
     }
 
     fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan> {
-        let from = label.from.as_deref().map(|from| game.read(from)).transpose()?;
-        if from.clone().or_else(|| game.start()).is_some_and(|first| game.key(&first).is_none()) {
-            return Err(Error::Refused(format!("the positions of {} are too large for the sweep's keys", game.name())));
+        let from = label
+            .from
+            .as_deref()
+            .map(|from| game.read(from))
+            .transpose()?;
+        if from
+            .clone()
+            .or_else(|| game.start())
+            .is_some_and(|first| game.key(&first).is_none())
+        {
+            return Err(Error::Refused(format!(
+                "the positions of {} are too large for the sweep's keys",
+                game.name()
+            )));
         }
         let keys = game.estimate(from.as_ref());
         let values = 1.0 + f64::from(u8::from(label.distance));
-        let costs = Costs { work_bytes: 1.9 + values, table_bytes: 1.2 + 0.25 * values, nanoseconds: 380.0 };
-        Ok(Plan { rough: keys.is_none() || from.is_some(), ..costs.plan(keys.unwrap_or(1e8), job) })
+        let costs = Costs {
+            work_bytes: 1.9 + values,
+            table_bytes: 1.2 + 0.25 * values,
+            nanoseconds: 380.0,
+        };
+        Ok(Plan {
+            rough: keys.is_none() || from.is_some(),
+            ..costs.plan(keys.unwrap_or(1e8), job)
+        })
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
-        let from = task.label().from.as_deref().map(|from| game.read(from)).transpose()?;
+        let from = task
+            .label()
+            .from
+            .as_deref()
+            .map(|from| game.read(from))
+            .transpose()?;
         let space = space::Space::new(game, space::ByKey, task.label());
         let mut work = work::Work::open(&space, task)?;
         if work.is_new() {
             space.seeds(|seeds| forward::seed(&mut work, seeds, task))?;
         }
         work.choose_witnesses(&space);
-        let estimate = game.estimate(from.as_ref()).map(|keys| keys / task.job().ranks() as f64);
+        let estimate = game
+            .estimate(from.as_ref())
+            .map(|keys| keys / task.job().ranks() as f64);
         // Taking moves back is most of the work, where it is done.
         let share = if G::HAS_ORIGINS { 0.3 } else { 0.55 };
         forward::run(&space, &mut work, estimate, share, task)?;
-        let origins = if G::HAS_ORIGINS && !game.tiers_rise() { Some(game as &dyn retreat::Retreat<_>) } else { None };
+        let origins = if G::HAS_ORIGINS && !game.tiers_rise() {
+            Some(game as &dyn retreat::Retreat<_>)
+        } else {
+            None
+        };
         backward::run(&space, origins, &mut work, share..0.92, task)?;
         sorted::write(&mut work, task)
     }
@@ -158,7 +187,11 @@ impl Costs {
     fn plan(&self, keys: f64, job: &Job) -> Plan {
         let (ranks, budget) = (job.ranks() as f64, work::Budget::of(job));
         let work = keys * self.work_bytes / ranks;
-        let spilled = if work > budget.blobs as f64 { work * ranks } else { 0.0 };
+        let spilled = if work > budget.blobs as f64 {
+            work * ranks
+        } else {
+            0.0
+        };
         let held = work.min(budget.blobs as f64) + (keys * 0.6 / ranks).min(budget.window as f64);
         Plan {
             memory: OVERHEAD_BYTES as f64 / 2.0 + held,

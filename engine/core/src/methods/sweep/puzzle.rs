@@ -57,11 +57,17 @@ struct Summary {
 impl Summary {
     fn of(distances: &[u8]) -> Summary {
         let mut depths = vec![0; usize::from(UNREACHED) + 1];
-        distances.iter().for_each(|&distance| depths[usize::from(distance)] += 1);
+        distances
+            .iter()
+            .for_each(|&distance| depths[usize::from(distance)] += 1);
         let longest = depths.iter().rposition(|&count| count > 0).unwrap_or(0);
         depths.truncate(longest + 1);
-        let hardest = (0..distances.len()).filter(|&number| usize::from(distances[number]) == longest);
-        Summary { depths, hardest: hardest.take(MOST_HARDEST).collect() }
+        let hardest =
+            (0..distances.len()).filter(|&number| usize::from(distances[number]) == longest);
+        Summary {
+            depths,
+            hardest: hardest.take(MOST_HARDEST).collect(),
+        }
     }
 }
 
@@ -81,10 +87,15 @@ impl<G: Puzzle> Solver<G> for PuzzleSweep {
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
         let distances = layers::distances(&[game.index()?], "sweeping", task.job(), Some(task))?;
         task.job().progress().advance("writing", 0.97);
-        task.job().progress().count("positions", distances.len() as u64);
+        task.job()
+            .progress()
+            .count("positions", distances.len() as u64);
         let summary = Summary::of(&distances);
         if summary.depths.len() > usize::from(UNREACHED) {
-            return Err(Error::Failed(format!("the index of {} has positions that cannot be solved", game.name())));
+            return Err(Error::Failed(format!(
+                "the index of {} has positions that cannot be solved",
+                game.name()
+            )));
         }
         task.write_table(ENCODING, |writer| {
             writer.json("census", &summary)?;
@@ -99,16 +110,32 @@ impl<G: Puzzle> Solver<G> for PuzzleSweep {
 
     fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
         table.require_encoding(ENCODING)?;
-        let index = game.index().map_err(|_| table.damaged("its game is too large to have a table"))?;
-        let (summary, distances) = (table.json::<Summary>("census")?, table.section("distances")?);
-        let counted = summary.depths.iter().try_fold(0u64, |sum, &count| sum.checked_add(count));
+        let index = game
+            .index()
+            .map_err(|_| table.damaged("its game is too large to have a table"))?;
+        let (summary, distances) = (
+            table.json::<Summary>("census")?,
+            table.section("distances")?,
+        );
+        let counted = summary
+            .depths
+            .iter()
+            .try_fold(0u64, |sum, &count| sum.checked_add(count));
         if distances.len() != index.entries()
             || counted != Some(distances.len() as u64)
-            || summary.hardest.iter().any(|&number| number >= distances.len())
+            || summary
+                .hardest
+                .iter()
+                .any(|&number| number >= distances.len())
         {
             return Err(table.damaged("its sizes are not those of its game"));
         }
-        Ok(Box::new(Distances { game: game.clone(), index, summary, distances }))
+        Ok(Box::new(Distances {
+            game: game.clone(),
+            index,
+            summary,
+            distances,
+        }))
     }
 }
 
@@ -121,34 +148,50 @@ struct Distances<G: Puzzle> {
 
 impl<G: Puzzle> Distances<G> {
     fn span(&self, first: usize, count: usize) -> Vec<G::Position> {
-        (first..self.distances.len()).take(count).map(|number| self.game.position(&self.index, number)).collect()
+        (first..self.distances.len())
+            .take(count)
+            .map(|number| self.game.position(&self.index, number))
+            .collect()
     }
 }
 
 impl<G: Puzzle> Reader<G> for Distances<G> {
     fn value(&self, at: &G::Position) -> Result<Option<Value>> {
-        let Some(number) = self.game.number(&self.index, at) else { return Ok(self.game.end(at)) };
+        let Some(number) = self.game.number(&self.index, at) else {
+            return Ok(self.game.end(at));
+        };
         let distance = self.distances.raw(number..number + 1)?[0];
-        if usize::from(distance) >= self.summary.depths.len() || (distance == 0) != (number == self.index.goal()) {
-            return Err(self
-                .distances
-                .table()
-                .damaged(format!("its distance for '{}' is impossible", self.game.show(at))));
+        if usize::from(distance) >= self.summary.depths.len()
+            || (distance == 0) != (number == self.index.goal())
+        {
+            return Err(self.distances.table().damaged(format!(
+                "its distance for '{}' is impossible",
+                self.game.show(at)
+            )));
         }
         Ok(Some(Value::after(1, distance.into())))
     }
 
     fn check(&self) -> Result<()> {
         if Summary::of(self.distances.raw(0..self.distances.len())?) != self.summary {
-            return Err(self.distances.table().damaged("its census is not that of its distances"));
+            return Err(self
+                .distances
+                .table()
+                .damaged("its census is not that of its distances"));
         }
         Ok(())
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
-        let auditor = Auditor { game: &self.game, reader: self, table: self.distances.table() };
+        let auditor = Auditor {
+            game: &self.game,
+            reader: self,
+            table: self.distances.table(),
+        };
         let batches = self.distances.len().div_ceil(AUDIT_BATCH);
-        auditor.check_all(batches, job, |batch| Ok(self.span(batch * AUDIT_BATCH, AUDIT_BATCH)))
+        auditor.check_all(batches, job, |batch| {
+            Ok(self.span(batch * AUDIT_BATCH, AUDIT_BATCH))
+        })
     }
 
     fn as_population(&self) -> Option<&dyn Population<G>> {
@@ -163,10 +206,14 @@ impl<G: Puzzle> Population<G> for Distances<G> {
 
     fn statistics(&self, _: &Job) -> Result<Statistics> {
         let counts = (0..).zip(&self.summary.depths);
-        let counts = counts.map(|(depth, &count)| (Verdict::of(Value::after(1, depth)), count.into()));
+        let counts =
+            counts.map(|(depth, &count)| (Verdict::of(Value::after(1, depth)), count.into()));
         let mut census = Statistics::new("the positions that can be solved".into(), counts);
         let show = |&number: &usize| self.game.show(&self.game.position(&self.index, number));
-        census.facts.insert("hardest".into(), self.summary.hardest.iter().map(show).collect());
+        census.facts.insert(
+            "hardest".into(),
+            self.summary.hardest.iter().map(show).collect(),
+        );
         Ok(census)
     }
 

@@ -40,8 +40,14 @@ impl<G: Keyed> Numbering<G> for ByKey {
     type Key = G::Key;
 
     #[inline(always)]
-    fn positions(&self, game: &G, keys: &[G::Key], mut each: impl FnMut(G::Position)) -> Option<()> {
-        keys.iter().try_for_each(|&key| game.position(key).map(&mut each))
+    fn positions(
+        &self,
+        game: &G,
+        keys: &[G::Key],
+        mut each: impl FnMut(G::Position),
+    ) -> Option<()> {
+        keys.iter()
+            .try_for_each(|&key| game.position(key).map(&mut each))
     }
 
     #[inline(always)]
@@ -127,7 +133,12 @@ pub trait Forward<K>: Sync {
     fn tiers_rise(&self) -> bool;
 
     /// Adds what each move leads to to `children`, and to `next` the tiers that will have to be asked.
-    fn expand(&self, keys: &[K], children: &mut Children<K>, next: &mut BTreeSet<u32>) -> Result<()>;
+    fn expand(
+        &self,
+        keys: &[K],
+        children: &mut Children<K>,
+        next: &mut BTreeSet<u32>,
+    ) -> Result<()>;
 }
 
 pub struct Space<'a, G, N> {
@@ -138,25 +149,41 @@ pub struct Space<'a, G, N> {
 
 impl<'a, G: Notation + Keyed, N: Numbering<G>> Space<'a, G, N> {
     pub fn new(game: &'a G, numbering: N, label: &'a Label) -> Space<'a, G, N> {
-        Space { game, numbering, label }
+        Space {
+            game,
+            numbering,
+            label,
+        }
     }
 
     fn keyless(&self) -> Error {
-        Error::Refused(format!("play in {} reaches a position that the sweep has no key for", self.game.name()))
+        Error::Refused(format!(
+            "play in {} reaches a position that the sweep has no key for",
+            self.game.name()
+        ))
     }
 
     /// Gives the keys that the sweep starts from, in batches.
     pub fn seeds(&self, mut each: impl FnMut(Children<N::Key>) -> Result<()>) -> Result<()> {
         let (mut seeds, mut count, mut outcome) = (Children::default(), 0usize, Ok(()));
         let mut add = |at: G::Position| {
-            let (tier, key) = self.numbering.locate(self.game, &at).ok_or_else(|| self.keyless())?;
+            let (tier, key) = self
+                .numbering
+                .locate(self.game, &at)
+                .ok_or_else(|| self.keyless())?;
             seeds.entry(tier).or_default().push(key);
             count += 1;
-            if count.is_multiple_of(1 << 16) { each(std::mem::take(&mut seeds)) } else { Ok(()) }
+            if count.is_multiple_of(1 << 16) {
+                each(std::mem::take(&mut seeds))
+            } else {
+                Ok(())
+            }
         };
         match &self.label.from {
             Some(from) => add(self.game.read(from)?)?,
-            None => self.game.seeds(|at| outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| add(at))),
+            None => self.game.seeds(|at| {
+                outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| add(at))
+            }),
         }
         outcome.and_then(|()| each(seeds))
     }
@@ -167,7 +194,9 @@ impl<G: Notation + Keyed, N: Numbering<G>> Meaning<N::Key> for Space<'_, G, N> {
         let game = self.game;
         let mut found = Vec::new();
         self.numbering.positions(game, &[key], |at| {
-            let Some(own) = self.numbering.locate(game, &at) else { return };
+            let Some(own) = self.numbering.locate(game, &at) else {
+                return;
+            };
             found.push(own);
             if game.end(&at).is_none() && game.settled(&at).is_none() {
                 game.moves(&at, |mv| {
@@ -194,18 +223,25 @@ impl<G: Notation + Keyed, N: Numbering<G>> Forward<N::Key> for Space<'_, G, N> {
         self.game.tiers_rise()
     }
 
-    fn expand(&self, keys: &[N::Key], children: &mut Children<N::Key>, next: &mut BTreeSet<u32>) -> Result<()> {
+    fn expand(
+        &self,
+        keys: &[N::Key],
+        children: &mut Children<N::Key>,
+        next: &mut BTreeSet<u32>,
+    ) -> Result<()> {
         let (game, mut sound, mut open) = (self.game, true, false);
         let read = self.numbering.positions(game, keys, |at| {
             if game.end(&at).is_none() {
                 open = open || game.settled(&at).is_none();
-                game.moves(&at, |mv| match self.numbering.locate(game, &game.play(&at, mv).next) {
-                    // `entry` is not inlined, and would take a fifteenth of a sweep's time.
-                    Some((tier, key)) => match children.get_mut(&tier) {
-                        Some(keys) => keys.push(key),
-                        None => children.entry(tier).or_default().push(key),
-                    },
-                    None => sound = false,
+                game.moves(&at, |mv| {
+                    match self.numbering.locate(game, &game.play(&at, mv).next) {
+                        // `entry` is not inlined, and would take a fifteenth of a sweep's time.
+                        Some((tier, key)) => match children.get_mut(&tier) {
+                            Some(keys) => keys.push(key),
+                            None => children.entry(tier).or_default().push(key),
+                        },
+                        None => sound = false,
+                    }
                 });
             }
         });
@@ -247,7 +283,10 @@ impl<G: Notation + Keyed, N: Numbering<G>> Backward<N::Key> for Space<'_, G, N> 
             } else if !G::HAS_ORIGINS || scope != Scope::Ends {
                 game.moves(&at, |mv| {
                     let step = game.play(&at, mv);
-                    if G::HAS_ORIGINS && scope == Scope::Exits && game.tier(&step.next) == game.tier(&at) {
+                    if G::HAS_ORIGINS
+                        && scope == Scope::Exits
+                        && game.tier(&step.next) == game.tier(&at)
+                    {
                         return;
                     }
                     if let Some(value) = game.settled(&step.next) {
@@ -274,22 +313,34 @@ impl<G: Notation + Keyed, N: Numbering<G>> Backward<N::Key> for Space<'_, G, N> 
     }
 
     fn tally(&self, keys: &[N::Key], codes: &[Code]) -> Result<Tally> {
-        let (game, population) = (self.game, self.game.population().filter(|_| self.label.from.is_none()));
-        let mut tally = Tally { keys: keys.len() as u64, ..Tally::default() };
+        let (game, population) = (
+            self.game,
+            self.game.population().filter(|_| self.label.from.is_none()),
+        );
+        let mut tally = Tally {
+            keys: keys.len() as u64,
+            ..Tally::default()
+        };
         // `rows` remembers, by a hash of the value, the row that it last went to.
         let (mut codes, mut rows) = (codes.iter(), [0; 64]);
         let read = self.numbering.positions(game, keys, |at| {
-            let value = codes.next().map_or(Code::NONE, |&code| code).value(self.label.distance);
+            let value = codes
+                .next()
+                .map_or(Code::NONE, |&code| code)
+                .value(self.label.distance);
             let twins = 1 + self.numbering.count_twins(game, &at);
             tally.covered += twins;
             tally.most_twins = tally.most_twins.max(twins);
             if population.as_ref().is_none_or(|(_, holds)| holds(&at)) {
                 let kind = Kind::new(
                     game.verdict(&at, value),
-                    value.plies.map_or_else(|| game.end(&at).is_some(), |plies| plies == 0),
+                    value
+                        .plies
+                        .map_or_else(|| game.end(&at).is_some(), |plies| plies == 0),
                 );
-                let hint =
-                    &mut rows[(value.plies.unwrap_or(0) as usize * 5).wrapping_add_signed(value.margin.into()) % 64];
+                let hint = &mut rows[(value.plies.unwrap_or(0) as usize * 5)
+                    .wrapping_add_signed(value.margin.into())
+                    % 64];
                 if tally.counts.get(*hint).is_none_or(|row| row.0 != kind) {
                     *hint = tally.row(kind);
                 }

@@ -18,8 +18,20 @@ pub struct Kind {
 
 impl Kind {
     #[inline(always)]
-    pub fn new(Verdict { outcome, score, distance }: Verdict, finished: bool) -> Kind {
-        Kind { outcome, score, distance, finished }
+    pub fn new(
+        Verdict {
+            outcome,
+            score,
+            distance,
+        }: Verdict,
+        finished: bool,
+    ) -> Kind {
+        Kind {
+            outcome,
+            score,
+            distance,
+            finished,
+        }
     }
 }
 
@@ -38,10 +50,12 @@ pub struct Tally {
 
 impl Tally {
     pub fn row(&mut self, kind: Kind) -> usize {
-        self.counts.binary_search_by_key(&kind, |row| row.0).unwrap_or_else(|place| {
-            self.counts.insert(place, (kind, 0));
-            place
-        })
+        self.counts
+            .binary_search_by_key(&kind, |row| row.0)
+            .unwrap_or_else(|place| {
+                self.counts.insert(place, (kind, 0));
+                place
+            })
     }
 
     pub fn add(&mut self, other: &Tally) {
@@ -55,10 +69,28 @@ impl Tally {
     }
 
     pub fn statistics(&self, population: String) -> Statistics {
-        let count = |&(Kind { outcome, score, distance, .. }, positions): &(Kind, u64)| {
-            (Verdict { outcome, score, distance }, positions.into())
+        let count = |&(
+            Kind {
+                outcome,
+                score,
+                distance,
+                ..
+            },
+            positions,
+        ): &(Kind, u64)| {
+            (
+                Verdict {
+                    outcome,
+                    score,
+                    distance,
+                },
+                positions.into(),
+            )
         };
         let finished = Count::list(self.counts.iter().filter(|row| row.0.finished).map(count));
-        Statistics { finished, ..Statistics::new(population, self.counts.iter().map(count)) }
+        Statistics {
+            finished,
+            ..Statistics::new(population, self.counts.iter().map(count))
+        }
     }
 }

@@ -41,7 +41,9 @@ impl<K: Key> Witness<K> {
             let neighbourhood = meaning.neighbourhood(key);
             let checksum = checksum(&neighbourhood);
             witnesses.push(Witness { key, checksum });
-            let Some(successors @ [_, ..]) = neighbourhood.get(1..) else { break };
+            let Some(successors @ [_, ..]) = neighbourhood.get(1..) else {
+                break;
+            };
             key = successors[checksum as usize % successors.len()].1;
         }
         witnesses

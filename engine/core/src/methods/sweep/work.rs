@@ -28,11 +28,13 @@ const WITNESSES: &str = "witnesses";
 const SAMPLED_RUNS: usize = 32;
 
 fn layout() -> Layout {
-    Layout::new(CHECKPOINT_ENCODING).with("size of pieces", PIECE_KEYS, 32_768).with(
-        "codes of values",
-        [Code::NONE.0, Code::DRAW.0],
-        [0, 0x8000_0000_u32],
-    )
+    Layout::new(CHECKPOINT_ENCODING)
+        .with("size of pieces", PIECE_KEYS, 32_768)
+        .with(
+            "codes of values",
+            [Code::NONE.0, Code::DRAW.0],
+            [0, 0x8000_0000_u32],
+        )
 }
 
 /// Evenly spaced items.
@@ -51,7 +53,11 @@ pub struct Budget {
 impl Budget {
     pub fn of(job: &Job) -> Budget {
         let tenth = job.usable_memory() / 10;
-        Budget { blobs: 3 * tenth, window: 3 * tenth, scratch: 2 * tenth }
+        Budget {
+            blobs: 3 * tenth,
+            window: 3 * tenth,
+            scratch: 2 * tenth,
+        }
     }
 
     /// What a tier with cycles may take, when there is no window.
@@ -88,7 +94,13 @@ impl<K: Key> Run<K> {
             keys.extend((0..self.count).map(|step| self.first + K::narrow(step.into())));
             return Ok(());
         };
-        codec::take_keys(self.first, self.count as usize, &mut &packs.read(gaps)?[..], keys).ok_or_else(garbled)
+        codec::take_keys(
+            self.first,
+            self.count as usize,
+            &mut &packs.read(gaps)?[..],
+            keys,
+        )
+        .ok_or_else(garbled)
     }
 
     pub fn keys(&self, packs: &Packs) -> Result<Vec<K>> {
@@ -102,7 +114,8 @@ impl<K: Key> Run<K> {
 }
 
 pub fn garbled() -> Error {
-    Error::damaged("the sweep's saved work".as_ref(), "it makes no sense", None).advised(crate::rules::Advice::Rebuild)
+    Error::damaged("the sweep's saved work".as_ref(), "it makes no sense", None)
+        .advised(crate::rules::Advice::Rebuild)
 }
 
 /// A run of a tier's keys, and in time their values.
@@ -118,7 +131,12 @@ pub struct Piece<K> {
 
 impl<K: Key> Piece<K> {
     pub fn new(run: Run<K>) -> Piece<K> {
-        Piece { run, values: None, draft: None, open: false }
+        Piece {
+            run,
+            values: None,
+            draft: None,
+            open: false,
+        }
     }
 
     pub fn codes(&self, distance: bool, packs: &Packs) -> Result<Vec<Code>> {
@@ -169,8 +187,14 @@ impl<K: Key> Work<K> {
             return Err(task.job().out_of_memory("the sweep"));
         }
         let packs = Packs(task.file(blob::EXTENSION));
-        let resumed = task.resume(&layout(), |file| Work::load(file, meaning, &packs, task.job()))?;
-        let work = Work { resumed: resumed.is_some(), packs, ..resumed.unwrap_or_default() };
+        let resumed = task.resume(&layout(), |file| {
+            Work::load(file, meaning, &packs, task.job())
+        })?;
+        let work = Work {
+            resumed: resumed.is_some(),
+            packs,
+            ..resumed.unwrap_or_default()
+        };
         work.remove_unused_packs(task).map(|()| work)
     }
 
@@ -181,7 +205,9 @@ impl<K: Key> Work<K> {
     /// Picks the keys by which checkpoints will show what all their keys mean. The work must have its first keys.
     pub fn choose_witnesses(&mut self, meaning: &dyn Meaning<K>) {
         let keys = self.first_keys();
-        self.witnesses = sample(&keys).flat_map(|&(_, key)| Witness::walk(key, meaning)).collect();
+        self.witnesses = sample(&keys)
+            .flat_map(|&(_, key)| Witness::walk(key, meaning))
+            .collect();
     }
 
     /// The tier and the first key of each run.
@@ -199,7 +225,10 @@ impl<K: Key> Work<K> {
     /// Fails unless the keys of this checkpoint mean what they did when it was saved.
     fn check_keys(&self, file: &Table, meaning: &dyn Meaning<K>, job: &Job) -> Result<()> {
         let keys = self.first_keys();
-        if keys.iter().any(|&(_, key)| meaning.owner(key, job.ranks()) != job.rank()) {
+        if keys
+            .iter()
+            .any(|&(_, key)| meaning.owner(key, job.ranks()) != job.rank())
+        {
             return Err(Layout::mismatch("sharing of keys among ranks"));
         }
         let agrees = if file.sections().any(|(name, _)| name == WITNESSES) {
@@ -207,14 +236,19 @@ impl<K: Key> Work<K> {
             witnesses.is_ok_and(|witnesses| witnesses.iter().all(|witness| witness.agrees(meaning)))
         } else {
             // With no witnesses, each key must at least be that of a position in the tier where it was saved.
-            sample(&keys).all(|&(tier, key)| meaning.neighbourhood(key).first() == Some(&(tier, key)))
+            sample(&keys)
+                .all(|&(tier, key)| meaning.neighbourhood(key).first() == Some(&(tier, key)))
         };
-        if agrees { Ok(()) } else { Err(Layout::mismatch("numbering of positions")) }
+        if agrees {
+            Ok(())
+        } else {
+            Err(Layout::mismatch("numbering of positions"))
+        }
     }
 
     fn load(file: &Table, meaning: &dyn Meaning<K>, packs: &Packs, job: &Job) -> Result<Work<K>> {
-        let work: Work<K> =
-            decode(&file.section("work")?.read_all()?).map_err(|_| Layout::mismatch("lists of keys"))?;
+        let work: Work<K> = decode(&file.section("work")?.read_all()?)
+            .map_err(|_| Layout::mismatch("lists of keys"))?;
         work.check_keys(file, meaning, job)?;
         let blobs: Vec<&Blob> = work.blobs().collect();
         job.each(blobs.len(), &|place| packs.read(blobs[place]).map(drop))?;
@@ -224,18 +258,33 @@ impl<K: Key> Work<K> {
     fn blobs(&self) -> impl Iterator<Item = &Blob> {
         let pieces = self.tiers.values().flat_map(|tier| &tier.pieces);
         let pending = self.pending.values().flatten().flat_map(|run| &run.gaps);
-        pieces.flat_map(|piece| piece.run.gaps.iter().chain(&piece.values).chain(&piece.draft)).chain(pending)
+        pieces
+            .flat_map(|piece| {
+                piece
+                    .run
+                    .gaps
+                    .iter()
+                    .chain(&piece.values)
+                    .chain(&piece.draft)
+            })
+            .chain(pending)
     }
 
     /// The number of keys in the pieces of which `wanted` holds.
     pub fn keys(&self, wanted: impl Fn(&Piece<K>) -> bool) -> u64 {
         let pieces = self.tiers.values().flat_map(|tier| &tier.pieces);
-        pieces.filter(|piece| wanted(piece)).map(|piece| u64::from(piece.run.count)).sum()
+        pieces
+            .filter(|piece| wanted(piece))
+            .map(|piece| u64::from(piece.run.count))
+            .sum()
     }
 
     pub fn set_draft(&mut self, (tier, place): PieceId, draft: Option<Blob>) {
         self.resident += draft.as_ref().map_or(0, Blob::resident);
-        let old = std::mem::replace(&mut self.tiers.entry(tier).or_default().pieces[place].draft, draft);
+        let old = std::mem::replace(
+            &mut self.tiers.entry(tier).or_default().pieces[place].draft,
+            draft,
+        );
         self.resident -= old.as_ref().map_or(0, Blob::resident);
         self.unsaved = true;
     }
@@ -245,8 +294,16 @@ impl<K: Key> Work<K> {
     pub fn pause(&mut self, more: usize, task: &Task) -> Result<usize> {
         let job = task.job();
         self.keep_to_budget(task)?;
-        let votes = job.share((more, self.unsaved, task.checkpoint_is_due(), job.check_stopped()))?;
-        let (unsaved, due) = (votes.iter().any(|vote| vote.1), votes.iter().any(|vote| vote.2));
+        let votes = job.share((
+            more,
+            self.unsaved,
+            task.checkpoint_is_due(),
+            job.check_stopped(),
+        ))?;
+        let (unsaved, due) = (
+            votes.iter().any(|vote| vote.1),
+            votes.iter().any(|vote| vote.2),
+        );
         let going_on = votes.iter().try_for_each(|vote| vote.3.clone());
         if unsaved && (due || going_on.is_err()) {
             self.save(task)?;
@@ -267,11 +324,24 @@ impl<K: Key> Work<K> {
     fn spill(&mut self, task: &Task) -> Result<()> {
         task.prepare_to_write()?;
         self.packs_made += 2;
-        self.packs.spill(self.packs_made - 2, self.pending.values_mut().flatten().flat_map(|run| &mut run.gaps))?;
+        self.packs.spill(
+            self.packs_made - 2,
+            self.pending
+                .values_mut()
+                .flatten()
+                .flat_map(|run| &mut run.gaps),
+        )?;
         let pieces = self.tiers.values_mut().flat_map(|tier| &mut tier.pieces);
         self.packs.spill(
             self.packs_made - 1,
-            pieces.flat_map(|piece| piece.run.gaps.iter_mut().chain(&mut piece.values).chain(&mut piece.draft)),
+            pieces.flat_map(|piece| {
+                piece
+                    .run
+                    .gaps
+                    .iter_mut()
+                    .chain(&mut piece.values)
+                    .chain(&mut piece.draft)
+            }),
         )?;
         self.resident = 0;
         Ok(())
@@ -280,7 +350,9 @@ impl<K: Key> Work<K> {
     fn save(&mut self, task: &Task) -> Result<()> {
         self.spill(task)?;
         let needed: BTreeSet<u32> = self.blobs().filter_map(Blob::pack).collect();
-        needed.difference(&self.saved_packs[0]).try_for_each(|&pack| self.packs.sync(pack))?;
+        needed
+            .difference(&self.saved_packs[0])
+            .try_for_each(|&pack| self.packs.sync(pack))?;
         self.saved_packs = [needed, std::mem::take(&mut self.saved_packs[0])];
         task.save(&layout(), |out| {
             out.section(WITNESSES, Storage::Raw)?;
@@ -293,10 +365,18 @@ impl<K: Key> Work<K> {
     }
 
     fn remove_unused_packs(&self, task: &Task) -> Result<()> {
-        let needed: BTreeSet<u32> =
-            self.blobs().filter_map(Blob::pack).chain(self.saved_packs.iter().flatten().copied()).collect();
-        let on_disk = task.numbered(blob::EXTENSION)?.into_iter().filter_map(|pack| u32::try_from(pack).ok());
-        on_disk.filter(|pack| !needed.contains(pack)).for_each(|pack| self.packs.remove(pack));
+        let needed: BTreeSet<u32> = self
+            .blobs()
+            .filter_map(Blob::pack)
+            .chain(self.saved_packs.iter().flatten().copied())
+            .collect();
+        let on_disk = task
+            .numbered(blob::EXTENSION)?
+            .into_iter()
+            .filter_map(|pack| u32::try_from(pack).ok());
+        on_disk
+            .filter(|pack| !needed.contains(pack))
+            .for_each(|pack| self.packs.remove(pack));
         Ok(())
     }
 }

@@ -31,27 +31,48 @@ struct Shape {
 
 impl Shape {
     fn search(lengths: Vec<usize>, proofs: &dyn Proofs<Suits>, job: &Job) -> Result<Shape> {
-        let deals = lengths.iter().fold(vec![Vec::new()], |deals: Vec<Vec<Holding>>, &length| {
-            let with = |leaders| deals.iter().map(move |deal| [&deal[..], &[(2 * length, leaders)]].concat());
-            subsets::all(2 * length, length).flat_map(with).collect()
-        });
+        let deals = lengths
+            .iter()
+            .fold(vec![Vec::new()], |deals: Vec<Vec<Holding>>, &length| {
+                let with = |leaders| {
+                    deals
+                        .iter()
+                        .map(move |deal| [&deal[..], &[(2 * length, leaders)]].concat())
+                };
+                subsets::all(2 * length, length).flat_map(with).collect()
+            });
         let advantage = |holdings: &Vec<Holding>| {
             job.check_stopped()?;
             let at = deal(holdings);
-            let margin =
-                |leader| match proofs.prove(&Position::new(at.hands, leader, at.naming), &Controls::default())? {
-                    Some((value, _)) => Ok(value.margin),
-                    None => Err(Error::Failed("a search stopped unasked".into())),
-                };
+            let margin = |leader| match proofs.prove(
+                &Position::new(at.hands, leader, at.naming),
+                &Controls::default(),
+            )? {
+                Some((value, _)) => Ok(value.margin),
+                None => Err(Error::Failed("a search stopped unasked".into())),
+            };
             Ok((margin(WEST)? > -margin(EAST)?).then_some(at))
         };
-        let found =
-            job.parallel(|| deals.par_iter().map(advantage).filter_map(Result::transpose).collect::<Result<_>>());
-        Ok(Shape { lengths, deals: deals.len(), advantages: found? })
+        let found = job.parallel(|| {
+            deals
+                .par_iter()
+                .map(advantage)
+                .filter_map(Result::transpose)
+                .collect::<Result<_>>()
+        });
+        Ok(Shape {
+            lengths,
+            deals: deals.len(),
+            advantages: found?,
+        })
     }
 
     fn name(&self) -> String {
-        self.lengths.iter().map(usize::to_string).collect::<Vec<_>>().join("-")
+        self.lengths
+            .iter()
+            .map(usize::to_string)
+            .collect::<Vec<_>>()
+            .join("-")
     }
 
     fn cards(&self) -> usize {
@@ -62,33 +83,70 @@ impl Shape {
 /// The ways to split `cards` among `suits` with none void, the longest first and at most `longest`.
 fn splits(cards: usize, suits: usize, longest: usize) -> Vec<Vec<usize>> {
     if suits == 0 {
-        return if cards == 0 { vec![Vec::new()] } else { Vec::new() };
+        return if cards == 0 {
+            vec![Vec::new()]
+        } else {
+            Vec::new()
+        };
     }
-    let from =
-        |first| splits(cards - first, suits - 1, first).into_iter().map(move |rest| [vec![first], rest].concat());
+    let from = |first| {
+        splits(cards - first, suits - 1, first)
+            .into_iter()
+            .map(move |rest| [vec![first], rest].concat())
+    };
     (1..=longest.min(cards)).flat_map(from).collect()
 }
 
 /// Every shape of a game, smallest first.
 fn shapes(game: &Suits, job: &Job) -> Result<Vec<Shape>> {
-    let proofs = AlphaBeta(Runs).open(game, job.usable_memory().min(TABLE_BYTES) as usize, job.threads());
+    let proofs = AlphaBeta(Runs).open(
+        game,
+        job.usable_memory().min(TABLE_BYTES) as usize,
+        job.threads(),
+    );
     let all = (1..=game.bridge.cards).flat_map(|cards| splits(cards, game.suits, cards));
-    all.map(|lengths| Shape::search(lengths, &*proofs, job)).collect()
+    all.map(|lengths| Shape::search(lengths, &*proofs, job))
+        .collect()
 }
 
 /// A finding about these shapes, which lists the deals of those that are `shown`.
-fn finding(id: &'static str, question: &str, answer: String, game: &Suits, shapes: &[&Shape], shown: usize) -> Finding {
-    let deals: Vec<_> = shapes.iter().flat_map(|shape| &shape.advantages).take(shown).map(|at| game.show(at)).collect();
-    let row = |shape: &&Shape| [shape.name(), grouped(shape.deals), grouped(shape.advantages.len())];
+fn finding(
+    id: &'static str,
+    question: &str,
+    answer: String,
+    game: &Suits,
+    shapes: &[&Shape],
+    shown: usize,
+) -> Finding {
+    let deals: Vec<_> = shapes
+        .iter()
+        .flat_map(|shape| &shape.advantages)
+        .take(shown)
+        .map(|at| game.show(at))
+        .collect();
+    let row = |shape: &&Shape| {
+        [
+            shape.name(),
+            grouped(shape.deals),
+            grouped(shape.advantages.len()),
+        ]
+    };
     let datum = |it: &&Shape| json!({"lengths": it.lengths, "deals": it.deals, "advantages": it.advantages.len()});
-    let mut blocks = vec![Block::rows(["suit lengths", "deals", "lead is an advantage"], shapes.iter().map(row))];
-    blocks.extend((!deals.is_empty()).then(|| Block::rows(["deal"], deals.iter().map(|deal| [deal.clone()]))));
+    let mut blocks = vec![Block::rows(
+        ["suit lengths", "deals", "lead is an advantage"],
+        shapes.iter().map(row),
+    )];
+    blocks.extend(
+        (!deals.is_empty()).then(|| Block::rows(["deal"], deals.iter().map(|deal| [deal.clone()]))),
+    );
     Finding {
         id,
         question: question.into(),
         answer,
         checked: "by search of every deal of these lengths, with each player on lead".into(),
-        example: deals.first().map(|deal| Example::searched(game.name(), deal.clone())),
+        example: deals
+            .first()
+            .map(|deal| Example::searched(game.name(), deal.clone())),
         data: json!({"shapes": shapes.iter().map(datum).collect::<Vec<_>>(), "deals": deals}),
         blocks,
     }
@@ -96,32 +154,83 @@ fn finding(id: &'static str, question: &str, answer: String, game: &Suits, shape
 
 /// The findings about several suits.
 pub fn findings(job: &Job) -> Result<Vec<Finding>> {
-    let (three, two) = (Suits::new(THREE_SUITS, 3, false)?, Suits::new(TWO_SUITS, 2, false)?);
+    let (three, two) = (
+        Suits::new(THREE_SUITS, 3, false)?,
+        Suits::new(TWO_SUITS, 2, false)?,
+    );
     let (in_three, in_two) = (shapes(&three, job)?, shapes(&two, job)?);
     let count = |shapes: &[&Shape]| {
         let sum = |part: fn(&Shape) -> usize| shapes.iter().map(|shape| part(shape)).sum::<usize>();
-        (sum(|shape| shape.advantages.len()), sum(|shape| shape.deals))
+        (
+            sum(|shape| shape.advantages.len()),
+            sum(|shape| shape.deals),
+        )
     };
-    let share = |shapes: &[&Shape]| format!("{} of the {} deals", grouped(count(shapes).0), grouped(count(shapes).1));
+    let share = |shapes: &[&Shape]| {
+        format!(
+            "{} of the {} deals",
+            grouped(count(shapes).0),
+            grouped(count(shapes).1)
+        )
+    };
 
-    let least = in_three.iter().chain(&in_two).filter(|shape| !shape.advantages.is_empty()).map(Shape::cards).min();
-    let small: Vec<_> = in_three.iter().filter(|shape| least.is_none_or(|least| shape.cards() <= least)).collect();
-    let smallest = least.map_or(format!("No, with up to {THREE_SUITS} cards a hand."), |least| {
-        format!("Yes, from {least} cards a hand: in three suits, {} of up to that size.", share(&small))
-    });
-    let question = "Can the lead be an advantage when both hands have the same length in each suit?";
-    let first = finding("suits_smallest_advantage", question, smallest, &three, &small, usize::MAX);
+    let least = in_three
+        .iter()
+        .chain(&in_two)
+        .filter(|shape| !shape.advantages.is_empty())
+        .map(Shape::cards)
+        .min();
+    let small: Vec<_> = in_three
+        .iter()
+        .filter(|shape| least.is_none_or(|least| shape.cards() <= least))
+        .collect();
+    let smallest = least.map_or(
+        format!("No, with up to {THREE_SUITS} cards a hand."),
+        |least| {
+            format!(
+                "Yes, from {least} cards a hand: in three suits, {} of up to that size.",
+                share(&small)
+            )
+        },
+    );
+    let question =
+        "Can the lead be an advantage when both hands have the same length in each suit?";
+    let first = finding(
+        "suits_smallest_advantage",
+        question,
+        smallest,
+        &three,
+        &small,
+        usize::MAX,
+    );
 
-    let uneven: Vec<_> = in_three.iter().filter(|shape| shape.lengths == [3, 2, 1]).collect();
+    let uneven: Vec<_> = in_three
+        .iter()
+        .filter(|shape| shape.lengths == [3, 2, 1])
+        .collect();
     let question = "How often is it one with three, two and one cards in the suits?";
     let answer = format!("In {}.", share(&uneven));
-    let second = finding("suits_three_two_one", question, answer, &three, &uneven, usize::MAX);
+    let second = finding(
+        "suits_three_two_one",
+        question,
+        answer,
+        &three,
+        &uneven,
+        usize::MAX,
+    );
 
     let all: Vec<_> = in_two.iter().collect();
     let verdict = if count(&all).0 == 0 { "No" } else { "Yes" };
-    let answer = format!("{verdict}: {} of up to {TWO_SUITS} cards a hand.", share(&all));
+    let answer = format!(
+        "{verdict}: {} of up to {TWO_SUITS} cards a hand.",
+        share(&all)
+    );
     let question = "Do two suits of equal lengths allow it?";
-    Ok(vec![first, second, finding("two_suits_advantage", question, answer, &two, &all, 12)])
+    Ok(vec![
+        first,
+        second,
+        finding("two_suits_advantage", question, answer, &two, &all, 12),
+    ])
 }
 
 #[cfg(test)]
@@ -132,9 +241,20 @@ mod tests {
     fn the_known_deals_are_found() {
         let game = Suits::new(6, 3, false).unwrap();
         let shapes = shapes(&game, &Job::new(Some(2)).unwrap()).unwrap();
-        let first = shapes.iter().find(|shape| !shape.advantages.is_empty()).unwrap();
-        assert!(first.advantages.iter().any(|at| game.show(at) == "KJ.K.A AQ.A.K w"));
-        let uneven = shapes.iter().find(|shape| shape.lengths == [3, 2, 1]).unwrap();
+        let first = shapes
+            .iter()
+            .find(|shape| !shape.advantages.is_empty())
+            .unwrap();
+        assert!(
+            first
+                .advantages
+                .iter()
+                .any(|at| game.show(at) == "KJ.K.A AQ.A.K w")
+        );
+        let uneven = shapes
+            .iter()
+            .find(|shape| shape.lengths == [3, 2, 1])
+            .unwrap();
         assert_eq!((uneven.advantages.len(), uneven.deals), (12, 240));
     }
 }

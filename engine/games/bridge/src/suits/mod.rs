@@ -19,6 +19,8 @@ impl Suits {
     pub fn entry(self) -> Entry<Suits> {
         let (cards, suffix) = (self.bridge.cards, misere_suffix(self.bridge.misere));
         let smaller = (cards > 1).then(|| format!("bridge:{}:{}{suffix}", cards - 1, self.suits));
-        Entry::with_prover(self, AlphaBeta(Runs)).with(tables::Tables).smaller(smaller)
+        Entry::with_prover(self, AlphaBeta(Runs))
+            .with(tables::Tables)
+            .smaller(smaller)
     }
 }

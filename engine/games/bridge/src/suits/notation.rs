@@ -20,9 +20,16 @@ const INITIALS: [char; MAX_SUITS] = ['s', 'h', 'd'];
 
 /// The suits of a hand, or of a word of owners.
 fn split(word: &str) -> Result<Vec<&str>> {
-    let suits: Vec<_> = word.splitn(pbn::SUITS + 1, '.').map(|suit| if suit == VOID { "" } else { suit }).collect();
+    let suits: Vec<_> = word
+        .splitn(pbn::SUITS + 1, '.')
+        .map(|suit| if suit == VOID { "" } else { suit })
+        .collect();
     if suits.len() > pbn::SUITS {
-        return input(format!("{} has more than {} suits", text::quote(word), pbn::SUITS));
+        return input(format!(
+            "{} has more than {} suits",
+            text::quote(word),
+            pbn::SUITS
+        ));
     }
     Ok(suits)
 }
@@ -33,14 +40,18 @@ fn read_deal(position: &str) -> Result<(Position, usize, &str)> {
         return read_hands(hands, rest);
     }
     let (first, after_first) = text::first_word(position);
-    let is_owners =
-        |word: &str| word.bytes().all(|byte| b"EWew.-".contains(&byte)) && word.contains(['E', 'W', 'e', 'w']);
+    let is_owners = |word: &str| {
+        word.bytes().all(|byte| b"EWew.-".contains(&byte)) && word.contains(['E', 'W', 'e', 'w'])
+    };
     if is_owners(first) {
         let [suits] = pbn::without_clubs([split(first)?], after_first)?;
         let mut hands = [0; 2];
         for (suit, owners) in suits.iter().enumerate() {
             if owners.len() > LANE || owners.contains(VOID) {
-                return input(format!("{} is not a suit: that is up to {LANE} owners, W or E", text::quote(owners)));
+                return input(format!(
+                    "{} is not a suit: that is up to {LANE} owners, W or E",
+                    text::quote(owners)
+                ));
             }
             let cards = read_owners(owners)?;
             hands = [WEST, EAST].map(|player| hands[player] | cards[player] << (LANE * suit));
@@ -59,14 +70,17 @@ fn read_hands<'a>([west, east]: [&str; 2], rest: &'a str) -> Result<(Position, u
     let written = [split(west)?, split(east)?];
     if written[WEST].len() != written[EAST].len() {
         let [west, east] = written.each_ref().map(Vec::len);
-        return input(format!("West's hand is in {west} suits and East's in {east}; a void is empty, as in AK."));
+        return input(format!(
+            "West's hand is in {west} suits and East's in {east}; a void is empty, as in AK."
+        ));
     }
     let written = pbn::without_clubs(written, rest)?;
     let mut hands = [0; 2];
     for (player, suits) in written.iter().enumerate() {
         for (suit, faces) in suits.iter().enumerate() {
             for face in faces.replace("10", "T").chars() {
-                let bit = 1 << (LANE * suit + usize::from(read_card(&face.to_string(), Naming::Faces)?.0));
+                let bit = 1
+                    << (LANE * suit + usize::from(read_card(&face.to_string(), Naming::Faces)?.0));
                 if (hands[WEST] | hands[EAST]) & bit != 0 {
                     return input(format!("the card {}{face} is dealt twice", INITIALS[suit]));
                 }
@@ -94,7 +108,9 @@ pub fn read_one_suit(position: &str) -> Result<Option<(Position, &str)>> {
 /// The cards a hand and the suits of a deal that is written in several.
 pub fn size_shown(position: &str) -> Result<Option<(usize, usize)>> {
     let size = |(at, suits, _): (Position, _, _)| (at.dealt_cards().max(1), suits);
-    is_in_suits(position).then(|| read_deal(position).map(size)).transpose()
+    is_in_suits(position)
+        .then(|| read_deal(position).map(size))
+        .transpose()
 }
 
 impl Suits {
@@ -113,7 +129,11 @@ impl Pack for Suits {
     }
 
     fn face(&self, at: &Position, card: Card) -> (String, Paint) {
-        let (pip, paint) = [('♠', Paint::Card), ('♥', Paint::RedCard), ('♦', Paint::RedCard)][card.suit()];
+        let (pip, paint) = [
+            ('♠', Paint::Card),
+            ('♥', Paint::RedCard),
+            ('♦', Paint::RedCard),
+        ][card.suit()];
         (format!("{pip}{}", &self.show_move(at, card)[1..]), paint)
     }
 
@@ -129,7 +149,12 @@ impl Pack for Suits {
 
 impl Notation for Suits {
     fn name(&self) -> String {
-        format!("bridge:{}:{}{}", self.bridge.cards, self.suits, misere_suffix(self.bridge.misere))
+        format!(
+            "bridge:{}:{}{}",
+            self.bridge.cards,
+            self.suits,
+            misere_suffix(self.bridge.misere)
+        )
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position, &'a str)>> {
@@ -142,19 +167,28 @@ impl Notation for Suits {
             ));
         }
         if (at.hands[WEST] | at.hands[EAST]) >> (LANE * self.suits) != 0 {
-            return input(format!("the deal has a third suit, and {} has two", self.name()));
+            return input(format!(
+                "the deal has a third suit, and {} has two",
+                self.name()
+            ));
         }
         Ok(Some((at, rest)))
     }
 
     fn read_move(&self, at: &Position, word: &str) -> Result<Card> {
-        let initial = word.chars().next().map(|initial| initial.to_ascii_lowercase());
+        let initial = word
+            .chars()
+            .next()
+            .map(|initial| initial.to_ascii_lowercase());
         let Some(suit) = INITIALS.iter().position(|&known| Some(known) == initial) else {
             return input("a card starts with its suit, s, h or d, as in hK".into());
         };
         let rank = usize::from(read_card(&word[1..], at.naming)?.0);
         if rank >= LANE || lane(at.hands[at.mover], suit) >> rank & 1 == 0 {
-            return input(format!("{} is to play, and does not hold that card", PLAYERS[at.mover]));
+            return input(format!(
+                "{} is to play, and does not hold that card",
+                PLAYERS[at.mover]
+            ));
         }
         let card = Card((LANE * suit + rank) as u8);
         if self.legal_moves(at).contains(&card) {
@@ -166,20 +200,42 @@ impl Notation for Suits {
 
     fn show(&self, at: &Position) -> String {
         let faces = |hand: u128| {
-            self.each_suit(".", |suit| show_hand(lane(hand, suit).into(), at.naming, "").replace(VOID, ""))
+            self.each_suit(".", |suit| {
+                show_hand(lane(hand, suit).into(), at.naming, "").replace(VOID, "")
+            })
         };
         let owners = |suit: usize| {
             let length = lane(at.dealt[WEST] | at.dealt[EAST], suit).count_ones();
-            (0..length).rev().map(|rank| if lane(at.dealt[WEST], suit) >> rank & 1 == 1 { 'W' } else { 'E' }).collect()
+            (0..length)
+                .rev()
+                .map(|rank| {
+                    if lane(at.dealt[WEST], suit) >> rank & 1 == 1 {
+                        'W'
+                    } else {
+                        'E'
+                    }
+                })
+                .collect()
         };
-        let deal =
-            if at.naming == Naming::Owners { self.each_suit(".", owners) } else { at.dealt.map(faces).join(" ") };
-        let played: String = at.played.iter().map(|&card| format!(" {}", self.show_move(at, card))).collect();
+        let deal = if at.naming == Naming::Owners {
+            self.each_suit(".", owners)
+        } else {
+            at.dealt.map(faces).join(" ")
+        };
+        let played: String = at
+            .played
+            .iter()
+            .map(|&card| format!(" {}", self.show_move(at, card)))
+            .collect();
         format!("{deal} {}{played}", &PLAYERS[at.first_leader][..1])
     }
 
     fn show_move(&self, at: &Position, card: Card) -> String {
-        format!("{}{}", INITIALS[card.suit()], show_card(Card(card.0 % LANE as u8), at.naming))
+        format!(
+            "{}{}",
+            INITIALS[card.suit()],
+            show_card(Card(card.0 % LANE as u8), at.naming)
+        )
     }
 
     fn mover(&self, at: &Position) -> &'static str {
@@ -189,12 +245,27 @@ impl Notation for Suits {
     fn draw(&self, at: &Position) -> String {
         let hand = |(player, name): (usize, &str)| {
             let suit = |suit| {
-                format!("{}: {}", INITIALS[suit], show_hand(lane(at.hands[player], suit).into(), at.naming, " "))
+                format!(
+                    "{}: {}",
+                    INITIALS[suit],
+                    show_hand(lane(at.hands[player], suit).into(), at.naming, " ")
+                )
             };
-            format!("{name}  {}   (tricks: {})", self.each_suit("   ", suit), at.tricks[player])
+            format!(
+                "{name}  {}   (tricks: {})",
+                self.each_suit("   ", suit),
+                at.tricks[player]
+            )
         };
-        let led = at.led().map(|card| format!("Led   {}", self.show_move(at, card)));
-        [(WEST, "West"), (EAST, "East")].map(hand).into_iter().chain(led).collect::<Vec<_>>().join("\n")
+        let led = at
+            .led()
+            .map(|card| format!("Led   {}", self.show_move(at, card)));
+        [(WEST, "West"), (EAST, "East")]
+            .map(hand)
+            .into_iter()
+            .chain(led)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     fn picture(&self, at: &Position) -> Picture {

@@ -13,15 +13,27 @@ const SEATS: [&str; 4] = ["w", "n", "e", "s"];
 /// Reads a deal that starts with a seat, bare or in a `Deal` tag. Returns West's hand and East's, and the rest.
 pub fn read_seats(position: &str) -> Result<Option<([&str; 2], &str)>> {
     let (deal, after_tag) = match position.split('"').collect::<Vec<_>>()[..] {
-        [tag, deal, rest] if tag.trim().eq_ignore_ascii_case("[Deal") => (deal, rest.trim_start().strip_prefix(']')),
+        [tag, deal, rest] if tag.trim().eq_ignore_ascii_case("[Deal") => {
+            (deal, rest.trim_start().strip_prefix(']'))
+        }
         _ if position.starts_with('[') => {
-            return input("of a PBN file, give only one Deal tag, and then the leader, w or e".into());
+            return input(
+                "of a PBN file, give only one Deal tag, and then the leader, w or e".into(),
+            );
         }
         _ => (position, None),
     };
-    let seat =
-        |(seat, rest): (&str, _)| Some((SEATS.iter().position(|it| seat.trim().eq_ignore_ascii_case(it))?, rest));
-    let Some((first_seat, mut rest)) = deal.split_once(':').and_then(seat) else { return Ok(None) };
+    let seat = |(seat, rest): (&str, _)| {
+        Some((
+            SEATS
+                .iter()
+                .position(|it| seat.trim().eq_ignore_ascii_case(it))?,
+            rest,
+        ))
+    };
+    let Some((first_seat, mut rest)) = deal.split_once(':').and_then(seat) else {
+        return Ok(None);
+    };
 
     let mut listed = Vec::new();
     while listed.len() < SEATS.len() {
@@ -39,11 +51,17 @@ pub fn read_seats(position: &str) -> Result<Option<([&str; 2], &str)>> {
         hands[(first_seat + step * place) % SEATS.len()] = hand;
     }
     let [west, north, east, south] = hands;
-    if [north, south].iter().any(|hand| hand.contains(|c| c != '.' && c != '-')) {
+    if [north, south]
+        .iter()
+        .any(|hand| hand.contains(|c| c != '.' && c != '-'))
+    {
         return input("only West and East play, but the deal gives cards to North or South".into());
     }
     if after_tag.is_some() && !rest.trim().is_empty() {
-        return input(format!("{} is not a hand, such as KJ.K.A.", text::quote(rest.trim())));
+        return input(format!(
+            "{} is not a hand, such as KJ.K.A.",
+            text::quote(rest.trim())
+        ));
     }
     Ok(Some(([west, east], after_tag.unwrap_or(rest))))
 }
@@ -51,19 +69,27 @@ pub fn read_seats(position: &str) -> Result<Option<([&str; 2], &str)>> {
 /// The same hands in at most three suits: any clubs take the place of a suit that nobody holds.
 ///
 /// `rest` has the leader and any cards played, whose names that would change.
-pub fn without_clubs<'a, const N: usize>(mut hands: [Vec<&'a str>; N], rest: &str) -> Result<[Vec<&'a str>; N]> {
+pub fn without_clubs<'a, const N: usize>(
+    mut hands: [Vec<&'a str>; N],
+    rest: &str,
+) -> Result<[Vec<&'a str>; N]> {
     if hands[0].len() <= MAX_SUITS {
         return Ok(hands);
     }
-    let Some(void) = (0..SUITS).rfind(|&suit| hands.iter().all(|hand| hand[suit].is_empty())) else {
-        return input(format!("the deal has cards in more than {MAX_SUITS} suits, which is the most"));
+    let Some(void) = (0..SUITS).rfind(|&suit| hands.iter().all(|hand| hand[suit].is_empty()))
+    else {
+        return input(format!(
+            "the deal has cards in more than {MAX_SUITS} suits, which is the most"
+        ));
     };
     for hand in &mut hands {
         hand.swap_remove(void);
     }
     if void < MAX_SUITS && text::moves(rest).nth(1).is_some() {
         let deal = hands.each_ref().map(|hand| hand.join(".")).join(" ");
-        return input(format!("cards are played as s, h or d, so write the clubs in the void suit's place: {deal}"));
+        return input(format!(
+            "cards are played as s, h or d, so write the clubs in the void suit's place: {deal}"
+        ));
     }
     Ok(hands)
 }

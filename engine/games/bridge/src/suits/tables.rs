@@ -1,16 +1,13 @@
 //! The sweep's tables of bridge in several suits. Keys do not depend on the game's size, so a table of one size also
 //! answers for the deals that it holds in any other: a search of ten cards a hand can end in a table of eight.
 
-use std::ops::RangeInclusive;
-
 use foregone_core::{
     job::{Job, Plan, Task},
     kit::misere_suffix,
-    methods::{Audit, Listing, Reader, Solver, Statistics, sweep::Sweep},
-    rules::{Error, Notation, Result, Value},
+    methods::{Audit, Reader, Solver, sweep::Sweep},
+    rules::{Notation, Result, Value},
     table::{Label, Table},
 };
-use num_bigint::BigUint;
 
 use super::rules::Suits;
 use crate::rules::Position;
@@ -23,7 +20,10 @@ pub struct Tables;
 /// The game with this name, if it has the same rules.
 fn kin(game: &Suits, name: &str) -> Option<Suits> {
     let misere = game.bridge.misere;
-    let (cards, suits) = name.strip_prefix("bridge:")?.strip_suffix(misere_suffix(misere))?.split_once(':')?;
+    let (cards, suits) = name
+        .strip_prefix("bridge:")?
+        .strip_suffix(misere_suffix(misere))?
+        .split_once(':')?;
     Suits::new(cards.parse().ok()?, suits.parse().ok()?, misere).ok()
 }
 
@@ -41,7 +41,10 @@ impl Solver<Suits> for Tables {
     }
 
     fn plan(&self, game: &Suits, label: &Label, job: &Job) -> Result<Plan> {
-        Sweep.plan(game, label, job).map(|plan| Plan { seconds: plan.seconds * SLOWNESS, ..plan })
+        Sweep.plan(game, label, job).map(|plan| Plan {
+            seconds: plan.seconds * SLOWNESS,
+            ..plan
+        })
     }
 
     fn solve(&self, game: &Suits, task: &Task) -> Result<()> {
@@ -54,7 +57,10 @@ impl Solver<Suits> for Tables {
 
     fn open(&self, game: &Suits, table: &Table) -> Result<Box<dyn Reader<Suits>>> {
         match kin(game, &table.label().game).filter(|own| own.name() != game.name()) {
-            Some(own) => Ok(Box::new(Borrowed { reader: Sweep.open(&own, table)?, own })),
+            Some(own) => Ok(Box::new(Borrowed {
+                reader: Sweep.open(&own, table)?,
+                own,
+            })),
             None => Sweep.open(game, table),
         }
     }
@@ -68,7 +74,11 @@ struct Borrowed {
 
 impl Reader<Suits> for Borrowed {
     fn value(&self, at: &Position) -> Result<Option<Value>> {
-        if at.tricks_left() > self.own.bridge.cards { Ok(None) } else { self.reader.value(at) }
+        if at.tricks_left() > self.own.bridge.cards {
+            Ok(None)
+        } else {
+            self.reader.value(at)
+        }
     }
 
     fn check(&self) -> Result<()> {

@@ -55,10 +55,13 @@ impl Known {
         while values.saved < sequence.computed() {
             let first = values.saved / RUN_HEAPS * RUN_HEAPS;
             values.saved = sequence.computed().min(first + RUN_HEAPS);
-            let run = (first..values.saved).map_while(|heap| sequence.get(heap)).flat_map(u16::to_le_bytes);
+            let run = (first..values.saved)
+                .map_while(|heap| sequence.get(heap))
+                .flat_map(u16::to_le_bytes);
             each(tagged(run.chain(first.to_le_bytes()).collect(), OF_RUN))?;
         }
-        self.search.save(&mut |piece| each(tagged(piece, OF_SEARCH)))
+        self.search
+            .save(&mut |piece| each(tagged(piece, OF_SEARCH)))
     }
 
     pub(super) fn restore_piece(&self, piece: &[u8]) -> Result<()> {
@@ -82,10 +85,16 @@ impl Known {
             *longest = run.to_vec();
         }
         let mut sequence = lock(&self.sequence);
-        while let Some(next) = values.early.first_entry().filter(|next| *next.key() <= sequence.computed()) {
+        while let Some(next) = values
+            .early
+            .first_entry()
+            .filter(|next| *next.key() <= sequence.computed())
+        {
             let (first, run) = next.remove_entry();
             let known_bytes = 2 * (sequence.computed() - first) as usize;
-            sequence.restore(run.get(known_bytes..).unwrap_or_default()).ok_or_else(senseless)?;
+            sequence
+                .restore(run.get(known_bytes..).unwrap_or_default())
+                .ok_or_else(senseless)?;
             values.saved = sequence.computed();
         }
         Ok(())
@@ -116,7 +125,11 @@ impl Archive for Known {
             let untagged = |each: &mut dyn FnMut(&[u8]) -> Result<()>| {
                 pieces(&mut |piece| each(piece.strip_suffix(&[OF_SEARCH]).ok_or_else(senseless)?))
             };
-            return self.search_archive()?.merge(part, &untagged, bytes, &mut |piece| each(tagged(piece, OF_SEARCH)));
+            return self
+                .search_archive()?
+                .merge(part, &untagged, bytes, &mut |piece| {
+                    each(tagged(piece, OF_SEARCH))
+                });
         }
         // The runs of a part start at the same heap, so the longest holds the others.
         let mut longest = Vec::new();

@@ -16,15 +16,26 @@ use super::rules::Heaps;
 /// The topic's game, of the size that it names or else of this one. A report needs at least `least` to show anything.
 fn game(request: &Request, size: &str, least: u64) -> Result<Heaps> {
     if request.variant.is_some() {
-        return Err(Error::Input(format!("the report on {} takes no variant", request.family)));
+        return Err(Error::Input(format!(
+            "the report on {} takes no variant",
+            request.family
+        )));
     }
-    let game = Heaps::new(&Request { size: request.size.or(Some(size)), ..request.clone() })?;
+    let game = Heaps::new(&Request {
+        size: request.size.or(Some(size)),
+        ..request.clone()
+    })?;
     match game.largest < Some(least) {
-        true => Err(Error::Input(format!("the report on {} needs a size of at least {least}", game.title))),
+        true => Err(Error::Input(format!(
+            "the report on {} needs a size of at least {least}",
+            game.title
+        ))),
         false => Ok(game),
     }
 }
 
 fn disagreement(what: &str) -> Error {
-    Error::Failed(format!("the table disagrees with {what}; run verify --deep"))
+    Error::Failed(format!(
+        "the table disagrees with {what}; run verify --deep"
+    ))
 }

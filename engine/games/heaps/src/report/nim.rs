@@ -35,13 +35,24 @@ fn is_lost(oracle: &Oracle<Heaps>, at: &Position) -> Result<bool> {
 
 pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     let normal = super::game(request, "30", 6)?;
-    let games = [normal.clone(), Heaps { misere: true, ..normal }];
+    let games = [
+        normal.clone(),
+        Heaps {
+            misere: true,
+            ..normal
+        },
+    ];
     let oracle = |game: &Heaps| folder.oracle(&game.tabulated(), &Options::default(), job);
-    let (oracles, tokens) = ([oracle(&games[0])?, oracle(&games[1])?], games[0].largest.unwrap_or(0));
+    let (oracles, tokens) = (
+        [oracle(&games[0])?, oracle(&games[1])?],
+        games[0].largest.unwrap_or(0),
+    );
     let (mut survey, mut outcome) = (Survey::default(), Ok(()));
     games[0].seeds(|at| {
         if outcome.is_ok() {
-            outcome = job.check_stopped().and_then(|()| survey.add(&games, &oracles, at));
+            outcome = job
+                .check_stopped()
+                .and_then(|()| survey.add(&games, &oracles, at));
         }
     });
     outcome?;
@@ -50,15 +61,27 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
          the result, and in a win that the strategy's move leaves a loss",
         grouped(survey.positions)
     );
-    let findings = vec![addition(&oracles[0], tokens)?, normal_play(&survey, &checked), misere_play(&survey, &checked)];
+    let findings = vec![
+        addition(&oracles[0], tokens)?,
+        normal_play(&survey, &checked),
+        misere_play(&survey, &checked),
+    ];
     Ok(Report::new("nim", findings))
 }
 
 impl Survey {
-    fn add(&mut self, games: &[Heaps; 2], oracles: &[Oracle<Heaps>; 2], at: Position) -> Result<()> {
+    fn add(
+        &mut self,
+        games: &[Heaps; 2],
+        oracles: &[Oracle<Heaps>; 2],
+        at: Position,
+    ) -> Result<()> {
         let lost = [is_lost(&oracles[0], &at)?, is_lost(&oracles[1], &at)?];
         for (way, game) in games.iter().enumerate() {
-            let best = Bouton.best_moves(game, &at).first().map(|&mv| game.play(&at, mv).next);
+            let best = Bouton
+                .best_moves(game, &at)
+                .first()
+                .map(|&mv| game.play(&at, mv).next);
             let wins = best.map_or(Ok(game.misere), |next| is_lost(&oracles[way], &next))?;
             if Bouton.value(game, &at) != Heaps::result(wins) || wins == lost[way] {
                 return Err(disagreement(&format!("Bouton's theorem on {:?}", at.heaps)));
@@ -66,7 +89,8 @@ impl Survey {
             self.lost[way] += u64::from(lost[way]);
         }
         self.positions += 1;
-        self.reversed.extend((lost[0] != lost[1]).then_some((at.heaps, lost[0])));
+        self.reversed
+            .extend((lost[0] != lost[1]).then_some((at.heaps, lost[0])));
         Ok(())
     }
 }
@@ -79,16 +103,34 @@ fn addition(oracle: &Oracle<Heaps>, tokens: u64) -> Result<Finding> {
         for c in 0..=tokens - a - b {
             balances.extend(is_lost(oracle, &Position::new([a, b, c]))?.then_some(c));
         }
-        if balances == [a ^ b] { Ok(balances[0]) } else { Err(disagreement(&format!("the nim-sum of {a} and {b}"))) }
+        if balances == [a ^ b] {
+            Ok(balances[0])
+        } else {
+            Err(disagreement(&format!("the nim-sum of {a} and {b}")))
+        }
     };
-    let sums = (0..size).map(|a| (0..size).map(|b| sum(a, b)).collect()).collect::<Result<Vec<Vec<u64>>>>()?;
-    let mut figure = Picture { caption: "The third heap that makes a loss".into(), ..Picture::default() };
+    let sums = (0..size)
+        .map(|a| (0..size).map(|b| sum(a, b)).collect())
+        .collect::<Result<Vec<Vec<u64>>>>()?;
+    let mut figure = Picture {
+        caption: "The third heap that makes a loss".into(),
+        ..Picture::default()
+    };
     let mut lines = vec![(0..size).fold("   ".to_owned(), |line, b| line + &format!(" {b}"))];
     for (a, row) in sums.iter().enumerate() {
-        lines.push(row.iter().fold(format!("{a} |"), |line, sum| line + &format!(" {sum}")));
-        figure.shapes.extend([[-0.85, a as f32], [a as f32, -0.85]].map(|place| Shape::text(place, a)));
+        lines.push(
+            row.iter()
+                .fold(format!("{a} |"), |line, sum| line + &format!(" {sum}")),
+        );
+        figure
+            .shapes
+            .extend([[-0.85, a as f32], [a as f32, -0.85]].map(|place| Shape::text(place, a)));
         for (b, &sum) in row.iter().enumerate() {
-            let paint = if sum < size / 2 { Paint::Light } else { Paint::Dark };
+            let paint = if sum < size / 2 {
+                Paint::Light
+            } else {
+                Paint::Dark
+            };
             figure.add(Shape::rectangle([b as f32, a as f32], 1.0, 1.0, paint).labelled(sum));
         }
     }
@@ -110,10 +152,17 @@ fn normal_play(survey: &Survey, checked: &str) -> Finding {
     let at = [3u64, 4, 5];
     let sum = at.iter().fold(0, |sum, heap| sum ^ heap);
     let row = |heap: &u64| {
-        let remark = if heap ^ sum < *heap { format!("leave {}", heap ^ sum) } else { String::new() };
+        let remark = if heap ^ sum < *heap {
+            format!("leave {}", heap ^ sum)
+        } else {
+            String::new()
+        };
         [heap.to_string(), format!("{heap:03b}"), remark]
     };
-    let rows = at.iter().map(row).chain([["nim-sum".into(), format!("{sum:03b}"), String::new()]]);
+    let rows = at
+        .iter()
+        .map(row)
+        .chain([["nim-sum".into(), format!("{sum:03b}"), String::new()]]);
     Finding {
         id: "normal_strategy",
         question: "How does one win when the last to take wins?".into(),
@@ -129,10 +178,25 @@ fn normal_play(survey: &Survey, checked: &str) -> Finding {
 }
 
 fn misere_play(survey: &Survey, checked: &str) -> Finding {
-    let largest = survey.reversed.iter().flat_map(|(heaps, _)| heaps).max().copied().unwrap_or(0);
+    let largest = survey
+        .reversed
+        .iter()
+        .flat_map(|(heaps, _)| heaps)
+        .max()
+        .copied()
+        .unwrap_or(0);
     let row = |(heaps, is_lost): &(Vec<u64>, bool)| {
-        let [normal, misere] = [*is_lost, !is_lost].map(|is_lost| if is_lost { "loss" } else { "win" }.into());
-        [heaps.iter().map(u64::to_string).collect::<Vec<_>>().join(","), normal, misere]
+        let [normal, misere] =
+            [*is_lost, !is_lost].map(|is_lost| if is_lost { "loss" } else { "win" }.into());
+        [
+            heaps
+                .iter()
+                .map(u64::to_string)
+                .collect::<Vec<_>>()
+                .join(","),
+            normal,
+            misere,
+        ]
     };
     Finding {
         id: "misere_strategy",
@@ -148,6 +212,9 @@ fn misere_play(survey: &Survey, checked: &str) -> Finding {
             "positions": survey.positions, "losing": survey.lost[1],
             "reversed": survey.reversed.len(), "largest_reversed_heap": largest,
         }),
-        blocks: vec![Block::rows(["heaps", "normal", "misère"], survey.reversed.iter().take(SHOWN).map(row))],
+        blocks: vec![Block::rows(
+            ["heaps", "normal", "misère"],
+            survey.reversed.iter().take(SHOWN).map(row),
+        )],
     }
 }

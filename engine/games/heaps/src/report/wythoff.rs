@@ -20,19 +20,38 @@ const DRAWN_SIDE: u64 = 27;
 
 pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     let game = super::game(request, "1000", 5)?;
-    let (oracle, largest) = (folder.oracle(&game.tabulated(), &Options::default(), job)?, game.largest.unwrap_or(0));
+    let (oracle, largest) = (
+        folder.oracle(&game.tabulated(), &Options::default(), job)?,
+        game.largest.unwrap_or(0),
+    );
     let (mut pairs, mut at) = (Vec::new(), Position::new([0, 0]));
     for y in 0..=largest {
         job.check_stopped()?;
-        job.progress().advance("reading the table", (y as f64 / largest as f64).powi(2));
+        job.progress()
+            .advance("reading the table", (y as f64 / largest as f64).powi(2));
         for x in 0..=y {
             at.heaps.copy_from_slice(&[x, y]);
             pairs.extend((oracle.value(&at)?.outcome() == Outcome::Loss).then_some([x, y]));
         }
     }
-    let checked = format!("on every pair of heaps up to {}, in a table built from the rules alone", grouped(largest));
-    let findings = Findings { game: &game, largest, pairs, checked };
-    Ok(Report::new(&game.title, vec![findings.losing_pairs(), findings.golden_ratio()?, findings.fibonacci()?]))
+    let checked = format!(
+        "on every pair of heaps up to {}, in a table built from the rules alone",
+        grouped(largest)
+    );
+    let findings = Findings {
+        game: &game,
+        largest,
+        pairs,
+        checked,
+    };
+    Ok(Report::new(
+        &game.title,
+        vec![
+            findings.losing_pairs(),
+            findings.golden_ratio()?,
+            findings.fibonacci()?,
+        ],
+    ))
 }
 
 struct Findings<'a> {
@@ -50,7 +69,12 @@ fn zeckendorf(mut number: u64, fibonacci: &[u64]) -> String {
         number -= if fits { term } else { 0 };
         if fits { '1' } else { '0' }
     };
-    fibonacci.iter().rev().map(digit).skip_while(|&digit| digit == '0').collect()
+    fibonacci
+        .iter()
+        .rev()
+        .map(digit)
+        .skip_while(|&digit| digit == '0')
+        .collect()
 }
 
 impl Findings<'_> {
@@ -61,17 +85,26 @@ impl Findings<'_> {
     fn figure(&self) -> Picture {
         let side = DRAWN_SIDE.min(self.largest + 1);
         let is_lost = |[x, y]: [u64; 2]| self.pairs.contains(&[x.min(y), x.max(y)]);
-        let mut figure = self.game.board(side, |square| if is_lost(square) { "loses" } else { "wins" });
+        let mut figure = self.game.board(
+            side,
+            |square| if is_lost(square) { "loses" } else { "wins" },
+        );
         let (edge, ratio) = (side as f32 - 0.5, (1.0 + 5f32.sqrt()) / 2.0);
         for end in [[edge, -edge / ratio], [edge / ratio, -edge]] {
             figure.add(Shape::new(Form::Line(centre([0, 0]), end), Paint::Ink));
         }
         for &[x, y] in self.pairs.iter().filter(|pair| pair[1] < side) {
             let squares = &[[x, y], [y, x]][usize::from(x == y)..];
-            figure.shapes.extend(squares.iter().map(|&square| Shape::disc(centre(square), 0.36, Paint::Marked)));
+            figure.shapes.extend(
+                squares
+                    .iter()
+                    .map(|&square| Shape::disc(centre(square), 0.36, Paint::Marked)),
+            );
         }
         figure.caption = "The queen's losing squares".into();
-        figure.text = self.game.board_text(side, |square| if is_lost(square) { "#" } else { "." });
+        figure.text = self
+            .game
+            .board_text(side, |square| if is_lost(square) { "#" } else { "." });
         figure
     }
 
@@ -96,13 +129,17 @@ impl Findings<'_> {
     }
 
     fn golden_ratio(&self) -> Result<Finding> {
-        let formula = (0..).map(|k| [golden(k), golden(k) + k]).take_while(|pair| pair[1] <= self.largest);
+        let formula = (0..)
+            .map(|k| [golden(k), golden(k) + k])
+            .take_while(|pair| pair[1] <= self.largest);
         if !formula.eq(self.pairs.iter().copied()) {
             return Err(disagreement("Wythoff's theorem"));
         }
         let phi = (1.0 + 5f64.sqrt()) / 2.0;
         let row = |k: usize| {
-            let ([x, y], times) = (self.pairs[k], |factor: f64| format!("{:.3}", k as f64 * factor));
+            let ([x, y], times) = (self.pairs[k], |factor: f64| {
+                format!("{:.3}", k as f64 * factor)
+            });
             [
                 k.to_string(),
                 x.to_string(),
@@ -124,26 +161,42 @@ impl Findings<'_> {
             checked: format!("{}; the formula was worked in whole numbers", self.checked),
             example: self.example(self.pairs.last()),
             data: json!({"agrees": true, "pairs": self.pairs.len(), "last_ratio": self.pairs[last][1] as f64 / self.pairs[last][0] as f64}),
-            blocks: vec![Block::rows(["k", "smaller", "k phi", "larger", "k phi^2", "ratio"], rows)],
+            blocks: vec![Block::rows(
+                ["k", "smaller", "k phi", "larger", "k phi^2", "ratio"],
+                rows,
+            )],
         })
     }
 
     fn fibonacci(&self) -> Result<Finding> {
         let terms = std::iter::successors(Some((1, 2)), |&(term, next)| Some((next, term + next)));
-        let terms: Vec<u64> = terms.map(|(term, _)| term).take_while(|&term| term <= self.largest).collect();
+        let terms: Vec<u64> = terms
+            .map(|(term, _)| term)
+            .take_while(|&term| term <= self.largest)
+            .collect();
         let digits = |heap: u64| zeckendorf(heap, &terms);
         let is_shifted = |&[x, y]: &[u64; 2]| {
-            let zeros = digits(x).bytes().rev().take_while(|&digit| digit == b'0').count();
+            let zeros = digits(x)
+                .bytes()
+                .rev()
+                .take_while(|&digit| digit == b'0')
+                .count();
             zeros % 2 == 0 && digits(x) + "0" == digits(y)
         };
-        let both: Vec<_> =
-            self.pairs.iter().copied().filter(|pair| pair.iter().all(|heap| terms.contains(heap))).collect();
+        let both: Vec<_> = self
+            .pairs
+            .iter()
+            .copied()
+            .filter(|pair| pair.iter().all(|heap| terms.contains(heap)))
+            .collect();
         if !self.pairs[1..].iter().all(is_shifted) || both != terms.as_chunks().0 {
             return Err(disagreement("the Fibonacci numbers"));
         }
         let listed: Vec<_> = both.iter().map(|[x, y]| format!("({x}, {y})")).collect();
-        let rows =
-            self.pairs[1..].iter().take(SHOWN).map(|&[x, y]| [x.to_string(), digits(x), y.to_string(), digits(y)]);
+        let rows = self.pairs[1..]
+            .iter()
+            .take(SHOWN)
+            .map(|&[x, y]| [x.to_string(), digits(x), y.to_string(), digits(y)]);
         Ok(Finding {
             id: "fibonacci",
             question: "And with the Fibonacci numbers?".into(),
@@ -156,7 +209,10 @@ impl Findings<'_> {
             checked: self.checked.clone(),
             example: self.example(both.last()),
             data: json!({"fibonacci_pairs": both, "larger_is_smaller_shifted": true}),
-            blocks: vec![Block::rows(["smaller", "its digits", "larger", "its digits"], rows)],
+            blocks: vec![Block::rows(
+                ["smaller", "its digits", "larger", "its digits"],
+                rows,
+            )],
         })
     }
 }

@@ -16,13 +16,29 @@ const WON: f32 = 1e3;
 
 /// A sound-looking move, winning if a few plies show a win. Once `stop` says yes, it goes by the moves that it
 /// has looked at. `None` only if the game is over.
-pub fn good_move<const W: usize>(board: &Board<W>, at: &Position<W>, stop: &dyn Fn() -> bool) -> Option<Cell> {
+pub fn good_move<const W: usize>(
+    board: &Board<W>,
+    at: &Position<W>,
+    stop: &dyn Fn() -> bool,
+) -> Option<Cell> {
     if board.winner(at).is_some() {
         return None;
     }
-    let (nodes, mut scratch) = (Nodes { board: board.clone() }, Scratch::default());
+    let (nodes, mut scratch) = (
+        Nodes {
+            board: board.clone(),
+        },
+        Scratch::default(),
+    );
     let widths = if W <= 2 { &WIDTHS[..] } else { &WIDTHS[..2] };
-    let (_, best) = look_ahead(&nodes, at, widths, [-f32::INFINITY, f32::INFINITY], stop, &mut scratch);
+    let (_, best) = look_ahead(
+        &nodes,
+        at,
+        widths,
+        [-f32::INFINITY, f32::INFINITY],
+        stop,
+        &mut scratch,
+    );
     drop(scratch);
     best.or_else(|| busiest_cell(board, at))
 }
@@ -35,9 +51,23 @@ fn busiest_cell<const W: usize>(board: &Board<W>, at: &Position<W>) -> Option<Ce
         view.measure(board, board.empty(at));
         view
     });
-    let current = |cell: Cell| views.iter().map(|view| view.circuit.flows[usize::from(cell)].through).sum::<f32>();
-    let key = views[0].connections.threats.first().and_then(|threat| threat.key);
-    key.or_else(|| board.empty(at).members().max_by(|&a, &b| current(a).total_cmp(&current(b))))
+    let current = |cell: Cell| {
+        views
+            .iter()
+            .map(|view| view.circuit.flows[usize::from(cell)].through)
+            .sum::<f32>()
+    };
+    let key = views[0]
+        .connections
+        .threats
+        .first()
+        .and_then(|threat| threat.key);
+    key.or_else(|| {
+        board
+            .empty(at)
+            .members()
+            .max_by(|&a, &b| current(a).total_cmp(&current(b)))
+    })
 }
 
 /// The mover's lead, within `[floor, ceiling]`, and the move that gives it.
@@ -53,17 +83,34 @@ fn look_ahead<const W: usize>(
     let notes = match nodes.expand(&at, scratch) {
         // A result found with plies to spare is nearer, so the winner hurries and the loser delays.
         Expansion::Settled(proved) => {
-            return ((WON + widths.len() as f32) * if proved.wins { 1.0 } else { -1.0 }, proved.best);
+            return (
+                (WON + widths.len() as f32) * if proved.wins { 1.0 } else { -1.0 },
+                proved.best,
+            );
         }
         Expansion::Open(notes) => notes,
     };
-    let Some((&width, deeper)) = widths.split_first() else { return (notes.lead, None) };
+    let Some((&width, deeper)) = widths.split_first() else {
+        return (notes.lead, None);
+    };
     let mut best = (-f32::INFINITY, None);
     for (cell, _) in notes.ranked().take(width) {
-        let lead = -look_ahead(nodes, &at.after(cell), deeper, [-ceiling, -floor.max(best.0)], stop, scratch).0;
+        let lead = -look_ahead(
+            nodes,
+            &at.after(cell),
+            deeper,
+            [-ceiling, -floor.max(best.0)],
+            stop,
+            scratch,
+        )
+        .0;
         // A move whose replies were cut short looks better than it is.
         if stop() {
-            return if best.1.is_some() { best } else { (lead, Some(cell)) };
+            return if best.1.is_some() {
+                best
+            } else {
+                (lead, Some(cell))
+            };
         }
         if lead > best.0 {
             best = (lead, Some(cell));

@@ -13,12 +13,16 @@ pub type Cell = u16;
 impl<const W: usize> Bitboard<W> {
     /// One cell, or none if it is past the width.
     pub fn of(cell: Cell) -> Self {
-        Self(from_fn(|word| u64::from(usize::from(cell / 64) == word) << (cell % 64)))
+        Self(from_fn(|word| {
+            u64::from(usize::from(cell / 64) == word) << (cell % 64)
+        }))
     }
 
     /// Whether `cell`, which may be past the width, is in the set.
     pub fn holds(self, cell: Cell) -> bool {
-        self.0.get(usize::from(cell / 64)).is_some_and(|word| word >> (cell % 64) & 1 == 1)
+        self.0
+            .get(usize::from(cell / 64))
+            .is_some_and(|word| word >> (cell % 64) & 1 == 1)
     }
 
     /// Whether the sets share a cell.
@@ -60,14 +64,22 @@ impl<const W: usize> Bitboard<W> {
     /// Maps cell `i` to `cells - 1 - i`.
     pub fn reversed(self, cells: usize) -> Self {
         let slack = W * 64 - cells;
-        let word = |i: usize| if i + slack / 64 < W { self.0[W - 1 - i - slack / 64].reverse_bits() } else { 0 };
+        let word = |i: usize| {
+            if i + slack / 64 < W {
+                self.0[W - 1 - i - slack / 64].reverse_bits()
+            } else {
+                0
+            }
+        };
         Self(from_fn(word)) >> (slack % 64)
     }
 }
 
 impl<const W: usize> FromIterator<Cell> for Bitboard<W> {
     fn from_iter<I: IntoIterator<Item = Cell>>(cells: I) -> Self {
-        cells.into_iter().fold(Self::EMPTY, |set, cell| set | Self::of(cell))
+        cells
+            .into_iter()
+            .fold(Self::EMPTY, |set, cell| set | Self::of(cell))
     }
 }
 

@@ -34,7 +34,10 @@ pub struct Position<const W: usize> {
 impl<const W: usize> Position<W> {
     /// A position of the game, whose cells must fit in `W` words.
     pub fn of<const V: usize>(at: &rules::Position<V>) -> Self {
-        Self { stones: at.stones.map(Bitboard::resized), mover: Colour::BOTH[at.mover()] }
+        Self {
+            stones: at.stones.map(Bitboard::resized),
+            mover: Colour::BOTH[at.mover()],
+        }
     }
 
     /// The same position, as the game holds it.
@@ -55,7 +58,10 @@ impl<const W: usize> Position<W> {
 
     /// After a move on an empty cell.
     pub fn after(self, cell: Cell) -> Self {
-        Self { mover: self.mover.other(), ..self.with(self.mover, Bitboard::of(cell)) }
+        Self {
+            mover: self.mover.other(),
+            ..self.with(self.mover, Bitboard::of(cell))
+        }
     }
 }
 
@@ -76,7 +82,13 @@ impl<const W: usize> Board<W> {
     pub fn of<const V: usize>(hex: &Hex<V>) -> Self {
         let sides = [BLACK, WHITE].map(|side| hex.edges(side).map(Bitboard::resized));
         let all = hex.empty_cells(&hex.empty_board()).resized();
-        Self { columns: hex.columns() as u32, cells: hex.cells(), all, sides, connection_bytes: usize::MAX }
+        Self {
+            columns: hex.columns() as u32,
+            cells: hex.cells(),
+            all,
+            sides,
+            connection_bytes: usize::MAX,
+        }
     }
 
     /// The cells without a stone.
@@ -99,7 +111,14 @@ impl<const W: usize> Board<W> {
         let [west, east] = self.sides[Colour::White as usize];
         let (to_east, to_west, row) = (set - west, set - east, self.columns as usize);
         let (north, north_east) = ((set << row) & self.all, (to_east << (row - 1)) & self.all);
-        [north, north_east, to_east >> 1, set >> row, to_west >> (row - 1), to_west << 1]
+        [
+            north,
+            north_east,
+            to_east >> 1,
+            set >> row,
+            to_west >> (row - 1),
+            to_west << 1,
+        ]
     }
 
     /// As [`Board::beside`] for a colour's stones, counting its sides as rows of stones just off the board. The spot
@@ -117,7 +136,9 @@ impl<const W: usize> Board<W> {
     /// The cells next to any of `set`.
     #[inline(always)]
     pub fn around(&self, set: Bitboard<W>) -> Bitboard<W> {
-        self.beside(set).into_iter().fold(Bitboard::EMPTY, |all, some| all | some)
+        self.beside(set)
+            .into_iter()
+            .fold(Bitboard::EMPTY, |all, some| all | some)
     }
 
     /// The components of `region` that meet `seeds`.
@@ -144,6 +165,9 @@ impl<const W: usize> Board<W> {
 
     /// The position turned half round, which keeps each colour's sides.
     pub fn turned(&self, at: &Position<W>) -> Position<W> {
-        Position { stones: at.stones.map(|stones| stones.reversed(self.cells)), mover: at.mover }
+        Position {
+            stones: at.stones.map(|stones| stones.reversed(self.cells)),
+            mover: at.mover,
+        }
     }
 }

@@ -57,10 +57,16 @@ impl<const W: usize> Circuit<W> {
             n += 1;
         }
         for link in of.links() {
-            let Some(weak) = link.fulls.list().iter().copied().reduce(|a, b| a & b) else { continue };
+            let Some(weak) = link.fulls.list().iter().copied().reduce(|a, b| a & b) else {
+                continue;
+            };
             let stones = link.ends.iter().filter(|&&end| !empty.holds(end)).count();
             let conductance = CONDUCTANCES[stones] / (1 + weak.len()) as f32;
-            self.wires.push(Wire { ends: link.ends, conductance, weak });
+            self.wires.push(Wire {
+                ends: link.ends,
+                conductance,
+                weak,
+            });
             for end in link.ends.map(usize::from) {
                 if end < source && self.rows[end] == usize::MAX {
                     self.rows[end] = n;
@@ -74,13 +80,23 @@ impl<const W: usize> Circuit<W> {
         self.volts.extend([1.0, 0.0]);
         let volts = |row: &usize| self.volts.get(*row).copied().unwrap_or(0.0);
         self.flows.clear();
-        self.flows.extend(self.rows.iter().map(|row| Flow { volts: volts(row), through: 0.0, at_risk: 0.0 }));
-        for &Wire { ends, conductance, weak } in &self.wires {
+        self.flows.extend(self.rows.iter().map(|row| Flow {
+            volts: volts(row),
+            through: 0.0,
+            at_risk: 0.0,
+        }));
+        for &Wire {
+            ends,
+            conductance,
+            weak,
+        } in &self.wires
+        {
             let [a, b] = ends.map(usize::from);
             let current = conductance * (self.flows[a].volts - self.flows[b].volts).abs();
             self.flows[a].through += current;
             self.flows[b].through += current;
-            weak.members().for_each(|cell| self.flows[usize::from(cell)].at_risk += current);
+            weak.members()
+                .for_each(|cell| self.flows[usize::from(cell)].at_risk += current);
         }
         self.total = self.flows[sink].through.max(LEAK);
     }
@@ -90,7 +106,10 @@ impl<const W: usize> Circuit<W> {
         self.matrix.clear();
         self.matrix.resize(n * width, 0.0);
         (0..n).for_each(|row| self.matrix[row * width + row] = LEAK);
-        for &Wire { ends, conductance, .. } in &self.wires {
+        for &Wire {
+            ends, conductance, ..
+        } in &self.wires
+        {
             // A link's ends are in order, and never both sides.
             let [a, b] = ends.map(|end| self.rows[usize::from(end)]);
             self.matrix[a * width + a] += conductance;
@@ -112,7 +131,10 @@ impl<const W: usize> Circuit<W> {
             for (other, target) in (row + 1..n).zip(below.chunks_exact_mut(width)) {
                 let factor = pivot[other] * inverse;
                 if factor != 0.0 {
-                    target[other..].iter_mut().zip(&pivot[other..]).for_each(|(cell, &by)| *cell -= factor * by);
+                    target[other..]
+                        .iter_mut()
+                        .zip(&pivot[other..])
+                        .for_each(|(cell, &by)| *cell -= factor * by);
                 }
             }
         }
@@ -120,7 +142,11 @@ impl<const W: usize> Circuit<W> {
         self.volts.resize(n, 0.0);
         for row in (0..n).rev() {
             let line = &self.matrix[row * width..][..width];
-            let known: f32 = line[row + 1..n].iter().zip(&self.volts[row + 1..]).map(|(a, volts)| a * volts).sum();
+            let known: f32 = line[row + 1..n]
+                .iter()
+                .zip(&self.volts[row + 1..])
+                .map(|(a, volts)| a * volts)
+                .sum();
             self.volts[row] = (line[n] - known) / line[row];
         }
     }

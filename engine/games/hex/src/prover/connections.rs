@@ -62,8 +62,16 @@ impl Goal {
     /// The network was fitted with these bounds.
     fn bounds(self) -> Bounds {
         match self {
-            Self::Threat => Bounds { carrier: 12, between_cells: 2, loose_arm: 0 },
-            Self::Win => Bounds { carrier: 64, between_cells: 6, loose_arm: 2 },
+            Self::Threat => Bounds {
+                carrier: 12,
+                between_cells: 2,
+                loose_arm: 0,
+            },
+            Self::Win => Bounds {
+                carrier: 64,
+                between_cells: 6,
+                loose_arm: 2,
+            },
         }
     }
 }
@@ -97,13 +105,20 @@ pub struct Connections<const W: usize> {
 
 impl<const W: usize> Connections<W> {
     /// Searches a position in which `colour` has not yet joined its sides. Returns whether it reached `goal`.
-    pub fn search(&mut self, board: &Board<W>, at: &Position<W>, colour: Colour, goal: Goal) -> bool {
+    pub fn search(
+        &mut self,
+        board: &Board<W>,
+        at: &Position<W>,
+        colour: Colour,
+        goal: Goal,
+    ) -> bool {
         self.reset(board, at);
         self.bounds = goal.bounds();
         board.gains_by_cell(at, colour, &mut self.gains);
         self.add_neighbours(board, at, colour);
         let most_bytes = goal.share(board.connection_bytes);
-        while self.smallest < self.queue.len().min(self.bounds.carrier) && self.bytes() < most_bytes {
+        while self.smallest < self.queue.len().min(self.bounds.carrier) && self.bytes() < most_bytes
+        {
             let Some((link, carrier)) = self.queue[self.smallest].pop() else {
                 self.smallest += 1;
                 continue;
@@ -155,7 +170,9 @@ impl<const W: usize> Connections<W> {
     fn add_neighbours(&mut self, board: &Board<W>, at: &Position<W>, colour: Colour) {
         let mut stones = at.stones(colour);
         let touch = |this: &mut Self, point: Point, cells: Bitboard<W>| {
-            (cells & this.empty).members().for_each(|cell| this.add_full(point, cell, Bitboard::EMPTY));
+            (cells & this.empty)
+                .members()
+                .for_each(|cell| this.add_full(point, cell, Bitboard::EMPTY));
         };
         for (point, side) in (board.cells as Point..).zip(board.sides[colour as usize]) {
             let group = board.flood(side, stones);
@@ -205,7 +222,9 @@ impl<const W: usize> Connections<W> {
             let spare = if kind == 0 || new.end.is_empty() {
                 u16::MAX
             } else if key.is_empty() || new.size <= self.bounds.loose_arm {
-                let Some(spare) = self.bounds.between_cells.checked_sub(new.size) else { continue };
+                let Some(spare) = self.bounds.between_cells.checked_sub(new.size) else {
+                    continue;
+                };
                 spare
             } else {
                 continue;
@@ -214,7 +233,9 @@ impl<const W: usize> Connections<W> {
             fitting.resize(fitting.len().max(list.len()), 0);
             let mut count = 0;
             for (i, old) in list.iter().enumerate() {
-                let clash = ((old.carrier & contested) - old.gained) | (old.carrier & new.end) | (barred & old.end);
+                let clash = ((old.carrier & contested) - old.gained)
+                    | (old.carrier & new.end)
+                    | (barred & old.end);
                 fitting[count] = i;
                 count += usize::from(clash.is_empty() & (old.to != new.to) & (old.size <= spare));
             }
@@ -222,7 +243,8 @@ impl<const W: usize> Connections<W> {
                 let shared = old.carrier & new.carrier;
                 let mut carrier = old.carrier | new.carrier | key;
                 if !shared.is_empty() {
-                    let gains = [middle, new.to, old.to].map(|point| self.gains[usize::from(point)]);
+                    let gains =
+                        [middle, new.to, old.to].map(|point| self.gains[usize::from(point)]);
                     carrier = Gains::secure(&gains, shared, carrier) - old.end - new.end;
                 }
                 if self.is_side(old.to) && self.is_side(new.to) {

@@ -34,13 +34,19 @@ pub struct View<const W: usize> {
 impl<const W: usize> View<W> {
     /// Solves the circuit and counts the roles, once the connections have been searched.
     pub fn measure(&mut self, board: &Board<W>, empty: Bitboard<W>) {
-        self.circuit.solve(&self.connections, empty, board.cells + 2);
+        self.circuit
+            .solve(&self.connections, empty, board.cells + 2);
         let roles = &mut self.roles;
         roles.clear();
         roles.resize(board.cells + 2, Role::default());
         for link in self.connections.links() {
-            let kinds =
-                link.ends.map(|end| if empty.holds(end) { 2 } else { usize::from(usize::from(end) < board.cells) });
+            let kinds = link.ends.map(|end| {
+                if empty.holds(end) {
+                    2
+                } else {
+                    usize::from(usize::from(end) < board.cells)
+                }
+            });
             let fulls = link.fulls.list();
             for (end, far) in link.ends.into_iter().zip([kinds[1], kinds[0]]) {
                 let role = &mut roles[usize::from(end)];
@@ -53,18 +59,34 @@ impl<const W: usize> View<W> {
             if kinds.contains(&2) {
                 continue;
             } else if let Some(smallest) = fulls.first() {
-                let weak = fulls.iter().fold(*smallest, |weak, &carrier| weak & carrier);
-                weak.members().for_each(|cell| roles[usize::from(cell)].probes += 1.0);
-                (*smallest - weak).members().for_each(|cell| roles[usize::from(cell)].nudges += 1.0);
+                let weak = fulls
+                    .iter()
+                    .fold(*smallest, |weak, &carrier| weak & carrier);
+                weak.members()
+                    .for_each(|cell| roles[usize::from(cell)].probes += 1.0);
+                (*smallest - weak)
+                    .members()
+                    .for_each(|cell| roles[usize::from(cell)].nudges += 1.0);
             } else {
-                (link.common & empty).members().for_each(|cell| roles[usize::from(cell)].cuts += 1.0);
+                (link.common & empty)
+                    .members()
+                    .for_each(|cell| roles[usize::from(cell)].cuts += 1.0);
             }
         }
     }
 
-    fn describe(&self, cell: Cell, ring: &[Bitboard<W>; 6], side_distance: usize) -> [f32; PER_COLOUR] {
+    fn describe(
+        &self,
+        cell: Cell,
+        ring: &[Bitboard<W>; 6],
+        side_distance: usize,
+    ) -> [f32; PER_COLOUR] {
         let point = usize::from(cell);
-        let (role, gains, flow) = (self.roles[point], self.connections.gains[point], self.circuit.flows[point]);
+        let (role, gains, flow) = (
+            self.roles[point],
+            self.connections.gains[point],
+            self.circuit.flows[point],
+        );
         let share = flow.through / self.circuit.total;
         let few = |count: f32| count / (count + 2.0) * 2.0;
         let [a, b, c, d, e, f] = ring.map(|stones| f32::from(stones.holds(cell)));
@@ -116,7 +138,12 @@ pub fn describe<const W: usize>(
     let keys: Bitboard<W> = threats.iter().filter_map(|threat| threat.key).collect();
     let [own, other] = [0, 1].map(|i| views[i].circuit.total.ln());
     let sizes = [moves, board.empty(at)].map(|cells| (cells.len() as f32).ln() - 2.5);
-    let smallest = threats.iter().map(|threat| threat.carrier.len()).min().unwrap_or(0) as f32 / 16.0;
+    let smallest = threats
+        .iter()
+        .map(|threat| threat.carrier.len())
+        .min()
+        .unwrap_or(0) as f32
+        / 16.0;
     let threat_count = (threats.len() as f32).sqrt() / 2.0;
     out.clear();
     out.extend(moves.members().map(|cell| {
@@ -126,7 +153,16 @@ pub fn describe<const W: usize>(
             features[i * PER_COLOUR..][..PER_COLOUR].copy_from_slice(&part);
         }
         let is_key = f32::from(keys.holds(cell));
-        let rest = [own - 1.0, other - 1.0, 2.0 * (own - other), sizes[0], sizes[1], smallest, threat_count, is_key];
+        let rest = [
+            own - 1.0,
+            other - 1.0,
+            2.0 * (own - other),
+            sizes[0],
+            sizes[1],
+            smallest,
+            threat_count,
+            is_key,
+        ];
         features[2 * PER_COLOUR..].copy_from_slice(&rest);
         features
     }));

@@ -26,14 +26,30 @@ impl Budget<'_> {
 
 /// A move that is sure to join the mover's sides within a few stones, and within as few as can be shown before the
 /// budget runs out or `stop` says yes.
-pub fn quickest_win<const W: usize>(board: &Board<W>, at: &Position<W>, stop: &dyn Fn() -> bool) -> Option<Cell> {
-    let mut budget = Budget { positions: BUDGET / W, stop };
+pub fn quickest_win<const W: usize>(
+    board: &Board<W>,
+    at: &Position<W>,
+    stop: &dyn Fn() -> bool,
+) -> Option<Cell> {
+    let mut budget = Budget {
+        positions: BUDGET / W,
+        stop,
+    };
     (1..=MOST_STONES).find_map(|stones| win_within(board, at, stones, &mut budget))
 }
 
 /// Whether `colour` could join its sides with so many more stones, if the opponent did nothing.
-fn is_in_reach<const W: usize>(board: &Board<W>, at: &Position<W>, colour: Colour, stones: usize) -> bool {
-    let ([near, far], own, empty) = (board.sides[colour as usize], at.stones(colour), board.empty(at));
+fn is_in_reach<const W: usize>(
+    board: &Board<W>,
+    at: &Position<W>,
+    colour: Colour,
+    stones: usize,
+) -> bool {
+    let ([near, far], own, empty) = (
+        board.sides[colour as usize],
+        at.stones(colour),
+        board.empty(at),
+    );
     let widen = |reached: Bitboard<W>, _| {
         let added = (near | board.around(reached)) & empty;
         board.flood(reached | added, reached | added | own)
@@ -41,7 +57,12 @@ fn is_in_reach<const W: usize>(board: &Board<W>, at: &Position<W>, colour: Colou
     (0..stones).fold(board.flood(near, own), widen).meets(far)
 }
 
-fn win_within<const W: usize>(board: &Board<W>, at: &Position<W>, stones: usize, budget: &mut Budget) -> Option<Cell> {
+fn win_within<const W: usize>(
+    board: &Board<W>,
+    at: &Position<W>,
+    stones: usize,
+    budget: &mut Budget,
+) -> Option<Cell> {
     if !is_in_reach(board, at, at.mover, stones) {
         return None;
     }

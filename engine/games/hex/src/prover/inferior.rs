@@ -15,14 +15,21 @@ pub struct Gains<const W: usize> {
 }
 
 impl<const W: usize> Gains<W> {
-    pub const NONE: Self = Self { dead: Bitboard::EMPTY, captured: Bitboard::EMPTY };
+    pub const NONE: Self = Self {
+        dead: Bitboard::EMPTY,
+        captured: Bitboard::EMPTY,
+    };
 
     pub fn all(&self) -> Bitboard<W> {
         self.dead | self.captured
     }
 
     /// `carrier` with the captures, from among `gains`, that make the cells `needed` as good as stones.
-    pub fn secure(gains: &[Self], mut needed: Bitboard<W>, mut carrier: Bitboard<W>) -> Bitboard<W> {
+    pub fn secure(
+        gains: &[Self],
+        mut needed: Bitboard<W>,
+        mut carrier: Bitboard<W>,
+    ) -> Bitboard<W> {
         for gain in gains {
             if gain.all().meets(needed) {
                 needed -= gain.all();
@@ -49,7 +56,10 @@ impl<const W: usize> Board<W> {
         let other = self.ring(at.stones(colour.other()), colour.other());
         loop {
             let empty = self.empty(at) - gains.all();
-            let rings = Rings { own: self.ring(at.stones(colour) | gains.all(), colour), other };
+            let rings = Rings {
+                own: self.ring(at.stones(colour) | gains.all(), colour),
+                other,
+            };
             let dead = rings.dead(empty);
             if !dead.is_empty() {
                 gains.dead |= dead;
@@ -79,7 +89,10 @@ impl<const W: usize> Board<W> {
 
     /// Fills in dead and captured cells, serving the player who has just moved first.
     pub fn fill(&self, at: &Position<W>) -> Filled<W> {
-        let mut filled = Filled { position: *at, captured: [Bitboard::EMPTY; 2] };
+        let mut filled = Filled {
+            position: *at,
+            captured: [Bitboard::EMPTY; 2],
+        };
         let mut colour = at.mover.other();
         let mut quiet_turns = 0;
         while quiet_turns < 2 {
@@ -100,7 +113,12 @@ impl<const W: usize> Board<W> {
 
     /// A smaller carrier of `winner`'s win. Theorem: once the loser has every cell outside a carrier, giving them what
     /// is then dead or captured by them changes nothing, so those cells may leave it too.
-    pub fn shrink(&self, at: &Position<W>, winner: Colour, mut carrier: Bitboard<W>) -> Bitboard<W> {
+    pub fn shrink(
+        &self,
+        at: &Position<W>,
+        winner: Colour,
+        mut carrier: Bitboard<W>,
+    ) -> Bitboard<W> {
         let loser = winner.other();
         loop {
             let conceded = at.with(loser, self.empty(at) - carrier);

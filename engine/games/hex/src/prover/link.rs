@@ -16,7 +16,10 @@ pub struct Carriers<const W: usize, const N: usize> {
 }
 
 impl<const W: usize, const N: usize> Carriers<W, N> {
-    const NONE: Self = Self { len: 0, items: [Bitboard::EMPTY; N] };
+    const NONE: Self = Self {
+        len: 0,
+        items: [Bitboard::EMPTY; N],
+    };
 
     pub fn list(&self) -> &[Bitboard<W>] {
         &self.items[..self.len]
@@ -95,10 +98,17 @@ impl<const W: usize> Link<W> {
         let narrows = !self.common.within(carrier);
         self.common &= carrier;
         if self.common.within(self.gained) {
-            self.combine(carrier, carrier, (1 << self.semis.len) - 1, MOST_COMBINED - 1, found);
+            self.combine(
+                carrier,
+                carrier,
+                (1 << self.semis.len) - 1,
+                MOST_COMBINED - 1,
+                found,
+            );
         }
         if !self.fulls.covers(carrier) {
-            self.semis.add(carrier, if narrows { MOST_SEMIS } else { USUAL_SEMIS });
+            self.semis
+                .add(carrier, if narrows { MOST_SEMIS } else { USUAL_SEMIS });
         }
     }
 
@@ -114,17 +124,28 @@ impl<const W: usize> Link<W> {
     ) {
         let contested = common - self.gained;
         if contested.is_empty() {
-            let carrier =
-                Gains::secure(&self.gains, common, union) - Bitboard::of(self.ends[0]) - Bitboard::of(self.ends[1]);
+            let carrier = Gains::secure(&self.gains, common, union)
+                - Bitboard::of(self.ends[0])
+                - Bitboard::of(self.ends[1]);
             if !self.fulls.covers(carrier) && self.fulls.add(carrier, MOST_FULLS) {
                 found.push(carrier);
             }
         }
         // Going on past a connection that leans on gains may find a smaller one that does not.
-        let targets = if contested.is_empty() { common } else { contested };
-        let Some(cell) = targets.first().filter(|_| depth > 0) else { return };
+        let targets = if contested.is_empty() {
+            common
+        } else {
+            contested
+        };
+        let Some(cell) = targets.first().filter(|_| depth > 0) else {
+            return;
+        };
         // Some semi must avoid this cell; the last one must avoid them all.
-        let avoid = if depth > 1 { Bitboard::of(cell) } else { targets };
+        let avoid = if depth > 1 {
+            Bitboard::of(cell)
+        } else {
+            targets
+        };
         let (mut useful, mut branches, mut unavoidable) = (0u32, 0u32, targets);
         for i in members(allowed) {
             let semi = self.semis.items[i];

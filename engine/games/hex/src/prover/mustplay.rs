@@ -53,7 +53,9 @@ impl<const W: usize> MustPlay<W> {
         let mut len = usize::from(self.len);
         self.listed[..len].sort_by_key(|refutation| refutation.len());
         for i in (0..len).rev() {
-            let others = (0..len).filter(|&j| j != i).fold(self.merged_region, |common, j| common & self.listed[j]);
+            let others = (0..len)
+                .filter(|&j| j != i)
+                .fold(self.merged_region, |common, j| common & self.listed[j]);
             if others.within(allowed) {
                 self.listed.copy_within(i + 1..len, i);
                 len -= 1;
@@ -66,6 +68,9 @@ impl<const W: usize> MustPlay<W> {
     pub fn confine(mut self, allowed: Bitboard<W>) -> (Bitboard<W>, Bitboard<W>) {
         self.drop_needless(allowed);
         let listed = self.listed[..usize::from(self.len)].iter();
-        listed.fold((self.merged_union, self.merged_region), |(union, left), &one| (union | one, left & one))
+        listed.fold(
+            (self.merged_union, self.merged_region),
+            |(union, left), &one| (union | one, left & one),
+        )
     }
 }

@@ -13,8 +13,13 @@ pub const SECOND: usize = 16;
 /// The weights of `weights.txt`. Were any missing, they would be zero, and the search merely slower.
 pub static NETWORK: LazyLock<Network> = LazyLock::new(|| {
     let mut network = Network::ZERO;
-    let numbers = include_str!("weights.txt").split_whitespace().map_while(|number| number.parse::<f32>().ok());
-    network.weights().zip(numbers).for_each(|(weight, number)| *weight = number);
+    let numbers = include_str!("weights.txt")
+        .split_whitespace()
+        .map_while(|number| number.parse::<f32>().ok());
+    network
+        .weights()
+        .zip(numbers)
+        .for_each(|(weight, number)| *weight = number);
     network
 });
 
@@ -26,7 +31,10 @@ pub struct Layer<const I: usize, const O: usize> {
 }
 
 impl<const I: usize, const O: usize> Layer<I, O> {
-    const ZERO: Self = Self { rows: [[0.0; O]; I], bias: [0.0; O] };
+    const ZERO: Self = Self {
+        rows: [[0.0; O]; I],
+        bias: [0.0; O],
+    };
 
     pub fn apply(&self, input: &[f32; I]) -> [f32; O] {
         let mut output = self.bias;
@@ -37,7 +45,10 @@ impl<const I: usize, const O: usize> Layer<I, O> {
     }
 
     fn weights(&mut self) -> impl Iterator<Item = &mut f32> {
-        self.rows.as_flattened_mut().iter_mut().chain(&mut self.bias)
+        self.rows
+            .as_flattened_mut()
+            .iter_mut()
+            .chain(&mut self.bias)
     }
 }
 
@@ -52,10 +63,19 @@ pub struct Network {
 }
 
 impl Network {
-    pub const ZERO: Self = Self { first: Layer::ZERO, second: Layer::ZERO, score: Layer::ZERO, outlook: Layer::ZERO };
+    pub const ZERO: Self = Self {
+        first: Layer::ZERO,
+        second: Layer::ZERO,
+        score: Layer::ZERO,
+        outlook: Layer::ZERO,
+    };
 
     pub fn weights(&mut self) -> impl Iterator<Item = &mut f32> {
-        self.first.weights().chain(self.second.weights()).chain(self.score.weights()).chain(self.outlook.weights())
+        self.first
+            .weights()
+            .chain(self.second.weights())
+            .chain(self.score.weights())
+            .chain(self.outlook.weights())
     }
 
     /// Both hidden layers for one move.

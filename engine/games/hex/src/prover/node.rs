@@ -70,15 +70,24 @@ impl<const W: usize> Notes<W> {
     /// refuted, its shrunken carrier leaves `x` out, so `x` is only put off here, and `refute` strikes it out.
     pub fn undominated(&self, scratch: &Scratch<W>) -> Bitboard<W> {
         let gains = &scratch.views[0].connections.gains;
-        let keep =
-            |kept: Bitboard<W>, cell: Cell| if kept.holds(cell) { kept - gains[usize::from(cell)].all() } else { kept };
+        let keep = |kept: Bitboard<W>, cell: Cell| {
+            if kept.holds(cell) {
+                kept - gains[usize::from(cell)].all()
+            } else {
+                kept
+            }
+        };
         self.open().members().fold(self.open(), keep)
     }
 
     /// The open moves that are ranked, best first, with their lags.
     pub fn ranked(&self) -> impl Iterator<Item = (Cell, u8)> + Clone {
         let open = self.open();
-        self.ranked.into_iter().zip(self.lags).take(self.len.into()).filter(move |&(cell, _)| open.holds(cell))
+        self.ranked
+            .into_iter()
+            .zip(self.lags)
+            .take(self.len.into())
+            .filter(move |&(cell, _)| open.holds(cell))
     }
 }
 
@@ -90,33 +99,58 @@ impl<const W: usize> Nodes<W> {
 
     fn upright(&self, at: Position<W>) -> (Position<W>, bool) {
         let turned = self.board.turned(&at);
-        if turned.stones.map(|set| set.0) < at.stones.map(|set| set.0) { (turned, true) } else { (at, false) }
+        if turned.stones.map(|set| set.0) < at.stones.map(|set| set.0) {
+            (turned, true)
+        } else {
+            (at, false)
+        }
     }
 
     /// The carrier of `winner`'s win just after `mv`, from the carrier of the node that stands for that position.
-    fn lift(&self, at: &Position<W>, mv: Cell, winner: Colour, carrier: Bitboard<W>) -> Bitboard<W> {
+    fn lift(
+        &self,
+        at: &Position<W>,
+        mv: Cell,
+        winner: Colour,
+        carrier: Bitboard<W>,
+    ) -> Bitboard<W> {
         let filled = self.board.fill(&at.after(mv));
-        let carrier = if self.upright(filled.position).1 { carrier.reversed(self.board.cells) } else { carrier };
+        let carrier = if self.upright(filled.position).1 {
+            carrier.reversed(self.board.cells)
+        } else {
+            carrier
+        };
         carrier | filled.captured[winner as usize]
     }
 
     /// Orders the undominated moves, and guesses how the position will turn out.
     fn rank(&self, at: &Position<W>, notes: &mut Notes<W>, scratch: &mut Scratch<W>) {
         let moves = notes.undominated(scratch);
-        let Scratch { views, features, scored } = scratch;
-        views.iter_mut().for_each(|view| view.measure(&self.board, self.board.empty(at)));
+        let Scratch {
+            views,
+            features,
+            scored,
+        } = scratch;
+        views
+            .iter_mut()
+            .for_each(|view| view.measure(&self.board, self.board.empty(at)));
         describe(&self.board, at, views, moves, features);
         let mut cells = moves.members();
         scored.clear();
-        let [lead, win_work, loss_work] =
-            NETWORK.judge(features, |score| scored.extend(cells.next().map(|cell| (score, cell))));
+        let [lead, win_work, loss_work] = NETWORK.judge(features, |score| {
+            scored.extend(cells.next().map(|cell| (score, cell)))
+        });
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (rank, &(score, cell)) in scored.iter().take(RANKED).enumerate() {
-            (notes.ranked[rank], notes.lags[rank]) = (cell, ((scored[0].0 - score) * LAG_STEPS) as u8);
+            (notes.ranked[rank], notes.lags[rank]) =
+                (cell, ((scored[0].0 - score) * LAG_STEPS) as u8);
             notes.len += 1;
         }
         notes.lead = lead;
-        notes.guess = Numbers { win: guess(win_work, lead) * WIN_SHARE, loss: guess(loss_work, -lead) };
+        notes.guess = Numbers {
+            win: guess(win_work, lead) * WIN_SHARE,
+            loss: guess(loss_work, -lead),
+        };
     }
 }
 
@@ -127,8 +161,14 @@ fn guess(log_work: f32, log_odds: f32) -> f32 {
 
 /// The cells that some reply would leave dead. If that is all of them, one must still be tried, so none counts.
 fn vulnerable<const W: usize>(replies: &[Gains<W>], empty: Bitboard<W>) -> Bitboard<W> {
-    let cells = replies.iter().fold(Bitboard::EMPTY, |cells, reply| cells | reply.dead);
-    if cells == empty { Bitboard::EMPTY } else { cells }
+    let cells = replies
+        .iter()
+        .fold(Bitboard::EMPTY, |cells, reply| cells | reply.dead);
+    if cells == empty {
+        Bitboard::EMPTY
+    } else {
+        cells
+    }
 }
 
 impl<const W: usize> Provable for Nodes<W> {
@@ -149,12 +189,18 @@ impl<const W: usize> Provable for Nodes<W> {
     fn expand(&self, at: &Position<W>, scratch: &mut Scratch<W>) -> Expansion<Self> {
         let (board, mover, opponent) = (&self.board, at.mover, at.mover.other());
         let settled = |winner: Colour, best, carrier| {
-            Expansion::Settled(Proved { wins: winner == mover, best, proof: board.shrink(at, winner, carrier) })
+            Expansion::Settled(Proved {
+                wins: winner == mover,
+                best,
+                proof: board.shrink(at, winner, carrier),
+            })
         };
         if let Some(winner) = board.winner(at) {
             return settled(winner, None, Bitboard::EMPTY);
         }
-        scratch.views[1].connections.search(board, at, opponent, Goal::Win);
+        scratch.views[1]
+            .connections
+            .search(board, at, opponent, Goal::Win);
         let mut notes = Notes {
             must_play: MustPlay::new(board.empty(at)),
             vulnerable: vulnerable(&scratch.views[1].connections.gains, board.empty(at)),
@@ -168,13 +214,26 @@ impl<const W: usize> Provable for Nodes<W> {
             if threat.key.is_none() {
                 return settled(opponent, None, threat.carrier);
             }
-            notes.must_play.add(board.shrink(at, opponent, threat.carrier));
+            notes
+                .must_play
+                .add(board.shrink(at, opponent, threat.carrier));
         }
         if notes.open().is_empty() {
-            return Expansion::Settled(Proved { wins: false, best: None, proof: self.lost(at, &notes) });
+            return Expansion::Settled(Proved {
+                wins: false,
+                best: None,
+                proof: self.lost(at, &notes),
+            });
         }
-        scratch.views[0].connections.search(board, at, mover, Goal::Threat);
-        if let Some(threat) = scratch.views[0].connections.threats.iter().min_by_key(|threat| threat.carrier.len()) {
+        scratch.views[0]
+            .connections
+            .search(board, at, mover, Goal::Threat);
+        if let Some(threat) = scratch.views[0]
+            .connections
+            .threats
+            .iter()
+            .min_by_key(|threat| threat.carrier.len())
+        {
             return settled(mover, threat.key, threat.carrier);
         }
         self.rank(at, &mut notes, scratch);
@@ -184,19 +243,34 @@ impl<const W: usize> Provable for Nodes<W> {
     fn children(&self, at: &Position<W>, notes: &Notes<W>, out: &mut Vec<Child<Self>>) {
         let count = notes.ranked().count();
         let width = 1 + (FOCUS * count as f32).ceil() as usize;
-        let unranked = notes.open().first().filter(|_| count == 0).map(|cell| (cell, 0));
+        let unranked = notes
+            .open()
+            .first()
+            .filter(|_| count == 0)
+            .map(|cell| (cell, 0));
         let least_lag = notes.ranked().next().map_or(0, |(_, lag)| lag);
         for (mv, lag) in notes.ranked().take(width).chain(unranked) {
             let lag = f32::from(lag - least_lag) / LAG_STEPS;
-            let guess = Numbers { loss: notes.guess.loss * (-LAG_EASE * lag).exp(), ..notes.guess };
+            let guess = Numbers {
+                loss: notes.guess.loss * (-LAG_EASE * lag).exp(),
+                ..notes.guess
+            };
             let handicap = (LAG_HANDICAP * lag).exp();
-            out.push(Child { mv, position: self.node(&at.after(mv)).0, again: false, guess, handicap });
+            out.push(Child {
+                mv,
+                position: self.node(&at.after(mv)).0,
+                again: false,
+                guess,
+                handicap,
+            });
         }
     }
 
     fn refute(&self, at: &Position<W>, notes: &mut Notes<W>, mv: Cell, proof: Bitboard<W>) {
         let winner = at.mover.other();
-        let refutation = self.board.shrink(at, winner, self.lift(at, mv, winner, proof));
+        let refutation = self
+            .board
+            .shrink(at, winner, self.lift(at, mv, winner, proof));
         notes.must_play.add(refutation);
         // In a position that is its own half turn, so is each refutation.
         if self.board.turned(at) == *at {
@@ -205,18 +279,27 @@ impl<const W: usize> Provable for Nodes<W> {
     }
 
     fn won(&self, at: &Position<W>, mv: Cell, proof: Bitboard<W>) -> Bitboard<W> {
-        self.board.shrink(at, at.mover, self.lift(at, mv, at.mover, proof) | Bitboard::of(mv))
+        self.board.shrink(
+            at,
+            at.mover,
+            self.lift(at, mv, at.mover, proof) | Bitboard::of(mv),
+        )
     }
 
     /// The refutations leave only vulnerable cells. Those stay vulnerable if the replies and their gains stay empty.
     fn lost(&self, at: &Position<W>, notes: &Notes<W>) -> Bitboard<W> {
         let winner = at.mover.other();
         let (mut carrier, mut left) = notes.must_play.confine(notes.vulnerable);
-        for reply in carrier.members().chain((self.board.empty(at) - carrier).members()) {
+        for reply in carrier
+            .members()
+            .chain((self.board.empty(at) - carrier).members())
+        {
             if left.is_empty() {
                 break;
             }
-            let gains = self.board.gains(&at.with(winner, Bitboard::of(reply)), winner);
+            let gains = self
+                .board
+                .gains(&at.with(winner, Bitboard::of(reply)), winner);
             if gains.dead.meets(left) {
                 left -= gains.dead;
                 carrier |= Bitboard::of(reply) | gains.captured;
@@ -231,12 +314,32 @@ impl<const W: usize> Provable for Nodes<W> {
 
     fn record(at: Position<W>, proved: Proved<Self>, work: u32) -> Self::Record {
         let words = [at.stones[0].0, at.stones[1].0, proved.proof.0].concat();
-        (words, [at.mover == Colour::White, proved.wins], proved.best, work)
+        (
+            words,
+            [at.mover == Colour::White, proved.wins],
+            proved.best,
+            work,
+        )
     }
 
-    fn from_record((words, [white_moves, wins], best, work): Self::Record) -> Option<(Position<W>, Proved<Self>, u32)> {
-        let (&[black, white, carrier], []) = words.as_chunks::<W>() else { return None };
-        let at = Position { stones: [black, white].map(Bitboard), mover: Colour::BOTH[usize::from(white_moves)] };
-        Some((at, Proved { wins, best, proof: Bitboard(carrier) }, work))
+    fn from_record(
+        (words, [white_moves, wins], best, work): Self::Record,
+    ) -> Option<(Position<W>, Proved<Self>, u32)> {
+        let (&[black, white, carrier], []) = words.as_chunks::<W>() else {
+            return None;
+        };
+        let at = Position {
+            stones: [black, white].map(Bitboard),
+            mover: Colour::BOTH[usize::from(white_moves)],
+        };
+        Some((
+            at,
+            Proved {
+                wins,
+                best,
+                proof: Bitboard(carrier),
+            },
+            work,
+        ))
     }
 }

@@ -41,7 +41,8 @@ const fn derive<const N: usize>() -> [Pattern; N] {
         let mut keep = own & other == 0 && is_dead(own, other);
         let mut d = 0;
         while keep && d < 6 {
-            let is_spare = (own | other) >> d & 1 == 1 && is_dead(own & !(1 << d), other & !(1 << d));
+            let is_spare =
+                (own | other) >> d & 1 == 1 && is_dead(own & !(1 << d), other & !(1 << d));
             keep = !is_spare && turn(own, d) as u32 * 64 + turn(other, d) as u32 >= code;
             d += 1;
         }
@@ -79,7 +80,10 @@ impl<const W: usize> Rings<W> {
     }
 
     fn word(&self, i: usize) -> Word {
-        Word { own: from_fn(|d| self.own[d].0[i]), other: from_fn(|d| self.other[d].0[i]) }
+        Word {
+            own: from_fn(|d| self.own[d].0[i]),
+            other: from_fn(|d| self.other[d].0[i]),
+        }
     }
 }
 

@@ -51,21 +51,41 @@ impl<const W: usize> Solver<W> {
     pub fn new(mut board: Board<W>, bytes: usize, threads: usize) -> Self {
         let usual = board.cells * board.cells * W * SCRATCH_BYTES;
         let most = bytes / 4 * 3;
-        let threads = threads.min(most / usual.saturating_sub(THREAD_SCRATCH_BYTES).max(1)).max(1);
-        let scratch = (bytes / 8 / threads).clamp(usual, AMPLE_SCRATCH * usual).min(most / threads);
+        let threads = threads
+            .min(most / usual.saturating_sub(THREAD_SCRATCH_BYTES).max(1))
+            .max(1);
+        let scratch = (bytes / 8 / threads)
+            .clamp(usual, AMPLE_SCRATCH * usual)
+            .min(most / threads);
         board.connection_bytes = THREAD_SCRATCH_BYTES + scratch;
-        Solver { search: Search::new(Nodes { board }, bytes - threads * scratch), threads }
+        Solver {
+            search: Search::new(Nodes { board }, bytes - threads * scratch),
+            threads,
+        }
     }
 
     /// Whether the mover wins an unfinished position, and a winning move or else a stubborn one.
-    pub fn answer(&self, at: &Position<W>, controls: &Controls<Position<W>>) -> Option<(bool, Cell)> {
+    pub fn answer(
+        &self,
+        at: &Position<W>,
+        controls: &Controls<Position<W>>,
+    ) -> Option<(bool, Cell)> {
         let nodes = self.search.game();
         let (node, is_turned) = nodes.node(at);
         let proved = self.search.prove(&node, controls)?;
         // Filling in survives any move, so the node's winning move wins here. A win that names none needs none: the
         // mover would win even by passing.
-        let best = proved.best.map(|cell| if is_turned { nodes.board.cells as Cell - 1 - cell } else { cell });
-        Some((proved.wins, best.or_else(|| good_move(&nodes.board, at, controls.stop))?))
+        let best = proved.best.map(|cell| {
+            if is_turned {
+                nodes.board.cells as Cell - 1 - cell
+            } else {
+                cell
+            }
+        });
+        Some((
+            proved.wins,
+            best.or_else(|| good_move(&nodes.board, at, controls.stop))?,
+        ))
     }
 
     /// Runs `search` under the game's controls.
@@ -90,7 +110,9 @@ impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
         at: &rules::Position<V>,
         controls: &Controls<rules::Position<V>>,
     ) -> Result<Option<(Value, rules::Cell)>> {
-        let answer = self.under(controls, |controls| self.answer(&Position::of(at), controls));
+        let answer = self.under(controls, |controls| {
+            self.answer(&Position::of(at), controls)
+        });
         Ok(answer.map(|(wins, best)| (value(wins), rules::Cell(best))))
     }
 
@@ -99,9 +121,17 @@ impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
         positions: &[rules::Position<V>],
         controls: &Controls<rules::Position<V>>,
     ) -> Result<Vec<Option<Value>>> {
-        let roots: Vec<_> = positions.iter().map(|at| self.search.game().node(&Position::of(at)).0).collect();
-        let results = self.under(controls, |controls| self.search.prove_each(&roots, controls));
-        Ok(results.into_iter().map(|proved| Some(value(proved?.wins))).collect())
+        let roots: Vec<_> = positions
+            .iter()
+            .map(|at| self.search.game().node(&Position::of(at)).0)
+            .collect();
+        let results = self.under(controls, |controls| {
+            self.search.prove_each(&roots, controls)
+        });
+        Ok(results
+            .into_iter()
+            .map(|proved| Some(value(proved?.wins)))
+            .collect())
     }
 
     fn advise(
@@ -111,10 +141,15 @@ impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
         deadline: Instant,
     ) -> Option<rules::Cell> {
         let (board, at) = (&self.search.game().board, Position::of(at));
-        let winning = proved.filter(|(value, _)| value.margin > 0).map(|(_, best)| best.0);
+        let winning = proved
+            .filter(|(value, _)| value.margin > 0)
+            .map(|(_, best)| best.0);
         let haste_deadline = deadline.max(Instant::now() + LEAST_HASTE);
         let quickest = quickest_win(board, &at, &|| Instant::now() >= haste_deadline);
-        quickest.or(winning).or_else(|| good_move(board, &at, &|| Instant::now() >= deadline)).map(rules::Cell)
+        quickest
+            .or(winning)
+            .or_else(|| good_move(board, &at, &|| Instant::now() >= deadline))
+            .map(rules::Cell)
     }
 
     fn work(&self) -> Work {

@@ -24,20 +24,36 @@ use super::{
 };
 use crate::Hex;
 
-static TABLE: LazyLock<([usize; 2], Oracle<Hex<1>>)> = LazyLock::new(|| match std::env::var_os("HEX_TABLE") {
-    Some(path) => {
-        let table = Table::open(path).unwrap();
-        let (rows, columns) = table.label().game["hex:".len()..].split_once('x').unwrap();
-        let size = [rows, columns].map(|side| side.parse().unwrap());
-        (size, Hex::new(size[0], size[1], false).unwrap().entry().oracle(vec![table]).unwrap())
-    }
-    None => ([5, 5], solved(5, false)),
-});
+static TABLE: LazyLock<([usize; 2], Oracle<Hex<1>>)> =
+    LazyLock::new(|| match std::env::var_os("HEX_TABLE") {
+        Some(path) => {
+            let table = Table::open(path).unwrap();
+            let (rows, columns) = table.label().game["hex:".len()..].split_once('x').unwrap();
+            let size = [rows, columns].map(|side| side.parse().unwrap());
+            (
+                size,
+                Hex::new(size[0], size[1], false)
+                    .unwrap()
+                    .entry()
+                    .oracle(vec![table])
+                    .unwrap(),
+            )
+        }
+        None => ([5, 5], solved(5, false)),
+    });
 
 fn solved(side: usize, distance: bool) -> Oracle<Hex<1>> {
     let scratch = tempfile::tempdir().unwrap();
-    let (entry, options) = (Hex::new(side, side, false).unwrap().entry(), Options { distance, ..Options::default() });
-    Folder::new(scratch.path()).oracle(&entry, &options, &Job::new(Some(1)).unwrap()).unwrap()
+    let (entry, options) = (
+        Hex::new(side, side, false).unwrap().entry(),
+        Options {
+            distance,
+            ..Options::default()
+        },
+    );
+    Folder::new(scratch.path())
+        .oracle(&entry, &options, &Job::new(Some(1)).unwrap())
+        .unwrap()
 }
 
 pub fn board<const W: usize>(rows: usize, columns: usize) -> Board<W> {
@@ -45,7 +61,10 @@ pub fn board<const W: usize>(rows: usize, columns: usize) -> Board<W> {
 }
 
 pub fn start<const W: usize>() -> Position<W> {
-    Position { stones: [Bitboard::EMPTY; 2], mover: Colour::Black }
+    Position {
+        stones: [Bitboard::EMPTY; 2],
+        mover: Colour::Black,
+    }
 }
 
 /// Reads a table, or else knows only the rules. It finds chains cell by cell, sharing no geometry with [`Board`].
@@ -58,13 +77,21 @@ struct Judge<const W: usize> {
 
 impl<const W: usize> Judge<W> {
     fn new([rows, columns]: [usize; 2], table: Option<&'static Oracle<Hex<1>>>) -> Self {
-        Judge { board: board(rows, columns), size: [rows as i32, columns as i32], table, memo: FxHashMap::default() }
+        Judge {
+            board: board(rows, columns),
+            size: [rows as i32, columns as i32],
+            table,
+            memo: FxHashMap::default(),
+        }
     }
 
     fn is_joined(&self, stones: Bitboard<W>, colour: Colour) -> bool {
         let ([rows, columns], axis) = (self.size, colour as usize);
         let place = |cell: Cell| [i32::from(cell) / columns, i32::from(cell) % columns];
-        let mut stack: Vec<Cell> = stones.members().filter(|&cell| place(cell)[axis] == 0).collect();
+        let mut stack: Vec<Cell> = stones
+            .members()
+            .filter(|&cell| place(cell)[axis] == 0)
+            .collect();
         let mut left = stones;
         while let Some(from) = stack.pop().map(place) {
             if from[axis] == self.size[axis] - 1 {
@@ -84,14 +111,24 @@ impl<const W: usize> Judge<W> {
 
     fn winner(&mut self, at: Position<W>) -> Colour {
         if let Some(table) = self.table {
-            return if table.value(&at.in_game()).unwrap().margin > 0 { at.mover } else { at.mover.other() };
+            return if table.value(&at.in_game()).unwrap().margin > 0 {
+                at.mover
+            } else {
+                at.mover.other()
+            };
         }
         if let Some(&winner) = self.memo.get(&at) {
             return winner;
         }
-        let joined = Colour::BOTH.into_iter().find(|&colour| self.is_joined(at.stones(colour), colour));
+        let joined = Colour::BOTH
+            .into_iter()
+            .find(|&colour| self.is_joined(at.stones(colour), colour));
         let winner = joined.unwrap_or_else(|| {
-            let wins = self.board.empty(&at).members().any(|cell| self.winner(at.after(cell)) == at.mover);
+            let wins = self
+                .board
+                .empty(&at)
+                .members()
+                .any(|cell| self.winner(at.after(cell)) == at.mover);
             if wins { at.mover } else { at.mover.other() }
         });
         self.memo.insert(at, winner);
@@ -109,11 +146,21 @@ fn trials() -> usize {
 }
 
 /// An unfinished position with from 3 to `empty` empty cells, if the stones fall so.
-fn scatter<const W: usize>(board: &Board<W>, empty: usize, random: &mut ChaCha8Rng) -> Option<Position<W>> {
-    let mut at = Position { mover: Colour::BOTH[random.random_range(0..2)], ..start() };
+fn scatter<const W: usize>(
+    board: &Board<W>,
+    empty: usize,
+    random: &mut ChaCha8Rng,
+) -> Option<Position<W>> {
+    let mut at = Position {
+        mover: Colour::BOTH[random.random_range(0..2)],
+        ..start()
+    };
     let target = random.random_range(empty - 3..=empty);
     for _ in 0..8 * board.cells {
-        let (colour, cell) = (Colour::BOTH[random.random_range(0..2)], random.random_range(0..board.cells as Cell));
+        let (colour, cell) = (
+            Colour::BOTH[random.random_range(0..2)],
+            random.random_range(0..board.cells as Cell),
+        );
         let next = at.with(colour, Bitboard::of(cell) & board.empty(&at));
         if board.empty(&at).len() > target && board.winner(&next).is_none() {
             at = next;
@@ -140,12 +187,20 @@ fn for_small_positions<const W: usize>(
 }
 
 /// The same, and then positions with any number against the table.
-fn for_positions(seed: u64, empty: usize, mut check: impl FnMut(&mut Judge<1>, &Board<1>, Position<1>)) {
+fn for_positions(
+    seed: u64,
+    empty: usize,
+    mut check: impl FnMut(&mut Judge<1>, &Board<1>, Position<1>),
+) {
     for_small_positions(seed, empty, &mut check);
-    let (mut random, mut judge) = (ChaCha8Rng::seed_from_u64(seed), Judge::new(TABLE.0, Some(&TABLE.1)));
+    let (mut random, mut judge) = (
+        ChaCha8Rng::seed_from_u64(seed),
+        Judge::new(TABLE.0, Some(&TABLE.1)),
+    );
     let board = judge.board.clone();
     for _ in 0..400 * trials() {
-        scatter(&board, random.random_range(8..=board.cells), &mut random).inspect(|&at| check(&mut judge, &board, at));
+        scatter(&board, random.random_range(8..=board.cells), &mut random)
+            .inspect(|&at| check(&mut judge, &board, at));
     }
 }
 
@@ -154,12 +209,22 @@ fn dead_cells_decide_no_completion() {
     for_small_positions::<1>(1, 9, |judge, board, at| {
         for colour in Colour::BOTH {
             let gains = board.gains(&at, colour);
-            for (at, dead) in [(at.with(colour, gains.captured), gains.dead), (at, board.cut_off(&at, colour))] {
+            for (at, dead) in [
+                (at.with(colour, gains.captured), gains.dead),
+                (at, board.cut_off(&at, colour)),
+            ] {
                 let rest: Vec<Cell> = (board.empty(&at) - dead).members().collect();
                 for pick in 0..1 << rest.len() {
-                    let picked: Bitboard<1> = (0..rest.len()).filter(|i| pick >> i & 1 == 1).map(|i| rest[i]).collect();
+                    let picked: Bitboard<1> = (0..rest.len())
+                        .filter(|i| pick >> i & 1 == 1)
+                        .map(|i| rest[i])
+                        .collect();
                     let stones = at.stones(colour) | picked;
-                    assert_eq!(judge.is_joined(stones, colour), judge.is_joined(stones | dead, colour), "{at:?}");
+                    assert_eq!(
+                        judge.is_joined(stones, colour),
+                        judge.is_joined(stones | dead, colour),
+                        "{at:?}"
+                    );
                 }
             }
         }
@@ -172,7 +237,11 @@ fn filling_in_keeps_the_winner_and_the_winning_moves() {
         let filled = board.fill(&at).position;
         assert_eq!(judge.winner(at), judge.winner(filled), "{at:?}");
         for cell in board.empty(&filled).members() {
-            assert_eq!(judge.winner(at.after(cell)), judge.winner(filled.after(cell)), "{at:?}");
+            assert_eq!(
+                judge.winner(at.after(cell)),
+                judge.winner(filled.after(cell)),
+                "{at:?}"
+            );
         }
     });
 }
@@ -183,17 +252,34 @@ fn threats_win_within_their_shrunken_carriers() {
     for_positions(3, 13, |judge, board, at| {
         connections.search(board, &at, at.mover, Goal::Win);
         for threat in &connections.threats {
-            let next = threat.key.map_or(Position { mover: at.mover.other(), ..at }, |key| at.after(key));
-            assert!(judge.carries(next, at.mover, threat.carrier & board.empty(&next)), "{at:?}");
-            assert!(judge.carries(at, at.mover, board.shrink(&at, at.mover, threat.carrier)), "{at:?}");
+            let next = threat.key.map_or(
+                Position {
+                    mover: at.mover.other(),
+                    ..at
+                },
+                |key| at.after(key),
+            );
+            assert!(
+                judge.carries(next, at.mover, threat.carrier & board.empty(&next)),
+                "{at:?}"
+            );
+            assert!(
+                judge.carries(at, at.mover, board.shrink(&at, at.mover, threat.carrier)),
+                "{at:?}"
+            );
         }
     });
 }
 
 #[test]
 fn the_ziggurat_is_found() {
-    let (board, at) =
-        (board::<1>(3, 4), Position { stones: [0b100, 0b1_0011].map(Bitboard::from_word), mover: Colour::White });
+    let (board, at) = (
+        board::<1>(3, 4),
+        Position {
+            stones: [0b100, 0b1_0011].map(Bitboard::from_word),
+            mover: Colour::White,
+        },
+    );
     assert!(Connections::default().search(&board, &at, Colour::Black, Goal::Win));
 }
 
@@ -201,8 +287,15 @@ fn the_ziggurat_is_found() {
 fn pruning_leaves_a_winning_move() {
     let mut scratch = Scratch::default();
     for_positions(4, 12, |judge, board, at| {
-        if let Expansion::Open(notes) = (Nodes { board: board.clone() }).expand(&at, &mut scratch) {
-            let wins = notes.undominated(&scratch).members().any(|cell| judge.winner(at.after(cell)) == at.mover);
+        if let Expansion::Open(notes) = (Nodes {
+            board: board.clone(),
+        })
+        .expand(&at, &mut scratch)
+        {
+            let wins = notes
+                .undominated(&scratch)
+                .members()
+                .any(|cell| judge.winner(at.after(cell)) == at.mover);
             assert_eq!(wins, judge.winner(at) == at.mover, "{at:?}");
         }
     });
@@ -213,14 +306,21 @@ fn a_move_is_as_good_as_those_it_gains() {
     for_positions(5, 9, |judge, board, at| {
         for cell in board.empty(&at).members() {
             let gains = board.gains(&at.after(cell), at.mover).all();
-            let lesser_wins = gains.members().any(|lesser| judge.winner(at.after(lesser)) == at.mover);
-            assert!(!lesser_wins || judge.winner(at.after(cell)) == at.mover, "{at:?}");
+            let lesser_wins = gains
+                .members()
+                .any(|lesser| judge.winner(at.after(lesser)) == at.mover);
+            assert!(
+                !lesser_wins || judge.winner(at.after(cell)) == at.mover,
+                "{at:?}"
+            );
         }
     });
 }
 
 fn check_answers<const W: usize>(judge: &mut Judge<W>, board: &Board<W>, at: Position<W>) {
-    let (wins, best) = Solver::new(board.clone(), 0, 1).answer(&at, &Controls::default()).unwrap();
+    let (wins, best) = Solver::new(board.clone(), 0, 1)
+        .answer(&at, &Controls::default())
+        .unwrap();
     assert_eq!(wins, judge.winner(at) == at.mover, "{at:?}");
     assert!(board.empty(&at).holds(best), "{at:?}");
     assert_eq!(wins, judge.winner(at.after(best)) == at.mover, "{at:?}");
@@ -243,14 +343,28 @@ fn every_stored_carrier_holds() {
     let mut judge = Judge::<1>::new(TABLE.0, Some(&TABLE.1));
     let solver = Solver::new(judge.board.clone(), 1 << 26, 1);
     for first in 0..judge.board.cells as Cell {
-        for second in (0..judge.board.cells as Cell).filter(|&second| second != first).take(4 * trials()) {
+        for second in (0..judge.board.cells as Cell)
+            .filter(|&second| second != first)
+            .take(4 * trials())
+        {
             solver.answer(&start().after(first).after(second), &Controls::default());
         }
     }
     let results: Vec<_> = solver.search.results().collect();
     assert!(results.iter().any(|&(_, _, work)| work > 3));
     for (at, proved, _) in results {
-        assert!(judge.carries(at, if proved.wins { at.mover } else { at.mover.other() }, proved.proof), "{at:?}");
+        assert!(
+            judge.carries(
+                at,
+                if proved.wins {
+                    at.mover
+                } else {
+                    at.mover.other()
+                },
+                proved.proof
+            ),
+            "{at:?}"
+        );
     }
 }
 
@@ -263,21 +377,48 @@ fn large_carriers_hold_when_proved_again() {
         solver.answer(&start().after(opening), &Controls::default());
     }
     for (at, proved, _) in solver.search.results() {
-        let loser = if proved.wins { at.mover.other() } else { at.mover };
-        let conceded = checker.search.game().node(&at.with(loser, board.empty(&at) - proved.proof)).0;
-        assert_eq!(checker.search.prove(&conceded, &Controls::default()).unwrap().wins, proved.wins, "{at:?}");
+        let loser = if proved.wins {
+            at.mover.other()
+        } else {
+            at.mover
+        };
+        let conceded = checker
+            .search
+            .game()
+            .node(&at.with(loser, board.empty(&at) - proved.proof))
+            .0;
+        assert_eq!(
+            checker
+                .search
+                .prove(&conceded, &Controls::default())
+                .unwrap()
+                .wins,
+            proved.wins,
+            "{at:?}"
+        );
     }
 }
 
 #[test]
 fn the_quickest_win_is_that_of_a_table_with_distances() {
-    let (board, table, mut random) = (board::<1>(4, 4), solved(4, true), ChaCha8Rng::seed_from_u64(9));
+    let (board, table, mut random) = (
+        board::<1>(4, 4),
+        solved(4, true),
+        ChaCha8Rng::seed_from_u64(9),
+    );
     for at in (0..300).filter_map(|round| scatter(&board, 6 + round % 8, &mut random)) {
         let value = table.value(&at.in_game()).unwrap();
-        let left = quickest_win(&board, &at, &|| false)
-            .map(|cell| table.value(&at.after(cell).in_game()).unwrap().before(0, false));
+        let left = quickest_win(&board, &at, &|| false).map(|cell| {
+            table
+                .value(&at.after(cell).in_game())
+                .unwrap()
+                .before(0, false)
+        });
         let is_near = value.margin > 0 && value.plies < Some(8);
-        assert!(left.map_or(!is_near, |left| left == value && value.margin > 0), "{at:?}");
+        assert!(
+            left.map_or(!is_near, |left| left == value && value.margin > 0),
+            "{at:?}"
+        );
     }
 }
 
@@ -289,7 +430,14 @@ fn advice_finishes_a_game_on_any_board() {
             assert!(board.empty(&at).holds(cell));
             at = at.after(cell);
         }
-        assert_eq!(board.winner(&at), Some(if columns == 1 && rows > 1 { Colour::White } else { Colour::Black }));
+        assert_eq!(
+            board.winner(&at),
+            Some(if columns == 1 && rows > 1 {
+                Colour::White
+            } else {
+                Colour::Black
+            })
+        );
     }
 }
 

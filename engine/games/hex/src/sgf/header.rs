@@ -22,7 +22,10 @@ pub struct Header<'a> {
 impl<'a> Header<'a> {
     /// Reads as far as the syntax is sound. Returns the game that follows too, or else the fault.
     pub fn read(tree: Tree<'a>) -> (Header<'a>, Result<Option<Tree<'a>>>) {
-        let mut header = Header { tree, properties: Vec::new() };
+        let mut header = Header {
+            tree,
+            properties: Vec::new(),
+        };
         let following = tree.main_line(|property| {
             if header.get(property.name).is_none() {
                 header.properties.push(property);
@@ -37,12 +40,17 @@ impl<'a> Header<'a> {
     }
 
     fn first_of(&self, names: &[&str]) -> Option<Property<'a>> {
-        self.properties.iter().find(|property| names.contains(&property.name)).copied()
+        self.properties
+            .iter()
+            .find(|property| names.contains(&property.name))
+            .copied()
     }
 
     /// A value in lower case, which is empty if the property is missing.
     fn lower_case(&self, name: &str) -> String {
-        self.get(name).map_or("", |property| property.value).to_ascii_lowercase()
+        self.get(name)
+            .map_or("", |property| property.value)
+            .to_ascii_lowercase()
     }
 
     fn names_little_golem(&self) -> bool {
@@ -56,7 +64,10 @@ impl<'a> Header<'a> {
             Some(game) => Some((game, format!("the game is not Hex, which is GM[{HEX}]"))),
             None => self.properties.iter().find_map(|&property| {
                 let sign = self.sign_of_another_game(property)?;
-                Some((property, format!("the game is not Hex, since {sign} (if it is Hex, add GM[{HEX}])")))
+                Some((
+                    property,
+                    format!("the game is not Hex, since {sign} (if it is Hex, add GM[{HEX}])"),
+                ))
             }),
         };
         match objection {
@@ -70,13 +81,25 @@ impl<'a> Header<'a> {
         let value = property.value.to_ascii_lowercase();
         let has_digit = value.contains(|c: char| c.is_ascii_digit());
         let (is_sign, sign) = match property.name {
-            "EV" => (self.is_event_of_another_game(&value), "the event is of another game"),
-            "FF" => (!has_digit && !value.is_empty() && value != "hex", "the format is another game's"),
+            "EV" => (
+                self.is_event_of_another_game(&value),
+                "the event is of another game",
+            ),
+            "FF" => (
+                !has_digit && !value.is_empty() && value != "hex",
+                "the format is another game's",
+            ),
             "KM" => (true, "it has komi, as Go does"),
             "HA" => (true, "it has a handicap, as Go does"),
             "TB" | "TW" => (true, "it has territory, as Go does"),
-            "RE" => (has_digit && value.starts_with(['b', 'w']), "it was won on points"),
-            "RU" => (!value.contains("hex") && !value.contains("swap"), "it names a set of rules, as Go does"),
+            "RE" => (
+                has_digit && value.starts_with(['b', 'w']),
+                "it was won on points",
+            ),
+            "RU" => (
+                !value.contains("hex") && !value.contains("swap"),
+                "it names a set of rules, as Go does",
+            ),
             "R" => (true, "it has moves for a player other than B and W"),
             "B" | "AB" => (self.opens_as_go(property), "it opens as a game of Go does"),
             _ => return None,
@@ -94,29 +117,46 @@ impl<'a> Header<'a> {
 
     /// Whether this is the first stone, is written in two letters, and stands where nothing tells Hex from Go.
     fn opens_as_go(&self, black: Property) -> bool {
-        let is_first = self.first_of(&["B", "W", "AB"]).is_some_and(|first| first.name == black.name);
-        let suits_go = self.names_little_golem() || self.get("SZ").is_none_or(|size| GO_SIZES.contains(&size.value));
-        is_first && is_letter_pair(black.value) && suits_go && !self.lower_case("EV").contains("hex")
+        let is_first = self
+            .first_of(&["B", "W", "AB"])
+            .is_some_and(|first| first.name == black.name);
+        let suits_go = self.names_little_golem()
+            || self
+                .get("SZ")
+                .is_none_or(|size| GO_SIZES.contains(&size.value));
+        is_first
+            && is_letter_pair(black.value)
+            && suits_go
+            && !self.lower_case("EV").contains("hex")
     }
 
     /// Whether `W` stands for Black, and `B` for White.
     pub fn is_reversed(&self) -> bool {
-        let white_opens = self.first_of(&["B", "W"]).is_some_and(|mv| mv.name == "W" && is_letter_pair(mv.value));
+        let white_opens = self
+            .first_of(&["B", "W"])
+            .is_some_and(|mv| mv.name == "W" && is_letter_pair(mv.value));
         white_opens && (self.names_little_golem() || self.get("GM").is_none())
     }
 
     /// Whether it is from HexGui before 0.10, which writes `swap-pieces` for `swap-sides`.
     pub fn swaps_sides(&self) -> bool {
         let program = self.lower_case("AP");
-        let minor = program.strip_prefix("hexgui:0.").and_then(|rest| rest.split('.').next()?.parse().ok());
+        let minor = program
+            .strip_prefix("hexgui:0.")
+            .and_then(|rest| rest.split('.').next()?.parse().ok());
         minor.is_some_and(|minor: u32| minor < 10)
     }
 
     /// The players, the event and the comment on the game, as far as they are stated.
     pub fn title(&self) -> String {
         let stated = |names: &[&str]| -> Vec<&str> {
-            let values = names.iter().filter_map(|name| self.get(name)).map(|property| property.value);
-            values.filter(|value| !["", "null"].contains(value)).collect()
+            let values = names
+                .iter()
+                .filter_map(|name| self.get(name))
+                .map(|property| property.value);
+            values
+                .filter(|value| !["", "null"].contains(value))
+                .collect()
         };
         let players = stated(&["PB", "PW"]).join(" v ");
         let mut parts = stated(&["EV", "GC"]);

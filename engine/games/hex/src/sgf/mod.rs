@@ -19,7 +19,10 @@ const USUAL_SIDE: usize = 11;
 
 /// Whether a file is meant to be SGF, even if it is broken: it has the start of a game, or a move.
 pub fn is_meant(file: &str) -> bool {
-    Tree::first(file).is_some() || [";B[", ";W[", "SZ["].iter().any(|property| file.contains(property))
+    Tree::first(file).is_some()
+        || [";B[", ";W[", "SZ["]
+            .iter()
+            .any(|property| file.contains(property))
 }
 
 /// The games of a file. A fault of syntax hides where its game ends, so that game is the last.
@@ -41,16 +44,26 @@ fn read(tree: Tree) -> Result<Record> {
     header.check_game()?;
     following?;
     let mut reader = Reader::new(&header)?;
-    tree.main_line(|property| reader.take(property).map_err(|error| tree.blame(property, error)))?;
-    Ok(reader.record.ending_at(reader.sheet.game().show(&reader.sheet.position())))
+    tree.main_line(|property| {
+        reader
+            .take(property)
+            .map_err(|error| tree.blame(property, error))
+    })?;
+    Ok(reader
+        .record
+        .ending_at(reader.sheet.game().show(&reader.sheet.position())))
 }
 
 /// A cell's row and column, from `c2` or `cb`.
 fn square(word: &str) -> Option<(usize, usize)> {
     let place = |letter: u8| usize::from(letter.to_ascii_lowercase() - b'a');
     match *word.as_bytes() {
-        [column, row] if column.is_ascii_alphabetic() && row.is_ascii_alphabetic() => Some((place(row), place(column))),
-        _ => text::read_square(word).filter(|(_, rest)| rest.is_empty()).map(|(square, _)| square),
+        [column, row] if column.is_ascii_alphabetic() && row.is_ascii_alphabetic() => {
+            Some((place(row), place(column)))
+        }
+        _ => text::read_square(word)
+            .filter(|(_, rest)| rest.is_empty())
+            .map(|(square, _)| square),
     }
 }
 
@@ -91,13 +104,20 @@ impl Reader {
         })
     }
 
-    fn take(&mut self, Property { node, name, value, .. }: Property) -> Result<()> {
+    fn take(
+        &mut self,
+        Property {
+            node, name, value, ..
+        }: Property,
+    ) -> Result<()> {
         let flip = usize::from(self.is_reversed);
         match name {
-            "SZ" if std::mem::replace(&mut self.has_size, true) => Err(Error::Input("the size is given twice".into())),
-            "B" | "W" if std::mem::replace(&mut self.moved_in, node) == node => {
-                Err(Error::Input("a node may have only one move; is a ';' missing?".into()))
+            "SZ" if std::mem::replace(&mut self.has_size, true) => {
+                Err(Error::Input("the size is given twice".into()))
             }
+            "B" | "W" if std::mem::replace(&mut self.moved_in, node) == node => Err(Error::Input(
+                "a node may have only one move; is a ';' missing?".into(),
+            )),
             "B" => self.play(SIDES[BLACK ^ flip], value),
             "W" => self.play(SIDES[WHITE ^ flip], value),
             "AB" => self.set(value, Some(BLACK ^ flip)),
@@ -130,11 +150,19 @@ impl Reader {
         let may_swap_sides = name == "swap-pieces" && self.swaps_sides;
         // Only a square board can be mirrored, so on any other there is no doubt about what was meant.
         let is_square = before.game().rows() == before.game().columns();
-        self.sheet = before.after(if may_swap_sides && !is_square { "swap-sides" } else { &name })?;
+        self.sheet = before.after(if may_swap_sides && !is_square {
+            "swap-sides"
+        } else {
+            &name
+        })?;
         if may_swap_sides {
             self.sheet = self.sheet.for_player(player)?;
         }
-        self.record.push(Turn::new(before.game().show(&before.position()), player, name))
+        self.record.push(Turn::new(
+            before.game().show(&before.position()),
+            player,
+            name,
+        ))
     }
 
     /// Sets a cell, or the rectangle between two.
@@ -144,15 +172,21 @@ impl Reader {
         }
         let (rows, columns) = (self.sheet.game().rows(), self.sheet.game().columns());
         let corner = |word: &str| {
-            square(word.trim()).filter(|&(row, column)| row < rows && column < columns).ok_or_else(|| {
-                Error::Input(format!("it is not a cell of the board, a1 to {}", text::square(rows - 1, columns - 1)))
-            })
+            square(word.trim())
+                .filter(|&(row, column)| row < rows && column < columns)
+                .ok_or_else(|| {
+                    Error::Input(format!(
+                        "it is not a cell of the board, a1 to {}",
+                        text::square(rows - 1, columns - 1)
+                    ))
+                })
         };
         let (first, last) = cells.split_once(':').unwrap_or((cells, cells));
         let (first, last) = (corner(first)?, corner(last)?);
         let span = |a: usize, b: usize| a.min(b)..=a.max(b);
         let row = |row: usize| span(first.1, last.1).map(move |column| row * columns + column);
-        self.sheet.set(span(first.0, last.0).flat_map(row).collect(), side);
+        self.sheet
+            .set(span(first.0, last.0).flat_map(row).collect(), side);
         Ok(())
     }
 }

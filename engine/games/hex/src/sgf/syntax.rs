@@ -6,8 +6,8 @@ use foregone_core::rules::{Error, Result, text};
 const MAX_DEPTH: usize = 1_000;
 /// The properties that bear on the position, that tell which game it is, or that give it a title.
 const NAMES: [&str; 22] = [
-    "B", "W", "AB", "AE", "AW", "PL", "SZ", "AP", "SO", "GM", "FF", "EV", "RE", "KM", "HA", "RU", "TB", "TW", "R",
-    "PB", "PW", "GC",
+    "B", "W", "AB", "AE", "AW", "PL", "SZ", "AP", "SO", "GM", "FF", "EV", "RE", "KM", "HA", "RU",
+    "TB", "TW", "R", "PB", "PW", "GC",
 ];
 /// Little Golem writes its event and its address within this many bytes of a game's start.
 const HEADER_BYTES: usize = 512;
@@ -40,7 +40,11 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     /// The file as it stands, whether or not a game starts there.
     pub fn whole(file: &'a str) -> Tree<'a> {
-        Tree { text: file.trim_start_matches('\u{feff}'), line: 1, column: 1 }
+        Tree {
+            text: file.trim_start_matches('\u{feff}'),
+            line: 1,
+            column: 1,
+        }
     }
 
     /// The first game of a file.
@@ -50,7 +54,9 @@ impl<'a> Tree<'a> {
 
     /// The first game at or after `from`. Text around games is allowed, as in a mail.
     fn game_after(self, from: usize) -> Option<Tree<'a>> {
-        let mut opens = self.text[from..].match_indices('(').map(|(offset, _)| from + offset);
+        let mut opens = self.text[from..]
+            .match_indices('(')
+            .map(|(offset, _)| from + offset);
         let start = opens.find(|&offset| starts_game(&self.text[offset..]))?;
         Some(self.advanced(start))
     }
@@ -63,7 +69,11 @@ impl<'a> Tree<'a> {
             Some(end) => before[end..].chars().count(),
             None => self.column + before.chars().count(),
         };
-        Tree { text, line: self.line + breaks, column }
+        Tree {
+            text,
+            line: self.line + breaks,
+            column,
+        }
     }
 
     fn place(self, offset: usize) -> String {
@@ -77,14 +87,25 @@ impl<'a> Tree<'a> {
 
     /// Adds a property and its place to a complaint about it.
     pub fn blame(self, property: Property, error: Error) -> Error {
-        let Error::Input(cause) = error else { return error };
-        self.fault(property.offset, format!("{} {}: {cause}", property.name, text::quote(property.value)))
+        let Error::Input(cause) = error else {
+            return error;
+        };
+        self.fault(
+            property.offset,
+            format!("{} {}: {cause}", property.name, text::quote(property.value)),
+        )
     }
 
     /// Checks the game's syntax, and gives each value of the main line to `each`. Returns the game that follows.
-    pub fn main_line(self, mut each: impl FnMut(Property<'a>) -> Result<()>) -> Result<Option<Tree<'a>>> {
+    pub fn main_line(
+        self,
+        mut each: impl FnMut(Property<'a>) -> Result<()>,
+    ) -> Result<Option<Tree<'a>>> {
         if !starts_game(self.text) {
-            return Err(self.fault(self.text.find('(').unwrap_or(0), "a game in SGF starts with '(;'"));
+            return Err(self.fault(
+                self.text.find('(').unwrap_or(0),
+                "a game in SGF starts with '(;'",
+            ));
         }
         let has_raw_names = self.is_from_little_golem();
         let mut opens = vec![0];
@@ -101,19 +122,34 @@ impl<'a> Tree<'a> {
             let Some(next) = rest.chars().next() else {
                 return Err(self.fault(open, "the file ends before this '(' is closed"));
             };
-            let token = if next.is_ascii_alphabetic() { 'A' } else { next };
+            let token = if next.is_ascii_alphabetic() {
+                'A'
+            } else {
+                next
+            };
             let mut length = 1;
             match (last, token) {
                 ('A' | ']', '[') => {
                     let is_raw = has_raw_names && matches!(name, Some("PB" | "PW"));
-                    let found = is_raw.then(|| raw_name_length(rest)).flatten().or_else(|| value_length(rest));
+                    let found = is_raw
+                        .then(|| raw_name_length(rest))
+                        .flatten()
+                        .or_else(|| value_length(rest));
                     length = found.ok_or_else(|| self.fault(offset, "this '[' is never closed"))?;
                     if is_main && let Some(name) = name {
-                        each(Property { node, name, value: text::trim(&rest[1..length - 1]), offset })?;
+                        each(Property {
+                            node,
+                            name,
+                            value: text::trim(&rest[1..length - 1]),
+                            offset,
+                        })?;
                     }
                 }
                 ('A', _) => {
-                    return Err(self.fault(offset, format!("the property {} has no value", text::quote(spelling))));
+                    return Err(self.fault(
+                        offset,
+                        format!("the property {} has no value", text::quote(spelling)),
+                    ));
                 }
                 ('(' | ';' | ']', ';') => node += 1,
                 (';' | ']', 'A') => {
@@ -123,7 +159,9 @@ impl<'a> Tree<'a> {
                 }
                 (';' | ']' | ')', '(') if opens.len() == MAX_DEPTH => {
                     let place = self.place(offset);
-                    return Err(Error::Refused(format!("{place}: variations may be at most {MAX_DEPTH} deep")));
+                    return Err(Error::Refused(format!(
+                        "{place}: variations may be at most {MAX_DEPTH} deep"
+                    )));
                 }
                 (';' | ']' | ')', '(') => opens.push(offset),
                 (';' | ']' | ')', ')') => {
@@ -148,7 +186,8 @@ impl<'a> Tree<'a> {
 }
 
 fn starts_game(text: &str) -> bool {
-    text.strip_prefix('(').is_some_and(|rest| rest.trim_start().starts_with(';'))
+    text.strip_prefix('(')
+        .is_some_and(|rest| rest.trim_start().starts_with(';'))
 }
 
 /// Old files spell names out, as in `AddBlack`, and then only the capitals count.
@@ -175,10 +214,14 @@ fn value_length(text: &str) -> Option<usize> {
 /// property follows, or the end of the file.
 fn raw_name_length(text: &str) -> Option<usize> {
     let is_followed = |length: &usize| {
-        let next = text[*length..].trim_start_matches(|c: char| c.is_whitespace() || ";()".contains(c));
+        let next =
+            text[*length..].trim_start_matches(|c: char| c.is_whitespace() || ";()".contains(c));
         let after_name = next.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-        next.is_empty() || (after_name.len() < next.len() && after_name.trim_start().starts_with('['))
+        next.is_empty()
+            || (after_name.len() < next.len() && after_name.trim_start().starts_with('['))
     };
     let near = &text[..text.floor_char_boundary(NAME_BYTES)];
-    near.match_indices(']').map(|(end, _)| end + 1).find(is_followed)
+    near.match_indices(']')
+        .map(|(end, _)| end + 1)
+        .find(is_followed)
 }

@@ -45,14 +45,20 @@ fn counts_section(ply: usize) -> String {
 }
 
 fn within_limit(game: &Positional) -> Result<()> {
-    let too_many =
-        || Error::Refused(format!("a bitmap covers at most {MOST_CELLS} cells, and {} has {}", game.name(), game.size));
+    let too_many = || {
+        Error::Refused(format!(
+            "a bitmap covers at most {MOST_CELLS} cells, and {} has {}",
+            game.name(),
+            game.size
+        ))
+    };
     (game.size <= MOST_CELLS).then_some(()).ok_or_else(too_many)
 }
 
 /// About how many positions of a ply are stored.
 fn stored(game: &Positional, ply: usize) -> f64 {
-    (binomial(game.size, ply) * binomial(ply, ply / 2)) as f64 / game.images(&Position::EMPTY).len() as f64
+    (binomial(game.size, ply) * binomial(ply, ply / 2)) as f64
+        / game.images(&Position::EMPTY).len() as f64
 }
 
 /// About how many colourings the head has, and as many the tail.
@@ -81,7 +87,9 @@ fn load(layout: &Layout, file: &Table, job: &Job) -> Result<(PathBuf, Solved)> {
         return Err(job::Layout::mismatch("cells of the head"));
     }
     let plies = file.sections().count().saturating_sub(1) / 2;
-    let ply = (layout.game.size + 1).checked_sub(plies).filter(|_| plies > 0);
+    let ply = (layout.game.size + 1)
+        .checked_sub(plies)
+        .filter(|_| plies > 0);
     let ply = ply.ok_or_else(|| job::Layout::mismatch("plies"))?;
     let section = file.section(&values_section(ply))?;
     if section.len() != size_of::<Word>() * layout.words(ply) {
@@ -97,11 +105,16 @@ fn load(layout: &Layout, file: &Table, job: &Job) -> Result<(PathBuf, Solved)> {
 
 fn copy(saved: &Path, out: &mut Writer, job: &Job) -> Result<()> {
     job.progress().advance("reading the checkpoint", 0.0);
-    let sections: Vec<_> = Table::open(saved)?.sections().map(|(name, storage)| (name.to_owned(), storage)).collect();
+    let sections: Vec<_> = Table::open(saved)?
+        .sections()
+        .map(|(name, storage)| (name.to_owned(), storage))
+        .collect();
     for (name, storage) in sections {
         out.section(&name, storage)?;
         // Opened afresh, so that the pages that were read leave the budget.
-        Table::open(saved)?.section(&name)?.scan(|bytes| job.check_stopped().and_then(|()| out.write(bytes)))?;
+        Table::open(saved)?
+            .section(&name)?
+            .scan(|bytes| job.check_stopped().and_then(|()| out.write(bytes)))?;
     }
     Ok(())
 }
@@ -111,14 +124,24 @@ fn step(layout: &Layout, solved: &mut Solved, out: &mut Writer, job: &Job) -> Re
     let (game, ply) = (&layout.game, solved.ply - 1);
     let from = |ply| (ply..=game.size).map(|ply| stored(game, ply)).sum::<f64>();
     let report = |share: f64| {
-        job.progress().advance(format!("ply {ply}"), (from(ply + 1) + share * stored(game, ply)) / from(0))
+        job.progress().advance(
+            format!("ply {ply}"),
+            (from(ply + 1) + share * stored(game, ply)) / from(0),
+        )
     };
-    let (words, counts) =
-        ply::solve(layout, ply, &solved.words, &|share| job.check_stopped().map(|()| report(share / 2.0)))?;
+    let (words, counts) = ply::solve(layout, ply, &solved.words, &|share| {
+        job.check_stopped().map(|()| report(share / 2.0))
+    })?;
     *solved = Solved { ply, words };
     out.section(&values_section(ply), Storage::Zstd)?;
     for words in solved.words.chunks(1 << 12) {
-        out.write(words.iter().map(ply::to_bytes).collect::<Vec<_>>().as_flattened())?;
+        out.write(
+            words
+                .iter()
+                .map(ply::to_bytes)
+                .collect::<Vec<_>>()
+                .as_flattened(),
+        )?;
     }
     out.json(&counts_section(ply), &counts)
 }
@@ -134,13 +157,20 @@ impl Solver<Positional> for Bitmap {
 
     fn plan(&self, game: &Positional, _: &Label, job: &Job) -> Result<Plan> {
         within_limit(game)?;
-        let positions =
-            Alternations::new(game.size, |_| true).count() as f64 / game.images(&Position::EMPTY).len() as f64;
+        let positions = Alternations::new(game.size, |_| true).count() as f64
+            / game.images(&Position::EMPTY).len() as f64;
         // A head is in a block for each number of stones in the tail.
-        let tests = (2 * game.board.sets.len() * (game.size / 2 + 1)) as f64 * half_colourings(game);
+        let tests =
+            (2 * game.board.sets.len() * (game.size / 2 + 1)) as f64 * half_colourings(game);
         let seconds = positions * SECONDS / (job.threads() as f64).powf(0.8) + tests * SET_SECONDS;
         let memory = OVERHEAD_BYTES as f64 + bytes(game);
-        Ok(Plan { memory, least_memory: memory, disk: positions * TABLE_BYTES, seconds, rough: false })
+        Ok(Plan {
+            memory,
+            least_memory: memory,
+            disk: positions * TABLE_BYTES,
+            seconds,
+            rough: false,
+        })
     }
 
     fn solve(&self, game: &Positional, task: &Task) -> Result<()> {
@@ -153,10 +183,17 @@ impl Solver<Positional> for Bitmap {
         // A checkpoint becomes the table, so it records its one choice as the table does, in `head`.
         let encoding = job::Layout::new(ENCODING);
         loop {
-            let (saved, mut solved) = match task.resume(&encoding, |file| load(&layout, file, job))? {
-                Some((saved, solved)) => (Some(saved), solved),
-                None => (None, Solved { ply: game.size + 1, words: Vec::new() }),
-            };
+            let (saved, mut solved) =
+                match task.resume(&encoding, |file| load(&layout, file, job))? {
+                    Some((saved, solved)) => (Some(saved), solved),
+                    None => (
+                        None,
+                        Solved {
+                            ply: game.size + 1,
+                            words: Vec::new(),
+                        },
+                    ),
+                };
             let first = solved.ply;
             task.save(&encoding, |out| {
                 match &saved {
@@ -180,7 +217,9 @@ impl Solver<Positional> for Bitmap {
 
     fn open(&self, game: &Positional, table: &Table) -> Result<Box<dyn Reader<Positional>>> {
         table.require_encoding(ENCODING)?;
-        let layout = within_limit(game).ok().and_then(|()| Layout::new(game, table.json("head").ok()?));
+        let layout = within_limit(game)
+            .ok()
+            .and_then(|()| Layout::new(game, table.json("head").ok()?));
         Ok(Box::new(reader::BitmapReader::open(
             layout.ok_or_else(|| table.damaged("its head does not fit its board"))?,
             table,

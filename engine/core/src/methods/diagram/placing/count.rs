@@ -22,7 +22,12 @@ type Leaf = (NodeId, usize, u128);
 
 impl Balanced {
     /// Counts them by where they lead from `root`.
-    pub fn count(self, root: NodeId, node: &dyn Fn(NodeId) -> Result<[NodeId; 3]>, job: &Job) -> Result<Vec<Leaf>> {
+    pub fn count(
+        self,
+        root: NodeId,
+        node: &dyn Fn(NodeId) -> Result<[NodeId; 3]>,
+        job: &Job,
+    ) -> Result<Vec<Leaf>> {
         match self.cells {
             _ if self.lead.unsigned_abs() > self.cells => Ok(Vec::new()),
             // The counts take most of the memory, and 3^40 fits in 64 bits.
@@ -31,13 +36,22 @@ impl Balanced {
         }
     }
 
-    fn count_in<C>(self, root: NodeId, node: &dyn Fn(NodeId) -> Result<[NodeId; 3]>, job: &Job) -> Result<Vec<Leaf>>
+    fn count_in<C>(
+        self,
+        root: NodeId,
+        node: &dyn Fn(NodeId) -> Result<[NodeId; 3]>,
+        job: &Job,
+    ) -> Result<Vec<Leaf>>
     where
         C: Copy + Default + From<u8> + Into<u128> + for<'a> AddAssign<&'a C>,
     {
         // A letter's weight is its branch, so a word's is the number of cells plus Black's lead. To tell the stones
         // too, a white one is 1, and a black one more than all the white.
-        let Balanced { cells, lead, by_empty } = self;
+        let Balanced {
+            cells,
+            lead,
+            by_empty,
+        } = self;
         let (weight, black) = (cells.saturating_add_signed(lead), cells + 1);
         let window = |read: usize| match by_empty {
             false => weight.saturating_sub(2 * (cells - read))..weight.min(2 * read) + 1,
@@ -45,11 +59,26 @@ impl Balanced {
         };
         let weights = if by_empty { [1, 0, black] } else { [0, 1, 2] };
         let mut leaves = Vec::new();
-        for (leaf, counts) in tally::<C, _>(root, cells, window, |id| Ok(node(id)?.into_iter().zip(weights)), job)? {
-            for (place, count) in counts.into_iter().map(C::into).enumerate().filter(|&(_, count)| count > 0) {
+        for (leaf, counts) in tally::<C, _>(
+            root,
+            cells,
+            window,
+            |id| Ok(node(id)?.into_iter().zip(weights)),
+            job,
+        )? {
+            for (place, count) in counts
+                .into_iter()
+                .map(C::into)
+                .enumerate()
+                .filter(|&(_, count)| count > 0)
+            {
                 let (blacks, whites) = (place / black, place % black);
                 if !by_empty || whites.checked_add_signed(lead) == Some(blacks) {
-                    leaves.push((leaf, if by_empty { cells - blacks - whites } else { 0 }, count));
+                    leaves.push((
+                        leaf,
+                        if by_empty { cells - blacks - whites } else { 0 },
+                        count,
+                    ));
                 }
             }
         }

@@ -13,7 +13,9 @@ mod stride;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CacheShape, Core, Flow, Join, Next, NodeId, Operation, Recipe, Relabel, Roots, Shape, Triage};
+use super::{
+    CacheShape, Core, Flow, Join, Next, NodeId, Operation, Recipe, Relabel, Roots, Shape, Triage,
+};
 use crate::{
     job::{Job, Layout},
     rules::Result,
@@ -65,9 +67,20 @@ struct Moves {
 impl Moves {
     fn new(game: &impl Placing) -> Moves {
         let constants = game.constants();
-        let relabel = |mark, constants| Relabel { mark, constants, branches: [WHITE, EMPTY, BLACK] };
-        let steps = game.steps().map(|[black, white]| [relabel(0, black), relabel(1, white)]);
-        Moves { join: Join { constants }, steps, monotone: game.monotone(), constants }
+        let relabel = |mark, constants| Relabel {
+            mark,
+            constants,
+            branches: [WHITE, EMPTY, BLACK],
+        };
+        let steps = game
+            .steps()
+            .map(|[black, white]| [relabel(0, black), relabel(1, white)]);
+        Moves {
+            join: Join { constants },
+            steps,
+            monotone: game.monotone(),
+            constants,
+        }
     }
 }
 
@@ -88,8 +101,14 @@ pub fn shape(game: &impl Placing) -> Shape {
         expected_nodes: game.expected_nodes(),
         // The pairs, the order of the prefixes, and a checkpoint's copies.
         state_bytes: 48 * 3u64.pow(first_stride(game) as u32),
-        narrow: CacheShape { per_node: 4.0, bits: |id| (2 * id + 3, id) },
-        wide: CacheShape { per_node: 0.7, bits: pair_bits },
+        narrow: CacheShape {
+            per_node: 4.0,
+            bits: |id| (2 * id + 3, id),
+        },
+        wide: CacheShape {
+            per_node: 0.7,
+            bits: pair_bits,
+        },
     }
 }
 
@@ -107,13 +126,20 @@ impl<'a, P: Placing> Solve<'a, P> {
             return Err(job.out_of_memory("the diagram"));
         }
         let first = first_stride(game);
-        let mut widths = [first].into_iter().chain(INNER_STRIDES).chain(std::iter::repeat(1));
+        let mut widths = [first]
+            .into_iter()
+            .chain(INNER_STRIDES)
+            .chain(std::iter::repeat(1));
         let (mut strides, mut left) = (Vec::new(), game.cells());
         while let Some(width) = widths.next().filter(|_| left > 0 || strides.is_empty()) {
             strides.push(Stride::new(width.min(left)));
             left -= width.min(left);
         }
-        Ok(Solve { game, moves: Moves::new(game), strides })
+        Ok(Solve {
+            game,
+            moves: Moves::new(game),
+            strides,
+        })
     }
 
     /// What [`Prefixes`] depend on. The game must add the order of its cells. The inner strides leave no trace in them.
@@ -122,8 +148,16 @@ impl<'a, P: Placing> Solve<'a, P> {
         let order = first.order_checksum();
         super::layout()
             .with("branches", [WHITE, EMPTY, BLACK], [0, 1, 2])
-            .with("first stride", first.tiers.len() - 1, (self.game.cells() / 3).min(13))
-            .with("order of prefixes", order, first.has_original_order().then_some(order))
+            .with(
+                "first stride",
+                first.tiers.len() - 1,
+                (self.game.cells() / 3).min(13),
+            )
+            .with(
+                "order of prefixes",
+                order,
+                first.has_original_order().then_some(order),
+            )
     }
 }
 
@@ -164,8 +198,12 @@ impl<P: Placing> Recipe<3> for Solve<'_, P> {
         } else if let Some(tier) = stride.tiers.iter().find(|tier| tier.contains(&state.done)) {
             // Late tiers have few prefixes but hard ones, so they too are cut up.
             let pieces = pieces.min((tier.len() / 4).max(512));
-            let prefixes: &[Prefix] = &stride.prefixes[state.done..tier.end.min(state.done + pieces)];
-            let inner = Subgame { moves: &self.moves, strides: &self.strides[1..] };
+            let prefixes: &[Prefix] =
+                &stride.prefixes[state.done..tier.end.min(state.done + pieces)];
+            let inner = Subgame {
+                moves: &self.moves,
+                strides: &self.strides[1..],
+            };
             stride.settle(core, &inner, prefixes, &mut state.pairs)?;
             state.done += prefixes.len();
         } else {
@@ -173,7 +211,10 @@ impl<P: Placing> Recipe<3> for Solve<'_, P> {
             return Ok(Next::Done);
         }
         let (tier, fraction) = stride.progress(state.done);
-        Ok(Next::Step(format!("tier {} of {}", tier + 1, stride.tiers.len()), fraction))
+        Ok(Next::Step(
+            format!("tier {} of {}", tier + 1, stride.tiers.len()),
+            fraction,
+        ))
     }
 }
 
@@ -195,12 +236,20 @@ impl Operation<3> for Subgame<'_> {
         // In a monotone game, cells that neither function depends on are not worth a move. In any other, they
         // still decide who moves last.
         let settled = self.moves.monotone && pair[0].max(pair[1]) < self.moves.constants;
-        if settled || self.strides.is_empty() { Triage::Known(pair) } else { Triage::Ask(pair, ()) }
+        if settled || self.strides.is_empty() {
+            Triage::Known(pair)
+        } else {
+            Triage::Ask(pair, ())
+        }
     }
 
     #[inline(always)]
     fn key(&self, pair: Pair, bits: u32) -> u128 {
-        let depth = if self.moves.monotone { 0 } else { self.strides.len() as u128 };
+        let depth = if self.moves.monotone {
+            0
+        } else {
+            self.strides.len() as u128
+        };
         depth << (2 * bits) | u128::from(self.pack(pair, bits))
     }
 
@@ -211,7 +260,10 @@ impl Operation<3> for Subgame<'_> {
 
     #[inline(always)]
     fn unpack(&self, _: Pair, packed: u64, bits: u32) -> Pair {
-        [(packed >> bits) as NodeId, (packed & ((1 << bits) - 1)) as NodeId]
+        [
+            (packed >> bits) as NodeId,
+            (packed & ((1 << bits) - 1)) as NodeId,
+        ]
     }
 
     #[inline(always)]
@@ -220,7 +272,13 @@ impl Operation<3> for Subgame<'_> {
     }
 
     fn expand(&self, core: &Core<3>, requests: &[Pair], answers: &mut [Pair]) -> Flow<()> {
-        let (stride, inner) = (&self.strides[0], Subgame { moves: self.moves, strides: &self.strides[1..] });
+        let (stride, inner) = (
+            &self.strides[0],
+            Subgame {
+                moves: self.moves,
+                strides: &self.strides[1..],
+            },
+        );
         let mut pairs = stride.spread(core, requests);
         for tier in &stride.tiers {
             stride.settle(core, &inner, &stride.prefixes[tier.clone()], &mut pairs)?;

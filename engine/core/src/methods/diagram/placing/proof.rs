@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{BLACK, EMPTY, Moves, Pair, Placing, WHITE};
 use crate::methods::diagram::{
-    CacheShape, Core, Flow, Join, Next, NodeId, Operands, Operation, Recipe, Roots, Shape, Triage, key,
+    CacheShape, Core, Flow, Join, Next, NodeId, Operands, Operation, Recipe, Roots, Shape, Triage,
+    key,
 };
 
 /// The recipe. Its store starts with the table's nodes.
@@ -21,7 +22,12 @@ pub struct Proof<'a, P> {
 impl<'a, P: Placing> Proof<'a, P> {
     /// The proof of `roots`, in a diagram of so many nodes.
     pub fn new(game: &'a P, roots: Pair, nodes: usize) -> Proof<'a, P> {
-        Proof { game, moves: Moves::new(game), roots, nodes }
+        Proof {
+            game,
+            moves: Moves::new(game),
+            roots,
+            nodes,
+        }
     }
 }
 
@@ -49,13 +55,20 @@ impl<P: Placing> Recipe<3> for Proof<'_, P> {
             expected_nodes: 3.0 * self.nodes as f64,
             // The table's own pages are resident too.
             state_bytes: 12 * self.nodes as u64,
-            narrow: CacheShape { per_node: 4.0, bits: |id| (2 * id + 3, id) },
+            narrow: CacheShape {
+                per_node: 4.0,
+                bits: |id| (2 * id + 3, id),
+            },
             wide: CacheShape::UNUSED,
         }
     }
 
     fn begin(&self) -> Finding {
-        Finding { roots: self.roots, proved_sides: 0, fault: None }
+        Finding {
+            roots: self.roots,
+            proved_sides: 0,
+            fault: None,
+        }
     }
 
     fn accepts(&self, _: &Finding) -> bool {
@@ -66,14 +79,32 @@ impl<P: Placing> Recipe<3> for Proof<'_, P> {
         let (side, cells) = (state.proved_sides, self.game.cells());
         let best = &self.moves.join;
         let after = state.roots[1 - side];
-        let after = self.moves.steps.as_ref().map_or(Ok(after), |steps| core.one(&steps[side], after))?;
-        let by_a_move = core.one(&BestMove { best, side, cells: cells as u32 }, after)?;
-        let (mut expected, mut stored) =
-            (core.one(best, Operands::new(side == 1, self.game.ends(core)?[side], by_a_move))?, state.roots[side]);
+        let after = self
+            .moves
+            .steps
+            .as_ref()
+            .map_or(Ok(after), |steps| core.one(&steps[side], after))?;
+        let by_a_move = core.one(
+            &BestMove {
+                best,
+                side,
+                cells: cells as u32,
+            },
+            after,
+        )?;
+        let (mut expected, mut stored) = (
+            core.one(
+                best,
+                Operands::new(side == 1, self.game.ends(core)?[side], by_a_move),
+            )?,
+            state.roots[side],
+        );
         if expected != stored {
             let differ = |_| {
                 let (a, b) = (core.node(expected), core.node(stored));
-                let branch = (0..3).find(|&branch| a[branch] != b[branch]).unwrap_or(EMPTY);
+                let branch = (0..3)
+                    .find(|&branch| a[branch] != b[branch])
+                    .unwrap_or(EMPTY);
                 (expected, stored) = (a[branch], b[branch]);
                 branch
             };
@@ -81,7 +112,11 @@ impl<P: Placing> Recipe<3> for Proof<'_, P> {
             return Ok(Next::Done);
         }
         state.proved_sides += 1;
-        Ok(if side == 0 { Next::Step("proving".into(), 0.5) } else { Next::Done })
+        Ok(if side == 0 {
+            Next::Step("proving".into(), 0.5)
+        } else {
+            Next::Done
+        })
     }
 }
 
@@ -123,14 +158,24 @@ impl Operation<3> for BestMove<'_> {
     fn expand(&self, core: &Core<3>, requests: &[NodeId], answers: &mut [NodeId]) -> Flow<()> {
         let nodes: Vec<[NodeId; 3]> = requests.iter().map(|&f| core.node(f)).collect();
         let mut later = nodes.clone();
-        core.apply(&BestMove { cells: self.cells - 1, ..*self }, nodes.as_flattened(), later.as_flattened_mut())?;
+        core.apply(
+            &BestMove {
+                cells: self.cells - 1,
+                ..*self
+            },
+            nodes.as_flattened(),
+            later.as_flattened_mut(),
+        )?;
         let stone = [BLACK, WHITE][self.side];
         let options: Vec<_> = nodes
             .iter()
             .zip(&later)
             .map(|(node, later)| Operands::new(self.side == 1, node[stone], later[EMPTY]))
             .collect();
-        later.iter_mut().zip(core.all(self.best, &options)?).for_each(|(node, best)| node[EMPTY] = best);
+        later
+            .iter_mut()
+            .zip(core.all(self.best, &options)?)
+            .for_each(|(node, best)| node[EMPTY] = best);
         core.make(&later, |place, id| answers[place] = id)
     }
 }

@@ -20,13 +20,19 @@ impl AnySet {
         let [no, yes] = self.values;
         // A chain of nodes for each set, from its last cell up.
         let mut functions = vec![yes; sets.len()];
-        for place in (0..u64::BITS - sets.iter().fold(0, |all, set| all | set).leading_zeros()).rev() {
+        for place in
+            (0..u64::BITS - sets.iter().fold(0, |all, set| all | set).leading_zeros()).rev()
+        {
             let node = |(set, &rest): (&u64, &NodeId)| {
-                let passes =
-                    |branch| set >> place & 1 == 0 || branch == self.stone || (self.with_empty && branch == EMPTY);
+                let passes = |branch| {
+                    set >> place & 1 == 0
+                        || branch == self.stone
+                        || (self.with_empty && branch == EMPTY)
+                };
                 std::array::from_fn(|branch| if passes(branch) { rest } else { no })
             };
-            functions = core.make_all(&sets.iter().zip(&functions).map(node).collect::<Vec<_>>())?;
+            functions =
+                core.make_all(&sets.iter().zip(&functions).map(node).collect::<Vec<_>>())?;
         }
         while functions.len() > 1 {
             let pair = |pair: &[NodeId]| Operands::new(yes < no, pair[0], pair[pair.len() - 1]);

@@ -15,7 +15,11 @@ pub struct Several<'a, P>(Vec<Solve<'a, P>>);
 impl<'a, P: Placing> Several<'a, P> {
     /// There must be at least one game.
     pub fn new(games: &'a [P], job: &Job) -> Result<Several<'a, P>> {
-        games.iter().map(|game| Solve::new(game, job)).collect::<Result<_>>().map(Several)
+        games
+            .iter()
+            .map(|game| Solve::new(game, job))
+            .collect::<Result<_>>()
+            .map(Several)
     }
 
     /// What [`Progress`] depends on. The caller must add the order of the cells and of the games.
@@ -33,7 +37,10 @@ pub struct Status {
 
 impl Roots for Status {
     fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
-        self.solved.as_flattened_mut().iter_mut().chain(self.current.roots())
+        self.solved
+            .as_flattened_mut()
+            .iter_mut()
+            .chain(self.current.roots())
     }
 }
 
@@ -51,7 +58,9 @@ impl<P: Placing> Recipe<3> for Several<'_, P> {
 
     fn accepts(&self, Status { solved, current }: &Status) -> bool {
         let is_new = current.pairs.is_empty() && current.done == 0;
-        self.0.get(solved.len()).is_some_and(|solve| is_new || solve.accepts(current))
+        self.0
+            .get(solved.len())
+            .is_some_and(|solve| is_new || solve.accepts(current))
     }
 
     fn step(&self, core: &Core<3>, state: &mut Status, pieces: usize) -> Flow<Next> {
@@ -60,8 +69,14 @@ impl<P: Placing> Recipe<3> for Several<'_, P> {
         Ok(match self.0[done].step(core, &mut state.current, pieces)? {
             Next::Step(activity, fraction) => Next::Step(activity, share(fraction)),
             Next::Done => {
-                state.solved.push(std::mem::take(&mut state.current).pairs[0]);
-                if done + 1 == all { Next::Done } else { Next::Step("the other side".into(), share(1.0)) }
+                state
+                    .solved
+                    .push(std::mem::take(&mut state.current).pairs[0]);
+                if done + 1 == all {
+                    Next::Done
+                } else {
+                    Next::Step("the other side".into(), share(1.0))
+                }
             }
             failure => failure,
         })

@@ -51,7 +51,11 @@ fn digits(mut mask: u16) -> impl Iterator<Item = usize> {
 #[inline(always)]
 fn filled(index: usize, side: usize, digit: usize) -> usize {
     const _: () = assert!(WHITE + 1 == EMPTY && EMPTY + 1 == BLACK);
-    if side == 0 { index + PLACE_VALUES[digit] } else { index - PLACE_VALUES[digit] }
+    if side == 0 {
+        index + PLACE_VALUES[digit]
+    } else {
+        index - PLACE_VALUES[digit]
+    }
 }
 
 /// A prefix that must be solved: where its pair is, the pair so far, and the moves that each side has yet to add.
@@ -67,14 +71,25 @@ impl Stride {
         for _ in 0..cells {
             let extend = |prefix: &Prefix| {
                 let Prefix { index, empty } = *prefix;
-                [0, 1, 2].map(|digit| Prefix { index: 3 * index + digit, empty: empty << 1 | (digit as u16 & 1) })
+                [0, 1, 2].map(|digit| Prefix {
+                    index: 3 * index + digit,
+                    empty: empty << 1 | (digit as u16 & 1),
+                })
             };
             prefixes = prefixes.iter().flat_map(extend).collect();
         }
         prefixes.sort_by_cached_key(|prefix| prefix.empty.count_ones() as u8);
-        let start = |tier: usize| prefixes.partition_point(|prefix| (prefix.empty.count_ones() as usize) < tier);
-        let tiers = (0..=cells).map(|tier| start(tier)..start(tier + 1)).collect();
-        Stride { cells, prefixes, tiers }
+        let start = |tier: usize| {
+            prefixes.partition_point(|prefix| (prefix.empty.count_ones() as usize) < tier)
+        };
+        let tiers = (0..=cells)
+            .map(|tier| start(tier)..start(tier + 1))
+            .collect();
+        Stride {
+            cells,
+            prefixes,
+            tiers,
+        }
     }
 
     /// A checksum of the order of the prefixes.
@@ -88,7 +103,8 @@ impl Stride {
 
     /// Whether the prefixes are in the order of checkpoints that do not record theirs.
     pub fn has_original_order(&self) -> bool {
-        self.prefixes.is_sorted_by_key(|prefix| (prefix.empty.count_ones(), prefix.index))
+        self.prefixes
+            .is_sorted_by_key(|prefix| (prefix.empty.count_ones(), prefix.index))
     }
 
     /// The tier that follows the first `done` prefixes, and the share of the time that those take.
@@ -103,7 +119,12 @@ impl Stride {
                 })
                 .sum()
         };
-        (self.tiers.partition_point(|tier| tier.end <= done).min(self.cells), cost(done) / cost(usize::MAX))
+        (
+            self.tiers
+                .partition_point(|tier| tier.end <= done)
+                .min(self.cells),
+            cost(done) / cost(usize::MAX),
+        )
     }
 
     /// The pair after each colouring, for each of these subgames in turn.
@@ -115,9 +136,17 @@ impl Stride {
             }
             let branches = |&[black, white]: &Pair| {
                 let (black, white) = (core.node(black), core.node(white));
-                [[black[WHITE], white[WHITE]], [black[EMPTY], white[EMPTY]], [black[BLACK], white[BLACK]]]
+                [
+                    [black[WHITE], white[WHITE]],
+                    [black[EMPTY], white[EMPTY]],
+                    [black[BLACK], white[BLACK]],
+                ]
             };
-            pairs = pairs.iter().map(branches).collect::<Vec<_>>().into_flattened();
+            pairs = pairs
+                .iter()
+                .map(branches)
+                .collect::<Vec<_>>()
+                .into_flattened();
         }
         pairs
     }
@@ -126,11 +155,17 @@ impl Stride {
     pub fn gather(&self, core: &Core<3>, pairs: &[Pair]) -> Flow<Vec<Pair>> {
         let mut pairs = std::borrow::Cow::from(pairs);
         for _ in 0..self.cells {
-            let nodes =
-                |[white, empty, black]: &[Pair; 3]| [[white[0], empty[0], black[0]], [white[1], empty[1], black[1]]];
+            let nodes = |[white, empty, black]: &[Pair; 3]| {
+                [
+                    [white[0], empty[0], black[0]],
+                    [white[1], empty[1], black[1]],
+                ]
+            };
             let nodes: Vec<[[NodeId; 3]; 2]> = pairs.as_chunks().0.iter().map(nodes).collect();
             let mut parents = vec![Pair::default(); nodes.len()];
-            core.make(nodes.as_flattened(), |place, id| parents[place / 2][place % 2] = id)?;
+            core.make(nodes.as_flattened(), |place, id| {
+                parents[place / 2][place % 2] = id
+            })?;
             pairs = parents.into();
         }
         Ok(pairs.into_owned())
@@ -138,24 +173,43 @@ impl Stride {
 
     /// Replaces the pairs at these prefixes of one tier by their solutions, in every subgame that `pairs` holds.
     /// The earlier tiers must be solved. If it halts, some prefixes may be solved, and can be settled again.
-    pub fn settle(&self, core: &Core<3>, inner: &Subgame, prefixes: &[Prefix], pairs: &mut [Pair]) -> Flow<()> {
+    pub fn settle(
+        &self,
+        core: &Core<3>,
+        inner: &Subgame,
+        prefixes: &[Prefix],
+        pairs: &mut [Pair],
+    ) -> Flow<()> {
         let moves = inner.moves;
         let mut open = Vec::with_capacity(prefixes.len() * (pairs.len() / self.prefixes.len()));
         for base in (0..pairs.len()).step_by(self.prefixes.len()) {
             for &Prefix { index, empty } in prefixes {
                 let index = base + index as usize;
                 if !moves.monotone {
-                    open.push(Open { index, pair: pairs[index], moves: [empty; 2] });
+                    open.push(Open {
+                        index,
+                        pair: pairs[index],
+                        moves: [empty; 2],
+                    });
                 } else if let Some(solution) = with_a_dead_cell(pairs, index, empty) {
                     pairs[index] = solution;
                 } else {
-                    let moves = [undominated(pairs, index, empty, 0), undominated(pairs, index, empty, 1)];
-                    open.push(Open { index, pair: pairs[index], moves });
+                    let moves = [
+                        undominated(pairs, index, empty, 0),
+                        undominated(pairs, index, empty, 1),
+                    ];
+                    open.push(Open {
+                        index,
+                        pair: pairs[index],
+                        moves,
+                    });
                 }
             }
         }
         // Each round joins in one more move of each side, for every prefix that has one.
-        let mut busy: Vec<(u32, u8)> = (0..open.len() as u32).flat_map(|place| [(place, 0), (place, 1)]).collect();
+        let mut busy: Vec<(u32, u8)> = (0..open.len() as u32)
+            .flat_map(|place| [(place, 0), (place, 1)])
+            .collect();
         loop {
             busy.retain(|&(place, side)| open[place as usize].moves[usize::from(side)] != 0);
             if busy.is_empty() {
@@ -169,21 +223,40 @@ impl Stride {
             };
             let mut options: Vec<NodeId> = busy.iter().map(next).collect();
             for (side, step) in moves.steps.iter().flatten().enumerate() {
-                let own = busy.iter().zip(&mut options).filter(|(busy, _)| usize::from(busy.1) == side);
+                let own = busy
+                    .iter()
+                    .zip(&mut options)
+                    .filter(|(busy, _)| usize::from(busy.1) == side);
                 let own: Vec<&mut NodeId> = own.map(|(_, option)| option).collect();
-                let before = core.all(step, &own.iter().map(|option| **option).collect::<Vec<_>>())?;
-                own.into_iter().zip(before).for_each(|(option, before)| *option = before);
+                let before =
+                    core.all(step, &own.iter().map(|option| **option).collect::<Vec<_>>())?;
+                own.into_iter()
+                    .zip(before)
+                    .for_each(|(option, before)| *option = before);
             }
             let join = |(&(place, side), &option): (&(u32, u8), &NodeId)| {
-                Operands::new(side == 1, open[place as usize].pair[usize::from(side)], option)
+                Operands::new(
+                    side == 1,
+                    open[place as usize].pair[usize::from(side)],
+                    option,
+                )
             };
-            core.apply(&moves.join, &busy.iter().zip(&options).map(join).collect::<Vec<_>>(), &mut options)?;
-            busy.iter()
-                .zip(options)
-                .for_each(|(&(place, side), best)| open[place as usize].pair[usize::from(side)] = best);
+            core.apply(
+                &moves.join,
+                &busy.iter().zip(&options).map(join).collect::<Vec<_>>(),
+                &mut options,
+            )?;
+            busy.iter().zip(options).for_each(|(&(place, side), best)| {
+                open[place as usize].pair[usize::from(side)] = best
+            });
         }
-        let solutions = core.all(inner, &open.iter().map(|open| open.pair).collect::<Vec<_>>())?;
-        open.iter().zip(solutions).for_each(|(open, solution)| pairs[open.index] = solution);
+        let solutions = core.all(
+            inner,
+            &open.iter().map(|open| open.pair).collect::<Vec<_>>(),
+        )?;
+        open.iter()
+            .zip(solutions)
+            .for_each(|(open, solution)| pairs[open.index] = solution);
         Ok(())
     }
 }
@@ -192,8 +265,16 @@ impl Stride {
 /// between those with it white and black. Equal functions have equal ids, so the test is exact and needs no patterns.
 #[inline(always)]
 fn with_a_dead_cell(pairs: &[Pair], index: usize, empty: u16) -> Option<Pair> {
-    let coloured = |digit| (pairs[filled(index, 0, digit)], pairs[filled(index, 1, digit)]);
-    digits(empty).map(coloured).find(|(black, white)| black == white).map(|(either, _)| either)
+    let coloured = |digit| {
+        (
+            pairs[filled(index, 0, digit)],
+            pairs[filled(index, 1, digit)],
+        )
+    };
+    digits(empty)
+        .map(coloured)
+        .find(|(black, white)| black == white)
+        .map(|(either, _)| either)
 }
 
 /// The moves of `side` in a monotone game, less those that are dominated: a move is no better than another after which
@@ -205,7 +286,9 @@ fn undominated(pairs: &[Pair], index: usize, empty: u16, side: usize) -> u16 {
         if moves >> better & 1 == 1 {
             let after = filled(index, side, better);
             for worse in digits(moves & !(1 << better)) {
-                moves ^= u16::from(pairs[filled(after, side, worse)][1 - side] == pairs[after][1 - side]) << worse;
+                moves ^= u16::from(
+                    pairs[filled(after, side, worse)][1 - side] == pairs[after][1 - side],
+                ) << worse;
             }
         }
     }
