@@ -9,10 +9,14 @@ use std::{
     path::PathBuf,
 };
 
-use clap::{Args, ValueEnum};
+use clap::{
+    Args, ValueEnum,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 use foregone_engine::{
     Error, Result,
-    matrix::{Comma, Effort, Game, MAX_FILE_BYTES},
+    matrix::{Comma, Effort, Game, Hints, MAX_FILE_BYTES},
+    rules::Decoded,
 };
 
 use crate::{context::Context, output};
@@ -23,7 +27,8 @@ const TRY_ANYWAY: &str = "(--ignore-plan tries anyway)";
 #[derive(Args)]
 #[command(after_help = "\
 A matrix has a pair of payoffs in each cell, or one payoff for a zero-sum game. Two matrices with a blank line between \
-them are the row player's and the column player's. Labels are optional:
+them are the row player's and the column player's. Prints from Python and R, and lrsnash's files, are read too. \
+Labels are optional:
 
           Left  Right
   Top     2,1   0,0
@@ -40,6 +45,18 @@ pub struct Equilibria {
     /// What a comma inside a cell means, where the file leaves that in doubt
     #[arg(long, value_name = "MEANING")]
     comma: Option<Meaning>,
+    /// Whether a first line of numbers gives the size or labels the columns, where the file leaves that in doubt
+    #[arg(long, value_name = "ANSWER", value_parser = yes_or_no())]
+    header: Option<bool>,
+    /// Whether a first column of numbers labels the rows, where the file leaves that in doubt
+    #[arg(long, value_name = "ANSWER", value_parser = yes_or_no())]
+    index: Option<bool>,
+    /// Whether the matrix has a row or column of minima, maxima, totals or means, to be left out
+    #[arg(long, value_name = "ANSWER", value_parser = yes_or_no())]
+    margins: Option<bool>,
+    /// Whether each line is one cell of the game: two strategies and their payoffs
+    #[arg(long, value_name = "ANSWER", value_parser = yes_or_no())]
+    long: Option<bool>,
     /// Try even a game that looks too large
     #[arg(long)]
     ignore_plan: bool,
@@ -52,10 +69,17 @@ enum Meaning {
     Thousands,
 }
 
+fn yes_or_no() -> impl TypedValueParser<Value = bool> {
+    PossibleValuesParser::new(["yes", "no"]).map(|answer| answer == "yes")
+}
+
 impl Equilibria {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let (job, game) = (context.job()?, self.game()?);
-        game.notes().iter().for_each(|note| context.note(note));
+        let job = context.job()?;
+        let game = self.game()?;
+        for note in game.notes() {
+            context.note(note);
+        }
         let monitor = context.monitor(job.watch()).catch_signals()?;
         let effort = if self.ignore_plan { Effort::Unlimited } else { Effort::Limited };
         let solution = monitor.watch("equilibria", || game.solve(effort, job)).map_err(|error| match error {
@@ -64,7 +88,8 @@ impl Equilibria {
         })?;
 
         // A long list goes out in pieces. A signal cuts it short, unless that signal is why it is being printed.
-        let (mut buffer, was_stopped) = (String::new(), job.watch().check().is_err());
+        let mut buffer = String::new();
+        let was_stopped = job.watch().check().is_err();
         let mut print = |piece: &str| {
             buffer += piece;
             if buffer.len() < 1 << 16 {
@@ -98,20 +123,34 @@ impl Equilibria {
         if let Some(game) = self.file.to_str().filter(|_| !self.file.is_file()).and_then(Game::named) {
             return Ok(game);
         }
-        let (name, mut bytes) = (if is_input { "standard input".as_ref() } else { self.file.as_path() }, Vec::new());
-        let mut read = |source: &mut dyn Read| source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
-        let read =
-            if is_input { read(&mut io::stdin()) } else { File::open(name).and_then(|mut file| read(&mut file)) };
-        read.map_err(|cause| {
+        let name = if is_input { "standard input".as_ref() } else { self.file.as_path() };
+        let text = if is_input { read_text(io::stdin()) } else { File::open(name).and_then(read_text) };
+        let text = text.map_err(|cause| {
             let names = format!("; the games known by name are {}", Game::names().collect::<Vec<_>>().join(", "));
             let hint = if cause.kind() == io::ErrorKind::NotFound { names.as_str() } else { "" };
             Error::Input(format!("cannot read {}: {cause}{hint}", name.display()))
         })?;
-        let comma = self.comma.map(|meaning| match meaning {
+        Game::read_with(&text, self.hints()).map_err(|error| error.in_file(name))
+    }
+
+    fn hints(&self) -> Hints {
+        let mut hints = Hints::default();
+        hints.comma = self.comma.map(|meaning| match meaning {
             Meaning::Pair => Comma::Pair,
             Meaning::Decimal => Comma::Decimal,
             Meaning::Thousands => Comma::Thousands,
         });
-        Game::read(&String::from_utf8_lossy(&bytes), comma).map_err(|error| error.in_file(name))
+        hints.header = self.header;
+        hints.index = self.index;
+        hints.margins = self.margins;
+        hints.long = self.long;
+        hints
     }
+}
+
+/// Reads just past the limit, so that a longer text is refused. That may cut a character in two.
+fn read_text(source: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    Decoded::new(source).take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -1,5 +1,7 @@
 //! `equilibria`, from names, files and standard input.
 
+use std::path::Path;
+
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
@@ -77,6 +79,61 @@ fn a_file_and_standard_input_give_the_same_report() {
     let answer = sandbox.json("equilibria chicken");
     assert_eq!(answer["dominated"][0]["by"][1], json!({"strategy": 1, "probability": "1/2"}));
     assert_eq!(answer["surviving"], json!({"row": [0, 1], "column": [0, 1]}));
+}
+
+#[test]
+fn files_from_other_programs_give_their_own_games() {
+    // Each file's size, and the payoffs of its equilibria.
+    let known = [
+        ("lrs-no-blank.txt", [2, 2], vec!["1 1"]),
+        ("lrs-no-blank-wide.txt", [2, 3], vec!["1 2", "1 5/3"]),
+        ("one-row-per-cell.csv", [2, 2], vec!["1 1"]),
+        ("r-data-frame.txt", [2, 2], vec!["4 -4"]),
+        ("pandas-no-index.csv", [2, 2], vec!["-5/2 5/2"]),
+        ("row-min.csv", [2, 2], vec!["1 -1"]),
+        ("size-above-one-matrix.txt", [3, 2], vec!["0 0"]),
+        ("column-max.csv", [2, 2], vec!["2 -2"]),
+        ("numpy-print.txt", [2, 2], vec!["1 -1"]),
+        ("nashpy-printed-game.txt", [2, 2], vec!["4 4", "2 2", "8/3 8/3"]),
+    ];
+    let sandbox = Sandbox::new();
+    for (name, size, payoffs) in known {
+        let text =
+            std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/inputs").join(name)).unwrap();
+        std::fs::write(sandbox.path().join(name), &text).unwrap();
+        let answer = sandbox.json(&format!("equilibria {name}"));
+        assert_eq!(
+            ["row", "column"].map(|player| answer["strategies"][player].as_array().unwrap().len()),
+            size,
+            "{name}"
+        );
+        let paid = |found: &Value| [0, 1].map(|player| found["payoffs"][player].as_str().unwrap()).join(" ");
+        assert_eq!(answer["equilibria"].as_array().unwrap().iter().map(paid).collect::<Vec<_>>(), payoffs, "{name}");
+
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let windows: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(sandbox.feed("equilibria - --json", &windows).ok().lines(), [answer], "{name}");
+    }
+    assert_eq!(sandbox.json("equilibria numpy-print.txt")["equilibria"][0]["row"], json!(["3/5", "2/5"]));
+}
+
+#[test]
+fn an_option_settles_each_doubt() {
+    let sandbox = Sandbox::new();
+    let doubts = [
+        ("--header", "0,1\n-3,-1\n-2,-4", ["-5/2", "0"]),
+        ("--index", "0,3,-1\n1,-2,4", ["1", "1/2"]),
+        ("--margins", ",B1,B2,Worst\nA1,3,-1,-1\nA2,-2,4,-2", ["1", "-1"]),
+        ("--long", "1,1,3\n1,2,-1\n2,1,-2\n2,2,4", ["1", "2"]),
+    ];
+    for (option, text, values) in doubts {
+        sandbox.feed("equilibria -", text.as_bytes()).exits(2, &format!("{option} yes or {option} no"));
+        let value = |answer: &str| {
+            sandbox.feed(&format!("equilibria - --json {option} {answer}"), text.as_bytes()).ok().lines()[0]["value"]
+                .clone()
+        };
+        assert_eq!([value("yes"), value("no")], values, "{option}");
+    }
 }
 
 #[test]

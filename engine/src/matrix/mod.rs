@@ -30,5 +30,5 @@ pub use dominance::{Dominance, Dominated};
 pub use game::Game;
 pub use mix::Mix;
 pub use num_rational::BigRational;
-pub use read::{Comma, MAX_FILE_BYTES};
+pub use read::{Comma, Hints, MAX_FILE_BYTES};
 pub use solution::{Effort, Equilibrium, Solution};

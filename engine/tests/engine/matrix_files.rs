@@ -1,11 +1,17 @@
 //! Matrix games are read as people write them, and what cannot be read is named with its line.
 
+mod printed;
+mod tables;
+
 use foregone_engine::matrix::{Comma, Game};
 use proptest::prelude::*;
 
 /// The payoffs, as `a,b a,b / a,b a,b`.
 fn cells(text: &str, comma: Option<Comma>) -> String {
-    let game = Game::read(text, comma).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+    payoffs(&Game::read(text, comma).unwrap_or_else(|error| panic!("{text:?}: {error}")))
+}
+
+fn payoffs(game: &Game) -> String {
     let cell = |row, column| game.payoffs(row, column).map(|payoff| payoff.to_string()).join(",");
     let line = |row| (0..game.strategies()[1].len()).map(|column| cell(row, column)).collect::<Vec<_>>().join(" ");
     (0..game.strategies()[0].len()).map(line).collect::<Vec<_>>().join(" / ")
@@ -13,6 +19,26 @@ fn cells(text: &str, comma: Option<Comma>) -> String {
 
 fn labels(text: &str) -> String {
     Game::read(text, None).unwrap().strategies().each_ref().map(|labels| labels.join("|")).join(" by ")
+}
+
+/// Asserts that each text is read as this game, and names all that are not.
+#[track_caller]
+fn assert_read_as(expected: &str, texts: &[&str]) {
+    let outcomes = texts.iter().map(|text| (text, Game::read(text, None).map(|game| payoffs(&game))));
+    let wrong: Vec<_> = outcomes.filter(|(_, outcome)| outcome.as_deref() != Ok(expected)).collect();
+    assert!(wrong.is_empty(), "expected {expected}: {wrong:#?}");
+}
+
+/// Asserts that each text is bad input, with a message that says this.
+#[track_caller]
+fn assert_refused(says: &str, texts: &[&str]) {
+    let outcomes = texts.iter().map(|text| (text, Game::read(text, None).map(|game| payoffs(&game))));
+    let wrong: Vec<_> = outcomes
+        .filter(|(_, outcome)| {
+            !outcome.as_ref().is_err_and(|error| error.code() == 2 && error.to_string().contains(says))
+        })
+        .collect();
+    assert!(wrong.is_empty(), "expected {says:?}: {wrong:#?}");
 }
 
 const GAME: &str = "3,1 0,5 1/2,-2 / 4,0 1,1 -1,1/4";
@@ -121,6 +147,12 @@ fn outcome_zero_pays_nothing() {
 }
 
 #[test]
+fn gambit_escapes_quotes_and_backslashes() {
+    let text = r#"NFG 1 R "" { "a" "b" } { { "up\\" "\"x\"" } { "a\\b" "c\d" } } 1 2 3 4 5 6 7 8"#;
+    assert_eq!(labels(text), r#"up\|"x" by a\b|c\d"#);
+}
+
+#[test]
 fn mistakes_are_named_with_their_line() {
     let nfg = |rest: &str| format!("NFG 1 R \"t\"\n{{ \"a\" \"b\" }}\n{rest}").leak() as &str;
     let cases = [
@@ -163,7 +195,7 @@ fn mistakes_are_named_with_their_line() {
         ("Player 2\n1 2\n3 4\nPlayer 1\n5 6\n7 8", 2, "line 5: the row player's matrix starts here"),
         ("Column player\n1 2\n3 4\n\nRow player\n5 6\n7 8", 2, "line 6: the row player's matrix starts here"),
         ("1 1e999999999", 6, "line 1: '1e999999999' is too long"),
-        ("1 \0", 2, "not UTF-8"),
+        ("1 \0", 2, "line 1: '\\0' is not a number"),
         ("EFG 2 R \"\"", 2, "game tree"),
         ("NFG 2 R", 2, "line 1: expected the version, 1, but found '2'"),
         ("NFG 1 R \"t", 2, "line 1: a quote is opened and never closed"),
@@ -188,8 +220,8 @@ proptest! {
 
     #[test]
     fn any_text_is_a_game_or_an_error(
-        start in prop::sample::select(&["", "", "1 2\n", "NFG 1 R \"\" { \"a\" \"b\" } "][..]),
-        pieces in prop::collection::vec(prop::sample::select("1 2 0 -3 / . e , , ; | ( ) \" { } a é − # _ _ _ \t \n \n \n".split(' ').collect::<Vec<_>>()), 0..24),
+        start in prop::sample::select(&["", "", "1 2\n", "2 2\n", "[[1", ",a,b,min\n", "a x 1\na y 2\nb x 3\nb y", "NFG 1 R \"\" { \"a\" \"b\" } "][..]),
+        pieces in prop::collection::vec(prop::sample::select("1 2 0 -3 / . e , , ; | ( ) \" { } [ ] a max é − # _ _ _ \t \n \n \n".split(' ').collect::<Vec<_>>()), 0..24),
     ) {
         match Game::read(&(start.to_owned() + &pieces.concat().replace('_', " ")), None) {
             Ok(game) => prop_assert!(game.strategies().iter().all(|labels| !labels.is_empty())),

@@ -1,201 +1,224 @@
-//! Tells titles, labels and payoffs apart, and finds where one matrix ends and the next begins.
+//! Finds where one matrix ends and the next begins, and which line above a matrix labels its columns.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, mem};
 
 use super::{
-    counted, fault,
-    lines::{Line, Separator, is_payoff, parts},
+    Comma, Hints, counted, fault,
+    labels::{is_corner, is_series, words},
+    lines::{Line, Separator},
+    margins,
+    marks::is_pair,
 };
-use crate::rules::{Error, Result, text};
+use crate::{matrix::Game, rules::Result};
 
-/// A line that starts so is a caption even with a number in it, as in `Player 2`.
-const CAPTIONS: [&str; 8] = ["player", "payoff", "payoffs", "game", "matrix", "table", "example", "figure"];
-
-const JOIN: &str = "if they are one matrix, remove the line between them";
-
-pub(super) struct Row<'a> {
-    pub line: usize,
-    pub label: Option<String>,
-    pub cells: &'a [String],
+/// What the steps of reading one table share.
+pub(super) struct Reading {
+    pub separator: Separator,
+    pub hints: Hints,
+    pub notes: Vec<String>,
 }
 
-/// One matrix, whose rows are all as long.
+/// A run of rows: one matrix, or a part of one.
+#[derive(Default)]
 pub(super) struct Block<'a> {
-    /// The lines of words above it. The last may label its columns.
-    pub above: Vec<&'a Line<'a>>,
-    pub rows: Vec<Row<'a>>,
+    /// The lines of text above it.
+    pub above: Vec<Line<'a>>,
+    /// Never none.
+    pub rows: Vec<Line<'a>>,
+    /// The labels of its columns, if any have been found.
+    pub columns: Vec<String>,
 }
 
-/// The one or two matrices of a file.
-pub(super) fn blocks<'a>(
-    lines: &'a [Line<'a>],
-    separator: Separator,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Block<'a>>> {
-    let (mut blocks, mut above) = (Vec::<Block>::new(), Vec::<&Line>::new());
-    for (place, line) in lines.iter().enumerate() {
-        let is_in_block = !blocks.is_empty() && above.is_empty() && !line.follows_gap;
-        let is_repeat = || blocks[0].above.last().is_some_and(|heading| heading.cells == line.cells);
-        let has_numbers = line.cells.iter().any(|cell| is_payoff(cell));
-        // Under a full heading, a line that looks like another is a row with a mistake in it.
-        let is_under_heading = separator != Separator::Space
-            && !line.follows_gap
-            && above.last().is_some_and(|last| !is_caption(last) && last.cells.len() == line.cells.len().max(2));
-        let is_row = is_under_heading && line.cells[0].is_empty() == has_numbers;
-        if is_caption(line) || (!has_numbers && !is_row && (!is_in_block || is_repeat())) {
-            above.push(line);
-        } else if !is_in_block && !is_row && lines.get(place + 1).is_some_and(|next| is_numbered_heading(line, next)) {
-            notes.push(format!("line {} is taken for the labels of the columns", line.number));
-            above.push(line);
-        } else {
-            if !is_in_block {
-                blocks.push(Block { above: std::mem::take(&mut above), rows: Vec::new() });
+/// Groups the lines into blocks, which blank lines and lines of text separate. There is at least one.
+pub(super) fn blocks(lines: Vec<Line<'_>>, separator: Separator) -> Result<Vec<Block<'_>>> {
+    let last = lines.last().map_or(1, |line| line.number);
+    let mut blocks: Vec<Block> = Vec::new();
+    let mut above = Vec::new();
+    let mut lines = lines.into_iter().peekable();
+    while let Some(mut line) = lines.next() {
+        let open = blocks.last().filter(|_| above.is_empty() && !line.follows_gap);
+        if open.is_none() && lines.next_if(|next| names_index(next, &line)).is_some() {
+            // The name of the columns may stand in the corner.
+            if !line.text.starts_with(' ') {
+                line.cells[0].clear();
             }
-            if let Some(block) = blocks.last_mut() {
-                block.rows.push(Row { line: line.number, label: None, cells: &line.cells });
-            }
+            above.push(line);
+            continue;
+        }
+        // A line of words where a row belongs is a row with mistakes in it.
+        let is_text = match open {
+            _ if line.is_caption => true,
+            _ if line.has_numbers() => false,
+            Some(block) => is_next_heading(&line, block),
+            None => !is_under_heading(&line, &above, separator) || line.cells[0].is_empty(),
+        };
+        let is_open = open.is_some();
+        match blocks.last_mut() {
+            _ if is_text => above.push(line),
+            Some(block) if is_open => block.rows.push(line),
+            _ => blocks.push(Block { above: mem::take(&mut above), rows: vec![line], columns: Vec::new() }),
         }
     }
-    let last = lines.last().map_or(1, |line| line.number);
     if blocks.is_empty() {
         return Err(fault(last, "the text ends, and no line of it is a row of payoffs"));
     }
-    // With two columns, that line could as well be a row.
-    let is_sized = drop_size_line(&mut blocks) && blocks[0].rows[0].cells.len() != 2;
-    let mut has_corner = false;
-    for block in &mut blocks {
-        has_corner = block.above.last().map_or(has_corner, |heading| starts_with_corner(heading, &block.rows[0]));
-        block.take_labels(has_corner, separator)?;
+    let is_double_spaced = blocks.len() > 2 && blocks.iter().all(|block| block.rows.len() == 1);
+    if is_double_spaced {
+        join_bare(&mut blocks);
     }
-    check_widths(&blocks)?;
-    if is_sized { Ok(blocks) } else { merged(blocks) }
+    Ok(blocks)
 }
 
-pub(super) fn words<'a>(line: &Line<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-    line.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+/// pandas prints the name of its index on a line of its own, padded to the length of the heading above it.
+fn names_index(line: &Line, heading: &Line) -> bool {
+    let is_padded = line.text.ends_with("   ") && line.text.chars().count() == heading.text.chars().count();
+    let is_name = line.cells.len() == 1 && !line.has_numbers() && !line.is_caption && !line.follows_gap;
+    is_padded && is_name && heading.cells.len() > 1
 }
 
-pub(super) fn is_caption(line: &Line) -> bool {
-    let words = || words(line);
-    let is_named = words().next().is_some_and(|word| CAPTIONS.iter().any(|known| word.eq_ignore_ascii_case(known)));
-    (is_named || line.text.trim_end().ends_with([':', '='])) && words().filter(|word| is_payoff(word)).nth(1).is_none()
+/// Whether a line of words right under a block repeats its heading, or heads more columns of a wide print.
+fn is_next_heading(line: &Line, block: &Block) -> bool {
+    let is_indented = |heading: &Line| heading.is_indented_over(&block.rows[0]);
+    block.above.last().is_some_and(|heading| heading.cells == line.cells || (is_indented(line) && is_indented(heading)))
 }
 
-/// Whether a cell can only be the one where the two players' labels meet.
-fn is_corner(cell: &str) -> bool {
-    cell.is_empty() || cell.contains('\\') || ["strategy", "strategies"].contains(&cell.to_lowercase().as_str())
+/// Whether a line of a saved table comes right after a heading with as many cells.
+pub(super) fn is_under_heading(line: &Line, above: &[Line], separator: Separator) -> bool {
+    let is_heading = |last: &Line| !last.is_caption && last.cells.len() == line.cells.len().max(2);
+    separator.is_saved() && !line.follows_gap && above.last().is_some_and(is_heading)
 }
 
-/// Whether a line with numbers in it labels the columns: it starts with a corner, or it stands over pairs.
-fn is_numbered_heading(line: &Line, next: &Line) -> bool {
-    let is_single = |cell: &String| !is_payoff(cell) || parts(cell).count() == 1;
-    let is_over_pairs = next.cells.len() > 2 && is_single(&next.cells[0]) && !next.cells[1..].iter().any(is_single);
-    line.cells.iter().all(is_single) && (is_over_pairs || (is_corner(&line.cells[0]) && !is_corner(&next.cells[0])))
-}
-
-/// Whether a heading shows that each row starts with a label, even one that is a number.
-fn starts_with_corner(heading: &Line, row: &Row) -> bool {
-    let is_over_pairs = row.cells.len() > 1 && parts(&row.cells[0]).count() == 1 && parts(&row.cells[1]).count() == 2;
-    let is_numbered = heading.cells.iter().any(|cell| is_payoff(cell)) && !is_caption(heading);
-    (is_corner(&heading.cells[0]) && heading.cells.len() == row.cells.len()) || (is_numbered && is_over_pairs)
-}
-
-/// Drops the line `rows columns` that lrsnash's files have above their two matrices. Returns whether there was one.
-fn drop_size_line(blocks: &mut Vec<Block>) -> bool {
-    let sizes: Vec<_> = blocks[0].rows[0].cells.iter().map(|cell| cell.parse::<usize>().ok()).collect();
-    let &[Some(rows), Some(columns)] = &sizes[..] else { return false };
-    let heights: Vec<_> = blocks.iter().map(|block| block.rows.len()).collect();
-    let is_there = (heights == [1, rows, rows] || heights == [rows.saturating_add(1), rows])
-        && blocks[blocks.len() - 1].rows[0].cells.len() == columns;
-    if is_there {
-        blocks[0].rows.remove(0);
-        blocks.retain(|block| !block.rows.is_empty());
+/// Makes one block of all, unless text comes between them.
+fn join_bare(blocks: &mut Vec<Block>) {
+    if blocks[1..].iter().all(|block| block.above.is_empty()) {
+        let rest: Vec<_> = blocks.drain(1..).flat_map(|block| block.rows).collect();
+        blocks[0].rows.extend(rest);
     }
-    is_there
 }
 
-impl Block<'_> {
-    /// If every row starts with words, they are labels. If only some do, they are mistakes, which are named later.
-    fn take_labels(&mut self, has_corner: bool, separator: Separator) -> Result<()> {
-        let is_word = |cell: &String| !is_payoff(cell) && (!cell.starts_with('(') || !cell.contains(char::is_numeric));
-        if !has_corner && !self.rows.iter().all(|row| is_word(&row.cells[0])) {
-            return Ok(());
+/// Blank lines do not end a matrix whose cells are pairs, or whose rows all have different labels.
+pub(super) fn close_gaps(blocks: &mut Vec<Block>, comma: Option<Comma>) {
+    let rows = || blocks.iter().flat_map(|block| &block.rows);
+    let labels: HashSet<_> = rows().filter_map(|row| row.label.as_ref()).collect();
+    if labels.len() == rows().count() || rows().all(|row| row.cells.iter().all(|cell| is_pair(cell, comma))) {
+        join_bare(blocks);
+    }
+}
+
+/// Joins the parts of a wide matrix that R or pandas has printed one under another: the same rows, under new headings.
+pub(super) fn unwrapped(blocks: Vec<Block<'_>>) -> Result<Vec<Block<'_>>> {
+    let is_two_of_a_size = matches!(&blocks[..], [first, second] if first.width() == second.width());
+    let mut whole: Vec<Block> = Vec::new();
+    for block in blocks {
+        let Some(left) = whole.last_mut().filter(|left| block.has_more_columns_of(left)) else {
+            whole.push(block);
+            continue;
+        };
+        let number = |label: &String| words(label).last()?.parse::<u32>().ok().map(u64::from);
+        let next = left.columns.last().and_then(number).map(|last| last + 1);
+        if is_two_of_a_size && (next.is_none() || next != number(&block.columns[0])) {
+            let cause = "this could be more columns or the second player's matrix; \
+                put each row on one line, or write 'Player 2' above this one";
+            return Err(fault(block.above[0].number, cause));
         }
-        let mut seen = HashSet::new();
-        // A spreadsheet may have a margin of empty columns, or one with the player's name.
-        let leading = |row: &Row| row.cells.iter().take_while(|cell| is_word(cell)).count().max(1);
-        let margin = self.rows.iter().map(leading).min().unwrap_or(1);
-        for row in &mut self.rows {
-            let count =
-                if separator == Separator::Space { leading(row).min(row.cells.len() - 1).max(1) } else { margin };
-            let (words, cells) = row.cells.split_at(count);
-            let label = if separator == Separator::Space { words.join(" ") } else { words[count - 1].clone() };
-            if separator == Separator::Space && !seen.insert(label.clone()) {
-                let cause =
-                    format!("two rows are labelled {}; put a label with a number in it in quotes", text::quote(&label));
-                return Err(fault(row.line, cause));
+        left.columns.extend(block.columns);
+        Game::admit([left.rows.len(), left.columns.len()])?;
+        for (row, more) in left.rows.iter_mut().zip(block.rows) {
+            row.cells.extend(more.cells);
+        }
+    }
+    Ok(whole)
+}
+
+impl<'a> Block<'a> {
+    /// The number of its first row's line.
+    pub fn line(&self) -> usize {
+        self.rows[0].number
+    }
+
+    pub fn width(&self) -> usize {
+        self.rows[0].cells.len()
+    }
+
+    /// A row without a label has an empty one.
+    pub fn row_labels(&self) -> Vec<String> {
+        self.rows.iter().map(|row| row.label.clone().unwrap_or_default()).collect()
+    }
+
+    /// The line that may label its columns. In a saved table, that line's corner may look like a caption.
+    pub fn heading(&self, separator: Separator) -> Option<&Line<'a>> {
+        self.above.last().filter(|line| !line.is_caption || (separator.is_saved() && line.cells.len() > 2))
+    }
+
+    fn has_more_columns_of(&self, left: &Block) -> bool {
+        let is_printed = |block: &Block| !block.columns.is_empty() && block.rows[0].label.is_some();
+        is_printed(self)
+            && is_printed(left)
+            && matches!(&self.above[..], [heading] if heading.is_indented_over(&self.rows[0]))
+            && !left.columns.iter().any(|label| label.eq_ignore_ascii_case(&self.columns[0]))
+            && self.row_labels() == left.row_labels()
+    }
+
+    /// A spreadsheet may give each payoff a cell, and each two cells a label. Those two then become one.
+    pub fn pair_up_columns(&mut self, comma: Comma, separator: Separator) {
+        let labels = |line: &Line| {
+            let mut labels: Vec<_> = line.cells.iter().filter(|cell| !cell.is_empty()).cloned().collect();
+            labels.dedup();
+            labels
+        };
+        // The two players may be named again under each label.
+        let is_players = |line: &&Line| {
+            let names = labels(line);
+            names.len() == self.width() && names.len() > 2 && names.chunks(2).all(|pair| pair == &names[..2])
+        };
+        let heading = self.above.iter().rev().find(|line| !is_players(line));
+        let labels = heading.filter(|line| line.cells[0].is_empty()).map(labels).unwrap_or_default();
+        let has_singles = self.rows[0].cells.first().is_some_and(|cell| !is_pair(cell, Some(comma)));
+        if separator.is_saved() && has_singles && labels.len() > 1 && 2 * labels.len() == self.width() {
+            self.columns = labels;
+            for row in &mut self.rows {
+                row.cells = row.cells.chunks(2).map(|pair| pair.join(";")).collect();
             }
-            (row.label, row.cells) = (Some(label.trim_end_matches(':').into()), cells);
+        }
+    }
+
+    /// Takes the labels from the heading, if it has one for each column.
+    pub fn label_columns(&mut self, separator: Separator) -> Result<()> {
+        let Some(heading) = self.heading(separator).filter(|_| self.columns.is_empty()) else { return Ok(()) };
+        let width = self.width();
+        let words: Vec<_> = heading.cells.iter().filter(|cell| !cell.is_empty()).cloned().collect();
+        let phrases = heading.phrases();
+        let has_row_labels = self.rows[0].label.is_some();
+        // With a corner there is one too many, but a label of two words is the likelier reason.
+        let mut choices = vec![words.clone(), phrases.clone()];
+        if has_row_labels && !separator.is_saved() {
+            choices.extend(with_margin_last(&words, width));
+        }
+        if has_row_labels && !heading.cells[0].is_empty() {
+            choices.extend([&words, &phrases].map(|labels| labels.iter().skip(1).cloned().collect()));
+        }
+        choices.push(heading.cells[1..].to_vec());
+        match choices.into_iter().find(|labels| labels.len() == width) {
+            Some(labels) => self.columns = labels,
+            None if heading.cells[0].is_empty() && words.len() > 1 => {
+                let cause = format!(
+                    "there are {}, but the rows have {}",
+                    counted(words.len(), "label"),
+                    counted(width, "cell")
+                );
+                return Err(fault(heading.number, cause));
+            }
+            None => {}
         }
         Ok(())
     }
 }
 
-fn check_widths(blocks: &[Block]) -> Result<()> {
-    let first = &blocks[0].rows[0];
-    for row in blocks.iter().flat_map(|block| &block.rows) {
-        if let Some(cell) = row.cells.iter().find(|cell| !is_payoff(cell)) {
-            let bad =
-                parts(cell).find(|part| !is_payoff(part)).filter(|_| cell.contains(char::is_numeric)).unwrap_or(cell);
-            let cause = if cell.is_empty() {
-                "a cell is empty".into()
-            } else {
-                format!("{} is not a number", text::quote(bad))
-            };
-            return Err(fault(row.line, cause));
-        }
-        if row.cells.is_empty() {
-            return Err(fault(row.line, "the row has no payoffs"));
-        }
-        if row.cells.len() != first.cells.len() {
-            let (found, wanted) = (counted(row.cells.len(), "cell"), first.cells.len());
-            return Err(fault(
-                row.line,
-                format!("the row has {found}, but the row on line {} has {wanted}", first.line),
-            ));
-        }
-    }
-    Ok(())
-}
-
-/// Joins blocks that are one matrix with blank lines in it, and refuses any number of matrices but one or two.
-fn merged(mut blocks: Vec<Block>) -> Result<Vec<Block>> {
-    let rows = || blocks.iter().flat_map(|block| &block.rows);
-    let labels: HashSet<_> = rows().filter_map(|row| row.label.as_ref()).collect();
-    let is_double_spaced = blocks.iter().all(|block| block.rows.len() == 1);
-    let is_one = rows().all(|row| row.cells.iter().all(|cell| parts(cell).count() > 1))
-        || labels.len() == rows().count().max(2)
-        || (is_double_spaced && blocks.len() > 2);
-    let is_bare = blocks[1..].iter().all(|block| block.above.is_empty());
-    if is_one && is_bare {
-        let rest: Vec<_> = blocks.drain(1..).flat_map(|block| block.rows).collect();
-        blocks[0].rows.extend(rest);
-        return Ok(blocks);
-    }
-    let objection = match &blocks[..] {
-        [_, _, third, ..] => {
-            Some((third, "a third matrix starts here, and only games of two players can be solved".into()))
-        }
-        [first, second] if first.rows.len() != second.rows.len() => {
-            let (found, wanted) = (counted(second.rows.len(), "row"), first.rows.len());
-            Some((second, format!("a second matrix starts here with {found}, but the first has {wanted}; {JOIN}")))
-        }
-        [_, second] if is_double_spaced && is_bare && labels.is_empty() => {
-            let fix = format!("{JOIN}, and if two, write 'Player 2' there");
-            Some((second, format!("this could be a second row or the second player's matrix; {fix}")))
-        }
-        _ => None,
-    };
-    let error: Option<Error> = objection.map(|(block, cause): (&Block, String)| fault(block.rows[0].line, cause));
-    error.map_or(Ok(blocks), Err)
+/// The labels of a heading such as `B1 B2 Row min`, in which the last label has several words.
+fn with_margin_last(words: &[String], width: usize) -> Option<Vec<String>> {
+    let words = &words[usize::from(is_corner(words.first()?))..];
+    let (labels, rest) = words.split_at_checked(width.checked_sub(1)?)?;
+    let last = rest.join(" ");
+    let is_margin = is_series(labels) || (margins::is_named(&last) && rest.len() > 1 && !is_series(&words[1..width]));
+    is_margin.then(|| [labels, &[last]].concat())
 }

@@ -4,15 +4,16 @@ use std::borrow::Cow;
 
 use super::{
     Comma, fault,
-    layout::Block,
-    lines::{Separator, parts},
+    layout::{Block, Reading},
+    lines::{Separator, is_payoff, parts},
     number,
 };
 use crate::rules::{Result, text};
 
-/// Every cell of payoffs, with its line.
+/// Every cell of payoffs, with its line. Labels and mistakes are left to other steps.
 fn cells<'a>(blocks: &'a [Block]) -> impl Iterator<Item = (usize, &'a String)> {
-    blocks.iter().flat_map(|block| &block.rows).flat_map(|row| row.cells.iter().map(|cell| (row.line, cell)))
+    let rows = blocks.iter().flat_map(|block| &block.rows);
+    rows.flat_map(|row| row.cells.iter().map(|cell| (row.number, cell))).filter(|(_, cell)| is_payoff(cell))
 }
 
 /// A cell without the commas that belong to its numbers.
@@ -29,15 +30,27 @@ pub(super) fn plainly(cell: &str, comma: Comma) -> Cow<'_, str> {
     cell.char_indices().filter_map(|(place, c)| if c == ',' && is_inner(place) { point } else { Some(c) }).collect()
 }
 
-/// Commas part the two payoffs, unless the file is as a spreadsheet would save numbers with commas in them.
-pub(super) fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<String>) -> Result<Comma> {
+/// Whether a cell holds more than one payoff.
+pub(super) fn is_pair(cell: &str, comma: Option<Comma>) -> bool {
+    is_payoff(cell) && parts(&plainly(cell, comma.unwrap_or(Comma::Pair))).count() > 1
+}
+
+/// What the commas in these matrices mean.
+pub(super) fn comma(blocks: &[Block], reading: &mut Reading) -> Result<Comma> {
+    check_thousands(blocks, reading.separator, reading.hints.comma)?;
+    reading.hints.comma.map_or_else(|| guess_comma(blocks, reading.separator, &mut reading.notes), Ok)
+}
+
+/// Commas separate the two payoffs, unless the file is as a spreadsheet would save numbers with commas in them.
+fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<String>) -> Result<Comma> {
     let cells = || cells(blocks);
     let Some((line, example)) = cells().find(|(_, cell)| cell.contains(',')) else { return Ok(Comma::Pair) };
     let are_numbers = |comma: Comma| {
         cells().all(|(_, cell)| !cell.contains('(') && number::read(&plainly(cell, comma)).is_ok())
             && (comma == Comma::Thousands || !cells().any(|(_, cell)| cell.contains('.')))
     };
-    let (example, are_pairs) = (text::quote(example), cells().all(|(_, cell)| parts(cell).count() == 2));
+    let example = text::quote(example);
+    let are_pairs = cells().all(|(_, cell)| parts(cell).count() == 2);
     let is_saved = matches!(separator, Separator::Semicolon | Separator::Tab | Separator::Comma);
     let other = match separator {
         Separator::Semicolon if are_numbers(Comma::Decimal) => "decimal",
@@ -59,7 +72,7 @@ pub(super) fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Ve
 }
 
 /// Many countries part thousands by a space or a point, so that `1 250` and `1.250` may each be one whole number.
-pub(super) fn check_thousands(blocks: &[Block], separator: Separator, comma: Option<Comma>) -> Result<()> {
+fn check_thousands(blocks: &[Block], separator: Separator, comma: Option<Comma>) -> Result<()> {
     let is_point: fn(char) -> bool = |c| c == '.';
     let suspects = [
         // Where the point is the decimal mark, a spreadsheet does not put semicolons between cells.

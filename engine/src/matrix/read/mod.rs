@@ -1,17 +1,29 @@
-//! Reads a game from text: Gambit's `.nfg`, or a matrix as people type it and spreadsheets save it.
+//! Reads a game from text: Gambit's `.nfg`, nested lists, or a table as people type it and programs save it.
+//!
+//! Most of the work in a table is to tell payoffs from the numbers around them. `table` lists the steps. A step that finds
+//! two readings takes its [`Hints`] field, and without one it is an error.
 
+mod arrays;
+mod index;
+mod labels;
 mod layout;
 mod lines;
+mod long;
+mod margins;
 mod marks;
 mod nfg;
 mod number;
-mod plain;
+mod payoffs;
+mod size;
+mod table;
 
 use super::Game;
 use crate::rules::{Error, Result, text};
 
 /// The longest text that is read as a game.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
+
+const CUT_SHORT: &str = "the print leaves out part of the matrix; print all of it, or save it as CSV";
 
 /// What a comma means inside one cell of a matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,28 +37,61 @@ pub enum Comma {
     Thousands,
 }
 
+/// Answers to the questions that a table can leave open. With `None`, the text must settle the question.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hints {
+    /// What a comma means inside a cell.
+    pub comma: Option<Comma>,
+    /// Whether a first line of numbers gives the game's size or labels its columns.
+    pub header: Option<bool>,
+    /// Whether a first column of numbers labels the rows.
+    pub index: Option<bool>,
+    /// Whether there is a row or column of minima, maxima, totals or means.
+    pub margins: Option<bool>,
+    /// Whether each line is one cell of the game: two strategies and their payoffs.
+    pub long: Option<bool>,
+}
+
 impl Game {
-    /// Reads either form of `.nfg`, a matrix of pairs, two matrices, or one matrix for a zero-sum game. Without `comma`,
-    /// a text whose commas could well mean two things is an error.
+    /// Reads either form of `.nfg`, a matrix of pairs, two matrices, one matrix for a zero-sum game, or a list of cells.
+    /// A text that could well mean two games is an error, unless `comma` settles it.
     pub fn read(text: &str, comma: Option<Comma>) -> Result<Game> {
+        Game::read_with(text, Hints { comma, ..Hints::default() })
+    }
+
+    /// As [`Game::read`], with answers to more questions.
+    ///
+    /// ```
+    /// use foregone_engine::matrix::{Game, Hints};
+    ///
+    /// let mut hints = Hints::default();
+    /// hints.header = Some(true);
+    /// let game = Game::read_with("0,1\n3,-1\n-2,4", hints)?;
+    /// assert_eq!(game.strategies()[1], ["0", "1"]);
+    /// # Ok::<(), foregone_engine::Error>(())
+    /// ```
+    pub fn read_with(text: &str, hints: Hints) -> Result<Game> {
         if text.len() > MAX_FILE_BYTES {
             return Err(Error::Refused(format!("a game may be at most {} MiB", MAX_FILE_BYTES >> 20)));
-        }
-        if text.contains('\0') {
-            return Err(Error::Input("it is not UTF-8 text; save it as that, or as CSV".into()));
         }
         let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', "");
         let (first, rest) = text::first_word(&text);
         match (first.to_ascii_uppercase().as_str(), text::first_word(rest).0) {
             ("NFG", _) => nfg::read(&text),
             ("EFG", "2") => Err(Error::Input("it is a game tree; have Gambit convert it to a .nfg file".into())),
-            _ => plain::read(&text, comma),
+            _ => arrays::read(&text).unwrap_or_else(|| size::read(&text, hints)),
         }
     }
 }
 
 fn fault(line: usize, cause: impl std::fmt::Display) -> Error {
     Error::Input(format!("line {line}: {cause}"))
+}
+
+/// The error for a text with two readings. It asks a question, which the option `--{flag}` answers.
+fn doubt(line: usize, question: &str, flag: &str) -> Error {
+    fault(line, format!("{question}? Give --{flag} yes or --{flag} no"))
 }
 
 /// Adds the line to an error.

@@ -114,14 +114,20 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Text in quotes, where `\"` is a quote.
+    /// Text in quotes, where `\"` is a quote and `\\` a backslash. Any other backslash stands for itself.
     fn quoted(&mut self, wanted: &str) -> Result<String> {
         self.expect("\"", wanted)?;
-        let rest = self.rest;
-        let end = rest.match_indices('"').map(|(place, _)| place).find(|&place| !rest[..place].ends_with('\\'));
-        let end = end.ok_or_else(|| fault(self.line, "a quote is opened and never closed"))?;
-        self.skip(end + 1);
-        Ok(rest[..end].replace("\\\"", "\""))
+        let mut text = String::new();
+        let mut chars = self.rest.char_indices().peekable();
+        while let Some((place, c)) = chars.next() {
+            if c == '"' {
+                self.skip(place + 1);
+                return Ok(text);
+            }
+            let escaped = chars.next_if(|&(_, next)| c == '\\' && matches!(next, '"' | '\\'));
+            text.push(escaped.map_or(c, |(_, next)| next));
+        }
+        Err(fault(self.line, "a quote is opened and never closed"))
     }
 
     fn labels(&mut self, what: &str) -> Result<Vec<String>> {
