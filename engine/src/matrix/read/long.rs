@@ -123,7 +123,13 @@ impl<'a> List<'a> {
     fn is_long(&self, separator: Separator, blocks: usize) -> Option<bool> {
         let lines = self.cells.len();
         let [rows, columns] = self.strategies.each_ref().map(Vec::len);
-        if rows.min(columns) < 2 || rows.max(columns) == lines {
+        // A pair of payoffs is no label. Nor is a fraction or a negative number, unless a heading names its column.
+        let is_label = |label: &String| match self.names {
+            Some(_) => !marks::is_pair(label, None),
+            None => is_word(label) || label.parse::<u32>().is_ok(),
+        };
+        let are_labels = self.has_word_keys || self.strategies.iter().flatten().all(is_label);
+        if rows.min(columns) < 2 || rows.max(columns) == lines || !are_labels {
             return Some(false);
         }
         let has_keys_named = self.is_reversed() || self.keys.map(|key| side(self.name(key))) == [Some(0), Some(1)];
