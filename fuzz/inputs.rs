@@ -55,6 +55,16 @@ const GAME_FILES: &[&str] = &[
 ];
 
 const MATRICES: &[&str] = &[
+    include_str!("../tests/inputs/lrs-no-blank.txt"),
+    include_str!("../tests/inputs/one-row-per-cell.csv"),
+    include_str!("../tests/inputs/r-data-frame.txt"),
+    include_str!("../tests/inputs/pandas-no-index.csv"),
+    include_str!("../tests/inputs/row-min.csv"),
+    include_str!("../tests/inputs/column-max.csv"),
+    include_str!("../tests/inputs/numpy-print.txt"),
+    include_str!("../tests/inputs/nashpy-printed-game.txt"),
+    "(array([[3,0],[5,1]]), array([[3,5],[0,2]], dtype=int8))",
+    "[[(3,3),(0,5)],[(5,0),(1,2)]]",
     "Entry\n  Fight Yield\nEnter -1,-1 1/2,0.5\n\"Stay out\" (0, 2) 0;2\n",
     "2 2\n3 0\n5 1e0\n\n3 5\n0 40%\n",
     ",a,b\r\nx,\"1,2\",\"3,4\"\r\ny,\"0,0\",\"2,1\"\r\n",

@@ -32,6 +32,14 @@ pub fn feed(parser: &str, bytes: &[u8]) -> Result<()> {
             look_at(&game, &game.deal(0).filter(|_| !game.has_start()).unwrap_or_default())
         }
         "matrices" => {
+            // The length picks an answer to each question that a table can leave open.
+            let hint = |digit: u32| [None, Some(false), Some(true)][text.len() / 3usize.pow(digit) % 3];
+            let mut hints = matrix::Hints::default();
+            hints.header = hint(0);
+            hints.index = hint(1);
+            hints.margins = hint(2);
+            hints.long = hint(3);
+            let _ = matrix::Game::read_with(&text, hints);
             stored::briefly(&JOB, |job| matrix::Game::read(&text, None)?.solve(matrix::Effort::Limited, job).map(drop))
         }
         "tables" => stored::table(&CATALOG, bytes, &JOB),

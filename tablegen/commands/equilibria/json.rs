@@ -1,7 +1,7 @@
 //! A solved matrix game as one JSON object. Rationals are strings in lowest terms, and places count from 0.
 
 use foregone_engine::{
-    Result,
+    Error, Result,
     matrix::{Dominated, Equilibrium, Game, Mix, Solution},
 };
 use serde_json::{Value, json};
@@ -21,6 +21,10 @@ pub fn print(game: &Game, solution: &Solution, print: &mut dyn FnMut(&str) -> Re
         "surviving": {"row": dominance.surviving[0], "column": dominance.surviving[1]},
         "dominance_complete": dominance.is_complete,
     });
+    if let Some(cause) = solution.incomplete.as_ref().filter(|cause| !matches!(cause, Error::Refused(_))) {
+        head["code"] = cause.code().into();
+        head["error"] = cause.to_string().into();
+    }
     if let Some((value, sum)) = solution.value.as_ref().zip(game.constant_sum()) {
         (head["value"], head["constant_sum"]) = (value.to_string().into(), sum.to_string().into());
     }
