@@ -7,14 +7,10 @@ use std::{
 
 use foregone::engine::Catalog;
 
-/// From the ground up. Each may use those before it.
-const LAYERS: [&str; 7] = [
-    "rules", "table", "job", "methods", "entry", "games", "catalog",
-];
-/// It stands apart: nothing in the engine uses it, and it uses only these.
-const APART: (&str, [&str; 2]) = ("matrix", ["rules", "job"]);
+/// The core's modules, from the ground up. Each may use those before it.
+const LAYERS: [&str; 6] = ["rules", "table", "job", "methods", "entry", "kit"];
 /// A game's own protocols, and the benchmark's cases.
-const MAY_NAME_A_GAME: [&str; 3] = ["commands/htp", "commands/uhp", "commands/bench"];
+const MAY_NAME_A_GAME: [&str; 2] = ["protocols", "commands/bench"];
 
 /// The files under a folder with this extension, each with its path from there and its lines that are not comments.
 fn sources(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
@@ -71,60 +67,89 @@ fn the_reader_of_imports_sees_every_form() {
     assert_eq!(names_after(code, "crate::"), ["a", "b", "c", "d", "g"]);
 }
 
+/// The part of a file that is not its unit tests.
+fn shipped(code: &str) -> &str {
+    code.split("#[cfg(test)]\nmod tests {").next().unwrap()
+}
+
 #[test]
-fn imports_run_one_way() {
-    for (path, code) in sources("engine/src", "rs")
-        .into_iter()
-        .filter(|(path, _)| path != Path::new("lib.rs"))
-    {
+fn the_core_s_imports_run_one_way() {
+    for (path, code) in sources("engine/core/src", "rs") {
+        if path == Path::new("lib.rs") {
+            continue;
+        }
         let layer = path.iter().next().unwrap().to_str().unwrap();
-        let allowed = match LAYERS.iter().position(|&known| known == layer) {
-            Some(place) => LAYERS[..=place].to_vec(),
-            None if layer == APART.0 => [&APART.1[..], &[layer]].concat(),
-            None => panic!("{layer} has no place among the layers"),
-        };
-        // So many steps up lead out of the layer. A test module is one deeper, and would need one more.
+        let place = LAYERS
+            .iter()
+            .position(|&known| known == layer)
+            .expect(layer);
+        // So many steps up lead out of the layer.
         let depth = path.iter().count() - usize::from(path.ends_with("mod.rs"));
-        let (shipped, out) = (
-            code.split("#[cfg(test)]\nmod tests {").next().unwrap(),
-            "super::".repeat(depth),
-        );
-        for name in [names_after(&code, "crate::"), names_after(shipped, &out)].concat() {
-            assert!(allowed.contains(&name), "{} uses {name}", path.display());
+        let mut names = names_after(&code, "crate::");
+        names.extend(names_after(shipped(&code), &"super::".repeat(depth)));
+        for name in names {
+            assert!(
+                LAYERS[..=place].contains(&name),
+                "{} uses {name}",
+                path.display()
+            );
         }
     }
 }
 
 #[test]
-fn no_method_general_command_or_page_names_a_game() {
-    let is_general =
-        |(path, _): &(PathBuf, String)| !MAY_NAME_A_GAME.iter().any(|own| path.starts_with(own));
-    let program: Vec<_> = sources("tablegen", "rs")
-        .into_iter()
-        .filter(is_general)
-        .collect();
-    for (path, code) in &program {
-        assert!(
-            !names_after(code, "foregone_engine::").contains(&"games"),
-            "{} uses a game",
+fn a_game_depends_on_the_core_alone() {
+    for (path, manifest) in sources("engine/games", "toml") {
+        let ours = manifest.lines().filter(|line| line.starts_with("foregone"));
+        assert_eq!(
+            ours.collect::<Vec<_>>(),
+            ["foregone-core.workspace = true"],
+            "{}",
             path.display()
         );
     }
-    let lower = LAYERS[..5]
-        .iter()
-        .flat_map(|layer| sources(&format!("engine/src/{layer}"), "rs"));
-    for (path, code) in lower.chain(program).chain(sources("tablegen/web", "js")) {
-        // Two names of families are also those of a method and of a field of the JSON.
-        for family in Catalog::standard()
-            .families()
+}
+
+#[test]
+fn the_engine_names_no_option_of_the_program() {
+    for (path, code) in sources("engine", "rs") {
+        let is_tool = path.iter().any(|part| part == "examples");
+        let starts_a_name = |rest: &str| rest.starts_with(|c: char| c.is_ascii_lowercase());
+        let names_one = [" --", "\"--"]
             .iter()
-            .filter(|family| !["grundy", "graph"].contains(&family.name))
-        {
-            let shipped = code.split("#[cfg(test)]").next().unwrap();
-            let named = ['"', ':']
-                .iter()
-                .any(|end| shipped.contains(&format!("\"{}{end}", family.name)));
-            assert!(!named, "{} names {}", path.display(), family.name);
+            .any(|dashes| shipped(&code).split(dashes).skip(1).any(starts_a_name));
+        assert!(is_tool || !names_one, "{}", path.display());
+    }
+}
+
+#[test]
+fn no_method_general_command_or_page_names_a_game() {
+    let mut general = sources("tablegen", "rs");
+    general.retain(|(path, _)| !MAY_NAME_A_GAME.iter().any(|own| path.starts_with(own)));
+    for (path, code) in &general {
+        let names = names_after(code, "foregone_engine::");
+        assert!(!names.contains(&"games"), "{} uses a game", path.display());
+    }
+    general.extend(sources("engine/core/src", "rs"));
+    general.extend(sources("tablegen/web", "js"));
+    let mut families: Vec<_> = Catalog::standard()
+        .families()
+        .iter()
+        .map(|it| it.name)
+        .collect();
+    // Two names of families are also those of a method and of a field of the JSON.
+    families.retain(|name| !["grundy", "graph"].contains(name));
+    for (path, code) in general {
+        let lines = shipped(&code)
+            .lines()
+            .filter(|line| !line.contains("feature = "));
+        for line in lines {
+            for name in &families {
+                let is_named = ['"', ':']
+                    .iter()
+                    .any(|end| line.contains(&format!("\"{name}{end}")));
+                assert!(!is_named, "{} names {name}", path.display());
+            }
         }
     }
 }

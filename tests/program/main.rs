@@ -16,6 +16,11 @@ mod pasted;
 mod play;
 mod protocols;
 mod proving;
+// It is the first release's example, which must go on compiling unchanged.
+#[expect(dead_code)]
+#[rustfmt::skip]
+#[path = "../released/zeckendorf.rs"]
+mod released_example;
 mod saved_games;
 mod search_limits;
 mod server;
