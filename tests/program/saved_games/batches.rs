@@ -197,10 +197,7 @@ fn every_answer_keeps_the_place_of_its_line() {
             .lines()
             .map(|line| line.split('\t').next().unwrap())
             .collect();
-        assert_eq!(
-            starts,
-            ["", ".b/.. w", "", "", "error", "", "b./.. w", ".b/.. w"]
-        );
+        assert_eq!(starts, [".b/.. w", "error", "b./.. w", ".b/.. w"]);
     }
 }
 
