@@ -4,9 +4,9 @@ use foregone_core::{
     job::{Job, Layout, Plan, Task},
     methods::{
         Reader, Solver,
-        diagram::{self, CacheShape, Core, Flow, Next, NodeId, Recipe, Roots, Shape},
+        diagram::{self, CacheShape, Halt, Manager, Next, NodeId, Roots, Shape, SolvePlan},
     },
-    rules::Result,
+    rules::Error,
     table::{Label, Table},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -81,7 +81,7 @@ fn stride(cards: usize) -> usize {
 }
 
 /// The distinct requests after each number of cards, deepest first. Their order does not depend on the ids.
-fn layers(core: &Core<3>, outcomes: Outcomes, cards: usize) -> Vec<Vec<Outcomes>> {
+fn layers(manager: &Manager<3>, outcomes: Outcomes, cards: usize) -> Vec<Vec<Outcomes>> {
     let mut layers = vec![vec![lead::normal(outcomes)]];
     while let Some(last) = layers
         .last()
@@ -90,7 +90,7 @@ fn layers(core: &Core<3>, outcomes: Outcomes, cards: usize) -> Vec<Vec<Outcomes>
         let mut seen = FxHashSet::default();
         let next = last
             .iter()
-            .flat_map(|&request| lead::branches(core, request))
+            .flat_map(|&request| lead::branches(manager, request))
             .filter(|[won, _]| !won.is_none());
         layers.push(
             next.map(lead::normal)
@@ -140,7 +140,7 @@ impl Bridge {
     }
 }
 
-impl Recipe<3> for Bridge {
+impl SolvePlan<3> for Bridge {
     type State = Sizes;
     const PIECES: usize = 256;
 
@@ -170,11 +170,14 @@ impl Recipe<3> for Bridge {
         (1..=self.cards).contains(&state.tricks.len())
     }
 
-    fn step(&self, core: &Core<3>, state: &mut Sizes, pieces: usize) -> Flow<Next> {
+    fn step(&self, manager: &Manager<3>, state: &mut Sizes, pieces: usize) -> Result<Next, Halt> {
         let cards = state.tricks.len();
         let Some(next) = &mut state.next else {
             let fewer = state.tricks[cards - 1];
-            let outcomes = [fewer.plus(1), core.one(&Swap, fewer)?.plus(cards as i8 - 1)];
+            let outcomes = [
+                fewer.plus(1),
+                manager.apply_one(&Swap, fewer)?.plus(cards as i8 - 1),
+            ];
             state.next = Some(Layers {
                 outcomes,
                 finished: 0,
@@ -185,7 +188,7 @@ impl Recipe<3> for Bridge {
         let layers = if self.misere {
             Vec::new()
         } else {
-            layers(core, next.outcomes, cards)
+            layers(manager, next.outcomes, cards)
         };
         if let Some(layer) = layers.get(next.finished) {
             let below = next
@@ -203,7 +206,8 @@ impl Recipe<3> for Bridge {
                     .map(|[won, _]| (won.left()[0] + won.left()[1], &known)),
             };
             let requests = layer.get(next.answers[1].len()..).unwrap_or_default();
-            next.answers[1].extend(core.all(&lead, &requests[..pieces.min(requests.len())])?);
+            next.answers[1]
+                .extend(manager.apply_all(&lead, &requests[..pieces.min(requests.len())])?);
             if requests.len() <= pieces {
                 next.answers = [std::mem::take(&mut next.answers[1]), Vec::new()];
                 next.finished += 1;
@@ -218,16 +222,16 @@ impl Recipe<3> for Bridge {
         let tricks = match next.answers[0].first() {
             Some(under) => {
                 let highest = make_one(
-                    core,
-                    [Edge::NONE, core.one(&Duck, next.outcomes[0])?],
+                    manager,
+                    [Edge::NONE, manager.apply_one(&Duck, next.outcomes[0])?],
                     [cards as u8; 2],
                 )?;
-                core.one(
+                manager.apply_one(
                     &Combine::<true>,
                     [under.plus(next.outcomes[0].offset()), highest],
                 )?
             }
-            None => misere::first_trick(core, next.outcomes, cards as u8)?,
+            None => misere::first_trick(manager, next.outcomes, cards as u8)?,
         };
         state.next = None;
         state.tricks.push(tricks);
@@ -249,7 +253,7 @@ impl Solver<Bridge> for Diagram {
         label.from.is_none() && label.pieces.is_none()
     }
 
-    fn plan(&self, bridge: &Bridge, _: &Label, job: &Job) -> Result<Plan> {
+    fn plan(&self, bridge: &Bridge, _: &Label, job: &Job) -> Result<Plan, Error> {
         let seconds = if bridge.misere {
             0.1 * MISERE_GROWTH.powi(bridge.cards as i32 - 16)
         } else {
@@ -258,7 +262,7 @@ impl Solver<Bridge> for Diagram {
         Ok(bridge.shape().plan(3, bridge.kept_nodes(), seconds, job))
     }
 
-    fn solve(&self, bridge: &Bridge, task: &Task) -> Result<()> {
+    fn solve(&self, bridge: &Bridge, task: &Task) -> Result<(), Error> {
         let solved = diagram::solve(bridge, &bridge.layout(), task)?;
         let (roots, offsets) = solved
             .state
@@ -274,7 +278,7 @@ impl Solver<Bridge> for Diagram {
         cards_of(bridge, name).is_some()
     }
 
-    fn open(&self, bridge: &Bridge, table: &Table) -> Result<Box<dyn Reader<Bridge>>> {
+    fn open(&self, bridge: &Bridge, table: &Table) -> Result<Box<dyn Reader<Bridge>>, Error> {
         Ok(Box::new(BridgeReader::open(
             bridge,
             cards_of(bridge, &table.label().game).unwrap_or(0),

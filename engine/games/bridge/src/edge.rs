@@ -9,7 +9,7 @@
 
 use std::hint::select_unpredictable as pick;
 
-use foregone_core::methods::diagram::{Core, Flow, NodeId, Operation, Triage};
+use foregone_core::methods::diagram::{Halt, Manager, NodeId, Opcode, Operation, Triage};
 use serde::{Deserialize, Serialize};
 
 /// The branches: whose the next card is.
@@ -17,6 +17,13 @@ pub const FOLLOWER: usize = 0;
 pub const LEADER: usize = 1;
 /// The constants: no value, and the end of a deal.
 pub const CONSTANTS: u32 = 2;
+
+/// The opcodes of the operations that share the cache, after those of [`Combine`].
+const SWAP: Opcode = Opcode::new(2);
+pub const DUCK: Opcode = Opcode::new(3);
+pub const LEAD: Opcode = Opcode::new(4);
+pub const ANY_LEAD: Opcode = Opcode::new(5);
+pub const ANY_DUCK: Opcode = Opcode::new(6);
 
 /// Marks a function that has a value for every deal.
 const TOTAL: u32 = 1 << 23;
@@ -43,21 +50,24 @@ pub fn cache_bits(id: u32) -> (u32, u32) {
 }
 
 #[inline(always)]
-pub fn key(operation: u8, f: NodeId, g: Edge, bits: u32) -> u128 {
-    let high = u64::from(g.marks >> 24) << 3 | u64::from(operation);
-    u128::from(high << bits | u64::from(f)) << (bits % 64) | u128::from(g.node)
+pub fn key(opcode: Opcode, f: NodeId, g: Edge, bits: u32) -> u128 {
+    let high = u64::from(g.marks >> 24) << 3 | u64::from(opcode.get());
+    u128::from(high << bits | u64::from(f.get())) << (bits % 64) | u128::from(g.node.get())
 }
 
 impl Edge {
-    pub const NONE: Edge = Edge { node: 0, marks: 0 };
+    pub const NONE: Edge = Edge {
+        node: NodeId::new(0),
+        marks: 0,
+    };
     pub const END: Edge = Edge {
-        node: 1,
+        node: NodeId::new(1),
         marks: TOTAL,
     };
 
     #[inline(always)]
     pub fn is_none(self) -> bool {
-        self.node == 0
+        self.node == Edge::NONE.node
     }
 
     #[inline(always)]
@@ -108,9 +118,9 @@ impl Edge {
 
     /// The functions after each owner's card.
     #[inline(always)]
-    pub fn branches(self, core: &Core<3>) -> [Edge; 2] {
+    pub fn branches(self, manager: &Manager<3>) -> [Edge; 2] {
         let ([follower, leader, marks], kept) =
-            (core.node(self.node), self.marks & (OFFSET | LEFT));
+            (manager.words(self.node), self.marks & (OFFSET | LEFT));
         [
             self.child(follower, kept.wrapping_add(marks << 16).wrapping_sub(1)),
             self.child(
@@ -121,10 +131,10 @@ impl Edge {
     }
 
     #[inline(always)]
-    fn child(self, node: NodeId, marks: u32) -> Edge {
-        let mask = u32::from((node != 0) & (self.node >= CONSTANTS)).wrapping_neg();
+    fn child(self, node: u32, marks: u32) -> Edge {
+        let mask = u32::from((node != 0) & (self.node.get() >= CONSTANTS)).wrapping_neg();
         Edge {
-            node: node & mask,
+            node: NodeId::new(node & mask),
             marks: marks & mask,
         }
     }
@@ -148,23 +158,26 @@ impl Edge {
             | (TOTAL * u32::from(total));
         (
             [
-                follower.node,
-                leader.node,
+                follower.node.get(),
+                leader.node.get(),
                 follower.marks >> 16 | leader.marks & !LEFT,
             ],
-            Edge { node: 0, marks },
+            Edge {
+                node: NodeId::new(0),
+                marks,
+            },
         )
     }
 
     #[inline(always)]
     pub fn pack(self) -> u64 {
-        u64::from(self.node) << 16 | u64::from(self.marks >> 16)
+        u64::from(self.node.get()) << 16 | u64::from(self.marks >> 16)
     }
 
     #[inline(always)]
     pub fn unpack(packed: u64, left: [u8; 2]) -> Edge {
         Edge {
-            node: (packed >> 16) as NodeId,
+            node: NodeId::new((packed >> 16) as u32),
             marks: (packed as u32) << 16 | u32::from(u16::from_le_bytes(left)),
         }
     }
@@ -173,10 +186,10 @@ impl Edge {
 /// Makes the functions with these branches and cards to come, and gives each to its place in `answers`.
 #[inline]
 pub fn make(
-    core: &Core<3>,
+    manager: &Manager<3>,
     wanted: impl Iterator<Item = (usize, [Edge; 2], [u8; 2])>,
     answers: &mut [Edge],
-) -> Flow<()> {
+) -> Result<(), Halt> {
     let (mut nodes, mut places) = (
         Vec::with_capacity(answers.len()),
         Vec::with_capacity(answers.len()),
@@ -191,12 +204,12 @@ pub fn make(
         nodes.push(node);
         places.push(place);
     }
-    core.make(&nodes, |made, id| answers[places[made]].node = id)
+    manager.make(&nodes, |made, id| answers[places[made]].node = id)
 }
 
-pub fn make_one(core: &Core<3>, branches: [Edge; 2], left: [u8; 2]) -> Flow<Edge> {
+pub fn make_one(manager: &Manager<3>, branches: [Edge; 2], left: [u8; 2]) -> Result<Edge, Halt> {
     let mut answer = [Edge::NONE];
-    make(core, std::iter::once((0, branches, left)), &mut answer).map(|()| answer[0])
+    make(manager, std::iter::once((0, branches, left)), &mut answer).map(|()| answer[0])
 }
 
 /// Implements what the operations share: an answer is an edge, and a shift is an offset to add to it.
@@ -229,7 +242,7 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
 
     #[inline(always)]
     fn triage(&self, [f, g]: [Edge; 2]) -> Triage<Edge, [Edge; 2], i8> {
-        let order = |edge: Edge| i64::from(edge.offset()) << 32 | i64::from(edge.node);
+        let order = |edge: Edge| i64::from(edge.offset()) << 32 | i64::from(edge.node.get());
         let (low, high) = (
             pick(order(f) <= order(g), f, g),
             pick(order(f) <= order(g), g, f),
@@ -251,7 +264,8 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
 
     #[inline(always)]
     fn key(&self, [f, g]: [Edge; 2], bits: u32) -> u128 {
-        key(MAX.into(), f.node, g, bits)
+        let opcode = if MAX { Opcode::MAX } else { Opcode::MIN };
+        key(opcode, f.node, g, bits)
     }
 
     #[inline(always)]
@@ -260,21 +274,26 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, core: &Core<3>, [f, g]: [Edge; 2]) {
-        core.prefetch(f.node);
-        core.prefetch(g.node);
+    fn prefetch(&self, manager: &Manager<3>, [f, g]: [Edge; 2]) {
+        manager.prefetch(f.node);
+        manager.prefetch(g.node);
     }
 
-    fn expand(&self, core: &Core<3>, requests: &[[Edge; 2]], answers: &mut [Edge]) -> Flow<()> {
+    fn expand(
+        &self,
+        manager: &Manager<3>,
+        requests: &[[Edge; 2]],
+        answers: &mut [Edge],
+    ) -> Result<(), Halt> {
         let branches = |[f, g]: &[Edge; 2]| {
-            let (f, g) = (f.branches(core), g.branches(core));
+            let (f, g) = (f.branches(manager), g.branches(manager));
             [[f[0], g[0]], [f[1], g[1]]]
         };
         let (children, mut results) = (
             requests.iter().map(branches).collect::<Vec<_>>(),
             vec![[Edge::NONE; 2]; requests.len()],
         );
-        core.apply(self, children.as_flattened(), results.as_flattened_mut())?;
+        manager.apply(self, children.as_flattened(), results.as_flattened_mut())?;
         // Most return an operand, and need no visit to the unique table.
         let mut fresh = Vec::with_capacity(requests.len());
         for (place, ((operands, children), result)) in
@@ -291,7 +310,7 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
             }
         }
         make(
-            core,
+            manager,
             fresh
                 .into_iter()
                 .map(|place| (place, results[place], requests[place][0].left())),
@@ -309,7 +328,7 @@ impl Operation<3> for Swap {
     edges_are_answers!();
 
     fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
-        if f.node < CONSTANTS {
+        if f.node.get() < CONSTANTS {
             Triage::Known(f.plus(-f.offset()).plus(-f.offset()))
         } else {
             Triage::Ask(f.plus(-f.offset()), -f.offset())
@@ -317,20 +336,25 @@ impl Operation<3> for Swap {
     }
 
     fn key(&self, f: Edge, bits: u32) -> u128 {
-        key(2, 0, f, bits)
+        key(SWAP, Edge::NONE.node, f, bits)
     }
 
     fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
         Edge::unpack(packed, [f.left()[1], f.left()[0]])
     }
 
-    fn prefetch(&self, core: &Core<3>, f: Edge) {
-        core.prefetch(f.node);
+    fn prefetch(&self, manager: &Manager<3>, f: Edge) {
+        manager.prefetch(f.node);
     }
 
-    fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
-        let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
-        let results = core.all(self, children.as_flattened())?;
+    fn expand(
+        &self,
+        manager: &Manager<3>,
+        requests: &[Edge],
+        answers: &mut [Edge],
+    ) -> Result<(), Halt> {
+        let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(manager)).collect();
+        let results = manager.apply_all(self, children.as_flattened())?;
         let swapped = |(place, f): (usize, &Edge)| {
             (
                 place,
@@ -338,6 +362,6 @@ impl Operation<3> for Swap {
                 [f.left()[1], f.left()[0]],
             )
         };
-        make(core, requests.iter().enumerate().map(swapped), answers)
+        make(manager, requests.iter().enumerate().map(swapped), answers)
     }
 }

@@ -4,10 +4,10 @@
 //! cheaply as possible or plays the lowest card. Cards in sequence are alike, so the leader need only try the highest
 //! card of all, and those just under one of the follower's. `verify --deep` checks the result without either fact.
 
-use foregone_core::methods::diagram::{Core, Flow, Operation, Triage};
+use foregone_core::methods::diagram::{Halt, Manager, Operation, Triage};
 use rustc_hash::FxHashMap;
 
-use super::edge::{Combine, Edge, FOLLOWER, LEADER, edges_are_answers, key, make};
+use super::edge::{Combine, DUCK, Edge, FOLLOWER, LEAD, LEADER, edges_are_answers, key, make};
 
 /// A function of the deal without the follower's lowest card.
 pub struct Duck;
@@ -28,7 +28,7 @@ impl Operation<3> for Duck {
 
     #[inline(always)]
     fn key(&self, f: Edge, bits: u32) -> u128 {
-        key(3, 0, f, bits)
+        key(DUCK, Edge::NONE.node, f, bits)
     }
 
     #[inline(always)]
@@ -37,13 +37,18 @@ impl Operation<3> for Duck {
     }
 
     #[inline(always)]
-    fn prefetch(&self, core: &Core<3>, f: Edge) {
-        core.prefetch(f.node);
+    fn prefetch(&self, manager: &Manager<3>, f: Edge) {
+        manager.prefetch(f.node);
     }
 
-    fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
-        let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(core)).collect();
-        let results = core.all(self, children.as_flattened())?;
+    fn expand(
+        &self,
+        manager: &Manager<3>,
+        requests: &[Edge],
+        answers: &mut [Edge],
+    ) -> Result<(), Halt> {
+        let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(manager)).collect();
+        let results = manager.apply_all(self, children.as_flattened())?;
         let ducked = |(place, &f): (usize, &Edge)| {
             let follower = if f.left()[FOLLOWER] == 0 {
                 f
@@ -56,7 +61,7 @@ impl Operation<3> for Duck {
                 f.left_with_a_duck(),
             )
         };
-        make(core, requests.iter().enumerate().map(ducked), answers)
+        make(manager, requests.iter().enumerate().map(ducked), answers)
     }
 }
 
@@ -71,8 +76,8 @@ pub struct Lead<'a> {
 
 /// The requests that one expands into.
 #[inline(always)]
-pub fn branches(core: &Core<3>, [won, lost]: Outcomes) -> [Outcomes; 2] {
-    let (won, lost) = (won.branches(core), lost.branches(core));
+pub fn branches(manager: &Manager<3>, [won, lost]: Outcomes) -> [Outcomes; 2] {
+    let (won, lost) = (won.branches(manager), lost.branches(manager));
     [[won[FOLLOWER], lost[FOLLOWER]], [won[LEADER], lost[LEADER]]]
 }
 
@@ -109,7 +114,7 @@ impl Operation<3> for Lead<'_> {
 
     #[inline(always)]
     fn key(&self, [won, lost]: Outcomes, bits: u32) -> u128 {
-        key(4, won.node, lost, bits)
+        key(LEAD, won.node, lost, bits)
     }
 
     #[inline(always)]
@@ -118,32 +123,37 @@ impl Operation<3> for Lead<'_> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, core: &Core<3>, [won, lost]: Outcomes) {
-        core.prefetch(won.node);
-        core.prefetch(lost.node);
+    fn prefetch(&self, manager: &Manager<3>, [won, lost]: Outcomes) {
+        manager.prefetch(won.node);
+        manager.prefetch(lost.node);
     }
 
-    fn expand(&self, core: &Core<3>, requests: &[Outcomes], answers: &mut [Edge]) -> Flow<()> {
+    fn expand(
+        &self,
+        manager: &Manager<3>,
+        requests: &[Outcomes],
+        answers: &mut [Edge],
+    ) -> Result<(), Halt> {
         let children: Vec<[Outcomes; 2]> = requests
             .iter()
-            .map(|&request| branches(core, request))
+            .map(|&request| branches(manager, request))
             .collect();
         let mut later: Vec<[Edge; 2]> = requests.iter().map(|_| [Edge::NONE; 2]).collect();
-        core.apply(self, children.as_flattened(), later.as_flattened_mut())?;
+        manager.apply(self, children.as_flattened(), later.as_flattened_mut())?;
         later
             .iter()
-            .for_each(|later| core.prefetch(later[FOLLOWER].node));
+            .for_each(|later| manager.prefetch(later[FOLLOWER].node));
         let won: Vec<Edge> = children
             .iter()
             .map(|children| children[FOLLOWER][0])
             .collect();
         let mut best = won.clone();
-        core.apply(&Duck, &won, &mut best)?;
+        manager.apply(&Duck, &won, &mut best)?;
 
         // After a follower's card and then a leader's, that card may be led: it is covered, or the follower ducks.
         let mut under: Vec<[Edge; 2]> = later
             .iter()
-            .map(|later| later[FOLLOWER].branches(core))
+            .map(|later| later[FOLLOWER].branches(manager))
             .collect();
         let replies =
             requests
@@ -160,13 +170,13 @@ impl Operation<3> for Lead<'_> {
                     }
                 });
         let mut pairs: Vec<[Edge; 2]> = replies.collect();
-        core.apply(&Combine::<false>, &pairs, &mut best)?;
+        manager.apply(&Combine::<false>, &pairs, &mut best)?;
         pairs
             .iter_mut()
             .zip(&under)
             .zip(&best)
             .for_each(|((pair, under), &here)| *pair = [under[LEADER], here]);
-        core.apply(&Combine::<true>, &pairs, &mut best)?;
+        manager.apply(&Combine::<true>, &pairs, &mut best)?;
 
         let mut changed = Vec::with_capacity(requests.len());
         for (place, (under, &best)) in under.iter_mut().zip(&best).enumerate() {
@@ -177,7 +187,7 @@ impl Operation<3> for Lead<'_> {
         }
         let left = |place: usize| requests[place][0].left();
         make(
-            core,
+            manager,
             changed.into_iter().map(|place| {
                 (
                     place,
@@ -192,7 +202,7 @@ impl Operation<3> for Lead<'_> {
             .zip(&*answers)
             .for_each(|(later, &under)| later[FOLLOWER] = under);
         make(
-            core,
+            manager,
             later
                 .iter()
                 .enumerate()

@@ -2,22 +2,22 @@
 //!
 //! The leader wants few tricks, and the follower wants the leader to take many.
 
-use foregone_core::methods::diagram::{Core, Flow, NodeId, Operation, Triage};
+use foregone_core::methods::diagram::{Halt, Manager, NodeId, Operation, Triage};
 
 use super::{
-    edge::{Combine, Edge, FOLLOWER, LEADER, edges_are_answers, key, make},
+    edge::{ANY_DUCK, ANY_LEAD, Combine, Edge, FOLLOWER, LEADER, edges_are_answers, key, make},
     lead::{Outcomes, branches},
 };
 
 /// The leader's tricks in the deals of `cards` a hand.
-pub fn first_trick(core: &Core<3>, outcomes: Outcomes, cards: u8) -> Flow<Edge> {
-    core.one(
+pub fn first_trick(manager: &Manager<3>, outcomes: Outcomes, cards: u8) -> Result<Edge, Halt> {
+    manager.apply_one(
         &AnyLead,
         with_pairs(
-            core,
+            manager,
             vec![Request {
                 outcomes,
-                pair: 0,
+                pair: Edge::NONE.node,
                 covered: Edge::NONE,
                 left: [cards; 2],
             }],
@@ -36,18 +36,18 @@ struct Request {
     left: [u8; 2],
 }
 
-fn with_pairs(core: &Core<3>, mut requests: Vec<Request>) -> Flow<Vec<Request>> {
+fn with_pairs(manager: &Manager<3>, mut requests: Vec<Request>) -> Result<Vec<Request>, Halt> {
     let pair = |&Request {
                     outcomes: [won, lost],
                     ..
                 }: &Request| {
         [
-            won.node,
-            lost.node,
+            won.node.get(),
+            lost.node.get(),
             lost.plus(-won.offset()).offset() as u32,
         ]
     };
-    core.make(
+    manager.make(
         &requests.iter().map(pair).collect::<Vec<_>>(),
         |place, id| requests[place].pair = id,
     )?;
@@ -88,7 +88,7 @@ impl Operation<3> for AnyLead {
     }
 
     fn key(&self, request: Request, bits: u32) -> u128 {
-        key(5, request.pair, request.covered, bits)
+        key(ANY_LEAD, request.pair, request.covered, bits)
     }
 
     fn unpack(&self, request: Request, packed: u64, _: u32) -> Edge {
@@ -97,7 +97,7 @@ impl Operation<3> for AnyLead {
 
     fn prefetch(
         &self,
-        core: &Core<3>,
+        manager: &Manager<3>,
         Request {
             outcomes: [won, lost],
             covered,
@@ -106,44 +106,50 @@ impl Operation<3> for AnyLead {
     ) {
         [won, lost, covered]
             .into_iter()
-            .for_each(|f| core.prefetch(f.node));
+            .for_each(|f| manager.prefetch(f.node));
     }
 
-    fn expand(&self, core: &Core<3>, requests: &[Request], answers: &mut [Edge]) -> Flow<()> {
+    fn expand(
+        &self,
+        manager: &Manager<3>,
+        requests: &[Request],
+        answers: &mut [Edge],
+    ) -> Result<(), Halt> {
         let covers = requests.iter().map(|request| {
             [
-                request.covered.branches(core)[FOLLOWER],
+                request.covered.branches(manager)[FOLLOWER],
                 request.outcomes[1],
             ]
         });
-        let covers = core.all(&Combine::<true>, &covers.collect::<Vec<_>>())?;
+        let covers = manager.apply_all(&Combine::<true>, &covers.collect::<Vec<_>>())?;
         let children = |(request, &cover): (&Request, &Edge)| {
-            let (outcomes, [follower, leader]) = (branches(core, request.outcomes), request.left);
+            let (outcomes, [follower, leader]) =
+                (branches(manager, request.outcomes), request.left);
             [
                 Request {
                     outcomes: outcomes[FOLLOWER],
-                    pair: 0,
+                    pair: Edge::NONE.node,
                     covered: cover,
                     left: [follower.saturating_sub(1), leader],
                 },
                 Request {
                     outcomes: outcomes[LEADER],
-                    pair: 0,
-                    covered: request.covered.branches(core)[LEADER],
+                    pair: Edge::NONE.node,
+                    covered: request.covered.branches(manager)[LEADER],
                     left: [follower, leader - 1],
                 },
             ]
         };
-        let later = core.all(
+        let later = manager.apply_all(
             self,
             &with_pairs(
-                core,
+                manager,
                 requests.iter().zip(&covers).flat_map(children).collect(),
             )?,
         )?;
         let later = later.as_chunks::<2>().0;
 
-        let ducked = core.all(
+        let ducked = manager.apply_all(
             &AnyDuck,
             &requests
                 .iter()
@@ -154,8 +160,8 @@ impl Operation<3> for AnyLead {
             .iter()
             .zip(ducked)
             .map(|(request, ducked)| [request.covered, ducked]);
-        let here = core.all(&Combine::<true>, &replies.collect::<Vec<_>>())?;
-        let best = core.all(
+        let here = manager.apply_all(&Combine::<true>, &replies.collect::<Vec<_>>())?;
+        let best = manager.apply_all(
             &Combine::<false>,
             &later
                 .iter()
@@ -164,7 +170,7 @@ impl Operation<3> for AnyLead {
                 .collect::<Vec<_>>(),
         )?;
         make(
-            core,
+            manager,
             (0..requests.len()).map(|place| {
                 (
                     place,
@@ -194,27 +200,32 @@ impl Operation<3> for AnyDuck {
     }
 
     fn key(&self, f: Edge, bits: u32) -> u128 {
-        key(6, 0, f, bits)
+        key(ANY_DUCK, Edge::NONE.node, f, bits)
     }
 
     fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
         Edge::unpack(packed, f.left_with_a_duck())
     }
 
-    fn prefetch(&self, core: &Core<3>, f: Edge) {
-        core.prefetch(f.node);
+    fn prefetch(&self, manager: &Manager<3>, f: Edge) {
+        manager.prefetch(f.node);
     }
 
-    fn expand(&self, core: &Core<3>, requests: &[Edge], answers: &mut [Edge]) -> Flow<()> {
-        let later = core.all(
+    fn expand(
+        &self,
+        manager: &Manager<3>,
+        requests: &[Edge],
+        answers: &mut [Edge],
+    ) -> Result<(), Halt> {
+        let later = manager.apply_all(
             self,
             &requests
                 .iter()
-                .flat_map(|f| f.branches(core))
+                .flat_map(|f| f.branches(manager))
                 .collect::<Vec<_>>(),
         )?;
         let later = later.as_chunks::<2>().0;
-        let best = core.all(
+        let best = manager.apply_all(
             &Combine::<true>,
             &requests
                 .iter()
@@ -223,7 +234,7 @@ impl Operation<3> for AnyDuck {
                 .collect::<Vec<_>>(),
         )?;
         make(
-            core,
+            manager,
             (0..requests.len()).map(|place| {
                 (
                     place,

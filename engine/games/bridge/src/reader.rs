@@ -8,7 +8,7 @@ use foregone_core::{
     methods::{
         Audit, Listing, Population, Reader, Statistics,
         audit::Auditor,
-        diagram::{self, Graph, NodeId},
+        diagram::{self, NodeId, StoredDiagram},
     },
     rules::{Error, Game, Notation, Result, Value},
     table::Table,
@@ -32,14 +32,14 @@ pub(super) fn population(cards: usize) -> String {
 
 pub struct BridgeReader {
     bridge: Bridge,
-    graph: Graph<3>,
+    graph: StoredDiagram<3>,
     outline: Outline,
 }
 
 impl BridgeReader {
     /// Opens a table of so many cards a hand.
     pub fn open(bridge: &Bridge, cards: usize, table: &Table) -> Result<BridgeReader> {
-        let (graph, outline): (_, Outline) = Graph::open(table, 2, CONSTANTS)?;
+        let (graph, outline): (_, Outline) = StoredDiagram::open(table, 2, CONSTANTS)?;
         if cards > MAX_CARDS
             || outline.roots.len() != cards + 1
             || outline.offsets.len() != cards + 1
@@ -55,7 +55,7 @@ impl BridgeReader {
 
     fn edge(&self, node: NodeId, branch: usize) -> Result<(NodeId, usize)> {
         Ok((
-            self.graph.word(node, branch)?,
+            self.graph.child(node, branch)?,
             (self.graph.word(node, 2)? >> (16 * branch + 8) & 0xff) as usize,
         ))
     }
@@ -78,7 +78,7 @@ impl BridgeReader {
             let (next, offset) = self.edge(node, (leaders >> card & 1) as usize)?;
             // A walk that meets a constant early has no value.
             (node, sum) = (
-                if node < CONSTANTS {
+                if node.get() < CONSTANTS {
                     Edge::NONE.node
                 } else {
                     next
@@ -221,11 +221,11 @@ impl Population<Bridge> for BridgeReader {
     fn statistics(&self, job: &Job) -> Result<Statistics> {
         let cards = self.full_size()?;
         self.graph.table().expect_scan();
-        let edges = |node| {
+        let edges = |node: NodeId| {
             let edges = [self.edge(node, 0)?, self.edge(node, 1)?];
             Ok(edges
                 .into_iter()
-                .filter(move |&(next, _)| node >= CONSTANTS && next != Edge::NONE.node))
+                .filter(move |&(next, _)| node.get() >= CONSTANTS && next != Edge::NONE.node))
         };
         let window = |read: usize| 0..read.min(cards) + 1;
         let any = Deal {
@@ -234,9 +234,13 @@ impl Population<Bridge> for BridgeReader {
         }
         .position(WEST, Naming::Owners);
         let mut counts = Vec::new();
-        for (node, by_sum) in
-            diagram::tally::<u128, _>(self.outline.roots[cards], 2 * cards, window, edges, job)?
-        {
+        for (node, by_sum) in diagram::count_words::<_, u128, _>(
+            self.outline.roots[cards],
+            2 * cards,
+            window,
+            edges,
+            job,
+        )? {
             for (sum, deals) in by_sum
                 .into_iter()
                 .enumerate()

@@ -9,11 +9,11 @@ use foregone_core::{
     methods::{
         Reader, Solver,
         diagram::{
-            self, Core, Flow, Join, NodeId, Operands, Roots,
+            self, Halt, Join, Manager, NodeId, Operands, Roots,
             placing::{Pair, Placing, Solve},
         },
     },
-    rules::{Error, Notation, Result, Value},
+    rules::{Error, Notation, Value},
     table::{Label, Table},
 };
 use serde::{Deserialize, Serialize};
@@ -55,7 +55,7 @@ pub struct Region<const W: usize> {
 }
 
 impl<const W: usize> Region<W> {
-    pub fn new(hex: &Hex<W>, label: &Label) -> Result<Region<W>> {
+    pub fn new(hex: &Hex<W>, label: &Label) -> Result<Region<W>, Error> {
         let base = label
             .from
             .as_ref()
@@ -93,7 +93,7 @@ impl<const W: usize> Region<W> {
         cells
     }
 
-    fn within_limit(self) -> Result<Region<W>> {
+    fn within_limit(self) -> Result<Region<W>, Error> {
         let (name, empty) = (self.hex.name(), self.cells.len());
         let too_many = || {
             Error::Refused(format!(
@@ -103,13 +103,14 @@ impl<const W: usize> Region<W> {
         (empty <= MOST_CELLS).then_some(self).ok_or_else(too_many)
     }
 
-    fn top(&self) -> NodeId {
+    fn top(&self) -> u32 {
         self.constants() - 1
     }
 
     /// The value of a constant for this mover.
     #[inline]
     pub fn value(&self, constant: NodeId, mover: usize) -> Value {
+        let constant = constant.get();
         let (winner, stones) = if constant > self.top() / 2 {
             (BLACK, self.top() - constant)
         } else {
@@ -121,7 +122,7 @@ impl<const W: usize> Region<W> {
     }
 
     /// `values[1]` where `side` is joined, else `values[0]`.
-    fn joined(&self, side: usize, values: [NodeId; 2], core: &Core<3>) -> Flow<NodeId> {
+    fn joined(&self, side: usize, values: [u32; 2], manager: &Manager<3>) -> Result<NodeId, Halt> {
         // A side is joined exactly if the other would not be, even with every empty cell.
         let (with_empty, values) = if side == self.judge {
             (false, values)
@@ -131,9 +132,9 @@ impl<const W: usize> Region<W> {
         Connection {
             side: self.judge,
             with_empty,
-            values,
+            values: values.map(NodeId::new),
         }
-        .build(&self.hex, &self.base, &self.cells, core)
+        .build(&self.hex, &self.base, &self.cells, manager)
     }
 
     /// About how many nodes the table keeps, fitted to the whole boards from 4x4 to 7x6.
@@ -170,7 +171,7 @@ impl<const W: usize> Placing for Region<W> {
         }
     }
 
-    fn ends(&self, core: &Core<3>) -> Flow<Pair> {
+    fn ends(&self, manager: &Manager<3>) -> Result<Pair, Halt> {
         let top = self.top();
         let (wins_for_black, wins_for_white) = if self.hex.is_misere() {
             (WHITE, BLACK)
@@ -178,8 +179,8 @@ impl<const W: usize> Placing for Region<W> {
             (BLACK, WHITE)
         };
         let ends = [
-            self.joined(wins_for_black, [0, top], core)?,
-            self.joined(wins_for_white, [top, 0], core)?,
+            self.joined(wins_for_black, [0, top], manager)?,
+            self.joined(wins_for_white, [top, 0], manager)?,
         ];
         if !(self.distance && self.hex.is_misere()) {
             return Ok(ends);
@@ -187,29 +188,29 @@ impl<const W: usize> Placing for Region<W> {
         // `steps` leaves a count of 0 alone, so that a finished game stays so. A side that is not joined yet lasts for
         // at least one stone, which covers the move that joins it.
         let join = Join { constants: top + 1 };
-        let black = core.one(
+        let black = manager.apply_one(
             &join,
-            Operands::max(ends[BLACK], self.joined(BLACK, [1, 0], core)?),
+            Operands::max(ends[BLACK], self.joined(BLACK, [1, 0], manager)?),
         )?;
-        let white = core.one(
+        let white = manager.apply_one(
             &join,
-            Operands::new(true, ends[WHITE], self.joined(WHITE, [top - 1, top], core)?),
+            Operands::min(ends[WHITE], self.joined(WHITE, [top - 1, top], manager)?),
         )?;
         Ok([black, white])
     }
 
     fn steps(&self) -> Option<[Vec<NodeId>; 2]> {
         let (top, half) = (self.top(), self.top() / 2);
-        let black = |constant: NodeId| match self.hex.is_misere() {
+        let black = |constant: u32| match self.hex.is_misere() {
             false if constant > half + 1 => constant - 1,
             true if (1..half).contains(&constant) => constant + 1,
             _ => constant,
         };
         self.distance.then(|| {
             [
-                (0..=top).map(black).collect(),
+                (0..=top).map(black).map(NodeId::new).collect(),
                 (0..=top)
-                    .map(|constant| top - black(top - constant))
+                    .map(|constant| NodeId::new(top - black(top - constant)))
                     .collect(),
             ]
         })
@@ -239,7 +240,7 @@ impl<const W: usize> Solver<Hex<W>> for Diagram {
         label.pieces.is_none()
     }
 
-    fn plan(&self, hex: &Hex<W>, label: &Label, job: &Job) -> Result<Plan> {
+    fn plan(&self, hex: &Hex<W>, label: &Label, job: &Job) -> Result<Plan, Error> {
         let region = Region::new(hex, label)?.within_limit()?;
         let kept = region.kept_nodes();
         let plan = diagram::placing::shape(&region).plan(
@@ -254,13 +255,13 @@ impl<const W: usize> Solver<Hex<W>> for Diagram {
         })
     }
 
-    fn solve(&self, hex: &Hex<W>, task: &Task) -> Result<()> {
+    fn solve(&self, hex: &Hex<W>, task: &Task) -> Result<(), Error> {
         let region = Region::new(hex, task.label())?.within_limit()?;
-        let recipe = Solve::new(&region, task.job())?;
-        let layout = recipe
+        let plan = Solve::new(&region, task.job())?;
+        let layout = plan
             .layout()
             .with("order of cells", &region.cells, region.original_order());
-        let solved = diagram::solve(&recipe, &layout, task)?;
+        let solved = diagram::solve(&plan, &layout, task)?;
         solved.write(
             task,
             Outline {
@@ -270,7 +271,7 @@ impl<const W: usize> Solver<Hex<W>> for Diagram {
         )
     }
 
-    fn open(&self, hex: &Hex<W>, table: &Table) -> Result<Box<dyn Reader<Hex<W>>>> {
+    fn open(&self, hex: &Hex<W>, table: &Table) -> Result<Box<dyn Reader<Hex<W>>>, Error> {
         let region = Region::new(hex, table.label()).and_then(Region::within_limit);
         Ok(Box::new(HexReader::open(
             region.map_err(|cause| table.damaged(cause))?,

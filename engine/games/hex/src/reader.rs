@@ -9,7 +9,7 @@ use foregone_core::{
         Audit, Listing, Population, Reader, Statistics,
         audit::Auditor,
         diagram::{
-            self, Graph, NodeId,
+            self, NodeId, StoredDiagram,
             placing::{self, Balanced, Pair, Placing, Proof},
         },
     },
@@ -25,15 +25,15 @@ use super::{
 
 pub struct HexReader<const W: usize> {
     region: Region<W>,
-    graph: Graph<3>,
+    graph: StoredDiagram<3>,
     roots: Pair,
-    constants: NodeId,
+    constants: u32,
 }
 
 impl<const W: usize> HexReader<W> {
     pub fn open(region: Region<W>, table: &Table) -> Result<HexReader<W>> {
         let constants = region.constants();
-        let (graph, Outline { roots, cells }) = Graph::open(table, 3, constants)?;
+        let (graph, Outline { roots, cells }) = StoredDiagram::open(table, 3, constants)?;
         if cells.len() != region.cells.len()
             || !region.cells.iter().all(|cell| cells.contains(cell))
         {
@@ -56,7 +56,7 @@ impl<const W: usize> HexReader<W> {
 
     #[inline]
     fn next(&self, node: NodeId, at: &Position<W>, cell: usize) -> Result<NodeId> {
-        self.graph.word(
+        self.graph.child(
             node,
             placing::EMPTY + usize::from(at.stones[BLACK].has(cell))
                 - usize::from(at.stones[WHITE].has(cell)),
@@ -66,7 +66,7 @@ impl<const W: usize> HexReader<W> {
     /// The value at the end of a walk.
     #[inline]
     fn leaf(&self, node: NodeId, mover: usize) -> Result<Value> {
-        if node < self.constants {
+        if node.get() < self.constants {
             return Ok(self.region.value(node, mover));
         }
         Err(self
@@ -99,7 +99,7 @@ impl<const W: usize> HexReader<W> {
             judge: WHITE,
             ..self.region.clone()
         };
-        let graph = Graph::new(self.graph.table(), 3, self.constants)?;
+        let graph = StoredDiagram::new(self.graph.table(), 3, self.constants)?;
         let Some((mover, branches)) =
             diagram::run(&Proof::new(&region, self.roots, graph.len()), graph, job)?.fault
         else {
@@ -128,7 +128,7 @@ impl<const W: usize> Reader<Hex<W>> for HexReader<W> {
         }
         let mut node = self.roots[at.mover()];
         for &cell in &self.region.cells {
-            if node < self.constants {
+            if node.get() < self.constants {
                 break;
             }
             node = self.next(node, at, cell)?;
@@ -144,7 +144,7 @@ impl<const W: usize> Reader<Hex<W>> for HexReader<W> {
                 for (node, at) in nodes.iter_mut().zip(positions) {
                     *node = self.next(*node, at, cell)?;
                 }
-                if nodes.iter().all(|&node| node < self.constants) {
+                if nodes.iter().all(|&node| node.get() < self.constants) {
                     break;
                 }
             }

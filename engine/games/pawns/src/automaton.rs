@@ -49,7 +49,7 @@ impl Automaton {
                         states.len() as State - 1
                     });
             }
-            automaton.scores.push(*SCORES.get(state[0] as usize)?);
+            automaton.scores.push(*SCORES.get(state[0].index())?);
             automaton.next.push(next);
         }
         Some(automaton)

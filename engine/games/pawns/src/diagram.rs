@@ -4,7 +4,7 @@ use foregone_core::{
     job::{Job, Plan, Task},
     methods::{
         Reader, Solver,
-        diagram::{self, Graph, NodeId, Recipe, Roots},
+        diagram::{self, NodeId, Roots, SolvePlan, StoredDiagram},
     },
     rules::{Error, Notation, Result},
     table::{Label, Table},
@@ -43,16 +43,16 @@ pub(super) fn load(table: &Table) -> Result<Automaton> {
         table.json("automaton")?
     } else {
         let (graph, Outline { roots: [start] }) =
-            Graph::<LETTERS>::open(table, LETTERS, CONSTANTS)?;
+            StoredDiagram::<LETTERS>::open(table, LETTERS, CONSTANTS)?;
         graph.check()?;
         let scores = (0..graph.len())
             .map(|id| SCORES.get(id).copied().flatten())
             .collect();
         Automaton {
-            start,
+            start: start.get(),
             scores,
-            next: (0..graph.len() as NodeId)
-                .map(|id| graph.node(id))
+            next: (0..graph.len() as u32)
+                .map(|id| graph.words(NodeId::new(id)))
                 .collect::<Result<_>>()?,
         }
     };
@@ -86,8 +86,8 @@ impl<G: Board + Notation> Solver<G> for Diagram {
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
-        let recipe = Widths::new(game.size().1);
-        let solved = diagram::solve(&recipe, &recipe.layout(), task)?;
+        let plan = Widths::new(game.size().1);
+        let solved = diagram::solve(&plan, &plan.layout(), task)?;
         match &solved.state.automaton {
             Some(automaton) => task.write_table(AUTOMATON_ENCODING, |out| {
                 task.job().parallel(|| out.json("automaton", automaton))

@@ -37,7 +37,13 @@ impl<G: Board + Notation> PawnsReader<G> {
     /// The covered words of this many files, by their value.
     fn words(&self, files: usize, job: &Job) -> Result<Vec<(Verdict, BigUint)>> {
         let edges = |state: State| Ok(self.automaton.next[state as usize].map(|next| (next, 0)));
-        let ends = diagram::tally::<BigUint, _>(self.automaton.start, files, |_| 0..1, edges, job)?;
+        let ends = diagram::count_words::<_, BigUint, _>(
+            self.automaton.start,
+            files,
+            |_| 0..1,
+            edges,
+            job,
+        )?;
         Ok(ends
             .into_iter()
             .filter_map(|(state, mut counts)| {

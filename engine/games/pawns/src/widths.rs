@@ -6,8 +6,8 @@
 use foregone_core::{
     job::Layout,
     methods::diagram::{
-        self, CacheShape, Core, Flow, Halt, Join, Next, NodeId, Operands, Operation, Recipe,
-        Relabel, Roots, Shape, Triage, ids_are_answers, key,
+        self, CacheShape, Halt, Join, Manager, Next, NodeId, Opcode, Operands, Operation, Relabel,
+        Roots, Shape, SolvePlan, Triage, ids_are_answers, key,
     },
     rules::Error,
 };
@@ -23,16 +23,19 @@ use super::{
 /// The score of each constant. The first stands for no move yet, or for a word that is not covered.
 pub const SCORES: [Option<i8>; 5] = [None, Some(-2), Some(-1), Some(1), Some(2)];
 pub const CONSTANTS: u32 = SCORES.len() as u32;
-const BLANK: NodeId = 0;
-const STALEMATED: NodeId = 2;
-const CROSSES: NodeId = 4;
+const BLANK: NodeId = NodeId::new(0);
+const STALEMATED: NodeId = NodeId::new(2);
+const CROSSES: NodeId = NodeId::new(4);
+
+const BEST_MOVE: Opcode = Opcode::new(3);
+const COVER: Opcode = Opcode::new(4);
 
 /// The most files of a diagram. `pawns:any` serves wider boards.
 pub const MOST_FILES: usize = 255;
 /// Up to this width a diagram covers every placement, reachable or not.
 pub const EVERY_PLACEMENT: usize = 8;
 
-/// The recipe: one width, or width after width until an automaton for all of them is proved.
+/// The solve plan: one width, or width after width until an automaton for all of them is proved.
 pub struct Widths {
     only: Option<usize>,
     borders: Borders,
@@ -82,14 +85,19 @@ impl Widths {
     }
 
     /// The values one move earlier.
-    fn back_up(&self, core: &Core<LETTERS>, values: NodeId, files: u32) -> Flow<NodeId> {
+    fn back_up(
+        &self,
+        manager: &Manager<LETTERS>,
+        values: NodeId,
+        files: u32,
+    ) -> Result<NodeId, Halt> {
         let flip = Relabel {
             mark: 0,
-            constants: vec![BLANK, 4, 3, 2, 1],
+            constants: [0, 4, 3, 2, 1].map(NodeId::new).to_vec(),
             branches: std::array::from_fn(flipped),
         };
-        let best = core.one(&BestMove { files }, core.one(&flip, values)?)?;
-        core.one(
+        let best = manager.apply_one(&BestMove { files }, manager.apply_one(&flip, values)?)?;
+        manager.apply_one(
             &Cover {
                 borders: &self.borders,
                 files,
@@ -99,7 +107,7 @@ impl Widths {
     }
 }
 
-impl Recipe<LETTERS> for Widths {
+impl SolvePlan<LETTERS> for Widths {
     type State = Status;
 
     fn shape(&self) -> Shape {
@@ -128,10 +136,10 @@ impl Recipe<LETTERS> for Widths {
         (1..=self.only.map_or(MOST_FILES, |_| 1)).contains(&state.values.len())
     }
 
-    fn step(&self, core: &Core<LETTERS>, state: &mut Status, _: usize) -> Flow<Next> {
+    fn step(&self, manager: &Manager<LETTERS>, state: &mut Status, _: usize) -> Result<Next, Halt> {
         let last = state.values.len() - 1;
         let files = self.only.unwrap_or(last);
-        let values = self.back_up(core, state.values[last], files as u32)?;
+        let values = self.back_up(manager, state.values[last], files as u32)?;
         if values != std::mem::replace(&mut state.values[last], values) {
             state.rounds += 1;
             let fraction = self
@@ -146,15 +154,15 @@ impl Recipe<LETTERS> for Widths {
             return Ok(Next::Done);
         }
         let mut guesses = (0..=files / 2)
-            .filter_map(|depth| Automaton::guess(|id| core.node(id), &state.values, depth));
+            .filter_map(|depth| Automaton::guess(|id| manager.node(id), &state.values, depth));
         state.automaton = guesses.find(|guess| {
-            proof::prove(guess, None, core.progress()).is_ok_and(|fault| fault.is_none())
+            proof::prove(guess, None, manager.progress()).is_ok_and(|fault| fault.is_none())
         });
         if state.automaton.is_some() {
             return Ok(Next::Done);
         }
         // A proof that was cut short says nothing about its guess.
-        core.progress().check().map_err(|_| Halt::Stopped)?;
+        manager.progress().check().map_err(|_| Halt::Stopped)?;
         if files == MOST_FILES {
             return Ok(Next::Fail(Error::Failed(format!(
                 "the widths up to {files} gave no automaton that passes the proof"
@@ -188,31 +196,34 @@ impl Operation<LETTERS> for BestMove {
     }
 
     fn key(&self, f: NodeId, bits: u32) -> u128 {
-        key(self.files, 3, f, bits)
+        key(self.files, BEST_MOVE, f, bits)
     }
 
     ids_are_answers!();
 
-    fn prefetch(&self, core: &Core<LETTERS>, f: NodeId) {
-        core.prefetch(f);
+    fn prefetch(&self, manager: &Manager<LETTERS>, f: NodeId) {
+        manager.prefetch(f);
     }
 
     fn expand(
         &self,
-        core: &Core<LETTERS>,
+        manager: &Manager<LETTERS>,
         requests: &[NodeId],
         answers: &mut [NodeId],
-    ) -> Flow<()> {
+    ) -> Result<(), Halt> {
         let (max, nodes) = (
             Join {
                 constants: CONSTANTS,
             },
-            requests.iter().map(|&f| core.node(f)).collect::<Vec<_>>(),
+            requests
+                .iter()
+                .map(|&f| manager.node(f))
+                .collect::<Vec<_>>(),
         );
         nodes
             .as_flattened()
             .iter()
-            .for_each(|&child| core.prefetch(child));
+            .for_each(|&child| manager.prefetch(child));
         let files = || {
             nodes
                 .iter()
@@ -236,7 +247,7 @@ impl Operation<LETTERS> for BestMove {
             let captures = |(node, here): (&[NodeId; LETTERS], usize)| {
                 let after = |letter: usize, wanted: bool| {
                     if wanted {
-                        core.node(node[letter])
+                        manager.node(node[letter])
                     } else {
                         [BLANK; LETTERS]
                     }
@@ -262,12 +273,12 @@ impl Operation<LETTERS> for BestMove {
                 })
             };
             let mut across = vec![BLANK; best.len()];
-            core.rebuild(
+            manager.rebuild(
                 &max,
                 &files().map(captures).collect::<Vec<_>>(),
                 &mut across,
             )?;
-            best = core.all(
+            best = manager.apply_all(
                 &max,
                 &best
                     .into_iter()
@@ -281,13 +292,13 @@ impl Operation<LETTERS> for BestMove {
                 .iter()
                 .zip(&best)
                 .map(|(&child, &best)| if best == CROSSES { BLANK } else { child });
-            let later = core.all(
+            let later = manager.apply_all(
                 &BestMove {
                     files: self.files - 1,
                 },
                 &needed.collect::<Vec<_>>(),
             )?;
-            best = core.all(
+            best = manager.apply_all(
                 &max,
                 &best
                     .into_iter()
@@ -296,7 +307,7 @@ impl Operation<LETTERS> for BestMove {
                     .collect::<Vec<_>>(),
             )?;
         }
-        core.make(best.as_chunks().0, |place, id| answers[place] = id)
+        manager.make(best.as_chunks().0, |place, id| answers[place] = id)
     }
 }
 
@@ -322,26 +333,26 @@ impl Operation<LETTERS> for Cover<'_> {
     }
 
     fn key(&self, (f, flows): (NodeId, Flows), bits: u32) -> u128 {
-        key(self.files << 16 | u32::from(flows), 4, f, bits)
+        key(self.files << 16 | u32::from(flows), COVER, f, bits)
     }
 
     ids_are_answers!();
 
-    fn prefetch(&self, core: &Core<LETTERS>, (f, _): (NodeId, Flows)) {
-        core.prefetch(f);
+    fn prefetch(&self, manager: &Manager<LETTERS>, (f, _): (NodeId, Flows)) {
+        manager.prefetch(f);
     }
 
     fn expand(
         &self,
-        core: &Core<LETTERS>,
+        manager: &Manager<LETTERS>,
         requests: &[(NodeId, Flows)],
         answers: &mut [NodeId],
-    ) -> Flow<()> {
+    ) -> Result<(), Halt> {
         let row = |&(f, flows): &(NodeId, Flows)| {
-            let node = core.node(f);
+            let node = manager.node(f);
             std::array::from_fn(|letter| (node[letter], self.borders.after(flows, letter)))
         };
-        core.rebuild(
+        manager.rebuild(
             &Cover {
                 files: self.files - 1,
                 ..*self

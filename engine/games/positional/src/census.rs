@@ -9,11 +9,11 @@ use foregone_core::{
     methods::{
         Count, Statistics,
         diagram::{
-            self, CacheShape, Core, Flow, Join, Next, NodeId, Operands, Recipe, Roots, Shape,
+            self, CacheShape, Halt, Join, Manager, Next, NodeId, Operands, Roots, Shape, SolvePlan,
             placing::{self, AnySet, Balanced},
         },
     },
-    rules::{Game, Result, Value, Verdict},
+    rules::{Error, Game, Value, Verdict},
     table::Table,
 };
 use serde::{Deserialize, Serialize};
@@ -25,19 +25,19 @@ use super::{
 };
 
 /// The kinds of colouring, as constants. In the first two, nobody holds a set.
-const OPEN: NodeId = 0;
-const FULL: NodeId = 1;
+const OPEN: NodeId = NodeId::new(0);
+const FULL: NodeId = NodeId::new(1);
 /// Only the side to move holds one.
-const MOVER: NodeId = 2;
+const MOVER: NodeId = NodeId::new(2);
 /// Only the other side does: since before its last stone, or perhaps by that.
-const OTHER: NodeId = 3;
-const JUST_WON: NodeId = 4;
-const BOTH: NodeId = 5;
+const OTHER: NodeId = NodeId::new(3);
+const JUST_WON: NodeId = NodeId::new(4);
+const BOTH: NodeId = NodeId::new(5);
 const KINDS: usize = 6;
 
 pub type ByKind = [u128; KINDS];
 
-/// The recipe that sorts the colourings into their kinds, with each side to move.
+/// The solve plan that sorts the colourings into their kinds, with each side to move.
 struct Kinds<'a> {
     region: &'a Region,
     job: &'a Job,
@@ -55,18 +55,27 @@ impl Roots for Counts {
 
 impl Kinds<'_> {
     /// The kind of each colouring. The mover is Black in the diagram.
-    fn function(&self, mover: usize, core: &Core<3>) -> Flow<NodeId> {
+    fn function(&self, mover: usize, manager: &Manager<3>) -> Result<NodeId, Halt> {
         let join = Join {
             constants: KINDS as u32,
         };
-        let combine = |lesser, f, g| core.one(&join, Operands::new(lesser, f, g));
+        let combine = |lesser, f, g| {
+            manager.apply_one(
+                &join,
+                if lesser {
+                    Operands::min(f, g)
+                } else {
+                    Operands::max(f, g)
+                },
+            )
+        };
         let holds = |stone, sets: &[u64], values| {
             AnySet {
                 stone,
                 with_empty: false,
                 values,
             }
-            .build(sets, &join, core)
+            .build(sets, &join, manager)
         };
         let (own, others) = (self.region.sets(mover), self.region.sets(1 - mover));
         let mut other = holds(placing::WHITE, &others, [OPEN, OTHER])?;
@@ -95,7 +104,7 @@ impl Kinds<'_> {
     }
 }
 
-impl Recipe<3> for Kinds<'_> {
+impl SolvePlan<3> for Kinds<'_> {
     type State = Counts;
 
     fn shape(&self) -> Shape {
@@ -121,13 +130,17 @@ impl Recipe<3> for Kinds<'_> {
         false
     }
 
-    fn step(&self, core: &Core<3>, state: &mut Counts, _: usize) -> Flow<Next> {
+    fn step(&self, manager: &Manager<3>, state: &mut Counts, _: usize) -> Result<Next, Halt> {
         let (mover, cells) = (state.0.len(), self.region.cells.len());
-        let (root, mut counts) = (self.function(mover, core)?, vec![[0; KINDS]; cells + 1]);
-        match colourings(self.region, mover, mover).count(root, &|id| Ok(core.node(id)), self.job) {
+        let (root, mut counts) = (self.function(mover, manager)?, vec![[0; KINDS]; cells + 1]);
+        match colourings(self.region, mover, mover).count(
+            root,
+            &|id| Ok(manager.node(id)),
+            self.job,
+        ) {
             Ok(leaves) => leaves
                 .into_iter()
-                .for_each(|(kind, empty, count)| counts[empty][kind as usize] += count),
+                .for_each(|(kind, empty, count)| counts[empty][kind.index()] += count),
             Err(error) => return Ok(Next::Fail(error)),
         }
         state.0.push(counts);
@@ -151,7 +164,7 @@ fn colourings(region: &Region, side: usize, mover: usize) -> Balanced {
 }
 
 fn all(kinds: &[ByKind], kind: NodeId) -> u128 {
-    kinds.iter().map(|kinds| kinds[kind as usize]).sum()
+    kinds.iter().map(|kinds| kinds[kind.index()]).sum()
 }
 
 /// How many of these colourings are unfinished games.
@@ -165,11 +178,11 @@ pub fn of_diagram(
     mover: usize,
     kinds: &[ByKind],
     job: &Job,
-) -> Result<Values> {
+) -> Result<Values, Error> {
     reader.graph.table().expect_scan();
     let (region, mut counts) = (&reader.region, Vec::new());
     // By the number of empty cells: those that no side has been found to win.
-    let mut rest: Vec<_> = kinds.iter().map(|kinds| kinds[OPEN as usize]).collect();
+    let mut rest: Vec<_> = kinds.iter().map(|kinds| kinds[OPEN.index()]).collect();
     for &(side, roots) in &reader.hopefuls {
         let alone: &[NodeId] = if region.game.winner(side) == mover {
             &[MOVER]
@@ -188,8 +201,8 @@ pub fn of_diagram(
             };
             let over: u128 = over
                 .clone()
-                .filter(|_| leaf == region.top())
-                .map(|&kind| kinds[empty][kind as usize])
+                .filter(|_| leaf.get() == region.top())
+                .map(|&kind| kinds[empty][kind.index()])
                 .sum();
             let Some(wins) = count.checked_sub(over).filter(|&wins| wins <= rest[empty]) else {
                 return Ok(None);
@@ -214,8 +227,8 @@ pub fn take(
     region: &Region,
     table: &Table,
     job: &Job,
-    values: &dyn Fn(usize, &[ByKind]) -> Result<Values>,
-) -> Result<Statistics> {
+    values: &dyn Fn(usize, &[ByKind]) -> Result<Values, Error>,
+) -> Result<Statistics, Error> {
     let Region { game, base, .. } = region;
     let (mut open, mut finished) = (
         Vec::new(),

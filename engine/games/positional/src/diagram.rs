@@ -12,11 +12,11 @@ use foregone_core::{
     methods::{
         Reader, Solver,
         diagram::{
-            self, Core, Flow, Join, NodeId, Operands, Roots,
+            self, Halt, Join, Manager, NodeId, Operands, Roots,
             placing::{self, AnySet, Pair, Placing, Several},
         },
     },
-    rules::{Error, Game, Notation, Result, Value},
+    rules::{Error, Game, Notation, Value},
     table::{Label, Table},
 };
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,7 @@ pub struct Region {
 
 impl Region {
     /// Its cells are in the order of their numbers.
-    pub fn new(game: &Positional, label: &Label) -> Result<Region> {
+    pub fn new(game: &Positional, label: &Label) -> Result<Region, Error> {
         let base = label
             .from
             .as_ref()
@@ -98,9 +98,9 @@ impl Region {
         }
     }
 
-    pub fn top(&self) -> NodeId {
+    pub fn top(&self) -> u32 {
         if self.distance {
-            self.cells.len() as NodeId + 1
+            self.cells.len() as u32 + 1
         } else {
             1
         }
@@ -210,9 +210,9 @@ impl Question<'_> {
         &self,
         side: usize,
         with_empty: bool,
-        values: [NodeId; 2],
-        core: &Core<3>,
-    ) -> Flow<NodeId> {
+        values: [u32; 2],
+        manager: &Manager<3>,
+    ) -> Result<NodeId, Halt> {
         let stone = if side == self.side {
             placing::BLACK
         } else {
@@ -221,14 +221,14 @@ impl Question<'_> {
         AnySet {
             stone,
             with_empty,
-            values,
+            values: values.map(NodeId::new),
         }
         .build(
             &self.region.sets(side),
             &Join {
                 constants: self.constants(),
             },
-            core,
+            manager,
         )
     }
 }
@@ -243,27 +243,32 @@ impl Placing for Question<'_> {
     }
 
     /// Where both sides hold a set, the mover is taken to have won. Then no later move changes a finished game's value.
-    fn ends(&self, core: &Core<3>) -> Flow<Pair> {
+    fn ends(&self, manager: &Manager<3>) -> Result<Pair, Halt> {
         let (game, top) = (&self.region.game, self.region.top());
         let completer = game.winner(self.side);
-        let least = |f, g| core.one(&Join { constants: top + 1 }, Operands::new(true, f, g));
+        let least = |f, g| manager.apply_one(&Join { constants: top + 1 }, Operands::min(f, g));
         let mut at_most = least(
-            self.holds(completer, true, [0, top], core)?,
-            self.holds(1 - completer, false, [top, 0], core)?,
+            self.holds(completer, true, [0, top], manager)?,
+            self.holds(1 - completer, false, [top, 0], manager)?,
         )?;
         if self.region.distance && game.misere {
             // `steps` leaves the top alone, so the stone that completes a set is counted here.
-            at_most = least(at_most, self.holds(completer, false, [top - 1, top], core)?)?;
+            at_most = least(
+                at_most,
+                self.holds(completer, false, [top - 1, top], manager)?,
+            )?;
         }
-        Ok([self.holds(completer, false, [0, top], core)?, at_most])
+        Ok([self.holds(completer, false, [0, top], manager)?, at_most])
     }
 
     fn steps(&self) -> Option<[Vec<NodeId>; 2]> {
         let (top, misere) = (self.region.top(), self.region.game.misere);
-        let later = |constant: NodeId| {
-            constant - NodeId::from(constant > 1 && !(misere && constant == top))
-        };
-        let (counted, free) = ((0..=top).map(later).collect(), (0..=top).collect());
+        let later =
+            |constant: u32| constant - u32::from(constant > 1 && !(misere && constant == top));
+        let (counted, free) = (
+            (0..=top).map(later).map(NodeId::new).collect(),
+            (0..=top).map(NodeId::new).collect(),
+        );
         self.region.distance.then_some(if misere {
             [free, counted]
         } else {
@@ -290,7 +295,7 @@ impl Solver<Positional> for Diagram {
         label.pieces.is_none()
     }
 
-    fn plan(&self, game: &Positional, label: &Label, job: &Job) -> Result<Plan> {
+    fn plan(&self, game: &Positional, label: &Label, job: &Job) -> Result<Plan, Error> {
         let region = Region::new(game, label)?;
         let kept = region.kept_nodes();
         let plan = placing::shape(&region.questions()[0]).plan(3, kept, 3.5e-6 * kept, job);
@@ -300,13 +305,13 @@ impl Solver<Positional> for Diagram {
         })
     }
 
-    fn solve(&self, game: &Positional, task: &Task) -> Result<()> {
+    fn solve(&self, game: &Positional, task: &Task) -> Result<(), Error> {
         let region = Region::new(game, task.label())?.ordered();
         let questions = region.questions();
-        let recipe = Several::new(&questions, task.job())?;
+        let plan = Several::new(&questions, task.job())?;
         let sides: Vec<_> = questions.iter().map(|question| question.side).collect();
         let original_sides = [game.winner(BLACK), game.winner(WHITE)];
-        let layout = recipe
+        let layout = plan
             .layout()
             .with(
                 "order of cells",
@@ -314,7 +319,7 @@ impl Solver<Positional> for Diagram {
                 order::is_original().then_some(&region.cells),
             )
             .with("order of sides", &sides, original_sides.get(..sides.len()));
-        let solved = diagram::solve(&recipe, &layout, task)?;
+        let solved = diagram::solve(&plan, &layout, task)?;
         solved.write(
             task,
             Outline {
@@ -324,7 +329,7 @@ impl Solver<Positional> for Diagram {
         )
     }
 
-    fn open(&self, game: &Positional, table: &Table) -> Result<Box<dyn Reader<Positional>>> {
+    fn open(&self, game: &Positional, table: &Table) -> Result<Box<dyn Reader<Positional>>, Error> {
         let region = Region::new(game, table.label()).map_err(|cause| table.damaged(cause))?;
         Ok(Box::new(DiagramReader::open(region, table)?))
     }

@@ -9,7 +9,7 @@ use foregone_core::{
         Audit, Listing, Population, Reader, Statistics,
         audit::Auditor,
         diagram::{
-            self, Graph, NodeId,
+            self, NodeId, StoredDiagram,
             placing::{self, Pair, Proof},
         },
     },
@@ -29,7 +29,7 @@ const SAMPLE: usize = 50_000;
 
 pub struct DiagramReader {
     pub region: Region,
-    pub graph: Graph<3>,
+    pub graph: StoredDiagram<3>,
     /// Each side that may win by a completed set, with the roots of its question.
     pub hopefuls: Vec<(usize, Pair)>,
     /// The region's cells, as a set.
@@ -38,7 +38,7 @@ pub struct DiagramReader {
 
 impl DiagramReader {
     pub fn open(region: Region, table: &Table) -> Result<DiagramReader> {
-        let (graph, Outline { roots, cells }) = Graph::open(table, 3, region.top() + 1)?;
+        let (graph, Outline { roots, cells }) = StoredDiagram::open(table, 3, region.top() + 1)?;
         let mut sorted = cells.clone();
         sorted.sort_unstable();
         if sorted != region.cells || roots.len() != region.questions().len() {
@@ -58,6 +58,7 @@ impl DiagramReader {
 
     /// The value of a constant in the question about `side`, unless it says no.
     pub fn win(&self, constant: NodeId, side: usize, mover: usize) -> Result<Option<Value>> {
+        let constant = constant.get();
         let too_long = || {
             self.graph
                 .table()
@@ -80,7 +81,7 @@ impl DiagramReader {
             game, base, cells, ..
         } = &self.region;
         for (question, &(side, roots)) in self.region.questions().iter().zip(&self.hopefuls) {
-            let graph = Graph::new(self.graph.table(), 3, self.region.top() + 1)?;
+            let graph = StoredDiagram::new(self.graph.table(), 3, self.region.top() + 1)?;
             if let Some((turn, branches)) =
                 diagram::run(&Proof::new(question, roots, graph.len()), graph, job)?.fault
             {
@@ -117,12 +118,12 @@ impl Reader<Positional> for DiagramReader {
         for &(side, roots) in &self.hopefuls {
             let mut node = roots[side ^ at.mover];
             for &cell in cells {
-                if node <= top {
+                if node.get() <= top {
                     break;
                 }
                 let [own, other] =
                     [side, 1 - side].map(|side| (at.stones[side] >> cell & 1) as usize);
-                node = self.graph.word(node, placing::EMPTY + own - other)?;
+                node = self.graph.child(node, placing::EMPTY + own - other)?;
             }
             if let Some(value) = self.win(node, side, at.mover)? {
                 return Ok(Some(value));

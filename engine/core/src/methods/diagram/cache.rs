@@ -16,7 +16,7 @@ use std::sync::atomic::{
 use super::pages::Pages;
 use crate::rules::Result;
 
-pub struct Cache<const W: usize> {
+pub struct OperationCache<const W: usize> {
     entries: Pages<[AtomicU64; W]>,
     /// How many of a key's low bits the slot stands for.
     slot_bits: u32,
@@ -46,10 +46,10 @@ pub fn fewest_slots(words: u32, key_bits: u32, answer_bits: u32) -> u64 {
         .clamp(8, 62)
 }
 
-impl<const W: usize> Cache<W> {
+impl<const W: usize> OperationCache<W> {
     /// `slots` must be at least [`fewest_slots`] for the keys that it will be given.
-    pub fn new(slots: usize, answer_bits: u32) -> Result<Cache<W>> {
-        Ok(Cache {
+    pub fn new(slots: usize, answer_bits: u32) -> Result<OperationCache<W>> {
+        Ok(OperationCache {
             entries: Pages::new(slots)?,
             slot_bits: slots.ilog2(),
             part_bits: answer_bits.div_ceil(W as u32),
@@ -116,7 +116,7 @@ mod tests {
         /// The keys are few bits apart and the slots are few, so they collide often.
         #[test]
         fn a_hit_is_always_the_last_answer_put(slots in 256..700usize, keys in prop::collection::vec((0..40u32, 0..600u64), 2000)) {
-            let (cache, mut truth) = (Cache::<2>::new(slots, 40).unwrap(), HashMap::new());
+            let (cache, mut truth) = (OperationCache::<2>::new(slots, 40).unwrap(), HashMap::new());
             for (turn, (shift, bits)) in keys.into_iter().enumerate() {
                 let (key, answer) = (u128::from(bits) << shift, (turn as u64) << 28 | 5);
                 let probe = cache.probe(key);

@@ -1,26 +1,26 @@
-//! Runs a recipe step by step. Between steps it grows the store, collects garbage and saves checkpoints.
+//! Runs a solve plan step by step. Between steps it grows the store, collects garbage and saves checkpoints.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Core, Flow, Graph, Halt, NodeId, Shape, Solved,
-    cache::Cache,
+    Halt, Manager, NodeId, Shape, Solved, StoredDiagram,
+    cache::OperationCache,
     file::write_nodes,
     pages::Pages,
     sizing::{Sizes, id_bits},
-    store::{Alone, Live, Nodes, Store},
+    unique::{Live, Nodes, PaddedCounter, UniqueTable},
 };
 use crate::{
     job::{Job, Layout, Task, decode, encode},
-    rules::{Error, Result},
+    rules::Error,
     table::{Storage, Table},
 };
 
 const CHECKPOINT_ENCODING: &str = "diagram-work/1";
 
-/// All that a recipe knows between steps. Nodes that it does not reach are garbage.
+/// All that a solve plan knows between steps. Nodes that it does not reach are garbage.
 pub trait Roots: Clone + Send + Sync + Serialize + DeserializeOwned {
     /// Every id that it holds. They change when garbage is collected.
     fn roots(&mut self) -> impl Iterator<Item = &mut NodeId>;
@@ -31,12 +31,12 @@ pub enum Next {
     /// Another, with this activity and this share of the whole time gone.
     Step(String, f64),
     Done,
-    /// The recipe cannot go on.
+    /// The solve plan cannot go on.
     Fail(Error),
 }
 
-/// How a game is solved, as a series of steps on a core with nodes of `N` words.
-pub trait Recipe<const N: usize>: Sync {
+/// How a game is solved, as a series of steps on a manager with nodes of `N` words.
+pub trait SolvePlan<const N: usize>: Sync {
     type State: Roots;
 
     /// The most pieces of work in one step, memory allowing.
@@ -50,27 +50,32 @@ pub trait Recipe<const N: usize>: Sync {
     fn accepts(&self, state: &Self::State) -> bool;
 
     /// Does at most `pieces` pieces of work. It changes `state` only once nothing can halt it.
-    fn step(&self, core: &Core<N>, state: &mut Self::State, pieces: usize) -> Flow<Next>;
+    fn step(
+        &self,
+        manager: &Manager<N>,
+        state: &mut Self::State,
+        pieces: usize,
+    ) -> Result<Next, Halt>;
 }
 
-/// The layout of a diagram's checkpoint, to which a game adds every choice that its recipe's state depends on.
+/// The layout of a diagram's checkpoint, to which a game adds every choice that its solve plan's state depends on.
 pub fn layout() -> Layout {
     Layout::new(CHECKPOINT_ENCODING)
 }
 
-/// Runs a recipe for a task, from its checkpoint if there is one.
-pub fn solve<const N: usize, R: Recipe<N>>(
-    recipe: &R,
+/// Runs a solve plan for a task, from its checkpoint if there is one.
+pub fn solve<const N: usize, R: SolvePlan<N>>(
+    plan: &R,
     layout: &Layout,
     task: &Task,
-) -> Result<Solved<N, R::State>> {
-    let shape = recipe.shape();
-    let (graph, state) = match task.resume(layout, |file| load(recipe, file))? {
+) -> Result<Solved<N, R::State>, Error> {
+    let shape = plan.shape();
+    let (graph, state) = match task.resume(layout, |file| load(plan, file))? {
         Some((graph, state)) => (Some(graph), state),
-        None => (None, recipe.begin()),
+        None => (None, plan.begin()),
     };
     drive(
-        recipe,
+        plan,
         first_core(&shape, graph, task.job())?,
         state,
         task.job(),
@@ -78,24 +83,24 @@ pub fn solve<const N: usize, R: Recipe<N>>(
     )
 }
 
-/// Runs a recipe without checkpoints, on a store that starts with the nodes of `graph`, if there is one.
-pub fn run<const N: usize, R: Recipe<N>>(
-    recipe: &R,
-    graph: impl Into<Option<Graph<N>>>,
+/// Runs a solve plan without checkpoints, on a store that starts with the nodes of `graph`, if there is one.
+pub fn run<const N: usize, R: SolvePlan<N>>(
+    plan: &R,
+    graph: impl Into<Option<StoredDiagram<N>>>,
     job: &Job,
-) -> Result<R::State> {
-    let core = first_core(&recipe.shape(), graph.into(), job)?;
-    Ok(drive(recipe, core, recipe.begin(), job, None)?.state)
+) -> Result<R::State, Error> {
+    let manager = first_core(&plan.shape(), graph.into(), job)?;
+    Ok(drive(plan, manager, plan.begin(), job, None)?.state)
 }
 
-fn drive<'a, const N: usize, R: Recipe<N>>(
-    recipe: &R,
-    mut core: Core<'a, N>,
+fn drive<'a, const N: usize, R: SolvePlan<N>>(
+    plan: &R,
+    mut manager: Manager<'a, N>,
     mut state: R::State,
     job: &'a Job,
     saving: Option<(&Task, &Layout)>,
-) -> Result<Solved<N, R::State>> {
-    let shape = recipe.shape();
+) -> Result<Solved<N, R::State>, Error> {
+    let shape = plan.shape();
     let keep = |nodes: &Nodes<N>, state: &R::State| match saving {
         Some((task, layout)) => save(task, layout, &shape, nodes, state),
         None => Ok(()),
@@ -109,24 +114,25 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
         }
     };
     let (mut pieces, mut steps, mut unsaved, mut old_nodes) =
-        (R::PIECES, 0, false, core.store.nodes.len());
+        (R::PIECES, 0, false, manager.store.nodes.len());
     loop {
-        let outcome = job.parallel(|| recipe.step(&core, &mut state, pieces));
+        let outcome = job.parallel(|| plan.step(&manager, &mut state, pieces));
         if !matches!(outcome, Ok(Next::Step(..))) {
             job.progress()
-                .count("nodes made", (core.store.nodes.len() - old_nodes) as u64);
+                .count("nodes made", (manager.store.nodes.len() - old_nodes) as u64);
             job.progress().count(
                 "expansions",
-                core.expanded
+                manager
+                    .expanded
                     .iter()
-                    .map(|Alone(count)| count.load(Relaxed) as u64)
+                    .map(|PaddedCounter(count)| count.load(Relaxed) as u64)
                     .sum(),
             );
         }
         match outcome {
             Ok(Next::Done) => {
                 return Ok(Solved {
-                    nodes: core.into_nodes(),
+                    nodes: manager.into_nodes(),
                     shape,
                     state,
                 });
@@ -136,7 +142,7 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
                 job.progress().advance(activity, fraction);
                 (steps, unsaved) = (steps + 1, true);
                 if saving.is_some_and(|(task, _)| task.checkpoint_is_due()) {
-                    keep(&core.store.nodes, &state)?;
+                    keep(&manager.store.nodes, &state)?;
                     unsaved = false;
                 }
             }
@@ -145,10 +151,10 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
                     .check_stopped()
                     .err()
                     .unwrap_or(Error::Failed("the solve was stopped".into()));
-                return Err(give_up(stop, unsaved, &core.into_nodes(), &state));
+                return Err(give_up(stop, unsaved, &manager.into_nodes(), &state));
             }
             Err(Halt::Full) => {
-                let nodes = core.into_nodes();
+                let nodes = manager.into_nodes();
                 let (live, capacity) = (live(&shape, &nodes, &mut state), nodes.capacity());
                 // Where nearly all is garbage and many steps fit, collecting is enough.
                 let growth = if steps >= 8 && live.count < capacity / 16 {
@@ -178,7 +184,7 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
                 (steps, old_nodes) = (0, kept.len());
                 let room = Room::new::<N>(&shape, sizes)
                     .map_err(|refusal| give_up(refusal, unsaved, &kept, &state))?;
-                core = Core::new(kept, room, job);
+                manager = Manager::new(kept, room, job);
             }
         }
     }
@@ -186,43 +192,48 @@ fn drive<'a, const N: usize, R: Recipe<N>>(
 
 fn first_core<'a, const N: usize>(
     shape: &Shape,
-    graph: Option<Graph<N>>,
+    graph: Option<StoredDiagram<N>>,
     job: &'a Job,
-) -> Result<Core<'a, N>> {
-    let live = graph.as_ref().map_or(shape.constants as usize, Graph::len);
+) -> Result<Manager<'a, N>, Error> {
+    let live = graph
+        .as_ref()
+        .map_or(shape.constants as usize, StoredDiagram::len);
     let sizes = shape
         .sizes(N, shape.expected_nodes, live, job)
         .ok_or_else(|| job.out_of_memory("the diagram"))?;
     // The graph is dropped before the caches are made, so that its mapped pages leave the budget.
     let nodes = match graph {
-        Some(graph) => Nodes::new(sizes.nodes, (0..live as NodeId).map(|id| graph.node(id)))?,
+        Some(graph) => Nodes::new(
+            sizes.nodes,
+            (0..live as u32).map(|id| graph.words(NodeId::new(id))),
+        )?,
         None => Nodes::new(
             sizes.nodes,
             (0..shape.constants).map(|constant| Ok([constant; N])),
         )?,
     };
-    Ok(Core::new(nodes, Room::new::<N>(shape, sizes)?, job))
+    Ok(Manager::new(nodes, Room::new::<N>(shape, sizes)?, job))
 }
 
-/// The memory that a core needs beside its nodes.
+/// The memory that a manager needs beside its nodes.
 struct Room {
     index: Pages<AtomicU32>,
-    narrow: Cache<1>,
-    wide: Cache<2>,
+    narrow: OperationCache<1>,
+    wide: OperationCache<2>,
 }
 
 impl Room {
-    fn new<const N: usize>(shape: &Shape, sizes: Sizes) -> Result<Room> {
+    fn new<const N: usize>(shape: &Shape, sizes: Sizes) -> Result<Room, Error> {
         let bits = id_bits(sizes.nodes);
         Ok(Room {
-            index: Store::<N>::index(sizes.nodes)?,
-            narrow: Cache::new(sizes.narrow, (shape.narrow.bits)(bits).1)?,
-            wide: Cache::new(sizes.wide, (shape.wide.bits)(bits).1)?,
+            index: UniqueTable::<N>::index(sizes.nodes)?,
+            narrow: OperationCache::new(sizes.narrow, (shape.narrow.bits)(bits).1)?,
+            wide: OperationCache::new(sizes.wide, (shape.wide.bits)(bits).1)?,
         })
     }
 }
 
-impl<'a, const N: usize> Core<'a, N> {
+impl<'a, const N: usize> Manager<'a, N> {
     fn new(
         nodes: Nodes<N>,
         Room {
@@ -231,15 +242,17 @@ impl<'a, const N: usize> Core<'a, N> {
             wide,
         }: Room,
         job: &'a Job,
-    ) -> Core<'a, N> {
-        Core {
+    ) -> Manager<'a, N> {
+        Manager {
             bits: id_bits(nodes.capacity()),
-            store: job.parallel(|| Store::new(nodes, index)),
+            store: job.parallel(|| UniqueTable::new(nodes, index)),
             narrow,
             wide,
-            busy: Alone(1.into()),
+            busy: PaddedCounter(1.into()),
             watch: job.progress(),
-            expanded: (0..job.threads()).map(|_| Alone::default()).collect(),
+            expanded: (0..job.threads())
+                .map(|_| PaddedCounter::default())
+                .collect(),
         }
     }
 
@@ -264,7 +277,7 @@ fn save<const N: usize>(
     shape: &Shape,
     nodes: &Nodes<N>,
     state: &impl Roots,
-) -> Result<()> {
+) -> Result<(), Error> {
     let mut state = state.clone();
     let live = live(shape, nodes, &mut state);
     state.roots().for_each(|root| *root = live.new_id(*root));
@@ -277,18 +290,21 @@ fn save<const N: usize>(
     })
 }
 
-fn load<const N: usize, R: Recipe<N>>(recipe: &R, file: &Table) -> Result<(Graph<N>, R::State)> {
-    let shape = recipe.shape();
+fn load<const N: usize, R: SolvePlan<N>>(
+    plan: &R,
+    file: &Table,
+) -> Result<(StoredDiagram<N>, R::State), Error> {
+    let shape = plan.shape();
     file.verify()?;
     // The file is whole, so whatever does not fit is the work of another build.
-    let graph = Graph::new(file, shape.branches, shape.constants)
+    let graph = StoredDiagram::new(file, shape.branches, shape.constants)
         .and_then(|graph| graph.check().map(|()| graph))
         .map_err(|_| Layout::mismatch("kind of node"))?;
     let state = decode::<R::State>(&file.section("state")?.read_all()?)
         .ok()
         .and_then(|mut state| {
-            let in_range = state.roots().all(|root| (*root as usize) < graph.len());
-            (in_range && recipe.accepts(&state)).then_some(state)
+            let in_range = state.roots().all(|root| root.index() < graph.len());
+            (in_range && plan.accepts(&state)).then_some(state)
         });
     Ok((graph, state.ok_or_else(|| Layout::mismatch("steps"))?))
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{NodeId, Roots, Shape, pages::Pages, store::Nodes};
+use super::{NodeId, Roots, Shape, pages::Pages, unique::Nodes};
 use crate::{
     job::Task,
     rules::Result,
@@ -24,7 +24,7 @@ struct Outline<T> {
     roots: T,
 }
 
-/// What a recipe ended with.
+/// What a solve plan ended with.
 pub struct Solved<const N: usize, S> {
     pub(super) nodes: Nodes<N>,
     pub(super) shape: Shape,
@@ -85,10 +85,12 @@ struct Walk<'a, const N: usize, S> {
 impl<const N: usize, S> Walk<'_, N, S> {
     #[inline]
     fn number(&self, id: NodeId) -> Option<NodeId> {
-        if id < self.solved.shape.constants {
+        if id.get() < self.solved.shape.constants {
             return Some(id);
         }
-        Some(self.numbers[id as usize].load(Relaxed)).filter(|&number| number != 0)
+        Some(self.numbers[id.index()].load(Relaxed))
+            .filter(|&number| number != 0)
+            .map(NodeId::new)
     }
 
     #[inline]
@@ -96,7 +98,7 @@ impl<const N: usize, S> Walk<'_, N, S> {
         let node = self.solved.nodes.get(id);
         for &child in &node[..self.solved.shape.branches] {
             self.numbers.prefetch(child as usize);
-            self.solved.nodes.prefetch(child);
+            self.solved.nodes.prefetch(NodeId::new(child));
         }
         self.stack.push((id, node, 0));
     }
@@ -110,13 +112,13 @@ impl<const N: usize, S> Walk<'_, N, S> {
             };
             if done == self.solved.shape.branches {
                 self.stack.pop();
-                self.numbers[id as usize].store(self.count, Relaxed);
+                self.numbers[id.index()].store(self.count, Relaxed);
                 self.count += 1;
                 return Some(node);
             }
-            match (self.number(node[done]), self.stack.last_mut()) {
-                (Some(number), Some(top)) => (top.1[done], top.2) = (number, done + 1),
-                _ => self.enter(node[done]),
+            match (self.number(NodeId::new(node[done])), self.stack.last_mut()) {
+                (Some(number), Some(top)) => (top.1[done], top.2) = (number.get(), done + 1),
+                _ => self.enter(NodeId::new(node[done])),
             }
         }
     }
@@ -131,21 +133,21 @@ pub(super) fn write_nodes<const N: usize>(
 }
 
 /// The nodes of a table, read through its map.
-pub struct Graph<const N: usize> {
+pub struct StoredDiagram<const N: usize> {
     words: Section,
     branches: usize,
     constants: u32,
 }
 
-impl<const N: usize> Graph<N> {
-    pub fn new(table: &Table, branches: usize, constants: u32) -> Result<Graph<N>> {
-        let graph = Graph {
+impl<const N: usize> StoredDiagram<N> {
+    pub fn new(table: &Table, branches: usize, constants: u32) -> Result<StoredDiagram<N>> {
+        let graph = StoredDiagram {
             words: table.section("nodes")?,
             branches,
             constants,
         };
         let whole = graph.words.len().is_multiple_of(N * EDGE_BYTES);
-        if whole && (constants as usize..=NodeId::MAX as usize).contains(&graph.len()) {
+        if whole && (constants as usize..=u32::MAX as usize).contains(&graph.len()) {
             Ok(graph)
         } else {
             Err(table.damaged("its nodes have an impossible length"))
@@ -157,16 +159,13 @@ impl<const N: usize> Graph<N> {
         table: &Table,
         branches: usize,
         constants: u32,
-    ) -> Result<(Graph<N>, T)> {
+    ) -> Result<(StoredDiagram<N>, T)> {
         table.require_encoding(ENCODING)?;
         let (graph, mut outline) = (
-            Graph::new(table, branches, constants)?,
+            StoredDiagram::new(table, branches, constants)?,
             table.json::<Outline<T>>("roots")?,
         );
-        let in_range = outline
-            .roots
-            .roots()
-            .all(|root| (*root as usize) < graph.len());
+        let in_range = outline.roots.roots().all(|root| root.index() < graph.len());
         if !in_range || (outline.edge_bytes, outline.node_words) != (EDGE_BYTES, N) {
             return Err(table.damaged("its roots do not fit its nodes"));
         }
@@ -184,10 +183,19 @@ impl<const N: usize> Graph<N> {
     /// One word of a node.
     #[inline]
     pub fn word(&self, id: NodeId, word: usize) -> Result<u32> {
-        self.words.word(id as usize * N + word)
+        self.words.word(id.index() * N + word)
     }
 
-    pub fn node(&self, id: NodeId) -> Result<[u32; N]> {
+    #[inline]
+    pub fn child(&self, id: NodeId, branch: usize) -> Result<NodeId> {
+        self.word(id, branch).map(NodeId::new)
+    }
+
+    pub fn node(&self, id: NodeId) -> Result<[NodeId; N]> {
+        Ok(self.words(id)?.map(NodeId::new))
+    }
+
+    pub fn words(&self, id: NodeId) -> Result<[u32; N]> {
         let mut node = [0; N];
         (0..N).try_for_each(|word| self.word(id, word).map(|value| node[word] = value))?;
         Ok(node)
@@ -196,8 +204,8 @@ impl<const N: usize> Graph<N> {
     /// Checks that the constants are in place, and that every other node comes after its children.
     pub fn check(&self) -> Result<()> {
         self.table().expect_scan();
-        (0..self.len() as NodeId).try_for_each(|id| {
-            let node = self.node(id)?;
+        (0..self.len() as u32).try_for_each(|id| {
+            let node = self.words(NodeId::new(id))?;
             let sound = match id < self.constants {
                 true => node == [id; N],
                 false => node[..self.branches].iter().all(|&child| child < id),

@@ -1,52 +1,90 @@
-//! Pointwise operations on diagrams whose constants are values in rising order, and whose nodes are all branches.
-//!
-//! Their keys are `| operand or parameter | 3 bits: operation | operand |`. These take operations 0 to 2.
+//! Pointwise operations on diagrams whose constants are values in rising order, and whose nodes
+//! hold nothing but branches.
 
 use std::hint::select_unpredictable;
 
-use super::{Core, Flow, NodeId, Operation, Triage};
+use super::{
+    Halt,
+    manager::{Manager, Operation, Triage},
+    node::{NodeId, Opcode, key},
+};
+use crate::rules::Side;
 
-/// The key of a one-word cache entry. `parameter` must fit in an id's bits, or in what the recipe's shape allows.
-#[inline(always)]
-pub fn key(parameter: u32, operation: u32, operand: NodeId, bits: u32) -> u128 {
-    u128::from(u64::from(parameter) << 3 | u64::from(operation)) << (bits % 64)
-        | u128::from(operand)
-}
-
-/// The greater, or the lesser, of two functions at each word. One batch may hold both kinds.
+/// The pointwise maximum or minimum of two functions: the "apply" of a BDD package.
+///
+/// Each request says which of the two it wants, so one batch may hold both kinds.
 pub struct Join {
     /// The number of constants.
     pub constants: u32,
 }
 
-/// Two functions to join. The top bit of the second says that the lesser is wanted.
+/// A request of [`Join`]: two functions, and whether their maximum or their minimum is wanted.
 #[derive(Clone, Copy)]
-pub struct Operands(NodeId, u32);
+pub struct Operands {
+    first: NodeId,
+    /// The second id, plus [`WANTS_MIN`] for a minimum.
+    second: u32,
+}
 
-const LESSER: u32 = 1 << 31;
+const WANTS_MIN: u32 = 1 << 31;
 
 impl Operands {
+    /// Asks for the lesser of two functions at each word.
     #[inline(always)]
-    pub fn new(lesser: bool, f: NodeId, g: NodeId) -> Operands {
-        Operands(f, g | if lesser { LESSER } else { 0 })
+    pub fn min(f: NodeId, g: NodeId) -> Operands {
+        Operands {
+            first: f,
+            second: g.get() | WANTS_MIN,
+        }
+    }
+
+    /// Asks for the greater of two functions at each word.
+    #[inline(always)]
+    pub fn max(f: NodeId, g: NodeId) -> Operands {
+        Operands {
+            first: f,
+            second: g.get(),
+        }
+    }
+
+    /// Asks for the better of two functions for `side`, where the first player maximises.
+    #[inline(always)]
+    pub fn best(side: Side, f: NodeId, g: NodeId) -> Operands {
+        select_unpredictable(
+            side == Side::First,
+            Operands::max(f, g),
+            Operands::min(f, g),
+        )
+    }
+
+    /// The same kind of request, of two other functions.
+    #[inline(always)]
+    fn with(self, f: NodeId, g: NodeId) -> Operands {
+        Operands {
+            first: f,
+            second: g.get() | self.second & WANTS_MIN,
+        }
     }
 
     #[inline(always)]
-    pub fn max(f: NodeId, g: NodeId) -> Operands {
-        Operands(f, g)
+    fn wants_max(self) -> bool {
+        self.second < WANTS_MIN
     }
 
     #[inline(always)]
     fn ids(self) -> [NodeId; 2] {
-        [self.0, self.1 & !LESSER]
+        [self.first, NodeId::new(self.second & !WANTS_MIN)]
     }
 }
 
 impl Join {
-    /// The constant that leaves the other operand of such a join as it is.
+    /// The worst constant for `side`, which leaves the other operand of [`Operands::best`] as it is.
     #[inline(always)]
-    pub fn neutral(&self, lesser: bool) -> NodeId {
-        if lesser { self.constants - 1 } else { 0 }
+    pub fn worst(&self, side: Side) -> NodeId {
+        match side {
+            Side::First => NodeId::new(0),
+            Side::Second => NodeId::new(self.constants - 1),
+        }
     }
 }
 
@@ -59,55 +97,73 @@ impl<const N: usize> Operation<N> for Join {
 
     #[inline(always)]
     fn triage(&self, operands: Operands) -> Triage<NodeId, Operands, ()> {
-        let ([f, g], top) = (operands.ids(), self.constants - 1);
-        let (f, g) = (f.min(g), f.max(g));
-        // Then `f` is nowhere above `g`, unless it is the top constant.
-        let is_known = (f == g) | (f == 0) | (f == top) | (g <= top);
-        let known = select_unpredictable((f == top) == (operands.1 < LESSER), f, g);
-        Triage::Either(is_known, known, Operands(f, g | operands.1 & LESSER), ())
+        let [first, second] = operands.ids().map(NodeId::get);
+        let top = self.constants - 1;
+        let low = first.min(second);
+        let high = first.max(second);
+        // In these cases `low` is nowhere above `high`, unless it is the top constant.
+        let is_known = (low == high) | (low == 0) | (low == top) | (high <= top);
+        let known = select_unpredictable((low == top) == operands.wants_max(), low, high);
+        let sorted = operands.with(NodeId::new(low), NodeId::new(high));
+        Triage::Either(is_known, NodeId::new(known), sorted, ())
     }
 
     #[inline(always)]
-    fn key(&self, operands: Operands, bits: u32) -> u128 {
-        key(operands.0, operands.1 / LESSER, operands.ids()[1], bits)
+    fn key(&self, operands: Operands, id_bits: u32) -> u128 {
+        let [f, g] = operands.ids();
+        let opcode = select_unpredictable(operands.wants_max(), Opcode::MAX, Opcode::MIN);
+        key(f.get(), opcode, g, id_bits)
     }
 
     ids_are_answers!();
 
     #[inline(always)]
-    fn prefetch(&self, core: &Core<N>, operands: Operands) {
-        operands.ids().into_iter().for_each(|f| core.prefetch(f));
+    fn prefetch(&self, manager: &Manager<N>, operands: Operands) {
+        let [f, g] = operands.ids();
+        manager.prefetch(f);
+        manager.prefetch(g);
     }
 
-    fn expand(&self, core: &Core<N>, requests: &[Operands], answers: &mut [NodeId]) -> Flow<()> {
+    fn expand(
+        &self,
+        manager: &Manager<N>,
+        requests: &[Operands],
+        answers: &mut [NodeId],
+    ) -> Result<(), Halt> {
         let branches = |operands: &Operands| {
-            let (f, g) = (core.node(operands.ids()[0]), core.node(operands.ids()[1]));
-            std::array::from_fn(|branch| Operands(f[branch], g[branch] | operands.1 & LESSER))
+            let f = manager.node(operands.ids()[0]);
+            let g = manager.node(operands.ids()[1]);
+            std::array::from_fn(|branch| operands.with(f[branch], g[branch]))
         };
         let children: Vec<[Operands; N]> = requests.iter().map(branches).collect();
-        let mut results = vec![[0; N]; requests.len()];
-        core.apply(self, children.as_flattened(), results.as_flattened_mut())?;
-        // Most joins return an operand, and need no visit to the unique table.
-        let (mut places, mut fresh) = (vec![0u32; requests.len()], 0);
+        let mut results = vec![[NodeId::default(); N]; requests.len()];
+        manager.apply(self, children.as_flattened(), results.as_flattened_mut())?;
+
+        // Most joins return an operand, and need no visit to the unique table. The others are moved
+        // to the front of `results`. Which it is cannot be predicted, so the loop does not branch.
+        let mut places = vec![0u32; requests.len()];
+        let mut fresh = 0;
         for (place, (operands, children)) in requests.iter().zip(&children).enumerate() {
             let result = results[place];
-            let is = |side: usize| {
-                (0..N).fold(true, |same, branch| {
-                    same & (result[branch] == children[branch].ids()[side])
-                })
-            };
-            let (first, second) = (is(0), is(1));
-            answers[place] = operands.ids()[usize::from(second)];
-            (results[fresh], places[fresh]) = (result, place as u32);
-            fresh += usize::from(!(first | second));
+            let mut is_first = true;
+            let mut is_second = true;
+            for branch in 0..N {
+                let [f, g] = children[branch].ids();
+                is_first &= result[branch] == f;
+                is_second &= result[branch] == g;
+            }
+            answers[place] = operands.ids()[usize::from(is_second)];
+            results[fresh] = result;
+            places[fresh] = place as u32;
+            fresh += usize::from(!(is_first | is_second));
         }
-        core.make(&results[..fresh], |made, id| {
+        manager.make(&results[..fresh], |made, id| {
             answers[places[made] as usize] = id
         })
     }
 }
 
-/// A function with its constants replaced, and its branches taken in another order.
+/// Replaces the constants of a function, and takes its branches in another order.
 pub struct Relabel<const N: usize> {
     /// Tells apart the relabellings that share a cache.
     pub mark: u32,
@@ -126,39 +182,35 @@ impl<const N: usize> Operation<N> for Relabel<N> {
 
     #[inline(always)]
     fn triage(&self, f: NodeId) -> Triage<NodeId, NodeId, ()> {
-        self.constants
-            .get(f as usize)
-            .map_or(Triage::Ask(f, ()), |&constant| Triage::Known(constant))
+        match self.constants.get(f.index()) {
+            Some(&constant) => Triage::Known(constant),
+            None => Triage::Ask(f, ()),
+        }
     }
 
     #[inline(always)]
-    fn key(&self, f: NodeId, bits: u32) -> u128 {
-        key(self.mark, 2, f, bits)
+    fn key(&self, f: NodeId, id_bits: u32) -> u128 {
+        key(self.mark, Opcode::RELABEL, f, id_bits)
     }
 
     ids_are_answers!();
 
     #[inline(always)]
-    fn prefetch(&self, core: &Core<N>, f: NodeId) {
-        core.prefetch(f);
+    fn prefetch(&self, manager: &Manager<N>, f: NodeId) {
+        manager.prefetch(f);
     }
 
-    fn expand(&self, core: &Core<N>, requests: &[NodeId], answers: &mut [NodeId]) -> Flow<()> {
-        let children = requests
-            .iter()
-            .map(|&f| core.node(f))
-            .map(|node| self.branches.map(|branch| node[branch]));
-        core.rebuild(self, &children.collect::<Vec<_>>(), answers)
-    }
-}
-
-impl<const N: usize> Core<'_, N> {
-    /// Applies `op` to every branch of every row, and makes a node of each row's answers.
-    pub fn rebuild<O>(&self, op: &O, rows: &[[O::Request; N]], answers: &mut [NodeId]) -> Flow<()>
-    where
-        O: Operation<N, Answer = NodeId>,
-    {
-        let results = self.all(op, rows.as_flattened())?;
-        self.make(results.as_chunks().0, |place, id| answers[place] = id)
+    fn expand(
+        &self,
+        manager: &Manager<N>,
+        requests: &[NodeId],
+        answers: &mut [NodeId],
+    ) -> Result<(), Halt> {
+        let reordered = |&f: &NodeId| {
+            let node = manager.node(f);
+            self.branches.map(|branch| node[branch])
+        };
+        let children: Vec<_> = requests.iter().map(reordered).collect();
+        manager.rebuild(self, &children, answers)
     }
 }

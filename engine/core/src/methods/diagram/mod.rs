@@ -4,7 +4,7 @@
 //! first the ids of its branches, then whatever the game keeps on its edges. Children have lower ids than parents,
 //! and the lowest ids are constants, whose every word is their own id.
 //!
-//! A game supplies a [`Recipe`] made of [`Operation`]s. Nearly all the time goes in cache misses, so every operation
+//! A game supplies a [`SolvePlan`] made of [`Operation`]s. Nearly all the time goes in cache misses, so every operation
 //! takes a batch of requests and prefetches for all of them together.
 
 /// Implements the packing of an [`Operation`] whose answer is a node's id.
@@ -13,7 +13,7 @@ macro_rules! ids_are_answers {
     () => {
         #[inline(always)]
         fn pack(&self, id: $crate::methods::diagram::NodeId, _: u32) -> u64 {
-            id.into()
+            u64::from(id.get())
         }
 
         #[inline(always)]
@@ -23,35 +23,34 @@ macro_rules! ids_are_answers {
             packed: u64,
             _: u32,
         ) -> $crate::methods::diagram::NodeId {
-            packed as $crate::methods::diagram::NodeId
+            $crate::methods::diagram::NodeId::new(packed as u32)
         }
     };
 }
 pub use ids_are_answers;
 
-mod apply;
 mod cache;
+mod count;
 mod driver;
 mod file;
 mod join;
+mod manager;
+mod node;
 mod pages;
 pub mod placing;
 mod sizing;
-mod store;
-mod tally;
+mod unique;
 
-pub use apply::{Core, Operation, Triage};
-pub use driver::{Next, Recipe, Roots, layout, run, solve};
-pub use file::{Graph, Solved};
-pub use join::{Join, Operands, Relabel, key};
+pub use count::count_words;
+pub use driver::{Next, Roots, SolvePlan, layout, run, solve};
+pub use file::{Solved, StoredDiagram};
+pub use join::{Join, Operands, Relabel};
+pub use manager::{Manager, Operation, Triage};
+pub use node::{NodeId, Opcode, key};
 pub use sizing::{CacheShape, Shape};
-pub use tally::tally;
 
 /// The name of this method.
 pub const METHOD: &str = "diagram";
-
-/// A node's place in its store.
-pub type NodeId = u32;
 
 /// Why an operation gave up. Nothing half done is left in the caches, so it can be tried again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,5 +61,8 @@ pub enum Halt {
     Stopped,
 }
 
-/// The result of an operation.
+// Hex's `connection.rs` still uses these two names. They go when it uses the new ones.
+#[doc(hidden)]
+pub use Manager as Core;
+#[doc(hidden)]
 pub type Flow<T> = Result<T, Halt>;

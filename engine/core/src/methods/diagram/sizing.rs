@@ -1,13 +1,13 @@
 //! Divides a memory budget between the nodes and the caches.
 
-use super::{cache::fewest_slots, store::SLOTS_PER_NODE};
+use super::{cache::fewest_slots, unique::SLOTS_PER_NODE};
 use crate::job::{Job, OVERHEAD_BYTES, Plan};
 
 const FEWEST_NODES: usize = 1 << 12;
 /// Ids are 32 bits wide, and the index keeps a bit for its tag.
 const MOST_NODES: usize = (1 << 31) - 1;
 
-/// What a recipe's nodes and caches look like.
+/// What a solve plan's nodes and caches look like.
 #[derive(Clone, Copy)]
 pub struct Shape {
     /// How many of a node's words are branches.
@@ -16,7 +16,7 @@ pub struct Shape {
     pub constants: u32,
     /// A first capacity. The store grows past it, at the price of emptying the caches.
     pub expected_nodes: f64,
-    /// The most bytes of the recipe's own state.
+    /// The most bytes of the solve plan's own state.
     pub state_bytes: u64,
     pub narrow: CacheShape,
     pub wide: CacheShape,
@@ -37,7 +37,7 @@ impl CacheShape {
     };
 }
 
-/// The sizes of a core.
+/// The sizes of a manager.
 #[derive(Clone, Copy, Debug)]
 pub struct Sizes {
     pub nodes: usize,

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use crate::{
     job::Job,
-    methods::diagram::{NodeId, tally},
+    methods::diagram::{NodeId, count_words},
     rules::Result,
 };
 
@@ -59,7 +59,7 @@ impl Balanced {
         };
         let weights = if by_empty { [1, 0, black] } else { [0, 1, 2] };
         let mut leaves = Vec::new();
-        for (leaf, counts) in tally::<C, _>(
+        for (leaf, counts) in count_words::<_, C, _>(
             root,
             cells,
             window,

@@ -14,11 +14,12 @@ mod stride;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CacheShape, Core, Flow, Join, Next, NodeId, Operation, Recipe, Relabel, Roots, Shape, Triage,
+    CacheShape, Halt, Join, Manager, Next, NodeId, Operation, Relabel, Roots, Shape, SolvePlan,
+    Triage,
 };
 use crate::{
     job::{Job, Layout},
-    rules::Result,
+    rules::Error,
 };
 use stride::{Prefix, Stride};
 
@@ -44,7 +45,7 @@ pub trait Placing: Sync {
     fn constants(&self) -> u32;
 
     /// What each side has without a move: the result where the game is over, else no more than any move gives it.
-    fn ends(&self, core: &Core<3>) -> Flow<Pair>;
+    fn ends(&self, manager: &Manager<3>) -> Result<Pair, Halt>;
 
     /// What a move by Black, and by White, makes of each value. `None` if moves leave values as they are.
     fn steps(&self) -> Option<[Vec<NodeId>; 2]>;
@@ -112,7 +113,7 @@ pub fn shape(game: &impl Placing) -> Shape {
     }
 }
 
-/// The recipe: the first stride is taken in steps, and the others inside [`Subgame`].
+/// The solve plan: the first stride is taken in steps, and the others inside [`Subgame`].
 pub struct Solve<'a, P> {
     game: &'a P,
     moves: Moves,
@@ -120,8 +121,8 @@ pub struct Solve<'a, P> {
 }
 
 impl<'a, P: Placing> Solve<'a, P> {
-    pub fn new(game: &'a P, job: &Job) -> Result<Solve<'a, P>> {
-        // The strides are made before the core, so they are weighed here.
+    pub fn new(game: &'a P, job: &Job) -> Result<Solve<'a, P>, Error> {
+        // The strides are made before the manager, so they are weighed here.
         if shape(game).state_bytes > job.usable_memory() {
             return Err(job.out_of_memory("the diagram"));
         }
@@ -175,7 +176,7 @@ impl Roots for Prefixes {
     }
 }
 
-impl<P: Placing> Recipe<3> for Solve<'_, P> {
+impl<P: Placing> SolvePlan<3> for Solve<'_, P> {
     type State = Prefixes;
     const PIECES: usize = 1 << 13;
 
@@ -191,10 +192,15 @@ impl<P: Placing> Recipe<3> for Solve<'_, P> {
         state.pairs.len() == self.strides[0].prefixes.len() && state.done <= state.pairs.len()
     }
 
-    fn step(&self, core: &Core<3>, state: &mut Prefixes, pieces: usize) -> Flow<Next> {
+    fn step(
+        &self,
+        manager: &Manager<3>,
+        state: &mut Prefixes,
+        pieces: usize,
+    ) -> Result<Next, Halt> {
         let stride = &self.strides[0];
         if state.pairs.is_empty() {
-            state.pairs = stride.spread(core, &[self.game.ends(core)?]);
+            state.pairs = stride.spread(manager, &[self.game.ends(manager)?]);
         } else if let Some(tier) = stride.tiers.iter().find(|tier| tier.contains(&state.done)) {
             // Late tiers have few prefixes but hard ones, so they too are cut up.
             let pieces = pieces.min((tier.len() / 4).max(512));
@@ -204,10 +210,10 @@ impl<P: Placing> Recipe<3> for Solve<'_, P> {
                 moves: &self.moves,
                 strides: &self.strides[1..],
             };
-            stride.settle(core, &inner, prefixes, &mut state.pairs)?;
+            stride.settle(manager, &inner, prefixes, &mut state.pairs)?;
             state.done += prefixes.len();
         } else {
-            state.pairs = stride.gather(core, &state.pairs)?;
+            state.pairs = stride.gather(manager, &state.pairs)?;
             return Ok(Next::Done);
         }
         let (tier, fraction) = stride.progress(state.done);
@@ -235,7 +241,7 @@ impl Operation<3> for Subgame<'_> {
     fn triage(&self, pair: Pair) -> Triage<Pair, Pair, ()> {
         // In a monotone game, cells that neither function depends on are not worth a move. In any other, they
         // still decide who moves last.
-        let settled = self.moves.monotone && pair[0].max(pair[1]) < self.moves.constants;
+        let settled = self.moves.monotone && pair[0].max(pair[1]).get() < self.moves.constants;
         if settled || self.strides.is_empty() {
             Triage::Known(pair)
         } else {
@@ -255,23 +261,28 @@ impl Operation<3> for Subgame<'_> {
 
     #[inline(always)]
     fn pack(&self, [black, white]: Pair, bits: u32) -> u64 {
-        u64::from(black) << bits | u64::from(white)
+        u64::from(black.get()) << bits | u64::from(white.get())
     }
 
     #[inline(always)]
     fn unpack(&self, _: Pair, packed: u64, bits: u32) -> Pair {
         [
-            (packed >> bits) as NodeId,
-            (packed & ((1 << bits) - 1)) as NodeId,
+            NodeId::new((packed >> bits) as u32),
+            NodeId::new((packed & ((1 << bits) - 1)) as u32),
         ]
     }
 
     #[inline(always)]
-    fn prefetch(&self, core: &Core<3>, pair: Pair) {
-        pair.into_iter().for_each(|f| core.prefetch(f));
+    fn prefetch(&self, manager: &Manager<3>, pair: Pair) {
+        pair.into_iter().for_each(|f| manager.prefetch(f));
     }
 
-    fn expand(&self, core: &Core<3>, requests: &[Pair], answers: &mut [Pair]) -> Flow<()> {
+    fn expand(
+        &self,
+        manager: &Manager<3>,
+        requests: &[Pair],
+        answers: &mut [Pair],
+    ) -> Result<(), Halt> {
         let (stride, inner) = (
             &self.strides[0],
             Subgame {
@@ -279,11 +290,11 @@ impl Operation<3> for Subgame<'_> {
                 strides: &self.strides[1..],
             },
         );
-        let mut pairs = stride.spread(core, requests);
+        let mut pairs = stride.spread(manager, requests);
         for tier in &stride.tiers {
-            stride.settle(core, &inner, &stride.prefixes[tier.clone()], &mut pairs)?;
+            stride.settle(manager, &inner, &stride.prefixes[tier.clone()], &mut pairs)?;
         }
-        answers.copy_from_slice(&stride.gather(core, &pairs)?);
+        answers.copy_from_slice(&stride.gather(manager, &pairs)?);
         Ok(())
     }
 }

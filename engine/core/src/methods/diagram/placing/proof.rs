@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{BLACK, EMPTY, Moves, Pair, Placing, WHITE};
 use crate::methods::diagram::{
-    CacheShape, Core, Flow, Join, Next, NodeId, Operands, Operation, Recipe, Roots, Shape, Triage,
-    key,
+    CacheShape, Halt, Join, Manager, Next, NodeId, Opcode, Operands, Operation, Roots, Shape,
+    SolvePlan, Triage, key,
 };
+use crate::rules::Side;
 
-/// The recipe. Its store starts with the table's nodes.
+/// The solve plan. Its store starts with the table's nodes.
 pub struct Proof<'a, P> {
     game: &'a P,
     moves: Moves,
@@ -45,7 +46,7 @@ impl Roots for Finding {
     }
 }
 
-impl<P: Placing> Recipe<3> for Proof<'_, P> {
+impl<P: Placing> SolvePlan<3> for Proof<'_, P> {
     type State = Finding;
 
     fn shape(&self) -> Shape {
@@ -75,7 +76,7 @@ impl<P: Placing> Recipe<3> for Proof<'_, P> {
         false
     }
 
-    fn step(&self, core: &Core<3>, state: &mut Finding, _: usize) -> Flow<Next> {
+    fn step(&self, manager: &Manager<3>, state: &mut Finding, _: usize) -> Result<Next, Halt> {
         let (side, cells) = (state.proved_sides, self.game.cells());
         let best = &self.moves.join;
         let after = state.roots[1 - side];
@@ -83,8 +84,8 @@ impl<P: Placing> Recipe<3> for Proof<'_, P> {
             .moves
             .steps
             .as_ref()
-            .map_or(Ok(after), |steps| core.one(&steps[side], after))?;
-        let by_a_move = core.one(
+            .map_or(Ok(after), |steps| manager.apply_one(&steps[side], after))?;
+        let by_a_move = manager.apply_one(
             &BestMove {
                 best,
                 side,
@@ -93,15 +94,15 @@ impl<P: Placing> Recipe<3> for Proof<'_, P> {
             after,
         )?;
         let (mut expected, mut stored) = (
-            core.one(
+            manager.apply_one(
                 best,
-                Operands::new(side == 1, self.game.ends(core)?[side], by_a_move),
+                Operands::best(Side::after(side), self.game.ends(manager)?[side], by_a_move),
             )?,
             state.roots[side],
         );
         if expected != stored {
             let differ = |_| {
-                let (a, b) = (core.node(expected), core.node(stored));
+                let (a, b) = (manager.node(expected), manager.node(stored));
                 let branch = (0..3)
                     .find(|&branch| a[branch] != b[branch])
                     .unwrap_or(EMPTY);
@@ -136,8 +137,8 @@ impl Operation<3> for BestMove<'_> {
 
     #[inline(always)]
     fn triage(&self, f: NodeId) -> Triage<NodeId, NodeId, ()> {
-        if self.cells == 0 || f == self.best.neutral(self.side == 1) {
-            Triage::Known(self.best.neutral(self.side == 1))
+        if self.cells == 0 || f == self.best.worst(Side::after(self.side)) {
+            Triage::Known(self.best.worst(Side::after(self.side)))
         } else {
             Triage::Ask(f, ())
         }
@@ -145,20 +146,25 @@ impl Operation<3> for BestMove<'_> {
 
     #[inline(always)]
     fn key(&self, f: NodeId, bits: u32) -> u128 {
-        key(2 * self.cells + self.side as u32, 3, f, bits)
+        key(2 * self.cells + self.side as u32, Opcode::new(3), f, bits)
     }
 
     ids_are_answers!();
 
     #[inline(always)]
-    fn prefetch(&self, core: &Core<3>, f: NodeId) {
-        core.prefetch(f);
+    fn prefetch(&self, manager: &Manager<3>, f: NodeId) {
+        manager.prefetch(f);
     }
 
-    fn expand(&self, core: &Core<3>, requests: &[NodeId], answers: &mut [NodeId]) -> Flow<()> {
-        let nodes: Vec<[NodeId; 3]> = requests.iter().map(|&f| core.node(f)).collect();
+    fn expand(
+        &self,
+        manager: &Manager<3>,
+        requests: &[NodeId],
+        answers: &mut [NodeId],
+    ) -> Result<(), Halt> {
+        let nodes: Vec<[NodeId; 3]> = requests.iter().map(|&f| manager.node(f)).collect();
         let mut later = nodes.clone();
-        core.apply(
+        manager.apply(
             &BestMove {
                 cells: self.cells - 1,
                 ..*self
@@ -170,12 +176,12 @@ impl Operation<3> for BestMove<'_> {
         let options: Vec<_> = nodes
             .iter()
             .zip(&later)
-            .map(|(node, later)| Operands::new(self.side == 1, node[stone], later[EMPTY]))
+            .map(|(node, later)| Operands::best(Side::after(self.side), node[stone], later[EMPTY]))
             .collect();
         later
             .iter_mut()
-            .zip(core.all(self.best, &options)?)
+            .zip(manager.apply_all(self.best, &options)?)
             .for_each(|(node, best)| node[EMPTY] = best);
-        core.make(&later, |place, id| answers[place] = id)
+        manager.make(&later, |place, id| answers[place] = id)
     }
 }

@@ -1,7 +1,7 @@
 //! The diagram of whether a player holds any of some sets of cells.
 
 use super::EMPTY;
-use crate::methods::diagram::{Core, Flow, Join, NodeId, Operands};
+use crate::methods::diagram::{Halt, Join, Manager, NodeId, Operands};
 
 /// One such question.
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub struct AnySet {
 
 impl AnySet {
     /// The function, where a set has a bit for each place in the word.
-    pub fn build(&self, sets: &[u64], join: &Join, core: &Core<3>) -> Flow<NodeId> {
+    pub fn build(&self, sets: &[u64], join: &Join, manager: &Manager<3>) -> Result<NodeId, Halt> {
         let [no, yes] = self.values;
         // A chain of nodes for each set, from its last cell up.
         let mut functions = vec![yes; sets.len()];
@@ -32,11 +32,18 @@ impl AnySet {
                 std::array::from_fn(|branch| if passes(branch) { rest } else { no })
             };
             functions =
-                core.make_all(&sets.iter().zip(&functions).map(node).collect::<Vec<_>>())?;
+                manager.make_all(&sets.iter().zip(&functions).map(node).collect::<Vec<_>>())?;
         }
         while functions.len() > 1 {
-            let pair = |pair: &[NodeId]| Operands::new(yes < no, pair[0], pair[pair.len() - 1]);
-            functions = core.all(join, &functions.chunks(2).map(pair).collect::<Vec<_>>())?;
+            let pair = |pair: &[NodeId]| {
+                (if yes < no {
+                    Operands::min
+                } else {
+                    Operands::max
+                })(pair[0], pair[pair.len() - 1])
+            };
+            functions =
+                manager.apply_all(join, &functions.chunks(2).map(pair).collect::<Vec<_>>())?;
         }
         Ok(functions.pop().unwrap_or(no))
     }

@@ -5,20 +5,20 @@ use serde::{Deserialize, Serialize};
 use super::{Placing, Prefixes, Solve};
 use crate::{
     job::{Job, Layout},
-    methods::diagram::{Core, Flow, Next, NodeId, Recipe, Roots, Shape},
-    rules::Result,
+    methods::diagram::{Halt, Manager, Next, NodeId, Roots, Shape, SolvePlan},
+    rules::Error,
 };
 
-/// The recipe. The games must differ only in their ends, or a cached subgame of one would be wrong for another.
+/// The solve plan. The games must differ only in their ends, or a cached subgame of one would be wrong for another.
 pub struct Several<'a, P>(Vec<Solve<'a, P>>);
 
 impl<'a, P: Placing> Several<'a, P> {
     /// There must be at least one game.
-    pub fn new(games: &'a [P], job: &Job) -> Result<Several<'a, P>> {
+    pub fn new(games: &'a [P], job: &Job) -> Result<Several<'a, P>, Error> {
         games
             .iter()
             .map(|game| Solve::new(game, job))
-            .collect::<Result<_>>()
+            .collect::<Result<_, Error>>()
             .map(Several)
     }
 
@@ -44,7 +44,7 @@ impl Roots for Status {
     }
 }
 
-impl<P: Placing> Recipe<3> for Several<'_, P> {
+impl<P: Placing> SolvePlan<3> for Several<'_, P> {
     type State = Status;
     const PIECES: usize = Solve::<P>::PIECES;
 
@@ -63,22 +63,24 @@ impl<P: Placing> Recipe<3> for Several<'_, P> {
             .is_some_and(|solve| is_new || solve.accepts(current))
     }
 
-    fn step(&self, core: &Core<3>, state: &mut Status, pieces: usize) -> Flow<Next> {
+    fn step(&self, manager: &Manager<3>, state: &mut Status, pieces: usize) -> Result<Next, Halt> {
         let (done, all) = (state.solved.len(), self.0.len());
         let share = |fraction: f64| (done as f64 + fraction) / all as f64;
-        Ok(match self.0[done].step(core, &mut state.current, pieces)? {
-            Next::Step(activity, fraction) => Next::Step(activity, share(fraction)),
-            Next::Done => {
-                state
-                    .solved
-                    .push(std::mem::take(&mut state.current).pairs[0]);
-                if done + 1 == all {
-                    Next::Done
-                } else {
-                    Next::Step("the other side".into(), share(1.0))
+        Ok(
+            match self.0[done].step(manager, &mut state.current, pieces)? {
+                Next::Step(activity, fraction) => Next::Step(activity, share(fraction)),
+                Next::Done => {
+                    state
+                        .solved
+                        .push(std::mem::take(&mut state.current).pairs[0]);
+                    if done + 1 == all {
+                        Next::Done
+                    } else {
+                        Next::Step("the other side".into(), share(1.0))
+                    }
                 }
-            }
-            failure => failure,
-        })
+                failure => failure,
+            },
+        )
     }
 }

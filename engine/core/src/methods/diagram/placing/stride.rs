@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::{BLACK, EMPTY, Pair, Subgame, WHITE};
-use crate::methods::diagram::{Core, Flow, NodeId, Operands};
+use crate::methods::diagram::{Halt, Manager, NodeId, Operands};
 
 /// The most cells in a stride.
 const MOST_CELLS: usize = 16;
@@ -128,14 +128,17 @@ impl Stride {
     }
 
     /// The pair after each colouring, for each of these subgames in turn.
-    pub fn spread(&self, core: &Core<3>, subgames: &[Pair]) -> Vec<Pair> {
+    pub fn spread(&self, manager: &Manager<3>, subgames: &[Pair]) -> Vec<Pair> {
         let mut pairs = subgames.to_vec();
         for cell in 0..self.cells {
             if cell > 0 {
-                pairs.as_flattened().iter().for_each(|&f| core.prefetch(f));
+                pairs
+                    .as_flattened()
+                    .iter()
+                    .for_each(|&f| manager.prefetch(f));
             }
             let branches = |&[black, white]: &Pair| {
-                let (black, white) = (core.node(black), core.node(white));
+                let (black, white) = (manager.node(black), manager.node(white));
                 [
                     [black[WHITE], white[WHITE]],
                     [black[EMPTY], white[EMPTY]],
@@ -152,7 +155,7 @@ impl Stride {
     }
 
     /// The inverse of [`Stride::spread`].
-    pub fn gather(&self, core: &Core<3>, pairs: &[Pair]) -> Flow<Vec<Pair>> {
+    pub fn gather(&self, manager: &Manager<3>, pairs: &[Pair]) -> Result<Vec<Pair>, Halt> {
         let mut pairs = std::borrow::Cow::from(pairs);
         for _ in 0..self.cells {
             let nodes = |[white, empty, black]: &[Pair; 3]| {
@@ -163,7 +166,7 @@ impl Stride {
             };
             let nodes: Vec<[[NodeId; 3]; 2]> = pairs.as_chunks().0.iter().map(nodes).collect();
             let mut parents = vec![Pair::default(); nodes.len()];
-            core.make(nodes.as_flattened(), |place, id| {
+            manager.make(nodes.as_flattened(), |place, id| {
                 parents[place / 2][place % 2] = id
             })?;
             pairs = parents.into();
@@ -175,11 +178,11 @@ impl Stride {
     /// The earlier tiers must be solved. If it halts, some prefixes may be solved, and can be settled again.
     pub fn settle(
         &self,
-        core: &Core<3>,
+        manager: &Manager<3>,
         inner: &Subgame,
         prefixes: &[Prefix],
         pairs: &mut [Pair],
-    ) -> Flow<()> {
+    ) -> Result<(), Halt> {
         let moves = inner.moves;
         let mut open = Vec::with_capacity(prefixes.len() * (pairs.len() / self.prefixes.len()));
         for base in (0..pairs.len()).step_by(self.prefixes.len()) {
@@ -228,20 +231,20 @@ impl Stride {
                     .zip(&mut options)
                     .filter(|(busy, _)| usize::from(busy.1) == side);
                 let own: Vec<&mut NodeId> = own.map(|(_, option)| option).collect();
-                let before =
-                    core.all(step, &own.iter().map(|option| **option).collect::<Vec<_>>())?;
+                let before = manager
+                    .apply_all(step, &own.iter().map(|option| **option).collect::<Vec<_>>())?;
                 own.into_iter()
                     .zip(before)
                     .for_each(|(option, before)| *option = before);
             }
             let join = |(&(place, side), &option): (&(u32, u8), &NodeId)| {
-                Operands::new(
-                    side == 1,
+                Operands::best(
+                    crate::rules::Side::after(side.into()),
                     open[place as usize].pair[usize::from(side)],
                     option,
                 )
             };
-            core.apply(
+            manager.apply(
                 &moves.join,
                 &busy.iter().zip(&options).map(join).collect::<Vec<_>>(),
                 &mut options,
@@ -250,7 +253,7 @@ impl Stride {
                 open[place as usize].pair[usize::from(side)] = best
             });
         }
-        let solutions = core.all(
+        let solutions = manager.apply_all(
             inner,
             &open.iter().map(|open| open.pair).collect::<Vec<_>>(),
         )?;

@@ -6,9 +6,9 @@ use std::{
 };
 
 use super::{
-    Flow, Halt, NodeId,
-    cache::{Cache, Probe},
-    store::{Alone, Store},
+    Halt, NodeId,
+    cache::{OperationCache, Probe},
+    unique::{PaddedCounter, UniqueTable},
 };
 use crate::job::Progress;
 
@@ -56,15 +56,15 @@ pub trait Operation<const N: usize>: Sync {
     }
 
     /// Starts to load the nodes that expanding this request will read.
-    fn prefetch(&self, core: &Core<N>, request: Self::Request);
+    fn prefetch(&self, manager: &Manager<N>, request: Self::Request);
 
     /// Works out the answers to a batch of requests, by applying operations to all their children together.
     fn expand(
         &self,
-        core: &Core<N>,
+        manager: &Manager<N>,
         requests: &[Self::Request],
         answers: &mut [Self::Answer],
-    ) -> Flow<()>;
+    ) -> Result<(), Halt>;
 }
 
 /// A request that is not trivial.
@@ -79,26 +79,31 @@ struct Asked<R, S> {
 const _: () = assert!(4 * BATCH < u16::MAX as usize);
 
 /// A store and its caches. Any number of threads may apply operations to it at once.
-pub struct Core<'a, const N: usize> {
-    pub(super) store: Store<N>,
-    pub(super) narrow: Cache<1>,
-    pub(super) wide: Cache<2>,
+pub struct Manager<'a, const N: usize> {
+    pub(super) store: UniqueTable<N>,
+    pub(super) narrow: OperationCache<1>,
+    pub(super) wide: OperationCache<2>,
     /// Every id fits in this many bits.
     pub(super) bits: u32,
     pub(super) watch: &'a Progress,
     /// Requests expanded, by thread.
-    pub(super) expanded: Vec<Alone>,
+    pub(super) expanded: Vec<PaddedCounter>,
     /// About how many threads are at work.
-    pub(super) busy: Alone,
+    pub(super) busy: PaddedCounter,
 }
 
-impl<const N: usize> Core<'_, N> {
+impl<const N: usize> Manager<'_, N> {
     pub fn progress(&self) -> &Progress {
         self.watch
     }
 
     #[inline(always)]
-    pub fn node(&self, id: NodeId) -> [u32; N] {
+    pub fn node(&self, id: NodeId) -> [NodeId; N] {
+        self.words(id).map(NodeId::new)
+    }
+
+    #[inline(always)]
+    pub fn words(&self, id: NodeId) -> [u32; N] {
         self.store.nodes.get(id)
     }
 
@@ -109,25 +114,51 @@ impl<const N: usize> Core<'_, N> {
 
     /// Finds or adds each node, and gives `each` its place in the slice and its id.
     #[inline]
-    pub fn make(&self, nodes: &[[u32; N]], each: impl FnMut(usize, NodeId)) -> Flow<()> {
+    pub fn make<W: Copy + Into<u32>>(
+        &self,
+        nodes: &[[W; N]],
+        each: impl FnMut(usize, NodeId),
+    ) -> Result<(), Halt> {
         self.store.make(nodes, each)
     }
 
     /// The ids of these nodes, adding those that are new.
-    pub fn make_all(&self, nodes: &[[u32; N]]) -> Flow<Vec<NodeId>> {
-        let mut ids = vec![0; nodes.len()];
+    pub fn make_all(&self, nodes: &[[NodeId; N]]) -> Result<Vec<NodeId>, Halt> {
+        let mut ids = vec![NodeId::default(); nodes.len()];
         self.make(nodes, |place, id| ids[place] = id).map(|()| ids)
     }
 
     /// The answer to one request.
-    pub fn one<O: Operation<N>>(&self, op: &O, request: O::Request) -> Flow<O::Answer> {
-        Ok(self.all(op, &[request])?[0])
+    pub fn apply_one<O: Operation<N>>(
+        &self,
+        op: &O,
+        request: O::Request,
+    ) -> Result<O::Answer, Halt> {
+        Ok(self.apply_all(op, &[request])?[0])
     }
 
     /// The answers to these requests.
-    pub fn all<O: Operation<N>>(&self, op: &O, requests: &[O::Request]) -> Flow<Vec<O::Answer>> {
+    pub fn apply_all<O: Operation<N>>(
+        &self,
+        op: &O,
+        requests: &[O::Request],
+    ) -> Result<Vec<O::Answer>, Halt> {
         let mut answers = vec![O::Answer::default(); requests.len()];
         self.apply(op, requests, &mut answers).map(|()| answers)
+    }
+
+    /// Applies `op` to every branch of every row, and makes a node of each row's answers.
+    pub fn rebuild<O>(
+        &self,
+        op: &O,
+        rows: &[[O::Request; N]],
+        answers: &mut [NodeId],
+    ) -> Result<(), Halt>
+    where
+        O: Operation<N, Answer = NodeId>,
+    {
+        let results = self.apply_all(op, rows.as_flattened())?;
+        self.make(results.as_chunks().0, |place, id| answers[place] = id)
     }
 
     /// Writes the answer to each request in the same place of `answers`.
@@ -137,7 +168,7 @@ impl<const N: usize> Core<'_, N> {
         op: &O,
         requests: &[O::Request],
         answers: &mut [O::Answer],
-    ) -> Flow<()> {
+    ) -> Result<(), Halt> {
         if requests.len() > 4 * BATCH {
             self.halve(requests, answers, &|requests, answers| {
                 self.apply(op, requests, answers)
@@ -156,11 +187,11 @@ impl<const N: usize> Core<'_, N> {
     #[inline(never)]
     fn through<O: Operation<N>, const W: usize>(
         &self,
-        cache: &Cache<W>,
+        cache: &OperationCache<W>,
         op: &O,
         requests: &[O::Request],
         answers: &mut [O::Answer],
-    ) -> Flow<()> {
+    ) -> Result<(), Halt> {
         let blank = Asked {
             request: requests[0],
             place: 0,
@@ -237,7 +268,7 @@ impl<const N: usize> Core<'_, N> {
         op: &O,
         requests: &[O::Request],
         answers: &mut [O::Answer],
-    ) -> Flow<()> {
+    ) -> Result<(), Halt> {
         // Small batches wait on memory, so they are split only for a thread that is idle and has nothing on offer.
         let hungry = || {
             self.busy.0.load(Relaxed) < self.expanded.len()
@@ -249,7 +280,7 @@ impl<const N: usize> Core<'_, N> {
             });
         }
         self.watch.check().map_err(|_| Halt::Stopped)?;
-        if let Some(Alone(count)) = self
+        if let Some(PaddedCounter(count)) = self
             .expanded
             .get(rayon::current_thread_index().unwrap_or(0))
         {
@@ -264,7 +295,7 @@ impl<const N: usize> Core<'_, N> {
         requests: &[R],
         answers: &mut [A],
         work: &Work<R, A>,
-    ) -> Flow<()> {
+    ) -> Result<(), Halt> {
         let (first, second) = requests.split_at(requests.len() / 2);
         let (first_answers, second_answers) = answers.split_at_mut(first.len());
         let (stolen, busy) = (AtomicBool::new(false), &self.busy.0);
@@ -294,4 +325,4 @@ impl<const N: usize> Core<'_, N> {
     }
 }
 
-type Work<'a, R, A> = dyn Fn(&[R], &mut [A]) -> Flow<()> + Sync + 'a;
+type Work<'a, R, A> = dyn Fn(&[R], &mut [A]) -> Result<(), Halt> + Sync + 'a;

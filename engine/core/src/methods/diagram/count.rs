@@ -4,23 +4,23 @@ use std::ops::{AddAssign, Range};
 
 use rustc_hash::FxHashMap;
 
-use super::NodeId;
 use crate::{job::Job, rules::Result};
 
 /// For each node that the words of `letters` letters lead to from `root`: how many do, by their weight.
 ///
 /// `edges` gives a node's edges, each with the weight that it adds. `window` gives the weights that still matter after
 /// so many letters; the rest are dropped, and the counts returned start at the last window's first weight.
-pub fn tally<C, E>(
-    root: NodeId,
+pub fn count_words<S, C, E>(
+    root: S,
     letters: usize,
     window: impl Fn(usize) -> Range<usize>,
-    edges: impl Fn(NodeId) -> Result<E>,
+    edges: impl Fn(S) -> Result<E>,
     job: &Job,
-) -> Result<Vec<(NodeId, Vec<C>)>>
+) -> Result<Vec<(S, Vec<C>)>>
 where
+    S: Copy + Eq + std::hash::Hash,
     C: Clone + Default + From<u8> + for<'a> AddAssign<&'a C>,
-    E: IntoIterator<Item = (NodeId, usize)>,
+    E: IntoIterator<Item = (S, usize)>,
 {
     let (mut weights, budget) = (0..1, job.usable_memory() as usize);
     let (mut nodes, mut counts) = (vec![root], vec![C::from(1)]);

@@ -8,8 +8,8 @@ use std::sync::atomic::{
 use bitvec::vec::BitVec;
 use rayon::prelude::*;
 
-use super::{Flow, Halt, NodeId, apply::PREFETCHES, pages::Pages};
-use crate::rules::Result;
+use super::{Halt, NodeId, manager::PREFETCHES, pages::Pages};
+use crate::rules::Error;
 
 /// Index slots for each node of capacity.
 pub const SLOTS_PER_NODE: f64 = 1.5;
@@ -17,20 +17,23 @@ pub const SLOTS_PER_NODE: f64 = 1.5;
 /// Keeps a counter that every thread writes off the cache line of fields that every thread reads.
 #[repr(align(128))]
 #[derive(Default)]
-pub struct Alone(pub AtomicUsize);
+pub struct PaddedCounter(pub AtomicUsize);
 
 /// Nodes by id.
 pub struct Nodes<const N: usize> {
     words: Pages<[AtomicU32; N]>,
-    length: Alone,
+    length: PaddedCounter,
 }
 
 impl<const N: usize> Nodes<N> {
     /// An array with room for `capacity` nodes, which starts with these.
-    pub fn new(capacity: usize, nodes: impl Iterator<Item = Result<[u32; N]>>) -> Result<Nodes<N>> {
+    pub fn new(
+        capacity: usize,
+        nodes: impl Iterator<Item = Result<[u32; N], Error>>,
+    ) -> Result<Nodes<N>, Error> {
         let mut array = Nodes {
             words: Pages::new(capacity)?,
-            length: Alone::default(),
+            length: PaddedCounter::default(),
         };
         for (id, node) in nodes.enumerate() {
             array.set(id, &node?);
@@ -51,13 +54,13 @@ impl<const N: usize> Nodes<N> {
     /// Relaxed loads are enough: an id reaches another thread only through a release and an acquire.
     #[inline(always)]
     pub fn get(&self, id: NodeId) -> [u32; N] {
-        let words = &self.words[id as usize];
+        let words = &self.words[id.index()];
         std::array::from_fn(|word| words[word].load(Relaxed))
     }
 
     #[inline(always)]
     pub fn prefetch(&self, id: NodeId) {
-        self.words.prefetch(id as usize);
+        self.words.prefetch(id.index());
     }
 
     #[inline(always)]
@@ -72,13 +75,13 @@ impl<const N: usize> Nodes<N> {
     pub fn live(&self, branches: usize, constants: u32, roots: &[NodeId]) -> Live {
         let mut marks = BitVec::<usize>::repeat(false, self.len());
         (0..constants)
-            .chain(roots.iter().copied())
+            .chain(roots.iter().map(|root| root.get()))
             .for_each(|id| marks.set(id as usize, true));
         // Raw words, because indexing bits is several times slower here.
         let (words, width) = (marks.as_raw_mut_slice(), usize::BITS as usize);
         for id in (constants as usize..self.len()).rev() {
             if words[id / width] >> (id % width) & 1 == 1 {
-                for &child in &self.get(id as NodeId)[..branches] {
+                for &child in &self.get(NodeId::new(id as u32))[..branches] {
                     words[child as usize / width] |= 1 << (child as usize % width);
                 }
             }
@@ -107,8 +110,11 @@ pub struct Live {
 impl Live {
     #[inline]
     pub fn new_id(&self, id: NodeId) -> NodeId {
+        let id = id.get();
         let (word, bit) = ((id / usize::BITS) as usize, id % usize::BITS);
-        self.before[word] + (self.marks.as_raw_slice()[word] & ((1 << bit) - 1)).count_ones()
+        NodeId::new(
+            self.before[word] + (self.marks.as_raw_slice()[word] & ((1 << bit) - 1)).count_ones(),
+        )
     }
 
     /// The nodes in the order of their new ids, which their branches then use.
@@ -117,10 +123,10 @@ impl Live {
         nodes: &'a Nodes<N>,
     ) -> impl Iterator<Item = [u32; N]> + 'a {
         self.marks.iter_ones().map(|id| {
-            let mut node = nodes.get(id as NodeId);
+            let mut node = nodes.get(NodeId::new(id as u32));
             node[..self.branches]
                 .iter_mut()
-                .for_each(|child| *child = self.new_id(*child));
+                .for_each(|child| *child = self.new_id(NodeId::new(*child)).get());
             node
         })
     }
@@ -131,7 +137,7 @@ impl Live {
 /// ```text
 /// slot   | tag: the bits that ids leave free | id + 1 |      0 is empty
 /// ```
-pub struct Store<const N: usize> {
+pub struct UniqueTable<const N: usize> {
     pub nodes: Nodes<N>,
     index: Pages<AtomicU32>,
     id_mask: u32,
@@ -144,20 +150,21 @@ struct Cursor {
     tag: u32,
 }
 
-impl<const N: usize> Store<N> {
+impl<const N: usize> UniqueTable<N> {
     /// An empty index for a store of this capacity.
-    pub fn index(capacity: usize) -> Result<Pages<AtomicU32>> {
+    pub fn index(capacity: usize) -> Result<Pages<AtomicU32>, Error> {
         Pages::new((capacity as f64 * SLOTS_PER_NODE) as usize)
     }
 
-    pub fn new(nodes: Nodes<N>, index: Pages<AtomicU32>) -> Store<N> {
-        let store = Store {
+    pub fn new(nodes: Nodes<N>, index: Pages<AtomicU32>) -> UniqueTable<N> {
+        let store = UniqueTable {
             id_mask: u32::MAX >> (nodes.capacity() as u32).leading_zeros(),
             nodes,
             index,
         };
-        (0..store.nodes.len() as NodeId)
+        (0..store.nodes.len() as u32)
             .into_par_iter()
+            .map(NodeId::new)
             .chunks(PREFETCHES)
             .for_each(|ids| {
                 let cursors: Vec<_> = ids
@@ -196,7 +203,7 @@ impl<const N: usize> Store<N> {
             match self.index[cursor.slot].load(Acquire) {
                 0 => return None,
                 entry if entry & !self.id_mask == cursor.tag => {
-                    return Some((entry & self.id_mask) - 1);
+                    return Some(NodeId::new((entry & self.id_mask) - 1));
                 }
                 _ => self.skip(cursor),
             }
@@ -231,7 +238,7 @@ impl<const N: usize> Store<N> {
                 return earlier;
             }
             if self.index[cursor.slot]
-                .compare_exchange(0, cursor.tag | (id + 1), Release, Relaxed)
+                .compare_exchange(0, cursor.tag | (id.get() + 1), Release, Relaxed)
                 .is_ok()
             {
                 return id;
@@ -240,16 +247,23 @@ impl<const N: usize> Store<N> {
     }
 
     /// Finds or adds each node, and gives `each` its place in the slice and its id.
-    pub fn make(&self, nodes: &[[u32; N]], mut each: impl FnMut(usize, NodeId)) -> Flow<()> {
+    pub fn make<W: Copy + Into<u32>>(
+        &self,
+        nodes: &[[W; N]],
+        mut each: impl FnMut(usize, NodeId),
+    ) -> Result<(), Halt> {
         for (batch, nodes) in nodes.chunks(PREFETCHES).enumerate() {
-            let mut cursors: Vec<Cursor> = nodes.iter().map(|node| self.start(node)).collect();
+            let mut cursors: Vec<Cursor> = nodes
+                .iter()
+                .map(|node| self.start(&node.map(W::into)))
+                .collect();
             cursors
                 .iter_mut()
                 .filter_map(|cursor| self.candidate(cursor))
                 .for_each(|id| self.nodes.prefetch(id));
             let mut missing = Vec::with_capacity(nodes.len());
             for (place, (cursor, node)) in cursors.iter_mut().zip(nodes).enumerate() {
-                match self.find(cursor, node) {
+                match self.find(cursor, &node.map(W::into)) {
                     Some(id) => each(batch * PREFETCHES + place, id),
                     None => missing.push(place),
                 }
@@ -263,10 +277,14 @@ impl<const N: usize> Store<N> {
                 return Err(Halt::Full);
             }
             for (id, place) in (first..).zip(missing) {
-                self.nodes.set(id, &nodes[place]);
+                self.nodes.set(id, &nodes[place].map(W::into));
                 each(
                     batch * PREFETCHES + place,
-                    self.insert(cursors[place], &nodes[place], id as NodeId),
+                    self.insert(
+                        cursors[place],
+                        &nodes[place].map(W::into),
+                        NodeId::new(id as u32),
+                    ),
                 );
             }
         }
