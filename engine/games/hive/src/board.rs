@@ -1,11 +1,13 @@
 //! Where the pieces are, and what a move does to them. A board has no history.
 
+use foregone_core::rules::Side;
 use serde::{Deserialize, Serialize};
 
 use super::pieces::{BLACK, Bug, PIECES, Piece, Pieces, WHITE};
 
-/// A cell of the endless grid: 256 times its row, plus its column, wrapping round. Each row starts half a cell further
-/// right than the one above. A hive is at most 28 cells across, so it never meets itself, however far it wanders.
+/// A cell of the endless grid: 256 times its row, plus its column, wrapping round. Each row starts
+/// half a cell further right than the one above. A hive is at most 28 cells across, so it never
+/// meets itself, however far it wanders.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -17,6 +19,7 @@ pub const DIRECTIONS: [[i32; 2]; 6] = [[1, 0], [0, 1], [-1, 1], [-1, 0], [0, -1]
 impl Cell {
     pub const ORIGIN: Cell = Cell(0);
 
+    /// The cell so many columns to the right and rows down.
     #[inline(always)]
     pub fn plus(self, [columns, rows]: [i32; 2]) -> Cell {
         Cell(self.0.wrapping_add((256 * rows + columns) as u16))
@@ -49,10 +52,11 @@ impl Cell {
 /// Placing a piece, moving one, or passing.
 #[derive(Clone, Copy, Debug)]
 pub struct Move {
-    /// `None` is a pass.
+    /// The piece that is placed or moved, or `None` for a pass.
     pub(super) piece: Option<Piece>,
     pub(super) to: Cell,
-    /// The piece by which the cell was named, if the move was typed. It is written back in the same way.
+    /// The piece by which the cell was named, if the move was typed. It is written back in the same
+    /// way.
     pub(super) beside: Option<Piece>,
 }
 
@@ -88,8 +92,9 @@ pub struct Board {
     /// The pieces of this game.
     pub set: Pieces,
     pub placed: Pieces,
-    /// Those on top of another, and those under another.
+    /// The pieces on top of another.
     pub raised: Pieces,
+    /// The pieces under another.
     pub covered: Pieces,
     /// The piece that was just moved, if any: for this turn it cannot move, throw or be thrown.
     pub resting: Pieces,
@@ -126,15 +131,20 @@ impl Board {
     }
 
     #[inline(always)]
-    pub fn mover(&self) -> usize {
-        (self.flags & BLACK_TO_MOVE).into()
+    pub fn mover(&self) -> Side {
+        if self.flags & BLACK_TO_MOVE == 0 {
+            WHITE
+        } else {
+            BLACK
+        }
     }
 
     /// The same pieces with this side to move, and none of them resting.
     #[inline(always)]
-    pub fn turned_to(&self, side: usize) -> Board {
+    pub fn with_mover(&self, side: Side) -> Board {
+        let mover = if side == BLACK { BLACK_TO_MOVE } else { 0 };
         Board {
-            flags: self.flags & !BLACK_TO_MOVE | u8::from(side == BLACK),
+            flags: self.flags & !BLACK_TO_MOVE | mover,
             resting: Pieces::NONE,
             ..*self
         }
@@ -150,8 +160,9 @@ impl Board {
         self.levels[piece.index()]
     }
 
+    /// The pieces that a side has yet to place.
     #[inline(always)]
-    pub fn hand(&self, side: usize) -> Pieces {
+    pub fn hand(&self, side: Side) -> Pieces {
         (self.set - self.placed) & Pieces::of(side)
     }
 
@@ -164,6 +175,18 @@ impl Board {
     #[inline]
     pub fn top(&self, cell: Cell) -> Option<Piece> {
         self.tops().find(|&piece| self.cell(piece) == cell)
+    }
+
+    /// The one of `among` that is on this cell at this level.
+    #[inline(always)]
+    pub fn piece_at(&self, mut among: Pieces, cell: Cell, level: u8) -> Option<Piece> {
+        among.find(|&piece| self.cell(piece) == cell && self.level(piece) == level)
+    }
+
+    /// Whether either side's pillbug is in play.
+    #[inline(always)]
+    pub fn has_pillbug(&self) -> bool {
+        !(self.placed & Bug::Pillbug.pieces()).is_empty()
     }
 
     /// The pieces on a cell, from the ground up.
@@ -182,27 +205,28 @@ impl Board {
         let Some(any) = self.placed.first() else {
             return (Cell::ORIGIN, [0, 0]);
         };
-        let (far, mut low, mut high) = (self.cell(any).plus([-128, -128]), [128; 2], [128; 2]);
-        for [column, row] in self.tops().map(|piece| self.cell(piece).past(far)) {
-            (low, high) = (
-                [low[0].min(column), low[1].min(row)],
-                [high[0].max(column), high[1].max(row)],
-            );
+        // Distances from a point far above and to the left are never negative.
+        let far = self.cell(any).plus([-128, -128]);
+        let mut low = [128; 2];
+        let mut high = [128; 2];
+        for piece in self.tops() {
+            let [column, row] = self.cell(piece).past(far);
+            low = [low[0].min(column), low[1].min(row)];
+            high = [high[0].max(column), high[1].max(row)];
         }
-        (
-            far.plus(low.map(|least| least as i32)),
-            [high[0] - low[0] + 1, high[1] - low[1] + 1],
-        )
+        let corner = far.plus(low.map(|least| least as i32));
+        (corner, [high[0] - low[0] + 1, high[1] - low[1] + 1])
     }
 
     /// How many of the cells round a side's queen are occupied: 0 while it is in the hand.
     #[inline]
-    pub fn siege(&self, side: usize) -> u8 {
+    pub fn queen_neighbours(&self, side: Side) -> u8 {
         let queen = Piece::queen(side);
         if !self.placed.has(queen) {
             return 0;
         }
         let centre = self.cell(queen);
+        // This runs at every node of a search. It has no branch, so that it can be vectorised.
         self.cells
             .iter()
             .zip(self.levels)
@@ -210,10 +234,13 @@ impl Board {
             .sum()
     }
 
-    /// Whose queens are surrounded.
+    /// For each side, whether its queen is surrounded.
     #[inline]
     pub fn surrounded(&self) -> [bool; 2] {
-        [self.siege(WHITE) == 6, self.siege(BLACK) == 6]
+        [
+            self.queen_neighbours(WHITE) == 6,
+            self.queen_neighbours(BLACK) == 6,
+        ]
     }
 
     /// Puts a piece that is on no other onto a cell, over the piece `under`.
@@ -228,40 +255,36 @@ impl Board {
         }
     }
 
+    /// The board after a legal move.
     #[inline(always)]
     pub fn after(&self, mv: Move) -> Board {
-        let mut next = self.turned_to(1 - self.mover());
+        let mut next = self.with_mover(!self.mover());
         let Some(piece) = mv.piece else { return next };
         if self.raised.has(piece) {
-            let place = (self.cell(piece), self.level(piece) - 1);
-            let under =
-                { self.covered }.find(|&other| (self.cell(other), self.level(other)) == place);
+            let under = self.piece_at(self.covered, self.cell(piece), self.level(piece) - 1);
             next.covered = self.covered - under.map_or(Pieces::NONE, Pieces::only);
             next.raised = self.raised - Pieces::only(piece);
         }
-        next.put(
-            piece,
-            mv.to,
-            if (Pieces::CLIMBERS & self.placed).has(piece) {
-                self.top(mv.to)
-            } else {
-                None
-            },
-        );
+        let under = if (Pieces::CLIMBERS & self.placed).has(piece) {
+            self.top(mv.to)
+        } else {
+            None
+        };
+        next.put(piece, mv.to, under);
         next.resting = Pieces::only(piece);
         next
     }
 
-    /// A quick test that never fails where the rest takes a move away. Only a pillbug's power can make it do so.
+    /// A quick test that is true wherever the resting piece takes a move away, and in some other
+    /// cases too. Only a pillbug's power can make a resting piece matter.
     #[inline]
     pub fn rest_may_matter(&self) -> bool {
-        let Some(piece) = self
-            .resting
-            .first()
-            .filter(|_| !(self.placed & Bug::Pillbug.pieces()).is_empty())
-        else {
+        let Some(piece) = self.resting.first() else {
             return false;
         };
+        if !self.has_pillbug() {
+            return false;
+        }
         let mut throwers = self.tops() & Pieces::THROWERS & Pieces::of(self.mover());
         piece.side() == self.mover()
             || throwers.any(|thrower| self.cell(thrower).touches(self.cell(piece)))
@@ -270,7 +293,7 @@ impl Board {
     /// The same board, with a piece resting only if that takes a move away.
     #[inline]
     pub fn without_idle_rest(&self) -> Board {
-        let free = self.turned_to(self.mover());
+        let free = self.with_mover(self.mover());
         if self.rest_may_matter() && self.count_choices() != free.count_choices() {
             *self
         } else {
@@ -278,44 +301,41 @@ impl Board {
         }
     }
 
-    /// The same hive with each cell moved, and with like pieces numbered in the order of their cells and levels.
+    /// The same hive with each cell moved, and with like pieces numbered in the order of their
+    /// cells and levels.
     pub fn rearranged(&self, moved: impl Fn(Cell) -> Cell) -> Board {
         let mut order: arrayvec::ArrayVec<_, PIECES> = self.placed.collect();
         order.sort_unstable_by_key(|&piece| (moved(self.cell(piece)), self.level(piece)));
-        let mut board = self.cleared().turned_to(self.mover());
+        let mut board = self.cleared().with_mover(self.mover());
         let mut last = None;
         for old in order {
             let new = (Pieces::of_kind(old.kind()) - board.placed)
                 .first()
                 .unwrap_or(old);
-            board.put(
-                new,
-                moved(self.cell(old)),
-                last.filter(|_| self.raised.has(old)),
-            );
-            board.resting = if self.resting.has(old) {
-                Pieces::only(new)
-            } else {
-                board.resting
-            };
+            let under = last.filter(|_| self.raised.has(old));
+            board.put(new, moved(self.cell(old)), under);
+            if self.resting.has(old) {
+                board.resting = Pieces::only(new);
+            }
             last = Some(new);
         }
         board
     }
 
     /// The same hive as a set-up gives it: against the origin, and numbered in reading order.
-    pub fn tidied(&self) -> Board {
+    pub fn normalised(&self) -> Board {
         let (corner, _) = self.bounds();
         self.rearranged(|cell| Cell::ORIGIN.plus(cell.minus(corner)))
     }
 
-    /// A board that is equal for two just when they are the same position: like pieces on the same cells, the same
-    /// player to move, and the same moves open.
+    /// A canonical form for the rule of repetition. Two boards have the same one exactly if they
+    /// are the same position: like pieces on the same cells, the same player to move, and the same
+    /// legal moves.
     pub fn identity(&self) -> Board {
         self.without_idle_rest().rearranged(|cell| cell)
     }
 
-    /// Whether the identities are equal, which is mostly seen at a glance.
+    /// Whether the identities are equal. Cheap tests come first, and reject most pairs.
     #[inline]
     pub fn is_same(&self, other: &Board) -> bool {
         let sum = |board: &Board| {

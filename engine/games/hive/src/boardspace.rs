@@ -1,7 +1,9 @@
-//! Hive in the SGF of Boardspace, which logs what each player did: `;P1[4 dropb bA1 O 13 wS1-];P1[5 done]`.
+//! Hive in the SGF of Boardspace, which logs what each player did: `;P1[4 dropb bA1 O 13 wS1-];P1[5
+//! done]`.
 //!
-//! A piece may be picked up and dropped several times, and the last drop before `done` is the move. A drop gives a
-//! column and a row, and then the cell's usual name, or a dot where the piece goes on top of another.
+//! A piece may be picked up and dropped several times, and the last drop before `done` is the move.
+//! A drop gives a column and a row, and then the cell's usual name, or a dot where the piece goes
+//! on top of another.
 
 use foregone_core::rules::{Error, Result, text};
 
@@ -50,7 +52,8 @@ pub fn first_game(text: &str) -> Option<usize> {
     opens.find(|&offset| text[offset + 1..].trim_start().starts_with(';'))
 }
 
-/// Reads a file with one game. Boardspace's archives have some twice in a file, with the same name and moves.
+/// Reads a file with one game. Boardspace's archives have some twice in a file, with the same name
+/// and moves.
 pub fn read(file: &str) -> Result<Saved> {
     let mut first: Option<Log> = None;
     let mut offset = 0;
@@ -63,9 +66,9 @@ pub fn read(file: &str) -> Result<Saved> {
                 "this SGF is not Boardspace's Hive, which has GM[{HIVE}]"
             )));
         }
-        if first.is_some_and(|first| {
-            log.name.is_empty() || log.name != first.name || log.saved != first.saved
-        }) {
+        let is_copy =
+            |first: Log| !log.name.is_empty() && log.name == first.name && log.saved == first.saved;
+        if !first.is_none_or(is_copy) {
             return Err(several_games());
         }
         first = Some(log);
@@ -80,17 +83,17 @@ pub fn read(file: &str) -> Result<Saved> {
     Ok(first.unwrap_or_default().saved)
 }
 
+/// An error that names the line on which `offset` lies.
 fn fault(file: &str, offset: usize, cause: impl std::fmt::Display) -> Error {
     let before = &file[..offset];
-    let line = 1 + before
-        .matches('\n')
-        .count()
-        .max(before.matches('\r').count());
+    let line_feeds = before.matches('\n').count();
+    let carriage_returns = before.matches('\r').count();
+    let line = 1 + line_feeds.max(carriage_returns);
     Error::Input(format!("line {line}: {cause}"))
 }
 
-/// Gives the name and value of each property on the main line of the game at `start`, and returns where the game ends.
-/// The main line is all that comes before the first `)`.
+/// Gives the name and value of each property on the main line of the game at `start`, and returns
+/// where the game ends. The main line is all that comes before the first `)`.
 fn main_line<'a>(
     file: &'a str,
     start: usize,
@@ -133,13 +136,9 @@ fn main_line<'a>(
 /// The text before the first `]` that is not escaped.
 fn value(text: &str) -> Option<&str> {
     let is_escaped = |end: usize| {
-        text[..end]
-            .bytes()
-            .rev()
-            .take_while(|&byte| byte == b'\\')
-            .count()
-            % 2
-            == 1
+        let before = text[..end].bytes().rev();
+        let backslashes = before.take_while(|&byte| byte == b'\\').count();
+        backslashes % 2 == 1
     };
     text.match_indices(']')
         .find(|&(end, _)| !is_escaped(end))
@@ -164,6 +163,7 @@ fn game_type(set_up: &str) -> Result<String> {
 }
 
 impl<'a> Log<'a> {
+    /// Reads one property of the main line.
     fn take(&mut self, name: &str, value: &'a str) -> Result<()> {
         match name.to_ascii_uppercase().as_str() {
             "GM" if value == HIVE => self.is_hive = true,
@@ -235,7 +235,8 @@ impl<'a> Log<'a> {
         Ok(())
     }
 
-    /// Old files leave out the colour of a player's own piece.
+    /// Reads the drop of a piece. Old files leave out the colour of a player's own piece, which is
+    /// then `colour`.
     fn read_drop(
         &self,
         colour: &str,
@@ -272,15 +273,15 @@ impl<'a> Log<'a> {
     fn place_of(&self, [column, row]: Point) -> Option<String> {
         let piece_on =
             |point| { Pieces::ALL }.find(|piece| self.points[piece.index()] == Some(point));
-        let beside = |([right, up], [before, after]): (Point, [&str; 2])| {
-            Some(format!(
-                "{before}{}{after}",
-                piece_on([column - right, row - up])?
-            ))
-        };
-        piece_on([column, row])
-            .map(|piece| piece.to_string())
-            .or_else(|| STEPS.into_iter().zip(MARKS).find_map(beside))
+        if let Some(piece) = piece_on([column, row]) {
+            return Some(piece.to_string());
+        }
+        for ([right, up], [before, after]) in STEPS.into_iter().zip(MARKS) {
+            if let Some(piece) = piece_on([column - right, row - up]) {
+                return Some(format!("{before}{piece}{after}"));
+            }
+        }
+        None
     }
 
     /// Makes the pending action a move.

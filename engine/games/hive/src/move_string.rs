@@ -1,11 +1,12 @@
-//! Moves as the Universal Hive Protocol writes them: a piece, and where it goes beside or on top of another.
+//! Moves as the Universal Hive Protocol writes them: a piece, and where it goes beside or on top of
+//! another.
 
 use foregone_core::rules::{Error, Result, text};
 
 use super::{
-    QUEEN_FIRST,
     board::{Board, Cell, Move},
-    pieces::{Bug, PIECES, Piece, Pieces, SIDES},
+    pieces::{PIECES, Piece, Pieces, SIDES, WHITE},
+    variants::QUEEN_FIRST,
 };
 
 /// What goes before and after a piece's name to name its neighbour in each direction.
@@ -24,23 +25,25 @@ fn illegal<T>(cause: impl Into<String>) -> Result<T> {
 
 /// How closely moves keep to the protocol.
 pub(super) enum Spelling {
-    /// Like pieces come into play in the order of their numbers, and a move onto a stack names its top, with no mark.
+    /// Like pieces come into play in the order of their numbers, and a move onto a stack names its
+    /// top, with no mark.
     Protocol,
-    /// As people and other programs write a game: like pieces come in any order, and any name of a cell will do.
-    /// It holds the piece that each name stands for.
+    /// As people and other programs write a game: like pieces come in any order, and any name of a
+    /// cell will do. It holds the piece that each name stands for.
     Free([Piece; PIECES]),
 }
 
 impl Spelling {
     /// Free spelling, before any move has been read.
     pub fn free() -> Spelling {
-        let mut pieces = [Piece::queen(0); PIECES];
+        let mut pieces = [Piece::queen(WHITE); PIECES];
         for piece in Pieces::ALL {
             pieces[piece.index()] = piece;
         }
         Spelling::Free(pieces)
     }
 
+    /// The piece that a typed name stands for.
     fn meaning(&self, name: Piece) -> Piece {
         match self {
             Spelling::Protocol => name,
@@ -71,19 +74,20 @@ impl Board {
         Some(format!("{}{piece}{}", MARKS[way][0], MARKS[way][1]))
     }
 
-    /// A cell's name, which does not depend on a piece that is `leaving`. On an empty board it has none.
+    /// A cell's name, which does not depend on a piece that is `leaving`. On an empty board it has
+    /// none.
     pub(super) fn cell_name(&self, cell: Cell, leaving: Option<Piece>) -> Option<String> {
-        let uncovered =
-            |piece: Piece| leaving.is_some_and(|above| self.level(above) == self.level(piece) + 1);
-        let mut marks =
-            self.tops()
-                .filter(|&piece| Some(piece) != leaving)
-                .chain(self.covered.filter(|&piece| {
-                    leaving.map(|it| self.cell(it)) == Some(self.cell(piece)) && uncovered(piece)
-                }));
-        self.top(cell)
-            .map(|top| top.to_string())
-            .or_else(|| marks.find_map(|piece| self.name_beside(cell, piece)))
+        if let Some(top) = self.top(cell) {
+            return Some(top.to_string());
+        }
+        let uncovered = leaving.and_then(|above| {
+            let level = self.level(above).checked_sub(1)?;
+            self.piece_at(self.covered, self.cell(above), level)
+        });
+        self.tops()
+            .filter(|&piece| Some(piece) != leaving)
+            .chain(uncovered)
+            .find_map(|piece| self.name_beside(cell, piece))
     }
 
     pub(super) fn show_move(&self, mv: Move) -> String {
@@ -103,16 +107,17 @@ impl Board {
             ));
         };
         let alike = self.set & Pieces::of_kind(piece.kind());
-        match self.set.has(piece) {
-            true if name.len() == 2 && alike.len() > 1 => {
-                illegal(format!("{name} needs its number, as in {piece}"))
-            }
-            true => Ok(piece),
-            false => illegal(format!("{piece} is not one of this game's pieces")),
+        if !self.set.has(piece) {
+            return illegal(format!("{piece} is not one of this game's pieces"));
         }
+        if name.len() == 2 && alike.len() > 1 {
+            return illegal(format!("{name} needs its number, as in {piece}"));
+        }
+        Ok(piece)
     }
 
-    /// The cell that a word such as `-wQ` names, and the piece that it is beside, if the cell is empty.
+    /// The cell that a word such as `-wQ` names, and the piece that it is beside, if the cell is
+    /// empty.
     pub(super) fn read_cell(
         &self,
         word: &str,
@@ -177,35 +182,47 @@ impl Board {
 
     /// Why a move of this piece, which was typed as `name`, is illegal.
     fn objection(&self, piece: Piece, name: Piece) -> String {
+        if self.placed.has(piece) {
+            self.objection_to_moving(piece, name)
+        } else {
+            self.objection_to_placing(piece, name)
+        }
+    }
+
+    fn objection_to_placing(&self, piece: Piece, name: Piece) -> String {
+        let alike = self.hand(self.mover()) & Pieces::of_kind(piece.kind());
+        let next = alike.first().unwrap_or(piece);
+        if piece.side() != self.mover() {
+            format!("it is {}'s turn", SIDES[self.mover()])
+        } else if next != piece {
+            format!("{next} comes into play before {name}")
+        } else if self.placeable().has(piece) {
+            "a piece is placed on an empty cell that touches its own side and not the other".into()
+        } else if piece == Piece::queen(self.mover()) {
+            format!("the queen may not be placed first, but hive+{QUEEN_FIRST} allows it")
+        } else {
+            "the queen must be placed by the fourth turn".into()
+        }
+    }
+
+    fn objection_to_moving(&self, piece: Piece, name: Piece) -> String {
         let mover = SIDES[self.mover()];
         let queen = Piece::queen(self.mover());
         let is_own = piece.side() == self.mover();
-        let may_throw = !(self.placed & Bug::Pillbug.pieces()).is_empty();
-        let next = (self.hand(self.mover()) & Pieces::of_kind(piece.kind()))
-            .first()
-            .unwrap_or(piece);
-        match self.placed.has(piece) {
-            false if !is_own => format!("it is {mover}'s turn"),
-            false if next != piece => format!("{next} comes into play before {name}"),
-            false if self.placeable().has(piece) => {
-                "a piece is placed on an empty cell that touches its own side and not the other"
-                    .into()
-            }
-            false if piece == queen => {
-                format!("the queen may not be placed first, but hive+{QUEEN_FIRST} allows it")
-            }
-            false => "the queen must be placed by the fourth turn".into(),
-            true if !is_own && !may_throw => format!("it is {mover}'s turn"),
-            true if !self.placed.has(queen) => {
-                format!("nothing may be moved before {queen} is placed")
-            }
-            true if self.covered.has(piece) => format!("{name} is covered"),
-            true if self.resting.has(piece) => {
-                format!("{name} has just been moved, so it rests for a turn")
-            }
-            true if self.pinned().has(piece) => format!("moving {name} would split the hive"),
-            true if is_own => format!("the {} cannot get there", piece.bug().name()),
-            true => format!("it is {mover}'s turn, and no pillbug can throw {name} there"),
+        if !is_own && !self.has_pillbug() {
+            format!("it is {mover}'s turn")
+        } else if !self.placed.has(queen) {
+            format!("nothing may be moved before {queen} is placed")
+        } else if self.covered.has(piece) {
+            format!("{name} is covered")
+        } else if self.resting.has(piece) {
+            format!("{name} has just been moved, so it rests for a turn")
+        } else if self.pinned().has(piece) {
+            format!("moving {name} would split the hive")
+        } else if is_own {
+            format!("the {} cannot get there", piece.bug().name())
+        } else {
+            format!("it is {mover}'s turn, and no pillbug can throw {name} there")
         }
     }
 }

@@ -1,15 +1,16 @@
-//! The legal moves of a board, a bitboard of them for each piece, and perft.
+//! Move generation, and perft: the count of lines of play by which move generators are compared.
 
 use arrayvec::ArrayVec;
 
 use super::{
-    bits::Bits,
+    bitboard::Bitboard,
     board::{Board, Move},
-    frame::{Frame, Slides},
+    frame::{Frame, Slides, Throws},
     pieces::{Bug, Piece, Pieces},
 };
 
-/// A hive has at most 60 empty neighbours, a side has 14 pieces, and its two throwers add fewer than 20 moves.
+/// A hive has at most 60 empty neighbours, a side has 14 pieces, and its two throwers add fewer
+/// than 20 moves.
 pub type Moves = ArrayVec<Move, 880>;
 
 /// Evaluates the expression with the smallest frame that holds the board.
@@ -30,13 +31,12 @@ macro_rules! framed {
 }
 
 impl Board {
-    /// The pieces that the mover may place: the queen not later than fourth, and first only if the rules allow.
+    /// The pieces that the mover may place: the queen not later than fourth, and first only if the
+    /// rules allow.
     #[inline(always)]
     pub(super) fn placeable(&self) -> Pieces {
-        let (hand, placed) = (
-            self.hand(self.mover()).leaders(),
-            self.placed & Pieces::of(self.mover()),
-        );
+        let hand = self.hand(self.mover()).first_of_each_kind();
+        let placed = self.placed & Pieces::of(self.mover());
         match hand & Bug::Queen.pieces() {
             Pieces::NONE => hand,
             queen if placed.is_empty() && !self.allows_queen_first() => hand - queen,
@@ -45,51 +45,65 @@ impl Board {
         }
     }
 
-    /// Gives pieces with the cells that each of them may go to, and no move twice.
+    /// Calls `each` with sets of pieces and the cells that each of them may go to. No move is given
+    /// twice.
     #[inline(always)]
-    fn generate<const W: usize>(&self, frame: &Frame<W>, mut each: impl FnMut(Pieces, Bits<W>)) {
-        let (own, placeable) = (Pieces::of(self.mover()), self.placeable());
+    fn generate<const W: usize>(
+        &self,
+        frame: &Frame<W>,
+        mut each: impl FnMut(Pieces, Bitboard<W>),
+    ) {
+        let own = Pieces::of(self.mover());
+        let placeable = self.placeable();
         if !placeable.is_empty() {
-            each(placeable, frame.entries((self.placed & own).is_empty()));
+            each(
+                placeable,
+                frame.placement_cells((self.placed & own).is_empty()),
+            );
         }
         if !self.placed.has(Piece::queen(self.mover())) {
             return;
         }
         let awake = self.tops() - self.resting;
-        let (mut movers, mut throws) = (awake & own, [[Bits::EMPTY; 2]; 2]);
+        let mut movers = awake & own;
+        let mut throws = [Throws::NONE; 2];
         for (throw, thrower) in throws.iter_mut().zip(awake & own & Pieces::THROWERS) {
             *throw = frame.throws(thrower);
         }
-        let lifted = throws[0][0] | throws[1][0];
+        let lifted = throws[0].from | throws[1].from;
         if !lifted.is_empty() {
             let thrown = (awake - own).filter(|&piece| lifted.has(frame.bit(piece)));
-            movers = thrown.fold(movers, |movers, piece| movers | Pieces::only(piece));
+            movers = movers | thrown.collect();
         }
-        let joints = frame.joints(frame.own | lifted);
+        let articulation_points = frame.articulation_points(frame.own | lifted);
         for piece in movers {
             let bit = frame.bit(piece);
-            if joints.has(bit) && !self.raised.has(piece) {
+            if articulation_points.has(bit) && !self.raised.has(piece) {
                 continue;
             }
             let mut ends = if own.has(piece) {
                 frame.reach(piece)
             } else {
-                Bits::EMPTY
+                Bitboard::EMPTY
             };
             if lifted.has(bit) {
-                ends = throws
-                    .iter()
-                    .filter(|[from, _]| from.has(bit))
-                    .fold(ends, |ends, [_, to]| ends | *to);
+                for throw in &throws {
+                    if throw.from.has(bit) {
+                        ends = ends | throw.to;
+                    }
+                }
             }
             each(Pieces::only(piece), ends);
         }
     }
 
-    /// Adds the moves of an unfinished game to an empty list: placings, and then movements by piece; or else a pass.
+    /// Adds the moves of an unfinished game to an empty list: placings, and then movements by
+    /// piece; or else a pass.
     pub(super) fn list_moves(&self, moves: &mut Moves) {
         framed!(self, frame => self.generate(frame, |pieces, cells| {
-            pieces.for_each(|piece| cells.each(|bit| moves.push(Move::new(piece, frame.cell(bit)))));
+            for piece in pieces {
+                cells.each(|bit| moves.push(Move::new(piece, frame.cell(bit))));
+            }
         }));
         if moves.is_empty() {
             moves.push(Move::PASS);
@@ -106,7 +120,9 @@ impl Board {
     /// The number of moves, without a pass.
     pub(super) fn count_choices(&self) -> u32 {
         let mut count = 0;
-        framed!(self, frame => self.generate(frame, |pieces, cells| count += pieces.len() as u32 * cells.len()));
+        framed!(self, frame => self.generate(frame, |pieces, cells| {
+            count += pieces.len() as u32 * cells.len();
+        }));
         count
     }
 
@@ -114,8 +130,8 @@ impl Board {
     pub(super) fn pinned(&self) -> Pieces {
         let alone = self.tops() - self.raised;
         framed!(self, frame => {
-            let joints = frame.joints(frame.occupied);
-            alone.filter(|&piece| joints.has(frame.bit(piece))).fold(Pieces::NONE, |all, it| all | Pieces::only(it))
+            let articulation_points = frame.articulation_points(frame.occupied);
+            alone.filter(|&piece| articulation_points.has(frame.bit(piece))).collect()
         })
     }
 
@@ -123,17 +139,18 @@ impl Board {
     pub(super) fn shut_in(&self) -> Vec<Piece> {
         let frame = Frame::<16>::new(self, self.bounds().0);
         let is_shut_in = |&piece: &Piece| {
-            let start = Bits::only(frame.bit(piece));
+            let start = Bitboard::only(frame.bit(piece));
             frame.reach(piece).is_empty()
                 && Slides::among(frame.occupied - start).from(start).is_empty()
         };
-        self.tops()
-            .filter(|_| self.tops().len() > 1)
-            .filter(is_shut_in)
-            .collect()
+        if self.tops().len() <= 1 {
+            return Vec::new();
+        }
+        self.tops().filter(is_shut_in).collect()
     }
 
-    /// The number of lines of play with just this many moves. If `stop` says so, it gives up with too few.
+    /// The number of lines of play with exactly so many moves. If `stop` returns true, it gives up
+    /// and the count is too low.
     pub(super) fn perft(&self, plies: u32, stop: &(dyn Fn() -> bool + Sync)) -> u64 {
         // It takes seven pieces to surround a queen.
         let is_over = || self.placed.len() >= 7 && self.surrounded() != [false; 2];

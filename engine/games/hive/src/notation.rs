@@ -1,22 +1,30 @@
-//! Positions as text: the GameStrings of the Universal Hive Protocol, a set-up and then moves, or a saved game.
+//! Positions as text: the GameStrings of the Universal Hive Protocol, a set-up and then moves, or a
+//! saved game.
 
 use foregone_core::{
     kit::pasted::words,
-    rules::{Error, Game, Insight, Notation, Picture, Result, SetUps, Value, check_text, text},
+    rules::{
+        Error, Game, Insight, Notation, Picture, Result, SetUps, Side, Value, check_text, text,
+    },
 };
 use serde_json::json;
 
 use super::{
-    NO_REPETITION, QUEEN_FIRST,
     board::{Board, Move},
     boardspace,
     move_string::Spelling,
     pgn,
     pieces::{Bug, Pieces, SIDES, TITLES},
     rules::{Hive, MAX_MOVES, Position, show_set},
+    variants::{NO_REPETITION, QUEEN_FIRST},
 };
 
-const STATES: [&str; 5] = ["NotStarted", "InProgress", "Draw", "WhiteWins", "BlackWins"];
+// The GameStateStrings.
+const NOT_STARTED: &str = "NotStarted";
+const IN_PROGRESS: &str = "InProgress";
+const DRAW: &str = "Draw";
+const WINS: [&str; 2] = ["WhiteWins", "BlackWins"];
+const STATES: [&str; 5] = [NOT_STARTED, IN_PROGRESS, DRAW, WINS[0], WINS[1]];
 
 /// What a GameString says of the moves that follow.
 struct Claim {
@@ -24,13 +32,22 @@ struct Claim {
     ply: u32,
 }
 
+/// All that comes before the moves of a typed position.
+struct Head<'a> {
+    board: Board,
+    claim: Option<Claim>,
+    /// The text that follows.
+    moves: &'a str,
+}
+
 /// A game that is yet to be played through.
 struct Script {
     first: Board,
     claim: Option<Claim>,
     moves: String,
-    /// How many moves another program is known to have allowed. Not every program has the draw by repetition.
-    vouched: usize,
+    /// How many moves another program is known to have allowed. Not every program has the draw by
+    /// repetition.
+    accepted_elsewhere: usize,
 }
 
 /// The GameTypeString of a set: `Base+MP`.
@@ -53,27 +70,31 @@ fn is_type(word: &str) -> bool {
         .is_some_and(|base| base.eq_ignore_ascii_case("Base"))
 }
 
+/// The pieces of a GameTypeString.
 fn read_type(word: &str) -> Result<Pieces> {
-    let (base, letters) = word
-        .split_once('+')
-        .map_or((word, None), |(base, letters)| (base, Some(letters)));
-    let add = |set: Pieces, letter| {
-        let bug = Bug::of_letter(letter).filter(|bug| (set & bug.pieces()).is_empty())?;
-        Some(set | bug.pieces())
-    };
-    let set = letters
-        .unwrap_or_default()
-        .chars()
-        .try_fold(Pieces::BASE, add)
-        .filter(|_| letters != Some(""));
     let wrong = || {
+        let word = text::quote(word);
         Error::Input(format!(
-            "{} is not a game type: Base, or Base+ and any of MLP",
-            text::quote(word)
+            "{word} is not a game type: Base, or Base+ and any of MLP"
         ))
     };
-    set.filter(|_| base.eq_ignore_ascii_case("Base"))
-        .ok_or_else(wrong)
+    if !is_type(word) {
+        return Err(wrong());
+    }
+    let letters = match word.split_once('+') {
+        None => "",
+        Some((_, "")) => return Err(wrong()),
+        Some((_, letters)) => letters,
+    };
+    let mut set = Pieces::BASE;
+    for letter in letters.chars() {
+        let added = Bug::of_letter(letter).ok_or_else(wrong)?.pieces();
+        if !(set & added).is_empty() {
+            return Err(wrong());
+        }
+        set = set | added;
+    }
+    Ok(set)
 }
 
 /// The ply of a TurnString such as `Black[3]`.
@@ -82,15 +103,12 @@ fn read_turn(word: &str) -> Option<u32> {
     let side = SIDES
         .iter()
         .position(|name| side.eq_ignore_ascii_case(name))?;
-    turn.parse::<u32>()
-        .ok()?
-        .checked_sub(1)?
-        .checked_mul(2)
-        .map(|ply| ply + side as u32)
+    let earlier_turns = turn.parse::<u32>().ok()?.checked_sub(1)?;
+    Some(earlier_turns.checked_mul(2)? + side as u32)
 }
 
 fn show_turn(ply: u32) -> String {
-    format!("{}[{}]", TITLES[ply as usize % 2], ply / 2 + 1)
+    format!("{}[{}]", TITLES[Side::after(ply as usize)], ply / 2 + 1)
 }
 
 fn is_set_up(text: &str) -> bool {
@@ -114,9 +132,11 @@ impl Hive {
     /// The GameStateString of a position.
     fn state(&self, at: &Position) -> &'static str {
         match self.end(at) {
-            None => STATES[usize::from(!at.board.placed.is_empty())],
-            Some(end) if end.margin == 0 => STATES[2],
-            Some(end) => STATES[3 + (at.board.mover() ^ usize::from(end.margin < 0))],
+            None if at.board.placed.is_empty() => NOT_STARTED,
+            None => IN_PROGRESS,
+            Some(end) if end.margin > 0 => WINS[at.board.mover()],
+            Some(end) if end.margin < 0 => WINS[!at.board.mover()],
+            Some(_) => DRAW,
         }
     }
 
@@ -135,7 +155,7 @@ impl Hive {
     }
 
     /// Reads all that comes before the moves.
-    fn read_head<'a>(&self, text: &'a str) -> Result<(Board, Option<Claim>, &'a str)> {
+    fn read_head<'a>(&self, text: &'a str) -> Result<Head<'a>> {
         let (first, after_first) = text::first_word(text);
         let empty = self.empty_board(is_type(first).then_some(first))?;
         let text = if is_type(first) || first.eq_ignore_ascii_case("start") {
@@ -146,16 +166,23 @@ impl Hive {
         let (word, rest) = text::first_word(text);
         if is_set_up(text) {
             let (mover, moves) = text::mover(rest, SIDES)?;
-            return Ok((empty.with_rows(word, mover)?, None, moves));
+            let board = empty.with_rows(word, Side::BOTH[mover])?;
+            return Ok(Head {
+                board,
+                claim: None,
+                moves,
+            });
         }
         let (turn, moves) = text::first_word(rest);
-        match (
-            STATES
-                .into_iter()
-                .find(|state| word.eq_ignore_ascii_case(state)),
-            read_turn(turn),
-        ) {
-            (Some(state), Some(ply)) => Ok((empty, Some(Claim { state, ply }), moves)),
+        let state = STATES
+            .into_iter()
+            .find(|state| word.eq_ignore_ascii_case(state));
+        match (state, read_turn(turn)) {
+            (Some(state), Some(ply)) => Ok(Head {
+                board: empty,
+                claim: Some(Claim { state, ply }),
+                moves,
+            }),
             (Some(_), None) => Err(Error::Input(format!(
                 "{} is not a turn, such as White[1]",
                 text::quote(turn)
@@ -165,7 +192,11 @@ impl Hive {
                 text::quote(word),
                 STATES.join(", ")
             ))),
-            (None, None) => Ok((empty, None, text)),
+            (None, None) => Ok(Head {
+                board: empty,
+                claim: None,
+                moves: text,
+            }),
         }
     }
 
@@ -175,13 +206,17 @@ impl Hive {
             (Some(tag), game) if game.is_none_or(|game| tag < game) => pgn::read(text, tag)?,
             (_, Some(_)) => boardspace::read(text)?,
             (_, None) => {
-                let (first, claim, moves) = self.read_head(without_title(text))?;
-                let vouched = claim.as_ref().map_or(0, |claim| claim.ply as usize);
+                let Head {
+                    board,
+                    claim,
+                    moves,
+                } = self.read_head(without_title(text))?;
+                let accepted_elsewhere = claim.as_ref().map_or(0, |claim| claim.ply as usize);
                 return Ok(Script {
-                    first,
+                    first: board,
                     claim,
                     moves: pgn::bare_moves(moves)?,
-                    vouched,
+                    accepted_elsewhere,
                 });
             }
         };
@@ -191,25 +226,54 @@ impl Hive {
             first,
             claim: None,
             moves: saved.moves,
-            vouched: MAX_MOVES,
+            accepted_elsewhere: MAX_MOVES,
         })
     }
 
-    /// Moves may be added to a GameString, so its head may lag behind them, but it must not promise more.
+    /// Moves may be added to a GameString, so its head may lag behind them, but it must not promise
+    /// more.
     fn check_claim(&self, Claim { state, ply }: Claim, at: &Position) -> Result<()> {
-        let (reached, found) = (self.ply(at).unwrap_or(0), self.state(at));
-        let (claimed, shown) = match ply > reached {
-            true => (show_turn(ply), show_turn(reached)),
-            false if STATES[2..].contains(&state) && state != found => (state.into(), found.into()),
-            false => return Ok(()),
+        let contradiction = |claimed: &str, found: &str| {
+            Err(Error::Input(format!(
+                "the GameString says {claimed}, but its moves lead to {found}"
+            )))
         };
-        Err(Error::Input(format!(
-            "the GameString says {claimed}, but its moves lead to {shown}"
-        )))
+        let reached = self.ply(at).unwrap_or(0);
+        if ply > reached {
+            return contradiction(&show_turn(ply), &show_turn(reached));
+        }
+        let claims_an_end = state != NOT_STARTED && state != IN_PROGRESS;
+        let found = self.state(at);
+        if claims_an_end && state != found {
+            return contradiction(state, found);
+        }
+        Ok(())
     }
-}
+    /// Reads the next move of a whole game. With `may_play_on`, a draw by repetition does not end
+    /// the game.
+    fn read_next_move(
+        &self,
+        at: &Position,
+        typed: &str,
+        spelling: &mut Spelling,
+        may_play_on: bool,
+    ) -> Result<Move> {
+        match self.end(at) {
+            Some(Value::DRAW) if !may_play_on => {
+                let lenient = Hive {
+                    repetition: false,
+                    ..*self
+                };
+                Err(Error::Input(format!(
+                    "the game is already drawn by repetition, but {} plays on",
+                    lenient.name()
+                )))
+            }
+            Some(Value::DRAW) | None => at.board.read_move(typed, spelling),
+            Some(_) => Err(Error::Input("the game is already over".into())),
+        }
+    }
 
-impl Hive {
     /// The position as a set-up, without the moves that led to it.
     pub fn show_board(&self, at: &Position) -> String {
         let rows = at.board.show_rows();
@@ -239,7 +303,7 @@ impl Notation for Hive {
     }
 
     fn read_set_up<'a>(&self, text: &'a str) -> Result<Option<(Position, &'a str)>> {
-        let (board, _, moves) = self.read_head(text)?;
+        let Head { board, moves, .. } = self.read_head(text)?;
         Ok((moves.len() < text.len()).then(|| (Position::first(board), moves)))
     }
 
@@ -248,25 +312,23 @@ impl Notation for Hive {
         at.board.read_move(word, &mut Spelling::Protocol)
     }
 
-    /// With its history, where it has one.
+    /// The position with its history, where it has one.
     fn show(&self, at: &Position) -> String {
         let Some(now) = &at.history else {
             return self.show_board(at);
         };
-        let steps = now.back().filter_map(|moment| moment.before.as_ref());
+        let steps = now.back().filter_map(|entry| entry.before.as_ref());
         let mut parts: Vec<_> = steps
             .map(|(before, mv)| before.board.show_move(*mv))
             .collect();
-        let first = now.back().last().map_or(at.board, |moment| moment.board);
-        parts.push(match first == first.cleared() {
-            true => format!(
-                "{};{};{}",
-                show_type(first.set),
-                self.state(at),
-                show_turn(now.ply)
-            ),
-            false => self.show_board(&Position::bare(first)),
-        });
+        let first = now.back().last().map_or(at.board, |entry| entry.board);
+        if first == first.cleared() {
+            let game_type = show_type(first.set);
+            let turn = show_turn(now.ply);
+            parts.push(format!("{game_type};{};{turn}", self.state(at)));
+        } else {
+            parts.push(self.show_board(&Position::bare(first)));
+        }
         parts.reverse();
         parts.join(";")
     }
@@ -291,7 +353,7 @@ impl Notation for Hive {
         Ok(at.board.edited(spots)?.map(Position::first))
     }
 
-    /// A move is two words but for the first and a pass, so moves need no mark between them.
+    /// Every move is two words, apart from the first move and a pass, so moves need no separator.
     fn replay(
         &self,
         position: &str,
@@ -302,7 +364,7 @@ impl Notation for Hive {
             first,
             claim,
             moves,
-            vouched,
+            accepted_elsewhere,
         } = self.read_script(text::trim(position))?;
         let mut at = Position::first(first);
         let mut spelling = Spelling::free();
@@ -322,18 +384,8 @@ impl Notation for Hive {
                 let is_whole = at.board.placed.is_empty() || word.eq_ignore_ascii_case("pass");
                 let place = if is_whole { None } else { words.next() };
                 let typed = place.map_or(word.into(), |place| format!("{word} {place}"));
-                let mv = match self.end(&at) {
-                    Some(Value::DRAW) if count > vouched => Err(Error::Input(format!(
-                        "the game is already drawn by repetition, but {} plays on",
-                        Hive {
-                            repetition: false,
-                            ..*self
-                        }
-                        .name()
-                    ))),
-                    Some(Value::DRAW) | None => at.board.read_move(&typed, &mut spelling),
-                    Some(_) => Err(Error::Input("the game is already over".into())),
-                };
+                let mv =
+                    self.read_next_move(&at, &typed, &mut spelling, count <= accepted_elsewhere);
                 // A quoted backslash would be doubled, and here it is a direction.
                 let shown = text::quote(&typed).replace("\\\\", "\\");
                 let mv =
@@ -342,9 +394,10 @@ impl Notation for Hive {
                 at = self.play(&at, mv).next;
             }
         }
-        claim
-            .map_or(Ok(()), |claim| self.check_claim(claim, &at))
-            .map(|()| at)
+        if let Some(claim) = claim {
+            self.check_claim(claim, &at)?;
+        }
+        Ok(at)
     }
 
     fn set_ups(&self) -> &dyn SetUps<Self> {
@@ -358,7 +411,11 @@ impl Notation for Hive {
 
 impl Insight<Hive> for Hive {
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
-        Vec::from_iter((at.times() > 1).then(|| ("occurrences", json!(at.times()))))
+        if at.times() > 1 {
+            vec![("occurrences", json!(at.times()))]
+        } else {
+            Vec::new()
+        }
     }
 
     fn ply(&self, at: &Position) -> Option<u32> {
@@ -383,10 +440,11 @@ impl SetUps<Hive> for Hive {
             ))
         };
         let (side, _) = text::mover(name, SIDES).map_err(wrong)?;
+        let side = Side::BOTH[side];
         Ok(if side == at.board.mover() {
             at.clone()
         } else {
-            Position::first(at.board.turned_to(side).tidied())
+            Position::first(at.board.with_mover(side).normalised())
         })
     }
 }

@@ -1,10 +1,12 @@
-//! Hive in Portable Game Notation, as Mzinga writes it: tags such as `[GameType "Base+M"]`, and then numbered moves.
+//! Hive in Portable Game Notation, as Mzinga writes it: tags such as `[GameType "Base+M"]`, and
+//! then numbered moves.
 
 use foregone_core::rules::{Error, Result, text};
 
 use super::pieces::Piece;
 
-/// The words that may end a game's moves. A player may have resigned, so they need not agree with the board.
+/// The words that may end a game's moves. A player may have resigned, so they need not agree with
+/// the board.
 const RESULTS: [&str; 10] = [
     "WhiteWins",
     "BlackWins",
@@ -27,11 +29,13 @@ pub struct Saved {
     pub moves: String,
 }
 
+/// The error for a file that holds more than one game.
 pub fn several_games() -> Error {
     Error::Input("it holds several games; put each in a file of its own".into())
 }
 
-/// The name of the tag that `text` starts with, and all that follows the quote that opens its value.
+/// The name of the tag that `text` starts with, and all that follows the quote that opens its
+/// value.
 fn open_tag(text: &str) -> Option<(&str, &str)> {
     let inside = text.strip_prefix('[')?.trim_start();
     let (name, rest) =
@@ -39,7 +43,8 @@ fn open_tag(text: &str) -> Option<(&str, &str)> {
     Some((name, rest.trim_start().strip_prefix('"')?))
 }
 
-/// A tag's value, and the text after the tag. Mzinga escapes nothing, so a value may end in a backslash.
+/// A tag's value, and the text after the tag. Mzinga escapes nothing, so a value may end in a
+/// backslash.
 fn close_tag(text: &str) -> Option<(&str, &str)> {
     let mut line = text
         .char_indices()
@@ -60,7 +65,8 @@ pub fn first_tag(text: &str) -> Option<usize> {
         .find(|&offset| open_tag(&text[offset..]).is_some())
 }
 
-/// Reads a file whose first tag is at `start`. A title may stand above that, but the moves of another game may not.
+/// Reads a file whose first tag is at `start`. A title may stand above that, but the moves of
+/// another game may not.
 pub fn read(file: &str, start: usize) -> Result<Saved> {
     let starts_with_move = |line| text::moves(line).next().and_then(Piece::read).is_some();
     if file[..start].split(['\n', '\r', ';']).any(starts_with_move) {
@@ -98,6 +104,12 @@ fn skip_comments(text: &str) -> Result<&str> {
     Ok(rest)
 }
 
+fn is_result(word: &str) -> bool {
+    RESULTS
+        .iter()
+        .any(|result| word.eq_ignore_ascii_case(result))
+}
+
 /// The main line of a list of moves, without its comments, variations, annotations and result.
 pub fn bare_moves(mut rest: &str) -> Result<String> {
     let ends_word = |c: char| text::is_separator(c) || "{()".contains(c);
@@ -124,12 +136,7 @@ pub fn bare_moves(mut rest: &str) -> Result<String> {
             "(" => open_variations += 1,
             ")" if open_variations > 0 => open_variations -= 1,
             _ if open_variations > 0 || token.starts_with('$') => {}
-            _ if RESULTS
-                .iter()
-                .any(|result| token.eq_ignore_ascii_case(result)) =>
-            {
-                has_ended = true
-            }
+            _ if is_result(token) => has_ended = true,
             _ if has_ended && !ends_word(next) => {
                 let token = text::quote(token);
                 return Err(Error::Input(format!(

@@ -2,7 +2,7 @@
 //!
 //! A spot is named as a move names it: by the piece on top or in the hand, or by a piece beside it.
 
-use foregone_core::rules::{Error, Paint, Picture, Point, Result, Shape};
+use foregone_core::rules::{Error, Paint, Picture, Point, Result, Shape, Side};
 
 use super::{
     board::{Board, Cell, Move},
@@ -35,13 +35,15 @@ impl Board {
             .flat_map(|piece| self.cell(piece).neighbours())
             .collect();
         cells.retain(|&cell| self.top(cell).is_none());
-        cells.extend(self.placed.is_empty().then_some(Cell::ORIGIN));
+        if self.placed.is_empty() {
+            cells.push(Cell::ORIGIN);
+        }
         cells.sort_unstable_by_key(|&cell| (self.offset(cell)[1], self.offset(cell)[0]));
         cells.dedup();
         cells
     }
 
-    /// The columns and rows from a piece, the same for all cells.
+    /// A cell's column and row, measured from the first piece in play.
     fn offset(&self, cell: Cell) -> [i32; 2] {
         cell.minus(
             self.placed
@@ -50,53 +52,49 @@ impl Board {
         )
     }
 
+    /// The hive as text, followed by its stacks, the resting piece and the hands.
     pub(super) fn draw(&self) -> String {
-        let label = |cell| match self.top(cell) {
-            Some(top) if self.raised.has(top) => format!("[{top}]"),
-            Some(top) => top.to_string(),
-            None => ".".into(),
-        };
-        // A cell is six characters wide, and its place is counted in half cells.
-        let cells = self
-            .tops()
-            .map(|piece| self.cell(piece))
-            .chain(self.border());
-        let mut marks: Vec<_> = cells.map(|cell| (self.offset(cell), label(cell))).collect();
-        marks.sort_unstable_by_key(|&([column, row], _)| (row, column));
-        let left = marks
-            .iter()
-            .map(|([column, row], _)| 2 * column + row)
-            .min()
-            .unwrap_or(0);
-        let line = |marks: &[([i32; 2], String)]| {
-            let add = |line: String, ([column, row], label): &([i32; 2], String)| {
-                format!(
-                    "{line:<width$}{label:^5}",
-                    width = 3 * (2 * column + row - left) as usize
-                )
-            };
-            marks.iter().fold(String::new(), add).trim_end().to_owned()
-        };
-        let mut lines: Vec<_> = marks.chunk_by(|a, b| a.0[1] == b.0[1]).map(line).collect();
+        let mut lines = self.draw_grid();
         for top in self.tops() & self.raised {
             lines.push(names(self.stack(self.cell(top)).into_iter().rev(), " on "));
         }
-        lines.extend(
-            self.without_idle_rest()
-                .resting
-                .map(|piece| format!("{piece} has just been moved, and rests")),
-        );
-        for side in [WHITE, BLACK]
-            .into_iter()
-            .filter(|&side| !self.hand(side).is_empty())
-        {
-            lines.push(format!(
-                "{} holds {}",
-                TITLES[side],
-                names(self.hand(side), " ")
-            ));
+        for piece in self.without_idle_rest().resting {
+            lines.push(format!("{piece} has just been moved, and rests"));
+        }
+        for side in Side::BOTH {
+            let hand = self.hand(side);
+            if !hand.is_empty() {
+                lines.push(format!("{} holds {}", TITLES[side], names(hand, " ")));
+            }
         }
         lines.join("\n")
+    }
+
+    /// A line of text for each row of the hive and its border.
+    fn draw_grid(&self) -> Vec<String> {
+        let row = |cell: Cell| self.offset(cell)[1];
+        // A cell is six characters wide, and its place in a line is counted in half cells.
+        let place = |cell: Cell| 2 * self.offset(cell)[0] + row(cell);
+        let mut cells = self.border();
+        cells.extend(self.tops().map(|piece| self.cell(piece)));
+        cells.sort_unstable_by_key(|&cell| (row(cell), place(cell)));
+        let left = cells.iter().map(|&cell| place(cell)).min().unwrap_or(0);
+
+        let mut lines = Vec::new();
+        for cells in cells.chunk_by(|&a, &b| row(a) == row(b)) {
+            let mut line = String::new();
+            for &cell in cells {
+                let label = match self.top(cell) {
+                    Some(top) if self.raised.has(top) => format!("[{top}]"),
+                    Some(top) => top.to_string(),
+                    None => ".".into(),
+                };
+                let width = 3 * (place(cell) - left) as usize;
+                line = format!("{line:<width$}{label:^5}");
+            }
+            lines.push(line.trim_end().to_owned());
+        }
+        lines
     }
 
     pub(super) fn centre(&self, cell: Cell) -> Point {
@@ -119,7 +117,8 @@ impl Board {
         }
         let describe = |piece: &Piece| format!("{} {}", SIDES[piece.side()], piece.bug().name());
         for top in self.tops() {
-            let (stack, [x, y]) = (self.stack(self.cell(top)), self.centre(self.cell(top)));
+            let stack = self.stack(self.cell(top));
+            let [x, y] = self.centre(self.cell(top));
             let holds = stack
                 .iter()
                 .rev()
@@ -140,9 +139,8 @@ impl Board {
             );
             let under = &stack[..stack.len() - 1];
             for (place, piece) in under.iter().enumerate() {
-                let x = x
-                    + (place as f32 - (under.len() - 1) as f32 / 2.0)
-                        * (0.9 / under.len() as f32).min(0.34);
+                let spacing = (0.9 / under.len() as f32).min(0.34);
+                let x = x + (place as f32 - (under.len() - 1) as f32 / 2.0) * spacing;
                 picture.add(
                     Shape::disc([x, y + 0.3], 0.18, PAINTS[piece.side()])
                         .labelled(piece.bug().letter()),
@@ -154,19 +152,22 @@ impl Board {
 
     /// The hive, with Black's hand above it and White's below, and the clicks for these moves.
     pub(super) fn picture(&self, moves: &[Move]) -> Picture {
-        let (mut picture, centres) = (
-            self.hive(),
-            Vec::from_iter(self.border().iter().map(|&it| self.centre(it))),
-        );
+        let mut picture = self.hive();
+        let centres: Vec<_> = self
+            .border()
+            .iter()
+            .map(|&cell| self.centre(cell))
+            .collect();
         let extreme = |axis: usize, pick: fn(f32, f32) -> f32| {
             centres.iter().map(|at| at[axis]).fold(0.0, pick)
         };
         let middle = (extreme(0, f32::min) + extreme(0, f32::max)) / 2.0;
         let edges = [(extreme(1, f32::max), 1.0), (extreme(1, f32::min), -1.0)];
-        for (side, (edge, outwards)) in edges.into_iter().enumerate() {
-            let leaders = self.hand(side).leaders();
-            for (place, piece) in leaders.enumerate() {
-                let x = middle + (place as f32 - (leaders.len() - 1) as f32 / 2.0) * IN_HAND;
+        for (side, (edge, outwards)) in Side::BOTH.into_iter().zip(edges) {
+            let first_of_each_kind = self.hand(side).first_of_each_kind();
+            for (place, piece) in first_of_each_kind.enumerate() {
+                let x =
+                    middle + (place as f32 - (first_of_each_kind.len() - 1) as f32 / 2.0) * IN_HAND;
                 let count = (self.hand(side) & Pieces::of_kind(piece.kind())).len();
                 let holds = format!(
                     "{} {}, {count} in the hand",
@@ -175,10 +176,9 @@ impl Board {
                 );
                 let shape = Shape::hexagon([x, edge + 1.5 * outwards], 0.9, PAINTS[side]);
                 picture.add(shape.labelled(&piece.to_string()[1..]).spot(piece, holds));
-                picture.shapes.extend(
-                    (count > 1)
-                        .then(|| Shape::text([x, edge + 2.3 * outwards], format!("×{count}"))),
-                );
+                if count > 1 {
+                    picture.add(Shape::text([x, edge + 2.3 * outwards], format!("×{count}")));
+                }
             }
         }
         for &mv in moves {
@@ -202,9 +202,11 @@ impl Board {
         picture
     }
 
-    /// `None`: it takes another click.
+    /// The board after these clicks in the editor, or `None` if the edit needs another click.
     pub(super) fn edited(&self, spots: &[&str]) -> Result<Option<Board>> {
-        let uncovered = self.tops() | self.hand(WHITE).leaders() | self.hand(BLACK).leaders();
+        let uncovered = self.tops()
+            | self.hand(WHITE).first_of_each_kind()
+            | self.hand(BLACK).first_of_each_kind();
         let piece = |name: &str| {
             let piece = Piece::read(name).filter(|&piece| uncovered.has(piece));
             piece
@@ -212,7 +214,7 @@ impl Board {
         };
         let (piece, to) = match *spots {
             [CLEAR] | [_, CLEAR] => return Ok(Some(self.cleared())),
-            [TURN] | [_, TURN] => return Ok(Some(self.turned_to(1 - self.mover()).tidied())),
+            [TURN] | [_, TURN] => return Ok(Some(self.with_mover(!self.mover()).normalised())),
             [] => return Ok(None),
             [name] => return piece(name).map(|_| None),
             [name, again] if name == again => (piece(name)?, None),
@@ -224,16 +226,16 @@ impl Board {
             _ => return Err(Error::Input("an edit is two clicks".into())),
         };
         let mut others: Vec<_> = (self.placed - Pieces::only(piece))
-            .map(|it| (it, self.cell(it)))
+            .map(|other| (other, self.cell(other)))
             .collect();
         others.sort_by_key(|&(other, _)| self.level(other));
-        let mut board = self.cleared().turned_to(self.mover());
+        let mut board = self.cleared().with_mover(self.mover());
         for (piece, cell) in others.into_iter().chain(to.map(|to| (piece, to))) {
             board.put(piece, cell, board.top(cell));
         }
-        board.fault().map_or_else(
-            || Ok(Some(board.tidied())),
-            |fault| Err(Error::Input(format!("that set-up {fault}"))),
-        )
+        match board.fault() {
+            Some(fault) => Err(Error::Input(format!("that set-up {fault}"))),
+            None => Ok(Some(board.normalised())),
+        }
     }
 }

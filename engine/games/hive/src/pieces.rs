@@ -8,14 +8,17 @@
 use std::fmt;
 
 use Bug::*;
+use foregone_core::rules::Side;
 use serde::{Deserialize, Serialize};
 
-pub const WHITE: usize = 0;
-pub const BLACK: usize = 1;
+/// In Hive, White moves first.
+pub const WHITE: Side = Side::First;
+pub const BLACK: Side = Side::Second;
 pub const SIDES: [&str; 2] = ["white", "black"];
 pub const TITLES: [&str; 2] = ["White", "Black"];
-const A_SIDE: usize = 14;
-pub const PIECES: usize = 2 * A_SIDE;
+/// The number of pieces that each side has in the full game.
+const PIECES_PER_SIDE: usize = 14;
+pub const PIECES: usize = 2 * PIECES_PER_SIDE;
 
 /// A kind of piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +50,7 @@ impl Bug {
         char::from(b"QSBGAMLP"[self as usize])
     }
 
-    /// In either case.
+    /// The bug with this initial, in either case.
     pub fn of_letter(letter: char) -> Option<Bug> {
         Bug::ALL
             .into_iter()
@@ -80,8 +83,8 @@ pub struct Piece(u8);
 
 impl Piece {
     #[inline(always)]
-    pub fn queen(side: usize) -> Piece {
-        Piece((side * A_SIDE) as u8)
+    pub fn queen(side: Side) -> Piece {
+        Piece((side.index() * PIECES_PER_SIDE) as u8)
     }
 
     #[inline(always)]
@@ -90,8 +93,12 @@ impl Piece {
     }
 
     #[inline(always)]
-    pub fn side(self) -> usize {
-        usize::from(self.index() >= A_SIDE)
+    pub fn side(self) -> Side {
+        if self.index() < PIECES_PER_SIDE {
+            WHITE
+        } else {
+            BLACK
+        }
     }
 
     /// A number that like pieces share: 8 times the side, plus the bug.
@@ -112,14 +119,18 @@ impl Piece {
     /// Reads a name such as `wA2`, in either case. With no number, it is the first of its kind.
     pub fn read(name: &str) -> Option<Piece> {
         let mut letters = name.chars();
-        let side = "wb".find(letters.next()?.to_ascii_lowercase())?;
+        let side = match letters.next()? {
+            'w' | 'W' => WHITE,
+            'b' | 'B' => BLACK,
+            _ => return None,
+        };
         let mut alike = Bug::of_letter(letters.next()?)?.pieces() & Pieces::of(side);
-        alike.nth(
-            ["", "1", "2", "3"]
-                .iter()
-                .position(|&number| number == letters.as_str())?
-                .saturating_sub(1),
-        )
+        match letters.as_str() {
+            "" | "1" => alike.next(),
+            "2" => alike.nth(1),
+            "3" => alike.nth(2),
+            _ => None,
+        }
     }
 }
 
@@ -149,17 +160,17 @@ impl Pieces {
     pub const THROWERS: Pieces = Pieces(Pillbug.pieces().0 | Mosquito.pieces().0);
 
     const fn for_both(white: u32) -> Pieces {
-        Pieces(white | white << A_SIDE)
+        Pieces(white | white << PIECES_PER_SIDE)
     }
 
     #[inline(always)]
-    pub fn of(side: usize) -> Pieces {
-        Pieces(0x3fff << (side * A_SIDE))
+    pub fn of(side: Side) -> Pieces {
+        Pieces(0x3fff << (side.index() * PIECES_PER_SIDE))
     }
 
     #[inline(always)]
     pub fn of_kind(kind: usize) -> Pieces {
-        Bug::ALL[kind % 8].pieces() & Pieces::of(kind / 8)
+        Bug::ALL[kind % 8].pieces() & Pieces::of(if kind < 8 { WHITE } else { BLACK })
     }
 
     #[inline(always)]
@@ -184,7 +195,7 @@ impl Pieces {
 
     /// The lowest of each kind, where those of a kind are consecutive, as they are in a hand.
     #[inline(always)]
-    pub fn leaders(self) -> Pieces {
+    pub fn first_of_each_kind(self) -> Pieces {
         const SECONDS_AND_THIRDS: u32 = Pieces::for_both(0b110_1101_0100).0;
         Pieces(self.0 & !(self.0 << 1 & SECONDS_AND_THIRDS))
     }
@@ -202,14 +213,21 @@ impl Iterator for Pieces {
 
     #[inline(always)]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (
-            self.0.count_ones() as usize,
-            Some(self.0.count_ones() as usize),
-        )
+        let count = self.0.count_ones() as usize;
+        (count, Some(count))
     }
 }
 
 impl ExactSizeIterator for Pieces {}
+
+impl FromIterator<Piece> for Pieces {
+    #[inline(always)]
+    fn from_iter<I: IntoIterator<Item = Piece>>(pieces: I) -> Pieces {
+        pieces
+            .into_iter()
+            .fold(Pieces::NONE, |set, piece| set | Pieces::only(piece))
+    }
+}
 
 impl std::ops::BitAnd for Pieces {
     type Output = Pieces;

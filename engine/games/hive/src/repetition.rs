@@ -1,10 +1,13 @@
-//! Reads a table, which ignores history, for a game in which some positions have occurred twice.
+//! The repetition-aware reader: it reads a table, which ignores history, for a game in which some
+//! positions have occurred twice.
 //!
-//! Those are [barred](Position::barred): a move to one is a draw. That can only delay or spoil wins. The harm is
-//! followed backwards from the barred positions, in order of distance, for as long as it changes any value.
+//! Those positions are [barred](Position::barred): a move to one is a draw. That can only delay or
+//! spoil wins. The effect is propagated backwards from the barred positions, in order of distance,
+//! for as long as it changes any value.
 //!
-//! The work is counted from the barred positions, however much of it an earlier question has done. So whether a
-//! question is refused does not depend on what was asked before, or on the machine.
+//! The work is always counted from the barred positions, however much of it an earlier lookup has
+//! done. So whether a lookup is refused does not depend on what was asked before, or on the
+//! machine.
 
 use std::{
     collections::BTreeMap,
@@ -13,8 +16,8 @@ use std::{
 
 use foregone_core::{
     job::Job,
-    methods::{Audit, Reader, Shortcuts, sweep::Keyed},
-    rules::{Error, Game, Result, Value},
+    methods::{Audit, Population, Reader, Shortcuts, sweep::Keyed},
+    rules::{Advice, Error, Game, Result, Value},
     table::Table,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,31 +27,38 @@ use super::{
     rules::{Hive, Position},
 };
 
-/// The most moves that the boards of one recount may have in all. Each costs about two reads of the table.
+/// The most moves that the boards of one correction may have in all. Each costs about two reads of
+/// the table.
 const MOST_MOVES: usize = 50_000;
 /// Two queens can be surrounded at once only with this many pieces.
 const PIECES_FOR_A_TIE: usize = 10;
 
-pub struct Mindful {
+/// Corrects the values of a table for the positions that a game has repeated.
+pub struct RepetitionAwareReader {
     game: Hive,
-    forgetful: Box<dyn Reader<Hive>>,
+    /// The table's own reader, which ignores history.
+    inner: Box<dyn Reader<Hive>>,
     table: Table,
-    /// The work for the last list of barred positions. The moves of a position, and a line, ask for the same one.
-    last: Mutex<Option<Recount>>,
+    /// The work for the last list of barred positions. The moves of a position, and a line, ask for
+    /// the same one.
+    last: Mutex<Option<Correction>>,
 }
 
+/// Values that have been read from the table, by key.
 type Stored = FxHashMap<Option<u64>, Option<Value>>;
 
-/// Its boards are [identities](Board::identity).
-struct Recount {
+/// The changes to a table's values that one list of barred positions causes, as far as they have
+/// been worked out. Its boards are [identities](Board::identity).
+struct Correction {
     /// The barred positions as they were played, which is quicker to compare.
     history: Vec<Board>,
     barred: FxHashSet<Board>,
-    /// The moves of the boards that have been taken up.
+    /// The work so far: the number of moves of the boards that have been examined.
     moves: usize,
     /// The values that differ from the table's. One is a draw until a longer win is confirmed.
     changed: FxHashMap<Board, Value>,
-    /// The boards that may be won or lost in just so many plies, and must be checked. Shorter results are final.
+    /// The boards that may be won or lost in exactly so many plies, and must be checked. Shorter
+    /// results are final.
     agenda: BTreeMap<u32, FxHashSet<Board>>,
     /// What has been read from the table, by key. Reading is most of the work.
     stored: Stored,
@@ -62,14 +72,16 @@ fn children(board: &Board) -> Vec<Board> {
         .collect()
 }
 
-impl Recount {
-    fn new(history: Vec<Board>, stored: Stored, reader: &Mindful) -> Result<Recount> {
+impl Correction {
+    fn new(
+        history: Vec<Board>,
+        stored: Stored,
+        reader: &RepetitionAwareReader,
+    ) -> Result<Correction> {
         let barred: FxHashSet<_> = history.iter().map(Board::identity).collect();
-        let (boards, changed) = (
-            barred.iter().copied().collect(),
-            barred.iter().map(|&it| (it, Value::DRAW)).collect(),
-        );
-        let mut recount = Recount {
+        let boards = barred.iter().copied().collect();
+        let changed = barred.iter().map(|&board| (board, Value::DRAW)).collect();
+        let mut correction = Correction {
             history,
             barred,
             moves: 0,
@@ -77,35 +89,34 @@ impl Recount {
             agenda: BTreeMap::new(),
             stored,
         };
-        for (board, value) in recount.look_up(boards, reader)? {
+        for (board, value) in correction.look_up(boards, reader)? {
             if let Some(plies) = value.and_then(|value| value.plies) {
-                recount.take_up(&[board])?;
-                recount.doubt_origins(&board, plies, reader)?;
+                correction.charge(&[board])?;
+                correction.schedule_origins(&board, plies, reader)?;
             }
         }
-        Ok(recount)
+        Ok(correction)
     }
 
     /// Counts the work on these boards before it is done.
-    fn take_up(&mut self, boards: &[Board]) -> Result<()> {
+    fn charge(&mut self, boards: &[Board]) -> Result<()> {
         self.moves += boards
             .iter()
             .map(|board| board.count_choices().max(1) as usize)
             .sum::<usize>();
         if self.moves > MOST_MOVES {
-            return Err(Error::Refused(
-                "this game's repeated positions change more of the table's values than a lookup may follow; prove \
-                 searches with them, and a set-up is looked up without them"
-                    .into(),
-            ));
+            let cause = "this game's repeated positions change more of the table's values than a \
+                         lookup may follow, though a set-up is looked up without them";
+            return Err(Error::Refused(cause.into()).advised(Advice::Search));
         }
         Ok(())
     }
 
+    /// Pairs each board with its value in the table. Those not yet read are read in one batch.
     fn look_up(
         &mut self,
         boards: Vec<Board>,
-        reader: &Mindful,
+        reader: &RepetitionAwareReader,
     ) -> Result<Vec<(Board, Option<Value>)>> {
         let positions = boards.iter().copied().map(Position::bare);
         let keys: Vec<_> = positions.clone().map(|at| reader.game.key(&at)).collect();
@@ -115,19 +126,22 @@ impl Recount {
             .zip(positions)
             .filter(|(key, _)| !self.stored.contains_key(key))
             .unzip();
-        self.stored.extend(
-            missing
-                .into_iter()
-                .zip(reader.forgetful.values(&positions)?),
-        );
+        let values = reader.inner.values(&positions)?;
+        self.stored.extend(missing.into_iter().zip(values));
         Ok(boards
             .into_iter()
             .zip(keys.iter().map(|key| self.stored[key]))
             .collect())
     }
 
-    /// The board's result in so many plies does not hold, so the longer ones that rest on it may not.
-    fn doubt_origins(&mut self, board: &Board, plies: u32, reader: &Mindful) -> Result<()> {
+    /// Schedules a check of the board's predecessors. Its result in so many plies no longer holds,
+    /// so the longer results that rest on it may not hold either.
+    fn schedule_origins(
+        &mut self,
+        board: &Board,
+        plies: u32,
+        reader: &RepetitionAwareReader,
+    ) -> Result<()> {
         for (origin, value) in self.look_up(reader.origins(board), reader)? {
             let Some(Value {
                 margin,
@@ -144,7 +158,9 @@ impl Recount {
         Ok(())
     }
 
-    fn check(&mut self, board: Board, plies: u32, reader: &Mindful) -> Result<()> {
+    /// Recomputes a board's value from its children, once all results shorter than `plies` are
+    /// final.
+    fn check(&mut self, board: Board, plies: u32, reader: &RepetitionAwareReader) -> Result<()> {
         let known = self.changed.get(&board).copied();
         if known.is_some_and(|value| !value.endless) || self.barred.contains(&board) {
             return Ok(());
@@ -152,11 +168,8 @@ impl Recount {
         let mut best = None;
         for (child, value) in self.look_up(children(&board), reader)? {
             let value = self.changed.get(&child).copied().or(value);
-            best = best.max(Some(
-                value
-                    .ok_or_else(|| reader.table.damaged("a move leads out of it"))?
-                    .before(0, false),
-            ));
+            let value = value.ok_or_else(|| reader.table.damaged("a move leads out of it"))?;
+            best = best.max(Some(value.before(0, false)));
         }
         let best = best.unwrap_or(Value::DRAW);
         if best.plies.is_some_and(|found| found <= plies) {
@@ -175,14 +188,18 @@ impl Recount {
         }
         self.changed.insert(board, Value::DRAW);
         if known.is_none() {
-            self.doubt_origins(&board, plies, reader)
-        } else {
-            Ok(())
+            self.schedule_origins(&board, plies, reader)?;
         }
+        Ok(())
     }
 
-    /// The value of a board that has this one in the table.
-    fn value(&mut self, board: &Board, stored: Value, reader: &Mindful) -> Result<Value> {
+    /// The corrected value of a board whose value in the table is `stored`.
+    fn value(
+        &mut self,
+        board: &Board,
+        stored: Value,
+        reader: &RepetitionAwareReader,
+    ) -> Result<Value> {
         loop {
             let value = self.changed.get(board).copied().unwrap_or(stored);
             let may_change = |plies: u32| value.plies.is_none_or(|needed| plies <= needed);
@@ -195,24 +212,24 @@ impl Recount {
             };
             let (plies, boards) = next.remove_entry();
             let boards = Vec::from_iter(boards);
-            self.take_up(&boards)?;
+            self.charge(&boards)?;
             // Neighbours lie together in the table, so many are read for the price of a few.
             let near = boards
                 .iter()
                 .flat_map(|board| [children(board), reader.origins(board)].concat());
             self.look_up(near.collect(), reader)?;
-            boards
-                .into_iter()
-                .try_for_each(|board| self.check(board, plies, reader))?;
+            for board in boards {
+                self.check(board, plies, reader)?;
+            }
         }
     }
 }
 
-impl Mindful {
-    pub fn new(game: &Hive, forgetful: Box<dyn Reader<Hive>>, table: &Table) -> Mindful {
-        Mindful {
+impl RepetitionAwareReader {
+    pub fn new(game: &Hive, inner: Box<dyn Reader<Hive>>, table: &Table) -> RepetitionAwareReader {
+        RepetitionAwareReader {
             game: *game,
-            forgetful,
+            inner,
             table: table.clone(),
             last: Mutex::default(),
         }
@@ -226,29 +243,29 @@ impl Mindful {
         origins
     }
 
-    /// Corrects the table's values of these positions. The last recount is taken for the whole list, so that no other
-    /// thread waits for this one, or makes it start again.
+    /// Corrects the table's values of these positions. The last correction is taken for the whole
+    /// list, so that no other thread waits for this one, or makes it start again.
     fn confirm(&self, positions: &[Position], values: &mut [Option<Value>]) -> Result<()> {
-        let (last, mut held) = (
-            || self.last.lock().unwrap_or_else(PoisonError::into_inner),
-            None::<Recount>,
-        );
+        let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held: Option<Correction> = None;
         for (at, value) in positions.iter().zip(values) {
             let barred = at.barred();
             // A spoilt win may be a tie or a draw, and to tell which could take a second sweep.
-            *value = value.filter(|_| barred.is_empty() || at.board.set.len() < PIECES_FOR_A_TIE);
+            if !barred.is_empty() && at.board.set.len() >= PIECES_FOR_A_TIE {
+                *value = None;
+            }
             let Some(stored) = value.filter(|stored| !stored.endless && !barred.is_empty()) else {
                 continue;
             };
-            let recount = held.take().or_else(|| last().take());
-            let recount = held.insert(match recount {
+            let correction = held.take().or_else(|| last().take());
+            let correction = held.insert(match correction {
                 Some(kept) if kept.history == barred => kept,
                 Some(kept) if kept.stored.len() < 2 * MOST_MOVES => {
-                    Recount::new(barred, kept.stored, self)?
+                    Correction::new(barred, kept.stored, self)?
                 }
-                _ => Recount::new(barred, Stored::default(), self)?,
+                _ => Correction::new(barred, Stored::default(), self)?,
             });
-            *value = Some(recount.value(&at.board.identity(), stored, self)?);
+            *value = Some(correction.value(&at.board.identity(), stored, self)?);
         }
         if held.is_some() {
             *last() = held;
@@ -257,9 +274,9 @@ impl Mindful {
     }
 }
 
-impl Reader<Hive> for Mindful {
+impl Reader<Hive> for RepetitionAwareReader {
     fn value(&self, at: &Position) -> Result<Option<Value>> {
-        // Its moves would have it barred, and so could not be answered.
+        // After any move this position is barred, so the values of its moves would be unknown.
         if at.board.set.len() >= PIECES_FOR_A_TIE && at.times() > 1 {
             return Ok(None);
         }
@@ -267,20 +284,21 @@ impl Reader<Hive> for Mindful {
     }
 
     fn values(&self, positions: &[Position]) -> Result<Vec<Option<Value>>> {
-        let mut values = self.forgetful.values(positions)?;
-        self.confirm(positions, &mut values).map(|()| values)
+        let mut values = self.inner.values(positions)?;
+        self.confirm(positions, &mut values)?;
+        Ok(values)
     }
 
-    fn as_population(&self) -> Option<&dyn foregone_core::methods::Population<Hive>> {
-        self.forgetful.as_population()
+    fn as_population(&self) -> Option<&dyn Population<Hive>> {
+        self.inner.as_population()
     }
 
     fn check(&self) -> Result<()> {
-        self.forgetful.check()
+        self.inner.check()
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
-        self.forgetful.audit(job)
+        self.inner.audit(job)
     }
 
     fn shortcuts(&self) -> &dyn Shortcuts<Hive> {
@@ -288,15 +306,16 @@ impl Reader<Hive> for Mindful {
     }
 }
 
-impl Shortcuts<Hive> for Mindful {
-    /// A best line may bar positions as it goes. That harms only longer results than its own, so most of the work
-    /// would be for moves that it does not make.
+impl Shortcuts<Hive> for RepetitionAwareReader {
+    /// A best line may bar positions as it goes. That harms only longer results than its own, so
+    /// most of the work would be for moves that it does not make.
     fn best_moves(&self, at: &Position) -> Result<Vec<Move>> {
         if at.times() == 1 && at.barred().is_empty() {
             return Ok(Vec::new());
         }
-        let (value, mut moves) = (self.value(at)?, self.game.legal_moves(at));
-        for reader in [&*self.forgetful, self] {
+        let value = self.value(at)?;
+        let mut moves = self.game.legal_moves(at);
+        for reader in [&*self.inner, self] {
             let mut worths = reader.move_values(&self.game, at, &moves)?.into_iter();
             moves.retain(|_| {
                 worths

@@ -3,40 +3,31 @@
 use foregone_core::{
     entry::{Block, Finding, Folder, Report, Request},
     job::Job,
-    rules::{Form, Game, Notation, Paint, Result, Shape},
+    rules::{Form, Game, Notation, Paint, Result, Shape, Side},
 };
 use serde_json::json;
 
 use super::{
     board::{Board, Move},
-    pieces::{BLACK, Piece, SIDES, TITLES, WHITE},
+    pieces::{Piece, SIDES, TITLES},
+    variants,
 };
 
 /// What is shown where no position is given, if the game has its pieces.
 const SAMPLE: &str =
     r"Base;wG1;bG1 wG1-;wQ \wG1;bQ bG1/;wA1 /wG1;bA1 bG1\;wB1 -wQ;bB1 bQ-;wA1 \bQ;bB1 bQ;wS1 /wG1";
 
+/// The report on the position of a request.
 pub fn report(request: &Request, _: &Folder, _: &Job) -> Result<Report> {
-    let game = super::game(request)?;
-    let at = game.read(
-        request
-            .position
-            .or(game.reduced.is_none().then_some(SAMPLE))
-            .unwrap_or_default(),
-    )?;
-    // The side that is not to move is counted as if it were, with no piece resting.
-    let moves = [WHITE, BLACK].map(|side| {
-        let board = if side == at.board.mover() {
-            at.board
+    let game = variants::game(request)?;
+    let default = if game.reduced.is_none() { SAMPLE } else { "" };
+    let at = game.read(request.position.unwrap_or(default))?;
+    let moves = Side::BOTH.map(|side| {
+        if game.end(&at).is_some() {
+            Vec::new()
         } else {
-            at.board.turned_to(side)
-        };
-        Vec::from_iter(
-            board
-                .moves()
-                .into_iter()
-                .filter(|mv| mv.piece.is_some() && game.end(&at).is_none()),
-        )
+            moves_of(&at.board, side)
+        }
     });
     let mut findings = vec![
         adjacency(&at.board),
@@ -48,6 +39,18 @@ pub fn report(request: &Request, _: &Folder, _: &Job) -> Result<Report> {
     findings[0].data["position"] = json!(game.show(&at));
     findings[0].checked = format!("from the rules, in {}", game.show(&at));
     Ok(Report::new("hive", findings))
+}
+
+/// A side's moves, without a pass. The side that is not to move is treated as if it were, with no
+/// piece resting.
+fn moves_of(board: &Board, side: Side) -> Vec<Move> {
+    let mut moves = if side == board.mover() {
+        board.moves()
+    } else {
+        board.with_mover(side).moves()
+    };
+    moves.retain(|mv| mv.piece.is_some());
+    moves.to_vec()
 }
 
 fn finding(
@@ -80,54 +83,39 @@ fn list(names: &[String]) -> String {
 }
 
 fn adjacency(board: &Board) -> Finding {
-    let (tops, mut picture) = (board.tops(), board.hive());
+    let tops = board.tops();
+    let mut picture = board.hive();
     let row =
         |a: Piece| Vec::from_iter(tops.map(|b| u8::from(board.cell(a).touches(board.cell(b)))));
-    let (vertices, matrix) = (names(tops), Vec::from_iter(tops.map(row)));
-    let edges = matrix
-        .iter()
-        .flatten()
-        .map(|&edge| usize::from(edge))
-        .sum::<usize>()
-        / 2;
+    let vertices = names(tops);
+    let matrix = Vec::from_iter(tops.map(row));
+    let edges = matrix.iter().flatten().filter(|&&entry| entry == 1).count() / 2;
     let stacks = Vec::from_iter(tops.map(|top| names(board.stack(board.cell(top)))));
     let answer = format!(
         "Occupied cells: {}, each named by its top piece. Pairs that touch: {edges}.",
         tops.len()
     );
     let data = json!({"vertices": vertices, "stacks": stacks, "matrix": matrix, "edges": edges});
-    let line = |name: &String, row: &Vec<u8>| {
-        [name.clone()]
-            .into_iter()
-            .chain(row.iter().map(u8::to_string))
-            .collect()
-    };
-    let headings = [String::new()]
-        .into_iter()
-        .chain(vertices.iter().cloned())
-        .collect();
-    let rows = [headings]
-        .into_iter()
-        .chain(
-            vertices
-                .iter()
-                .zip(&matrix)
-                .map(|(name, row)| line(name, row)),
-        )
-        .collect();
+
+    let mut headings = vec![String::new()];
+    headings.extend(vertices.iter().cloned());
+    let mut rows = vec![headings];
+    for (name, entries) in vertices.iter().zip(&matrix) {
+        let mut row = vec![name.clone()];
+        row.extend(entries.iter().map(u8::to_string));
+        rows.push(row);
+    }
 
     for piece in board.pinned() {
         let [x, y] = board.centre(board.cell(piece));
         picture.add(Shape::new(Form::Disc([x, y - 0.34], 0.09), Paint::Marked));
     }
-    (picture.caption, picture.text) = (
-        "The hive; in a drawing, a dot marks a pinned piece".into(),
-        board.draw(),
-    );
-    let blocks = [Block::Figure(picture)]
-        .into_iter()
-        .chain((!tops.is_empty()).then_some(Block::Rows(rows)))
-        .collect();
+    picture.caption = "The hive; in a drawing, a dot marks a pinned piece".into();
+    picture.text = board.draw();
+    let mut blocks = vec![Block::Figure(picture)];
+    if !tops.is_empty() {
+        blocks.push(Block::Rows(rows));
+    }
     Finding {
         blocks,
         ..finding("adjacency", "Which pieces touch?", answer, "", data)
@@ -135,7 +123,8 @@ fn adjacency(board: &Board) -> Finding {
 }
 
 fn pins(board: &Board) -> Finding {
-    let (pinned, covered) = (names(board.pinned()), names(board.covered));
+    let pinned = names(board.pinned());
+    let covered = names(board.covered);
     finding(
         "pinned",
         "Which pieces does the one-hive rule pin?",
@@ -161,15 +150,20 @@ fn gates(board: &Board) -> Finding {
 }
 
 fn mobility(board: &Board, moves: &[Vec<Move>; 2]) -> Finding {
-    let (mut rows, mut data, mut answers) = (Vec::new(), json!({}), Vec::new());
-    for (side, moves) in moves.iter().enumerate() {
+    let mut rows = Vec::new();
+    let mut data = json!({});
+    let mut answers = Vec::new();
+    for (side, moves) in Side::BOTH.into_iter().zip(moves) {
         let count = |piece: Piece| moves.iter().filter(|mv| mv.piece == Some(piece)).count();
-        let (movements, mut by_piece) = (board.placed.map(count).sum::<usize>(), json!({}));
+        let movements = board.placed.map(count).sum::<usize>();
+        let mut by_piece = json!({});
         for piece in board.set.filter(|&piece| count(piece) > 0) {
-            let how = match board.placed.has(piece) {
-                false => "placed",
-                true if piece.side() == side => "moved",
-                true => "thrown",
+            let how = if !board.placed.has(piece) {
+                "placed"
+            } else if piece.side() == side {
+                "moved"
+            } else {
+                "thrown"
             };
             rows.push([
                 SIDES[side].into(),
@@ -179,7 +173,8 @@ fn mobility(board: &Board, moves: &[Vec<Move>; 2]) -> Finding {
             ]);
             by_piece[piece.to_string()] = json!(count(piece));
         }
-        let (all, placings) = (moves.len(), moves.len() - movements);
+        let all = moves.len();
+        let placings = moves.len() - movements;
         answers.push(format!(
             "{}: {all}, of which {placings} place a piece.",
             TITLES[side]
@@ -189,11 +184,12 @@ fn mobility(board: &Board, moves: &[Vec<Move>; 2]) -> Finding {
     }
     let checked = format!(
         "the legal moves but a pass, with {}'s as if it were to move",
-        SIDES[1 - board.mover()]
+        SIDES[!board.mover()]
     );
-    let blocks = Vec::from_iter(
-        (!rows.is_empty()).then(|| Block::rows(["side", "piece", "is", "cells"], rows)),
-    );
+    let mut blocks = Vec::new();
+    if !rows.is_empty() {
+        blocks.push(Block::rows(["side", "piece", "is", "cells"], rows));
+    }
     Finding {
         blocks,
         ..finding(
@@ -207,8 +203,10 @@ fn mobility(board: &Board, moves: &[Vec<Move>; 2]) -> Finding {
 }
 
 fn queens(board: &Board, moves: &[Vec<Move>; 2]) -> Finding {
-    let (mut rows, mut data, mut answers) = (Vec::new(), json!({}), Vec::new());
-    for side in [WHITE, BLACK] {
+    let mut rows = Vec::new();
+    let mut data = json!({});
+    let mut answers = Vec::new();
+    for side in Side::BOTH {
         let queen = Piece::queen(side);
         if !board.placed.has(queen) {
             answers.push(format!("{queen}: in the hand."));
@@ -216,14 +214,12 @@ fn queens(board: &Board, moves: &[Vec<Move>; 2]) -> Finding {
             continue;
         }
         let mut cells = Vec::new();
-        for cell in board
-            .cell(queen)
-            .neighbours()
-            .into_iter()
-            .filter(|&cell| board.top(cell).is_none())
-        {
+        for cell in board.cell(queen).neighbours() {
+            if board.top(cell).is_some() {
+                continue;
+            }
             let reaching = names(
-                moves[1 - side]
+                moves[!side]
                     .iter()
                     .filter(|mv| mv.to == cell)
                     .filter_map(|mv| mv.piece),
@@ -235,9 +231,10 @@ fn queens(board: &Board, moves: &[Vec<Move>; 2]) -> Finding {
         answers.push(format!("{queen}: {}.", cells.len()));
         data[SIDES[side]] = json!({"free": cells.len(), "cells": cells});
     }
-    let blocks = Vec::from_iter(
-        (!rows.is_empty()).then(|| Block::rows(["cell", "the other side can move there"], rows)),
-    );
+    let mut blocks = Vec::new();
+    if !rows.is_empty() {
+        blocks.push(Block::rows(["cell", "the other side can move there"], rows));
+    }
     let checked = "the empty neighbours of each queen, against the other side's moves";
     Finding {
         blocks,

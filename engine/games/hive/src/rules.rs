@@ -11,70 +11,83 @@ use foregone_core::{
 };
 
 use super::{
-    atlas,
     board::{Board, Cell, Move},
     keys::Keys,
     moves::Moves,
     pieces::{Bug, Pieces, WHITE},
+    shape_index,
 };
 
 /// The most moves that a position's text may hold.
 pub const MAX_MOVES: usize = 10_000;
 
-/// Hive, with all its pieces or with a few.
+/// The rules of Hive, with all its pieces or with a few.
+///
+/// ```
+/// use foregone_core::rules::Notation;
+/// use foregone_hive::Hive;
+///
+/// let small = Hive::new(Some("QAG"), true)?.with_queen_first(true);
+/// assert_eq!(small.name(), "hive:QAG+queen-first");
+/// # Ok::<(), foregone_core::rules::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Hive {
     /// The pieces, unless each position says which.
     pub(super) reduced: Option<Pieces>,
+    /// Whether a position's third occurrence is a draw.
     pub(super) repetition: bool,
     pub(super) queen_first: bool,
+    /// The keys for tables, if there are few enough pieces.
     pub(super) keys: Option<Keys>,
 }
 
-/// A board, and how play came to it. A position from a table has no history, and play from it keeps none.
+/// A board, and how play came to it. A position from a table has no history, and play from it keeps
+/// none.
 #[derive(Clone)]
 pub struct Position {
     pub(super) board: Board,
-    pub(super) history: Option<Arc<Moment>>,
+    pub(super) history: Option<Arc<HistoryEntry>>,
 }
 
-/// A board that has occurred.
-pub(super) struct Moment {
+/// A board that has occurred: one link in the list that is a game's history.
+pub(super) struct HistoryEntry {
     pub board: Board,
-    /// The moment before, and the move that was made there.
-    pub before: Option<(Arc<Moment>, Move)>,
-    /// The moves since the first moment.
+    /// The entry before, and the move that was made there.
+    pub before: Option<(Arc<HistoryEntry>, Move)>,
+    /// The moves since the first entry.
     pub ply: u32,
     /// How often its position has occurred, this time included. Without the rule, it is 1.
     pub times: u8,
 }
 
-impl Moment {
+impl HistoryEntry {
     /// This one and the earlier ones, latest first.
-    pub fn back(&self) -> impl Iterator<Item = &Moment> {
-        std::iter::successors(Some(self), |moment| {
-            moment.before.as_ref().map(|(before, _)| &**before)
+    pub fn back(&self) -> impl Iterator<Item = &HistoryEntry> {
+        std::iter::successors(Some(self), |entry| {
+            entry.before.as_ref().map(|(before, _)| &**before)
         })
     }
 
     /// The same, as far as the last placing. What came before that cannot come again.
-    fn recent(&self) -> impl Iterator<Item = &Moment> {
+    fn recent(&self) -> impl Iterator<Item = &HistoryEntry> {
         self.back()
-            .take_while(|moment| moment.board.placed == self.board.placed)
+            .take_while(|entry| entry.board.placed == self.board.placed)
     }
 }
 
-impl Drop for Moment {
-    /// A long game would overflow the stack if each moment dropped the one before.
+impl Drop for HistoryEntry {
+    /// A long game would overflow the stack if each entry dropped the one before.
     fn drop(&mut self) {
         let mut before = self.before.take();
-        while let Some(mut moment) = before.and_then(|(moment, _)| Arc::into_inner(moment)) {
-            before = moment.before.take();
+        while let Some(mut entry) = before.and_then(|(entry, _)| Arc::into_inner(entry)) {
+            before = entry.before.take();
         }
     }
 }
 
 impl Position {
+    /// A board with no history.
     pub(super) fn bare(board: Board) -> Position {
         Position {
             board,
@@ -86,7 +99,7 @@ impl Position {
     pub(super) fn first(board: Board) -> Position {
         Position {
             board,
-            history: Some(Arc::new(Moment {
+            history: Some(Arc::new(HistoryEntry {
                 board,
                 before: None,
                 ply: 0,
@@ -104,26 +117,30 @@ impl Position {
         })
     }
 
+    /// How often this position has occurred, this time included.
     pub(super) fn times(&self) -> u8 {
         self.history.as_ref().map_or(1, |now| now.times)
     }
 
-    /// The other positions that have occurred twice and can come again, so that a move to one is a draw.
+    /// The other positions that have occurred twice and can come again, so that a move to one is a
+    /// draw.
     ///
-    /// They are all that history does to a result. The quickest way to force a win never visits a position twice, so
-    /// a game is won in n plies just when it would be with no history, but with these positions ending it as draws.
+    /// They are all that history does to a result. The quickest way to force a win never visits a
+    /// position twice, so a game is won in n plies exactly if it would be with no history, but with
+    /// these positions ending it as draws.
     pub(super) fn barred(&self) -> Vec<Board> {
         let earlier = self.history.iter().flat_map(|now| now.recent().skip(1));
         earlier
-            .filter(|moment| moment.times == 2)
-            .map(|moment| moment.board)
+            .filter(|entry| entry.times == 2)
+            .map(|entry| entry.board)
             .collect()
     }
 
-    /// The number of lines of play with just so many moves, whether they repeat positions or not.
-    /// `None`: `stop` said yes first.
+    /// The number of lines of play with exactly so many moves, whether they repeat positions or
+    /// not. Returns `None` if `stop` returned true before the count was finished.
     pub fn perft(&self, plies: u32, job: &Job, stop: &(dyn Fn() -> bool + Sync)) -> Option<u64> {
-        let (board, stopped) = (&self.board, AtomicBool::new(false));
+        let board = &self.board;
+        let stopped = AtomicBool::new(false);
         if plies <= 2 || board.end().is_some() {
             return Some(board.perft(plies, &|| false));
         }
@@ -153,26 +170,33 @@ impl Board {
     #[inline]
     pub(super) fn end(&self) -> Option<Value> {
         let surrounded = self.surrounded();
-        let margin = i16::from(surrounded[1 - self.mover()]) - i16::from(surrounded[self.mover()]);
-        (surrounded != [false; 2]).then_some(Value::after(margin, 0))
+        let margin = match (surrounded[self.mover()], surrounded[!self.mover()]) {
+            (false, false) => return None,
+            (false, true) => 1,
+            (true, false) => -1,
+            (true, true) => 0,
+        };
+        Some(Value::after(margin, 0))
     }
 }
 
 impl Hive {
-    /// The game with these pieces for each side, a letter for each, as in `QAAG`. With none given, a position's
-    /// GameString says which expansions are in play. `repetition` makes a position's third time a draw.
+    /// The game with these pieces for each side, a letter for each, as in `QAAG`. With none given,
+    /// a position's GameString says which expansions are in play. With `repetition`, a position's
+    /// third occurrence is a draw.
     pub fn new(pieces: Option<&str>, repetition: bool) -> Result<Hive> {
         let reduced = pieces.map(read_set).transpose()?;
-        Ok(Hive {
+        let game = Hive {
             reduced,
             repetition,
             queen_first: false,
             keys: None,
-        }
-        .with_queen_first(false))
+        };
+        Ok(game.with_queen_first(false))
     }
 
-    /// Sets whether the queen may be a player's first piece. The boxed game allows that, and tournaments do not.
+    /// Sets whether the queen may be a player's first piece. The boxed game allows that, and
+    /// tournaments do not.
     #[must_use]
     pub fn with_queen_first(self, queen_first: bool) -> Hive {
         Hive {
@@ -187,14 +211,12 @@ impl Hive {
         if self.reduced.is_some_and(|set| set.len() <= 8) {
             return None;
         }
-        Some(
-            Hive::new(Some("QAAG"), self.repetition)
-                .ok()?
-                .with_queen_first(self.queen_first),
-        )
+        let game = Hive::new(Some("QAAG"), self.repetition).ok()?;
+        Some(game.with_queen_first(self.queen_first))
     }
 }
 
+/// The pieces of both sides, from a letter for each piece of one side.
 fn read_set(letters: &str) -> Result<Pieces> {
     let wrong = |cause: String| {
         Error::Input(format!(
@@ -211,7 +233,7 @@ fn read_set(letters: &str) -> Result<Pieces> {
         let bug = bug.ok_or_else(|| {
             wrong("it takes a letter of QABGLMPS for each piece, as in hive:QAAG".into())
         })?;
-        let more = (bug.pieces() - set).leaders();
+        let more = (bug.pieces() - set).first_of_each_kind();
         if more.is_empty() {
             return Err(wrong(format!(
                 "a side has only {} {}",
@@ -221,10 +243,10 @@ fn read_set(letters: &str) -> Result<Pieces> {
         }
         set = set | more;
     }
-    match (set & Bug::Queen.pieces()).is_empty() || set.len() < 4 {
-        true => Err(wrong("it needs the queen, Q, and another piece".into())),
-        false => Ok(set),
+    if (set & Bug::Queen.pieces()).is_empty() || set.len() < 4 {
+        return Err(wrong("it needs the queen, Q, and another piece".into()));
     }
+    Ok(set)
 }
 
 /// The letters of a set: the queen's, and then the others in alphabetical order.
@@ -253,10 +275,12 @@ impl Game for Hive {
     }
 
     #[inline]
-    fn moves(&self, at: &Position, each: impl FnMut(Move)) {
+    fn moves(&self, at: &Position, mut each: impl FnMut(Move)) {
         let mut moves = Moves::new();
         at.board.list_moves(&mut moves);
-        moves.iter().copied().for_each(each);
+        for &mv in &moves {
+            each(mv);
+        }
     }
 
     #[inline(always)]
@@ -269,32 +293,35 @@ impl Game for Hive {
     }
 
     fn twins(&self, at: &Position, mut each: impl FnMut(Position)) {
-        let (board, mut seen) = (at.board.without_idle_rest().tidied(), Vec::new());
+        let board = at.board.without_idle_rest().normalised();
+        let mut seen = Vec::new();
         for symmetry in 0..12 {
             let twin = board.rearranged(|cell| {
-                Cell::ORIGIN.plus(atlas::turned(cell.minus(Cell::ORIGIN), symmetry))
+                Cell::ORIGIN.plus(shape_index::turned(cell.minus(Cell::ORIGIN), symmetry))
             });
-            let twin = twin.tidied();
+            let twin = twin.normalised();
             if !seen.contains(&twin) {
                 seen.push(twin);
             }
         }
-        seen[1..]
-            .iter()
-            .for_each(|&twin| each(Position::bare(twin)));
+        for &twin in &seen[1..] {
+            each(Position::bare(twin));
+        }
     }
 }
 
 impl Hive {
+    /// The history after a move. It is kept out of line, since the sweep plays with no history.
     #[inline(never)]
-    fn remember(&self, now: &Arc<Moment>, mv: Move) -> Arc<Moment> {
+    fn remember(&self, now: &Arc<HistoryEntry>, mv: Move) -> Arc<HistoryEntry> {
         let board = now.board.after(mv);
-        let last_time = self
-            .repetition
-            .then(|| now.recent().find(|moment| moment.board.is_same(&board)))
-            .flatten();
-        let times = last_time.map_or(1, |moment| moment.times.saturating_add(1));
-        Arc::new(Moment {
+        let last_time = if self.repetition {
+            now.recent().find(|entry| entry.board.is_same(&board))
+        } else {
+            None
+        };
+        let times = last_time.map_or(1, |entry| entry.times.saturating_add(1));
+        Arc::new(HistoryEntry {
             board,
             before: Some((Arc::clone(now), mv)),
             ply: now.ply + 1,

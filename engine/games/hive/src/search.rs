@@ -1,8 +1,9 @@
 //! Finds the shortest forced win, by asking for each depth in turn whether either side has one.
 //!
-//! History enters only as the [barred](Position::barred) positions, which are the same all through a search until a
-//! piece is placed. So what is proved of a board does not depend on the line that led to it, and the table of
-//! results stays exact if its keys also say which positions were barred.
+//! History enters only as the [barred](Position::barred) positions, which are the same all through
+//! a search until a piece is placed. So what is proved of a board does not depend on the line that
+//! led to it, and the table of results stays exact if its keys also say which positions were
+//! barred.
 
 use std::{
     sync::{
@@ -14,27 +15,29 @@ use std::{
 
 use foregone_core::{
     methods::search::{Abilities, Archive, Controls, Knowledge, Proofs, Prover, Table, Work},
-    rules::{Game, Result, Value},
+    rules::{Game, Result, Side, Value},
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
-    advice,
     board::{Board, Move},
+    lookahead::{MAX_PLIES, likely_move},
     moves::Moves,
+    queen_threats::Aim,
     rules::{Hive, Position},
 };
 
-/// The deepest search.
-pub const MAX_PLIES: u8 = 100;
 /// A shallower result is quicker to find again than to look up.
-const LEAST_KEPT: u8 = 3;
-/// Every board is compared with each barred position. With more than these, one expansion is a long stretch of work.
+const LEAST_STORED_PLIES: u8 = 3;
+/// Every board is compared with each barred position. With more than so many, one expansion takes
+/// long enough that `stop` is polled at each.
 const FEW_BARRED: usize = 16;
 
+/// The key of the transposition table. Checkpoints store it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Key {
     board: Board,
+    /// The attacker's [index](Side::index).
     attacker: u8,
     /// The number of the list of barred positions: 0 if there are none.
     barred: u32,
@@ -42,18 +45,18 @@ struct Key {
 
 /// The attacker cannot force a win in `safe` plies, and can in `won`.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Span {
+struct WinBounds {
     safe: u8,
     won: u8,
 }
 
-impl Knowledge<Key> for Span {
-    type Record = (Key, Span, u32);
+impl Knowledge<Key> for WinBounds {
+    type Record = (Key, WinBounds, u32);
 
     const LEAST_SAVED_WORK: u32 = 64;
 
-    fn learn(&mut self, new: Span) {
-        *self = Span {
+    fn learn(&mut self, new: WinBounds) {
+        *self = WinBounds {
             safe: self.safe.max(new.safe),
             won: self.won.min(new.won),
         };
@@ -68,11 +71,12 @@ impl Knowledge<Key> for Span {
         Some((key, self, work))
     }
 
-    fn from_record(record: Self::Record) -> Option<(Key, Span, u32)> {
+    fn from_record(record: Self::Record) -> Option<(Key, WinBounds, u32)> {
         Some(record)
     }
 }
 
+/// Opens a [`Search`] for the catalog.
 pub struct HiveProver;
 
 impl Prover<Hive> for HiveProver {
@@ -81,21 +85,30 @@ impl Prover<Hive> for HiveProver {
     }
 }
 
+/// An iterative-deepening search for forced wins, with a transposition table that its threads
+/// share.
 pub struct Search {
     game: Hive,
-    table: Table<Key, Span>,
+    table: Table<Key, WinBounds>,
     /// The last list of barred positions, and its number.
     barred: Mutex<(Vec<Board>, u32)>,
     expanded: AtomicU64,
     table_hits: AtomicU64,
 }
 
+/// A search was stopped before it had its answer.
+struct Stopped;
+
+/// The answer of a search that may be stopped.
+type Searched<T> = std::result::Result<T, Stopped>;
+
 /// One thread's part in the question whether a side can force a win.
 struct Attack<'a> {
     search: &'a Search,
     controls: &'a Controls<'a, Position>,
-    attacker: usize,
+    attacker: Side,
     barred: &'a [Board],
+    /// The number of the list `barred`.
     list: u32,
     /// The move that last settled a position with so many plies left.
     killers: [Move; MAX_PLIES as usize + 1],
@@ -103,43 +116,40 @@ struct Attack<'a> {
 }
 
 impl Attack<'_> {
-    /// Whether the attacker can force a win within so many plies of moving to this board. `None`: it was stopped.
-    fn wins(&mut self, board: &Board, plies: u8) -> Option<bool> {
-        let (surrounded, defender) = (board.surrounded(), 1 - self.attacker);
+    /// Whether the attacker can force a win within so many plies of moving to this board.
+    fn wins(&mut self, board: &Board, plies: u8) -> Searched<bool> {
+        let surrounded = board.surrounded();
         if surrounded != [false; 2] {
-            return Some(!surrounded[self.attacker]);
+            return Ok(!surrounded[self.attacker]);
         }
-        if plies == 0 || (plies == 1 && !board.is_in_danger(defender)) {
-            return Some(false);
+        if plies == 0 || (plies == 1 && !board.is_in_danger(!self.attacker)) {
+            return Ok(false);
         }
         if self.barred.iter().any(|barred| barred.is_same(board)) {
-            return Some(false);
+            return Ok(false);
         }
-        if plies < LEAST_KEPT {
+        if plies < LEAST_STORED_PLIES {
             return self.expand(board, plies);
         }
+
+        // Once another piece is placed, no barred position can occur again.
         let has_history = self
             .barred
             .first()
             .is_some_and(|barred| barred.placed == board.placed);
         let key = Key {
             board: board.identity(),
-            attacker: self.attacker as u8,
-            barred: self.list * has_history as u32,
+            attacker: self.attacker.index() as u8,
+            barred: if has_history { self.list } else { 0 },
         };
-        if let Some(known) = self
-            .search
-            .table
-            .get(&key)
-            .filter(|known| plies <= known.safe || plies >= known.won)
+        if let Some(known) = self.search.table.get(&key)
+            && (plies <= known.safe || plies >= known.won)
         {
-            return Some(plies >= known.won);
+            return Ok(plies >= known.won);
         }
-        if let Some(value) = self
-            .controls
-            .tables
-            .filter(|_| !has_history)
-            .and_then(|it| it(&Position::bare(*board)))
+        if !has_history
+            && let Some(probe) = self.controls.tables
+            && let Some(value) = probe(&Position::bare(*board))
         {
             self.search.table_hits.fetch_add(1, Relaxed);
             let margin = if board.mover() == self.attacker {
@@ -147,65 +157,64 @@ impl Attack<'_> {
             } else {
                 -value.margin
             };
-            return Some(margin > 0 && value.plies <= Some(plies.into()));
+            return Ok(margin > 0 && value.plies <= Some(plies.into()));
         }
+
         let before = self.expanded;
         let wins = self.expand(board, plies)?;
-        let span = if wins {
-            Span {
+        let bounds = if wins {
+            WinBounds {
                 safe: 0,
                 won: plies,
             }
         } else {
-            Span {
+            WinBounds {
                 safe: plies,
                 won: u8::MAX,
             }
         };
-        self.search.table.put(key, span, self.expanded - before);
-        Some(wins)
+        self.search.table.put(key, bounds, self.expanded - before);
+        Ok(wins)
     }
 
-    fn expand(&mut self, board: &Board, plies: u8) -> Option<bool> {
+    /// Answers [`Attack::wins`] by trying the board's moves.
+    fn expand(&mut self, board: &Board, plies: u8) -> Searched<bool> {
         self.expanded += 1;
         let is_due = self.expanded.is_multiple_of(256);
         if is_due {
             self.search.expanded.fetch_add(256, Relaxed);
         }
         if (is_due || self.barred.len() > FEW_BARRED) && (self.controls.stop)() {
-            return None;
+            return Err(Stopped);
         }
-        let (attacks, mut moves) = (board.mover() == self.attacker, Moves::new());
+        let attacks = board.mover() == self.attacker;
+        let mut moves = Moves::new();
         board.list_moves(&mut moves);
-        board.order(
-            &mut moves,
-            self.killers[usize::from(plies)],
-            1 - self.attacker,
-            !attacks,
-        );
+        let killer = self.killers[usize::from(plies)];
+        let aim = if attacks { Aim::Surround } else { Aim::Relieve };
+        board.order(&mut moves, killer, !self.attacker, aim);
         for &mv in &moves {
             if self.wins(&board.after(mv), plies - 1)? == attacks {
                 self.killers[usize::from(plies)] = mv;
-                return Some(attacks);
+                return Ok(attacks);
             }
         }
-        Some(!attacks)
+        Ok(!attacks)
     }
 }
 
 impl Search {
     pub fn new(game: &Hive, bytes: usize) -> Search {
-        let (barred, expanded, table_hits) = Default::default();
         Search {
             game: *game,
             table: Table::new(bytes),
-            barred,
-            expanded,
-            table_hits,
+            barred: Mutex::default(),
+            expanded: AtomicU64::new(0),
+            table_hits: AtomicU64::new(0),
         }
     }
 
-    /// A number that no other list has had.
+    /// The number of a list of barred positions. No other list has had the same one.
     fn number(&self, barred: &[Board]) -> u32 {
         let mut last = self.barred.lock().unwrap_or_else(PoisonError::into_inner);
         if !barred.is_empty() && last.0 != barred {
@@ -214,23 +223,28 @@ impl Search {
         last.1
     }
 
-    /// The first move after which the attacker's win within `plies`, this move included, is certain if it is the
-    /// attacker's move, and is not if it is the defender's. `None`: it was stopped.
-    fn first_telling_move(
+    /// On the attacker's turn, the first move that forces a win within `plies`, this move included.
+    /// On the defender's turn, the first move that prevents such a win.
+    fn first_decisive_move(
         &self,
         at: &Position,
-        attacker: usize,
+        attacker: Side,
         plies: u8,
         controls: &Controls<Position>,
-    ) -> Option<Option<Move>> {
-        let (board, barred, mut moves) = (&at.board, at.barred(), at.board.moves());
-        let (attacks, list) = (board.mover() == attacker, self.number(&barred));
-        board.order(&mut moves, Move::PASS, 1 - attacker, !attacks);
-        let (next, first, stopped) = (
-            AtomicUsize::new(0),
-            AtomicUsize::new(usize::MAX),
-            AtomicUsize::new(usize::MAX),
-        );
+    ) -> Searched<Option<Move>> {
+        let board = &at.board;
+        let barred = at.barred();
+        let list = self.number(&barred);
+        let attacks = board.mover() == attacker;
+        let aim = if attacks { Aim::Surround } else { Aim::Relieve };
+        let mut moves = board.moves();
+        board.order(&mut moves, Move::PASS, !attacker, aim);
+
+        // Places in `moves`: the next to try, the first that is decisive, and the first whose
+        // search was stopped.
+        let next = AtomicUsize::new(0);
+        let first = AtomicUsize::new(usize::MAX);
+        let stopped = AtomicUsize::new(usize::MAX);
         let work = || {
             let killers = [Move::PASS; MAX_PLIES as usize + 1];
             let mut attack = Attack {
@@ -242,15 +256,17 @@ impl Search {
                 killers,
                 expanded: 0,
             };
-            let mut places = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            while let Some(place) = places
-                .next()
-                .filter(|&place| place < first.load(Relaxed).min(moves.len()))
-            {
+            loop {
+                let place = next.fetch_add(1, Relaxed);
+                if place >= first.load(Relaxed).min(moves.len()) {
+                    break;
+                }
                 match attack.wins(&board.after(moves[place]), plies - 1) {
-                    Some(wins) if wins == attacks => drop(first.fetch_min(place, Relaxed)),
-                    Some(_) => {}
-                    None => {
+                    Ok(wins) if wins == attacks => {
+                        first.fetch_min(place, Relaxed);
+                    }
+                    Ok(_) => {}
+                    Err(Stopped) => {
                         stopped.fetch_min(place, Relaxed);
                         break;
                     }
@@ -258,44 +274,45 @@ impl Search {
             }
             self.expanded.fetch_add(attack.expanded % 256, Relaxed);
         };
-        if plies > LEAST_KEPT {
+        if plies > LEAST_STORED_PLIES {
             controls.on_each_thread(&work)
         } else {
             work()
         }
         let found = moves.get(first.into_inner()).copied();
-        (found.is_some() || stopped.into_inner() == usize::MAX).then_some(found)
+        if found.is_none() && stopped.into_inner() != usize::MAX {
+            return Err(Stopped);
+        }
+        Ok(found)
     }
 
-    /// The result, if it comes in just so many plies; none may come sooner. `None`: it was stopped.
+    /// The result and a best move, if the game is decided in exactly so many plies. The caller has
+    /// ruled out any shorter result.
     fn result_in(
         &self,
         at: &Position,
         plies: u8,
         controls: &Controls<Position>,
-    ) -> Option<Option<(Value, Move)>> {
+    ) -> Searched<Option<(Value, Move)>> {
         let mover = at.board.mover();
         if (controls.stop)() {
-            return None;
+            return Err(Stopped);
         }
-        if let Some(mv) = self.first_telling_move(at, mover, plies, controls)? {
-            return Some(Some((Value::after(1, plies.into()), mv)));
+        if let Some(mv) = self.first_decisive_move(at, mover, plies, controls)? {
+            return Ok(Some((Value::after(1, plies.into()), mv)));
         }
-        if self
-            .first_telling_move(at, 1 - mover, plies, controls)?
-            .is_some()
-        {
-            return Some(None);
+        let defence = self.first_decisive_move(at, !mover, plies, controls)?;
+        if defence.is_some() {
+            return Ok(None);
         }
+        // The mover loses. The best move is one that does not lose sooner.
         let longest = if plies > 1 {
-            self.first_telling_move(at, 1 - mover, plies - 1, controls)?
+            self.first_decisive_move(at, !mover, plies - 1, controls)?
         } else {
             None
         };
-        Some(Some((
-            Value::after(-1, plies.into()),
-            longest.unwrap_or_else(|| at.board.moves()[0]),
-        )))
+        let mv = longest.unwrap_or_else(|| at.board.moves()[0]);
+        Ok(Some((Value::after(-1, plies.into()), mv)))
     }
 }
 
@@ -315,13 +332,17 @@ impl Proofs<Hive> for Search {
     }
 
     fn prove(&self, at: &Position, controls: &Controls<Position>) -> Result<Option<(Value, Move)>> {
-        Ok(depths(controls)
-            .map_while(|plies| self.result_in(at, plies, controls))
-            .flatten()
-            .next())
+        for plies in depths(controls) {
+            match self.result_in(at, plies, controls) {
+                Ok(None) => {}
+                Ok(Some(proved)) => return Ok(Some(proved)),
+                Err(Stopped) => break,
+            }
+        }
+        Ok(None)
     }
 
-    /// All go deeper together, since some may never be settled.
+    /// All positions are deepened together, since some may never be settled.
     fn values(
         &self,
         positions: &[Position],
@@ -334,7 +355,7 @@ impl Proofs<Hive> for Search {
                 .zip(positions)
                 .filter(|(value, _)| value.is_none())
             {
-                let Some(result) = self.result_in(at, plies, controls) else {
+                let Ok(result) = self.result_in(at, plies, controls) else {
                     return Ok(values);
                 };
                 *value = result.map(|(value, _)| value);
@@ -349,9 +370,10 @@ impl Proofs<Hive> for Search {
         proved: (Value, Move),
         controls: &Controls<Position>,
     ) -> Result<Option<Vec<Move>>> {
-        let (mut at, mut line) = (self.game.play(at, proved.1).next, vec![proved.1]);
+        let mut at = self.game.play(at, proved.1).next;
+        let mut line = vec![proved.1];
         for plies in (1..proved.0.plies.unwrap_or(0)).rev() {
-            let Some((_, mv)) = self.result_in(&at, plies as u8, controls).flatten() else {
+            let Ok(Some((_, mv))) = self.result_in(&at, plies as u8, controls) else {
                 return Ok(None);
             };
             at = self.game.play(&at, mv).next;
@@ -366,10 +388,10 @@ impl Proofs<Hive> for Search {
         proved: Option<(Value, Move)>,
         deadline: Instant,
     ) -> Option<Move> {
-        Some(proved.map_or_else(
-            || advice::likely_move(at, MAX_PLIES, &|| Instant::now() >= deadline),
-            |(_, mv)| mv,
-        ))
+        match proved {
+            Some((_, mv)) => Some(mv),
+            None => Some(likely_move(at, MAX_PLIES, &|| Instant::now() >= deadline)),
+        }
     }
 
     fn work(&self) -> Work {

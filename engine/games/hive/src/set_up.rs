@@ -1,10 +1,10 @@
 //! Boards with no history, as rows of letters: `.Qa/g(Ab*)q w`.
 //!
-//! Capitals are White's, and a dot is an empty cell. Each row starts half a cell further right than the one before.
-//! A stack is in brackets, from the ground up. A star follows a piece that rests because it has just been moved.
-//! Like pieces are numbered in reading order.
+//! Capitals are White's, and a dot is an empty cell. Each row starts half a cell further right than
+//! the one before. A stack is in brackets, from the ground up. A star follows a piece that rests
+//! because it has just been moved. Like pieces are numbered in reading order.
 
-use foregone_core::rules::{Error, Result, text};
+use foregone_core::rules::{Error, Result, Side, text};
 
 use super::{
     board::{Board, Cell},
@@ -15,45 +15,54 @@ use super::{
 const MOST_CELLS: usize = 64;
 
 impl Board {
+    /// The board as a set-up: its rows, and the mover's initial.
     pub(super) fn show_rows(&self) -> String {
         let board = self.without_idle_rest();
         let (corner, [columns, rows]) = board.bounds();
-        let letter = |&piece: &Piece| {
-            let letter = [
-                piece.bug().letter(),
-                piece.bug().letter().to_ascii_lowercase(),
-            ][piece.side()];
-            format!(
-                "{letter}{}",
-                if board.resting.has(piece) { "*" } else { "" }
-            )
-        };
-        let cell = |column: usize, row: usize| match &board
-            .stack(corner.plus([column as i32, row as i32]))[..]
-        {
-            [] => ".".into(),
-            [only] => letter(only),
-            stack => format!("({})", stack.iter().map(letter).collect::<String>()),
-        };
-        let row = |row| {
-            (0..columns.max(1))
-                .map(|column| cell(column, row))
-                .collect::<String>()
-        };
-        format!(
-            "{} {}",
-            (0..rows.max(1)).map(row).collect::<Vec<_>>().join("/"),
-            &SIDES[self.mover()][..1]
-        )
+        let mut shown = String::new();
+        for row in 0..rows.max(1) {
+            if row > 0 {
+                shown.push('/');
+            }
+            for column in 0..columns.max(1) {
+                shown += &board.show_stack(corner.plus([column as i32, row as i32]));
+            }
+        }
+        format!("{shown} {}", &SIDES[self.mover()][..1])
+    }
+
+    /// One cell of a set-up.
+    fn show_stack(&self, cell: Cell) -> String {
+        let stack = self.stack(cell);
+        let mut letters = String::new();
+        for &piece in &stack {
+            let letter = piece.bug().letter();
+            if piece.side() == WHITE {
+                letters.push(letter);
+            } else {
+                letters.push(letter.to_ascii_lowercase());
+            }
+            if self.resting.has(piece) {
+                letters.push('*');
+            }
+        }
+        match stack.len() {
+            0 => ".".into(),
+            1 => letters,
+            _ => format!("({letters})"),
+        }
     }
 
     /// Puts the pieces of these rows on an empty board.
-    pub(super) fn with_rows(&self, rows: &str, mover: usize) -> Result<Board> {
+    pub(super) fn with_rows(&self, rows: &str, mover: Side) -> Result<Board> {
         let wrong = |cause: &str| Error::Input(format!("the set-up {} {cause}", text::quote(rows)));
-        let mut board = self.turned_to(mover);
+        let mut board = self.with_mover(mover);
         for (row, letters) in rows.split('/').enumerate() {
-            // `last` is the piece that the letter before was, or the top of the stack that has just closed.
-            let (mut column, mut in_stack, mut last) = (0, false, None);
+            // `last` is the piece that the letter before was, or the top of the stack that has just
+            // closed.
+            let mut column = 0;
+            let mut in_stack = false;
+            let mut last = None;
             for letter in letters.chars() {
                 if row.max(column) >= MOST_CELLS {
                     return Err(Error::Refused(format!(
@@ -61,9 +70,18 @@ impl Board {
                     )));
                 }
                 match (letter, last) {
-                    ('.', _) if !in_stack => (column, last) = (column + 1, None),
-                    ('(', _) if !in_stack => (in_stack, last) = (true, None),
-                    (')', Some(_)) if in_stack => (column, in_stack) = (column + 1, false),
+                    ('.', _) if !in_stack => {
+                        column += 1;
+                        last = None;
+                    }
+                    ('(', _) if !in_stack => {
+                        in_stack = true;
+                        last = None;
+                    }
+                    (')', Some(_)) if in_stack => {
+                        column += 1;
+                        in_stack = false;
+                    }
                     ('*', Some(piece)) if board.resting.is_empty() => {
                         board.resting = Pieces::only(piece)
                     }
@@ -87,12 +105,13 @@ impl Board {
                                 bug.name()
                             ))
                         })?;
-                        board.put(
-                            piece,
-                            Cell::ORIGIN.plus([column as i32, row as i32]),
-                            last.filter(|_| in_stack),
-                        );
-                        (column, last) = (column + usize::from(!in_stack), Some(piece));
+                        let cell = Cell::ORIGIN.plus([column as i32, row as i32]);
+                        let under = if in_stack { last } else { None };
+                        board.put(piece, cell, under);
+                        last = Some(piece);
+                        if !in_stack {
+                            column += 1;
+                        }
                     }
                 }
             }
@@ -100,18 +119,19 @@ impl Board {
                 return Err(wrong("leaves a bracket open"));
             }
         }
-        board
-            .fault()
-            .map_or_else(|| Ok(board.tidied()), |fault| Err(wrong(fault)))
+        match board.fault() {
+            Some(fault) => Err(wrong(fault)),
+            None => Ok(board.normalised()),
+        }
     }
 
-    /// What keeps pieces that were put down freely from being a board.
+    /// Why pieces that were put down freely are not a legal board, if they are not.
     pub(super) fn fault(&self) -> Option<&'static str> {
         let mut reached = Vec::from_iter(self.tops().first());
         let touches = |piece, reached: &[Piece]| {
             reached
                 .iter()
-                .any(|&it| self.cell(it).touches(self.cell(piece)))
+                .any(|&other| self.cell(other).touches(self.cell(piece)))
         };
         while let Some(piece) = self
             .tops()
@@ -119,25 +139,18 @@ impl Board {
         {
             reached.push(piece);
         }
-        let faults = [
-            (reached.len() < self.tops().len(), "is not one hive"),
-            (
-                !(self.raised - Pieces::CLIMBERS).is_empty(),
-                "has a piece on top that is not a beetle or a mosquito",
-            ),
-            (
-                !(self.resting & self.covered).is_empty(),
-                "has a covered piece that has just been moved",
-            ),
-            (
-                !(self.resting & Pieces::of(self.mover())).is_empty()
-                    && ((self.placed & Bug::Pillbug.pieces()).is_empty()
-                        || !(self.resting & self.raised).is_empty()),
-                "has a piece of the mover's resting, which no pillbug can have thrown",
-            ),
-        ];
-        faults
-            .into_iter()
-            .find_map(|(holds, fault)| holds.then_some(fault))
+        let is_own_resting = !(self.resting & Pieces::of(self.mover())).is_empty();
+        let may_have_been_thrown = self.has_pillbug() && (self.resting & self.raised).is_empty();
+        if reached.len() < self.tops().len() {
+            Some("is not one hive")
+        } else if !(self.raised - Pieces::CLIMBERS).is_empty() {
+            Some("has a piece on top that is not a beetle or a mosquito")
+        } else if !(self.resting & self.covered).is_empty() {
+            Some("has a covered piece that has just been moved")
+        } else if is_own_resting && !may_have_been_thrown {
+            Some("has a piece of the mover's resting, which no pillbug can have thrown")
+        } else {
+            None
+        }
     }
 }

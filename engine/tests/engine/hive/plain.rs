@@ -64,10 +64,8 @@ impl State {
     }
 
     fn is_one_hive(&self) -> bool {
-        let (mut reached, mut done) = (
-            ArrayVec::<Cell, 28>::from_iter(self.tiles.first().map(|tile| tile.cell)),
-            0,
-        );
+        let mut reached = ArrayVec::<Cell, 28>::from_iter(self.tiles.first().map(|tile| tile.cell));
+        let mut done = 0;
         while let Some(&cell) = reached.get(done) {
             for tile in &self.tiles {
                 if WAYS.contains(&(tile.cell.0 - cell.0, tile.cell.1 - cell.1))
@@ -81,7 +79,8 @@ impl State {
         self.tiles.iter().all(|tile| reached.contains(&tile.cell))
     }
 
-    /// The cells one step from a piece that has been lifted off: those that are `occupied`, or those that are not.
+    /// The cells one step from a piece that has been lifted off: those that are `occupied`, or
+    /// those that are not.
     fn steps(&self, from: Cell, occupied: bool) -> Vec<Cell> {
         let is_open = |&way: &usize| {
             let [left, to, right] =
@@ -131,7 +130,8 @@ impl State {
                     .collect()
             }
             b'A' => {
-                let (mut reached, mut done) = (vec![from], 0);
+                let mut reached = vec![from];
+                let mut done = 0;
                 while let Some(&cell) = reached.get(done) {
                     let new: Vec<_> = self
                         .steps(cell, false)
@@ -191,20 +191,22 @@ impl State {
             .collect();
         let queen_first = set.ends_with(super::QUEEN_FIRST);
         let set = set.trim_end_matches(super::QUEEN_FIRST);
-        let (mut choices, has_queen) = (Vec::new(), own.contains(&b'Q'));
+        let mut choices = Vec::new();
+        let has_queen = own.contains(&b'Q');
         for bug in *b"QSBGAMLP" {
-            let is_held =
-                set.matches(char::from(bug)).count() > own.iter().filter(|&&it| it == bug).count();
-            if is_held
-                && if bug == b'Q' {
-                    queen_first || !own.is_empty()
-                } else {
-                    has_queen || own.len() < 3
-                }
-            {
+            let in_play = own.iter().filter(|&&letter| letter == bug).count();
+            let is_held = set.matches(char::from(bug)).count() > in_play;
+            let is_allowed = if bug == b'Q' {
+                queen_first || !own.is_empty()
+            } else {
+                has_queen || own.len() < 3
+            };
+            if is_held && is_allowed {
                 let mut cells: Vec<_> =
                     self.tiles.iter().flat_map(|tile| ring(tile.cell)).collect();
-                cells.extend(self.tiles.is_empty().then_some((0, 0)));
+                if self.tiles.is_empty() {
+                    cells.push((0, 0));
+                }
                 cells.sort_unstable();
                 cells.dedup();
                 let is_friendly = |cell| {
@@ -229,11 +231,11 @@ impl State {
             self.is_own(tile) && is_awake(&tile) && self.powers(tile).contains(&b'P')
         };
         let throwers: Vec<_> = self.tiles.iter().copied().filter(can_throw).collect();
-        for &tile in self
-            .tiles
-            .iter()
-            .filter(|&tile| (self.is_own(*tile) || !throwers.is_empty()) && is_awake(tile))
-        {
+        for &tile in &self.tiles {
+            let may_move = self.is_own(tile) || !throwers.is_empty();
+            if !may_move || !is_awake(&tile) {
+                continue;
+            }
             let rest = State {
                 tiles: self
                     .tiles
@@ -248,11 +250,10 @@ impl State {
             }
             let powers = self.powers(tile).into_iter().filter(|_| self.is_own(tile));
             let mut ends: Vec<_> = powers.flat_map(|bug| rest.ends(tile.cell, bug)).collect();
-            for thrower in throwers
-                .iter()
-                .filter(|it| tile.floor == 0 && rest.steps(tile.cell, true).contains(&it.cell))
-            {
-                ends.extend(rest.steps(thrower.cell, false));
+            for thrower in &throwers {
+                if tile.floor == 0 && rest.steps(tile.cell, true).contains(&thrower.cell) {
+                    ends.extend(rest.steps(thrower.cell, false));
+                }
             }
             ends.sort_unstable();
             ends.dedup();
@@ -279,11 +280,14 @@ impl State {
     }
 
     pub fn children(&self, set: &str) -> Vec<State> {
-        match self.end() {
-            Some(_) => Vec::new(),
-            None => Some(self.choices(set))
-                .filter(|choices| !choices.is_empty())
-                .unwrap_or_else(|| vec![self.passed()]),
+        if self.end().is_some() {
+            return Vec::new();
+        }
+        let choices = self.choices(set);
+        if choices.is_empty() {
+            vec![self.passed()]
+        } else {
+            choices
         }
     }
 
@@ -315,10 +319,9 @@ impl State {
                 .tiles
                 .sort_unstable_by_key(|tile| (tile.cell, tile.floor));
             let first = image.tiles.first().map_or((0, 0), |tile| tile.cell);
-            image
-                .tiles
-                .iter_mut()
-                .for_each(|tile| tile.cell = (tile.cell.0 - first.0, tile.cell.1 - first.1));
+            for tile in &mut image.tiles {
+                tile.cell = (tile.cell.0 - first.0, tile.cell.1 - first.1);
+            }
             each(&image);
         }
     }
@@ -335,7 +338,11 @@ impl State {
 
     pub fn count_images(&self) -> u64 {
         let mut same = 0;
-        self.images(|image| same += u64::from(image == self));
+        self.images(|image| {
+            if image == self {
+                same += 1;
+            }
+        });
         12 / same
     }
 
@@ -352,11 +359,12 @@ impl State {
                 stack.sort_unstable();
                 let [open, close] = [[".", ""], ["", ""], ["(", ")"]][stack.len().min(2)];
                 text += open;
-                text.extend(stack.iter().flat_map(|it| {
-                    [it.letter.into()]
-                        .into_iter()
-                        .chain(it.rests.then_some('*'))
-                }));
+                for tile in stack {
+                    text.push(tile.letter.into());
+                    if tile.rests {
+                        text.push('*');
+                    }
+                }
                 text += close;
             }
             text.push('/');
@@ -366,9 +374,11 @@ impl State {
     }
 }
 
-/// One of each set of symmetric states that play reaches, with its margin and plies; `None` is a draw.
+/// One of each set of symmetric states that play reaches, with its margin and plies; `None` is a
+/// draw.
 pub fn solve(set: &str) -> Vec<(State, Option<(i16, u32)>)> {
-    let (mut states, mut links) = (vec![State::default()], Vec::<Vec<u32>>::new());
+    let mut states = vec![State::default()];
+    let mut links = Vec::<Vec<u32>>::new();
     let mut numbers = FxHashMap::from_iter([(State::default(), 0)]);
     while links.len() < states.len() {
         let children = |state: &State| {
@@ -379,12 +389,9 @@ pub fn solve(set: &str) -> Vec<(State, Option<(i16, u32)>)> {
                     .map(|it| it.plain(set).least_image()),
             )
         };
-        for children in states[links.len()..]
-            .par_iter()
-            .take(1 << 12)
-            .map(children)
-            .collect::<Vec<_>>()
-        {
+        let batch = states[links.len()..].par_iter().take(1 << 12);
+        let batch: Vec<_> = batch.map(children).collect();
+        for children in batch {
             let number = |child| {
                 *numbers.entry(child).or_insert_with_key(|child| {
                     states.push(child.clone());
@@ -394,23 +401,20 @@ pub fn solve(set: &str) -> Vec<(State, Option<(i16, u32)>)> {
             links.push(children.into_iter().map(number).collect());
         }
     }
-    // Each round decides the states that are one ply further from the end. With eight pieces there are no ties.
-    let (mut margins, mut plies) = (
-        Vec::from_iter(states.iter().map(|it| it.end().unwrap_or(0))),
-        vec![0; states.len()],
-    );
+    // Each round decides the states that are one ply further from the end. With eight pieces there
+    // are no ties.
+    let mut margins = Vec::from_iter(states.iter().map(|it| it.end().unwrap_or(0)));
+    let mut plies = vec![0; states.len()];
     for round in 1.. {
         let decide = |at: usize| {
-            let best = || {
-                links[at]
-                    .iter()
-                    .map(|&child| -margins[child as usize])
-                    .max()
-            };
-            (margins[at] == 0)
-                .then(best)?
-                .filter(|&best| best != 0)
-                .map(|best| (at, best))
+            if margins[at] != 0 {
+                return None;
+            }
+            let best = links[at]
+                .iter()
+                .map(|&child| -margins[child as usize])
+                .max()?;
+            (best != 0).then_some((at, best))
         };
         let decided: Vec<_> = (0..states.len())
             .into_par_iter()
@@ -419,17 +423,14 @@ pub fn solve(set: &str) -> Vec<(State, Option<(i16, u32)>)> {
         if decided.is_empty() {
             break;
         }
-        decided
-            .into_iter()
-            .for_each(|(at, margin)| (margins[at], plies[at]) = (margin, round));
+        for (at, margin) in decided {
+            margins[at] = margin;
+            plies[at] = round;
+        }
     }
-    states
+    let values = margins
         .into_iter()
-        .zip(
-            margins
-                .into_iter()
-                .zip(plies)
-                .map(|value| (value.0 != 0).then_some(value)),
-        )
-        .collect()
+        .zip(plies)
+        .map(|(margin, plies)| (margin != 0).then_some((margin, plies)));
+    states.into_iter().zip(values).collect()
 }

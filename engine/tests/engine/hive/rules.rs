@@ -9,7 +9,7 @@ use foregone_engine::{
 };
 use rand::RngExt;
 
-use super::{hive, plain::State, wander};
+use super::{hive, plain::State, random_game};
 use crate::common::{open, random};
 
 const ALL: &str = "QAAABBGGGLMPSS";
@@ -18,22 +18,21 @@ const SHUFFLE: &str = r";wQ -wS1;bQ bB1-;wQ \wS1;bQ bB1\";
 
 #[test]
 fn moves_agree_with_the_plain_rules() {
-    let (mut random, mut marks) = (random(1), String::new());
+    let mut random = random(1);
+    let mut marks = String::new();
     // The lines need the two larger sizes of bitboard.
     let lines = [
         (ALL, "AQSSBBGGGLMPAAaapmlgggbbssqa"),
         (ALL, "ALMQSBGgbspqma"),
     ];
     let lines = (0..3).flat_map(|way| lines.map(|(set, line)| (set, State::line(line, way))));
-    for (set, mut state) in [ALL, "QBBLMP", "QBBMPS", "QBGP+queen-first"]
-        .repeat(12)
-        .into_iter()
-        .map(|set| (set, State::default()))
-        .chain(lines)
-    {
+    let sets = [ALL, "QBBLMP", "QBBMPS", "QBGP+queen-first"].repeat(12);
+    let starts = sets.into_iter().map(|set| (set, State::default()));
+    for (set, mut state) in starts.chain(lines) {
         let game = hive(set);
         for _ in 0..120 {
-            let (at, mut children) = (game.read(&state.set_up()).unwrap(), state.children(set));
+            let at = game.read(&state.set_up()).unwrap();
+            let mut children = state.children(set);
             assert_eq!(
                 game.show(&at).replace("Base", ""),
                 expected_text(&game, &state, set)
@@ -59,9 +58,10 @@ fn moves_agree_with_the_plain_rules() {
 }
 
 fn expected_text(game: &Hive, state: &State, set: &str) -> String {
-    match *state == State::default() {
-        true => game.show(&game.start().unwrap()).replace("Base", ""),
-        false => state.plain(set).set_up(),
+    if *state == State::default() {
+        game.show(&game.start().unwrap()).replace("Base", "")
+    } else {
+        state.plain(set).set_up()
     }
 }
 
@@ -85,8 +85,10 @@ fn perft_has_the_published_counts() {
 fn games_and_moves_read_back_and_every_move_can_be_clicked() {
     let mut random = random(2);
     for game in ["", "", "QBBMP", "QG"].map(hive) {
-        for at in wander(game, &mut random).take(80).step_by(3) {
-            let (text, moves, picture) = (game.show(&at), game.legal_moves(&at), game.picture(&at));
+        for at in random_game(game, &mut random).take(80).step_by(3) {
+            let text = game.show(&at);
+            let moves = game.legal_moves(&at);
+            let picture = game.picture(&at);
             assert_eq!(game.show(&game.read(&text).unwrap()), text);
             let bare = game.show_board(&at);
             assert_eq!(game.show_board(&game.read(&bare).unwrap()), bare);
@@ -202,7 +204,8 @@ fn mistakes_are_named() {
 
 #[test]
 fn the_third_time_is_a_draw_unless_the_rule_is_off() {
-    let (game, lenient) = (hive(""), Hive::new(None, false).unwrap());
+    let game = hive("");
+    let lenient = Hive::new(None, false).unwrap();
     let end = |game: Hive, times| {
         game.read(&(OPENING.to_owned() + &SHUFFLE.repeat(times)))
             .map(|at| game.end(&at))
@@ -225,7 +228,8 @@ fn the_third_time_is_a_draw_unless_the_rule_is_off() {
 
 #[test]
 fn the_editor_places_moves_and_removes_pieces() {
-    let (game, mut text) = (open("hive:QBP"), String::new());
+    let game = open("hive:QBP");
+    let mut text = String::new();
     assert_eq!(game.edit("", &["wQ"]), Ok(None));
     for (spots, expected) in [
         (&["wQ", "table"][..], "Q w"),

@@ -5,18 +5,24 @@ use std::collections::BTreeMap;
 use foregone_engine::rules::Notation;
 use rand::{RngExt, rngs::ChaCha8Rng, seq::SliceRandom};
 
-use super::{hive, wander};
+use super::{hive, random_game};
 use crate::common::{open, random};
 
 const GAME: &str = r"Base+P;InProgress;White[3];wS1;bP wS1-;wQ \wS1;bQ bP\";
 const PGN: &str =
     "[GameType \"Base+P\"]\n[White \"one\"]\n\n1. wS1\n2. bP wS1-\n3. wQ \\wS1\n4. bQ bP\\\n";
-const SGF: &str = r#"(;GM[27]VV[1]SU[Hive-P 2 0 101]GN[first]P0[id "one"];P0[0 Start P0]
-;P0[1 Move W wS1 N 13 .]TM[5];P0[2 Done ];P1[3 movedone B bP1 O 13 wS1-]
-;P0[4 pick w 0 Q];P0[5 dropb q M 13 -wS1];P0[6 pickb M 13 q];P0[7 dropb q N 14 \\wS1];P0[8 done]
-;P1[9 offerdraw];P1[10 done];P0[11 declinedraw];P0[12 done];P-1[Pop P0\[0 Start P0\]]
-;P1[13 dropb bQ O 12 bP\\];P1[14 done];P0[15 dropb wA1 M 13 -wS1];P0[16 reset];P0[17 resign];P0[18 done]
-;P0[time 0:01:02])"#;
+const SGF: &str = concat!(
+    r#"(;GM[27]VV[1]SU[Hive-P 2 0 101]GN[first]P0[id "one"];P0[0 Start P0]"#,
+    "\n;P0[1 Move W wS1 N 13 .]TM[5];P0[2 Done ];P1[3 movedone B bP1 O 13 wS1-]",
+    "\n;P0[4 pick w 0 Q];P0[5 dropb q M 13 -wS1];P0[6 pickb M 13 q]",
+    r";P0[7 dropb q N 14 \\wS1];P0[8 done]",
+    "\n;P1[9 offerdraw];P1[10 done];P0[11 declinedraw];P0[12 done]",
+    r";P-1[Pop P0\[0 Start P0\]]",
+    "\n",
+    r";P1[13 dropb bQ O 12 bP\\];P1[14 done];P0[15 dropb wA1 M 13 -wS1]",
+    ";P0[16 reset];P0[17 resign];P0[18 done]",
+    "\n;P0[time 0:01:02])",
+);
 
 fn read(text: &str) -> Result<String, String> {
     hive("")
@@ -156,7 +162,7 @@ fn random_games_read_back_however_their_pieces_are_numbered() {
     let game = hive("");
     let mut random = random(8);
     for _ in 0..12 {
-        let end = wander(game, &mut random).take(70).last().unwrap();
+        let end = random_game(game, &mut random).take(70).last().unwrap();
         let shown = game.show(&end);
         let moves = renumbered(shown.split_once("];").unwrap().1, &mut random);
         assert_eq!(

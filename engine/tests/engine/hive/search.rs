@@ -7,10 +7,11 @@ use foregone_engine::{
 };
 use rand::{rngs::ChaCha8Rng, seq::IndexedRandom};
 
-use super::{hive, wander};
+use super::{hive, random_game};
 use crate::common::{open, random};
 
-/// Minimax over every line, with the rules keeping its history. What is not won or lost in time is a draw.
+/// Minimax over every line, with the rules keeping its history. What is not won or lost in time is
+/// a draw.
 fn minimax(game: &Hive, at: &Position, plies: u32) -> Value {
     if let Some(end) = game.end(at).or((plies == 0).then_some(Value::DRAW)) {
         return if end.margin == 0 { Value::DRAW } else { end };
@@ -22,8 +23,8 @@ fn minimax(game: &Hive, at: &Position, plies: u32) -> Value {
         .unwrap()
 }
 
-/// Plays a move, and then goes twice round a cycle that ends where it began. The position after the move has then
-/// occurred twice.
+/// Plays a move, and then goes twice round a cycle that ends where it began. The position after the
+/// move has then occurred twice.
 pub fn shuffled(
     game: &Hive,
     at: &Position,
@@ -39,10 +40,8 @@ pub fn shuffled(
     };
     let again = game.play(at, game.read_move(at, first).unwrap()).next;
     // History must begin after the move, or the position before it would be drawn first.
-    let (goal, start) = (
-        game.show_board(at),
-        game.read(&game.show_board(&again)).unwrap(),
-    );
+    let goal = game.show_board(at);
+    let start = game.read(&game.show_board(&again)).unwrap();
     let mut cycles: Vec<_> = next(&start)
         .iter()
         .flat_map(next)
@@ -59,7 +58,9 @@ pub fn shuffled(
 
 #[test]
 fn searches_agree_with_minimax_over_whole_histories() {
-    let (job, mut random, mut spoilt) = (Job::new(Some(2)).unwrap(), random(3), 0);
+    let job = Job::new(Some(2)).unwrap();
+    let mut random = random(3);
+    let mut spoilt = 0;
     for (pieces, depth) in [("QGGG", 5), ("QBGGS", 3), ("QGLMP", 3)] {
         let game = hive(pieces);
         // One searcher serves all, so that what it keeps from one history must not harm another.
@@ -92,13 +93,16 @@ fn searches_agree_with_minimax_over_whole_histories() {
             }
             answer
         };
-        let (mut decided, mut count) = (0, 0);
+        let mut decided = 0;
+        let mut count = 0;
         while decided < 60 {
-            for at in Vec::from_iter(wander(game, &mut random).take(150)) {
+            for at in Vec::from_iter(random_game(game, &mut random).take(150)) {
                 let at = game.read(&game.show_board(&at)).unwrap();
                 count += 1;
                 let answer = checked(&at, count % 50 == 0);
-                decided += usize::from(answer.verdict.distance > Some(0));
+                if answer.verdict.distance > Some(0) {
+                    decided += 1;
+                }
                 if answer.verdict.outcome == Outcome::Win && answer.verdict.distance > Some(1) {
                     let repeated =
                         shuffled(&game, &at, answer.best_moves().next().unwrap(), &mut random);
@@ -107,9 +111,9 @@ fn searches_agree_with_minimax_over_whole_histories() {
                         .flat_map(|at| [at.clone(), at.undone().unwrap()])
                     {
                         let fresh = game.read(&game.show_board(&repeated)).unwrap();
-                        spoilt += usize::from(
-                            checked(&fresh, true).verdict != checked(&repeated, true).verdict,
-                        );
+                        if checked(&fresh, true).verdict != checked(&repeated, true).verdict {
+                            spoilt += 1;
+                        }
                     }
                 }
             }
@@ -119,14 +123,17 @@ fn searches_agree_with_minimax_over_whole_histories() {
 }
 
 #[test]
-fn the_advice_beats_random_play() {
-    let (game, job, mut random) = (hive(""), Job::new(Some(1)).unwrap(), random(4));
+fn the_best_move_beats_random_play() {
+    let game = hive("");
+    let job = Job::new(Some(1)).unwrap();
+    let mut random = random(4);
     for side in ["white", "black"] {
         let mut at = game.start().unwrap();
         while game.end(&at).is_none() && game.insight().ply(&at) < Some(120) {
-            let mv = match game.mover(&at) == side {
-                true => game.best_move(&at, Some(2), None, &job, &|| false),
-                false => game.legal_moves(&at).choose(&mut random).copied(),
+            let mv = if game.mover(&at) == side {
+                game.best_move(&at, Some(2), None, &job, &|| false)
+            } else {
+                game.legal_moves(&at).choose(&mut random).copied()
             };
             at = game.play(&at, mv.unwrap()).next;
         }

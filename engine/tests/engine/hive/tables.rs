@@ -10,16 +10,17 @@ use foregone_engine::{
 };
 use rand::RngExt;
 
-use super::{hive, plain, search::shuffled, wander};
+use super::{hive, plain, random_game, search::shuffled};
 use crate::common::{Scratch, open, random};
 
 #[test]
 fn keys_read_back_and_twins_share_them() {
     let mut random = random(5);
     for game in ["QAAG", "QBBM", "QBMP"].map(hive) {
-        let positions: Vec<_> = wander(game, &mut random).take(400).collect();
+        let positions: Vec<_> = random_game(game, &mut random).take(400).collect();
         for at in positions {
-            let (key, mut twins) = (game.key(&at).unwrap(), vec![game.show_board(&at)]);
+            let key = game.key(&at).unwrap();
+            let mut twins = vec![game.show_board(&at)];
             game.twins(&at, |twin| {
                 assert_eq!(game.key(&twin), Some(key));
                 twins.push(game.show(&twin));
@@ -27,10 +28,11 @@ fn keys_read_back_and_twins_share_them() {
             assert_eq!(twins.len() as u64, 1 + game.count_twins(&at));
             assert!(twins.contains(&game.show(&game.position(key).unwrap())));
             // A key from a damaged file must not cause a panic.
-            let nonsense = game.position(key ^ 1 << random.random_range(0..53));
-            nonsense
-                .iter()
-                .for_each(|at| drop((game.key(at), game.legal_moves(at))));
+            let damaged = key ^ 1 << random.random_range(0..53);
+            if let Some(at) = game.position(damaged) {
+                game.key(&at);
+                game.legal_moves(&at);
+            }
         }
     }
 }
@@ -57,7 +59,7 @@ fn origins_are_just_the_positions_with_a_move_here() {
         let has =
             |positions: Vec<Position>, at| positions.iter().any(|it| game.key(it) == game.key(at));
         let positions: Vec<_> = (0..8)
-            .flat_map(|_| Vec::from_iter(wander(game, &mut random).take(80)))
+            .flat_map(|_| Vec::from_iter(random_game(game, &mut random).take(80)))
             .collect();
         for at in &positions {
             assert!(
@@ -74,9 +76,10 @@ fn origins_are_just_the_positions_with_a_move_here() {
     }
 }
 
-/// Checks every value of a set's table, and its census, and returns the table.
+/// Checks every value of a set's table, and its statistics, and returns the table.
 fn agrees_with_the_plain_solver(pieces: &str, scratch: &Scratch) -> Table {
-    let (game, mut counts) = (hive(pieces), BTreeMap::<Verdict, u64>::new());
+    let game = hive(pieces);
+    let mut counts = BTreeMap::<Verdict, u64>::new();
     let table = scratch.solve(&game.name(), "");
     let oracle = game.entry().oracle(vec![table.clone()]).unwrap();
     for (state, value) in plain::solve(pieces) {
@@ -89,17 +92,17 @@ fn agrees_with_the_plain_solver(pieces: &str, scratch: &Scratch) -> Table {
         );
         *counts.entry(Verdict::of(value)).or_default() += state.count_images();
     }
-    let census = open(&game.name())
+    let statistics = open(&game.name())
         .book(vec![table.clone()])
         .unwrap()
         .statistics(&scratch.job)
         .unwrap()
         .1
         .counts;
-    let census = census
+    let statistics = statistics
         .iter()
         .map(|count| (count.verdict, u64::try_from(&count.positions).unwrap()));
-    assert_eq!(BTreeMap::from_iter(census), counts, "{pieces}");
+    assert_eq!(BTreeMap::from_iter(statistics), counts, "{pieces}");
     table
 }
 
@@ -119,15 +122,8 @@ fn small_tables_hold_just_what_play_reaches() {
         let book = open(&format!("hive:{pieces}+no-repetition"))
             .book(vec![agrees_with_the_plain_solver(pieces, &scratch)]);
         // Play that goes on for ever has a line that does not.
-        assert!(
-            !book
-                .unwrap()
-                .lookup("", Detail::Line)
-                .unwrap()
-                .best_line
-                .unwrap()
-                .is_empty()
-        );
+        let answer = book.unwrap().lookup("", Detail::Line).unwrap();
+        assert!(!answer.best_line.unwrap().is_empty());
     }
 }
 
@@ -162,17 +158,20 @@ fn a_table_with_wins_losses_and_draws_equals_the_plain_solver() {
 #[test]
 #[ignore = "slow; docs/hive.md has the command"]
 fn a_table_and_the_search_agree_after_repetitions() {
-    let (scratch, game, mut random) = (Scratch::new(), hive("QGGG"), random(7));
+    let scratch = Scratch::new();
+    let game = hive("QGGG");
+    let mut random = random(7);
     let book = scratch.book("hive:QGGG", "");
     let mut searcher = open("hive:QGGG")
         .book(Vec::new())
         .unwrap()
         .searcher(None, &scratch.job)
         .unwrap();
-    let (depth, mut changed) = (15, 0);
+    let depth = 15;
+    let mut changed = 0;
     searcher.set_depth(Some(depth)).unwrap();
     while changed < 12 {
-        for at in Vec::from_iter(wander(game, &mut random).take(100)) {
+        for at in Vec::from_iter(random_game(game, &mut random).take(100)) {
             let at = game.read(&game.show_board(&at)).unwrap();
             let fresh = book.lookup(&game.show(&at), Detail::Result).unwrap();
             if fresh.verdict.outcome != Outcome::Win
@@ -190,7 +189,7 @@ fn a_table_and_the_search_agree_after_repetitions() {
                 .map(|at| game.show(&at))
             {
                 let found = match book.lookup(&text, Detail::Result) {
-                    Err(Error::Refused(_)) => continue,
+                    Err(error) if matches!(error.root(), Error::Refused(_)) => continue,
                     found => found.unwrap().verdict,
                 };
                 let is_near = found.distance.is_some_and(|plies| plies <= depth);
@@ -203,7 +202,9 @@ fn a_table_and_the_search_agree_after_repetitions() {
                 let bare = book
                     .lookup(&game.show_board(&game.read(&text).unwrap()), Detail::Result)
                     .unwrap();
-                changed += usize::from(found != bare.verdict);
+                if found != bare.verdict {
+                    changed += 1;
+                }
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Sets of cells as bitboards of `W` words, row by row. The smallest that holds the hive and a margin is used.
+//! Sets of cells as bitboards of `W` words, row by row. The smallest that holds the hive and a
+//! margin is used.
 //!
 //! ```text
 //! W = 2:  11 x 11     0  1  2 ... 10        cell 12 touches 1 2 11 13 22 23
@@ -11,11 +12,12 @@ use std::{
     ops::{BitAnd, BitOr, BitXor, Sub},
 };
 
+/// A set of cells of a square grid that fills `W` words.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Bits<const W: usize>([u64; W]);
+pub struct Bitboard<const W: usize>([u64; W]);
 
-impl<const W: usize> Bits<W> {
-    pub const EMPTY: Self = Bits([0; W]);
+impl<const W: usize> Bitboard<W> {
+    pub const EMPTY: Self = Bitboard([0; W]);
     /// The cells in a row, and the rows.
     pub const SIDE: usize = (64 * W).isqrt();
     /// How far each neighbour's bit is, in the order of [`DIRECTIONS`](super::board::DIRECTIONS).
@@ -29,10 +31,10 @@ impl<const W: usize> Bits<W> {
         if W > 4 {
             let mut words = [0; W];
             words[bit / 64 % W] = 1 << (bit % 64);
-            return Bits(words);
+            return Bitboard(words);
         }
         // A few words stay in registers only if none is picked by its index.
-        Bits(from_fn(|word| u64::from(bit / 64 == word) << (bit % 64)))
+        Bitboard(from_fn(|word| u64::from(bit / 64 == word) << (bit % 64)))
     }
 
     #[inline(always)]
@@ -50,6 +52,7 @@ impl<const W: usize> Bits<W> {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
+    /// Visits the bit of each cell, lowest first.
     #[inline(always)]
     pub fn each(self, mut visit: impl FnMut(usize)) {
         for (number, mut word) in self.0.into_iter().enumerate() {
@@ -63,24 +66,24 @@ impl<const W: usize> Bits<W> {
     /// Every cell moved one step in a direction.
     #[inline(always)]
     pub fn stepped(self, direction: usize) -> Self {
-        let (step, words) = (Self::STEPS[direction % 6], self.0);
+        let step = Self::STEPS[direction % 6];
         let by = step.unsigned_abs();
-        Bits(from_fn(|at| match step > 0 {
-            true => {
-                words[at] << by
-                    | if at > 0 {
-                        words[at - 1] >> (64 - by)
-                    } else {
-                        0
-                    }
-            }
-            false => {
-                words[at] >> by
-                    | if at + 1 < W {
-                        words[at + 1] << (64 - by)
-                    } else {
-                        0
-                    }
+        let words = self.0;
+        Bitboard(from_fn(|at| {
+            if step > 0 {
+                let carry = if at > 0 {
+                    words[at - 1] >> (64 - by)
+                } else {
+                    0
+                };
+                words[at] << by | carry
+            } else {
+                let carry = if at + 1 < W {
+                    words[at + 1] << (64 - by)
+                } else {
+                    0
+                };
+                words[at] >> by | carry
             }
         }))
     }
@@ -88,13 +91,14 @@ impl<const W: usize> Bits<W> {
     /// The cells that touch any of these.
     #[inline(always)]
     pub fn around(self) -> Self {
-        let (right, left) = (self.stepped(0), self.stepped(3));
+        let right = self.stepped(0);
+        let left = self.stepped(3);
         right | left | (self | left).stepped(1) | (self | right).stepped(4)
     }
 
     /// For each direction, the cells whose neighbour that way is one of these.
     #[inline(always)]
-    pub fn sightings(self) -> [Self; 6] {
+    pub fn neighbours_by_direction(self) -> [Self; 6] {
         [
             self.stepped(3),
             self.stepped(4),
@@ -120,12 +124,12 @@ impl<const W: usize> Bits<W> {
 
 macro_rules! word_by_word {
     ($name:ident, $method:ident, $combine:expr) => {
-        impl<const W: usize> $name for Bits<W> {
+        impl<const W: usize> $name for Bitboard<W> {
             type Output = Self;
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Bits(from_fn(|at| $combine(self.0[at], other.0[at])))
+                Bitboard(from_fn(|at| $combine(self.0[at], other.0[at])))
             }
         }
     };
