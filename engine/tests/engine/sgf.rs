@@ -205,7 +205,8 @@ fn a_name_from_little_golem_is_not_escaped() {
 
 #[test]
 fn each_game_of_a_collection_stands_alone() {
-    let file = "Games:\r\n(;SZ[2]PB[A]PW[B\nC]EV[Cup];B[a1](;W[b1])(;W[b2]))\r\n(;GM[1])(;SZ[2];B[c1])\r\n\r\n(;SZ[1])(;B[";
+    let file = "Games:\r\n(;SZ[2]PB[A]PW[B\nC]EV[Cup];B[a1](;W[b1])(;W[b2]))\r\n\
+                (;GM[1])(;SZ[2];B[c1])\r\n\r\n(;SZ[1])(;B[";
     let games = Catalog::standard()
         .family_of("hex")
         .unwrap()
@@ -255,19 +256,16 @@ fn the_limits_hold() {
 fn a_mangled_file_is_read_or_refused_with_its_place() {
     let whole =
         "(;AP[HexGui:0.9]SZ[4:4]C[é\\]];AB[a1:a2]PL[W];W[cc](;B[swap-pieces];W[d4])(;B[b2]))";
-    let (whole, mut random): (Vec<char>, _) =
-        (whole.chars().collect(), ChaCha8Rng::seed_from_u64(1));
+    let whole: Vec<char> = whole.chars().collect();
+    let mut random = ChaCha8Rng::seed_from_u64(1);
     for _ in 0..5_000 {
         let mut file = whole.clone();
         for _ in 0..random.random_range(1..4) {
             file[random.random_range(0..whole.len())] = whole[random.random_range(0..whole.len())];
         }
         let file: String = file.into_iter().collect();
-        assert!(
-            read(&file)
-                .err()
-                .is_none_or(|error| error.to_string().starts_with("line 1")),
-            "{file}"
-        );
+        if let Err(error) = read(&file) {
+            assert!(error.to_string().starts_with("line 1"), "{file}");
+        }
     }
 }

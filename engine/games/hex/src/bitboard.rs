@@ -1,20 +1,23 @@
-//! A set of cells in `W` words. Cell `row * columns + column` is that bit, counting from the first word's lowest.
+//! A set of cells in `W` words. Cell `row * columns + column` is that bit, counting from the first
+//! word's lowest.
 
 use std::ops::{BitAnd, BitOr, Not, Shl, Shr};
 
 use foregone_core::kit::subsets::members;
 
+/// A set of cells, with a bit for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bitboard<const W: usize>(pub [u64; W]);
 
 impl<const W: usize> Bitboard<W> {
     pub const EMPTY: Self = Bitboard([0; W]);
 
+    /// The set whose first 64 cells are these bits, and which has no others.
     #[inline]
     pub fn from_word(word: u64) -> Self {
-        Bitboard(std::array::from_fn(
-            |place| if place == 0 { word } else { 0 },
-        ))
+        let mut words = [0; W];
+        words[0] = word;
+        Bitboard(words)
     }
 
     #[inline]
@@ -22,6 +25,7 @@ impl<const W: usize> Bitboard<W> {
         self.0[cell / 64 % W] >> (cell % 64) & 1 == 1
     }
 
+    /// The set with this cell added.
     #[inline]
     #[must_use]
     pub fn with(mut self, cell: usize) -> Self {
@@ -39,6 +43,7 @@ impl<const W: usize> Bitboard<W> {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
+    /// The cells, lowest first.
     #[inline]
     pub fn cells(self) -> impl Iterator<Item = usize> {
         (0..W).flat_map(move |place| members(self.0[place]).map(move |bit| 64 * place + bit))
@@ -78,7 +83,7 @@ impl<const W: usize> Not for Bitboard<W> {
     }
 }
 
-/// By fewer than 64 places.
+/// Shifts by fewer than 64 places.
 impl<const W: usize> Shl<usize> for Bitboard<W> {
     type Output = Self;
 
@@ -95,7 +100,7 @@ impl<const W: usize> Shl<usize> for Bitboard<W> {
     }
 }
 
-/// By fewer than 64 places.
+/// Shifts by fewer than 64 places.
 impl<const W: usize> Shr<usize> for Bitboard<W> {
     type Output = Self;
 

@@ -1,7 +1,8 @@
-//! The diagram of whether a side's stones join its edges.
+//! Builds the decision diagram of whether a side's stones join its edges.
 //!
-//! The cells not yet read are a graph, with a vertex more for each edge of the board. Reading the side's own stone makes
-//! its neighbours a clique, and reading anything else deletes the cell. Prefixes that leave the same graph share a node.
+//! The cells not yet read form a graph, with one more vertex for each of the side's edges. Reading
+//! one of the side's own stones makes the cell's neighbours a clique, and reading anything else
+//! deletes the cell. Prefixes that leave the same graph share a node.
 
 use foregone_core::{
     kit::subsets::members,
@@ -14,12 +15,13 @@ use super::{
     rules::{BLACK, Hex, Position},
 };
 
-/// The most cells: their vertices and the two edges' fill a word.
+/// The most cells that a diagram covers. With the two edges, their vertices fill a word.
 pub const MOST_CELLS: usize = 62;
+/// The vertices of the two edges.
 const EDGES: [usize; 2] = [MOST_CELLS, MOST_CELLS + 1];
 
-/// The neighbours of each vertex.
-type Graph = [u64; 64];
+/// A graph, as the set of neighbours of each vertex.
+type Adjacency = [u64; 64];
 
 /// One question about a side's connection.
 pub struct Connection {
@@ -31,7 +33,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// The function of these cells, which are the empty ones of `base`.
+    /// The diagram of the answer, as a function of `cells`, which are the empty cells of `base`.
     pub fn build<const W: usize>(
         &self,
         hex: &Hex<W>,
@@ -39,7 +41,8 @@ impl Connection {
         cells: &[usize],
         core: &Core<3>,
     ) -> Flow<NodeId> {
-        let (stones, edges) = (base.stones[self.side], hex.edges(self.side));
+        let stones = base.stones[self.side];
+        let edges = hex.edges(self.side);
         let mut graph = [0; 64];
         let mut link = |a: usize, b: usize| {
             graph[a] |= 1 << b;
@@ -51,48 +54,64 @@ impl Connection {
         for (vertex, &cell) in cells.iter().enumerate() {
             let group = hex.flood(Bitboard::EMPTY.with(cell), stones.with(cell));
             let beside = hex.around(group);
-            (0..vertex)
-                .filter(|&other| beside.has(cells[other]))
-                .for_each(|other| link(vertex, other));
-            (0..2)
-                .filter(|&edge| !(group & edges[edge]).is_empty())
-                .for_each(|edge| link(vertex, EDGES[edge]));
+            for (other, &other_cell) in cells[..vertex].iter().enumerate() {
+                if beside.has(other_cell) {
+                    link(vertex, other);
+                }
+            }
+            for (edge, edge_vertex) in edges.into_iter().zip(EDGES) {
+                if !(group & edge).is_empty() {
+                    link(vertex, edge_vertex);
+                }
+            }
         }
-        self.from(0..cells.len(), graph, core, &mut FxHashMap::default())
+        self.node(0..cells.len(), graph, core, &mut FxHashMap::default())
     }
 
-    fn from(
+    /// The node for the `vertices` still to be read, which form this graph.
+    fn node(
         &self,
         mut vertices: std::ops::Range<usize>,
-        mut graph: Graph,
+        mut graph: Adjacency,
         core: &Core<3>,
-        seen: &mut FxHashMap<(usize, Graph), NodeId>,
+        seen: &mut FxHashMap<(usize, Adjacency), NodeId>,
     ) -> Flow<NodeId> {
         let joined = graph[EDGES[0]] >> EDGES[1] == 1;
-        let Some(vertex) = vertices.next().filter(|_| !joined) else {
-            return Ok(self.values[usize::from(joined)]);
+        let [no, yes] = self.values;
+        if joined {
+            return Ok(yes);
+        }
+        let Some(vertex) = vertices.next() else {
+            return Ok(no);
         };
         // A link between two neighbours of the same edge never helps.
         for edge in EDGES {
             let touching = graph[edge];
-            members(touching).for_each(|other| graph[other] &= !touching);
+            for other in members(touching) {
+                graph[other] &= !touching;
+            }
         }
         let key = (vertex, graph);
         if let Some(&known) = seen.get(&key) {
             return Ok(known);
         }
         let neighbours = std::mem::take(&mut graph[vertex]);
-        members(neighbours).for_each(|other| graph[other] &= !(1 << vertex));
-        let without = self.from(vertices.clone(), graph, core, seen)?;
-        members(neighbours).for_each(|other| graph[other] |= neighbours & !(1 << other));
-        let with = self.from(vertices, graph, core, seen)?;
+        for other in members(neighbours) {
+            graph[other] &= !(1 << vertex);
+        }
+        let without = self.node(vertices.clone(), graph, core, seen)?;
+        for other in members(neighbours) {
+            graph[other] |= neighbours & !(1 << other);
+        }
+        let with = self.node(vertices, graph, core, seen)?;
 
         let mut node = [without; 3];
-        node[if self.side == BLACK {
+        let own = if self.side == BLACK {
             placing::BLACK
         } else {
             placing::WHITE
-        }] = with;
+        };
+        node[own] = with;
         node[placing::EMPTY] = if self.with_empty { with } else { without };
         let id = core.make_all(&[node])?[0];
         seen.insert(key, id);

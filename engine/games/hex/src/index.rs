@@ -1,7 +1,9 @@
-//! A perfect index of the colourings of alternate play on a small board, by which the sweep needs no forward pass.
+//! A perfect index of the colourings that alternate play gives on a small board. With it, the sweep
+//! needs no forward pass to find the positions.
 //!
-//! A tier is a number of stones. The cells are split into a low and a high half. Within a tier, colourings are in the
-//! order of their high halves, and then of their low halves among those with as many stones of each colour.
+//! A tier is a number of stones. The cells are split into a low and a high half. Within a tier,
+//! colourings are ordered by their high halves, and then by their low halves among those with as
+//! many stones of each colour.
 
 use std::ops::Range;
 
@@ -24,7 +26,8 @@ type Half = [u16; 2];
 /// The numbering behind the sweep of a whole board.
 pub struct HexIndex {
     low_cells: usize,
-    /// A mask's bits as digits in base 3. A half's *code* is that of its black stones plus twice that of its white.
+    /// A mask's bits as digits in base 3. A half's *code* is that of its black stones plus twice
+    /// that of its white.
     ternary: Vec<u32>,
     /// The high halves, by code.
     highs: Vec<Half>,
@@ -47,45 +50,45 @@ impl<const W: usize> Indexed for Hex<W> {
     }
 
     fn index(&self, _: Option<u32>) -> Result<HexIndex> {
-        let too_large =
-            || Error::Refused(format!("a Hex board has an index up to {MOST_CELLS} cells"));
-        (self.cells() <= MOST_CELLS)
-            .then(|| HexIndex::new(self.cells()))
-            .ok_or_else(too_large)
+        if self.cells() > MOST_CELLS {
+            return Err(Error::Refused(format!(
+                "a Hex board has an index up to {MOST_CELLS} cells"
+            )));
+        }
+        Ok(HexIndex::new(self.cells()))
     }
+}
+
+/// Every colouring of so many cells, in the order of their codes.
+fn colourings(cells: usize) -> Vec<Half> {
+    let mut halves = vec![[0, 0]];
+    for cell in 0..cells {
+        let without = halves.clone();
+        let bit = 1 << cell;
+        halves.extend(without.iter().map(|&[black, white]| [black | bit, white]));
+        halves.extend(without.iter().map(|&[black, white]| [black, white | bit]));
+    }
+    halves
 }
 
 impl HexIndex {
     fn new(cells: usize) -> HexIndex {
-        let (low_cells, high_cells) = (cells / 2, cells.div_ceil(2));
-        let mut highs = vec![[0, 0]];
-        for bit in (0..high_cells).map(|cell| 1 << cell) {
-            let with = |added: Half| {
-                highs
-                    .iter()
-                    .map(move |half: &Half| [half[0] | added[0], half[1] | added[1]])
-            };
-            highs = [[0, 0], [bit, 0], [0, bit]]
-                .into_iter()
-                .flat_map(with)
-                .collect();
-        }
+        let low_cells = cells / 2;
+        let high_cells = cells.div_ceil(2);
+        let highs = colourings(high_cells);
         let digits = |mask: u32| {
             (0..high_cells)
                 .rev()
                 .fold(0, |code, bit| 3 * code + (mask >> bit & 1))
         };
         let mut lows = vec![vec![Vec::new(); low_cells + 1]; low_cells + 1];
-        let place = |&half: &Half| {
-            let list =
-                &mut lows[half[BLACK].count_ones() as usize][half[WHITE].count_ones() as usize];
+        let mut places = Vec::new();
+        for &half in &highs[..3usize.pow(low_cells as u32)] {
+            let [black, white] = half.map(|stones| stones.count_ones() as usize);
+            let list = &mut lows[black][white];
+            places.push(list.len() as u32);
             list.push(half);
-            list.len() as u32 - 1
-        };
-        let places = highs[..3usize.pow(low_cells as u32)]
-            .iter()
-            .map(place)
-            .collect();
+        }
         let stones = highs
             .iter()
             .map(|half| (half[BLACK] | half[WHITE]).count_ones() as u8)
@@ -108,10 +111,11 @@ impl HexIndex {
                 index.firsts.push(total);
                 total += index.lows_under(tier, index.highs[high]).len() as u32;
             }
-            let next = (tier < cells)
-                .then_some(tier as u32 + 1)
-                .into_iter()
-                .collect();
+            let next = if tier < cells {
+                vec![tier as u32 + 1]
+            } else {
+                Vec::new()
+            };
             index.tiers.push(IndexTier {
                 numbers: first.into()..total.into(),
                 next,
@@ -125,9 +129,9 @@ impl HexIndex {
         let left =
             |side: usize, stones: usize| stones.checked_sub(high[side].count_ones() as usize);
         let list = || {
-            self.lows
-                .get(left(BLACK, tier.div_ceil(2))?)?
-                .get(left(WHITE, tier / 2)?)
+            let black = left(BLACK, tier.div_ceil(2))?;
+            let white = left(WHITE, tier / 2)?;
+            self.lows.get(black)?.get(white)
         };
         list().map_or(&[], Vec::as_slice)
     }
@@ -154,15 +158,11 @@ impl<const W: usize> Index<Hex<W>> for HexIndex {
         let code =
             |black: usize, white: usize| (self.ternary[black] + 2 * self.ternary[white]) as usize;
         let mask = (1 << self.low_cells) - 1;
-        let (low, high) = (
-            code(black & mask, white & mask),
-            code(black >> self.low_cells, white >> self.low_cells),
-        );
+        let low = code(black & mask, white & mask);
+        let high = code(black >> self.low_cells, white >> self.low_cells);
         let tier = self.stones[low] + self.stones[high];
-        Some((
-            tier.into(),
-            (self.firsts[usize::from(tier) * self.highs.len() + high] + self.places[low]).into(),
-        ))
+        let first = self.firsts[usize::from(tier) * self.highs.len() + high];
+        Some((tier.into(), (first + self.places[low]).into()))
     }
 
     #[inline(always)]
@@ -172,14 +172,12 @@ impl<const W: usize> Index<Hex<W>> for HexIndex {
             .partition_point(|&first| u64::from(first) <= numbers.start)
             - 1;
         for (row, &first) in self.firsts.iter().enumerate().skip(start) {
-            let Some(wanted) = numbers
-                .end
-                .checked_sub(first.into())
-                .filter(|&wanted| wanted > 0)
-            else {
+            let wanted = numbers.end.saturating_sub(first.into());
+            if wanted == 0 {
                 return;
-            };
-            let (tier, high) = (row / self.highs.len(), self.highs[row % self.highs.len()]);
+            }
+            let tier = row / self.highs.len();
+            let high = self.highs[row % self.highs.len()];
             let lows = self.lows_under(tier, high).iter().take(wanted as usize);
             for low in lows.skip(numbers.start.saturating_sub(first.into()) as usize) {
                 let stones = |side: usize| {

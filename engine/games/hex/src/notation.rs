@@ -1,35 +1,17 @@
 //! Hex in text: cells such as `c3`, and set-ups such as `..b/.w./... b`.
 
-use foregone_core::rules::{Error, Insight, Notation, Picture, Record, Result, SetUps, Turn, text};
+use foregone_core::{
+    kit::misere_suffix,
+    rules::{Error, Insight, Notation, Picture, Record, Result, SetUps, Turn, text},
+};
 
 use super::{
     bitboard::Bitboard,
     pasted::SetUp,
     rules::{BLACK, Cell, Hex, Position, WHITE},
+    spelling::{SIDES, read_side},
     typed::Action,
 };
-
-pub(super) const SIDES: [&str; 2] = ["black", "white"];
-
-/// Reads a side's name or its initial.
-pub(super) fn read_side(name: &str) -> Result<usize> {
-    let side = text::mover(name, SIDES)
-        .ok()
-        .filter(|(_, rest)| text::trim(rest).is_empty());
-    Ok(side
-        .ok_or_else(|| {
-            Error::Input(format!(
-                "{} is not a player: black or white",
-                text::quote(name)
-            ))
-        })?
-        .0)
-}
-
-/// The size of the set-up that `position` starts with.
-pub(super) fn size_shown(position: &str) -> Option<(usize, usize)> {
-    Some(SetUp::find(position).ok()??.size())
-}
 
 impl<const W: usize> Hex<W> {
     pub(super) fn cell_name(&self, cell: usize) -> String {
@@ -39,29 +21,27 @@ impl<const W: usize> Hex<W> {
     /// The board in lines, each row further right than the last, with a character for each cell.
     pub(super) fn draw_with(&self, mark: impl Fn(usize) -> char) -> String {
         let letters: Vec<_> = (0..self.columns()).map(text::column).collect();
-        let row = |row: usize| {
-            let marks: Vec<_> = (0..self.columns())
-                .map(|column| mark(row * self.columns() + column).to_string())
-                .collect();
-            format!(
-                "\n{:>width$}  {}",
-                row + 1,
-                marks.join(" "),
-                width = row + 2
-            )
-        };
-        format!(
-            "   {}{}",
-            letters.join(" "),
-            (0..self.rows()).map(row).collect::<String>()
-        )
+        let mut lines = vec![format!("   {}", letters.join(" "))];
+        for row in 0..self.rows() {
+            let cells = row * self.columns()..(row + 1) * self.columns();
+            let marks: Vec<_> = cells.map(|cell| mark(cell).to_string()).collect();
+            let width = row + 2;
+            lines.push(format!("{:>width$}  {}", row + 1, marks.join(" ")));
+        }
+        lines.join("\n")
     }
 }
 
 impl<const W: usize> Position<W> {
+    /// A cell's character in a set-up.
     fn mark(&self, cell: usize) -> char {
-        ['.', 'b', 'w'][usize::from(self.stones[BLACK].has(cell))
-            + 2 * usize::from(self.stones[WHITE].has(cell))]
+        if self.stones[BLACK].has(cell) {
+            'b'
+        } else if self.stones[WHITE].has(cell) {
+            'w'
+        } else {
+            '.'
+        }
     }
 }
 
@@ -71,7 +51,7 @@ impl<const W: usize> Notation for Hex<W> {
             "hex:{}x{}{}",
             self.rows(),
             self.columns(),
-            foregone_core::kit::misere_suffix(self.is_misere())
+            misere_suffix(self.is_misere())
         )
     }
 
@@ -112,14 +92,11 @@ impl<const W: usize> Notation for Hex<W> {
                     self.columns()
                 ));
             }
-            for (cell, mark) in (row * self.columns()..)
-                .zip(marks.bytes())
-                .filter(|&(_, mark)| mark != b'.')
-            {
-                let side = if mark.eq_ignore_ascii_case(&b'b') {
-                    BLACK
-                } else {
-                    WHITE
+            for (cell, mark) in (row * self.columns()..).zip(marks.chars()) {
+                let side = match mark {
+                    'b' | 'B' => BLACK,
+                    'w' | 'W' => WHITE,
+                    _ => continue,
                 };
                 stones[side] = stones[side].with(cell);
             }
@@ -153,20 +130,20 @@ impl<const W: usize> Notation for Hex<W> {
     }
 
     fn read_move(&self, at: &Position<W>, word: &str) -> Result<Cell> {
-        let cause = match text::read_square(word) {
-            Some(((row, column), "")) if row >= self.rows() || column >= self.columns() => {
-                format!(
-                    "it is off the board, which ends at {}",
-                    text::square(self.rows() - 1, self.columns() - 1)
-                )
-            }
-            Some(((row, column), "")) if at.filled().has(row * self.columns() + column) => {
-                "the cell is occupied".into()
-            }
-            Some(((row, column), "")) => return Ok(Cell((row * self.columns() + column) as u16)),
-            _ => "it is not a cell, such as a1".into(),
+        let Some(((row, column), "")) = text::read_square(word) else {
+            return Err(Error::Input("it is not a cell, such as a1".into()));
         };
-        Err(Error::Input(cause))
+        if row >= self.rows() || column >= self.columns() {
+            let last = text::square(self.rows() - 1, self.columns() - 1);
+            return Err(Error::Input(format!(
+                "it is off the board, which ends at {last}"
+            )));
+        }
+        let cell = row * self.columns() + column;
+        if at.filled().has(cell) {
+            return Err(Error::Input("the cell is occupied".into()));
+        }
+        Ok(Cell(cell as u16))
     }
 
     fn show(&self, at: &Position<W>) -> String {

@@ -10,9 +10,12 @@
 
 use std::borrow::Cow;
 
-use foregone_core::rules::{Error, Result, text};
+use foregone_core::{
+    kit::pasted::words::{ends_line, split_before},
+    rules::{Error, Result, text},
+};
 
-use super::{notation::SIDES, typed};
+use super::spelling::{SIDES, starts_with_move};
 
 /// A board as it was written. Its cells are yet to be checked.
 pub struct SetUp<'a> {
@@ -25,19 +28,18 @@ pub struct SetUp<'a> {
 }
 
 impl<'a> SetUp<'a> {
-    /// The set-up that `position` starts with. `None`: it starts with a move.
+    /// The set-up that `position` starts with, or `None` if it starts with a move.
     pub fn find(position: &'a str) -> Result<Option<SetUp<'a>>> {
         let (first, after_first) = text::first_word(position);
         let has_slash = first.contains('/');
         let is_one_word = has_slash || is_cells(first);
-        if !is_one_word && typed::starts_with_move(position) {
+        if !is_one_word && starts_with_move(position) {
             return Ok(None);
         }
         let in_one_word = is_one_word.then(|| SetUp::new(first.into(), after_first));
-        if in_one_word
-            .as_ref()
-            .is_some_and(|set_up| set_up.mover.is_ok() && (has_slash || !set_up.has_more_cells()))
-        {
+        let is_complete =
+            |set_up: &SetUp| set_up.mover.is_ok() && (has_slash || !set_up.has_more_cells());
+        if in_one_word.as_ref().is_some_and(is_complete) {
             return Ok(in_one_word);
         }
         let Some((rows, rest)) = read_rows(position)? else {
@@ -98,12 +100,14 @@ fn without_to_move(text: &str) -> &str {
     }
 }
 
-/// The set-up in the line that the commands print below a picture. The lines after it are their answer, not moves.
+/// The set-up in the line that is printed below a picture. The lines after it are an answer, not
+/// moves.
 fn printed_below(text: &str) -> Option<SetUp<'_>> {
     let (name, rest) = text::first_word(text);
-    let line = name
-        .starts_with("hex:")
-        .then(|| rest.split(['\n', '\r']).next())??;
+    if !name.starts_with("hex:") {
+        return None;
+    }
+    let line = rest.split(ends_line).next()?;
     let (rows, rest) = text::first_word(line);
     Some(SetUp::new(rows.into(), rest))
 }
@@ -112,22 +116,19 @@ fn is_cells(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|mark| b".bwBW".contains(&mark))
 }
 
-/// The rows of a board that is laid out in several words, and the text after them. `None`: there is no such board.
+/// The rows of a board that is laid out in several words, and the text after them. Returns `None`
+/// if there is no such board.
 fn read_rows(position: &str) -> Result<Option<(Vec<String>, &str)>> {
     let mut board = Rows::default();
     let mut rest = "";
-    for line in position
-        .split(['\n', '\r'])
-        .skip_while(|line| is_title(line))
-        .flat_map(split_line)
-    {
+    let lines = position.split(ends_line).skip_while(|line| is_title(line));
+    for line in lines.flat_map(split_line) {
         let words = words(line);
         if is_frame(&words) {
             continue;
         }
         if let Some(word) = board.take(&words)?.first() {
-            // The word is a slice of the position, so its address tells where the rest starts.
-            rest = &position[word.as_ptr().addr() - position.as_ptr().addr()..];
+            rest = split_before(position, word).1;
             break;
         }
     }
@@ -139,12 +140,12 @@ fn read_rows(position: &str) -> Result<Option<(Vec<String>, &str)>> {
 fn is_title(line: &str) -> bool {
     let letters =
         ('a'..='z').filter(|&letter| line.contains([letter, letter.to_ascii_uppercase()]));
-    let is_game = words(line).into_iter().any(is_cells) || typed::starts_with_move(line);
+    let is_game = words(line).into_iter().any(is_cells) || starts_with_move(line);
     text::trim(line).is_empty() || (!is_game && !line.contains("..") && letters.count() > 3)
 }
 
-/// Splits a line that holds several rows. Bars and semicolons end rows if several cells stand between them, and else
-/// they only separate cells.
+/// Splits a line that holds several rows. Bars and semicolons end rows if several cells stand
+/// between them, and else they only separate cells.
 fn split_line(line: &str) -> impl Iterator<Item = &str> {
     let mut pieces = line.rsplit(['|', ';']).skip(1);
     let ends_rows = pieces.any(|piece| piece.matches(['.', 'b', 'w', 'B', 'W']).count() > 1);
@@ -179,7 +180,7 @@ fn is_frame(words: &[&str]) -> bool {
         && marks
             .bytes()
             .zip(b'a'..)
-            .all(|(mark, letter)| mark | 32 == letter);
+            .all(|(mark, letter)| mark.eq_ignore_ascii_case(&letter));
     words.is_empty() || (!marks.is_empty() && (is_rule || is_letters))
 }
 
@@ -197,11 +198,12 @@ impl Rows {
         let number = line
             .first()
             .and_then(|word| word.trim_end_matches(':').parse::<usize>().ok());
-        let words = &line[usize::from(number.is_some())..];
-        let cells = &words[..words
+        let words = if number.is_some() { &line[1..] } else { line };
+        let count = words
             .iter()
             .take_while(|word| is_cells(word) || is_blank(word))
-            .count()];
+            .count();
+        let cells = &words[..count];
         if cells.is_empty() || (self.is_numbered && number.is_none()) {
             return Ok(line);
         }
@@ -237,7 +239,8 @@ impl Rows {
         count
     }
 
-    /// Takes each word as a cell of one row. A letter that is alone, or is one too many, is the player to move.
+    /// Takes each word as a cell of one row. A letter that is alone, or is one too many, is the
+    /// player to move.
     fn take_spaced(&mut self, words: &[&str]) -> usize {
         let width = self.rows.first().map(String::len);
         let ends_in_letter = words
@@ -246,14 +249,14 @@ impl Rows {
         let is_alone = words.len() == 1 && !self.is_numbered;
         let has_mover =
             ends_in_letter && width.is_some_and(|width| is_alone || words.len() == width + 1);
-        let count = words.len() - usize::from(has_mover);
+        let count = if has_mover {
+            words.len() - 1
+        } else {
+            words.len()
+        };
         if count > 0 {
-            self.rows.push(
-                words[..count]
-                    .iter()
-                    .map(|&word| if is_blank(word) { "." } else { word })
-                    .collect(),
-            );
+            let mark = |&word| if is_blank(word) { "." } else { word };
+            self.rows.push(words[..count].iter().map(mark).collect());
         }
         count
     }

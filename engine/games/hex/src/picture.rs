@@ -21,7 +21,8 @@ impl<const W: usize> Hex<W> {
 
     /// The four edges.
     pub(super) fn frame(&self) -> Picture {
-        let (bottom, right) = (self.rows() as f32 - 1.0, self.columns() as f32 - 1.0);
+        let bottom = self.rows() as f32 - 1.0;
+        let right = self.columns() as f32 - 1.0;
         let corners = |reach: f32| {
             [
                 (-reach, -reach),
@@ -31,17 +32,17 @@ impl<const W: usize> Hex<W> {
             ]
             .map(|(row, column)| Shape::honeycomb(row, column))
         };
-        let (inner, outer, mut picture) = (corners(0.0), corners(0.8), Picture::default());
-        for (edge, next) in [(1, 2), (3, 0), (0, 1), (2, 3)] {
-            let bar = vec![inner[edge], outer[edge], outer[next], inner[next]];
-            picture.add(Shape::new(
-                Form::Polygon(bar),
-                PAINTS[if edge % 2 == 0 { BLACK } else { WHITE }],
-            ));
+        let inner = corners(0.0);
+        let outer = corners(0.8);
+        let mut picture = Picture::default();
+        for (side, from, to) in [(WHITE, 1, 2), (WHITE, 3, 0), (BLACK, 0, 1), (BLACK, 2, 3)] {
+            let bar = vec![inner[from], outer[from], outer[to], inner[to]];
+            picture.add(Shape::new(Form::Polygon(bar), PAINTS[side]));
         }
         picture
     }
 
+    /// The board with its coordinates and stones, and a click for each legal move.
     pub(super) fn board(&self, at: &Position<W>) -> Picture {
         let mut picture = self.frame();
         for column in 0..self.columns() {
@@ -62,9 +63,9 @@ impl<const W: usize> Hex<W> {
                 Shape::hexagon(self.centre(cell), 1.0, Paint::Light)
                     .spot(self.cell_name(cell), holds),
             );
-            picture
-                .shapes
-                .extend(owner.map(|side| Shape::disc(self.centre(cell), 0.38, PAINTS[side])));
+            if let Some(side) = owner {
+                picture.add(Shape::disc(self.centre(cell), 0.38, PAINTS[side]));
+            }
         }
         for mv in self.legal_moves(at) {
             picture.gesture(self.show_move(at, mv), [self.show_move(at, mv)]);
@@ -74,6 +75,7 @@ impl<const W: usize> Hex<W> {
         picture
     }
 
+    /// The position after a click on this spot in the editor.
     pub(super) fn edited(&self, at: &Position<W>, spot: &str) -> Result<Position<W>> {
         let empty = Position::new([Bitboard::EMPTY; 2], BLACK);
         let cell = match spot {
@@ -81,11 +83,14 @@ impl<const W: usize> Hex<W> {
             PASS => return Ok(Position::new(at.stones, 1 - at.mover())),
             _ => usize::from(self.read_move(&empty, spot)?.0),
         };
-        let ([black, white], stone) = (at.stones, Bitboard::EMPTY.with(cell));
-        let stones = match (black.has(cell), white.has(cell)) {
-            (true, _) => [black & !stone, white | stone],
-            (_, true) => [black, white & !stone],
-            _ => [black | stone, white],
+        let [black, white] = at.stones;
+        let stone = Bitboard::EMPTY.with(cell);
+        let stones = if black.has(cell) {
+            [black & !stone, white | stone]
+        } else if white.has(cell) {
+            [black, white & !stone]
+        } else {
+            [black | stone, white]
         };
         Ok(Position::new(stones, at.mover()))
     }

@@ -37,7 +37,7 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
         let start = folder
             .oracle(&hex.clone().entry(), &options, job)?
             .answer(&hex.empty_board(), Detail::Line)?;
-        boards.insert(0, (hex, start));
+        boards.insert(0, SolvedBoard { hex, start });
     }
     Ok(Report::new(
         "hex",
@@ -45,42 +45,70 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     ))
 }
 
-type Board = (Hex<1>, Answer);
+/// A board, and its table's answer for the empty position.
+struct SolvedBoard {
+    hex: Hex<1>,
+    start: Answer,
+}
 
-fn checked<'a>(boards: impl Iterator<Item = &'a Board>) -> String {
+impl SolvedBoard {
+    /// The winning openings, in the order of their cells.
+    fn winners(&self) -> Vec<String> {
+        let names = (0..self.hex.cells()).map(|cell| self.hex.cell_name(cell));
+        names
+            .filter(|name| self.start.winning_moves().any(|winner| winner == name))
+            .collect()
+    }
+
+    /// The losing openings, in the order of their cells. An answer lists them after the winning
+    /// ones.
+    fn losers(&self) -> Vec<String> {
+        let moves = self.start.moves.iter().flatten();
+        let losers = moves.skip(self.start.winning_moves().count());
+        let mut names: Vec<_> = losers.map(|mv| mv.name.clone()).collect();
+        names.sort_by_key(|name| text::read_square(name).map(|(cell, _)| cell));
+        names
+    }
+
+    fn best_openings(&self) -> Vec<String> {
+        self.start.best_moves().map(String::from).collect()
+    }
+
+    fn best_line(&self) -> String {
+        self.start.best_line.clone().unwrap_or_default().join(" ")
+    }
+}
+
+fn checked<'a>(boards: impl Iterator<Item = &'a SolvedBoard>) -> String {
     format!(
         "read from the complete tables of {}",
         boards
-            .map(|(hex, _)| hex.name())
+            .map(|board| board.hex.name())
             .collect::<Vec<_>>()
             .join(", ")
     )
 }
 
-/// The winning openings, in the order of their cells.
-fn winners((hex, start): &Board) -> Vec<String> {
-    let names = (0..hex.cells()).map(|cell| hex.cell_name(cell));
-    names
-        .filter(|name| start.winning_moves().any(|winner| winner == name))
-        .collect()
-}
-
-fn example(boards: &[Board], moves: impl Fn(&Board) -> Option<String>) -> Option<Example> {
+/// An example from the largest board that has one.
+fn example(
+    boards: &[SolvedBoard],
+    moves: impl Fn(&SolvedBoard) -> Option<String>,
+) -> Option<Example> {
     boards
         .iter()
         .rev()
-        .find_map(|board| Some(Example::new(board.0.name(), moves(board)?)))
+        .find_map(|board| Some(Example::new(board.hex.name(), moves(board)?)))
 }
 
-fn openings(boards: &[Board]) -> Finding {
+fn openings(boards: &[SolvedBoard]) -> Finding {
     let counts: Vec<_> = boards
         .iter()
         .map(|board| {
             format!(
                 "{} on {}x{}",
-                winners(board).len(),
-                board.0.rows(),
-                board.0.columns()
+                board.winners().len(),
+                board.hex.rows(),
+                board.hex.columns()
             )
         })
         .collect();
@@ -89,73 +117,80 @@ fn openings(boards: &[Board]) -> Finding {
         question: "Which first moves win?".into(),
         answer: format!("Black has {}. The maps mark them.", counts.join(", ")),
         checked: checked(boards.iter()),
-        example: example(boards, |board| winners(board).pop()),
+        example: example(boards, |board| board.winners().pop()),
         data: boards
             .iter()
-            .map(|board| json!({"game": board.0.name(), "winning": winners(board)}))
+            .map(|board| json!({"game": board.hex.name(), "winning": board.winners()}))
             .collect(),
         blocks: boards
             .iter()
-            .map(|board| Block::Figure(map(&board.0, &winners(board))))
+            .map(|board| Block::Figure(map(&board.hex, &board.winners())))
             .collect(),
     }
 }
 
-fn swaps(boards: &[Board]) -> Finding {
-    let keep = |(_, start): &Board| {
-        let losers = start
-            .moves
-            .iter()
-            .flatten()
-            .skip(start.winning_moves().count());
-        let mut losers: Vec<_> = losers.map(|mv| mv.name.clone()).collect();
-        losers.sort_by_key(|name| text::read_square(name).map(|(cell, _)| cell));
-        losers
-    };
-    let row = |board: &Board| {
+fn swaps(boards: &[SolvedBoard]) -> Finding {
+    let row = |board: &SolvedBoard| {
         [
-            board.0.name(),
-            winners(board).join(" "),
-            keep(board).join(" "),
+            board.hex.name(),
+            board.winners().join(" "),
+            board.losers().join(" "),
         ]
     };
     Finding {
         id: "swap",
         question: "Under the swap rule, which first moves should be swapped?".into(),
-        answer: "Exactly those that win. The others lose as they stand, so the second player wins either way.".into(),
+        answer: "Exactly those that win. The others lose as they stand, so the second player wins \
+                 either way."
+            .into(),
         checked: checked(boards.iter()),
-        example: example(boards, |board| keep(board).pop()),
+        example: example(boards, |board| board.losers().pop()),
         data: boards
             .iter()
-            .map(|board| json!({"game": board.0.name(), "swap": winners(board), "keep": keep(board)}))
+            .map(|board| {
+                json!({
+                    "game": board.hex.name(),
+                    "swap": board.winners(),
+                    "keep": board.losers(),
+                })
+            })
             .collect(),
-        blocks: vec![Block::rows(["board", "swap", "do not swap"], boards.iter().map(row))],
+        blocks: vec![Block::rows(
+            ["board", "swap", "do not swap"],
+            boards.iter().map(row),
+        )],
     }
 }
 
-fn lengths(boards: &[Board]) -> Finding {
+fn lengths(boards: &[SolvedBoard]) -> Finding {
     let timed = || {
         boards
             .iter()
-            .filter_map(|board| Some((board, board.1.verdict.distance?)))
+            .filter_map(|board| Some((board, board.start.verdict.distance?)))
     };
-    let best = |board: &Board| board.1.best_moves().map(String::from).collect::<Vec<_>>();
-    let line = |board: &Board| board.1.best_line.clone().unwrap_or_default().join(" ");
-    let data = |(board, plies): (&Board, u32)| json!({"game": board.0.name(), "outcome": board.1.verdict.outcome, "plies": plies, "openings": best(board), "line": line(board)});
-    let row = |(board, plies): (&Board, u32)| {
+    let data = |(board, plies): (&SolvedBoard, u32)| {
+        json!({
+            "game": board.hex.name(),
+            "outcome": board.start.verdict.outcome,
+            "plies": plies,
+            "openings": board.best_openings(),
+            "line": board.best_line(),
+        })
+    };
+    let row = |(board, plies): (&SolvedBoard, u32)| {
         [
-            board.0.name(),
-            board.1.verdict.outcome.to_string(),
+            board.hex.name(),
+            board.start.verdict.outcome.to_string(),
             plies.to_string(),
-            best(board).join(" "),
-            line(board),
+            board.best_openings().join(" "),
+            board.best_line(),
         ]
     };
     let largest = timed().next_back().map(|(board, plies)| {
         format!(
             "On {} it lasts {plies} plies, after {}.",
-            board.0.name(),
-            best(board).join(", ")
+            board.hex.name(),
+            board.best_openings().join(", ")
         )
     });
     Finding {
@@ -165,7 +200,11 @@ fn lengths(boards: &[Board]) -> Finding {
         answer: largest.unwrap_or_default(),
         checked: checked(timed().map(|(board, _)| board)) + ", with distances",
         example: example(boards, |board| {
-            board.1.verdict.distance.and(best(board).pop())
+            board
+                .start
+                .verdict
+                .distance
+                .and(board.best_openings().pop())
         }),
         data: timed().map(data).collect(),
         blocks: vec![Block::rows(

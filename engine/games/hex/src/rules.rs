@@ -11,11 +11,26 @@ use super::bitboard::Bitboard;
 /// The most rows, and the most columns.
 pub const MAX_SIDE: usize = 19;
 
+/// The most cells of a board whose positions have keys of one word.
+const MOST_KEYED_CELLS: usize = 31;
+
 /// The sides, as indexes.
 pub(super) const BLACK: usize = 0;
 pub(super) const WHITE: usize = 1;
 
-/// A board of up to `64 * W` cells.
+/// The rules of Hex on a board of up to `64 * W` cells. `Hex<1>` holds 8x8, and `Hex<6>` every
+/// size.
+///
+/// ```
+/// use foregone_core::rules::{Game, Notation};
+/// use foregone_hex::Hex;
+///
+/// let hex = Hex::<1>::new(3, 3, false)?;
+/// let at = hex.read("b2 a1")?;
+/// assert_eq!(hex.show(&at), "w../.b./... b");
+/// assert_eq!(hex.legal_moves(&at).len(), 7);
+/// # Ok::<(), foregone_core::rules::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Hex<const W: usize> {
     rows: usize,
@@ -116,10 +131,8 @@ impl<const W: usize> Hex<W> {
     #[inline(always)]
     pub(super) fn around(&self, cells: Bitboard<W>) -> Bitboard<W> {
         let [first_column, last_column] = self.edges[WHITE];
-        let (left, right) = (
-            cells | (cells & !first_column) >> 1,
-            cells | (cells & !last_column) << 1,
-        );
+        let left = cells | (cells & !first_column) >> 1;
+        let right = cells | (cells & !last_column) << 1;
         (left | right | left << self.columns | right >> self.columns) & self.all
     }
 
@@ -138,7 +151,8 @@ impl<const W: usize> Hex<W> {
 
     #[inline(always)]
     fn is_joined(&self, at: &Position<W>, side: usize) -> bool {
-        let ([near, far], stones) = (self.edges[side], at.stones[side]);
+        let [near, far] = self.edges[side];
+        let stones = at.stones[side];
         !(stones & far).is_empty() && !(self.flood(near, stones) & far).is_empty()
     }
 
@@ -169,14 +183,8 @@ impl<const W: usize> Game for Hex<W> {
         let joined = [BLACK, WHITE]
             .into_iter()
             .find(|&side| self.is_joined(at, side))?;
-        Some(Value::after(
-            if (joined == at.mover()) != self.misere {
-                1
-            } else {
-                -1
-            },
-            0,
-        ))
+        let mover_wins = (joined == at.mover()) != self.misere;
+        Some(Value::after(if mover_wins { 1 } else { -1 }, 0))
     }
 
     #[inline(always)]
@@ -203,14 +211,16 @@ impl<const W: usize> Game for Hex<W> {
     }
 
     #[inline(always)]
-    fn twins(&self, at: &Position<W>, each: impl FnMut(Position<W>)) {
-        Some(self.turned(at))
-            .filter(|twin| twin != at)
-            .into_iter()
-            .for_each(each);
+    fn twins(&self, at: &Position<W>, mut each: impl FnMut(Position<W>)) {
+        let twin = self.turned(at);
+        if twin != *at {
+            each(twin);
+        }
     }
 }
 
+/// A key holds the lesser of a position and its half turn.
+///
 /// ```text
 /// key   | white to move | white's cells | black's cells |     for up to 31 cells
 /// ```
@@ -219,7 +229,10 @@ impl<const W: usize> Keyed for Hex<W> {
 
     #[inline(always)]
     fn key(&self, at: &Position<W>) -> Option<u64> {
-        let cells = Some(self.cells()).filter(|&cells| cells < 32)?;
+        let cells = self.cells();
+        if cells > MOST_KEYED_CELLS {
+            return None;
+        }
         let stones = at.stones[WHITE].0[0] << cells | at.stones[BLACK].0[0];
         // Reversing both colours at once turns the board and swaps them.
         let swapped = stones.reverse_bits() >> (64 - 2 * cells);
@@ -229,14 +242,18 @@ impl<const W: usize> Keyed for Hex<W> {
 
     #[inline(always)]
     fn position(&self, key: u64) -> Option<Position<W>> {
-        let cells = Some(self.cells()).filter(|&cells| cells < 32)?;
+        let cells = self.cells();
+        if cells > MOST_KEYED_CELLS {
+            return None;
+        }
         let stones = [key, key >> cells].map(|word| Bitboard::from_word(word) & self.all);
-        (stones[BLACK] & stones[WHITE])
-            .is_empty()
-            .then_some(Position {
-                stones,
-                white_to_move: key >> (2 * cells) != 0,
-            })
+        if !(stones[BLACK] & stones[WHITE]).is_empty() {
+            return None;
+        }
+        Some(Position {
+            stones,
+            white_to_move: key >> (2 * cells) != 0,
+        })
     }
 
     #[inline(always)]
@@ -256,6 +273,8 @@ impl<const W: usize> Keyed for Hex<W> {
         let colourings: u128 = (0..=empty)
             .map(|stones| binomial(empty, stones) * binomial(stones, stones / 2))
             .sum();
-        Some(colourings as f64 * if from.is_some() { 0.8 } else { 0.4 })
+        // About this share of the colourings is reached and has a key of its own.
+        let share = if from.is_some() { 0.8 } else { 0.4 };
+        Some(colourings as f64 * share)
     }
 }

@@ -1,18 +1,30 @@
-//! A game of Hex as players and their programs keep it: either side may move at any time, and there are swaps.
+//! A game of Hex as players and their programs keep it: either side may move at any time, and there
+//! are swaps.
 
 use foregone_core::rules::{Error, Game, Notation, Result, text};
 
 use super::{
     bitboard::Bitboard,
-    notation::{SIDES, read_side},
+    pasted::SetUp,
     rules::{BLACK, Hex, Position, WHITE},
+    spelling::{SIDES, read_side},
 };
 
 /// The stones of a game in progress, on a board of any size.
 ///
-/// `swap-sides` changes nothing on the board, and its maker's colour moves again. `swap-pieces` mirrors the stones in
-/// the long diagonal and changes their colours, and the other colour moves. Benzene and HexGui before 0.10 write the
-/// second and mean the first, so the colour that moves next decides which it was.
+/// `swap-sides` changes nothing on the board, and its maker's colour moves again. `swap-pieces`
+/// mirrors the stones in the long diagonal and changes their colours, and the other colour moves.
+/// Benzene and HexGui before 0.10 write the second and mean the first, so the colour that moves
+/// next decides which it was.
+///
+/// ```
+/// use foregone_core::rules::Notation;
+/// use foregone_hex::Sheet;
+///
+/// let sheet = Sheet::new(3, 3)?.after("b1")?.after("swap-pieces")?;
+/// assert_eq!(sheet.game().show(&sheet.position()), ".../w../... b");
+/// # Ok::<(), foregone_core::rules::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Sheet {
     hex: Hex<6>,
@@ -35,9 +47,13 @@ impl Sheet {
 
     /// The board that a set-up shows.
     pub fn of(set_up: &str) -> Result<Sheet> {
-        let size = super::notation::size_shown(set_up);
-        let (rows, columns) =
-            size.ok_or_else(|| Error::Input(format!("{} is not a set-up", text::quote(set_up))))?;
+        let Ok(Some(found)) = SetUp::find(set_up) else {
+            return Err(Error::Input(format!(
+                "{} is not a set-up",
+                text::quote(set_up)
+            )));
+        };
+        let (rows, columns) = found.size();
         let empty = Sheet::new(rows, columns)?;
         let at = empty.hex.read(set_up)?;
         Ok(Sheet {
@@ -82,13 +98,12 @@ impl Sheet {
     /// The player whose sides are joined.
     pub fn winner(&self) -> Option<&'static str> {
         let end = self.hex.end(&self.position())?;
-        Some(
-            SIDES[if end.margin > 0 {
-                self.mover
-            } else {
-                1 - self.mover
-            }],
-        )
+        let winner = if end.margin > 0 {
+            self.mover
+        } else {
+            1 - self.mover
+        };
+        Some(SIDES[winner])
     }
 
     /// The same stones, with the player of this name or initial to move.
@@ -99,8 +114,8 @@ impl Sheet {
         })
     }
 
-    /// Makes a move for the player to move: a cell, `swap-sides`, `swap-pieces` (or `swap`), `pass`, `resign` or
-    /// `forfeit`. The last three only pass the turn.
+    /// Makes a move for the player to move: a cell, `swap-sides`, `swap-pieces` (or `swap`),
+    /// `pass`, `resign` or `forfeit`. The last three only pass the turn.
     pub fn after(&self, word: &str) -> Result<Sheet> {
         let at = self.position();
         let is_square = self.hex.rows() == self.hex.columns();
@@ -127,14 +142,11 @@ impl Sheet {
                 swapper: Some(self.mover),
                 ..passed
             }),
-            _ => Ok(Sheet {
-                stones: self
-                    .hex
-                    .play(&at, self.hex.read_move(&at, word)?)
-                    .next
-                    .stones,
-                ..passed
-            }),
+            _ => {
+                let cell = self.hex.read_move(&at, word)?;
+                let stones = self.hex.play(&at, cell).next.stones;
+                Ok(Sheet { stones, ..passed })
+            }
         }
     }
 
@@ -147,6 +159,7 @@ impl Sheet {
         }
     }
 
+    /// The stones, once a pending `swap-pieces` is resolved by who moves next.
     fn settled_stones(&self) -> [Bitboard<6>; 2] {
         if self.swapper.is_none_or(|swapper| swapper == self.mover) {
             return self.stones;

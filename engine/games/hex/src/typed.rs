@@ -1,37 +1,17 @@
-//! A whole game as it is typed: a set-up or a link, and then moves, swaps and passes, apart or run together.
+//! A whole game as it is typed: a set-up or a link, and then moves, swaps and passes, apart or run
+//! together.
 
 use std::borrow::Cow;
 
 use foregone_core::rules::{Error, Game, Notation, Result, check_text, next_move, text};
 
 use super::{
-    link::Link,
+    game_link::GameLink,
     pasted::SetUp,
-    rules::{Cell, Hex, MAX_SIDE, Position},
+    rules::{Cell, Hex, Position},
     sheet::Sheet,
+    spelling::{PASS, RESIGN, SWAP_PIECES, spelling_at, split_moves},
 };
-
-const PASS: &str = "pass";
-const RESIGN: &str = "resign";
-const SWAP_PIECES: &str = "swap-pieces";
-const SWAP_SIDES: &str = "swap-sides";
-/// What may stand among the cells, as players and as HexWorld's links spell it, each with its name in SGF. No spelling
-/// is the start of a later one.
-const SPELLINGS: [(&str, &str); 13] = [
-    (SWAP_PIECES, SWAP_PIECES),
-    (SWAP_SIDES, SWAP_SIDES),
-    ("swap", SWAP_PIECES),
-    (PASS, PASS),
-    (RESIGN, RESIGN),
-    ("forfeit", RESIGN),
-    (":s", SWAP_PIECES),
-    (":S", SWAP_SIDES),
-    (":p", PASS),
-    (":rb", RESIGN),
-    (":rw", RESIGN),
-    (":fb", RESIGN),
-    (":fw", RESIGN),
-];
 
 /// What a player does with a turn.
 pub enum Action {
@@ -40,46 +20,9 @@ pub enum Action {
     Other(&'static str),
 }
 
-/// The entry of [`SPELLINGS`] that `word` starts with. Letter case counts only after a colon.
-fn spelling_at(word: &str) -> Option<(&'static str, &'static str)> {
-    if word.as_bytes().get(1).is_none_or(u8::is_ascii_digit) {
-        return None;
-    }
-    SPELLINGS
-        .into_iter()
-        .find(|(spelling, _)| match word.get(..spelling.len()) {
-            Some(start) if spelling.starts_with(':') => start == *spelling,
-            Some(start) => start.eq_ignore_ascii_case(spelling),
-            None => false,
-        })
-}
-
-/// The moves of a word such as `c3b4:pd2`. A cell ends with its digits, and what is no move is given whole.
-fn split_moves(mut word: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let length = match (spelling_at(word), text::read_square(word)) {
-            (Some((spelling, _)), _) => spelling.len(),
-            (_, Some((_, rest))) => word.len() - rest.len(),
-            _ => word.len(),
-        };
-        let (first, rest) = word.split_at(length);
-        word = rest;
-        Some(first).filter(|first| !first.is_empty())
-    })
-}
-
-/// Whether the first word of `text`, after any move number, has the form of one or more moves.
-pub fn starts_with_move(text: &str) -> bool {
-    let is_cell = |word| text::read_square(word).is_some_and(|((_, column), _)| column < MAX_SIDE);
-    let is_move = |word| is_cell(word) || spelling_at(word).is_some();
-    text::moves(text)
-        .next()
-        .is_some_and(|first| split_moves(first).all(is_move))
-}
-
 /// The rows and columns that the link or the set-up at the start of `position` shows.
 pub fn size_shown(position: &str) -> Result<Option<(usize, usize)>> {
-    match Link::find(position)? {
+    match GameLink::find(position)? {
         Some(link) => Ok(Some((link.rows, link.columns))),
         None => Ok(SetUp::find(position)?.map(|set_up| set_up.size())),
     }
@@ -117,12 +60,12 @@ impl<const W: usize> Hex<W> {
 
     /// The position before the first move, and the text of the moves.
     fn read_opening<'a>(&self, position: &'a str) -> Result<(Position<W>, Cow<'a, str>)> {
-        if let Some(Link {
-            rows,
-            columns,
-            moves,
-        }) = Link::find(position)?
-        {
+        if let Some(link) = GameLink::find(position)? {
+            let GameLink {
+                rows,
+                columns,
+                moves,
+            } = link;
             if (rows, columns) != (self.rows(), self.columns()) {
                 return Err(Error::Input(format!(
                     "the link is to a board of {rows}x{columns}, not {}",

@@ -1,34 +1,21 @@
 //! The board's geometry, and positions on it.
 
-use super::{Bitboard, Cell};
-use crate::rules::{self, BLACK, Hex, WHITE};
+use foregone_core::rules::Side;
 
-/// A player. Black joins the first row to the last, and White the first column to the last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Colour {
-    /// Moves first.
-    Black,
-    /// Moves second.
-    White,
-}
+use super::cell_set::Cell;
+use crate::{
+    bitboard::Bitboard,
+    rules::{self, Hex},
+};
 
-impl Colour {
-    pub const BOTH: [Self; 2] = [Self::Black, Self::White];
-
-    /// The opponent.
-    pub fn other(self) -> Self {
-        match self {
-            Self::Black => Self::White,
-            Self::White => Self::Black,
-        }
-    }
-}
+pub const BLACK: Side = Side::First;
+pub const WHITE: Side = Side::Second;
 
 /// Any stones, with either side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position<const W: usize> {
     pub stones: [Bitboard<W>; 2],
-    pub mover: Colour,
+    pub mover: Side,
 }
 
 impl<const W: usize> Position<W> {
@@ -36,30 +23,30 @@ impl<const W: usize> Position<W> {
     pub fn of<const V: usize>(at: &rules::Position<V>) -> Self {
         Self {
             stones: at.stones.map(Bitboard::resized),
-            mover: Colour::BOTH[at.mover()],
+            mover: Side::BOTH[at.mover()],
         }
     }
 
     /// The same position, as the game holds it.
     pub fn in_game<const V: usize>(&self) -> rules::Position<V> {
-        rules::Position::new(self.stones.map(Bitboard::resized), self.mover as usize)
+        rules::Position::new(self.stones.map(Bitboard::resized), self.mover.index())
     }
 
     /// One colour's stones.
-    pub fn stones(&self, colour: Colour) -> Bitboard<W> {
-        self.stones[colour as usize]
+    pub fn stones(&self, colour: Side) -> Bitboard<W> {
+        self.stones[colour]
     }
 
     /// With empty `cells` given to `colour`, and the same mover.
-    pub fn with(mut self, colour: Colour, cells: Bitboard<W>) -> Self {
-        self.stones[colour as usize] |= cells;
+    pub fn with(mut self, colour: Side, cells: Bitboard<W>) -> Self {
+        self.stones[colour] |= cells;
         self
     }
 
     /// After a move on an empty cell.
     pub fn after(self, cell: Cell) -> Self {
         Self {
-            mover: self.mover.other(),
+            mover: !self.mover,
             ..self.with(self.mover, Bitboard::of(cell))
         }
     }
@@ -71,7 +58,7 @@ pub struct Board<const W: usize> {
     columns: u32,
     pub cells: usize,
     all: Bitboard<W>,
-    /// Each colour's two sides.
+    /// The two edges of the board that each colour must join.
     pub sides: [[Bitboard<W>; 2]; 2],
     /// The memory that one thread's connections may take. Past it, no more are looked for.
     pub connection_bytes: usize,
@@ -80,7 +67,7 @@ pub struct Board<const W: usize> {
 impl<const W: usize> Board<W> {
     /// The geometry of a game's board, whose cells must fit in `W` words.
     pub fn of<const V: usize>(hex: &Hex<V>) -> Self {
-        let sides = [BLACK, WHITE].map(|side| hex.edges(side).map(Bitboard::resized));
+        let sides = Side::BOTH.map(|side| hex.edges(side.index()).map(Bitboard::resized));
         let all = hex.empty_cells(&hex.empty_board()).resized();
         Self {
             columns: hex.columns() as u32,
@@ -93,24 +80,27 @@ impl<const W: usize> Board<W> {
 
     /// The cells without a stone.
     pub fn empty(&self, at: &Position<W>) -> Bitboard<W> {
-        self.all - at.stones[0] - at.stones[1]
+        self.all - at.stones[BLACK] - at.stones[WHITE]
     }
 
     /// The colour whose sides are joined.
-    pub fn winner(&self, at: &Position<W>) -> Option<Colour> {
-        Colour::BOTH.into_iter().find(|&colour| {
-            let [near, far] = self.sides[colour as usize];
+    pub fn winner(&self, at: &Position<W>) -> Option<Side> {
+        Side::BOTH.into_iter().find(|&colour| {
+            let [near, far] = self.sides[colour];
             self.flood(near, at.stones(colour)).meets(far)
         })
     }
 
-    /// For each direction, the cells whose neighbour that way is in `set`. The directions go round the cell from the
-    /// north, so `d` and `d + 3` are opposite.
+    /// For each direction, the cells whose neighbour that way is in `set`. The directions go round
+    /// the cell from the north, so `d` and `d + 3` are opposite.
     #[inline(always)]
     pub fn beside(&self, set: Bitboard<W>) -> [Bitboard<W>; 6] {
-        let [west, east] = self.sides[Colour::White as usize];
-        let (to_east, to_west, row) = (set - west, set - east, self.columns as usize);
-        let (north, north_east) = ((set << row) & self.all, (to_east << (row - 1)) & self.all);
+        let [west, east] = self.sides[WHITE];
+        let to_east = set - west;
+        let to_west = set - east;
+        let row = self.columns as usize;
+        let north = (set << row) & self.all;
+        let north_east = (to_east << (row - 1)) & self.all;
         [
             north,
             north_east,
@@ -121,15 +111,16 @@ impl<const W: usize> Board<W> {
         ]
     }
 
-    /// As [`Board::beside`] for a colour's stones, counting its sides as rows of stones just off the board. The spot
-    /// off an obtuse corner counts for both colours: the winner is the same whichever has it.
+    /// As [`Board::beside`] for a colour's stones, counting its sides as rows of stones just off
+    /// the board. The spot off an obtuse corner counts for both colours: the winner is the same
+    /// whichever has it.
     #[inline(always)]
-    pub fn ring(&self, stones: Bitboard<W>, colour: Colour) -> [Bitboard<W>; 6] {
-        let [near, far] = self.sides[colour as usize];
+    pub fn ring(&self, stones: Bitboard<W>, colour: Side) -> [Bitboard<W>; 6] {
+        let [near, far] = self.sides[colour];
         let [n, ne, e, s, sw, w] = self.beside(stones);
         match colour {
-            Colour::Black => [n | near, ne | near, e, s | far, sw | far, w],
-            Colour::White => [n, ne | far, e | far, s, sw | near, w | near],
+            BLACK => [n | near, ne | near, e, s | far, sw | far, w],
+            WHITE => [n, ne | far, e | far, s, sw | near, w | near],
         }
     }
 
@@ -154,11 +145,12 @@ impl<const W: usize> Board<W> {
     }
 
     /// How many rows or columns lie between `cell` and the nearer of `colour`'s sides.
-    pub fn side_distance(&self, cell: Cell, colour: Colour) -> usize {
-        let (cell, columns) = (u32::from(cell), self.columns);
+    pub fn side_distance(&self, cell: Cell, colour: Side) -> usize {
+        let cell = u32::from(cell);
+        let columns = self.columns;
         let (line, lines) = match colour {
-            Colour::Black => (cell / columns, self.cells as u32 / columns),
-            Colour::White => (cell % columns, columns),
+            BLACK => (cell / columns, self.cells as u32 / columns),
+            WHITE => (cell % columns, columns),
         };
         line.min(lines - 1 - line) as usize
     }

@@ -1,12 +1,11 @@
-//! Shannon's electrical model, with a wire for each virtual connection. It orders moves and decides nothing.
+//! Shannon's electrical model, with a wire for each virtual connection. It orders moves and decides
+//! nothing.
 //!
-//! A voltage is put across one colour's sides. The current through a cell says how much the cell matters, and the
-//! total how well the colour stands.
+//! A voltage is put across one colour's sides. The current through a cell says how much the cell
+//! matters, and the total how well the colour stands.
 
-use super::{
-    Bitboard,
-    connections::{Connections, Point},
-};
+use super::connections::{Connections, Point};
+use crate::bitboard::Bitboard;
 
 /// Keeps the equations solvable when a point is cut off from both sides.
 const LEAK: f32 = 1e-4;
@@ -17,7 +16,8 @@ const CONDUCTANCES: [f32; 3] = [1.0, 2.0, 4.0];
 struct Wire<const W: usize> {
     ends: [Point; 2],
     conductance: f32,
-    /// The cells in every carrier: only they threaten the connection, and each adds to its resistance.
+    /// The cells in every carrier: only they threaten the connection, and each adds to its
+    /// resistance.
     weak: Bitboard<W>,
 }
 
@@ -45,8 +45,10 @@ pub struct Circuit<const W: usize> {
 }
 
 impl<const W: usize> Circuit<W> {
+    /// Finds the flows through the `points`, of which the last two are the sides.
     pub fn solve(&mut self, of: &Connections<W>, empty: Bitboard<W>, points: usize) {
-        let (source, sink) = (points - 2, points - 1);
+        let source = points - 2;
+        let sink = points - 1;
         self.wires.clear();
         self.rows.clear();
         self.rows.resize(points, usize::MAX);
@@ -76,7 +78,8 @@ impl<const W: usize> Circuit<W> {
         }
         self.write_equations(n, source);
         self.eliminate(n);
-        (self.rows[source], self.rows[sink]) = (n, n + 1);
+        self.rows[source] = n;
+        self.rows[sink] = n + 1;
         self.volts.extend([1.0, 0.0]);
         let volts = |row: &usize| self.volts.get(*row).copied().unwrap_or(0.0);
         self.flows.clear();
@@ -85,31 +88,35 @@ impl<const W: usize> Circuit<W> {
             through: 0.0,
             at_risk: 0.0,
         }));
-        for &Wire {
-            ends,
-            conductance,
-            weak,
-        } in &self.wires
-        {
+        for wire in &self.wires {
+            let Wire {
+                ends,
+                conductance,
+                weak,
+            } = *wire;
             let [a, b] = ends.map(usize::from);
             let current = conductance * (self.flows[a].volts - self.flows[b].volts).abs();
             self.flows[a].through += current;
             self.flows[b].through += current;
-            weak.members()
-                .for_each(|cell| self.flows[usize::from(cell)].at_risk += current);
+            for cell in weak.members() {
+                self.flows[usize::from(cell)].at_risk += current;
+            }
         }
         self.total = self.flows[sink].through.max(LEAK);
     }
 
+    /// Writes Kirchhoff's current law for the `n` points of unknown voltage.
     fn write_equations(&mut self, n: usize, source: usize) {
         let width = n + 1;
         self.matrix.clear();
         self.matrix.resize(n * width, 0.0);
-        (0..n).for_each(|row| self.matrix[row * width + row] = LEAK);
-        for &Wire {
-            ends, conductance, ..
-        } in &self.wires
-        {
+        for row in 0..n {
+            self.matrix[row * width + row] = LEAK;
+        }
+        for wire in &self.wires {
+            let Wire {
+                ends, conductance, ..
+            } = *wire;
             // A link's ends are in order, and never both sides.
             let [a, b] = ends.map(|end| self.rows[usize::from(end)]);
             self.matrix[a * width + a] += conductance;
@@ -122,7 +129,8 @@ impl<const W: usize> Circuit<W> {
         }
     }
 
-    /// Gaussian elimination. The matrix is symmetric and diagonally dominant, so it needs no pivoting.
+    /// Gaussian elimination. The matrix is symmetric and diagonally dominant, so it needs no
+    /// pivoting.
     fn eliminate(&mut self, n: usize) {
         let width = n + 1;
         for row in 0..n {
@@ -131,10 +139,9 @@ impl<const W: usize> Circuit<W> {
             for (other, target) in (row + 1..n).zip(below.chunks_exact_mut(width)) {
                 let factor = pivot[other] * inverse;
                 if factor != 0.0 {
-                    target[other..]
-                        .iter_mut()
-                        .zip(&pivot[other..])
-                        .for_each(|(cell, &by)| *cell -= factor * by);
+                    for (entry, &by) in target[other..].iter_mut().zip(&pivot[other..]) {
+                        *entry -= factor * by;
+                    }
                 }
             }
         }

@@ -1,11 +1,20 @@
 //! Virtual connections of one colour, by Anshelevich's H-search.
 //!
-//! The *points* are the empty cells, the colour's groups, and its two sides with the stones joined to them. A
-//! connection between points is a strategy that joins them using only the empty cells of its carrier, given that its
-//! ends are the colour's. As Henderson and Hayward showed, it may then count on what those ends capture. Small
-//! carriers are combined first and the lists are bounded, so some connections are missed; none is false.
+//! The *points* are the empty cells, the colour's groups, and its two sides with the stones joined
+//! to them. A connection between points is a strategy that joins them using only the empty cells of
+//! its carrier, given that its ends are the colour's. As Henderson and Hayward showed, it may then
+//! count on what those ends capture. Small carriers are combined first and the lists are bounded,
+//! so some connections are missed; none is false.
 
-use super::{Bitboard, Board, Cell, Colour, Position, inferior::Gains, link::Link};
+use foregone_core::rules::Side;
+
+use super::{
+    board::{Board, Position},
+    cell_set::Cell,
+    inferior::Gains,
+    link::Link,
+};
+use crate::bitboard::Bitboard;
 
 /// An empty cell, a group (by its lowest stone), or a side (the two numbers past the last cell).
 pub type Point = u16;
@@ -38,14 +47,15 @@ pub enum Goal {
     Win,
 }
 
-/// Bounds on carriers' sizes. Connections between two empty cells are the bulk of the work, and long ones seldom matter.
+/// Bounds on carriers' sizes. Connections between two empty cells are the bulk of the work, and
+/// long ones seldom matter.
 #[derive(Clone, Copy, Default)]
 struct Bounds {
     /// Only carriers below this size are combined.
     carrier: usize,
-    /// Two empty cells are joined only through a carrier of at most this size,
+    /// The largest carrier that may join two empty cells.
     between_cells: u16,
-    /// and through a third empty cell only by arms of at most this size.
+    /// The largest arm that may join two empty cells through a third one.
     loose_arm: u16,
 }
 
@@ -58,8 +68,8 @@ impl Goal {
         }
     }
 
-    /// The mover seldom has a threat, since the last move had to stop those known, so that search is the cheaper one.
-    /// The network was fitted with these bounds.
+    /// The mover seldom has a threat, since the last move had to stop those known, so that search
+    /// is the cheaper one. The network was fitted with these bounds.
     fn bounds(self) -> Bounds {
         match self {
             Self::Threat => Bounds {
@@ -83,9 +93,11 @@ pub struct Connections<const W: usize> {
     links_used: usize,
     /// How many full connections have been found.
     fulls: usize,
-    /// Each narrowed the cells common to those before it.
+    /// The threats found. Each narrowed the cells common to those before it.
     pub threats: Vec<Threat<W>>,
+    /// For each point, what a stone there would gain.
     pub gains: Vec<Gains<W>>,
+    /// The cells that are in every threat.
     common: Bitboard<W>,
     empty: Bitboard<W>,
     points: usize,
@@ -95,23 +107,21 @@ pub struct Connections<const W: usize> {
     arms: Vec<[Vec<Arm<W>>; 2]>,
     /// Connections still to combine, as link and carrier, by the carrier's size.
     queue: Vec<Vec<(u32, Bitboard<W>)>>,
+    /// No carrier in `queue` is smaller than this.
     smallest: usize,
+    /// Working space: the full connections that the OR rule has just made.
     found: Vec<Bitboard<W>>,
     bounds: Bounds,
+    /// Working space: the arms that the AND rule can combine with a new one.
     fitting: Vec<usize>,
     /// For each point, the empty cells connected to it by an empty carrier.
     touching: Vec<Bitboard<W>>,
 }
 
 impl<const W: usize> Connections<W> {
-    /// Searches a position in which `colour` has not yet joined its sides. Returns whether it reached `goal`.
-    pub fn search(
-        &mut self,
-        board: &Board<W>,
-        at: &Position<W>,
-        colour: Colour,
-        goal: Goal,
-    ) -> bool {
+    /// Searches a position in which `colour` has not yet joined its sides. Returns whether it
+    /// reached `goal`.
+    pub fn search(&mut self, board: &Board<W>, at: &Position<W>, colour: Side, goal: Goal) -> bool {
         self.reset(board, at);
         self.bounds = goal.bounds();
         board.gains_by_cell(at, colour, &mut self.gains);
@@ -126,7 +136,8 @@ impl<const W: usize> Connections<W> {
             let link = &self.links[link as usize];
             if link.fulls.list().contains(&carrier) {
                 let [a, b] = link.ends;
-                let (to_a, to_b) = (self.arm(a, carrier), self.arm(b, carrier));
+                let to_a = self.arm(a, carrier);
+                let to_b = self.arm(b, carrier);
                 self.extend(a, to_b);
                 self.extend(b, to_a);
                 if !self.threats.is_empty() && (goal == Goal::Threat || self.common.is_empty()) {
@@ -137,8 +148,8 @@ impl<const W: usize> Connections<W> {
         false
     }
 
-    /// About the memory of the connections found. A full one has two arms and a place in the queue, and the lists that
-    /// hold those may be half empty.
+    /// About the memory of the connections found. A full one has two arms and a place in the queue,
+    /// and the lists that hold those may be half empty.
     fn bytes(&self) -> usize {
         self.links_used * size_of::<Link<W>>() + self.fulls * 5 * size_of::<Arm<W>>()
     }
@@ -149,16 +160,22 @@ impl<const W: usize> Connections<W> {
     }
 
     fn reset(&mut self, board: &Board<W>, at: &Position<W>) {
-        for link in &self.links[..std::mem::take(&mut self.links_used)] {
-            self.index[usize::from(link.ends[0]) * self.points + usize::from(link.ends[1])] = 0;
+        for link in &self.links[..self.links_used] {
+            let [a, b] = link.ends.map(usize::from);
+            self.index[a * self.points + b] = 0;
         }
+        self.links_used = 0;
         self.fulls = 0;
         self.points = board.cells + 2;
         self.index.resize(self.points * self.points, 0);
         self.arms.resize_with(self.points, Default::default);
-        self.arms.iter_mut().flatten().for_each(Vec::clear);
+        for arms in self.arms.iter_mut().flatten() {
+            arms.clear();
+        }
         self.queue.resize_with(board.cells + 1, Vec::new);
-        self.queue.iter_mut().for_each(Vec::clear);
+        for waiting in &mut self.queue {
+            waiting.clear();
+        }
         self.touching.clear();
         self.touching.resize(self.points, Bitboard::EMPTY);
         self.threats.clear();
@@ -167,27 +184,30 @@ impl<const W: usize> Connections<W> {
     }
 
     /// Points that touch are connected with an empty carrier.
-    fn add_neighbours(&mut self, board: &Board<W>, at: &Position<W>, colour: Colour) {
+    fn add_neighbours(&mut self, board: &Board<W>, at: &Position<W>, colour: Side) {
         let mut stones = at.stones(colour);
-        let touch = |this: &mut Self, point: Point, cells: Bitboard<W>| {
-            (cells & this.empty)
-                .members()
-                .for_each(|cell| this.add_full(point, cell, Bitboard::EMPTY));
-        };
-        for (point, side) in (board.cells as Point..).zip(board.sides[colour as usize]) {
+
+        for (point, side) in (board.cells as Point..).zip(board.sides[colour]) {
             let group = board.flood(side, stones);
             stones -= group;
-            touch(self, point, side | board.around(group));
+            self.add_touching(point, side | board.around(group));
         }
         while let Some(first) = stones.first() {
             let group = board.flood(Bitboard::of(first), stones);
             stones -= group;
-            touch(self, first, board.around(group));
+            self.add_touching(first, board.around(group));
         }
         let mut later = self.empty;
         for cell in self.empty.members() {
             later -= Bitboard::of(cell);
-            touch(self, cell, board.around(Bitboard::of(cell)) & later);
+            self.add_touching(cell, board.around(Bitboard::of(cell)) & later);
+        }
+    }
+
+    /// Connects a point to the empty ones among `cells`, with an empty carrier.
+    fn add_touching(&mut self, point: Point, cells: Bitboard<W>) {
+        for cell in (cells & self.empty).members() {
+            self.add_full(point, cell, Bitboard::EMPTY);
         }
     }
 
@@ -205,9 +225,10 @@ impl<const W: usize> Connections<W> {
         usize::from(point) + 2 >= self.points
     }
 
-    /// The AND rule. Theorem: two full connections from `middle`, whose carriers avoid each other and each other's
-    /// ends, join those ends: fully if `middle` is a group, and else by first playing there. The carriers may share
-    /// cells that the three points gain, which are as good as stones, if all those gains join the carrier.
+    /// The AND rule. Theorem: two full connections from `middle`, whose carriers avoid each other
+    /// and each other's ends, join those ends: fully if `middle` is a group, and else by first
+    /// playing there. The carriers may share cells that the three points gain, which are as good as
+    /// stones, if all those gains join the carrier.
     fn extend(&mut self, middle: Point, new: Arm<W>) {
         if self.is_side(middle) {
             return;
@@ -229,7 +250,8 @@ impl<const W: usize> Connections<W> {
             } else {
                 continue;
             };
-            // Picking out the arms that fit without branching is faster, as the test is unpredictable.
+            // Picking out the arms that fit without branching is faster, as the test is
+            // unpredictable.
             fitting.resize(fitting.len().max(list.len()), 0);
             let mut count = 0;
             for (i, old) in list.iter().enumerate() {
@@ -256,8 +278,14 @@ impl<const W: usize> Connections<W> {
                 }
             }
         }
-        arms[usize::from(!new.end.is_empty())].push(new);
-        (self.arms[usize::from(middle)], self.fitting) = (arms, fitting);
+        let [to_stones, to_cells] = &mut arms;
+        if new.end.is_empty() {
+            to_stones.push(new);
+        } else {
+            to_cells.push(new);
+        }
+        self.arms[usize::from(middle)] = arms;
+        self.fitting = fitting;
     }
 
     fn add_threat(&mut self, key: Option<Cell>, carrier: Bitboard<W>) {
@@ -271,6 +299,7 @@ impl<const W: usize> Connections<W> {
         self.threats.push(Threat { key, carrier });
     }
 
+    /// The index of the link between two points, which is made if there is none.
     #[inline(always)]
     fn link(&mut self, a: Point, b: Point) -> usize {
         let ends = [a.min(b), a.max(b)];

@@ -1,12 +1,24 @@
-//! What the network is told about a move. Everything is relative to the mover, and nothing depends on the board's size.
+//! What the network is told about a move. Everything is relative to the mover, and nothing depends
+//! on the board's size.
 
-use super::{Bitboard, Board, Cell, Colour, Position, circuit::Circuit, connections::Connections};
+use super::{
+    board::{Board, Position, WHITE},
+    cell_set::Cell,
+    circuit::Circuit,
+    connections::Connections,
+};
+use crate::bitboard::Bitboard;
 
 const PER_COLOUR: usize = 22;
 const OF_POSITION: usize = 8;
 pub const FEATURES: usize = 2 * PER_COLOUR + OF_POSITION;
 
 pub type Features = [f32; FEATURES];
+
+// The kinds of point, as indexes into the counts of a `Role`.
+const SIDE: usize = 0;
+const GROUP: usize = 1;
+const EMPTY_CELL: usize = 2;
 
 /// How one colour's connections involve one point.
 #[derive(Clone, Copy, Default)]
@@ -42,9 +54,11 @@ impl<const W: usize> View<W> {
         for link in self.connections.links() {
             let kinds = link.ends.map(|end| {
                 if empty.holds(end) {
-                    2
+                    EMPTY_CELL
+                } else if usize::from(end) < board.cells {
+                    GROUP
                 } else {
-                    usize::from(usize::from(end) < board.cells)
+                    SIDE
                 }
             });
             let fulls = link.fulls.list();
@@ -52,29 +66,32 @@ impl<const W: usize> View<W> {
                 let role = &mut roles[usize::from(end)];
                 if !fulls.is_empty() {
                     role.fulls[far] += 1.0;
-                } else if far < 2 {
+                } else if far != EMPTY_CELL {
                     role.semis[far] += 1.0;
                 }
             }
-            if kinds.contains(&2) {
+            if kinds.contains(&EMPTY_CELL) {
                 continue;
-            } else if let Some(smallest) = fulls.first() {
+            }
+            if let Some(smallest) = fulls.first() {
                 let weak = fulls
                     .iter()
                     .fold(*smallest, |weak, &carrier| weak & carrier);
-                weak.members()
-                    .for_each(|cell| roles[usize::from(cell)].probes += 1.0);
-                (*smallest - weak)
-                    .members()
-                    .for_each(|cell| roles[usize::from(cell)].nudges += 1.0);
+                for cell in weak.members() {
+                    roles[usize::from(cell)].probes += 1.0;
+                }
+                for cell in (*smallest - weak).members() {
+                    roles[usize::from(cell)].nudges += 1.0;
+                }
             } else {
-                (link.common & empty)
-                    .members()
-                    .for_each(|cell| roles[usize::from(cell)].cuts += 1.0);
+                for cell in (link.common & empty).members() {
+                    roles[usize::from(cell)].cuts += 1.0;
+                }
             }
         }
     }
 
+    /// This colour's half of the features of a move. Their order is that of the network's weights.
     fn describe(
         &self,
         cell: Cell,
@@ -82,11 +99,9 @@ impl<const W: usize> View<W> {
         side_distance: usize,
     ) -> [f32; PER_COLOUR] {
         let point = usize::from(cell);
-        let (role, gains, flow) = (
-            self.roles[point],
-            self.connections.gains[point],
-            self.circuit.flows[point],
-        );
+        let role = self.roles[point];
+        let gains = self.connections.gains[point];
+        let flow = self.circuit.flows[point];
         let share = flow.through / self.circuit.total;
         let few = |count: f32| count / (count + 2.0) * 2.0;
         let [a, b, c, d, e, f] = ring.map(|stones| f32::from(stones.holds(cell)));
@@ -95,11 +110,11 @@ impl<const W: usize> View<W> {
             share.sqrt(),
             (flow.at_risk / self.circuit.total).sqrt(),
             2.0 * (flow.volts - 0.5).abs(),
-            role.fulls[0],
-            few(role.fulls[1]),
-            role.fulls[2] / 16.0,
-            role.semis[0],
-            few(role.semis[1]),
+            role.fulls[SIDE],
+            few(role.fulls[GROUP]),
+            role.fulls[EMPTY_CELL] / 16.0,
+            role.semis[SIDE],
+            few(role.semis[GROUP]),
             few(role.probes),
             few(role.nudges),
             few(role.cuts),
@@ -117,7 +132,8 @@ impl<const W: usize> View<W> {
     }
 }
 
-/// The features of each of `moves`, lowest cell first, from the mover's and the opponent's measured views.
+/// The features of each of `moves`, lowest cell first, from the mover's and the opponent's measured
+/// views.
 pub fn describe<const W: usize>(
     board: &Board<W>,
     at: &Position<W>,
@@ -125,11 +141,12 @@ pub fn describe<const W: usize>(
     moves: Bitboard<W>,
     out: &mut Vec<Features>,
 ) {
-    let colours = [at.mover, at.mover.other()];
-    // Swapping rows with columns swaps the colours' parts, and reverses the order of the directions.
+    let colours = [at.mover, !at.mover];
+    // Swapping rows with columns swaps the colours' parts, and reverses the order of the
+    // directions.
     let rings = colours.map(|colour| {
         let mut ring = board.ring(at.stones(colour), colour);
-        if at.mover == Colour::White {
+        if at.mover == WHITE {
             ring.reverse();
         }
         ring
@@ -146,7 +163,7 @@ pub fn describe<const W: usize>(
         / 16.0;
     let threat_count = (threats.len() as f32).sqrt() / 2.0;
     out.clear();
-    out.extend(moves.members().map(|cell| {
+    for cell in moves.members() {
         let mut features = [0.0; FEATURES];
         for i in 0..2 {
             let part = views[i].describe(cell, &rings[i], board.side_distance(cell, colours[i]));
@@ -164,6 +181,6 @@ pub fn describe<const W: usize>(
             is_key,
         ];
         features[2 * PER_COLOUR..].copy_from_slice(&rest);
-        features
-    }));
+        out.push(features);
+    }
 }

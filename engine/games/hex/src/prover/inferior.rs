@@ -1,10 +1,17 @@
 //! Dead and captured cells, and the shrinking of carriers that follows from them.
 //!
-//! A cell is *dead* if its colour affects the winner of no completion, so it may be given to either side. Two empty
-//! cells are *captured* by a player if a stone of theirs on either leaves the other dead: they answer one with the
-//! other, so both may be given to them, whoever is to move. Both facts survive any further stones.
+//! A cell is *dead* if its colour affects the winner of no completion, so it may be given to either
+//! side. Two empty cells are *captured* by a player if a stone of theirs on either leaves the other
+//! dead: they answer one with the other, so both may be given to them, whoever is to move. Both
+//! facts survive any further stones.
 
-use super::{Bitboard, Board, Colour, Position, ring::Rings};
+use foregone_core::rules::Side;
+
+use super::{
+    board::{Board, Position},
+    ring::Rings,
+};
+use crate::bitboard::Bitboard;
 
 /// Empty cells that one colour may be given without changing the winner.
 #[derive(Clone, Copy)]
@@ -24,7 +31,8 @@ impl<const W: usize> Gains<W> {
         self.dead | self.captured
     }
 
-    /// `carrier` with the captures, from among `gains`, that make the cells `needed` as good as stones.
+    /// `carrier` with the captures, from among `gains`, that make the cells `needed` as good as
+    /// stones.
     pub fn secure(
         gains: &[Self],
         mut needed: Bitboard<W>,
@@ -40,10 +48,12 @@ impl<const W: usize> Gains<W> {
     }
 }
 
-/// A position with the same winner as the one that it came from, and no cell known to be dead or captured.
+/// A position with the same winner as the one that it came from, and no cell known to be dead or
+/// captured.
 ///
-/// Theorem: its carrier, with the cells that the winner captured, is a carrier of the original. The dead cells and the
-/// loser's captures may go to the loser, as a carrier requires; the winner's must stay empty to be defended.
+/// Theorem: its carrier, with the cells that the winner captured, is a carrier of the original. The
+/// dead cells and the loser's captures may go to the loser, as a carrier requires; the winner's
+/// must stay empty to be defended.
 pub struct Filled<const W: usize> {
     pub position: Position<W>,
     pub captured: [Bitboard<W>; 2],
@@ -51,9 +61,9 @@ pub struct Filled<const W: usize> {
 
 impl<const W: usize> Board<W> {
     /// What `colour` may be given by the ring patterns, applied until they find no more.
-    pub fn gains(&self, at: &Position<W>, colour: Colour) -> Gains<W> {
+    pub fn gains(&self, at: &Position<W>, colour: Side) -> Gains<W> {
         let mut gains = Gains::NONE;
-        let other = self.ring(at.stones(colour.other()), colour.other());
+        let other = self.ring(at.stones(!colour), !colour);
         loop {
             let empty = self.empty(at) - gains.all();
             let rings = Rings {
@@ -76,11 +86,13 @@ impl<const W: usize> Board<W> {
         }
     }
 
-    /// Empty cells that are dead because no minimal chain of `colour` can use them: such a chain leaves the stones
-    /// joined to one side once, and runs to those joined to the other without touching either again.
-    pub fn cut_off(&self, at: &Position<W>, colour: Colour) -> Bitboard<W> {
-        let (own, empty) = (at.stones(colour), self.empty(at));
-        let sides = self.sides[colour as usize];
+    /// Empty cells that are dead because no minimal chain of `colour` can use them: such a chain
+    /// leaves the stones joined to one side once, and runs to those joined to the other without
+    /// touching either again.
+    pub fn cut_off(&self, at: &Position<W>, colour: Side) -> Bitboard<W> {
+        let own = at.stones(colour);
+        let empty = self.empty(at);
+        let sides = self.sides[colour];
         let [near, far] = sides.map(|side| self.flood(side, own));
         let between = (own | empty) - near - far;
         let from_near = self.flood(sides[0] | self.around(near), between);
@@ -93,33 +105,32 @@ impl<const W: usize> Board<W> {
             position: *at,
             captured: [Bitboard::EMPTY; 2],
         };
-        let mut colour = at.mover.other();
+        let mut colour = !at.mover;
         let mut quiet_turns = 0;
         while quiet_turns < 2 {
             let gains = self.gains(&filled.position, colour);
-            filled.captured[colour as usize] |= gains.captured;
+            filled.captured[colour] |= gains.captured;
             filled.position = filled.position.with(colour, gains.all());
-            let cut_off = self.cut_off(&filled.position, colour.other());
+            let cut_off = self.cut_off(&filled.position, !colour);
             filled.position = filled.position.with(colour, cut_off);
-            quiet_turns = match (cut_off.is_empty(), gains.all().is_empty()) {
-                (false, _) => 0,
-                (true, false) => 1,
-                (true, true) => quiet_turns + 1,
+            // It is finished when neither colour has anything more to gain.
+            quiet_turns = if !cut_off.is_empty() {
+                0
+            } else if !gains.all().is_empty() {
+                1
+            } else {
+                quiet_turns + 1
             };
-            colour = colour.other();
+            colour = !colour;
         }
         filled
     }
 
-    /// A smaller carrier of `winner`'s win. Theorem: once the loser has every cell outside a carrier, giving them what
-    /// is then dead or captured by them changes nothing, so those cells may leave it too.
-    pub fn shrink(
-        &self,
-        at: &Position<W>,
-        winner: Colour,
-        mut carrier: Bitboard<W>,
-    ) -> Bitboard<W> {
-        let loser = winner.other();
+    /// A smaller carrier of `winner`'s win. Theorem: once the loser has every cell outside a
+    /// carrier, giving them what is then dead or captured by them changes nothing, so those cells
+    /// may leave it too.
+    pub fn shrink(&self, at: &Position<W>, winner: Side, mut carrier: Bitboard<W>) -> Bitboard<W> {
+        let loser = !winner;
         loop {
             let conceded = at.with(loser, self.empty(at) - carrier);
             let gains = self.gains(&conceded, loser).all();
@@ -132,7 +143,7 @@ impl<const W: usize> Board<W> {
     }
 
     /// What a stone of `colour` on each empty cell would gain it, indexed by cell.
-    pub fn gains_by_cell(&self, at: &Position<W>, colour: Colour, out: &mut Vec<Gains<W>>) {
+    pub fn gains_by_cell(&self, at: &Position<W>, colour: Side, out: &mut Vec<Gains<W>>) {
         out.clear();
         out.resize(self.cells + 2, Gains::NONE);
         for cell in self.empty(at).members() {

@@ -1,7 +1,10 @@
-//! The virtual connections between one pair of points, and the OR rule that makes full ones from semi ones.
+//! The virtual connections between one pair of points, and the OR rule that makes full ones from
+//! semi ones.
 
-use super::{Bitboard, inferior::Gains};
+use super::inferior::Gains;
+use crate::bitboard::Bitboard;
 
+/// The most full connections that are kept for one pair of points.
 const MOST_FULLS: usize = 12;
 /// Past this many, only a semi that narrows the cells common to all is kept.
 const USUAL_SEMIS: usize = 16;
@@ -30,6 +33,7 @@ impl<const W: usize, const N: usize> Carriers<W, N> {
         self.list().iter().any(|old| old.within(carrier))
     }
 
+    /// Removes the carriers that contain this one. The loop is hot, so it has no branch.
     fn drop_supersets(&mut self, carrier: Bitboard<W>) {
         let mut kept = 0;
         for i in 0..self.len {
@@ -52,7 +56,8 @@ impl<const W: usize, const N: usize> Carriers<W, N> {
     }
 }
 
-/// What joins two points. A *full* connection holds even if the opponent moves first; a *semi* needs the first move.
+/// What joins two points. A *full* connection holds even if the opponent moves first; a *semi*
+/// needs the first move.
 pub struct Link<const W: usize> {
     pub ends: [u16; 2],
     /// What stones on the two ends would gain: the opponent achieves nothing by playing there.
@@ -76,11 +81,15 @@ impl<const W: usize> Link<W> {
 
     /// Starts again for another pair, without the cost of wiping the lists.
     pub fn reuse(&mut self, ends: [u16; 2], gains: [Gains<W>; 2]) {
-        (self.ends, self.gains, self.gained) = (ends, gains, gains[0].all() | gains[1].all());
-        (self.common, self.fulls.len, self.semis.len) = (Bitboard([!0; W]), 0, 0);
+        self.ends = ends;
+        self.gains = gains;
+        self.gained = gains[0].all() | gains[1].all();
+        self.common = Bitboard([!0; W]);
+        self.fulls.len = 0;
+        self.semis.len = 0;
     }
 
-    /// Whether it is new, and was kept.
+    /// Adds a full connection. Returns whether it is new and was kept.
     pub fn add_full(&mut self, carrier: Bitboard<W>) -> bool {
         let added = !self.fulls.covers(carrier) && self.fulls.add(carrier, MOST_FULLS);
         if added {
@@ -98,22 +107,18 @@ impl<const W: usize> Link<W> {
         let narrows = !self.common.within(carrier);
         self.common &= carrier;
         if self.common.within(self.gained) {
-            self.combine(
-                carrier,
-                carrier,
-                (1 << self.semis.len) - 1,
-                MOST_COMBINED - 1,
-                found,
-            );
+            let every_semi = (1 << self.semis.len) - 1;
+            self.combine(carrier, carrier, every_semi, MOST_COMBINED - 1, found);
         }
         if !self.fulls.covers(carrier) {
-            self.semis
-                .add(carrier, if narrows { MOST_SEMIS } else { USUAL_SEMIS });
+            let limit = if narrows { MOST_SEMIS } else { USUAL_SEMIS };
+            self.semis.add(carrier, limit);
         }
     }
 
-    /// The OR rule. Theorem: semis with no cell in common make a full connection on the union of their carriers,
-    /// since any intrusion misses one of them. Gained cells may be common, if all of those join the carrier.
+    /// The OR rule. Theorem: semis with no cell in common make a full connection on the union of
+    /// their carriers, since any intrusion misses one of them. Gained cells may be common, if all
+    /// of those join the carrier.
     fn combine(
         &mut self,
         common: Bitboard<W>,
@@ -137,7 +142,10 @@ impl<const W: usize> Link<W> {
         } else {
             contested
         };
-        let Some(cell) = targets.first().filter(|_| depth > 0) else {
+        if depth == 0 {
+            return;
+        }
+        let Some(cell) = targets.first() else {
             return;
         };
         // Some semi must avoid this cell; the last one must avoid them all.
@@ -146,7 +154,10 @@ impl<const W: usize> Link<W> {
         } else {
             targets
         };
-        let (mut useful, mut branches, mut unavoidable) = (0u32, 0u32, targets);
+        // The first two are sets of semis, with a bit for each.
+        let mut useful = 0u32;
+        let mut branches = 0u32;
+        let mut unavoidable = targets;
         for i in members(allowed) {
             let semi = self.semis.items[i];
             useful |= u32::from(!common.within(semi)) << i;

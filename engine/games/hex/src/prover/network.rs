@@ -1,25 +1,28 @@
-//! A small neural network that orders moves and guesses results. It steers the search and decides nothing.
+//! A small neural network that orders moves and guesses results. It steers the search and decides
+//! nothing.
 //!
-//! Each open move's features pass through two layers to a score. The mean of the second layer over the moves gives the
-//! guesses about the position. `training.rs` fits the weights to this solver's own proofs.
+//! Each open move's features pass through two layers to a score. The mean of the second layer over
+//! the moves gives the guesses about the position. The example `fit_network` fits the weights to
+//! this prover's own proofs.
 
 use std::{array::from_fn, sync::LazyLock};
 
 use super::features::{FEATURES, Features};
 
+// The widths of the hidden layers.
 pub const FIRST: usize = 48;
 pub const SECOND: usize = 16;
 
-/// The weights of `weights.txt`. Were any missing, they would be zero, and the search merely slower.
+/// The weights of `weights.txt`. Were any missing, they would be zero, and the search merely
+/// slower.
 pub static NETWORK: LazyLock<Network> = LazyLock::new(|| {
     let mut network = Network::ZERO;
     let numbers = include_str!("weights.txt")
         .split_whitespace()
         .map_while(|number| number.parse::<f32>().ok());
-    network
-        .weights()
-        .zip(numbers)
-        .for_each(|(weight, number)| *weight = number);
+    for (weight, number) in network.weights().zip(numbers) {
+        *weight = number;
+    }
     network
 });
 
@@ -58,7 +61,8 @@ pub struct Network {
     pub second: Layer<FIRST, SECOND>,
     /// A move's log-odds of being the win that the search finds.
     pub score: Layer<SECOND, 1>,
-    /// The log-odds that the mover wins, and the logarithm of the expansions to prove a win, and a loss.
+    /// The log-odds that the mover wins, and the logarithm of the expansions to prove a win, and a
+    /// loss.
     pub outlook: Layer<SECOND, 3>,
 }
 
@@ -70,6 +74,7 @@ impl Network {
         outlook: Layer::ZERO,
     };
 
+    /// Every weight, in the order of `weights.txt`.
     pub fn weights(&mut self) -> impl Iterator<Item = &mut f32> {
         self.first
             .weights()

@@ -1,17 +1,23 @@
-//! Hex as the search sees it: how a position is settled, which moves are tried, and how carriers pass upwards.
+//! Hex as the search sees it: how a position is settled, which moves are tried, and how carriers
+//! pass upwards.
 //!
 //! Every node is filled in, and is the lesser of itself and its half turn. A proof is a carrier.
 
-use foregone_core::methods::search::{Child, Expansion, Numbers, Provable, Proved};
+use foregone_core::{
+    methods::search::{Child, Expansion, Numbers, Provable, Proved},
+    rules::Side,
+};
 
 use super::{
-    Bitboard, Board, Cell, Colour, Position,
+    board::{BLACK, Board, Position, WHITE},
+    cell_set::Cell,
     connections::Goal,
     features::{Features, View, describe},
     inferior::Gains,
-    mustplay::MustPlay,
+    must_play::{Confinement, MustPlay},
     network::NETWORK,
 };
+use crate::bitboard::Bitboard;
 
 /// How many moves keep their order in the table. Any others are tried after them, by index.
 const RANKED: usize = 24;
@@ -19,11 +25,16 @@ const RANKED: usize = 24;
 const LAG_STEPS: f32 = 16.0;
 /// The share of the open moves that the search sees at once (focused proof-number search).
 const FOCUS: f32 = 0.4;
-/// For each unit that a move lags, the logarithm of how much later it is tried, and how much sooner it should be refuted.
+/// For each unit that a move lags, the logarithm of how much later it is tried, and how much sooner
+/// it should be refuted.
 const LAG_HANDICAP: f32 = 0.5;
 const LAG_EASE: f32 = 0.15;
 /// A win needs one child, so each child's guess at it is below the parent's.
 const WIN_SHARE: f32 = 0.45;
+
+/// The places of the two views of a position.
+const MOVER: usize = 0;
+const OPPONENT: usize = 1;
 
 /// The nodes of Hex on one board.
 pub struct Nodes<const W: usize> {
@@ -36,11 +47,13 @@ pub struct Notes<const W: usize> {
     must_play: MustPlay<W>,
     /// Cells that a reply would leave dead.
     ///
-    /// Theorem: if any move wins, then passing does, or one that is not vulnerable does. For if a vulnerable move wins,
-    /// the mover still wins after the reply, when the dead stone might as well be the opponent's. The winning move
-    /// there wins here too, with fewer hostile stones; repeat the argument with it, on an ever fuller board.
+    /// Theorem: if any move wins, then passing does, or one that is not vulnerable does. For if a
+    /// vulnerable move wins, the mover still wins after the reply, when the dead stone might as
+    /// well be the opponent's. The winning move there wins here too, with fewer hostile stones;
+    /// repeat the argument with it, on an ever fuller board.
     vulnerable: Bitboard<W>,
-    /// The moves worth trying first, best first, each with how far its score lags behind the best one's.
+    /// The moves worth trying first, best first, each with how far its score lags behind the best
+    /// one's.
     ranked: [Cell; RANKED],
     lags: [u8; RANKED],
     len: u8,
@@ -52,7 +65,7 @@ pub struct Notes<const W: usize> {
 /// One thread's working memory.
 #[derive(Default)]
 pub struct Scratch<const W: usize> {
-    /// The mover's, and the opponent's.
+    /// Indexed by [`MOVER`] and [`OPPONENT`].
     views: [View<W>; 2],
     pub features: Vec<Features>,
     scored: Vec<(f32, Cell)>,
@@ -64,20 +77,21 @@ impl<const W: usize> Notes<W> {
         self.must_play.region() - self.vulnerable
     }
 
-    /// The open moves, less those that another dominates, for the position just expanded in `scratch`.
+    /// The open moves, less those that another dominates, for the position just expanded in
+    /// `scratch`.
     ///
-    /// Theorem: a move that would gain cell `x` is at least as good as `x`, since it amounts to playing both. If it is
-    /// refuted, its shrunken carrier leaves `x` out, so `x` is only put off here, and `refute` strikes it out.
+    /// Theorem: a move that would gain cell `x` is at least as good as `x`, since it amounts to
+    /// playing both. If it is refuted, its shrunken carrier leaves `x` out, so `x` is only put off
+    /// here, and `refute` strikes it out.
     pub fn undominated(&self, scratch: &Scratch<W>) -> Bitboard<W> {
-        let gains = &scratch.views[0].connections.gains;
-        let keep = |kept: Bitboard<W>, cell: Cell| {
+        let gains = &scratch.views[MOVER].connections.gains;
+        let mut kept = self.open();
+        for cell in self.open().members() {
             if kept.holds(cell) {
-                kept - gains[usize::from(cell)].all()
-            } else {
-                kept
+                kept -= gains[usize::from(cell)].all();
             }
-        };
-        self.open().members().fold(self.open(), keep)
+        }
+        kept
     }
 
     /// The open moves that are ranked, best first, with their lags.
@@ -97,6 +111,7 @@ impl<const W: usize> Nodes<W> {
         self.upright(self.board.fill(at).position)
     }
 
+    /// The lesser of a position and its half turn, and whether that is the half turn.
     fn upright(&self, at: Position<W>) -> (Position<W>, bool) {
         let turned = self.board.turned(&at);
         if turned.stones.map(|set| set.0) < at.stones.map(|set| set.0) {
@@ -106,21 +121,16 @@ impl<const W: usize> Nodes<W> {
         }
     }
 
-    /// The carrier of `winner`'s win just after `mv`, from the carrier of the node that stands for that position.
-    fn lift(
-        &self,
-        at: &Position<W>,
-        mv: Cell,
-        winner: Colour,
-        carrier: Bitboard<W>,
-    ) -> Bitboard<W> {
+    /// The carrier of `winner`'s win just after `mv`, from the carrier of the node that stands for
+    /// that position.
+    fn lift(&self, at: &Position<W>, mv: Cell, winner: Side, carrier: Bitboard<W>) -> Bitboard<W> {
         let filled = self.board.fill(&at.after(mv));
         let carrier = if self.upright(filled.position).1 {
             carrier.reversed(self.board.cells)
         } else {
             carrier
         };
-        carrier | filled.captured[winner as usize]
+        carrier | filled.captured[winner]
     }
 
     /// Orders the undominated moves, and guesses how the position will turn out.
@@ -131,19 +141,21 @@ impl<const W: usize> Nodes<W> {
             features,
             scored,
         } = scratch;
-        views
-            .iter_mut()
-            .for_each(|view| view.measure(&self.board, self.board.empty(at)));
+        for view in views.iter_mut() {
+            view.measure(&self.board, self.board.empty(at));
+        }
         describe(&self.board, at, views, moves, features);
         let mut cells = moves.members();
         scored.clear();
         let [lead, win_work, loss_work] = NETWORK.judge(features, |score| {
-            scored.extend(cells.next().map(|cell| (score, cell)))
+            if let Some(cell) = cells.next() {
+                scored.push((score, cell));
+            }
         });
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (rank, &(score, cell)) in scored.iter().take(RANKED).enumerate() {
-            (notes.ranked[rank], notes.lags[rank]) =
-                (cell, ((scored[0].0 - score) * LAG_STEPS) as u8);
+            notes.ranked[rank] = cell;
+            notes.lags[rank] = ((scored[0].0 - score) * LAG_STEPS) as u8;
             notes.len += 1;
         }
         notes.lead = lead;
@@ -154,12 +166,14 @@ impl<const W: usize> Nodes<W> {
     }
 }
 
-/// A proof number from the network: the work expected, damped, over a power of the chance that the result is so.
+/// A proof number from the network: the work expected, damped, over a power of the chance that the
+/// result is so.
 fn guess(log_work: f32, log_odds: f32) -> f32 {
     (0.7 * log_work.clamp(0.0, 20.0)).exp() * (1.0 + (-log_odds.clamp(-8.0, 8.0)).exp()).powf(1.7)
 }
 
-/// The cells that some reply would leave dead. If that is all of them, one must still be tried, so none counts.
+/// The cells that some reply would leave dead. If that is all of them, one must still be tried, so
+/// none counts.
 fn vulnerable<const W: usize>(replies: &[Gains<W>], empty: Bitboard<W>) -> Bitboard<W> {
     let cells = replies
         .iter()
@@ -178,8 +192,8 @@ impl<const W: usize> Provable for Nodes<W> {
     type Proof = Bitboard<W>;
     type Notes = Notes<W>;
     type Scratch = Scratch<W>;
-    /// The words of Black's stones, White's and the carrier; whether White moves, and whether the mover wins; the best
-    /// move; and the work.
+    /// The words of Black's stones, White's and the carrier; whether White moves, and whether the
+    /// mover wins; the best move; and the work.
     type Record = (Vec<u64>, [bool; 2], Option<Cell>, u32);
 
     fn key(&self, at: &Position<W>) -> Position<W> {
@@ -187,8 +201,10 @@ impl<const W: usize> Provable for Nodes<W> {
     }
 
     fn expand(&self, at: &Position<W>, scratch: &mut Scratch<W>) -> Expansion<Self> {
-        let (board, mover, opponent) = (&self.board, at.mover, at.mover.other());
-        let settled = |winner: Colour, best, carrier| {
+        let board = &self.board;
+        let mover = at.mover;
+        let opponent = !at.mover;
+        let settled = |winner: Side, best, carrier| {
             Expansion::Settled(Proved {
                 wins: winner == mover,
                 best,
@@ -198,19 +214,18 @@ impl<const W: usize> Provable for Nodes<W> {
         if let Some(winner) = board.winner(at) {
             return settled(winner, None, Bitboard::EMPTY);
         }
-        scratch.views[1]
-            .connections
-            .search(board, at, opponent, Goal::Win);
+        let theirs = &mut scratch.views[OPPONENT].connections;
+        theirs.search(board, at, opponent, Goal::Win);
         let mut notes = Notes {
             must_play: MustPlay::new(board.empty(at)),
-            vulnerable: vulnerable(&scratch.views[1].connections.gains, board.empty(at)),
+            vulnerable: vulnerable(&theirs.gains, board.empty(at)),
             ranked: [0; RANKED],
             lags: [0; RANKED],
             len: 0,
             lead: 0.0,
             guess: Numbers::UNIT,
         };
-        for threat in &scratch.views[1].connections.threats {
+        for threat in &theirs.threats {
             if threat.key.is_none() {
                 return settled(opponent, None, threat.carrier);
             }
@@ -225,15 +240,13 @@ impl<const W: usize> Provable for Nodes<W> {
                 proof: self.lost(at, &notes),
             });
         }
-        scratch.views[0]
-            .connections
-            .search(board, at, mover, Goal::Threat);
-        if let Some(threat) = scratch.views[0]
-            .connections
+        let ours = &mut scratch.views[MOVER].connections;
+        ours.search(board, at, mover, Goal::Threat);
+        let smallest = ours
             .threats
             .iter()
-            .min_by_key(|threat| threat.carrier.len())
-        {
+            .min_by_key(|threat| threat.carrier.len());
+        if let Some(threat) = smallest {
             return settled(mover, threat.key, threat.carrier);
         }
         self.rank(at, &mut notes, scratch);
@@ -267,10 +280,9 @@ impl<const W: usize> Provable for Nodes<W> {
     }
 
     fn refute(&self, at: &Position<W>, notes: &mut Notes<W>, mv: Cell, proof: Bitboard<W>) {
-        let winner = at.mover.other();
-        let refutation = self
-            .board
-            .shrink(at, winner, self.lift(at, mv, winner, proof));
+        let winner = !at.mover;
+        let carrier = self.lift(at, mv, winner, proof);
+        let refutation = self.board.shrink(at, winner, carrier);
         notes.must_play.add(refutation);
         // In a position that is its own half turn, so is each refutation.
         if self.board.turned(at) == *at {
@@ -279,21 +291,21 @@ impl<const W: usize> Provable for Nodes<W> {
     }
 
     fn won(&self, at: &Position<W>, mv: Cell, proof: Bitboard<W>) -> Bitboard<W> {
-        self.board.shrink(
-            at,
-            at.mover,
-            self.lift(at, mv, at.mover, proof) | Bitboard::of(mv),
-        )
+        let carrier = self.lift(at, mv, at.mover, proof) | Bitboard::of(mv);
+        self.board.shrink(at, at.mover, carrier)
     }
 
-    /// The refutations leave only vulnerable cells. Those stay vulnerable if the replies and their gains stay empty.
+    /// The refutations leave only vulnerable cells. Those stay vulnerable if the replies and their
+    /// gains stay empty.
     fn lost(&self, at: &Position<W>, notes: &Notes<W>) -> Bitboard<W> {
-        let winner = at.mover.other();
-        let (mut carrier, mut left) = notes.must_play.confine(notes.vulnerable);
-        for reply in carrier
-            .members()
-            .chain((self.board.empty(at) - carrier).members())
-        {
+        let winner = !at.mover;
+        let Confinement {
+            union: mut carrier,
+            region: mut left,
+        } = notes.must_play.confine(notes.vulnerable);
+        // Replies that are in the carrier already come first, to keep it small.
+        let outside = self.board.empty(at) - carrier;
+        for reply in carrier.members().chain(outside.members()) {
             if left.is_empty() {
                 break;
             }
@@ -313,13 +325,8 @@ impl<const W: usize> Provable for Nodes<W> {
     }
 
     fn record(at: Position<W>, proved: Proved<Self>, work: u32) -> Self::Record {
-        let words = [at.stones[0].0, at.stones[1].0, proved.proof.0].concat();
-        (
-            words,
-            [at.mover == Colour::White, proved.wins],
-            proved.best,
-            work,
-        )
+        let words = [at.stones[BLACK].0, at.stones[WHITE].0, proved.proof.0].concat();
+        (words, [at.mover == WHITE, proved.wins], proved.best, work)
     }
 
     fn from_record(
@@ -330,16 +337,13 @@ impl<const W: usize> Provable for Nodes<W> {
         };
         let at = Position {
             stones: [black, white].map(Bitboard),
-            mover: Colour::BOTH[usize::from(white_moves)],
+            mover: if white_moves { WHITE } else { BLACK },
         };
-        Some((
-            at,
-            Proved {
-                wins,
-                best,
-                proof: Bitboard(carrier),
-            },
-            work,
-        ))
+        let proved = Proved {
+            wins,
+            best,
+            proof: Bitboard(carrier),
+        };
+        Some((at, proved, work))
     }
 }

@@ -1,12 +1,14 @@
-//! The patterns of neighbours that make a cell dead, derived at compile time and matched on all cells at once.
+//! The patterns of neighbours that make a cell dead, derived at compile time and matched on all
+//! cells at once.
 //!
-//! Theorem: if on a full board a cell's six neighbours form at most one run of each colour, a chain through the cell
-//! can go round it instead, so its colour does not affect the winner. A pattern is a partial colouring of the ring all
-//! of whose completions are like that. It mentions only stones, so it stays true whatever is played later.
+//! Theorem: if on a full board a cell's six neighbours form at most one run of each colour, a chain
+//! through the cell can go round it instead, so its colour does not affect the winner. A pattern is
+//! a partial colouring of the ring all of whose completions are like that. It mentions only stones,
+//! so it stays true whatever is played later.
 
 use std::array::from_fn;
 
-use super::Bitboard;
+use crate::bitboard::Bitboard;
 
 /// Bit `d` is set where the neighbour in direction `d` must be of that side.
 #[derive(Clone, Copy)]
@@ -18,10 +20,12 @@ struct Pattern {
 /// The minimal patterns, one of each six rotations.
 const PATTERNS: [Pattern; 5] = derive();
 
+/// Rotates a ring of six bits.
 const fn turn(ring: u8, by: u32) -> u8 {
     ((ring as u32 * 0b100_0001) >> by) as u8 & 63
 }
 
+/// Whether every completion of this partial ring has at most one run of each colour.
 const fn is_dead(own: u8, other: u8) -> bool {
     let mut full = 0;
     while full < 64 {
@@ -33,11 +37,15 @@ const fn is_dead(own: u8, other: u8) -> bool {
     true
 }
 
+/// Lists the dead patterns from which no stone can be left out, with the least of each one's
+/// rotations.
 const fn derive<const N: usize>() -> [Pattern; N] {
     let mut patterns = [Pattern { own: 0, other: 0 }; N];
-    let (mut found, mut code) = (0, 0u32);
+    let mut found = 0;
+    let mut code = 0u32;
     while code < 64 * 64 {
-        let (own, other) = ((code / 64) as u8, (code % 64) as u8);
+        let own = (code / 64) as u8;
+        let other = (code % 64) as u8;
         let mut keep = own & other == 0 && is_dead(own, other);
         let mut d = 0;
         while keep && d < 6 {
@@ -58,7 +66,12 @@ const fn derive<const N: usize>() -> [Pattern; N] {
 
 /// Repeats a body with a constant index, so that each pattern compiles to straight-line code.
 macro_rules! unroll {
-    ($index:ident in [$($value:literal)*] $body:block) => { $({ const $index: usize = $value; $body })* };
+    ($index:ident in [$($value:literal)*] $body:block) => {
+        $({
+            const $index: usize = $value;
+            $body
+        })*
+    };
 }
 
 /// For each direction, the cells whose neighbour that way is one side's, and the other's.
@@ -73,7 +86,8 @@ impl<const W: usize> Rings<W> {
         Bitboard(from_fn(|i| self.word(i).dead(among.0[i])))
     }
 
-    /// For each direction, the cells of `among` that an own stone on that neighbour would leave dead.
+    /// For each direction, the cells of `among` that an own stone on that neighbour would leave
+    /// dead.
     pub fn killed(&self, among: Bitboard<W>) -> [Bitboard<W>; 6] {
         let words: [_; W] = from_fn(|i| self.word(i).killed(among.0[i]));
         from_fn(|d| Bitboard(from_fn(|i| words[i][d])))
@@ -94,7 +108,8 @@ struct Word {
 }
 
 impl Word {
-    /// The cells of `among` that match `pattern` turned by `by`, leaving out the pattern's neighbour `except`.
+    /// The cells of `among` that match `pattern` turned by `by`, leaving out the pattern's
+    /// neighbour `except`.
     #[inline(always)]
     fn matching(&self, mut among: u64, pattern: Pattern, by: usize, except: Option<usize>) -> u64 {
         unroll!(D in [0 1 2 3 4 5] {

@@ -1,4 +1,5 @@
-//! Answers for positions as the game holds them: neither filled in nor turned.
+//! The prover's answers for positions as the game holds them, which are neither filled in nor
+//! turned.
 
 use std::time::{Duration, Instant};
 
@@ -7,26 +8,40 @@ use foregone_core::{
     rules::{Game, Result, Value},
 };
 
-use super::{Board, Cell, Position, advice::good_move, haste::quickest_win, node::Nodes};
+use super::{
+    board::{Board, Position},
+    cell_set::Cell,
+    lookahead::good_move,
+    node::Nodes,
+    shortest_win::shortest_win,
+};
+
 use crate::rules::{self, Hex};
 
-/// A thread's connections usually take up to this much for each pair of cells and word of a bitboard.
+/// A thread's connections usually take up to this much for each pair of cells and word of a
+/// bitboard.
 const SCRATCH_BYTES: usize = 64;
 /// With this many times as much, they never run short.
 const AMPLE_SCRATCH: usize = 32;
 /// They may also count on this much of the memory that a job sets aside for each thread.
 const THREAD_SCRATCH_BYTES: usize = 1 << 20;
-/// However near the deadline is, the quickest win is looked for this long.
-const LEAST_HASTE: Duration = Duration::from_millis(500);
+/// However near the deadline is, the shortest win is looked for this long.
+const LEAST_SHORTEST_WIN_TIME: Duration = Duration::from_millis(500);
 
 /// Proves Hex by its connections, in the narrowest bitboards that hold the board.
 pub struct HexProver;
 
 impl<const V: usize> Prover<Hex<V>> for HexProver {
     fn open(&self, hex: &Hex<V>, bytes: usize, threads: usize) -> Box<dyn Proofs<Hex<V>>> {
-        match hex.cells() {
+        if hex.is_misere() {
             // In the misère game a stone can hurt its owner, so none of the theorems here holds.
-            _ if hex.is_misere() => AlphaBeta(Misere).open(hex, bytes, threads),
+            return AlphaBeta(Misere).open(hex, bytes, threads);
+        }
+        // The constant keeps the wider solvers from being compiled for a game of one word.
+        if const { V == 1 } {
+            return Box::new(Solver::<1>::new(Board::of(hex), bytes, threads));
+        }
+        match hex.cells() {
             ..=64 => Box::new(Solver::<1>::new(Board::of(hex), bytes, threads)),
             65..=128 => Box::new(Solver::<2>::new(Board::of(hex), bytes, threads)),
             _ => Box::new(Solver::<6>::new(Board::of(hex), bytes, threads)),
@@ -46,8 +61,9 @@ fn value(wins: bool) -> Value {
 }
 
 impl<const W: usize> Solver<W> {
-    /// The threads' connections get their usual memory, or more if the budget is ample. If they would take over three
-    /// quarters of it, fewer threads are used, and the last finds fewer connections.
+    /// The threads' connections get their usual memory, or more if the budget is ample. If they
+    /// would take over three quarters of it, fewer threads are used, and the last finds fewer
+    /// connections.
     pub fn new(mut board: Board<W>, bytes: usize, threads: usize) -> Self {
         let usual = board.cells * board.cells * W * SCRATCH_BYTES;
         let most = bytes / 4 * 3;
@@ -73,8 +89,8 @@ impl<const W: usize> Solver<W> {
         let nodes = self.search.game();
         let (node, is_turned) = nodes.node(at);
         let proved = self.search.prove(&node, controls)?;
-        // Filling in survives any move, so the node's winning move wins here. A win that names none needs none: the
-        // mover would win even by passing.
+        // Filling in survives any move, so the node's winning move wins here. A win that names none
+        // needs none: the mover would win even by passing.
         let best = proved.best.map(|cell| {
             if is_turned {
                 nodes.board.cells as Cell - 1 - cell
@@ -82,13 +98,11 @@ impl<const W: usize> Solver<W> {
                 cell
             }
         });
-        Some((
-            proved.wins,
-            best.or_else(|| good_move(&nodes.board, at, controls.stop))?,
-        ))
+        let best = best.or_else(|| good_move(&nodes.board, at, controls.stop))?;
+        Some((proved.wins, best))
     }
 
-    /// Runs `search` under the game's controls.
+    /// Runs `search` with the game's controls, converted to the prover's positions.
     fn under<const V: usize, T>(
         &self,
         controls: &Controls<rules::Position<V>>,
@@ -140,13 +154,14 @@ impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
         proved: Option<(Value, rules::Cell)>,
         deadline: Instant,
     ) -> Option<rules::Cell> {
-        let (board, at) = (&self.search.game().board, Position::of(at));
+        let board = &self.search.game().board;
+        let at = Position::of(at);
         let winning = proved
             .filter(|(value, _)| value.margin > 0)
             .map(|(_, best)| best.0);
-        let haste_deadline = deadline.max(Instant::now() + LEAST_HASTE);
-        let quickest = quickest_win(board, &at, &|| Instant::now() >= haste_deadline);
-        quickest
+        let win_deadline = deadline.max(Instant::now() + LEAST_SHORTEST_WIN_TIME);
+        let shortest = shortest_win(board, &at, &|| Instant::now() >= win_deadline);
+        shortest
             .or(winning)
             .or_else(|| good_move(board, &at, &|| Instant::now() >= deadline))
             .map(rules::Cell)
@@ -185,7 +200,10 @@ impl<const V: usize> Guide<Hex<V>> for Misere {
 
     fn key(&self, hex: &Hex<V>, at: &rules::Position<V>) -> Option<Self::Key> {
         let words = |at: &rules::Position<V>| at.stones.map(|stones| stones.resized().0);
-        let mut key = (hex.cells() < 128).then(|| words(at))?;
+        if hex.cells() >= 128 {
+            return None;
+        }
+        let mut key = words(at);
         hex.twins(at, |twin| key = key.min(words(&twin)));
         key[0][1] |= (at.mover() as u64) << 63;
         Some(key)

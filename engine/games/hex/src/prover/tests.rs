@@ -1,6 +1,8 @@
-//! Each rule against a plain minimax on small boards, and against a complete table, on seeded positions.
+//! Each rule against a plain minimax on small boards, and against a complete table, on seeded
+//! positions.
 //!
-//! The table is of 5x5, or the one at the path `HEX_TABLE`. `HEX_TRIALS` multiplies the number of positions.
+//! The table is of 5x5, or the one at the path `HEX_TABLE`. `HEX_TRIALS` multiplies the number of
+//! positions.
 
 use std::sync::LazyLock;
 
@@ -8,71 +10,74 @@ use foregone_core::{
     entry::{Folder, Options, Oracle},
     job::Job,
     methods::search::{Controls, Expansion, Provable, Search},
-    rules::Game,
+    rules::{Game, Side},
     table::Table,
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Bitboard, Board, Cell, Colour, Position,
-    advice::good_move,
+    board::{BLACK, Board, Position, WHITE},
+    cell_set::Cell,
     connections::{Connections, Goal},
-    haste::quickest_win,
+    lookahead::good_move,
     node::{Nodes, Scratch},
+    shortest_win::shortest_win,
     solver::Solver,
 };
-use crate::Hex;
+use crate::{bitboard::Bitboard, rules::Hex};
 
-static TABLE: LazyLock<([usize; 2], Oracle<Hex<1>>)> =
-    LazyLock::new(|| match std::env::var_os("HEX_TABLE") {
-        Some(path) => {
-            let table = Table::open(path).unwrap();
-            let (rows, columns) = table.label().game["hex:".len()..].split_once('x').unwrap();
-            let size = [rows, columns].map(|side| side.parse().unwrap());
-            (
-                size,
-                Hex::new(size[0], size[1], false)
-                    .unwrap()
-                    .entry()
-                    .oracle(vec![table])
-                    .unwrap(),
-            )
-        }
-        None => ([5, 5], solved(5, false)),
-    });
+/// A complete table, and the rows and columns of its board.
+struct Reference {
+    size: [usize; 2],
+    oracle: Oracle<Hex<1>>,
+}
+
+static TABLE: LazyLock<Reference> = LazyLock::new(|| {
+    let Some(path) = std::env::var_os("HEX_TABLE") else {
+        return Reference {
+            size: [5, 5],
+            oracle: solved(5, false),
+        };
+    };
+    let table = Table::open(path).unwrap();
+    let (rows, columns) = table.label().game["hex:".len()..].split_once('x').unwrap();
+    let size = [rows, columns].map(|side| side.parse().unwrap());
+    let entry = Hex::new(size[0], size[1], false).unwrap().entry();
+    let oracle = entry.oracle(vec![table]).unwrap();
+    Reference { size, oracle }
+});
 
 fn solved(side: usize, distance: bool) -> Oracle<Hex<1>> {
     let scratch = tempfile::tempdir().unwrap();
-    let (entry, options) = (
-        Hex::new(side, side, false).unwrap().entry(),
-        Options {
-            distance,
-            ..Options::default()
-        },
-    );
+    let entry = Hex::new(side, side, false).unwrap().entry();
+    let options = Options {
+        distance,
+        ..Options::default()
+    };
     Folder::new(scratch.path())
         .oracle(&entry, &options, &Job::new(Some(1)).unwrap())
         .unwrap()
 }
 
-pub fn board<const W: usize>(rows: usize, columns: usize) -> Board<W> {
+fn board<const W: usize>(rows: usize, columns: usize) -> Board<W> {
     Board::of(&Hex::<W>::new(rows, columns, false).unwrap())
 }
 
-pub fn start<const W: usize>() -> Position<W> {
+fn start<const W: usize>() -> Position<W> {
     Position {
         stones: [Bitboard::EMPTY; 2],
-        mover: Colour::Black,
+        mover: BLACK,
     }
 }
 
-/// Reads a table, or else knows only the rules. It finds chains cell by cell, sharing no geometry with [`Board`].
+/// Reads a table, or else knows only the rules. It finds chains cell by cell, sharing no geometry
+/// with [`Board`].
 struct Judge<const W: usize> {
     board: Board<W>,
     size: [i32; 2],
     table: Option<&'static Oracle<Hex<1>>>,
-    memo: FxHashMap<Position<W>, Colour>,
+    memo: FxHashMap<Position<W>, Side>,
 }
 
 impl<const W: usize> Judge<W> {
@@ -85,8 +90,9 @@ impl<const W: usize> Judge<W> {
         }
     }
 
-    fn is_joined(&self, stones: Bitboard<W>, colour: Colour) -> bool {
-        let ([rows, columns], axis) = (self.size, colour as usize);
+    fn is_joined(&self, stones: Bitboard<W>, colour: Side) -> bool {
+        let [rows, columns] = self.size;
+        let axis = colour.index();
         let place = |cell: Cell| [i32::from(cell) / columns, i32::from(cell) % columns];
         let mut stack: Vec<Cell> = stones
             .members()
@@ -98,7 +104,8 @@ impl<const W: usize> Judge<W> {
                 return true;
             }
             for (down, right) in [(-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0)] {
-                let (row, column) = (from[0] + down, from[1] + right);
+                let row = from[0] + down;
+                let column = from[1] + right;
                 let cell = (row * columns + column) as Cell;
                 if (0..rows).contains(&row) && (0..columns).contains(&column) && left.holds(cell) {
                     left -= Bitboard::of(cell);
@@ -109,18 +116,18 @@ impl<const W: usize> Judge<W> {
         false
     }
 
-    fn winner(&mut self, at: Position<W>) -> Colour {
+    fn winner(&mut self, at: Position<W>) -> Side {
         if let Some(table) = self.table {
             return if table.value(&at.in_game()).unwrap().margin > 0 {
                 at.mover
             } else {
-                at.mover.other()
+                !at.mover
             };
         }
         if let Some(&winner) = self.memo.get(&at) {
             return winner;
         }
-        let joined = Colour::BOTH
+        let joined = Side::BOTH
             .into_iter()
             .find(|&colour| self.is_joined(at.stones(colour), colour));
         let winner = joined.unwrap_or_else(|| {
@@ -129,15 +136,15 @@ impl<const W: usize> Judge<W> {
                 .empty(&at)
                 .members()
                 .any(|cell| self.winner(at.after(cell)) == at.mover);
-            if wins { at.mover } else { at.mover.other() }
+            if wins { at.mover } else { !at.mover }
         });
         self.memo.insert(at, winner);
         winner
     }
 
-    fn carries(&mut self, at: Position<W>, winner: Colour, carrier: Bitboard<W>) -> bool {
+    fn carries(&mut self, at: Position<W>, winner: Side, carrier: Bitboard<W>) -> bool {
         let empty = self.board.empty(&at);
-        carrier.within(empty) && self.winner(at.with(winner.other(), empty - carrier)) == winner
+        carrier.within(empty) && self.winner(at.with(!winner, empty - carrier)) == winner
     }
 }
 
@@ -152,15 +159,13 @@ fn scatter<const W: usize>(
     random: &mut ChaCha8Rng,
 ) -> Option<Position<W>> {
     let mut at = Position {
-        mover: Colour::BOTH[random.random_range(0..2)],
+        mover: Side::BOTH[random.random_range(0..2)],
         ..start()
     };
     let target = random.random_range(empty - 3..=empty);
     for _ in 0..8 * board.cells {
-        let (colour, cell) = (
-            Colour::BOTH[random.random_range(0..2)],
-            random.random_range(0..board.cells as Cell),
-        );
+        let colour = Side::BOTH[random.random_range(0..2)];
+        let cell = random.random_range(0..board.cells as Cell);
         let next = at.with(colour, Bitboard::of(cell) & board.empty(&at));
         if board.empty(&at).len() > target && board.winner(&next).is_none() {
             at = next;
@@ -175,7 +180,8 @@ fn for_small_positions<const W: usize>(
     empty: usize,
     mut check: impl FnMut(&mut Judge<W>, &Board<W>, Position<W>),
 ) {
-    let (mut random, mut left) = (ChaCha8Rng::seed_from_u64(seed), 60 * trials());
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut left = 60 * trials();
     while left > 0 {
         let size = [(); 2].map(|()| random.random_range(if W == 1 { 1..=6 } else { 8..=9 }));
         let board = board(size[0], size[1]);
@@ -193,21 +199,21 @@ fn for_positions(
     mut check: impl FnMut(&mut Judge<1>, &Board<1>, Position<1>),
 ) {
     for_small_positions(seed, empty, &mut check);
-    let (mut random, mut judge) = (
-        ChaCha8Rng::seed_from_u64(seed),
-        Judge::new(TABLE.0, Some(&TABLE.1)),
-    );
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut judge = Judge::new(TABLE.size, Some(&TABLE.oracle));
     let board = judge.board.clone();
     for _ in 0..400 * trials() {
-        scatter(&board, random.random_range(8..=board.cells), &mut random)
-            .inspect(|&at| check(&mut judge, &board, at));
+        let empty = random.random_range(8..=board.cells);
+        if let Some(at) = scatter(&board, empty, &mut random) {
+            check(&mut judge, &board, at);
+        }
     }
 }
 
 #[test]
 fn dead_cells_decide_no_completion() {
     for_small_positions::<1>(1, 9, |judge, board, at| {
-        for colour in Colour::BOTH {
+        for colour in Side::BOTH {
             let gains = board.gains(&at, colour);
             for (at, dead) in [
                 (at.with(colour, gains.captured), gains.dead),
@@ -254,7 +260,7 @@ fn threats_win_within_their_shrunken_carriers() {
         for threat in &connections.threats {
             let next = threat.key.map_or(
                 Position {
-                    mover: at.mover.other(),
+                    mover: !at.mover,
                     ..at
                 },
                 |key| at.after(key),
@@ -273,25 +279,22 @@ fn threats_win_within_their_shrunken_carriers() {
 
 #[test]
 fn the_ziggurat_is_found() {
-    let (board, at) = (
-        board::<1>(3, 4),
-        Position {
-            stones: [0b100, 0b1_0011].map(Bitboard::from_word),
-            mover: Colour::White,
-        },
-    );
-    assert!(Connections::default().search(&board, &at, Colour::Black, Goal::Win));
+    let board = board::<1>(3, 4);
+    let at = Position {
+        stones: [0b100, 0b1_0011].map(Bitboard::from_word),
+        mover: WHITE,
+    };
+    assert!(Connections::default().search(&board, &at, BLACK, Goal::Win));
 }
 
 #[test]
 fn pruning_leaves_a_winning_move() {
     let mut scratch = Scratch::default();
     for_positions(4, 12, |judge, board, at| {
-        if let Expansion::Open(notes) = (Nodes {
+        let nodes = Nodes {
             board: board.clone(),
-        })
-        .expand(&at, &mut scratch)
-        {
+        };
+        if let Expansion::Open(notes) = nodes.expand(&at, &mut scratch) {
             let wins = notes
                 .undominated(&scratch)
                 .members()
@@ -340,7 +343,7 @@ fn wide_bit_sets_give_the_same_answers() {
 /// Searches deep enough to pass carriers upwards.
 #[test]
 fn every_stored_carrier_holds() {
-    let mut judge = Judge::<1>::new(TABLE.0, Some(&TABLE.1));
+    let mut judge = Judge::<1>::new(TABLE.size, Some(&TABLE.oracle));
     let solver = Solver::new(judge.board.clone(), 1 << 26, 1);
     for first in 0..judge.board.cells as Cell {
         for second in (0..judge.board.cells as Cell)
@@ -353,22 +356,13 @@ fn every_stored_carrier_holds() {
     let results: Vec<_> = solver.search.results().collect();
     assert!(results.iter().any(|&(_, _, work)| work > 3));
     for (at, proved, _) in results {
-        assert!(
-            judge.carries(
-                at,
-                if proved.wins {
-                    at.mover
-                } else {
-                    at.mover.other()
-                },
-                proved.proof
-            ),
-            "{at:?}"
-        );
+        let winner = if proved.wins { at.mover } else { !at.mover };
+        assert!(judge.carries(at, winner, proved.proof), "{at:?}");
     }
 }
 
-/// Carriers past any table are checked by proving, afresh, the positions that they claim are still won.
+/// Carriers past any table are checked by proving, afresh, the positions that they claim are still
+/// won.
 #[test]
 fn large_carriers_hold_when_proved_again() {
     let board = board::<1>(7, 7);
@@ -377,38 +371,22 @@ fn large_carriers_hold_when_proved_again() {
         solver.answer(&start().after(opening), &Controls::default());
     }
     for (at, proved, _) in solver.search.results() {
-        let loser = if proved.wins {
-            at.mover.other()
-        } else {
-            at.mover
-        };
-        let conceded = checker
-            .search
-            .game()
-            .node(&at.with(loser, board.empty(&at) - proved.proof))
-            .0;
-        assert_eq!(
-            checker
-                .search
-                .prove(&conceded, &Controls::default())
-                .unwrap()
-                .wins,
-            proved.wins,
-            "{at:?}"
-        );
+        let loser = if proved.wins { !at.mover } else { at.mover };
+        let conceded = at.with(loser, board.empty(&at) - proved.proof);
+        let (node, _) = checker.search.game().node(&conceded);
+        let again = checker.search.prove(&node, &Controls::default()).unwrap();
+        assert_eq!(again.wins, proved.wins, "{at:?}");
     }
 }
 
 #[test]
-fn the_quickest_win_is_that_of_a_table_with_distances() {
-    let (board, table, mut random) = (
-        board::<1>(4, 4),
-        solved(4, true),
-        ChaCha8Rng::seed_from_u64(9),
-    );
+fn the_shortest_win_is_that_of_a_table_with_distances() {
+    let board = board::<1>(4, 4);
+    let table = solved(4, true);
+    let mut random = ChaCha8Rng::seed_from_u64(9);
     for at in (0..300).filter_map(|round| scatter(&board, 6 + round % 8, &mut random)) {
         let value = table.value(&at.in_game()).unwrap();
-        let left = quickest_win(&board, &at, &|| false).map(|cell| {
+        let left = shortest_win(&board, &at, &|| false).map(|cell| {
             table
                 .value(&at.after(cell).in_game())
                 .unwrap()
@@ -423,21 +401,20 @@ fn the_quickest_win_is_that_of_a_table_with_distances() {
 }
 
 #[test]
-fn advice_finishes_a_game_on_any_board() {
+fn the_lookahead_finishes_a_game_on_any_board() {
     for (rows, columns) in [(1, 1), (1, 5), (5, 1), (5, 5)] {
-        let (board, mut at) = (board::<1>(rows, columns), start());
+        let board = board::<1>(rows, columns);
+        let mut at = start();
         while let Some(cell) = good_move(&board, &at, &|| false) {
             assert!(board.empty(&at).holds(cell));
             at = at.after(cell);
         }
-        assert_eq!(
-            board.winner(&at),
-            Some(if columns == 1 && rows > 1 {
-                Colour::White
-            } else {
-                Colour::Black
-            })
-        );
+        let winner = if columns == 1 && rows > 1 {
+            WHITE
+        } else {
+            BLACK
+        };
+        assert_eq!(board.winner(&at), Some(winner));
     }
 }
 

@@ -1,46 +1,65 @@
-//! Fits the network to the solver's own proofs of random positions, and rewrites `weights.txt`. Each run learns from
-//! proofs that the weights before it steered. It takes about five minutes:
+//! Fits the network to the prover's own proofs of random positions. The example `fit_network` runs
+//! it.
 //!
-//! `cargo test --release -p foregone-engine --lib refit_the_weights -- --ignored`
+//! Each run learns from proofs that were steered by the weights of the current build, so a second
+//! run with the new weights may improve on the first.
 
 use std::array::from_fn;
 
-use foregone_core::methods::search::{Controls, Expansion, Provable};
+use foregone_core::{
+    methods::search::{Controls, Expansion, Provable},
+    rules::{Error, Result},
+};
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 
 use super::{
-    Bitboard, Cell,
+    board::{Board, Position},
+    cell_set::Cell,
     features::Features,
     network::{Layer, Network, SECOND},
     node::Scratch,
     solver::Solver,
-    tests::{board, start},
 };
+use crate::{bitboard::Bitboard, rules::Hex};
 
 /// The boards' sides, each with the fewest stones to start from.
 const BOARDS: [(usize, usize); 4] = [(7, 1), (8, 3), (8, 5), (8, 7)];
-/// Expansions: for all the examples, and at most for one position.
-const ALL_WORK: u64 = 1_000_000;
+/// The most expansions that are spent on one position.
 const MOST_WORK: u64 = 6_000;
 /// Cheaper proofs are thinned in proportion, since little is saved by ordering them well.
 const FULL_WORK: u32 = 5;
+/// The passes over the examples, the examples in each step, and the first learning rate.
 const EPOCHS: usize = 14;
 const BATCH: usize = 64;
 const RATE: f32 = 0.006;
 
+/// A proved position.
 struct Example {
+    /// The features of each undominated move.
     moves: Vec<Features>,
     wins: bool,
+    /// The place in `moves` of the winning move, if there is one.
     best: Option<usize>,
+    /// The logarithm of the expansions that the proof took.
     log_work: f32,
 }
 
+/// The running means that the Adam optimiser keeps for one weight.
+#[derive(Clone, Copy)]
+struct Moments {
+    mean: f32,
+    square: f32,
+}
+
 /// Proves random positions for so many expansions, and makes examples of what the table then holds.
-fn gather(mut work_left: u64, random: &mut ChaCha8Rng) -> Vec<Example> {
-    let (mut examples, mut scratch) = (Vec::new(), Scratch::default());
+fn gather(mut work_left: u64, random: &mut ChaCha8Rng) -> Result<Vec<Example>> {
+    let mut examples = Vec::new();
+    let mut scratch = Scratch::default();
     while work_left > 0 {
         let (side, stones) = BOARDS[random.random_range(0..BOARDS.len())];
-        let (board, mut at) = (board::<1>(side, side), start());
+        let hex = Hex::<1>::new(side, side, false)?;
+        let board = Board::<1>::of(&hex);
+        let mut at = Position::of(&hex.empty_board());
         for _ in 0..stones + random.random_range(0..4) {
             let cell = Bitboard::of(random.random_range(0..board.cells as Cell)) & board.empty(&at);
             at = cell.first().map_or(at, |cell| at.after(cell));
@@ -64,7 +83,8 @@ fn gather(mut work_left: u64, random: &mut ChaCha8Rng) -> Vec<Example> {
                     .undominated(&scratch)
                     .members()
                     .position(|cell| proved.wins && proved.best == Some(cell));
-                let (moves, log_work) = (scratch.features.clone(), (work as f32).ln());
+                let moves = scratch.features.clone();
+                let log_work = (work as f32).ln();
                 examples.push(Example {
                     moves,
                     wins: proved.wins,
@@ -74,10 +94,11 @@ fn gather(mut work_left: u64, random: &mut ChaCha8Rng) -> Vec<Example> {
             }
         }
     }
-    examples
+    Ok(examples)
 }
 
-/// Adds a layer's gradient to `sum`, and returns the gradient at its input, taken as the output of a rectifier.
+/// Adds a layer's gradient to `sum`, and returns the gradient at its input, taken as the output of
+/// a rectifier.
 fn back<const I: usize, const O: usize>(
     layer: &Layer<I, O>,
     sum: &mut Layer<I, O>,
@@ -99,14 +120,11 @@ fn accumulate<const I: usize, const O: usize>(
     input: &[f32; I],
     slope: &[f32; O],
 ) {
-    for (row, x) in sum
-        .rows
-        .iter_mut()
-        .zip(input)
-        .chain([(&mut sum.bias, &1.0)])
-        .filter(|(_, x)| **x != 0.0)
-    {
-        *row = from_fn(|o| row[o] + x * slope[o]);
+    let bias = (&mut sum.bias, &1.0);
+    for (row, &x) in sum.rows.iter_mut().zip(input).chain([bias]) {
+        if x != 0.0 {
+            *row = from_fn(|o| row[o] + x * slope[o]);
+        }
     }
 }
 
@@ -126,10 +144,8 @@ fn learn(network: &Network, example: &Example, sum: &mut Network) -> [f32; 3] {
     let mean: [f32; SECOND] =
         from_fn(|i| hidden.iter().map(|(_, second)| second[i]).sum::<f32>() / count);
     let outlook = network.outlook.apply(&mean);
-    let (chance, work_head) = (
-        1.0 / (1.0 + (-outlook[0]).exp()),
-        if example.wins { 1 } else { 2 },
-    );
+    let chance = 1.0 / (1.0 + (-outlook[0]).exp());
+    let work_head = if example.wins { 1 } else { 2 };
     let mut slope = [chance - f32::from(example.wins), 0.0, 0.0];
     let work_error = outlook[work_head] - example.log_work;
     slope[work_head] = 0.3 * work_error;
@@ -146,24 +162,20 @@ fn learn(network: &Network, example: &Example, sum: &mut Network) -> [f32; 3] {
                 0.0
             }
         });
-        accumulate(
-            &mut sum.first,
-            features,
-            &back(&network.second, &mut sum.second, first, &slope),
-        );
+        let from_second = back(&network.second, &mut sum.second, first, &slope);
+        accumulate(&mut sum.first, features, &from_second);
     }
     let move_loss = example.best.map_or(0.0, |best| -(odds[best] / total).ln());
-    [
-        move_loss,
-        -(1.0 - slope[0].abs()).max(1e-6).ln(),
-        work_error * work_error,
-    ]
+    let result_loss = -(1.0 - slope[0].abs()).max(1e-6).ln();
+    [move_loss, result_loss, work_error * work_error]
 }
 
-/// A network fitted to the proofs of so many expansions. It must do better than at its start on examples held out.
-fn fit(work: u64) -> Network {
+/// A network fitted to the proofs of so many expansions. It is an error if it does no better than
+/// its random start on examples that are held out.
+fn fit(work: u64) -> Result<Network> {
     let mut random = ChaCha8Rng::seed_from_u64(1);
-    let (held_out, mut examples) = (gather(work / 8, &mut random), gather(work, &mut random));
+    let held_out = gather(work / 8, &mut random)?;
+    let mut examples = gather(work, &mut random)?;
     let loss = |network: &Network| {
         let mut unused = Network::ZERO;
         held_out
@@ -172,52 +184,75 @@ fn fit(work: u64) -> Network {
             .sum::<f32>()
     };
     let mut network = Network::ZERO;
-    network
-        .weights()
-        .for_each(|weight| *weight = random.random_range(-0.2..0.2));
+    for weight in network.weights() {
+        *weight = random.random_range(-0.2..0.2);
+    }
     let first_loss = loss(&network);
-    let mut moments = vec![(0.0f32, 0.01f32); network.weights().count()];
+    let mut moments = vec![
+        Moments {
+            mean: 0.0,
+            square: 0.01
+        };
+        network.weights().count()
+    ];
     for epoch in 0..EPOCHS {
         examples.shuffle(&mut random);
         let rate = RATE * (1.0 - epoch as f32 / EPOCHS as f32).powi(2);
         for batch in examples.chunks(BATCH) {
             let mut sum = Network::ZERO;
-            batch
-                .iter()
-                .for_each(|example| _ = learn(&network, example, &mut sum));
+            for example in batch {
+                learn(&network, example, &mut sum);
+            }
             // Adam, with weight decay.
-            for ((weight, slope), (mean, square)) in
-                network.weights().zip(sum.weights()).zip(&mut moments)
-            {
+            let slopes = network.weights().zip(sum.weights());
+            for ((weight, slope), Moments { mean, square }) in slopes.zip(&mut moments) {
                 *mean += 0.1 * (*slope + 1e-12 - *mean);
                 *square += 0.01 * (*slope * *slope + 1e-12 - *square);
                 *weight -= rate * (*mean / (square.sqrt() + 1e-4) + 0.02 * *weight);
             }
         }
     }
-    assert!(loss(&network) < first_loss);
-    network
+    if loss(&network) < first_loss {
+        Ok(network)
+    } else {
+        Err(Error::Refused(
+            "fitting did not lower the loss; it needs more expansions".into(),
+        ))
+    }
 }
 
-#[test]
-fn fitting_lowers_the_loss() {
-    assert!(fit(1_000).weights().all(|weight| weight.is_finite()));
-}
-
-#[test]
-#[ignore = "rewrites the weights"]
-fn refit_the_weights() {
-    let numbers: Vec<_> = fit(ALL_WORK)
+/// Fits the network that orders the prover's moves, to the proofs of so many expansions. Returns
+/// the weights in the format of `weights.txt`.
+pub fn fit_weights(expansions: u64) -> Result<String> {
+    let mut network = fit(expansions)?;
+    let numbers: Vec<_> = network
         .weights()
         .map(|weight| format!("{weight:.3}"))
         .collect();
-    let lines: String = numbers
+    Ok(numbers
         .chunks(16)
         .map(|line| line.join(" ") + "\n")
-        .collect();
-    std::fs::write(
-        concat!(env!("CARGO_MANIFEST_DIR"), "/src/prover/weights.txt"),
-        lines,
-    )
-    .unwrap();
+        .collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fitting_lowers_the_loss_and_gives_every_weight() {
+        let text = fit_weights(1_000).unwrap();
+        let weights: Vec<f32> = text
+            .split_whitespace()
+            .map(|word| word.parse().unwrap())
+            .collect();
+        assert!(weights.iter().all(|weight| weight.is_finite()));
+        let mut network = Network::ZERO;
+        assert_eq!(weights.len(), network.weights().count());
+    }
+
+    #[test]
+    fn fitting_to_no_examples_is_refused() {
+        assert!(matches!(fit_weights(0), Err(Error::Refused(_))));
+    }
 }

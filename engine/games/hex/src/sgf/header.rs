@@ -1,7 +1,7 @@
 //! What a game in SGF says of itself: which game it is, which program wrote it, and who played.
 //!
-//! Little Golem names no game, writes a cell as two letters, and calls the first player `W`. That player joins the
-//! rows, and so is Black here.
+//! Little Golem names no game, writes a cell as two letters, and calls the first player `W`. That
+//! player joins the rows, and so is Black here.
 
 use foregone_core::rules::{Error, Result};
 
@@ -12,7 +12,8 @@ const HEX: &str = "11";
 /// The usual boards of Go, which is the game that SGF means where none is named.
 const GO_SIZES: [&str; 3] = ["9", "13", "19"];
 
-/// The first value of each property on a game's main line. A file may state its size after its first stones.
+/// The first value of each property on a game's main line. A file may state its size after its
+/// first stones.
 pub struct Header<'a> {
     pub tree: Tree<'a>,
     /// In the order of the file.
@@ -59,55 +60,48 @@ impl<'a> Header<'a> {
 
     /// Refuses a record of another game.
     pub fn check_game(&self) -> Result<()> {
-        let objection = match self.get("GM") {
-            Some(game) if game.value == HEX => None,
-            Some(game) => Some((game, format!("the game is not Hex, which is GM[{HEX}]"))),
-            None => self.properties.iter().find_map(|&property| {
-                let sign = self.sign_of_another_game(property)?;
-                Some((
-                    property,
-                    format!("the game is not Hex, since {sign} (if it is Hex, add GM[{HEX}])"),
-                ))
-            }),
-        };
-        match objection {
-            Some((property, cause)) => Err(self.tree.blame(property, Error::Input(cause))),
-            None => Ok(()),
+        let refuse = |property, cause| Err(self.tree.blame(property, Error::Input(cause)));
+        if let Some(game) = self.get("GM") {
+            if game.value == HEX {
+                return Ok(());
+            }
+            return refuse(game, format!("the game is not Hex, which is GM[{HEX}]"));
         }
+        for &property in &self.properties {
+            if let Some(sign) = self.sign_of_another_game(property) {
+                let cause =
+                    format!("the game is not Hex, since {sign} (if it is Hex, add GM[{HEX}])");
+                return refuse(property, cause);
+            }
+        }
+        Ok(())
     }
 
     /// Why this property shows that a record with no `GM` is not of Hex, if it does.
     fn sign_of_another_game(&self, property: Property) -> Option<&'static str> {
         let value = property.value.to_ascii_lowercase();
         let has_digit = value.contains(|c: char| c.is_ascii_digit());
-        let (is_sign, sign) = match property.name {
-            "EV" => (
-                self.is_event_of_another_game(&value),
-                "the event is of another game",
-            ),
-            "FF" => (
-                !has_digit && !value.is_empty() && value != "hex",
-                "the format is another game's",
-            ),
-            "KM" => (true, "it has komi, as Go does"),
-            "HA" => (true, "it has a handicap, as Go does"),
-            "TB" | "TW" => (true, "it has territory, as Go does"),
-            "RE" => (
-                has_digit && value.starts_with(['b', 'w']),
-                "it was won on points",
-            ),
-            "RU" => (
-                !value.contains("hex") && !value.contains("swap"),
-                "it names a set of rules, as Go does",
-            ),
-            "R" => (true, "it has moves for a player other than B and W"),
-            "B" | "AB" => (self.opens_as_go(property), "it opens as a game of Go does"),
+        let sign = match property.name {
+            "EV" if self.is_event_of_another_game(&value) => "the event is of another game",
+            "FF" if !has_digit && !value.is_empty() && value != "hex" => {
+                "the format is another game's"
+            }
+            "KM" => "it has komi, as Go does",
+            "HA" => "it has a handicap, as Go does",
+            "TB" | "TW" => "it has territory, as Go does",
+            "RE" if has_digit && value.starts_with(['b', 'w']) => "it was won on points",
+            "RU" if !value.contains("hex") && !value.contains("swap") => {
+                "it names a set of rules, as Go does"
+            }
+            "R" => "it has moves for a player other than B and W",
+            "B" | "AB" if self.opens_as_go(property) => "it opens as a game of Go does",
             _ => return None,
         };
-        is_sign.then_some(sign)
+        Some(sign)
     }
 
-    /// Little Golem's events start with their game, as in `go9.ch.1.1.1`. A game outside any has `null`.
+    /// Little Golem's events start with their game, as in `go9.ch.1.1.1`. A game outside any has
+    /// `null`.
     fn is_event_of_another_game(&self, event: &str) -> bool {
         let words: Vec<_> = event.split(|c: char| !c.is_ascii_alphabetic()).collect();
         let is_dotted = event.contains('.') && !event.contains(' ') && !words[0].is_empty();
@@ -115,7 +109,8 @@ impl<'a> Header<'a> {
         names_game && !words.contains(&"hex") && !["", "null"].contains(&event)
     }
 
-    /// Whether this is the first stone, is written in two letters, and stands where nothing tells Hex from Go.
+    /// Whether this is the first stone, is written in two letters, and stands where nothing tells
+    /// Hex from Go.
     fn opens_as_go(&self, black: Property) -> bool {
         let is_first = self
             .first_of(&["B", "W", "AB"])

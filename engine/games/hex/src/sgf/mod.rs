@@ -7,9 +7,9 @@ use foregone_core::rules::{Error, Notation, Record, Result, SavedGame, Turn, tex
 
 use super::{
     bitboard::Bitboard,
-    notation::{SIDES, read_side},
     rules::{BLACK, WHITE},
     sheet::Sheet,
+    spelling::{SIDES, read_side},
 };
 use header::Header;
 use syntax::{Property, Tree};
@@ -49,9 +49,8 @@ fn read(tree: Tree) -> Result<Record> {
             .take(property)
             .map_err(|error| tree.blame(property, error))
     })?;
-    Ok(reader
-        .record
-        .ending_at(reader.sheet.game().show(&reader.sheet.position())))
+    let end = reader.sheet.game().show(&reader.sheet.position());
+    Ok(reader.record.ending_at(end))
 }
 
 /// A cell's row and column, from `c2` or `cb`.
@@ -76,6 +75,7 @@ fn board(size: &str) -> Result<Sheet> {
     }
 }
 
+/// Follows a game's main line, one property at a time.
 struct Reader {
     sheet: Sheet,
     record: Record,
@@ -104,27 +104,42 @@ impl Reader {
         })
     }
 
-    fn take(
-        &mut self,
-        Property {
+    fn take(&mut self, property: Property) -> Result<()> {
+        let Property {
             node, name, value, ..
-        }: Property,
-    ) -> Result<()> {
-        let flip = usize::from(self.is_reversed);
+        } = property;
         match name {
-            "SZ" if std::mem::replace(&mut self.has_size, true) => {
-                Err(Error::Input("the size is given twice".into()))
+            "SZ" => {
+                if self.has_size {
+                    return Err(Error::Input("the size is given twice".into()));
+                }
+                self.has_size = true;
+                Ok(())
             }
-            "B" | "W" if std::mem::replace(&mut self.moved_in, node) == node => Err(Error::Input(
-                "a node may have only one move; is a ';' missing?".into(),
-            )),
-            "B" => self.play(SIDES[BLACK ^ flip], value),
-            "W" => self.play(SIDES[WHITE ^ flip], value),
-            "AB" => self.set(value, Some(BLACK ^ flip)),
-            "AW" => self.set(value, Some(WHITE ^ flip)),
+            "B" | "W" => {
+                if self.moved_in == node {
+                    return Err(Error::Input(
+                        "a node may have only one move; is a ';' missing?".into(),
+                    ));
+                }
+                self.moved_in = node;
+                let written = if name == "B" { BLACK } else { WHITE };
+                self.play(SIDES[self.side_meant(written)], value)
+            }
+            "AB" => self.set(value, Some(self.side_meant(BLACK))),
+            "AW" => self.set(value, Some(self.side_meant(WHITE))),
             "AE" => self.set(value, None),
-            "PL" => self.give_turn(SIDES[read_side(value)? ^ flip]),
+            "PL" => self.give_turn(SIDES[self.side_meant(read_side(value)?)]),
             _ => Ok(()),
+        }
+    }
+
+    /// The side that the file means by the colour that it writes.
+    fn side_meant(&self, written: usize) -> usize {
+        if self.is_reversed {
+            1 - written
+        } else {
+            written
         }
     }
 
@@ -148,13 +163,15 @@ impl Reader {
             return Ok(());
         }
         let may_swap_sides = name == "swap-pieces" && self.swaps_sides;
-        // Only a square board can be mirrored, so on any other there is no doubt about what was meant.
+        // Only a square board can be mirrored, so on any other there is no doubt about what was
+        // meant.
         let is_square = before.game().rows() == before.game().columns();
-        self.sheet = before.after(if may_swap_sides && !is_square {
+        let meant = if may_swap_sides && !is_square {
             "swap-sides"
         } else {
             &name
-        })?;
+        };
+        self.sheet = before.after(meant)?;
         if may_swap_sides {
             self.sheet = self.sheet.for_player(player)?;
         }
@@ -170,7 +187,8 @@ impl Reader {
         if cells.is_empty() {
             return Ok(());
         }
-        let (rows, columns) = (self.sheet.game().rows(), self.sheet.game().columns());
+        let rows = self.sheet.game().rows();
+        let columns = self.sheet.game().columns();
         let corner = |word: &str| {
             square(word.trim())
                 .filter(|&(row, column)| row < rows && column < columns)
@@ -182,11 +200,16 @@ impl Reader {
                 })
         };
         let (first, last) = cells.split_once(':').unwrap_or((cells, cells));
-        let (first, last) = (corner(first)?, corner(last)?);
+        let (first_row, first_column) = corner(first)?;
+        let (last_row, last_column) = corner(last)?;
         let span = |a: usize, b: usize| a.min(b)..=a.max(b);
-        let row = |row: usize| span(first.1, last.1).map(move |column| row * columns + column);
-        self.sheet
-            .set(span(first.0, last.0).flat_map(row).collect(), side);
+        let mut rectangle = Bitboard::EMPTY;
+        for row in span(first_row, last_row) {
+            for column in span(first_column, last_column) {
+                rectangle = rectangle.with(row * columns + column);
+            }
+        }
+        self.sheet.set(rectangle, side);
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! The syntax of SGF, read in one pass with no recursion. A game's main line is all that comes before its first `)`.
+//! The syntax of SGF, read in one pass with no recursion. A game's main line is all that comes
+//! before its first `)`.
 
 use foregone_core::rules::{Error, Result, text};
 
@@ -96,7 +97,8 @@ impl<'a> Tree<'a> {
         )
     }
 
-    /// Checks the game's syntax, and gives each value of the main line to `each`. Returns the game that follows.
+    /// Checks the game's syntax, and gives each value of the main line to `each`. Returns the game
+    /// that follows.
     pub fn main_line(
         self,
         mut each: impl FnMut(Property<'a>) -> Result<()>,
@@ -131,10 +133,8 @@ impl<'a> Tree<'a> {
             match (last, token) {
                 ('A' | ']', '[') => {
                     let is_raw = has_raw_names && matches!(name, Some("PB" | "PW"));
-                    let found = is_raw
-                        .then(|| raw_name_length(rest))
-                        .flatten()
-                        .or_else(|| value_length(rest));
+                    let raw_length = if is_raw { raw_name_length(rest) } else { None };
+                    let found = raw_length.or_else(|| value_length(rest));
                     length = found.ok_or_else(|| self.fault(offset, "this '[' is never closed"))?;
                     if is_main && let Some(name) = name {
                         each(Property {
@@ -202,16 +202,17 @@ fn known_name(spelling: &str) -> Option<&'static str> {
 /// The length of the value that `text` starts with, brackets included.
 fn value_length(text: &str) -> Option<usize> {
     let mut is_escaped = false;
-    let end = text.bytes().position(|byte| {
-        let ends = byte == b']' && !is_escaped;
+    for (offset, byte) in text.bytes().enumerate() {
+        if byte == b']' && !is_escaped {
+            return Some(offset + 1);
+        }
         is_escaped = byte == b'\\' && !is_escaped;
-        ends
-    });
-    Some(end? + 1)
+    }
+    None
 }
 
-/// The same for a player's name from Little Golem, which escapes nothing. It ends at the first `]` that the next
-/// property follows, or the end of the file.
+/// The same for a player's name from Little Golem, which escapes nothing. It ends at the first `]`
+/// that the next property follows, or the end of the file.
 fn raw_name_length(text: &str) -> Option<usize> {
     let is_followed = |length: &usize| {
         let next =

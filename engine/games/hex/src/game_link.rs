@@ -1,22 +1,19 @@
 //! Links that hold a game of Hex, such as `https://hexworld.org/board/#5c1,c2:se4`.
 //!
-//! After the `#` come the size, options for the view, a comma and the moves. Moves after a second comma have been taken
-//! back, and the page does not show them. PlayHex's explorer has HexWorld's format, and trmph has a part of it.
+//! After the `#` come the size, options for the view, a comma and the moves. Moves after a second
+//! comma have been taken back, and the page does not show them. PlayHex's explorer has HexWorld's
+//! format, and trmph has a part of it.
 
-use foregone_core::rules::{Error, Notation, Record, Result, SavedGame, text};
+use foregone_core::rules::{Error, Result, text};
 use percent_encoding::percent_decode_str;
 
-use super::{
-    pasted::SetUp,
-    rules::{Hex, MAX_SIDE},
-    typed,
-};
+use super::rules::MAX_SIDE;
 
 const TRMPH: &str = "trmph.com/hex/board";
 /// The pages whose links hold their moves.
 const BOARDS: [&str; 3] = ["hexworld.org/board", "playhex.org/hexplorer", TRMPH];
 /// The sites whose links are known even without a scheme.
-const SITES: [&str; 4] = [
+pub const SITES: [&str; 4] = [
     "hexworld.org",
     "playhex.org",
     "trmph.com",
@@ -26,15 +23,16 @@ const SITES: [&str; 4] = [
 const USUAL_SIDE: usize = 11;
 
 /// The game in a link.
-pub struct Link {
+pub struct GameLink {
     pub rows: usize,
     pub columns: usize,
     /// The moves as they could be typed, with any that were typed after the link.
     pub moves: String,
 }
 
-/// The link that `position` starts with, and the rest. The part from the `#` on counts as one too.
-fn split(position: &str) -> Option<(&str, &str)> {
+/// The link that `position` starts with, and the rest. A link's fragment alone, from the `#` on,
+/// counts as a link too.
+pub fn split_link(position: &str) -> Option<(&str, &str)> {
     let position = text::trim(position);
     let (word, rest) = position
         .split_once(char::is_whitespace)
@@ -56,10 +54,10 @@ fn split(position: &str) -> Option<(&str, &str)> {
     is_link.then_some((link, rest))
 }
 
-impl Link {
+impl GameLink {
     /// Reads the link that `position` starts with, if it does.
-    pub fn find(position: &str) -> Result<Option<Link>> {
-        let Some((link, rest)) = split(position) else {
+    pub fn find(position: &str) -> Result<Option<GameLink>> {
+        let Some((link, rest)) = split_link(position) else {
             return Ok(None);
         };
         let link = percent_decode_str(link).decode_utf8_lossy();
@@ -79,7 +77,7 @@ impl Link {
         if page.is_empty() || page.contains(TRMPH) {
             moves = with_swap_spelt_out(&moves).unwrap_or(moves);
         }
-        Ok(Some(Link {
+        Ok(Some(GameLink {
             rows,
             columns,
             moves: moves + " " + rest,
@@ -89,10 +87,8 @@ impl Link {
 
 /// The rows and columns of `11`, `11r9c1` or, with the columns first, `7x5`.
 fn read_size(head: &str) -> Result<(usize, usize)> {
-    let size = &head[..head
-        .find(|c: char| !c.is_ascii_digit() && c != 'x')
-        .unwrap_or(head.len())];
-    let options = &head[size.len()..];
+    let size_end = head.find(|c: char| !c.is_ascii_digit() && c != 'x');
+    let (size, options) = head.split_at(size_end.unwrap_or(head.len()));
     let (columns, rows) = size.split_once('x').unwrap_or((size, size));
     // A cell among the options shows that the comma before the moves was lost.
     let has_sound_options = options
@@ -108,67 +104,12 @@ fn read_size(head: &str) -> Result<(usize, usize)> {
     }
 }
 
-/// trmph writes a swap as the first move again, and both times it gives the cell on which the white stone ends up.
+/// trmph writes a swap as the first move again, and both times it gives the cell on which the white
+/// stone ends up.
 fn with_swap_spelt_out(moves: &str) -> Option<String> {
     let (first, rest) = text::read_square(moves)?;
     let (second, rest) = text::read_square(rest)?;
     let (row, column) = first;
     (first == second && row.max(column) < MAX_SIDE)
         .then(|| format!("{} swap {rest}", text::square(column, row)))
-}
-
-/// The games of a file with a link on each line. Text before a link is its title, and other lines are remarks.
-pub fn games(file: &str) -> impl Iterator<Item = SavedGame<'_>> {
-    let lines = file.lines().flat_map(|line| line.split('\r')).zip(1..);
-    let has_link = lines.clone().any(|(line, _)| split_line(line).1.is_some());
-    lines
-        .filter(move |_| has_link)
-        .filter_map(|(line, number)| {
-            let (before, link) = split_line(line);
-            // Moves or a board must not be passed over as a remark.
-            if typed::starts_with_move(before) || !matches!(SetUp::find(before), Ok(None)) {
-                let stray = move || {
-                    Err(Error::Input(format!(
-                        "line {number}: moves must follow a link, on its line"
-                    )))
-                };
-                return Some(SavedGame::new(number, stray));
-            }
-            let link = link?;
-            let game = SavedGame::new(number, move || read(link, number));
-            Some(game.titled(
-                before.trim_matches(|c: char| c.is_whitespace() || "-*:,;[](<\"".contains(c)),
-            ))
-        })
-}
-
-/// The text of a line before its link, and the rest, if it has a link.
-fn split_line(line: &str) -> (&str, Option<&str>) {
-    if split(line).is_some() {
-        return ("", Some(line));
-    }
-    let lower = line.to_ascii_lowercase();
-    let start_of = |site: &&str| {
-        lower
-            .match_indices(site)
-            .map(|(start, _)| start)
-            .find(|start| lower[start + site.len()..].starts_with('/'))
-    };
-    let Some(site) = SITES.iter().filter_map(start_of).min() else {
-        return (line, None);
-    };
-    let before = line[..site]
-        .trim_end_matches("www.")
-        .trim_end_matches("https://")
-        .trim_end_matches("http://");
-    (before, Some(&line[site..]))
-}
-
-fn read(link: &str, line: usize) -> Result<Record> {
-    let size = typed::size_shown(link).map(Option::unwrap_or_default);
-    let record = size.and_then(|(rows, columns)| Hex::<6>::new(rows, columns, false)?.record(link));
-    record.map_err(|error| match error {
-        Error::Input(cause) => Error::Input(format!("line {line}: {cause}")),
-        other => other,
-    })
 }

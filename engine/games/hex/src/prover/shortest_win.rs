@@ -1,6 +1,12 @@
-//! The quickest way to end a game that is nearly won. A proof says only that a move wins, and may take its time.
+//! Finds the shortest win in a game that is nearly won. A proof says only that a move wins, so a
+//! player who follows proofs alone may take needlessly long.
 
-use super::{Bitboard, Board, Cell, Colour, Position};
+use foregone_core::rules::Side;
+
+use super::{
+    board::{Board, Position},
+    cell_set::Cell,
+};
 
 /// The longest win that is looked for, in the winner's stones.
 const MOST_STONES: usize = 5;
@@ -24,9 +30,9 @@ impl Budget<'_> {
     }
 }
 
-/// A move that is sure to join the mover's sides within a few stones, and within as few as can be shown before the
-/// budget runs out or `stop` says yes.
-pub fn quickest_win<const W: usize>(
+/// A move that is sure to join the mover's sides within a few stones, and within as few as can be
+/// shown before the budget runs out or `stop` returns true.
+pub fn shortest_win<const W: usize>(
     board: &Board<W>,
     at: &Position<W>,
     stop: &dyn Fn() -> bool,
@@ -42,21 +48,22 @@ pub fn quickest_win<const W: usize>(
 fn is_in_reach<const W: usize>(
     board: &Board<W>,
     at: &Position<W>,
-    colour: Colour,
+    colour: Side,
     stones: usize,
 ) -> bool {
-    let ([near, far], own, empty) = (
-        board.sides[colour as usize],
-        at.stones(colour),
-        board.empty(at),
-    );
-    let widen = |reached: Bitboard<W>, _| {
+    let [near, far] = board.sides[colour];
+    let own = at.stones(colour);
+    let empty = board.empty(at);
+    let mut reached = board.flood(near, own);
+    for _ in 0..stones {
         let added = (near | board.around(reached)) & empty;
-        board.flood(reached | added, reached | added | own)
-    };
-    (0..stones).fold(board.flood(near, own), widen).meets(far)
+        reached = board.flood(reached | added, reached | added | own);
+    }
+    reached.meets(far)
 }
 
+/// A move that forces a win within so many of the mover's stones, if one is found within the
+/// budget.
 fn win_within<const W: usize>(
     board: &Board<W>,
     at: &Position<W>,
@@ -71,11 +78,15 @@ fn win_within<const W: usize>(
         if !budget.spend() || !is_in_reach(board, &next, at.mover, stones - 1) {
             return false;
         }
+        if board.winner(&next).is_some() {
+            return true;
+        }
+        if is_in_reach(board, &next, next.mover, 1) {
+            return false;
+        }
         let replies = || board.empty(&next).members().map(|reply| next.after(reply));
         // The replies that put the win out of reach are the cheapest to find.
-        board.winner(&next).is_some()
-            || !is_in_reach(board, &next, next.mover, 1)
-                && replies().all(|reply| is_in_reach(board, &reply, at.mover, stones - 1))
-                && replies().all(|reply| win_within(board, &reply, stones - 1, budget).is_some())
+        replies().all(|reply| is_in_reach(board, &reply, at.mover, stones - 1))
+            && replies().all(|reply| win_within(board, &reply, stones - 1, budget).is_some())
     })
 }

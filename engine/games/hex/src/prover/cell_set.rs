@@ -1,11 +1,12 @@
-//! The set algebra that the prover adds to a bitboard. Its cells are 16 bits wide, which keeps its lists small.
+//! The set algebra that the prover adds to a bitboard. Its cells are 16 bits wide, which keeps its
+//! lists small.
 
 use std::{
     array::from_fn,
     ops::{BitAndAssign, BitOrAssign, Sub, SubAssign},
 };
 
-use super::Bitboard;
+use crate::bitboard::Bitboard;
 
 /// A cell's index: `row * columns + column`.
 pub type Cell = u16;

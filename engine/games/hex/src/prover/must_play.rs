@@ -1,13 +1,17 @@
-//! The must-play region: where the mover has to play, given the ways in which the opponent is known to win.
+//! The must-play region: where the mover has to play, given the ways in which the opponent is known
+//! to win.
 //!
-//! A *refutation* is a carrier of the opponent's win if it were their turn. H-search supplies some, and each refuted
-//! move another. Theorem: a move outside a refutation loses, because the mover could be given every cell outside it.
-//! So the mover must play in all of them at once, and if no cell is in all, their union carries the loss.
+//! A *refutation* is a carrier of the opponent's win if it were their turn. H-search supplies some,
+//! and each refuted move another. Theorem: a move outside a refutation loses, because the mover
+//! could be given every cell outside it. So the mover must play in all of them at once, and if no
+//! cell is in all, their union carries the loss.
 
-use super::Bitboard;
+use crate::bitboard::Bitboard;
 
+/// How many refutations are kept apart. Any more are merged.
 const LISTED: usize = 12;
 
+/// The refutations of one position, and the region that they leave.
 #[derive(Clone, Copy)]
 pub struct MustPlay<const W: usize> {
     /// The cells in every refutation.
@@ -17,6 +21,14 @@ pub struct MustPlay<const W: usize> {
     /// The intersection and the union of the refutations that no longer fit in the list.
     merged_region: Bitboard<W>,
     merged_union: Bitboard<W>,
+}
+
+/// Some of a position's refutations, taken together.
+pub struct Confinement<const W: usize> {
+    /// The cells in any of them.
+    pub union: Bitboard<W>,
+    /// The cells in all of them, where the mover may still play.
+    pub region: Bitboard<W>,
 }
 
 impl<const W: usize> MustPlay<W> {
@@ -64,13 +76,15 @@ impl<const W: usize> MustPlay<W> {
         self.len = len as u8;
     }
 
-    /// The union of enough refutations to confine the mover to `allowed`, and the cells that they do leave.
-    pub fn confine(mut self, allowed: Bitboard<W>) -> (Bitboard<W>, Bitboard<W>) {
+    /// Picks enough refutations to confine the mover to `allowed`.
+    pub fn confine(mut self, allowed: Bitboard<W>) -> Confinement<W> {
         self.drop_needless(allowed);
-        let listed = self.listed[..usize::from(self.len)].iter();
-        listed.fold(
-            (self.merged_union, self.merged_region),
-            |(union, left), &one| (union | one, left & one),
-        )
+        let mut union = self.merged_union;
+        let mut region = self.merged_region;
+        for &refutation in &self.listed[..usize::from(self.len)] {
+            union |= refutation;
+            region &= refutation;
+        }
+        Confinement { union, region }
     }
 }
