@@ -60,7 +60,8 @@ fn read_ours(output: &str) -> Result<Equilibria, Box<dyn Error>> {
 
 /// lrsnash prints some lines for player 2, and then the line for player 1 that goes with each. A payoff ends every line.
 fn read_theirs(output: &str) -> Equilibria {
-    let (mut all, mut columns) = (Equilibria::new(), Vec::new());
+    let mut all = Equilibria::new();
+    let mut columns = Vec::new();
     for line in output.lines() {
         match &line
             .split_whitespace()
@@ -86,7 +87,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         ..
     } = Options::parse();
     let scratch = tempfile::tempdir()?;
-    let (file, mut seconds, mut count) = (scratch.path().join("game"), [0.0; 3], 0);
+    let file = scratch.path().join("game");
+    let mut seconds = [0.0; 3];
+    let mut count = 0;
     for seed in 0..games {
         let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(seed);
         let mut line = |_| {
@@ -105,7 +108,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                     .args(threads),
             )
         };
-        let (alone, together) = (ours(&["--threads", "1"])?, ours(&[])?);
+        let alone = ours(&["--threads", "1"])?;
+        let together = ours(&[])?;
         assert_eq!(alone.0, together.0, "game {seed} depends on the threads");
         let equilibria = read_ours(&alone.0)?;
         (seconds[0], seconds[1], count) = (

@@ -27,7 +27,8 @@ fn plant_seeds() {
 
 /// Runs a command in this process, with `lines` as its standard input.
 fn converse(command: &[&str], lines: &[u8]) {
-    let (mut input, folder) = (tempfile::tempfile().unwrap(), tempfile::tempdir().unwrap());
+    let mut input = tempfile::tempfile().unwrap();
+    let folder = tempfile::tempdir().unwrap();
     input
         .write_all(lines)
         .and_then(|()| input.rewind())

@@ -33,10 +33,8 @@ pub fn feed(parser: &str, bytes: &[u8]) -> Result<()> {
             Ok(())
         }),
         "game-files" => {
-            let (file, family) = (
-                tempfile::NamedTempFile::new().unwrap(),
-                CATALOG.family_of(head)?.name,
-            );
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let family = CATALOG.family_of(head)?.name;
             fs::write(&file, &bytes[head.len().min(bytes.len())..]).unwrap();
             let game = Catalog::standard().open(&format!("{family}:{}", file.path().display()))?;
             look_at(

@@ -20,10 +20,8 @@ use foregone::engine::{
 
 /// Runs `work` on a job that is soon told to stop. To stop is not to refuse the input.
 pub fn briefly(job: &Job, work: impl FnOnce(&Job) -> Result<()>) -> Result<()> {
-    let (job, (done, waiting)) = (
-        &job.clone().with_progress(Arc::default()),
-        mpsc::channel::<()>(),
-    );
+    let job = &job.clone().with_progress(Arc::default());
+    let (done, waiting) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let _ = waiting.recv_timeout(Duration::from_millis(50));
@@ -95,20 +93,18 @@ fn forge(file: &Table, input: &[u8], path: &Path) -> Result<()> {
 }
 
 pub fn table(catalog: &Catalog, input: &[u8], job: &Job) -> Result<()> {
-    let (scratch, stored) = (
-        tempfile::tempdir().unwrap(),
-        Table::open(picked("engine/tests/formats", "fgt", input)).unwrap(),
-    );
-    let (path, game) = (
-        scratch.path().join("forged.fgt"),
-        catalog.open(&stored.label().game).unwrap(),
-    );
+    let scratch = tempfile::tempdir().unwrap();
+    let stored = Table::open(picked("engine/tests/formats", "fgt", input)).unwrap();
+    let path = scratch.path().join("forged.fgt");
+    let game = catalog.open(&stored.label().game).unwrap();
     // The bytes as they are try the container itself.
     fs::write(&path, input).unwrap();
     let _ = Table::open(&path).and_then(|table| table.verify());
     forge(&stored, input, &path)?;
-    let (book, mut filter) = (game.book(vec![Table::open(&path)?])?, Filter::default());
-    (filter.sample, filter.moves) = (Some(5), true);
+    let book = game.book(vec![Table::open(&path)?])?;
+    let mut filter = Filter::default();
+    filter.sample = Some(5);
+    filter.moves = true;
     briefly(job, |job| {
         let _ = book.lookup(&game.deal(0).unwrap_or_default(), Detail::Line);
         let _ = (
@@ -133,10 +129,8 @@ pub fn checkpoint(catalog: &Catalog, input: &[u8], job: &Job) -> Result<()> {
         "work",
         input,
     );
-    let (folder, work) = (
-        Folder::new(scratch.path()),
-        scratch.path().join(stored.file_name().unwrap()),
-    );
+    let folder = Folder::new(scratch.path());
+    let work = scratch.path().join(stored.file_name().unwrap());
     fs::create_dir(&work).unwrap();
     for spilled in listed(&stored, "pack") {
         fs::copy(&spilled, work.join(spilled.file_name().unwrap())).unwrap();

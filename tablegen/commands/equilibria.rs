@@ -110,9 +110,10 @@ impl Equilibria {
             })?;
             output::bytes(std::mem::take(&mut buffer).as_bytes())
         };
-        match context.shared.json {
-            true => json::print(&game, &solution, &mut print)?,
-            false => prose::print(&game, &solution, &mut print)?,
+        if context.shared.json {
+            json::print(&game, &solution, &mut print)?
+        } else {
+            prose::print(&game, &solution, &mut print)?
         }
         output::bytes(buffer.as_bytes())?;
         Ok(match &solution.incomplete {

@@ -6,7 +6,8 @@ use crate::common::{Sandbox, data};
 
 /// Returns the folder, with the tables that it built.
 fn check_cases(file: &str) -> Sandbox {
-    let (sandbox, mut by_game) = (Sandbox::new(), BTreeMap::<_, Vec<_>>::new());
+    let sandbox = Sandbox::new();
+    let mut by_game = BTreeMap::<_, Vec<_>>::new();
     data(file)
         .into_iter()
         .for_each(|row| by_game.entry(row[0].clone()).or_default().push(row));

@@ -235,10 +235,8 @@ fn a_set_up_gives_the_size_that_a_name_leaves_out() {
 fn another_program_can_talk_to_lookup() {
     let sandbox = Sandbox::new();
     let mut child = sandbox.command("lookup hex:3 - --json").spawn().unwrap();
-    let (mut input, mut output) = (
-        child.stdin.take().unwrap(),
-        BufReader::new(child.stdout.take().unwrap()).lines(),
-    );
+    let mut input = child.stdin.take().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap()).lines();
     // Half of the next question is sent with each, and must not hold up the answer.
     for (question, outcome) in [("b2\na", "loss"), ("1\n", "win")] {
         input.write_all(question.as_bytes()).unwrap();

@@ -110,7 +110,8 @@ fn the_json_has_just_the_documented_keys() {
 
 #[test]
 fn a_file_and_standard_input_give_the_same_report() {
-    let (sandbox, matrix) = (Sandbox::new(), ",L,R\nT,3,0\nM,0,3\nB\u{1b},1,1\n");
+    let sandbox = Sandbox::new();
+    let matrix = ",L,R\nT,3,0\nM,0,3\nB\u{1b},1,1\n";
     std::fs::write(sandbox.path().join("chicken"), matrix).unwrap();
     let report = sandbox.run("equilibria chicken").ok().out;
     assert_eq!(

@@ -55,10 +55,8 @@ fn the_protocol_plays_and_takes_back() {
 
 #[test]
 fn a_failed_command_leaves_the_game_as_it_was() {
-    let (load, long) = (
-        format!("newgame {OPENING}"),
-        format!("play {}", "w".repeat(2 << 20)),
-    );
+    let load = format!("newgame {OPENING}");
+    let long = format!("play {}", "w".repeat(2 << 20));
     let errors = [
         "newgame Base;InProgress",
         "newgame Base;InProgress;White[2];wS1",
@@ -147,7 +145,8 @@ fn a_line_may_end_in_a_lone_carriage_return() {
 
 #[test]
 fn prove_finds_a_win_or_says_unknown() {
-    let (sandbox, position) = (Sandbox::new(), WIN_IN_ONE.replace(' ', "_"));
+    let sandbox = Sandbox::new();
+    let position = WIN_IN_ONE.replace(' ', "_");
     let answer = sandbox.json(&format!("prove hive {position}"));
     assert_eq!(
         (&answer["outcome"], &answer["distance"]),

@@ -15,7 +15,8 @@ const MAY_NAME_A_GAME: [&str; 2] = ["protocols", "commands/bench"];
 /// The files under a folder with this extension, each with its path from there and its lines that are not comments.
 fn sources(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
-    let (mut waiting, mut found) = (vec![root.clone()], Vec::new());
+    let mut waiting = vec![root.clone()];
+    let mut found = Vec::new();
     while let Some(path) = waiting.pop() {
         if path.is_dir() && !path.ends_with("node_modules") && !path.ends_with("tests") {
             waiting.extend(

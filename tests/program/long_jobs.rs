@@ -18,7 +18,8 @@ fn table(sandbox: &Sandbox) -> Vec<u8> {
 
 /// The table of a solve that nothing disturbs, and the time that it took.
 fn unbroken(solve: &str) -> (Vec<u8>, Duration) {
-    let (sandbox, started) = (Sandbox::new(), Instant::now());
+    let sandbox = Sandbox::new();
+    let started = Instant::now();
     sandbox.run(solve).ok();
     (table(&sandbox), started.elapsed())
 }
@@ -49,15 +50,14 @@ fn await_checkpoint(sandbox: &Sandbox, child: &mut Child, before: &[std::path::P
 }
 
 fn survives_kills(solve: &str) {
-    let ((expected, time), sandbox) = (unbroken(solve), Sandbox::new());
+    let (expected, time) = unbroken(solve);
+    let sandbox = Sandbox::new();
     let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(5);
     for kills in 0.. {
-        let (before, line) = (
-            sandbox.files("fgc"),
-            format!(
-                "{solve} --checkpoint-every 20ms --threads {}",
-                2 + kills % 2
-            ),
+        let before = sandbox.files("fgc");
+        let line = format!(
+            "{solve} --checkpoint-every 20ms --threads {}",
+            2 + kills % 2
         );
         let mut child = sandbox.command(&line).spawn().unwrap();
         if await_checkpoint(&sandbox, &mut child, &before) {
@@ -171,7 +171,8 @@ fn high_water(child: &Child) -> u64 {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_search_keeps_to_its_budget() {
-    let (sandbox, mut peak) = (Sandbox::new(), 0);
+    let sandbox = Sandbox::new();
+    let mut peak = 0;
     let mut child = sandbox
         .command("prove pawns:7x7 --memory 64M --time-limit 3s --threads 2")
         .spawn()
@@ -196,12 +197,12 @@ fn large_solves_keep_their_budget_and_are_killed_until_they_finish() {
         ("hex:6", 768),
         ("bridge:30", 600),
     ] {
-        let (sandbox, mut peak, mut kills) = (Sandbox::new(), 0, 0);
+        let sandbox = Sandbox::new();
+        let mut peak = 0;
+        let mut kills = 0;
         while sandbox.files("fgt").is_empty() {
-            let (before, line) = (
-                sandbox.files("fgc"),
-                format!("solve {solve} --memory {megabytes}M --checkpoint-every 1s"),
-            );
+            let before = sandbox.files("fgc");
+            let line = format!("solve {solve} --memory {megabytes}M --checkpoint-every 1s");
             let mut child = sandbox.command(&line).spawn().unwrap();
             await_checkpoint(&sandbox, &mut child, &before);
             // Each life may be longer than the last, so that the test ends soon on a slow machine too.
@@ -288,7 +289,8 @@ mod ranks {
 
     #[test]
     fn three_ranks_resume_after_one_is_killed_and_write_the_same_bytes() {
-        let (sandbox, line) = (Sandbox::new(), "solve pawns:4x7 --checkpoint-every 1s");
+        let sandbox = Sandbox::new();
+        let line = "solve pawns:4x7 --checkpoint-every 1s";
         let mut child = mpirun(&sandbox, line).spawn().unwrap();
         // A second checkpoint on any rank means that all have the first.
         while !sandbox

@@ -41,10 +41,8 @@ fn mutations(parser: &str, count: usize) -> Vec<Vec<u8>> {
     let mut random = ChaCha8Rng::seed_from_u64(3);
     let mutate = |mut bytes: Vec<u8>| {
         for _ in 0..random.random_range(0..4) {
-            let (start, other) = (
-                random.random_range(0..=bytes.len()),
-                random.random_range(0..=bytes.len()),
-            );
+            let start = random.random_range(0..=bytes.len());
+            let other = random.random_range(0..=bytes.len());
             let piece = match random.random_range(0..4) {
                 0 => vec![random.random()],
                 1 => bytes[other..].iter().copied().take(6).collect(),

@@ -221,11 +221,10 @@ fn a_damaged_table_fails_its_own_game_alone() {
     let server = Server::start(&sandbox, "");
     fails(server.get("api/lookup?game=pawns:4x7"), 404, "no table");
     sandbox.run("solve hex:5").ok();
-    let (path, asked) = (
-        sandbox.files("fgt").remove(0),
-        "api/lookup?game=hex:5&position=c3",
-    );
-    let (whole, right) = (fs::read(&path).unwrap(), server.get(asked));
+    let path = sandbox.files("fgt").remove(0);
+    let asked = "api/lookup?game=hex:5&position=c3";
+    let whole = fs::read(&path).unwrap();
+    let right = server.get(asked);
     let scrambled: Vec<_> = whole
         .iter()
         .enumerate()
@@ -303,7 +302,8 @@ fn a_search_holds_up_no_lookup_and_ends_with_its_request() {
         .with_body(r#"{"game":"hex:11"}"#)
         .with_timeout(2);
     std::thread::scope(|scope| {
-        let (search, started) = (scope.spawn(|| endless.send()), Instant::now());
+        let search = scope.spawn(|| endless.send());
+        let started = Instant::now();
         while !search.is_finished() || started.elapsed() < Duration::from_millis(100) {
             assert_eq!(server.get("api/lookup?game=hex:3").0, 200);
             std::thread::sleep(Duration::from_millis(50));

@@ -100,10 +100,8 @@ impl Dictionary {
     /// The sign of the determinant of these two rows and two columns.
     #[inline(always)]
     fn minor(&self, [top, bottom]: [usize; 2], [left, right]: [usize; 2]) -> Ordering {
-        let (falling, rising) = (
-            self.at(top, left) * self.at(bottom, right),
-            self.at(bottom, left) * self.at(top, right),
-        );
+        let falling = self.at(top, left) * self.at(bottom, right);
+        let rising = self.at(bottom, left) * self.at(top, right);
         if (falling - rising).abs() > MARGIN * (falling.abs() + rising.abs()) {
             return if falling < rising {
                 Ordering::Less
@@ -155,7 +153,8 @@ impl Dictionary {
 
     pub fn pivot(&self, (row, column): Pivot) -> Dictionary {
         let exact = self.exact.pivot((row, column), self.exact.columns);
-        let (mut basic, mut free) = (self.basic.clone(), self.free.clone());
+        let mut basic = self.basic.clone();
+        let mut free = self.free.clone();
         std::mem::swap(&mut basic[row], &mut free[column]);
         Dictionary {
             rough: exact.approximate(),

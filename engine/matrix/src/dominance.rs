@@ -47,15 +47,14 @@ pub struct Dominance {
 impl Dominance {
     pub(super) fn find(payoffs: &[Grid; 2], effort: Effort, job: &Job) -> Result<Dominance> {
         let surviving = [0, 1].map(|player| (0..payoffs[player].rows).collect());
-        let (mut found, skipped) = (
-            Dominance {
-                surviving,
-                ..Dominance::default()
-            },
-            AtomicBool::new(false),
-        );
+        let mut found = Dominance {
+            surviving,
+            ..Dominance::default()
+        };
+        let skipped = AtomicBool::new(false);
         loop {
-            let (is_first, mut round) = (found.rounds.is_empty(), Vec::new());
+            let is_first = found.rounds.is_empty();
+            let mut round = Vec::new();
             job.progress().advance(
                 format!(
                     "looking for dominated strategies, round {}",
@@ -64,7 +63,8 @@ impl Dominance {
                 0.0,
             );
             for (player, payoffs) in payoffs.iter().enumerate() {
-                let (own, replies) = (&found.surviving[player], &found.surviving[1 - player]);
+                let own = &found.surviving[player];
+                let replies = &found.surviving[1 - player];
                 let side = Side::new(payoffs, own, replies, effort, &skipped);
                 let verdicts = job.map(own, |&strategy| side.test(strategy, is_first, job))?;
                 round.extend(own.iter().zip(verdicts).filter_map(|(&strategy, verdict)| {

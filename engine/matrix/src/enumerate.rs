@@ -116,7 +116,8 @@ impl<'a> Search<'a> {
     }
 
     fn enumerate(&self) -> Result<()> {
-        let (job, watch) = (self.job, self.job.progress());
+        let job = self.job;
+        let watch = self.job.progress();
         let polytopes = [self.polytope(0), self.polytope(1)];
         let (player, whole, size) = self.smaller(&polytopes)?;
         let visit = |vertex: &Dictionary| {
@@ -163,10 +164,8 @@ impl<'a> Search<'a> {
             let whole = polytopes[player].whole();
             estimate(&whole.root, enough, self.job).map(|size| (player, whole, size))
         };
-        let (fewer, limit) = (
-            usize::from(self.payoffs[1].rows < self.payoffs[0].rows),
-            self.limit(MAX_COST),
-        );
+        let fewer = usize::from(self.payoffs[1].rows < self.payoffs[0].rows);
+        let limit = self.limit(MAX_COST);
         let first = measure(fewer, limit)?;
         let second = measure(1 - fewer, first.2.cost.min(limit))?;
         let smaller = if second.2.cost < first.2.cost {
@@ -288,8 +287,10 @@ fn best_replies(payoffs: &Grid, against: &Mix) -> Vec<usize> {
 
 /// Whether the game is zero-sum, once each player's payoffs are put on a suitable scale.
 fn are_opposed([first, second]: &[Grid; 2]) -> bool {
-    let ((least, most), (other_least, other_most)) = (first.range(), second.range());
-    let (span, other_span) = (&most - &least, &other_most - &other_least);
+    let (least, most) = first.range();
+    let (other_least, other_most) = second.range();
+    let span = &most - &least;
+    let other_span = &other_most - &other_least;
     let sum = &most * &other_span + &other_least * &span;
     let fits =
         |row, column| first.at(row, column) * &other_span + second.at(column, row) * &span == sum;

@@ -50,18 +50,17 @@ fn sample_tree(
     job: &Job,
 ) -> Result<(Estimate, bool)> {
     let most = ((SAMPLE_COST / root.cost()) as usize).clamp(SAMPLES.0, SAMPLES.1);
-    let (mut total, mut stands_for, mut branches) = (
-        Estimate {
-            corners: 1.0,
-            cost: root.cost(),
-        },
-        1.0,
-        Vec::new(),
-    );
+    let mut total = Estimate {
+        corners: 1.0,
+        cost: root.cost(),
+    };
+    let mut stands_for = 1.0;
+    let mut branches = Vec::new();
     add_branches(root.clone(), &mut branches);
     while !branches.is_empty() && total.cost <= enough {
         let level = std::mem::take(&mut branches);
-        let (samples, offset) = (level.len().min(most), random.random_range(0..level.len()));
+        let samples = level.len().min(most);
+        let offset = random.random_range(0..level.len());
         stands_for *= level.len() as f64 / samples as f64;
         for (parent, pivot) in
             (0..samples).map(|sample| &level[(sample * level.len() + offset) / samples])
@@ -81,9 +80,13 @@ fn sample_tree(
 /// Every corner has as many edges, so a random walk is at each as often. Two of its steps that are far apart are then at
 /// the same corner with a chance of one in the number of corners.
 fn wander(root: &Dictionary, enough: f64, random: &mut ChaCha8Rng, job: &Job) -> Result<Estimate> {
-    let (mut corner, mut visits) = (root.clone(), FxHashMap::<_, Vec<usize>>::default());
-    let (far, mut steps, mut pairs, mut returns, mut spent) =
-        (4 * root.edges(), 0usize, 0.0, 0.0, 0.0);
+    let mut corner = root.clone();
+    let mut visits = FxHashMap::<_, Vec<usize>>::default();
+    let far = 4 * root.edges();
+    let mut steps = 0usize;
+    let mut pairs = 0.0;
+    let mut returns = 0.0;
+    let mut spent = 0.0;
     loop {
         job.check_stopped()?;
         if let Some(pivot) = corner.edge(random.random_range(1..=root.edges())) {
@@ -93,7 +96,8 @@ fn wander(root: &Dictionary, enough: f64, random: &mut ChaCha8Rng, job: &Job) ->
         returns += earlier.iter().filter(|&&step| step + far < steps).count() as f64;
         pairs += steps.saturating_sub(far) as f64;
         earlier.push(steps);
-        (steps, spent) = (steps + 1, spent + corner.cost());
+        steps = steps + 1;
+        spent = spent + corner.cost();
         // A few returns are granted, so that bad luck early on does not make the polytope look huge.
         let corners = pairs / f64::max(returns, RETURNS / 4.0);
         let cost = corners * spent / steps as f64;
@@ -112,7 +116,8 @@ mod tests {
 
     #[test]
     fn estimates_are_within_a_factor_of_three() {
-        let (job, mut random) = (Job::new(Some(1)).unwrap(), ChaCha8Rng::seed_from_u64(1));
+        let job = Job::new(Some(1)).unwrap();
+        let mut random = ChaCha8Rng::seed_from_u64(1);
         for (rows, columns, range) in [
             (4, 4, 100),
             (12, 12, 2),
@@ -122,10 +127,8 @@ mod tests {
             (5, 25, 100),
         ] {
             let payoffs = Grid::new(rows, columns, |_, _| random.random_range(0..range).into());
-            let (root, count) = (
-                Polytope::new(&payoffs, &1.into()).whole().root,
-                AtomicU64::new(1),
-            );
+            let root = Polytope::new(&payoffs, &1.into()).whole().root;
+            let count = AtomicU64::new(1);
             let passed = |more| _ = count.fetch_add(more, Ordering::Relaxed);
             job.parallel(|| {
                 Walk {

@@ -149,7 +149,8 @@ impl Game {
 
     /// The sum of the two payoffs, if it is the same in every cell.
     pub fn constant_sum(&self) -> Option<BigRational> {
-        let ([first, second], [under_first, under_second]) = (&self.numerators, &self.denominators);
+        let [first, second] = &self.numerators;
+        let [under_first, under_second] = &self.denominators;
         let sum = |row, column| {
             first.at(row, column) * under_second + second.at(column, row) * under_first
         };

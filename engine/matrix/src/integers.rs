@@ -43,7 +43,8 @@ pub(super) struct Integers {
 
 impl Integers {
     pub fn new(grid: &Grid) -> Integers {
-        let (bits, divisor) = (grid.bits().max(1), BigInt::from(1));
+        let bits = grid.bits().max(1);
+        let divisor = BigInt::from(1);
         let width = bits / 64 + 1;
         let mut words = vec![0; (grid.cells.len() + 1) * width];
         for (entry, cell) in words
@@ -174,11 +175,10 @@ impl Integers {
         columns: usize,
     ) -> Integers {
         let width = if WIDTH == 0 { self.width } else { WIDTH };
-        let (pivot, divisor) = (
-            &self.entry((pivot_row, pivot_column))[..width],
-            &self.entry(self.divisor())[..width],
-        );
-        let (shift, end) = (twos(divisor), self.rows * columns * width);
+        let pivot = &self.entry((pivot_row, pivot_column))[..width];
+        let divisor = &self.entry(self.divisor())[..width];
+        let shift = twos(divisor);
+        let end = self.rows * columns * width;
         // The scratch space follows the entries, to spare an allocation.
         let mut words = vec![0; end + 3 * width];
         let (entries, scratch) = words.split_at_mut(end);
@@ -303,7 +303,8 @@ fn negate(number: &mut [u64]) {
 
 #[inline(always)]
 fn shift_right(number: &mut [u64], shift: usize) {
-    let (fill, width) = (fill(number), number.len());
+    let fill = fill(number);
+    let width = number.len();
     if shift >= 64 {
         number.copy_within(shift / 64.., 0);
         number[width - shift / 64..].fill(fill);

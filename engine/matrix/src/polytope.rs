@@ -84,10 +84,8 @@ impl Polytope {
 
     /// The strategies that are played at a vertex of the whole polytope, and the best replies to it.
     pub fn labels(&self, vertex: &Dictionary) -> (Vec<usize>, Vec<usize>) {
-        let (mut played, mut best) = (
-            Vec::with_capacity(self.origin.columns),
-            (0..self.replies()).collect::<Vec<_>>(),
-        );
+        let mut played = Vec::with_capacity(self.origin.columns);
+        let mut best = (0..self.replies()).collect::<Vec<_>>();
         for (variable, _) in vertex.positive() {
             match variable.checked_sub(self.replies()) {
                 Some(strategy) => played.push(strategy),

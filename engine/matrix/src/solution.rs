@@ -150,7 +150,8 @@ fn components(equilibria: &[Equilibrium]) -> Vec<usize> {
             .enumerate()
             .for_each(|mix| sharing.entry(mix).or_default().push(place));
     }
-    let (mut components, mut count) = (vec![usize::MAX; equilibria.len()], 0);
+    let mut components = vec![usize::MAX; equilibria.len()];
+    let mut count = 0;
     for start in 0..equilibria.len() {
         if components[start] == usize::MAX {
             let mut reached = vec![start];

@@ -31,7 +31,8 @@ pub(super) struct Walk<'a> {
 
 impl Walk<'_> {
     pub fn run(&self, root: &Dictionary) -> Result<()> {
-        let (failure, mut branches) = (OnceLock::new(), Vec::new());
+        let failure = OnceLock::new();
+        let mut branches = Vec::new();
         if root.is_first_at_vertex() {
             (self.visit)(root)?;
         }
@@ -46,7 +47,8 @@ impl Walk<'_> {
         scope: &rayon::Scope<'s>,
         failure: &'s OnceLock<Error>,
     ) {
-        let (mut corners, mut cost) = (0, 0.0);
+        let mut corners = 0;
+        let mut cost = 0.0;
         while let Some((parent, pivot)) = branches.pop().filter(|_| failure.get().is_none()) {
             let corner = parent.pivot(pivot);
             let visit = || {
@@ -59,7 +61,8 @@ impl Walk<'_> {
             if let Err(error) = self.job.check_stopped().and_then(|()| visit()) {
                 failure.get_or_init(|| error);
             }
-            (corners, cost) = (corners + 1, cost + corner.cost());
+            corners = corners + 1;
+            cost = cost + corner.cost();
             add_branches(corner, &mut branches);
             if cost >= SHARE_EVERY && branches.len() > 1 {
                 let shallowest: Vec<_> = branches.drain(..branches.len() / 2).collect();

@@ -120,10 +120,8 @@ fn mnk(height: i32, width: i32, length: i32, misere: bool) -> impl Fn(&str) -> O
 
 /// Checks these tables of a game, its search and its pictures, on all that follows from its start.
 fn check(game: &str, rules: &dyn Fn(&str) -> Options, tables: &[&str]) {
-    let (scratch, plain) = (
-        Scratch::new(),
-        Plain::new(rules, &open(game).view("").unwrap().position),
-    );
+    let scratch = Scratch::new();
+    let plain = Plain::new(rules, &open(game).view("").unwrap().position);
     tables
         .iter()
         .for_each(|words| plain.check_table(&scratch, game, words));
@@ -179,14 +177,12 @@ fn mnk_is_minimax() {
 
 #[test]
 fn mnk_from_a_position_is_minimax() {
-    let (scratch, set_ups) = (
-        Scratch::new(),
-        [
-            "b.w./.bb./w..w/.w.b b",
-            "bb../..ww/bw../w.wb w",
-            "bbb./ww../..../.... w",
-        ],
-    );
+    let scratch = Scratch::new();
+    let set_ups = [
+        "b.w./.bb./w..w/.w.b b",
+        "bb../..ww/bw../w.wb w",
+        "bbb./ww../..../.... w",
+    ];
     for (game, misere) in both_ways("mnk:4x4:3".into()) {
         let rules = mnk(4, 4, 3, misere);
         for (from, words) in set_ups
@@ -201,7 +197,8 @@ fn mnk_from_a_position_is_minimax() {
 #[test]
 fn a_diagram_covers_colourings_that_play_never_gives() {
     for (game, misere) in both_ways("mnk:2x4:2".into()) {
-        let (rules, read) = (mnk(2, 4, 2, misere), open(&game));
+        let rules = mnk(2, 4, 2, misere);
+        let read = open(&game);
         let mut plain = Plain::new(&rules, "..../.... b");
         for (marks, mover) in words(&[".", "b", "w"], 8)
             .iter()

@@ -61,7 +61,8 @@ fn is_best_reply(payoffs: &Matrix, own: &[Q], other: &[Q]) -> bool {
 
 /// The equilibria, once each is seen to be one, with the payoffs that it claims.
 fn checked(game: &Game, solution: &Solution) -> BTreeSet<[Vec<Q>; 2]> {
-    let (payoffs, mut all) = ([0, 1].map(|player| payoffs(game, player)), BTreeSet::new());
+    let payoffs = [0, 1].map(|player| payoffs(game, player));
+    let mut all = BTreeSet::new();
     for equilibrium in &solution.equilibria {
         let mixes = [0, 1].map(|player| dense(&equilibrium.mixes[player], payoffs[player].len()));
         for (player, own) in mixes.iter().enumerate() {
@@ -131,7 +132,8 @@ fn vertices(replies: &Matrix) -> BTreeSet<Vec<Q>> {
 
 fn slow_equilibria(game: &Game) -> BTreeSet<[Vec<Q>; 2]> {
     let [first, second] = [0, 1].map(|player| payoffs(game, player));
-    let (rows, columns) = (vertices(&second), vertices(&first));
+    let rows = vertices(&second);
+    let columns = vertices(&first);
     let pairs = rows
         .iter()
         .flat_map(|x| columns.iter().map(move |y| [x.clone(), y.clone()]));
@@ -144,11 +146,10 @@ fn slow_equilibria(game: &Game) -> BTreeSet<[Vec<Q>; 2]> {
 fn small_games(count: u64) -> impl Iterator<Item = Game> {
     (0..count).map(|seed| {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let (rows, columns) = (random.random_range(1..=4), random.random_range(1..=4));
-        let (range, parts) = (
-            [2, 3, 4, 7, 100][seed as usize % 5],
-            if seed % 7 == 0 { 3 } else { 1 },
-        );
+        let rows = random.random_range(1..=4);
+        let columns = random.random_range(1..=4);
+        let range = [2, 3, 4, 7, 100][seed as usize % 5];
+        let parts = if seed % 7 == 0 { 3 } else { 1 };
         let mut payoff = || {
             format!(
                 "{}/{}",
@@ -195,7 +196,8 @@ fn dominance_equals_a_slow_search_of_mixtures() {
                 let strength = |mix: &Vec<Q>| {
                     let gains: Vec<_> =
                         (0..own.len()).map(|reply| dot(&gain(reply), mix)).collect();
-                    let (least, most) = (gains.iter().min().unwrap(), gains.iter().max().unwrap());
+                    let least = gains.iter().min().unwrap();
+                    let most = gains.iter().max().unwrap();
                     u8::from(least.is_positive())
                         + u8::from(!least.is_negative() && most.is_positive())
                 };
@@ -282,7 +284,8 @@ fn pareto_optimality_equals_a_search_of_all_lotteries() {
 
 #[test]
 fn larger_games_pass_the_best_response_check_on_any_threads() {
-    let (mut random, alone) = (ChaCha8Rng::seed_from_u64(2), Job::new(Some(1)).unwrap());
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    let alone = Job::new(Some(1)).unwrap();
     for (rows, columns) in [(7, 7), (11, 11), (3, 60), (40, 4)] {
         for range in [2, 4, 1_000_000] {
             let mut payoff = || random.random_range(0..range);

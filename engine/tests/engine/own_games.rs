@@ -44,7 +44,8 @@ fn lists(at: &str) -> Vec<Vec<usize>> {
 }
 
 fn positional(at: &str, size: usize, sets: &[Vec<usize>], breaker: bool, misere: bool) -> Options {
-    let (owned, letters) = (lists(at), if breaker { ['m', 'b'] } else { ['b', 'w'] });
+    let owned = lists(at);
+    let letters = if breaker { ['m', 'b'] } else { ['b', 'w'] };
     let mover = usize::from(at.ends_with(letters[1]));
     let mark = |cell| {
         owned
@@ -76,7 +77,8 @@ fn positional(at: &str, size: usize, sets: &[Vec<usize>], breaker: bool, misere:
 
 #[test]
 fn random_hypergraphs_are_minimax() {
-    let (scratch, mut random) = (Scratch::new(), random(1));
+    let scratch = Scratch::new();
+    let mut random = random(1);
     for size in [1, 3, 4, 5, 6, 6, 7, 7] {
         let mut set = |first: usize| {
             (0..size)
@@ -112,7 +114,8 @@ fn random_hypergraphs_are_minimax() {
 
 #[test]
 fn random_posets_are_minimax() {
-    let (scratch, mut random) = (Scratch::new(), random(2));
+    let scratch = Scratch::new();
+    let mut random = random(2);
     for size in 1..=12 {
         let pairs = (0..size).flat_map(|low| (0..low).map(move |high| [low, high]));
         let pairs: Vec<_> = pairs.filter(|_| random.random_bool(0.25)).collect();
@@ -184,7 +187,9 @@ fn fixed_point(moves: &[Vec<usize>], margins: &[i16]) -> Vec<Value> {
 
 #[test]
 fn random_graphs_with_cycles_agree_with_a_fixed_point() {
-    let (scratch, mut random, mut seen) = (Scratch::new(), random(3), BTreeMap::new());
+    let scratch = Scratch::new();
+    let mut random = random(3);
+    let mut seen = BTreeMap::new();
     for size in (1..60).chain([2_000]) {
         let mut list = |_| {
             (0..random.random_range(0..=2 + size % 4))
@@ -313,7 +318,8 @@ fn files_as_people_save_them_are_the_same_game() {
 #[test]
 fn a_mistake_gets_its_line_and_its_cause() {
     let scratch = Scratch::new();
-    let (many, long) = (names(0..129), "a ".repeat(1 << 20));
+    let many = names(0..129);
+    let long = "a ".repeat(1 << 20);
     let cases: [(&str, &[u8], u8, &str); _] = [
         (
             "poset",
@@ -479,7 +485,8 @@ fn names_are_never_taken_for_move_numbers_and_keep_their_case() {
 
 #[test]
 fn a_table_follows_the_contents_and_not_the_path() {
-    let (scratch, catalog) = (Scratch::new(), Catalog::standard());
+    let scratch = Scratch::new();
+    let catalog = Catalog::standard();
     let outcome = |name: &str| {
         Ok(scratch
             .folder
@@ -511,7 +518,8 @@ fn a_table_follows_the_contents_and_not_the_path() {
 
 #[test]
 fn a_catalog_without_files_tells_nothing_of_them() {
-    let (scratch, catalog) = (Scratch::new(), Catalog::standard());
+    let scratch = Scratch::new();
+    let catalog = Catalog::standard();
     let name = saved(&scratch, "poset", "here", "a b");
     catalog.open(&name).unwrap();
     let catalog = catalog.without_files();

@@ -42,7 +42,8 @@ fn spots(view: &View) -> Vec<&str> {
 }
 
 fn check_gestures(view: &View) {
-    let (names, gestures) = (spots(view), &view.picture.gestures);
+    let names = spots(view);
+    let gestures = &view.picture.gestures;
     let spots: HashSet<_> = names.iter().copied().collect();
     assert_eq!(
         spots.len(),
@@ -76,7 +77,8 @@ fn check_gestures(view: &View) {
 #[test]
 fn gestures_make_the_legal_moves() {
     for (game, first) in games() {
-        let (mut view, mut random) = (game.view(&first).unwrap(), random(1));
+        let mut view = game.view(&first).unwrap();
+        let mut random = random(1);
         assert!(
             !view.picture.gestures.is_empty() && !view.picture.text.is_empty(),
             "{}",
@@ -108,7 +110,9 @@ fn gestures_make_the_legal_moves() {
 #[test]
 fn edits_leave_set_ups_that_can_be_read() {
     for (game, first) in games() {
-        let (mut view, mut random, mut edits) = (game.view(&first).unwrap(), random(2), 0);
+        let mut view = game.view(&first).unwrap();
+        let mut random = random(2);
+        let mut edits = 0;
         for _ in 0..200 {
             let choices = [
                 spots(&view),

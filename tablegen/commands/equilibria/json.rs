@@ -13,7 +13,8 @@ pub fn print(
     solution: &Solution,
     print: &mut dyn FnMut(&str) -> Result<()>,
 ) -> Result<()> {
-    let (dominance, [rows, columns]) = (&solution.dominance, game.strategies());
+    let dominance = &solution.dominance;
+    let [rows, columns] = game.strategies();
     let eliminated = |round: &Vec<Dominated>| {
         round
             .iter()
@@ -39,7 +40,8 @@ pub fn print(
         head["error"] = crate::wording::error(cause).into();
     }
     if let Some((value, sum)) = solution.value.as_ref().zip(game.constant_sum()) {
-        (head["value"], head["constant_sum"]) = (value.to_string().into(), sum.to_string().into());
+        head["value"] = value.to_string().into();
+        head["constant_sum"] = sum.to_string().into();
     }
     // The equilibria may be too many to hold as JSON, so they are added to the object one at a time.
     let head = head.to_string();
@@ -71,10 +73,8 @@ fn equilibrium(game: &Game, equilibrium: &Equilibrium) -> Value {
     });
     if let Some((is_best, component)) = equilibrium.is_best_of_equilibria.zip(equilibrium.component)
     {
-        (
-            object["pareto_optimal_among_equilibria"],
-            object["component"],
-        ) = (is_best.into(), component.into());
+        object["pareto_optimal_among_equilibria"] = is_best.into();
+        object["component"] = component.into();
     }
     object
 }

@@ -100,7 +100,8 @@ fn with_decimal(number: &BigRational) -> String {
 
 impl Writer<'_> {
     fn heading(&self, solution: &Solution) -> String {
-        let ([rows, columns], [first, second]) = (&self.strategies, &self.players);
+        let [rows, columns] = &self.strategies;
+        let [first, second] = &self.players;
         let title = if self.game.title().is_empty() {
             "A game".into()
         } else {
@@ -187,14 +188,12 @@ impl Writer<'_> {
 
     fn dominance(&self, dominance: &Dominance) -> String {
         let line = |dominated: &Dominated| {
-            let (player, how) = (
-                dominated.player,
-                if dominated.is_strict {
-                    "strictly"
-                } else {
-                    "weakly"
-                },
-            );
+            let player = dominated.player;
+            let how = if dominated.is_strict {
+                "strictly"
+            } else {
+                "weakly"
+            };
             let by = if dominated.by.support().len() > 1 {
                 "by the mixture"
             } else {

@@ -20,12 +20,15 @@ pub(super) fn basis(
     report: &dyn Fn(f64),
     job: &Job,
 ) -> Result<Option<[Vec<usize>; 2]>> {
-    let (rows, columns, width) = (tableau.rows, tableau.columns, tableau.columns + 1);
+    let rows = tableau.rows;
+    let columns = tableau.columns;
+    let width = tableau.columns + 1;
     let mut entries = scaled(tableau);
     // Variables are named for the row or, after the rows, the column that they start in.
     let (mut basic, mut free): (Vec<_>, Vec<_>) =
         ((0..rows).collect(), (rows..rows + columns).collect());
-    let (mut lengths, usual) = (vec![1.0; width], 2.5 * rows.min(columns) as f64);
+    let mut lengths = vec![1.0; width];
+    let usual = 2.5 * rows.min(columns) as f64;
     for pivots in 0..20 * (rows + columns) {
         job.check_stopped()?;
         report(pivots as f64 / usual.max(1.05 * pivots as f64));
@@ -67,10 +70,8 @@ pub(super) fn basis(
 
 /// The tableau with entries of at most 1, and a last column of random bounds that breaks ties in the true ones.
 fn scaled(tableau: &Grid) -> Vec<f64> {
-    let (mut random, width) = (
-        rand::rngs::ChaCha8Rng::seed_from_u64(0),
-        tableau.columns + 1,
-    );
+    let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(0);
+    let width = tableau.columns + 1;
     let mut entries = Vec::with_capacity(tableau.rows * width);
     let largest = |entries: &mut dyn Iterator<Item = &f64>| {
         entries.fold(f64::MIN_POSITIVE, |most, x| x.abs().max(most))

@@ -122,8 +122,9 @@ pub(super) fn solve(
         .map(|place| matrix.cells.iter().map(|cell| digit(cell, place)).collect())
         .collect();
 
-    let (mut rest, mut solution, mut modulus) =
-        (sides.to_vec(), vec![BigInt::ZERO; size], BigInt::from(1));
+    let mut rest = sides.to_vec();
+    let mut solution = vec![BigInt::ZERO; size];
+    let mut modulus = BigInt::from(1);
     while modulus.bits() as usize <= 2 * bits + 2 {
         job.check_stopped()?;
         let digits = factors.solve(&rest);
@@ -162,7 +163,8 @@ pub(super) fn solve(
 
 /// The denominator of the one fraction with terms of at most `bits` that has this residue, by Euclid's algorithm.
 fn denominator_of(residue: BigInt, modulus: &BigInt, bits: usize) -> BigInt {
-    let (mut before, mut now) = ((modulus.clone(), BigInt::ZERO), (residue, BigInt::from(1)));
+    let mut before = (modulus.clone(), BigInt::ZERO);
+    let mut now = (residue, BigInt::from(1));
     while now.0.bits() as usize > bits {
         let (quotient, remainder) = before.0.div_rem(&now.0);
         let next = (remainder, before.1 - quotient * &now.1);

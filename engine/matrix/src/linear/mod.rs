@@ -55,8 +55,10 @@ pub(super) fn maximise(tableau: &Grid, is_shown: bool, job: &Job) -> Result<Opti
 fn pivot_exactly(tableau: &Grid, job: &Job) -> Result<Optimum> {
     let mut corner = Dictionary::new(Integers::new(tableau));
     corner.maximise(job)?;
-    let (slacks, variables) = (tableau.rows - 1, tableau.rows + tableau.columns - 2);
-    let (mut primal, mut dual) = (vec![BigInt::ZERO; variables], vec![BigInt::ZERO; variables]);
+    let slacks = tableau.rows - 1;
+    let variables = tableau.rows + tableau.columns - 2;
+    let mut primal = vec![BigInt::ZERO; variables];
+    let mut dual = vec![BigInt::ZERO; variables];
     corner
         .positive()
         .for_each(|(variable, row)| primal[variable] = corner.weight(row));
@@ -152,10 +154,8 @@ mod tests {
 
     #[test]
     fn a_guess_is_accepted_only_if_it_is_optimal() {
-        let (job, mut random) = (
-            Job::new(Some(1)).unwrap(),
-            rand::rngs::ChaCha8Rng::seed_from_u64(1),
-        );
+        let job = Job::new(Some(1)).unwrap();
+        let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(1);
         for bits in [10, 60, 120] {
             let tableau = Grid::new(21, 25, |row, column| match (row, column) {
                 (0, _) | (_, 0) => BigInt::from(row.min(1)) - column.min(1),

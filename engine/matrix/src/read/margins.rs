@@ -179,9 +179,12 @@ impl<'a> Axis<'a> {
             Summary::Minimum
         };
         let is_margin = |&line: &usize| {
-            let is_likely = |summary: &Summary| match self.are_named {
-                true => summary.is_named_in(&self.labels[line]),
-                false => [usual, Summary::Total].contains(summary),
+            let is_likely = |summary: &Summary| {
+                if self.are_named {
+                    summary.is_named_in(&self.labels[line])
+                } else {
+                    [usual, Summary::Total].contains(summary)
+                }
             };
             // A pair must sum up both players' payoffs, and a lone number either player's.
             let is_pair = self

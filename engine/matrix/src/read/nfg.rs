@@ -170,7 +170,8 @@ impl<'a> Reader<'a> {
 
     fn strategies(&mut self) -> Result<([usize; 2], [Vec<String>; 2])> {
         self.expect("{", "'{' and the strategies")?;
-        let (mut size, mut labels) = ([0; 2], [Vec::new(), Vec::new()]);
+        let mut size = [0; 2];
+        let mut labels = [Vec::new(), Vec::new()];
         for (count, labels) in size.iter_mut().zip(&mut labels) {
             *count = if self.peek() == "{" {
                 *labels = self.labels("a player's strategies")?;
@@ -211,7 +212,8 @@ impl<'a> Reader<'a> {
     }
 
     fn outcome(&mut self, outcomes: &[Cell]) -> Result<Cell> {
-        let (word, number) = (self.peek(), self.count("an outcome's number")?);
+        let word = self.peek();
+        let number = self.count("an outcome's number")?;
         let listed = outcomes.len() - 1;
         let missing = || {
             fault(

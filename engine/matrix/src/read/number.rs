@@ -29,8 +29,8 @@ pub(super) fn read(word: &str) -> Result<BigRational> {
     }
     let (bare, hundredths) = word.strip_suffix('%').map_or((word, 1), |bare| (bare, 100));
     let (above, below) = bare.split_once('/').unwrap_or((bare, "1"));
-    let ((above, under_above), (below, under_below)) =
-        (decimal(above, word)?, decimal(below, word)?);
+    let (above, under_above) = decimal(above, word)?;
+    let (below, under_below) = decimal(below, word)?;
     if below.is_zero() {
         return Err(Error::Input(format!(
             "{} divides by zero",
@@ -47,17 +47,13 @@ pub(super) fn read(word: &str) -> Result<BigRational> {
 fn decimal(part: &str, word: &str) -> Result<(BigInt, BigInt)> {
     let bad = || Error::Input(format!("{} is not a number", text::quote(word)));
     let part = part.trim_matches(CURRENCY);
-    let (is_negative, unsigned) = (
-        part.starts_with(MINUS),
-        part.strip_prefix(MINUS).or(part.strip_prefix('+')),
-    );
+    let is_negative = part.starts_with(MINUS);
+    let unsigned = part.strip_prefix(MINUS).or(part.strip_prefix('+'));
     let unsigned = unsigned.unwrap_or(part).trim_start_matches(CURRENCY);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let (digits, exponent) = (
-        [whole, fraction].concat(),
-        exponent.parse::<i64>().map_err(|_| bad())?,
-    );
+    let digits = [whole, fraction].concat();
+    let exponent = exponent.parse::<i64>().map_err(|_| bad())?;
     if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err(bad());
     }
