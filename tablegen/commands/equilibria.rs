@@ -78,7 +78,14 @@ impl Equilibria {
         let job = context.job()?;
         let game = self.game()?;
         for note in game.notes() {
-            context.note(note);
+            match &note.otherwise {
+                Some(advice) => context.note(&format!(
+                    "{}; otherwise {}",
+                    note.text,
+                    crate::wording::advice(advice)
+                )),
+                None => context.note(&note.text),
+            }
         }
         let monitor = context.monitor(job.progress()).catch_signals()?;
         let effort = if self.ignore_plan {

@@ -8,9 +8,9 @@ use crate::common::{Sandbox, data};
 fn check_cases(file: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let mut by_game = BTreeMap::<_, Vec<_>>::new();
-    data(file)
-        .into_iter()
-        .for_each(|row| by_game.entry(row[0].clone()).or_default().push(row));
+    for row in data(file) {
+        by_game.entry(row[0].clone()).or_default().push(row);
+    }
     for (game, rows) in by_game {
         sandbox.run(&format!("solve {game}")).ok();
         let input: String = rows.iter().map(|row| format!("{}\n", row[1])).collect();

@@ -113,9 +113,9 @@ fn two_solves_into_one_folder_do_not_harm_each_other() {
         "solve pawns:4x5 hex:5x6 --force",
     ]
     .map(|line| sandbox.command(line).spawn().unwrap());
-    children
-        .into_iter()
-        .for_each(|child| drop(Run::from(child.wait_with_output().unwrap()).ok()));
+    for child in children {
+        drop(Run::from(child.wait_with_output().unwrap()).ok());
+    }
     assert_eq!(sandbox.run("verify --json").ok().lines().len(), 2);
     assert_eq!(fs::read_dir(sandbox.path()).unwrap().count(), 2);
 }

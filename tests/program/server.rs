@@ -333,9 +333,9 @@ fn a_search_keeps_its_time_and_names_the_command() {
 fn only_the_command_line_names_a_file() {
     let sandbox = Sandbox::new();
     let [mine, other] = ["mine.txt", "other.txt"].map(|name| sandbox.path().join(name));
-    [&mine, &other]
-        .into_iter()
-        .for_each(|path| fs::write(path, "a b\n").unwrap());
+    for path in [&mine, &other] {
+        fs::write(path, "a b\n").unwrap();
+    }
     let server = Server::start(&sandbox, "--game graph:mine.txt");
     for name in [
         "graph:other.txt",

@@ -30,9 +30,9 @@ fn add_fields(path: &str, value: &Value, fields: &mut BTreeSet<String>) {
 /// Every path to a plain value in any of these, with its type, as in `moves[].score:number`.
 pub fn shape(values: &[Value]) -> String {
     let mut fields = BTreeSet::new();
-    values
-        .iter()
-        .for_each(|value| add_fields("", value, &mut fields));
+    for value in values.iter() {
+        add_fields("", value, &mut fields);
+    }
     Vec::from_iter(fields).join(" ")
 }
 

@@ -244,8 +244,9 @@ impl Dictionary {
                     return Ok(None);
                 }
                 // It is zero, and stays so as long as nothing moves that would raise it.
-                self.columns()
-                    .for_each(|column| is_fixed[self.free[column]] |= self.at(row, column) < 0.0);
+                for column in self.columns() {
+                    is_fixed[self.free[column]] |= self.at(row, column) < 0.0;
+                }
                 break;
             }
             is_fixed[variable] = true;

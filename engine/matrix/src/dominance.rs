@@ -86,9 +86,9 @@ impl Dominance {
                     ..found
                 });
             }
-            round.iter().for_each(|gone| {
-                found.surviving[gone.player].retain(|&strategy| strategy != gone.strategy)
-            });
+            for gone in round.iter() {
+                found.surviving[gone.player].retain(|&strategy| strategy != gone.strategy);
+            }
             found.rounds.push(round);
         }
     }

@@ -221,12 +221,13 @@ impl<'a> Search<'a> {
         if rows.len().saturating_mul(columns.len()) > most {
             return Err(too_many(most));
         }
-        rows.iter().try_for_each(|row| {
+        for row in rows.iter() {
             self.job.check_stopped()?;
-            columns
-                .iter()
-                .try_for_each(|column| self.add([row.clone(), column.clone()]))
-        })
+            for column in columns.iter() {
+                self.add([row.clone(), column.clone()])?;
+            }
+        }
+        Ok(())
     }
 
     fn optimal_mixes(

@@ -7,6 +7,7 @@ use num_rational::BigRational;
 use num_traits::{One, Zero};
 
 use super::{grid::Grid, mix::common_factor};
+use crate::note::Note;
 
 const MAX_STRATEGIES: usize = 10_000;
 pub(super) const MAX_CELLS: usize = 1 << 20;
@@ -46,7 +47,7 @@ pub struct Game {
     /// Each player's payoffs over that player's denominator, with a row for each of that player's own strategies.
     pub(super) numerators: [Grid; 2],
     pub(super) denominators: [BigInt; 2],
-    pub(super) notes: Vec<String>,
+    pub(super) notes: Vec<Note>,
 }
 
 impl Game {
@@ -75,10 +76,9 @@ impl Game {
         for (grid, denominator) in game.numerators.iter_mut().zip(&mut game.denominators) {
             let common = common_factor(std::iter::once(&*denominator).chain(&grid.cells));
             if !common.is_one() {
-                grid.cells
-                    .iter_mut()
-                    .chain([denominator])
-                    .for_each(|number| *number /= &common);
+                for number in grid.cells.iter_mut().chain([denominator]) {
+                    *number /= &common;
+                }
             }
         }
         Ok(game)
@@ -99,7 +99,9 @@ impl Game {
             .iter_mut()
             .zip(labels)
             .filter(|(_, label)| !label.trim().is_empty());
-        named.for_each(|(strategy, label)| strategy.clone_from(label));
+        for (strategy, label) in named {
+            strategy.clone_from(label);
+        }
     }
 
     /// The names that [`Game::named`] knows.
@@ -161,7 +163,7 @@ impl Game {
     }
 
     /// What the reader assumed where the text could have meant something else.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 }

@@ -51,10 +51,9 @@ impl Integers {
             .chunks_exact_mut(width)
             .zip(grid.cells.iter().chain([&divisor]))
         {
-            entry
-                .iter_mut()
-                .zip(cell.iter_u64_digits())
-                .for_each(|(word, digit)| *word = digit);
+            for (word, digit) in entry.iter_mut().zip(cell.iter_u64_digits()) {
+                *word = digit;
+            }
             if *cell < BigInt::ZERO {
                 negate(entry);
             }
@@ -125,9 +124,9 @@ impl Integers {
         let width = if WIDTH == 0 { self.width } else { WIDTH };
         let mut words = Vec::with_capacity((rows.len() * columns.len() + 1) * width);
         for &row in rows {
-            columns
-                .iter()
-                .for_each(|&column| words.extend_from_slice(&self.entry((row, column))[..width]));
+            for &column in columns.iter() {
+                words.extend_from_slice(&self.entry((row, column))[..width]);
+            }
         }
         words.extend_from_slice(self.entry(self.divisor()));
         Integers {
@@ -141,7 +140,9 @@ impl Integers {
     /// Sets each entry of the first row to the divisor.
     pub fn level_first_row(&mut self) {
         let divisor = self.words.len() - self.width;
-        (0..self.columns).for_each(|column| self.words.copy_within(divisor.., column * self.width));
+        for column in 0..self.columns {
+            self.words.copy_within(divisor.., column * self.width);
+        }
     }
 
     /// The matrix after a pivot on an entry that is not zero, with only its first `columns` columns.

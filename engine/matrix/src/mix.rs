@@ -41,9 +41,9 @@ impl Mix {
 
     /// The same mix in a larger game, where strategy `i` is `names[i]`. The names rise.
     pub(super) fn renamed(mut self, names: &[usize]) -> Mix {
-        self.support
-            .iter_mut()
-            .for_each(|strategy| *strategy = names[*strategy]);
+        for strategy in self.support.iter_mut() {
+            *strategy = names[*strategy];
+        }
         self
     }
 

@@ -56,7 +56,9 @@ impl Polytope {
                     .map(|payoff| payoff / &common + &shift),
             );
             let spare = common_factor(&cells[start..]);
-            cells[start..].iter_mut().for_each(|cell| *cell /= &spare);
+            for cell in cells[start..].iter_mut() {
+                *cell /= &spare;
+            }
         }
         Polytope {
             origin: Integers::new(&Grid {

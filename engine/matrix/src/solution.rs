@@ -144,11 +144,9 @@ fn compare(equilibria: &mut [Equilibrium]) {
 fn components(equilibria: &[Equilibrium]) -> Vec<usize> {
     let mut sharing = HashMap::<_, Vec<_>>::new();
     for (place, equilibrium) in equilibria.iter().enumerate() {
-        equilibrium
-            .mixes
-            .iter()
-            .enumerate()
-            .for_each(|mix| sharing.entry(mix).or_default().push(place));
+        for mix in equilibrium.mixes.iter().enumerate() {
+            sharing.entry(mix).or_default().push(place);
+        }
     }
     let mut components = vec![usize::MAX; equilibria.len()];
     let mut count = 0;

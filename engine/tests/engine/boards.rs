@@ -122,9 +122,9 @@ fn mnk(height: i32, width: i32, length: i32, misere: bool) -> impl Fn(&str) -> O
 fn check(game: &str, rules: &dyn Fn(&str) -> Options, tables: &[&str]) {
     let scratch = Scratch::new();
     let plain = Plain::new(rules, &open(game).view("").unwrap().position);
-    tables
-        .iter()
-        .for_each(|words| plain.check_table(&scratch, game, words));
+    for words in tables.iter() {
+        plain.check_table(&scratch, game, words);
+    }
     plain.check_search(game);
     plain.check_pictures(game);
 }
@@ -205,7 +205,9 @@ fn a_diagram_covers_colourings_that_play_never_gives() {
             .flat_map(|marks| [(marks, 'b'), (marks, 'w')])
         {
             let at = format!("{}/{} {mover}", &marks[..4], &marks[4..]);
-            read.record(&at).iter().for_each(|_| _ = plain.value(&at));
+            for _ in read.record(&at).iter() {
+                _ = plain.value(&at);
+            }
         }
         plain.check_lookups(&Scratch::new().book(&game, "diagram distance"), true);
     }

@@ -3,7 +3,11 @@
 mod printed;
 mod tables;
 
-use foregone_engine::matrix::{Comma, Game};
+use foregone_engine::{
+    Error,
+    matrix::{Comma, Game},
+    rules::Advice,
+};
 use proptest::prelude::*;
 
 /// The payoffs, as `a,b a,b / a,b a,b`.
@@ -60,7 +64,7 @@ fn assert_refused(says: &str, texts: &[&str]) {
         .filter(|(_, outcome)| {
             !outcome
                 .as_ref()
-                .is_err_and(|error| error.code() == 2 && error.to_string().contains(says))
+                .is_err_and(|error| error.code() == 2 && with_advice(&error).contains(says))
         })
         .collect();
     assert!(wrong.is_empty(), "expected {says:?}: {wrong:#?}");
@@ -285,9 +289,9 @@ fn mistakes_are_named_with_their_line() {
         (
             "0,5;1,5\n2,5;3,5",
             2,
-            "line 1: '0,5' could be two payoffs or one; give --comma pair or --comma decimal",
+            "line 1: '0,5' could be two payoffs or one [comma: pair or decimal]",
         ),
-        ("\"1,250\",\"2,500\"", 2, "--comma thousands"),
+        ("\"1,250\",\"2,500\"", 2, "or thousands]"),
         (
             "1,000 2,000\n3,000 4,000",
             2,
@@ -371,7 +375,7 @@ fn mistakes_are_named_with_their_line() {
             .map(|game| panic!("{text:?} was read as {game:?}"))
             .unwrap_err();
         assert!(
-            error.code() == code && error.to_string().contains(says),
+            error.code() == code && with_advice(&error).contains(says),
             "{text:?}: {error}"
         );
     }
@@ -390,4 +394,15 @@ proptest! {
             Err(error) => prop_assert!(matches!(error.code(), 2 | 6)),
         }
     }
+}
+
+/// An error's text, and then each setting that it asks for with the values that it offers.
+fn with_advice(error: &Error) -> String {
+    let mut text = error.to_string();
+    for advice in error.advice() {
+        if let Advice::Give(setting, values) = advice {
+            text += &format!(" [{setting}: {}]", values.join(" or "));
+        }
+    }
+    text
 }

@@ -22,9 +22,9 @@ fn reads_back<
 ) {
     for at in (0..5).flat_map(|seed| playout(&game, game.read(first).unwrap(), &mut random(seed))) {
         assert_eq!(game.read(&game.show(&at)).unwrap(), at);
-        game.legal_moves(&at)
-            .into_iter()
-            .for_each(|mv| assert_eq!(game.read_move(&at, &game.show_move(&at, mv)).unwrap(), mv));
+        for mv in game.legal_moves(&at) {
+            assert_eq!(game.read_move(&at, &game.show_move(&at, mv)).unwrap(), mv);
+        }
     }
 }
 
@@ -104,9 +104,9 @@ fn typed_text_gives_the_clean_answer() {
         let book = scratch.book(game, "");
         let answer =
             |position| serde_json::to_value(book.lookup(position, Detail::Line).unwrap()).unwrap();
-        typed
-            .iter()
-            .for_each(|typed| assert_eq!(answer(typed), answer(clean), "{typed:?}"));
+        for typed in typed.iter() {
+            assert_eq!(answer(typed), answer(clean), "{typed:?}");
+        }
     }
 }
 

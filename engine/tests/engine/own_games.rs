@@ -101,9 +101,9 @@ fn random_hypergraphs_are_minimax() {
                 let [start, later] =
                     ["", "0"].map(|moves| open(&game).view(moves).unwrap().position);
                 let plain = Plain::new(&rules, &start);
-                ["diagram", "diagram distance", "bitmap", "sweep"]
-                    .iter()
-                    .for_each(|words| plain.check_table(&scratch, &game, words));
+                for words in ["diagram", "diagram distance", "bitmap", "sweep"].iter() {
+                    plain.check_table(&scratch, &game, words);
+                }
                 plain.check_search(&game);
                 plain.check_pictures(&game);
                 Plain::new(&rules, &later).check_table(&scratch, &game, "distance from=0");
@@ -280,9 +280,9 @@ fn files_as_people_save_them_are_the_same_game() {
     ];
     for family in ["positional", "poset", "graph"] {
         let clean = contents(family, "a b\nb c\n");
-        untidy
-            .iter()
-            .for_each(|text| assert_eq!(contents(family, text), clean, "{text:?}"));
+        for text in untidy.iter() {
+            assert_eq!(contents(family, text), clean, "{text:?}");
+        }
         assert_ne!(contents(family, "a b\nb d\n"), clean);
     }
     assert_eq!(

@@ -90,10 +90,9 @@ fn scaled(tableau: &Grid) -> Vec<f64> {
         );
     }
     let scale = largest(&mut entries.iter().step_by(width));
-    entries
-        .iter_mut()
-        .step_by(width)
-        .for_each(|bound| *bound /= scale);
+    for bound in entries.iter_mut().step_by(width) {
+        *bound /= scale;
+    }
     entries
 }
 

@@ -60,12 +60,12 @@ impl Factors {
             column.swap(step, pivot);
             let inverse = column[step].extended_gcd(&PRIME).x.rem_euclid(PRIME);
             column[step] = 1;
-            column[step..]
-                .iter_mut()
-                .for_each(|entry| *entry = reduce(i128::from(*entry) * i128::from(inverse)));
-            rows.iter_mut()
-                .zip(column)
-                .for_each(|(row, entry)| row[step] = entry);
+            for entry in column[step..].iter_mut() {
+                *entry = reduce(i128::from(*entry) * i128::from(inverse));
+            }
+            for (row, entry) in rows.iter_mut().zip(column) {
+                row[step] = entry;
+            }
         }
         Ok(Some(Factors { order, rows }))
     }
@@ -134,10 +134,9 @@ pub(super) fn solve(
             }
             *rest /= PRIME;
         }
-        solution
-            .iter_mut()
-            .zip(digits)
-            .for_each(|(unknown, digit)| *unknown += &modulus * digit);
+        for (unknown, digit) in solution.iter_mut().zip(digits) {
+            *unknown += &modulus * digit;
+        }
         modulus *= PRIME;
     }
 

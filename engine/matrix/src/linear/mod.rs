@@ -59,12 +59,12 @@ fn pivot_exactly(tableau: &Grid, job: &Job) -> Result<Optimum> {
     let variables = tableau.rows + tableau.columns - 2;
     let mut primal = vec![BigInt::ZERO; variables];
     let mut dual = vec![BigInt::ZERO; variables];
-    corner
-        .positive()
-        .for_each(|(variable, row)| primal[variable] = corner.weight(row));
-    corner
-        .prices()
-        .for_each(|(variable, price)| dual[variable] = price);
+    for (variable, row) in corner.positive() {
+        primal[variable] = corner.weight(row);
+    }
+    for (variable, price) in corner.prices() {
+        dual[variable] = price;
+    }
     dual.truncate(slacks);
     Ok(Optimum {
         primal: primal.split_off(slacks),
@@ -112,10 +112,9 @@ fn certify(
         && (used(0) * &under_y + priced(0) * &under_x).is_zero();
     let spread = |weights: Vec<BigInt>, places: &[usize], count: usize| {
         let mut all = vec![BigInt::ZERO; count - 1];
-        weights
-            .into_iter()
-            .zip(places)
-            .for_each(|(weight, place)| all[place - 1] = weight);
+        for (weight, place) in weights.into_iter().zip(places) {
+            all[place - 1] = weight;
+        }
         all
     };
     Ok(is_proved.then(|| Optimum {

@@ -14,6 +14,7 @@ use super::{
     lines::{Line, Separator, is_payoff, is_word, leading_words},
     marks::is_pair,
 };
+use crate::note::Note;
 
 /// The first row or the first column of a matrix, with what lies beside it.
 struct Edge<'a> {
@@ -119,10 +120,10 @@ pub(super) fn take_headers(blocks: &mut Vec<Block>, reading: &mut Reading) -> Re
             if line.cells.len() == block.width() && is_word(&line.cells[0]) {
                 line.cells[0].clear();
             }
-            reading.notes.push(format!(
+            reading.notes.push(Note::new(format!(
                 "line {} is taken for the labels of the columns",
                 line.number
-            ));
+            )));
             block.above.push(line);
         }
     }
@@ -277,9 +278,9 @@ fn has_index(block: &Block, hint: Option<bool>, reading: &mut Reading) -> Result
         }
     };
     if hint.is_none() && verdict == Some(true) {
-        reading
-            .notes
-            .push("the first column is taken for the labels of the rows".into());
+        reading.notes.push(Note::new(
+            "the first column is taken for the labels of the rows".into(),
+        ));
     }
     hint.or(verdict).ok_or_else(|| {
         doubt(

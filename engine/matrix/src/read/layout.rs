@@ -11,13 +11,13 @@ use super::{
     margins,
     marks::is_pair,
 };
-use crate::Game;
+use crate::{Game, note::Note};
 
 /// What the steps of reading one table share.
 pub(super) struct Reading {
     pub separator: Separator,
     pub hints: Hints,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// A run of rows: one matrix, or a part of one.

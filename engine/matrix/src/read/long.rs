@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use foregone_core::rules::{Error, Result, text};
+use foregone_core::rules::{Advice, Error, Result, text};
 use num_rational::BigRational;
 use unicode_normalization::UnicodeNormalization;
 
@@ -18,7 +18,11 @@ use crate::Game;
 /// A line with more fields than this, or words between spaces, is a row of a matrix.
 const MAX_WIDTH: usize = 24;
 
-const AS_MATRIX: &str = "if the table is a matrix, give --long no";
+/// A mistake in a table in long form, which may be a matrix after all.
+fn fault_unless_matrix(line: usize, cause: &str) -> Error {
+    fault(line, format!("{cause}, unless the table is a matrix"))
+        .advised(Advice::give("long", &["no"]))
+}
 
 /// A table that may be in long form.
 struct List<'a> {
@@ -252,10 +256,7 @@ impl<'a> List<'a> {
 
     fn mistake(&self, line: usize, cell: [usize; 2], cause: &str) -> Error {
         let [first, second] = [0, 1].map(|key| text::quote(&self.strategies[key][cell[key]]));
-        fault(
-            line,
-            format!("the cell of {first} and {second} {cause}; {AS_MATRIX}"),
-        )
+        fault_unless_matrix(line, &format!("the cell of {first} and {second} {cause}"))
     }
 
     /// Each line's two payoffs, in the order of the columns of strategies.
@@ -282,9 +283,9 @@ impl<'a> List<'a> {
         if count > 2 {
             let found = counted(self.values.len(), "column");
             let cause = format!(
-                "there are {found} beside the strategies, but a cell has one payoff or two; {AS_MATRIX}"
+                "there are {found} beside the strategies, but a cell has one payoff or two"
             );
-            return Err(fault(blocks[0].line(), cause));
+            return Err(fault_unless_matrix(blocks[0].line(), &cause));
         }
         payoffs::check_cells(&blocks)?;
         let is_crossed = match self.owners()[..] {

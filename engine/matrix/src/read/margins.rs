@@ -13,6 +13,7 @@ use super::{
     marks::{is_pair, plainly},
     number,
 };
+use crate::note::Note;
 
 /// A table has at most so many margins along one side.
 const MAX_MARGINS: usize = 8;
@@ -241,10 +242,10 @@ impl<'a> Axis<'a> {
         let is_expected = reading.hints.margins == Some(true);
         if (sums_up && self.are_named) || (is_expected && (sums_up || self.are_named)) {
             for &line in &self.suspects {
-                reading.notes.push(format!(
+                reading.notes.push(Note::new(format!(
                     "{} is left out, as a summary of the others",
                     name(line)
-                ));
+                )));
             }
             return Ok(self.suspects.clone());
         }

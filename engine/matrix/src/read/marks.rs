@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foregone_core::rules::{Result, text};
+use foregone_core::rules::{Advice, Result, text};
 
 use super::{
     Comma, fault,
@@ -10,6 +10,7 @@ use super::{
     lines::{Separator, is_payoff, parts},
     number,
 };
+use crate::note::Note;
 
 /// Every cell of payoffs, with its line. Labels and mistakes are left to other steps.
 fn cells<'a>(blocks: &'a [Block]) -> impl Iterator<Item = (usize, &'a String)> {
@@ -59,7 +60,7 @@ pub(super) fn comma(blocks: &[Block], reading: &mut Reading) -> Result<Comma> {
 }
 
 /// Commas separate the two payoffs, unless the file is as a spreadsheet would save numbers with commas in them.
-fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<String>) -> Result<Comma> {
+fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<Note>) -> Result<Comma> {
     let cells = || cells(blocks);
     let Some((line, example)) = cells().find(|(_, cell)| cell.contains(',')) else {
         return Ok(Comma::Pair);
@@ -82,22 +83,19 @@ fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<String>) 
                 && are_numbers(Comma::Decimal)
                 && !cells().any(|(_, cell)| cell.ends_with('0')) =>
         {
-            notes.push(format!(
-                "{example} on line {line} is taken for two payoffs; for one, give --comma decimal"
-            ));
+            let text = format!("{example} on line {line} is taken for two payoffs");
+            notes.push(Note::unless(text, Advice::give("comma", &["decimal"])));
             return Ok(Comma::Pair);
         }
         _ => return Ok(Comma::Pair),
     };
     if are_pairs {
-        return Err(fault(
-            line,
-            format!("{example} could be two payoffs or one; give --comma pair or --comma {other}"),
-        ));
+        let error = fault(line, format!("{example} could be two payoffs or one"));
+        return Err(error.advised(Advice::give("comma", &["pair", other])));
     }
-    notes.push(format!(
+    notes.push(Note::new(format!(
         "commas, as in {example} on line {line}, are taken for decimal points"
-    ));
+    )));
     Ok(Comma::Decimal)
 }
 
@@ -128,14 +126,11 @@ fn check_thousands(blocks: &[Block], separator: Separator, comma: Option<Comma>)
             continue;
         };
         if marked.all(|(_, cell)| is_grouped(cell, is_mark)) {
-            let fix = "if so, save the numbers without it, and if not, give --comma pair";
-            return Err(fault(
-                line,
-                format!(
-                    "the {name} in {} could part thousands; {fix}",
-                    text::quote(example)
-                ),
-            ));
+            let cause = format!(
+                "the {name} in {} could part thousands, and then the numbers must be saved without it",
+                text::quote(example)
+            );
+            return Err(fault(line, cause).advised(Advice::give("comma", &["pair"])));
         }
     }
     Ok(())

@@ -17,7 +17,7 @@ mod payoffs;
 mod size;
 mod table;
 
-use foregone_core::rules::{Error, Result, text};
+use foregone_core::rules::{Advice, Error, Place, Result, text};
 
 use super::Game;
 
@@ -105,23 +105,17 @@ impl Game {
 }
 
 fn fault(line: usize, cause: impl std::fmt::Display) -> Error {
-    Error::Input(format!("line {line}: {cause}"))
+    Error::Input(cause.to_string()).at(Place::Line(line))
 }
 
-/// The error for a text with two readings. It asks a question, which the option `--{flag}` answers.
-fn doubt(line: usize, question: &str, flag: &str) -> Error {
-    fault(
-        line,
-        format!("{question}? Give --{flag} yes or --{flag} no"),
-    )
+/// The error for a text with two readings. It asks a question, which the field `hint` of [`Hints`] answers.
+fn doubt(line: usize, question: &str, hint: &str) -> Error {
+    fault(line, format!("{question}?")).advised(Advice::give(hint, &["yes", "no"]))
 }
 
 /// Adds the line to an error.
 fn placed(line: usize, error: Error) -> Error {
-    match error {
-        Error::Refused(cause) => Error::Refused(format!("line {line}: {cause}")),
-        other => fault(line, other),
-    }
+    error.at(Place::Line(line))
 }
 
 /// As in `1 row` and `2 rows`.

@@ -64,9 +64,8 @@ fn decimal(part: &str, word: &str) -> Result<(BigInt, BigInt)> {
         )));
     }
     let size: BigInt = digits.parse().map_err(|_| bad())?;
-    let (places, power) = (exponent - fraction.len() as i64, |places: i64| {
-        BigInt::from(10).pow(places.max(0) as u32)
-    });
+    let places = exponent - fraction.len() as i64;
+    let power = |places: i64| BigInt::from(10).pow(places.max(0) as u32);
     Ok((
         if is_negative { -size } else { size } * power(places),
         power(-places),

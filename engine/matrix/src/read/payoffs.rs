@@ -1,6 +1,6 @@
 //! Makes a game of matrices that hold only payoffs: one of pairs, one for each player, or one for a zero-sum game.
 
-use foregone_core::rules::{Error, Result, text};
+use foregone_core::rules::{Advice, Error, Result, text};
 use num_rational::BigRational;
 
 use super::{
@@ -163,22 +163,17 @@ fn read_cell(
     let plain = plainly(cell, comma);
     let found = parts(&plain).count();
     let has_commas = comma == Comma::Pair && (cell.contains(',') || first.contains(','));
-    let hint = if has_commas {
-        "; if numbers have commas in them, give --comma decimal or --comma thousands"
-    } else {
-        ""
-    };
     let is_padded =
         |part: &str| part.starts_with('0') && part[1..].starts_with(|c: char| c.is_ascii_digit());
     let cause = if has_commas && cell.split(',').skip(1).any(is_padded) {
-        format!("is not a pair of payoffs{hint}")
+        "is not a pair of payoffs".into()
     } else if comma == Comma::Decimal && cell.contains('.') {
         "has a point, but the decimal mark is a comma".into()
     } else if found > 2 {
         format!("has payoffs for {found} players, and only games of two can be solved")
     } else if found != count {
         format!(
-            "has {}, but {} has {count}{hint}",
+            "has {}, but {} has {count}",
             counted(found, "payoff"),
             text::quote(first)
         )
@@ -190,5 +185,10 @@ fn read_cell(
         }
         return Ok(());
     };
-    Err(Error::Input(format!("{} {cause}", text::quote(cell))))
+    let cause = format!("{} {cause}", text::quote(cell));
+    if has_commas && found <= 2 {
+        let error = Error::Input(format!("{cause}; its commas may be inside numbers"));
+        return Err(error.advised(Advice::give("comma", &["decimal", "thousands"])));
+    }
+    Err(Error::Input(cause))
 }

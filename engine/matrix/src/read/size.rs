@@ -3,7 +3,7 @@
 //! lrsnash reads `rows columns` and then both matrices row by row, with any white space between the numbers. Such a file
 //! may be a plain matrix as well, so the text is read both ways, and the results are compared.
 
-use foregone_core::rules::Result;
+use foregone_core::rules::{Advice, Result};
 
 use super::{
     Hints, doubt,
@@ -11,7 +11,7 @@ use super::{
     lines::{self, Line, Separator},
     marks, payoffs, table,
 };
-use crate::Game;
+use crate::{Game, note::Note};
 
 /// The first two numbers of a text, taken for its size.
 struct Size {
@@ -38,7 +38,7 @@ pub(super) fn read(text: &str, hints: Hints) -> Result<Game> {
     );
     let Ok(plain) = table::read(text, literally(hints)) else {
         if !size.is_alone || size.counts.contains(&1) {
-            sized.notes.push(note);
+            sized.notes.push(Note::new(note));
         }
         return Ok(sized);
     };
@@ -70,7 +70,7 @@ pub(super) fn read(text: &str, hints: Hints) -> Result<Game> {
         Some(true) => {
             sized
                 .notes
-                .push(format!("{note}; if it holds payoffs, give --header no"));
+                .push(Note::unless(note, Advice::give("header", &["no"])));
             Ok(sized)
         }
         Some(false) => {
@@ -78,8 +78,10 @@ pub(super) fn read(text: &str, hints: Hints) -> Result<Game> {
             if size.is_alone && game.strategies.each_ref().map(Vec::len) == [2 * rows + 1, columns]
             {
                 let fix = "if it is the size, put a blank line between the two matrices";
-                game.notes
-                    .push(format!("line {} is taken for payoffs; {fix}", size.line));
+                game.notes.push(Note::new(format!(
+                    "line {} is taken for payoffs; {fix}",
+                    size.line
+                )));
             }
             Ok(game)
         }
