@@ -1,281 +1,230 @@
 //! Hex as a game of placing stones, for the diagram method.
 //!
-//! Without distance the constants are 0 (White wins) and 1 (Black wins). With it, a constant also counts the stones that
-//! the side who will be joined has yet to place: it is that count where White wins, and the top constant less that
-//! count where Black does. Plies follow from the count at lookup.
+//! Without distance, the constants are 0 (White wins) and 1 (Black wins). With it, a constant also
+//! counts the stones that the side who will be joined has yet to place. It is that count where
+//! White wins, and the top constant minus that count where Black does. Plies follow from the count
+//! at lookup.
 
 use foregone_core::{
-    job::{Job, Plan, Task},
-    methods::{
-        Reader, Solver,
-        diagram::{
-            self, Halt, Join, Manager, NodeId, Operands, Roots,
-            placing::{Pair, Placing, Solve},
-        },
+    job::Layout,
+    methods::diagram::{
+        Halt, NodeId,
+        placing::{Builder, Estimate, Pair, Question, Region, StoneBoard, StoneGame},
     },
-    rules::{Error, Notation, Value},
-    table::{Label, Table},
+    rules::{Side, Value},
 };
-use serde::{Deserialize, Serialize};
 
 use super::{
-    connection::{Connection, MOST_CELLS},
-    reader::HexReader,
-    rules::{BLACK, Hex, Position, WHITE},
+    connection::{self, Connection},
+    rules::{Hex, Position},
 };
 
-/// The solver.
-pub struct Diagram;
+const BLACK: Side = Side::First;
+const WHITE: Side = Side::Second;
 
-/// The section `roots` of a table.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Outline {
-    /// With Black to move, and with White.
-    pub roots: Pair,
-    /// The cells in the order that the diagram reads them.
-    pub cells: Vec<usize>,
-}
+impl<const W: usize> StoneBoard for Hex<W> {
+    const MOST_CELLS: usize = connection::MOST_CELLS;
 
-impl Roots for Outline {
-    fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
-        self.roots.iter_mut()
-    }
-}
-
-/// What one table is about: every colouring of the cells that are empty in `base`.
-#[derive(Clone)]
-pub struct Region<const W: usize> {
-    pub hex: Hex<W>,
-    pub base: Position<W>,
-    pub cells: Vec<usize>,
-    pub distance: bool,
-    /// Whose connections tell that the game is over. A full board has exactly one side joined, so either's will do:
-    /// the solver takes Black's, and the proof White's.
-    pub judge: usize,
-}
-
-impl<const W: usize> Region<W> {
-    pub fn new(hex: &Hex<W>, label: &Label) -> Result<Region<W>, Error> {
-        let base = label
-            .from
-            .as_ref()
-            .map_or(Ok(hex.empty_board()), |from| hex.read(from))?;
-        let (columns, mut cells) = (
-            hex.columns(),
-            hex.empty_cells(&base).cells().collect::<Vec<_>>(),
-        );
-        // The order matters more than anything else: by diagonals is 26 times as fast as by rows on 6x6.
-        cells.sort_by_key(|cell| {
-            let (row, column) = (cell / columns, cell % columns);
-            (
-                row + column,
-                if columns > hex.rows() { column } else { row },
-            )
-        });
-        Ok(Region {
-            hex: hex.clone(),
-            base,
-            cells,
-            distance: label.distance,
-            judge: BLACK,
-        })
+    fn cell_count(&self) -> usize {
+        self.rows() * self.columns()
     }
 
-    /// The cells in the order of checkpoints that do not record theirs. It must not follow [`Region::new`].
-    fn original_order(&self) -> Vec<usize> {
-        let columns = self.hex.columns();
-        let mut cells = self.cells.clone();
-        cells.sort_unstable();
-        if columns > self.hex.rows() {
-            cells.reverse();
+    #[inline(always)]
+    fn has_stone(&self, at: &Position<W>, side: Side, cell: usize) -> bool {
+        at.stones[side].has(cell)
+    }
+
+    #[inline(always)]
+    fn side_to_move(&self, at: &Position<W>) -> Side {
+        Side::BOTH[at.mover()]
+    }
+
+    fn with_stones(
+        &self,
+        base: &Position<W>,
+        stones: impl Iterator<Item = (Side, usize)>,
+        mover: Side,
+    ) -> Position<W> {
+        let mut all = base.stones;
+        for (side, cell) in stones {
+            all[side] = all[side].with(cell);
         }
-        cells.sort_by_key(|cell| cell / columns + cell % columns);
+        Position::new(all, mover.index())
+    }
+}
+
+impl<const W: usize> StoneGame for Hex<W> {
+    const HAS_DISTANCE: bool = true;
+
+    fn ends(question: &Question<Self>, builder: &Builder) -> Result<Pair, Halt> {
+        let region = question.region;
+        let top = top(region);
+        let is_misere = region.game.is_misere();
+        let joined = |side, values| joined(question, side, values, builder);
+
+        let wins_for_black = if is_misere { WHITE } else { BLACK };
+        let mut black = joined(wins_for_black, [0, top])?;
+        let mut white = joined(!wins_for_black, [top, 0])?;
+        if region.distance && is_misere {
+            // `steps` leaves a count of 0 alone, so that a finished game stays so. A side that is
+            // not joined yet lasts for at least one stone, which covers the move that joins it.
+            black = builder.max(black, joined(BLACK, [1, 0])?)?;
+            white = builder.min(white, joined(WHITE, [top - 1, top])?)?;
+        }
+        Ok([black, white])
+    }
+
+    fn is_monotone(region: &Region<Self>) -> bool {
+        !region.distance && !region.game.is_misere()
+    }
+
+    /// By diagonals, which is 26 times as fast as by rows on 6x6.
+    fn cell_order(region: &Region<Self>) -> Vec<usize> {
+        let columns = region.game.columns();
+        let is_wide = columns > region.game.rows();
+        let mut cells = region.cells.clone();
+        cells.sort_by_key(|cell| {
+            let row = cell / columns;
+            let column = cell % columns;
+            (row + column, if is_wide { column } else { row })
+        });
         cells
     }
 
-    fn within_limit(self) -> Result<Region<W>, Error> {
-        let (name, empty) = (self.hex.name(), self.cells.len());
-        let too_many = || {
-            Error::Refused(format!(
-                "a diagram covers at most {MOST_CELLS} empty cells, and {name} has {empty}"
-            ))
-        };
-        (empty <= MOST_CELLS).then_some(self).ok_or_else(too_many)
-    }
-
-    fn top(&self) -> u32 {
-        self.constants() - 1
-    }
-
-    /// The value of a constant for this mover.
-    #[inline]
-    pub fn value(&self, constant: NodeId, mover: usize) -> Value {
-        let constant = constant.get();
-        let (winner, stones) = if constant > self.top() / 2 {
-            (BLACK, self.top() - constant)
-        } else {
-            (WHITE, constant)
-        };
-        let mover_joins = (winner == mover) != self.hex.is_misere();
-        let plies = (2 * stones).saturating_sub(mover_joins.into());
-        Value::after(if winner == mover { 1 } else { -1 }, plies).keeping(self.distance)
-    }
-
-    /// `values[1]` where `side` is joined, else `values[0]`.
-    fn joined(&self, side: usize, values: [u32; 2], manager: &Manager<3>) -> Result<NodeId, Halt> {
-        // A side is joined exactly if the other would not be, even with every empty cell.
-        let (with_empty, values) = if side == self.judge {
-            (false, values)
-        } else {
-            (true, [values[1], values[0]])
-        };
-        Connection {
-            side: self.judge,
-            with_empty,
-            values: values.map(NodeId::new),
-        }
-        .build(&self.hex, &self.base, &self.cells, manager)
-    }
-
-    /// About how many nodes the table keeps, fitted to the whole boards from 4x4 to 7x6.
-    fn kept_nodes(&self) -> f64 {
-        let (cells, narrow) = (
-            self.cells.len() as f64,
-            self.hex.rows().min(self.hex.columns()) as f64,
-        );
-        let width = narrow.min(cells.sqrt());
-        // The logarithm of a square board's nodes, and a share of the next one's for each row more.
-        let square = |side: f64| 7.5 * 1.44f64.powf(side - 4.0) - 0.7;
-        let rows_more = (cells / width.max(1.0) - width).max(0.0).powf(0.8);
-        let plain =
-            (square(width) + 0.39 * (square(width + 1.0) - square(width)) * rows_more).exp();
-        let variant = if self.distance {
-            5.5 * plain.powf(0.27)
-        } else {
-            1.0
-        } * if self.hex.is_misere() { 2.0 } else { 1.0 };
-        plain * variant + 50.0
-    }
-}
-
-impl<const W: usize> Placing for Region<W> {
-    fn cells(&self) -> usize {
-        self.cells.len()
-    }
-
-    fn constants(&self) -> u32 {
-        if self.distance {
-            2 * (self.cells.len() as u32 + 2)
+    fn constants(region: &Region<Self>) -> u32 {
+        if region.distance {
+            2 * (region.cells.len() as u32 + 2)
         } else {
             2
         }
     }
 
-    fn ends(&self, manager: &Manager<3>) -> Result<Pair, Halt> {
-        let top = self.top();
-        let (wins_for_black, wins_for_white) = if self.hex.is_misere() {
-            (WHITE, BLACK)
-        } else {
-            (BLACK, WHITE)
-        };
-        let ends = [
-            self.joined(wins_for_black, [0, top], manager)?,
-            self.joined(wins_for_white, [top, 0], manager)?,
-        ];
-        if !(self.distance && self.hex.is_misere()) {
-            return Ok(ends);
+    fn steps(region: &Region<Self>) -> Option<[Vec<NodeId>; 2]> {
+        if !region.distance {
+            return None;
         }
-        // `steps` leaves a count of 0 alone, so that a finished game stays so. A side that is not joined yet lasts for
-        // at least one stone, which covers the move that joins it.
-        let join = Join { constants: top + 1 };
-        let black = manager.apply_one(
-            &join,
-            Operands::max(ends[BLACK], self.joined(BLACK, [1, 0], manager)?),
-        )?;
-        let white = manager.apply_one(
-            &join,
-            Operands::min(ends[WHITE], self.joined(WHITE, [top - 1, top], manager)?),
-        )?;
-        Ok([black, white])
-    }
-
-    fn steps(&self) -> Option<[Vec<NodeId>; 2]> {
-        let (top, half) = (self.top(), self.top() / 2);
-        let black = |constant: u32| match self.hex.is_misere() {
-            false if constant > half + 1 => constant - 1,
-            true if (1..half).contains(&constant) => constant + 1,
-            _ => constant,
+        let top = top(region);
+        let half = top / 2;
+        let is_misere = region.game.is_misere();
+        // A black stone is counted where Black is the side that will be joined.
+        let by_black = |constant: u32| {
+            if is_misere && (1..half).contains(&constant) {
+                constant + 1
+            } else if !is_misere && constant > half + 1 {
+                constant - 1
+            } else {
+                constant
+            }
         };
-        self.distance.then(|| {
-            [
-                (0..=top).map(black).map(NodeId::new).collect(),
-                (0..=top)
-                    .map(|constant| NodeId::new(top - black(top - constant)))
-                    .collect(),
-            ]
-        })
+        let by_white = |constant: u32| top - by_black(top - constant);
+        Some([
+            (0..=top).map(by_black).map(NodeId::new).collect(),
+            (0..=top).map(by_white).map(NodeId::new).collect(),
+        ])
     }
 
-    fn monotone(&self) -> bool {
-        !self.distance && !self.hex.is_misere()
+    #[inline]
+    fn value(question: &Question<Self>, constant: u32, mover: Side) -> Option<Value> {
+        let region = question.region;
+        let top = top(region);
+        let winner = if constant > top / 2 { BLACK } else { WHITE };
+        let stones = if winner == BLACK {
+            top - constant
+        } else {
+            constant
+        };
+        let mover_joins = (winner == mover) != region.game.is_misere();
+        let plies = if mover_joins {
+            (2 * stones).saturating_sub(1)
+        } else {
+            2 * stones
+        };
+        let margin = if winner == mover { 1 } else { -1 };
+        Some(Value::after(margin, plies).keeping(region.distance))
     }
 
-    fn expected_nodes(&self) -> f64 {
-        // Stones make a region easier than a board of its size, by an amount that only solving it tells.
-        let most = if self.base.filled().is_empty() {
+    fn estimate(region: &Region<Self>) -> Estimate {
+        let kept_nodes = kept_nodes(region);
+        // Stones make a region easier than a board of its size, by an amount that only solving it
+        // tells.
+        let most_made = if region.base_stones() == 0 {
             f64::MAX
         } else {
             1e6
         };
-        (5.8 * self.kept_nodes()).min(most)
+        Estimate {
+            kept_nodes,
+            made_nodes: (5.8 * kept_nodes).min(most_made),
+            seconds: 1e-5 * kept_nodes * (kept_nodes / 3e6).powf(0.25).max(0.5),
+            rough: false,
+        }
+    }
+
+    fn layout(region: &Region<Self>, layout: Layout) -> Layout {
+        layout.with("order of cells", &region.cells, original_order(region))
+    }
+
+    fn audit_draws(_: usize) -> usize {
+        200_000
     }
 }
 
-impl<const W: usize> Solver<Hex<W>> for Diagram {
-    fn method(&self) -> &'static str {
-        diagram::METHOD
-    }
+/// The greatest constant.
+#[inline]
+fn top<const W: usize>(region: &Region<Hex<W>>) -> u32 {
+    Hex::constants(region) - 1
+}
 
-    fn offers(&self, _: &Hex<W>, label: &Label) -> bool {
-        label.pieces.is_none()
-    }
+/// The function that is `yes` where `side` is joined, and else `no`.
+fn joined<const W: usize>(
+    question: &Question<Hex<W>>,
+    side: Side,
+    [no, yes]: [u32; 2],
+    builder: &Builder,
+) -> Result<NodeId, Halt> {
+    // A full board has exactly one side joined, so a side is joined exactly if the other would not
+    // be, even with every empty cell. One side's connections therefore tell both. The solver takes
+    // Black's, and the proof takes White's.
+    let judge = if question.is_for_proof { WHITE } else { BLACK };
+    let values = if side == judge { [no, yes] } else { [yes, no] };
+    let connection = Connection {
+        side: judge.index(),
+        with_empty: side != judge,
+        values: values.map(NodeId::new),
+    };
+    let Region {
+        game, base, cells, ..
+    } = question.region;
+    connection.build(game, base, cells, builder.manager())
+}
 
-    fn plan(&self, hex: &Hex<W>, label: &Label, job: &Job) -> Result<Plan, Error> {
-        let region = Region::new(hex, label)?.within_limit()?;
-        let kept = region.kept_nodes();
-        let plan = diagram::placing::shape(&region).plan(
-            3,
-            kept,
-            1e-5 * kept * (kept / 3e6).powf(0.25).max(0.5),
-            job,
-        );
-        Ok(Plan {
-            rough: label.from.is_some(),
-            ..plan
-        })
+/// The cells in the order of checkpoints that do not record theirs. It must stay as it is when
+/// [`StoneGame::cell_order`] changes.
+fn original_order<const W: usize>(region: &Region<Hex<W>>) -> Vec<usize> {
+    let columns = region.game.columns();
+    let mut cells = region.cells.clone();
+    cells.sort_unstable();
+    if columns > region.game.rows() {
+        cells.reverse();
     }
+    cells.sort_by_key(|cell| cell / columns + cell % columns);
+    cells
+}
 
-    fn solve(&self, hex: &Hex<W>, task: &Task) -> Result<(), Error> {
-        let region = Region::new(hex, task.label())?.within_limit()?;
-        let plan = Solve::new(&region, task.job())?;
-        let layout = plan
-            .layout()
-            .with("order of cells", &region.cells, region.original_order());
-        let solved = diagram::solve(&plan, &layout, task)?;
-        solved.write(
-            task,
-            Outline {
-                roots: solved.state.pairs[0],
-                cells: region.cells,
-            },
-        )
-    }
-
-    fn open(&self, hex: &Hex<W>, table: &Table) -> Result<Box<dyn Reader<Hex<W>>>, Error> {
-        let region = Region::new(hex, table.label()).and_then(Region::within_limit);
-        Ok(Box::new(HexReader::open(
-            region.map_err(|cause| table.damaged(cause))?,
-            table,
-        )?))
-    }
+/// About how many nodes the table keeps, fitted to the whole boards from 4x4 to 7x6.
+fn kept_nodes<const W: usize>(region: &Region<Hex<W>>) -> f64 {
+    let hex = &region.game;
+    let cells = region.cells.len() as f64;
+    let width = (hex.rows().min(hex.columns()) as f64).min(cells.sqrt());
+    // The logarithm of a square board's nodes, and a share of the next one's for each row more.
+    let square = |side: f64| 7.5 * 1.44f64.powf(side - 4.0) - 0.7;
+    let rows_more = (cells / width.max(1.0) - width).max(0.0).powf(0.8);
+    let plain = (square(width) + 0.39 * (square(width + 1.0) - square(width)) * rows_more).exp();
+    let for_distance = if region.distance {
+        5.5 * plain.powf(0.27)
+    } else {
+        1.0
+    };
+    let for_misere = if hex.is_misere() { 2.0 } else { 1.0 };
+    plain * (for_distance * for_misere) + 50.0
 }

@@ -1,4 +1,5 @@
-//! Reads a hypergraph. A line is a winning set, or `vertices:` and some that need be in no set.
+//! Reads a hypergraph. A line is a winning set, or it is `vertices:` and the names of vertices that
+//! need not be in any set.
 
 use std::{collections::BTreeSet, io::Read};
 
@@ -7,7 +8,7 @@ use foregone_core::{
     rules::{Error, Result, text},
 };
 
-use super::rules::{Board, Cells};
+use super::rules::{Board, Cells, NamedCells};
 
 const SYNTAX: Syntax = Syntax {
     content: Content::Sets,
@@ -16,6 +17,7 @@ const SYNTAX: Syntax = Syntax {
 };
 const MOST_SETS: usize = 100_000;
 
+/// Reads the board in a file.
 pub fn read(file: &mut dyn Read) -> Result<Board> {
     let mut draft = Draft::default();
     let mut sets = BTreeSet::new();
@@ -34,11 +36,10 @@ pub fn read(file: &mut dyn Read) -> Result<Board> {
         if line.keyword.is_none() {
             sets.insert(set);
         }
-        if sets.len() <= MOST_SETS {
-            Ok(())
-        } else {
-            Err(line.past(MOST_SETS, "winning sets"))
+        if sets.len() > MOST_SETS {
+            return Err(line.past(MOST_SETS, "winning sets"));
         }
+        Ok(())
     })?;
     if sets.is_empty() {
         return Err(Error::Input(
@@ -48,11 +49,11 @@ pub fn read(file: &mut dyn Read) -> Result<Board> {
     reading.confirm(&draft.0, |_| false)?;
     let (vertices, renumber) = draft.sorted();
     let mut sets: Vec<u128> = sets.into_iter().map(renumber).collect();
-    // As in a dictionary: those with the first vertex first.
+    // Dictionary order: the sets with the first vertex come first.
     sets.sort_unstable_by_key(|set| !set.reverse_bits());
     let contents = Contents::new("positional/1", &vertices.0).masks(&sets);
     Ok(Board {
         sets,
-        cells: Cells::Named(Box::new((vertices, contents))),
+        cells: Cells::Named(Box::new(NamedCells { vertices, contents })),
     })
 }

@@ -1,5 +1,5 @@
-//! A positional game in text. On a grid, a set-up is rows as in Hex, `b../.w./... b`; from a file, it is each side's
-//! vertices and the mover, `[1 4] [2] w`.
+//! A positional game in text. On a grid, a set-up is rows as in Hex, `b../.w./... b`; from a file,
+//! it is each side's vertices and the mover, `[1 4] [2] w`.
 
 use foregone_core::{
     kit::{
@@ -8,7 +8,7 @@ use foregone_core::{
         sides,
         squares::{CLEAR, PASS, marked},
     },
-    rules::{Error, Game, Insight, Notation, Picture, Result, SetUps, text},
+    rules::{Error, Game, Insight, Notation, Picture, Result, SetUps, Side, text},
 };
 
 use super::rules::{BLACK, Cells, Position, Positional, WHITE};
@@ -16,6 +16,7 @@ use super::rules::{BLACK, Cells, Position, Positional, WHITE};
 const SIDES: &[[&str; 2]] = &[["black", "white"], NOUGHTS_AND_CROSSES, ["first", "second"]];
 /// Black may be written as x, and White as o.
 const NOUGHTS_AND_CROSSES: [&str; 2] = ["x", "o"];
+/// How a grid may be typed or pasted.
 pub const MARKS: Marks = Marks {
     filled: "bwxo",
     empty: "._-·",
@@ -30,17 +31,24 @@ fn black_marks(board: &[char], rest: &str) -> Result<&'static str> {
     if !has('b') || has('w') {
         return Ok("bx");
     }
-    match (has('x') || has('o'), has('.')) {
-        (true, true) => Err(Error::Input(
-            "beside x or o, the set-up's b may be Black or a blank; write x for Black, or a dot for each blank".into(),
-        )),
-        (true, false) => Ok("x"),
-        (false, false) if text::mover(rest, NOUGHTS_AND_CROSSES).is_ok() => Ok("x"),
-        (false, _) => Ok("bx"),
+    if has('x') || has('o') {
+        if has('.') {
+            return Err(Error::Input(
+                "beside x or o, the set-up's b may be Black or a blank; write x for Black, or a \
+                 dot for each blank"
+                    .into(),
+            ));
+        }
+        return Ok("x");
     }
+    if !has('.') && text::mover(rest, NOUGHTS_AND_CROSSES).is_ok() {
+        return Ok("x");
+    }
+    Ok("bx")
 }
 
 impl Position {
+    /// The character for a cell.
     pub fn mark(&self, cell: usize) -> char {
         self.owner(cell).map_or('.', |side| ['b', 'w'][side])
     }
@@ -59,32 +67,29 @@ impl Positional {
     pub fn cell_name(&self, cell: usize) -> String {
         match &self.board.cells {
             Cells::Grid(squares) => squares.name(cell),
-            Cells::Named(named) => named.0.0.get(cell).into(),
+            Cells::Named(named) => named.vertices.0.get(cell).into(),
         }
     }
 
     fn read_cell(&self, word: &str) -> Result<usize> {
         match &self.board.cells {
             Cells::Grid(squares) => squares.read(word),
-            Cells::Named(named) => Ok(named.0.0.read(word)? as usize),
+            Cells::Named(named) => Ok(named.vertices.0.read(word)? as usize),
         }
     }
 
+    /// Reads the stones at the start of a set-up, and returns the text after them too.
     fn read_stones<'a>(&self, position: &'a str) -> Result<Option<([u128; 2], &'a str)>> {
         let vertices = match &self.board.cells {
             Cells::Grid(squares) => {
                 let Some((marks, rest)) = squares.read_rows(position, MARKS)? else {
                     return Ok(None);
                 };
-                return Ok(Some((
-                    [
-                        marked(&marks, black_marks(&marks, rest)?),
-                        marked(&marks, "wo"),
-                    ],
-                    rest,
-                )));
+                let black = marked(&marks, black_marks(&marks, rest)?);
+                let white = marked(&marks, "wo");
+                return Ok(Some(([black, white], rest)));
             }
-            Cells::Named(named) => &named.0,
+            Cells::Named(named) => &named.vertices,
         };
         let Some((black, rest)) = vertices.read(position)? else {
             return Ok(None);
@@ -103,9 +108,14 @@ impl Positional {
     }
 
     fn has_two_winners(&self, at: &Position) -> bool {
-        [BLACK, WHITE]
-            .into_iter()
-            .all(|side| self.whole_sets(at, side).next().is_some())
+        self.holds_a_set(at, BLACK) && self.holds_a_set(at, WHITE)
+    }
+
+    fn is_vertex_name(&self, word: &str) -> bool {
+        match &self.board.cells {
+            Cells::Grid(_) => false,
+            Cells::Named(named) => named.vertices.0.find(word).is_some(),
+        }
     }
 }
 
@@ -117,7 +127,7 @@ impl Notation for Positional {
     fn revision(&self) -> String {
         match &self.board.cells {
             Cells::Grid(_) => "1".into(),
-            Cells::Named(named) => named.1.revision(&[self.breaker, self.misere]),
+            Cells::Named(named) => named.contents.revision(&[self.breaker, self.misere]),
         }
     }
 
@@ -129,19 +139,24 @@ impl Notation for Positional {
             return Ok(None);
         };
         let (mover, rest) = sides::read_mover(rest, self.sides())?;
-        match self.has_two_winners(&Position { stones, mover }) {
-            true => Err(Error::Input(
+        let at = Position {
+            stones,
+            mover: Side::BOTH[mover],
+        };
+        if self.has_two_winners(&at) {
+            return Err(Error::Input(
                 "both sides have a winning set, and the game ends with the first".into(),
-            )),
-            false => Ok(Some((Position { stones, mover }, rest))),
+            ));
         }
+        Ok(Some((at, rest)))
     }
 
     fn read_move(&self, at: &Position, word: &str) -> Result<u8> {
         let cell = self.read_cell(word)?;
-        at.owner(cell).map_or(Ok(cell as u8), |_| {
-            Err(Error::Input("it is occupied".into()))
-        })
+        if at.owner(cell).is_some() {
+            return Err(Error::Input("it is occupied".into()));
+        }
+        Ok(cell as u8)
     }
 
     fn replay(
@@ -149,14 +164,16 @@ impl Notation for Positional {
         position: &str,
         each: impl FnMut(&Position, u8) -> Result<()>,
     ) -> Result<Position> {
-        let is_name = |word: &str| matches!(&self.board.cells, Cells::Named(named) if named.0.0.find(word).is_some());
-        game_file::replay(self, is_name, position, each)
+        game_file::replay(self, |word: &str| self.is_vertex_name(word), position, each)
     }
 
     fn show(&self, at: &Position) -> String {
         let stones = match &self.board.cells {
             Cells::Grid(squares) => squares.show(|cell| at.mark(cell)),
-            Cells::Named(named) => at.stones.map(|stones| named.0.show(stones)).join(" "),
+            Cells::Named(named) => at
+                .stones
+                .map(|stones| named.vertices.show(stones))
+                .join(" "),
         };
         stones + " " + &self.mover(at)[..1]
     }
@@ -175,11 +192,8 @@ impl Notation for Positional {
 
     fn picture(&self, at: &Position) -> Picture {
         let mut picture = self.in_shapes(at);
-        for name in self
-            .legal_moves(at)
-            .into_iter()
-            .map(|cell| self.show_move(at, cell))
-        {
+        for cell in self.legal_moves(at) {
+            let name = self.show_move(at, cell);
             picture.gesture(name.clone(), [name]);
         }
         picture.editing = "Click a cell to make it black, then white, then empty.".into();
@@ -193,23 +207,29 @@ impl Notation for Positional {
             CLEAR => return Ok(self.start()),
             PASS => {
                 return Ok(Some(Position {
-                    mover: 1 - at.mover,
+                    mover: !at.mover,
                     ..*at
                 }));
             }
             spot => self.read_cell(spot)?,
         };
-        let owned = |owner| {
-            [BLACK, WHITE]
-                .map(|side| at.stones[side] & !(1 << cell) | u128::from(side == owner) << cell)
+        let later_colours: &[Side] = match at.owner(cell) {
+            None => &[BLACK, WHITE],
+            Some(BLACK) => &[WHITE],
+            Some(WHITE) => &[],
         };
-        let later = at.owner(cell).map_or(BLACK, |owner| owner + 1)..=WHITE + 1;
-        Ok(later
-            .map(|owner| Position {
-                stones: owned(owner),
-                ..*at
-            })
-            .find(|edited| !self.has_two_winners(edited)))
+        let emptied = Position {
+            stones: at.stones.map(|stones| stones & !(1 << cell)),
+            ..*at
+        };
+        for &side in later_colours {
+            let mut edited = emptied;
+            edited.stones[side] |= 1 << cell;
+            if !self.has_two_winners(&edited) {
+                return Ok(Some(edited));
+            }
+        }
+        Ok((!self.has_two_winners(&emptied)).then_some(emptied))
     }
 
     fn set_ups(&self) -> &dyn SetUps<Self> {
@@ -230,7 +250,7 @@ impl Insight<Positional> for Positional {
 impl SetUps<Positional> for Positional {
     fn with_mover(&self, at: &Position, name: &str) -> Result<Position> {
         Ok(Position {
-            mover: sides::read_player(name, self.sides())?,
+            mover: Side::BOTH[sides::read_player(name, self.sides())?],
             ..*at
         })
     }

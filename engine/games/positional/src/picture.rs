@@ -1,31 +1,35 @@
-//! A positional game for the eye. A grid is drawn as its board. A hypergraph is a row of vertices, and under it a row
-//! for each winning set, with a mark in the columns of its members.
+//! Draws a positional game. A grid is drawn as its board. A hypergraph is a row of vertices, and
+//! under it a row for each winning set, with a mark in the columns of its members.
 
 use foregone_core::{
-    kit::{
-        game_file,
-        subsets::{lowest, members},
-    },
-    rules::{Form, Paint, Picture, Shape},
+    kit::{game_file, squares::Squares, subsets::members},
+    rules::{Form, Paint, Picture, Shape, Side},
 };
 
 use super::rules::{BLACK, Cells, Position, Positional, WHITE};
 
 const PAINTS: [Paint; 2] = [Paint::Black, Paint::White];
-/// With more sets than this, or more vertices, only the vertices are drawn, so many to a row.
+/// With more sets than this, or more vertices, only the vertices are drawn.
 const MOST_SETS: usize = 40;
 const MOST_VERTICES: usize = 24;
-const ROW: usize = 10;
+/// The vertices in a row, when only they are drawn.
+const ROW_LENGTH: usize = 10;
 
-fn holds(owner: Option<usize>) -> &'static str {
-    owner.map_or("empty", |side| ["black stone", "white stone"][side])
+/// What a cell holds, in words.
+fn contents(owner: Option<Side>) -> &'static str {
+    match owner {
+        Some(BLACK) => "black stone",
+        Some(WHITE) => "white stone",
+        None => "empty",
+    }
 }
 
 impl Positional {
+    /// The position as text for a terminal.
     pub fn in_characters(&self, at: &Position) -> String {
         let vertices = match &self.board.cells {
             Cells::Grid(squares) => return squares.draw(|cell| at.mark(cell).to_ascii_uppercase()),
-            Cells::Named(named) => &named.0,
+            Cells::Named(named) => &named.vertices,
         };
         let [black, white] = self.sides()[0];
         let rows = [
@@ -33,67 +37,74 @@ impl Positional {
             (white, at.stones[WHITE]),
             ("free", self.empty_cells(at)),
         ];
-        rows.map(|(who, set)| format!("  {who:<7} {}", vertices.show(set)))
+        rows.map(|(owner, cells)| format!("  {owner:<7} {}", vertices.show(cells)))
             .join("\n")
     }
 
+    /// The position as shapes for the explorer.
     pub fn in_shapes(&self, at: &Position) -> Picture {
-        let Cells::Grid(squares) = self.board.cells else {
-            return self.incidences(at);
-        };
-        let whole = [BLACK, WHITE]
-            .into_iter()
-            .flat_map(|side| self.whole_sets(at, side))
-            .fold(0, |all, set| all | set);
+        match self.board.cells {
+            Cells::Grid(squares) => self.grid_picture(squares, at),
+            Cells::Named(_) => self.hypergraph_picture(at),
+        }
+    }
+
+    fn grid_picture(&self, squares: Squares, at: &Position) -> Picture {
+        let mut in_whole_sets = 0;
+        for side in Side::BOTH {
+            for set in self.whole_sets(at, side) {
+                in_whole_sets |= set;
+            }
+        }
         let paint = |cell: usize| {
-            if whole >> cell & 1 == 1 {
+            if in_whole_sets >> cell & 1 == 1 {
                 Paint::Marked
             } else {
                 Paint::Light
             }
         };
-        let mut picture = squares.picture(|cell| (paint(cell), holds(at.owner(cell))));
-        for (stones, paint) in at.stones.into_iter().zip(PAINTS) {
-            picture
-                .shapes
-                .extend(members(stones).map(|cell| Shape::disc(squares.centre(cell), 0.38, paint)));
+        let mut picture = squares.picture(|cell| (paint(cell), contents(at.owner(cell))));
+        for side in Side::BOTH {
+            for cell in members(at.stones[side]) {
+                picture
+                    .shapes
+                    .push(Shape::disc(squares.centre(cell), 0.38, PAINTS[side]));
+            }
         }
         picture
     }
 
-    fn incidences(&self, at: &Position) -> Picture {
-        let names: Vec<String> = members(lowest(self.size))
-            .map(|cell| self.cell_name(cell))
-            .collect();
-        let (width, mut picture) = (
-            game_file::box_width(names.iter().map(String::as_str)),
-            Picture::default(),
-        );
+    fn hypergraph_picture(&self, at: &Position) -> Picture {
+        let names: Vec<String> = (0..self.size).map(|cell| self.cell_name(cell)).collect();
+        let width = game_file::box_width(names.iter().map(String::as_str));
         let with_sets = self.board.sets.len() <= MOST_SETS && self.size <= MOST_VERTICES;
-        let row = if with_sets { self.size } else { ROW };
-        let x = |cell: usize| (cell % row) as f32 * (width + 0.2);
+        let row_length = if with_sets { self.size } else { ROW_LENGTH };
+        let x = |cell: usize| (cell % row_length) as f32 * (width + 0.2);
         let paint = |cell| at.owner(cell).map_or(Paint::Light, |side| PAINTS[side]);
+
+        let mut picture = Picture::default();
         for (cell, name) in names.iter().enumerate() {
-            let vertex = Shape::rectangle(
-                [x(cell), (cell / row) as f32 * 0.9],
-                width,
-                0.7,
-                paint(cell),
-            );
+            let y = (cell / row_length) as f32 * 0.9;
+            let vertex = Shape::rectangle([x(cell), y], width, 0.7, paint(cell));
             picture.add(
                 vertex
                     .labelled(game_file::label(name))
-                    .spot(name, holds(at.owner(cell))),
+                    .spot(name, contents(at.owner(cell))),
             );
         }
-        for (place, &set) in self.board.sets.iter().enumerate().filter(|_| with_sets) {
-            let y = 0.8 + 0.4 * place as f32;
-            let [first, last] =
-                [set.trailing_zeros(), set.ilog2()].map(|cell| [x(cell as usize), y]);
+        if !with_sets {
+            return picture;
+        }
+        for (row, &set) in self.board.sets.iter().enumerate() {
+            let y = 0.8 + 0.4 * row as f32;
+            let first = [x(set.trailing_zeros() as usize), y];
+            let last = [x(set.ilog2() as usize), y];
             picture.add(Shape::new(Form::Line(first, last), Paint::Ink));
-            picture
-                .shapes
-                .extend(members(set).map(|cell| Shape::disc([x(cell), y], 0.14, paint(cell))));
+            for cell in members(set) {
+                picture
+                    .shapes
+                    .push(Shape::disc([x(cell), y], 0.14, paint(cell)));
+            }
         }
         picture
     }

@@ -1,4 +1,4 @@
-//! The rules of a positional game on up to 128 cells, and its keys for the sweep.
+//! The rules of a positional game on up to 128 cells.
 
 use std::sync::Arc;
 
@@ -7,35 +7,43 @@ use foregone_core::{
     kit::{
         game_file::{Contents, Vertices},
         squares::Squares,
-        subsets::{Alternations, lowest, members},
+        subsets::{lowest, members},
     },
-    methods::sweep::Keyed,
-    rules::{Game, Step, Value},
+    rules::{Game, Side, Step, Value},
 };
 
-/// The sides, as indexes. In a Maker-Breaker game, Black is Maker.
-pub const BLACK: usize = 0;
-pub const WHITE: usize = 1;
+/// The side that starts. In a Maker-Breaker game it is Maker.
+pub const BLACK: Side = Side::First;
+pub const WHITE: Side = Side::Second;
 
+/// What the cells are called, and how they are laid out.
 pub enum Cells {
     Grid(Squares),
-    /// From a file, with the digest of that.
-    Named(Box<(Vertices, Contents)>),
+    Named(Box<NamedCells>),
 }
 
+/// The cells of a game that comes from a file.
+pub struct NamedCells {
+    pub vertices: Vertices,
+    /// The digest of the file.
+    pub contents: Contents,
+}
+
+/// A hypergraph.
 pub struct Board {
     pub cells: Cells,
-    /// The winning sets.
+    /// The winning sets, each with a bit for each cell.
     pub sets: Vec<u128>,
 }
 
+/// A board, and the variant that is played on it.
 #[derive(Clone)]
 pub struct Positional {
     pub name: Arc<str>,
     pub board: Arc<Board>,
     /// The number of cells.
     pub size: usize,
-    /// White has no sets, and wins if the board fills up.
+    /// Maker-Breaker: White has no sets, and wins if the board fills up.
     pub breaker: bool,
     /// Every win is a loss.
     pub misere: bool,
@@ -45,7 +53,7 @@ pub struct Positional {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Position {
     pub stones: [u128; 2],
-    pub mover: usize,
+    pub mover: Side,
 }
 
 impl Position {
@@ -59,10 +67,10 @@ impl Position {
         self.stones[BLACK] | self.stones[WHITE]
     }
 
-    pub fn owner(&self, cell: usize) -> Option<usize> {
-        self.stones
-            .iter()
-            .position(|stones| stones >> cell & 1 == 1)
+    pub fn owner(&self, cell: usize) -> Option<Side> {
+        Side::BOTH
+            .into_iter()
+            .find(|&side| self.stones[side] >> cell & 1 == 1)
     }
 }
 
@@ -70,7 +78,7 @@ impl Positional {
     pub fn new(name: String, board: Arc<Board>, breaker: bool, misere: bool) -> Positional {
         let size = match &board.cells {
             Cells::Grid(squares) => squares.count(),
-            Cells::Named(named) => named.0.0.len(),
+            Cells::Named(named) => named.vertices.0.len(),
         };
         Positional {
             name: name.into(),
@@ -83,7 +91,7 @@ impl Positional {
 
     /// The sets that end the game when this side holds one.
     #[inline]
-    pub fn sets(&self, side: usize) -> &[u128] {
+    pub fn sets(&self, side: Side) -> &[u128] {
         if self.breaker && side == WHITE {
             &[]
         } else {
@@ -91,9 +99,9 @@ impl Positional {
         }
     }
 
-    /// Those of them that it holds.
+    /// Those of its sets that a side holds.
     #[inline]
-    pub fn whole_sets(&self, at: &Position, side: usize) -> impl Iterator<Item = u128> {
+    pub fn whole_sets(&self, at: &Position, side: Side) -> impl Iterator<Item = u128> {
         let others = !at.stones[side];
         self.sets(side)
             .iter()
@@ -102,34 +110,79 @@ impl Positional {
     }
 
     #[inline]
+    pub fn holds_a_set(&self, at: &Position, side: Side) -> bool {
+        self.whole_sets(at, side).next().is_some()
+    }
+
+    /// What `side` lacks of each set in which the other has no stone.
+    #[inline]
+    pub fn open_sets(&self, at: &Position, side: Side) -> impl Iterator<Item = u128> {
+        let own = at.stones[side];
+        let others = at.stones[!side];
+        self.sets(side)
+            .iter()
+            .filter(move |&set| set & others == 0)
+            .map(move |set| set & !own)
+    }
+
+    #[inline]
     pub fn empty_cells(&self, at: &Position) -> u128 {
         lowest(self.size) & !at.filled()
     }
 
-    /// The side that wins when `side` gets what it is playing for: a set, or as Breaker a full board.
+    /// The side that wins when `side` gets what it plays for: a set, or as Breaker a full board.
     #[inline]
-    pub fn winner(&self, side: usize) -> usize {
-        side ^ usize::from(self.misere)
+    pub fn winner(&self, side: Side) -> Side {
+        if self.misere { !side } else { side }
     }
 
-    /// What the symmetries of a grid make of a position; some may be alike.
+    /// The value for `mover` if so many empty cells are filled and nobody completes a set.
+    #[inline]
+    pub fn value_when_filled(&self, mover: Side, empty: usize) -> Value {
+        let margin = if !self.breaker {
+            0
+        } else if self.winner(WHITE) == mover {
+            1
+        } else {
+            -1
+        };
+        Value::after(margin, empty as u32)
+    }
+
+    /// Whether play from `base` reaches a colouring of alternate play. Any whole sets must all have
+    /// come with the last stone.
+    pub fn reaches(&self, base: &Position, at: &Position) -> bool {
+        let mut last_stones = !base.filled();
+        for set in self.whole_sets(at, !at.mover) {
+            last_stones &= set;
+        }
+        at == base || (last_stones != 0 && !self.holds_a_set(at, at.mover))
+    }
+
+    /// What each symmetry of a grid makes of a position's stones. Some may be alike.
     #[inline]
     pub fn images(&self, at: &Position) -> ArrayVec<[u128; 2], 8> {
         let mut images = ArrayVec::from_iter([at.stones]);
-        if let Cells::Grid(squares @ Squares { rows, columns }) = self.board.cells {
-            let transposed = |set| {
-                members(set)
-                    .map(|cell| 1 << (cell % rows * rows + cell / rows))
-                    .sum()
-            };
-            images.extend((rows == columns).then(|| at.stones.map(transposed)));
-            for place in 0..images.len() {
-                let [black, white] = images[place].map(|stones| squares.images(stones));
-                images.extend(black.into_iter().zip(white).map(<[u128; 2]>::from));
-            }
+        let Cells::Grid(squares) = self.board.cells else {
+            return images;
+        };
+        if squares.rows == squares.columns {
+            images.push(at.stones.map(|stones| transposed(stones, squares.rows)));
+        }
+        for place in 0..images.len() {
+            let [black, white] = images[place].map(|stones| squares.images(stones));
+            images.extend(black.into_iter().zip(white).map(<[u128; 2]>::from));
         }
         images
     }
+}
+
+/// Some cells of a square board, with rows and columns exchanged.
+#[inline]
+fn transposed(cells: u128, side: usize) -> u128 {
+    members(cells)
+        .map(|cell| 1 << (cell % side * side + cell / side))
+        .sum()
 }
 
 impl Game for Positional {
@@ -142,26 +195,20 @@ impl Game for Positional {
 
     #[inline]
     fn end(&self, at: &Position) -> Option<Value> {
-        let holder = [BLACK, WHITE]
-            .into_iter()
-            .find(|&side| self.whole_sets(at, side).next().is_some());
-        if holder.is_none() && self.empty_cells(at) != 0 {
-            return None;
+        for side in Side::BOTH {
+            if self.holds_a_set(at, side) {
+                let margin = if self.winner(side) == at.mover { 1 } else { -1 };
+                return Some(Value::after(margin, 0));
+            }
         }
-        let winner = holder
-            .or(self.breaker.then_some(WHITE))
-            .map(|side| self.winner(side));
-        Some(Value::after(
-            winner.map_or(0, |winner| if winner == at.mover { 1 } else { -1 }),
-            0,
-        ))
+        (self.empty_cells(at) == 0).then(|| self.value_when_filled(at.mover, 0))
     }
 
     #[inline]
-    fn moves(&self, at: &Position, each: impl FnMut(u8)) {
-        members(self.empty_cells(at))
-            .map(|cell| cell as u8)
-            .for_each(each);
+    fn moves(&self, at: &Position, mut each: impl FnMut(u8)) {
+        for cell in members(self.empty_cells(at)) {
+            each(cell as u8);
+        }
     }
 
     #[inline]
@@ -170,97 +217,20 @@ impl Game for Positional {
         stones[at.mover] |= 1 << cell;
         Step::turn(Position {
             stones,
-            mover: 1 - at.mover,
+            mover: !at.mover,
         })
     }
 
-    fn twins(&self, at: &Position, each: impl FnMut(Position)) {
+    fn twins(&self, at: &Position, mut each: impl FnMut(Position)) {
         let mut images = self.images(at);
         images.sort_unstable();
-        let distinct = images.chunk_by(|a, b| a == b).map(|alike| Position {
-            stones: alike[0],
-            ..*at
-        });
-        distinct.filter(|twin| twin != at).for_each(each);
-    }
-}
-
-/// ```text
-/// key   | White to move | White's cells | Black's cells |     for up to 63 cells
-/// ```
-impl Keyed for Positional {
-    type Key = u128;
-
-    #[inline]
-    fn key(&self, at: &Position) -> Option<u128> {
-        let size = Some(self.size).filter(|&size| size < 64)?;
-        let stones = self
-            .images(at)
-            .into_iter()
-            .map(|[black, white]| white << size | black)
-            .min()?;
-        Some((at.mover as u128) << (2 * size) | stones)
-    }
-
-    fn position(&self, key: u128) -> Option<Position> {
-        let size = Some(self.size).filter(|&size| size < 64)?;
-        let (stones, mover) = (
-            [key, key >> size].map(|word| word & lowest(size)),
-            key >> (2 * size),
-        );
-        (stones[BLACK] & stones[WHITE] == 0 && mover < 2).then_some(Position {
-            stones,
-            mover: mover as usize,
-        })
-    }
-
-    #[inline]
-    fn tier(&self, at: &Position) -> u32 {
-        at.filled().count_ones()
-    }
-
-    fn tiers_rise(&self) -> bool {
-        true
-    }
-
-    /// The colourings of alternate play, times the share of a sample of them that play can reach.
-    fn estimate(&self, from: Option<&Position>) -> Option<f64> {
-        const SAMPLE: u128 = 256;
-        let base = from.unwrap_or(&Position::EMPTY);
-        let cells: Vec<_> = members(self.empty_cells(base)).take(64).collect();
-        let ways = Alternations::new(cells.len(), |_| true);
-        let spread = (0..SAMPLE)
-            .flat_map(|step| ways.list(&(ways.count() * step / SAMPLE).into(), 1).next());
-        let reached = spread
-            .filter(|&added| self.reaches(base, &self.after(base, &cells, added)))
-            .count();
-        let folded = if from.is_some() {
-            1
-        } else {
-            self.images(base).len()
-        };
-        Some(ways.count() as f64 * reached as f64 / SAMPLE as f64 / folded as f64)
-    }
-}
-
-impl Positional {
-    /// The colouring in which the mover at `base`, and then the other, have added stones at these places of `cells`.
-    pub fn after(&self, base: &Position, cells: &[usize], added: [u128; 2]) -> Position {
-        let with = |side: usize| {
-            members(added[side ^ base.mover])
-                .fold(base.stones[side], |all, place| all | 1 << cells[place])
-        };
-        Position {
-            stones: [BLACK, WHITE].map(with),
-            mover: base.mover ^ ((added[0] | added[1]).count_ones() as usize % 2),
+        for alike in images.chunk_by(|a, b| a == b) {
+            if alike[0] != at.stones {
+                each(Position {
+                    stones: alike[0],
+                    ..*at
+                });
+            }
         }
-    }
-
-    /// Whether play from `base` reaches such a colouring: any whole sets must all have come with the last stone.
-    pub fn reaches(&self, base: &Position, at: &Position) -> bool {
-        let last_stones = self
-            .whole_sets(at, 1 - at.mover)
-            .fold(!base.filled(), |common, set| common & set);
-        at == base || (last_stones != 0 && self.whole_sets(at, at.mover).next().is_none())
     }
 }

@@ -1,8 +1,9 @@
-//! A cache of answers that may forget but is never wrong.
+//! The operation cache (the "computed table" of a BDD package). It may forget, but is never wrong.
 //!
-//! A key's low bits, shifted by a hash of the others, pick its slot, and the others are stored as the tag. So slot and
-//! tag together are the whole key. An answer too wide for one word is spread over `W`, each with the whole tag. A key
-//! has only one answer, so an entry torn between two writers is a miss or right, on any processor.
+//! A key's low bits, plus a hash of the others, pick its slot, and the others are stored as the
+//! tag. So slot and tag together are the whole key. An answer too wide for one word is spread over
+//! `W` words, each with the whole tag. A key has only one answer, so an entry that is torn between
+//! two writers is either a miss or right, on any processor.
 //!
 //! ```text
 //! word   | tag + 1 | one W-th of the answer |      0 is empty
@@ -16,6 +17,7 @@ use std::sync::atomic::{
 use super::pages::Pages;
 use crate::rules::Result;
 
+/// A direct-mapped cache whose entries have `W` words.
 pub struct OperationCache<const W: usize> {
     entries: Pages<[AtomicU64; W]>,
     /// How many of a key's low bits the slot stands for.
@@ -32,18 +34,18 @@ pub struct Probe {
 }
 
 impl Probe {
-    /// Whether the two are of one key. It does not branch, as `==` would.
+    /// Whether the two stand for the same key. It does not branch, as `==` would.
     #[inline(always)]
-    pub fn is(self, other: Probe) -> bool {
+    pub fn has_key_of(self, other: Probe) -> bool {
         (self.slot == other.slot) & (self.tag == other.tag)
     }
 }
 
-/// The fewest slots that leave room in `words` words for the tag of such a key beside such an answer.
+/// The fewest slots with which the tag of such a key fits beside such an answer in `words` words.
 pub fn fewest_slots(words: u32, key_bits: u32, answer_bits: u32) -> u64 {
-    1 << (key_bits + 1 + answer_bits.div_ceil(words))
-        .saturating_sub(64)
-        .clamp(8, 62)
+    let bits_needed = key_bits + 1 + answer_bits.div_ceil(words);
+    let slot_bits = bits_needed.saturating_sub(64).clamp(8, 62);
+    1 << slot_bits
 }
 
 impl<const W: usize> OperationCache<W> {
@@ -56,18 +58,20 @@ impl<const W: usize> OperationCache<W> {
         })
     }
 
-    /// Places a key, and prefetches its slot.
+    /// Finds a key's slot, and prefetches it.
     #[inline(always)]
     pub fn probe(&self, key: u128) -> Probe {
-        let (slot_bits, slots) = (self.slot_bits % 64, self.entries.len());
+        // The remainder tells the compiler that the shift is a short one.
+        let slot_bits = self.slot_bits % 64;
+        let slots = self.entries.len();
         let tag = (key >> slot_bits) as u64 + 1;
         debug_assert!(
             (key >> slot_bits) + 1 < 1 << (64 - self.part_bits),
             "the key is wider than its shape says"
         );
         let hash = tag.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let slot = ((u128::from(hash) * slots as u128) >> 64) as usize
-            + (key as usize & ((1 << slot_bits) - 1));
+        let offset = ((u128::from(hash) * slots as u128) >> 64) as usize;
+        let slot = offset + (key as usize & ((1 << slot_bits) - 1));
         let slot = if slot >= slots { slot - slots } else { slot };
         self.entries.prefetch(slot);
         Probe {
@@ -76,23 +80,22 @@ impl<const W: usize> OperationCache<W> {
         }
     }
 
-    /// Whether the key is here, and its answer if so.
+    /// Whether the key is here, and its answer if so. This is no `Option`, so that the caller need
+    /// not branch.
     #[inline(always)]
     pub fn get(&self, probe: Probe) -> (bool, u64) {
-        let mut parts = [0; W];
-        for (part, word) in parts.iter_mut().zip(&self.entries[probe.slot]) {
-            *part = word.load(Acquire) ^ probe.tag;
+        let mut all_parts = 0;
+        let mut answer = 0;
+        for word in self.entries[probe.slot].iter().rev() {
+            let part = word.load(Acquire) ^ probe.tag;
+            all_parts |= part;
+            answer = answer << self.part_bits | part;
         }
-        let hit = parts.iter().fold(0, |all, part| all | part) >> self.part_bits == 0;
-        (
-            hit,
-            parts
-                .iter()
-                .rev()
-                .fold(0, |answer, part| answer << self.part_bits | part),
-        )
+        let is_hit = all_parts >> self.part_bits == 0;
+        (is_hit, answer)
     }
 
+    /// Stores an answer, in place of whatever its slot held.
     #[inline(always)]
     pub fn put(&self, probe: Probe, mut answer: u64) {
         for word in &self.entries[probe.slot] {
@@ -110,15 +113,28 @@ mod tests {
 
     use super::*;
 
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    fn seeded() -> ProptestConfig {
+        ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        }
+    }
 
-        /// The keys are few bits apart and the slots are few, so they collide often.
+    proptest! {
+        #![proptest_config(seeded())]
+
+        /// The keys differ in few bits and the slots are few, so they collide often.
         #[test]
-        fn a_hit_is_always_the_last_answer_put(slots in 256..700usize, keys in prop::collection::vec((0..40u32, 0..600u64), 2000)) {
-            let (cache, mut truth) = (OperationCache::<2>::new(slots, 40).unwrap(), HashMap::new());
+        fn a_hit_is_always_the_last_answer_put(
+            slots in 256..700usize,
+            keys in prop::collection::vec((0..40u32, 0..600u64), 2000),
+        ) {
+            let cache = OperationCache::<2>::new(slots, 40).unwrap();
+            let mut truth = HashMap::new();
             for (turn, (shift, bits)) in keys.into_iter().enumerate() {
-                let (key, answer) = (u128::from(bits) << shift, (turn as u64) << 28 | 5);
+                let key = u128::from(bits) << shift;
+                let answer = (turn as u64) << 28 | 5;
                 let probe = cache.probe(key);
                 let (is_hit, found) = cache.get(probe);
                 prop_assert!(!is_hit || truth.get(&key) == Some(&found));

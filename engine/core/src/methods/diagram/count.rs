@@ -1,15 +1,20 @@
-//! Counts the words of a diagram without listing them, by pushing counts down one level at a time.
+//! Counts the words of a diagram without listing them, by pushing counts down a level at a time.
 
-use std::ops::{AddAssign, Range};
+use std::{
+    hash::Hash,
+    ops::{AddAssign, Range},
+};
 
 use rustc_hash::FxHashMap;
 
 use crate::{job::Job, rules::Result};
 
-/// For each node that the words of `letters` letters lead to from `root`: how many do, by their weight.
+/// For each node that words of `letters` letters lead to from `root`: how many do, by their weight.
 ///
-/// `edges` gives a node's edges, each with the weight that it adds. `window` gives the weights that still matter after
-/// so many letters; the rest are dropped, and the counts returned start at the last window's first weight.
+/// The nodes may be those of a diagram or the states of an automaton. `edges` gives a node's edges,
+/// each with the weight that it adds. `window` gives the weights that still matter after so many
+/// letters. The others are dropped, and the counts that are returned start at the first weight of
+/// the last window.
 pub fn count_words<S, C, E>(
     root: S,
     letters: usize,
@@ -18,42 +23,71 @@ pub fn count_words<S, C, E>(
     job: &Job,
 ) -> Result<Vec<(S, Vec<C>)>>
 where
-    S: Copy + Eq + std::hash::Hash,
+    S: Copy + Eq + Hash,
     C: Clone + Default + From<u8> + for<'a> AddAssign<&'a C>,
     E: IntoIterator<Item = (S, usize)>,
 {
-    let (mut weights, budget) = (0..1, job.usable_memory() as usize);
-    let (mut nodes, mut counts) = (vec![root], vec![C::from(1)]);
-    for level in 1..=letters {
+    let budget = job.usable_memory() as usize;
+    let mut level = Level {
+        nodes: vec![root],
+        weights: 0..1,
+        counts: vec![C::from(1)],
+    };
+    for read in 1..=letters {
         job.check_stopped()?;
         job.progress()
-            .advance("counting", level as f64 / letters as f64);
-        let (next_weights, held) = (window(level), counts.len());
-        let (mut rows, mut next_nodes, mut next_counts) =
-            (FxHashMap::default(), Vec::new(), Vec::<C>::new());
-        for (&node, counts) in nodes.iter().zip(counts.chunks(weights.len().max(1))) {
-            // A row also has its node and its place in the map, and a list that grows is held twice for a moment.
-            if (held + 2 * next_counts.len()) * size_of::<C>() + 32 * rows.len() > budget {
+            .advance("counting", read as f64 / letters as f64);
+        let mut next = Level {
+            nodes: Vec::new(),
+            weights: window(read),
+            counts: Vec::new(),
+        };
+        let mut row_starts = FxHashMap::default();
+        for (node, counts) in level.rows() {
+            // A list that grows is held twice for a moment. A row also has its node and its entry
+            // in the map.
+            let counts_held = level.counts.len() + 2 * next.counts.len();
+            if counts_held * size_of::<C>() + 32 * row_starts.len() > budget {
                 return Err(job.out_of_memory("the count"));
             }
             for (child, added) in edges(node)? {
-                let row = *rows.entry(child).or_insert_with(|| {
-                    next_nodes.push(child);
-                    next_counts.resize(next_counts.len() + next_weights.len(), C::default());
-                    next_counts.len() - next_weights.len()
-                });
-                for weight in (weights.start + added).max(next_weights.start)
-                    ..(weights.end + added).min(next_weights.end)
-                {
-                    next_counts[row + weight - next_weights.start] +=
-                        &counts[weight - added - weights.start];
+                let row = *row_starts
+                    .entry(child)
+                    .or_insert_with(|| next.add_row(child));
+                let first = (level.weights.start + added).max(next.weights.start);
+                let end = (level.weights.end + added).min(next.weights.end);
+                for weight in first..end {
+                    let count = &counts[weight - added - level.weights.start];
+                    next.counts[row + weight - next.weights.start] += count;
                 }
             }
         }
-        (nodes, counts, weights) = (next_nodes, next_counts, next_weights);
+        level = next;
     }
-    Ok(nodes
-        .into_iter()
-        .zip(counts.chunks(weights.len().max(1)).map(<[C]>::to_vec))
-        .collect())
+    let rows = level.rows().map(|(node, counts)| (node, counts.to_vec()));
+    Ok(rows.collect())
+}
+
+/// The nodes that the prefixes of one length lead to, each with a row of counts.
+struct Level<S, C> {
+    nodes: Vec<S>,
+    /// The weights that a row counts.
+    weights: Range<usize>,
+    /// The rows, one after another.
+    counts: Vec<C>,
+}
+
+impl<S: Copy, C: Clone + Default> Level<S, C> {
+    fn rows(&self) -> impl Iterator<Item = (S, &[C])> {
+        let rows = self.counts.chunks(self.weights.len().max(1));
+        self.nodes.iter().copied().zip(rows)
+    }
+
+    /// Adds a node with a row of zeros, and returns where the row starts.
+    fn add_row(&mut self, node: S) -> usize {
+        let start = self.counts.len();
+        self.nodes.push(node);
+        self.counts.resize(start + self.weights.len(), C::default());
+        start
+    }
 }

@@ -1,310 +1,256 @@
-//! Runs a solve plan step by step. Between steps it grows the store, collects garbage and saves checkpoints.
-
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
-use serde::{Serialize, de::DeserializeOwned};
+//! Runs a solve plan step by step. Between steps it collects garbage, grows the unique table and
+//! saves checkpoints.
 
 use super::{
-    Halt, Manager, NodeId, Shape, Solved, StoredDiagram,
-    cache::OperationCache,
-    file::write_nodes,
-    pages::Pages,
-    sizing::{Sizes, id_bits},
-    unique::{Live, Nodes, PaddedCounter, UniqueTable},
+    file::{Solved, StoredDiagram, write_nodes},
+    manager::{Halt, Manager, Workspace},
+    node::NodeId,
+    node_array::{LiveNodes, NodeArray},
+    plan::{Next, Roots, SolvePlan},
+    sizing::Shape,
 };
 use crate::{
     job::{Job, Layout, Task, decode, encode},
-    rules::Error,
+    rules::{Error, Result},
     table::{Storage, Table},
 };
 
 const CHECKPOINT_ENCODING: &str = "diagram-work/1";
 
-/// All that a solve plan knows between steps. Nodes that it does not reach are garbage.
-pub trait Roots: Clone + Send + Sync + Serialize + DeserializeOwned {
-    /// Every id that it holds. They change when garbage is collected.
-    fn roots(&mut self) -> impl Iterator<Item = &mut NodeId>;
-}
-
-/// What follows a step.
-pub enum Next {
-    /// Another, with this activity and this share of the whole time gone.
-    Step(String, f64),
-    Done,
-    /// The solve plan cannot go on.
-    Fail(Error),
-}
-
-/// How a game is solved, as a series of steps on a manager with nodes of `N` words.
-pub trait SolvePlan<const N: usize>: Sync {
-    type State: Roots;
-
-    /// The most pieces of work in one step, memory allowing.
-    const PIECES: usize = 1;
-
-    fn shape(&self) -> Shape;
-
-    fn begin(&self) -> Self::State;
-
-    /// Whether a state from a checkpoint is one that steps could have left.
-    fn accepts(&self, state: &Self::State) -> bool;
-
-    /// Does at most `pieces` pieces of work. It changes `state` only once nothing can halt it.
-    fn step(
-        &self,
-        manager: &Manager<N>,
-        state: &mut Self::State,
-        pieces: usize,
-    ) -> Result<Next, Halt>;
-}
-
-/// The layout of a diagram's checkpoint, to which a game adds every choice that its solve plan's state depends on.
+/// The layout of a diagram's checkpoint. A game adds every choice that its state depends on.
 pub fn layout() -> Layout {
     Layout::new(CHECKPOINT_ENCODING)
 }
 
-/// Runs a solve plan for a task, from its checkpoint if there is one.
-pub fn solve<const N: usize, R: SolvePlan<N>>(
-    plan: &R,
+/// Runs a solve plan for a task, from the task's checkpoint if it has one.
+pub fn solve<const N: usize, P: SolvePlan<N>>(
+    plan: &P,
     layout: &Layout,
     task: &Task,
-) -> Result<Solved<N, R::State>, Error> {
-    let shape = plan.shape();
-    let (graph, state) = match task.resume(layout, |file| load(plan, file))? {
-        Some((graph, state)) => (Some(graph), state),
+) -> Result<Solved<N, P::State>> {
+    let (stored, state) = match task.resume(layout, |file| load(plan, file))? {
+        Some((stored, state)) => (Some(stored), state),
         None => (None, plan.begin()),
     };
-    drive(
-        plan,
-        first_core(&shape, graph, task.job())?,
-        state,
-        task.job(),
-        Some((task, layout)),
-    )
+    Driver::new(plan, state, task.job(), Some(Checkpoints { task, layout })).run(stored)
 }
 
-/// Runs a solve plan without checkpoints, on a store that starts with the nodes of `graph`, if there is one.
-pub fn run<const N: usize, R: SolvePlan<N>>(
-    plan: &R,
-    graph: impl Into<Option<StoredDiagram<N>>>,
+/// Runs a solve plan without checkpoints, and returns its last state. The unique table starts with
+/// the nodes of `stored`, if that is given.
+pub fn run<const N: usize, P: SolvePlan<N>>(
+    plan: &P,
+    stored: impl Into<Option<StoredDiagram<N>>>,
     job: &Job,
-) -> Result<R::State, Error> {
-    let manager = first_core(&plan.shape(), graph.into(), job)?;
-    Ok(drive(plan, manager, plan.begin(), job, None)?.state)
+) -> Result<P::State> {
+    let solved = Driver::new(plan, plan.begin(), job, None).run(stored.into())?;
+    Ok(solved.state)
 }
 
-fn drive<'a, const N: usize, R: SolvePlan<N>>(
-    plan: &R,
-    mut manager: Manager<'a, N>,
-    mut state: R::State,
+/// Where checkpoints go.
+#[derive(Clone, Copy)]
+struct Checkpoints<'a> {
+    task: &'a Task<'a>,
+    layout: &'a Layout,
+}
+
+/// A solve in progress.
+struct Driver<'a, const N: usize, P: SolvePlan<N>> {
+    plan: &'a P,
+    shape: Shape,
+    state: P::State,
     job: &'a Job,
-    saving: Option<(&Task, &Layout)>,
-) -> Result<Solved<N, R::State>, Error> {
-    let shape = plan.shape();
-    let keep = |nodes: &Nodes<N>, state: &R::State| match saving {
-        Some((task, layout)) => save(task, layout, &shape, nodes, state),
-        None => Ok(()),
-    };
-    // Saves what is not saved yet, and gives the error to end with.
-    let give_up = |error: Error, unsaved: bool, nodes: &Nodes<N>, state: &R::State| {
-        if unsaved {
-            keep(nodes, state).err().unwrap_or(error)
-        } else {
-            error
+    checkpoints: Option<Checkpoints<'a>>,
+    /// The most pieces of work in a step.
+    pieces: usize,
+    /// The steps that have been completed since the last garbage collection.
+    steps: usize,
+    /// Whether a step has been completed since the last checkpoint.
+    has_unsaved_work: bool,
+}
+
+impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
+    fn new(
+        plan: &'a P,
+        state: P::State,
+        job: &'a Job,
+        checkpoints: Option<Checkpoints<'a>>,
+    ) -> Self {
+        Driver {
+            plan,
+            shape: plan.shape(),
+            state,
+            job,
+            checkpoints,
+            pieces: P::PIECES,
+            steps: 0,
+            has_unsaved_work: false,
         }
-    };
-    let (mut pieces, mut steps, mut unsaved, mut old_nodes) =
-        (R::PIECES, 0, false, manager.store.nodes.len());
-    loop {
-        let outcome = job.parallel(|| plan.step(&manager, &mut state, pieces));
-        if !matches!(outcome, Ok(Next::Step(..))) {
-            job.progress()
-                .count("nodes made", (manager.store.nodes.len() - old_nodes) as u64);
-            job.progress().count(
-                "expansions",
-                manager
-                    .expanded
-                    .iter()
-                    .map(|PaddedCounter(count)| count.load(Relaxed) as u64)
-                    .sum(),
-            );
-        }
-        match outcome {
-            Ok(Next::Done) => {
-                return Ok(Solved {
-                    nodes: manager.into_nodes(),
-                    shape,
-                    state,
-                });
+    }
+
+    fn run(mut self, stored: Option<StoredDiagram<N>>) -> Result<Solved<N, P::State>> {
+        let job = self.job;
+        let mut manager = first_manager(&self.shape, stored, job)?;
+        let mut old_nodes = manager.nodes().len();
+        loop {
+            let outcome = job.parallel(|| self.plan.step(&manager, &mut self.state, self.pieces));
+            if !matches!(outcome, Ok(Next::Step(..))) {
+                // This manager's work is over.
+                let made = manager.nodes().len() - old_nodes;
+                job.progress().count("nodes made", made as u64);
+                job.progress().count("expansions", manager.expansions());
             }
-            Ok(Next::Fail(error)) => return Err(error),
-            Ok(Next::Step(activity, fraction)) => {
-                job.progress().advance(activity, fraction);
-                (steps, unsaved) = (steps + 1, true);
-                if saving.is_some_and(|(task, _)| task.checkpoint_is_due()) {
-                    keep(&manager.store.nodes, &state)?;
-                    unsaved = false;
+            match outcome {
+                Ok(Next::Step(activity, fraction)) => {
+                    job.progress().advance(activity, fraction);
+                    self.steps += 1;
+                    self.has_unsaved_work = true;
+                    if self
+                        .checkpoints
+                        .is_some_and(|to| to.task.checkpoint_is_due())
+                    {
+                        self.save(manager.nodes())?;
+                        self.has_unsaved_work = false;
+                    }
                 }
-            }
-            Err(Halt::Stopped) => {
-                let stop = job
-                    .check_stopped()
-                    .err()
-                    .unwrap_or(Error::Failed("the solve was stopped".into()));
-                return Err(give_up(stop, unsaved, &manager.into_nodes(), &state));
-            }
-            Err(Halt::Full) => {
-                let nodes = manager.into_nodes();
-                let (live, capacity) = (live(&shape, &nodes, &mut state), nodes.capacity());
-                // Where nearly all is garbage and many steps fit, collecting is enough.
-                let growth = if steps >= 8 && live.count < capacity / 16 {
-                    1.0
-                } else {
-                    2.0
-                };
-                let sizes = shape.sizes(N, capacity as f64 * growth, live.count, job);
-                let stuck = steps == 0 && sizes.is_some_and(|sizes| sizes.nodes <= capacity);
-                let Some(sizes) = sizes.filter(|_| !stuck || pieces > 1) else {
-                    return Err(give_up(
-                        job.out_of_memory("the diagram"),
-                        unsaved,
-                        &nodes,
-                        &state,
-                    ));
-                };
-                if stuck {
-                    pieces = pieces.div_ceil(8);
+                Ok(Next::Done) => {
+                    return Ok(Solved {
+                        nodes: manager.into_nodes(),
+                        shape: self.shape,
+                        state: self.state,
+                    });
                 }
-                // The system may refuse memory that the budget allows.
-                let kept = Nodes::new(sizes.nodes, live.renumbered(&nodes).map(Ok))
-                    .map_err(|refusal| give_up(refusal, unsaved, &nodes, &state))?;
-                state.roots().for_each(|root| *root = live.new_id(*root));
-                drop((nodes, live));
-                job.progress().count("collections", 1);
-                (steps, old_nodes) = (0, kept.len());
-                let room = Room::new::<N>(&shape, sizes)
-                    .map_err(|refusal| give_up(refusal, unsaved, &kept, &state))?;
-                manager = Manager::new(kept, room, job);
+                Ok(Next::Fail(error)) => return Err(error),
+                Err(Halt::Stopped) => {
+                    let stop = match job.check_stopped() {
+                        Err(stop) => stop,
+                        Ok(()) => Error::Failed("the solve was stopped".into()),
+                    };
+                    return Err(self.give_up(stop, &manager.into_nodes()));
+                }
+                Err(Halt::Full) => {
+                    manager = self.make_room(manager.into_nodes())?;
+                    old_nodes = manager.nodes().len();
+                }
             }
         }
     }
+
+    /// Copies the live nodes of a full array into a new manager, which is larger if the budget
+    /// allows. If it is not, and not even one step did fit, the steps are made smaller.
+    fn make_room(&mut self, nodes: NodeArray<N>) -> Result<Manager<'a, N>> {
+        let live = live_nodes(&self.shape, &nodes, &mut self.state);
+        let capacity = nodes.capacity();
+        // Where nearly all is garbage and many steps fit, collecting is enough.
+        let is_large_enough = self.steps >= 8 && live.count < capacity / 16;
+        let wanted = if is_large_enough {
+            capacity
+        } else {
+            2 * capacity
+        };
+        let Some(sizes) = self.shape.sizes(N, wanted as f64, live.count, self.job) else {
+            return Err(self.give_up(self.job.out_of_memory("the diagram"), &nodes));
+        };
+        if self.steps == 0 && sizes.nodes <= capacity {
+            if self.pieces <= 1 {
+                return Err(self.give_up(self.job.out_of_memory("the diagram"), &nodes));
+            }
+            self.pieces = self.pieces.div_ceil(8);
+        }
+
+        // The system may refuse memory that the budget allows.
+        let kept = NodeArray::new(sizes.nodes, live.renumbered(&nodes).map(Ok))
+            .map_err(|refusal| self.give_up(refusal, &nodes))?;
+        renumber(&mut self.state, &live);
+        // The budget has no room for the old nodes beside the new caches.
+        drop(nodes);
+        drop(live);
+        self.job.progress().count("collections", 1);
+        self.steps = 0;
+        let workspace =
+            Workspace::new(&self.shape, sizes).map_err(|refusal| self.give_up(refusal, &kept))?;
+        Ok(Manager::new(kept, workspace, self.job))
+    }
+
+    /// Saves what is not saved yet, and gives the error to end with.
+    fn give_up(&self, error: Error, nodes: &NodeArray<N>) -> Error {
+        if self.has_unsaved_work
+            && let Err(failure) = self.save(nodes)
+        {
+            return failure;
+        }
+        error
+    }
+
+    /// Saves the state and the nodes that it reaches. The manager stays as it is.
+    fn save(&self, nodes: &NodeArray<N>) -> Result<()> {
+        let Some(Checkpoints { task, layout }) = self.checkpoints else {
+            return Ok(());
+        };
+        let mut state = self.state.clone();
+        let live = live_nodes(&self.shape, nodes, &mut state);
+        renumber(&mut state, &live);
+        task.save(layout, |out| {
+            task.job().parallel(|| {
+                write_nodes(out, live.renumbered(nodes))?;
+                out.section("state", Storage::Raw)?;
+                out.write(&encode(&state)?)
+            })
+        })
+    }
 }
 
-fn first_core<'a, const N: usize>(
+/// A manager that holds the stored nodes, or else only the constants.
+fn first_manager<'a, const N: usize>(
     shape: &Shape,
-    graph: Option<StoredDiagram<N>>,
+    stored: Option<StoredDiagram<N>>,
     job: &'a Job,
-) -> Result<Manager<'a, N>, Error> {
-    let live = graph
+) -> Result<Manager<'a, N>> {
+    let live = stored
         .as_ref()
         .map_or(shape.constants as usize, StoredDiagram::len);
     let sizes = shape
         .sizes(N, shape.expected_nodes, live, job)
         .ok_or_else(|| job.out_of_memory("the diagram"))?;
-    // The graph is dropped before the caches are made, so that its mapped pages leave the budget.
-    let nodes = match graph {
-        Some(graph) => Nodes::new(
-            sizes.nodes,
-            (0..live as u32).map(|id| graph.words(NodeId::new(id))),
-        )?,
-        None => Nodes::new(
-            sizes.nodes,
-            (0..shape.constants).map(|constant| Ok([constant; N])),
-        )?,
+    let ids = (0..live as u32).map(NodeId::new);
+    // The file is dropped before the caches are made, so that its mapped pages leave the budget.
+    let nodes = match stored {
+        Some(stored) => NodeArray::new(sizes.nodes, ids.map(|id| stored.words(id)))?,
+        None => NodeArray::new(sizes.nodes, ids.map(|constant| Ok([constant.get(); N])))?,
     };
-    Ok(Manager::new(nodes, Room::new::<N>(shape, sizes)?, job))
+    Ok(Manager::new(nodes, Workspace::new(shape, sizes)?, job))
 }
 
-/// The memory that a manager needs beside its nodes.
-struct Room {
-    index: Pages<AtomicU32>,
-    narrow: OperationCache<1>,
-    wide: OperationCache<2>,
-}
-
-impl Room {
-    fn new<const N: usize>(shape: &Shape, sizes: Sizes) -> Result<Room, Error> {
-        let bits = id_bits(sizes.nodes);
-        Ok(Room {
-            index: UniqueTable::<N>::index(sizes.nodes)?,
-            narrow: OperationCache::new(sizes.narrow, (shape.narrow.bits)(bits).1)?,
-            wide: OperationCache::new(sizes.wide, (shape.wide.bits)(bits).1)?,
-        })
-    }
-}
-
-impl<'a, const N: usize> Manager<'a, N> {
-    fn new(
-        nodes: Nodes<N>,
-        Room {
-            index,
-            narrow,
-            wide,
-        }: Room,
-        job: &'a Job,
-    ) -> Manager<'a, N> {
-        Manager {
-            bits: id_bits(nodes.capacity()),
-            store: job.parallel(|| UniqueTable::new(nodes, index)),
-            narrow,
-            wide,
-            busy: PaddedCounter(1.into()),
-            watch: job.progress(),
-            expanded: (0..job.threads())
-                .map(|_| PaddedCounter::default())
-                .collect(),
-        }
-    }
-
-    /// Frees the index and the caches.
-    fn into_nodes(self) -> Nodes<N> {
-        self.store.nodes
-    }
-}
-
-fn live<const N: usize>(shape: &Shape, nodes: &Nodes<N>, state: &mut impl Roots) -> Live {
-    nodes.live(
-        shape.branches,
-        shape.constants,
-        &state.roots().map(|root| *root).collect::<Vec<_>>(),
-    )
-}
-
-/// Saves the state and the nodes that it reaches. The store and its caches stay as they are.
-fn save<const N: usize>(
-    task: &Task,
-    layout: &Layout,
+fn live_nodes<const N: usize>(
     shape: &Shape,
-    nodes: &Nodes<N>,
-    state: &impl Roots,
-) -> Result<(), Error> {
-    let mut state = state.clone();
-    let live = live(shape, nodes, &mut state);
-    state.roots().for_each(|root| *root = live.new_id(*root));
-    task.save(layout, |out| {
-        task.job().parallel(|| {
-            write_nodes(out, live.renumbered(nodes))?;
-            out.section("state", Storage::Raw)?;
-            out.write(&encode(&state)?)
-        })
-    })
+    nodes: &NodeArray<N>,
+    state: &mut impl Roots,
+) -> LiveNodes {
+    let roots: Vec<NodeId> = state.roots().map(|root| *root).collect();
+    nodes.live(shape.branches, shape.constants, &roots)
 }
 
-fn load<const N: usize, R: SolvePlan<N>>(
-    plan: &R,
+fn renumber(state: &mut impl Roots, live: &LiveNodes) {
+    for root in state.roots() {
+        *root = live.new_id(*root);
+    }
+}
+
+/// Reads a checkpoint.
+fn load<const N: usize, P: SolvePlan<N>>(
+    plan: &P,
     file: &Table,
-) -> Result<(StoredDiagram<N>, R::State), Error> {
+) -> Result<(StoredDiagram<N>, P::State)> {
     let shape = plan.shape();
     file.verify()?;
     // The file is whole, so whatever does not fit is the work of another build.
-    let graph = StoredDiagram::new(file, shape.branches, shape.constants)
-        .and_then(|graph| graph.check().map(|()| graph))
-        .map_err(|_| Layout::mismatch("kind of node"))?;
-    let state = decode::<R::State>(&file.section("state")?.read_all()?)
-        .ok()
-        .and_then(|mut state| {
-            let in_range = state.roots().all(|root| root.index() < graph.len());
-            (in_range && plan.accepts(&state)).then_some(state)
-        });
-    Ok((graph, state.ok_or_else(|| Layout::mismatch("steps"))?))
+    let other_nodes = |_| Layout::mismatch("kind of node");
+    let stored = StoredDiagram::new(file, shape.branches, shape.constants).map_err(other_nodes)?;
+    stored.check().map_err(other_nodes)?;
+
+    let bytes = file.section("state")?.read_all()?;
+    let mut state: P::State = decode(&bytes).map_err(|_| Layout::mismatch("steps"))?;
+    if !stored.has_roots_of(&mut state) || !plan.accepts(&state) {
+        return Err(Layout::mismatch("steps"));
+    }
+    Ok((stored, state))
 }

@@ -4,8 +4,7 @@
 use std::hint::select_unpredictable;
 
 use super::{
-    Halt,
-    manager::{Manager, Operation, Triage},
+    manager::{Halt, Manager, Operation, Triage},
     node::{NodeId, Opcode, key},
 };
 use crate::rules::Side;
@@ -78,7 +77,8 @@ impl Operands {
 }
 
 impl Join {
-    /// The worst constant for `side`, which leaves the other operand of [`Operands::best`] as it is.
+    /// The worst constant for `side`, which leaves the other operand of [`Operands::best`] as it
+    /// is.
     #[inline(always)]
     pub fn worst(&self, side: Side) -> NodeId {
         match side {

@@ -1,13 +1,19 @@
-//! Method 1: decision diagrams, which solve whole sets of positions at once.
+//! Decision diagrams, which solve whole sets of positions at once.
 //!
-//! A position is read as a word, and the value function is a shared graph of its sub-functions. A node is `N` words:
-//! first the ids of its branches, then whatever the game keeps on its edges. Children have lower ids than parents,
-//! and the lowest ids are constants, whose every word is their own id.
+//! A position is read as a *word*, a fixed sequence of letters such as the colours of the cells.
+//! The function from words to values is stored as a multi-valued decision diagram (MDD), a relative
+//! of the BDD: a graph with one node for each distinct function of the letters still to be read.
+//! `docs/diagrams.md` explains the method with an example.
 //!
-//! A game supplies a [`SolvePlan`] made of [`Operation`]s. Nearly all the time goes in cache misses, so every operation
-//! takes a batch of requests and prefetches for all of them together.
+//! A node is `N` machine words: first the ids of its children, one for each *branch*, and then
+//! whatever the game keeps on its edges. Children have lower ids than their parents. The lowest ids
+//! are the constants, and every word of a constant is its own id.
+//!
+//! A game supplies a [`SolvePlan`], whose steps apply [`Operation`]s through a [`Manager`]. Nearly
+//! all the time goes in cache misses, so every operation takes a batch of requests and prefetches
+//! for all of them together. A game of placing stones needs none of this: see [`placing`].
 
-/// Implements the packing of an [`Operation`] whose answer is a node's id.
+/// Implements `pack` and `unpack` in an [`Operation`] whose answer is a node's id.
 #[macro_export]
 macro_rules! ids_are_answers {
     () => {
@@ -36,30 +42,24 @@ mod file;
 mod join;
 mod manager;
 mod node;
+mod node_array;
 mod pages;
 pub mod placing;
+mod plan;
 mod sizing;
 mod unique;
 
 pub use count::count_words;
-pub use driver::{Next, Roots, SolvePlan, layout, run, solve};
+pub use driver::{layout, run, solve};
 pub use file::{Solved, StoredDiagram};
 pub use join::{Join, Operands, Relabel};
-pub use manager::{Manager, Operation, Triage};
+pub use manager::{Halt, Manager, Operation, Triage};
 pub use node::{NodeId, Opcode, key};
+pub use plan::{Next, Roots, SolvePlan};
 pub use sizing::{CacheShape, Shape};
 
 /// The name of this method.
 pub const METHOD: &str = "diagram";
-
-/// Why an operation gave up. Nothing half done is left in the caches, so it can be tried again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Halt {
-    /// The store has no room for another node.
-    Full,
-    /// The job was told to stop.
-    Stopped,
-}
 
 // Hex's `connection.rs` still uses these two names. They go when it uses the new ones.
 #[doc(hidden)]

@@ -1,4 +1,5 @@
-//! Large zeroed arrays of atomics on huge pages, and prefetching. All of the solvers' `unsafe` is here.
+//! Large zeroed arrays of atomics on huge pages, and prefetching. All of the solvers' `unsafe` is
+//! here.
 //!
 //! `docs/performance.md` has what each of the two is worth.
 #![allow(unsafe_code)]
@@ -14,7 +15,8 @@ use memmap2::MmapMut;
 
 use crate::rules::{Error, Result};
 
-/// A type for which zero bytes are a valid value, which needs no drop, and which is only changed atomically.
+/// A type for which zero bytes are a valid value, which needs no drop, and which is only changed
+/// atomically.
 ///
 /// # Safety
 /// An implementation promises all three.
@@ -48,6 +50,7 @@ impl<T: Word> Pages<T> {
             ))
         };
         let mut map = MmapMut::map_anon(bytes).map_err(refused)?;
+        // Huge pages only make it faster, so a refusal does not matter.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
         Ok(Pages {
@@ -70,8 +73,13 @@ impl<T: Word> Pages<T> {
         // SAFETY: a prefetch changes nothing and never faults.
         #[cfg(target_arch = "aarch64")]
         unsafe {
-            std::arch::asm!("prfm pldl1keep, [{0}]", in(reg) address, options(nostack, readonly, preserves_flags));
+            std::arch::asm!(
+                "prfm pldl1keep, [{0}]",
+                in(reg) address,
+                options(nostack, readonly, preserves_flags),
+            );
         }
+        // Other processors get no prefetch.
         let _ = address;
     }
 }
@@ -81,7 +89,8 @@ impl<T: Word> Deref for Pages<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        // SAFETY: the map is page-aligned, holds `length` items that `Word` makes valid, and lives as long as `self`.
+        // SAFETY: the map is page-aligned, holds `length` items that `Word` makes valid, and lives
+        // as long as `self`.
         unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.length) }
     }
 }

@@ -1,20 +1,66 @@
 //! Where a position's bits lie.
 //!
-//! The cells are cut into a *head* and a *tail*, each of which the symmetries map onto itself. The positions of a ply
-//! with the same numbers of stones in the head form a *block*: a row for each colouring of the tail, and a column for
-//! each colouring of the head that is the least of its images. Both are in rising order, and a row is whole words.
+//! The cells are cut into a *head* and a *tail*, each of which the symmetries map onto itself. The
+//! positions of a ply with the same numbers of stones in the head form a *block*. It has a row for
+//! each colouring of the tail, and a column for each colouring of the head that is the least of its
+//! images. Both are in rising order, and a row is a whole number of words.
 
 use std::{cmp::Reverse, sync::OnceLock};
 
 use arrayvec::ArrayVec;
-use foregone_core::kit::subsets::{self, binomial, lowest, members};
+use foregone_core::{
+    kit::subsets::{self, binomial, lowest, members},
+    rules::Side,
+};
 
-use crate::rules::{Position, Positional};
+use crate::rules::{BLACK, Position, Positional, WHITE};
 
 /// Some stones: Black's in the low half, and White's in the high.
 pub type Stones = u64;
 
-/// Colourings of some of the cells, listed when first needed.
+/// A number of stones for each side.
+pub type StoneCounts = [usize; 2];
+
+/// The section with the values of a ply.
+pub fn values_section(ply: usize) -> String {
+    format!("ply-{ply}")
+}
+
+/// The section with the numbers of a ply's unfinished losses, ties and wins.
+pub fn counts_section(ply: usize) -> String {
+    format!("counts-{ply}")
+}
+
+/// Stones of `side` on these cells.
+#[inline]
+pub fn stones_on(cells: u32, side: Side) -> Stones {
+    u64::from(cells) << (32 * side.index())
+}
+
+/// The cells of each side's stones.
+#[inline]
+pub fn cells_of(stones: Stones) -> [u32; 2] {
+    [stones as u32, (stones >> 32) as u32]
+}
+
+/// The place of some stones in a sorted list that has them.
+#[inline]
+pub fn place(list: &[Stones], stones: Stones) -> usize {
+    list.partition_point(|&other| other < stones)
+}
+
+/// The subsets of `cells` with so many members, in rising order.
+fn choices(cells: u32, count: usize) -> impl Iterator<Item = u32> {
+    subsets::all(cells.count_ones() as usize, count).map(move |choice| {
+        let mut chosen = 0;
+        for (place, cell) in members(cells).enumerate() {
+            chosen |= ((choice >> place & 1) as u32) << cell;
+        }
+        chosen
+    })
+}
+
+/// The head or the tail, with its colourings, which are listed when first needed.
 struct Part {
     cells: u32,
     /// By the numbers of black and of white stones.
@@ -24,43 +70,40 @@ struct Part {
 impl Part {
     fn new(cells: u32) -> Part {
         let size = cells.count_ones() as usize;
+        let lists = (0..=size).map(|black| vec![OnceLock::new(); size + 1 - black]);
         Part {
             cells,
-            lists: (0..=size)
-                .map(|black| vec![OnceLock::new(); size + 1 - black])
-                .collect(),
+            lists: lists.collect(),
         }
     }
 
-    /// Those with so many stones that pass `keep`, in rising order. `keep` must be the same every time.
-    fn list(&self, [black, white]: [usize; 2], keep: impl Fn(Stones) -> bool) -> &[Stones] {
-        let choices = |cells: u32, count: usize| {
-            let chosen = move |choice: u64| {
-                members(cells)
-                    .zip(0..)
-                    .filter(|(_, place)| choice >> place & 1 == 1)
-                    .map(|(cell, _)| 1 << cell)
-                    .sum::<u32>()
-            };
-            subsets::all(cells.count_ones() as usize, count).map(chosen)
+    fn size(&self) -> usize {
+        self.cells.count_ones() as usize
+    }
+
+    /// The colourings with so many stones that pass `keep`, in rising order. `keep` must be the
+    /// same every time.
+    fn list(&self, [black, white]: StoneCounts, keep: impl Fn(Stones) -> bool) -> &[Stones] {
+        let Some(list) = self.lists.get(black).and_then(|lists| lists.get(white)) else {
+            return &[];
         };
-        let with = |whites: u32| {
-            choices(self.cells & !whites, black)
-                .map(move |blacks| u64::from(whites) << 32 | u64::from(blacks))
-        };
-        let list = self.lists.get(black).and_then(|lists| lists.get(white));
-        list.map_or(&[], |list| {
-            list.get_or_init(|| {
-                choices(self.cells, white)
-                    .flat_map(with)
-                    .filter(|&stones| keep(stones))
-                    .collect()
-            })
+        list.get_or_init(|| {
+            let mut list = Vec::new();
+            for whites in choices(self.cells, white) {
+                for blacks in choices(self.cells & !whites, black) {
+                    let stones = stones_on(blacks, BLACK) | stones_on(whites, WHITE);
+                    if keep(stones) {
+                        list.push(stones);
+                    }
+                }
+            }
+            list
         })
     }
 }
 
-pub struct Layout {
+/// A board that is cut into a head and a tail.
+pub struct BitLayout {
     pub game: Positional,
     head: Part,
     tail: Part,
@@ -69,60 +112,62 @@ pub struct Layout {
 /// The positions of one ply with so many stones of each side in the head, and in the tail.
 #[derive(Clone, Copy)]
 pub struct Block {
-    pub head: [usize; 2],
-    pub tail: [usize; 2],
-    /// Its first word in the ply, its rows, and the words of a row.
+    pub head: StoneCounts,
+    pub tail: StoneCounts,
+    /// Its first word in the ply.
     pub start: usize,
     pub rows: usize,
+    /// The words of a row.
     pub width: usize,
+}
+
+impl Block {
+    /// The word after its last.
+    pub fn end(&self) -> usize {
+        self.start + self.rows * self.width
+    }
 }
 
 /// The cells that the symmetries make of these.
 fn orbit(game: &Positional, cells: u32) -> u32 {
-    let images = game.images(&Position {
+    let at = Position {
         stones: [cells.into(), 0],
         ..Position::EMPTY
-    });
-    images
-        .into_iter()
-        .fold(0, |all, [image, _]| all | image as u32)
+    };
+    let images = game.images(&at).into_iter();
+    images.fold(0, |all, [image, _]| all | image as u32)
 }
 
-impl Layout {
+impl BitLayout {
     /// The head is about half the board, from the cells in the most sets.
-    pub fn choose(game: &Positional) -> Layout {
-        let mut cells: Vec<usize> = (0..game.size).collect();
-        cells.sort_by_cached_key(|&cell| {
-            Reverse(
-                game.board
-                    .sets
-                    .iter()
-                    .filter(|&set| set >> cell & 1 == 1)
-                    .count(),
-            )
-        });
-        let grow = |head: u32, cell: usize| {
-            Some(head | orbit(game, 1 << cell))
-                .filter(|head| head.count_ones() as usize <= game.size.div_ceil(2))
+    pub fn choose(game: &Positional) -> BitLayout {
+        let sets_through = |cell: usize| {
+            let sets = game.board.sets.iter();
+            sets.filter(|&set| set >> cell & 1 == 1).count()
         };
-        Layout::cut(
-            game,
-            cells
-                .into_iter()
-                .fold(0, |head, cell| grow(head, cell).unwrap_or(head)),
-        )
+        let mut cells: Vec<usize> = (0..game.size).collect();
+        cells.sort_by_cached_key(|&cell| Reverse(sets_through(cell)));
+        let mut head = 0;
+        for cell in cells {
+            let larger = head | orbit(game, 1 << cell);
+            if larger.count_ones() as usize <= game.size.div_ceil(2) {
+                head = larger;
+            }
+        }
+        BitLayout::cut(game, head)
     }
 
     /// The layout with the head that a table names, if that is possible.
-    pub fn new(game: &Positional, head: u32) -> Option<Layout> {
-        let is_half = u128::from(head) <= lowest(game.size)
-            && (2 * head.count_ones() as usize).abs_diff(game.size) <= 16;
-        (is_half && head.count_ones() <= 16 && orbit(game, head) == head)
-            .then(|| Layout::cut(game, head))
+    pub fn new(game: &Positional, head: u32) -> Option<BitLayout> {
+        let size = head.count_ones() as usize;
+        let is_on_board = u128::from(head) <= lowest(game.size);
+        let is_about_half = size <= 16 && (2 * size).abs_diff(game.size) <= 16;
+        let is_possible = is_on_board && is_about_half && orbit(game, head) == head;
+        is_possible.then(|| BitLayout::cut(game, head))
     }
 
-    fn cut(game: &Positional, head: u32) -> Layout {
-        Layout {
+    fn cut(game: &Positional, head: u32) -> BitLayout {
+        BitLayout {
             game: game.clone(),
             head: Part::new(head),
             tail: Part::new(lowest(game.size) as u32 & !head),
@@ -141,12 +186,11 @@ impl Layout {
     #[inline]
     pub fn images(&self, stones: Stones) -> ArrayVec<Stones, 8> {
         let at = Position {
-            stones: [(stones as u32).into(), (stones >> 32).into()],
+            stones: cells_of(stones).map(u128::from),
             ..Position::EMPTY
         };
-        self.game
-            .images(&at)
-            .into_iter()
+        let images = self.game.images(&at).into_iter();
+        images
             .map(|[black, white]| (white << 32 | black) as u64)
             .collect()
     }
@@ -161,92 +205,93 @@ impl Layout {
             .unwrap_or_default()
     }
 
-    pub fn heads(&self, stones: [usize; 2]) -> &[Stones] {
+    /// The columns of a block with so many stones in the head.
+    pub fn heads(&self, stones: StoneCounts) -> &[Stones] {
         self.head.list(stones, |head| self.least(head).0 == head)
     }
 
-    pub fn tails(&self, stones: [usize; 2]) -> &[Stones] {
+    /// The rows of a block with so many stones in the tail.
+    pub fn tails(&self, stones: StoneCounts) -> &[Stones] {
         self.tail.list(stones, |_| true)
     }
 
-    /// The numbers of stones in the head and in the tail, for each block of a ply in order.
-    fn shares(&self, ply: usize) -> impl Iterator<Item = [[usize; 2]; 2]> {
-        let ([head, tail], [black, white]) = (
-            [&self.head, &self.tail].map(|part| part.lists.len() - 1),
-            [ply.div_ceil(2), ply / 2],
-        );
-        let all = (0..=black)
-            .flat_map(move |b| (0..=white).map(move |w| [[b, w], [black - b, white - w]]));
-        all.filter(move |[within, beyond]| {
-            within[0] + within[1] <= head && beyond[0] + beyond[1] <= tail
-        })
-    }
-
-    /// The number of rows of a block with so many stones in the tail.
-    fn rows(&self, [black, white]: [usize; 2]) -> usize {
-        (binomial(self.tail.lists.len() - 1, black + white) * binomial(black + white, white))
-            as usize
-    }
-
+    /// The blocks of a ply, in order.
     pub fn blocks(&self, ply: usize) -> Vec<Block> {
-        let mut end = 0;
-        let block = |[head, tail]: [[usize; 2]; 2]| {
-            let block = Block {
-                head,
-                tail,
-                start: end,
-                rows: self.rows(tail),
-                width: self.columns(head).div_ceil(64),
-            };
-            end += block.rows * block.width;
-            block
-        };
-        self.shares(ply).map(block).collect()
+        let black = ply.div_ceil(2);
+        let white = ply / 2;
+        let mut blocks: Vec<Block> = Vec::new();
+        for head_black in 0..=black {
+            for head_white in 0..=white {
+                let in_head = head_black + head_white;
+                if in_head > self.head.size() || ply - in_head > self.tail.size() {
+                    continue;
+                }
+                let head = [head_black, head_white];
+                let tail = [black - head_black, white - head_white];
+                blocks.push(Block {
+                    head,
+                    tail,
+                    start: blocks.last().map_or(0, Block::end),
+                    rows: self.rows(tail),
+                    width: self.columns(head).div_ceil(64),
+                });
+            }
+        }
+        blocks
     }
 
-    /// The number of heads with so many stones. By Burnside's lemma it is the mean, over the symmetries, of the number
-    /// that each leaves alone. That is far quicker than listing them, and a lookup needs it for a whole ply.
-    fn columns(&self, [black, white]: [usize; 2]) -> usize {
-        let moved: Vec<_> = (0..self.game.size)
+    /// The number of words in a ply.
+    pub fn words(&self, ply: usize) -> usize {
+        self.blocks(ply).last().map_or(0, Block::end)
+    }
+
+    /// The number of tails with so many stones.
+    fn rows(&self, [black, white]: StoneCounts) -> usize {
+        let filled = black + white;
+        (binomial(self.tail.size(), filled) * binomial(filled, white)) as usize
+    }
+
+    /// The number of heads with so many stones. By Burnside's lemma it is the mean, over the
+    /// symmetries, of the number that each leaves alone. That is far quicker than listing them, and
+    /// a lookup needs it for a whole ply.
+    fn columns(&self, stones: StoneCounts) -> usize {
+        let images: Vec<_> = (0..self.game.size)
             .map(|cell| self.images(1 << cell))
             .collect();
-        let unmoved = |symmetry: usize| {
-            // By the stones of each side, the colourings of the cycles so far in which each has one colour.
-            let mut ways = vec![vec![0; white + 1]; black + 1];
-            ways[0][0] = 1;
-            for first in members(self.head.cells) {
-                let onwards = |&cell: &usize| {
-                    Some(moved[cell][symmetry].ilog2() as usize).filter(|&next| next != first)
-                };
-                let cycle: Vec<_> = std::iter::successors(Some(first), onwards).collect();
-                for (b, w) in (0..=black)
-                    .rev()
-                    .flat_map(|b| (0..=white).rev().map(move |w| (b, w)))
-                {
-                    let fewer = |stones: usize| {
-                        stones
-                            .checked_sub(cycle.len())
-                            .filter(|_| cycle.iter().all(|&cell| cell >= first))
-                    };
-                    ways[b][w] +=
-                        fewer(b).map_or(0, |b| ways[b][w]) + fewer(w).map_or(0, |w| ways[b][w]);
+        let symmetries = images[0].len();
+        let mut total = 0;
+        for symmetry in 0..symmetries {
+            total += self.fixed_heads(stones, |cell| images[cell][symmetry].ilog2() as usize);
+        }
+        total / symmetries
+    }
+
+    /// The number of colourings of the head with so many stones that a permutation of the cells
+    /// leaves alone. They are those in which each of its cycles has one colour.
+    fn fixed_heads(&self, [black, white]: StoneCounts, image: impl Fn(usize) -> usize) -> usize {
+        // By the stones of each side, the colourings of the cycles so far.
+        let mut ways = vec![vec![0; white + 1]; black + 1];
+        ways[0][0] = 1;
+        let mut unseen = self.head.cells;
+        while unseen != 0 {
+            let mut cell = unseen.trailing_zeros() as usize;
+            let mut length = 0;
+            while unseen >> cell & 1 == 1 {
+                unseen ^= 1 << cell;
+                length += 1;
+                cell = image(cell);
+            }
+            for blacks in (0..=black).rev() {
+                for whites in (0..=white).rev() {
+                    if blacks >= length {
+                        ways[blacks][whites] += ways[blacks - length][whites];
+                    }
+                    if whites >= length {
+                        ways[blacks][whites] += ways[blacks][whites - length];
+                    }
                 }
             }
-            ways[black][white]
-        };
-        (0..moved[0].len()).map(unmoved).sum::<usize>() / moved[0].len()
+        }
+        ways[black][white]
     }
-
-    /// The length of a ply.
-    pub fn words(&self, ply: usize) -> usize {
-        self.blocks(ply)
-            .last()
-            .map_or(0, |last| last.start + last.rows * last.width)
-    }
-}
-
-/// The place of some stones in a list that has them.
-#[inline]
-pub fn place(list: &[Stones], stones: Stones) -> usize {
-    list.partition_point(|&other| other < stones)
 }

@@ -1,130 +1,165 @@
-//! Proves a solved pair on the diagram itself: at every colouring, each value must equal its one-move back-up.
+//! Proves a solved pair on the diagram itself: at every colouring, each value must equal its
+//! one-move back-up, the best of the values one move later.
 //!
-//! Every move fills a cell, so only the true values have that property. The back-up is built in one pass over the
-//! finished functions; it uses no subgames, no strides and none of the facts about monotone games.
+//! Every move fills a cell, so only the true values have that property. The back-up is built in one
+//! pass over the finished functions. It uses no subgames, no strides and none of the facts about
+//! monotone games. It takes every empty cell for a legal move.
 
 use serde::{Deserialize, Serialize};
 
-use super::{BLACK, EMPTY, Moves, Pair, Placing, WHITE};
-use crate::methods::diagram::{
-    CacheShape, Halt, Join, Manager, Next, NodeId, Opcode, Operands, Operation, Roots, Shape,
-    SolvePlan, Triage, key,
+use super::{
+    branch::{Branch, Pair},
+    builder::Builder,
+    rules::{Moves, Placing},
 };
-use crate::rules::Side;
+use crate::{
+    job::Job,
+    methods::diagram::{
+        driver,
+        file::StoredDiagram,
+        join::{Join, Operands},
+        manager::{Halt, Manager, Operation, Triage},
+        node::{NodeId, Opcode, key},
+        plan::{Next, Roots, SolvePlan},
+        sizing::{CacheShape, Shape},
+    },
+    rules::{Error, Side},
+};
 
-/// The solve plan. Its store starts with the table's nodes.
-pub struct Proof<'a, P> {
-    game: &'a P,
+const BEST_MOVE: Opcode = Opcode::new(3);
+
+/// A position whose value is not its back-up.
+pub struct Fault {
+    pub mover: Side,
+    pub word: Vec<Branch>,
+}
+
+/// Proves that `roots` solve the game, or finds a position at which they do not.
+pub fn find_fault(
+    game: &dyn Placing,
+    stored: StoredDiagram<3>,
+    roots: Pair,
+    job: &Job,
+) -> Result<Option<Fault>, Error> {
+    let proof = Proof {
+        game,
+        moves: Moves::new(game),
+        roots,
+        nodes: stored.len(),
+    };
+    let state = driver::run(&proof, stored, job)?;
+    let mover = state.mover();
+    Ok(state.faulty_word.map(|word| Fault { mover, word }))
+}
+
+/// The solve plan, with a step for each side to move. Its manager starts with the table's nodes.
+struct Proof<'a> {
+    game: &'a dyn Placing,
     moves: Moves,
     roots: Pair,
+    /// The number of nodes in the table.
     nodes: usize,
 }
 
-impl<'a, P: Placing> Proof<'a, P> {
-    /// The proof of `roots`, in a diagram of so many nodes.
-    pub fn new(game: &'a P, roots: Pair, nodes: usize) -> Proof<'a, P> {
-        Proof {
-            game,
-            moves: Moves::new(game),
-            roots,
-            nodes,
-        }
+#[derive(Clone, Serialize, Deserialize)]
+struct ProofState {
+    roots: Pair,
+    proved_sides: usize,
+    faulty_word: Option<Vec<Branch>>,
+}
+
+impl ProofState {
+    /// The first side to move whose values are not proved.
+    fn mover(&self) -> Side {
+        Side::after(self.proved_sides)
     }
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Finding {
-    roots: Pair,
-    proved_sides: usize,
-    /// The side to move and the colouring at which a value is not its back-up.
-    pub fault: Option<(usize, Vec<usize>)>,
-}
-
-impl Roots for Finding {
+impl Roots for ProofState {
     fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
         self.roots.iter_mut()
     }
 }
 
-impl<P: Placing> SolvePlan<3> for Proof<'_, P> {
-    type State = Finding;
+impl Proof<'_> {
+    /// The values with `side` to move, from the values with the other side to move.
+    fn back_up(&self, manager: &Manager<3>, side: Side, mut after: NodeId) -> Result<NodeId, Halt> {
+        let join = &self.moves.join;
+        if let Some(steps) = &self.moves.steps {
+            after = manager.apply_one(&steps[side], after)?;
+        }
+        let cells = self.game.cells() as u32;
+        let by_a_move = manager.apply_one(&BestMove { join, side, cells }, after)?;
+        let ends = self.game.ends(&Builder::new(manager, join.constants))?;
+        manager.apply_one(join, Operands::best(side, ends[side], by_a_move))
+    }
+
+    /// A word at which two different functions differ.
+    fn difference(&self, manager: &Manager<3>, mut f: NodeId, mut g: NodeId) -> Vec<Branch> {
+        let mut word = Vec::new();
+        for _ in 0..self.game.cells() {
+            let f_children = manager.node(f);
+            let g_children = manager.node(g);
+            let differs = |&branch: &Branch| f_children[branch] != g_children[branch];
+            let branch = Branch::ALL
+                .into_iter()
+                .find(differs)
+                .unwrap_or(Branch::Empty);
+            f = f_children[branch];
+            g = g_children[branch];
+            word.push(branch);
+        }
+        word
+    }
+}
+
+impl SolvePlan<3> for Proof<'_> {
+    type State = ProofState;
 
     fn shape(&self) -> Shape {
         Shape {
             branches: 3,
-            constants: self.moves.constants,
+            constants: self.moves.join.constants,
             expected_nodes: 3.0 * self.nodes as f64,
             // The table's own pages are resident too.
             state_bytes: 12 * self.nodes as u64,
-            narrow: CacheShape {
-                per_node: 4.0,
-                bits: |id| (2 * id + 3, id),
-            },
+            narrow: CacheShape::for_joins(4.0),
             wide: CacheShape::UNUSED,
         }
     }
 
-    fn begin(&self) -> Finding {
-        Finding {
+    fn begin(&self) -> ProofState {
+        ProofState {
             roots: self.roots,
             proved_sides: 0,
-            fault: None,
+            faulty_word: None,
         }
     }
 
-    fn accepts(&self, _: &Finding) -> bool {
+    fn accepts(&self, _: &ProofState) -> bool {
         false
     }
 
-    fn step(&self, manager: &Manager<3>, state: &mut Finding, _: usize) -> Result<Next, Halt> {
-        let (side, cells) = (state.proved_sides, self.game.cells());
-        let best = &self.moves.join;
-        let after = state.roots[1 - side];
-        let after = self
-            .moves
-            .steps
-            .as_ref()
-            .map_or(Ok(after), |steps| manager.apply_one(&steps[side], after))?;
-        let by_a_move = manager.apply_one(
-            &BestMove {
-                best,
-                side,
-                cells: cells as u32,
-            },
-            after,
-        )?;
-        let (mut expected, mut stored) = (
-            manager.apply_one(
-                best,
-                Operands::best(Side::after(side), self.game.ends(manager)?[side], by_a_move),
-            )?,
-            state.roots[side],
-        );
-        if expected != stored {
-            let differ = |_| {
-                let (a, b) = (manager.node(expected), manager.node(stored));
-                let branch = (0..3)
-                    .find(|&branch| a[branch] != b[branch])
-                    .unwrap_or(EMPTY);
-                (expected, stored) = (a[branch], b[branch]);
-                branch
-            };
-            state.fault = Some((side, (0..cells).map(differ).collect()));
+    fn step(&self, manager: &Manager<3>, state: &mut ProofState, _: usize) -> Result<Next, Halt> {
+        let side = state.mover();
+        let expected = self.back_up(manager, side, state.roots[!side])?;
+        if expected != state.roots[side] {
+            state.faulty_word = Some(self.difference(manager, expected, state.roots[side]));
             return Ok(Next::Done);
         }
         state.proved_sides += 1;
-        Ok(if side == 0 {
-            Next::Step("proving".into(), 0.5)
-        } else {
-            Next::Done
-        })
+        match side {
+            Side::First => Ok(Next::Step("proving".into(), 0.5)),
+            Side::Second => Ok(Next::Done),
+        }
     }
 }
 
-/// The best that `side` gets by filling one of the last `cells` cells, given the function after the move.
+/// The best that `side` gets by filling one of the last `cells` cells, given the function after the
+/// move.
 struct BestMove<'a> {
-    best: &'a Join,
-    side: usize,
+    join: &'a Join,
+    side: Side,
     cells: u32,
 }
 
@@ -137,16 +172,22 @@ impl Operation<3> for BestMove<'_> {
 
     #[inline(always)]
     fn triage(&self, f: NodeId) -> Triage<NodeId, NodeId, ()> {
-        if self.cells == 0 || f == self.best.worst(Side::after(self.side)) {
-            Triage::Known(self.best.worst(Side::after(self.side)))
+        let worst = self.join.worst(self.side);
+        if self.cells == 0 || f == worst {
+            Triage::Known(worst)
         } else {
             Triage::Ask(f, ())
         }
     }
 
     #[inline(always)]
-    fn key(&self, f: NodeId, bits: u32) -> u128 {
-        key(2 * self.cells + self.side as u32, Opcode::new(3), f, bits)
+    fn key(&self, f: NodeId, id_bits: u32) -> u128 {
+        key(
+            2 * self.cells + self.side.index() as u32,
+            BEST_MOVE,
+            f,
+            id_bits,
+        )
     }
 
     ids_are_answers!();
@@ -162,26 +203,28 @@ impl Operation<3> for BestMove<'_> {
         requests: &[NodeId],
         answers: &mut [NodeId],
     ) -> Result<(), Halt> {
+        // Whatever the first cell holds, the move may be in a later one.
         let nodes: Vec<[NodeId; 3]> = requests.iter().map(|&f| manager.node(f)).collect();
-        let mut later = nodes.clone();
+        let in_later_cells = BestMove {
+            cells: self.cells - 1,
+            ..*self
+        };
+        let mut best = nodes.clone();
         manager.apply(
-            &BestMove {
-                cells: self.cells - 1,
-                ..*self
-            },
+            &in_later_cells,
             nodes.as_flattened(),
-            later.as_flattened_mut(),
+            best.as_flattened_mut(),
         )?;
-        let stone = [BLACK, WHITE][self.side];
-        let options: Vec<_> = nodes
-            .iter()
-            .zip(&later)
-            .map(|(node, later)| Operands::best(Side::after(self.side), node[stone], later[EMPTY]))
-            .collect();
-        later
-            .iter_mut()
-            .zip(manager.apply_all(self.best, &options)?)
-            .for_each(|(node, best)| node[EMPTY] = best);
-        manager.make(&later, |place, id| answers[place] = id)
+
+        // If it is empty, the move may also be there.
+        let stone = Branch::of(Some(self.side));
+        let mut choices = Vec::with_capacity(nodes.len());
+        for (node, later) in nodes.iter().zip(&best) {
+            choices.push(Operands::best(self.side, node[stone], later[Branch::Empty]));
+        }
+        for (node, chosen) in best.iter_mut().zip(manager.apply_all(self.join, &choices)?) {
+            node[Branch::Empty] = chosen;
+        }
+        manager.make(&best, |place, id| answers[place] = id)
     }
 }

@@ -1,18 +1,32 @@
-//! Solves the first few cells of many subgames together.
+//! A stride: a run of cells that is solved as a unit.
 //!
-//! A subgame is spread into a pair for each colouring of those cells, its *prefixes*. A prefix depends only on those
-//! with a stone more, so all with the same number of empty cells, a *tier*, go in one batch.
+//! Each colouring of its cells is a *prefix*. A prefix depends only on those with one stone more,
+//! so all with the same number of empty cells, a *tier*, can be solved in one batch. A stride is
+//! plain data: its prefixes, their tiers, and the moves that lead from each to its successors.
+//!
+//! A colouring's index has a digit in base 3 for each cell, which is its [`Branch`]. The last cell
+//! has the lowest digit. A mask of cells has a bit for each digit.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
-use super::{BLACK, EMPTY, Pair, Subgame, WHITE};
-use crate::methods::diagram::{Halt, Manager, NodeId, Operands};
+use super::branch::{Branch, Pair};
+use crate::{
+    methods::diagram::{
+        manager::{Halt, Manager},
+        node::NodeId,
+    },
+    rules::Side,
+};
 
 /// The most cells in a stride.
 const MOST_CELLS: usize = 16;
-/// A colouring's index has a digit in base 3 for each cell, the last cell's lowest.
+/// With free placement, the cells in the strides after the first. Later cells go one at a time.
+const INNER_STRIDES: [usize; 5] = [4, 3, 2, 2, 2];
+
+/// The powers of 3.
 const PLACE_VALUES: [usize; MOST_CELLS] = {
-    let (mut powers, mut digit) = ([1; MOST_CELLS], 1);
+    let mut powers = [1; MOST_CELLS];
+    let mut digit = 1;
     while digit < MOST_CELLS {
         powers[digit] = 3 * powers[digit - 1];
         digit += 1;
@@ -20,75 +34,109 @@ const PLACE_VALUES: [usize; MOST_CELLS] = {
     powers
 };
 
-/// A colouring of a stride's cells.
+/// A run of cells in the word, and the moves that are legal in it.
 #[derive(Clone, Copy)]
-pub struct Prefix {
-    index: u32,
-    /// A bit for each digit that is [`EMPTY`].
-    empty: u16,
+pub struct StrideShape {
+    /// The number of cells, at most 16.
+    pub cells: usize,
+    /// From the mask of the empty cells, the mask of those that may be filled next. The last cell
+    /// has the lowest bit. `None`: no position has just these cells empty.
+    pub moves: fn(u16) -> Option<u16>,
 }
 
-/// A run of cells that is solved as a unit.
-pub struct Stride {
-    cells: usize,
-    /// Every colouring, by its number of empty cells.
-    pub prefixes: Vec<Prefix>,
-    /// The ranges of `prefixes` with 0, 1, 2, ... empty cells.
-    pub tiers: Vec<Range<usize>>,
-}
+impl StrideShape {
+    /// Strides for so many cells, of which any empty one may be filled.
+    pub fn free_placement(cells: usize) -> Vec<StrideShape> {
+        let first = (cells / 3).min(13);
+        let mut strides = vec![StrideShape {
+            cells: first,
+            moves: Some,
+        }];
+        let mut widths = INNER_STRIDES.into_iter();
+        let mut left = cells - first;
+        while left > 0 {
+            let width = widths.next().unwrap_or(1).min(left);
+            strides.push(StrideShape {
+                cells: width,
+                moves: Some,
+            });
+            left -= width;
+        }
+        strides
+    }
 
-/// The digits in a mask, the first cell's first.
-#[inline(always)]
-fn digits(mut mask: u16) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let digit = mask.checked_ilog2()?;
-        mask ^= 1 << digit;
-        Some(digit as usize)
-    })
-}
-
-/// The index of a colouring after `side` fills the empty cell at `digit`.
-#[inline(always)]
-fn filled(index: usize, side: usize, digit: usize) -> usize {
-    const _: () = assert!(WHITE + 1 == EMPTY && EMPTY + 1 == BLACK);
-    if side == 0 {
-        index + PLACE_VALUES[digit]
-    } else {
-        index - PLACE_VALUES[digit]
+    /// The number of colourings, possible or not.
+    pub(super) fn colourings(&self) -> usize {
+        3usize.pow(self.cells as u32)
     }
 }
 
-/// A prefix that must be solved: where its pair is, the pair so far, and the moves that each side has yet to add.
-struct Open {
-    index: usize,
-    pair: Pair,
-    moves: [u16; 2],
+/// A possible colouring of a stride's cells.
+#[derive(Clone, Copy)]
+pub struct Prefix {
+    pub index: u32,
+    /// The mask of the cells that may be filled next.
+    pub moves: u16,
+    /// The number of empty cells.
+    tier: u8,
+}
+
+/// The index of the successor of a colouring, in which `side` has filled the cell at `digit`.
+#[inline(always)]
+pub fn successor(index: usize, side: Side, digit: usize) -> usize {
+    const _: () = assert!(Branch::White.index() + 1 == Branch::Empty.index());
+    const _: () = assert!(Branch::Empty.index() + 1 == Branch::Black.index());
+    match side {
+        Side::First => index + PLACE_VALUES[digit],
+        Side::Second => index - PLACE_VALUES[digit],
+    }
+}
+
+/// The colourings of a [`StrideShape`], listed.
+pub struct Stride {
+    pub shape: StrideShape,
+    /// Every possible colouring, by its tier and then its index.
+    pub prefixes: Vec<Prefix>,
+    /// The ranges of `prefixes` with 0, 1, 2, ... empty cells.
+    pub tiers: Vec<Range<usize>>,
+    /// The indexes of the other colourings.
+    impossible: Vec<u32>,
 }
 
 impl Stride {
-    pub fn new(cells: usize) -> Stride {
-        let mut prefixes = vec![Prefix { index: 0, empty: 0 }];
-        for _ in 0..cells {
-            let extend = |prefix: &Prefix| {
-                let Prefix { index, empty } = *prefix;
-                [0, 1, 2].map(|digit| Prefix {
-                    index: 3 * index + digit,
-                    empty: empty << 1 | (digit as u16 & 1),
-                })
-            };
-            prefixes = prefixes.iter().flat_map(extend).collect();
+    pub fn new(shape: StrideShape) -> Stride {
+        // The empty cells of each colouring, by its index.
+        let mut masks = vec![0u16];
+        for _ in 0..shape.cells {
+            masks = masks
+                .iter()
+                .flat_map(|mask| [mask << 1, mask << 1 | 1, mask << 1])
+                .collect();
         }
-        prefixes.sort_by_cached_key(|prefix| prefix.empty.count_ones() as u8);
-        let start = |tier: usize| {
-            prefixes.partition_point(|prefix| (prefix.empty.count_ones() as usize) < tier)
-        };
-        let tiers = (0..=cells)
+
+        let mut prefixes = Vec::with_capacity(masks.len());
+        let mut impossible = Vec::new();
+        for (index, empty) in (0..).zip(masks) {
+            match (shape.moves)(empty) {
+                Some(moves) => prefixes.push(Prefix {
+                    index,
+                    moves,
+                    tier: empty.count_ones() as u8,
+                }),
+                None => impossible.push(index),
+            }
+        }
+        prefixes.sort_by_cached_key(|prefix| prefix.tier);
+
+        let start = |tier| prefixes.partition_point(|prefix| usize::from(prefix.tier) < tier);
+        let tiers = (0..=shape.cells)
             .map(|tier| start(tier)..start(tier + 1))
             .collect();
         Stride {
-            cells,
+            shape,
             prefixes,
             tiers,
+            impossible,
         }
     }
 
@@ -104,196 +152,70 @@ impl Stride {
     /// Whether the prefixes are in the order of checkpoints that do not record theirs.
     pub fn has_original_order(&self) -> bool {
         self.prefixes
-            .is_sorted_by_key(|prefix| (prefix.empty.count_ones(), prefix.index))
+            .is_sorted_by_key(|prefix| (prefix.tier, prefix.index))
     }
 
-    /// The tier that follows the first `done` prefixes, and the share of the time that those take.
-    pub fn progress(&self, done: usize) -> (usize, f64) {
-        // Measured on Hex: prefixes cost the same until half of their cells are empty, and then ever more.
-        let cost = |upto: usize| -> f64 {
-            let tiers = self.tiers.iter().zip(0..);
-            tiers
-                .map(|(tier, empty)| {
-                    (upto.clamp(tier.start, tier.end) - tier.start) as f64
-                        * (1.0 + 1.8f64.powi(empty - self.cells as i32 / 2))
-                })
-                .sum()
-        };
-        (
-            self.tiers
-                .partition_point(|tier| tier.end <= done)
-                .min(self.cells),
-            cost(done) / cost(usize::MAX),
-        )
+    /// The tier that follows the first `done` prefixes, or the last tier if none does.
+    pub fn tier_after(&self, done: usize) -> usize {
+        let finished = self.tiers.partition_point(|tier| tier.end <= done);
+        finished.min(self.shape.cells)
     }
 
-    /// The pair after each colouring, for each of these subgames in turn.
+    /// The share of the time that the first `done` prefixes take.
+    pub fn time_share(&self, done: usize) -> f64 {
+        self.cost(done) / self.cost(usize::MAX)
+    }
+
+    /// Measured on Hex: prefixes cost the same until half their cells are empty, then ever more.
+    fn cost(&self, done: usize) -> f64 {
+        let mut cost = 0.0;
+        for (tier, empty) in self.tiers.iter().zip(0..) {
+            let prefixes = done.clamp(tier.start, tier.end) - tier.start;
+            cost += prefixes as f64 * (1.0 + 1.8f64.powi(empty - self.shape.cells as i32 / 2));
+        }
+        cost
+    }
+
+    /// The pair that is left after each colouring, for each of these pairs in turn.
+    ///
+    /// An impossible colouring is never solved. It gets a constant, which takes no nodes.
     pub fn spread(&self, manager: &Manager<3>, subgames: &[Pair]) -> Vec<Pair> {
+        let children = |&[black, white]: &Pair| {
+            let black = manager.node(black);
+            let white = manager.node(white);
+            Branch::ALL.map(|branch| [black[branch], white[branch]])
+        };
         let mut pairs = subgames.to_vec();
-        for cell in 0..self.cells {
+        for cell in 0..self.shape.cells {
+            // The nodes of the first cell were prefetched with the requests.
             if cell > 0 {
-                pairs
-                    .as_flattened()
-                    .iter()
-                    .for_each(|&f| manager.prefetch(f));
+                for &f in pairs.as_flattened() {
+                    manager.prefetch(f);
+                }
             }
-            let branches = |&[black, white]: &Pair| {
-                let (black, white) = (manager.node(black), manager.node(white));
-                [
-                    [black[WHITE], white[WHITE]],
-                    [black[EMPTY], white[EMPTY]],
-                    [black[BLACK], white[BLACK]],
-                ]
-            };
-            pairs = pairs
-                .iter()
-                .map(branches)
-                .collect::<Vec<_>>()
-                .into_flattened();
+            let next: Vec<[Pair; 3]> = pairs.iter().map(children).collect();
+            pairs = next.into_flattened();
+        }
+        for &index in &self.impossible {
+            for subgame in pairs.chunks_mut(self.shape.colourings()) {
+                subgame[index as usize] = Pair::default();
+            }
         }
         pairs
     }
 
     /// The inverse of [`Stride::spread`].
     pub fn gather(&self, manager: &Manager<3>, pairs: &[Pair]) -> Result<Vec<Pair>, Halt> {
-        let mut pairs = std::borrow::Cow::from(pairs);
-        for _ in 0..self.cells {
-            let nodes = |[white, empty, black]: &[Pair; 3]| {
-                [
-                    [white[0], empty[0], black[0]],
-                    [white[1], empty[1], black[1]],
-                ]
-            };
-            let nodes: Vec<[[NodeId; 3]; 2]> = pairs.as_chunks().0.iter().map(nodes).collect();
+        let parents_of =
+            |children: &[Pair; 3]| Side::BOTH.map(|side| children.map(|pair| pair[side]));
+        let mut pairs = Cow::from(pairs);
+        for _ in 0..self.shape.cells {
+            let nodes: Vec<[[NodeId; 3]; 2]> = pairs.as_chunks().0.iter().map(parents_of).collect();
             let mut parents = vec![Pair::default(); nodes.len()];
-            manager.make(nodes.as_flattened(), |place, id| {
-                parents[place / 2][place % 2] = id
-            })?;
+            let ids = parents.as_flattened_mut();
+            manager.make(nodes.as_flattened(), |place, id| ids[place] = id)?;
             pairs = parents.into();
         }
         Ok(pairs.into_owned())
     }
-
-    /// Replaces the pairs at these prefixes of one tier by their solutions, in every subgame that `pairs` holds.
-    /// The earlier tiers must be solved. If it halts, some prefixes may be solved, and can be settled again.
-    pub fn settle(
-        &self,
-        manager: &Manager<3>,
-        inner: &Subgame,
-        prefixes: &[Prefix],
-        pairs: &mut [Pair],
-    ) -> Result<(), Halt> {
-        let moves = inner.moves;
-        let mut open = Vec::with_capacity(prefixes.len() * (pairs.len() / self.prefixes.len()));
-        for base in (0..pairs.len()).step_by(self.prefixes.len()) {
-            for &Prefix { index, empty } in prefixes {
-                let index = base + index as usize;
-                if !moves.monotone {
-                    open.push(Open {
-                        index,
-                        pair: pairs[index],
-                        moves: [empty; 2],
-                    });
-                } else if let Some(solution) = with_a_dead_cell(pairs, index, empty) {
-                    pairs[index] = solution;
-                } else {
-                    let moves = [
-                        undominated(pairs, index, empty, 0),
-                        undominated(pairs, index, empty, 1),
-                    ];
-                    open.push(Open {
-                        index,
-                        pair: pairs[index],
-                        moves,
-                    });
-                }
-            }
-        }
-        // Each round joins in one more move of each side, for every prefix that has one.
-        let mut busy: Vec<(u32, u8)> = (0..open.len() as u32)
-            .flat_map(|place| [(place, 0), (place, 1)])
-            .collect();
-        loop {
-            busy.retain(|&(place, side)| open[place as usize].moves[usize::from(side)] != 0);
-            if busy.is_empty() {
-                break;
-            }
-            let next = |&(place, side): &(u32, u8)| {
-                let (open, side) = (&mut open[place as usize], usize::from(side));
-                let digit = open.moves[side].trailing_zeros() as usize;
-                open.moves[side] &= open.moves[side] - 1;
-                pairs[filled(open.index, side, digit)][1 - side]
-            };
-            let mut options: Vec<NodeId> = busy.iter().map(next).collect();
-            for (side, step) in moves.steps.iter().flatten().enumerate() {
-                let own = busy
-                    .iter()
-                    .zip(&mut options)
-                    .filter(|(busy, _)| usize::from(busy.1) == side);
-                let own: Vec<&mut NodeId> = own.map(|(_, option)| option).collect();
-                let before = manager
-                    .apply_all(step, &own.iter().map(|option| **option).collect::<Vec<_>>())?;
-                own.into_iter()
-                    .zip(before)
-                    .for_each(|(option, before)| *option = before);
-            }
-            let join = |(&(place, side), &option): (&(u32, u8), &NodeId)| {
-                Operands::best(
-                    crate::rules::Side::after(side.into()),
-                    open[place as usize].pair[usize::from(side)],
-                    option,
-                )
-            };
-            manager.apply(
-                &moves.join,
-                &busy.iter().zip(&options).map(join).collect::<Vec<_>>(),
-                &mut options,
-            )?;
-            busy.iter().zip(options).for_each(|(&(place, side), best)| {
-                open[place as usize].pair[usize::from(side)] = best
-            });
-        }
-        let solutions = manager.apply_all(
-            inner,
-            &open.iter().map(|open| open.pair).collect::<Vec<_>>(),
-        )?;
-        open.iter()
-            .zip(solutions)
-            .for_each(|(open, solution)| pairs[open.index] = solution);
-        Ok(())
-    }
-}
-
-/// The solution of a prefix in a monotone game, if one of its empty cells is dead: the value with a cell empty lies
-/// between those with it white and black. Equal functions have equal ids, so the test is exact and needs no patterns.
-#[inline(always)]
-fn with_a_dead_cell(pairs: &[Pair], index: usize, empty: u16) -> Option<Pair> {
-    let coloured = |digit| {
-        (
-            pairs[filled(index, 0, digit)],
-            pairs[filled(index, 1, digit)],
-        )
-    };
-    digits(empty)
-        .map(coloured)
-        .find(|(black, white)| black == white)
-        .map(|(either, _)| either)
-}
-
-/// The moves of `side` in a monotone game, less those that are dominated: a move is no better than another after which
-/// a stone on its cell would add nothing.
-#[inline(always)]
-fn undominated(pairs: &[Pair], index: usize, empty: u16, side: usize) -> u16 {
-    let mut moves = empty;
-    for better in digits(empty) {
-        if moves >> better & 1 == 1 {
-            let after = filled(index, side, better);
-            for worse in digits(moves & !(1 << better)) {
-                moves ^= u16::from(
-                    pairs[filled(after, side, worse)][1 - side] == pairs[after][1 - side],
-                ) << worse;
-            }
-        }
-    }
-    moves
 }

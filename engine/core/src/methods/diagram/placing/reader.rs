@@ -1,0 +1,223 @@
+//! The reader for every game of placing stones. A lookup is one walk down the diagram for each
+//! question, until one tells the value.
+
+use std::ops::RangeInclusive;
+
+use super::{
+    branch::Branch,
+    game::{Question, StoneGame},
+    region::{Region, stone},
+    table::StoneTable,
+};
+use crate::{
+    job::Job,
+    methods::{
+        Audit, BigUint, Listing, Population, Reader, Statistics, audit::Auditor,
+        diagram::node::NodeId,
+    },
+    rules::{Error, Result, Side, Value},
+    table::Table,
+};
+
+/// The walks that go down the diagram side by side.
+const WALKS_AT_ONCE: usize = 64;
+
+/// An open table.
+pub struct StoneReader<G: StoneGame> {
+    region: Region<G>,
+    table: StoneTable,
+    askers: Vec<Side>,
+    /// The cells that the diagram does not read, with what they hold in the base.
+    fixed: Vec<(usize, Option<Side>)>,
+}
+
+impl<G: StoneGame> StoneReader<G> {
+    /// Opens the table of a region whose cells are in the order of their numbers.
+    pub fn open(mut region: Region<G>, table: &Table) -> Result<StoneReader<G>> {
+        let mut fixed = Vec::new();
+        for cell in 0..region.game.cell_count() {
+            if region.cells.binary_search(&cell).is_err() {
+                fixed.push((cell, stone(&region.game, &region.base, cell)));
+            }
+        }
+        let questions = G::HAS_QUESTION_LIST.then(|| Question::to_solve(&region).len());
+        Ok(StoneReader {
+            table: StoneTable::open(table, G::constants(&region), questions, &mut region.cells)?,
+            askers: G::askers(&region),
+            region,
+            fixed,
+        })
+    }
+
+    #[inline]
+    fn covers(&self, at: &G::Position) -> bool {
+        let game = &self.region.game;
+        self.fixed
+            .iter()
+            .all(|&(cell, held)| stone(game, at, cell) == held)
+    }
+
+    #[inline]
+    fn question(&self, index: usize) -> Question<'_, G> {
+        Question::new(&self.region, self.askers[index])
+    }
+
+    #[inline]
+    fn root(&self, index: usize, at: &G::Position) -> NodeId {
+        let mover = self.region.game.side_to_move(at);
+        self.table.roots(index)[self.question(index).colour(mover)]
+    }
+
+    #[inline]
+    fn is_constant(&self, node: NodeId) -> bool {
+        node.get() < self.table.constants
+    }
+
+    /// One step of a walk. A constant leads to itself.
+    #[inline]
+    fn child(&self, node: NodeId, asker: Side, at: &G::Position, cell: usize) -> Result<NodeId> {
+        let game = &self.region.game;
+        let branch = Branch::select(
+            game.has_stone(at, asker, cell),
+            game.has_stone(at, !asker, cell),
+        );
+        self.table.diagram.child(node, branch.index())
+    }
+
+    /// The value that the end of a walk tells, if any.
+    #[inline]
+    fn value_at(&self, index: usize, node: NodeId, at: &G::Position) -> Result<Option<Value>> {
+        let mover = self.region.game.side_to_move(at);
+        Ok(G::value(
+            &self.question(index),
+            self.table.constant(node)?,
+            mover,
+        ))
+    }
+
+    /// The value of a covered position that the questions before `first` do not tell.
+    fn ask_from(&self, first: usize, at: &G::Position) -> Result<Value> {
+        for (index, &asker) in self.askers.iter().enumerate().skip(first) {
+            let mut node = self.root(index, at);
+            for &cell in &self.region.cells {
+                if self.is_constant(node) {
+                    break;
+                }
+                node = self.child(node, asker, at, cell)?;
+            }
+            if let Some(value) = self.value_at(index, node, at)? {
+                return Ok(value);
+            }
+        }
+        Ok(G::undecided(&self.region, at))
+    }
+
+    /// Where the first question's walks end. They go side by side, so that their cache misses
+    /// overlap.
+    fn walk_together(&self, positions: &[G::Position]) -> Result<Vec<NodeId>> {
+        let asker = self.askers[0];
+        let mut nodes: Vec<NodeId> = positions.iter().map(|at| self.root(0, at)).collect();
+        let groups = nodes
+            .chunks_mut(WALKS_AT_ONCE)
+            .zip(positions.chunks(WALKS_AT_ONCE));
+        for (nodes, positions) in groups {
+            for &cell in &self.region.cells {
+                for (node, at) in nodes.iter_mut().zip(positions) {
+                    *node = self.child(*node, asker, at, cell)?;
+                }
+                if nodes.iter().all(|&node| self.is_constant(node)) {
+                    break;
+                }
+            }
+        }
+        Ok(nodes)
+    }
+
+    /// Proves every value, or fails with a position whose value is wrong.
+    fn prove(&self, job: &Job) -> Result<()> {
+        let Region {
+            game, base, cells, ..
+        } = &self.region;
+        for (index, mut question) in Question::to_solve(&self.region).into_iter().enumerate() {
+            question.is_for_proof = true;
+            let Some(fault) = self.table.find_fault(index, &question, job)? else {
+                continue;
+            };
+            let letters = fault.word.iter().zip(cells);
+            let stones = letters
+                .filter_map(|(branch, &cell)| Some((question.colour(branch.stone()?), cell)));
+            let at = game.show(&game.with_stones(base, stones, question.colour(fault.mover)));
+            let problem = format!("its value for '{at}' is not that of its best move");
+            return Err(self.table.table().damaged(problem));
+        }
+        Ok(())
+    }
+}
+
+impl<G: StoneGame> Reader<G> for StoneReader<G> {
+    fn value(&self, at: &G::Position) -> Result<Option<Value>> {
+        if self.covers(at) {
+            self.ask_from(0, at).map(Some)
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn values(&self, positions: &[G::Position]) -> Result<Vec<Option<Value>>> {
+        let mut values = Vec::with_capacity(positions.len());
+        for (node, at) in self.walk_together(positions)?.into_iter().zip(positions) {
+            if !self.covers(at) {
+                values.push(None);
+            } else if let Some(value) = self.value_at(0, node, at)? {
+                values.push(Some(value));
+            } else {
+                values.push(Some(self.ask_from(1, at)?));
+            }
+        }
+        Ok(values)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.table.diagram.check()
+    }
+
+    fn audit(&self, job: &Job) -> Result<Audit> {
+        let auditor = Auditor {
+            game: &self.region.game,
+            reader: self,
+            table: self.table.table(),
+        };
+        let listing = self.region.listing(&(0..=u32::MAX));
+        let slots = usize::try_from(listing.slots()).unwrap_or(usize::MAX);
+        let sampled = auditor.sample(&*listing, G::audit_draws(slots), job)?;
+        match self.prove(job) {
+            Ok(()) => Ok(Audit::exhaustive(
+                "proved on the diagram: every value equals its one-move back-up",
+            )),
+            Err(error) if matches!(error.root(), Error::Exhausted(_)) => Ok(Audit::sampled(
+                sampled,
+                "the proof does not fit in memory".into(),
+            )),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn as_population(&self) -> Option<&dyn Population<G>> {
+        Some(self)
+    }
+}
+
+impl<G: StoneGame> Population<G> for StoneReader<G> {
+    fn covered(&self) -> Result<Option<BigUint>> {
+        let colourings = BigUint::from(3u8).pow(self.region.cells.len() as u32);
+        Ok(Some(colourings * 2u8))
+    }
+
+    fn statistics(&self, job: &Job) -> Result<Statistics> {
+        G::statistics(&self.region, &self.table, job)
+    }
+
+    fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
+        Ok(self.region.listing(plies))
+    }
+}

@@ -1,0 +1,70 @@
+//! A game of placing stones as the recursion sees it: functions of a word, and no positions.
+
+use super::{
+    branch::{Branch, Pair},
+    builder::Builder,
+    stride::StrideShape,
+};
+use crate::methods::diagram::{
+    join::{Join, Relabel},
+    manager::Halt,
+    node::NodeId,
+};
+
+/// One function to solve, in which Black maximises and White minimises.
+///
+/// Most games implement [`StoneGame`](super::StoneGame) instead, which supplies this.
+pub trait Placing: Sync {
+    /// The number of cells, below 64.
+    fn cells(&self) -> usize;
+
+    /// The number of values.
+    fn constants(&self) -> u32;
+
+    /// What each side has without a move: the result where the game is over, and elsewhere no more
+    /// than any move gives it.
+    fn ends(&self, builder: &Builder) -> Result<Pair, Halt>;
+
+    /// What a move by Black, and by White, makes of each value. `None` if moves change no value.
+    fn steps(&self) -> Option<[Vec<NodeId>; 2]>;
+
+    /// Whether an extra stone never harms its owner, every empty cell is a legal move, and values
+    /// do not depend on the number of moves left.
+    fn is_monotone(&self) -> bool;
+
+    /// About how many nodes a solve makes.
+    fn expected_nodes(&self) -> f64;
+
+    /// How the word is cut into strides, and which moves are legal in each. There is at least one,
+    /// and fewer than 64.
+    fn strides(&self) -> Vec<StrideShape> {
+        StrideShape::free_placement(self.cells())
+    }
+}
+
+/// The operations by which a game's moves are backed up.
+pub struct Moves {
+    pub join: Join,
+    /// What a move by each side does to a function, if anything.
+    pub steps: Option<[Relabel<3>; 2]>,
+    pub is_monotone: bool,
+}
+
+impl Moves {
+    pub fn new(game: &dyn Placing) -> Moves {
+        let relabel = |mark, constants| Relabel {
+            mark,
+            constants,
+            branches: Branch::ALL.map(Branch::index),
+        };
+        Moves {
+            join: Join {
+                constants: game.constants(),
+            },
+            steps: game
+                .steps()
+                .map(|[black, white]| [relabel(0, black), relabel(1, white)]),
+            is_monotone: game.is_monotone(),
+        }
+    }
+}
