@@ -9,6 +9,11 @@ use super::{
 };
 use crate::rules::Side;
 
+/// The opcodes of these operations, in the narrow cache.
+const JOIN_MAX: Opcode = Opcode::new(0);
+const JOIN_MIN: Opcode = Opcode::new(1);
+const RELABEL: Opcode = Opcode::new(2);
+
 /// The pointwise maximum or minimum of two functions: the "apply" of a BDD package.
 ///
 /// Each request says which of the two it wants, so one batch may hold both kinds.
@@ -111,7 +116,7 @@ impl<const N: usize> Operation<N> for Join {
     #[inline(always)]
     fn key(&self, operands: Operands, id_bits: u32) -> u128 {
         let [f, g] = operands.ids();
-        let opcode = select_unpredictable(operands.wants_max(), Opcode::MAX, Opcode::MIN);
+        let opcode = select_unpredictable(operands.wants_max(), JOIN_MAX, JOIN_MIN);
         key(f.get(), opcode, g, id_bits)
     }
 
@@ -190,7 +195,7 @@ impl<const N: usize> Operation<N> for Relabel<N> {
 
     #[inline(always)]
     fn key(&self, f: NodeId, id_bits: u32) -> u128 {
-        key(self.mark, Opcode::RELABEL, f, id_bits)
+        key(self.mark, RELABEL, f, id_bits)
     }
 
     ids_are_answers!();

@@ -50,17 +50,16 @@ impl fmt::Display for NodeId {
 
 /// Three bits of a cache key, which tell apart the operations that share a cache.
 ///
-/// In the narrow cache, the codes from 3 to 7 are free for a game's own operations.
+/// In the narrow cache, the codes from 3 to 7 are free for a game's own operations. In the wide
+/// cache, all are. A code helps to pick the cache slot, so changing one changes the work counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Opcode(u8);
 
 impl Opcode {
-    /// The pointwise maximum.
-    pub const MAX: Opcode = Opcode(0);
-    /// The pointwise minimum.
-    pub const MIN: Opcode = Opcode(1);
-    /// [`Relabel`](super::Relabel).
-    pub const RELABEL: Opcode = Opcode(2);
+    /// A game's own pointwise minimum, in the wide cache.
+    pub const MIN: Opcode = Opcode(0);
+    /// A game's own pointwise maximum, in the wide cache.
+    pub const MAX: Opcode = Opcode(1);
 
     /// The opcode with this number.
     ///
