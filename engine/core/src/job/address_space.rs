@@ -1,7 +1,8 @@
 //! Divides what `ulimit -v` and `ulimit -d` allow between threads' stacks and the memory budget.
 //!
-//! These limits count memory that is mapped, whether or not it is ever touched, and an allocation past them aborts the
-//! program. So everything that is reserved comes off the budget: the program, stacks, allocators' arenas and tables.
+//! These limits count memory that is mapped, whether or not it is ever touched, and an allocation
+//! past them aborts the program. So everything that is reserved comes off the budget: the program,
+//! stacks, allocators' arenas and tables.
 
 use std::{
     fs,
@@ -13,8 +14,9 @@ use std::{
 
 use super::system::{self, Limits};
 
-/// Diagram operations recurse once for each letter of a word, and a search once for each ply. Only the pages that they
-/// touch are resident, so without a limit a stack can be far larger than any of them needs.
+/// Diagram operations recurse once for each letter of a word, and a search once for each ply. Only
+/// the pages that they touch are resident, so without a limit a stack can be far larger than any of
+/// them needs.
 const AMPLE_STACK_BYTES: u64 = 256 << 20;
 const LEAST_STACK_BYTES: u64 = 16 << 20;
 
@@ -43,7 +45,8 @@ impl Mapped {
     }
 }
 
-/// The bytes that solvers may map in all, if there is a limit. It falls when a table is opened or a job is made.
+/// The bytes that solvers may map in all, if there is a limit. It falls when a table is opened or a
+/// job is made.
 fn room() -> Option<u64> {
     static LIMITS: OnceLock<Option<Limits>> = OnceLock::new();
     static DATA_AT_START: OnceLock<u64> = OnceLock::new();
@@ -59,8 +62,8 @@ fn room() -> Option<u64> {
     Some(for_data.saturating_sub(data_at_start + RESERVED_FOR_STACKS.load(Relaxed)))
 }
 
-/// The largest memory budget that the limits allow. A budget counts resident memory, so a quarter is kept back for what
-/// is allocated and not touched, such as the spare capacity of lists.
+/// The largest memory budget that the limits allow. A budget counts resident memory, so a quarter
+/// is kept back for what is allocated and not touched, such as the spare capacity of lists.
 pub fn most_memory() -> Option<u64> {
     room().map(|room| room / 4 * 3)
 }
@@ -72,12 +75,13 @@ pub struct Stacks {
 }
 
 impl Stacks {
-    /// Stacks shrink to take an eighth of the room. If the smallest would take over a quarter, there are fewer threads.
+    /// Stacks shrink to take an eighth of the room. If the smallest would take over a quarter,
+    /// there are fewer threads.
     pub fn reserve(wanted_threads: usize) -> Stacks {
         let room = room().unwrap_or(u64::MAX);
         let threads = (room / 4 / LEAST_STACK_BYTES).clamp(1, wanted_threads as u64);
-        let bytes_each =
-            (room / 8 / threads).clamp(LEAST_STACK_BYTES, AMPLE_STACK_BYTES) >> 20 << 20;
+        let share = (room / 8 / threads).clamp(LEAST_STACK_BYTES, AMPLE_STACK_BYTES);
+        let bytes_each = share - share % (1 << 20);
         RESERVED_FOR_STACKS.fetch_add(threads * bytes_each, Relaxed);
         Stacks {
             threads: threads as usize,

@@ -1,12 +1,13 @@
-//! The choices that give a solver's saved state its meaning, such as the order in which a diagram reads its cells.
+//! The choices that give a solver's saved state its meaning, such as the order in which a diagram
+//! reads its cells.
 //!
-//! State that is read under other choices gives a wrong table with good checksums. So a checkpoint records them, in the
-//! section `layout`, and is resumed only by a solve that makes the same ones.
+//! State that is read under other choices gives a wrong table with good checksums. So a checkpoint
+//! records them, in the section `layout`, and is resumed only by a solve that makes the same ones.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
     rules::{Error, Result},
@@ -27,6 +28,8 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// A layout with no choices yet. `encoding` names the format and its version, as in
+    /// `my-work/1`.
     pub fn new(encoding: &'static str) -> Layout {
         Layout {
             encoding,
@@ -34,18 +37,36 @@ impl Layout {
         }
     }
 
-    /// Adds a choice. `original` is what it was before checkpoints recorded it, so the code that works that out must
-    /// never change. Where it cannot be worked out, it is `None`, and such checkpoints are refused.
+    /// Adds a choice. `original` is what it was before checkpoints recorded it, so the code that
+    /// works that out must never change. Where it cannot be worked out, it is `None`, and such
+    /// checkpoints are refused.
     #[must_use]
     pub fn with(mut self, name: &str, now: impl Serialize, original: impl Serialize) -> Layout {
-        self.choices.insert(name.into(), json!(now));
-        self.originals.insert(name.into(), json!(original));
+        self.insert(
+            name,
+            serde_json::to_value(now),
+            serde_json::to_value(original),
+        );
         self
     }
 
-    /// The error by which a solver turns down a checkpoint that is whole, but in which `what` is not as in this solve.
+    fn insert(
+        &mut self,
+        name: &str,
+        now: serde_json::Result<Value>,
+        original: serde_json::Result<Value>,
+    ) {
+        const PLAIN: &str = "a layout's choices can be written as JSON";
+        self.choices.insert(name.into(), now.expect(PLAIN));
+        self.originals.insert(name.into(), original.expect(PLAIN));
+    }
+
+    /// The error by which a solver rejects a checkpoint that is intact, but in which `what` differs
+    /// from this solve.
     pub fn mismatch(what: &str) -> Error {
-        Error::Refused(what.into())
+        Error::LayoutMismatch {
+            choice: what.into(),
+        }
     }
 
     pub(super) fn write(&self, out: &mut Writer) -> Result<()> {
@@ -72,7 +93,8 @@ impl Layout {
         }
     }
 
-    /// A choice that a checkpoint with this record made otherwise, or that this solve does not know.
+    /// A choice that a checkpoint with this record made otherwise, or that this solve does not
+    /// know.
     fn difference(&self, recorded: Choices) -> Option<String> {
         let mut saved = self.originals.clone();
         saved.extend(recorded);

@@ -1,9 +1,11 @@
-//! A lock between processes that rests only on what every file system has: exclusive creation, and renaming.
+//! A lock between processes that rests only on what every file system has: exclusive creation, and
+//! renaming.
 //!
-//! Whoever creates the lock's file holds it. The file names its holder, who rewrites it every few seconds. File locks
-//! are missing on some cluster file systems and local to each machine on others, so `flock` serves only as a sign of
-//! life. The next process takes over a file whose holder is known to have ended, or has been silent for a whole term.
-//! A holder that was only suspended finds that out before it next writes.
+//! Whoever creates the lock's file holds it. The file names its holder, who rewrites it every few
+//! seconds. File locks are missing on some cluster file systems and local to each machine on
+//! others, so `flock` serves only as a sign of life. The next process takes over a file whose
+//! holder is known to have ended, or has been silent for a whole term. A holder that was only
+//! suspended finds that out before it next writes.
 
 use std::{
     fs::{self, File, TryLockError},
@@ -16,13 +18,13 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Progress, machine::Machine, system};
+use super::{Progress, machine::Machine, progress::Revocable, system};
 use crate::rules::{Error, Result};
 
 const RENEW_EVERY: Duration = Duration::from_secs(2);
 const POLL_EVERY: Duration = Duration::from_millis(50);
-/// The term of a lease, 30 s. It is counted in polls, so that neither another machine's clock nor a stalled file server
-/// can make a live holder look silent.
+/// The term of a lease, 30 s. It is counted in polls, so that neither another machine's clock nor a
+/// stalled file server can make a live holder look silent.
 const TERM_POLLS: u32 = 600;
 /// A holder writes its name as soon as it has made the file, so a file with no name gets only 3 s.
 const NAMELESS_POLLS: u32 = 60;
@@ -50,7 +52,7 @@ impl Holder {
     }
 }
 
-/// The right to what a file stands for, until this is dropped or the process ends.
+/// An exclusive lock, named by a file, which is held until this is dropped or the process ends.
 pub struct Lease {
     path: PathBuf,
     file: Arc<File>,
@@ -59,25 +61,26 @@ pub struct Lease {
 }
 
 impl Lease {
-    /// Waits for the lease at `path`, unless `watch` says to stop. `on_wait` is called before each pause.
-    pub fn take(path: &Path, watch: &Progress, on_wait: &mut dyn FnMut()) -> Result<Lease> {
+    /// Waits for the lease at `path`, unless `progress` says to stop. `on_wait` is called before
+    /// each pause.
+    pub fn take(path: &Path, progress: &Progress, on_wait: &mut dyn FnMut()) -> Result<Lease> {
         let mut last_record = Vec::new();
         let mut silent_polls = 0;
         loop {
             match File::create_new(path) {
-                Ok(file) => return Lease::begin(path, file, watch),
+                Ok(file) => return Lease::begin(path, file, progress),
                 Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
                 Err(cause) => return Err(Error::io("create", path, &cause)),
             }
-            match Sighting::of(path)? {
-                Some(sighting) if !sighting.is_flocked() => {
-                    if sighting.record != last_record {
-                        last_record.clone_from(&sighting.record);
+            match Observation::of(path)? {
+                Some(seen) if !seen.is_flocked() => {
+                    if seen.record != last_record {
+                        last_record.clone_from(&seen.record);
                         silent_polls = 0;
                     }
-                    if sighting.is_abandoned(silent_polls)
+                    if seen.is_abandoned(silent_polls)
                         && let Some(lease) =
-                            Lease::take_over(path, &sighting.record, watch, on_wait)?
+                            Lease::take_over(path, &seen.record, progress, on_wait)?
                     {
                         return Ok(lease);
                     }
@@ -86,29 +89,29 @@ impl Lease {
                 _ => silent_polls = 0,
             }
             on_wait();
-            watch.check()?;
+            progress.check()?;
             thread::sleep(POLL_EVERY);
         }
     }
 
-    /// Replaces the file if it still has this record. A second lease keeps two processes from both doing so, and its
-    /// file becomes the new one.
+    /// Replaces the file if it still has this record. A second lease keeps two processes from both
+    /// doing so, and its file becomes the new one.
     fn take_over(
         path: &Path,
         record: &[u8],
-        watch: &Progress,
+        progress: &Progress,
         on_wait: &mut dyn FnMut(),
     ) -> Result<Option<Lease>> {
-        let mut heir = Lease::take(&path.with_added_extension("lock"), watch, on_wait)?;
-        if Sighting::of(path)?.is_none_or(|now| now.is_flocked() || now.record != record) {
+        let mut successor = Lease::take(&path.with_added_extension("lock"), progress, on_wait)?;
+        if Observation::of(path)?.is_none_or(|now| now.is_flocked() || now.record != record) {
             return Ok(None);
         }
-        fs::rename(&heir.path, path).map_err(|cause| Error::io("replace", path, &cause))?;
-        heir.path = path.into();
-        Ok(Some(heir))
+        fs::rename(&successor.path, path).map_err(|cause| Error::io("replace", path, &cause))?;
+        successor.path = path.into();
+        Ok(Some(successor))
     }
 
-    fn begin(path: &Path, file: File, watch: &Progress) -> Result<Lease> {
+    fn begin(path: &Path, file: File, progress: &Progress) -> Result<Lease> {
         // From here on, a failure removes the file.
         let mut lease = Lease {
             path: path.into(),
@@ -118,7 +121,7 @@ impl Lease {
         let flocked = loop {
             match lease.file.try_lock() {
                 // Another process is looking at the file.
-                Err(TryLockError::WouldBlock) if watch.check().is_ok() => {
+                Err(TryLockError::WouldBlock) if progress.check().is_ok() => {
                     thread::sleep(Duration::from_millis(1))
                 }
                 locked => break locked.is_ok(),
@@ -171,6 +174,12 @@ impl Lease {
     }
 }
 
+impl Revocable for Lease {
+    fn check_held(&self) -> Result<()> {
+        self.check()
+    }
+}
+
 impl Drop for Lease {
     fn drop(&mut self) {
         if let Some((sender, renewer)) = self.renewer.take() {
@@ -184,33 +193,34 @@ impl Drop for Lease {
 }
 
 /// One look at a lease's file.
-struct Sighting {
+struct Observation {
     /// The outcome of asking for `flock`.
     flock: std::result::Result<(), TryLockError>,
     record: Vec<u8>,
 }
 
-impl Sighting {
-    /// `None`: the file has gone. It is opened afresh each time, since only that makes NFS look for changes.
-    fn of(path: &Path) -> Result<Option<Sighting>> {
-        let look = || {
-            let file = File::open(path)?;
-            let mut sighting = Sighting {
-                flock: file.try_lock_shared(),
-                record: Vec::new(),
-            };
-            if !sighting.is_flocked() {
-                file.take(MOST_RECORD_BYTES)
-                    .read_to_end(&mut sighting.record)?;
-            }
-            io::Result::Ok(sighting)
-        };
-        match look() {
-            Ok(sighting) => Ok(Some(sighting)),
+impl Observation {
+    /// Returns `None` if the file has gone. It is opened afresh each time, since only that makes
+    /// NFS look for changes.
+    fn of(path: &Path) -> Result<Option<Observation>> {
+        match Observation::read(path) {
+            Ok(seen) => Ok(Some(seen)),
             Err(cause) if cause.kind() == io::ErrorKind::StaleNetworkFileHandle => Ok(None),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound && !path.is_symlink() => Ok(None),
             Err(cause) => Err(Error::io("read", path, &cause)),
         }
+    }
+
+    fn read(path: &Path) -> io::Result<Observation> {
+        let file = File::open(path)?;
+        let mut seen = Observation {
+            flock: file.try_lock_shared(),
+            record: Vec::new(),
+        };
+        if !seen.is_flocked() {
+            file.take(MOST_RECORD_BYTES).read_to_end(&mut seen.record)?;
+        }
+        Ok(seen)
     }
 
     fn is_flocked(&self) -> bool {
@@ -222,13 +232,16 @@ impl Sighting {
         if self.record.is_empty() {
             return silent_polls >= NAMELESS_POLLS;
         }
-        let has_ended = |holder: Holder| {
-            let here = Machine::this();
-            let lost_its_flock =
-                holder.flocked && self.flock.is_ok() && here.has_kernel_of(&holder.machine);
-            lost_its_flock
-                || (here.has_processes_of(&holder.machine) && system::has_ended(holder.process))
-        };
-        silent_polls >= TERM_POLLS || serde_json::from_slice(&self.record).is_ok_and(has_ended)
+        silent_polls >= TERM_POLLS
+            || serde_json::from_slice(&self.record).is_ok_and(|holder| self.has_ended(&holder))
+    }
+
+    /// Whether the holder's process is known to have ended, which only its own machine can tell.
+    fn has_ended(&self, holder: &Holder) -> bool {
+        let here = Machine::this();
+        if holder.flocked && self.flock.is_ok() && here.has_kernel_of(&holder.machine) {
+            return true;
+        }
+        here.has_processes_of(&holder.machine) && system::has_ended(holder.process)
     }
 }

@@ -13,8 +13,8 @@ use super::address_space;
 /// The budget on a system that does not tell its memory.
 const UNKNOWN_MACHINE_BYTES: u64 = 2 << 30;
 
-/// The default budget: three quarters of the memory that this process may use, within a container's limits and those
-/// of `ulimit`.
+/// The default budget: three quarters of the memory that this process may use, within a container's
+/// limits and those of `ulimit`.
 pub fn default_memory() -> u64 {
     let resident = resident_memory().map_or(UNKNOWN_MACHINE_BYTES, |bytes| bytes / 4 * 3);
     resident.min(address_space::most_memory().unwrap_or(u64::MAX))
@@ -24,7 +24,8 @@ pub fn default_memory() -> u64 {
 fn resident_memory() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
-    // `System::cgroup_limits` reads only the root cgroup; a scheduler's limit is on the process's own.
+    // `System::cgroup_limits` reads only the root cgroup; a scheduler's limit is on the process's
+    // own.
     let contained = sysinfo::get_current_pid().ok().and_then(|pid| {
         system.refresh_processes_specifics(
             ProcessesToUpdate::Some(&[pid]),
@@ -41,15 +42,16 @@ fn resident_memory() -> Option<u64> {
     limits.into_iter().flatten().min()
 }
 
-/// The least `memory.high` of this process's cgroup and its ancestors, in cgroup v2. Past it the kernel slows a process
-/// almost to a halt. `sysinfo` reads only `memory.max`.
+/// The least `memory.high` of this process's cgroup and its ancestors, in cgroup v2. Past it the
+/// kernel slows a process almost to a halt. `sysinfo` reads only `memory.max`.
 fn memory_high() -> Option<u64> {
     let cgroups = fs::read_to_string("/proc/self/cgroup").ok()?;
     let own = Path::new(cgroups.lines().find_map(|line| line.strip_prefix("0::"))?);
     let mounts = fs::read_to_string("/proc/self/mountinfo").ok()?;
     let mut least = None;
     for mount in mounts.lines().filter(|line| line.contains(" - cgroup2 ")) {
-        // The fourth field is the cgroup at the top of the mount, and the fifth is where it is mounted.
+        // The fourth field is the cgroup at the top of the mount, and the fifth is where it is
+        // mounted.
         let field = |place| {
             mount
                 .split(' ')

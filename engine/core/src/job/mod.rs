@@ -1,7 +1,11 @@
 //! What any long run needs: threads, a memory budget, progress, stopping, checkpoints and peers.
+//!
+//! A generic function is compiled again in every crate that calls it. So the generic functions here
+//! are thin shells, which hand their work to a body that takes trait objects.
 
 mod address_space;
 mod checkpoint;
+mod collective;
 mod layout;
 mod lease;
 mod machine;
@@ -25,8 +29,7 @@ use address_space::Stacks;
 pub use layout::Layout;
 pub use lease::Lease;
 pub use machine::{default_memory, free_disk};
-pub use peers::Peers;
-pub use peers::{decode, encode};
+pub use peers::{Peers, decode, encode};
 pub use progress::{Progress, Status};
 pub use system::address_space_limit;
 pub use task::Task;
@@ -36,20 +39,33 @@ pub const MAX_THREADS: usize = 1024;
 /// The program, its stacks and the allocator's slack: resident memory that no solver controls.
 pub const OVERHEAD_BYTES: u64 = 20 << 20;
 
-/// The resources of a run, and the means to watch and stop it. One job can serve many solves, one at a time.
+/// The resources of a run, and the means to follow and stop it. One job can serve many solves, one
+/// at a time.
+///
+/// ```
+/// use foregone_core::{job::Job, rules::Interruption};
+///
+/// let job = Job::new(Some(2))?.with_memory(256 << 20);
+/// assert_eq!(job.map(1..=3, |n| Ok(n * n))?, [1, 4, 9]);
+///
+/// job.progress().stop(Interruption::TimeLimit);
+/// assert!(job.check_stopped().is_err());
+/// # Ok::<(), foregone_core::rules::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Job {
     pool: Arc<ThreadPool>,
     _stacks: Arc<Stacks>,
     memory: u64,
     pub(crate) checkpoint_every: Duration,
-    watch: Arc<Progress>,
+    progress: Arc<Progress>,
     peers: Option<Arc<dyn Peers>>,
 }
 
 impl Job {
-    /// A job on so many threads, or one for each core, with the default memory budget and a checkpoint every 10 minutes.
-    /// It has fewer threads if `ulimit` leaves no room for their stacks.
+    /// A job on so many threads, or one for each core, with the default memory budget and a
+    /// checkpoint every 10 minutes. It has fewer threads if `ulimit` leaves no room for their
+    /// stacks.
     pub fn new(threads: Option<usize>) -> Result<Job> {
         let threads = threads
             .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get));
@@ -59,9 +75,9 @@ impl Job {
             )));
         }
         let stacks = Stacks::reserve(threads);
-        let watch = Progress::default();
+        let progress = Progress::default();
         if stacks.threads < threads {
-            watch.note(format!(
+            progress.note(format!(
                 "ulimit leaves room for {} of {threads} threads",
                 stacks.threads
             ));
@@ -78,7 +94,7 @@ impl Job {
             _stacks: stacks.into(),
             memory: default_memory(),
             checkpoint_every: Duration::from_secs(600),
-            watch: watch.into(),
+            progress: progress.into(),
             peers: None,
         })
     }
@@ -98,13 +114,14 @@ impl Job {
         }
     }
 
-    /// Reports to `watch`, and stops when it says so.
+    /// Reports to `progress`, and stops when it says so.
     #[must_use]
-    pub fn with_progress(self, watch: Arc<Progress>) -> Job {
-        Job { watch, ..self }
+    pub fn with_progress(self, progress: Arc<Progress>) -> Job {
+        Job { progress, ..self }
     }
 
-    /// Shares each solve with other processes, which must all ask for the same solves in the same order.
+    /// Shares each solve with other processes, which must all ask for the same solves in the same
+    /// order.
     #[must_use]
     pub fn with_peers(self, peers: Option<Arc<dyn Peers>>) -> Job {
         Job { peers, ..self }
@@ -122,55 +139,75 @@ impl Job {
     }
 
     /// The job's progress and its stop switch.
+    #[inline]
     pub fn progress(&self) -> &Arc<Progress> {
-        &self.watch
+        &self.progress
     }
 
     /// Fails with [`Error::Stopped`] once the job has been told to stop.
     #[inline]
     pub fn check_stopped(&self) -> Result<()> {
-        self.watch.check()
+        self.progress.check()
     }
 
     /// Runs `work` so that rayon's parallel calls inside it use this job's threads.
     pub fn parallel<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.pool.install(work)
+        let mut work = Some(work);
+        let mut result = None;
+        self.install(&mut || result = work.take().map(|work| work()));
+        result.expect("the pool runs the work once")
     }
 
-    /// Does `work` on each item as a task of its own, and returns the results in order, or the first failure.
+    fn install(&self, work: &mut (dyn FnMut() + Send)) {
+        self.pool.install(work);
+    }
+
+    /// Does `work` on each item as a task of its own, and returns the results in order, or the
+    /// first failure.
     pub fn map<T: Send, R: Send>(
         &self,
         items: impl IntoIterator<Item = T>,
         work: impl Fn(T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let slots: Vec<_> = items
-            .into_iter()
-            .map(|item| Mutex::new((Some(item), None)))
-            .collect();
-        self.each(slots.len(), &|place| {
-            let (item, result) = &mut *slots[place].lock().unwrap_or_else(PoisonError::into_inner);
-            item.take()
-                .map(&work)
-                .transpose()
-                .map(|done| *result = done)
-        })?;
-        Ok(slots
-            .into_iter()
-            .filter_map(|slot| slot.into_inner().ok()?.1)
-            .collect())
+        let mut calls = Vec::new();
+        for item in items {
+            calls.push(Call {
+                work: &work,
+                item: Some(item),
+                result: None,
+            });
+        }
+        self.map_calls(calls)
     }
 
-    /// Does `work` for each number below `count`. It is not generic, so rayon's loop is compiled only once.
-    pub fn each(&self, count: usize, work: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
-        match count {
-            1 => work(0),
-            _ => self.pool.install(|| {
-                (0..count)
-                    .into_par_iter()
-                    .with_max_len(1 + count / 4096)
-                    .try_for_each(work)
-            }),
+    /// The part of [`Job::map`] that depends only on the types of the items and the results.
+    fn map_calls<T: Send, R: Send>(&self, mut calls: Vec<Call<T, R>>) -> Result<Vec<R>> {
+        self.run_all(&mut calls.iter_mut().map(|call| call as &mut dyn Run))?;
+        let mut results = Vec::with_capacity(calls.len());
+        for call in &mut calls {
+            if let Some(result) = call.result.take() {
+                results.push(result);
+            }
         }
+        Ok(results)
+    }
+
+    fn run_all<'a>(&self, calls: &mut dyn Iterator<Item = &'a mut dyn Run>) -> Result<()> {
+        let calls: Vec<_> = calls.map(Mutex::new).collect();
+        self.each(calls.len(), &|index| {
+            let mut call = calls[index].lock().unwrap_or_else(PoisonError::into_inner);
+            call.run()
+        })
+    }
+
+    /// Does `work` for each number below `count`. It is not generic, so rayon's loop is compiled
+    /// only once.
+    pub fn each(&self, count: usize, work: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
+        if count == 1 {
+            return work(0);
+        }
+        let numbers = (0..count).into_par_iter().with_max_len(1 + count / 4096);
+        self.pool.install(|| numbers.try_for_each(work))
     }
 
     /// The part of the budget that no solver controls.
@@ -188,7 +225,8 @@ impl Job {
         self.memory().saturating_sub(self.overhead())
     }
 
-    /// An empty list with room for so many items. It is for loading a checkpoint, whose map may have taken that room.
+    /// An empty list with room for so many items. It is for loading a checkpoint, whose map may
+    /// have taken that room.
     pub fn allocate<T>(&self, capacity: usize, what: &str) -> Result<Vec<T>> {
         let mut list = Vec::new();
         list.try_reserve_exact(capacity)
@@ -202,16 +240,39 @@ impl Job {
         let is_limited =
             address_space::most_memory().is_some_and(|most| most < budget + OVERHEAD_BYTES);
         let cause = format!("{what} cannot fit in {}", bytesize::ByteSize(budget));
-        match is_limited {
-            true => Error::Exhausted(format!(
+        if is_limited {
+            Error::Exhausted(format!(
                 "out of memory: {cause}; raise the limit of ulimit -v or -d"
-            )),
-            false => Error::out_of_memory(cause),
+            ))
+        } else {
+            Error::out_of_memory(cause)
         }
     }
 }
 
-/// The sum of `work` over the numbers below `count`, on the threads of the job that this is running on.
+/// One item of [`Job::map`], and then its result.
+struct Call<'a, T, R> {
+    work: &'a (dyn Fn(T) -> Result<R> + Sync),
+    item: Option<T>,
+    result: Option<R>,
+}
+
+/// A [`Call`] with its types erased.
+trait Run: Send {
+    fn run(&mut self) -> Result<()>;
+}
+
+impl<T: Send, R: Send> Run for Call<'_, T, R> {
+    fn run(&mut self) -> Result<()> {
+        if let Some(item) = self.item.take() {
+            self.result = Some((self.work)(item)?);
+        }
+        Ok(())
+    }
+}
+
+/// The sum of `work` over the numbers below `count`, on the threads of the job that this is running
+/// on.
 pub fn sum(count: usize, work: &(dyn Fn(usize) -> Result<u64> + Sync)) -> Result<u64> {
     (0..count).into_par_iter().map(work).sum()
 }
@@ -227,6 +288,6 @@ pub struct Plan {
     pub disk: f64,
     /// Wall time on the job's threads.
     pub seconds: f64,
-    /// The figures are a guess from little evidence, so a solve is not refused on their word.
+    /// The figures are a guess from little evidence, so a solve is never refused because of them.
     pub rough: bool,
 }

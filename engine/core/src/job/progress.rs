@@ -1,4 +1,5 @@
-//! The line between a running job and whoever watches it: progress and notes go out, and the order to stop comes in.
+//! The channel between a running job and its caller: progress and notes go out, and the request to
+//! stop comes in.
 
 use std::{
     collections::BTreeMap,
@@ -8,7 +9,6 @@ use std::{
     },
 };
 
-use super::Lease;
 use crate::rules::{Error, Interruption, Result};
 
 /// How far a piece of work has come.
@@ -21,17 +21,24 @@ pub struct Status {
     pub fraction: f64,
 }
 
-/// Shared by a job and its watcher, who polls it from any thread.
+/// A lock on files, which another process may take over.
+pub(crate) trait Revocable: Send + Sync {
+    /// Fails if the lock has been lost.
+    fn check_held(&self) -> Result<()>;
+}
+
+/// The progress of a job, and the switch that stops it. The job's caller may poll it from any
+/// thread.
 #[derive(Debug, Default)]
 pub struct Progress {
     stop: OnceLock<Interruption>,
-    progress: Mutex<Status>,
+    status: Mutex<Status>,
     notes: Mutex<Vec<String>>,
     work: Mutex<BTreeMap<&'static str, u64>>,
     /// Every peer has heard of the current failure.
     failure_known: AtomicBool,
     /// The leases on the files that the job is writing.
-    leases: Mutex<Vec<Weak<Lease>>>,
+    leases: Mutex<Vec<Weak<dyn Revocable>>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -47,22 +54,25 @@ impl Progress {
     /// Fails once the job has been told to stop.
     #[inline]
     pub fn check(&self) -> Result<()> {
-        self.stop
-            .get()
-            .map_or(Ok(()), |&why| Err(Error::Stopped(why)))
+        match self.stop.get() {
+            Some(&why) => Err(Error::Stopped(why)),
+            None => Ok(()),
+        }
     }
 
     /// The latest progress.
     pub fn status(&self) -> Status {
-        lock(&self.progress).clone()
+        lock(&self.status).clone()
     }
 
     /// Reports progress.
     pub fn advance(&self, activity: impl Into<String>, fraction: f64) {
-        *lock(&self.progress) = Status {
-            activity: activity.into(),
-            fraction: fraction.clamp(0.0, 1.0),
-        };
+        self.set_status(activity.into(), fraction);
+    }
+
+    fn set_status(&self, activity: String, fraction: f64) {
+        let fraction = fraction.clamp(0.0, 1.0);
+        *lock(&self.status) = Status { activity, fraction };
     }
 
     /// Leaves a message for the user, such as that a checkpoint was resumed.
@@ -86,20 +96,22 @@ impl Progress {
     }
 
     /// Makes [`Progress::check_leases`] look at this lease for as long as it lives.
-    pub(crate) fn depend_on(&self, lease: &Arc<Lease>) {
+    pub(crate) fn depend_on(&self, lease: &Arc<impl Revocable + 'static>) {
         let mut leases = lock(&self.leases);
         leases.retain(|lease| lease.strong_count() > 0);
-        leases.push(Arc::downgrade(lease));
+        let lease = Arc::downgrade(lease);
+        leases.push(lease);
     }
 
     /// Fails if another process has taken over files that the job is writing.
     pub(super) fn check_leases(&self) -> Result<()> {
-        lock(&self.leases)
-            .iter()
-            .filter_map(Weak::upgrade)
-            .try_for_each(|lease| lease.check())
+        for lease in lock(&self.leases).iter().filter_map(Weak::upgrade) {
+            lease.check_held()?;
+        }
+        Ok(())
     }
 
+    /// Records whether every peer has heard of the current failure, and returns the old setting.
     pub(super) fn set_failure_known(&self, known: bool) -> bool {
         self.failure_known.swap(known, Ordering::Relaxed)
     }

@@ -1,17 +1,19 @@
 //! Calls to the operating system that the standard library lacks. None of them allocates.
 #![allow(unsafe_code)]
 
-/// The limits that `ulimit -v` and `ulimit -d` set, in bytes. A limit that is not set is `u64::MAX`.
+/// The limits that `ulimit -v` and `ulimit -d` set, in bytes. A limit that is not set is
+/// `u64::MAX`.
 #[derive(Clone, Copy)]
 pub struct Limits {
     /// `RLIMIT_AS`, which counts every mapping.
     pub address_space: u64,
-    /// `RLIMIT_DATA`, which counts the private mappings that can be written: heaps and threads' stacks.
+    /// `RLIMIT_DATA`, which counts the private mappings that can be written: heaps and threads'
+    /// stacks.
     pub data: u64,
 }
 
 impl Limits {
-    /// `None`: there is no limit.
+    /// Returns `None` if there is no limit.
     #[cfg(target_os = "linux")]
     pub fn of_process() -> Option<Limits> {
         let read = |resource| {
@@ -37,13 +39,14 @@ impl Limits {
     }
 }
 
-/// The lesser of the limits that `ulimit -v` and `ulimit -d` set, in bytes. It allocates nothing, so an allocator may
-/// ask before it starts.
+/// The lesser of the limits that `ulimit -v` and `ulimit -d` set, in bytes. It allocates nothing,
+/// so an allocator may ask before it starts.
 pub fn address_space_limit() -> Option<u64> {
     Limits::of_process().map(|limits| limits.address_space.min(limits.data))
 }
 
-/// Keeps glibc's `malloc` to about so many bytes of arenas. It reserves one for each thread, however little that needs.
+/// Keeps glibc's `malloc` to about so many bytes of arenas. It reserves one for each thread,
+/// however little that needs.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub fn limit_malloc_arenas(bytes: u64) {
     const ARENA_BYTES: u64 = 64 << 20;

@@ -9,13 +9,17 @@ use std::{
 
 use super::Job;
 use crate::{
-    rules::{Error, Result},
-    table::{Header, Label, Writer},
+    rules::{Error, Label, Result},
+    table::{Header, Writer},
 };
 
 const DRAFT: &str = ".draft";
 
-/// What a solver is given. The caller holds the lock on the table, so no other solve touches these files.
+/// Writes the sections of a table or a checkpoint.
+pub(super) type Contents<'a> = Box<dyn FnOnce(&mut Writer) -> Result<()> + 'a>;
+
+/// The request to build one table, as a solver is given it. The caller holds the lock on the table,
+/// so no other solve touches these files.
 pub struct Task<'a> {
     job: &'a Job,
     label: &'a Label,
@@ -29,7 +33,8 @@ pub struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    /// The task of writing the table at `path`, whose unfinished work lies in [`Task::folder_of`] that path.
+    /// The task of writing the table at `path`, whose unfinished work lies in [`Task::folder_of`]
+    /// that path.
     pub fn new(job: &'a Job, label: &'a Label, rules: String, path: &Path) -> Result<Task<'a>> {
         let folder = Task::folder_of(path);
         let due = Cell::new(Instant::now().checked_add(job.checkpoint_every));
@@ -61,7 +66,7 @@ impl<'a> Task<'a> {
         table.with_extension("work")
     }
 
-    /// The threads, the budget and the watch.
+    /// The job that the solve runs on.
     pub fn job(&self) -> &'a Job {
         self.job
     }
@@ -77,27 +82,24 @@ impl<'a> Task<'a> {
         encoding: &str,
         contents: impl FnOnce(&mut Writer) -> Result<()>,
     ) -> Result<()> {
-        self.write(&self.path, encoding, contents)
+        self.write(&self.path, encoding, Box::new(contents))
     }
 
-    /// Fails if the lock has been lost. Makes the folder, which one that lost it earlier may have removed.
+    /// Fails if the lock has been lost. Creates the folder, which a process that lost the lock
+    /// earlier may have removed.
     pub(crate) fn prepare_to_write(&self) -> Result<()> {
         self.job.progress().check_leases()?;
         fs::create_dir_all(&self.folder).map_err(|cause| Error::io("create", &self.folder, &cause))
     }
 
-    pub(super) fn write(
-        &self,
-        path: &Path,
-        encoding: &str,
-        fill: impl FnOnce(&mut Writer) -> Result<()>,
-    ) -> Result<()> {
+    pub(super) fn write(&self, path: &Path, encoding: &str, contents: Contents) -> Result<()> {
         self.prepare_to_write()?;
-        // The name is unique, so a process that has lost its lock cannot write into its successor's draft.
+        // The name is unique, so a process that has lost its lock cannot write into its successor's
+        // draft.
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let draft = self.file(&format!("{}-{}{DRAFT}", std::process::id(), now.as_nanos()));
         let mut writer = Writer::create(&draft, self.header(encoding))?;
-        fill(&mut writer)?;
+        contents(&mut writer)?;
         self.job.progress().check_leases()?;
         self.job.parallel(|| writer.publish(path))
     }

@@ -1,4 +1,5 @@
-//! A board of squares, numbered along the rows from a1: its size, its rows as text, its mirror images and its picture.
+//! A board of squares, numbered along the rows from a1: its size, its rows as text, its mirror
+//! images and its picture.
 
 use super::{
     pasted::{Marks, Pasted},
@@ -9,14 +10,25 @@ use crate::{
     rules::{Error, Paint, Picture, Point, Result, Shape, text},
 };
 
-/// The editor's buttons.
+/// The editor's button that empties the board.
 pub const CLEAR: &str = "Clear the board";
+/// The editor's button that gives the move to the other player.
 pub const PASS: &str = "Change who is to move";
 
 /// A board's size.
+///
+/// ```
+/// use foregone_core::kit::squares::Squares;
+///
+/// let board = Squares { rows: 2, columns: 3 };
+/// assert_eq!(board.read("b2"), Ok(4));
+/// assert_eq!(board.show(|square| if square == 4 { 'x' } else { '.' }), ".../.x.");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Squares {
+    /// The number of rows.
     pub rows: usize,
+    /// The number of columns.
     pub columns: usize,
 }
 
@@ -39,28 +51,31 @@ impl Squares {
 
     /// The same board, unless it has more squares than a game of this family may.
     pub fn at_most(self, most: usize, family: &str) -> Result<Squares> {
-        let too_large =
-            || Error::Refused(format!("a board of {family} has at most {most} squares"));
-        (self.rows.saturating_mul(self.columns) <= most)
-            .then_some(self)
-            .ok_or_else(too_large)
+        if self.rows.saturating_mul(self.columns) > most {
+            return Err(Error::Refused(format!(
+                "a board of {family} has at most {most} squares"
+            )));
+        }
+        Ok(self)
     }
 
+    /// The number of squares.
+    #[inline]
     pub fn count(self) -> usize {
         self.rows * self.columns
     }
 
     /// The board with its longer side one shorter.
-    pub fn smaller(self) -> Option<Squares> {
-        let Squares { rows, columns } = self;
-        let (rows, columns) = if columns >= rows {
-            (rows, columns - 1)
+    pub fn smaller(mut self) -> Option<Squares> {
+        if self.columns >= self.rows {
+            self.columns -= 1;
         } else {
-            (rows - 1, columns)
-        };
-        (columns > 0).then_some(Squares { rows, columns })
+            self.rows -= 1;
+        }
+        (self.columns > 0).then_some(self)
     }
 
+    /// The name of a square, such as `c3`.
     pub fn name(self, square: usize) -> String {
         text::square(square / self.columns, square % self.columns)
     }
@@ -79,12 +94,16 @@ impl Squares {
         }
     }
 
+    /// Reads a word that is exactly one square.
     pub fn read(self, word: &str) -> Result<usize> {
-        self.read_first(word)
-            .and_then(|(square, rest)| rest.is_empty().then_some(square).ok_or_else(not_a_cell))
+        match self.read_first(word)? {
+            (square, "") => Ok(square),
+            _ => Err(not_a_cell()),
+        }
     }
 
-    /// Reads the rows that `position` starts with, if it does. Returns each square's mark in lower case, and the rest.
+    /// Reads the rows that `position` starts with, if it does. Returns each square's mark in lower
+    /// case, and the rest.
     pub fn read_rows(self, position: &str, marks: Marks) -> Result<Option<(Vec<char>, &str)>> {
         let size = (self.rows, self.columns);
         let Some(Pasted { rows, rest }) = marks.read(position, Some(size))? else {
@@ -95,25 +114,7 @@ impl Squares {
             .flat_map(|row| row.chars())
             .map(|mark| mark.to_ascii_lowercase())
             .collect();
-        let fault = |(row, number): (&String, usize)| {
-            let is_mark =
-                |mark: char| mark == '.' || marks.filled.contains(mark.to_ascii_lowercase());
-            let length = row.chars().count();
-            match row.chars().find(|&mark| !is_mark(mark)) {
-                Some(other) => Some(format!(
-                    "has {other:?} in row {number}, which is none of '.{}'",
-                    marks.filled
-                )),
-                None if length != self.columns => Some(format!(
-                    "has {length} cells in row {number}, not {}",
-                    self.columns
-                )),
-                None => None,
-            }
-        };
-        let height = (rows.len() != self.rows)
-            .then(|| format!("has {} rows, not {}", rows.len(), self.rows));
-        let Some(fault) = height.or_else(|| rows.iter().zip(1..).find_map(fault)) else {
+        let Some(fault) = self.find_fault(&rows, marks.filled) else {
             return Ok(Some((cells, rest)));
         };
         let next = text::first_word(rest).0;
@@ -126,37 +127,64 @@ impl Squares {
         Err(Error::Input(format!("the set-up {fault}")))
     }
 
+    /// The first way in which these rows do not fit the board, in words.
+    fn find_fault(self, rows: &[String], filled: &str) -> Option<String> {
+        if rows.len() != self.rows {
+            return Some(format!("has {} rows, not {}", rows.len(), self.rows));
+        }
+        let is_mark = |mark: char| mark == '.' || filled.contains(mark.to_ascii_lowercase());
+        for (number, row) in (1..).zip(rows) {
+            if let Some(other) = row.chars().find(|&mark| !is_mark(mark)) {
+                return Some(format!(
+                    "has {other:?} in row {number}, which is none of '.{filled}'"
+                ));
+            }
+            let length = row.chars().count();
+            if length != self.columns {
+                return Some(format!(
+                    "has {length} cells in row {number}, not {}",
+                    self.columns
+                ));
+            }
+        }
+        None
+    }
+
+    /// Writes the board as a set-up: a mark for each square, and a slash between rows.
     pub fn show(self, mark: impl Fn(usize) -> char) -> String {
         let mut shown = String::with_capacity(self.count() + self.rows + 1);
         for row in 0..self.rows {
-            shown.extend(
-                (row > 0)
-                    .then_some('/')
-                    .into_iter()
-                    .chain((row * self.columns..).take(self.columns).map(&mark)),
-            );
+            if row > 0 {
+                shown.push('/');
+            }
+            for column in 0..self.columns {
+                shown.push(mark(row * self.columns + column));
+            }
         }
         shown
     }
 
+    /// Draws the board for a terminal, with its rows and columns labelled.
     pub fn draw(self, mark: impl Fn(usize) -> char) -> String {
-        let width = text::column(self.columns - 1).len();
-        let line = |head: String, cell: &dyn Fn(usize) -> String| {
-            (0..self.columns).fold(format!("{head:>3} "), |line, column| {
-                line + &format!(" {:>width$}", cell(column))
-            })
-        };
-        let row = |row: usize| {
-            line((row + 1).to_string(), &|column| {
-                mark(row * self.columns + column).into()
-            })
-        };
-        std::iter::once(line(String::new(), &text::column))
-            .chain((0..self.rows).map(row))
-            .collect::<Vec<_>>()
-            .join("\n")
+        self.draw_with(&mark)
     }
 
+    fn draw_with(self, mark: &dyn Fn(usize) -> char) -> String {
+        let width = text::column(self.columns - 1).len();
+        let mut drawing = " ".repeat(4);
+        for column in 0..self.columns {
+            drawing += &format!(" {:>width$}", text::column(column));
+        }
+        for row in 0..self.rows {
+            drawing += &format!("\n{:>3} ", row + 1);
+            for column in 0..self.columns {
+                drawing += &format!(" {:>width$}", mark(row * self.columns + column));
+            }
+        }
+        drawing
+    }
+
+    /// The centre of a square in the picture.
     pub fn centre(self, square: usize) -> Point {
         [
             (square % self.columns) as f32,
@@ -164,16 +192,19 @@ impl Squares {
         ]
     }
 
-    /// The board, with each square a spot that has this paint and holds this.
+    /// The board as a picture. Each square is a spot, and `look` gives its paint and what it holds.
     pub fn picture(self, look: impl Fn(usize) -> (Paint, &'static str)) -> Picture {
+        self.picture_with(&look)
+    }
+
+    fn picture_with(self, look: &dyn Fn(usize) -> (Paint, &'static str)) -> Picture {
         let mut picture = Picture::default();
-        picture.shapes.extend(
-            (0..self.columns)
-                .map(|column| Shape::text([column as f32, -0.85], text::column(column))),
-        );
-        picture
-            .shapes
-            .extend((0..self.rows).map(|row| Shape::text([-0.9, row as f32], row + 1)));
+        for column in 0..self.columns {
+            picture.add(Shape::text([column as f32, -0.85], text::column(column)));
+        }
+        for row in 0..self.rows {
+            picture.add(Shape::text([-0.9, row as f32], row + 1));
+        }
         for square in 0..self.count() {
             let (paint, holds) = look(square);
             picture.add(
@@ -188,11 +219,11 @@ impl Squares {
     #[inline]
     pub fn images(self, set: u128) -> [u128; 3] {
         let turned = |set: u128| set.reverse_bits() >> (128 - self.count());
-        let row = |row: usize| {
-            (set >> (row * self.columns) & lowest(self.columns))
-                << ((self.rows - 1 - row) * self.columns)
-        };
-        let flipped = (0..self.rows).map(row).fold(0, |all, row| all | row);
+        let mut flipped = 0;
+        for row in 0..self.rows {
+            let squares = (set >> (row * self.columns)) & lowest(self.columns);
+            flipped |= squares << ((self.rows - 1 - row) * self.columns);
+        }
         [flipped, turned(set), turned(flipped)]
     }
 }
@@ -209,8 +240,12 @@ fn not_a_cell() -> Error {
 
 /// The squares that have one of these marks.
 pub fn marked(squares: &[char], marks: &str) -> u128 {
-    squares
-        .iter()
-        .rev()
-        .fold(0, |set, &mark| set << 1 | u128::from(marks.contains(mark)))
+    let mut set = 0;
+    for &mark in squares.iter().rev() {
+        set <<= 1;
+        if marks.contains(mark) {
+            set |= 1;
+        }
+    }
+    set
 }

@@ -1,5 +1,5 @@
-//! What a game may add to its [`Notation`](super::Notation). Every method has a default, which says that it has nothing
-//! to add.
+//! What a game may add to its [`Notation`](super::Notation). Every method has a default, which says
+//! that it has nothing to add.
 
 use super::{Error, Game, Result};
 
@@ -32,18 +32,20 @@ pub trait Insight<G: Game> {
         None
     }
 
-    /// Whether the game's positions have Grundy values, which answers then give where they are known.
+    /// Whether the game's positions have Grundy values, which answers then give where they are
+    /// known.
     fn has_grundy(&self) -> bool {
         false
     }
 
-    /// Whether a position has too many moves to list. [`Game::legal_moves`] then gives only a few, and an answer only
-    /// some best ones.
+    /// Whether a position has too many moves to list. [`Game::legal_moves`] then gives only a few,
+    /// and an answer only some best ones.
     fn is_crowded(&self, _at: &G::Position) -> bool {
         false
     }
 
-    /// Whether [`Game::end`] ends this position by a theorem, not by the rules. Its answer then needs no table.
+    /// Whether [`Game::end`] ends this position by a theorem, not by the rules. Its answer then
+    /// needs no table.
     fn ends_by_theory(&self, _at: &G::Position) -> bool {
         false
     }

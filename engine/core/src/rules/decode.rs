@@ -7,9 +7,11 @@ use encoding_rs::{CoderResult, Decoder, UTF_8};
 /// How many bytes are read, and how many are decoded, at a time.
 const BUFFER_BYTES: usize = 1 << 16;
 
-/// Reads text as UTF-8, or as UTF-16 after a byte-order mark, and gives it as UTF-8 without the mark.
+/// Reads text as UTF-8, or as UTF-16 after a byte-order mark, and gives it as UTF-8 without the
+/// mark.
 ///
-/// Malformed bytes become U+FFFD. It never waits for more input than it needs, so it suits a dialogue through a pipe.
+/// Malformed bytes become U+FFFD. It never waits for more input than it needs, so it suits a
+/// dialogue through a pipe.
 pub struct Decoded<R> {
     source: BufReader<R>,
     /// `None` once the source has ended.

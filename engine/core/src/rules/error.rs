@@ -1,16 +1,25 @@
-//! The one error type. It is data: where a failure was and what would help are fields, which a program words in its
-//! own terms.
+//! The one error type. It is data: where a failure was and what would help are fields, which a
+//! program words in its own terms.
 
 use std::{io, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Label, text};
+use super::{Label, quote::quote};
 
 /// The result of anything in the engine that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Why something could not be done. Its text gives the place and the cause, without any [`Advice`].
+///
+/// ```
+/// use foregone_core::rules::{Error, Place};
+///
+/// let error = Error::Input("'x' is not a heap".into()).at(Place::Line(3));
+/// assert_eq!(error.to_string(), "line 3: 'x' is not a heap");
+/// assert!(matches!(error.root(), Error::Input(_)));
+/// assert_eq!(error.code(), 2);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Error {
@@ -18,7 +27,7 @@ pub enum Error {
     #[error("{0}")]
     Input(String),
     /// No table covers a position, or a game as a whole.
-    #[error("no table covers {}{game}", position.as_ref().map_or(String::new(), |at| text::quote(at) + " in "))]
+    #[error("no table covers {}", describe_question(game, position.as_deref()))]
     NotCovered {
         /// The game's name.
         game: String,
@@ -29,7 +38,10 @@ pub enum Error {
     #[error("{} is damaged: {}", .0.path, .0.cause)]
     Damaged(Box<Damage>),
     /// A file has the name of one table, and holds another.
-    #[error("{path} is misnamed: it holds the table of {label}; rename it to {}, or move it away", label.file_name())]
+    #[error(
+        "{path} is misnamed: it holds the table of {label}; rename it to {}, or move it away",
+        label.file_name()
+    )]
     Misnamed {
         /// The file.
         path: String,
@@ -64,6 +76,20 @@ pub enum Error {
         /// What would help.
         advice: Advice,
     },
+    /// A checkpoint is intact, but was saved by a solve that laid out its state in another way.
+    /// See [`Layout`](crate::job::Layout).
+    #[error("the saved work differs from this solve in its {choice}")]
+    LayoutMismatch {
+        /// What differs, such as `order of cells`.
+        choice: String,
+    },
+}
+
+fn describe_question(game: &str, position: Option<&str>) -> String {
+    match position {
+        Some(position) => format!("{} in {game}", quote(position)),
+        None => game.into(),
+    }
 }
 
 /// What is wrong with a file.
@@ -93,7 +119,8 @@ pub enum Place {
     Part(String),
 }
 
-/// What would help with an error. A setting goes by its name in the library, such as `memory` or `depth`.
+/// What would help with an error. A setting goes by its name in the library, such as `memory` or
+/// `depth`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Advice {
@@ -142,7 +169,8 @@ pub enum Interruption {
 }
 
 impl Error {
-    /// The failure of an attempt to `action` (a verb) the file at `path`. A full disk is [`Error::Exhausted`].
+    /// The failure of an attempt to `action` (a verb) the file at `path`. A full disk is
+    /// [`Error::Exhausted`].
     pub fn io(action: &str, path: &Path, cause: &io::Error) -> Error {
         let message = format!("cannot {action} {}: {cause}", path.display());
         match cause.kind() {
@@ -179,7 +207,8 @@ impl Error {
         Error::Exhausted(format!("out of memory: {cause}")).advised(Advice::Raise("memory".into()))
     }
 
-    /// Adds the place that a complaint about input, or about a limit, concerns. Other errors stay as they are.
+    /// Adds the place that a complaint about input, or about a limit, concerns. Other errors stay
+    /// as they are.
     #[must_use]
     pub fn at(self, place: Place) -> Error {
         match self.root() {
@@ -232,7 +261,7 @@ impl Error {
             Error::NotCovered { .. } => 3,
             Error::Damaged(_) | Error::Misnamed { .. } => 4,
             Error::Exhausted(_) | Error::Stopped(Interruption::TimeLimit) => 5,
-            Error::Refused(_) => 6,
+            Error::Refused(_) | Error::LayoutMismatch { .. } => 6,
             Error::Stopped(Interruption::Hangup) => 129,
             Error::Stopped(Interruption::Interrupt) => 130,
             Error::Stopped(Interruption::Terminate) => 143,

@@ -11,7 +11,8 @@ pub const CONTENTS_MARK: &str = "sha256:";
 /// How much of that digest a label holds. The header has all of it, and that is compared too.
 const CONTENTS_DIGITS: usize = 16;
 
-/// All but these is escaped, so a game's name never acts as a path. The colon then becomes an underscore.
+/// Every character but these is escaped, so a game's name never acts as a path. The colon then
+/// becomes an underscore.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b':')
     .remove(b'+')
@@ -20,7 +21,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 
 /// A table's identity. Tables with different labels live side by side.
 ///
-/// A game from a file is known by its contents, so its labels are equal whatever path they have in `game`.
+/// A game from a file is known by its contents, so its labels are equal whatever path they have in
+/// `game`.
 #[derive(Clone, Debug, Default, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Label {
@@ -49,9 +51,12 @@ impl PartialEq for Label {
             pieces,
             contents,
         } = self;
-        (self.game_without_path(), method, distance)
-            == (other.game_without_path(), &other.method, &other.distance)
-            && (from, pieces, contents) == (&other.from, &other.pieces, &other.contents)
+        self.game_without_path() == other.game_without_path()
+            && *method == other.method
+            && *distance == other.distance
+            && *from == other.from
+            && *pieces == other.pieces
+            && *contents == other.contents
     }
 }
 
@@ -73,39 +78,38 @@ impl Label {
         self.from.is_none() && self.pieces.is_none()
     }
 
-    /// The game's name; of one from a file, only the family's.
+    /// The game's name or, for a game from a file, only the name of its family.
     pub(crate) fn game_without_path(&self) -> &str {
-        self.game
-            .split_once(':')
-            .filter(|_| self.contents.is_some())
-            .map_or(&self.game, |(family, _)| family)
+        match self.game.split_once(':') {
+            Some((family, _)) if self.contents.is_some() => family,
+            _ => &self.game,
+        }
     }
 
     /// The name of the table's file, such as `hex_5x5.diagram.distance.fgt`.
     pub fn file_name(&self) -> String {
-        let mut parts = vec![
-            utf8_percent_encode(self.game_without_path(), ESCAPED)
-                .to_string()
-                .replace(':', "_"),
-        ];
-        parts.push(utf8_percent_encode(&self.method, NON_ALPHANUMERIC).to_string());
-        parts.extend(self.distance.then(|| "distance".into()));
-        parts.extend(self.pieces.map(|pieces| format!("pieces-{pieces}")));
-        parts.extend(
-            self.from
-                .iter()
-                .map(|from| format!("from-{}", hex::encode(&Sha256::digest(from)[..8]))),
-        );
-        parts.extend(
-            self.contents
-                .iter()
-                .map(|digest| format!("file-{}", utf8_percent_encode(digest, NON_ALPHANUMERIC))),
-        );
+        let game = utf8_percent_encode(self.game_without_path(), ESCAPED).to_string();
+        let method = utf8_percent_encode(&self.method, NON_ALPHANUMERIC).to_string();
+        let mut parts = vec![game.replace(':', "_"), method];
+        if self.distance {
+            parts.push("distance".into());
+        }
+        if let Some(pieces) = self.pieces {
+            parts.push(format!("pieces-{pieces}"));
+        }
+        if let Some(from) = &self.from {
+            let digest = hex::encode(&Sha256::digest(from)[..8]);
+            parts.push(format!("from-{digest}"));
+        }
+        if let Some(contents) = &self.contents {
+            let digest = utf8_percent_encode(contents, NON_ALPHANUMERIC);
+            parts.push(format!("file-{digest}"));
+        }
         parts.join(".") + ".fgt"
     }
 
-    /// As much of a label as its file name tells. Only a digest of `from` is there, so that reads `POSITION`;
-    /// likewise a path reads `FILE`.
+    /// As much of a label as its file name tells. Only a digest of `from` is there, so that reads
+    /// `POSITION`; likewise a path reads `FILE`.
     fn of_file_name(name: &str) -> Option<Label> {
         let mut parts = name.strip_suffix(".fgt")?.split('.');
         let game = percent_decode_str(&parts.next()?.replace('_', ":"))
@@ -123,7 +127,8 @@ impl Label {
                 Some(("pieces", pieces)) => label.pieces = Some(pieces.parse().ok()?),
                 Some(("from", _)) => label.from = Some("POSITION".into()),
                 Some(("file", digest)) => {
-                    (label.game, label.contents) = (label.game + ":FILE", Some(digest.into()))
+                    label.game.push_str(":FILE");
+                    label.contents = Some(digest.into());
                 }
                 _ => return None,
             }
@@ -131,7 +136,8 @@ impl Label {
         Some(label)
     }
 
-    /// As much of a label as the name of the file at `path` tells, which need not be what the file holds.
+    /// As much of a label as the name of the file at `path` tells, which need not be what the file
+    /// holds.
     pub fn of_path(path: &Path) -> Option<Label> {
         Label::of_file_name(path.file_name()?.to_str()?)
     }

@@ -1,92 +1,70 @@
-//! How a game is written and read. Text becomes a valid position here, once; inner code trusts the type.
-
-use serde::Serialize;
+//! How a game is written and read. Text becomes a valid position here, once; inner code trusts the
+//! type.
 
 use super::{
-    Error, Game, Insight, Outcome, Picture, Record, Result, SetUps, Turn, Value,
+    Error, Game, Insight, Picture, Record, Result, SetUps, Turn, Value, Verdict,
     capabilities::Absent, text,
 };
 
 /// The longest text that is read as one position, moves included.
 pub const MAX_POSITION_BYTES: usize = 1 << 20;
 
-/// A value in the terms of its game. They are ordered by outcome, then score, then distance, for listing;
-/// to choose a move, compare [`Value`]s, since a misère player wants a low score.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Verdict {
-    /// Who wins.
-    pub outcome: Outcome,
-    /// The mover's score, in a game that keeps one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub score: Option<i32>,
-    /// Plies to the end, where known.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub distance: Option<u32>,
-}
-
-impl Verdict {
-    /// What a stopped search has to say.
-    pub const UNKNOWN: Verdict = Verdict {
-        outcome: Outcome::Unknown,
-        score: None,
-        distance: None,
-    };
-
-    /// The outcome and distance of `value`, with no score.
-    pub fn of(value: Value) -> Verdict {
-        Verdict {
-            outcome: value.outcome(),
-            score: None,
-            distance: value.plies,
-        }
-    }
-
-    /// The same, with the margin as the score.
-    pub fn scored(value: Value) -> Verdict {
-        Verdict {
-            score: Some(value.margin.into()),
-            ..Verdict::of(value)
-        }
-    }
-}
-
-impl Ord for Verdict {
-    fn cmp(&self, other: &Verdict) -> std::cmp::Ordering {
-        let preference = |verdict: &Verdict| {
-            let patience = if verdict.outcome == Outcome::Loss {
-                1
-            } else {
-                -1
-            };
-            (
-                verdict.outcome,
-                verdict.score,
-                verdict.distance.map(|plies| i64::from(plies) * patience),
-            )
-        };
-        preference(self).cmp(&preference(other))
-    }
-}
-
-impl PartialOrd for Verdict {
-    fn partial_cmp(&self, other: &Verdict) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl std::fmt::Display for Verdict {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{}", self.outcome)?;
-        self.score
-            .iter()
-            .try_for_each(|score| write!(f, ", score {score}"))?;
-        self.distance
-            .iter()
-            .try_for_each(|plies| write!(f, ", distance {plies}"))
-    }
-}
-
 /// The text of a game's positions, moves and values. Whatever it prints, it reads back.
+///
+/// A *set-up* is text that describes a position directly. A user writes a position as a set-up, as
+/// moves from the start, or as a set-up followed by moves.
+///
+/// ```
+/// use foregone_core::rules::{Game, Notation, Result, Step, Value, text};
+///
+/// # #[derive(Clone)]
+/// # struct Countdown;
+/// # impl Game for Countdown {
+/// #     type Position = u32;
+/// #     type Move = u32;
+/// #     fn start(&self) -> Option<u32> {
+/// #         Some(10)
+/// #     }
+/// #     fn end(&self, &heap: &u32) -> Option<Value> {
+/// #         (heap == 0).then_some(Value::after(-1, 0))
+/// #     }
+/// #     fn moves(&self, &heap: &u32, mut each: impl FnMut(u32)) {
+/// #         for taken in 1..=heap.min(2) {
+/// #             each(taken);
+/// #         }
+/// #     }
+/// #     fn play(&self, &heap: &u32, taken: u32) -> Step<u32> {
+/// #         Step::turn(heap - taken)
+/// #     }
+/// # }
+/// // `Countdown` is the example of `Game`: a position is a heap, and a move is a number of tokens.
+/// impl Notation for Countdown {
+///     fn name(&self) -> String {
+///         "countdown".into()
+///     }
+///
+///     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(u32, &'a str)>> {
+///         let (word, rest) = text::first_word(position);
+///         Ok(word.parse().ok().map(|heap| (heap, rest)))
+///     }
+///
+///     fn show(&self, heap: &u32) -> String {
+///         heap.to_string()
+///     }
+///
+///     fn show_move(&self, _: &u32, taken: u32) -> String {
+///         format!("-{taken}")
+///     }
+///
+///     fn mover(&self, _: &u32) -> &'static str {
+///         "player"
+///     }
+/// }
+///
+/// assert_eq!(Countdown.read("7 -2 -1"), Ok(4));
+/// assert_eq!(Countdown.read("-2"), Ok(8));
+/// assert!(Countdown.read("7 -3").is_err());
+/// ```
 pub trait Notation: Game {
     /// The game's full name, such as `hex:5x5+misere`.
     fn name(&self) -> String;
@@ -96,16 +74,18 @@ pub trait Notation: Game {
         "1".into()
     }
 
-    /// Reads the set-up that `text` starts with, and returns it with the rest. `None`: it starts with a move.
+    /// Reads the set-up that `text` starts with, and returns it with the rest. Returns `None` if it
+    /// starts with a move.
     fn read_set_up<'a>(&self, text: &'a str) -> Result<Option<(Self::Position, &'a str)>>;
 
     /// Reads one legal move of an unfinished position.
     fn read_move(&self, at: &Self::Position, word: &str) -> Result<Self::Move> {
-        let found = self
-            .legal_moves(at)
-            .into_iter()
-            .find(|&mv| self.show_move(at, mv).eq_ignore_ascii_case(word));
-        found.ok_or_else(|| Error::Input("it is not a legal move".into()))
+        for mv in self.legal_moves(at) {
+            if self.show_move(at, mv).eq_ignore_ascii_case(word) {
+                return Ok(mv);
+            }
+        }
+        Err(Error::Input("it is not a legal move".into()))
     }
 
     /// Writes a position as a set-up.
@@ -122,12 +102,14 @@ pub trait Notation: Game {
         self.show(at)
     }
 
-    /// Draws a position for a screen, with the clicks that make its moves. With no shapes, [`Notation::draw`] is shown.
+    /// Draws a position for a screen, with the clicks that make its moves. With no shapes,
+    /// [`Notation::draw`] is shown.
     fn picture(&self, _at: &Self::Position) -> Picture {
         Picture::default()
     }
 
-    /// The set-up that these clicks on the picture make in the editor. `None`: it takes another click.
+    /// The set-up that these clicks on the picture make in the editor. Returns `None` if another
+    /// click is needed.
     fn edit(&self, _at: &Self::Position, _spots: &[&str]) -> Result<Option<Self::Position>> {
         Err(Error::Input(format!(
             "a set-up of {} can only be typed",
@@ -177,34 +159,34 @@ pub trait Notation: Game {
         check_text(position)?;
         let position = text::trim(position);
         let (first, after_first) = text::first_word(position);
-        let set_up = if first.is_empty() || first.eq_ignore_ascii_case("start") {
-            Err(after_first)
+        let is_from_start = first.is_empty() || first.eq_ignore_ascii_case("start");
+        let (set_up, moves) = if is_from_start {
+            (self.start(), after_first)
+        } else if let Some((at, rest)) = self.read_set_up(position)? {
+            (Some(at), rest)
         } else {
-            self.read_set_up(position)?.ok_or(position)
+            (self.start(), position)
         };
-        let (mut at, moves) = set_up.or_else(|moves| {
-            let no_start = || {
-                Error::Input(format!(
-                    "{} has no start position, so give a set-up",
-                    self.name()
-                ))
-            };
-            Ok((self.start().ok_or_else(no_start)?, moves))
-        })?;
-        for (count, word) in text::moves(moves).enumerate() {
-            let place = |cause| {
-                Error::Input(format!(
-                    "move {}, {}: {cause}",
-                    count + 1,
-                    text::quote(word)
-                ))
-            };
-            let mv = next_move(self, &at, word).map_err(place)?;
+        let mut at = set_up.ok_or_else(|| no_start(&self.name()))?;
+        for (number, word) in (1..).zip(text::moves(moves)) {
+            let mv =
+                next_move(self, &at, word).map_err(|cause| move_error(number, word, &cause))?;
             each(&at, mv)?;
             at = self.play(&at, mv).next;
         }
         Ok(at)
     }
+}
+
+#[cold]
+fn no_start(game: &str) -> Error {
+    Error::Input(format!("{game} has no start position, so give a set-up"))
+}
+
+/// The error for a bad move in a typed list of moves, where `number` counts from 1.
+#[cold]
+pub fn move_error(number: usize, word: &str, cause: &Error) -> Error {
+    Error::Input(format!("move {number}, {}: {cause}", text::quote(word)))
 }
 
 /// Refuses text that is too long to be a position of any game.

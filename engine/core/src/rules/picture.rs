@@ -1,7 +1,7 @@
 //! Pictures as data, so that a game describes one once and any front end can draw it.
 //!
-//! One unit is about the width of a cell, and y runs down. A shape that can be clicked has the name of a *spot*, and a
-//! move is made by clicking its spots in order.
+//! One unit is about the width of a cell, and y runs down. A shape that can be clicked has the name
+//! of a *spot*, and a move is made by clicking its spots in order.
 
 use serde::Serialize;
 
@@ -35,8 +35,9 @@ impl Picture {
         self.shapes.push(shape);
     }
 
-    /// Says that the move of this name is made by clicking these spots in order; its result is shown on the last.
-    /// A move may have several gestures, but no gesture may be the beginning of another.
+    /// Says that the move of this name is made by clicking these spots in order; its result is
+    /// shown on the last. A move may have several gestures, but no gesture may be the beginning of
+    /// another.
     pub fn gesture(&mut self, name: String, spots: impl IntoIterator<Item = String>) {
         self.gestures.push(Gesture {
             name,
@@ -63,7 +64,8 @@ pub struct Shape {
     pub paint: Paint,
     /// The text at its centre.
     pub label: String,
-    /// Its name, if it can be clicked; shapes with no name let clicks through. No two shapes have the same.
+    /// Its name, if it can be clicked; shapes with no name let clicks through. No two shapes have
+    /// the same.
     pub spot: String,
     /// What is on the spot, for somebody who cannot see it.
     pub holds: String,
@@ -129,15 +131,12 @@ impl Shape {
 
     /// An upright rectangle around a centre.
     pub fn rectangle([x, y]: Point, width: f32, height: f32, paint: Paint) -> Shape {
-        let corner = |(right, down): (f32, f32)| [x + right * width / 2.0, y + down * height / 2.0];
-        Shape::new(
-            Form::Polygon(
-                [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
-                    .map(corner)
-                    .into(),
-            ),
-            paint,
-        )
+        let left = x - width / 2.0;
+        let right = x + width / 2.0;
+        let top = y - height / 2.0;
+        let bottom = y + height / 2.0;
+        let corners = vec![[left, top], [right, top], [right, bottom], [left, bottom]];
+        Shape::new(Form::Polygon(corners), paint)
     }
 
     /// A hexagon with a point up, of this width between its flat sides.
@@ -150,7 +149,8 @@ impl Shape {
         Shape::new(Form::Polygon((0..6).map(corner).collect()), paint)
     }
 
-    /// The centre of a hexagon of width 1, in a grid whose rows each start half a cell further right.
+    /// The centre of a hexagon of width 1, in a grid whose rows each start half a cell further
+    /// right.
     pub fn honeycomb(row: f32, column: f32) -> Point {
         [column + row / 2.0, row * 0.75f32.sqrt()]
     }
@@ -174,7 +174,8 @@ impl Shape {
         }
     }
 
-    /// The same shape as a spot that can be clicked, with what is on it: `spot("c3", "black stone")`.
+    /// The same shape as a spot that can be clicked, with what is on it:
+    /// `spot("c3", "black stone")`.
     #[must_use]
     pub fn spot(self, name: impl ToString, holds: impl ToString) -> Shape {
         Shape {

@@ -8,8 +8,8 @@ pub const MAX_RECORD_BYTES: usize = 16 << 20;
 pub const MAX_SAVED_GAMES: usize = 100_000;
 const TITLE_CHARACTERS: usize = 200;
 
-/// One game of a file. Its moves are read on demand, so a fault in one game spoils no other, and a long collection
-/// takes little memory.
+/// One game of a file. Its moves are read on demand, so a fault in one game spoils no other, and a
+/// long collection takes little memory.
 #[non_exhaustive]
 pub struct SavedGame<'a> {
     /// The line on which it starts, counting from 1.
@@ -107,11 +107,12 @@ impl Record {
     /// The position after so many moves, or else at the end.
     pub fn position(&self, ply: Option<usize>) -> Result<&str> {
         let moves = self.turns.len();
-        match ply.unwrap_or(moves) {
-            ply if ply > moves => Err(Error::Input(format!(
+        let ply = ply.unwrap_or(moves);
+        if ply > moves {
+            return Err(Error::Input(format!(
                 "there is no ply {ply}: the game ends at ply {moves}"
-            ))),
-            ply => Ok(self.turns.get(ply).map_or(&self.end, |turn| &turn.position)),
+            )));
         }
+        Ok(self.turns.get(ply).map_or(&self.end, |turn| &turn.position))
     }
 }

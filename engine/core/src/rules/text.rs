@@ -1,12 +1,15 @@
 //! The pieces of notation that games share: words, move lists, squares and numbers.
 
+pub use super::quote::quote;
 use super::{Error, Result};
 
+#[inline]
 fn is_gap(c: char) -> bool {
     c.is_whitespace() || c == '\u{feff}'
 }
 
-/// Whether it parts one word from the next.
+/// Whether this character separates one word from the next.
+#[inline]
 pub fn is_separator(c: char) -> bool {
     is_gap(c) || c == ',' || c == ';'
 }
@@ -38,16 +41,6 @@ fn without_number(word: &str) -> &str {
     }
 }
 
-/// A user's text for a message: quoted, escaped, and cut short if long. The cut is told outside the quotes, since dots
-/// would read as empty cells.
-pub fn quote(text: &str) -> String {
-    const MOST_CHARACTERS: usize = 60;
-    match text.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("'{}' (shortened)", text[..end].escape_debug()),
-        None => format!("'{}'", text.escape_debug()),
-    }
-}
-
 /// Text in quotes, as a shell reads it back.
 pub fn shell_quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
@@ -63,23 +56,24 @@ pub fn shell_word(text: &str) -> String {
     }
 }
 
-/// Reads the word after a set-up that names the mover by one of `names` or its initial. Returns its index and the rest.
+/// Reads the word after a set-up that names the mover by one of `names` or its initial. Returns its
+/// index and the rest.
 pub fn mover<'a>(text: &'a str, names: [&'static str; 2]) -> Result<(usize, &'a str)> {
     let (word, rest) = first_word(text);
-    let found = names
-        .iter()
-        .position(|name| word.eq_ignore_ascii_case(name) || word.eq_ignore_ascii_case(&name[..1]));
-    found.map(|side| (side, rest)).ok_or_else(|| {
-        let instead = if word.is_empty() {
-            String::new()
-        } else {
-            format!(", not {}", quote(word))
-        };
-        let [first, second] = names.map(|name| &name[..1]);
-        Error::Input(format!(
-            "a set-up ends with the player to move, {first} or {second}{instead}"
-        ))
-    })
+    for (side, name) in names.into_iter().enumerate() {
+        if word.eq_ignore_ascii_case(name) || word.eq_ignore_ascii_case(&name[..1]) {
+            return Ok((side, rest));
+        }
+    }
+    let instead = if word.is_empty() {
+        String::new()
+    } else {
+        format!(", not {}", quote(word))
+    };
+    let [first, second] = names.map(|name| &name[..1]);
+    Err(Error::Input(format!(
+        "a set-up ends with the player to move, {first} or {second}{instead}"
+    )))
 }
 
 /// The letters of a column counted from 0: a to z, then aa, ab.
@@ -103,25 +97,30 @@ pub fn square(row: usize, col: usize) -> String {
     name
 }
 
-/// Reads the square that `text` starts with, in either case: its row and column from 0, and the rest.
+/// Reads the square that `text` starts with, in either case: its row and column from 0, and the
+/// rest.
 pub fn read_square(text: &str) -> Option<((usize, usize), &str)> {
     let letters = text.bytes().take_while(u8::is_ascii_alphabetic).count();
-    let end = letters
-        + text[letters..]
-            .bytes()
-            .take_while(u8::is_ascii_digit)
-            .count();
-    let col = text[..letters].bytes().try_fold(0usize, |col, letter| {
-        col.checked_mul(26)?
-            .checked_add(usize::from(letter.to_ascii_lowercase() - b'a') + 1)
-    })?;
+    let digits = text[letters..]
+        .bytes()
+        .take_while(u8::is_ascii_digit)
+        .count();
+    let end = letters + digits;
+    let mut col = 0usize;
+    for letter in text[..letters].bytes() {
+        let digit = usize::from(letter.to_ascii_lowercase() - b'a') + 1;
+        col = col.checked_mul(26)?.checked_add(digit)?;
+    }
     let row: usize = text[letters..end].parse().ok()?;
     Some(((row.checked_sub(1)?, col.checked_sub(1)?), &text[end..]))
 }
 
 /// A number with commas between its thousands.
 pub fn grouped(number: impl ToString) -> String {
-    let digits = number.to_string();
+    group_digits(&number.to_string())
+}
+
+fn group_digits(digits: &str) -> String {
     let groups: Vec<_> = digits
         .as_bytes()
         .rchunks(3)

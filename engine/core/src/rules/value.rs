@@ -5,6 +5,17 @@ use std::{cmp::Ordering, fmt};
 use serde::{Deserialize, Serialize};
 
 /// The result of best play from a position, for the player to move. Better values compare greater.
+///
+/// A game that is only won or lost has the margins 1 and -1. A *ply* is one move by one player.
+///
+/// ```
+/// use foregone_core::rules::{Outcome, Value};
+///
+/// let win_in_three = Value::after(1, 3);
+/// assert_eq!(win_in_three.outcome(), Outcome::Win);
+/// assert!(win_in_three > Value::after(1, 5));
+/// assert!(Value::DRAW > Value::after(-1, 100));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value {
     /// The mover's points from here on, less the opponent's.
@@ -24,6 +35,7 @@ impl Value {
     };
 
     /// A margin, with no distance known.
+    #[inline]
     pub const fn of(margin: i16) -> Value {
         Value {
             margin,
@@ -33,6 +45,7 @@ impl Value {
     }
 
     /// A margin, reached after so many plies.
+    #[inline]
     pub const fn after(margin: i16, plies: u32) -> Value {
         Value {
             margin,
@@ -45,13 +58,13 @@ impl Value {
     #[inline]
     #[must_use]
     pub fn before(self, gain: i16, again: bool) -> Value {
-        let margin = gain.saturating_add(if again {
+        let later = if again {
             self.margin
         } else {
             self.margin.saturating_neg()
-        });
+        };
         Value {
-            margin,
+            margin: gain.saturating_add(later),
             plies: self.plies.map(|plies| plies.saturating_add(1)),
             endless: self.endless,
         }
@@ -68,6 +81,7 @@ impl Value {
     }
 
     /// Who wins, by the sign of the margin.
+    #[inline]
     pub fn outcome(self) -> Outcome {
         if self.endless {
             Outcome::Draw
@@ -76,13 +90,14 @@ impl Value {
         }
     }
 
+    /// The sort key. The loser prefers a long game, and anyone else a short one.
     #[inline]
     fn preference(self) -> (i16, bool, Option<i64>) {
-        let patience = if self.margin < 0 { 1 } else { -1 };
+        let sign = if self.margin < 0 { 1 } else { -1 };
         (
             self.margin,
             !self.endless,
-            self.plies.map(|plies| i64::from(plies) * patience),
+            self.plies.map(|plies| i64::from(plies) * sign),
         )
     }
 }
@@ -120,6 +135,7 @@ pub enum Outcome {
 
 impl Outcome {
     /// The outcome of a game that ends with the mover `lead` points ahead.
+    #[inline]
     pub fn by_sign(lead: i32) -> Outcome {
         match lead.cmp(&0) {
             Ordering::Greater => Outcome::Win,

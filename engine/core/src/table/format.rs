@@ -11,7 +11,7 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Label;
+use crate::rules::Label;
 
 pub const MAGIC: [u8; 8] = *b"\x89FGT\r\n\x1a\n";
 pub const VERSION: u32 = 1;
@@ -65,10 +65,13 @@ pub struct Extent {
     pub name: String,
     pub storage: Storage,
     pub offset: u64,
+    /// The read_number of bytes in the file.
     pub stored: u64,
+    /// The read_number of bytes before compression.
     pub length: u64,
 }
 
+/// The JSON at the end of a file.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Directory {
     #[serde(flatten)]
@@ -77,6 +80,7 @@ pub struct Directory {
     pub sha256: String,
 }
 
+/// The first bytes of a file that has this directory and this length.
 pub fn prelude(directory: &[u8], file_length: u64) -> Vec<u8> {
     let mut bytes = MAGIC.to_vec();
     bytes.extend(VERSION.to_le_bytes());
@@ -89,19 +93,22 @@ pub fn prelude(directory: &[u8], file_length: u64) -> Vec<u8> {
 
 /// The little-endian number in up to eight bytes.
 #[inline]
-pub fn number(bytes: &[u8]) -> u64 {
-    bytes
-        .iter()
-        .rev()
-        .fold(0, |number, &byte| number << 8 | u64::from(byte))
+pub fn read_number(bytes: &[u8]) -> u64 {
+    let mut number = 0;
+    for &byte in bytes.iter().rev() {
+        number = (number << 8) | u64::from(byte);
+    }
+    number
 }
 
-/// The SHA-256 that users cite. It leaves out all that depends on zstd, whose output changes between versions.
+/// The SHA-256 that users cite. It leaves out all that depends on zstd, whose output changes
+/// between versions.
 pub struct Fingerprint(Sha256);
 
 impl Fingerprint {
     pub fn new(header: &Header) -> Fingerprint {
-        // `rules` has the contents of a game's file, and where that file lay is no part of the result.
+        // `rules` has the contents of a game's file, and where that file lay is no part of the
+        // result.
         let Label {
             game: _,
             method,
@@ -111,10 +118,8 @@ impl Fingerprint {
             contents: _,
         } = &header.label;
         let game = header.label.game_without_path();
-        let (distance, pieces) = (
-            distance.to_string(),
-            pieces.map(|n| n.to_string()).unwrap_or_default(),
-        );
+        let distance = distance.to_string();
+        let pieces = pieces.map(|n| n.to_string()).unwrap_or_default();
         let from = from.clone().unwrap_or_default();
         let mut fingerprint = Fingerprint(Sha256::new());
         for field in [

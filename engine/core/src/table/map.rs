@@ -1,8 +1,9 @@
 //! A file's bytes in memory, and the means to tell that another program has changed them.
 //!
-//! Foregone never writes to a published file: a new solve renames another file over it, and the map keeps the old one.
-//! But `cp` and `rsync --inplace` write into the file itself, and the map then shows their bytes. So whoever reads the
-//! map asks afterwards whether it is still the file that was opened, and throws away what was read if it is not.
+//! Foregone never writes to a published file: a new solve renames another file over it, and the map
+//! keeps the old one. But `cp` and `rsync --inplace` write into the file itself, and the map then
+//! shows their bytes. So whoever reads the map asks afterwards whether it is still the file that
+//! was opened, and throws away what was read if it is not.
 #![allow(unsafe_code)]
 
 use std::{
@@ -17,7 +18,8 @@ use memmap2::Mmap;
 
 use super::format::PRELUDE_BYTES;
 
-/// The file system is asked about a file at most this often, since asking takes as long as several lookups.
+/// The file system is asked about a file at most this often, since asking takes as long as several
+/// lookups.
 const ASK_EVERY: Duration = Duration::from_micros(100);
 
 /// A read-only map of a whole file.
@@ -33,20 +35,23 @@ pub struct Map {
     opened: Instant,
     /// When the file system is next asked, in microseconds from `opened`.
     next_ask: AtomicU64,
-    /// Once a change is seen, the map is never trusted again: blocks that passed their checksums may be others now.
+    /// Once a change is seen, the map is never trusted again: blocks that passed their checksums
+    /// may be others now.
     changed: AtomicBool,
 }
 
 /// The prelude's two checksums, and the file's last bytes.
 ///
-/// A copy writes from the start, so the checksums change before any section does. A cut takes the last bytes first.
+/// A copy writes from the start, so the checksums change before any section does. A cut takes the
+/// last bytes first.
 #[inline]
 fn ends(bytes: &[u8]) -> [u64; 2] {
     let Some(prelude) = bytes.get(..PRELUDE_BYTES) else {
         return [0; 2];
     };
     [prelude, bytes].map(|part| {
-        // SAFETY: the reference is to eight bytes of the map. The read is volatile because they may have changed.
+        // SAFETY: the reference is to eight bytes of the map. The read is volatile because they may
+        // have changed.
         part.last_chunk().map_or(0, |last| {
             u64::from_le_bytes(unsafe { std::ptr::read_volatile(last) })
         })
@@ -56,7 +61,7 @@ fn ends(bytes: &[u8]) -> [u64; 2] {
 #[cfg(unix)]
 fn is_same_file(a: &Metadata, b: &Metadata) -> bool {
     use std::os::unix::fs::MetadataExt;
-    (a.dev(), a.ino()) == (b.dev(), b.ino())
+    a.dev() == b.dev() && a.ino() == b.ino()
 }
 
 /// Windows lets nobody write to a file that is mapped, so there a change is always another file.
@@ -68,8 +73,9 @@ fn is_same_file(_: &Metadata, _: &Metadata) -> bool {
 impl Map {
     /// Maps `file`, which has this metadata.
     pub fn new(file: &File, metadata: Metadata) -> io::Result<Map> {
-        // SAFETY: the bytes are only ever read as plain numbers, whose uses are bounds-checked. If the file is cut, the
-        // guard puts zeros in its place. Either change is then seen by `is_unchanged`.
+        // SAFETY: the bytes are only ever read as plain numbers, whose uses are bounds-checked. If
+        // the file is cut, the guard puts zeros in its place. Either change is then seen by
+        // `is_unchanged`.
         let bytes = unsafe { Mmap::map(file) }?;
         #[cfg(unix)]
         let _ = bytes.advise(memmap2::Advice::Random);
@@ -96,10 +102,11 @@ impl Map {
         let _ = self.bytes.advise(memmap2::Advice::Normal);
     }
 
-    /// Whether the file has been neither cut nor overwritten by another. It costs two reads of memory.
+    /// Whether the file has been neither cut nor overwritten by another. It costs two reads of
+    /// memory.
     #[inline]
     pub fn is_unchanged(&self) -> bool {
-        // The reads that this vouches for come first.
+        // The fence keeps the reads that are being validated ahead of this check.
         fence(Ordering::Acquire);
         if ends(&self.bytes) != self.ends {
             self.changed.store(true, Ordering::Relaxed);
@@ -107,18 +114,16 @@ impl Map {
         !self.changed.load(Ordering::Relaxed)
     }
 
-    /// Asks the file system whether the file, which was opened at `path`, has been written to. That also finds a write
-    /// that left both ends as they were.
+    /// Asks the file system whether the file, which was opened at `path`, has been written to. That
+    /// also finds a write that left both ends as they were.
     pub fn look_for_writes(&self, path: &Path) {
         let elapsed = self.opened.elapsed();
         if (elapsed.as_micros() as u64) < self.next_ask.load(Ordering::Relaxed) {
             return;
         }
-        let Ok(now) = path.metadata() else {
-            return self.ask_later();
-        };
         let then = &self.metadata;
-        if is_same_file(then, &now)
+        if let Ok(now) = path.metadata()
+            && is_same_file(then, &now)
             && (then.len() != now.len() || then.modified().ok() != now.modified().ok())
         {
             self.changed.store(true, Ordering::Relaxed);

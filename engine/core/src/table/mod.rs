@@ -1,4 +1,5 @@
-//! The table file: a header and named, checksummed sections of bytes. What the bytes mean is a method's business.
+//! The table file: a header and named, checksummed sections of bytes. The method that writes a
+//! table decides what its bytes mean.
 //!
 //! `docs/table-format.md` specifies the layout.
 

@@ -1,4 +1,5 @@
-//! Opens a file by mapping it. Only the header is read at once; each block is checked when first used.
+//! Opens a file by mapping it. Only the header is read at once; each block is checked when first
+//! used.
 
 use std::{
     fmt::Display,
@@ -8,24 +9,35 @@ use std::{
     sync::Arc,
 };
 
-use serde::de::DeserializeOwned;
-
 use super::{
-    Header, Label, Section,
     format::{
-        self, BLOCK_BYTES, Directory, Fingerprint, MAGIC, PRELUDE_BYTES, Storage, VERSION, number,
+        self, BLOCK_BYTES, Directory, Extent, Header, MAGIC, PRELUDE_BYTES, Storage, VERSION,
+        read_number,
     },
     map::Map,
 };
-use crate::rules::{Advice, Error, Result};
+use crate::rules::{Advice, Error, Label, Result};
 
 const CHANGED: &str = "it was overwritten or cut short while it was open";
 
 /// An open table file. Clones share the map.
 ///
 /// Another program may overwrite or cut the file while it is open. What is read from then on is
-/// [`Error::Damaged`], until the file is opened again. To survive that on Unix, the first table that is opened
-/// installs a handler for SIGBUS, which passes on every signal that is not about a table.
+/// [`Error::Damaged`], until the file is opened again. To survive that on Unix, the first table
+/// that is opened installs a handler for SIGBUS, which passes on every signal that is not about a
+/// table.
+///
+/// ```no_run
+/// use foregone_core::table::Table;
+///
+/// let table = Table::open("solved.fgt")?;
+/// table.verify()?;
+/// println!("{} has the digest {}", table.label(), table.sha256());
+/// for (name, _) in table.sections() {
+///     println!("{name}: {} bytes", table.section(name)?.len());
+/// }
+/// # Ok::<(), foregone_core::rules::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Table(Arc<Mapped>);
 
@@ -42,8 +54,9 @@ impl Table {
         Table::open_named(path.as_ref(), None)
     }
 
-    /// The same for a table that is wanted for the game of `label`. If that game is from a file, and the table was
-    /// built from the same contents at another path, it takes on the present name.
+    /// The same for a table that is wanted for the game of `label`. If that game is from a file,
+    /// and the table was built from the same contents at another path, it takes on the present
+    /// name.
     pub fn open_for(path: impl AsRef<Path>, label: &Label) -> Result<Table> {
         Table::open_named(
             path.as_ref(),
@@ -64,18 +77,23 @@ impl Table {
             return Err(Error::Input(format!("{} is not a file", path.display())));
         }
         let map = Map::new(&file, metadata).map_err(failed)?;
-        let label = || {
-            let mut label = Label::of_path(path)?;
-            rename(&mut label);
-            Some(label)
+        let mut directory = match read_directory(map.bytes()) {
+            Ok(directory) => directory,
+            Err(Unreadable::Damaged(cause)) => {
+                let mut label = Label::of_path(path);
+                if let Some(label) = &mut label {
+                    rename(label);
+                }
+                return Err(damage(path, label.as_ref(), &cause));
+            }
+            Err(Unreadable::Version(version)) => {
+                return Err(Error::Failed(format!(
+                    "{} has format version {version}, and this release reads version {VERSION}; \
+                     upgrade foregone",
+                    path.display()
+                )));
+            }
         };
-        let mut directory = read_directory(map.bytes()).map_err(|cause| match cause {
-            Unreadable::Damaged(cause) => damage(path, label().as_ref(), cause),
-            Unreadable::Version(version) => Error::Failed(format!(
-                "{} has format version {version}, and this release reads version {VERSION}; upgrade foregone",
-                path.display()
-            )),
-        })?;
         rename(&mut directory.header.label);
         Ok(Table(Arc::new(Mapped {
             path: path.into(),
@@ -90,11 +108,13 @@ impl Table {
     }
 
     /// What the file holds.
+    #[inline]
     pub fn header(&self) -> &Header {
         &self.0.directory.header
     }
 
     /// The table's identity.
+    #[inline]
     pub fn label(&self) -> &Label {
         &self.header().label
     }
@@ -126,7 +146,8 @@ impl Table {
         self.map().len() as u64
     }
 
-    /// The SHA-256 of the header and the uncompressed sections, as the file states it; [`Table::verify`] checks it.
+    /// The SHA-256 of the header and the uncompressed sections, as the file states it;
+    /// [`Table::verify`] checks it.
     pub fn sha256(&self) -> &str {
         &self.0.directory.sha256
     }
@@ -136,7 +157,8 @@ impl Table {
         if self.header().encoding == encoding {
             return Ok(());
         }
-        let (path, found) = (self.path().display(), self.header().encoding.escape_debug());
+        let path = self.path().display();
+        let found = self.header().encoding.escape_debug();
         Err(Error::Failed(format!(
             "{path} has the encoding {found}, and this release reads {encoding}; upgrade foregone"
         )))
@@ -144,49 +166,13 @@ impl Table {
 
     /// The name and storage of each section, in order.
     pub fn sections(&self) -> impl Iterator<Item = (&str, Storage)> {
-        self.0
-            .directory
-            .sections
+        self.extents()
             .iter()
             .map(|extent| (extent.name.as_str(), extent.storage))
     }
 
-    /// Opens the section with this name.
-    pub fn section(&self, name: &str) -> Result<Section> {
-        let extent = self
-            .0
-            .directory
-            .sections
-            .iter()
-            .find(|extent| extent.name == name);
-        Ok(Section::new(
-            self.clone(),
-            extent.ok_or_else(|| self.damaged(format!("it has no section '{name}'")))?,
-        ))
-    }
-
-    /// Reads a section that [`Writer::json`](super::Writer::json) wrote.
-    pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        serde_json::from_slice(&self.section(name)?.read_all()?)
-            .map_err(|cause| self.damaged(format!("section '{name}' makes no sense: {cause}")))
-    }
-
-    /// Checks every block's checksum, and the SHA-256.
-    pub fn verify(&self) -> Result<()> {
-        self.expect_scan();
-        let mut fingerprint = Fingerprint::new(self.header());
-        for extent in &self.0.directory.sections {
-            Section::new(self.clone(), extent).scan(|bytes| {
-                fingerprint.contents(bytes);
-                Ok(())
-            })?;
-            fingerprint.end_section(extent);
-        }
-        if fingerprint.finish() == self.sha256() {
-            Ok(())
-        } else {
-            Err(self.damaged("its SHA-256 is wrong"))
-        }
+    pub(super) fn extents(&self) -> &[Extent] {
+        &self.0.directory.sections
     }
 
     /// Asks the system to read ahead, for work that will touch most of the file.
@@ -194,8 +180,8 @@ impl Table {
         self.0.map.expect_scan();
     }
 
-    /// Fails if the file has been cut or overwritten since it was opened. It vouches for all that was read before it,
-    /// and is cheap enough to follow each lookup.
+    /// Fails if the file has been cut or overwritten since it was opened. Success validates
+    /// everything that was read before the call. The check is cheap enough to follow each lookup.
     #[inline]
     pub fn check_unchanged(&self) -> Result<()> {
         if self.0.map.is_unchanged() {
@@ -205,7 +191,8 @@ impl Table {
         }
     }
 
-    /// [`Table::check_unchanged`], which also asks the file system whether anything has been written to the file.
+    /// [`Table::check_unchanged`], which also asks the file system whether anything has been
+    /// written to the file.
     pub fn check_unwritten(&self) -> Result<()> {
         self.0.map.look_for_writes(self.path());
         self.check_unchanged()
@@ -214,13 +201,21 @@ impl Table {
     /// The error for damage to this file, which names it and says how to rebuild it.
     #[cold]
     pub fn damaged(&self, cause: impl Display) -> Error {
-        let is_checkpoint = self.path().extension() == Some("fgc".as_ref());
-        let label = Some(self.label()).filter(|_| !is_checkpoint);
+        self.damaged_by(&cause)
+    }
+
+    #[cold]
+    fn damaged_by(&self, cause: &dyn Display) -> Error {
+        let label = if is_checkpoint(self.path()) {
+            None
+        } else {
+            Some(self.label())
+        };
         // A change explains whatever else seems wrong.
         if self.0.map.is_unchanged() {
             damage(self.path(), label, cause)
         } else {
-            damage(self.path(), label, CHANGED)
+            damage(self.path(), label, &CHANGED)
         }
     }
 
@@ -230,10 +225,13 @@ impl Table {
     }
 }
 
-fn damage(path: &Path, label: Option<&Label>, cause: impl Display) -> Error {
+fn is_checkpoint(path: &Path) -> bool {
+    path.extension() == Some("fgc".as_ref())
+}
+
+fn damage(path: &Path, label: Option<&Label>, cause: &dyn Display) -> Error {
     let error = Error::damaged(path, cause, label.cloned());
-    let is_checkpoint = path.extension() == Some("fgc".as_ref());
-    if label.is_some() || is_checkpoint {
+    if label.is_some() || is_checkpoint(path) {
         error
     } else {
         error.advised(Advice::Rebuild)
@@ -246,51 +244,50 @@ enum Unreadable {
 }
 
 fn read_directory(file: &[u8]) -> std::result::Result<Directory, Unreadable> {
-    let require = |holds, cause| {
-        if holds {
-            Ok(())
-        } else {
-            Err(Unreadable::Damaged(cause))
-        }
-    };
-    require(file.len() >= PRELUDE_BYTES, "it is too short to be a table")?;
-    require(file[..8] == MAGIC, "it does not start as a table does")?;
-    require(
-        number(&file[28..32]) == u64::from(crc32fast::hash(&file[..28])),
-        "its header fails its checksum",
-    )?;
-    if number(&file[8..12]) != u64::from(VERSION) {
-        return Err(Unreadable::Version(number(&file[8..12])));
+    if file.len() < PRELUDE_BYTES {
+        return Err(Unreadable::Damaged("it is too short to be a table"));
     }
-    require(
-        number(&file[16..24]) == file.len() as u64,
-        "it has been cut short or added to",
-    )?;
-    let start = file.len().saturating_sub(number(&file[12..16]) as usize);
-    let prelude = format::prelude(&file[start..], file.len() as u64);
-    require(
-        prelude == file[..PRELUDE_BYTES],
-        "its directory fails its checksum",
-    )?;
+    if file[..8] != MAGIC {
+        return Err(Unreadable::Damaged("it does not start as a table does"));
+    }
+    let version = read_number(&file[8..12]);
+    let directory_length = read_number(&file[12..16]);
+    let file_length = read_number(&file[16..24]);
+    let prelude_checksum = read_number(&file[28..32]);
+    if prelude_checksum != u64::from(crc32fast::hash(&file[..28])) {
+        return Err(Unreadable::Damaged("its header fails its checksum"));
+    }
+    if version != u64::from(VERSION) {
+        return Err(Unreadable::Version(version));
+    }
+    if file_length != file.len() as u64 {
+        return Err(Unreadable::Damaged("it has been cut short or added to"));
+    }
+    let start = file.len().saturating_sub(directory_length as usize);
+    if format::prelude(&file[start..], file_length) != file[..PRELUDE_BYTES] {
+        return Err(Unreadable::Damaged("its directory fails its checksum"));
+    }
     let directory: Directory = serde_json::from_slice(&file[start..])
         .map_err(|_| Unreadable::Damaged("its directory makes no sense"))?;
-    // The sections must tile the file, so that every byte is under some checksum and every block is in bounds.
-    let end = directory
-        .sections
-        .iter()
-        .try_fold(PRELUDE_BYTES as u64, |offset, extent| {
-            let list =
-                extent.length.div_ceil(BLOCK_BYTES as u64) * extent.storage.entry_bytes() as u64;
-            let fits = extent.offset == offset
-                && (extent.storage == Storage::Zstd || extent.stored == extent.length);
-            offset
-                .checked_add(extent.stored)?
-                .checked_add(list)
-                .filter(|_| fits)
-        });
-    require(
-        end == Some(start as u64),
-        "its sections do not fit its length",
-    )?;
+    // The sections must tile the file, so that every byte is under some checksum and every block is
+    // in bounds.
+    if end_of_sections(&directory.sections) != Some(start as u64) {
+        return Err(Unreadable::Damaged("its sections do not fit its length"));
+    }
     Ok(directory)
+}
+
+/// Where the last section ends, provided that each starts where the one before it ends.
+fn end_of_sections(sections: &[Extent]) -> Option<u64> {
+    let mut offset = PRELUDE_BYTES as u64;
+    for extent in sections {
+        let has_wrong_size = extent.storage == Storage::Raw && extent.stored != extent.length;
+        if extent.offset != offset || has_wrong_size {
+            return None;
+        }
+        let blocks = extent.length.div_ceil(BLOCK_BYTES as u64);
+        let block_list = blocks * extent.storage.entry_bytes() as u64;
+        offset = offset.checked_add(extent.stored)?.checked_add(block_list)?;
+    }
+    Some(offset)
 }

@@ -1,7 +1,8 @@
 //! Keeps the process alive when a mapped file is cut short, or can no longer be read.
 //!
-//! Reading such a page raises SIGBUS. The handler replaces the whole map with zeros, so the read goes on, and the map's
-//! owner then sees that its ends have changed. Any other SIGBUS goes to the handler that was there before.
+//! Reading such a page raises SIGBUS. The handler replaces the whole map with zeros, so the read
+//! goes on, and the map's owner then sees that its ends have changed. Any other SIGBUS goes to the
+//! handler that was there before.
 #![allow(unsafe_code)]
 
 use std::{
@@ -12,7 +13,8 @@ use std::{
 
 use libc::{c_int, c_void, siginfo_t};
 
-/// The addresses of the guarded maps. The handler may take this lock, since no thread reads a map while it holds it.
+/// The addresses of the guarded maps. The handler may take this lock, since no thread reads a map
+/// while it holds it.
 static MAPS: Mutex<Vec<Range<usize>>> = Mutex::new(Vec::new());
 static EARLIER_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();
 
@@ -42,7 +44,8 @@ impl Drop for Guard {
 
 /// Installs the handler, and returns the one that it replaces.
 fn install() -> libc::sigaction {
-    // SAFETY: all zeros is a valid `sigaction`, and `handle` has the signature that SA_SIGINFO asks for.
+    // SAFETY: all zeros is a valid `sigaction`, and `handle` has the signature that SA_SIGINFO asks
+    // for.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         let mut earlier: libc::sigaction = std::mem::zeroed();
@@ -54,12 +57,14 @@ fn install() -> libc::sigaction {
 }
 
 extern "C" fn handle(_: c_int, info: *mut siginfo_t, _: *mut c_void) {
-    // SAFETY: the system passes a valid `siginfo_t`. Only a fault, whose code is positive, has an address.
+    // SAFETY: the system passes a valid `siginfo_t`. Only a fault, whose code is positive, has an
+    // address.
     let address = unsafe { ((*info).si_code > 0).then(|| (*info).si_addr() as usize) };
     if address.is_some_and(replace_with_zeros) {
         return;
     }
-    // SAFETY: it puts back the earlier handler, or the default, which is all zeros. A fault then happens again.
+    // SAFETY: it puts back the earlier handler, or the default, which is all zeros. A fault then
+    // happens again.
     unsafe {
         match EARLIER_HANDLER.get() {
             Some(earlier) => libc::sigaction(libc::SIGBUS, earlier, ptr::null_mut()),
@@ -75,7 +80,8 @@ fn replace_with_zeros(address: usize) -> bool {
         return false;
     };
     let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-    // SAFETY: the range is exactly a live read-only map, which stays mapped while its guard is in the locked list.
+    // SAFETY: the range is exactly a live read-only map, which stays mapped while its guard is in
+    // the locked list.
     let zeros = unsafe {
         libc::mmap(
             map.start as *mut c_void,

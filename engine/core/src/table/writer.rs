@@ -18,7 +18,31 @@ use crate::rules::{Error, Result};
 const BUFFER_BYTES: usize = 256 * BLOCK_BYTES;
 const ZSTD_LEVEL: i32 = 1;
 
-/// A file in the making. Dropping it before [`Writer::publish`] removes the file.
+/// A table file that is being written. Dropping it before [`Writer::publish`] removes the file.
+///
+/// A solver gets one from its [`Task`](crate::job::Task), which also publishes it. Used alone:
+///
+/// ```
+/// use foregone_core::{
+///     rules::Label,
+///     table::{Header, Storage, Table, Writer},
+/// };
+///
+/// let path = std::env::temp_dir().join(format!("example-{}.fgt", std::process::id()));
+/// let header = Header::new(Label::default(), "1".into(), "example/1");
+/// let mut writer = Writer::create(&path.with_extension("draft"), header)?;
+/// writer.section("values", Storage::Raw)?;
+/// writer.write(&7u32.to_le_bytes())?;
+/// writer.json("count", &1)?;
+/// writer.publish(&path)?;
+///
+/// let table = Table::open(&path)?;
+/// assert_eq!(table.section("values")?.word(0)?, 7);
+/// assert_eq!(table.json::<u32>("count")?, 1);
+/// # drop(table);
+/// # std::fs::remove_file(&path).unwrap();
+/// # Ok::<(), foregone_core::rules::Error>(())
+/// ```
 pub struct Writer {
     draft: Draft,
     header: Header,
@@ -42,6 +66,16 @@ impl Draft {
             .write_all(bytes)
             .map_err(|cause| Error::io("write", &self.path, &cause))
     }
+
+    /// Fills in the prelude of a file that ends with this directory, syncs it, and renames it.
+    fn commit(&mut self, directory: &[u8], path: &Path) -> io::Result<()> {
+        self.file.rewind()?;
+        self.file
+            .write_all(&format::prelude(directory, self.length))?;
+        self.file.sync_all()?;
+        fs::rename(&self.path, path)?;
+        path.parent().map_or(Ok(()), sync_folder)
+    }
 }
 
 impl Drop for Draft {
@@ -52,7 +86,8 @@ impl Drop for Draft {
 }
 
 impl Writer {
-    /// Starts a file at `draft`, a name that no one else uses, on the file system where it will be published.
+    /// Starts a file at `draft`, a name that no one else uses, on the file system where it will be
+    /// published.
     pub fn create(draft: &Path, header: Header) -> Result<Writer> {
         let file = File::create(draft).map_err(|cause| Error::io("create", draft, &cause))?;
         let mut draft = Draft {
@@ -87,7 +122,16 @@ impl Writer {
     }
 
     /// Adds bytes to the current section.
-    pub fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        if bytes.len() >= BUFFER_BYTES - self.buffer.len() {
+            return self.write_and_flush(bytes);
+        }
+        self.buffer.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn write_and_flush(&mut self, mut bytes: &[u8]) -> Result<()> {
         while let Some((filling, rest)) = bytes.split_at_checked(BUFFER_BYTES - self.buffer.len()) {
             self.buffer.extend_from_slice(filling);
             self.flush()?;
@@ -97,7 +141,8 @@ impl Writer {
         Ok(())
     }
 
-    /// Stores the whole blocks that are waiting, so that the work comes evenly. The file is the same either way.
+    /// Stores the whole blocks that are waiting, so that the work comes evenly. The file is the
+    /// same either way.
     pub(crate) fn catch_up(&mut self) -> Result<()> {
         let rest = self
             .buffer
@@ -108,8 +153,12 @@ impl Writer {
 
     /// Writes a whole section that holds `value` as JSON.
     pub fn json(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.json_section(name, serde_json::to_vec(value))
+    }
+
+    fn json_section(&mut self, name: &str, json: serde_json::Result<Vec<u8>>) -> Result<()> {
         self.section(name, Storage::Zstd)?;
-        self.write(&to_json(value)?)
+        self.write(&json.map_err(cannot_encode)?)
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -125,11 +174,9 @@ impl Writer {
         let packed = packed.map_err(|cause| Error::io("compress", &self.draft.path, &cause))?;
         extent.length += self.buffer.len() as u64;
         if extent.storage == Storage::Raw {
-            self.block_list.extend(
-                self.buffer
-                    .chunks(BLOCK_BYTES)
-                    .flat_map(|block| crc32fast::hash(block).to_le_bytes()),
-            );
+            for block in self.buffer.chunks(BLOCK_BYTES) {
+                self.block_list.extend(crc32fast::hash(block).to_le_bytes());
+            }
             extent.stored = extent.length;
             self.draft.append(&self.buffer)?;
         } else {
@@ -166,27 +213,22 @@ impl Writer {
             finished,
             ..
         } = self;
-        let directory = to_json(&Directory {
+        let directory = Directory {
             header,
             sections: finished,
             sha256: fingerprint.finish(),
-        })?;
-        draft.append(&directory)?;
-        let mut commit = || {
-            draft.file.rewind()?;
-            draft
-                .file
-                .write_all(&format::prelude(&directory, draft.length))?;
-            draft.file.sync_all()?;
-            fs::rename(&draft.path, path)?;
-            path.parent().map_or(Ok(()), sync_folder)
         };
-        commit().map_err(|cause| Error::io("write", path, &cause))
+        let directory = serde_json::to_vec(&directory).map_err(cannot_encode)?;
+        draft.append(&directory)?;
+        draft
+            .commit(&directory, path)
+            .map_err(|cause| Error::io("write", path, &cause))
     }
 }
 
-/// Makes a new name in this folder last through a power cut, where that can be asked for. It cannot on Windows, on many
-/// network shares, or in a folder that may be written but not read. The file is whole under its name all the same.
+/// Makes a new name in this folder last through a power cut, where that can be asked for. It cannot
+/// on Windows, on many network shares, or in a folder that may be written but not read. The file is
+/// whole under its name all the same.
 fn sync_folder(folder: &Path) -> io::Result<()> {
     use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
     if !cfg!(unix) || !folder.is_dir() {
@@ -200,22 +242,21 @@ fn sync_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
+/// Compresses each block by itself, in parallel.
 fn compress(bytes: &[u8]) -> io::Result<Vec<Vec<u8>>> {
-    let shares = bytes.par_chunks(32 * BLOCK_BYTES).map(|share| {
-        let mut zstd = zstd::bulk::Compressor::new(ZSTD_LEVEL)?;
-        share
-            .chunks(BLOCK_BYTES)
-            .map(|block| zstd.compress(block))
-            .collect::<io::Result<Vec<_>>>()
-    });
-    Ok(shares
-        .collect::<io::Result<Vec<_>>>()?
-        .into_iter()
-        .flatten()
-        .collect())
+    let shares = bytes.par_chunks(32 * BLOCK_BYTES).map(compress_share);
+    let shares = shares.collect::<io::Result<Vec<_>>>()?;
+    Ok(shares.into_iter().flatten().collect())
 }
 
-fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
-    serde_json::to_vec(value)
-        .map_err(|cause| Error::Failed(format!("cannot encode a table's section: {cause}")))
+fn compress_share(share: &[u8]) -> io::Result<Vec<Vec<u8>>> {
+    let mut zstd = zstd::bulk::Compressor::new(ZSTD_LEVEL)?;
+    share
+        .chunks(BLOCK_BYTES)
+        .map(|block| zstd.compress(block))
+        .collect()
+}
+
+fn cannot_encode(cause: serde_json::Error) -> Error {
+    Error::Failed(format!("cannot encode a table's section: {cause}"))
 }

@@ -153,8 +153,8 @@ fn check_width(found: usize, ends: [usize; 2], width: usize) -> Parsed<()> {
 
 fn wrong_width(found: usize, width: usize) -> String {
     format!(
-        "it has {found} names, and the table has {width} columns; name every column in a heading, and put quotes round \
-         a name with spaces or commas"
+        "it has {found} names, and the table has {width} columns; name every column in a heading, \
+         and put quotes round a name with spaces or commas"
     )
 }
 
@@ -181,8 +181,8 @@ pub fn has_index(rows: &[Row]) -> bool {
     rows.len() > 1 && counts_up(rows) && rows.iter().all(|row| others.is_unlike(&row.names[0]))
 }
 
-/// Whether the rows may be an adjacency matrix, with or without a label on each: a square of numbers that are all 0 or
-/// 1, or are 0 on its diagonal.
+/// Whether the rows may be an adjacency matrix, with or without a label on each: a square of
+/// numbers that are all 0 or 1, or are 0 on its diagonal.
 pub fn is_matrix(rows: &[Row]) -> bool {
     let mut is_binary = true;
     let mut has_no_loops = true;
@@ -198,7 +198,8 @@ pub fn is_matrix(rows: &[Row]) -> bool {
     is_binary || has_no_loops
 }
 
-/// Whether the columns after the pair at `first` are numbers that cannot be more targets in an adjacency list.
+/// Whether the columns after the pair at `first` are numbers that cannot be more targets in an
+/// adjacency list.
 fn has_weights(rows: &[Row], first: usize) -> bool {
     let ends = Usage::of(rows.iter().flat_map(|row| row.names().skip(first).take(2)));
     let sources = Usage::of(rows.iter().flat_map(|row| row.names().nth(first)));
@@ -260,7 +261,8 @@ pub fn is_empty(cell: &str) -> bool {
     unquoted(cell).is_empty()
 }
 
-/// The name in a cell. Between delimiters it needs no quotes for its spaces, and spreadsheets give it none.
+/// The name in a cell. Between delimiters it needs no quotes for its spaces, and spreadsheets give
+/// it none.
 fn cell_name(cell: &str) -> Parsed<Cow<'_, str>> {
     let name = unquoted(cell);
     if name == cell && (cell.contains(['"', '<', '>']) || is_unknown_keyword(cell)) {

@@ -1,4 +1,5 @@
-//! A first line that counts the vertices and the lines, as programming contests and textbooks write one.
+//! A first line that counts the vertices and the lines, as programming contests and textbooks write
+//! one.
 
 use super::{
     Content, Names,
@@ -86,7 +87,8 @@ impl Counts {
         })
     }
 
-    /// Refuses counts that are wrong, and vertices that would be right as counts, given all the game's names and rows.
+    /// Refuses counts that are wrong, and vertices that would be right as counts, given all the
+    /// game's names and rows.
     pub fn confirm(&self, names: &Names, rows: usize) -> Result<()> {
         let cause = if self.is_preamble {
             if agree(&self.numbers, names.len(), rows) {
@@ -104,7 +106,8 @@ impl Counts {
         Err(mistake(self.lines[0], format!("{cause}; {SETTLE}")))
     }
 
-    /// Whether they could be the counts of so many rows, in either order. A vertex need not be in any row.
+    /// Whether they could be the counts of so many rows, in either order. A vertex need not be in
+    /// any row.
     fn could_count(&self, names: &Names, rows: usize) -> bool {
         let is_enough = |vertices: usize| self.largest.is_some_and(|largest| largest <= vertices);
         // The numbers themselves are among the names.

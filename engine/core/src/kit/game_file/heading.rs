@@ -47,7 +47,8 @@ const TARGETS: [&str; 17] = [
     "greater",
     "bigger",
 ];
-/// What a column may be called that is the opposite of the other, as in `position,next` and `node,parent`.
+/// What a column may be called that is the opposite of the other, as in `position,next` and
+/// `node,parent`.
 const VERTICES: [&str; 6] = ["vertex", "node", "position", "state", "element", "current"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,7 +89,8 @@ fn words(cell: &str) -> Vec<String> {
 
 pub struct Heading {
     pub columns: Columns,
-    /// What it calls the game's columns. If one of these is also a vertex, the line may be part of the game.
+    /// What it calls the game's columns. If one of these is also a vertex, the line may be part of
+    /// the game.
     pub names: Vec<String>,
 }
 
@@ -150,7 +152,8 @@ impl Heading {
                 delimiter,
             },
             _ => {
-                // R and pandas print no name above the row numbers. Words that fit no columns are a sentence.
+                // R and pandas print no name above the row numbers. Words that fit no columns are a
+                // sentence.
                 let width = body.first()?.names.len();
                 let shift = width
                     .checked_sub(cells.len())
@@ -209,8 +212,8 @@ fn ends_by_roles(
     }
 }
 
-/// The first two places, if their cells only label them in order, as `u v`, `V1 V2` and pandas's `0 1` do. Such labels
-/// could be vertices, so they must stand above numbers or beside an index.
+/// The first two places, if their cells only label them in order, as `u v`, `V1 V2` and pandas's
+/// `0 1` do. Such labels could be vertices, so they must stand above numbers or beside an index.
 fn ends_by_labels(
     cells: &[Cow<str>],
     named: &[usize],
@@ -241,7 +244,8 @@ fn without_last(cell: &str) -> Option<(&str, char)> {
     Some((characters.as_str(), last))
 }
 
-/// The columns under a heading of two words, which may have left out the row numbers or the weights.
+/// The columns under a heading of two words, which may have left out the row numbers or the
+/// weights.
 fn two_columns(
     content: Content,
     is_reversed: bool,

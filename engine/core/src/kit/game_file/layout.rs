@@ -1,6 +1,8 @@
-//! Tells a file's preamble, which is its titles and then a heading or counts, from the game below it.
+//! Tells a file's preamble, which is its titles and then a heading or counts, from the game below
+//! it.
 //!
-//! A line is passed over only on strong evidence. On weak evidence the file has two readings, and is refused.
+//! A line is passed over only on strong evidence. On weak evidence the file has two readings, and
+//! is refused.
 
 use super::{
     Content, Line, Names, Syntax,
@@ -21,7 +23,8 @@ pub struct Layout {
     pub preamble: Vec<usize>,
     pub columns: Columns,
     counts: Option<Counts>,
-    /// The lines of the preamble that could have been part of the game, if their words were vertices.
+    /// The lines of the preamble that could have been part of the game, if their words were
+    /// vertices.
     passed_over: Vec<Suspect>,
     /// The game's first line, while it could be a title because no other line has used its words.
     doubted: Option<Suspect>,
@@ -137,8 +140,8 @@ impl Layout {
                 let word = text::quote(word);
                 let number = suspect.number;
                 return Err(line.mistake(format!(
-                    "{word} is also in line {number}, which looks like a heading or a title; rename the vertex, or \
-                     change line {number}: {SETTLE}"
+                    "{word} is also in line {number}, which looks like a heading or a title; \
+                     rename the vertex, or change line {number}: {SETTLE}"
                 )));
             }
         }
@@ -152,7 +155,8 @@ impl Layout {
         Ok(())
     }
 
-    /// Refuses a file whose top is still in doubt, given all the game's names and how many rows it has.
+    /// Refuses a file whose top is still in doubt, given all the game's names and how many rows it
+    /// has.
     pub fn confirm(&self, names: &Names, rows: usize) -> Result<()> {
         if let Some(counts) = &self.counts {
             counts.confirm(names, rows)?;
@@ -162,8 +166,8 @@ impl Layout {
         };
         let word = text::quote(doubted.words.get(0));
         let cause = format!(
-            "it may be a title, a heading or counts, since {word} is in no other line; {SETTLE}. A heading that is \
-             understood is 'from to' or 'below above', in either order"
+            "it may be a title, a heading or counts, since {word} is in no other line; {SETTLE}. \
+             A heading that is understood is 'from to' or 'below above', in either order"
         );
         Err(mistake(doubted.number, cause))
     }
@@ -175,13 +179,15 @@ fn check_cells(content: Content, columns: &Columns, rows: &[Row]) -> Result<()> 
         return Ok(());
     };
     let cause = if rows.iter().all(Row::is_one_cell) {
-        "every line is one name in quotes; take them off, or if it is one name, put braces round this line"
+        "every line is one name in quotes; take them off, or if it is one name, put braces round \
+         this line"
     } else if content == Content::Sets
         && !first.is_marked
         && first.names.len() > 2
         && has_index(rows)
     {
-        "the first column may number the rows; delete it, or if it holds vertices, put braces round this line"
+        "the first column may number the rows; delete it, or if it holds vertices, put braces \
+         round this line"
     } else {
         return Ok(());
     };

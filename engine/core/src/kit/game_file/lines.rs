@@ -40,7 +40,8 @@ pub struct Line<'a> {
     pub number: usize,
     /// The word before a colon, if it starts with one.
     pub keyword: Option<&'static str>,
-    /// As they are printed, so in quotes where they need them. Of a pair, the source or the lower one comes first.
+    /// As they are printed, so in quotes where they need them. Of a pair, the source or the lower
+    /// one comes first.
     pub names: &'a [Cow<'a, str>],
 }
 
@@ -64,7 +65,8 @@ pub fn mistake(number: usize, cause: impl Display) -> Error {
 }
 
 impl Syntax {
-    /// Gives each line that is part of the game. The caller must then [`Reading::confirm`] the result.
+    /// Gives each line that is part of the game. The caller must then [`Reading::confirm`] the
+    /// result.
     pub fn read(
         &self,
         file: &mut dyn Read,
@@ -150,14 +152,16 @@ impl Syntax {
         }
         match self.keyword_like(&line.names[0]) {
             Some(keyword) => Err(line.mistake(format!(
-                "write '{keyword}:' with its colon, or rename the vertex; if the line is a title, put # before it"
+                "write '{keyword}:' with its colon, or rename the vertex; if the line is a title, \
+                 put # before it"
             ))),
             None => Ok(()),
         }
     }
 }
 
-/// How a file was read. Its layout was told from the first lines, and only all of them can bear that out.
+/// How a file was read. Its layout was told from the first lines, and only all of them can bear
+/// that out.
 #[derive(Default)]
 #[must_use]
 pub struct Reading {
@@ -183,7 +187,8 @@ impl Reading {
         self.list = Some((line.number, oddity));
     }
 
-    /// Refuses a file that has another reading, given all its vertices and whether each is the first name of a line.
+    /// Refuses a file that has another reading, given all its vertices and whether each is the
+    /// first name of a line.
     pub fn confirm(self, names: &Names, starts_line: impl Fn(u32) -> bool) -> Result<()> {
         names.check_spelling()?;
         self.layout.confirm(names, self.rows)?;

@@ -1,7 +1,9 @@
-//! What the games from the user's own files share: the file's lines, the vertices' names, and positions made of them.
+//! What the games from the user's own files share: the file's lines, the vertices' names, and
+//! positions made of them.
 //!
-//! `lines` reads a file, and `words` splits each line into names. First, `layout` looks at a `sample` of the top for
-//! `titles`, a `heading` or `counts`, chooses the `columns` that are the game, and refuses `sections`.
+//! `lines` reads a file, and `words` splits each line into names. First, `layout` looks at a
+//! `sample` of the top for `titles`, a `heading` or `counts`, chooses the `columns` that are the
+//! game, and refuses `sections`.
 
 mod columns;
 mod counts;
@@ -83,8 +85,8 @@ impl Contents {
     }
 }
 
-/// [`Notation::replay`] where moves are names. A word that is a name is never taken for a move number, as `1.5` or
-/// `...` would be.
+/// [`Notation::replay`] where moves are names. A word that is a name is never taken for a move
+/// number, as `1.5` or `...` would be.
 pub fn replay<G: Notation>(
     game: &G,
     is_name: impl Fn(&str) -> bool,

@@ -1,4 +1,5 @@
-//! Numbers names in the order of their first use. With millions of them the time is cache misses, so it takes batches.
+//! Numbers names in the order of their first use. With millions of them the time is cache misses,
+//! so it takes batches.
 
 use std::{borrow::Cow, hash::BuildHasher};
 
@@ -45,8 +46,8 @@ impl Strings {
     }
 }
 
-/// Distinct names, and an open-addressed index of them. The two Unicode spellings of an accent are one name, which is
-/// kept as it was first spelt, since a table is tied to that text.
+/// Distinct names, and an open-addressed index of them. The two Unicode spellings of an accent are
+/// one name, which is kept as it was first spelt, since a table is tied to that text.
 ///
 /// ```text
 /// slot   | 32 bits: hash, whose top bits pick the slot | 32 bits: number + 1 |      0 is empty
@@ -118,8 +119,8 @@ impl Names {
         self.probe(name, hash(name)).ok()
     }
 
-    /// The number of a name as it was typed, with or without quotes. Its letter case may differ, as long as only one
-    /// name fits.
+    /// The number of a name as it was typed, with or without quotes. Its letter case may differ, as
+    /// long as only one name fits.
     pub fn read(&self, word: &str) -> Result<u32> {
         self.read_among(word, 0..self.len() as u32)
     }
@@ -163,7 +164,8 @@ impl Names {
         }
     }
 
-    /// A name from number `first` on, and one before that which differs from it only in letter case.
+    /// A name from number `first` on, and one before that which differs from it only in letter
+    /// case.
     pub fn case_twins(&self, first: usize) -> Option<[u32; 2]> {
         if first == self.len() {
             return None;
@@ -183,8 +185,8 @@ impl Names {
         })
     }
 
-    /// Refuses both `7` and `7.0`, which a table has when only some of its columns were saved as decimals, and both
-    /// `a` and `"a "`.
+    /// Refuses both `7` and `7.0`, which a table has when only some of its columns were saved as
+    /// decimals, and both `a` and `"a "`.
     pub fn check_spelling(&self) -> Result<()> {
         for name in self.iter() {
             let plain = match name.strip_suffix(".0") {
@@ -235,7 +237,8 @@ impl Names {
         })
     }
 
-    /// Keeps the index at most half full. Entries lie in the order of their hashes, so moving them is one pass.
+    /// Keeps the index at most half full. Entries lie in the order of their hashes, so moving them
+    /// is one pass.
     fn reserve(&mut self, more: usize) {
         let wanted = (2 * (self.len() + more)).next_power_of_two();
         if wanted > self.slots.len() {
@@ -292,7 +295,8 @@ impl Interner {
     }
 
     fn flush(&mut self) {
-        let (names, waiting) = (&mut self.names, std::mem::take(&mut self.waiting));
+        let names = &mut self.names;
+        let waiting = std::mem::take(&mut self.waiting);
         names.reserve(waiting.len());
         let hashes: Vec<u64> = (0..waiting.len())
             .map(|place| hash(waiting.get(place)))

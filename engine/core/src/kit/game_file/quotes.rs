@@ -1,4 +1,5 @@
-//! Names in quotes. A name is kept as it is printed: bare if it can be, and otherwise in double quotes, as in CSV.
+//! Names in quotes. A name is kept as it is printed: bare if it can be, and otherwise in double
+//! quotes, as in CSV.
 
 use std::borrow::Cow;
 
@@ -6,7 +7,8 @@ use crate::rules::text;
 
 /// Each opening quote, with its closing one.
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
-/// What only a quoted name may hold: quotes, brackets, and what could be meant as a sign or a comment.
+/// What only a quoted name may hold: quotes, brackets, and what could be meant as a sign or a
+/// comment.
 const RESERVED: &str = "\"“”‘()[]{}<>≤≥≺≻→←↔⇒#";
 
 /// Whether it separates the names of a line.
@@ -36,8 +38,9 @@ pub fn printed(name: Cow<'_, str>) -> Cow<'_, str> {
     }
 }
 
-/// The inside of the quotes that `text` starts with, if it does, and the rest. The closing quote is the first that ends
-/// a word, so an apostrophe closes nothing; and `""` inside double quotes stands for one.
+/// The inside of the quotes that `text` starts with, if it does, and the rest. The closing quote is
+/// the first that ends a word, so an apostrophe closes nothing; and `""` inside double quotes
+/// stands for one.
 pub fn quoted(text: &str) -> Option<(Cow<'_, str>, &str)> {
     let (inside, close) = QUOTES
         .iter()

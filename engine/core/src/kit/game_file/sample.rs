@@ -1,4 +1,5 @@
-//! The first lines of a file, from which its layout is told, and the traits that tell text from the game.
+//! The first lines of a file, from which its layout is told, and the traits that tell text from the
+//! game.
 
 use std::borrow::Cow;
 
@@ -13,7 +14,8 @@ use super::{
 const MOST_ROWS: usize = 1000;
 /// The most names that are kept of a row. No set has more.
 const MOST_NAMES: usize = 128;
-/// Words that speak of a game, and are seldom in one. They only add weight to what a line's structure says.
+/// Words that speak of a game, and are seldom in one. They only add weight to what a line's
+/// structure says.
 const TITLE_WORDS: [&str; 28] = [
     "game",
     "games",
@@ -149,7 +151,8 @@ impl Row<'_> {
             .is_some_and(|first| first.eq_ignore_ascii_case(START))
     }
 
-    /// Whether it reads as a phrase: it speaks of a game, or has a capital and then a word without one.
+    /// Whether it reads as a phrase: it speaks of a game, or has a capital and then a word without
+    /// one.
     pub fn is_phrase(&self) -> bool {
         let mut kinds = self.names().map(Kind::of);
         let is_sentence =
@@ -172,7 +175,8 @@ impl Row<'_> {
         !self.is_readable && self.text.chars().all(|c| is_gap(c) || "-=:+".contains(c))
     }
 
-    /// Whether it is one name with separators in it, as when a spreadsheet has a whole line in one cell.
+    /// Whether it is one name with separators in it, as when a spreadsheet has a whole line in one
+    /// cell.
     pub fn is_one_cell(&self) -> bool {
         !self.is_marked && matches!(&self.names[..], [name] if unquoted(name).contains(is_gap))
     }

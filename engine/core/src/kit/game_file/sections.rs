@@ -12,7 +12,8 @@ use crate::rules::{Result, text};
 /// A section whose name starts with one of these is one player's, and here both have the same sets.
 const PLAYERS: [&str; 4] = ["black", "white", "maker", "breaker"];
 
-/// Refuses comments that name sections, as `#positions` and `#blackwins` do. Others may group the lines freely.
+/// Refuses comments that name sections, as `#positions` and `#blackwins` do. Others may group the
+/// lines freely.
 pub fn check_comments(syntax: &Syntax, rows: &[Row]) -> Result<()> {
     let sections: Vec<&[Row]> = rows.chunk_by(|_, next| next.comment.is_none()).collect();
     if sections.len() < 2 {
@@ -50,8 +51,8 @@ pub fn check_comments(syntax: &Syntax, rows: &[Row]) -> Result<()> {
                 Content::Sets => "the winning sets, with any other vertices after 'vertices:'",
             };
             let cause = format!(
-                "the file seems to have sections, and this line to start one, but all lines are read alike; keep only \
-                 {remedy}. If this is only a comment, delete it"
+                "the file seems to have sections, and this line to start one, but all lines are \
+                 read alike; keep only {remedy}. If this is only a comment, delete it"
             );
             return Err(mistake(number, cause));
         }
@@ -59,8 +60,8 @@ pub fn check_comments(syntax: &Syntax, rows: &[Row]) -> Result<()> {
     Ok(())
 }
 
-/// Whether the section at `place` is one list, across a line or down the page, that has every vertex of another. As a
-/// winning set it would add nothing.
+/// Whether the section at `place` is one list, across a line or down the page, that has every
+/// vertex of another. As a winning set it would add nothing.
 fn declares(sections: &[&[Row]], place: usize) -> bool {
     let section = sections[place];
     if section.len() > 1 && section.iter().any(|row| row.names.len() > 1) {
@@ -76,8 +77,8 @@ fn declares(sections: &[&[Row]], place: usize) -> bool {
     (0..sections.len()).any(|other| other != place && is_covered(other))
 }
 
-/// Refuses text among the game's `rows`: a line of words that no other line uses, if it is a heading, speaks of the
-/// game, or is one of several that each stand above names of another kind.
+/// Refuses text among the game's `rows`: a line of words that no other line uses, if it is a
+/// heading, speaks of the game, or is one of several that each stand above names of another kind.
 pub fn check_labels(syntax: &Syntax, sample: &Sample, rows: &[Row]) -> Result<()> {
     let used = Usage::in_rows(&sample.rows);
     let is_text = |row: &Row| {

@@ -1,4 +1,5 @@
-//! Tells a title from a line of the game. A title's words are in no other line, and do not look like the vertices.
+//! Tells a title from a line of the game. A title's words are in no other line, and do not look
+//! like the vertices.
 
 use super::{
     Content, Syntax,
@@ -52,7 +53,8 @@ pub fn judge<'a>(syntax: &Syntax, row: &'a Row, below: &[Row]) -> Judgement<'a> 
     let is_unlike = telling.iter().any(|name| used.is_unlike(name));
     let is_set_off = below[0].is_rule() || row.is_caption(body[0].delimiter);
     let is_title = if row.fits(syntax.content, body) {
-        // Lines that share a word with each other may be a part of the game that is not joined to the rest.
+        // Lines that share a word with each other may be a part of the game that is not joined to
+        // the rest.
         let shared = Usage::in_rows(subtitles);
         let before = telling.len();
         telling.retain(|name| !shared.has(name));
@@ -61,7 +63,8 @@ pub fn judge<'a>(syntax: &Syntax, row: &'a Row, below: &[Row]) -> Judgement<'a> 
         let has_gap_below = below[0].number > row.number + 1;
         row.is_phrase() || is_set_off || has_gap_below || (is_unlike && row.is_readable)
     };
-    // Cells like those of the table below would make it a heading, whose words may give the columns in any order.
+    // Cells like those of the table below would make it a heading, whose words may give the columns
+    // in any order.
     let has_cells = row.delimiter.is_some()
         && row.delimiter == body[0].delimiter
         && row.names.len() > 1
@@ -86,7 +89,8 @@ pub fn judge<'a>(syntax: &Syntax, row: &'a Row, below: &[Row]) -> Judgement<'a> 
     }
 }
 
-/// Judges a first row that has a vertex of the game in it, as the titles `Level 1` and `castle moves` may.
+/// Judges a first row that has a vertex of the game in it, as the titles `Level 1` and
+/// `castle moves` may.
 fn judge_with_vertex<'a>(row: &'a Row, used: &Usage) -> Judgement<'a> {
     let has_only_capital = |word: &str| {
         word == row.names[0] && Kind::of(word) == Kind::Capitalised && used.is_unlike(word)
@@ -100,7 +104,8 @@ fn judge_with_vertex<'a>(row: &'a Row, used: &Usage) -> Judgement<'a> {
     }
 }
 
-/// Whether these rows, which stand above a `heading`, are all titles and none could be part of the game in `body`.
+/// Whether these rows, which stand above a `heading`, are all titles and none could be part of the
+/// game in `body`.
 pub fn are_titles(syntax: &Syntax, rows: &[Row], heading: &Row, body: &[Row]) -> bool {
     let used = Usage::in_rows(body);
     let could_be_game = |row: &Row| {

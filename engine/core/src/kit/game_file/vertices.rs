@@ -29,7 +29,8 @@ impl Draft {
         }
     }
 
-    /// The vertices in the order of their names, with `v9` before `v10`, and what that order makes of a set.
+    /// The vertices in the order of their names, with `v9` before `v10`, and what that order makes
+    /// of a set.
     pub fn sorted(&self) -> (Vertices, impl Fn(u128) -> u128 + use<>) {
         let mut order: Vec<&str> = self.0.iter().collect();
         order.sort_by_key(|&name| {

@@ -101,7 +101,8 @@ struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     fn split(mut self, syntax: &Syntax, names: &mut Vec<Cow<'a, str>>) -> Parsed<Marks> {
         let mut marks = Marks::default();
-        // A spreadsheet may start by naming its separator, and puts quotes round a comment that has a comma.
+        // A spreadsheet may start by naming its separator, and puts quotes round a comment that has
+        // a comma.
         let unquoted = self
             .rest
             .strip_prefix('"')
@@ -206,8 +207,8 @@ impl<'a> Scanner<'a> {
         Some(close)
     }
 
-    /// The length of a name such as `(0, 1)`, which networkx writes without quotes. Only the edge's data after it tells
-    /// it from a pair in brackets.
+    /// The length of a name such as `(0, 1)`, which networkx writes without quotes. Only the edge's
+    /// data after it tells it from a pair in brackets.
     fn tuple(&self) -> Option<usize> {
         let (inside, after) = self.rest.strip_prefix('(')?.split_once(')')?;
         let (between, _) = after.split_once('{')?;
@@ -237,7 +238,8 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// Reads the name after so many others, which ends before this closing `bracket`. `None`: it is empty quotes.
+    /// Reads the name after so many others, which ends before this closing `bracket`. `None`: it is
+    /// empty quotes.
     fn name(&mut self, bracket: Option<char>, others: usize) -> Parsed<Option<Cow<'a, str>>> {
         let tuple = || {
             self.tuple()

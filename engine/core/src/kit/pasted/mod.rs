@@ -1,6 +1,8 @@
-//! Boards as people paste them: on one line or on several, with bars, rules, coordinates or a title.
+//! Boards as people paste them: on one line or on several, with bars, rules, coordinates or a
+//! title.
 //!
-//! [`picture`] finds where a board ends, and [`rows`] lays its cells out. Whether they make a position is for the game.
+//! [`picture`] finds where a board ends, and [`rows`] lays its cells out. Whether they make a
+//! position is for the game.
 
 mod picture;
 mod rows;
@@ -30,7 +32,8 @@ pub type Size = (usize, usize);
 
 /// The board at the start of a text.
 pub struct Pasted<'a> {
-    /// At least one, from the top, with a dot for an empty cell. They may differ in length, and hold what is no mark.
+    /// At least one, from the top, with a dot for an empty cell. They may differ in length, and
+    /// hold what is no mark.
     pub rows: Vec<String>,
     /// The text after the board.
     pub rest: &'a str,
@@ -55,7 +58,8 @@ impl Marks {
         sides::read_mover(text, self.sides).is_ok()
     }
 
-    /// Reads the board that `position` starts with, if it does. `size` settles what the picture leaves open.
+    /// Reads the board that `position` starts with, if it does. `size` settles what the picture
+    /// leaves open.
     pub fn read<'a>(&self, position: &'a str, size: Option<Size>) -> Result<Option<Pasted<'a>>> {
         let Some(mut board) = self.find(position, size)? else {
             return Ok(None);
@@ -90,7 +94,8 @@ impl Marks {
             return Ok(None);
         };
 
-        // A player's initial may also be a mark. It is the mover unless the board needs it as its last cell.
+        // A player's initial may also be a mark. It is the mover unless the board needs it as its
+        // last cell.
         let is_whole = |rows: Vec<String>| {
             let (height, width) =
                 size.unwrap_or((rows.len().max(2), rows[0].chars().count().max(2)));
@@ -113,8 +118,8 @@ impl Marks {
     }
 }
 
-/// Reads all that the `draw` command prints: a picture, a line with the game and the position, and a line that lists
-/// the legal moves. Returns the position, and the text after those lines.
+/// Reads all that the `draw` command prints: a picture, a line with the game and the position, and
+/// a line that lists the legal moves. Returns the position, and the text after those lines.
 pub fn read_drawn<'a, G: Notation>(
     game: &G,
     text: &'a str,

@@ -19,7 +19,8 @@ pub fn is_dashes(word: &str) -> bool {
     word.chars().all(|c| c == '-' || c == '_')
 }
 
-/// Whether a line, in its part that could be cells and the rest, is prose. A `#` or an `X` may start a title too.
+/// Whether a line, in its part that could be cells and the rest, is prose. A `#` or an `X` may
+/// start a title too.
 fn is_title(drawn: &str, others: &str, marks: &Marks) -> bool {
     let cells: usize = words(drawn)
         .filter(|word| marks.spell(word) && !is_dashes(word))

@@ -1,7 +1,8 @@
 //! Lays out the cells of a pasted board in rows.
 //!
-//! Where a board has dots for its empty cells, all other punctuation is decoration. Where it has none, a gap between
-//! two bars is an empty cell, and so a line of gaps or dashes is a row if it is as wide as the others.
+//! Where a board has dots for its empty cells, all other punctuation is decoration. Where it has
+//! none, a gap between two bars is an empty cell, and so a line of gaps or dashes is a row if it is
+//! as wide as the others.
 
 use super::{
     Marks, Size,
@@ -96,7 +97,8 @@ fn rows_between_rules(lines: &[&str], marks: &Marks, has_dots: bool) -> Vec<Row>
     rows
 }
 
-/// The rows on one line. A separator that leaves only single cells separates cells, and any other separates rows.
+/// The rows on one line. A separator that leaves only single cells separates cells, and any other
+/// separates rows.
 fn split(line: &str) -> Vec<Row> {
     if line.contains('/') {
         return line
@@ -153,7 +155,8 @@ fn drop_frame(rows: &mut [Row], columns: Option<usize>) -> Result<()> {
     let may_have_been_cells = rows[0].len() < 2 || rows.iter().any(|row| row.contains(&GAP));
     if columns.is_none() && rows[0].len() < width && may_have_been_cells {
         return unclear(
-            "the set-up's outer bars may be a frame, or may mark off empty columns; name the game's size",
+            "the set-up's outer bars may be a frame, or may mark off empty columns; name the \
+             game's size",
         );
     }
     Ok(())

@@ -53,7 +53,8 @@ pub fn unlabelled(line: &str) -> &str {
     cells.strip_prefix(separates_cells).unwrap_or(cells)
 }
 
-/// Whether the line has a word of prose: one with no digit, and with three letters that are not among the `marks`.
+/// Whether the line has a word of prose: one with no digit, and with three letters that are not
+/// among the `marks`.
 pub fn has_prose(line: &str, marks: &str) -> bool {
     let is_foreign = |c: &char| c.is_alphabetic() && !marks.contains(c.to_ascii_lowercase());
     let mut parts = words(line).flat_map(|word| word.split('-'));
@@ -82,7 +83,8 @@ pub struct Heading {
 }
 
 impl Heading {
-    /// Reads the labels that a line starts with: `a b c`, `abc`, `c b a`, `1 2 3` or `0 1 2`. Returns the rest too.
+    /// Reads the labels that a line starts with: `a b c`, `abc`, `c b a`, `1 2 3` or `0 1 2`.
+    /// Returns the rest too.
     pub fn read(line: &str) -> Option<(Heading, &str)> {
         let first = words(line).next()?;
         if first.len() > 1
