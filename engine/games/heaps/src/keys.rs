@@ -1,7 +1,8 @@
 //! The sweep's keys for sums of heaps.
 //!
-//! A key is a 1, and then for each heap that has a move, from the smallest, one more than its gap from the one before
-//! (the first, from 1) in Elias's gamma code: as many zeros as the number has bits after its first, then the number.
+//! A key is a 1, and then for each heap that has a move, from the smallest, one more than its gap
+//! from the one before (the first, from 1) in Elias's gamma code: as many zeros as the number has
+//! bits after its first, then the number.
 //!
 //! ```text
 //! 1,1,4  =  1  1  1  00100
@@ -17,6 +18,8 @@ use super::rules::{Heaps, Position};
 
 /// The tier of a finished game. Other tiers count down from it.
 const LAST_TIER: u32 = 1 << 30;
+/// A heap in a key is below this, so that the potential of 127 heaps is below [`LAST_TIER`].
+const HEAP_LIMIT: u64 = LAST_TIER as u64 >> 8;
 
 impl Heaps {
     /// A number that every move lowers, even one that splits a heap and takes nothing.
@@ -34,7 +37,8 @@ impl Heaps {
         self.live(at).map(weight).fold(0, u64::saturating_add)
     }
 
-    /// Gives `at`, and each way to add to it heaps no larger than `largest` with at most so many tokens in all.
+    /// Gives `at`, and each way to add to it heaps no larger than `largest` with at most so many
+    /// tokens in all.
     fn extensions(
         &self,
         at: &mut Position,
@@ -60,33 +64,41 @@ impl Keyed for Heaps {
 
     fn key(&self, at: &Position) -> Option<u128> {
         let mut heaps = ArrayVec::<u64, 127>::new();
-        self.live(at).try_for_each(|heap| {
-            heaps
-                .try_push(heap)
-                .ok()
-                .filter(|()| heap < u64::from(LAST_TIER >> 8))
-        })?;
+        for heap in self.live(at) {
+            if heap >= HEAP_LIMIT {
+                return None;
+            }
+            heaps.try_push(heap).ok()?;
+        }
         heaps.sort_unstable();
-        let (mut key, mut before) = (1u128, 1);
+        let mut key = 1u128;
+        let mut previous = 1;
         for &heap in &heaps {
-            let (number, bits) = (heap - before + 1, 2 * (heap - before + 1).ilog2() + 1);
-            (key, before) = (
-                (key.leading_zeros() >= bits).then(|| key << bits | u128::from(number))?,
-                heap,
-            );
+            let number = heap - previous + 1;
+            let bits = 2 * number.ilog2() + 1;
+            if key.leading_zeros() < bits {
+                return None;
+            }
+            key = (key << bits) | u128::from(number);
+            previous = heap;
         }
         Some(key)
     }
 
     fn position(&self, key: u128) -> Option<Position> {
-        let (mut left, mut heaps, mut heap) = (key.checked_ilog2()?, Vec::new(), 1u64);
-        while left > 0 {
-            let rest = key & ((1 << left) - 1);
-            left = left.checked_sub(2 * (left - rest.checked_ilog2()?) - 1)?;
-            heap = heap.checked_add(u64::try_from(rest >> left).ok()? - 1)?;
+        let mut unread_bits = key.checked_ilog2()?;
+        let mut heaps = Vec::new();
+        let mut heap = 1u64;
+        while unread_bits > 0 {
+            let unread = key & ((1 << unread_bits) - 1);
+            let zeros = unread_bits - unread.checked_ilog2()? - 1;
+            unread_bits = unread_bits.checked_sub(2 * zeros + 1)?;
+            let number = u64::try_from(unread >> unread_bits).ok()?;
+            heap = heap.checked_add(number - 1)?;
             heaps.push(heap);
         }
-        while heaps.len() < 1 + usize::from(self.is_pair()) {
+        let fewest_heaps = if self.is_pair() { 2 } else { 1 };
+        while heaps.len() < fewest_heaps {
             heaps.insert(0, 0);
         }
         (!self.is_pair() || heaps.len() == 2).then(|| Position::new(heaps))
@@ -106,9 +118,14 @@ impl Keyed for Heaps {
 
     fn seeds(&self, mut each: impl FnMut(Position)) {
         let largest = self.largest.unwrap_or(0);
-        match self.is_pair() {
-            true => (0..=largest).for_each(|y| (0..=y).for_each(|x| each(Position::new([x, y])))),
-            false => self.extensions(&mut Position::new([]), largest, largest, &mut each),
+        if !self.is_pair() {
+            self.extensions(&mut Position::new([]), largest, largest, &mut each);
+            return;
+        }
+        for y in 0..=largest {
+            for x in 0..=y {
+                each(Position::new([x, y]));
+            }
         }
     }
 

@@ -8,24 +8,62 @@ use foregone_core::{
     rules::{Error, Result, text},
 };
 
-use super::rules::{Face, Heaps, Rule};
+use super::{
+    notation::list,
+    rules::{Heaps, Rule, Theme},
+};
 
 /// The largest size. Sums of a few heaps, and five times the square of one, then fit their types.
 const MAX_LARGEST: u64 = 1_000_000_000_000_000_000;
 const MAX_AMOUNT: u64 = 1_000_000_000;
 /// The amounts or the code are part of a table's file name, which most systems hold to 255 bytes.
 const MAX_RULES_BYTES: usize = 150;
-/// The least size that a position stands for.
+/// The least size that is inferred from a position.
 const LEAST_SHOWN: u64 = 100;
 
 const KNIGHT: &[[u64; 2]] = &[[1, 2], [2, 1]];
 
+/// A rule, with the part of a game's name that spells it out, in its standard form.
+struct Ruleset {
+    rule: Rule,
+    /// Such as `0.77`. It is empty if the family has only one rule.
+    text: String,
+}
+
+impl Ruleset {
+    fn read(family: &str, typed: &str) -> Result<Ruleset> {
+        let rule = match family {
+            "subtraction" => return subtraction(typed),
+            "octal" => return octal(typed),
+            "nim" => Rule::Nim,
+            "wythoff" | "puppies-kittens" | "queens-move" => Rule::Pair(&[]),
+            "maharaja" => Rule::Pair(KNIGHT),
+            "grundy" => {
+                let code = Code {
+                    split: vec![0],
+                    unequal: true,
+                    ..Code::default()
+                };
+                Rule::Breaking(code.into())
+            }
+            _ => {
+                return Err(Error::Input(format!(
+                    "{} is not a heap game",
+                    text::quote(family)
+                )));
+            }
+        };
+        Ok(Ruleset {
+            rule,
+            text: String::new(),
+        })
+    }
+}
+
 impl Heaps {
     pub fn new(request: &Request) -> Result<Heaps> {
-        let (family, misere) = (
-            request.family.to_ascii_lowercase(),
-            request.has_variant(Some("misere"))?,
-        );
+        let family = request.family.to_ascii_lowercase();
+        let misere = request.has_variant(Some("misere"))?;
         let (rules, size) = match request.size {
             Some(both) if matches!(&*family, "octal" | "subtraction") => {
                 both.split_once(':').map_or((both, None), |(rules, size)| {
@@ -34,36 +72,18 @@ impl Heaps {
             }
             size => ("", size),
         };
-        let breaking =
-            |(code, rules): (Code, String)| (Rule::Breaking(code.into()), Face::Tokens, rules);
-        let (rule, face, rules) = match &*family {
-            "nim" => (Rule::Nim, Face::Tokens, String::new()),
-            "wythoff" => (Rule::Pair(&[]), Face::Tokens, String::new()),
-            "puppies-kittens" => (Rule::Pair(&[]), Face::Animals, String::new()),
-            "queens-move" => (Rule::Pair(&[]), Face::Queen, String::new()),
-            "maharaja" => (Rule::Pair(KNIGHT), Face::Maharaja, String::new()),
-            "grundy" => breaking((
-                Code {
-                    split: vec![0],
-                    unequal: true,
-                    ..Code::default()
-                },
-                String::new(),
-            )),
-            "subtraction" => breaking(subtraction(rules)?),
-            "octal" => breaking(octal(rules)?),
-            _ => {
-                return Err(Error::Input(format!(
-                    "{} is not a heap game",
-                    text::quote(&family)
-                )));
-            }
-        };
+        let Ruleset { rule, text: rules } = Ruleset::read(&family, rules)?;
         if rules.len() > MAX_RULES_BYTES {
             return Err(Error::Refused(format!(
                 "the rules of {family} may be at most {MAX_RULES_BYTES} characters long"
             )));
         }
+        let theme = match &*family {
+            "puppies-kittens" => Theme::Animals,
+            "queens-move" => Theme::Queen,
+            "maharaja" => Theme::Maharaja,
+            _ => Theme::Tokens,
+        };
         let title = if rules.is_empty() {
             family
         } else {
@@ -71,7 +91,7 @@ impl Heaps {
         };
         let mut game = Heaps {
             rule,
-            face,
+            theme,
             title: title.into(),
             largest: None,
             misere,
@@ -85,8 +105,9 @@ impl Heaps {
         Ok(game)
     }
 
-    /// The game with this name, if it is played as this one is. It may have another size and another face.
-    pub fn relative(&self, name: &str) -> Option<Heaps> {
+    /// The game with this name, if it is played as this one is. It may have another size and
+    /// another theme.
+    pub fn same_rules(&self, name: &str) -> Option<Heaps> {
         Heaps::new(&Request::new(name, None))
             .ok()
             .filter(|other| other.rule == self.rule && other.misere == self.misere)
@@ -113,7 +134,8 @@ impl Heaps {
         }
     }
 
-    /// A round size that holds the position, so that a batch needs few tables. A mistake in it is reported on reading.
+    /// A round size that holds the position, so that a batch needs few tables. A mistake in it is
+    /// reported on reading.
     fn size_for(&self, position: &str) -> Result<u64> {
         let heap = self.largest_in(position).unwrap_or(LEAST_SHOWN);
         if self.needs_sweep() && heap <= MAX_LARGEST {
@@ -126,8 +148,8 @@ impl Heaps {
     }
 }
 
-fn subtraction(list: &str) -> Result<(Code, String)> {
-    let amount = |word: &str| match word.parse::<u64>().map_err(|cause| *cause.kind()) {
+fn read_amount(word: &str) -> Result<u64> {
+    match word.parse::<u64>().map_err(|cause| *cause.kind()) {
         Ok(amount @ 1..=MAX_AMOUNT) => Ok(amount),
         Ok(1..) | Err(IntErrorKind::PosOverflow) => Err(Error::Refused(format!(
             "an amount to subtract may be at most {}",
@@ -137,11 +159,14 @@ fn subtraction(list: &str) -> Result<(Code, String)> {
             "{} is not an amount to subtract: a whole number from 1",
             text::quote(word)
         ))),
-    };
-    let words = list
+    }
+}
+
+fn subtraction(typed: &str) -> Result<Ruleset> {
+    let words = typed
         .split([',', ' ', '{', '}'])
         .filter(|word| !word.is_empty());
-    let mut amounts = words.map(amount).collect::<Result<Vec<_>>>()?;
+    let mut amounts = words.map(read_amount).collect::<Result<Vec<_>>>()?;
     if amounts.is_empty() {
         return Err(Error::Input(
             "subtraction needs its amounts, as in subtraction:2,3,7:1000".into(),
@@ -149,22 +174,24 @@ fn subtraction(list: &str) -> Result<(Code, String)> {
     }
     amounts.sort_unstable();
     amounts.dedup();
-    let shown = amounts
-        .iter()
-        .map(u64::to_string)
-        .collect::<Vec<_>>()
-        .join(",");
-    Ok((
-        Code {
-            whole: amounts.clone(),
-            take: amounts,
-            ..Code::default()
-        },
-        shown,
-    ))
+    let text = list(&amounts);
+    let code = Code {
+        whole: amounts.clone(),
+        take: amounts,
+        ..Code::default()
+    };
+    Ok(Ruleset {
+        rule: Rule::Breaking(code.into()),
+        text,
+    })
 }
 
-fn octal(typed: &str) -> Result<(Code, String)> {
+fn octal(typed: &str) -> Result<Ruleset> {
+    if typed.is_empty() {
+        return Err(Error::Input(
+            "octal needs its code, as in octal:0.137:1000".into(),
+        ));
+    }
     let wrong = |cause: &str| {
         Err(Error::Input(format!(
             "{} is not an octal code: {cause}",
@@ -172,39 +199,36 @@ fn octal(typed: &str) -> Result<(Code, String)> {
         )))
     };
     let (first, digits) = typed.split_once(['.', '·']).unwrap_or((typed, ""));
-    if typed.is_empty() {
-        return Err(Error::Input(
-            "octal needs its code, as in octal:0.137:1000".into(),
-        ));
-    } else if !matches!(first, "" | "0" | "4") {
+    if !matches!(first, "" | "0" | "4") {
         return wrong(
-            "it starts with 0 and a point, as in 0.137, or with 4 if a heap may be split with nothing taken",
+            "it starts with 0 and a point, as in 0.137, or with 4 if a heap may be split with \
+             nothing taken",
         );
-    } else if !digits.bytes().all(|digit| matches!(digit, b'0'..=b'7')) {
+    }
+    if !digits.bytes().all(|digit| matches!(digit, b'0'..=b'7')) {
         return wrong("its digits are 0 to 7");
     }
-    let (first, digits) = (
-        if first == "4" { "4" } else { "0" },
-        digits.trim_end_matches('0'),
-    );
-    if (first, digits) == ("0", "") {
+    let first = if first == "4" { "4" } else { "0" };
+    let digits = digits.trim_end_matches('0');
+    if first == "0" && digits.is_empty() {
         return wrong("it allows no move");
     }
-    let with = |bit: u8| {
-        let numbered = (0..).zip(first.bytes().chain(digits.bytes()));
-        numbered
-            .filter(|(_, digit)| (digit - b'0') & bit != 0)
-            .map(|(taken, _)| taken)
-            .collect()
-    };
-    let shown = format!("{first}.{}", if digits.is_empty() { "0" } else { digits });
-    Ok((
-        Code {
-            whole: with(1),
-            take: with(2),
-            split: with(4),
-            unequal: false,
-        },
-        shown,
-    ))
+    let mut code = Code::default();
+    for (taken, digit) in (0..).zip(first.bytes().chain(digits.bytes())) {
+        let bits = digit - b'0';
+        if bits & 1 != 0 {
+            code.whole.push(taken);
+        }
+        if bits & 2 != 0 {
+            code.take.push(taken);
+        }
+        if bits & 4 != 0 {
+            code.split.push(taken);
+        }
+    }
+    let text = format!("{first}.{}", if digits.is_empty() { "0" } else { digits });
+    Ok(Ruleset {
+        rule: Rule::Breaking(code.into()),
+        text,
+    })
 }

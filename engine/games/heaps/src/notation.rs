@@ -1,30 +1,35 @@
-//! The text of the heap games. A position is its heaps, `3,4,5`, and a move is the heaps that it leaves, `->3,2,5`.
+//! The text of the heap games. A position is its heaps, `3,4,5`, and a move is the heaps that it
+//! leaves, `->3,2,5`.
 
 use std::num::IntErrorKind;
 
 use foregone_core::{
     kit::{misere_suffix, sides::EITHER},
-    rules::{Error, Game, Insight, Notation, Picture, Result, SetUps, check_text, text},
+    rules::{
+        Error, Game, Insight, Notation, Picture, Result, SetUps, check_text, move_error, next_move,
+        text,
+    },
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
-use super::rules::{Face, Heaps, Move, Position, Rule};
+use super::rules::{Heaps, Move, Position, Rule, Theme, replacement};
 
 const ARROW: &str = "->";
 /// The names of one and of several.
 const ANIMALS: [[&str; 2]; 2] = [["puppy", "puppies"], ["kitten", "kittens"]];
-/// A move may leave out the empty heaps, so the length of the text alone does not bound the work of replaying it.
+/// A move may leave out the empty heaps, so the length of the text alone does not bound the work of
+/// replaying it.
 const MOST_REPLAYED_HEAPS: usize = 1 << 24;
+const SEVERAL_POSITIONS: &str = "these heaps could be several positions; put them in brackets if \
+    they are one, put -> before a move, or give a position a line on standard input";
 
-fn words(mut rest: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let word;
-        (word, rest) = text::first_word(rest);
-        Some(word).filter(|word| !word.is_empty())
-    })
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(text::is_separator)
+        .filter(|word| !word.is_empty())
 }
 
-/// Drops the number of the next move, as in `2.` or `2)`, from the end of the text before its arrow.
+/// Drops the number of the next move, as in `2.` or `2)`, from the end of the text before its
+/// arrow.
 fn without_move_number(part: &str) -> &str {
     let (before, word) = text::trim(part)
         .rsplit_once(char::is_whitespace)
@@ -58,28 +63,31 @@ fn read_heap(word: &str) -> Result<u64> {
     }
 }
 
-/// Whether these could be several positions: `3,4,5 1,4,5`, or several heaps on each of several lines.
+/// Whether these could be several positions: `3,4,5 1,4,5`, or several heaps on each of several
+/// lines.
 fn has_two_lists(part: &str) -> bool {
     let mut lists = vec![1];
     for gap in part
         .split(|c: char| c.is_ascii_digit())
         .filter(|gap| !gap.is_empty())
     {
-        let parts_lists = if part.contains(',') {
+        let separates_lists = if part.contains(',') {
             !gap.contains([',', ';'])
         } else {
             gap.contains(['\n', '\r'])
         };
         match lists.last_mut() {
-            Some(heaps) if !parts_lists => *heaps += 1,
+            Some(heaps) if !separates_lists => *heaps += 1,
             _ => lists.push(1),
         }
     }
     lists.iter().filter(|&&heaps| heaps > 1).nth(1).is_some()
 }
 
+/// A count of the first kind of animal or of the second, as in `1 puppy`.
 pub fn animals(count: u64, kind: usize) -> String {
-    format!("{count} {}", ANIMALS[kind][usize::from(count != 1)])
+    let [one, several] = ANIMALS[kind];
+    format!("{count} {}", if count == 1 { one } else { several })
 }
 
 fn read_animals(part: &str) -> Result<Vec<u64>> {
@@ -115,7 +123,8 @@ fn read_square(word: &str) -> Result<Vec<u64>> {
     }
 }
 
-fn list(heaps: &[u64]) -> String {
+/// The numbers, separated by commas.
+pub fn list(heaps: &[u64]) -> String {
     heaps
         .iter()
         .map(u64::to_string)
@@ -144,38 +153,32 @@ fn surplus(of: &[u64], other: &[u64]) -> Vec<u64> {
 
 impl Heaps {
     fn names_squares(&self, part: &str) -> bool {
-        self.face == Face::Queen && text::trim(part).starts_with(char::is_alphabetic)
+        self.theme == Theme::Queen && text::trim(part).starts_with(char::is_alphabetic)
     }
 
     /// The text of the set-up, and of each move.
-    fn parts<'a>(&self, position: &'a str) -> (&'a str, Vec<&'a str>) {
-        let (mut parts, mut pieces) = (
-            Vec::new(),
-            position
-                .split(ARROW)
-                .flat_map(|piece| piece.split('→'))
-                .peekable(),
-        );
-        while let Some(piece) = pieces.next() {
-            let piece = if pieces.peek().is_some() {
-                without_move_number(piece)
-            } else {
-                piece
-            };
+    fn split_position<'a>(&self, position: &'a str) -> (&'a str, Vec<&'a str>) {
+        let mut parts = Vec::new();
+        let mut pieces = position
+            .split(ARROW)
+            .flat_map(|piece| piece.split('→'))
+            .peekable();
+        while let Some(mut piece) = pieces.next() {
+            if pieces.peek().is_some() {
+                piece = without_move_number(piece);
+            }
             if self.names_squares(piece) {
-                parts.extend(text::moves(piece))
+                parts.extend(text::moves(piece));
             } else {
-                parts.push(text::trim(piece))
+                parts.push(text::trim(piece));
             }
         }
-        (
-            if parts.is_empty() {
-                ""
-            } else {
-                parts.remove(0)
-            },
-            parts,
-        )
+        let set_up = if parts.is_empty() {
+            ""
+        } else {
+            parts.remove(0)
+        };
+        (set_up, parts)
     }
 
     fn read_heaps(&self, part: &str) -> Result<Vec<u64>> {
@@ -185,40 +188,43 @@ impl Heaps {
             .into_iter()
             .find_map(inside);
         let part = bracketed.unwrap_or(part);
-        let heaps = match self.face {
+        let heaps = match self.theme {
             _ if self.names_squares(part) => read_square(part)?,
-            Face::Animals if part.contains(char::is_alphabetic) => read_animals(part)?,
+            Theme::Animals if part.contains(char::is_alphabetic) => read_animals(part)?,
             _ => words(part).map(read_heap).collect::<Result<_>>()?,
         };
-        match heaps.len() {
-            4.. if bracketed.is_none() && has_two_lists(part) => Err(Error::Input(
-                "these heaps could be several positions; put them in brackets if they are one, put -> before a move, \
-                 or give a position a line on standard input"
-                    .into(),
-            )),
-            0 => Err(Error::Input("there are no heaps; an empty one is 0".into())),
-            count if self.is_pair() && count != 2 => {
-                Err(Error::Input(format!("{} has two heaps, as in 7,10, not {count}", self.title)))
-            }
-            _ => Ok(heaps),
+        if heaps.is_empty() {
+            return Err(Error::Input("there are no heaps; an empty one is 0".into()));
         }
+        if heaps.len() >= 4 && bracketed.is_none() && has_two_lists(part) {
+            return Err(Error::Input(SEVERAL_POSITIONS.into()));
+        }
+        if self.is_pair() && heaps.len() != 2 {
+            return Err(Error::Input(format!(
+                "{} has two heaps, as in 7,10, not {}",
+                self.title,
+                heaps.len()
+            )));
+        }
+        Ok(heaps)
     }
 
     /// The largest heap of a position's set-up, if that can be read.
     pub fn largest_in(&self, position: &str) -> Option<u64> {
-        self.read_heaps(self.parts(position).0)
+        self.read_heaps(self.split_position(position).0)
             .ok()?
             .into_iter()
             .max()
     }
 
     pub fn check_size(&self, heaps: &[u64]) -> Result<()> {
-        let (heap, title) = (heaps.iter().copied().max().unwrap_or(0), &self.title);
+        let heap = heaps.iter().copied().max().unwrap_or(0);
+        let title = &self.title;
         let Some(largest) = self.largest.filter(|&largest| heap > largest) else {
             return Ok(());
         };
-        let limit = match self.face {
-            Face::Queen => format!("the board ends at {}", self.show_heaps(&[largest; 2])),
+        let limit = match self.theme {
+            Theme::Queen => format!("the board ends at {}", self.show_heaps(&[largest; 2])),
             _ => format!("a heap has at most {largest}, not {heap}"),
         };
         Err(Error::Input(format!(
@@ -228,7 +234,7 @@ impl Heaps {
     }
 
     pub fn show_heaps(&self, heaps: &[u64]) -> String {
-        if self.face == Face::Queen {
+        if self.theme == Theme::Queen {
             text::square(heaps[1] as usize, heaps[0] as usize)
         } else {
             list(heaps)
@@ -262,25 +268,20 @@ impl Heaps {
                 );
             }
         };
-        if !self
-            .code()
-            .map_or(parts[0] == 0 && parts[1] < heap, |code| {
-                code.allows(heap, parts)
-            })
-        {
+        let is_legal = match self.code() {
+            Some(code) => code.allows(heap, parts),
+            None => parts[0] == 0 && parts[1] < heap,
+        };
+        if !is_legal {
             return illegal(format!(
                 "no move turns a heap of {heap} into {}",
-                list(&parts[usize::from(parts[0] == 0)..])
+                list(replacement(&parts))
             ));
         }
         // Of equal heaps, it is the one that was typed as changed.
         let places = (0..at.heaps.len()).filter(|&place| at.heaps[place] == heap);
-        Ok(Move::One(
-            places
-                .min_by_key(|&place| left.get(place) == Some(&heap))
-                .unwrap_or(0),
-            parts,
-        ))
+        let changed = places.min_by_key(|&place| left.get(place) == Some(&heap));
+        Ok(Move::One(changed.unwrap_or(0), parts))
     }
 }
 
@@ -293,14 +294,14 @@ impl Notation for Heaps {
         format!("{}{size}{}", self.title, misere_suffix(self.misere))
     }
 
-    /// All of `text` is the set-up: [`Notation::replay`] has parted it from the moves.
+    /// All of `text` is the set-up: [`Notation::replay`] has separated it from the moves.
     fn read_set_up<'a>(&self, text: &'a str) -> Result<Option<(Position, &'a str)>> {
         if text.is_empty() || text.eq_ignore_ascii_case("start") {
             return Ok(None);
         }
         let heaps = self.read_heaps(text)?;
-        self.check_size(&heaps)
-            .map(|()| Some((Position::new(heaps), "")))
+        self.check_size(&heaps)?;
+        Ok(Some((Position::new(heaps), "")))
     }
 
     fn read_move(&self, at: &Position, word: &str) -> Result<Move> {
@@ -311,14 +312,14 @@ impl Notation for Heaps {
         )
     }
 
-    /// Commas and spaces part the heaps here, so it is the arrows that part the moves.
+    /// Commas and spaces separate the heaps here, so arrows separate the moves.
     fn replay(
         &self,
         position: &str,
         mut each: impl FnMut(&Position, Move) -> Result<()>,
     ) -> Result<Position> {
         check_text(position)?;
-        let (set_up, moves) = self.parts(position);
+        let (set_up, moves) = self.split_position(position);
         let Some((mut at, _)) = self.read_set_up(set_up)? else {
             let example = self.deal(0).map(|at| self.show(&at)).unwrap_or_default();
             return Err(Error::Input(format!(
@@ -327,7 +328,7 @@ impl Notation for Heaps {
             )));
         };
         let mut replayed = 0;
-        for (count, word) in moves.into_iter().enumerate() {
+        for (number, word) in (1..).zip(moves) {
             replayed += at.heaps.len();
             if replayed > MOST_REPLAYED_HEAPS {
                 let most = text::grouped(MOST_REPLAYED_HEAPS);
@@ -335,17 +336,8 @@ impl Notation for Heaps {
                     "the moves may leave at most {most} heaps in all"
                 )));
             }
-            let mv = match self.end(&at) {
-                Some(_) => Err(Error::Input("the game is already over".into())),
-                None => self.read_move(&at, word),
-            };
-            let mv = mv.map_err(|cause| {
-                Error::Input(format!(
-                    "move {}, {}: {cause}",
-                    count + 1,
-                    text::quote(word)
-                ))
-            })?;
+            let mv =
+                next_move(self, &at, word).map_err(|cause| move_error(number, word, &cause))?;
             each(&at, mv)?;
             at = self.play(&at, mv).next;
         }
@@ -353,8 +345,8 @@ impl Notation for Heaps {
     }
 
     fn show(&self, at: &Position) -> String {
-        match self.face {
-            Face::Animals => format!("{}, {}", animals(at.heaps[0], 0), animals(at.heaps[1], 1)),
+        match self.theme {
+            Theme::Animals => format!("{}, {}", animals(at.heaps[0], 0), animals(at.heaps[1], 1)),
             _ => self.show_heaps(&at.heaps),
         }
     }
@@ -368,7 +360,7 @@ impl Notation for Heaps {
     }
 
     fn draw(&self, at: &Position) -> String {
-        self.sketch(at)
+        self.drawing(at)
     }
 
     fn picture(&self, at: &Position) -> Picture {
@@ -401,10 +393,8 @@ impl Insight<Heaps> for Heaps {
 impl SetUps<Heaps> for Heaps {
     /// A small position that the game's complete table covers, and unfinished if that can be.
     fn deal(&self, seed: u64) -> Option<Position> {
-        let (mut random, largest) = (
-            ChaCha8Rng::seed_from_u64(seed),
-            self.largest.unwrap_or(u64::MAX),
-        );
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let largest = self.largest.unwrap_or(u64::MAX);
         let (count, most) = match &self.rule {
             Rule::Nim => (random.random_range(3..=4), 9),
             Rule::Pair(_) => (2, 15),
@@ -413,15 +403,15 @@ impl SetUps<Heaps> for Heaps {
         };
         let most = largest.min(most);
         let mut deal = || {
-            Position::new(
-                (0..count)
-                    .map(|_| random.random_range(most.div_ceil(4)..=most))
-                    .collect::<Vec<_>>(),
-            )
+            let heaps = (0..count).map(|_| random.random_range(most.div_ceil(4)..=most));
+            Position::new(heaps.collect::<Vec<_>>())
         };
-        (0..100)
-            .map(|_| deal())
-            .find(|at| self.end(at).is_none())
-            .or_else(|| Some(deal()))
+        for _ in 0..100 {
+            let at = deal();
+            if self.end(&at).is_none() {
+                return Some(at);
+            }
+        }
+        Some(deal())
     }
 }

@@ -1,12 +1,14 @@
-//! The heap games in a terminal and on a screen: a row of tokens for each heap, or a piece on a board.
+//! The heap games in a terminal and on a screen: a row of tokens for each heap, or a piece on a
+//! board.
 //!
-//! The spots of a row are `2` for the second heap's count, `2:5` for its fifth token, and `2:5|6` for the gap after that.
+//! The spots of a row are `2` for the second heap's count, `2:5` for its fifth token, and `2:5|6`
+//! for the gap after that.
 
 use foregone_core::rules::{Error, Game, Notation, Paint, Picture, Point, Result, Shape, text};
 
 use super::{
     notation::animals,
-    rules::{Face, Heaps, Move, Position},
+    rules::{Heaps, Move, Position, Theme},
 };
 
 /// A larger heap is drawn as its count alone.
@@ -43,9 +45,10 @@ fn gap(place: usize, after: u64) -> String {
 
 impl Heaps {
     fn is_on_a_board(&self) -> bool {
-        matches!(self.face, Face::Queen | Face::Maharaja)
+        matches!(self.theme, Theme::Queen | Theme::Maharaja)
     }
 
+    /// The side of the board to draw, unless the piece is too far out.
     fn side(&self, at: &Position) -> Option<u64> {
         let whole = self
             .largest
@@ -56,8 +59,9 @@ impl Heaps {
             .filter(|&side| side <= MOST_SIDE)
     }
 
+    /// The piece's letter and its name.
     fn piece(&self) -> (&'static str, &'static str) {
-        if self.face == Face::Queen {
+        if self.theme == Theme::Queen {
             ("Q", "queen")
         } else {
             ("M", "maharaja")
@@ -66,8 +70,8 @@ impl Heaps {
 
     /// The names of a column and of a row.
     fn axes(&self, line: u64) -> [String; 2] {
-        match self.face {
-            Face::Queen => [text::column(line as usize), (line + 1).to_string()],
+        match self.theme {
+            Theme::Queen => [text::column(line as usize), (line + 1).to_string()],
             _ => [line.to_string(), line.to_string()],
         }
     }
@@ -75,17 +79,19 @@ impl Heaps {
     /// A board in characters, with a mark for each square.
     pub fn board_text(&self, side: u64, mark: impl Fn([u64; 2]) -> &'static str) -> String {
         let width = self.axes(side - 1)[0].len() + 1;
-        let row = |name: &str, cell: &dyn Fn(u64) -> String| {
-            (0..side).fold(format!("{name:>2}"), |row, x| {
-                row + &format!("{:>width$}", cell(x))
-            })
-        };
-        let rows = (0..side)
-            .rev()
-            .map(|y| row(&self.axes(y)[1], &|x| mark([x, y]).into()));
-        rows.chain([row("", &|x| self.axes(x)[0].clone())])
-            .collect::<Vec<_>>()
-            .join("\n")
+        let mut text = String::new();
+        for y in (0..side).rev() {
+            text += &format!("{:>2}", self.axes(y)[1]);
+            for x in 0..side {
+                text += &format!("{:>width$}", mark([x, y]));
+            }
+            text.push('\n');
+        }
+        text += "  ";
+        for x in 0..side {
+            text += &format!("{:>width$}", self.axes(x)[0]);
+        }
+        text
     }
 
     /// An empty board, with its lines named.
@@ -111,14 +117,15 @@ impl Heaps {
     }
 
     fn count(&self, at: &Position, place: usize) -> String {
-        if self.face == Face::Animals {
+        if self.theme == Theme::Animals {
             animals(at.heaps[place], place)
         } else {
             at.heaps[place].to_string()
         }
     }
 
-    pub fn sketch(&self, at: &Position) -> String {
+    /// The position as text for a terminal.
+    pub fn drawing(&self, at: &Position) -> String {
         if self.is_on_a_board() {
             let mark = |square: [u64; 2]| {
                 if square == at.heaps[..] {
@@ -136,39 +143,36 @@ impl Heaps {
             .map(|place| self.count(at, place))
             .collect();
         let width = counts.iter().map(String::len).max().unwrap_or(0);
-        let row = |(place, count): (usize, &String)| {
-            let (heap, mark) = (
-                at.heaps[place],
-                if self.face == Face::Animals {
-                    [" p", " k"][place]
-                } else {
-                    " o"
-                },
-            );
+        let mut lines = Vec::new();
+        for (place, count) in counts.iter().enumerate() {
+            let heap = at.heaps[place];
+            let mark = if self.theme == Theme::Animals {
+                [" p", " k"][place]
+            } else {
+                " o"
+            };
             let tokens = if heap > MOST_TOKENS {
                 mark.repeat(3) + " ..."
             } else {
                 mark.repeat(heap as usize)
             };
-            format!("{count:>width$} {tokens}").trim_end().to_owned()
-        };
-        let more = (at.heaps.len() > MOST_ROWS)
-            .then(|| format!("and {} more", text::grouped(at.heaps.len() - MOST_ROWS)));
-        counts
-            .iter()
-            .enumerate()
-            .map(row)
-            .chain(more)
-            .collect::<Vec<_>>()
-            .join("\n")
+            lines.push(format!("{count:>width$} {tokens}").trim_end().to_owned());
+        }
+        if at.heaps.len() > MOST_ROWS {
+            let hidden = text::grouped(at.heaps.len() - MOST_ROWS);
+            lines.push(format!("and {hidden} more"));
+        }
+        lines.join("\n")
     }
 
+    /// The position as a picture, which is empty if it is too large to draw.
     pub fn shapes(&self, at: &Position) -> Picture {
-        match self.is_on_a_board() {
-            true => self.side(at).map(|side| self.piece_on_a_board(at, side)),
-            false => (at.heaps.len() <= MOST_ROWS).then(|| self.rows(at)),
-        }
-        .unwrap_or_default()
+        let picture = if self.is_on_a_board() {
+            self.side(at).map(|side| self.piece_on_a_board(at, side))
+        } else {
+            (at.heaps.len() <= MOST_ROWS).then(|| self.rows(at))
+        };
+        picture.unwrap_or_default()
     }
 
     fn piece_on_a_board(&self, at: &Position, side: u64) -> Picture {
@@ -184,7 +188,7 @@ impl Heaps {
         picture.add(
             Shape::disc(centre([at.heaps[0], at.heaps[1]]), 0.4, Paint::Black).labelled(letter),
         );
-        for mv in self.options(at) {
+        for mv in self.iter_moves(at) {
             picture.gesture(
                 self.show_move(at, mv),
                 [self.show_heaps(&self.play(at, mv).next.heaps)],
@@ -212,8 +216,8 @@ impl Heaps {
                 picture.add(Shape::text(point(place, 3.0), "too many to draw"));
                 continue;
             }
-            let (letter, thing) = match self.face {
-                Face::Animals => [("P", "puppy"), ("K", "kitten")][place],
+            let (letter, thing) = match self.theme {
+                Theme::Animals => [("P", "puppy"), ("K", "kitten")][place],
                 _ => ("", "token"),
             };
             for number in 1..=heap {
@@ -235,15 +239,17 @@ impl Heaps {
             }
             self.add_gestures(at, place, &mut picture);
         }
-        if let (true, &[x, y]) = (self.is_pair(), &at.heaps[..]) {
-            picture.shapes.extend(
-                (x.min(y) > 0 && x.min(y) <= MOST_TOKENS).then(|| Shape::text(head(2), "both")),
-            );
-            for taken in (1..=x.min(y)).take_while(|_| x.min(y) <= MOST_TOKENS) {
-                let (button, spot) = (
-                    Shape::rectangle(point(2, taken as f32), 0.68, 0.68, Paint::Vacant),
-                    format!("both:{taken}"),
-                );
+        if self.is_pair()
+            && let [x, y] = at.heaps[..]
+        {
+            // A third row has a button for each amount that can be taken from both heaps.
+            let buttons = if x.min(y) <= MOST_TOKENS { x.min(y) } else { 0 };
+            if buttons > 0 {
+                picture.add(Shape::text(head(2), "both"));
+            }
+            for taken in 1..=buttons {
+                let button = Shape::rectangle(point(2, taken as f32), 0.68, 0.68, Paint::Vacant);
+                let spot = format!("both:{taken}");
                 picture.add(
                     button
                         .labelled(taken)
@@ -262,8 +268,9 @@ impl Heaps {
         picture
     }
 
-    /// A click takes a token and those to its right. Where a heap can be split, the clicks are on the first and the
-    /// last token taken, in either order, or on the gap if none is; one click is enough if only one amount can be taken.
+    /// A click takes a token and those to its right. Where a heap can be split, the clicks are on
+    /// the first and the last token taken, in either order, or on the gap if none is; one click is
+    /// enough if only one amount can be taken.
     fn add_gestures(&self, at: &Position, place: usize, picture: &mut Picture) {
         let heap = at.heaps[place];
         let Some(code) = self.code().filter(|code| code.splits()) else {
@@ -285,7 +292,12 @@ impl Heaps {
         for left @ [smaller, larger] in code.moves(heap, u64::MAX) {
             let taken = heap - smaller - larger;
             // Either part may be the one on the left.
-            for &before in &left[usize::from(smaller == larger)..] {
+            let on_the_left = if smaller == larger {
+                &left[1..]
+            } else {
+                &left[..]
+            };
+            for &before in on_the_left {
                 let [first, last] = [1, taken].map(|number| token(place, before + number));
                 let gestures = match taken {
                     0 => vec![vec![gap(place, before)]],
@@ -300,12 +312,13 @@ impl Heaps {
         }
     }
 
+    /// The position after a click on this spot in the editor.
     pub fn edited(&self, at: &Position, spot: &str) -> Result<Position> {
         if self.is_on_a_board() {
             return self.read(spot);
         }
-        let (mut heaps, (row, number)) =
-            (at.heaps.clone(), spot.split_once(':').unwrap_or((spot, "")));
+        let mut heaps = at.heaps.clone();
+        let (row, number) = spot.split_once(':').unwrap_or((spot, ""));
         let place = row
             .parse::<usize>()
             .ok()
@@ -325,6 +338,7 @@ impl Heaps {
                 )));
             }
         }
-        self.check_size(&heaps).map(|()| Position::new(heaps))
+        self.check_size(&heaps)?;
+        Ok(Position::new(heaps))
     }
 }

@@ -1,10 +1,14 @@
-//! Proves a position with no table: from its parts' values, found in memory, or for a misère sum by alpha-beta search.
+//! Proves a position with no table: from its parts' values, found in memory, or for a misère sum by
+//! alpha-beta search.
 
 mod saved;
 
-use std::sync::{
-    Mutex, MutexGuard, PoisonError,
-    atomic::{AtomicU64, Ordering::Relaxed},
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
 use foregone_core::{
@@ -17,25 +21,25 @@ use foregone_core::{
 
 use super::{
     rules::{Heaps, Move, Position, Rule},
-    sums::Parts,
+    sums::HeapValues,
 };
-use saved::Values;
 
-/// Larger sums have no keys, so alpha-beta would remember nothing. They are bounded in heaps, and if those can be
-/// split, in tokens.
+/// Larger sums have no keys, so alpha-beta would remember nothing. They are bounded in heaps, and
+/// if those can be split, in tokens.
 const MAX_SEARCHED_HEAPS: usize = 128;
 const MAX_SEARCHED_TOKENS: u64 = 300;
 
-pub struct ByParts;
+/// The prover of the heap games.
+pub struct HeapProver;
 
-impl Prover<Heaps> for ByParts {
+impl Prover<Heaps> for HeapProver {
     fn open(&self, game: &Heaps, bytes: usize, threads: usize) -> Box<dyn Proofs<Heaps>> {
         let bytes = if game.misere && !game.splits() {
             bytes / 2
         } else {
             bytes
         };
-        Box::new(Known {
+        Box::new(HeapProofs {
             game: game.clone(),
             bytes: bytes as u64,
             sequence: Sequence::new(game.code().unwrap_or(&Code::default()), game.misere).into(),
@@ -47,26 +51,41 @@ impl Prover<Heaps> for ByParts {
     }
 }
 
-struct Known {
+/// What a search has proved so far.
+struct HeapProofs {
     game: Heaps,
+    /// The memory budget of the sequence.
     bytes: u64,
     sequence: Mutex<Sequence>,
-    saved: Mutex<Values>,
-    /// For each larger heap of a pair so far, the smaller with which it is lost. A row has at most one.
+    saved: Mutex<SaveState>,
+    /// For each larger heap of a pair so far, the smaller with which it is lost. A row has at most
+    /// one.
     partners: Mutex<Vec<Option<u64>>>,
+    /// How many heaps or pairs have been computed.
     computed: AtomicU64,
     search: Box<dyn Proofs<Heaps>>,
+}
+
+/// How far the values of single heaps are on disk.
+#[derive(Default)]
+struct SaveState {
+    /// The heaps below this need no saving.
+    saved: u64,
+    /// Where the next run of a snapshot starts.
+    next_run: u64,
+    /// Runs that were read before those that they follow, by their first heap.
+    early: BTreeMap<u64, Vec<u8>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Known {
-    fn with_parts<T>(&self, code: &Code, ask: impl FnOnce(Parts) -> T) -> T {
+impl HeapProofs {
+    fn with_heap_values<T>(&self, code: &Code, ask: impl FnOnce(HeapValues) -> T) -> T {
         let sequence = lock(&self.sequence);
         let value = |heap| Ok(sequence.get(heap).map(u64::from));
-        ask(Parts {
+        ask(HeapValues {
             game: &self.game,
             code,
             value: &value,
@@ -77,11 +96,7 @@ impl Known {
     /// Finds the values up to this heap, and says whether it got there before the stop.
     fn extend(&self, code: &Code, last: u64, controls: &Controls<Position>) -> Result<bool> {
         if code.unequal && last >= MAX_HEAPS {
-            return Err(Error::Refused(format!(
-                "a heap of {} is proved up to {}",
-                self.game.title,
-                grouped(MAX_HEAPS - 1)
-            )));
+            return Err(self.too_large(MAX_HEAPS - 1));
         }
         while lock(&self.sequence).get(last).is_none() {
             if (controls.stop)() {
@@ -89,9 +104,7 @@ impl Known {
             }
             let mut sequence = lock(&self.sequence);
             if sequence.bytes() > self.bytes {
-                return Err(Error::Exhausted(
-                    "out of memory: the values of the heaps do not fit; raise --memory".into(),
-                ));
+                return Err(Error::out_of_memory("the values of the heaps do not fit"));
             }
             let before = sequence.computed();
             sequence.advance(last)?;
@@ -101,57 +114,82 @@ impl Known {
         Ok(true)
     }
 
+    fn too_large(&self, most: u64) -> Error {
+        Error::Refused(format!(
+            "a heap of {} is proved up to {}",
+            self.game.title,
+            grouped(most)
+        ))
+    }
+
+    /// Finds the lost pairs in the rows of this grid that `partners` lacks, until told to stop.
+    fn extend_partners(
+        &self,
+        grid: Grid,
+        partners: &mut Vec<Option<u64>>,
+        controls: &Controls<Position>,
+    ) {
+        let misere = self.game.misere;
+        let is_lost = |&plies: &u16| Remoteness::is_lost(plies.into(), misere);
+        // Only a stop can fail it, and the caller sees that from the rows that are missing.
+        let _ = grid.remoteness(misere, &mut |row| {
+            if row.len() > partners.len() {
+                let partner = row.iter().position(is_lost);
+                partners.push(partner.map(|heap| heap as u64));
+                self.computed.fetch_add(row.len() as u64, Relaxed);
+            }
+            if (controls.stop)() {
+                return Err(Error::Stopped(Interruption::TimeLimit));
+            }
+            Ok(())
+        });
+    }
+
     fn prove_pair(
         &self,
         leaps: &[[u64; 2]],
         at: &Position,
         controls: &Controls<Position>,
     ) -> Result<Option<(Value, Move)>> {
-        let (last, misere, mut partners) = (
-            at.heaps[0].max(at.heaps[1]),
-            self.game.misere,
-            lock(&self.partners),
-        );
+        let last = at.heaps[0].max(at.heaps[1]);
         if last > MAX_SIDE {
-            return Err(Error::Refused(format!(
-                "a heap of {} is proved up to {}",
-                self.game.title,
-                grouped(MAX_SIDE)
-            )));
+            return Err(self.too_large(MAX_SIDE));
         }
+        let mut partners = lock(&self.partners);
         if last as usize >= partners.len() {
-            // The grid starts afresh, so it at least doubles. Only a stop can fail it.
+            // The grid is computed from the start each time, so it at least doubles.
+            let side = (2 * partners.len() as u64).clamp(last, MAX_SIDE);
             let grid = Grid {
-                last: (2 * partners.len() as u64).clamp(last, MAX_SIDE) as usize,
+                last: side as usize,
                 leaps,
             };
-            let _ = grid.remoteness(misere, &mut |row| {
-                if row.len() > partners.len() {
-                    partners.push(
-                        (0..)
-                            .zip(row)
-                            .find(|(_, plies)| Remoteness::is_lost((**plies).into(), misere))
-                            .map(|(x, _)| x),
-                    );
-                    self.computed.fetch_add(row.len() as u64, Relaxed);
-                }
-                if (controls.stop)() {
-                    Err(Error::Stopped(Interruption::TimeLimit))
-                } else {
-                    Ok(())
-                }
-            });
+            self.extend_partners(grid, &mut partners, controls);
         }
         if last as usize >= partners.len() {
             return Ok(None);
         }
-        let wins = |mv: &Move| matches!(*mv, Move::Both([x, y]) if partners[x.max(y) as usize] == Some(x.min(y)));
-        let best = self
-            .game
-            .options(at)
-            .find(wins)
-            .map(|mv| (Heaps::result(true), mv));
-        Ok(best.or_else(|| Some((Heaps::result(false), self.game.options(at).next()?))))
+        for mv in self.game.iter_moves(at) {
+            if let Move::Both([x, y]) = mv
+                && partners[x.max(y) as usize] == Some(x.min(y))
+            {
+                return Ok(Some((Heaps::result(true), mv)));
+            }
+        }
+        let any_move = self.game.iter_moves(at).next();
+        Ok(any_move.map(|mv| (Heaps::result(false), mv)))
+    }
+
+    /// Whether the mover wins, if that follows from what has been computed already.
+    fn known_result(&self, at: &Position) -> Result<Option<bool>> {
+        if let Some(code) = self.game.code() {
+            let sum = self.with_heap_values(code, |values| values.sum(at))?;
+            return Ok(sum.map(|sum| sum != 0));
+        }
+        let [x, y] = at.heaps[..] else {
+            return Ok(None);
+        };
+        let partner = lock(&self.partners).get(x.max(y) as usize).copied();
+        Ok(partner.map(|partner| partner != Some(x.min(y))))
     }
 
     fn prove_sum(
@@ -164,15 +202,15 @@ impl Known {
             || (self.game.splits() && tokens > MAX_SEARCHED_TOKENS)
         {
             return Err(Error::Refused(format!(
-                "a misère sum is searched with at most {MAX_SEARCHED_HEAPS} heaps, and if they can be split, \
-                 at most {MAX_SEARCHED_TOKENS} tokens"
+                "a misère sum is searched with at most {MAX_SEARCHED_HEAPS} heaps, and if they \
+                 can be split, at most {MAX_SEARCHED_TOKENS} tokens"
             )));
         }
         self.search.prove(at, controls)
     }
 }
 
-impl Proofs<Heaps> for Known {
+impl Proofs<Heaps> for HeapProofs {
     fn prove(&self, at: &Position, controls: &Controls<Position>) -> Result<Option<(Value, Move)>> {
         let game = &self.game;
         match &game.rule {
@@ -183,11 +221,10 @@ impl Proofs<Heaps> for Known {
                 if !self.extend(code, game.live(at).max().unwrap_or(0), controls)? {
                     return Ok(None);
                 }
-                self.with_parts(code, |parts| {
-                    Ok(parts
-                        .sum(at)?
-                        .map(|sum| Heaps::result(sum != 0))
-                        .zip(parts.best_moves(at, 1)?.pop()))
+                self.with_heap_values(code, |values| {
+                    let value = values.sum(at)?.map(|sum| Heaps::result(sum != 0));
+                    let best = values.best_moves(at, 1)?.pop();
+                    Ok(value.zip(best))
                 })
             }
             _ => self.prove_sum(at, controls),
@@ -200,28 +237,21 @@ impl Proofs<Heaps> for Known {
         positions: &[Position],
         controls: &Controls<Position>,
     ) -> Result<Vec<Option<Value>>> {
-        let value = |at: &Position| {
-            let known = match (self.game.code(), &at.heaps[..]) {
-                (Some(code), _) => self
-                    .with_parts(code, |parts| parts.sum(at))?
-                    .map(|sum| sum != 0),
-                (_, &[x, y]) => lock(&self.partners)
-                    .get(x.max(y) as usize)
-                    .map(|&lost| lost != Some(x.min(y))),
-                _ => None,
+        let mut values = Vec::with_capacity(positions.len());
+        for at in positions {
+            let value = match self.known_result(at)? {
+                Some(wins) => Some(Heaps::result(wins)),
+                None => self.prove(at, controls)?.map(|(value, _)| value),
             };
-            known.map_or_else(
-                || Ok(self.prove(at, controls)?.map(|(value, _)| value)),
-                |wins| Ok(Some(Heaps::result(wins))),
-            )
-        };
-        positions.iter().map(value).collect()
+            values.push(value);
+        }
+        Ok(values)
     }
 
     fn grundy(&self, at: &Position) -> Option<u64> {
         match self.game.code() {
             _ if self.game.misere => None,
-            Some(code) => self.with_parts(code, |parts| parts.sum(at).ok()?),
+            Some(code) => self.with_heap_values(code, |parts| parts.sum(at).ok()?),
             None => self.game.end(at).map(|_| 0),
         }
     }

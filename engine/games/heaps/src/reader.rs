@@ -1,182 +1,23 @@
-//! Reads a table of values. Its places are single heaps, or pairs of heaps in the order of [`Grid::index`].
+//! Answers lookups, audits, statistics and listings from a table of values.
 
 use std::ops::RangeInclusive;
 
 use foregone_core::{
     job::Job,
-    methods::{
-        Audit, Listing, Population, Reader, Shortcuts, Statistics,
-        grundy::{Grid, MAX_HEAPS, MAX_SIDE, Numbers, Period, Remoteness},
-    },
-    rules::{Error, Game, Insight, Notation, Result, Value},
-    table::Table,
+    methods::{Audit, Listing, Population, Reader, Shortcuts, Statistics, grundy::Remoteness},
+    rules::{Insight, Result, Value},
 };
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::{
     rules::{Heaps, Move, Position},
-    solver::{ENCODING, HEAP_PLIES, Layout, PAIR_PLIES},
-    sums::Parts,
+    value_table::ValueTable,
 };
 
-pub struct ValueReader {
-    pub game: Heaps,
-    pub table: Table,
-    /// The largest heap of the table's own game.
-    last: u64,
-    pub period: Option<Period>,
-    pub values: Numbers,
-    pub plies: Option<Numbers>,
-}
-
-impl ValueReader {
-    pub fn open(game: &Heaps, table: &Table) -> Result<ValueReader> {
-        table.require_encoding(ENCODING)?;
-        let (
-            Layout {
-                value_bytes,
-                period,
-            },
-            impossible,
-        ) = (table.json("shape")?, || {
-            table.damaged("its shape is impossible")
-        });
-        let last = game
-            .relative(&table.label().game)
-            .and_then(|own| own.largest)
-            .ok_or_else(impossible)?;
-        let is_provable = |period: Period| {
-            let evidence = || period.evidence(game.code()?);
-            (1..=MAX_HEAPS).contains(&period.period)
-                && period.preperiod <= MAX_HEAPS
-                && evidence().is_some_and(|heaps| heaps <= MAX_HEAPS.min(last + 1))
-        };
-        if value_bytes > 2 || !period.is_none_or(is_provable) || (game.is_pair() && last > MAX_SIDE)
-        {
-            return Err(impossible());
-        }
-        let (places, plies_bytes) = if game.is_pair() {
-            (Grid::index(0, last + 1), PAIR_PLIES)
-        } else {
-            (last + 1, HEAP_PLIES)
-        };
-        let values = Numbers::open(
-            table,
-            "values",
-            period.map_or(places, Period::end),
-            value_bytes,
-        )?;
-        let plies = table
-            .label()
-            .distance
-            .then(|| Numbers::open(table, "plies", places, plies_bytes))
-            .transpose()?;
-        Ok(ValueReader {
-            game: game.clone(),
-            table: table.clone(),
-            last,
-            period,
-            values,
-            plies,
-        })
-    }
-
-    /// The value in a place, if the table reaches it.
-    #[inline]
-    pub fn value_in(&self, place: u64) -> Result<Option<u64>> {
-        let place = self.period.map_or(place, |period| period.fold(place));
-        if place < self.values.len() {
-            Ok(Some(self.values.get(place)?.into()))
-        } else {
-            Ok(None)
-        }
-    }
-
-    /// The place of a position that is a pair, or has at most one heap with a move.
-    fn place(&self, at: &Position) -> Option<u64> {
-        let mut live = self.game.live(at).chain([0; 2]);
-        let (a, b) = (live.next()?, live.next()?);
-        (a.max(b) <= self.last && (self.game.is_pair() || b == 0)).then(|| {
-            if self.game.is_pair() {
-                Grid::index(a, b)
-            } else {
-                a
-            }
-        })
-    }
-
-    fn with_parts<T: Default>(&self, ask: impl FnOnce(Parts) -> Result<T>) -> Result<T> {
-        let Some(code) = self.game.code() else {
-            return Ok(T::default());
-        };
-        ask(Parts {
-            game: &self.game,
-            code,
-            value: &|heap| self.value_in(heap),
-            span: self.values.len(),
-        })
-    }
-
-    /// A number that is 0 just when the mover loses.
-    fn sum(&self, at: &Position) -> Result<Option<u64>> {
-        match self.game.is_pair() {
-            true => self
-                .place(at)
-                .map_or(Ok(None), |place| self.value_in(place)),
-            false => self.with_parts(|parts| parts.sum(at)),
-        }
-    }
-
-    /// A table with distances holds only the positions whose distance it knows, so that it hides no other that does.
-    fn stored(&self, at: &Position) -> Result<Option<Value>> {
-        let value = self.sum(at)?.map(|sum| Heaps::result(sum != 0));
-        let Some(plies) = &self.plies else {
-            return Ok(value);
-        };
-        value
-            .zip(self.place(at))
-            .map(|(value, place)| Ok(Value::after(value.margin, plies.get(place)?)))
-            .transpose()
-    }
-
-    /// The move that keeps to the distance of a single heap. With it, a best line is held to the limit on its length,
-    /// where it could otherwise have a move for each token.
-    fn quickest_move(&self, at: &Position) -> Result<Option<Move>> {
-        let Some(own) = self.stored(at)?.filter(|_| !self.game.is_pair()) else {
-            return Ok(None);
-        };
-        for mv in self.game.options(at) {
-            let step = self.game.play(at, mv);
-            if self
-                .stored(&step.next)?
-                .is_some_and(|next| step.worth(next) == own)
-            {
-                return Ok(Some(mv));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The game's largest heap, if the table has every result up to it.
-    pub fn extent(&self) -> Result<u64> {
-        let reaches = |&largest: &u64| {
-            largest <= self.last || (self.period.is_some() && self.plies.is_none())
-        };
-        self.game
-            .largest
-            .filter(reaches)
-            .ok_or_else(|| Error::not_covered(self.game.name()))
-    }
-
-    fn population(&self) -> Result<u64> {
-        self.extent()
-            .map(|largest| (largest + 1).pow(if self.game.is_pair() { 2 } else { 1 }))
-    }
-}
-
-impl Reader<Heaps> for ValueReader {
-    /// The quickest move of a crowded position would take a look at them all, so that is left to a table of results.
+impl Reader<Heaps> for ValueTable {
+    /// The quickest move of a crowded position would take a look at them all, so that is left to a
+    /// table of results.
     fn value(&self, at: &Position) -> Result<Option<Value>> {
         if self.plies.is_some() && self.game.is_crowded(at) {
             Ok(None)
@@ -190,24 +31,18 @@ impl Reader<Heaps> for ValueReader {
     }
 
     fn check(&self) -> Result<()> {
-        let places = self.plies.as_ref().map_or(
-            if self.game.misere {
-                self.values.len()
-            } else {
-                0
-            },
-            Numbers::len,
-        );
+        let places = match &self.plies {
+            Some(plies) => plies.len(),
+            None if self.game.misere => self.values.len(),
+            // Any number could be a Grundy value.
+            None => 0,
+        };
         for place in 0..places {
             let value = self.value_in(place)?.unwrap_or(0);
-            let plies = self
-                .plies
-                .as_ref()
-                .map(|plies| plies.get(place))
-                .transpose()?;
-            let is_lost = plies.map_or(value == 0, |plies| {
-                Remoteness::is_lost(plies, self.game.misere)
-            });
+            let is_lost = match &self.plies {
+                Some(plies) => Remoteness::is_lost(plies.get(place)?, self.game.misere),
+                None => value == 0,
+            };
             if is_lost != (value == 0) || (self.game.misere && value > 1) {
                 return Err(self
                     .table
@@ -230,7 +65,7 @@ impl Reader<Heaps> for ValueReader {
     }
 }
 
-impl Shortcuts<Heaps> for ValueReader {
+impl Shortcuts<Heaps> for ValueTable {
     fn grundy(&self, at: &Position) -> Result<Option<u64>> {
         if self.game.misere {
             Ok(None)
@@ -244,15 +79,15 @@ impl Shortcuts<Heaps> for ValueReader {
             return self.quickest_move(at).map(Vec::from_iter);
         }
         let most = if self.game.is_crowded(at) {
-            Heaps::few(at)
+            Heaps::move_limit(at)
         } else {
             1
         };
-        self.with_parts(|parts| parts.best_moves(at, most))
+        self.with_heap_values(|parts| parts.best_moves(at, most))
     }
 }
 
-impl Population<Heaps> for ValueReader {
+impl Population<Heaps> for ValueTable {
     fn covered(&self) -> Result<Option<BigUint>> {
         Ok(Some(self.population()?.into()))
     }
@@ -262,7 +97,7 @@ impl Population<Heaps> for ValueReader {
     }
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<Heaps> + '_>> {
-        Ok(Box::new(Everything {
+        Ok(Box::new(AllPositions {
             game: &self.game,
             largest: self.extent()?,
             count: self.population()?,
@@ -271,21 +106,25 @@ impl Population<Heaps> for ValueReader {
 }
 
 /// The single heaps in order, or the pairs by their first heap and then their second.
-struct Everything<'a> {
+struct AllPositions<'a> {
     game: &'a Heaps,
     largest: u64,
     count: u64,
 }
 
-impl Listing<Heaps> for Everything<'_> {
+impl Listing<Heaps> for AllPositions<'_> {
     fn slots(&self) -> BigUint {
         self.count.into()
     }
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<Position>> {
-        let position = |slot: u64| match self.game.is_pair() {
-            true => Position::new([slot / (self.largest + 1), slot % (self.largest + 1)]),
-            false => Position::new([slot]),
+        let sizes = self.largest + 1;
+        let position = |slot: u64| {
+            if self.game.is_pair() {
+                Position::new([slot / sizes, slot % sizes])
+            } else {
+                Position::new([slot])
+            }
         };
         Ok((first.to_u64().unwrap_or(self.count)..self.count)
             .take(count)
@@ -294,7 +133,10 @@ impl Listing<Heaps> for Everything<'_> {
     }
 
     fn most_moves(&self) -> u64 {
-        self.game
-            .count_moves(&[self.largest; 2][usize::from(!self.game.is_pair())..])
+        if self.game.is_pair() {
+            self.game.count_moves(&[self.largest, self.largest])
+        } else {
+            self.game.count_moves(&[self.largest])
+        }
     }
 }

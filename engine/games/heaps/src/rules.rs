@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use foregone_core::{
+    kit::sides::stuck,
     methods::grundy::Code,
     rules::{Game, Step, Value},
 };
 
-/// A move is written as all the heaps that it leaves. Moves are listed while that comes to at most this many heaps.
+/// A move is written as all the heaps that it leaves. Moves are listed while that comes to at most
+/// this many heaps.
 const MOST_LISTED: u64 = 200_000;
 /// Past that, at most this many moves are given.
 const FEW: usize = 16;
 
+/// The moves that a heap game allows.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Rule {
     /// Take any number from one heap.
@@ -22,9 +25,9 @@ pub enum Rule {
     Breaking(Arc<Code>),
 }
 
-/// How positions are spoken of.
+/// How positions are described and drawn. It makes no difference to the play.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Face {
+pub enum Theme {
     Tokens,
     Animals,
     /// A piece on a board, whose squares have their names from chess.
@@ -33,10 +36,11 @@ pub enum Face {
     Maharaja,
 }
 
+/// A heap game.
 #[derive(Clone)]
 pub struct Heaps {
     pub rule: Rule,
-    pub face: Face,
+    pub theme: Theme,
     /// The name up to its size, such as `octal:0.77`.
     pub title: Arc<str>,
     /// The largest heap. Only Nim does without.
@@ -67,6 +71,7 @@ pub enum Move {
 }
 
 impl Heaps {
+    /// The code of a take-and-break game.
     pub fn code(&self) -> Option<&Code> {
         if let Rule::Breaking(code) = &self.rule {
             Some(code)
@@ -94,20 +99,23 @@ impl Heaps {
         self.code().map_or(heap > 0, |code| code.has_move(heap))
     }
 
+    /// The heaps that have a move.
     #[inline]
     pub fn live(&self, at: &Position) -> impl Iterator<Item = u64> {
         at.heaps.iter().copied().filter(|&heap| self.is_live(heap))
     }
 
     pub fn count_moves(&self, heaps: &[u64]) -> u64 {
-        let of_heap = |&heap: &u64| self.code().map_or(heap, |code| code.count_moves(heap));
-        let of_both = match (&self.rule, heaps) {
-            (Rule::Pair(leaps), &[x, y]) => {
-                x.min(y) + leaps.iter().filter(|&&[a, b]| a <= x && b <= y).count() as u64
-            }
-            _ => 0,
-        };
-        heaps.iter().map(of_heap).fold(of_both, u64::saturating_add)
+        let mut count = 0u64;
+        if let (Rule::Pair(leaps), &[x, y]) = (&self.rule, heaps) {
+            let leaps = leaps.iter().filter(|&&[a, b]| a <= x && b <= y).count();
+            count = x.min(y) + leaps as u64;
+        }
+        for &heap in heaps {
+            let moves = self.code().map_or(heap, |code| code.count_moves(heap));
+            count = count.saturating_add(moves);
+        }
+        count
     }
 
     pub fn has_too_many_moves(&self, at: &Position) -> bool {
@@ -116,13 +124,13 @@ impl Heaps {
             > MOST_LISTED
     }
 
-    /// How many moves are given, where not all are.
-    pub fn few(at: &Position) -> usize {
+    /// How many moves are given for a position that has too many to list.
+    pub fn move_limit(at: &Position) -> usize {
         (MOST_LISTED as usize / at.heaps.len().max(1)).clamp(1, FEW)
     }
 
     /// The moves, one at a time, since there may be more than could ever be listed.
-    pub fn options<'a>(&'a self, at: &'a Position) -> Box<dyn Iterator<Item = Move> + 'a> {
+    pub fn iter_moves<'a>(&'a self, at: &'a Position) -> Box<dyn Iterator<Item = Move> + 'a> {
         let heaps = at.heaps.iter().copied().enumerate();
         match &self.rule {
             Rule::Nim => {
@@ -140,10 +148,25 @@ impl Heaps {
         }
     }
 
+    /// These moves, or else any one move, since every move of a lost position is a best one.
+    pub fn or_any_move(&self, at: &Position, winning: Vec<Move>) -> Vec<Move> {
+        if winning.is_empty() {
+            self.iter_moves(at).take(1).collect()
+        } else {
+            winning
+        }
+    }
+
     /// The value of a position that is won or lost.
     pub fn result(wins: bool) -> Value {
         Value::of(if wins { 1 } else { -1 })
     }
+}
+
+/// The heaps that take the place of one: the larger part, after the smaller if there is one.
+#[inline]
+pub fn replacement(parts: &[u64; 2]) -> &[u64] {
+    if parts[0] == 0 { &parts[1..] } else { parts }
 }
 
 /// What each move leaves of two heaps.
@@ -171,14 +194,14 @@ impl Game for Heaps {
 
     #[inline]
     fn end(&self, at: &Position) -> Option<Value> {
-        self.live(at)
-            .next()
-            .is_none()
-            .then(|| Value::after(Heaps::result(self.misere).margin, 0))
+        let is_over = self.live(at).next().is_none();
+        is_over.then(|| stuck(self.misere))
     }
 
-    fn moves(&self, at: &Position, each: impl FnMut(Move)) {
-        self.options(at).for_each(each);
+    fn moves(&self, at: &Position, mut each: impl FnMut(Move)) {
+        for mv in self.iter_moves(at) {
+            each(mv);
+        }
     }
 
     #[inline]
@@ -187,7 +210,7 @@ impl Game for Heaps {
             Move::Both(heaps) => heaps.into(),
             Move::One(place, left) => [
                 &at.heaps[..place],
-                &left[usize::from(left[0] == 0)..],
+                replacement(&left),
                 &at.heaps[place + 1..],
             ]
             .concat(),
@@ -195,7 +218,8 @@ impl Game for Heaps {
         Step::turn(Position { heaps })
     }
 
-    /// The order of a list of heaps is not counted as a symmetry: tables hold each list in one order.
+    /// The order of a list of heaps is not counted as a symmetry: tables hold each list in one
+    /// order.
     fn twins(&self, at: &Position, mut each: impl FnMut(Position)) {
         if self.is_pair() && at.heaps[0] != at.heaps[1] {
             each(Position::new([at.heaps[1], at.heaps[0]]));
@@ -207,12 +231,11 @@ impl Game for Heaps {
     }
 
     fn legal_moves(&self, at: &Position) -> Vec<Move> {
-        self.options(at)
-            .take(if self.has_too_many_moves(at) {
-                Heaps::few(at)
-            } else {
-                usize::MAX
-            })
-            .collect()
+        let limit = if self.has_too_many_moves(at) {
+            Heaps::move_limit(at)
+        } else {
+            usize::MAX
+        };
+        self.iter_moves(at).take(limit).collect()
     }
 }

@@ -1,62 +1,46 @@
 //! Builds a table of values: one for each single heap, or for each pair of heaps.
-//!
-//! ```text
-//! shape   JSON: the bytes of each value, and the period if one is proved
-//! values  Grundy values; in misère play, 0 for a loss and 1 for a win. With a period, those before the first repeat
-//! plies   remoteness, in a table with distances
-//! ```
 
 use foregone_core::{
-    job::{self, Job, OVERHEAD_BYTES, Plan, Task},
+    job::{Job, Layout, OVERHEAD_BYTES, Plan, Task},
     methods::{
         Reader, Solver,
-        grundy::{Code, Grid, MAX_HEAPS, MAX_SIDE, METHOD, Numbers, Period, Remoteness, Sequence},
+        grundy::{Code, Grid, MAX_HEAPS, MAX_SIDE, METHOD, Numbers, Remoteness, Sequence},
     },
-    rules::{Error, Notation, Result, text::grouped},
-    table::{Label, Storage, Table, Writer},
+    rules::{Error, Label, Notation, Result, text::grouped},
+    table::{Storage, Table, Writer},
 };
-use serde::{Deserialize, Serialize};
 
 use super::{
-    reader::ValueReader,
+    format::{ENCODING, HEAP_PLIES, PAIR_PLIES, Shape},
     rules::{Heaps, Rule},
+    value_table::ValueTable,
 };
 
-pub const ENCODING: &str = "heap-values/1";
 const WORK_ENCODING: &str = "heap-work/1";
-/// The bytes of each remoteness, of a pair and of a single heap.
-pub const PAIR_PLIES: usize = 2;
-pub const HEAP_PLIES: usize = 4;
 
-/// What a cell of a grid costs: its Grundy value, more for each row of the grid, and its remoteness.
+/// What a cell of a grid costs: its Grundy value, more for each row of the grid, and its
+/// remoteness.
 const CELL_SECONDS: f64 = 30e-9;
 const CELL_ROW_SECONDS: f64 = 2e-12;
 const REMOTENESS_SECONDS: f64 = 10e-9;
 
-#[derive(Serialize, Deserialize)]
-pub struct Layout {
-    pub value_bytes: usize,
-    pub period: Option<Period>,
-}
+/// The Sprague-Grundy method.
+pub struct ValueSolver;
 
-pub struct Values;
-
-impl Solver<Heaps> for Values {
+impl Solver<Heaps> for ValueSolver {
     fn method(&self) -> &'static str {
         METHOD
     }
 
-    /// A split leaves a sum, and neither remoteness nor misère results follow from those of the parts.
+    /// A split leaves a sum, and neither remoteness nor misère results follow from those of the
+    /// parts.
     fn offers(&self, game: &Heaps, label: &Label) -> bool {
-        let is_whole = label.from.is_none() && label.pieces.is_none();
+        let is_whole = label.is_complete();
         is_whole && game.rule != Rule::Nim && !(game.splits() && (game.misere || label.distance))
     }
 
     fn plan(&self, game: &Heaps, label: &Label, _: &Job) -> Result<Plan> {
-        let (last, distance) = (
-            game.largest.unwrap_or(0),
-            f64::from(u8::from(label.distance)),
-        );
+        let last = game.largest.unwrap_or(0);
         let refuse = |most: u64| {
             Error::Refused(format!(
                 "this table of {} stops at heaps of {}",
@@ -64,58 +48,27 @@ impl Solver<Heaps> for Values {
                 grouped(most)
             ))
         };
-        let (bytes, disk, seconds, rough) = match &game.rule {
+        let cost = match &game.rule {
             Rule::Breaking(code) if last >= MAX_HEAPS && (code.unequal || label.distance) => {
                 return Err(refuse(MAX_HEAPS - 1));
             }
-            Rule::Breaking(code) => {
-                let (values, plies) = (
-                    Sequence::forecast(code, game.misere, last)?,
-                    distance * last as f64,
-                );
-                let seconds =
-                    values.seconds + plies * (REMOTENESS_SECONDS + code.take.len() as f64 * 1e-9);
-                let more = plies * HEAP_PLIES as f64;
-                (
-                    values.bytes + more,
-                    values.heaps + more,
-                    seconds,
-                    !values.certain,
-                )
-            }
+            Rule::Breaking(code) => Cost::of_heaps(code, game.misere, last, label.distance)?,
             Rule::Pair(leaps) if last <= MAX_SIDE => {
-                let (cells, grid) = (
-                    Grid::index(last, last) as f64,
-                    Grid {
-                        last: last as usize,
-                        leaps,
-                    },
-                );
-                let (bytes, width, seconds) = match game.misere {
-                    true => (0.0, 1.0, REMOTENESS_SECONDS),
-                    false => (
-                        grid.bytes(),
-                        2.0,
-                        CELL_SECONDS + last as f64 * CELL_ROW_SECONDS,
-                    ),
+                let grid = Grid {
+                    last: last as usize,
+                    leaps,
                 };
-                let seconds = cells * (seconds + distance * REMOTENESS_SECONDS);
-                (
-                    bytes,
-                    cells * (width + distance * PAIR_PLIES as f64),
-                    seconds,
-                    false,
-                )
+                Cost::of_pairs(grid, game.misere, label.distance)
             }
             _ => return Err(refuse(MAX_SIDE)),
         };
         let overhead = OVERHEAD_BYTES as f64;
         Ok(Plan {
-            memory: overhead / 2.0 + bytes,
-            least_memory: overhead + bytes,
-            disk: disk + 600.0,
-            seconds,
-            rough,
+            memory: overhead / 2.0 + cost.memory,
+            least_memory: overhead + cost.memory,
+            disk: cost.disk + 600.0,
+            seconds: cost.seconds,
+            rough: cost.rough,
         })
     }
 
@@ -140,58 +93,109 @@ impl Solver<Heaps> for Values {
 
     /// A table of any size serves as far as it goes, and with a period it goes on for ever.
     fn serves(&self, game: &Heaps, name: &str) -> bool {
-        game.relative(name).is_some()
+        game.same_rules(name).is_some()
     }
 
     fn open(&self, game: &Heaps, table: &Table) -> Result<Box<dyn Reader<Heaps>>> {
-        Ok(Box::new(ValueReader::open(game, table)?))
+        Ok(Box::new(ValueTable::open(game, table)?))
     }
 }
 
-fn sequence(game: &Heaps, code: &Code, last: u64, task: &Task) -> Result<Sequence> {
-    let (job, watch) = (task.job(), task.job().progress());
-    let load = |file: &Table| {
-        let mut sequence = Sequence::new(code, game.misere);
-        let impossible = || file.damaged("its values are impossible");
-        file.section("values")?
-            .scan(|bytes| sequence.restore(bytes).ok_or_else(impossible))?;
-        if sequence.computed() > last + 1 {
-            Err(impossible())
+/// What the values themselves cost, apart from the program and the file's header.
+struct Cost {
+    memory: f64,
+    disk: f64,
+    seconds: f64,
+    rough: bool,
+}
+
+impl Cost {
+    fn of_heaps(code: &Code, misere: bool, last: u64, distance: bool) -> Result<Cost> {
+        let forecast = Sequence::forecast(code, misere, last)?;
+        let distances = if distance { last as f64 } else { 0.0 };
+        let distance_bytes = distances * HEAP_PLIES as f64;
+        let seconds_each = REMOTENESS_SECONDS + code.take.len() as f64 * 1e-9;
+        Ok(Cost {
+            memory: forecast.bytes + distance_bytes,
+            disk: forecast.heaps + distance_bytes,
+            seconds: forecast.seconds + distances * seconds_each,
+            rough: !forecast.certain,
+        })
+    }
+
+    fn of_pairs(grid: Grid, misere: bool, distance: bool) -> Cost {
+        let cells = Grid::index(grid.last as u64, grid.last as u64) as f64;
+        let mut bytes_each = pair_value_bytes(misere);
+        let mut seconds_each = if misere {
+            REMOTENESS_SECONDS
         } else {
-            Ok(sequence)
+            CELL_SECONDS + grid.last as f64 * CELL_ROW_SECONDS
+        };
+        if distance {
+            bytes_each += PAIR_PLIES;
+            seconds_each += REMOTENESS_SECONDS;
         }
-    };
-    let layout = job::Layout::new(WORK_ENCODING).with("bytes of a value", Sequence::SAVED_BYTES, 2);
-    let mut sequence = task
-        .resume(&layout, load)?
-        .unwrap_or_else(|| Sequence::new(code, game.misere));
+        Cost {
+            memory: if misere { 0.0 } else { grid.bytes() },
+            disk: cells * bytes_each as f64,
+            seconds: cells * seconds_each,
+            rough: false,
+        }
+    }
+}
+
+/// The bytes of a pair's value: a result in misère play, and otherwise a Grundy value.
+fn pair_value_bytes(misere: bool) -> usize {
+    if misere { 1 } else { 2 }
+}
+
+fn load_sequence(file: &Table, code: &Code, misere: bool, last: u64) -> Result<Sequence> {
+    let mut sequence = Sequence::new(code, misere);
+    let impossible = || file.damaged("its values are impossible");
+    file.section("values")?
+        .scan(|bytes| sequence.restore(bytes).ok_or_else(impossible))?;
+    if sequence.computed() > last + 1 {
+        return Err(impossible());
+    }
+    Ok(sequence)
+}
+
+fn save_sequence(sequence: &Sequence, out: &mut Writer) -> Result<()> {
+    out.section("values", Storage::Raw)?;
+    for piece in sequence.pieces() {
+        out.write(&piece)?;
+    }
+    Ok(())
+}
+
+/// Computes the values of the heaps up to `last`, with checkpoints.
+fn compute_sequence(game: &Heaps, code: &Code, last: u64, task: &Task) -> Result<Sequence> {
+    let job = task.job();
+    let progress = job.progress();
+    let layout = Layout::new(WORK_ENCODING).with("bytes of a value", Sequence::SAVED_BYTES, 2);
+    let resumed = task.resume(&layout, |file| load_sequence(file, code, game.misere, last))?;
+    let mut sequence = resumed.unwrap_or_else(|| Sequence::new(code, game.misere));
     let before = sequence.computed();
     while !sequence.advance(last)? {
         let done = sequence.computed();
-        watch.advance(format!("heap {}", grouped(done)), done as f64 / last as f64);
-        let has_room = sequence.bytes() <= job.usable_memory();
-        let go_on = watch.check().and_then(|()| {
-            if has_room {
-                Ok(())
-            } else {
-                Err(job.out_of_memory("the values"))
-            }
-        });
-        if go_on.is_err() || task.checkpoint_is_due() {
-            task.save(&layout, |out| {
-                out.section("values", Storage::Raw)?;
-                sequence.pieces().try_for_each(|piece| out.write(&piece))
-            })?;
+        progress.advance(format!("heap {}", grouped(done)), done as f64 / last as f64);
+        let mut running = progress.check();
+        if running.is_ok() && sequence.bytes() > job.usable_memory() {
+            running = Err(job.out_of_memory("the values"));
         }
-        go_on?;
+        if running.is_err() || task.checkpoint_is_due() {
+            task.save(&layout, |out| save_sequence(&sequence, out))?;
+        }
+        running?;
     }
     sequence.look_for_period();
-    watch.count("heaps", sequence.computed() - before);
+    progress.count("heaps", sequence.computed() - before);
     Ok(sequence)
 }
 
 fn solve_heaps(game: &Heaps, code: &Code, last: u64, task: &Task) -> Result<()> {
-    let (job, sequence) = (task.job(), sequence(game, code, last, task)?);
+    let job = task.job();
+    let sequence = compute_sequence(game, code, last, task)?;
     let count = if task.label().distance {
         last as usize + 1
     } else {
@@ -217,7 +221,7 @@ fn solve_heaps(game: &Heaps, code: &Code, last: u64, task: &Task) -> Result<()> 
         };
         out.json(
             "shape",
-            &Layout {
+            &Shape {
                 value_bytes,
                 period: sequence.period(),
             },
@@ -235,7 +239,8 @@ fn solve_heaps(game: &Heaps, code: &Code, last: u64, task: &Task) -> Result<()> 
 
 /// Rows are written as they come. The largest grid takes seconds, so there are no checkpoints.
 fn solve_pairs(game: &Heaps, grid: Grid, task: &Task) -> Result<()> {
-    let (job, cells) = (task.job(), Grid::index(0, grid.last as u64 + 1));
+    let job = task.job();
+    let cells = Grid::index(0, grid.last as u64 + 1);
     if !game.misere && grid.bytes() > job.usable_memory() as f64 {
         return Err(job.out_of_memory("the values on each line"));
     }
@@ -248,10 +253,10 @@ fn solve_pairs(game: &Heaps, grid: Grid, task: &Task) -> Result<()> {
         Numbers::write(row, width, out)
     };
     task.write_table(ENCODING, |out| {
-        let value_bytes = if game.misere { 1 } else { 2 };
+        let value_bytes = pair_value_bytes(game.misere);
         out.json(
             "shape",
-            &Layout {
+            &Shape {
                 value_bytes,
                 period: None,
             },

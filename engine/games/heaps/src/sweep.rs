@@ -1,6 +1,8 @@
-//! Tables of whole sums, by the sweep: for misère play and for remoteness, which do not follow from the parts.
+//! Tables of whole sums, by the sweep: for misère play and for remoteness, which do not follow from
+//! the parts.
 //!
-//! A complete one holds every position with at most the game's size in tokens, and so serves games of other sizes too.
+//! A complete one holds every position with at most the game's size in tokens, and so serves games
+//! of other sizes too.
 
 use std::ops::RangeInclusive;
 
@@ -11,15 +13,15 @@ use foregone_core::{
         grundy::MAX_SIDE,
         sweep::{METHOD, Sweep},
     },
-    rules::{Error, Insight, Notation, Result, Value, text},
-    table::{Label, Table},
+    rules::{Advice, Error, Insight, Label, Notation, Result, Value, text},
+    table::Table,
 };
 use num_bigint::BigUint;
 
 use super::rules::{Heaps, Position, Rule};
 
-/// A complete table has at most this many tokens, unless it is of pairs, and at most this many positions. They are all
-/// listed before the sweep can first save its work.
+/// A complete table has at most this many tokens, unless it is of pairs, and at most this many
+/// positions. They are all listed before the sweep can first save its work.
 const MAX_TOKENS: u64 = 200;
 const MAX_POSITIONS: u64 = 500_000_000;
 /// Positions are counted for a plan up to this many tokens, and past that only bounded.
@@ -28,13 +30,13 @@ const MOVE_SECONDS: f64 = 450e-9;
 const TIER_SECONDS: f64 = 50e-6;
 
 /// About how large a sweep is.
-pub struct Size {
+pub struct SweepSize {
     pub keys: f64,
     moves: f64,
 }
 
 impl Heaps {
-    pub fn sweep_size(&self, from: Option<&Position>) -> Size {
+    pub fn sweep_size(&self, from: Option<&Position>) -> SweepSize {
         let largest = self.largest.unwrap_or(0);
         let mut heaps: Vec<u64> = match from {
             Some(from) => self.live(from).collect(),
@@ -42,10 +44,8 @@ impl Heaps {
             None => return self.partitions(largest, largest, 0),
         };
         heaps.sort_unstable();
-        let (largest, start) = (
-            heaps.last().copied().unwrap_or(0),
-            self.count_moves(&heaps) as f64,
-        );
+        let largest = heaps.last().copied().unwrap_or(0);
+        let first_moves = self.count_moves(&heaps) as f64;
         if let Some(&least) = self.code().and_then(|code| code.split.first()) {
             // Each split takes some tokens, so each heap is charged for them.
             let tokens = heaps
@@ -53,32 +53,34 @@ impl Heaps {
                 .fold(0u64, |sum, &heap| sum.saturating_add(heap + least));
             return self.partitions(tokens, largest, least);
         }
-        // The rising lists that lie under the heaps, counted by their last heap.
-        let under = |ways: Vec<f64>, &heap: &u64| {
-            let running = |sum: &mut f64, last: usize| {
-                *sum += ways.get(last).unwrap_or(&0.0);
-                Some(*sum)
-            };
-            (0..=heap as usize).scan(0.0, running).collect()
+        let keys: f64 = if largest <= COUNTED_TOKENS {
+            count_lists_under(&heaps)
+        } else {
+            heaps.iter().map(|&heap| heap as f64).product()
         };
-        let keys: f64 = match largest <= COUNTED_TOKENS {
-            true => heaps.iter().fold(vec![1.0], under).iter().sum(),
-            false => heaps.iter().map(|&heap| heap as f64).product(),
-        };
-        Size {
-            keys: keys.min(1e100),
-            moves: keys.min(1e100) * start * if self.code().is_some() { 0.8 } else { 0.5 },
+        let keys = keys.min(1e100);
+        // A typical position has this share of the moves of the first.
+        let share = if self.code().is_some() { 0.8 } else { 0.5 };
+        SweepSize {
+            keys,
+            moves: keys * first_moves * share,
         }
     }
 
-    /// The sets of live heaps up to `largest` that cost at most `tokens`, where each costs its size and `charge`.
-    fn partitions(&self, tokens: u64, largest: u64, charge: u64) -> Size {
+    /// The sets of live heaps up to `largest` that cost at most `tokens`, where each costs its size
+    /// and `charge`.
+    fn partitions(&self, tokens: u64, largest: u64, charge: u64) -> SweepSize {
         let tokens = tokens.min(COUNTED_TOKENS);
         let parts = || (1..=largest.min(tokens)).filter(|&heap| self.is_live(heap));
-        let (tokens, mut within) = (tokens as usize, vec![1.0; tokens as usize + 1]);
+        let tokens = tokens as usize;
+        // For each total, the number of sets that cost at most that.
+        let mut within = vec![1.0; tokens + 1];
         for cost in parts().map(|heap| (heap + charge) as usize) {
-            (cost..=tokens).for_each(|total| within[total] += within[total - cost]);
+            for total in cost..=tokens {
+                within[total] += within[total - cost];
+            }
         }
+        // How often a heap occurs in all the sets together.
         let copies = |heap| {
             within
                 .iter()
@@ -87,7 +89,7 @@ impl Heaps {
                 .skip(1)
                 .sum::<f64>()
         };
-        Size {
+        SweepSize {
             keys: within[tokens],
             moves: parts()
                 .map(|heap| copies(heap) * self.count_moves(&[heap]) as f64)
@@ -96,9 +98,54 @@ impl Heaps {
     }
 }
 
-pub struct Sums;
+/// The number of ascending lists in which no heap is larger than its counterpart in this one.
+fn count_lists_under(heaps: &[u64]) -> f64 {
+    // The lists so far, counted by their last heap.
+    let mut lists = vec![1.0];
+    for &heap in heaps {
+        lists.resize(heap as usize + 1, 0.0);
+        for last in 1..lists.len() {
+            lists[last] += lists[last - 1];
+        }
+    }
+    lists.iter().sum()
+}
 
-impl Solver<Heaps> for Sums {
+/// About how many tiers a sweep has, or the error if it is past a limit.
+fn count_tiers(game: &Heaps, from: Option<&Position>) -> Result<u64> {
+    if let Some(from) = from {
+        if game.is_crowded(from) {
+            let position = text::quote(&game.show(from));
+            return Err(Error::Refused(format!(
+                "{position} has too many moves for a sweep"
+            )));
+        }
+        return Ok(game.potential(from));
+    }
+    let Some(largest) = game.largest else {
+        let error = Error::Input(format!(
+            "{} needs no table: it is answered by theory. To make one, give a size, as in nim:20, \
+             or a position to start from",
+            game.name()
+        ));
+        return Err(error.advised(Advice::give("from", &[])));
+    };
+    let most = if game.is_pair() { MAX_SIDE } else { MAX_TOKENS };
+    if largest <= most && game.sweep_size(None).keys <= MAX_POSITIONS as f64 {
+        return Ok(2 * largest);
+    }
+    Err(Error::Refused(format!(
+        "a sweep of {} has a size of at most {}, and at most {} positions",
+        game.title,
+        text::grouped(most),
+        text::grouped(MAX_POSITIONS)
+    )))
+}
+
+/// The sweep, with the limits and estimates of the heap games.
+pub struct SumSolver;
+
+impl Solver<Heaps> for SumSolver {
     fn method(&self) -> &'static str {
         METHOD
     }
@@ -119,38 +166,9 @@ impl Solver<Heaps> for Sums {
             .as_deref()
             .map(|from| game.read(from))
             .transpose()?;
-        let most = if game.is_pair() { MAX_SIDE } else { MAX_TOKENS };
-        let tiers = match (&from, game.largest) {
-            (Some(from), _) if game.is_crowded(from) => {
-                return Err(Error::Refused(format!(
-                    "{} has too many moves for a sweep",
-                    text::quote(&game.show(from))
-                )));
-            }
-            (Some(from), _) => game.potential(from),
-            (_, Some(largest))
-                if largest <= most && game.sweep_size(None).keys <= MAX_POSITIONS as f64 =>
-            {
-                2 * largest
-            }
-            (_, Some(_)) => {
-                let [most, positions] = [most, MAX_POSITIONS].map(text::grouped);
-                return Err(Error::Refused(format!(
-                    "a sweep of {} has a size of at most {most}, and at most {positions} positions",
-                    game.title
-                )));
-            }
-            _ => {
-                return Err(Error::Input(format!(
-                    "{} needs no table: lookup answers it by theory. To make one, give a size, as in nim:20, or --from",
-                    game.name()
-                )));
-            }
-        };
-        let (plan, size) = (
-            Sweep.plan(game, label, job)?,
-            game.sweep_size(from.as_ref()),
-        );
+        let tiers = count_tiers(game, from.as_ref())?;
+        let plan = Sweep.plan(game, label, job)?;
+        let size = game.sweep_size(from.as_ref());
         let workers = ((job.threads() * job.ranks()) as f64).powf(0.9);
         Ok(Plan {
             seconds: plan.seconds
@@ -165,12 +183,12 @@ impl Solver<Heaps> for Sums {
     }
 
     fn serves(&self, game: &Heaps, name: &str) -> bool {
-        game.relative(name).is_some()
+        game.same_rules(name).is_some()
     }
 
     fn open(&self, game: &Heaps, table: &Table) -> Result<Box<dyn Reader<Heaps>>> {
         let is_own = game
-            .relative(&table.label().game)
+            .same_rules(&table.label().game)
             .is_some_and(|own| own.largest == game.largest);
         let from = table.label().from.clone();
         Ok(Box::new(SumReader {

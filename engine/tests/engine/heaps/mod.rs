@@ -11,7 +11,7 @@ use rand::RngExt;
 use crate::common::{Scratch, open, random};
 
 /// Minimax on whole positions, straight from the definitions of the games.
-struct Plain {
+struct Minimax {
     rules: String,
     misere: bool,
     known: HashMap<Vec<u64>, (Value, u64)>,
@@ -39,9 +39,9 @@ fn left_by(name: &str) -> Vec<u64> {
         .collect()
 }
 
-impl Plain {
-    fn new(rules: &str, misere: bool) -> Plain {
-        Plain {
+impl Minimax {
+    fn new(rules: &str, misere: bool) -> Minimax {
+        Minimax {
             rules: rules.into(),
             misere,
             known: HashMap::new(),
@@ -57,7 +57,8 @@ impl Plain {
     }
 
     fn allows(&self, heap: u64, a: u64, b: u64) -> bool {
-        let (taken, parts) = (heap - a - b, u32::from(a > 0) + u32::from(b > 0));
+        let taken = heap - a - b;
+        let parts = [a, b].into_iter().filter(|&part| part > 0).count();
         match self.rules.split_once(':') {
             Some(("octal", code)) => code
                 .replace('.', "")
@@ -72,12 +73,12 @@ impl Plain {
         }
     }
 
-    fn followers(&self, heaps: &[u64]) -> BTreeSet<Vec<u64>> {
-        let mut followers = BTreeSet::new();
+    fn successors(&self, heaps: &[u64]) -> BTreeSet<Vec<u64>> {
+        let mut successors = BTreeSet::new();
         for (place, &heap) in heaps.iter().enumerate() {
             let parts = (0..=heap / 2).flat_map(|a| (a..=heap - a).map(move |b| (a, b)));
             for (a, b) in parts.filter(|&(a, b)| self.allows(heap, a, b)) {
-                followers.insert(sorted(
+                successors.insert(sorted(
                     &[&heaps[..place], &[a, b], &heaps[place + 1..]].concat(),
                 ));
             }
@@ -90,9 +91,9 @@ impl Plain {
                 .map(|both| (both, both))
                 .chain(leaps)
                 .filter(|&(a, b)| a <= x && b <= y);
-            followers.extend(steps.map(|(a, b)| sorted(&[x - a, y - b])));
+            successors.extend(steps.map(|(a, b)| sorted(&[x - a, y - b])));
         }
-        followers
+        successors
     }
 
     /// The value with its distance, and the Grundy value.
@@ -102,7 +103,7 @@ impl Plain {
             return known;
         }
         let next: Vec<_> = self
-            .followers(&heaps)
+            .successors(&heaps)
             .iter()
             .map(|next| self.solve(next))
             .collect();
@@ -120,7 +121,8 @@ impl Plain {
 
     /// Checks all that an answer says.
     fn check(&mut self, heaps: &[u64], answer: &Answer, distance: bool) {
-        let ((value, grundy), place) = (self.solve(heaps), format!("{} {heaps:?}", answer.game));
+        let (value, grundy) = self.solve(heaps);
+        let place = format!("{} {heaps:?}", answer.game);
         let plies = |value: Value| value.plies.filter(|_| distance);
         assert_eq!(
             (answer.verdict.outcome, answer.verdict.distance),
@@ -144,18 +146,13 @@ impl Plain {
             );
             assert!(mv.grundy.is_none_or(|given| given == grundy), "{place}");
         }
-        let (left, all): (BTreeSet<_>, _) = (
-            moves.iter().map(|mv| sorted(&left_by(&mv.name))).collect(),
-            self.followers(&sorted(heaps)),
-        );
-        assert!(
-            if answer.moves_complete {
-                left == all
-            } else {
-                left.is_subset(&all)
-            },
-            "{place}"
-        );
+        let left: BTreeSet<_> = moves.iter().map(|mv| sorted(&left_by(&mv.name))).collect();
+        let all = self.successors(&sorted(heaps));
+        if answer.moves_complete {
+            assert_eq!(left, all, "{place}");
+        } else {
+            assert!(left.is_subset(&all), "{place}");
+        }
         assert!(
             all.is_empty() || moves[0].verdict == answer.verdict,
             "{place}"
@@ -182,7 +179,7 @@ impl Plain {
                     .is_none_or(|plies| plies as usize == line.len())
             );
             assert!(
-                self.followers(&sorted(
+                self.successors(&sorted(
                     &line.last().map_or(heaps.clone(), |last| left_by(last))
                 ))
                 .is_empty()
@@ -203,7 +200,8 @@ const BREAKING: [&str; 9] = [
     "grundy",
 ];
 
-/// Every list of heaps with at most so many tokens, largest heap first, and with an empty one at the end.
+/// Every list of heaps with at most so many tokens, largest heap first, and with an empty one at
+/// the end.
 fn sums(tokens: u64, largest: u64) -> Vec<Vec<u64>> {
     let with = |heap: u64| {
         sums(tokens - heap, heap)
@@ -226,7 +224,7 @@ fn pairs(last: u64) -> Vec<Vec<u64>> {
 fn sums_of_grundy_values_agree_with_minimax() {
     let scratch = Scratch::new();
     for rules in BREAKING {
-        Plain::new(rules, false).check_all(
+        Minimax::new(rules, false).check_all(
             &scratch.book(&format!("{rules}:15"), ""),
             &sums(15, 15),
             false,
@@ -237,16 +235,17 @@ fn sums_of_grundy_values_agree_with_minimax() {
 
 #[test]
 fn misere_sums_and_their_remoteness_agree_with_minimax() {
-    let (scratch, positions) = (Scratch::new(), sums(12, 12));
+    let scratch = Scratch::new();
+    let positions = sums(12, 12);
     for rules in BREAKING.into_iter().chain(["nim"]) {
         for (misere, words) in [
             (false, "sweep distance"),
             (true, "sweep distance"),
             (true, "sweep"),
         ] {
-            let mut plain = Plain::new(rules, misere);
-            let book = scratch.book(&plain.name(12), words);
-            plain.check_all(
+            let mut minimax = Minimax::new(rules, misere);
+            let book = scratch.book(&minimax.name(12), words);
+            minimax.check_all(
                 &book,
                 &positions,
                 words.ends_with("distance"),
@@ -259,10 +258,8 @@ fn misere_sums_and_their_remoteness_agree_with_minimax() {
 
 #[test]
 fn single_heaps_and_pairs_agree_with_minimax() {
-    let (scratch, singles) = (
-        Scratch::new(),
-        (0..=36).map(|heap| vec![0, heap]).collect::<Vec<_>>(),
-    );
+    let scratch = Scratch::new();
+    let singles = (0..=36).map(|heap| vec![0, heap]).collect::<Vec<_>>();
     for rules in BREAKING[..3].iter().chain(&["wythoff", "maharaja"]) {
         let positions = if rules.contains(':') {
             singles.clone()
@@ -270,13 +267,13 @@ fn single_heaps_and_pairs_agree_with_minimax() {
             pairs(36).into_iter().step_by(3).collect()
         };
         for misere in [false, true] {
-            let mut plain = Plain::new(rules, misere);
+            let mut minimax = Minimax::new(rules, misere);
             for words in ["", "distance", "sweep distance"]
                 .into_iter()
                 .take(if rules.contains(':') { 2 } else { 3 })
             {
-                let book = scratch.book(&plain.name(36), words);
-                plain.check_all(
+                let book = scratch.book(&minimax.name(36), words);
+                minimax.check_all(
                     &book,
                     &positions,
                     !words.is_empty(),
@@ -296,11 +293,12 @@ fn a_misere_sum_is_never_answered_from_its_parts() {
 
 #[test]
 fn search_agrees_with_minimax() {
-    let (job, tokens) = (Scratch::new().job.with_memory(64 << 20), sums(10, 10));
+    let job = Scratch::new().job.with_memory(64 << 20);
+    let tokens = sums(10, 10);
     for rules in BREAKING.into_iter().chain(["wythoff", "maharaja"]) {
         for misere in [false, true] {
-            let mut plain = Plain::new(rules, misere);
-            let mut searcher = open(&plain.name(20))
+            let mut minimax = Minimax::new(rules, misere);
+            let mut searcher = open(&minimax.name(20))
                 .book(Vec::new())
                 .unwrap()
                 .searcher(None, &job)
@@ -315,7 +313,7 @@ fn search_agrees_with_minimax() {
                 assert!(
                     answer.basis == Basis::Search && (answer.moves_complete || number % 2 == 1)
                 );
-                plain.check(heaps, &answer, false);
+                minimax.check(heaps, &answer, false);
             }
         }
     }
@@ -330,10 +328,10 @@ fn the_theorems_agree_with_minimax() {
             book.lookup("1,2", Detail::Result).unwrap().basis,
             Basis::Theory
         );
-        Plain::new("nim", misere).check_all(&book, &sums(14, 14), false, !misere);
-        let mut plain = Plain::new("wythoff", misere);
-        plain.check_all(
-            &open(&plain.name(1_000_000)).book(Vec::new()).unwrap(),
+        Minimax::new("nim", misere).check_all(&book, &sums(14, 14), false, !misere);
+        let mut minimax = Minimax::new("wythoff", misere);
+        minimax.check_all(
+            &open(&minimax.name(1_000_000)).book(Vec::new()).unwrap(),
             &pairs(30),
             false,
             false,
@@ -343,7 +341,8 @@ fn the_theorems_agree_with_minimax() {
 
 #[test]
 fn a_crowded_position_gets_some_best_moves() {
-    let (scratch, mut random) = (Scratch::new(), random(3));
+    let scratch = Scratch::new();
+    let mut random = random(3);
     const HUGE: u64 = 1_000_000_000_000_000_000;
     for name in [
         "nim",
@@ -390,7 +389,8 @@ fn a_crowded_position_gets_some_best_moves() {
         6
     );
     // The Fibonacci numbers F(2k) and F(2k + 1) lose, and F(2k - 1) and F(2k) win.
-    let [lost, won] = ["4052739537881,6557470319842", "2504730781961,4052739537881"];
+    let lost = "4052739537881,6557470319842";
+    let won = "2504730781961,4052739537881";
     let wythoff = Catalog::standard()
         .open_for("wythoff", Some(lost))
         .unwrap()

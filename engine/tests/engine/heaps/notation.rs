@@ -165,13 +165,16 @@ fn no_text_makes_a_panic() {
         ":",
         "18446744073709551615",
     ];
-    let (mut random, mut read) = (random(1), 0);
+    let mut random = random(1);
+    let mut read = 0;
     for game in GAMES.map(open) {
         for _ in 0..2_000 {
             let text: String = (0..random.random_range(0..7))
                 .map(|_| *pieces.choose(&mut random).unwrap())
                 .collect();
-            read += usize::from(game.view(&text).is_ok());
+            if game.view(&text).is_ok() {
+                read += 1;
+            }
             let _ = game.edit(&game.deal(0).unwrap(), &[&text]);
         }
     }
@@ -185,11 +188,13 @@ fn every_move_reads_back_and_has_a_gesture_of_its_own() {
         .iter()
         .flat_map(|game| (0..4).map(move |seed| (game, seed)))
     {
-        let (mut random, mut position) = (random(seed), game.deal(seed).unwrap());
+        let mut random = random(seed);
+        let mut position = game.deal(seed).unwrap();
         assert!(game.view(&position).unwrap().end.is_none());
         loop {
             let view = game.view(&position).unwrap();
-            let (shapes, gestures) = (&view.picture.shapes, &view.picture.gestures);
+            let shapes = &view.picture.shapes;
+            let gestures = &view.picture.gestures;
             let spots: Vec<_> = shapes
                 .iter()
                 .map(|shape| &shape.spot)

@@ -59,7 +59,8 @@ fn a_period_is_claimed_only_once_it_is_proved() {
 
 #[test]
 fn grundys_game_has_41_losing_heaps_from_1_to_2000() {
-    let (scratch, mut filter) = (Scratch::new(), Filter::default());
+    let scratch = Scratch::new();
+    let mut filter = Filter::default();
     filter.outcome = Some(Outcome::Loss);
     let book = scratch.book("grundy:2000", "");
     let lost = scratch.export(&book, &filter).unwrap();
@@ -83,7 +84,7 @@ fn larger_grids_pass_their_audit() {
 }
 
 #[test]
-fn a_census_counts_what_an_export_lists() {
+fn the_statistics_count_what_an_export_lists() {
     let scratch = Scratch::new();
     for (name, solved, words) in [
         ("octal:0.137:700", "octal:0.137:200", ""),
@@ -94,12 +95,12 @@ fn a_census_counts_what_an_export_lists() {
         ("grundy:14+misere", "grundy:14+misere", ""),
     ] {
         let book = open(name).book(vec![scratch.solve(solved, words)]).unwrap();
-        let census = book.statistics(&scratch.job).unwrap().1;
+        let statistics = book.statistics(&scratch.job).unwrap().1;
         for outcome in [Outcome::Win, Outcome::Loss] {
             let mut filter = Filter::default();
             filter.outcome = Some(outcome);
             let listed = scratch.export(&book, &filter).unwrap();
-            let counts = census
+            let counts = statistics
                 .counts
                 .iter()
                 .filter(|count| count.verdict.outcome == outcome);
@@ -110,7 +111,8 @@ fn a_census_counts_what_an_export_lists() {
                 listed.len().into(),
                 "{name}"
             );
-            if let (Some(last), Outcome::Loss) = (census.facts.get("last_losing_heap"), outcome) {
+            if let (Some(last), Outcome::Loss) = (statistics.facts.get("last_losing_heap"), outcome)
+            {
                 assert_eq!(listed.last(), Some(&last.to_string()), "{name}");
             }
         }
@@ -119,7 +121,7 @@ fn a_census_counts_what_an_export_lists() {
 
 /// A move takes one token, so each heap is its own distance, and the even ones lose.
 #[test]
-fn long_distances_make_neither_a_huge_census_nor_a_huge_line() {
+fn long_distances_make_neither_huge_statistics_nor_a_huge_line() {
     let scratch = Scratch::new();
     let table = scratch.solve("subtraction:1:200000", "distance");
     let book = |largest: u32| {
@@ -170,16 +172,17 @@ fn a_table_without_a_period_covers_no_more_than_it_holds() {
 
 #[test]
 fn a_solve_that_is_stopped_again_and_again_writes_the_same_table() {
-    let (name, mut scratch) = ("grundy:12000", Scratch::new());
-    let (whole, job) = (
-        Scratch::new().solve(name, ""),
-        scratch.job.clone().with_checkpoints_every(Duration::ZERO),
-    );
+    let name = "grundy:12000";
+    let mut scratch = Scratch::new();
+    let whole = Scratch::new().solve(name, "");
+    let job = scratch.job.clone().with_checkpoints_every(Duration::ZERO);
     let mut stops = 0;
     let table = loop {
-        let watch = Arc::new(Progress::default());
-        (stops < 5).then(|| watch.stop(Interruption::TimeLimit));
-        scratch.job = job.clone().with_progress(watch);
+        let progress = Arc::new(Progress::default());
+        if stops < 5 {
+            progress.stop(Interruption::TimeLimit);
+        }
+        scratch.job = job.clone().with_progress(progress);
         match scratch.try_solve(name, "") {
             Err(Error::Stopped(_)) => stops += 1,
             table => break table.unwrap(),
@@ -191,7 +194,8 @@ fn a_solve_that_is_stopped_again_and_again_writes_the_same_table() {
 
 #[test]
 fn a_forged_table_fails_its_audit_and_never_panics() {
-    let (scratch, mut random) = (Scratch::with(Job::new(Some(1)).unwrap()), random(5));
+    let scratch = Scratch::with(Job::new(Some(1)).unwrap());
+    let mut random = random(5);
     for (name, words, position) in [
         ("octal:0.77:1000000", "", "999999,70"),
         ("grundy:39", "", "39,20"),

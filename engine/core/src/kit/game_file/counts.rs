@@ -71,9 +71,10 @@ impl Counts {
                     && (has_weights || matches!(next, Some(0 | 1)))
             }
         };
-        let may_agree = match is_whole {
-            true => agree(&numbers, used.names().len(), body.len()),
-            false => numbers.iter().any(|&number| number >= body.len()),
+        let may_agree = if is_whole {
+            agree(&numbers, used.names().len(), body.len())
+        } else {
+            numbers.iter().any(|&number| number >= body.len())
         };
         let lines = top.iter().map(|row| row.number).collect();
         let is_preamble =

@@ -29,8 +29,11 @@ pub enum Content {
 
 /// What one family's files may hold.
 pub struct Syntax {
+    /// What its lines list.
     pub content: Content,
+    /// The words that may start a line, before a colon.
     pub keywords: &'static [&'static str],
+    /// The signs, such as an arrow, that may stand between two names.
     pub signs: &'static [&'static str],
 }
 
@@ -46,6 +49,7 @@ pub struct Line<'a> {
 }
 
 impl Line<'_> {
+    /// The error for a mistake on this line.
     pub fn mistake(&self, cause: impl Display) -> Error {
         mistake(self.number, cause)
     }
@@ -177,7 +181,9 @@ impl Reading {
     #[inline]
     fn count(&mut self, content: Content, line: &Line) {
         self.rows += 1;
-        self.triples += usize::from(line.names.len() == 3);
+        if line.names.len() == 3 {
+            self.triples += 1;
+        }
         let oddity = match (content, line.names) {
             _ if self.list.is_some() => return,
             (Content::Sets, _) | (_, [_, _]) | (Content::Relations, [_]) => return,
@@ -208,7 +214,8 @@ impl Reading {
     }
 }
 
-const OTHER_FORMS: &str = "Put # before a title, quotes round a name with spaces, or a heading such as \
+const OTHER_FORMS: &str = "Put # before a title, quotes round a name with spaces, \
+    or a heading such as \
     'from to weight' above more columns. Write a matrix as pairs, and an adjacency list too unless \
     every vertex starts one line";
 

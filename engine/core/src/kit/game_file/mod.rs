@@ -21,10 +21,13 @@ mod words;
 pub use lines::{Content, Line, Syntax};
 pub use names::{Interner, Names};
 pub use quotes::first_word;
+pub use vertices::{Draft, Vertices};
+
 use sha2::{Digest, Sha256};
 
-use crate::rules::{CONTENTS_MARK, Error, Notation, Result, check_text, text};
-pub use vertices::{Draft, Vertices};
+use crate::rules::{
+    CONTENTS_MARK, Error, Notation, Result, check_text, move_error, next_move, text,
+};
 
 /// The word for the first position.
 pub const START: &str = "start";
@@ -48,6 +51,7 @@ impl Contents {
         self.0.update(bytes);
     }
 
+    /// Adds a list of numbers to the digest.
     #[must_use]
     pub fn words(mut self, words: &[u32]) -> Contents {
         self.0.update((words.len() as u64).to_le_bytes());
@@ -63,6 +67,7 @@ impl Contents {
         self
     }
 
+    /// Adds a list of sets to the digest.
     #[must_use]
     pub fn masks(mut self, masks: &[u128]) -> Contents {
         self.bytes(
@@ -123,21 +128,14 @@ pub fn replay<G: Notation>(
             continue;
         };
         count += 1;
-        let mv = if game.end(&at).is_some() {
-            Err("the game is already over".into())
-        } else {
-            game.read_move(&at, word).map_err(|cause| cause.to_string())
-        };
-        let mv = mv.map_err(|cause| {
-            Error::Input(format!("move {count}, {}: {cause}", text::quote(word)))
-        })?;
+        let mv = next_move(game, &at, word).map_err(|cause| move_error(count, word, &cause))?;
         each(&at, mv)?;
         at = game.play(&at, mv).next;
     }
     Ok(at)
 }
 
-/// The name in a word of a position. `None`: it is only a move number.
+/// The name in a word of a position. Returns `None` if it is only a move number.
 pub fn without_move_number(word: &str, is_name: impl Fn(&str) -> bool) -> Option<&str> {
     if is_name(word) || quotes::quoted(word).is_some() {
         Some(word)
@@ -149,14 +147,13 @@ pub fn without_move_number(word: &str, is_name: impl Fn(&str) -> bool) -> Option
 /// A name as a picture shows it.
 pub fn label(name: &str) -> String {
     let name = quotes::unquoted(name);
-    match name.chars().count() > LABEL_CHARACTERS {
-        true => name
-            .chars()
-            .take(LABEL_CHARACTERS - 1)
-            .chain(['…'])
-            .collect(),
-        false => name.into(),
+    if name.chars().count() <= LABEL_CHARACTERS {
+        return name.into();
     }
+    name.chars()
+        .take(LABEL_CHARACTERS - 1)
+        .chain(['…'])
+        .collect()
 }
 
 /// The width, in a picture's units, of a box that holds any of these names.

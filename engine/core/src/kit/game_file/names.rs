@@ -92,14 +92,23 @@ fn hash(name: &str) -> u64 {
 }
 
 impl Names {
+    /// The number of names.
     pub fn len(&self) -> usize {
         self.strings.len()
     }
 
+    /// Whether there are no names.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The name with this number.
+    #[inline]
     pub fn get(&self, number: usize) -> &str {
         self.strings.get(number)
     }
 
+    /// The names in the order of their numbers.
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).map(|number| self.get(number))
     }
@@ -265,6 +274,11 @@ pub struct Interner {
 }
 
 impl Interner {
+    /// Whether [`Interner::len`] is 0.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     /// How many names it has been given.
     pub fn len(&self) -> usize {
         self.numbers.len() + self.waiting.len()
@@ -280,6 +294,7 @@ impl Interner {
         self.names.text().len()
     }
 
+    /// Adds one use of a name.
     #[inline]
     pub fn push(&mut self, name: &str) {
         self.waiting.push(name);

@@ -52,6 +52,7 @@ impl Draft {
 pub struct Vertices(pub Names);
 
 impl Vertices {
+    /// Writes a set of vertices, as in `[a b c]`.
     pub fn show(&self, set: u128) -> String {
         format!(
             "[{}]",

@@ -156,7 +156,9 @@ impl<'a> Scanner<'a> {
         check_failure(self.rest)?;
         let previous = self.before().chars().next_back();
         if self.rest.starts_with('#') && previous.is_some_and(char::is_alphanumeric) {
-            return Err("a name cannot have '#' in it without quotes, and a comment needs a space before it".into());
+            let cause = "a name cannot have '#' in it without quotes, \
+                         and a comment needs a space before it";
+            return Err(cause.into());
         }
         let is_comment = self.rest.starts_with('#')
             || (previous.is_none_or(is_gap) && starts_comment(self.rest));

@@ -4,10 +4,12 @@ use crate::rules::text;
 
 const ALPHABET: &str = "abcdefghijklmnopqrstuvwxyz";
 
+/// Whether this character ends a line.
 pub fn ends_line(c: char) -> bool {
     c == '\n' || c == '\r'
 }
 
+/// Whether this character is a vertical bar of a frame.
 pub fn is_bar(c: char) -> bool {
     matches!(c, '|' | '│' | '┃' | '║')
 }
@@ -30,6 +32,7 @@ pub fn is_decoration(c: char) -> bool {
         || matches!(c, '/' | '[' | ']' | '"' | '\'' | '`' | ':')
 }
 
+/// The words of a board, without what separates its cells.
 pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(is_decoration).filter(|word| !word.is_empty())
 }
@@ -76,7 +79,9 @@ pub fn letter(label: &str) -> Option<usize> {
 /// A line that labels the columns.
 #[derive(Clone, Copy)]
 pub struct Heading {
+    /// How many columns it labels.
     pub columns: usize,
+    /// Whether the labels are letters, not numbers.
     pub is_lettered: bool,
     /// The labels run from right to left, as when a chessboard is seen from Black's side.
     pub is_mirrored: bool,

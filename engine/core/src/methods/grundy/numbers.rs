@@ -1,4 +1,4 @@
-//! A raw section that is an array of little-endian numbers, each of 1, 2 or 4 bytes.
+//! Reads and writes arrays of small numbers in a table.
 
 use crate::{
     rules::Result,
@@ -8,6 +8,7 @@ use crate::{
 /// Numbers that are converted at a time.
 const PIECE: usize = 1 << 16;
 
+/// A raw section that is an array of little-endian numbers, each of 1, 2 or 4 bytes.
 pub struct Numbers {
     section: Section,
     count: u64,
@@ -17,23 +18,28 @@ pub struct Numbers {
 impl Numbers {
     /// Adds numbers to the current section, in `width` bytes each.
     pub fn write<T: Copy + Into<u32>>(numbers: &[T], width: usize, out: &mut Writer) -> Result<()> {
-        numbers.chunks(PIECE).try_for_each(|piece| {
+        for piece in numbers.chunks(PIECE) {
             let numbers = piece.iter().map(|&number| number.into());
-            out.write(&match width {
-                1 => numbers.map(|number| number as u8).collect::<Vec<_>>(),
+            let bytes: Vec<u8> = match width {
+                1 => numbers.map(|number| number as u8).collect(),
                 2 => numbers
                     .flat_map(|number| (number as u16).to_le_bytes())
                     .collect(),
                 _ => numbers.flat_map(u32::to_le_bytes).collect(),
-            })
-        })
+            };
+            out.write(&bytes)?;
+        }
+        Ok(())
     }
 
     /// Ends a section of so many numbers with zeros, so that it can be read in whole words.
     pub fn pad(count: u64, width: usize, out: &mut Writer) -> Result<()> {
-        out.write(&[0; 3][..(count as usize * width).wrapping_neg() % 4])
+        let bytes = count as usize * width;
+        let padding = bytes.next_multiple_of(4) - bytes;
+        out.write(&[0; 3][..padding])
     }
 
+    /// Opens the section `name`, which must hold `count` numbers of `width` bytes.
     pub fn open(table: &Table, name: &str, count: u64, width: usize) -> Result<Numbers> {
         let section = table.section(name)?;
         let fits = count
@@ -49,14 +55,23 @@ impl Numbers {
         })
     }
 
+    /// How many numbers there are.
+    #[inline]
     pub fn len(&self) -> u64 {
         self.count
+    }
+
+    /// Whether there are no numbers.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     /// The number in this place, which must be below [`Numbers::len`].
     #[inline]
     pub fn get(&self, place: u64) -> Result<u32> {
         let offset = place as usize * self.width;
-        Ok(self.section.word(offset / 4)? >> (offset % 4 * 8) & u32::MAX >> (32 - 8 * self.width))
+        let word = self.section.word(offset / 4)?;
+        let mask = u32::MAX >> (32 - 8 * self.width);
+        Ok((word >> (offset % 4 * 8)) & mask)
     }
 }

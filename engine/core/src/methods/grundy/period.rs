@@ -1,9 +1,11 @@
 //! Finds and proves the period of a sequence of values.
 //!
-//! Let a move take at most t tokens, and let G(n + p) = G(n) from some n = s >= 1 on, as far as G is known.
+//! Let a move take at most t tokens, and let G(n + p) = G(n) from some n = s >= 1 on, as far as G
+//! is known.
 //! - If no move splits, each value past t follows from the t before it. So t repeats are a proof.
-//! - Otherwise s + p + t repeats are (Guy and Smith). Past them, the larger part of any split of n + p is at least
-//!   s + p, so taking p from it gives a split of n with the same value, and the other way round.
+//! - Otherwise s + p + t repeats are (Guy and Smith). Past them, the larger part of any split of n
+//!   + p is at least s + p, so taking p from it gives a split of n with the same value, and the
+//!   other way round.
 //!
 //! Where the parts must differ, that pairing of splits fails, so no period is claimed.
 
@@ -14,20 +16,23 @@ use super::Code;
 /// From the heap `preperiod` on, the values repeat every `period` heaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Period {
+    /// The first heap of the periodic part.
     pub preperiod: u64,
+    /// The length of the period.
     pub period: u64,
 }
 
 impl Period {
-    /// The least period, with its least preperiod, if these values prove one. It takes time in line with their number.
+    /// The least period, with its least preperiod, if these values prove one. It takes linear time.
     pub fn find(code: &Code, values: &[u16]) -> Option<Period> {
-        let (known, back) = (values.len(), |place: usize| {
-            values[values.len() - 1 - place]
-        });
-        let (times, reach) = Period::terms(code)?;
-        let longest = (known as u64).saturating_sub(reach) as usize / times as usize;
+        let known = values.len();
+        let back = |place: usize| values[values.len() - 1 - place];
+        let bound = Bound::of(code)?;
+        let longest = (known as u64).saturating_sub(bound.reach) as usize / bound.factor as usize;
         // The Z algorithm, from the end: `repeats[p]` of the last values equal those p before them.
-        let (mut repeats, mut shift, mut end) = (vec![0u32], 0, 0);
+        let mut repeats = vec![0u32];
+        let mut shift = 0;
+        let mut end = 0;
         repeats.reserve_exact(longest);
         for period in 1..=longest {
             let mut count = if period < end {
@@ -39,14 +44,15 @@ impl Period {
                 count += 1;
             }
             if period + count > end {
-                (shift, end) = (period, period + count);
+                shift = period;
+                end = period + count;
             }
             repeats.push(count as u32);
             let found = Period {
                 preperiod: (known - period - count) as u64,
                 period: period as u64,
             };
-            if found.evidence_by(times, reach) <= known as u64 {
+            if bound.evidence(found) <= known as u64 {
                 return Some(found);
             }
         }
@@ -55,20 +61,11 @@ impl Period {
 
     /// How many heaps, from 0, must keep to this period to prove it.
     pub fn evidence(self, code: &Code) -> Option<u64> {
-        Period::terms(code).map(|(times, reach)| self.evidence_by(times, reach))
-    }
-
-    /// A proof takes so many times the heaps before the first repeat, and so many more.
-    fn terms(code: &Code) -> Option<(u64, u64)> {
-        (!code.unequal).then(|| (if code.splits() { 2 } else { 1 }, code.reach()))
-    }
-
-    #[inline]
-    fn evidence_by(self, times: u64, reach: u64) -> u64 {
-        times * (self.preperiod.max(1) + self.period) + reach
+        Some(Bound::of(code)?.evidence(self))
     }
 
     /// The number of heaps before the first repeat.
+    #[inline]
     pub fn end(self) -> u64 {
         self.preperiod + self.period
     }
@@ -84,13 +81,40 @@ impl Period {
     }
 
     /// How many of the heaps up to `last` fold to this one.
+    #[inline]
     pub fn unfolded(self, heap: u64, last: u64) -> u64 {
-        last.checked_sub(heap).map_or(0, |after| {
-            if heap < self.preperiod {
-                1
-            } else {
-                1 + after / self.period
-            }
+        if heap > last {
+            0
+        } else if heap < self.preperiod {
+            1
+        } else {
+            1 + (last - heap) / self.period
+        }
+    }
+}
+
+/// How many heaps prove a period: `factor` times those before the first repeat, and `reach` more.
+#[derive(Clone, Copy)]
+struct Bound {
+    factor: u64,
+    reach: u64,
+}
+
+impl Bound {
+    /// Returns `None` for a code whose periods cannot be proved.
+    fn of(code: &Code) -> Option<Bound> {
+        if code.unequal {
+            return None;
+        }
+        let factor = if code.splits() { 2 } else { 1 };
+        Some(Bound {
+            factor,
+            reach: code.reach(),
         })
+    }
+
+    #[inline]
+    fn evidence(self, period: Period) -> u64 {
+        self.factor * (period.preperiod.max(1) + period.period) + self.reach
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Code, Period,
-    sparse::{Space, VALUE_LIMIT},
+    sparse::{SparseSpace, VALUE_LIMIT},
 };
 use crate::rules::{Error, Result, text::grouped};
 
@@ -20,22 +20,25 @@ const TRIAL_SLICES: u64 = 3;
 /// About where a sparse space has most of its rare heaps behind it.
 const SETTLED_HEAPS: f64 = 50_000.0;
 
-/// Grundy values; or in misère play, where the code must not split, 0 for a lost heap and 1 for a won one.
+/// Grundy values; or in misère play, where the code must not split, 0 for a lost heap and 1 for a
+/// won one.
 pub struct Sequence {
     code: Code,
     misere: bool,
     values: Vec<u16>,
-    space: Space,
+    space: SparseSpace,
     period: Option<Period>,
     /// The number of values at which the mask and the period are next looked for.
-    review: usize,
+    next_review: usize,
 }
 
 /// About what a sequence will need.
 pub struct Forecast {
     /// The heaps that will be computed.
     pub heaps: f64,
+    /// The most memory that it will hold.
     pub bytes: f64,
+    /// The time that it will take.
     pub seconds: f64,
     /// The trial went to the end, so the figures are no guess.
     pub certain: bool,
@@ -45,28 +48,34 @@ impl Sequence {
     /// The bytes of each value in [`Sequence::pieces`].
     pub const SAVED_BYTES: usize = 2;
 
+    /// A sequence with no values yet.
     pub fn new(code: &Code, misere: bool) -> Sequence {
         Sequence {
             code: code.clone(),
             misere,
             values: Vec::new(),
-            space: Space::new(),
+            space: SparseSpace::new(),
             period: None,
-            review: 0,
+            next_review: 0,
         }
     }
 
-    /// Takes back the next of the values that were saved, as little-endian bytes. `None`: they cannot be values.
+    /// Takes back the next of the values that were saved, as little-endian bytes. Returns `None` if
+    /// they cannot be values.
     pub fn restore(&mut self, bytes: &[u8]) -> Option<()> {
         let (pairs, []) = bytes.as_chunks::<{ Sequence::SAVED_BYTES }>() else {
             return None;
         };
         let values = pairs.iter().map(|&pair| u16::from_le_bytes(pair));
-        self.review = 0;
-        values
+        self.next_review = 0;
+        if values
             .clone()
-            .all(|value| usize::from(value) < VALUE_LIMIT)
-            .then(|| self.values.extend(values))
+            .any(|value| usize::from(value) >= VALUE_LIMIT)
+        {
+            return None;
+        }
+        self.values.extend(values);
+        Some(())
     }
 
     /// The values in pieces, for [`Sequence::restore`].
@@ -77,23 +86,28 @@ impl Sequence {
     }
 
     /// The values so far; with a period, those before the first repeat.
+    #[inline]
     pub fn values(&self) -> &[u16] {
-        &self.values[..self
-            .period
-            .map_or(self.values.len(), |period| period.end() as usize)]
+        match self.period {
+            Some(period) => &self.values[..period.end() as usize],
+            None => &self.values,
+        }
     }
 
+    /// The value of a heap, if it has been computed or follows from the period.
+    #[inline]
     pub fn get(&self, heap: u64) -> Option<u16> {
-        self.values
-            .get(usize::try_from(self.period.map_or(heap, |period| period.fold(heap))).ok()?)
-            .copied()
+        let heap = self.period.map_or(heap, |period| period.fold(heap));
+        self.values.get(usize::try_from(heap).ok()?).copied()
     }
 
+    /// The period, once one has been proved.
     pub fn period(&self) -> Option<Period> {
         self.period
     }
 
     /// The number of heaps that have been computed.
+    #[inline]
     pub fn computed(&self) -> u64 {
         self.values.len() as u64
     }
@@ -105,27 +119,22 @@ impl Sequence {
 
     /// Does a little of the work towards the heap `last`, and says whether its value is now known.
     pub fn advance(&mut self, last: u64) -> Result<bool> {
-        let (enough, end) = (
-            self.space.work + SLICE_WORK,
-            last.saturating_add(1).min(MAX_HEAPS) as usize,
-        );
-        if self.period.is_none() && self.values.len() >= self.review {
+        let enough = self.space.work + SLICE_WORK;
+        let end = last.saturating_add(1).min(MAX_HEAPS) as usize;
+        if self.period.is_none() && self.values.len() >= self.next_review {
             self.look_for_period();
             self.space.choose(&self.code, &self.values);
-            self.review = self.values.len() + self.values.len() / 4 + 64;
+            self.next_review = self.values.len() + self.values.len() / 4 + 64;
             self.values
-                .reserve_exact(self.review.min(end).saturating_sub(self.values.len()));
+                .reserve_exact(self.next_review.min(end).saturating_sub(self.values.len()));
         }
         while self.period.is_none()
-            && self.values.len() < self.review.min(end)
+            && self.values.len() < self.next_review.min(end)
             && self.space.work < enough
         {
-            let value = self.next().ok_or_else(|| {
-                let (heap, limit) = (grouped(self.values.len()), grouped(VALUE_LIMIT));
-                Error::Refused(format!(
-                    "Grundy values must be below {limit}, and that of heap {heap} is not"
-                ))
-            })?;
+            let value = self
+                .next()
+                .ok_or_else(|| value_too_large(self.values.len()))?;
             self.values.push(value);
         }
         match self.get(last) {
@@ -159,20 +168,23 @@ impl Sequence {
         Some(wins.into())
     }
 
-    /// Tries the first heaps, and extrapolates to `last`. A period that comes later makes the work shorter.
+    /// Tries the first heaps, and extrapolates to `last`. A period that comes later makes the work
+    /// shorter.
     pub fn forecast(code: &Code, misere: bool, last: u64) -> Result<Forecast> {
-        let (mut trial, mut done) = (Sequence::new(code, misere), false);
+        let mut trial = Sequence::new(code, misere);
+        let mut done = false;
         while !done && trial.space.work < TRIAL_SLICES * SLICE_WORK {
             done = trial.advance(last)?;
         }
-        let (tried, work) = (trial.values.len(), trial.space.work as f64);
+        let tried = trial.values.len();
+        let work = trial.space.work as f64;
         let heaps = if done {
             tried as f64
         } else {
             last.saturating_add(1).min(MAX_HEAPS) as f64
         };
-        // While rare heaps keep coming, the work for each heap grows with it. In a game that has a sparse space they
-        // thin out early and then all but stop.
+        // While rare heaps keep coming, the work for each heap grows with it. In a game that has a
+        // sparse space they thin out early and then all but stop.
         let early = if code.splits() {
             1.1 + (4.0 * trial.space.density(tried / 2, tried))
                 .sqrt()
@@ -180,10 +192,8 @@ impl Sequence {
         } else {
             1.0
         };
-        let (late, turn) = (
-            if early < 1.95 { early.min(1.1) } else { 1.8 },
-            SETTLED_HEAPS.clamp(tried as f64, heaps),
-        );
+        let late = if early < 1.95 { early.min(1.1) } else { 1.8 };
+        let turn = SETTLED_HEAPS.clamp(tried as f64, heaps);
         let work = work * (turn / tried as f64).powf(early) * (heaps / turn).powf(late);
         let seconds = work * WORK_SECONDS + heaps * HEAP_SECONDS;
         Ok(Forecast {
@@ -193,6 +203,15 @@ impl Sequence {
             certain: done,
         })
     }
+}
+
+#[cold]
+fn value_too_large(heap: usize) -> Error {
+    Error::Refused(format!(
+        "Grundy values must be below {}, and that of heap {} is not",
+        grouped(VALUE_LIMIT),
+        grouped(heap)
+    ))
 }
 
 #[cfg(test)]
@@ -205,7 +224,8 @@ mod tests {
     /// A period is tested too, on the heaps past those that proved it.
     #[test]
     fn the_sparse_space_gives_the_plain_mex() {
-        let (mut random, mut periods) = (rand::rngs::ChaCha8Rng::seed_from_u64(7), 0);
+        let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(7);
+        let mut periods = 0;
         for round in 0..150 {
             let mut amounts =
                 |least: u64| (least..5).filter(|_| random.random_ratio(1, 3)).collect();
@@ -215,7 +235,8 @@ mod tests {
                 split: amounts(0),
                 unequal: round % 5 == 0,
             };
-            let (mut fast, mut plain) = (Sequence::new(&code, false), Vec::<u16>::new());
+            let mut fast = Sequence::new(&code, false);
+            let mut plain = Vec::<u16>::new();
             for heap in 0..700 {
                 let left = code
                     .moves(heap, u64::MAX)
@@ -231,10 +252,14 @@ mod tests {
                     let saved: Vec<_> = std::mem::replace(&mut fast, Sequence::new(&code, false))
                         .pieces()
                         .collect();
-                    saved.iter().for_each(|piece| fast.restore(piece).unwrap());
+                    for piece in &saved {
+                        fast.restore(piece).unwrap();
+                    }
                 }
             }
-            periods += usize::from(fast.period().is_some());
+            if fast.period().is_some() {
+                periods += 1;
+            }
         }
         assert!((30..120).contains(&periods), "{periods}");
     }

@@ -1,11 +1,13 @@
 //! The sparse-space method: the mex of a heap, without a look at most of its splits.
 //!
-//! Call a value *common* if an odd number of the bits under some mask are set, and else *rare*. Two common parts add up
-//! to a rare value, so only the splits with a rare part can leave a common one. Those are tried first, and the least
-//! common value that they miss is the mex, once each rare value below it has turned up among the other splits. That is
-//! soon, where few heaps are rare. Any mask gives the right values; a good one gives them quickly.
+//! Call a value *common* if an odd number of the bits under some mask are set, and else *rare*. Two
+//! common parts add up to a rare value, so only the splits with a rare part can leave a common one.
+//! Those are tried first, and the least common value that they miss is the mex, once each rare
+//! value below it has turned up among the other splits. That is soon, where few heaps are rare. Any
+//! mask gives the right values; a good one gives them quickly.
 //!
-//! If the amounts taken in a split are all even or all odd, the parity of the heap can count as one more bit.
+//! If the amounts taken in a split are all even or all odd, the parity of the heap can count as one
+//! more bit.
 
 use std::ops::Range;
 
@@ -24,10 +26,12 @@ const SEEN: u8 = 0;
 const RARE: u8 = 1;
 const COMMON: u8 = 2;
 
-/// A mark for any `u16`, so that no index needs a check. The extra cache line keeps a block's heaps out of one set.
+/// A mark for any `u16`, so that no index needs a check. The extra cache line keeps a block's heaps
+/// out of one set.
 type Marks = [u8; (1 << 16) + 320];
 
-pub struct Space {
+/// The current mask, the rare heaps under it, and scratch space for the next heaps.
+pub struct SparseSpace {
     mask: u16,
     /// Where the heap's parity counts: that of the amounts taken in a split.
     parity: Option<usize>,
@@ -45,15 +49,13 @@ pub struct Space {
     pub work: u64,
 }
 
-impl Space {
-    pub fn new() -> Space {
-        let (classes, marks) = (
-            [vec![RARE], vec![RARE]],
-            vec![[SEEN; _]; BLOCK]
-                .try_into()
-                .expect("it has that length"),
-        );
-        Space {
+impl SparseSpace {
+    pub fn new() -> SparseSpace {
+        let classes = [vec![RARE], vec![RARE]];
+        let marks = vec![[SEEN; _]; BLOCK]
+            .try_into()
+            .expect("it has that length");
+        SparseSpace {
             mask: 0,
             parity: None,
             width: 1,
@@ -83,14 +85,14 @@ impl Space {
         let best = (0..excess.len())
             .min_by_key(|&mask| excess[mask])
             .unwrap_or(0);
-        (self.mask, self.parity) = ((best / 2) as u16, parity.filter(|_| best % 2 == 1));
+        self.mask = (best / 2) as u16;
+        self.parity = parity.filter(|_| best % 2 == 1);
         self.classify();
         self.rare.clear();
         if code.splits() {
-            values
-                .iter()
-                .enumerate()
-                .for_each(|(heap, &value)| self.note(heap, value));
+            for (heap, &value) in values.iter().enumerate() {
+                self.record_if_rare(heap, value);
+            }
         }
     }
 
@@ -105,7 +107,7 @@ impl Space {
     }
 
     #[inline]
-    fn note(&mut self, heap: usize, value: u16) {
+    fn record_if_rare(&mut self, heap: usize, value: u16) {
         if heap > 0 && self.classes[heap % 2][usize::from(value)] == RARE {
             self.rare.push((heap as u32, value));
         }
@@ -120,7 +122,7 @@ impl Space {
             / (end - first).max(1) as f64
     }
 
-    /// The value of the heap after these. `None`: it is too large.
+    /// The value of the heap after these. Returns `None` if it is too large.
     #[inline]
     pub fn next(&mut self, code: &Code, values: &[u16]) -> Option<u16> {
         let value = self.mex(code, values);
@@ -132,38 +134,40 @@ impl Space {
             self.classify();
         }
         if code.splits() {
-            self.note(values.len(), value as u16);
+            self.record_if_rare(values.len(), value as u16);
         }
         Some(value as u16)
     }
 
-    /// Starts the marks of the next heaps, with the splits whose one part is rare and whose other is known already.
-    /// For each rare heap, those others are neighbours, so it is much the quickest to take them together.
+    /// Starts the marks of the next heaps, with the splits whose one part is rare and whose other
+    /// is known already. For each rare heap, those others are neighbours, so it is much the
+    /// quickest to take them together.
     fn prepare(&mut self, code: &Code, values: &[u16]) {
-        let (first, marks) = (values.len(), &mut *self.marks);
+        let first = values.len();
+        let marks = &mut *self.marks;
         let near = self.rare.partition_point(|rare| (rare.0 as usize) < BLOCK);
         let limit = first.saturating_sub(code.split.last().map_or(0, |&most| most as usize));
-        (self.block, self.done) = (
-            first..first + BLOCK,
-            near..near.max(self.rare.partition_point(|rare| (rare.0 as usize) < limit)),
-        );
+        let far = self.rare.partition_point(|rare| (rare.0 as usize) < limit);
+        self.block = first..first + BLOCK;
+        self.done = near..near.max(far);
         for (heap, marks) in (first..).zip(marks.iter_mut()) {
             marks[..self.width].copy_from_slice(&self.classes[heap % 2]);
         }
         for &taken in &code.split {
             for &(part, value) in &self.rare[self.done.clone()] {
                 let other = first - taken as usize - part as usize;
-                let (lanes, equal) = (
-                    marks.iter_mut().zip(&values[other..other + BLOCK]),
-                    (part as usize).wrapping_sub(other),
-                );
+                let lanes = marks.iter_mut().zip(&values[other..other + BLOCK]);
+                let equal = (part as usize).wrapping_sub(other);
                 if code.unequal && equal < BLOCK {
-                    lanes
-                        .enumerate()
-                        .filter(|&(lane, _)| lane != equal)
-                        .for_each(|(_, (marks, other))| marks[usize::from(value ^ other)] = SEEN);
+                    for (lane, (marks, other)) in lanes.enumerate() {
+                        if lane != equal {
+                            marks[usize::from(value ^ other)] = SEEN;
+                        }
+                    }
                 } else {
-                    lanes.for_each(|(marks, other)| marks[usize::from(value ^ other)] = SEEN);
+                    for (marks, other) in lanes {
+                        marks[usize::from(value ^ other)] = SEEN;
+                    }
                 }
             }
         }
@@ -176,8 +180,10 @@ impl Space {
             self.prepare(code, values);
         }
         let marks = &mut self.marks[heap - self.block.start];
-        code.unsplit(heap as u64)
-            .for_each(|left| marks[usize::from(values[left as usize])] = SEEN);
+        // Internal iteration turns this chained iterator into plain loops, which `for` does not.
+        code.unsplit(heap as u64).for_each(|left| {
+            marks[usize::from(values[left as usize])] = SEEN;
+        });
         for &taken in &code.split {
             let rest = heap.saturating_sub(taken as usize);
             for rare in [&self.rare[..self.done.start], &self.rare[self.done.end..]] {
@@ -190,23 +196,17 @@ impl Space {
         }
         self.work += (8 + code.take.len() + code.split.len() * self.rare.len()) as u64;
         let candidate = find(marks, 0, self.width, COMMON);
-        let (splits, mut first) = (Splits { code, values }, 1);
-        let (last, stride) = (splits.last(), STRIDE.max(candidate));
-        // While many values are missing, each split marks its own. The last few are the hardest to find, and it is
-        // quicker to look for each in turn, with vectors.
-        while first <= last
-            && candidate > FEW
-            && marks[..candidate]
-                .iter()
-                .map(|&mark| u16::from(mark == RARE))
-                .sum::<u16>()
-                > FEW as u16
-        {
+        let splits = Splits { code, values };
+        let mut first = 1;
+        let last = splits.last();
+        let stride = STRIDE.max(candidate);
+        // While many values are missing, each split marks its own. The last few are the hardest to
+        // find, and it is quicker to look for each in turn, with vectors.
+        while first <= last && candidate > FEW && count_rare(&marks[..candidate]) > FEW as u16 {
             for (smaller, larger) in splits.from(first, stride) {
-                smaller
-                    .iter()
-                    .zip(larger.iter().rev())
-                    .for_each(|(a, b)| marks[usize::from(a ^ b)] = SEEN);
+                for (a, b) in smaller.iter().zip(larger.iter().rev()) {
+                    marks[usize::from(a ^ b)] = SEEN;
+                }
             }
             first += stride;
         }
@@ -227,6 +227,12 @@ impl Space {
     }
 }
 
+/// How many rare values have not been seen. It has no branch, so that it is vectorised.
+#[inline]
+fn count_rare(marks: &[u8]) -> u16 {
+    marks.iter().map(|&mark| u16::from(mark == RARE)).sum()
+}
+
 /// The first place from `first` with this mark, or else `end`. It reads eight at a time.
 #[inline]
 fn find(marks: &Marks, first: usize, end: usize, mark: u8) -> usize {
@@ -240,8 +246,8 @@ fn find(marks: &Marks, first: usize, end: usize, mark: u8) -> usize {
     end
 }
 
-/// The splits of the heap after these values, by their smaller part. Some values come from only one of the amounts
-/// that may be taken, so they all go on together.
+/// The splits of the heap after these values, by their smaller part. Some values come from only one
+/// of the amounts that may be taken, so they all go on together.
 #[derive(Clone, Copy)]
 struct Splits<'a> {
     code: &'a Code,
@@ -257,7 +263,8 @@ impl<'a> Splits<'a> {
         })
     }
 
-    /// For each amount, the values of up to `count` smaller parts from `first` on, and in reverse those of the larger.
+    /// For each amount, the values of up to `count` smaller parts from `first` on, and in reverse
+    /// those of the larger.
     #[inline]
     fn from(self, first: usize, count: usize) -> impl Iterator<Item = (&'a [u16], &'a [u16])> {
         let heap = self.values.len();
@@ -297,14 +304,15 @@ impl<'a> Splits<'a> {
 
 /// Turns counts by value into, for each mask, the count of even parity less that of odd.
 fn walsh_hadamard(counts: &mut [i64]) {
-    for half in (0..counts.len().ilog2()).map(|bit| 1 << bit) {
-        for (low, high) in counts
-            .chunks_mut(2 * half)
-            .map(|pair| pair.split_at_mut(half))
-        {
-            low.iter_mut()
-                .zip(high)
-                .for_each(|(a, b)| (*a, *b) = (*a + *b, *a - *b));
+    for bit in 0..counts.len().ilog2() {
+        let half = 1 << bit;
+        for pair in counts.chunks_mut(2 * half) {
+            let (low, high) = pair.split_at_mut(half);
+            for (a, b) in low.iter_mut().zip(high) {
+                let sum = *a + *b;
+                *b = *a - *b;
+                *a = sum;
+            }
         }
     }
 }

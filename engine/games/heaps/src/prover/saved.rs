@@ -1,4 +1,5 @@
-//! What a search of heaps saves: the values of single heaps, and the results of its alpha-beta search.
+//! What a search of heaps saves: the values of single heaps, and the results of its alpha-beta
+//! search.
 //!
 //! ```text
 //! a piece of the search   | its bytes | OF_SEARCH |
@@ -6,36 +7,24 @@
 //! the same in a snapshot  | 2 bytes for each | OF_NEXT_RUN |
 //! ```
 
-use std::collections::BTreeMap;
-
 use foregone_core::{
     methods::search::{Archive, Pieces, SHARDS, senseless},
     rules::Result,
 };
 
-use super::{Known, lock};
+use super::{HeapProofs, lock};
 
 const OF_SEARCH: u8 = 0;
 /// It starts where the last such run ended.
 const OF_NEXT_RUN: u8 = 1;
 const OF_RUN: u8 = 2;
 
-/// A run starts at a multiple of this, and is no longer. Each is a part, numbered after those of the search.
+/// A run starts at a multiple of this, and is no longer. Each is a part, numbered after those of
+/// the search.
 const RUN_HEAPS: u64 = 1 << 18;
 const FIRST_RUN_PART: u64 = SHARDS as u64;
 /// A little more than the memory that a sequence takes for each heap.
 const HEAP_BYTES: u64 = 7;
-
-/// How far the values of single heaps are on disk.
-#[derive(Default)]
-pub struct Values {
-    /// The heaps below this need no saving.
-    saved: u64,
-    /// Where the next run of a snapshot starts.
-    next_run: u64,
-    /// Runs that were read before those that they follow, by their first heap.
-    early: BTreeMap<u64, Vec<u8>>,
-}
 
 fn tagged(mut piece: Vec<u8>, tag: u8) -> Vec<u8> {
     piece.push(tag);
@@ -48,14 +37,14 @@ fn read_run(run: &[u8]) -> Result<(u64, &[u8])> {
     Ok((u64::from_le_bytes(*first), values))
 }
 
-impl Known {
+impl HeapProofs {
     pub(super) fn save_pieces(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        let mut values = lock(&self.saved);
+        let mut state = lock(&self.saved);
         let sequence = lock(&self.sequence);
-        while values.saved < sequence.computed() {
-            let first = values.saved / RUN_HEAPS * RUN_HEAPS;
-            values.saved = sequence.computed().min(first + RUN_HEAPS);
-            let run = (first..values.saved)
+        while state.saved < sequence.computed() {
+            let first = state.saved / RUN_HEAPS * RUN_HEAPS;
+            state.saved = sequence.computed().min(first + RUN_HEAPS);
+            let run = (first..state.saved)
                 .map_while(|heap| sequence.get(heap))
                 .flat_map(u16::to_le_bytes);
             each(tagged(run.chain(first.to_le_bytes()).collect(), OF_RUN))?;
@@ -65,13 +54,13 @@ impl Known {
     }
 
     pub(super) fn restore_piece(&self, piece: &[u8]) -> Result<()> {
-        let mut values = lock(&self.saved);
+        let mut state = lock(&self.saved);
         let (first, run) = match piece.split_last() {
             Some((&OF_SEARCH, piece)) => return self.search.restore(piece),
             Some((&OF_RUN, run)) => read_run(run)?,
             Some((&OF_NEXT_RUN, run)) => {
-                let first = values.next_run;
-                values.next_run += run.len() as u64 / 2;
+                let first = state.next_run;
+                state.next_run += run.len() as u64 / 2;
                 (first, run)
             }
             _ => return Err(senseless()),
@@ -80,12 +69,12 @@ impl Known {
         if first > self.bytes / HEAP_BYTES {
             return Ok(());
         }
-        let longest = values.early.entry(first).or_default();
+        let longest = state.early.entry(first).or_default();
         if run.len() > longest.len() {
             *longest = run.to_vec();
         }
         let mut sequence = lock(&self.sequence);
-        while let Some(next) = values
+        while let Some(next) = state
             .early
             .first_entry()
             .filter(|next| *next.key() <= sequence.computed())
@@ -95,7 +84,7 @@ impl Known {
             sequence
                 .restore(run.get(known_bytes..).unwrap_or_default())
                 .ok_or_else(senseless)?;
-            values.saved = sequence.computed();
+            state.saved = sequence.computed();
         }
         Ok(())
     }
@@ -105,7 +94,7 @@ impl Known {
     }
 }
 
-impl Archive for Known {
+impl Archive for HeapProofs {
     fn part(&self, piece: &[u8]) -> Result<u64> {
         match piece.split_last() {
             Some((&OF_SEARCH, piece)) => self.search_archive()?.part(piece),

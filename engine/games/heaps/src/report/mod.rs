@@ -1,4 +1,5 @@
-//! The classic questions of Nim and of Wythoff's game, answered from tables that know nothing of the theorems.
+//! The classic questions of Nim and of Wythoff's game, answered from tables that know nothing of
+//! the theorems.
 
 mod nim;
 mod wythoff;
@@ -8,12 +9,13 @@ pub use wythoff::report as wythoff;
 
 use foregone_core::{
     entry::Request,
-    rules::{Error, Result},
+    rules::{Advice, Error, Result},
 };
 
 use super::rules::Heaps;
 
-/// The topic's game, of the size that it names or else of this one. A report needs at least `least` to show anything.
+/// The topic's game, of the size that it names or else of this one. A report needs at least `least`
+/// to show anything.
 fn game(request: &Request, size: &str, least: u64) -> Result<Heaps> {
     if request.variant.is_some() {
         return Err(Error::Input(format!(
@@ -25,17 +27,15 @@ fn game(request: &Request, size: &str, least: u64) -> Result<Heaps> {
         size: request.size.or(Some(size)),
         ..request.clone()
     })?;
-    match game.largest < Some(least) {
-        true => Err(Error::Input(format!(
+    if game.largest < Some(least) {
+        return Err(Error::Input(format!(
             "the report on {} needs a size of at least {least}",
             game.title
-        ))),
-        false => Ok(game),
+        )));
     }
+    Ok(game)
 }
 
 fn disagreement(what: &str) -> Error {
-    Error::Failed(format!(
-        "the table disagrees with {what}; run verify --deep"
-    ))
+    Error::Failed(format!("the table disagrees with {what}")).advised(Advice::Audit)
 }

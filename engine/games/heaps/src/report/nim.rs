@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::disagreement;
 use crate::{
+    notation::list,
     rules::{Heaps, Position},
     theory::Bouton,
 };
@@ -43,11 +44,10 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
         },
     ];
     let oracle = |game: &Heaps| folder.oracle(&game.tabulated(), &Options::default(), job);
-    let (oracles, tokens) = (
-        [oracle(&games[0])?, oracle(&games[1])?],
-        games[0].largest.unwrap_or(0),
-    );
-    let (mut survey, mut outcome) = (Survey::default(), Ok(()));
+    let oracles = [oracle(&games[0])?, oracle(&games[1])?];
+    let tokens = games[0].largest.unwrap_or(0);
+    let mut survey = Survey::default();
+    let mut outcome = Ok(());
     games[0].seeds(|at| {
         if outcome.is_ok() {
             outcome = job
@@ -57,8 +57,8 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     });
     outcome?;
     let checked = format!(
-        "on all {} positions with at most {tokens} tokens, against a table built from the rules alone: \
-         the result, and in a win that the strategy's move leaves a loss",
+        "on all {} positions with at most {tokens} tokens, against a table built from the rules \
+         alone: the result, and in a win that the strategy's move leaves a loss",
         grouped(survey.positions)
     );
     let findings = vec![
@@ -77,55 +77,57 @@ impl Survey {
         at: Position,
     ) -> Result<()> {
         let lost = [is_lost(&oracles[0], &at)?, is_lost(&oracles[1], &at)?];
-        for (way, game) in games.iter().enumerate() {
+        for (variant, game) in games.iter().enumerate() {
             let best = Bouton
                 .best_moves(game, &at)
                 .first()
                 .map(|&mv| game.play(&at, mv).next);
-            let wins = best.map_or(Ok(game.misere), |next| is_lost(&oracles[way], &next))?;
-            if Bouton.value(game, &at) != Heaps::result(wins) || wins == lost[way] {
+            let wins = best.map_or(Ok(game.misere), |next| is_lost(&oracles[variant], &next))?;
+            if Bouton.value(game, &at) != Heaps::result(wins) || wins == lost[variant] {
                 return Err(disagreement(&format!("Bouton's theorem on {:?}", at.heaps)));
             }
-            self.lost[way] += u64::from(lost[way]);
+            if lost[variant] {
+                self.lost[variant] += 1;
+            }
         }
         self.positions += 1;
-        self.reversed
-            .extend((lost[0] != lost[1]).then_some((at.heaps, lost[0])));
+        if lost[0] != lost[1] {
+            self.reversed.push((at.heaps, lost[0]));
+        }
         Ok(())
     }
 }
 
-/// Two heaps are worth the one heap that, put beside them, makes a loss.
-fn addition(oracle: &Oracle<Heaps>, tokens: u64) -> Result<Finding> {
-    let size = MOST_ADDED.min(1 << (tokens / 3 + 1).ilog2());
-    let sum = |a: u64, b: u64| {
-        let mut balances = Vec::new();
-        for c in 0..=tokens - a - b {
-            balances.extend(is_lost(oracle, &Position::new([a, b, c]))?.then_some(c));
+/// The nim-sum of two heaps, read from the table: the one heap that, beside them, makes a loss.
+fn read_nim_sum(oracle: &Oracle<Heaps>, a: u64, b: u64, tokens: u64) -> Result<u64> {
+    let mut balances = Vec::new();
+    for c in 0..=tokens - a - b {
+        if is_lost(oracle, &Position::new([a, b, c]))? {
+            balances.push(c);
         }
-        if balances == [a ^ b] {
-            Ok(balances[0])
-        } else {
-            Err(disagreement(&format!("the nim-sum of {a} and {b}")))
-        }
-    };
-    let sums = (0..size)
-        .map(|a| (0..size).map(|b| sum(a, b)).collect())
-        .collect::<Result<Vec<Vec<u64>>>>()?;
+    }
+    if balances != [a ^ b] {
+        return Err(disagreement(&format!("the nim-sum of {a} and {b}")));
+    }
+    Ok(balances[0])
+}
+
+fn addition_figure(sums: &[Vec<u64>]) -> Picture {
+    let size = sums.len() as u64;
     let mut figure = Picture {
         caption: "The third heap that makes a loss".into(),
+        text: "   ".into(),
         ..Picture::default()
     };
-    let mut lines = vec![(0..size).fold("   ".to_owned(), |line, b| line + &format!(" {b}"))];
+    for b in 0..size {
+        figure.text += &format!(" {b}");
+    }
     for (a, row) in sums.iter().enumerate() {
-        lines.push(
-            row.iter()
-                .fold(format!("{a} |"), |line, sum| line + &format!(" {sum}")),
-        );
-        figure
-            .shapes
-            .extend([[-0.85, a as f32], [a as f32, -0.85]].map(|place| Shape::text(place, a)));
+        figure.text += &format!("\n{a} |");
+        figure.add(Shape::text([-0.85, a as f32], a));
+        figure.add(Shape::text([a as f32, -0.85], a));
         for (b, &sum) in row.iter().enumerate() {
+            figure.text += &format!(" {sum}");
             let paint = if sum < size / 2 {
                 Paint::Light
             } else {
@@ -134,17 +136,27 @@ fn addition(oracle: &Oracle<Heaps>, tokens: u64) -> Result<Finding> {
             figure.add(Shape::rectangle([b as f32, a as f32], 1.0, 1.0, paint).labelled(sum));
         }
     }
-    figure.text = lines.join("\n");
+    figure
+}
+
+fn addition(oracle: &Oracle<Heaps>, tokens: u64) -> Result<Finding> {
+    let size = MOST_ADDED.min(1 << (tokens / 3 + 1).ilog2());
+    let mut sums = Vec::new();
+    for a in 0..size {
+        let row = (0..size).map(|b| read_nim_sum(oracle, a, b, tokens));
+        sums.push(row.collect::<Result<Vec<_>>>()?);
+    }
+    let example = format!("1,{},{}", size - 1, sums[1][size as usize - 1]);
     Ok(Finding {
         id: "nim_sum",
         question: "Which third heap makes two heaps a loss for the player to move?".into(),
-        answer:
-            "There is just one. Write the two in binary and add them without carrying: it is their XOR, the nim-sum."
-                .into(),
+        answer: "There is just one. Write the two in binary and add them without carrying: \
+                 it is their XOR, the nim-sum."
+            .into(),
         checked: format!("read from the table for heaps below {size}, and then compared with XOR"),
-        example: Some(Example::new("nim".into(), format!("1,{},{}", size - 1, sums[1][size as usize - 1]))),
+        example: Some(Example::new("nim".into(), example)),
         data: json!({"sums": sums}),
-        blocks: vec![Block::Figure(figure)],
+        blocks: vec![Block::Figure(addition_figure(&sums))],
     })
 }
 
@@ -166,10 +178,9 @@ fn normal_play(survey: &Survey, checked: &str) -> Finding {
     Finding {
         id: "normal_strategy",
         question: "How does one win when the last to take wins?".into(),
-        answer:
-            "Leave heaps whose nim-sum is 0; the player to move loses just those. Find a heap that shrinks when the \
-                 nim-sum is XORed into it, and shrink it to that."
-                .into(),
+        answer: "Leave heaps whose nim-sum is 0; the player to move loses just those. \
+                 Find a heap that shrinks when the nim-sum is XORed into it, and shrink it to that."
+            .into(),
         checked: checked.into(),
         example: Some(Example::new("nim".into(), "3,4,5".into())),
         data: json!({"positions": survey.positions, "losing": survey.lost[0]}),
@@ -188,22 +199,15 @@ fn misere_play(survey: &Survey, checked: &str) -> Finding {
     let row = |(heaps, is_lost): &(Vec<u64>, bool)| {
         let [normal, misere] =
             [*is_lost, !is_lost].map(|is_lost| if is_lost { "loss" } else { "win" }.into());
-        [
-            heaps
-                .iter()
-                .map(u64::to_string)
-                .collect::<Vec<_>>()
-                .join(","),
-            normal,
-            misere,
-        ]
+        [list(heaps), normal, misere]
     };
     Finding {
         id: "misere_strategy",
         question: "How does one win in misère play, when the last to take loses?".into(),
         answer: format!(
-            "The two tables differ in {} positions: those with no heap above {largest}. So play as usual until a move \
-             would leave only such heaps, and then leave an odd number of them.",
+            "The two tables differ in {} positions: those with no heap above {largest}. So play \
+             as usual until a move would leave only such heaps, and then leave an odd number of \
+             them.",
             grouped(survey.reversed.len())
         ),
         checked: checked.into(),

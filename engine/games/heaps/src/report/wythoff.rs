@@ -20,18 +20,19 @@ const DRAWN_SIDE: u64 = 27;
 
 pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     let game = super::game(request, "1000", 5)?;
-    let (oracle, largest) = (
-        folder.oracle(&game.tabulated(), &Options::default(), job)?,
-        game.largest.unwrap_or(0),
-    );
-    let (mut pairs, mut at) = (Vec::new(), Position::new([0, 0]));
+    let oracle = folder.oracle(&game.tabulated(), &Options::default(), job)?;
+    let largest = game.largest.unwrap_or(0);
+    let mut pairs = Vec::new();
+    let mut at = Position::new([0, 0]);
     for y in 0..=largest {
         job.check_stopped()?;
         job.progress()
             .advance("reading the table", (y as f64 / largest as f64).powi(2));
         for x in 0..=y {
             at.heaps.copy_from_slice(&[x, y]);
-            pairs.extend((oracle.value(&at)?.outcome() == Outcome::Loss).then_some([x, y]));
+            if oracle.value(&at)?.outcome() == Outcome::Loss {
+                pairs.push([x, y]);
+            }
         }
     }
     let checked = format!(
@@ -62,19 +63,19 @@ struct Findings<'a> {
     checked: String,
 }
 
-/// The number as a sum of Fibonacci numbers of which no two are neighbours: a digit for each, from the largest.
+/// The number as a sum of Fibonacci numbers of which no two are neighbours: a digit for each, from
+/// the largest.
 fn zeckendorf(mut number: u64, fibonacci: &[u64]) -> String {
-    let digit = |&term: &u64| {
-        let fits = term <= number;
-        number -= if fits { term } else { 0 };
-        if fits { '1' } else { '0' }
-    };
-    fibonacci
-        .iter()
-        .rev()
-        .map(digit)
-        .skip_while(|&digit| digit == '0')
-        .collect()
+    let mut digits = String::new();
+    for &term in fibonacci.iter().rev() {
+        if term <= number {
+            number -= term;
+            digits.push('1');
+        } else if !digits.is_empty() {
+            digits.push('0');
+        }
+    }
+    digits
 }
 
 impl Findings<'_> {
@@ -89,17 +90,16 @@ impl Findings<'_> {
             side,
             |square| if is_lost(square) { "loses" } else { "wins" },
         );
-        let (edge, ratio) = (side as f32 - 0.5, (1.0 + 5f32.sqrt()) / 2.0);
+        let edge = side as f32 - 0.5;
+        let ratio = (1.0 + 5f32.sqrt()) / 2.0;
         for end in [[edge, -edge / ratio], [edge / ratio, -edge]] {
             figure.add(Shape::new(Form::Line(centre([0, 0]), end), Paint::Ink));
         }
         for &[x, y] in self.pairs.iter().filter(|pair| pair[1] < side) {
-            let squares = &[[x, y], [y, x]][usize::from(x == y)..];
-            figure.shapes.extend(
-                squares
-                    .iter()
-                    .map(|&square| Shape::disc(centre(square), 0.36, Paint::Marked)),
-            );
+            figure.add(Shape::disc(centre([x, y]), 0.36, Paint::Marked));
+            if x != y {
+                figure.add(Shape::disc(centre([y, x]), 0.36, Paint::Marked));
+            }
         }
         figure.caption = "The queen's losing squares".into();
         figure.text = self
@@ -115,8 +115,8 @@ impl Findings<'_> {
             id: "losing_pairs",
             question: "Which pairs of heaps lose for the player to move?".into(),
             answer: format!(
-                "{}, and so on, in either order: {} pairs up to {}. Each starts with the least number not yet used, \
-                 and its heaps differ by one more than the last pair's.",
+                "{}, and so on, in either order: {} pairs up to {}. Each starts with the least \
+                 number not yet used, and its heaps differ by one more than the last pair's.",
                 listed.join(", "),
                 grouped(self.pairs.len()),
                 grouped(self.largest)
@@ -137,9 +137,8 @@ impl Findings<'_> {
         }
         let phi = (1.0 + 5f64.sqrt()) / 2.0;
         let row = |k: usize| {
-            let ([x, y], times) = (self.pairs[k], |factor: f64| {
-                format!("{:.3}", k as f64 * factor)
-            });
+            let [x, y] = self.pairs[k];
+            let times = |factor: f64| format!("{:.3}", k as f64 * factor);
             [
                 k.to_string(),
                 x.to_string(),
@@ -155,12 +154,17 @@ impl Findings<'_> {
             id: "golden_ratio",
             question: "What have they to do with the golden ratio?".into(),
             answer: format!(
-                "Pair k, counting from 0, is k phi and k phi^2, both rounded down, where phi = {phi:.6} is the golden \
-                 ratio. So the losing squares lie along two lines, of slopes phi and 1 / phi."
+                "Pair k, counting from 0, is k phi and k phi^2, both rounded down, where phi = \
+                 {phi:.6} is the golden ratio. So the losing squares lie along two lines, of \
+                 slopes phi and 1 / phi."
             ),
             checked: format!("{}; the formula was worked in whole numbers", self.checked),
             example: self.example(self.pairs.last()),
-            data: json!({"agrees": true, "pairs": self.pairs.len(), "last_ratio": self.pairs[last][1] as f64 / self.pairs[last][0] as f64}),
+            data: json!({
+                "agrees": true,
+                "pairs": self.pairs.len(),
+                "last_ratio": self.pairs[last][1] as f64 / self.pairs[last][0] as f64,
+            }),
             blocks: vec![Block::rows(
                 ["k", "smaller", "k phi", "larger", "k phi^2", "ratio"],
                 rows,
@@ -201,9 +205,10 @@ impl Findings<'_> {
             id: "fibonacci",
             question: "And with the Fibonacci numbers?".into(),
             answer: format!(
-                "Taken two at a time, those are losing pairs: {}. For the other pairs, write a heap as a sum of \
-                 Fibonacci numbers, no two of them neighbours, with a digit for each of ..., 8, 5, 3, 2, 1. The smaller \
-                 heap ends in an even number of zeros, and the larger is the same with one more.",
+                "Taken two at a time, those are losing pairs: {}. For the other pairs, write a \
+                 heap as a sum of Fibonacci numbers, no two of them neighbours, with a digit for \
+                 each of ..., 8, 5, 3, 2, 1. The smaller heap ends in an even number of zeros, \
+                 and the larger is the same with one more.",
                 listed.join(", ")
             ),
             checked: self.checked.clone(),
