@@ -1,5 +1,5 @@
 //! The rules of subtract-a-square. A position is the size of the heap, as in `34`, and a move is
-//! the square that it takes, as in `-25`.
+//! the square that it takes, as in `take25`.
 
 use foregone::engine::{
     Error, Result,
@@ -64,7 +64,7 @@ impl Notation for SubtractSquare {
     }
 
     fn show_move(&self, _heap: &u32, square: u32) -> String {
-        format!("-{square}")
+        format!("take{square}")
     }
 
     fn mover(&self, _heap: &u32) -> &'static str {

@@ -192,7 +192,7 @@ impl Job {
         Ok(results)
     }
 
-    fn run_all<'a>(&self, calls: &mut dyn Iterator<Item = &'a mut dyn Run>) -> Result<()> {
+    fn run_all(&self, calls: &mut dyn Iterator<Item = &mut dyn Run>) -> Result<()> {
         let calls: Vec<_> = calls.map(Mutex::new).collect();
         self.each(calls.len(), &|index| {
             let mut call = calls[index].lock().unwrap_or_else(PoisonError::into_inner);

@@ -53,7 +53,7 @@ pub const MAX_POSITION_BYTES: usize = 1 << 20;
 ///     }
 ///
 ///     fn show_move(&self, _: &u32, taken: u32) -> String {
-///         format!("-{taken}")
+///         format!("take{taken}")
 ///     }
 ///
 ///     fn mover(&self, _: &u32) -> &'static str {
@@ -61,9 +61,9 @@ pub const MAX_POSITION_BYTES: usize = 1 << 20;
 ///     }
 /// }
 ///
-/// assert_eq!(Countdown.read("7 -2 -1"), Ok(4));
-/// assert_eq!(Countdown.read("-2"), Ok(8));
-/// assert!(Countdown.read("7 -3").is_err());
+/// assert_eq!(Countdown.read("7 take2 take1"), Ok(4));
+/// assert_eq!(Countdown.read("take2"), Ok(8));
+/// assert!(Countdown.read("7 take3").is_err());
 /// ```
 pub trait Notation: Game {
     /// The game's full name, such as `hex:5x5+misere`.

@@ -93,7 +93,7 @@ pub fn check_labels(syntax: &Syntax, sample: &Sample, rows: &[Row]) -> Result<()
             .flat_map(Row::names),
     );
     let is_unlike =
-        |row: &Row| others.names().len() > 0 && row.names().all(|name| others.is_unlike(name));
+        |row: &Row| !others.names().is_empty() && row.names().all(|name| others.is_unlike(name));
     let is_label = |pair: &[Row]| is_text(&pair[0]) && is_unlike(&pair[0]) && !is_text(&pair[1]);
     let has_labels = sample.rows.windows(2).filter(|pair| is_label(pair)).count() > 1;
     for row in rows

@@ -32,7 +32,7 @@ pub fn is_decoration(c: char) -> bool {
         || matches!(c, '/' | '[' | ']' | '"' | '\'' | '`' | ':')
 }
 
-/// The words of a board, without what separates its cells.
+/// The words of a text, without the decoration around them.
 pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(is_decoration).filter(|word| !word.is_empty())
 }

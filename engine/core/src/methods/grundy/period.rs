@@ -2,10 +2,11 @@
 //!
 //! Let a move take at most t tokens, and let G(n + p) = G(n) from some n = s >= 1 on, as far as G
 //! is known.
+//!
 //! - If no move splits, each value past t follows from the t before it. So t repeats are a proof.
-//! - Otherwise s + p + t repeats are (Guy and Smith). Past them, the larger part of any split of n
-//!   + p is at least s + p, so taking p from it gives a split of n with the same value, and the
-//!   other way round.
+//! - Otherwise `s + p + t` repeats are a proof (Guy and Smith). Past them, the larger part of any
+//!   split of `n + p` is at least `s + p`, so taking p from it gives a split of n with the same
+//!   value, and the other way round.
 //!
 //! Where the parts must differ, that pairing of splits fails, so no period is claimed.
 
