@@ -8,7 +8,8 @@ use std::{error::Error, fs, path::PathBuf, process::Command};
 
 use clap::Parser;
 
-/// Black's winning openings on 7x7, up to the centre. The other half of the board is the same, turned half round.
+/// Black's winning openings on 7x7, up to the centre. The other half of the board is the same,
+/// rotated by 180 degrees.
 const OPENINGS: &str = concat!("......w", "..w.www", ".wwwww.", "wwww");
 
 #[derive(Parser)]
@@ -33,33 +34,32 @@ struct Suite {
 }
 
 impl Suite {
-    fn add(&mut self, side: &str, moves: &str, mover_wins: bool) {
-        let (colours, plies) = (["black", "white"], moves.split_whitespace().count());
-        self.script += &format!(
-            "boardsize {side}\nplay-game {moves}\ndfpn-solve-state {}\n",
-            colours[plies % 2]
-        );
-        self.winners
-            .push(colours[(plies + usize::from(!mover_wins)) % 2]);
+    fn add(&mut self, size: &str, moves: &str, mover_wins: bool) {
+        let is_blacks_turn = moves.split_whitespace().count().is_multiple_of(2);
+        let mover = if is_blacks_turn { "black" } else { "white" };
+        let winner = if is_blacks_turn == mover_wins {
+            "black"
+        } else {
+            "white"
+        };
+        self.script += &format!("boardsize {size}\nplay-game {moves}\ndfpn-solve-state {mover}\n");
+        self.winners.push(winner);
     }
 
-    /// One table serves all the openings.
+    /// One transposition table serves all the openings.
     fn openings() -> Suite {
         let mut suite = Suite {
             name: "7x7 openings".into(),
             ..Suite::default()
         };
         for (cell, mark) in (0..).zip(OPENINGS.chars()) {
-            suite.add(
-                "7 7",
-                &format!("{}{}", char::from(b'a' + cell % 7), cell / 7 + 1),
-                mark != 'w',
-            );
+            let opening = format!("{}{}", char::from(b'a' + cell % 7), cell / 7 + 1);
+            suite.add("7 7", &opening, mark != 'w');
         }
         suite
     }
 
-    /// Each case starts with an empty table.
+    /// Each case starts with an empty transposition table.
     fn cases(path: PathBuf) -> Result<Suite, Box<dyn Error>> {
         let mut suite = Suite {
             name: path.file_name().unwrap_or_default().display().to_string(),
@@ -74,32 +74,25 @@ impl Suite {
                 .into());
             };
             suite.script += "dfpn-clear-tt\n";
-            suite.add(
-                &game
-                    .trim_start_matches("hex:")
-                    .rsplit('x')
-                    .collect::<Vec<_>>()
-                    .join(" "),
-                moves,
-                outcome == "win",
-            );
+            // The protocol gives the columns first.
+            let sides: Vec<_> = game.trim_start_matches("hex:").rsplit('x').collect();
+            suite.add(&sides.join(" "), moves, outcome == "win");
         }
         Ok(suite)
     }
 
     /// The CPU seconds that an engine takes, start-up included.
     fn time(&self, mut engine: Command) -> Result<f64, Box<dyn Error>> {
-        let (scratch, before) = (tempfile::tempdir()?, children_seconds()?);
-        fs::write(scratch.path().join("script"), &self.script)?;
-        engine
+        let scratch = tempfile::tempdir()?;
+        let script = scratch.path().join("script");
+        fs::write(&script, &self.script)?;
+        let before = children_seconds()?;
+        let output = engine
             .current_dir(scratch.path())
-            .env("FOREGONE_DIR", scratch.path());
-        let replies = String::from_utf8(
-            engine
-                .stdin(fs::File::open(scratch.path().join("script"))?)
-                .output()?
-                .stdout,
-        )?;
+            .env("FOREGONE_DIR", scratch.path())
+            .stdin(fs::File::open(&script)?)
+            .output()?;
+        let replies = String::from_utf8(output.stdout)?;
         let winners: Vec<_> = replies
             .split_whitespace()
             .filter(|&word| word != "=")
@@ -128,14 +121,13 @@ fn children_seconds() -> Result<f64, Box<dyn Error>> {
 fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
     let hard = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("data/hex8_hard.tsv");
-    let suites = match options.cases.is_empty() {
-        true => vec![Suite::openings(), Suite::cases(hard)?],
-        false => options
-            .cases
-            .into_iter()
-            .map(Suite::cases)
-            .collect::<Result<_, _>>()?,
-    };
+    let mut suites = Vec::new();
+    for path in options.cases {
+        suites.push(Suite::cases(path)?);
+    }
+    if suites.is_empty() {
+        suites = vec![Suite::openings(), Suite::cases(hard)?];
+    }
     for suite in suites {
         let mut foregone = Command::new(env!("CARGO_BIN_EXE_foregone"));
         foregone.args(["htp", "--threads", "1", "--quiet"]);

@@ -2,7 +2,8 @@
 //!
 //! `cargo bench --bench nokamute -- --peer PATH/TO/nokamute [--cases FILE.tsv]`
 //!
-//! Each program times its own count, and the best of a few runs is taken. Without a peer, only Foregone is timed.
+//! Each program times its own count, and the best of a few runs is taken. Without a peer, only
+//! Foregone is timed.
 
 use std::{
     error::Error,
@@ -16,12 +17,16 @@ use clap::Parser;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+/// The empty board, and its counts from depth 1.
+const START: &str = "Base\t4,96,1440,21600,516240,12219480,181641900";
+
 #[derive(Parser)]
 struct Options {
     /// nokamute's program
     #[arg(long)]
     peer: Option<PathBuf>,
-    /// More positions: a heading, and then on each line a GameString, a tab, and its counts from depth 1, with commas
+    /// More positions: a heading, and then on each line a GameString, a tab, and its counts from
+    /// depth 1, with commas
     #[arg(long)]
     cases: Option<PathBuf>,
     /// How often to time each
@@ -51,7 +56,7 @@ impl Case {
         })
     }
 
-    /// Its reply ends `perft(7) = 181,641,900 in 1204.3 ms`.
+    /// Foregone's time in milliseconds. Its reply ends `perft(7) = 181,641,900 in 1204.3 ms`.
     fn ours(&self) -> Result<f64> {
         let mut engine = Command::new(env!("CARGO_BIN_EXE_foregone"));
         let mut engine = engine
@@ -75,7 +80,8 @@ impl Case {
             .parse()?)
     }
 
-    /// It prints the depth, the count and a time such as `81.3ms`, and goes deeper until it is ended.
+    /// nokamute's time in milliseconds. It prints the depth, the count and a time such as `81.3ms`,
+    /// and goes deeper until it is ended.
     fn theirs(&self, peer: &Path) -> Result<f64> {
         let mut engine = Command::new(peer)
             .args(["perft", &self.game])
@@ -86,7 +92,8 @@ impl Case {
             .map_while(std::io::Result::ok);
         let line =
             lines.find(|line| line.split_whitespace().next() == Some(&self.depth.to_string()));
-        engine.kill().and_then(|()| engine.wait())?;
+        engine.kill()?;
+        engine.wait()?;
         let words: Vec<_> = line
             .iter()
             .flat_map(|line| line.split_whitespace())
@@ -107,25 +114,22 @@ impl Case {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let more = options
-        .cases
-        .map(fs::read_to_string)
-        .transpose()?
-        .unwrap_or_default();
-    let start = "Base\t4,96,1440,21600,516240,12219480,181641900";
-    for line in [start]
-        .into_iter()
-        .chain(more.lines().skip(1).filter(|line| !line.trim().is_empty()))
-    {
-        let (case, mut ours, mut theirs) = (Case::read(line)?, f64::INFINITY, f64::INFINITY);
+    let mut cases = vec![Case::read(START)?];
+    if let Some(path) = &options.cases {
+        for line in fs::read_to_string(path)?.lines().skip(1) {
+            if !line.trim().is_empty() {
+                cases.push(Case::read(line)?);
+            }
+        }
+    }
+    for case in cases {
+        let mut ours = f64::INFINITY;
+        let mut theirs = f64::INFINITY;
         for _ in 0..options.runs {
             ours = ours.min(case.ours()?);
-            theirs = theirs.min(
-                options
-                    .peer
-                    .as_ref()
-                    .map_or(Ok(f64::INFINITY), |peer| case.theirs(peer))?,
-            );
+            if let Some(peer) = &options.peer {
+                theirs = theirs.min(case.theirs(peer)?);
+            }
         }
         let name = case.game.split(';').take(3).collect::<Vec<_>>().join(";");
         println!(

@@ -1,9 +1,11 @@
-//! Times the proofs of octal games' periods beside the C++ in `old/` of github.com/tczajka/octal-games, and checks both
-//! programs' answers. Then it times Wythoff's Grundy values to 10,000 x 10,000.
+//! Times the proofs of octal games' periods beside the C++ in `old/` of
+//! github.com/tczajka/octal-games, and checks both programs' answers. Then it times Wythoff's
+//! Grundy values to 10,000 x 10,000.
 //!
 //! `cargo bench --bench octal -- --peer PATH/TO/old/bin/analyze`
 //!
-//! Each runs as a whole program on one thread, and stops when it has its proof. Without a peer, only Foregone is timed.
+//! Each runs as a whole program on one thread, and stops when it has its proof. Without a peer,
+//! only Foregone is timed.
 
 use std::{error::Error, path::PathBuf, process::Command, time::Instant};
 
@@ -35,10 +37,8 @@ struct Options {
 fn time(command: &mut Command, answers: &[String]) -> Result<f64, Box<dyn Error>> {
     let started = Instant::now();
     let output = command.output()?;
-    let (seconds, printed) = (
-        started.elapsed().as_secs_f64(),
-        String::from_utf8(output.stdout)?,
-    );
+    let seconds = started.elapsed().as_secs_f64();
+    let printed = String::from_utf8(output.stdout)?;
     assert!(
         output.status.success() && answers.iter().all(|answer| printed.contains(answer)),
         "{command:?}: {printed}"
@@ -47,22 +47,18 @@ fn time(command: &mut Command, answers: &[String]) -> Result<f64, Box<dyn Error>
 }
 
 fn solve(game: &str, answers: &[String]) -> Result<f64, Box<dyn Error>> {
-    let (scratch, mut foregone) = (
-        tempfile::tempdir()?,
-        Command::new(env!("CARGO_BIN_EXE_foregone")),
-    );
-    time(
-        foregone
-            .args(["solve", game, "--threads", "1", "--quiet", "--dir"])
-            .arg(scratch.path()),
-        answers,
-    )
+    let scratch = tempfile::tempdir()?;
+    let mut foregone = Command::new(env!("CARGO_BIN_EXE_foregone"));
+    foregone.args(["solve", game, "--threads", "1", "--quiet", "--dir"]);
+    foregone.arg(scratch.path());
+    time(&mut foregone, answers)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
     for (code, preperiod, period) in GAMES {
-        let (mut ours, mut theirs) = (f64::INFINITY, f64::INFINITY);
+        let mut ours = f64::INFINITY;
+        let mut theirs = f64::INFINITY;
         for _ in 0..options.runs {
             let answers = [
                 format!(" preperiod: {preperiod}\n"),
@@ -82,7 +78,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             );
         }
     }
-    // The pairs (floor(k phi), floor(k phi^2)) for k from 0 to 3,820, all but the first in both orders.
+    // The pairs (floor(k phi), floor(k phi^2)) for k from 0 to 3,820, all but the first in both
+    // orders.
     let seconds = solve("wythoff:10000", &[" 7,641\n".into(), "100,020,001".into()])?;
     println!("wythoff:10000: Foregone took {seconds:.2} s");
     Ok(())

@@ -1,10 +1,13 @@
-//! Measures `serve`: lookups in `hex:6` with all moves, over 64 connections on loopback, alone and beside a search.
+//! Measures `serve`: lookups in `hex:6` with all moves, over 64 connections on loopback, alone and
+//! beside a search.
 //!
-//! `cargo bench --bench server`. The load comes from this process, which shares the machine with the server.
+//! `cargo bench --bench server`. The load comes from this process, which shares the machine with
+//! the server.
 
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
+    path::Path,
     process::{Command, Stdio},
     time::{Duration, Instant},
 };
@@ -13,15 +16,29 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_foregone");
 const CONNECTIONS: usize = 64;
 const ROUND: Duration = Duration::from_secs(4);
 
-/// Asks for each position in turn until the round is over, checks its outcome, and returns how long each took.
-fn client(address: &str, cases: &[(String, String)]) -> Vec<Duration> {
-    let (mut stream, started) = (
-        BufReader::new(TcpStream::connect(address).unwrap()),
-        Instant::now(),
-    );
-    let ask = |(request, outcome): &(String, String)| {
-        let (asked, mut head) = (Instant::now(), String::new());
-        stream.get_mut().write_all(request.as_bytes()).unwrap();
+/// A request, and text that its reply must contain.
+struct Case {
+    request: String,
+    expected: String,
+}
+
+impl Case {
+    /// The lookup of a row of `export`.
+    fn of_row(row: &str) -> Case {
+        let cells: Vec<_> = row.split(',').collect();
+        let position = cells[1].replace(' ', "+");
+        Case {
+            request: format!(
+                "GET /api/lookup?game=hex:6&position={position} HTTP/1.1\r\nHost: localhost\r\n\r\n"
+            ),
+            expected: format!(r#""outcome":"{}","basis""#, cells[3]),
+        }
+    }
+
+    /// Sends the request, and checks the reply.
+    fn ask(&self, stream: &mut BufReader<TcpStream>) {
+        stream.get_mut().write_all(self.request.as_bytes()).unwrap();
+        let mut head = String::new();
         while !head.ends_with("\r\n\r\n") {
             assert!(stream.read_line(&mut head).unwrap() > 0);
         }
@@ -31,102 +48,99 @@ fn client(address: &str, cases: &[(String, String)]) -> Vec<Duration> {
             .unwrap();
         let mut body = String::new();
         stream
-            .by_ref()
             .take(length.parse().unwrap())
             .read_to_string(&mut body)
             .unwrap();
         assert!(
-            head.starts_with("HTTP/1.1 200") && body.contains(outcome),
+            head.starts_with("HTTP/1.1 200") && body.contains(&self.expected),
             "{body}"
         );
-        asked.elapsed()
-    };
-    cases
-        .iter()
-        .cycle()
-        .take_while(|_| started.elapsed() < ROUND)
-        .map(ask)
-        .collect()
+    }
+}
+
+/// Asks each case in turn until the round is over, and returns how long each reply took.
+fn client(address: &str, cases: &[Case]) -> Vec<Duration> {
+    let mut stream = BufReader::new(TcpStream::connect(address).unwrap());
+    let started = Instant::now();
+    let mut times = Vec::new();
+    for case in cases.iter().cycle() {
+        if started.elapsed() >= ROUND {
+            break;
+        }
+        let asked = Instant::now();
+        case.ask(&mut stream);
+        times.push(asked.elapsed());
+    }
+    times
+}
+
+/// Loads the server from all the connections, and prints its speed and its memory.
+fn round(name: &str, address: &str, server_id: u32, cases: &[Case]) {
+    let mut times = Vec::new();
+    std::thread::scope(|scope| {
+        let mut clients = Vec::new();
+        for cases in cases.chunks(cases.len() / CONNECTIONS) {
+            clients.push(scope.spawn(|| client(address, cases)));
+        }
+        for client in clients {
+            times.extend(client.join().unwrap());
+        }
+    });
+    times.sort();
+    let status = std::fs::read_to_string(format!("/proc/{server_id}/status")).unwrap_or_default();
+    let resident = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:"))
+        .unwrap_or("unknown")
+        .trim();
+    let rate = times.len() as f64 / ROUND.as_secs_f64();
+    let slow = times[times.len() * 99 / 100];
+    println!(
+        "{name}: {rate:.0} a second (target 10000); 99% within {slow:.1?}; resident {resident}"
+    );
+}
+
+fn program(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(PROGRAM);
+    command.args(arguments.split(' '));
+    command.arg("--quiet");
+    command.env("FOREGONE_DIR", folder);
+    command
 }
 
 fn main() {
-    let folder = tempfile::tempdir().unwrap();
-    let program = |line: &str| {
-        let mut command = Command::new(PROGRAM);
-        command
-            .args(line.split(' '))
-            .arg("--quiet")
-            .env("FOREGONE_DIR", folder.path());
-        command
-    };
-    assert!(program("solve hex:6").output().unwrap().status.success());
-    let sample = program("export hex:6 --sample 64000 --unfinished")
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
+    let solve = program(folder, "solve hex:6").output().unwrap();
+    assert!(solve.status.success());
+    let export = program(folder, "export hex:6 --sample 64000 --unfinished")
         .output()
-        .unwrap()
-        .stdout;
-    let case = |row: &str| {
-        let cells: Vec<_> = row.split(',').collect();
-        let request = format!(
-            "GET /api/lookup?game=hex:6&position={} HTTP/1.1\r\nHost: localhost\r\n\r\n",
-            cells[1].replace(' ', "+")
-        );
-        (request, format!(r#""outcome":"{}","basis""#, cells[3]))
-    };
-    let cases: Vec<_> = String::from_utf8(sample)
-        .unwrap()
-        .lines()
-        .skip(1)
-        .map(case)
-        .collect();
-
-    let (mut server, mut line) = (
-        program("serve --port 0 --search-time 1m")
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap(),
-        String::new(),
-    );
-    BufReader::new(server.stdout.take().unwrap())
-        .read_line(&mut line)
         .unwrap();
-    let address = line.split('/').nth(2).unwrap();
-    let round = |name: &str| {
-        let mut times: Vec<_> = std::thread::scope(|scope| {
-            let clients: Vec<_> = cases
-                .chunks(cases.len() / CONNECTIONS)
-                .map(|cases| scope.spawn(|| client(address, cases)))
-                .collect();
-            clients
-                .into_iter()
-                .flat_map(|client| client.join().unwrap())
-                .collect()
-        });
-        times.sort();
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap_or_default();
-        let resident = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmRSS:"))
-            .unwrap_or("unknown")
-            .trim();
-        let (rate, slow) = (
-            times.len() as f64 / ROUND.as_secs_f64(),
-            times[times.len() * 99 / 100],
-        );
-        println!(
-            "{name}: {rate:.0} a second (target 10000); 99% within {slow:.1?}; resident {resident}"
-        );
-    };
-    ["first round", "second round", "third round"]
-        .into_iter()
-        .for_each(round);
-    let (mut searcher, body) = (TcpStream::connect(address).unwrap(), r#"{"game":"hex:11"}"#);
+    let sample = String::from_utf8(export.stdout).unwrap();
+    let cases: Vec<_> = sample.lines().skip(1).map(Case::of_row).collect();
+
+    let mut server = program(folder, "serve --port 0 --search-time 1m")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut greeting = String::new();
+    BufReader::new(server.stdout.take().unwrap())
+        .read_line(&mut greeting)
+        .unwrap();
+    let address = greeting.split('/').nth(2).unwrap();
+    for name in ["first round", "second round", "third round"] {
+        round(name, address, server.id(), &cases);
+    }
+
+    let mut searcher = TcpStream::connect(address).unwrap();
+    let body = r#"{"game":"hex:11"}"#;
     write!(
         searcher,
         "POST /explorer/search HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n{body}",
         body.len()
     )
     .unwrap();
-    round("beside a search");
-    server.kill().and_then(|()| server.wait()).unwrap();
+    round("beside a search", address, server.id(), &cases);
+    server.kill().unwrap();
+    server.wait().unwrap();
 }

@@ -1,10 +1,12 @@
-//! Times optimal solutions of the 15-puzzle beside the `slidy` crate's solver, and checks both programs' lengths.
+//! Times optimal solutions of the 15-puzzle beside the `slidy` crate's solver, and checks both
+//! programs' lengths.
 //!
 //! `cargo bench --bench slidy -- --cases korf100.tsv [--peer PROGRAM]`
 //!
-//! The peer is any program that reads a board from each line (16 tiles, 0 for the blank, whose home is last) and prints
-//! the length of a shortest solution: a loop around `slidy::solver::Solver4x4Stm`. Its time includes building its
-//! tables, and is also given without them. Without a peer, only Foregone is timed.
+//! The peer is any program that reads a board from each line (16 tiles, 0 for the blank, whose home
+//! is last) and prints the length of a shortest solution: a loop around
+//! `slidy::solver::Solver4x4Stm`. Its time includes building its tables, and is also given without
+//! them. Without a peer, only Foregone is timed.
 
 use std::{error::Error, fs, path::PathBuf, process::Command, time::Instant};
 
@@ -12,12 +14,13 @@ use clap::Parser;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// One move from the goal, so that it takes a program no longer than getting ready does.
+/// One move from the goal, so that its time is only the program's start-up.
 const WARM_UP: &str = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 0 15\n";
 
 #[derive(Parser)]
 struct Options {
-    /// A heading, and then lines of a name, the tiles with the blank's home first, and the fewest moves, parted by tabs
+    /// A heading, and then lines of a name, the tiles with the blank's home first, and the fewest
+    /// moves, separated by tabs
     #[arg(long)]
     cases: Option<PathBuf>,
     /// A program around slidy's solver
@@ -28,27 +31,28 @@ struct Options {
     bench: bool,
 }
 
-/// The boards, turned half round so that the blank's home is last, and their lengths.
+/// The boards, rotated by 180 degrees so that the blank's home is last, and their lengths.
 fn read_cases(text: &str) -> Result<(String, Vec<u64>)> {
-    let (mut boards, mut lengths) = (String::new(), Vec::new());
+    let mut boards = String::new();
+    let mut lengths = Vec::new();
     for line in text.lines().skip(1) {
         let [_, tiles, length] = line.split('\t').collect::<Vec<_>>()[..] else {
             return Err(format!("'{line}' is not a name, a board and a length").into());
         };
-        let turned = |tile: &str| Ok((16 - tile.parse::<i64>()?).rem_euclid(16).to_string());
-        boards += &(tiles
-            .split_whitespace()
-            .rev()
-            .map(turned)
-            .collect::<Result<Vec<_>>>()?
-            .join(" ")
-            + "\n");
+        let mut rotated = Vec::new();
+        for tile in tiles.split_whitespace().rev() {
+            let tile: i64 = tile.parse()?;
+            rotated.push((16 - tile).rem_euclid(16).to_string());
+        }
+        boards += &rotated.join(" ");
+        boards.push('\n');
         lengths.push(length.trim().parse()?);
     }
     Ok((boards, lengths))
 }
 
-/// The seconds that a solver takes, start-up included. Each line that it prints is a length, or JSON with one.
+/// The seconds that a solver takes, start-up included. Each line that it prints is a length, or
+/// JSON with one.
 fn time(solver: &mut Command, boards: &str, lengths: &[u64]) -> Result<f64> {
     let input = tempfile::NamedTempFile::new()?;
     fs::write(&input, boards)?;
@@ -78,10 +82,8 @@ fn main() -> Result<()> {
         println!("slidy: skipped, since no --cases were given");
         return Ok(());
     };
-    let ((boards, lengths), folder) = (
-        read_cases(&fs::read_to_string(cases)?)?,
-        tempfile::tempdir()?,
-    );
+    let (boards, lengths) = read_cases(&fs::read_to_string(cases)?)?;
+    let folder = tempfile::tempdir()?;
     let foregone = |threads: usize| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_foregone"));
         command.args([
@@ -104,17 +106,19 @@ fn main() -> Result<()> {
     let mut theirs = None;
     if let Some(peer) = options.peer {
         let mut peer = Command::new(fs::canonicalize(peer)?);
-        let (tables, all) = (
-            time(&mut peer, WARM_UP, &[1])?,
-            time(&mut peer, &boards, &lengths)?,
-        );
+        let tables = time(&mut peer, WARM_UP, &[1])?;
+        let all = time(&mut peer, &boards, &lengths)?;
         println!(
             "{} boards: slidy took {all:.2} s, of which {tables:.2} s went on its tables",
             lengths.len()
         );
         theirs = Some(all);
     }
-    for threads in [1].into_iter().chain((cores > 1).then_some(cores)) {
+    let mut thread_counts = vec![1];
+    if cores > 1 {
+        thread_counts.push(cores);
+    }
+    for threads in thread_counts {
         let ours = time(&mut foregone(threads), &boards, &lengths)?;
         let ratio = theirs.map_or(String::new(), |theirs| {
             format!(", which is {:.1} times as fast", theirs / ours)

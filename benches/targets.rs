@@ -1,7 +1,9 @@
-//! Measures the program against the project's speed and memory targets, beside plain one-thread solvers in the same run.
+//! Measures the program against the project's speed and memory targets, beside plain one-thread
+//! solvers in the same run.
 //!
-//! `cargo bench --bench targets -- [--yardsticks FOLDER] [--only TEXT]`, where the folder holds the programs `hex`,
-//! `bridge` and `pawns`. With `--features mpi` it measures ranks too. It needs GNU time.
+//! `cargo bench --bench targets -- [--yardsticks FOLDER] [--only TEXT]`, where the folder holds the
+//! programs `hex`, `bridge` and `pawns`. With `--features mpi` it measures ranks too. It needs GNU
+//! time.
 
 use std::{
     fs::File,
@@ -20,7 +22,8 @@ struct Arguments {
     /// The folder of the yardstick programs
     #[arg(long)]
     yardsticks: Option<PathBuf>,
-    /// Only the parts whose names hold this: yardsticks, threads, sweep, lookups, checkpoints, ranks
+    /// Only the parts whose names contain this: yardsticks, threads, sweep, lookups, checkpoints,
+    /// ranks
     #[arg(long, default_value = "")]
     only: String,
     /// Cargo passes this
@@ -28,78 +31,116 @@ struct Arguments {
     bench: bool,
 }
 
+const MPIRUN: &str = "mpirun -n 2 --bind-to none --oversubscribe --allow-run-as-root \
+    --host localhost:2 --mca btl self,vader";
+
+/// What a command took.
 #[derive(Clone, Copy)]
 struct Cost {
+    /// Seconds on the clock.
     wall: f64,
+    /// CPU seconds, of all its processes together.
     cpu: f64,
+    /// The peak resident memory of its largest process.
     megabytes: f64,
 }
 
-struct Bench<'a>(&'a Path);
+/// A solve to time.
+#[derive(Clone, Copy)]
+struct Solve<'a> {
+    /// The command that starts the ranks, or nothing.
+    launcher: &'a str,
+    arguments: &'a str,
+    threads: usize,
+}
+
+impl<'a> Solve<'a> {
+    fn new(arguments: &'a str, threads: usize) -> Solve<'a> {
+        Solve {
+            launcher: "",
+            arguments,
+            threads,
+        }
+    }
+}
+
+struct Bench<'a> {
+    scratch: &'a Path,
+}
 
 impl Bench<'_> {
-    /// Runs a shell command under GNU time, with the program as `$F`. `launcher` goes before `time`.
-    fn cost(&self, launcher: &str, line: &str) -> Cost {
-        let (log, started) = (self.0.join("time"), Instant::now());
+    /// Runs a shell command under GNU time, with the program as `$F`.
+    fn run(&self, line: &str) -> Cost {
+        self.launch("", line)
+    }
+
+    /// The same, with `launcher` before `time`.
+    fn launch(&self, launcher: &str, line: &str) -> Cost {
+        let log = self.scratch.join("time");
+        let started = Instant::now();
         File::create(&log).unwrap();
         let script = format!("{launcher} /usr/bin/time -a -o time -f '%U %S %M' {line}");
-        let mut shell = Command::new("sh");
-        shell
+        let status = Command::new("sh")
             .args(["-c", &script])
             .env("F", PROGRAM)
-            .env("FOREGONE_DIR", self.0)
-            .current_dir(self.0);
-        assert!(
-            shell.stdout(Stdio::null()).status().unwrap().success(),
-            "{script}"
-        );
-        let wall = started.elapsed().as_secs_f64();
-        let numbers: Vec<f64> = std::fs::read_to_string(log)
-            .unwrap()
+            .env("FOREGONE_DIR", self.scratch)
+            .current_dir(self.scratch)
+            .stdout(Stdio::null())
+            .status()
+            .unwrap();
+        assert!(status.success(), "{script}");
+        let mut cost = Cost {
+            wall: started.elapsed().as_secs_f64(),
+            cpu: 0.0,
+            megabytes: 0.0,
+        };
+        let log = std::fs::read_to_string(log).unwrap();
+        let numbers: Vec<f64> = log
             .split_whitespace()
             .map(|word| word.parse().unwrap())
             .collect();
-        let cpu = numbers
-            .chunks(3)
-            .map(|process| process[0] + process[1])
-            .sum();
-        Cost {
-            wall,
-            cpu,
-            megabytes: numbers
-                .chunks(3)
-                .map(|process| process[2] / 1024.0)
-                .fold(0.0, f64::max),
+        for &[user, system, kibibytes] in numbers.as_chunks().0 {
+            cost.cpu += user + system;
+            cost.megabytes = cost.megabytes.max(kibibytes / 1024.0);
         }
+        cost
     }
 
-    /// The quickest of three runs of each launcher, solve and number of threads. They take turns, since a shared
-    /// machine's speed drifts. Each table must be the published one.
-    fn solves<const N: usize>(&self, jobs: [(&str, &str, usize); N]) -> [Cost; N] {
-        let run = |(launcher, solve, threads): (&str, &str, usize)| {
-            let cost = self.cost(
-                launcher,
-                &format!("$F solve {solve} --force --quiet --threads {threads}"),
-            );
-            let table = solve.split(" --checkpoint").next().unwrap();
-            self.cost(
-                "",
-                &format!("$F verify {table} --json | grep -q '\"published\":true'"),
-            );
-            cost
-        };
-        let rounds = [(); 3].map(|()| jobs.map(run));
-        std::array::from_fn(|job| {
-            rounds
-                .iter()
-                .map(|round| round[job])
-                .min_by(|a, b| a.wall.total_cmp(&b.wall))
-                .unwrap()
-        })
+    /// Times a solve, whose table must be the published one.
+    fn solve_once(
+        &self,
+        Solve {
+            launcher,
+            arguments,
+            threads,
+        }: Solve,
+    ) -> Cost {
+        let line = format!("$F solve {arguments} --force --quiet --threads {threads}");
+        let cost = self.launch(launcher, &line);
+        let table = arguments.split(" --checkpoint").next().unwrap();
+        self.run(&format!(
+            "$F verify {table} --json | grep -q '\"published\":true'"
+        ));
+        cost
     }
 
-    fn solve(&self, solve: &str, threads: usize) -> Cost {
-        self.solves([("", solve, threads)])[0]
+    /// The quickest of three runs of each solve. They take turns, since a shared machine's speed
+    /// drifts.
+    fn solves<const N: usize>(&self, solves: [Solve; N]) -> [Cost; N] {
+        let mut best = solves.map(|solve| self.solve_once(solve));
+        for _ in 0..2 {
+            for (best, solve) in best.iter_mut().zip(solves) {
+                let cost = self.solve_once(solve);
+                if cost.wall < best.wall {
+                    *best = cost;
+                }
+            }
+        }
+        best
+    }
+
+    fn solve(&self, arguments: &str, threads: usize) -> Cost {
+        self.solves([Solve::new(arguments, threads)])[0]
     }
 
     fn yardsticks(&self, folder: &Path) {
@@ -108,11 +149,10 @@ impl Bench<'_> {
             ("bridge:26", "bridge 26", 10),
             ("pawns:32", "pawns 32", 2),
         ] {
-            let (theirs, ours) = (
-                self.cost("", &format!("'{}'/{yardstick}", folder.display()))
-                    .wall,
-                self.solve(game, 2),
-            );
+            let theirs = self
+                .run(&format!("'{}'/{yardstick}", folder.display()))
+                .wall;
+            let ours = self.solve(game, 2);
             println!(
                 "{game}: {:.2} s, {:.0} MiB; yardstick {theirs:.1} s; {:.1}x (target {target}x)",
                 ours.wall,
@@ -124,9 +164,8 @@ impl Bench<'_> {
 
     fn threads(&self) {
         for game in ["hex:6", "bridge:28"] {
-            let [one, two] = self
-                .solves([("", game, 1), ("", game, 2)])
-                .map(|cost| cost.wall);
+            let costs = self.solves([Solve::new(game, 1), Solve::new(game, 2)]);
+            let [one, two] = costs.map(|cost| cost.wall);
             println!(
                 "{game}: {one:.2} s on 1 thread, {two:.2} s on 2; {:.2}x (target 1.6x)",
                 one / two
@@ -135,10 +174,8 @@ impl Bench<'_> {
     }
 
     fn sweep(&self) {
-        println!(
-            "hex:4 by sweep, with distance: {:.2} CPU s (target 2)",
-            self.solve("hex:4 --method sweep --distance", 2).cpu
-        );
+        let cpu = self.solve("hex:4 --method sweep --distance", 2).cpu;
+        println!("hex:4 by sweep, with distance: {cpu:.2} CPU s (target 2)");
         let Cost {
             wall, megabytes, ..
         } = self.solve("pawns:4x7", 2);
@@ -146,34 +183,43 @@ impl Bench<'_> {
     }
 
     fn lookups(&self) {
-        self.cost("", "$F solve hex:6 --quiet");
-        let export = self
-            .cost(
-                "",
-                "$F export hex:6 --sample 1000000 --moves --quiet > sample.csv",
-            )
-            .wall;
+        self.run("$F solve hex:6 --quiet");
+        let export = self.run("$F export hex:6 --sample 1000000 --moves --quiet > sample.csv");
         println!(
-            "a million sampled positions of hex:6 with their moves: {export:.1} s (target 30)"
+            "a million sampled positions of hex:6 with their moves: {:.1} s (target 30)",
+            export.wall
         );
-        self.cost("", "$F export hex:6 --sample 300000 --unfinished --quiet | tail -n +2 | cut -d, -f2 > positions");
+        self.run(
+            "$F export hex:6 --sample 300000 --unfinished --quiet \
+             | tail -n +2 | cut -d, -f2 > positions",
+        );
+        let count = self.library_lookups();
+        for threads in [1, 2] {
+            let line = format!("$F lookup hex:6 - --json --threads {threads} < positions");
+            let rate = count as f64 / self.run(&line).wall;
+            println!(
+                "through lookup -, with all moves: {rate:.0} lines a second \
+                 on {threads} threads (target 50000)"
+            );
+        }
+        let hundred = self.run("sh -c 'for i in $(seq 100); do $F lookup hex:6 c3 d4; done'");
+        println!(
+            "a whole lookup process: {:.1} ms (target 10)",
+            10.0 * hundred.wall
+        );
+    }
 
+    /// Times the sampled positions through the library, and returns their number.
+    fn library_lookups(&self) -> usize {
         let entry = Hex::<1>::new(6, 6, false).unwrap().entry();
-        let text = std::fs::read_to_string(self.0.join("positions")).unwrap();
+        let text = std::fs::read_to_string(self.scratch.join("positions")).unwrap();
         let positions: Vec<_> = text
             .lines()
             .map(|line| entry.game().read(line).unwrap())
             .collect();
-        let (path, started) = (
-            self.0.join(
-                entry
-                    .erase()
-                    .label(&Options::default())
-                    .unwrap()
-                    .file_name(),
-            ),
-            Instant::now(),
-        );
+        let label = entry.erase().label(&Options::default()).unwrap();
+        let path = self.scratch.join(label.file_name());
+        let started = Instant::now();
         let oracle = entry.oracle(vec![Table::open(path).unwrap()]).unwrap();
         let wins = positions
             .iter()
@@ -184,38 +230,17 @@ impl Bench<'_> {
             "through the library: {:.2} million a second on one thread (target 1); {wins} wins",
             rate / 1e6
         );
-        for threads in [1, 2] {
-            let rate = positions.len() as f64
-                / self
-                    .cost(
-                        "",
-                        &format!("$F lookup hex:6 - --json --threads {threads} < positions"),
-                    )
-                    .wall;
-            println!(
-                "through lookup -, with all moves: {rate:.0} lines a second on {threads} threads (target 50000)"
-            );
-        }
-        let hundred = self
-            .cost(
-                "",
-                "sh -c 'for i in $(seq 100); do $F lookup hex:6 c3 d4; done'",
-            )
-            .wall;
-        println!(
-            "a whole lookup process: {:.1} ms (target 10)",
-            10.0 * hundred
-        );
+        positions.len()
     }
 
-    /// A run is shorter than the default interval, so the cost of one checkpoint is found at a short one.
+    /// These solves end before the default interval, so the cost of checkpoints is measured at a
+    /// short one.
     fn checkpoints(&self) {
         for game in ["hex:6", "pawns:4x7"] {
-            let [plain, saving] =
-                ["10m", "1s"].map(|every| format!("{game} --checkpoint-every {every}"));
-            let [plain, saving] = self
-                .solves([("", &plain, 2), ("", &saving, 2)])
-                .map(|cost| cost.wall);
+            let seldom = format!("{game} --checkpoint-every 10m");
+            let often = format!("{game} --checkpoint-every 1s");
+            let costs = self.solves([Solve::new(&seldom, 2), Solve::new(&often, 2)]);
+            let [plain, saving] = costs.map(|cost| cost.wall);
             println!(
                 "{game}: {plain:.2} s, and {saving:.2} s with a checkpoint every second; {:+.0}%",
                 100.0 * (saving / plain - 1.0)
@@ -224,8 +249,12 @@ impl Bench<'_> {
     }
 
     fn ranks(&self) {
-        let mpirun = "mpirun -n 2 --bind-to none --oversubscribe --allow-run-as-root --host localhost:2 --mca btl self,vader";
-        let [one, two] = self.solves([("", "pawns:4x7", 1), (mpirun, "pawns:4x7", 1)]);
+        let alone = Solve::new("pawns:4x7", 1);
+        let split = Solve {
+            launcher: MPIRUN,
+            ..alone
+        };
+        let [one, two] = self.solves([alone, split]);
         println!(
             "pawns:4x7: {:.2} s on one rank, {:.2} s on two; {:.2}x (target 1.5x)",
             one.wall,
@@ -242,26 +271,30 @@ impl Bench<'_> {
 }
 
 fn main() {
-    let (
-        Arguments {
-            yardsticks, only, ..
-        },
-        scratch,
-    ) = (Arguments::parse(), tempfile::tempdir().unwrap());
-    let bench = Bench(scratch.path());
-    if let Some(folder) = yardsticks.filter(|_| "yardsticks".contains(&only)) {
+    let arguments = Arguments::parse();
+    let scratch = tempfile::tempdir().unwrap();
+    let bench = Bench {
+        scratch: scratch.path(),
+    };
+    let is_wanted = |part: &str| part.contains(&arguments.only);
+    if is_wanted("yardsticks")
+        && let Some(folder) = &arguments.yardsticks
+    {
         bench.yardsticks(&folder.canonicalize().unwrap());
     }
-    let parts: [(&str, &dyn Fn()); 5] = [
-        ("threads", &|| bench.threads()),
-        ("sweep", &|| bench.sweep()),
-        ("lookups", &|| bench.lookups()),
-        ("checkpoints", &|| bench.checkpoints()),
-        ("ranks", &|| bench.ranks()),
-    ];
-    let wanted = |name: &str| name.contains(&only) && (name != "ranks" || cfg!(feature = "mpi"));
-    parts
-        .into_iter()
-        .filter(|(name, _)| wanted(name))
-        .for_each(|(_, part)| part());
+    if is_wanted("threads") {
+        bench.threads();
+    }
+    if is_wanted("sweep") {
+        bench.sweep();
+    }
+    if is_wanted("lookups") {
+        bench.lookups();
+    }
+    if is_wanted("checkpoints") {
+        bench.checkpoints();
+    }
+    if is_wanted("ranks") && cfg!(feature = "mpi") {
+        bench.ranks();
+    }
 }

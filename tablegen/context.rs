@@ -7,43 +7,57 @@ use std::{
 };
 
 use etcetera::BaseStrategy;
-use foregone_engine::{Catalog, Error, Folder, Job, Result, job};
+use foregone_engine::{
+    Catalog, Error, Folder, Job, Result,
+    job::{self, Progress},
+};
 
-use crate::{arguments::Shared, monitor::Monitor, output, ranks::Ranks};
+use crate::{
+    arguments::Shared,
+    monitor::{self, Monitor},
+    output,
+    ranks::Ranks,
+};
 
+/// The surroundings of one run of the program.
 pub struct Context {
     pub catalog: Catalog,
     pub folder: Folder,
     pub shared: Shared,
+    /// The MPI group, if this process is one of several.
     pub ranks: Option<Ranks>,
     deadline: Option<Instant>,
     job: OnceLock<Result<Job>>,
 }
 
 fn default_folder() -> Result<PathBuf> {
-    if let Some(folder) = std::env::var_os("FOREGONE_DIR").filter(|folder| !folder.is_empty()) {
+    if let Some(folder) = std::env::var_os("FOREGONE_DIR")
+        && !folder.is_empty()
+    {
         return Ok(folder.into());
     }
-    let platform = etcetera::base_strategy::choose_native_strategy();
-    let homeless = |cause| {
-        Error::Input(format!(
+    match etcetera::base_strategy::choose_native_strategy() {
+        Ok(platform) => Ok(platform.data_dir().join("foregone")),
+        Err(cause) => Err(Error::Input(format!(
             "there is no folder for tables ({cause}); give --dir or set FOREGONE_DIR"
-        ))
-    };
-    Ok(platform.map_err(homeless)?.data_dir().join("foregone"))
+        ))),
+    }
 }
 
 impl Context {
     pub fn new(catalog: Catalog, mut shared: Shared) -> Result<Context> {
-        let deadline = shared
-            .time_limit
-            .and_then(|limit| Instant::now().checked_add(limit));
-        let folder = Folder::new(shared.dir.clone().map_or_else(default_folder, Ok)?);
+        let deadline = monitor::deadline_after(shared.time_limit);
+        let path = match &shared.dir {
+            Some(path) => path.clone(),
+            None => default_folder()?,
+        };
         let ranks = Ranks::join()?;
-        shared.quiet |= ranks.as_ref().is_some_and(|ranks| !ranks.is_first());
+        if ranks.as_ref().is_some_and(|ranks| !ranks.is_first()) {
+            shared.quiet = true;
+        }
         Ok(Context {
             catalog,
-            folder,
+            folder: Folder::new(path),
             shared,
             ranks,
             deadline,
@@ -51,43 +65,51 @@ impl Context {
         })
     }
 
-    /// The job that the shared options describe. Its threads start on first use, so that a single lookup has none.
+    /// The job that the shared options describe. Its threads start on first use, so a single
+    /// lookup starts none.
     pub fn job(&self) -> Result<&Job> {
-        let make = || match self.shared.threads[..] {
+        let job = self.job.get_or_init(|| match self.shared.threads[..] {
             [] => self.job_on(None),
             [threads] => self.job_on(Some(threads)),
             _ => Err(Error::Input(
                 "--threads takes one number here; only bench takes a list".into(),
             )),
-        };
-        self.job.get_or_init(make).as_ref().map_err(Error::clone)
+        });
+        job.as_ref().map_err(Error::clone)
     }
 
-    /// A job on so many threads. Ranks on one machine share its cores and its memory by default.
+    /// A new job on this many threads. By default, the ranks on one machine share its cores and
+    /// its memory equally.
     pub fn job_on(&self, threads: Option<usize>) -> Result<Job> {
-        let neighbours = self.ranks.as_ref().map_or(1, Ranks::on_this_machine);
-        let cores = || {
-            std::thread::available_parallelism()
-                .map_or(1, |cores| (cores.get() / neighbours).max(1))
+        let local_ranks = self.ranks.as_ref().map_or(1, Ranks::on_this_machine);
+        let memory = match self.shared.memory {
+            Some(memory) => memory,
+            None => job::default_memory() / local_ranks as u64,
         };
-        let memory = self
-            .shared
-            .memory
-            .unwrap_or_else(|| job::default_memory() / neighbours as u64);
-        Ok(Job::new(Some(threads.unwrap_or_else(cores)))?.with_memory(memory))
+        let threads = threads.unwrap_or_else(|| {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            (cores / local_ranks).max(1)
+        });
+        Ok(Job::new(Some(threads))?.with_memory(memory))
     }
 
-    /// Shows a job's progress and keeps the time limit, for as long as the monitor lives.
-    pub fn monitor(&self, watch: &Arc<job::Progress>) -> Monitor {
-        Monitor::start(Arc::clone(watch), self.deadline, self.shared.quiet)
+    /// Shows a job's progress and enforces the time limit, for as long as the monitor lives.
+    pub fn monitor(&self, progress: &Arc<Progress>) -> Monitor {
+        Monitor::start(
+            Arc::clone(progress),
+            self.deadline,
+            self.shared.quiet,
+            Arc::default(),
+        )
     }
 
-    /// Runs `work` on the job, under a monitor.
-    pub fn watched<T>(&self, subject: &str, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
+    /// Runs `work` on the job, under a monitor that shows its progress as that of `subject`.
+    pub fn monitored<T>(&self, subject: &str, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
         let job = self.job()?;
         self.monitor(job.progress()).watch(subject, || work(job))
     }
 
+    /// Prints a note on standard error, unless `--quiet` was given.
     pub fn note(&self, note: &str) {
         if !self.shared.quiet {
             output::note(note);

@@ -1,72 +1,81 @@
 //! The `foregone` program as a function, so that a crate with games of its own gets every command.
 //!
+//! ```no_run
+//! use foregone::engine::Catalog;
+//!
+//! fn main() -> std::process::ExitCode {
+//!     foregone::run(Catalog::standard())
+//! }
+//! ```
+//!
 //! To solve games and read tables from Rust, see [`engine`].
 
+mod answerer;
 mod answers;
 mod arguments;
-mod batch;
+mod command_line;
 mod commands;
 mod context;
-mod librarian;
-mod lines;
+mod game_match;
+mod input;
 mod monitor;
-mod opponent;
+mod move_chooser;
+mod origin;
 mod output;
+mod protocols;
 mod published;
-mod question;
 mod ranks;
-mod remedy;
-mod saved;
+mod search;
 mod server;
-mod sitting;
+mod suggestion;
 mod svg;
 mod system;
-mod thinker;
+mod table_cache;
 mod wording;
 
-use std::{ffi::OsString, process::ExitCode, time::Instant};
+use std::{ffi::OsString, process::ExitCode};
 
-use clap::Parser;
-use foregone_engine::Catalog;
+use foregone_engine::{Catalog, Result};
 
+use commands::Arguments;
+use context::Context;
 use output::Failure;
 
 pub use foregone_engine as engine;
 
 /// Runs the command that the process's arguments give, on the games of `catalog`.
 pub fn run(catalog: Catalog) -> ExitCode {
-    run_with(catalog, std::env::args_os())
+    run_words(catalog, std::env::args_os().collect())
 }
 
-/// The same with other arguments, of which the first is the program's name.
+/// Like [`run`], with the given arguments. The first of them is the program's name.
 pub fn run_with(catalog: Catalog, words: impl IntoIterator<Item: Into<OsString>>) -> ExitCode {
-    let words = arguments::as_meant(words.into_iter().map(Into::into), &catalog);
-    let arguments::Arguments { shared, command } =
-        match arguments::Arguments::try_parse_from(&words) {
-            Ok(arguments) => arguments,
-            Err(misuse) => {
-                if misuse.use_stderr() && words.iter().any(|word| word == "--json") {
-                    let _ = output::json(&Failure {
-                        code: 2,
-                        error: arguments::cause_of(&misuse),
-                    });
-                }
-                misuse.exit()
+    run_words(catalog, words.into_iter().map(Into::into).collect())
+}
+
+fn run_words(catalog: Catalog, words: Vec<OsString>) -> ExitCode {
+    let arguments = command_line::parse(words, &catalog);
+    let json = arguments.shared.json;
+    match run_command(catalog, arguments) {
+        Ok(code) => ExitCode::from(code),
+        Err(error) => {
+            let failure = Failure::of(&error);
+            output::error(&failure.error);
+            if json {
+                // If standard output is what failed, the line above has already reported it.
+                let _ = output::json(&failure);
             }
-        };
-    let json = shared.json;
-    let time_limit = shared.time_limit.filter(|_| !command.is_dialogue());
-    let catalog = catalog.reading_within(
-        shared.memory,
-        time_limit.and_then(|limit| Instant::now().checked_add(limit)),
-    );
-    let outcome = context::Context::new(catalog, shared).and_then(|context| command.run(&context));
-    ExitCode::from(outcome.unwrap_or_else(|error| {
-        output::error(crate::wording::error(&error));
-        if json {
-            // If standard output is what has failed, that has just been said.
-            let _ = output::json(&Failure::of(&error));
+            ExitCode::from(failure.code)
         }
-        error.code()
-    }))
+    }
+}
+
+fn run_command(catalog: Catalog, Arguments { shared, command }: Arguments) -> Result<u8> {
+    let deadline = if command.is_dialogue() {
+        None
+    } else {
+        monitor::deadline_after(shared.time_limit)
+    };
+    let catalog = catalog.reading_within(shared.memory, deadline);
+    command.run(&Context::new(catalog, shared)?)
 }

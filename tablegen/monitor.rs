@@ -1,4 +1,5 @@
-//! Watches a job from a thread of its own: shows its progress and notes, and stops it at a signal or the time limit.
+//! Watches a job from a thread of its own: shows its progress and notes, and stops it at a signal
+//! or the time limit.
 
 use std::{
     io::IsTerminal,
@@ -20,19 +21,34 @@ use crate::output;
 const TICK: Duration = Duration::from_millis(20);
 /// Work that is over sooner gets no bar.
 const BAR_AFTER: Duration = Duration::from_millis(500);
-/// A log gets its first line after this long, and then each after twice as long, up to the longest gap.
+const BAR_STEPS: u64 = 1000;
+/// A log gets its first line after this long, and then each after twice as long, up to the longest
+/// gap.
 const FIRST_LINE: Duration = Duration::from_secs(2);
 const LONGEST_GAP: Duration = Duration::from_secs(60);
-/// `timeout` and `mpirun` send one interrupt twice, and a key may repeat. Another after this long is deliberate.
+/// `timeout` and `mpirun` send one interrupt twice, and a key may repeat. Another after this long
+/// is deliberate.
 const DELIBERATE_AFTER: Duration = Duration::from_secs(1);
 
+/// The moment at which a time limit that starts now runs out.
+pub fn deadline_after(limit: Option<Duration>) -> Option<Instant> {
+    Instant::now().checked_add(limit?)
+}
+
+/// Whether there is a deadline, and it has passed.
+pub fn has_passed(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() >= deadline)
+}
+
+/// Watches a job until it is dropped.
 pub struct Monitor {
     shared: Arc<Shared>,
+    /// The thread ends when the sender is dropped.
     thread: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
 
 struct Shared {
-    watch: Arc<Progress>,
+    progress: Arc<Progress>,
     deadline: Option<Instant>,
     quiet: bool,
     interrupted: Arc<AtomicBool>,
@@ -42,33 +58,35 @@ struct Shared {
     interrupted_at: OnceLock<Instant>,
     /// Once this is set, SIGINT ends the program at once.
     may_skip_saving: Arc<AtomicBool>,
-    display: Mutex<Option<Display>>,
+    display: Mutex<Option<ProgressDisplay>>,
 }
 
 /// The progress of one piece of work.
-struct Display {
+struct ProgressDisplay {
     subject: String,
     started: Instant,
-    /// When progress was first seen, and how much. A resumed solve starts part of the way along.
-    origin: Option<(Instant, f64)>,
+    baseline: Option<Baseline>,
     next_line: Duration,
     bar: Option<ProgressBar>,
 }
 
-impl Monitor {
-    pub fn start(watch: Arc<Progress>, deadline: Option<Instant>, quiet: bool) -> Monitor {
-        Monitor::start_with(watch, deadline, quiet, Arc::default())
-    }
+/// When progress was first seen, and how much. A resumed solve starts part of the way along.
+#[derive(Clone, Copy)]
+struct Baseline {
+    time: Instant,
+    fraction: f64,
+}
 
-    /// The same, where setting `terminated` stops the job too.
-    pub fn start_with(
-        watch: Arc<Progress>,
+impl Monitor {
+    /// Starts to watch a job. It stops the job at the deadline, or when `terminated` is set.
+    pub fn start(
+        progress: Arc<Progress>,
         deadline: Option<Instant>,
         quiet: bool,
         terminated: Arc<AtomicBool>,
     ) -> Monitor {
         let shared = Arc::new(Shared {
-            watch,
+            progress,
             deadline,
             quiet,
             interrupted: Arc::default(),
@@ -92,49 +110,41 @@ impl Monitor {
         }
     }
 
-    /// From now on SIGINT, SIGTERM and SIGHUP stop the job, which saves its work. A deliberate second SIGINT ends the
-    /// program at once.
+    /// From now on SIGINT, SIGTERM and SIGHUP stop the job, which saves its work. A deliberate
+    /// second SIGINT ends the program at once.
     pub fn catch_signals(self) -> Result<Monitor> {
-        let shared = &*self.shared;
-        let catch = || {
-            flag::register_conditional_shutdown(
-                consts::SIGINT,
-                130,
-                Arc::clone(&shared.may_skip_saving),
-            )?;
-            flag::register(consts::SIGINT, Arc::clone(&shared.interrupted))?;
-            #[cfg(unix)]
-            if !crate::system::is_ignored(consts::SIGHUP) {
-                flag::register(consts::SIGHUP, Arc::clone(&shared.hung_up))?;
-            }
-            // A limit on the size of files then fails the write, as a full disk does, and does not kill the program.
-            #[cfg(unix)]
-            flag::register(consts::SIGXFSZ, Arc::default())?;
-            flag::register(consts::SIGTERM, Arc::clone(&shared.terminated))
-        };
-        catch().map_err(|cause| Error::Failed(format!("cannot catch signals: {cause}")))?;
+        self.shared
+            .register_signals()
+            .map_err(|cause| Error::Failed(format!("cannot catch signals: {cause}")))?;
         Ok(self)
     }
 
-    /// Runs `work`, and shows the job's progress under this name meanwhile.
+    /// Runs `work`, and meanwhile shows the job's progress as that of `subject`.
     pub fn watch<T>(&self, subject: &str, work: impl FnOnce() -> T) -> T {
-        self.shared.watch.advance("starting", 0.0);
-        let display = Display {
+        self.open_display(subject);
+        let result = work();
+        self.close_display();
+        result
+    }
+
+    fn open_display(&self, subject: &str) {
+        self.shared.progress.advance("starting", 0.0);
+        *self.shared.display() = Some(ProgressDisplay {
             subject: subject.into(),
             started: Instant::now(),
-            origin: None,
+            baseline: None,
             next_line: FIRST_LINE,
             bar: None,
-        };
-        *self.shared.display() = Some(display);
-        let result = work();
-        self.shared
-            .display()
-            .take()
-            .and_then(|display| display.bar)
-            .inspect(ProgressBar::finish_and_clear);
+        });
+    }
+
+    fn close_display(&self) {
+        if let Some(display) = self.shared.display().take()
+            && let Some(bar) = display.bar
+        {
+            bar.finish_and_clear();
+        }
         self.shared.tick();
-        result
     }
 }
 
@@ -148,31 +158,44 @@ impl Drop for Monitor {
 }
 
 impl Shared {
-    fn display(&self) -> MutexGuard<'_, Option<Display>> {
+    fn display(&self) -> MutexGuard<'_, Option<ProgressDisplay>> {
         self.display.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn register_signals(&self) -> std::io::Result<()> {
+        let may_skip_saving = Arc::clone(&self.may_skip_saving);
+        flag::register_conditional_shutdown(consts::SIGINT, 130, may_skip_saving)?;
+        flag::register(consts::SIGINT, Arc::clone(&self.interrupted))?;
+        #[cfg(unix)]
+        if !crate::system::is_ignored(consts::SIGHUP) {
+            flag::register(consts::SIGHUP, Arc::clone(&self.hung_up))?;
+        }
+        // With this signal caught, a limit on the size of files fails the write, as a full disk
+        // does, and does not kill the program.
+        #[cfg(unix)]
+        flag::register(consts::SIGXFSZ, Arc::default())?;
+        flag::register(consts::SIGTERM, Arc::clone(&self.terminated))?;
+        Ok(())
     }
 
     fn stop_if_told(&self) {
         if self.interrupted.load(Ordering::Relaxed) {
-            self.watch.stop(Interruption::Interrupt);
+            self.progress.stop(Interruption::Interrupt);
             let is_late =
                 self.interrupted_at.get_or_init(Instant::now).elapsed() >= DELIBERATE_AFTER;
             if is_late && !self.may_skip_saving.swap(true, Ordering::Relaxed) && !self.quiet {
-                self.watch
+                self.progress
                     .note("saving the work; interrupt again to end without saving it".into());
             }
         }
         if self.terminated.load(Ordering::Relaxed) {
-            self.watch.stop(Interruption::Terminate);
+            self.progress.stop(Interruption::Terminate);
         }
         if self.hung_up.load(Ordering::Relaxed) {
-            self.watch.stop(Interruption::Hangup);
+            self.progress.stop(Interruption::Hangup);
         }
-        if self
-            .deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
-        {
-            self.watch.stop(Interruption::TimeLimit);
+        if has_passed(self.deadline) {
+            self.progress.stop(Interruption::TimeLimit);
         }
     }
 
@@ -182,63 +205,72 @@ impl Shared {
             return;
         }
         let mut display = self.display();
-        for note in self.watch.take_notes() {
+        for note in self.progress.take_notes() {
             match display.as_ref().and_then(|display| display.bar.as_ref()) {
-                Some(bar) => bar.suspend(|| output::note(note)),
-                None => output::note(note),
+                Some(bar) => bar.suspend(|| output::note(&note)),
+                None => output::note(&note),
             }
         }
         if let Some(display) = &mut *display {
-            let progress = self.watch.status();
-            display.show(&progress.activity, progress.fraction);
+            let status = self.progress.status();
+            display.show(&status.activity, status.fraction);
         }
     }
 }
 
-impl Display {
+impl ProgressDisplay {
+    /// Updates the bar on a terminal. Elsewhere it prints a line, if one is due.
     fn show(&mut self, activity: &str, fraction: f64) {
         let elapsed = self.started.elapsed();
-        if self.origin.is_none_or(|(_, first)| fraction < first) {
-            self.origin = (fraction > 0.0).then(|| (Instant::now(), fraction));
-        }
-        let left = self
-            .origin
-            .and_then(|(since, first)| time_left(since.elapsed(), first, fraction));
-        let left = left.map_or(String::new(), |seconds| {
-            format!(
-                ", about {} left",
-                output::time(seconds.max(1.0).round()).replace(".00", "")
-            )
-        });
-        // A search cannot tell how far it has come.
-        let share = if fraction > 0.0 {
-            format!("{:.0}%, ", 100.0 * fraction)
-        } else {
-            String::new()
-        };
+        self.update_baseline(fraction);
+        let status = self.describe(activity, fraction);
         if !std::io::stderr().is_terminal() {
             if elapsed >= self.next_line {
                 self.next_line = elapsed + elapsed.min(LONGEST_GAP);
                 let now = humantime::format_rfc3339_seconds(SystemTime::now());
-                output::note(format_args!(
-                    "{now} {}: {share}{activity}{left}",
-                    self.subject
-                ));
+                output::note(&format!("{now} {}: {status}", self.subject));
             }
         } else if elapsed >= BAR_AFTER {
-            let bar = self.bar.get_or_insert_with(|| {
-                let style = ProgressStyle::with_template("{prefix} {bar:20} {wide_msg}");
-                ProgressBar::new(1000)
-                    .with_style(style.unwrap_or(ProgressStyle::default_bar()))
-                    .with_prefix(self.subject.clone())
-            });
-            bar.set_position((1000.0 * fraction) as u64);
-            bar.set_message(format!("{share}{activity}{left}"));
+            let bar = self.bar.get_or_insert_with(|| new_bar(&self.subject));
+            bar.set_position((BAR_STEPS as f64 * fraction) as u64);
+            bar.set_message(status);
         }
+    }
+
+    /// Takes a baseline when progress is first seen, and again if progress goes back.
+    fn update_baseline(&mut self, fraction: f64) {
+        if self.baseline.is_none_or(|first| fraction < first.fraction) {
+            let time = Instant::now();
+            self.baseline = (fraction > 0.0).then_some(Baseline { time, fraction });
+        }
+    }
+
+    fn describe(&self, activity: &str, fraction: f64) -> String {
+        let mut status = String::new();
+        // A search cannot tell how far it has come, and reports zero.
+        if fraction > 0.0 {
+            status += &format!("{:.0}%, ", 100.0 * fraction);
+        }
+        status += activity;
+        if let Some(first) = self.baseline
+            && let Some(seconds) = time_left(first.time.elapsed(), first.fraction, fraction)
+        {
+            let left = output::time(seconds.max(1.0).round()).replace(".00", "");
+            status += &format!(", about {left} left");
+        }
+        status
     }
 }
 
-/// The seconds left, at the pace since progress was `first` seen. It says nothing until there is a pace to go by.
+fn new_bar(subject: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {bar:20} {wide_msg}");
+    ProgressBar::new(BAR_STEPS)
+        .with_style(style.unwrap_or(ProgressStyle::default_bar()))
+        .with_prefix(subject.to_owned())
+}
+
+/// The seconds left, at the pace since progress was `first` seen. It is `None` until there has
+/// been enough progress to measure a pace.
 fn time_left(elapsed: Duration, first: f64, fraction: f64) -> Option<f64> {
     let gained = fraction - first;
     (gained >= 0.01 && fraction < 1.0).then(|| elapsed.as_secs_f64() * (1.0 - fraction) / gained)

@@ -1,7 +1,6 @@
-//! Results go to standard output, and all else to standard error.
+//! Printing. Results go to standard output, and everything else goes to standard error.
 
 use std::{
-    fmt::Display,
     io::{self, Write},
     path::{Path, PathBuf},
     time::Duration,
@@ -10,40 +9,79 @@ use std::{
 use foregone_engine::{Error, Result, Table};
 use serde::Serialize;
 
+use crate::{origin::Origin, wording};
+
 pub use foregone_engine::rules::text::size;
 
-/// The fields that tell of a failure in JSON.
+/// A failure, as every command and the server give one in JSON.
 #[derive(Serialize)]
 pub struct Failure {
+    /// The exit code that it calls for.
     pub code: u8,
     pub error: String,
+    #[serde(flatten)]
+    subject: Option<Subject>,
+}
+
+/// Which of a command's several items has failed.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Subject {
+    Question(Origin),
+    Game {
+        game: String,
+    },
+    File {
+        path: String,
+    },
+    /// A file that `verify` has checked. Each of its objects has the field `ok`.
+    CheckedFile {
+        ok: bool,
+        path: String,
+    },
 }
 
 impl Failure {
-    pub fn of(error: &Error) -> Failure {
+    pub fn new(code: u8, error: String) -> Failure {
         Failure {
-            code: error.code(),
-            error: crate::wording::error(&error),
+            code,
+            error,
+            subject: None,
         }
+    }
+
+    pub fn of(error: &Error) -> Failure {
+        Failure::new(error.code(), wording::error(error))
+    }
+
+    /// Adds the item that has failed.
+    pub fn about(mut self, subject: Subject) -> Failure {
+        self.subject = Some(subject);
+        self
+    }
+
+    /// Prints it on standard error, and with `--json` on standard output too.
+    pub fn print(&self, is_json: bool) -> Result<()> {
+        error(&self.error);
+        if is_json {
+            json(self)?;
+        }
+        Ok(())
     }
 }
 
-/// Refuses to write a file where that would destroy one of `inputs`, a table or saved work, or where it cannot be made.
+/// Refuses a path to write to if that would destroy one of `inputs`, a table or saved work, or if
+/// no file can be made there.
 pub fn check_destination(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(".".as_ref());
+    let folder = match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    };
     let is_input =
         |input: &PathBuf| path.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
-    let has_extension =
-        |path: &Path, extension: &str| path.extension().is_some_and(|found| found == extension);
-    let is_work = path
-        .canonicalize()
-        .is_ok_and(|path| path.parent().is_some_and(|it| has_extension(it, "work")));
     let cause = if inputs.iter().any(is_input) {
         "it is an input of this command"
-    } else if has_extension(path, "fgt") || is_work || Table::is_at(path) {
+    } else if has_extension(path, "fgt") || is_saved_work(path) || Table::is_at(path) {
         "that is the place of a table or of saved work"
     } else if path.is_dir() {
         "it is a folder"
@@ -52,25 +90,39 @@ pub fn check_destination(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Input(format!(
-        "will not write {}: {cause}",
-        path.display()
-    )))
+    let path = path.display();
+    Err(Error::Input(format!("will not write {path}: {cause}")))
 }
 
-/// Writes and flushes. If the reader has gone, nobody wants the rest, so the program ends quietly.
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found == extension)
+}
+
+fn is_saved_work(path: &Path) -> bool {
+    let Ok(path) = path.canonicalize() else {
+        return false;
+    };
+    path.parent()
+        .is_some_and(|folder| has_extension(folder, "work"))
+}
+
+/// Writes to standard output and flushes it. If the reader has closed the pipe, nobody wants the
+/// rest, so the program ends quietly.
 pub fn bytes(bytes: &[u8]) -> Result<()> {
     let mut out = io::stdout().lock();
     match out.write_all(bytes).and_then(|()| out.flush()) {
+        Ok(()) => Ok(()),
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
-        written => written.map_err(|cause| Error::io("write", "standard output".as_ref(), &cause)),
+        Err(cause) => Err(Error::io("write", "standard output".as_ref(), &cause)),
     }
 }
 
-pub fn line(text: impl Display) -> Result<()> {
+/// Prints text and a newline on standard output.
+pub fn line(text: impl std::fmt::Display) -> Result<()> {
     bytes(format!("{text}\n").as_bytes())
 }
 
+/// Prints a line of JSON on standard output.
 pub fn json(value: &impl Serialize) -> Result<()> {
     let mut line = Vec::new();
     add_json(value, &mut line)?;
@@ -85,70 +137,80 @@ pub fn add_json(value: &impl Serialize, buffer: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-/// With standard error gone, there is nowhere to report that.
-pub fn note(text: impl Display) {
+/// Prints a line on standard error. A failure is ignored, since there is nowhere to report it.
+pub fn note(text: &str) {
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
-pub fn error(error: impl Display) {
-    note(format_args!("error: {error}"));
+/// Prints an error's message on standard error.
+pub fn error(message: &str) {
+    note(&format!("error: {message}"));
 }
 
-/// Moves in a line, parted by spaces, or by semicolons if a move has a space of its own.
+/// Moves on one line, separated by spaces, or by semicolons if a move contains a space.
 pub fn moves(names: &[impl AsRef<str>]) -> String {
     let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
-    names.join(if names.iter().any(|name| name.contains(' ')) {
-        "; "
+    if names.iter().any(|name| name.contains(' ')) {
+        names.join("; ")
     } else {
-        " "
-    })
+        names.join(" ")
+    }
 }
 
-/// Rows in aligned columns. A column of numbers is set to the right.
+/// Lays out rows in aligned columns. The first row is the heading. Numbers are aligned right.
 pub fn columns<R: AsRef<[String]>>(rows: &[R], indent: &str) -> String {
-    let cells = |column: usize| rows.iter().filter_map(move |row| row.as_ref().get(column));
-    let is_number = |cell: &String| {
-        cell.bytes()
-            .all(|byte| byte.is_ascii_digit() || b",.-+%".contains(&byte))
-    };
-    let layout = |column| {
-        (
-            cells(column)
-                .map(|cell| cell.chars().count())
-                .max()
-                .unwrap_or(0),
-            cells(column).skip(1).all(is_number),
-        )
-    };
-    let layouts: Vec<_> = (0..rows.first().map_or(0, |row| row.as_ref().len()))
-        .map(layout)
-        .collect();
-    let line = |row: &R| {
-        let pad = |(cell, &(width, right)): (&String, &(usize, bool))| {
-            let gap = " ".repeat(width - cell.chars().count());
-            if right {
-                gap + cell
-            } else {
-                format!("{cell}{gap}")
-            }
-        };
-        format!(
-            "{indent}{}",
-            row.as_ref()
-                .iter()
-                .zip(&layouts)
-                .map(pad)
-                .collect::<Vec<_>>()
-                .join("  ")
-                .trim_end()
-        )
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+    let rows: Vec<_> = rows.iter().map(AsRef::as_ref).collect();
+    align(&rows, indent)
 }
 
-/// A length of time, to about two figures.
+/// How the cells of one column are padded.
+struct Column {
+    width: usize,
+    is_numeric: bool,
+}
+
+impl Column {
+    fn measure(rows: &[&[String]], index: usize) -> Column {
+        let cells = || rows.iter().filter_map(|row| row.get(index));
+        let is_number = |cell: &String| {
+            cell.bytes()
+                .all(|byte| byte.is_ascii_digit() || b",.-+%".contains(&byte))
+        };
+        Column {
+            width: cells().map(|cell| cell.chars().count()).max().unwrap_or(0),
+            is_numeric: cells().skip(1).all(is_number),
+        }
+    }
+
+    fn pad(&self, cell: &str) -> String {
+        let gap = " ".repeat(self.width - cell.chars().count());
+        if self.is_numeric {
+            format!("{gap}{cell}")
+        } else {
+            format!("{cell}{gap}")
+        }
+    }
+}
+
+fn align(rows: &[&[String]], indent: &str) -> String {
+    let count = rows.first().map_or(0, |heading| heading.len());
+    let columns: Vec<_> = (0..count)
+        .map(|index| Column::measure(rows, index))
+        .collect();
+    let mut lines = Vec::new();
+    for row in rows {
+        let mut cells = Vec::new();
+        for (cell, column) in row.iter().zip(&columns) {
+            cells.push(column.pad(cell));
+        }
+        lines.push(format!("{indent}{}", cells.join("  ").trim_end()));
+    }
+    lines.join("\n")
+}
+
+/// A length of time, to about two significant figures.
 pub fn time(seconds: f64) -> String {
-    let unit = match seconds {
+    let unit: u64 = match seconds {
         ..10.0 => return format!("{seconds:.2}s"),
         ..600.0 => 1,
         ..36_000.0 => 60,
@@ -156,8 +218,31 @@ pub fn time(seconds: f64) -> String {
         ..1e8 => return format!("{:.0} days", seconds / 86_400.0),
         _ => return format!("{:.1e} years", seconds / 31_557_600.0),
     };
-    humantime::format_duration(Duration::from_secs(
-        (seconds / unit as f64).round() as u64 * unit,
-    ))
-    .to_string()
+    let rounded = (seconds / unit as f64).round() as u64 * unit;
+    humantime::format_duration(Duration::from_secs(rounded)).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_has_its_code_and_message_and_then_its_subject() {
+        let show = |subject| {
+            let failure = Failure::new(2, "bad".into()).about(subject);
+            serde_json::to_string(&failure).unwrap()
+        };
+        assert_eq!(
+            show(Subject::Question(Origin::of_line(3))),
+            r#"{"code":2,"error":"bad","input_line":3}"#
+        );
+        let file = Subject::CheckedFile {
+            ok: false,
+            path: "a".into(),
+        };
+        assert_eq!(
+            show(file),
+            r#"{"code":2,"error":"bad","ok":false,"path":"a"}"#
+        );
+    }
 }

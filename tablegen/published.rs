@@ -4,10 +4,19 @@ use foregone_engine::Table;
 
 const TABLES: &str = include_str!("../data/tables.tsv");
 
-/// Whether a table has the SHA-256 that was published for its label. `None`: none was.
+/// Whether a table has a SHA-256 that was published for its label. It is `None` if none was.
 pub fn matches(table: &Table) -> Option<bool> {
     let name = table.label().file_name();
-    let rows = TABLES.lines().map(|row| row.split('\t'));
-    rows.filter_map(|mut row| (row.next()? == name).then(|| row.next() == Some(table.sha256())))
-        .max()
+    let mut verdict = None;
+    for row in TABLES.lines() {
+        let mut cells = row.split('\t');
+        if cells.next() != Some(&name) {
+            continue;
+        }
+        if cells.next() == Some(table.sha256()) {
+            return Some(true);
+        }
+        verdict = Some(false);
+    }
+    verdict
 }

@@ -17,14 +17,16 @@ impl Ranks {
     pub fn join() -> Result<Option<Ranks>> {
         // Starting MPI takes a good part of a second, so a process on its own does not.
         let number = |name| std::env::var(name).ok()?.parse::<usize>().ok();
-        let several = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"]
-            .into_iter()
-            .find_map(number)
-            .map(|ranks| ranks > 1);
-        several
-            .unwrap_or(cfg!(feature = "mpi") && number("PMIX_RANK").is_some())
-            .then(transport::start)
-            .transpose()
+        let size = number("OMPI_COMM_WORLD_SIZE").or_else(|| number("PMI_SIZE"));
+        let is_one_of_several = match size {
+            Some(size) => size > 1,
+            None => cfg!(feature = "mpi") && number("PMIX_RANK").is_some(),
+        };
+        if is_one_of_several {
+            Ok(Some(transport::start()?))
+        } else {
+            Ok(None)
+        }
     }
 
     pub fn peers(&self) -> Arc<dyn Peers> {
@@ -35,6 +37,7 @@ impl Ranks {
         self.peers.rank() == 0
     }
 
+    /// How many ranks run on this machine.
     pub fn on_this_machine(&self) -> usize {
         self.on_this_machine
     }
@@ -57,7 +60,7 @@ mod transport {
     use mpi::{Threading, topology::SimpleCommunicator, traits::*};
 
     /// MPI counts elements in an `i32`.
-    const MOST_BYTES: usize = 1 << 30;
+    const MAX_MESSAGE_BYTES: usize = 1 << 30;
 
     struct World {
         rank: usize,
@@ -91,17 +94,13 @@ mod transport {
         }
 
         fn exchange(&self, mut messages: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-            let (world, own) = (
-                SimpleCommunicator::world(),
-                std::mem::take(&mut messages[self.rank]),
-            );
-            let (sending, mut receiving): (Vec<u64>, _) = (
-                messages
-                    .iter()
-                    .map(|message| message.len() as u64)
-                    .collect(),
-                vec![0u64; self.ranks],
-            );
+            let world = SimpleCommunicator::world();
+            let own = std::mem::take(&mut messages[self.rank]);
+            let sending: Vec<u64> = messages
+                .iter()
+                .map(|message| message.len() as u64)
+                .collect();
+            let mut receiving = vec![0u64; self.ranks];
             world.all_to_all_into(&sending[..], &mut receiving[..]);
             let mut received: Vec<Vec<u8>> = receiving
                 .iter()
@@ -111,20 +110,16 @@ mod transport {
                 let mut requests = Vec::new();
                 for (rank, (incoming, outgoing)) in (0..).zip(received.iter_mut().zip(&messages)) {
                     let peer = world.process_at_rank(rank);
-                    requests.extend(
-                        incoming
-                            .chunks_mut(MOST_BYTES)
-                            .map(|part| peer.immediate_receive_into(scope, part)),
-                    );
-                    requests.extend(
-                        outgoing
-                            .chunks(MOST_BYTES)
-                            .map(|part| peer.immediate_send(scope, part)),
-                    );
+                    for part in incoming.chunks_mut(MAX_MESSAGE_BYTES) {
+                        requests.push(peer.immediate_receive_into(scope, part));
+                    }
+                    for part in outgoing.chunks(MAX_MESSAGE_BYTES) {
+                        requests.push(peer.immediate_send(scope, part));
+                    }
                 }
-                requests
-                    .into_iter()
-                    .for_each(mpi::request::Request::wait_without_status);
+                for request in requests {
+                    request.wait_without_status();
+                }
             });
             received[self.rank] = own;
             received

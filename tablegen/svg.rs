@@ -12,13 +12,14 @@ const SCALE: f32 = 44.0;
 /// The room around a picture, and above it for its caption, in units.
 const MARGIN: f32 = 0.3;
 const CAPTION: f32 = 0.8;
-/// About the width of a label's character, and the length of an arrow's head.
+/// About the width of one character of a label.
 const CHARACTER: f32 = 0.21;
+/// The length of an arrow's head.
 const HEAD: f32 = 0.2;
 
 const STYLE: &str = include_str!("web/picture.css");
 
-/// Text as it may stand in an element or an attribute. XML has no place for control characters.
+/// Escapes text for an element or an attribute, and drops the characters that XML forbids.
 fn escaped(text: &str) -> String {
     let text: String = text
         .chars()
@@ -30,38 +31,78 @@ fn escaped(text: &str) -> String {
         .replace('"', "&quot;")
 }
 
-/// The least and the greatest corner of a box around some points.
-fn bounds(points: impl IntoIterator<Item = Point>) -> [Point; 2] {
-    points
-        .into_iter()
-        .fold([[f32::MAX; 2], [f32::MIN; 2]], |[least, most], [x, y]| {
-            [
-                [least[0].min(x), least[1].min(y)],
-                [most[0].max(x), most[1].max(y)],
-            ]
-        })
+/// A bounding box.
+#[derive(Clone, Copy)]
+struct Bounds {
+    left: f32,
+    top: f32,
+    right: f32,
+    bottom: f32,
 }
 
-fn around([x, y]: Point, right: f32, down: f32) -> [Point; 2] {
-    [[x - right, y - down], [x + right, y + down]]
-}
-
-/// A shape's centre, and a box around it and its label.
-fn extent(shape: &Shape) -> (Point, [Point; 2]) {
-    let [least, most] = match &shape.form {
-        Form::Polygon(corners) => bounds(corners.iter().copied()),
-        Form::Disc(centre, radius) => around(*centre, *radius, *radius),
-        Form::Line(from, to) | Form::Arrow(from, to) => bounds([*from, *to]),
-        Form::Text(centre) => around(*centre, 0.0, CHARACTER),
-        _ => [[0.0; 2]; 2],
+impl Bounds {
+    /// The box of no points. Its union with any box is that box.
+    const EMPTY: Bounds = Bounds {
+        left: f32::MAX,
+        top: f32::MAX,
+        right: f32::MIN,
+        bottom: f32::MIN,
     };
-    let centre = [0, 1].map(|axis| (least[axis] + most[axis]) / 2.0);
-    let label = around(
-        centre,
-        shape.label.chars().count() as f32 * CHARACTER / 2.0,
-        0.0,
-    );
-    (centre, bounds([least, most].into_iter().chain(label)))
+
+    fn around([x, y]: Point, half_width: f32, half_height: f32) -> Bounds {
+        Bounds {
+            left: x - half_width,
+            top: y - half_height,
+            right: x + half_width,
+            bottom: y + half_height,
+        }
+    }
+
+    fn of_points(points: &[Point]) -> Bounds {
+        let mut bounds = Bounds::EMPTY;
+        for &point in points {
+            bounds = bounds.union(Bounds::around(point, 0.0, 0.0));
+        }
+        bounds
+    }
+
+    fn of_form(form: &Form) -> Bounds {
+        match form {
+            Form::Polygon(corners) => Bounds::of_points(corners),
+            Form::Disc(centre, radius) => Bounds::around(*centre, *radius, *radius),
+            Form::Line(from, to) | Form::Arrow(from, to) => Bounds::of_points(&[*from, *to]),
+            Form::Text(centre) => Bounds::around(*centre, 0.0, CHARACTER),
+            _ => Bounds::around([0.0, 0.0], 0.0, 0.0),
+        }
+    }
+
+    /// The box around a picture's shapes and their labels.
+    fn of_picture(picture: &Picture) -> Bounds {
+        let mut bounds = Bounds::EMPTY;
+        for shape in &picture.shapes {
+            let form = Bounds::of_form(&shape.form);
+            let label_width = shape.label.chars().count() as f32 * CHARACTER;
+            let label = Bounds::around(form.centre(), label_width / 2.0, 0.0);
+            bounds = bounds.union(form).union(label);
+        }
+        bounds
+    }
+
+    fn union(self, other: Bounds) -> Bounds {
+        Bounds {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
+        }
+    }
+
+    fn centre(self) -> Point {
+        [
+            (self.left + self.right) / 2.0,
+            (self.top + self.bottom) / 2.0,
+        ]
+    }
 }
 
 fn polygon(corners: &[Point]) -> String {
@@ -96,10 +137,12 @@ fn element(form: &Form) -> String {
 }
 
 fn add_shape(shape: &Shape, body: &mut String) {
-    let (paint, ([x, y], _)) = (format!("{:?}", shape.paint).to_lowercase(), extent(shape));
+    let paint = format!("{:?}", shape.paint).to_lowercase();
+    let [x, y] = Bounds::of_form(&shape.form).centre();
     let _ = write!(body, r#"<g class="{paint}""#);
     if !shape.spot.is_empty() {
-        let (spot, holds) = (escaped(&shape.spot), escaped(&shape.holds));
+        let spot = escaped(&shape.spot);
+        let holds = escaped(&shape.holds);
         let _ = write!(body, r#" data-spot="{spot}" data-holds="{holds}""#);
     }
     let _ = write!(body, ">{}", element(&shape.form));
@@ -125,12 +168,19 @@ pub fn unstyled(picture: &Picture) -> String {
 }
 
 fn document(pictures: &[&Picture], style: &str) -> String {
-    let (mut body, mut width, mut height) = (String::new(), 0f32, 0f32);
+    let mut body = String::new();
+    let mut width = 0f32;
+    let mut height = 0f32;
     for picture in pictures.iter().filter(|picture| !picture.shapes.is_empty()) {
-        let [[left, top], [right, bottom]] =
-            bounds(picture.shapes.iter().flat_map(|shape| extent(shape).1));
+        let Bounds {
+            left,
+            top,
+            right,
+            bottom,
+        } = Bounds::of_picture(picture);
         if !picture.caption.is_empty() {
-            let (y, caption) = (height + CAPTION / 1.5, escaped(&picture.caption));
+            let y = height + CAPTION / 1.5;
+            let caption = escaped(&picture.caption);
             let _ = writeln!(
                 body,
                 r#"<text class="caption" x="{MARGIN}" y="{y:.3}">{caption}</text>"#
@@ -144,17 +194,18 @@ fn document(pictures: &[&Picture], style: &str) -> String {
             MARGIN - left,
             height + MARGIN - top
         );
-        picture
-            .shapes
-            .iter()
-            .for_each(|shape| add_shape(shape, &mut body));
+        for shape in &picture.shapes {
+            add_shape(shape, &mut body);
+        }
         body.push_str("</g>\n");
         width = width.max(right - left + 2.0 * MARGIN);
         height += bottom - top + 2.0 * MARGIN;
     }
-    let [across, down] = [width, height].map(|length| (length * SCALE).ceil());
+    let across = (width * SCALE).ceil();
+    let down = (height * SCALE).ceil();
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"picture\" width=\"{across}\" height=\"{down}\" \
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"picture\" \
+         width=\"{across}\" height=\"{down}\" \
          viewBox=\"0 0 {width:.3} {height:.3}\">\n{style}\
          <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{body}</svg>\n"
     )

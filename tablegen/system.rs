@@ -4,7 +4,8 @@
 /// Whether the program was started with this signal ignored, as `nohup` starts it with SIGHUP.
 #[cfg(unix)]
 pub fn is_ignored(signal: libc::c_int) -> bool {
-    // SAFETY: zero bytes are a valid `sigaction`. With no new action given, the call only writes the present one to it.
+    // SAFETY: zero bytes are a valid `sigaction`. With no new action given, the call only writes
+    // the present one to it.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0
@@ -14,17 +15,20 @@ pub fn is_ignored(signal: libc::c_int) -> bool {
 
 /// The limit that `ulimit -n` sets.
 #[cfg(unix)]
-pub fn most_open_files() -> Option<usize> {
+pub fn max_open_files() -> Option<usize> {
     let mut limit = libc::rlimit {
         rlim_cur: 0,
         rlim_max: 0,
     };
     // SAFETY: the call only writes to `limit`.
-    let is_known = unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) } == 0;
-    usize::try_from(limit.rlim_cur).ok().filter(|_| is_known)
+    let status = unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) };
+    if status != 0 {
+        return None;
+    }
+    usize::try_from(limit.rlim_cur).ok()
 }
 
 #[cfg(not(unix))]
-pub fn most_open_files() -> Option<usize> {
+pub fn max_open_files() -> Option<usize> {
     None
 }

@@ -16,16 +16,18 @@ pub fn error(error: &Error) -> String {
             arguments(label)
         ));
     }
-    parts.extend(error.advice().into_iter().map(advice));
+    for item in error.advice() {
+        parts.push(advice(item));
+    }
     parts.join("; ")
 }
 
-/// An error with advice that only the program can give.
+/// Adds advice that only the program can give.
 pub fn advised(error: Error, words: String) -> Error {
     error.advised(Advice::Words(words))
 }
 
-/// Each of the library's settings is the option of the same name.
+/// Advice in words. Each of the library's settings becomes the option of the same name.
 pub fn advice(advice: &Advice) -> String {
     match advice {
         Advice::Raise(setting) => format!("raise --{setting}"),

@@ -1,12 +1,13 @@
-//! `completions`
+//! `completions`: prints a script with which a shell completes the command line.
 
-use clap::{Args, CommandFactory, builder::PossibleValuesParser};
+use clap::{Args, Command, builder::PossibleValuesParser};
 use clap_complete::Shell;
 use foregone_engine::Result;
 
-use crate::{arguments::Arguments, context::Context, output};
+use crate::{context::Context, output};
 
-/// Bash starts a new word at a colon. What follows one is a size or a path, so only files are offered there.
+/// Bash starts a new word at a colon. What follows one is a size or a path, so only files are
+/// offered there.
 const AFTER_A_COLON: &str = r#"
 _foregone_words() {
     [[ ${COMP_LINE:0:COMP_POINT} =~ :[^[:space:]]*$ ]] || _foregone "$@"
@@ -27,29 +28,24 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(&self, context: &Context) -> Result<u8> {
-        let families = || context.catalog.families().iter();
-        let mut program = Arguments::command().mut_subcommands(|command| {
+    /// `program` describes the whole command line.
+    pub fn run(&self, context: &Context, program: Command) -> Result<u8> {
+        let families = context.catalog.families();
+        let games = PossibleValuesParser::new(families.iter().map(|family| family.example[0]));
+        let topics = PossibleValuesParser::new(families.iter().map(|family| family.name));
+        let mut program = program.mut_subcommands(|command| {
             command.mut_args(|argument| match argument.get_id().as_str() {
-                "game" | "games" => argument.value_parser(PossibleValuesParser::new(
-                    families().map(|it| it.example[0]),
-                )),
-                "topic" => {
-                    argument.value_parser(PossibleValuesParser::new(families().map(|it| it.name)))
-                }
+                "game" | "games" => argument.value_parser(games.clone()),
+                "topic" => argument.value_parser(topics.clone()),
                 _ => argument,
             })
         });
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut program, "foregone", &mut script);
-        script.extend(
-            if self.shell == Shell::Bash {
-                AFTER_A_COLON
-            } else {
-                ""
-            }
-            .bytes(),
-        );
-        output::bytes(&script).map(|()| 0)
+        if self.shell == Shell::Bash {
+            script.extend_from_slice(AFTER_A_COLON.as_bytes());
+        }
+        output::bytes(&script)?;
+        Ok(0)
     }
 }

@@ -1,4 +1,4 @@
-//! `draw`
+//! `draw`: shows a position and its legal moves.
 
 use std::path::PathBuf;
 
@@ -6,9 +6,9 @@ use clap::Args;
 use foregone_engine::{Error, Result};
 use serde_json::json;
 
-use crate::{context::Context, output, question::Question, svg};
+use crate::{answers, context::Context, input::question::Question, output, svg};
 
-/// Draw a position and list its legal moves; it needs no table
+/// Draw a position and list its legal moves; no table is needed
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -30,7 +30,7 @@ impl Draw {
             .open_for(&self.question.game, Some(&position))?;
         let view = game
             .view(&position)
-            .map_err(|error| self.question.placed(error))?;
+            .map_err(|error| self.question.locate(error))?;
         if let Some(path) = &self.svg {
             if view.picture.shapes.is_empty() {
                 return Err(Error::Input(format!(
@@ -43,26 +43,27 @@ impl Draw {
             output::check_destination(path, &inputs)?;
             svg::save(&[&view.picture], path)?;
         }
-        let (name, position, mover) = (game.name(), &view.position, view.to_move);
         if context.shared.json {
-            output::json(
-                &json!({"game": name, "position": position, "to_move": mover, "legal_moves": view.moves, "moves_complete": !view.crowded}),
-            )?;
-        } else {
-            let more = if view.crowded {
-                " and too many more to list"
-            } else {
-                ""
-            };
-            let moves = view.end.map_or_else(
-                || output::moves(&view.moves) + more,
-                |end| format!("{end}; the game is over"),
-            );
-            output::line(format_args!(
-                "{}\n\n{name} {position}\n{mover} to move: {moves}",
-                view.picture.text
-            ))?;
+            output::json(&json!({
+                "game": game.name(),
+                "position": view.position,
+                "to_move": view.to_move,
+                "legal_moves": view.moves,
+                "moves_complete": !view.crowded,
+            }))?;
+            return Ok(0);
         }
+        let moves = match view.end {
+            Some(end) => format!("{end}; the game is over"),
+            None => answers::legal_moves(&view),
+        };
+        output::line(format!(
+            "{}\n\n{} {}\n{} to move: {moves}",
+            view.picture.text,
+            game.name(),
+            view.position,
+            view.to_move
+        ))?;
         Ok(0)
     }
 }

@@ -1,15 +1,15 @@
-//! `export`
+//! `export`: writes a table's positions and results.
 
 use std::ops::RangeInclusive;
 
 use clap::{Args, ValueEnum};
 use foregone_engine::{
-    Answer, Error, Outcome, Result,
+    Answer, AnyGame, Error, Outcome, Result,
     entry::{Filter, MoveAnswer},
-    rules::{Verdict, text::grouped},
+    rules::text::grouped,
 };
 
-use super::choice::Choice;
+use super::table_choice::TableChoice;
 use crate::{arguments, context::Context, output};
 
 /// Write a table's positions and results as CSV, or with --json as JSON Lines
@@ -22,35 +22,35 @@ Examples:
 pub struct Export {
     /// The game, as in hex:6
     game: String,
-    /// Only this many, distinct and uniform over those that pass the filters
+    /// Write only this many distinct positions, drawn uniformly from those that pass the filters
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
-    /// The same seed gives the same sample
+    /// The seed of the sample; the same seed gives the same sample
     #[arg(long, default_value_t = 0, requires = "sample")]
     seed: u64,
-    /// Only positions after this many moves; both ends count
+    /// Only positions after this many moves; the range includes both ends
     #[arg(long, value_name = "A..B", value_parser = arguments::range)]
     ply: Option<RangeInclusive<u32>>,
-    /// Only games that are not over
+    /// Only positions in which the game is not over
     #[arg(long)]
     unfinished: bool,
-    /// Only this outcome for the player to move
+    /// Only positions with this outcome for the player to move
     #[arg(long, ignore_case = true)]
     outcome: Option<Wanted>,
     /// Only positions where the choice of move changes the outcome or the score
     #[arg(long)]
     decisive: bool,
-    /// Only one of each set of symmetric twins
+    /// Only one position from each set of symmetric positions
     #[arg(long)]
     canonical: bool,
     /// Add each move's result
     #[arg(long)]
     moves: bool,
-    /// Write the table as a finite automaton, where it is one
-    #[arg(long, conflicts_with_all = ["sample", "ply", "unfinished", "outcome", "decisive", "canonical", "moves"])]
+    /// Write the table as a finite automaton, if it is one
+    #[arg(long, conflicts_with_all = ROW_OPTIONS)]
     automaton: bool,
     #[command(flatten)]
-    choice: Choice,
+    choice: TableChoice,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -61,53 +61,30 @@ enum Wanted {
     Draw,
 }
 
+/// The options that choose rows or columns, which an automaton does not have.
+const ROW_OPTIONS: [&str; 7] = [
+    "sample",
+    "ply",
+    "unfinished",
+    "outcome",
+    "decisive",
+    "canonical",
+    "moves",
+];
+
 const COLUMNS: [&str; 6] = [
     "game", "position", "to_move", "outcome", "score", "distance",
 ];
 
 impl Export {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let game = context
-            .catalog
-            .open_for(&self.game, self.choice.scope.from.as_deref())?;
+        let game = self.choice.game(context, &self.game)?;
         if self.automaton {
-            return output::bytes(
-                self.choice
-                    .ask(context, &game, |book| book.automaton())?
-                    .as_bytes(),
-            )
-            .map(|()| 0);
+            let automaton = self.choice.ask(context, &game, |book| book.automaton())?;
+            output::bytes(automaton.as_bytes())?;
+            return Ok(0);
         }
-        let (json, grundy) = (context.shared.json, game.has_grundy());
-        let more = [grundy.then_some("grundy"), self.moves.then_some("moves")]
-            .into_iter()
-            .flatten();
-        let columns: Vec<_> = COLUMNS.into_iter().chain(more).collect();
-        let render = |answers: &[Answer]| {
-            let mut buffer = Vec::new();
-            match json {
-                true => answers
-                    .iter()
-                    .try_for_each(|answer| output::add_json(answer, &mut buffer))
-                    .map(|()| buffer),
-                false => csv(answers, grundy)
-                    .map_err(|cause| Error::Failed(format!("cannot write CSV: {cause}"))),
-            }
-        };
-        // The heading waits for the first rows, so that a failure prints nothing.
-        let mut heading = (!json).then(|| columns.join(","));
-        let sink = |rows: Vec<u8>| {
-            heading
-                .take()
-                .map_or(Ok(()), output::line)
-                .and_then(|()| output::bytes(&rows))
-        };
-        let export = |book: &foregone_engine::Book| {
-            context.watched(game.name(), |job| {
-                book.export(&self.filter(), job, render, sink)
-            })
-        };
-        let written = self.choice.ask(context, &game, export)?;
+        let written = self.write_rows(context, &game)?;
         if self.sample.is_some_and(|wanted| written < wanted as u64) {
             context.note(&format!(
                 "only {} positions pass the filters, and all of them were written",
@@ -117,12 +94,53 @@ impl Export {
         Ok(0)
     }
 
+    /// Writes the positions that pass the filters, and returns their number.
+    fn write_rows(&self, context: &Context, game: &AnyGame) -> Result<u64> {
+        let json = context.shared.json;
+        let has_grundy = game.has_grundy();
+        let render = |answers: &[Answer]| {
+            if json {
+                json_rows(answers)
+            } else {
+                csv_rows(answers, has_grundy)
+                    .map_err(|cause| Error::Failed(format!("cannot write CSV: {cause}")))
+            }
+        };
+        // The heading waits for the first rows, so that a failure prints nothing.
+        let mut heading = (!json).then(|| self.heading(has_grundy));
+        let write = |rows: Vec<u8>| {
+            if let Some(heading) = heading.take() {
+                output::line(heading)?;
+            }
+            output::bytes(&rows)
+        };
+        self.choice.ask(context, game, |book| {
+            context.monitored(game.name(), |job| {
+                book.export(&self.filter(), job, render, write)
+            })
+        })
+    }
+
+    fn heading(&self, has_grundy: bool) -> String {
+        let mut columns = COLUMNS.to_vec();
+        if has_grundy {
+            columns.push("grundy");
+        }
+        if self.moves {
+            columns.push("moves");
+        }
+        columns.join(",")
+    }
+
     fn filter(&self) -> Filter {
         let mut filter = Filter::default();
-        (filter.sample, filter.seed, filter.plies, filter.moves) =
-            (self.sample, self.seed, self.ply.clone(), self.moves);
-        (filter.unfinished, filter.decisive, filter.canonical) =
-            (self.unfinished, self.decisive, self.canonical);
+        filter.sample = self.sample;
+        filter.seed = self.seed;
+        filter.plies = self.ply.clone();
+        filter.moves = self.moves;
+        filter.unfinished = self.unfinished;
+        filter.decisive = self.decisive;
+        filter.canonical = self.canonical;
         filter.outcome = self.outcome.map(|wanted| match wanted {
             Wanted::Win => Outcome::Win,
             Wanted::Loss => Outcome::Loss,
@@ -133,66 +151,59 @@ impl Export {
     }
 }
 
-/// Text that a spreadsheet would take for a formula gets a space before it, which `lookup` ignores.
-fn inert(text: &str) -> String {
-    format!(
-        "{}{text}",
-        if text.starts_with(['=', '+', '-', '@']) {
-            " "
-        } else {
-            ""
-        }
-    )
+fn json_rows(answers: &[Answer]) -> Result<Vec<u8>> {
+    let mut buffer = Vec::new();
+    for answer in answers {
+        output::add_json(answer, &mut buffer)?;
+    }
+    Ok(buffer)
 }
 
-/// A move is `name:outcome`, and then `:score` and `:distance` where the table has them.
-fn csv(answers: &[Answer], has_grundy: bool) -> csv::Result<Vec<u8>> {
-    let numbers = |verdict: Verdict| {
-        [
-            verdict.score.map(i64::from),
-            verdict.distance.map(i64::from),
-        ]
-        .map(|number| number.map(|n| n.to_string()))
-    };
-    let show_move = |MoveAnswer { name, verdict, .. }: &MoveAnswer| {
-        numbers(*verdict)
-            .into_iter()
-            .flatten()
-            .fold(format!("{name}:{}", verdict.outcome), |shown, number| {
-                shown + ":" + &number
-            })
-    };
+fn csv_rows(answers: &[Answer], has_grundy: bool) -> csv::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for answer in answers {
-        let [score, distance] = numbers(answer.verdict).map(Option::unwrap_or_default);
-        let grundy = has_grundy.then(|| {
-            answer
-                .grundy
-                .map(|grundy| grundy.to_string())
-                .unwrap_or_default()
-        });
-        let moves = answer.moves.as_ref().map(|moves| {
-            inert(&output::moves(
-                &moves.iter().map(show_move).collect::<Vec<_>>(),
-            ))
-        });
-        let (position, outcome) = (inert(&answer.position), answer.verdict.outcome.to_string());
-        let cells: [&str; 6] = [
-            &answer.game,
-            &position,
-            answer.to_move,
-            &outcome,
-            &score,
-            &distance,
-        ];
-        writer.write_record(
-            cells
-                .into_iter()
-                .chain(grundy.as_deref())
-                .chain(moves.as_deref()),
-        )?;
+        writer.write_field(&answer.game)?;
+        writer.write_field(escape_formula(&answer.position))?;
+        writer.write_field(answer.to_move)?;
+        writer.write_field(answer.verdict.outcome.to_string())?;
+        writer.write_field(optional_cell(answer.verdict.score))?;
+        writer.write_field(optional_cell(answer.verdict.distance))?;
+        if has_grundy {
+            writer.write_field(optional_cell(answer.grundy))?;
+        }
+        if let Some(moves) = &answer.moves {
+            let moves: Vec<_> = moves.iter().map(show_move).collect();
+            writer.write_field(escape_formula(&output::moves(&moves)))?;
+        }
+        // An empty record ends the row.
+        writer.write_record(None::<&[u8]>)?;
     }
     writer
         .into_inner()
         .map_err(|cause| cause.into_error().into())
+}
+
+fn optional_cell(number: Option<impl ToString>) -> String {
+    number.map_or_else(String::new, |number| number.to_string())
+}
+
+/// A move is `name:outcome`, followed by `:score` and `:distance` where the table has them.
+fn show_move(mv: &MoveAnswer) -> String {
+    let mut shown = format!("{}:{}", mv.name, mv.verdict.outcome);
+    if let Some(score) = mv.verdict.score {
+        shown += &format!(":{score}");
+    }
+    if let Some(distance) = mv.verdict.distance {
+        shown += &format!(":{distance}");
+    }
+    shown
+}
+
+/// Puts a space before text that a spreadsheet would take for a formula. `lookup` ignores it.
+fn escape_formula(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@']) {
+        format!(" {text}")
+    } else {
+        text.into()
+    }
 }

@@ -1,4 +1,4 @@
-//! `games`
+//! `games`: lists the games in the catalog.
 
 use clap::Args;
 use foregone_engine::Result;
@@ -16,11 +16,13 @@ impl Games {
         for family in context.catalog.families() {
             let [game, position] = family.example;
             if context.shared.json {
-                output::json(
-                    &json!({"name": family.name, "about": family.about, "example": {"game": game, "position": position}}),
-                )?;
+                output::json(&json!({
+                    "name": family.name,
+                    "about": family.about,
+                    "example": {"game": game, "position": position},
+                }))?;
             } else {
-                output::line(format_args!(
+                output::line(format!(
                     "{}\n  {}\n  foregone lookup {game} {position}",
                     family.name, family.about
                 ))?;

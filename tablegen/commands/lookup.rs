@@ -1,25 +1,28 @@
-//! `lookup`
+//! `lookup`: answers positions from tables.
 
 use std::path::PathBuf;
 
 use clap::Args;
-use foregone_engine::{Answer, Detail, Result};
+use foregone_engine::{Answer, Detail, Job, Result};
 use rayon::prelude::*;
 
 use crate::{
-    answers::{self, Origin},
-    batch::{Batch, Row},
+    answerer::Answerer,
+    answers,
     context::Context,
-    librarian::Librarian,
-    lines::Lines,
+    input::{
+        batch::{Batch, Row},
+        lines::Lines,
+        question::{Positions, Question},
+    },
+    origin::Origin,
     output,
-    question::{Positions, Question},
 };
 
-/// Lines that one thread answers at a time.
-const SHARE_LINES: usize = 32;
+/// How many lines of a batch one thread answers at a time.
+const CHUNK_LINES: usize = 32;
 
-/// Read a position's result, and every move's, from a table
+/// Read the result of a position, and of each of its moves, from a table
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -31,13 +34,13 @@ Examples:
 pub struct Lookup {
     #[command(flatten)]
     question: Question,
-    /// Give the result alone
+    /// Give only the position's result
     #[arg(long)]
     no_moves: bool,
-    /// Give a best line to the end
+    /// Also give a line of best play to the end of the game
     #[arg(long)]
     best_line: bool,
-    /// Read this file, not the folder's tables
+    /// Read this table file, not the tables in the folder
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
 }
@@ -47,91 +50,142 @@ impl Lookup {
         if self.question.is_batch()? {
             return self.answer_input(context);
         }
-        let librarian = Librarian::new(context, &self.question.game, self.table.as_ref())?;
         let json = context.shared.json;
-        let answer = |origin: Option<&Origin>, position: &str| {
-            let answer =
-                answers::trimmed(librarian.answer(position, self.detail())?, self.no_moves);
-            let describe = || {
-                Ok(answers::describe(
-                    &answer,
-                    librarian.book(position)?.draw(position)?,
-                ))
-            };
-            answers::print(json, origin, &answer, describe)
-        };
+        let answerer = Answerer::new(context, &self.question.game, self.table.as_deref())?;
         let games = match self.question.positions(&context.catalog)? {
             Positions::One(position) => {
-                answer(None, &position).map_err(|error| self.question.placed(error))?;
+                self.print(json, &answerer, None, &position)
+                    .map_err(|error| self.question.locate(error))?;
                 return Ok(0);
             }
             Positions::Several(games) => games,
         };
         let mut code = None;
         for (origin, position) in games {
-            if let Err(error) = position.and_then(|position| answer(Some(&origin), &position)) {
-                code = code.or(Some(error.code()));
-                answers::print_failure(json, &origin, &self.question.placed(error))?;
+            let printed =
+                position.and_then(|position| self.print(json, &answerer, Some(&origin), &position));
+            if let Err(error) = printed {
+                code.get_or_insert(error.code());
+                answers::print_failure(json, &origin, &self.question.locate(error))?;
             }
         }
         Ok(code.unwrap_or(0))
     }
 
     fn detail(&self) -> Detail {
-        match (self.best_line, self.no_moves) {
-            (true, _) => Detail::Line,
-            (_, true) => Detail::Result,
-            _ => Detail::Moves,
+        if self.best_line {
+            Detail::Line
+        } else if self.no_moves {
+            Detail::Result
+        } else {
+            Detail::Moves
         }
     }
 
-    fn add_line(&self, json: bool, row: &Row, answer: Answer, buffer: &mut Vec<u8>) -> Result<()> {
-        answers::add_line(json, row, answers::trimmed(answer, self.no_moves), buffer)
+    /// Answers a position, and prints the answer with its picture.
+    fn print(
+        &self,
+        json: bool,
+        answerer: &Answerer,
+        origin: Option<&Origin>,
+        position: &str,
+    ) -> Result<()> {
+        let mut answer = answerer.answer(position, self.detail())?;
+        if self.no_moves {
+            answers::remove_moves(&mut answer);
+        }
+        answers::print(json, origin, &answer, &|| {
+            let picture = answerer.book(position)?.draw(position)?;
+            Ok(answers::describe(&answer, picture))
+        })
     }
 
+    fn add_line(
+        &self,
+        json: bool,
+        row: &Row,
+        mut answer: Answer,
+        buffer: &mut Vec<u8>,
+    ) -> Result<()> {
+        if self.no_moves {
+            answers::remove_moves(&mut answer);
+        }
+        answers::add_line(json, row.line, answer, buffer)
+    }
+
+    /// Answers each line of standard input. The exit code is that of the first failure.
     fn answer_input(&self, context: &Context) -> Result<u8> {
         let json = context.shared.json;
-        let detail = self.detail();
-        let mut batch = Batch::new(context, &self.question.game, self.table.as_ref())?;
+        let mut batch = Batch::new(context, &self.question.game, self.table.as_deref())?;
         let job = context.job()?;
         let mut input = Lines::new();
         let mut code = None;
-        while let Some(lines) = input.waiting()? {
+        while let Some(lines) = input.read_available()? {
             let rows = batch.read(lines);
-            // A share with any failure is done again below, a line at a time, where a table may be built for it.
-            let answer_share = |rows: &[Row]| {
-                let mut buffer = Vec::new();
-                for row in rows {
-                    let (librarian, position) = batch.question(row)?;
-                    self.add_line(json, row, librarian.look_up(position, detail)?, &mut buffer)?;
-                }
-                Ok(buffer)
-            };
-            let shares: Vec<Result<Vec<u8>>> = match rows.len() > SHARE_LINES {
-                true => job.parallel(|| rows.par_chunks(SHARE_LINES).map(answer_share).collect()),
-                false => vec![answer_share(&rows)],
-            };
+            let chunks = self.look_up_chunks(json, &batch, &rows, job);
             let mut buffer = Vec::new();
-            for (share, rows) in shares.into_iter().zip(rows.chunks(SHARE_LINES)) {
-                if let Ok(answers) = share {
-                    buffer.extend(answers);
-                    continue;
-                }
-                for row in rows {
-                    match batch
-                        .question(row)
-                        .and_then(|(librarian, position)| librarian.answer(position, detail))
-                    {
-                        Ok(answer) => self.add_line(json, row, answer, &mut buffer)?,
-                        Err(error) => {
-                            code = code.or(Some(error.code()));
-                            answers::add_failure(json, row, &error, &mut buffer)?;
-                        }
+            for (chunk, rows) in chunks.into_iter().zip(rows.chunks(CHUNK_LINES)) {
+                match chunk {
+                    Ok(answers) => buffer.extend(answers),
+                    Err(_) => {
+                        let failure = self.answer_one_by_one(json, &batch, rows, &mut buffer)?;
+                        code = code.or(failure);
                     }
                 }
             }
             output::bytes(&buffer)?;
         }
         Ok(code.unwrap_or(0))
+    }
+
+    /// The fast path: the output for each chunk of rows, from the existing tables, in parallel.
+    /// A chunk fails if any of its rows does.
+    fn look_up_chunks(
+        &self,
+        json: bool,
+        batch: &Batch,
+        rows: &[Row],
+        job: &Job,
+    ) -> Vec<Result<Vec<u8>>> {
+        let detail = self.detail();
+        let look_up = |rows: &[Row]| {
+            let mut buffer = Vec::new();
+            for row in rows {
+                let (answerer, position) = batch.question(row)?;
+                let answer = answerer.look_up(position, detail)?;
+                self.add_line(json, row, answer, &mut buffer)?;
+            }
+            Ok(buffer)
+        };
+        if rows.len() > CHUNK_LINES {
+            job.parallel(|| rows.par_chunks(CHUNK_LINES).map(look_up).collect())
+        } else {
+            vec![look_up(rows)]
+        }
+    }
+
+    /// The slow path, for a chunk that has failed. It may build a table for a row, and it reports
+    /// each row's error. It returns the exit code of the first one.
+    fn answer_one_by_one(
+        &self,
+        json: bool,
+        batch: &Batch,
+        rows: &[Row],
+        buffer: &mut Vec<u8>,
+    ) -> Result<Option<u8>> {
+        let mut code = None;
+        for row in rows {
+            let answer = batch
+                .question(row)
+                .and_then(|(answerer, position)| answerer.answer(position, self.detail()));
+            match answer {
+                Ok(answer) => self.add_line(json, row, answer, buffer)?,
+                Err(error) => {
+                    code.get_or_insert(error.code());
+                    answers::add_failure(json, row.line, &error, buffer)?;
+                }
+            }
+        }
+        Ok(code)
     }
 }

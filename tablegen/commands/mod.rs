@@ -1,12 +1,14 @@
-//! The commands, a file each. One returns its exit code, or an error that is yet to be printed.
+//! The commands, with a file for each. A command returns its exit code, or an error that has not
+//! been printed yet.
 
 mod bench;
-mod choice;
 mod completions;
 mod draw;
+#[cfg(feature = "matrix")]
 mod equilibria;
 mod export;
 mod games;
+#[cfg(feature = "hex")]
 mod htp;
 mod lookup;
 mod plan;
@@ -17,14 +19,38 @@ mod review;
 mod serve;
 mod solve;
 mod stats;
+mod table_choice;
 mod tables;
+#[cfg(feature = "hive")]
 mod uhp;
 mod verify;
 
-use clap::Subcommand;
+use clap::{CommandFactory, Parser, Subcommand};
 use foregone_engine::Result;
 
-use crate::context::Context;
+use crate::{arguments::Shared, context::Context};
+
+/// Solves games completely, stores the results as tables, and answers from them.
+#[derive(Parser)]
+#[command(
+    name = "foregone",
+    version,
+    max_term_width = 110,
+    after_help = "\
+Examples:
+  foregone solve hex:5 pawns:1..12 bridge:13
+  foregone lookup hex:5 c3 b4
+  foregone games
+
+Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 no table covers it, 4 damaged table, \
+5 out of time, memory or disk, 6 refused before starting, 129, 130 and 143 stopped by a signal."
+)]
+pub struct Arguments {
+    #[command(flatten)]
+    pub shared: Shared,
+    #[command(subcommand)]
+    pub command: Command,
+}
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -34,7 +60,9 @@ pub enum Command {
     Review(review::Review),
     Play(play::Play),
     Serve(serve::Serve),
+    #[cfg(feature = "hex")]
     Htp(htp::Htp),
+    #[cfg(feature = "hive")]
     Uhp(uhp::Uhp),
     Draw(draw::Draw),
     Plan(plan::Plan),
@@ -42,6 +70,7 @@ pub enum Command {
     Verify(verify::Verify),
     Export(export::Export),
     Report(report::Report),
+    #[cfg(feature = "matrix")]
     Equilibria(equilibria::Equilibria),
     Games(games::Games),
     Tables(tables::Tables),
@@ -50,27 +79,41 @@ pub enum Command {
 }
 
 impl Command {
-    /// Whether it answers one request after another, so that the time limit is not for reading its games.
+    /// Whether it answers one request after another. The time limit then does not apply to reading
+    /// its games' files.
     pub fn is_dialogue(&self) -> bool {
-        matches!(
-            self,
-            Command::Play(_) | Command::Serve(_) | Command::Htp(_) | Command::Uhp(_)
-        )
+        match self {
+            Command::Play(_) | Command::Serve(_) => true,
+            #[cfg(feature = "hex")]
+            Command::Htp(_) => true,
+            #[cfg(feature = "hive")]
+            Command::Uhp(_) => true,
+            _ => false,
+        }
     }
 
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let is_first = context.ranks.as_ref().is_none_or(|ranks| ranks.is_first());
+        if context
+            .ranks
+            .as_ref()
+            .is_some_and(|ranks| !ranks.is_first())
+        {
+            // The other ranks only help with solves. Rank 0 reports errors and sets the exit code.
+            if let Command::Solve(command) = self {
+                let _ = command.run(context);
+            }
+            return Ok(0);
+        }
         match self {
-            // Rank 0 speaks for all, in its exit code too.
-            Command::Solve(command) if !is_first => Ok(command.run(context).map_or(0, |_| 0)),
-            _ if !is_first => Ok(0),
             Command::Solve(command) => command.run(context),
             Command::Lookup(command) => command.run(context),
             Command::Prove(command) => command.run(context),
             Command::Review(command) => command.run(context),
             Command::Play(command) => command.run(context),
             Command::Serve(command) => command.run(context),
+            #[cfg(feature = "hex")]
             Command::Htp(command) => command.run(context),
+            #[cfg(feature = "hive")]
             Command::Uhp(command) => command.run(context),
             Command::Draw(command) => command.run(context),
             Command::Plan(command) => command.run(context),
@@ -78,11 +121,12 @@ impl Command {
             Command::Verify(command) => command.run(context),
             Command::Export(command) => command.run(context),
             Command::Report(command) => command.run(context),
+            #[cfg(feature = "matrix")]
             Command::Equilibria(command) => command.run(context),
             Command::Games(command) => command.run(context),
             Command::Tables(command) => command.run(context),
             Command::Bench(command) => command.run(context),
-            Command::Completions(command) => command.run(context),
+            Command::Completions(command) => command.run(context, Arguments::command()),
         }
     }
 }

@@ -1,16 +1,20 @@
-//! `plan`, and the refusal of hopeless solves.
+//! `plan`: estimates the cost of solves. It also decides which solves are refused as hopeless.
 
 use clap::Args;
 use foregone_engine::{AnyGame, Error, Job, Options, Result, job, table::Label};
 use serde_json::json;
 
-use crate::{arguments::Scope, context::Context, output};
+use crate::{arguments::Scope, context::Context, output, wording};
 
-/// Estimate the memory, disk and time of a solve, and build nothing
+/// Ends the refusal of a solve that only the estimate speaks against.
+const OVERRIDE: &str = "(--ignore-plan tries anyway)";
+
+/// Estimate the memory, disk and time that a solve needs, without building anything
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  foregone plan hex:7x6\n  foregone plan pawns:4x5..9 --memory 8G --threads 16"
-)]
+#[command(after_help = "\
+Examples:
+  foregone plan hex:7x6
+  foregone plan pawns:4x5..9 --memory 8G --threads 16")]
 pub struct Plan {
     /// The games, as in hex:6 or pawns:1..20
     #[arg(required = true, value_name = "GAME")]
@@ -19,126 +23,164 @@ pub struct Plan {
     scope: Scope,
 }
 
-/// Every table that these names and options ask for. A mistake in any is found before work starts on one.
-pub fn wanted(context: &Context, names: &[String], scope: &Scope) -> Result<Vec<(AnyGame, Label)>> {
-    let open = |name: &String| match &scope.from {
-        Some(from) if !name.contains("..") => Ok(vec![context.catalog.open_for(name, Some(from))?]),
-        _ => context.catalog.open_all(name),
-    };
-    let games = names
-        .iter()
-        .map(open)
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .flatten();
-    games
-        .map(|game| game.label(&scope.options()).map(|label| (game, label)))
-        .collect()
+/// A table that a command is asked to build or to plan.
+pub struct Target {
+    pub game: AnyGame,
+    pub label: Label,
 }
 
-/// Why a solve would be refused, with the largest size that would fit. `None`: it is worth trying.
+/// Every table that these names and options ask for. A mistake in any of them is found before
+/// work starts on the first.
+pub fn targets(context: &Context, names: &[String], scope: &Scope) -> Result<Vec<Target>> {
+    let mut games = Vec::new();
+    for name in names {
+        match &scope.from {
+            Some(from) if !name.contains("..") => {
+                games.push(context.catalog.open_for(name, Some(from))?);
+            }
+            _ => games.extend(context.catalog.open_all(name)?),
+        }
+    }
+    let options = scope.options();
+    let mut targets = Vec::new();
+    for game in games {
+        let label = game.label(&options)?;
+        targets.push(Target { game, label });
+    }
+    Ok(targets)
+}
+
+/// Why a solve would be refused, with the largest size that would fit. It is `None` if the solve
+/// is worth trying.
 pub fn refusal(
     context: &Context,
-    game: &AnyGame,
-    label: &Label,
+    Target { game, label }: &Target,
     options: &Options,
     job: &Job,
 ) -> Result<Option<Error>> {
-    let (reason, remedy) = match game.plan(label, job) {
-        Ok(plan) => match context.folder.obstacle(&plan, job) {
-            Some(obstacle) => (
-                format!("{} is hopeless here: {obstacle}", label.game),
-                " (--ignore-plan tries anyway)",
-            ),
-            None => return Ok(None),
-        },
+    let alternative = || {
+        let largest = largest_that_fits(context, game, options, job)?;
+        Some(format!("the largest that would fit is {largest}"))
+    };
+    let plan = match game.plan(label, job) {
+        Ok(plan) => plan,
         Err(limit) if matches!(limit.root(), Error::Refused(_)) => {
-            (crate::wording::error(&limit), "")
+            return Ok(Some(match alternative() {
+                Some(words) => wording::advised(limit, words),
+                None => limit,
+            }));
         }
         Err(other) => return Err(other),
     };
-    let fits = largest_that_fits(context, game, options, job)
-        .map(|fits| format!("; the largest that would fit is {fits}"));
-    Ok(Some(Error::Refused(format!(
-        "{reason}{}{remedy}",
-        fits.unwrap_or_default()
-    ))))
+    let Some(obstacle) = context.folder.obstacle(&plan, job) else {
+        return Ok(None);
+    };
+    let reason = format!("{} is hopeless here: {obstacle}", label.game);
+    Ok(Some(match alternative() {
+        Some(words) => wording::advised(Error::Refused(reason), format!("{words} {OVERRIDE}")),
+        None => Error::Refused(format!("{reason} {OVERRIDE}")),
+    }))
 }
 
+/// The largest smaller game, or number of pieces, whose table this machine can build.
 fn largest_that_fits(
     context: &Context,
     game: &AnyGame,
     options: &Options,
     job: &Job,
 ) -> Option<String> {
+    if options.from.is_some() {
+        return None;
+    }
     let fits = |game: &AnyGame, options: &Options| {
         let plan = game.label(options).and_then(|label| game.plan(&label, job));
         plan.is_ok_and(|plan| context.folder.has_room_for(&plan, job))
     };
-    let with_pieces = |pieces| {
-        let mut options = options.clone();
-        options.pieces = Some(pieces);
-        options
-    };
-    match options.pieces {
-        _ if options.from.is_some() => None,
-        Some(most) => (1..most)
-            .take_while(|&pieces| fits(game, &with_pieces(pieces)))
-            .last()
-            .map(|pieces| format!("--pieces {pieces}")),
-        None => {
-            let smaller = |game: &AnyGame| context.catalog.open(game.smaller()?).ok();
-            std::iter::successors(smaller(game), smaller)
-                .find(|game| fits(game, options))
-                .map(|game| game.name().into())
+    if let Some(asked) = options.pieces {
+        let mut largest = None;
+        let mut fewer = options.clone();
+        for pieces in 1..asked {
+            fewer.pieces = Some(pieces);
+            if !fits(game, &fewer) {
+                break;
+            }
+            largest = Some(format!("--pieces {pieces}"));
+        }
+        return largest;
+    }
+    let mut game = game.clone();
+    loop {
+        game = context.catalog.open(game.smaller()?).ok()?;
+        if fits(&game, options) {
+            return Some(game.name().into());
         }
     }
 }
 
 impl Plan {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let (job, options) = (context.job()?, self.scope.options());
-        for (game, label) in wanted(context, &self.games, &self.scope)? {
-            let refusal = refusal(context, &game, &label, &options, job)?;
-            let plan = game
-                .plan(&label, job)
-                .map_err(|limit| refusal.clone().unwrap_or(limit))?;
-            let held = context.folder.holds(&game, &label);
-            let refusal = held.clone().err().or(refusal);
-            let memory = job.memory();
-            let disk = job::free_disk(context.folder.path());
-            if context.shared.json {
-                output::json(&json!({
-                    "game": label.game, "method": label.method, "threads": job.threads(), "seconds": plan.seconds,
-                    "memory": plan.memory.round(), "least_memory": plan.least_memory.round(), "memory_budget": memory,
-                    "disk": plan.disk.round(), "disk_free": disk, "rough": plan.rough,
-                    "fits": context.folder.has_room_for(&plan, job), "refusal": refusal.as_ref().map(crate::wording::error),
-                }))?;
-                continue;
-            }
-            let verdict = match refusal {
-                _ if held == Ok(true) => "it is finished already".into(),
-                Some(refusal) => format!("solve would refuse: {}", crate::wording::error(&refusal)),
-                None if plan.rough => "these figures are a rough guess".into(),
-                None if context.folder.has_room_for(&plan, job) => "it fits".into(),
-                None => "it may not fit".into(),
-            };
-            output::line(format_args!(
-                "{}\n  memory  {} (the budget must be at least {}, and is {})\n  disk    {}{}\n  time    {} on {} thread{}\n  {verdict}",
-                label.to_string(),
-                output::size(plan.memory),
-                output::size(plan.least_memory),
-                output::size(memory as f64),
-                output::size(plan.disk),
-                disk.map_or(String::new(), |free| format!(
-                    " ({} is free)",
-                    output::size(free as f64)
-                )),
-                output::time(plan.seconds),
-                job.threads(),
-                if job.threads() == 1 { "" } else { "s" },
-            ))?;
+        let job = context.job()?;
+        for target in targets(context, &self.games, &self.scope)? {
+            self.print(context, &target, job)?;
         }
         Ok(0)
     }
+
+    fn print(&self, context: &Context, target: &Target, job: &Job) -> Result<()> {
+        let Target { game, label } = target;
+        let refusal = refusal(context, target, &self.scope.options(), job)?;
+        let plan = match game.plan(label, job) {
+            Ok(plan) => plan,
+            Err(limit) => return Err(refusal.unwrap_or(limit)),
+        };
+        let is_finished = context.folder.holds(game, label);
+        let refusal = is_finished.clone().err().or(refusal);
+        let refusal = refusal.as_ref().map(wording::error);
+        let fits = context.folder.has_room_for(&plan, job);
+        let free_disk = job::free_disk(context.folder.path());
+        if context.shared.json {
+            return output::json(&json!({
+                "game": label.game,
+                "method": label.method,
+                "threads": job.threads(),
+                "seconds": plan.seconds,
+                "memory": plan.memory.round(),
+                "least_memory": plan.least_memory.round(),
+                "memory_budget": job.memory(),
+                "disk": plan.disk.round(),
+                "disk_free": free_disk,
+                "rough": plan.rough,
+                "fits": fits,
+                "refusal": refusal,
+            }));
+        }
+        let verdict = match refusal {
+            _ if is_finished == Ok(true) => "it is finished already".into(),
+            Some(refusal) => format!("solve would refuse: {refusal}"),
+            None if plan.rough => "these figures are a rough guess".into(),
+            None if fits => "it fits".into(),
+            None => "it may not fit".into(),
+        };
+        let costs = describe_costs(&plan, job, free_disk);
+        output::line(format!("{label}\n{costs}\n  {verdict}"))
+    }
+}
+
+fn describe_costs(plan: &job::Plan, job: &Job, free_disk: Option<u64>) -> String {
+    let memory = format!(
+        "{} (the budget must be at least {}, and is {})",
+        output::size(plan.memory),
+        output::size(plan.least_memory),
+        output::size(job.memory() as f64),
+    );
+    let mut disk = output::size(plan.disk);
+    if let Some(free) = free_disk {
+        disk += &format!(" ({} is free)", output::size(free as f64));
+    }
+    let time = output::time(plan.seconds);
+    let threads = match job.threads() {
+        1 => "1 thread".into(),
+        threads => format!("{threads} threads"),
+    };
+    format!("  memory  {memory}\n  disk    {disk}\n  time    {time} on {threads}")
 }

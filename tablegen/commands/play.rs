@@ -1,30 +1,35 @@
-//! `play`
+//! `play`: a match in the terminal.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{collections::VecDeque, ops::ControlFlow, sync::Arc, time::Duration};
 
 use clap::Args;
 use foregone_engine::{Book, Detail, Error, Outcome, Result, entry::View, rules::text};
-use rand::{SeedableRng, rngs::ChaCha8Rng};
 
 use crate::{
+    answerer::Answerer,
+    answers,
     context::Context,
-    librarian::Librarian,
-    lines::{Line, Lines},
-    opponent::{self, Choice},
+    game_match::{Match, Seat},
+    input::{
+        lines::{Line, Lines},
+        question::Question,
+    },
+    move_chooser::{self, Choice, MoveChooser},
     output,
-    question::Question,
-    sitting::{Seat, Sitting},
-    thinker::Thinker,
+    search::TimedSearch,
+    table_cache::is_not_covered,
+    wording,
 };
 
 const MOVE_TIME: Duration = Duration::from_secs(3);
-/// The look back over a finished game may take as long as this many moves.
+/// The review of a finished game may take as long as this many moves.
 const REVIEW_MOVES: u32 = 3;
 
 /// Play a game in the terminal, against the program or another person
 #[derive(Args)]
 #[command(after_help = "\
-Type a move, or moves, hint, undo or quit. --time-limit is the program's time for a move [default: 3s].
+Type a move, or one of these words: moves, hint, undo, quit. \
+--time-limit is the program's time for a move [default: 3s].
 
 Examples:
   foregone play hex:5
@@ -36,27 +41,29 @@ pub struct Play {
     /// Let the program make the first move
     #[arg(long)]
     second: bool,
-    /// How well the program plays: of ten moves, so many are its best and the rest are random
-    #[arg(long, value_name = "0..10", default_value = "perfect", value_parser = opponent::level)]
+    /// How well the program plays: out of ten moves, this many are its best and the rest are random
+    #[arg(long, value_name = "0..10", default_value = "perfect")]
+    #[arg(value_parser = move_chooser::level)]
     level: u8,
-    /// Both sides are typed
+    /// Two people play, and the program makes no moves
     #[arg(long, conflicts_with_all = ["second", "level"])]
     two_players: bool,
-    /// Fixes the deal and the program's random choices [default: from the clock]
+    /// The seed for the deal and the program's random choices [default: from the clock]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 }
 
-/// A game in progress, and what the program plays it with.
-struct Match<'a> {
-    sitting: Sitting,
-    /// The program's seat.
+/// A match in progress, and what the program needs to play it.
+struct Terminal<'a> {
+    game_match: Match,
+    /// The program's seat, unless two people play.
     program: Option<Seat>,
-    librarian: Librarian<'a>,
-    thinker: Thinker,
-    random: ChaCha8Rng,
-    time: Duration,
+    answerer: Answerer<'a>,
+    search: TimedSearch,
+    chooser: MoveChooser,
+    move_time: Duration,
     input: Lines,
+    /// Lines that have been read, and not yet acted on.
     typed: VecDeque<Line>,
 }
 
@@ -67,76 +74,85 @@ impl Play {
                 "play is for people; a program can ask lookup - or prove - with --json".into(),
             ));
         }
-        let seed = self.seed.unwrap_or_else(opponent::seed_from_clock);
+        let seed = self.seed.unwrap_or_else(move_chooser::seed_from_clock);
         let position = self.question.position(&context.catalog)?;
         let game = context
             .catalog
             .open_for(&self.question.game, Some(&position))?;
-        let sitting =
-            Sitting::new(game, &position, seed).map_err(|error| self.question.placed(error))?;
-        output::line(format_args!("{}, seed {seed}", sitting.game.name()))?;
-        let mut playing = Match {
-            program: (!self.two_players).then_some(usize::from(!self.second)),
-            librarian: Librarian::for_game(context, sitting.game.clone()),
-            sitting,
-            thinker: Thinker::new(context.job()?, true),
-            random: ChaCha8Rng::seed_from_u64(seed),
-            time: context.shared.time_limit.unwrap_or(MOVE_TIME),
+        let game_match = Match::new(game.clone(), &position, seed)
+            .map_err(|error| self.question.locate(error))?;
+        output::line(format!("{}, seed {seed}", game.name()))?;
+        let mut terminal = Terminal {
+            game_match,
+            program: self.program_seat(),
+            answerer: Answerer::for_game(context, game),
+            search: TimedSearch::quiet(context.job()?),
+            chooser: MoveChooser::new(self.level, seed),
+            move_time: context.shared.time_limit.unwrap_or(MOVE_TIME),
             input: Lines::new(),
             typed: VecDeque::new(),
         };
-        loop {
-            let view = playing.sitting.game.view(playing.sitting.position())?;
-            if view.end.is_some() {
-                return playing.finish(&view).map(|()| 0);
-            } else if playing.program == Some(playing.sitting.seat()) {
-                playing.reply(self.level)?;
-            } else if !playing.ask(&view)? {
-                return output::line(format_args!("\nThe game stands at: {}", view.position))
-                    .map(|()| 0);
-            }
+        terminal.play()?;
+        Ok(0)
+    }
+
+    fn program_seat(&self) -> Option<Seat> {
+        if self.two_players {
+            None
+        } else if self.second {
+            Some(Seat::First)
+        } else {
+            Some(Seat::Second)
         }
     }
 }
 
-impl Match<'_> {
-    /// The tables, with a quick one built for the first position if there is none. Search does without them.
-    fn book(&self) -> Result<Arc<Book>> {
-        match self.librarian.answer(&self.sitting.first, Detail::Result) {
-            Err(error) if !matches!(error.root(), Error::NotCovered { .. }) => Err(error),
-            _ => self.librarian.book(""),
+impl Terminal<'_> {
+    /// Plays until the game ends or the player leaves.
+    fn play(&mut self) -> Result<()> {
+        loop {
+            let view = self.game_match.game.view(self.game_match.position())?;
+            if view.end.is_some() {
+                return self.finish(&view);
+            }
+            if self.program == Some(self.game_match.seat()) {
+                self.make_own_move()?;
+            } else if self.ask_player(&view)?.is_break() {
+                return output::line(format!("\nThe game stands at: {}", view.position));
+            }
         }
     }
 
-    fn best(&mut self) -> Result<Choice> {
-        let (book, position) = (self.book()?, self.sitting.position());
-        let listed = opponent::from_table(&book, position, &mut self.random);
-        listed.map_or_else(
-            || opponent::from_search(&mut self.thinker, &book, position, self.time),
-            Ok,
-        )
+    /// The game's tables. If none covers the first position, one is built if that is quick.
+    /// Otherwise the search does without.
+    fn book(&self) -> Result<Arc<Book>> {
+        match self.answerer.answer(&self.game_match.first, Detail::Result) {
+            Err(error) if !is_not_covered(&error) => Err(error),
+            _ => self.answerer.book(""),
+        }
     }
 
-    fn reply(&mut self, level: u8) -> Result<()> {
-        let best = self.best()?;
-        let choice = opponent::graded(
-            best,
-            level,
-            &self.sitting.game,
-            self.sitting.position(),
-            &mut self.random,
-        )?;
-        self.sitting.play(&choice.name)?;
-        output::line(format_args!(
-            "Foregone plays {}{}",
-            choice.name,
-            if choice.proved { "" } else { " (unproved)" }
-        ))
+    fn best_move(&mut self) -> Result<Choice> {
+        let book = self.book()?;
+        let position = self.game_match.position();
+        match self.chooser.best_in_table(&book, position) {
+            Some(best) => Ok(best),
+            None => move_chooser::best_by_search(&mut self.search, &book, position, self.move_time),
+        }
     }
 
-    /// Takes lines until one changes the position. `false`: the player has left.
-    fn ask(&mut self, view: &View) -> Result<bool> {
-        output::line(format_args!("\n{}\n", view.picture.text))?;
+    fn make_own_move(&mut self) -> Result<()> {
+        let best = self.best_move()?;
+        let position = self.game_match.position();
+        let choice = self.chooser.choose(best, &self.game_match.game, position)?;
+        self.game_match.play(&choice.name)?;
+        let remark = if choice.proved { "" } else { " (unproved)" };
+        output::line(format!("Foregone plays {}{remark}", choice.name))
+    }
+
+    /// Reads lines until one changes the position. It breaks if the player leaves.
+    fn ask_player(&mut self, view: &View) -> Result<ControlFlow<()>> {
+        output::line(format!("\n{}\n", view.picture.text))?;
         let example = view.moves.first().map_or("", String::as_str);
         let help = format!("Type a move such as {example}, or: moves, hint, undo, quit.");
         if self.last_typed().is_none() {
@@ -145,87 +161,84 @@ impl Match<'_> {
         loop {
             output::bytes(format!("{}> ", view.to_move).as_bytes())?;
             if self.typed.is_empty() {
-                let Some(lines) = self.input.waiting()? else {
-                    return Ok(false);
+                let Some(lines) = self.input.read_available()? else {
+                    return Ok(ControlFlow::Break(()));
                 };
                 self.typed.extend(lines);
             }
-            let Some((_, line)) = self.typed.pop_front() else {
+            let Some(line) = self.typed.pop_front() else {
                 continue;
             };
             // A legal move comes first, in case a user's game has one called "undo".
-            let complaint = match self.sitting.play(&line) {
-                Ok(()) => return Ok(true),
-                Err(complaint) => complaint,
+            let Err(not_a_move) = self.game_match.play(&line.text) else {
+                return Ok(ControlFlow::Continue(()));
             };
-            output::line(match text::trim(&line).to_ascii_lowercase().as_str() {
-                "quit" | "exit" | "resign" => return Ok(false),
-                "undo" if self.undo() => return Ok(true),
-                "undo" => "There is no move of yours to take back.".into(),
-                "moves" => {
-                    output::moves(&view.moves)
-                        + if view.crowded {
-                            " and too many more to list"
-                        } else {
-                            ""
-                        }
-                }
-                "help" | "?" => help.clone(),
-                "hint" => match self.best()? {
-                    Choice {
-                        name,
-                        proved: true,
-                        verdict,
-                    } => format!("{name} is best: {verdict}"),
-                    Choice { name, .. } => format!("{name} looks best (unproved)"),
+            let reply = match text::trim(&line.text).to_ascii_lowercase().as_str() {
+                "quit" | "exit" | "resign" => return Ok(ControlFlow::Break(())),
+                "undo" => match self.last_typed() {
+                    Some(last) => {
+                        // This takes back the program's replies too.
+                        self.game_match.moves.truncate(last);
+                        return Ok(ControlFlow::Continue(()));
+                    }
+                    None => "There is no move of yours to take back.".into(),
                 },
-                _ => format!("{complaint}. {help}"),
-            })?;
+                "moves" => answers::legal_moves(view),
+                "help" | "?" => help.clone(),
+                "hint" => self.hint()?,
+                _ => format!("{}. {help}", wording::error(&not_a_move)),
+            };
+            output::line(reply)?;
         }
     }
 
-    /// The place in the game of the last move that was typed.
+    fn hint(&mut self) -> Result<String> {
+        let best = self.best_move()?;
+        if best.proved {
+            Ok(format!("{} is best: {}", best.name, best.verdict))
+        } else {
+            Ok(format!("{} looks best (unproved)", best.name))
+        }
+    }
+
+    /// The index of the last move that a person made.
     fn last_typed(&self) -> Option<usize> {
-        self.sitting
-            .moves
-            .iter()
-            .rposition(|(seat, _)| self.program != Some(*seat))
+        let moves = &self.game_match.moves;
+        moves.iter().rposition(|mv| self.program != Some(mv.seat))
     }
 
-    /// Takes back the last move that was typed, and the replies to it.
-    fn undo(&mut self) -> bool {
-        self.last_typed()
-            .inspect(|&last| self.sitting.moves.truncate(last))
-            .is_some()
-    }
-
+    /// Prints the result, the moves and a short review.
     fn finish(&mut self, view: &View) -> Result<()> {
-        let (sitting, end) = (&self.sitting, view.end.map(|end| end.outcome));
-        let name = |seat: Seat| match self.program {
-            Some(program) if program == seat => "Foregone wins.".into(),
-            Some(_) => "You win.".into(),
-            None => format!("The {} player wins.", ["first", "second"][seat]),
-        };
-        let level = || match end {
-            Some(level @ (Outcome::Tie | Outcome::Draw)) => format!("The game is a {level}."),
-            _ => "The game is over before it begins.".into(),
-        };
-        let result: String = sitting.loser().map_or_else(level, |loser| name(1 - loser));
-        output::line(format_args!("\n{}\n\n{result}", view.picture.text))?;
-        if sitting.moves.is_empty() {
+        let result = self.describe_result(view);
+        output::line(format!("\n{}\n\n{result}", view.picture.text))?;
+        let Match { first, moves, .. } = &self.game_match;
+        if moves.is_empty() {
             return Ok(());
         }
-        let moves: Vec<_> = sitting
-            .moves
+        let names: Vec<_> = moves
             .iter()
-            .map(|(_, played)| played.turn.name.as_str())
+            .map(|mv| mv.played.turn.name.as_str())
             .collect();
-        output::line(format_args!(
-            "The game: {} {}",
-            sitting.first,
-            output::moves(&moves)
-        ))?;
-        let (book, time) = (self.book()?, self.time.saturating_mul(REVIEW_MOVES));
-        output::line(self.sitting.look_back(&mut self.thinker, &book, time)?.0)
+        output::line(format!("The game: {first} {}", output::moves(&names)))?;
+        let book = self.book()?;
+        let time = self.move_time.saturating_mul(REVIEW_MOVES);
+        let summary = self.game_match.summarise(&mut self.search, &book, time)?;
+        output::line(summary.words)
+    }
+
+    fn describe_result(&self, view: &View) -> String {
+        let Some(loser) = self.game_match.loser() else {
+            return match view.end.map(|end| end.outcome) {
+                Some(level @ (Outcome::Tie | Outcome::Draw)) => format!("The game is a {level}."),
+                _ => "The game is over before it begins.".into(),
+            };
+        };
+        let result = match (self.program, loser) {
+            (Some(program), _) if program == loser => "You win.",
+            (Some(_), _) => "Foregone wins.",
+            (None, Seat::Second) => "The first player wins.",
+            (None, Seat::First) => "The second player wins.",
+        };
+        result.into()
     }
 }

@@ -1,28 +1,34 @@
-//! `prove`
+//! `prove`: answers positions by search.
 
-use std::sync::{Arc, mpsc};
-
-use clap::Args;
-use foregone_engine::{Answer, Book, Error, Job, Outcome, Result, Searcher, rules::Interruption};
-
-use crate::{
-    answers::{self, Origin},
-    batch::Batch,
-    context::Context,
-    librarian::Librarian,
-    lines::Lines,
-    monitor::Monitor,
-    output,
-    question::{Positions, Question},
+use std::{
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
+    time::Duration,
 };
 
-/// How often a wait for input looks for a signal.
-const PATIENCE: std::time::Duration = std::time::Duration::from_millis(50);
-const TIME_IS_UP: Error = Error::Stopped(Interruption::TimeLimit);
-/// The exit code of a search that ran to its end and left something unknown. It is that of the time limit.
+use clap::Args;
+use foregone_engine::{Answer, Error, Outcome, Result, rules::Interruption};
+
+use crate::{
+    answerer::Answerer,
+    answers, arguments,
+    context::Context,
+    input::{
+        batch::Batch,
+        lines::{Line, Lines},
+        question::{Positions, Question},
+    },
+    origin::Origin,
+    output,
+    search::ResumableSearch,
+};
+
+/// How often a wait for input checks for a signal.
+const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
+/// The exit code of a search that ran to its end and left something unknown. It is the same as
+/// that of the time limit.
 pub const UNSETTLED: u8 = 5;
 
-/// Prove a position's result by search, reading tables where they cover
+/// Prove a position's result by search, using any tables that cover part of it
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -37,96 +43,33 @@ pub struct Prove {
     /// Solve every move, not just a best one
     #[arg(long)]
     all_moves: bool,
-    /// Give the result alone
+    /// Give only the position's result
     #[arg(long, conflicts_with = "all_moves")]
     no_moves: bool,
-    /// Look at most this many plies ahead, in a game whose search goes by depth
+    /// Look at most this many plies ahead, in a game whose search is limited by depth
     #[arg(long, value_name = "PLIES", value_parser = clap::value_parser!(u32).range(1..))]
     depth: Option<u32>,
     #[command(flatten)]
     saving: Saving,
 }
 
-/// How a search keeps its work.
+/// How a search saves its work.
 #[derive(Args)]
 pub struct Saving {
     /// How often to save the work
-    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = crate::arguments::duration)]
-    checkpoint_every: std::time::Duration,
+    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = arguments::duration)]
+    pub checkpoint_every: Duration,
 }
 
-impl Saving {
-    /// The job for a search, under a monitor that stops it at a signal or the time limit.
-    pub fn start(&self, context: &Context) -> Result<(Job, Monitor)> {
-        let job = context
-            .job()?
-            .clone()
-            .with_checkpoints_every(self.checkpoint_every);
-        let monitor = context.monitor(job.progress()).catch_signals()?;
-        Ok((job, monitor))
-    }
-}
-
-/// The exit code of a search that may have been stopped, after a word on how to go on.
-pub fn exit_code(context: &Context, stopped: Option<Interruption>) -> u8 {
-    stopped.inspect(|why| {
-        context.note(&format!(
-            "{why}; the same command resumes the search from any work that was saved"
-        ))
-    });
-    stopped.map_or(0, |why| Error::Stopped(why).code())
-}
-
-/// The signal that has told the job to stop, if one has. It ends a batch, where the time limit only ends its searches.
-pub fn signal(job: &Job) -> Option<Interruption> {
-    match job.check_stopped() {
-        Err(Error::Stopped(why)) if why != Interruption::TimeLimit => Some(why),
-        _ => None,
-    }
-}
-
-/// Holds the search of one game at a time, so that a batch of several keeps to the budget.
-pub struct Desk<'a> {
-    pub context: &'a Context,
-    pub job: Job,
-    monitor: Monitor,
-    current: Option<(Arc<Book>, Searcher)>,
-}
-
-impl<'a> Desk<'a> {
-    pub fn new(context: &'a Context, saving: &Saving) -> Result<Desk<'a>> {
-        let (job, monitor) = saving.start(context)?;
-        Ok(Desk {
-            context,
-            job,
-            monitor,
-            current: None,
-        })
-    }
-
-    /// Asks the search that reads this book, and shows its progress under the name `subject`.
-    pub fn ask<T>(
-        &mut self,
-        subject: &str,
-        book: &Arc<Book>,
-        question: impl FnOnce(&mut Searcher, &Job) -> Result<T>,
-    ) -> Result<T> {
-        self.monitor.watch(subject, || {
-            let current = match self
-                .current
-                .take()
-                .filter(|(current, _)| Arc::ptr_eq(current, book))
-            {
-                Some(kept) => kept,
-                None => (
-                    Arc::clone(book),
-                    book.searcher(Some(&self.context.folder), &self.job)?,
-                ),
-            };
-            let (_, searcher) = self.current.insert(current);
-            question(searcher, &self.job)
-        })
-    }
+/// The exit code of a search that may have been stopped. If it was, a note says how to go on.
+pub fn stop_code(context: &Context, stopped: Option<Interruption>) -> u8 {
+    let Some(why) = stopped else {
+        return 0;
+    };
+    context.note(&format!(
+        "{why}; the same command resumes the search from any work that was saved"
+    ));
+    Error::Stopped(why).code()
 }
 
 impl Prove {
@@ -134,181 +77,170 @@ impl Prove {
         if self.question.is_batch()? {
             return self.answer_input(context);
         }
-        let librarian = Librarian::new(context, &self.question.game, None)?;
+        let answerer = Answerer::new(context, &self.question.game, None)?;
         let positions = self.question.positions(&context.catalog)?;
-        let mut desk = Desk::new(context, &self.saving)?;
+        let mut search = ResumableSearch::start(context, self.saving.checkpoint_every)?;
         match positions {
             Positions::One(position) => {
-                let answer = self.print(&mut desk, &librarian, None, &position);
-                Ok(self.exit_code(
-                    context,
-                    &answer.map_err(|error| self.question.placed(error))?,
-                ))
+                let answer = self
+                    .print(context, &mut search, &answerer, None, &position)
+                    .map_err(|error| self.question.locate(error))?;
+                Ok(self.exit_code(context, &answer))
             }
-            Positions::Several(games) => self.answer_games(&mut desk, &librarian, games),
+            Positions::Several(games) => self.answer_games(context, &mut search, &answerer, games),
         }
     }
 
-    /// The exit code of an answer, after a word on why any of it is unknown.
+    /// The exit code of an answer. If any of it is unknown, a note says why.
     fn exit_code(&self, context: &Context, answer: &Answer) -> u8 {
         if !answer.is_unsettled() {
-            return exit_code(context, answer.stopped);
+            return stop_code(context, answer.stopped);
         }
         let subject = if answer.verdict.outcome == Outcome::Unknown {
             "the position is"
         } else {
             "some moves are"
         };
-        context.note(&match self.depth {
-            Some(1) => format!("{subject} not settled within 1 ply; raise --depth"),
-            Some(plies) => format!("{subject} not settled within {plies} plies; raise --depth"),
-            None => {
-                format!("{subject} not settled within the greatest depth that this search reaches")
-            }
-        });
+        let limit = match self.depth {
+            Some(1) => "1 ply; raise --depth".into(),
+            Some(plies) => format!("{plies} plies; raise --depth"),
+            None => "the greatest depth that this search reaches".into(),
+        };
+        context.note(&format!("{subject} not settled within {limit}"));
         UNSETTLED
     }
 
-    /// The exit code of a batch after one more answer. It is the first failure's, and a signal is dealt with apart.
-    fn batch_code(&self, context: &Context, code: u8, answer: &Result<Answer>) -> u8 {
+    /// The exit code of one answer in a batch. A signal counts as 0 here, since it ends the batch
+    /// with a code of its own.
+    fn item_code(&self, context: &Context, answer: &Result<Answer>) -> u8 {
         match answer {
-            _ if code != 0 => code,
-            Ok(answer)
-                if answer
-                    .stopped
-                    .is_some_and(|why| why != Interruption::TimeLimit) =>
-            {
-                0
-            }
-            Ok(answer) => self.exit_code(context, answer),
+            Ok(answer) => match answer.stopped {
+                None | Some(Interruption::TimeLimit) => self.exit_code(context, answer),
+                Some(_) => 0,
+            },
             Err(error) => error.code(),
         }
     }
 
-    fn answer(&self, desk: &mut Desk, librarian: &Librarian, position: &str) -> Result<Answer> {
-        let answer = desk.ask(
-            &self.question.game,
-            &librarian.book(position)?,
-            |searcher, job| {
-                searcher.set_depth(self.depth)?;
-                searcher.prove(position, self.all_moves, job)
-            },
-        );
-        Ok(answers::trimmed(answer?, self.no_moves))
+    fn answer(
+        &self,
+        search: &mut ResumableSearch,
+        answerer: &Answerer,
+        position: &str,
+    ) -> Result<Answer> {
+        let book = answerer.book(position)?;
+        let mut answer = search.ask(&self.question.game, &book, |searcher, job| {
+            searcher.set_depth(self.depth)?;
+            searcher.prove(position, self.all_moves, job)
+        })?;
+        if self.no_moves {
+            answers::remove_moves(&mut answer);
+        }
+        Ok(answer)
     }
 
     /// Proves a position, and prints the answer with its picture.
     fn print(
         &self,
-        desk: &mut Desk,
-        librarian: &Librarian,
+        context: &Context,
+        search: &mut ResumableSearch,
+        answerer: &Answerer,
         origin: Option<&Origin>,
         position: &str,
     ) -> Result<Answer> {
-        let answer = self.answer(desk, librarian, position)?;
-        let describe = || {
-            Ok(answers::describe(
-                &answer,
-                librarian.book(position)?.draw(position)?,
-            ))
-        };
-        answers::print(desk.context.shared.json, origin, &answer, describe)?;
+        let answer = self.answer(search, answerer, position)?;
+        answers::print(context.shared.json, origin, &answer, &|| {
+            let picture = answerer.book(position)?.draw(position)?;
+            Ok(answers::describe(&answer, picture))
+        })?;
         Ok(answer)
     }
 
-    /// Answers each game of a file, as a batch is answered.
+    /// Answers each game of a file. The exit code is that of the first failure, and a signal ends
+    /// the batch.
     fn answer_games(
         &self,
-        desk: &mut Desk,
-        librarian: &Librarian,
+        context: &Context,
+        search: &mut ResumableSearch,
+        answerer: &Answerer,
         games: Vec<(Origin, Result<String>)>,
     ) -> Result<u8> {
-        let context = desk.context;
         let mut code = 0;
         for (origin, position) in games {
-            let answer =
-                position.and_then(|position| self.print(desk, librarian, Some(&origin), &position));
-            code = self.batch_code(context, code, &answer);
-            if let Err(error) = answer {
-                answers::print_failure(context.shared.json, &origin, &self.question.placed(error))?;
+            let answer = position.and_then(|position| {
+                self.print(context, search, answerer, Some(&origin), &position)
+            });
+            if code == 0 {
+                code = self.item_code(context, &answer);
             }
-            if let Some(signal) = signal(&desk.job) {
-                return Ok(exit_code(context, Some(signal)));
+            if let Err(error) = answer {
+                answers::print_failure(context.shared.json, &origin, &self.question.locate(error))?;
+            }
+            if let Some(signal) = search.signal() {
+                return Ok(stop_code(context, Some(signal)));
             }
         }
         Ok(code)
     }
 
-    /// Past the time limit, each line that needs a search is `unknown`. A signal ends the batch.
+    /// Answers each line of standard input. Past the time limit, each line that needs a search is
+    /// `unknown`. A signal ends the batch.
     fn answer_input(&self, context: &Context) -> Result<u8> {
         let json = context.shared.json;
         let mut batch = Batch::new(context, &self.question.game, None)?;
-        let mut desk = Desk::new(context, &self.saving)?;
-        let (sender, input) = mpsc::sync_channel(0);
-        // Signals are caught, so the wait for input must not be on this thread.
-        std::thread::spawn(move || {
-            let mut lines = Lines::new();
-            std::iter::from_fn(|| lines.waiting().transpose())
-                .try_for_each(|lines| sender.send(lines))
-        });
+        let mut search = ResumableSearch::start(context, self.saving.checkpoint_every)?;
+        let input = read_in_background();
         let mut code = 0;
         let mut rows = Vec::new().into_iter();
-        // Whether the last answer has said that it was stopped.
-        let mut is_told = false;
+        let mut last_answer_was_stopped = false;
         loop {
-            if let Some(signal) = signal(&desk.job) {
-                return is_told
-                    .then(|| exit_code(context, Some(signal)))
-                    .ok_or(Error::Stopped(signal));
+            if let Some(signal) = search.signal() {
+                // The stop is printed as an error only if no answer has reported it.
+                if last_answer_was_stopped {
+                    return Ok(stop_code(context, Some(signal)));
+                }
+                return Err(Error::Stopped(signal));
             }
             let Some(row) = rows.next() else {
-                match input.recv_timeout(PATIENCE) {
+                match input.recv_timeout(SIGNAL_CHECK_INTERVAL) {
                     Ok(lines) => rows = batch.read(lines?).into_iter(),
-                    // Past the time limit, no more input is waited for.
-                    Err(mpsc::RecvTimeoutError::Timeout)
-                        if desk.job.check_stopped() == Err(TIME_IS_UP) =>
-                    {
-                        return if code == 0 { Err(TIME_IS_UP) } else { Ok(code) };
+                    Err(RecvTimeoutError::Timeout) if !search.is_out_of_time() => {}
+                    // Past the time limit, the command does not wait for more input.
+                    Err(RecvTimeoutError::Timeout) if code == 0 => {
+                        return Err(Error::Stopped(Interruption::TimeLimit));
                     }
-                    Err(mpsc::RecvTimeoutError::Timeout) => {}
-                    Err(mpsc::RecvTimeoutError::Disconnected) => return Ok(code),
+                    Err(_) => return Ok(code),
                 }
                 continue;
             };
             let answer = batch
                 .question(&row)
-                .and_then(|(librarian, position)| self.answer(&mut desk, librarian, position));
-            code = self.batch_code(context, code, &answer);
-            is_told = answer.as_ref().is_ok_and(|answer| answer.stopped.is_some());
+                .and_then(|(answerer, position)| self.answer(&mut search, answerer, position));
+            if code == 0 {
+                code = self.item_code(context, &answer);
+            }
+            last_answer_was_stopped = answer.as_ref().is_ok_and(|answer| answer.stopped.is_some());
             let mut buffer = Vec::new();
             match answer {
-                Ok(answer) => answers::add_line(json, &row, answer, &mut buffer)?,
-                Err(error) => answers::add_failure(json, &row, &error, &mut buffer)?,
+                Ok(answer) => answers::add_line(json, row.line, answer, &mut buffer)?,
+                Err(error) => answers::add_failure(json, row.line, &error, &mut buffer)?,
             }
             output::bytes(&buffer)?;
         }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_signal_ends_a_batch_and_the_time_limit_does_not() {
-        for why in [
-            Interruption::Interrupt,
-            Interruption::Terminate,
-            Interruption::Hangup,
-            Interruption::TimeLimit,
-        ] {
-            let job = Job::new(Some(1)).unwrap();
-            job.progress().stop(why);
-            assert_eq!(
-                signal(&job).is_some(),
-                why != Interruption::TimeLimit,
-                "{why}"
-            );
+/// Reads standard input on another thread. Signals are caught, so they would not end a read on
+/// this one.
+fn read_in_background() -> Receiver<Result<Vec<Line>>> {
+    let (sender, receiver) = mpsc::sync_channel(0);
+    std::thread::spawn(move || {
+        let mut input = Lines::new();
+        while let Some(lines) = input.read_available().transpose() {
+            if sender.send(lines).is_err() {
+                break;
+            }
         }
-    }
+    });
+    receiver
 }

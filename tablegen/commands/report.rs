@@ -1,4 +1,4 @@
-//! `report`
+//! `report`: answers a game's classic questions.
 
 use std::path::PathBuf;
 
@@ -12,11 +12,13 @@ use crate::{context::Context, output, svg};
 
 /// Answer a game's classic questions from its tables, building those that are missing
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  foregone report pawns\n  foregone report bridge:8 --json\n  foregone report hex:6 --svg openings.svg"
-)]
+#[command(after_help = "\
+Examples:
+  foregone report pawns
+  foregone report bridge:8 --json
+  foregone report hex:6 --svg openings.svg")]
 pub struct Report {
-    /// A game's name; a size says how far to go
+    /// A game's name; with a size, the report goes up to that size
     topic: String,
     /// The position to report on, in Hive
     position: Vec<String>,
@@ -46,54 +48,43 @@ impl Report {
                 .report_on(&self.topic, position.as_deref(), &context.folder, job)
         })?;
         if let Some(path) = &self.svg {
-            let blocks = report.findings.iter().flat_map(|finding| &finding.blocks);
-            let figures: Vec<_> = blocks
-                .filter_map(|block| {
-                    if let Block::Figure(picture) = block {
-                        Some(picture)
-                    } else {
-                        None
-                    }
-                })
-                .collect();
+            let mut figures = Vec::new();
+            for block in report.findings.iter().flat_map(|finding| &finding.blocks) {
+                if let Block::Figure(picture) = block {
+                    figures.push(picture);
+                }
+            }
             svg::save(&figures, path)?;
         }
-        match context.shared.json {
-            true => output::json(&report),
-            false => output::line(
-                report
-                    .findings
-                    .iter()
-                    .map(show)
-                    .collect::<Vec<_>>()
-                    .join("\n\n"),
-            ),
+        if context.shared.json {
+            output::json(&report)?;
+        } else {
+            let findings: Vec<_> = report.findings.iter().map(describe).collect();
+            output::line(findings.join("\n\n"))?;
         }
-        .map(|()| 0)
+        Ok(0)
     }
 }
 
-fn show(finding: &Finding) -> String {
+fn describe(finding: &Finding) -> String {
     let mut parts = vec![format!("{}\n  {}", finding.question, finding.answer)];
-    parts.extend(finding.blocks.iter().filter_map(|block| match block {
-        Block::Rows(rows) => Some(output::columns(rows, "    ")),
-        Block::Figure(picture) => Some(format!(
-            "    {}\n    {}",
-            picture.caption,
-            picture.text.replace('\n', "\n    ")
-        )),
-        _ => None,
-    }));
-    let example = finding.example.as_ref().map(|example| {
-        format!(
+    for block in &finding.blocks {
+        match block {
+            Block::Rows(rows) => parts.push(output::columns(rows, "    ")),
+            Block::Figure(picture) => {
+                let text = picture.text.replace('\n', "\n    ");
+                parts.push(format!("    {}\n    {text}", picture.caption));
+            }
+            _ => {}
+        }
+    }
+    let mut checked = format!("  Checked: {}", finding.checked);
+    if let Some(example) = &finding.example {
+        checked += &format!(
             "\n  Example: foregone {} {} {}",
             example.command, example.game, example.position
-        )
-    });
-    parts.push(format!(
-        "  Checked: {}{}",
-        finding.checked,
-        example.unwrap_or_default()
-    ));
+        );
+    }
+    parts.push(checked);
     parts.join("\n\n")
 }

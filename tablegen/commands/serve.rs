@@ -1,4 +1,4 @@
-//! `serve`
+//! `serve`: starts the web server.
 
 use std::{
     net::{IpAddr, TcpListener},
@@ -13,13 +13,14 @@ use crate::{
     arguments,
     context::Context,
     output,
-    server::{self, Hosts, Settings, Shelf},
+    server::{self, Hosts, ServedGames, Settings},
 };
 
 /// The server's memory, unless `--memory` says otherwise.
 const MEMORY: u64 = 5 << 29;
-/// The most of it that is set aside for requests and replies. Searches and quick builds each get half of the rest.
-const MOST_REQUEST_MEMORY: u64 = 512 << 20;
+/// The most memory that is set aside for requests and replies. Searches and quick builds each get
+/// half of the rest.
+const MAX_REQUEST_MEMORY: u64 = 512 << 20;
 
 /// Serve the web explorer and the HTTP API
 #[derive(Args)]
@@ -29,16 +30,17 @@ Examples:
   foregone serve --port 9000 --game graph:maze.txt
   curl 'http://127.0.0.1:8080/api/lookup?game=hex:5&position=c3+b4'")]
 pub struct Serve {
-    /// The port; 0 takes any that is free
+    /// The port; 0 takes any free port
     #[arg(long, default_value_t = 8080)]
     port: u16,
     /// The address to listen on; 0.0.0.0 lets in other machines
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
-    /// Also answer to this name, such as a proxy's or this machine's
-    #[arg(long = "allow-host", value_name = "NAME", value_delimiter = ',', value_parser = server::host_name)]
+    /// Also answer requests for this host name, such as a proxy's or this machine's
+    #[arg(long = "allow-host", value_name = "NAME", value_delimiter = ',')]
+    #[arg(value_parser = server::host_name)]
     allowed_hosts: Vec<String>,
-    /// Also serve this game, which may be read from a file; no request can name one
+    /// Also serve this game, which may be read from a file; requests themselves cannot name files
     #[arg(long = "game", value_name = "GAME")]
     games: Vec<String>,
     /// How long one request may search
@@ -48,7 +50,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let shelf = Shelf::new(context.catalog.clone(), context.folder.clone(), &self.games)?;
+        let games = ServedGames::new(context.catalog.clone(), context.folder.clone(), &self.games)?;
         // The two jobs have threads of their own, so that a quick build does not wait for a search.
         let building = context.job()?.clone();
         let searching = context.job_on(Some(building.threads()))?;
@@ -57,8 +59,8 @@ impl Serve {
         } else {
             building.memory().min(MEMORY)
         };
-        let request_memory = MOST_REQUEST_MEMORY.min(memory / 5);
-        let jobs = [building, searching].map(|job| job.with_memory((memory - request_memory) / 2));
+        let request_memory = MAX_REQUEST_MEMORY.min(memory / 5);
+        let job_memory = (memory - request_memory) / 2;
         let refused = |cause| {
             Error::Failed(format!(
                 "cannot listen on {} port {}: {cause}",
@@ -71,14 +73,16 @@ impl Serve {
             is_public: !address.ip().is_loopback(),
             names: self.allowed_hosts.clone(),
         };
-        // A name in `--host` is the server's own. An address needs no leave, and its other ports are other sites.
+        // A name in `--host` is the server's own. An address is not added: it is allowed already,
+        // and as a name it would also admit pages from its other ports, which are other sites.
         if self.host.parse::<IpAddr>().is_err() && !self.host.eq_ignore_ascii_case("localhost") {
             hosts.names.extend(server::host_name(&self.host));
         }
         let url = format!("http://{address}/");
-        match context.shared.json {
-            true => output::json(&json!({"url": url}))?,
-            false => output::line(format_args!("The explorer is at {url}"))?,
+        if context.shared.json {
+            output::json(&json!({"url": url}))?;
+        } else {
+            output::line(format!("The explorer is at {url}"))?;
         }
         context.note(&format!(
             "It reads the tables in {}. Ctrl-C stops it.",
@@ -86,10 +90,13 @@ impl Serve {
         ));
         let settings = Settings {
             hosts,
+            build_job: building.with_memory(job_memory),
+            search_job: searching.with_memory(job_memory),
             request_memory,
             search_time: self.search_time,
             time_limit: context.shared.time_limit,
         };
-        server::run(listener, shelf, jobs, settings).map(|()| 0)
+        server::run(listener, games, settings)?;
+        Ok(0)
     }
 }

@@ -1,4 +1,4 @@
-//! `solve`
+//! `solve`: builds tables.
 
 use std::{
     collections::BTreeMap,
@@ -7,17 +7,22 @@ use std::{
 
 use clap::Args;
 use foregone_engine::{
-    Answer, AnyGame, Detail, Error, Job, Result, Table, rules::text::grouped, table::Label,
+    Answer, Book, Detail, Error, Job, Result, Table, rules::text::grouped, table::Label,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::{plan, stats, tables::Description};
+use super::{
+    plan::{self, Target},
+    stats,
+    tables::Description,
+};
 use crate::{
     arguments::{self, Scope},
     context::Context,
     monitor::Monitor,
-    output,
+    output::{self, Failure, Subject},
+    table_cache::is_not_covered,
+    wording,
 };
 
 /// Build the complete table of each game
@@ -36,10 +41,10 @@ pub struct Solve {
     games: Vec<String>,
     #[command(flatten)]
     scope: Scope,
-    /// Build a table even if it is finished
+    /// Build a table again, even if it exists
     #[arg(long)]
     force: bool,
-    /// Try a solve that the plan calls hopeless
+    /// Try a solve that would be refused because of its estimated cost
     #[arg(long)]
     ignore_plan: bool,
     /// How often to save the work
@@ -47,7 +52,7 @@ pub struct Solve {
     checkpoint_every: Duration,
 }
 
-/// How one solve went. It may travel from another rank.
+/// How one solve went. It may be sent from one rank to another.
 #[derive(Clone, Serialize, Deserialize)]
 struct Attempt {
     /// Whether the table was built now.
@@ -68,113 +73,94 @@ struct Printed<'a> {
     start: Option<Answer>,
 }
 
+/// How the solves of a batch went.
+#[derive(Default)]
+struct Tally {
+    solved: usize,
+    already_finished: usize,
+    failed: usize,
+}
+
+impl Tally {
+    fn describe(&self, total: usize) -> String {
+        let mut text = format!(
+            "{total} tables: {} solved, {} already finished, {} failed",
+            self.solved, self.already_finished, self.failed
+        );
+        let left = total - self.solved - self.already_finished - self.failed;
+        if left > 0 {
+            text += &format!(", {left} left to do");
+        }
+        text
+    }
+}
+
 impl Solve {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let wanted = plan::wanted(context, &self.games, &self.scope)?;
-        let alone = context
+        let targets = plan::targets(context, &self.games, &self.scope)?;
+        let local_job = context
             .job()?
             .clone()
             .with_checkpoints_every(self.checkpoint_every);
-        let all = alone
-            .clone()
-            .with_peers(context.ranks.as_ref().map(|ranks| ranks.peers()));
-        let monitor = context.monitor(alone.progress()).catch_signals()?;
-        let attempt =
-            |place: usize, job: &Job| self.attempt(context, &wanted[place], job, &monitor);
+        let peers = context.ranks.as_ref().map(|ranks| ranks.peers());
+        let shared_job = local_job.clone().with_peers(peers);
+        let monitor = context.monitor(local_job.progress()).catch_signals()?;
 
-        // What cannot be split among the ranks is dealt to them, and done first.
-        let whole = (0..wanted.len())
-            .filter(|&place| all.ranks() > 1 && !wanted[place].0.splits(&wanted[place].1));
-        let mine = whole
-            .skip(all.rank())
-            .step_by(all.ranks())
-            .map(|place| (place, attempt(place, &alone)));
-        let mut dealt: BTreeMap<usize, Attempt> = all
-            .share(mine.collect::<Vec<_>>())?
-            .into_iter()
-            .flatten()
-            .collect();
+        // The solves that cannot be split among the ranks are dealt out to them, and done first.
+        let mut own_attempts = Vec::new();
+        for index in dealt_to_this_rank(&targets, &shared_job) {
+            let attempt = self.attempt(context, &targets[index], &local_job, &monitor);
+            own_attempts.push((index, attempt));
+        }
+        let all_attempts = shared_job.share(own_attempts)?;
+        let mut dealt: BTreeMap<usize, Attempt> = all_attempts.into_iter().flatten().collect();
 
-        let (mut counts, mut code, mut stopped) = ([0; 3], None, false);
-        for (place, (game, label)) in wanted.iter().enumerate() {
-            let Some(attempt) = dealt
-                .remove(&place)
-                .or_else(|| (!stopped).then(|| attempt(place, &all)))
-            else {
-                continue;
+        let mut tally = Tally::default();
+        let mut code = None;
+        let mut stopped = false;
+        for (index, target) in targets.iter().enumerate() {
+            let attempt = match dealt.remove(&index) {
+                Some(attempt) => attempt,
+                None if stopped => continue,
+                None => self.attempt(context, target, &shared_job, &monitor),
             };
-            stopped |= matches!(attempt.built, Err(Error::Stopped(_)));
-            if all.rank() > 0 {
+            stopped |= attempt.built.as_ref().is_err_and(is_stop);
+            if shared_job.rank() > 0 {
                 continue;
             }
-            attempt.notes.iter().for_each(|note| context.note(note));
-            match attempt
-                .built
-                .clone()
-                .and_then(|built| print(context, game, label, built, &attempt).map(|()| built))
-            {
-                Ok(built) => counts[usize::from(!built)] += 1,
+            match report(context, target, &attempt) {
+                Ok(true) => tally.solved += 1,
+                Ok(false) => tally.already_finished += 1,
                 Err(error) => {
-                    // A stop decides the exit code, so that a scheduler's script can tell that there is more to do.
-                    code = if stopped {
-                        Some(error.code())
-                    } else {
-                        code.or(Some(error.code()))
-                    };
-                    counts[2] += usize::from(!matches!(error, Error::Stopped(_)));
-                    complain(context, label, &error)?;
+                    // A stop decides the exit code, so that a scheduler's script can tell that
+                    // there is more to do.
+                    if stopped || code.is_none() {
+                        code = Some(error.code());
+                    }
+                    if !is_stop(&error) {
+                        tally.failed += 1;
+                    }
+                    print_failure(context, &target.label, error)?;
                 }
             }
         }
-        if wanted.len() > 1 {
-            let ([built, kept, failed], left) =
-                (counts, wanted.len() - counts.iter().sum::<usize>());
-            let left = if left > 0 {
-                format!(", {left} left to do")
-            } else {
-                String::new()
-            };
-            context.note(&format!(
-                "{} tables: {built} solved, {kept} already finished, {failed} failed{left}",
-                wanted.len()
-            ));
+        if targets.len() > 1 {
+            context.note(&tally.describe(targets.len()));
         }
         Ok(code.unwrap_or(0))
     }
 
-    fn attempt(
-        &self,
-        context: &Context,
-        (game, label): &(AnyGame, Label),
-        job: &Job,
-        monitor: &Monitor,
-    ) -> Attempt {
-        let (started, folder) = (Instant::now(), &context.folder);
-        let go_ahead = || {
-            job.check_stopped()?;
-            let is_needed = !folder.holds(game, label)? || self.force;
-            let refusal = (is_needed && !self.ignore_plan)
-                .then(|| plan::refusal(context, game, label, &self.scope.options(), job));
-            refusal.transpose()?.flatten().map_or(Ok(()), Err)
-        };
-        let solve = || {
-            job.share(go_ahead())?.into_iter().collect::<Result<()>>()?;
-            Ok(if self.force {
-                folder.solve_again(game, label, job)
-            } else {
-                folder.solve(game, label, job)
-            }?
-            .built)
-        };
-        let built = monitor.watch(&label.game, solve);
+    /// Runs one solve on all the ranks of `job`, and adds up their work.
+    fn attempt(&self, context: &Context, target: &Target, job: &Job, monitor: &Monitor) -> Attempt {
+        let started = Instant::now();
+        let built = monitor.watch(&target.label.game, || self.solve(context, target, job));
+        let mut own_work = Vec::new();
+        for (what, amount) in job.progress().take_work() {
+            own_work.push((what.to_string(), amount));
+        }
         let mut work = BTreeMap::new();
-        let counts: Vec<_> = job
-            .progress()
-            .take_work()
-            .into_iter()
-            .map(|(what, amount)| (what.to_string(), amount))
-            .collect();
-        for (what, amount) in job.share(counts).into_iter().flatten().flatten() {
+        let all_work = job.share(own_work).unwrap_or_default();
+        for (what, amount) in all_work.into_iter().flatten() {
             *work.entry(what).or_default() += amount;
         }
         Attempt {
@@ -184,95 +170,154 @@ impl Solve {
             notes: job.progress().take_notes(),
         }
     }
-}
 
-fn complain(context: &Context, label: &Label, error: &Error) -> Result<()> {
-    let cause = crate::wording::error(error);
-    let message = match error.root() {
-        Error::Stopped(_) | Error::Exhausted(_) if context.folder.has_saved_work(label) => {
-            format!("{cause}; the work saved so far is kept, and the same command resumes it")
+    /// Returns whether the table was built now.
+    fn solve(&self, context: &Context, target: &Target, job: &Job) -> Result<bool> {
+        // The ranks start only if all of them can.
+        for verdict in job.share(self.check_may_start(context, target, job))? {
+            verdict?;
         }
-        Error::Stopped(_) | Error::Exhausted(_) => format!("{cause}; no work was saved"),
-        _ => cause,
-    };
-    output::error(if message.starts_with(&label.game) {
-        message.clone()
-    } else {
-        format!("{}: {message}", label.game)
-    });
-    if context.shared.json {
-        output::json(&json!({"game": label.game, "code": error.code(), "error": message}))
-    } else {
+        let Target { game, label } = target;
+        let solved = if self.force {
+            context.folder.solve_again(game, label, job)?
+        } else {
+            context.folder.solve(game, label, job)?
+        };
+        Ok(solved.built)
+    }
+
+    fn check_may_start(&self, context: &Context, target: &Target, job: &Job) -> Result<()> {
+        job.check_stopped()?;
+        let is_needed = !context.folder.holds(&target.game, &target.label)? || self.force;
+        if is_needed
+            && !self.ignore_plan
+            && let Some(refusal) = plan::refusal(context, target, &self.scope.options(), job)?
+        {
+            return Err(refusal);
+        }
         Ok(())
     }
 }
 
-fn print(
-    context: &Context,
-    game: &AnyGame,
-    label: &Label,
-    built: bool,
-    attempt: &Attempt,
-) -> Result<()> {
-    let table = Table::open_for(context.folder.path_of(label), label)?;
-    let (book, first) = (
-        game.book(vec![table.clone()])?,
-        label.from.as_deref().or(game.has_start().then_some("")),
-    );
-    let start = match first.map(|position| book.lookup(position, Detail::Moves)) {
-        Some(Err(Error::NotCovered { .. })) => None,
-        start => start.transpose()?,
-    };
-    let positions = match book.covered() {
-        // A pattern database holds estimates, and no position's result.
-        Err(Error::NotCovered { .. }) => Some(0u8.into()),
-        covered => covered?,
+/// The indices of the targets that this rank solves alone.
+fn dealt_to_this_rank(targets: &[Target], job: &Job) -> Vec<usize> {
+    if job.ranks() == 1 {
+        return Vec::new();
     }
-    .map(|positions| positions.to_string());
+    (0..targets.len())
+        .filter(|&index| !targets[index].game.splits(&targets[index].label))
+        .skip(job.rank())
+        .step_by(job.ranks())
+        .collect()
+}
+
+fn is_stop(error: &Error) -> bool {
+    matches!(error.root(), Error::Stopped(_))
+}
+
+fn print_failure(context: &Context, label: &Label, mut error: Error) -> Result<()> {
+    if matches!(error.root(), Error::Stopped(_) | Error::Exhausted(_)) {
+        let words = if context.folder.has_saved_work(label) {
+            "the work saved so far is kept, and the same command resumes it"
+        } else {
+            "no work was saved"
+        };
+        error = wording::advised(error, words.into());
+    }
+    let failure = Failure::of(&error);
+    let game = label.game.clone();
+    if failure.error.starts_with(&game) {
+        output::error(&failure.error);
+    } else {
+        output::error(&format!("{game}: {}", failure.error));
+    }
     if context.shared.json {
-        let Attempt {
-            seconds, ref work, ..
-        } = *attempt;
-        return output::json(&Printed {
+        output::json(&failure.about(Subject::Game { game }))?;
+    }
+    Ok(())
+}
+
+/// Prints an attempt's notes and, if it succeeded, its table. Returns whether that was built now.
+fn report(context: &Context, target: &Target, attempt: &Attempt) -> Result<bool> {
+    for note in &attempt.notes {
+        context.note(note);
+    }
+    let built = attempt.built.clone()?;
+    let Target { game, label } = target;
+    let table = Table::open_for(context.folder.path_of(label), label)?;
+    let book = game.book(vec![table.clone()])?;
+    let start = answer_start(target, &book)?;
+    let positions = match book.covered() {
+        Ok(covered) => covered.map(|positions| positions.to_string()),
+        // A pattern database holds estimates, and no position's result.
+        Err(error) if is_not_covered(&error) => Some("0".into()),
+        Err(error) => return Err(error),
+    };
+    if context.shared.json {
+        output::json(&Printed {
             table: Description::of(&table),
             positions,
-            seconds,
+            seconds: attempt.seconds,
             built,
-            work,
+            work: &attempt.work,
             start,
-        });
+        })?;
+        return Ok(built);
     }
     let result = match &start {
-        Some(start) => {
-            let moves: Vec<_> = start.winning_moves().collect();
-            let moves = if moves.is_empty() {
-                "none".into()
-            } else {
-                output::moves(&moves)
-            };
-            format!(
-                "  {} to move: {}\n  winning moves: {moves}",
-                start.to_move, start.verdict
-            )
-        }
-        // The job may have been told to stop by now, and a finished table should still be reported.
-        None => match book.statistics(&context.job()?.clone().with_progress(Default::default())) {
-            Err(Error::NotCovered { .. }) => {
-                "  it holds estimates for prove, and no results".into()
-            }
-            census => stats::summary(&census?.1),
-        },
+        Some(start) => describe_start(start),
+        None => describe_contents(context, &book)?,
     };
-    output::line(format_args!(
-        "{}\n{result}\n  {} positions, {}, {}\n  {}",
-        label.to_string(),
-        positions.map_or("all".into(), grouped),
-        output::size(table.bytes() as f64),
-        if built {
-            output::time(attempt.seconds)
-        } else {
-            "already finished".into()
-        },
-        table.path().display(),
-    ))
+    let positions = positions.map_or("all".into(), grouped);
+    let size = output::size(table.bytes() as f64);
+    let time = if built {
+        output::time(attempt.seconds)
+    } else {
+        "already finished".into()
+    };
+    let path = table.path().display();
+    output::line(format!(
+        "{label}\n{result}\n  {positions} positions, {size}, {time}\n  {path}"
+    ))?;
+    Ok(built)
+}
+
+/// The answer for the position from which the table starts, if it covers one.
+fn answer_start(target: &Target, book: &Book) -> Result<Option<Answer>> {
+    let position = match &target.label.from {
+        Some(from) => from.as_str(),
+        None if target.game.has_start() => "",
+        None => return Ok(None),
+    };
+    match book.lookup(position, Detail::Moves) {
+        Ok(answer) => Ok(Some(answer)),
+        Err(error) if is_not_covered(&error) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+fn describe_start(start: &Answer) -> String {
+    let moves: Vec<_> = start.winning_moves().collect();
+    let moves = if moves.is_empty() {
+        "none".into()
+    } else {
+        output::moves(&moves)
+    };
+    format!(
+        "  {} to move: {}\n  winning moves: {moves}",
+        start.to_move, start.verdict
+    )
+}
+
+/// The statistics of a table that covers no starting position.
+fn describe_contents(context: &Context, book: &Book) -> Result<String> {
+    // The job may have been told to stop by now, and a finished table should still be reported.
+    let job = context.job()?.clone().with_progress(Default::default());
+    match book.statistics(&job) {
+        Ok((_, statistics)) => Ok(stats::summary(&statistics)),
+        Err(error) if is_not_covered(&error) => {
+            Ok("  it holds estimates for prove, and no results".into())
+        }
+        Err(error) => Err(error),
+    }
 }

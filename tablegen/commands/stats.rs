@@ -1,26 +1,27 @@
-//! `stats`
+//! `stats`: counts a table's positions by result.
 
 use clap::Args;
 use foregone_engine::{
-    Result,
-    methods::{BigUint, Count, Statistics},
+    Outcome, Result,
+    methods::{BigUint, Statistics},
     rules::text::grouped,
 };
 use serde::Serialize;
 
-use super::choice::Choice;
+use super::table_choice::TableChoice;
 use crate::{context::Context, output};
 
 /// Count a table's positions by result
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  foregone stats hex:5\n  foregone stats hex:4 --method sweep --distance --json"
-)]
+#[command(after_help = "\
+Examples:
+  foregone stats hex:5
+  foregone stats hex:4 --method sweep --distance --json")]
 pub struct Stats {
     /// The game, as in hex:5
     game: String,
     #[command(flatten)]
-    choice: Choice,
+    choice: TableChoice,
 }
 
 #[derive(Serialize)]
@@ -29,87 +30,78 @@ struct Printed<'a> {
     path: String,
     positions: String,
     #[serde(flatten)]
-    census: Statistics,
+    statistics: Statistics,
 }
 
 impl Stats {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let game = context
-            .catalog
-            .open_for(&self.game, self.choice.scope.from.as_deref())?;
-        let (table, mut census) = self.choice.ask(context, &game, |book| {
-            context.watched(game.name(), |job| book.statistics(job))
+        let game = self.choice.game(context, &self.game)?;
+        let (table, mut statistics) = self.choice.ask(context, &game, |book| {
+            context.monitored(game.name(), |job| book.statistics(job))
         })?;
-        let wins = census
+        let longest_win = statistics
             .counts
             .iter()
-            .filter(|count| count.verdict.outcome == foregone_engine::Outcome::Win);
-        if let Some(longest) = wins.filter_map(|count| count.verdict.distance).max() {
-            census.facts.insert("longest_win".into(), longest.into());
+            .filter(|count| count.verdict.outcome == Outcome::Win)
+            .filter_map(|count| count.verdict.distance)
+            .max();
+        if let Some(plies) = longest_win {
+            statistics.facts.insert("longest_win".into(), plies.into());
         }
+        let path = table.path().display().to_string();
         if context.shared.json {
-            let (path, positions) = (
-                table.path().display().to_string(),
-                total(&census).to_string(),
-            );
-            return output::json(&Printed {
+            output::json(&Printed {
                 game: game.name(),
                 path,
-                positions,
-                census,
-            })
-            .map(|()| 0);
+                positions: total(&statistics).to_string(),
+                statistics,
+            })?;
+        } else {
+            let summary = summary(&statistics);
+            output::line(format!("{}, from {path}\n{summary}", game.name()))?;
         }
-        output::line(format_args!(
-            "{}, from {}\n{}",
-            game.name(),
-            table.path().display(),
-            summary(&census)
-        ))
-        .map(|()| 0)
+        Ok(0)
     }
 }
 
-fn total(census: &Statistics) -> BigUint {
-    census.counts.iter().map(|count| &count.positions).sum()
+fn total(statistics: &Statistics) -> BigUint {
+    statistics.counts.iter().map(|count| &count.positions).sum()
 }
 
-/// A census for people.
-pub fn summary(census: &Statistics) -> String {
-    let mut lines = vec![format!("  population: {}", census.population)];
-    lines.extend(census.facts.iter().map(|(name, fact)| {
-        format!(
-            "  {}: {}",
-            name.replace('_', " "),
-            fact.as_str().map_or_else(|| fact.to_string(), String::from)
-        )
-    }));
-    if !census.counts.is_empty() {
-        let finished = |count: &Count| {
-            census
-                .finished
-                .iter()
-                .find(|finished| finished.verdict == count.verdict)
-        };
-        let row = |count: &Count| {
-            vec![
-                count.verdict.to_string(),
-                grouped(&count.positions),
-                finished(count).map_or(String::new(), |over| grouped(&over.positions)),
-            ]
-        };
-        let heading = ["for the mover", "positions", "of them finished"]
-            [..2 + usize::from(!census.finished.is_empty())]
-            .iter();
-        let mut rows = vec![heading.map(|&name| name.into()).collect()];
-        rows.extend(
-            census
-                .counts
-                .iter()
-                .map(row)
-                .chain([vec!["all".into(), grouped(total(census))]]),
-        );
-        lines.push(output::columns(&rows, "  "));
+/// Statistics as text for people.
+pub fn summary(statistics: &Statistics) -> String {
+    let mut lines = vec![format!("  population: {}", statistics.population)];
+    for (name, fact) in &statistics.facts {
+        let name = name.replace('_', " ");
+        match fact.as_str() {
+            Some(text) => lines.push(format!("  {name}: {text}")),
+            None => lines.push(format!("  {name}: {fact}")),
+        }
+    }
+    if !statistics.counts.is_empty() {
+        lines.push(output::columns(&count_rows(statistics), "  "));
     }
     lines.join("\n")
+}
+
+/// A heading, a row for each result, and a total.
+fn count_rows(statistics: &Statistics) -> Vec<Vec<String>> {
+    let mut heading = vec!["for the mover".into(), "positions".into()];
+    if !statistics.finished.is_empty() {
+        heading.push("of them finished".into());
+    }
+    let mut rows = vec![heading];
+    for count in &statistics.counts {
+        let finished = statistics
+            .finished
+            .iter()
+            .find(|finished| finished.verdict == count.verdict);
+        rows.push(vec![
+            count.verdict.to_string(),
+            grouped(&count.positions),
+            finished.map_or(String::new(), |finished| grouped(&finished.positions)),
+        ]);
+    }
+    rows.push(vec!["all".into(), grouped(total(statistics))]);
+    rows
 }

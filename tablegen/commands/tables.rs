@@ -1,19 +1,23 @@
-//! `tables`
+//! `tables`: lists the tables and the saved work in the folder.
 
 use clap::Args;
-use foregone_engine::{Result, Table, entry::Unfinished, table::Label};
+use foregone_engine::{Result, Table, table::Label};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{context::Context, output};
+use crate::{
+    context::Context,
+    output::{self, Failure, Subject},
+};
 
 /// List the tables on disk, and the work that stopped solves and searches have saved
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  foregone tables --dir results\n  foregone tables --unfinished --json"
-)]
+#[command(after_help = "\
+Examples:
+  foregone tables --dir results
+  foregone tables --unfinished --json")]
 pub struct Tables {
-    /// List only the saved work; with --json, it is otherwise left out
+    /// List only the saved work; without this option, --json lists only the tables
     #[arg(long)]
     unfinished: bool,
 }
@@ -55,61 +59,58 @@ impl Tables {
 
     fn list_work(&self, context: &Context) -> Result<()> {
         let mut rows = vec![["unfinished", "saved", "folder"].map(String::from)];
-        for Unfinished {
-            label, path, bytes, ..
-        } in context.folder.unfinished()?
-        {
-            let path = path.display().to_string();
+        for work in context.folder.unfinished()? {
+            let path = work.path.display().to_string();
             if context.shared.json {
-                let mut object = json!(label);
-                (object["path"], object["bytes"]) = (path.into(), bytes.into());
+                let mut object = json!(work.label);
+                object["path"] = path.into();
+                object["bytes"] = work.bytes.into();
                 output::json(&object)?;
             } else {
-                rows.push([label.to_string(), output::size(bytes as f64), path]);
+                rows.push([
+                    work.label.to_string(),
+                    output::size(work.bytes as f64),
+                    path,
+                ]);
             }
         }
-        match (rows.len(), self.unfinished) {
-            (2.., alone) => output::line(format_args!(
-                "{}{}",
-                if alone { "" } else { "\n" },
-                output::columns(&rows, "")
-            )),
-            (_, true) if !context.shared.json => output::line(format_args!(
-                "no unfinished work in {}",
-                context.folder.path().display()
-            )),
-            _ => Ok(()),
+        if rows.len() > 1 {
+            // A blank line separates this list from that of the tables.
+            let gap = if self.unfinished { "" } else { "\n" };
+            output::line(format!("{gap}{}", output::columns(&rows, "")))?;
+        } else if self.unfinished && !context.shared.json {
+            let folder = context.folder.path().display();
+            output::line(format!("no unfinished work in {folder}"))?;
         }
+        Ok(())
     }
 
+    /// Returns the exit code, which is that of the first file that cannot be opened.
     fn list_tables(context: &Context) -> Result<u8> {
-        let (mut rows, mut code) = (vec![["table", "size", "file"].map(String::from)], None);
+        let json = context.shared.json;
+        let mut rows = vec![["table", "size", "file"].map(String::from)];
+        let mut code = None;
         for (path, _) in context.folder.files()? {
-            match Table::open(&path) {
-                Ok(table) if context.shared.json => output::json(&Description::of(&table))?,
-                Ok(table) => rows.push([
-                    table.label().to_string(),
-                    output::size(table.bytes() as f64),
-                    path.display().to_string(),
-                ]),
+            let table = Table::open(&path);
+            let path = path.display().to_string();
+            match table {
+                Ok(table) if json => output::json(&Description::of(&table))?,
+                Ok(table) => {
+                    let size = output::size(table.bytes() as f64);
+                    rows.push([table.label().to_string(), size, path]);
+                }
                 Err(error) => {
-                    code = code.or(Some(error.code()));
-                    output::error(crate::wording::error(&error));
-                    if context.shared.json {
-                        output::json(
-                            &json!({"path": path.display().to_string(), "code": error.code(), "error": crate::wording::error(&error)}),
-                        )?;
-                    }
+                    code.get_or_insert(error.code());
+                    Failure::of(&error)
+                        .about(Subject::File { path })
+                        .print(json)?;
                 }
             }
         }
         if rows.len() > 1 {
             output::line(output::columns(&rows, ""))?;
-        } else if !context.shared.json {
-            output::line(format_args!(
-                "no tables in {}",
-                context.folder.path().display()
-            ))?;
+        } else if !json {
+            output::line(format!("no tables in {}", context.folder.path().display()))?;
         }
         Ok(code.unwrap_or(0))
     }

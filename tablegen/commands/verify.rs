@@ -1,16 +1,19 @@
-//! `verify`
+//! `verify`: checks tables for damage, and their values against the rules.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use foregone_engine::{
-    AnyGame, Error, Result, Table, methods::Audit, rules::text::grouped, table::Label,
+    AnyGame, Book, Error, Job, Result, Table, methods::Audit, rules::text::grouped, table::Label,
 };
 use serde::Serialize;
-use serde_json::json;
 
-use super::{choice::Choice, tables::Description};
-use crate::{context::Context, output, published};
+use super::{table_choice::TableChoice, tables::Description};
+use crate::{
+    context::Context,
+    output::{self, Failure, Subject},
+    published, wording,
+};
 
 /// Check tables for damage, and print the digest of each one's contents
 #[derive(Args)]
@@ -22,7 +25,7 @@ pub struct Verify {
     #[arg(long)]
     deep: bool,
     #[command(flatten)]
-    choice: Choice,
+    choice: TableChoice,
 }
 
 #[derive(Serialize)]
@@ -36,165 +39,193 @@ struct Printed {
     audit: Option<Audit>,
 }
 
+/// A file, and a label that its name or its header gives it.
+struct Claim {
+    path: PathBuf,
+    label: Label,
+}
+
 impl Verify {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let open = |name: &String| {
-            context
-                .catalog
-                .open_for(name, self.choice.scope.from.as_deref())
+        let game = match &self.game {
+            Some(name) => Some(self.choice.game(context, name)?),
+            None => None,
         };
-        let game = self.game.as_ref().map(open).transpose()?;
-        let paths = self.paths(context, game.as_ref())?;
+        let paths = match (&self.choice.table, &game) {
+            (Some(path), _) => vec![path.clone()],
+            (None, Some(game)) => self.paths_of_game(context, game)?,
+            (None, None) => self.all_paths(context)?,
+        };
         let mut code = None;
         for path in paths {
-            match self.check(context, game.as_ref(), &path) {
-                Ok(()) => {}
-                Err(error @ Error::Stopped(_)) => return Err(error),
-                Err(error) => {
-                    code = code.or(Some(error.code()));
-                    output::error(crate::wording::error(&error));
-                    if context.shared.json {
-                        output::json(
-                            &json!({"path": path.display().to_string(), "ok": false, "code": error.code(), "error": crate::wording::error(&error)}),
-                        )?;
-                    }
-                }
+            let Err(error) = self.verify(context, game.as_ref(), &path) else {
+                continue;
+            };
+            if matches!(error.root(), Error::Stopped(_)) {
+                return Err(error);
             }
+            code.get_or_insert(error.code());
+            let file = Subject::CheckedFile {
+                ok: false,
+                path: path.display().to_string(),
+            };
+            Failure::of(&error).about(file).print(context.shared.json)?;
         }
         Ok(code.unwrap_or(0))
     }
 
-    /// The game's own tables, or else those that serve it. A file counts if its name or its label says so.
-    fn paths(&self, context: &Context, game: Option<&AnyGame>) -> Result<Vec<PathBuf>> {
-        if let Some(path) = &self.choice.table {
-            return Ok(vec![path.clone()]);
-        }
-        let scope = &self.choice.scope;
-        let folder = context.folder.path();
+    /// Every table in the folder.
+    fn all_paths(&self, context: &Context) -> Result<Vec<PathBuf>> {
         let files = context.folder.files()?;
-        let Some(game) = game else {
-            if scope.is_given() {
-                return Err(Error::Input("name the game whose table is meant".into()));
-            } else if !folder.exists() {
-                return Err(Error::Input(format!(
-                    "there is no folder {}",
-                    folder.display()
-                )));
-            } else if files.is_empty() {
-                return Err(crate::wording::advised(
-                    Error::not_covered("any game".into()),
-                    format!("there are no tables in {}", folder.display()),
-                ));
-            }
-            return Ok(files.into_iter().map(|(path, _)| path).collect());
-        };
-        let label = game.label(&scope.options())?;
-        let mut claims: Vec<(PathBuf, Label)> = Vec::new();
+        let folder = context.folder.path();
+        if self.choice.scope.is_given() {
+            return Err(Error::Input("name the game whose table is meant".into()));
+        }
+        if !folder.exists() {
+            return Err(Error::Input(format!(
+                "there is no folder {}",
+                folder.display()
+            )));
+        }
+        if files.is_empty() {
+            return Err(wording::advised(
+                Error::not_covered("any game".into()),
+                format!("there are no tables in {}", folder.display()),
+            ));
+        }
+        Ok(files.into_iter().map(|(path, _)| path).collect())
+    }
+
+    /// The game's own tables, or else those that serve it. A file counts if either its name or its
+    /// header says that it is one of them.
+    fn paths_of_game(&self, context: &Context, game: &AnyGame) -> Result<Vec<PathBuf>> {
+        let files = context.folder.files()?;
+        let wanted = game.label(&self.choice.scope.options())?;
+        let mut claims = Vec::new();
         for (path, named) in files {
-            let held = Table::open_for(&path, &label)
-                .ok()
-                .map(|table| table.label().clone());
-            claims.extend(
-                named
-                    .into_iter()
-                    .chain(held)
-                    .map(|claim| (path.clone(), claim)),
-            );
+            let table = Table::open_for(&path, &wanted).ok();
+            let held = table.map(|table| table.label().clone());
+            for label in [named, held].into_iter().flatten() {
+                if game.reads(&label) {
+                    let path = path.clone();
+                    claims.push(Claim { path, label });
+                }
+            }
         }
-        claims.retain(|(_, claim)| game.reads(claim));
-        let is_own = |claim: &Label| claim.game == game.name() || claim.contents.is_some();
-        if scope.is_given() {
-            claims
-                .retain(|(path, claim)| *claim == label || *path == context.folder.path_of(&label));
-        } else if claims.iter().any(|(_, claim)| is_own(claim)) {
-            claims.retain(|(_, claim)| is_own(claim));
+        let is_own =
+            |claim: &Claim| claim.label.game == game.name() || claim.label.contents.is_some();
+        if self.choice.scope.is_given() {
+            let wanted_path = context.folder.path_of(&wanted);
+            claims.retain(|claim| claim.label == wanted || claim.path == wanted_path);
+        } else if claims.iter().any(is_own) {
+            claims.retain(is_own);
         }
-        let mut paths: Vec<_> = claims.into_iter().map(|(path, _)| path).collect();
+        let mut paths: Vec<_> = claims.into_iter().map(|claim| claim.path).collect();
         paths.dedup();
         if paths.is_empty() {
-            let command = format!("foregone solve {}", crate::wording::arguments(&label));
-            return Err(crate::wording::advised(
-                Error::not_covered(label.to_string()),
-                format!("build one with: {command}"),
+            let arguments = wording::arguments(&wanted);
+            return Err(wording::advised(
+                Error::not_covered(wanted.to_string()),
+                format!("build one with: foregone solve {arguments}"),
             ));
         }
         Ok(paths)
     }
 
-    fn check(&self, context: &Context, game: Option<&AnyGame>, path: &Path) -> Result<()> {
+    /// Checks one file, and prints the result if it is sound.
+    fn verify(&self, context: &Context, game: Option<&AnyGame>, path: &Path) -> Result<()> {
         let table = match game {
             Some(game) => Table::open_for(path, &game.label(&Default::default())?)?,
             None => Table::open(path)?,
         };
-        // A name that is no table's, such as a backup's, misleads nobody.
-        let is_real = |named: &Label| {
-            named.contents.is_some()
-                || context
-                    .catalog
-                    .open(&named.game)
-                    .is_ok_and(|game| game.reads(named))
-        };
-        if Label::of_path(path).is_some_and(|named| is_real(&named)) {
+        if has_name_of_table(context, path) {
             table.check_name()?;
         }
-        // A game's file may have been moved or edited since. Its table is no less whole for that.
-        let is_from_file = table.label().contents.is_some();
         if let Some(game) = game {
+            // This fails if the table does not serve the game.
             game.book(vec![table.clone()])?;
         }
-        let label = table.label();
+        let name = &table.label().game;
         let book = context
             .catalog
-            .open(&label.game)
+            .open(name)
             .and_then(|game| game.book(vec![table.clone()]));
-        let audit = context.watched(&label.game, |job| match book {
-            Ok(book) if self.deep => book.audit(job).map(Some),
-            Ok(book) => book.check(job).map(|()| None),
-            Err(_) if is_from_file => {
+        let audit = context.monitored(name, |job| self.check(&table, book, job))?;
+        let published = published::matches(&table);
+        if context.shared.json {
+            output::json(&Printed {
+                table: Description::of(&table),
+                ok: true,
+                published,
+                audit,
+            })
+        } else {
+            output::line(describe(&table, published, audit))
+        }
+    }
+
+    /// Checks a table through `book`, which is the table as its own game reads it. With `--deep`,
+    /// it returns how the values were checked.
+    fn check(&self, table: &Table, book: Result<Book>, job: &Job) -> Result<Option<Audit>> {
+        let label = table.label();
+        match book {
+            Ok(book) if self.deep => Ok(Some(book.audit(job)?)),
+            Ok(book) => {
+                book.check(job)?;
+                Ok(None)
+            }
+            // A game's file may have been moved or edited since, which does not damage its table.
+            Err(_) if label.contents.is_some() => {
                 let note = format!(
                     "{}: the file is gone or has changed, so only checksums are checked",
                     label.game
                 );
                 job.progress().note(note.clone());
-                table
-                    .verify()
-                    .map(|()| self.deep.then(|| Audit::sampled(0, note)))
+                table.verify()?;
+                Ok(self.deep.then(|| Audit::sampled(0, note)))
             }
             Err(cause) => Err(Error::Failed(format!(
-                "{} is not a table that this program reads: {cause}",
-                path.display()
+                "{} is not a table that this program reads: {}",
+                table.path().display(),
+                wording::error(&cause)
             ))),
-        })?;
-        let published = published::matches(&table);
-        if context.shared.json {
-            return output::json(&Printed {
-                table: Description::of(&table),
-                ok: true,
-                published,
-                audit,
-            });
         }
-        let standing = match published {
-            Some(true) => "matches the published result",
-            Some(false) => "DIFFERS from the published result",
-            None => "none is published for this table",
-        };
-        let mut lines = vec![format!(
-            "{}: ok\n  {}\n  SHA-256 of its uncompressed contents, not of the file: {} ({standing})",
-            label.to_string(),
-            path.display(),
-            table.sha256()
-        )];
-        lines.extend(audit.map(|audit| match audit.sampled {
-            Some(sampled) => {
-                format!(
-                    "  values: not exhaustive, {} positions sampled; {}",
-                    grouped(sampled),
-                    audit.checked
-                )
-            }
-            None => format!("  values: exhaustive; {}", audit.checked),
-        }));
-        output::line(lines.join("\n"))
     }
+}
+
+/// Whether a file's name is that of a real table. Any other name, such as a backup's, cannot
+/// mislead a reader, and so need not match the contents.
+fn has_name_of_table(context: &Context, path: &Path) -> bool {
+    let Some(label) = Label::of_path(path) else {
+        return false;
+    };
+    if label.contents.is_some() {
+        return true;
+    }
+    let game = context.catalog.open(&label.game);
+    game.is_ok_and(|game| game.reads(&label))
+}
+
+fn describe(table: &Table, published: Option<bool>, audit: Option<Audit>) -> String {
+    let comparison = match published {
+        Some(true) => "matches the published result",
+        Some(false) => "DIFFERS from the published result",
+        None => "none is published for this table",
+    };
+    let mut lines = vec![
+        format!("{}: ok", table.label()),
+        format!("  {}", table.path().display()),
+        format!(
+            "  SHA-256 of its uncompressed contents, not of the file: {} ({comparison})",
+            table.sha256()
+        ),
+    ];
+    if let Some(audit) = audit {
+        let extent = match audit.sampled {
+            Some(sampled) => format!("not exhaustive, {} positions sampled", grouped(sampled)),
+            None => "exhaustive".into(),
+        };
+        lines.push(format!("  values: {extent}; {}", audit.checked));
+    }
+    lines.join("\n")
 }

@@ -1,7 +1,8 @@
 //! The public API: the games, and lookups one at a time or in a batch.
 
 use std::{
-    sync::{Arc, atomic::Ordering},
+    path::{Path, PathBuf},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -10,29 +11,30 @@ use axum::{
     extract::{Extension, Query, State, rejection::QueryRejection},
     response::Response,
 };
-use foregone_engine::{Answer, AnyGame, Detail, Error, Result, Table, entry::Family};
+use foregone_engine::{Detail, Error, Result, Table, entry::Family, table::Label};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Server, Shared,
-    lane::Client,
-    origin::MayBuild,
+    games::ServedGames,
+    guard::MayBuild,
     reply::{self, reply},
+    state::{Server, Shared},
+    work_queue::Client,
 };
 use crate::{
-    answers, output,
-    remedy::{self, Remedy},
+    origin::Origin,
+    output::{self, Subject},
+    table_cache::is_not_covered,
 };
 
+/// The limits of a batch: its positions, the time to answer them, and the size of the reply.
 const MAX_BATCH: usize = 10_000;
 const MAX_BATCH_TIME: Duration = Duration::from_secs(10);
 const MAX_BATCH_BYTES: usize = 32 << 20;
-/// How many tables the requests to one server may build, and how long one may take if its plan was wrong.
-const MOST_BUILDS: usize = 200;
-const BUILD_TIME: Duration = Duration::from_secs(5);
 
-/// A misspelt `position` must not be answered with the start.
+/// The query of one lookup. An unknown field is an error, or a misspelt `position` would be
+/// answered with the start.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct One {
@@ -58,147 +60,96 @@ fn detail(moves: Option<bool>) -> Detail {
     }
 }
 
-impl Server {
-    /// Answers from the tables that there are.
-    pub(super) fn look_up(&self, name: &str, position: &str, detail: Detail) -> Result<Answer> {
-        let game = self.shelf.game(name, position)?;
-        match self.shelf.tables(&game)?.book.lookup(position, detail) {
-            Err(uncovered @ Error::NotCovered { .. }) => Err(remedy::advice(
-                uncovered,
-                self.remedy(&game, position)?.as_ref(),
-                &game,
-                position,
-            )),
-            answer => answer,
-        }
-    }
-
-    pub(super) fn remedy(&self, game: &AnyGame, position: &str) -> Result<Option<Remedy>> {
-        let tried = self.shelf.tables(game)?.book.tables();
-        Remedy::find(
-            &self.shelf.catalog,
-            &self.shelf.folder,
-            &tried,
-            game,
-            position,
-            &self.job,
-        )
-    }
-
-    /// Builds a table for a position that none covers, if a complete one is quick. Says whether it did.
-    pub(super) async fn build(self: &Arc<Self>, name: &str, position: &str) -> Result<bool> {
-        let (name, position) = (name.to_owned(), position.to_owned());
-        let find = move |server: &Server| {
-            let game = server.shelf.game(&name, &position)?;
-            Ok((server.remedy(&game, &position)?, game))
-        };
-        let (remedy, game) = self.at_once(find).await?;
-        let Some(remedy) = remedy.filter(|remedy| remedy.is_quick() && remedy.label.from.is_none())
-        else {
-            return Ok(false);
-        };
-        let server = Arc::clone(self);
-        let build = self.building.run(move |thinker, _| {
-            let folder = &server.shelf.folder;
-            if !folder.path_of(&remedy.label).exists()
-                && server.builds.fetch_add(1, Ordering::Relaxed) >= MOST_BUILDS
-            {
-                return Ok(false);
-            }
-            // A folder that cannot be written to is no fault of the request's.
-            let built = thinker
-                .timed(Some(BUILD_TIME), |job| {
-                    folder.solve(&remedy.game, &remedy.label, job)
-                })
-                .is_ok();
-            server.shelf.reopen(&game).map(|_| built)
-        });
-        build.await
-    }
-}
-
+/// `GET /api/lookup`: the answer for one position.
 pub async fn lookup(
     State(server): Shared,
-    Extension(MayBuild(may_build)): Extension<MayBuild>,
+    Extension(may_build): Extension<MayBuild>,
     query: std::result::Result<Query<One>, QueryRejection>,
 ) -> Response {
-    let answer = async {
-        let one = Arc::new(
-            query
-                .map_err(|rejection| Error::Input(rejection.body_text()))?
-                .0,
-        );
-        let attempt = || {
-            let one = Arc::clone(&one);
-            server.at_once(move |server| {
-                reply::encoded(&server.look_up(&one.game, &one.position, detail(one.moves))?)
-            })
-        };
-        match attempt().await {
-            Err(error)
-                if matches!(error.root(), Error::NotCovered { .. })
-                    && may_build
-                    && server.build(&one.game, &one.position).await? =>
-            {
-                attempt().await
-            }
-            answer => answer,
-        }
+    let answer = match query {
+        Ok(Query(one)) => answer_one(&server, Arc::new(one), may_build).await,
+        Err(rejection) => Err(Error::Input(rejection.body_text())),
     };
-    reply(answer.await, &server.shelf.paths)
+    reply(answer, &server.games.paths)
 }
 
-/// A list with an answer or an error for each position. A quick table is built for the first position alone.
-pub async fn batch(State(server): Shared, body: Bytes) -> Response {
-    let answers = async {
-        let batch: Arc<Batch> = Arc::new(reply::parse(&body)?);
-        if batch.positions.len() > MAX_BATCH {
-            return Err(Error::Refused(format!(
-                "a batch may have at most {MAX_BATCH} positions"
-            )));
-        }
-        let asked = Arc::clone(&batch);
-        let lacks_table = move |server: &Server| {
-            server.shelf.check_name(&asked.game)?;
-            let first = asked
-                .positions
-                .first()
-                .map(|first| server.look_up(&asked.game, first, Detail::Result));
-            Ok(
-                matches!(first, Some(Err(error)) if matches!(error.root(), Error::NotCovered { .. })),
-            )
-        };
-        if server.at_once(lacks_table).await? {
-            server.build(&batch.game, &batch.positions[0]).await?;
-        }
-        server
-            .in_turn(&server.batches, move |server, client| {
-                answer_all(server, &batch, client)
-            })
-            .await
+async fn answer_one(
+    server: &Arc<Server>,
+    one: Arc<One>,
+    MayBuild(may_build): MayBuild,
+) -> Result<Vec<u8>> {
+    let look_up = || {
+        let one = Arc::clone(&one);
+        server.at_once(move |server| {
+            let answer = server.look_up(&one.game, &one.position, detail(one.moves))?;
+            reply::encoded(&answer)
+        })
     };
-    reply(answers.await, &server.shelf.paths)
+    let answer = look_up().await;
+    let lacks_table = answer.as_ref().is_err_and(is_not_covered);
+    if lacks_table && may_build && server.build_if_quick(&one.game, &one.position).await? {
+        return look_up().await;
+    }
+    answer
+}
+
+/// `POST /api/lookup`: a list with an answer or an error for each position.
+pub async fn batch(State(server): Shared, body: Bytes) -> Response {
+    reply(answer_batch(&server, &body).await, &server.games.paths)
+}
+
+/// A quick table is built for the first position alone.
+async fn answer_batch(server: &Arc<Server>, body: &[u8]) -> Result<Vec<u8>> {
+    let batch: Arc<Batch> = Arc::new(reply::parse(body)?);
+    if batch.positions.len() > MAX_BATCH {
+        return Err(Error::Refused(format!(
+            "a batch may have at most {MAX_BATCH} positions"
+        )));
+    }
+    let asked = Arc::clone(&batch);
+    let lacks_table = server.at_once(move |server| first_lacks_table(server, &asked));
+    if lacks_table.await? {
+        server
+            .build_if_quick(&batch.game, &batch.positions[0])
+            .await?;
+    }
+    let answers = server.in_turn(&server.batches, move |server, client| {
+        answer_all(server, &batch, client)
+    });
+    answers.await
+}
+
+/// Whether no table covers a batch's first position. It fails if the game's name is wrong.
+fn first_lacks_table(server: &Server, batch: &Batch) -> Result<bool> {
+    server.games.check_name(&batch.game)?;
+    let Some(first) = batch.positions.first() else {
+        return Ok(false);
+    };
+    let answer = server.look_up(&batch.game, first, Detail::Result);
+    Ok(answer.as_ref().is_err_and(is_not_covered))
 }
 
 fn answer_all(server: &Server, batch: &Batch, client: &Client) -> Result<Vec<u8>> {
-    let (mut bytes, started) = (b"[".to_vec(), Instant::now());
-    for (before, position) in batch.positions.iter().enumerate() {
+    let started = Instant::now();
+    let mut bytes = b"[".to_vec();
+    for (index, position) in batch.positions.iter().enumerate() {
         client.check()?;
         if started.elapsed() > MAX_BATCH_TIME || bytes.len() > MAX_BATCH_BYTES {
             return Err(Error::Refused(format!(
-                "the answers to a batch may take {MAX_BATCH_TIME:?} and {} MiB, which ran out at position {before}",
+                "the answers to a batch may take {MAX_BATCH_TIME:?} and {} MiB, \
+                 which ran out at position {index}",
                 MAX_BATCH_BYTES >> 20
             )));
         }
-        bytes.extend((before > 0).then_some(b','));
+        if index > 0 {
+            bytes.push(b',');
+        }
         match server.look_up(&batch.game, position, detail(batch.moves)) {
             Ok(answer) => output::add_json(&answer, &mut bytes)?,
             Err(error) => {
-                let message = server.shelf.paths.message(&error);
-                output::add_json(
-                    &answers::failure(before + 1, error.code(), &message),
-                    &mut bytes,
-                )?;
+                let subject = Subject::Question(Origin::of_line(index + 1));
+                let failure = server.games.paths.failure(&error).about(subject);
+                output::add_json(&failure, &mut bytes)?;
             }
         }
     }
@@ -206,49 +157,64 @@ fn answer_all(server: &Server, batch: &Batch, client: &Client) -> Result<Vec<u8>
     Ok(bytes)
 }
 
+/// `GET /api/games`: each family of games, with its tables.
 pub async fn games(State(server): Shared) -> Response {
-    let list = |server: &Server| {
-        let (shelf, files) = (&server.shelf, server.shelf.folder.files()?);
-        let family = |family: &Family| {
-            let is_member = |name: &str| {
-                shelf
-                    .catalog
-                    .family_of(name)
-                    .is_ok_and(|of| of.name == family.name)
-            };
-            let table = |(path, label): &(_, Option<foregone_engine::table::Label>)| {
-                let label = label.as_ref().filter(|label| is_member(&label.game))?;
-                let mut table = json!(label);
-                match Table::open(path) {
-                    Ok(open) => {
-                        (table["bytes"], table["sha256"]) =
-                            (open.bytes().into(), open.sha256().into())
-                    }
-                    Err(error) => table["error"] = shelf.paths.message(&error).into(),
-                }
-                shelf.game(&label.game, "").is_ok().then_some(table)
-            };
-            let example = json!({"game": family.example[0], "position": family.example[1]});
-            let named: Vec<_> = shelf
-                .named
-                .iter()
-                .map(|named| &named.public)
-                .filter(|name| is_member(name))
-                .collect();
-            let tables: Vec<Value> = files.iter().filter_map(table).collect();
-            json!({
-                "name": family.name, "about": family.about, "example": example,
-                "reads_files": family.reads_files(), "served": named, "tables": tables,
-            })
-        };
-        reply::encoded(
-            &shelf
-                .catalog
-                .families()
-                .iter()
-                .map(family)
-                .collect::<Vec<_>>(),
-        )
+    let list = server.at_once(|server| list_families(&server.games)).await;
+    reply(list, &server.games.paths)
+}
+
+fn list_families(games: &ServedGames) -> Result<Vec<u8>> {
+    let files = games.folder.files()?;
+    let mut families = Vec::new();
+    for family in games.catalog.families() {
+        families.push(describe_family(games, family, &files));
+    }
+    reply::encoded(&Value::Array(families))
+}
+
+fn describe_family(
+    games: &ServedGames,
+    family: &Family,
+    files: &[(PathBuf, Option<Label>)],
+) -> Value {
+    let is_member = |name: &str| {
+        let found = games.catalog.family_of(name);
+        found.is_ok_and(|found| found.name == family.name)
     };
-    reply(server.at_once(list).await, &server.shelf.paths)
+    let served: Value = games
+        .named
+        .iter()
+        .map(|named| named.public.as_str())
+        .filter(|name| is_member(name))
+        .collect();
+    let mut tables = Vec::new();
+    for (path, label) in files {
+        // A table of a game from a file is listed only if that game is served.
+        if let Some(label) = label
+            && is_member(&label.game)
+            && games.game(&label.game, "").is_ok()
+        {
+            tables.push(describe_table(games, path, label));
+        }
+    }
+    json!({
+        "name": family.name,
+        "about": family.about,
+        "example": {"game": family.example[0], "position": family.example[1]},
+        "reads_files": family.reads_files(),
+        "served": served,
+        "tables": Value::Array(tables),
+    })
+}
+
+fn describe_table(games: &ServedGames, path: &Path, label: &Label) -> Value {
+    let mut object = json!(label);
+    match Table::open(path) {
+        Ok(table) => {
+            object["bytes"] = table.bytes().into();
+            object["sha256"] = table.sha256().into();
+        }
+        Err(error) => object["error"] = games.paths.message(&error).into(),
+    }
+    object
 }

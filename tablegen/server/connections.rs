@@ -1,7 +1,9 @@
-//! Accepts connections, and keeps clients that send or read too slowly from using up the server's sockets or memory.
+//! Accepts connections, and keeps clients that send or read too slowly from using up the server's
+//! sockets or memory.
 //!
-//! At any time either the server is working for a connection, or it is waiting for the client: to send a request, or to
-//! take a reply. Every wait has a deadline. When room runs out before that, the longest wait is ended first.
+//! At any time either the server is working for a connection, or it is waiting for the client: to
+//! send a request, or to take a reply. Every wait has a deadline. When room runs out before that,
+//! the longest wait is ended first.
 
 use std::{
     collections::HashMap,
@@ -29,12 +31,13 @@ use tokio::{
 
 use super::reply;
 
-const MOST_CONNECTIONS: usize = 512;
-/// How long a client may take to send a request's head. For a body or a reply it gets this and time for the bytes.
-const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_CONNECTIONS: usize = 512;
+/// How long a client may take to send a request's head. For a body or a reply it gets this and time
+/// for the bytes.
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
 const SLOWEST_BYTES_PER_SECOND: u64 = 100_000;
 /// The longest head of a request. It has room for a name and a position with every byte escaped.
-const MOST_HEAD_BYTES: usize = 128 << 10;
+const MAX_HEAD_BYTES: usize = 128 << 10;
 /// A body or a reply up to this size is not counted against the memory.
 const SMALL_BYTES: u64 = 64 << 10;
 const TICK: Duration = Duration::from_millis(250);
@@ -48,9 +51,10 @@ struct Wait {
     close: Arc<Notify>,
 }
 
+/// All the waits, and the limit on the bytes that they hold.
 struct Waits {
     by_connection: Mutex<HashMap<u64, Wait>>,
-    most_bytes: u64,
+    max_bytes: u64,
 }
 
 impl Waits {
@@ -67,14 +71,16 @@ impl Waits {
         }
     }
 
-    /// Ends the longest of the waits that hold at least so many bytes.
+    /// Ends the longest of the waits that hold at least this many bytes.
     fn end_longest(&self, least_bytes: u64) {
         let mut waits = self.lock();
         let longest = waits
             .iter()
             .filter(|(_, wait)| wait.bytes >= least_bytes)
             .min_by_key(|(_, wait)| wait.since);
-        if let Some(wait) = longest.map(|(&id, _)| id).and_then(|id| waits.remove(&id)) {
+        if let Some((&id, _)) = longest
+            && let Some(wait) = waits.remove(&id)
+        {
             wait.close.notify_one();
         }
     }
@@ -84,6 +90,7 @@ impl Waits {
     }
 }
 
+/// One client's connection.
 #[derive(Clone)]
 pub struct Connection {
     id: u64,
@@ -92,13 +99,14 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Starts to wait for the client, who has so many bytes to send or to take.
+    /// Starts to wait for the client, who has this many bytes to send or to take.
     fn begin_wait(&self, bytes: u64) {
         let since = Instant::now();
-        let deadline = since + PATIENCE + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
+        let deadline =
+            since + CLIENT_TIMEOUT + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
         // One reply always fits, however large.
         let bytes = if bytes > SMALL_BYTES {
-            bytes.min(self.waits.most_bytes)
+            bytes.min(self.waits.max_bytes)
         } else {
             0
         };
@@ -111,7 +119,7 @@ impl Connection {
                 close: Arc::clone(&self.close),
             },
         );
-        while bytes > 0 && self.waits.bytes() > self.waits.most_bytes {
+        while bytes > 0 && self.waits.bytes() > self.waits.max_bytes {
             self.waits.end_longest(1);
         }
     }
@@ -120,7 +128,8 @@ impl Connection {
         self.waits.lock().remove(&self.id);
     }
 
-    /// When it ends, the handler of any request in hand is dropped, which stops its work.
+    /// Serves the connection. When it closes, the handler of any pending request is dropped, which
+    /// stops its work.
     async fn serve(self, stream: TcpStream, routes: Router, _place: OwnedSemaphorePermit) {
         let _ = stream.set_nodelay(true);
         let routes = TowerToHyperService::new(routes);
@@ -129,7 +138,7 @@ impl Connection {
             routes.call(request)
         });
         let serving = http1::Builder::new()
-            .max_buf_size(MOST_HEAD_BYTES)
+            .max_buf_size(MAX_HEAD_BYTES)
             .serve_connection(TokioIo::new(stream), service);
         tokio::select! {
             _ = serving => {}
@@ -139,7 +148,8 @@ impl Connection {
     }
 }
 
-/// Reads a request's whole body before its handler runs, so that a handler never waits for a client.
+/// Reads a request's whole body before its handler runs, so that a handler never waits for a
+/// client.
 pub async fn receive(
     Extension(connection): Extension<Connection>,
     request: Request,
@@ -147,8 +157,8 @@ pub async fn receive(
 ) -> Response {
     let (head, mut body) = request.into_parts();
     if !body.is_end_stream() {
-        let most = reply::MAX_BODY_BYTES as u64;
-        connection.begin_wait(body.size_hint().upper().unwrap_or(most).min(most));
+        let limit = reply::MAX_BODY_BYTES as u64;
+        connection.begin_wait(body.size_hint().upper().unwrap_or(limit).min(limit));
         match Bytes::from_request(Request::from_parts(head.clone(), body), &()).await {
             Ok(bytes) => body = Body::from(bytes),
             Err(rejection) => return reply::unreadable(&rejection),
@@ -160,17 +170,18 @@ pub async fn receive(
     response
 }
 
-/// Serves for ever. `routes` must have [`receive`] as a layer. `most_bytes` bounds the bodies and replies in transit.
-pub async fn serve(listener: TcpListener, routes: Router, most_bytes: u64) {
+/// Serves for ever. `routes` must have [`receive`] as a layer. `max_bytes` bounds the bodies and
+/// replies in transit.
+pub async fn serve(listener: TcpListener, routes: Router, max_bytes: u64) {
     let waits = Arc::new(Waits {
         by_connection: Mutex::default(),
-        most_bytes,
+        max_bytes,
     });
     // Half of the files that the process may open are left for tables.
-    let most = crate::system::most_open_files().map_or(MOST_CONNECTIONS, |files| {
-        (files / 2).clamp(1, MOST_CONNECTIONS)
+    let limit = crate::system::max_open_files().map_or(MAX_CONNECTIONS, |files| {
+        (files / 2).clamp(1, MAX_CONNECTIONS)
     });
-    let places = Arc::new(Semaphore::new(most));
+    let places = Arc::new(Semaphore::new(limit));
     for id in 0.. {
         waits.end_overdue();
         let stream = match timeout(TICK, listener.accept()).await {

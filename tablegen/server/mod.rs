@@ -1,22 +1,21 @@
-//! The web server: the public API under `/api`, the explorer's pages, and what those pages ask for under `/explorer`.
+//! The web server. It has the public API under `/api`, the explorer's pages, and what those pages
+//! ask for under `/explorer`.
 //!
-//! Lookups run at once, on any number of threads. Whatever is slow takes its turn in a [`Lane`], against a clock.
+//! Lookups run at once, on any number of threads. Slow work waits for its turn in a work queue,
+//! and has a time limit.
 
 mod api;
 mod connections;
 mod explorer;
-mod lane;
-mod origin;
+mod games;
+mod guard;
 mod pages;
 mod paths;
 mod reply;
-mod shelf;
+mod state;
+mod work_queue;
 
-use std::{
-    net::TcpListener,
-    sync::{Arc, atomic::AtomicUsize},
-    time::Duration,
-};
+use std::{io, net::TcpListener, sync::Arc, time::Duration};
 
 use axum::{
     Router,
@@ -26,107 +25,72 @@ use axum::{
 };
 use foregone_engine::{Error, Job, Result};
 
-use lane::{Client, Lane, Queue};
+use state::Server;
 
-pub use origin::{Hosts, host_name};
-pub use shelf::Shelf;
+pub use games::ServedGames;
+pub use guard::{Hosts, host_name};
 
-/// Threads that wait on tables and searches.
+/// The most threads that wait on tables and searches.
 const BLOCKING_THREADS: usize = 32;
-/// About the most memory that a batch or a game's replay takes, and the most of each that run at a time.
-const BULKY_BYTES: u64 = 32 << 20;
-const MOST_BULKY: u64 = 4;
 
+/// A server's names and limits.
 pub struct Settings {
     pub hosts: Hosts,
+    /// The job for building quick tables.
+    pub build_job: Job,
+    pub search_job: Job,
     /// The memory for requests and replies: half for making them, and half for those in transit.
     pub request_memory: u64,
+    /// How long one request may search.
     pub search_time: Duration,
     /// How long to serve.
     pub time_limit: Option<Duration>,
 }
 
-/// What the handlers share.
-struct Server {
-    shelf: Shelf,
-    /// What plans are weighed against.
-    job: Job,
-    building: Lane,
-    searching: Lane,
-    batches: Queue,
-    /// For playing through a game's moves.
-    replays: Queue,
-    search_time: Duration,
-    /// How many tables requests have begun to build.
-    builds: AtomicUsize,
+/// Serves until the time limit, or until the process is ended.
+pub fn run(listener: TcpListener, games: ServedGames, settings: Settings) -> Result<()> {
+    serve(listener, games, settings)
+        .map_err(|cause| Error::Failed(format!("the server has failed: {cause}")))
 }
 
-type Shared = axum::extract::State<Arc<Server>>;
+fn serve(listener: TcpListener, games: ServedGames, settings: Settings) -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(settings.build_job.threads())
+        .max_blocking_threads(BLOCKING_THREADS)
+        .enable_all()
+        .build()?;
+    let half_memory = settings.request_memory / 2;
+    let server = Server::new(
+        games,
+        settings.build_job,
+        &settings.search_job,
+        settings.search_time,
+        half_memory,
+    );
+    let routes = routes(server, settings.hosts);
+    let time_limit = settings.time_limit.unwrap_or(Duration::MAX);
+    listener.set_nonblocking(true)?;
+    runtime.block_on(async {
+        let listener = tokio::net::TcpListener::from_std(listener)?;
+        let serving = connections::serve(listener, routes, half_memory);
+        // Reaching the time limit is the normal way to end.
+        let _ = tokio::time::timeout(time_limit, serving).await;
+        Ok(())
+    })
+}
 
-/// Serves until the process is ended, or the time limit. The jobs are for builds and for searches.
-pub fn run(listener: TcpListener, shelf: Shelf, jobs: [Job; 2], settings: Settings) -> Result<()> {
-    let [building, searching] = jobs.each_ref().map(Lane::new);
-    let [job, _] = jobs;
-    let at_a_time = (settings.request_memory / 4 / BULKY_BYTES).clamp(1, MOST_BULKY) as usize;
-    let server = Server {
-        shelf,
-        job,
-        building,
-        searching,
-        batches: Queue::new(at_a_time),
-        replays: Queue::new(at_a_time),
-        search_time: settings.search_time,
-        builds: AtomicUsize::new(0),
-    };
-    let threads = server.job.threads();
-    let routes = Router::new()
+fn routes(server: Server, hosts: Hosts) -> Router {
+    Router::new()
         .route("/api/games", get(api::games))
         .route("/api/lookup", get(api::lookup).post(api::batch))
         .route("/explorer/{question}", post(explorer::answer))
         .fallback(pages::page)
         .method_not_allowed_fallback(async || reply::wrong_method())
         .layer(middleware::from_fn_with_state(
-            Arc::new(settings.hosts),
-            origin::guard,
+            Arc::new(hosts),
+            guard::guard,
         ))
         .layer(middleware::from_fn(connections::receive))
         .layer(DefaultBodyLimit::max(reply::MAX_BODY_BYTES))
-        .with_state(Arc::new(server));
-    let serve = || {
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(threads)
-            .max_blocking_threads(BLOCKING_THREADS)
-            .enable_all()
-            .build()?;
-        listener.set_nonblocking(true)?;
-        runtime.block_on(async {
-            let listener = tokio::net::TcpListener::from_std(listener)?;
-            let serving = connections::serve(listener, routes, settings.request_memory / 2);
-            let _ =
-                tokio::time::timeout(settings.time_limit.unwrap_or(Duration::MAX), serving).await;
-            std::io::Result::Ok(())
-        })
-    };
-    serve().map_err(|cause| Error::Failed(format!("the server has failed: {cause}")))
-}
-
-impl Server {
-    /// Runs `work` off the threads that serve connections, since even a lookup may wait for the disk.
-    async fn at_once<T: Send + 'static>(
-        self: &Arc<Self>,
-        work: impl FnOnce(&Server) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let server = Arc::clone(self);
-        lane::blocking(move |_| work(&server)).await
-    }
-
-    /// Runs work of many steps when its turn in `queue` comes.
-    async fn in_turn<T: Send + 'static>(
-        self: &Arc<Self>,
-        queue: &Queue,
-        work: impl FnOnce(&Server, &Client) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let server = Arc::clone(self);
-        queue.run(move |client| work(&server, client)).await
-    }
+        .with_state(Arc::new(server))
 }

@@ -1,4 +1,4 @@
-//! Requests' bodies and their limits, and replies: always JSON, errors too.
+//! Reads the bodies of requests, and makes replies. Every reply is JSON, even an error.
 
 use axum::{
     extract::rejection::BytesRejection,
@@ -7,22 +7,22 @@ use axum::{
 };
 use foregone_engine::{Error, Result};
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::json;
 
 use super::paths::Paths;
-use crate::output;
+use crate::output::{self, Failure};
 
 pub const MAX_BODY_BYTES: usize = 1 << 20;
 /// The longest game name or position.
 const MAX_TEXT_BYTES: usize = 16 << 10;
 
-pub fn within_limit(what: &str, text: &str) -> Result<()> {
-    match text.len() {
-        ..=MAX_TEXT_BYTES => Ok(()),
-        _ => Err(Error::Refused(format!(
+/// Refuses a name or a position that is too long.
+pub fn check_length(what: &str, text: &str) -> Result<()> {
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(Error::Refused(format!(
             "{what} may be at most {MAX_TEXT_BYTES} bytes long here"
-        ))),
+        )));
     }
+    Ok(())
 }
 
 /// Reads a body as JSON, whatever type its sender gave it.
@@ -32,15 +32,18 @@ pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
         .map_err(|cause| Error::Input(format!("the request is not the JSON expected: {cause}")))
 }
 
+/// A value as a line of JSON.
 pub fn encoded(value: &impl Serialize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    output::add_json(value, &mut bytes).map(|()| bytes)
+    output::add_json(value, &mut bytes)?;
+    Ok(bytes)
 }
 
+/// The reply with a handler's JSON or its error, without the paths of the server's files.
 pub fn reply(result: Result<Vec<u8>>, paths: &Paths) -> Response {
     match result {
         Ok(body) => respond(StatusCode::OK, paths.public_json(body)),
-        Err(error) => failure(status(&error), error.code(), &paths.message(&error)),
+        Err(error) => fail(status(&error), &paths.failure(&error)),
     }
 }
 
@@ -62,34 +65,29 @@ pub fn unreadable(rejection: &BytesRejection) -> Response {
         )),
         _ => Error::Input(rejection.body_text()),
     };
-    failure(status(&error), error.code(), &crate::wording::error(&error))
+    fail(status(&error), &Failure::of(&error))
 }
 
-pub fn forbidden(reason: &str) -> Response {
-    failure(StatusCode::FORBIDDEN, 6, reason)
+pub fn forbidden(reason: String) -> Response {
+    fail(StatusCode::FORBIDDEN, &Failure::of(&Error::Refused(reason)))
 }
 
 pub fn no_route() -> Response {
-    failure(
+    let reason = "there is no such address; the API is /api/games and /api/lookup";
+    fail(
         StatusCode::NOT_FOUND,
-        2,
-        "there is no such address; the API is /api/games and /api/lookup",
+        &Failure::of(&Error::Input(reason.into())),
     )
 }
 
 pub fn wrong_method() -> Response {
-    failure(
-        StatusCode::METHOD_NOT_ALLOWED,
-        2,
-        "this address does not take that method",
-    )
+    let error = Error::Input("this address does not take that method".into());
+    fail(StatusCode::METHOD_NOT_ALLOWED, &Failure::of(&error))
 }
 
-fn failure(status: StatusCode, code: u8, message: &str) -> Response {
-    respond(
-        status,
-        format!("{}\n", json!({"code": code, "error": message})).into_bytes(),
-    )
+fn fail(status: StatusCode, failure: &Failure) -> Response {
+    // A failure holds only text and numbers, so it can always be encoded.
+    respond(status, encoded(failure).unwrap_or_default())
 }
 
 fn respond(status: StatusCode, body: Vec<u8>) -> Response {

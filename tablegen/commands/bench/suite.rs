@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use foregone_engine::{
     Answer, Book, Catalog, Detail, Error, Folder, Job, Options, Outcome, Result, entry::Filter,
+    methods::BigUint,
 };
 use rayon::prelude::*;
 
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 pub struct Case {
     /// The arguments of `solve`, or `lookups in` and a game.
     pub name: &'static str,
-    /// The positions of the census, or of the lookups, that the mover wins.
+    /// How many of the table's positions, or of those looked up, the mover wins.
     wins: &'static str,
 }
 
@@ -48,87 +49,130 @@ pub const CASES: [Case; 7] = [
 
 const LOOKUPS: usize = 100_000;
 
+const LOOKUPS_PREFIX: &str = "lookups in ";
+
+/// The time that a case took, and its answer.
+struct Measurement {
+    seconds: f64,
+    wins: BigUint,
+}
+
 impl Case {
+    /// The game and its options, as `solve` would take them.
+    fn words(&self) -> Vec<&'static str> {
+        let arguments = self.name.trim_start_matches(LOOKUPS_PREFIX);
+        arguments.split(' ').collect()
+    }
+
+    /// The name of the case's game.
+    pub fn game(&self) -> &'static str {
+        self.words()[0]
+    }
+
+    fn options(&self) -> Options {
+        let words = self.words();
+        let value_of = |flag| {
+            let index = words.iter().position(|&word| word == flag)?;
+            words.get(index + 1).copied()
+        };
+        Options {
+            method: value_of("--method").map(String::from),
+            distance: words.contains(&"--distance"),
+            pieces: value_of("--pieces").and_then(|pieces| pieces.parse().ok()),
+            ..Options::default()
+        }
+    }
+
     /// Runs the case once, checks its answer and returns its time.
     pub fn run(&self, catalog: &Catalog, folder: &Folder, job: &Job) -> Result<f64> {
-        let lookups = self.name.strip_prefix("lookups in ");
-        let words: Vec<_> = lookups.unwrap_or(self.name).split(' ').collect();
-        let after = |flag| {
-            words
-                .windows(2)
-                .find(|pair| pair[0] == flag)
-                .map(|pair| pair[1])
+        let options = self.options();
+        let game = catalog.open(self.game())?;
+        let started = Instant::now();
+        let solved = folder.solve_again(&game, &game.label(&options)?, job)?;
+        let seconds = started.elapsed().as_secs_f64();
+        let book = game.book(vec![solved.table])?;
+        let measurement = if self.name.starts_with(LOOKUPS_PREFIX) {
+            time_lookups(&book, job)?
+        } else {
+            let wins = count_wins(&book, job)?;
+            Measurement { seconds, wins }
         };
-        let mut options = Options::default();
-        (options.method, options.distance) = (
-            after("--method").map(String::from),
-            words.contains(&"--distance"),
-        );
-        options.pieces = after("--pieces").and_then(|pieces| pieces.parse().ok());
-
-        let (game, started) = (catalog.open(words[0])?, Instant::now());
-        let table = folder
-            .solve_again(&game, &game.label(&options)?, job)?
-            .table;
-        let (seconds, book) = (started.elapsed().as_secs_f64(), game.book(vec![table])?);
-        let (seconds, wins) = match lookups {
-            Some(_) => look_up(&book, job)?,
-            None => {
-                let counts = book
-                    .statistics(job)?
-                    .1
-                    .counts
-                    .into_iter()
-                    .filter(|count| count.verdict.outcome == Outcome::Win);
-                (
-                    seconds,
-                    counts
-                        .map(|count| count.positions)
-                        .sum::<foregone_engine::methods::BigUint>()
-                        .to_string(),
-                )
-            }
-        };
-        if wins == self.wins {
-            return Ok(seconds);
+        if measurement.wins.to_string() != self.wins {
+            return Err(Error::Failed(format!(
+                "{} gave a wrong answer: the mover wins {} positions, not {}",
+                self.name, measurement.wins, self.wins
+            )));
         }
-        Err(Error::Failed(format!(
-            "{} gave a wrong answer: the mover wins {wins} positions, not {}",
-            self.name, self.wins
-        )))
+        Ok(measurement.seconds)
     }
 }
 
-/// Times lookups of sampled positions with all their moves, and counts the wins.
-fn look_up(book: &Book, job: &Job) -> Result<(f64, String)> {
-    let (mut filter, mut lines) = (Filter::default(), Vec::new());
+fn count_wins(book: &Book, job: &Job) -> Result<BigUint> {
+    let (_, statistics) = book.statistics(job)?;
+    let counts = statistics.counts.iter();
+    let wins = counts.filter(|count| count.verdict.outcome == Outcome::Win);
+    Ok(wins.map(|count| &count.positions).sum())
+}
+
+/// A fixed sample of a table's positions, one on each line.
+fn sample_positions(book: &Book, job: &Job) -> Result<String> {
+    let mut filter = Filter::default();
     filter.sample = Some(LOOKUPS);
     let render = |answers: &[Answer]| {
-        Ok(answers
-            .iter()
-            .flat_map(|answer| answer.position.bytes().chain([b'\n']))
-            .collect())
+        let mut bytes = Vec::new();
+        for answer in answers {
+            bytes.extend_from_slice(answer.position.as_bytes());
+            bytes.push(b'\n');
+        }
+        Ok(bytes)
     };
+    let mut lines = Vec::new();
     book.export(&filter, job, render, |bytes| {
         lines.extend(bytes);
         Ok(())
     })?;
+    Ok(String::from_utf8_lossy(&lines).into_owned())
+}
+
+/// What some lookups have found.
+#[derive(Default)]
+struct Totals {
+    wins: u64,
+    moves: u64,
+}
+
+impl Totals {
+    fn of(answer: Answer) -> Totals {
+        Totals {
+            wins: u64::from(answer.verdict.outcome == Outcome::Win),
+            moves: answer.moves.map_or(0, |moves| moves.len() as u64),
+        }
+    }
+
+    fn plus(self, other: Totals) -> Totals {
+        Totals {
+            wins: self.wins + other.wins,
+            moves: self.moves + other.moves,
+        }
+    }
+}
+
+/// Times lookups of sampled positions with all their moves, and counts the wins.
+fn time_lookups(book: &Book, job: &Job) -> Result<Measurement> {
+    let positions = sample_positions(book, job)?;
+    // The solve and the sampling do not count as this case's work.
     job.progress().take_work();
-    let (positions, started) = (String::from_utf8_lossy(&lines), Instant::now());
-    let look_up = |position: &str| {
-        let answer = book.lookup(position, Detail::Moves)?;
-        Ok((
-            u64::from(answer.verdict.outcome == Outcome::Win),
-            answer.moves.map_or(0, |moves| moves.len() as u64),
-        ))
-    };
-    let (wins, moves) = job.parallel(|| {
+    let started = Instant::now();
+    let totals = job.parallel(|| {
         positions
             .par_lines()
-            .map(look_up)
-            .try_reduce(|| (0, 0), |a, b| Ok((a.0 + b.0, a.1 + b.1)))
+            .map(|position| book.lookup(position, Detail::Moves).map(Totals::of))
+            .try_reduce(Totals::default, |a, b| Ok(a.plus(b)))
     })?;
     job.progress().count("positions", LOOKUPS as u64);
-    job.progress().count("moves", moves);
-    Ok((started.elapsed().as_secs_f64(), wins.to_string()))
+    job.progress().count("moves", totals.moves);
+    Ok(Measurement {
+        seconds: started.elapsed().as_secs_f64(),
+        wins: totals.wins.into(),
+    })
 }

@@ -1,0 +1,6 @@
+//! Reads what a command is asked: arguments, files of saved games, and standard input.
+
+pub mod batch;
+pub mod lines;
+pub mod question;
+pub mod saved;
