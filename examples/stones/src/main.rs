@@ -1,4 +1,4 @@
-//! The game of Y, solved with decision diagrams. Try `stones solve y:6`, then `stones lookup y:6`.
+//! The game of Y, solved with decision diagrams. Try `stones solve y:5`, then `stones lookup y:5`.
 //!
 //! The board is a triangle of hexagons. Black and White take turns to put a stone on an empty cell,
 //! and the first whose stones form a group that touches all three edges wins. Row 1 is the top cell
@@ -210,16 +210,16 @@ fn black_joins(region: &Region<Y>, with_empty: bool, builder: &Builder) -> Resul
     Ok(cells[0])
 }
 
-// Step 5: from a name such as `y:6` to the game and its solver.
+// Step 5: from a name such as `y:5` to the game and its solver.
 fn open(request: &Request) -> Result<AnyGame, Error> {
     request.has_variant(None)?;
     match request.size.and_then(|size| size.parse().ok()) {
         Some(rows @ 1..=10) => Ok(Entry::new(Y { rows }).with(StoneSolver).erase()),
-        _ => Err(Error::Input("y needs 1 to 10 rows, as in y:6".into())),
+        _ => Err(Error::Input("y needs 1 to 10 rows, as in y:5".into())),
     }
 }
 
 fn main() -> std::process::ExitCode {
-    let about = "Join the three edges of a triangle with one group of stones. y:6 has six rows.";
-    foregone::run(Catalog::standard().register(Family::new("y", about, ["y:6", "b4 c5"], open)))
+    let about = "Join the three edges of a triangle with one group of stones. y:5 has five rows.";
+    foregone::run(Catalog::standard().register(Family::new("y", about, ["y:5", "b3 c4"], open)))
 }

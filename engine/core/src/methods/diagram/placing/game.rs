@@ -100,7 +100,7 @@ pub trait StoneGame: StoneBoard {
 
     /// A forecast of the solve.
     fn estimate(region: &Region<Self>) -> Estimate {
-        let kept_nodes = 50.0 + 1.5f64.powi(region.cells.len() as i32);
+        let kept_nodes = 50.0 + 1.8f64.powi(region.cells.len() as i32);
         Estimate {
             kept_nodes,
             made_nodes: (5.0 * kept_nodes).min(1e6),
