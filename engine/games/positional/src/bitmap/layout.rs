@@ -259,10 +259,10 @@ impl BitLayout {
             .map(|cell| self.images(1 << cell))
             .collect();
         let symmetries = images[0].len();
-        let mut total = 0;
-        for symmetry in 0..symmetries {
-            total += self.fixed_heads(stones, |cell| images[cell][symmetry].ilog2() as usize);
-        }
+        let fixed_by = |symmetry: usize| {
+            self.fixed_heads(stones, |cell| images[cell][symmetry].ilog2() as usize)
+        };
+        let total: usize = (0..symmetries).map(fixed_by).sum();
         total / symmetries
     }
 
