@@ -7,6 +7,7 @@
 use foregone_core::{
     kit::subsets::members,
     methods::diagram::{Core, Flow, NodeId, placing},
+    rules::Side,
 };
 use rustc_hash::FxHashMap;
 
@@ -25,7 +26,7 @@ type Adjacency = [u64; 64];
 
 /// One question about a side's connection.
 pub struct Connection {
-    pub side: usize,
+    pub side: Side,
     /// Whether empty cells count as the side's stones.
     pub with_empty: bool,
     /// The constants for no and for yes.

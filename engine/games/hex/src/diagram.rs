@@ -16,11 +16,8 @@ use foregone_core::{
 
 use super::{
     connection::{self, Connection},
-    rules::{Hex, Position},
+    rules::{BLACK, Hex, Position, WHITE},
 };
-
-const BLACK: Side = Side::First;
-const WHITE: Side = Side::Second;
 
 impl<const W: usize> StoneBoard for Hex<W> {
     const MOST_CELLS: usize = connection::MOST_CELLS;
@@ -36,7 +33,7 @@ impl<const W: usize> StoneBoard for Hex<W> {
 
     #[inline(always)]
     fn side_to_move(&self, at: &Position<W>) -> Side {
-        Side::BOTH[at.mover()]
+        at.mover()
     }
 
     fn with_stones(
@@ -49,7 +46,7 @@ impl<const W: usize> StoneBoard for Hex<W> {
         for (side, cell) in stones {
             all[side] = all[side].with(cell);
         }
-        Position::new(all, mover.index())
+        Position::new(all, mover)
     }
 }
 
@@ -188,7 +185,7 @@ fn joined<const W: usize>(
     let judge = if question.is_for_proof { WHITE } else { BLACK };
     let values = if side == judge { [no, yes] } else { [yes, no] };
     let connection = Connection {
-        side: judge.index(),
+        side: judge,
         with_empty: side != judge,
         values: values.map(NodeId::new),
     };

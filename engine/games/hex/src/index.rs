@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use foregone_core::{
     methods::sweep::{Index, IndexTier, Indexed},
-    rules::{Error, Result},
+    rules::{Error, Result, Side},
 };
 
 use super::{
@@ -126,8 +126,7 @@ impl HexIndex {
 
     /// The low halves that complete this high one in a tier.
     fn lows_under(&self, tier: usize, high: Half) -> &[Half] {
-        let left =
-            |side: usize, stones: usize| stones.checked_sub(high[side].count_ones() as usize);
+        let left = |side: Side, stones: usize| stones.checked_sub(high[side].count_ones() as usize);
         let list = || {
             let black = left(BLACK, tier.div_ceil(2))?;
             let white = left(WHITE, tier / 2)?;
@@ -149,7 +148,13 @@ impl<const W: usize> Index<Hex<W>> for HexIndex {
     }
 
     fn holds(&self, at: &Position<W>) -> bool {
-        at.stones[BLACK].count() as usize == at.stones[WHITE].count() as usize + at.mover()
+        let black = at.stones[BLACK].count();
+        let white = at.stones[WHITE].count();
+        if at.mover() == BLACK {
+            black == white
+        } else {
+            black == white + 1
+        }
     }
 
     #[inline(always)]
@@ -180,12 +185,15 @@ impl<const W: usize> Index<Hex<W>> for HexIndex {
             let high = self.highs[row % self.highs.len()];
             let lows = self.lows_under(tier, high).iter().take(wanted as usize);
             for low in lows.skip(numbers.start.saturating_sub(first.into()) as usize) {
-                let stones = |side: usize| {
+                let stones = |side: Side| {
                     Bitboard::from_word(
                         u64::from(high[side]) << self.low_cells | u64::from(low[side]),
                     )
                 };
-                each(Position::new([stones(BLACK), stones(WHITE)], tier % 2));
+                each(Position::new(
+                    [stones(BLACK), stones(WHITE)],
+                    Side::after(tier),
+                ));
             }
         }
     }

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use foregone_core::{
     kit::pasted::words::{ends_line, split_before},
-    rules::{Error, Result, text},
+    rules::{Error, Result, Side, text},
 };
 
 use super::spelling::{SIDES, starts_with_move};
@@ -22,7 +22,7 @@ pub struct SetUp<'a> {
     /// The rows, separated by slashes.
     pub rows: Cow<'a, str>,
     /// The player to move, or why there is none.
-    pub mover: Result<usize>,
+    pub mover: Result<Side>,
     /// The moves that follow.
     pub rest: &'a str,
 }
@@ -64,7 +64,7 @@ impl<'a> SetUp<'a> {
         match text::mover(after, SIDES) {
             Ok((mover, rest)) => SetUp {
                 rows,
-                mover: Ok(mover),
+                mover: Ok(Side::BOTH[mover]),
                 rest: without_to_move(rest),
             },
             Err(error) => SetUp {

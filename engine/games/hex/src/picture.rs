@@ -1,6 +1,8 @@
 //! Hex on a screen: hexagons with their points up, and a bar along each edge in its owner's colour.
 
-use foregone_core::rules::{Form, Game, Notation, Paint, Picture, Point, Result, Shape, text};
+use foregone_core::rules::{
+    Form, Game, Notation, Paint, Picture, Point, Result, Shape, Side, text,
+};
 
 use super::{
     bitboard::Bitboard,
@@ -55,7 +57,7 @@ impl<const W: usize> Hex<W> {
             picture.add(Shape::text(Shape::honeycomb(row as f32, -1.2), row + 1));
         }
         for cell in 0..self.cells() {
-            let owner = [BLACK, WHITE]
+            let owner = Side::BOTH
                 .into_iter()
                 .find(|&side| at.stones[side].has(cell));
             let holds = owner.map_or("empty", |side| ["black stone", "white stone"][side]);
@@ -80,7 +82,7 @@ impl<const W: usize> Hex<W> {
         let empty = Position::new([Bitboard::EMPTY; 2], BLACK);
         let cell = match spot {
             CLEAR => return Ok(empty),
-            PASS => return Ok(Position::new(at.stones, 1 - at.mover())),
+            PASS => return Ok(Position::new(at.stones, !at.mover())),
             _ => usize::from(self.read_move(&empty, spot)?.0),
         };
         let [black, white] = at.stones;

@@ -3,7 +3,7 @@
 use foregone_core::{
     kit::subsets::{binomial, members},
     methods::sweep::Keyed,
-    rules::{Error, Game, Result, Step, Value},
+    rules::{Error, Game, Result, Side, Step, Value},
 };
 
 use super::bitboard::Bitboard;
@@ -14,9 +14,10 @@ pub const MAX_SIDE: usize = 19;
 /// The most cells of a board whose positions have keys of one word.
 const MOST_KEYED_CELLS: usize = 31;
 
-/// The sides, as indexes.
-pub(super) const BLACK: usize = 0;
-pub(super) const WHITE: usize = 1;
+/// The side that moves first, and joins the first row to the last.
+pub(super) const BLACK: Side = Side::First;
+/// The side that joins the first column to the last.
+pub(super) const WHITE: Side = Side::Second;
 
 /// The rules of Hex on a board of up to `64 * W` cells. `Hex<1>` holds 8x8, and `Hex<6>` every
 /// size.
@@ -45,7 +46,7 @@ pub struct Hex<const W: usize> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position<const W: usize> {
     pub(super) stones: [Bitboard<W>; 2],
-    white_to_move: bool,
+    mover: Side,
 }
 
 /// A move: the cell that gets a stone.
@@ -53,16 +54,13 @@ pub struct Position<const W: usize> {
 pub struct Cell(pub(super) u16);
 
 impl<const W: usize> Position<W> {
-    pub(super) fn new(stones: [Bitboard<W>; 2], mover: usize) -> Position<W> {
-        Position {
-            stones,
-            white_to_move: mover == WHITE,
-        }
+    pub(super) fn new(stones: [Bitboard<W>; 2], mover: Side) -> Position<W> {
+        Position { stones, mover }
     }
 
     #[inline(always)]
-    pub(super) fn mover(&self) -> usize {
-        usize::from(self.white_to_move)
+    pub(super) fn mover(&self) -> Side {
+        self.mover
     }
 
     #[inline(always)]
@@ -123,7 +121,7 @@ impl<const W: usize> Hex<W> {
         self.all & !at.filled()
     }
 
-    pub(super) fn edges(&self, side: usize) -> [Bitboard<W>; 2] {
+    pub(super) fn edges(&self, side: Side) -> [Bitboard<W>; 2] {
         self.edges[side]
     }
 
@@ -150,7 +148,7 @@ impl<const W: usize> Hex<W> {
     }
 
     #[inline(always)]
-    fn is_joined(&self, at: &Position<W>, side: usize) -> bool {
+    fn is_joined(&self, at: &Position<W>, side: Side) -> bool {
         let [near, far] = self.edges[side];
         let stones = at.stones[side];
         !(stones & far).is_empty() && !(self.flood(near, stones) & far).is_empty()
@@ -180,7 +178,7 @@ impl<const W: usize> Game for Hex<W> {
 
     #[inline(always)]
     fn end(&self, at: &Position<W>) -> Option<Value> {
-        let joined = [BLACK, WHITE]
+        let joined = Side::BOTH
             .into_iter()
             .find(|&side| self.is_joined(at, side))?;
         let mover_wins = (joined == at.mover()) != self.misere;
@@ -199,14 +197,14 @@ impl<const W: usize> Game for Hex<W> {
     #[inline(always)]
     fn play(&self, at: &Position<W>, Cell(cell): Cell) -> Step<Position<W>> {
         let [black, white] = at.stones;
-        let stones = if at.white_to_move {
+        let stones = if at.mover == WHITE {
             [black, white.with(cell.into())]
         } else {
             [black.with(cell.into()), white]
         };
         Step::turn(Position {
             stones,
-            white_to_move: !at.white_to_move,
+            mover: !at.mover,
         })
     }
 
@@ -237,7 +235,7 @@ impl<const W: usize> Keyed for Hex<W> {
         // Reversing both colours at once turns the board and swaps them.
         let swapped = stones.reverse_bits() >> (64 - 2 * cells);
         let turned = (swapped & self.all.0[0]) << cells | swapped >> cells;
-        Some(u64::from(at.white_to_move) << (2 * cells) | stones.min(turned))
+        Some((at.mover.index() as u64) << (2 * cells) | stones.min(turned))
     }
 
     #[inline(always)]
@@ -250,10 +248,12 @@ impl<const W: usize> Keyed for Hex<W> {
         if !(stones[BLACK] & stones[WHITE]).is_empty() {
             return None;
         }
-        Some(Position {
-            stones,
-            white_to_move: key >> (2 * cells) != 0,
-        })
+        let mover = if key >> (2 * cells) == 0 {
+            BLACK
+        } else {
+            WHITE
+        };
+        Some(Position { stones, mover })
     }
 
     #[inline(always)]

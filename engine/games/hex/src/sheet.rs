@@ -1,7 +1,7 @@
 //! A game of Hex as players and their programs keep it: either side may move at any time, and there
 //! are swaps.
 
-use foregone_core::rules::{Error, Game, Notation, Result, text};
+use foregone_core::rules::{Error, Game, Notation, Result, Side, text};
 
 use super::{
     bitboard::Bitboard,
@@ -29,9 +29,9 @@ use super::{
 pub struct Sheet {
     hex: Hex<6>,
     stones: [Bitboard<6>; 2],
-    mover: usize,
+    mover: Side,
     /// The side whose `swap-pieces` was the last move. The stones are still as they were before it.
-    swapper: Option<usize>,
+    swapper: Option<Side>,
 }
 
 impl Sheet {
@@ -101,7 +101,7 @@ impl Sheet {
         let winner = if end.margin > 0 {
             self.mover
         } else {
-            1 - self.mover
+            !self.mover
         };
         Some(SIDES[winner])
     }
@@ -121,7 +121,7 @@ impl Sheet {
         let is_square = self.hex.rows() == self.hex.columns();
         let passed = Sheet {
             stones: at.stones,
-            mover: 1 - self.mover,
+            mover: !self.mover,
             swapper: None,
             hex: self.hex.clone(),
         };
@@ -151,7 +151,7 @@ impl Sheet {
     }
 
     /// Puts a side's stone on each of these cells, or nothing, whatever was there.
-    pub(super) fn set(&mut self, cells: Bitboard<6>, side: Option<usize>) {
+    pub(super) fn set(&mut self, cells: Bitboard<6>, side: Option<Side>) {
         self.stones = self.settled_stones().map(|stones| stones & !cells);
         self.swapper = None;
         if let Some(side) = side {

@@ -1,6 +1,6 @@
 //! The words of typed Hex: the players' names, and the moves that are not cells.
 
-use foregone_core::rules::{Error, Result, text};
+use foregone_core::rules::{Error, Result, Side, text};
 
 use super::rules::MAX_SIDE;
 
@@ -31,9 +31,9 @@ const SPELLINGS: [(&str, &str); 13] = [
 ];
 
 /// Reads a side's name or its initial.
-pub fn read_side(name: &str) -> Result<usize> {
+pub fn read_side(name: &str) -> Result<Side> {
     match text::mover(name, SIDES) {
-        Ok((side, rest)) if text::trim(rest).is_empty() => Ok(side),
+        Ok((side, rest)) if text::trim(rest).is_empty() => Ok(Side::BOTH[side]),
         _ => Err(Error::Input(format!(
             "{} is not a player: black or white",
             text::quote(name)

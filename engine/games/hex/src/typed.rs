@@ -90,7 +90,7 @@ impl<const W: usize> Hex<W> {
             return Err(Error::Input("the game is already over".into()));
         }
         if name == PASS {
-            return Ok(Position::new(at.stones, 1 - at.mover()));
+            return Ok(Position::new(at.stones, !at.mover()));
         }
         if name == SWAP_PIECES && self.rows() != self.columns() {
             return Err(Error::Input(

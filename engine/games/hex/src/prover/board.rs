@@ -5,11 +5,8 @@ use foregone_core::rules::Side;
 use super::cell_set::Cell;
 use crate::{
     bitboard::Bitboard,
-    rules::{self, Hex},
+    rules::{self, BLACK, Hex, WHITE},
 };
-
-pub const BLACK: Side = Side::First;
-pub const WHITE: Side = Side::Second;
 
 /// Any stones, with either side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,13 +20,13 @@ impl<const W: usize> Position<W> {
     pub fn of<const V: usize>(at: &rules::Position<V>) -> Self {
         Self {
             stones: at.stones.map(Bitboard::resized),
-            mover: Side::BOTH[at.mover()],
+            mover: at.mover(),
         }
     }
 
     /// The same position, as the game holds it.
     pub fn in_game<const V: usize>(&self) -> rules::Position<V> {
-        rules::Position::new(self.stones.map(Bitboard::resized), self.mover.index())
+        rules::Position::new(self.stones.map(Bitboard::resized), self.mover)
     }
 
     /// One colour's stones.
@@ -67,7 +64,7 @@ pub struct Board<const W: usize> {
 impl<const W: usize> Board<W> {
     /// The geometry of a game's board, whose cells must fit in `W` words.
     pub fn of<const V: usize>(hex: &Hex<V>) -> Self {
-        let sides = Side::BOTH.map(|side| hex.edges(side.index()).map(Bitboard::resized));
+        let sides = Side::BOTH.map(|side| hex.edges(side).map(Bitboard::resized));
         let all = hex.empty_cells(&hex.empty_board()).resized();
         Self {
             columns: hex.columns() as u32,

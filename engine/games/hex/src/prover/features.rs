@@ -2,12 +2,12 @@
 //! on the board's size.
 
 use super::{
-    board::{Board, Position, WHITE},
+    board::{Board, Position},
     cell_set::Cell,
     circuit::Circuit,
     connections::Connections,
 };
-use crate::bitboard::Bitboard;
+use crate::{bitboard::Bitboard, rules::WHITE};
 
 const PER_COLOUR: usize = 22;
 const OF_POSITION: usize = 8;

@@ -9,7 +9,7 @@ use foregone_core::{
 };
 
 use super::{
-    board::{BLACK, Board, Position, WHITE},
+    board::{Board, Position},
     cell_set::Cell,
     connections::Goal,
     features::{Features, View, describe},
@@ -17,7 +17,10 @@ use super::{
     must_play::{Confinement, MustPlay},
     network::NETWORK,
 };
-use crate::bitboard::Bitboard;
+use crate::{
+    bitboard::Bitboard,
+    rules::{BLACK, WHITE},
+};
 
 /// How many moves keep their order in the table. Any others are tried after them, by index.
 const RANKED: usize = 24;

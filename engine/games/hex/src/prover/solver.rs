@@ -205,7 +205,7 @@ impl<const V: usize> Guide<Hex<V>> for Misere {
         }
         let mut key = words(at);
         hex.twins(at, |twin| key = key.min(words(&twin)));
-        key[0][1] |= (at.mover() as u64) << 63;
+        key[0][1] |= (at.mover().index() as u64) << 63;
         Some(key)
     }
 

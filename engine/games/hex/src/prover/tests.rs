@@ -17,7 +17,7 @@ use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use rustc_hash::FxHashMap;
 
 use super::{
-    board::{BLACK, Board, Position, WHITE},
+    board::{Board, Position},
     cell_set::Cell,
     connections::{Connections, Goal},
     lookahead::good_move,
@@ -25,7 +25,10 @@ use super::{
     shortest_win::shortest_win,
     solver::Solver,
 };
-use crate::{bitboard::Bitboard, rules::Hex};
+use crate::{
+    bitboard::Bitboard,
+    rules::{BLACK, Hex, WHITE},
+};
 
 /// A complete table, and the rows and columns of its board.
 struct Reference {

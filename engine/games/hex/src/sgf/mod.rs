@@ -3,7 +3,7 @@
 mod header;
 mod syntax;
 
-use foregone_core::rules::{Error, Notation, Record, Result, SavedGame, Turn, text};
+use foregone_core::rules::{Error, Notation, Record, Result, SavedGame, Side, Turn, text};
 
 use super::{
     bitboard::Bitboard,
@@ -135,12 +135,8 @@ impl Reader {
     }
 
     /// The side that the file means by the colour that it writes.
-    fn side_meant(&self, written: usize) -> usize {
-        if self.is_reversed {
-            1 - written
-        } else {
-            written
-        }
+    fn side_meant(&self, written: Side) -> Side {
+        if self.is_reversed { !written } else { written }
     }
 
     /// `PL` is no move, so it says nothing of what kind a swap before it was.
@@ -183,7 +179,7 @@ impl Reader {
     }
 
     /// Sets a cell, or the rectangle between two.
-    fn set(&mut self, cells: &str, side: Option<usize>) -> Result<()> {
+    fn set(&mut self, cells: &str, side: Option<Side>) -> Result<()> {
         if cells.is_empty() {
             return Ok(());
         }
