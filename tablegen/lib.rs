@@ -43,6 +43,11 @@ use output::Failure;
 
 pub use foregone_engine as engine;
 
+// The Rust in the manual is compiled as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/architecture.md")]
+mod manual {}
+
 /// Runs the command that the process's arguments give, on the games of `catalog`.
 pub fn run(catalog: Catalog) -> ExitCode {
     run_words(catalog, std::env::args_os().collect())

@@ -19,7 +19,8 @@ pub fn error(error: &Error) -> String {
     for item in error.advice() {
         parts.push(advice(item));
     }
-    parts.join("; ")
+    // Advice that answers a question starts a new sentence.
+    parts.join("; ").replace("?; give ", "? Give ")
 }
 
 /// Adds advice that only the program can give.

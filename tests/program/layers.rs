@@ -99,6 +99,15 @@ fn the_core_s_imports_run_one_way() {
 }
 
 #[test]
+fn every_page_with_rust_in_it_is_compiled() {
+    let library = include_str!("../../tablegen/lib.rs");
+    for (page, text) in sources("docs", "md") {
+        let is_compiled = library.contains(&format!("docs/{}", page.display()));
+        assert_eq!(text.contains("```rust"), is_compiled, "{}", page.display());
+    }
+}
+
+#[test]
 fn a_game_depends_on_the_core_alone() {
     for (path, manifest) in sources("engine/games", "toml") {
         let ours = manifest.lines().filter(|line| line.starts_with("foregone"));
