@@ -1,6 +1,7 @@
-//! Checks a table's values against the rules, position by position: each must equal the best of its moves.
+//! Checks a table's values against the rules, position by position. Each value must equal the worth
+//! of the position's best move.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use num_bigint::BigUint;
 use serde::Serialize;
@@ -12,16 +13,19 @@ use crate::{
     table::Table,
 };
 
+/// How many random slots one thread checks at a time.
+const SHARE_SLOTS: usize = 128;
+
 /// How far a table's values were checked against the rules. None was found wrong.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Audit {
-    /// Every value was checked.
+    /// Whether every value was checked.
     pub exhaustive: bool,
     /// How many random positions were checked, where not all were.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sampled: Option<u64>,
-    /// How it was done, in words.
+    /// A description of the check.
     pub checked: String,
 }
 
@@ -45,95 +49,139 @@ impl Audit {
     }
 }
 
-/// A table under audit.
+/// Checks one table. A [`Reader`] uses it to implement [`Reader::audit`].
 pub struct Auditor<'a, G: Notation> {
+    /// The rules.
     pub game: &'a G,
+    /// The reader whose values are checked.
     pub reader: &'a dyn Reader<G>,
+    /// The file that is reported as damaged if a value is wrong.
     pub table: &'a Table,
 }
 
 impl<G: Notation> Auditor<'_, G> {
-    /// Checks that the table holds each position, and that its value is what the rules make of the next ones.
+    /// Checks that the table holds each position, and that its value is what the rules make of the
+    /// values one move on.
     pub fn check(&self, positions: &[G::Position]) -> Result<()> {
-        let (game, distance) = (self.game, self.table.label().distance);
+        let game = self.game;
+        let distance = self.table.label().distance;
         let moves: Vec<_> = positions.iter().map(|at| game.legal_moves(at)).collect();
         let steps = positions
             .iter()
             .zip(&moves)
             .flat_map(|(at, moves)| moves.iter().map(|&mv| game.play(at, mv)));
-        let mut worths = step_values(game, steps, |next| self.reader.values(next))?.into_iter();
+        let all_worths = step_values(game, steps, |next| self.reader.values(next))?;
         let stored = self.reader.values(positions)?;
+
+        let mut rest = &all_worths[..];
         for ((at, moves), stored) in positions.iter().zip(&moves).zip(stored) {
-            let options: Option<Vec<Value>> = worths.by_ref().take(moves.len()).collect();
-            let Some(options) = options else {
-                return Err(self.table.damaged(format!(
-                    "it lacks a position that follows '{}'",
-                    game.show(at)
-                )));
-            };
-            let expected = game
-                .end(at)
-                .or(options.into_iter().max())
-                .map(|value| value.keeping(distance));
+            let (worths, later) = rest.split_at(moves.len());
+            rest = later;
+            if worths.contains(&None) {
+                let cause = format!("it lacks a position that follows '{}'", game.show(at));
+                return Err(self.table.damaged(cause));
+            }
+            let best = worths.iter().flatten().max().copied();
+            let expected = game.end(at).or(best).map(|value| value.keeping(distance));
             if stored.map(|value| value.keeping(distance)) != expected {
-                let [stored, expected] = [stored, expected].map(|value| {
-                    value.map_or("nothing".into(), |value| {
-                        format!("'{}'", game.verdict(at, value))
-                    })
-                });
-                let at = game.show(at);
                 return Err(self.table.damaged(format!(
-                    "it has {stored} for '{at}', where the rules give {expected}"
+                    "it has {} for '{}', where the rules give {}",
+                    self.describe(at, stored),
+                    game.show(at),
+                    self.describe(at, expected)
                 )));
             }
         }
         Ok(())
     }
 
-    /// Checks every batch of positions that `batch` gives for the numbers below `batches`: all that the table holds.
+    fn describe(&self, at: &G::Position, value: Option<Value>) -> String {
+        match value {
+            Some(value) => format!("'{}'", self.game.verdict(at, value)),
+            None => "nothing".into(),
+        }
+    }
+
+    /// Checks the whole table, in parallel. `batch` gives some positions for each number below
+    /// `batches`, and together those must be all that the table holds.
     pub fn check_all(
         &self,
         batches: usize,
         job: &Job,
         batch: impl Fn(usize) -> Result<Vec<G::Position>> + Sync,
     ) -> Result<Audit> {
-        let done = AtomicUsize::new(0);
-        let check = |number| {
-            job.check_stopped()?;
-            job.progress().advance(
-                "checking values",
-                done.fetch_add(1, Ordering::Relaxed) as f64 / batches as f64,
-            );
-            self.check(&batch(number)?)
-        };
-        job.each(batches, &check)?;
-        Ok(Audit::exhaustive(
-            "every position's value is the best of its moves",
-        ))
+        check_batches(batches, job, &|number| self.check(&batch(number)?))
     }
 
-    /// Checks `count` random positions of `listing`, and a line of play from some of them. Returns how many it checked.
+    /// Checks `count` random positions of `listing`, and a line of play from some of them. Returns
+    /// how many positions it checked.
     pub fn sample(&self, listing: &dyn Listing<G>, count: usize, job: &Job) -> Result<u64> {
-        let slots: Vec<BigUint> = Draws::new(listing.slots(), 0).take(count).collect();
-        let share = |slots: &[BigUint]| {
-            job.check_stopped()?;
+        check_random_slots(listing.slots(), count, job, &|slots| {
             let mut positions = Vec::new();
-            slots.iter().try_for_each(|slot| {
-                listing
-                    .positions(slot, 1)
-                    .map(|found| positions.extend(found))
-            })?;
-            // Play leads to kinds of position that a listing may lack, such as the middle of a trick.
-            let mut at = positions.first().cloned();
-            while let Some(here) = at.filter(|_| positions.len() < 2 * slots.len()) {
-                let moves = self.game.legal_moves(&here);
-                at = moves
-                    .get(positions.len() % moves.len().max(1))
-                    .map(|&mv| self.game.play(&here, mv).next);
-                positions.extend(at.clone().filter(|next| self.game.end(next).is_none()));
+            for slot in slots {
+                positions.extend(listing.positions(slot, 1)?);
             }
-            self.check(&positions).map(|()| positions.len() as u64)
-        };
-        Ok(job.map(slots.chunks(128), share)?.iter().sum())
+            self.add_line_of_play(&mut positions, 2 * slots.len());
+            self.check(&positions)?;
+            Ok(positions.len() as u64)
+        })
     }
+
+    /// Plays on from the first position, and adds those that it meets until there are `most`. Play
+    /// leads to kinds of position that a listing may lack, such as the middle of a trick.
+    fn add_line_of_play(&self, positions: &mut Vec<G::Position>, most: usize) {
+        let Some(mut at) = positions.first().cloned() else {
+            return;
+        };
+        while positions.len() < most {
+            let moves = self.game.legal_moves(&at);
+            if moves.is_empty() {
+                return;
+            }
+            at = self
+                .game
+                .play(&at, moves[positions.len() % moves.len()])
+                .next;
+            if self.game.end(&at).is_none() {
+                positions.push(at.clone());
+            }
+        }
+    }
+}
+
+/// Calls `check` with each number below `batches`, in parallel.
+fn check_batches(
+    batches: usize,
+    job: &Job,
+    check: &(dyn Fn(usize) -> Result<()> + Sync),
+) -> Result<Audit> {
+    let started = AtomicUsize::new(0);
+    job.each(batches, &|number| {
+        job.check_stopped()?;
+        let fraction = started.fetch_add(1, Relaxed) as f64 / batches as f64;
+        job.progress().advance("checking values", fraction);
+        check(number)
+    })?;
+    Ok(Audit::exhaustive(
+        "every position's value is the best of its moves",
+    ))
+}
+
+/// Draws `count` numbers below `slots`, calls `check` on shares of them in parallel, and adds up
+/// what it returns.
+fn check_random_slots(
+    slots: BigUint,
+    count: usize,
+    job: &Job,
+    check: &(dyn Fn(&[BigUint]) -> Result<u64> + Sync),
+) -> Result<u64> {
+    let drawn: Vec<BigUint> = Draws::new(slots, 0).take(count).collect();
+    let shares: Vec<_> = drawn.chunks(SHARE_SLOTS).collect();
+    let checked = AtomicU64::new(0);
+    job.each(shares.len(), &|share| {
+        job.check_stopped()?;
+        checked.fetch_add(check(shares[share])?, Relaxed);
+        Ok(())
+    })?;
+    Ok(checked.into_inner())
 }

@@ -1,4 +1,4 @@
-//! What a method gives a game: a solver, and a reader of its tables.
+//! The traits that a method implements: a solver, and a reader of its tables.
 
 use std::ops::RangeInclusive;
 
@@ -10,8 +10,63 @@ use crate::{
 };
 
 /// A method of building a game's tables, and of opening them.
+///
+/// Add one to a game with [`Entry::with`](crate::entry::Entry::with). If the game's positions can
+/// be numbered, [`numbered`](super::numbered) supplies the table and its reader.
+///
+/// # Example
+///
+/// This solver suits any numbered game in which every move passes the turn, scores nothing and
+/// lowers the position's number, and whose margins are -1, 0 and 1.
+///
+/// ```
+/// use foregone_core::{
+///     job::{Job, Plan, Task},
+///     methods::{Reader, Solver, numbered::{self, Code, Numbered}},
+///     rules::{Result, Value},
+///     table::{Label, Table},
+/// };
+///
+/// struct InOrder;
+///
+/// impl<G: Numbered> Solver<G> for InOrder {
+///     fn method(&self) -> &'static str {
+///         "in-order"
+///     }
+///
+///     fn offers(&self, _: &G, label: &Label) -> bool {
+///         label.distance && label.from.is_none() && label.pieces.is_none()
+///     }
+///
+///     fn plan(&self, game: &G, _: &Label, _: &Job) -> Result<Plan> {
+///         let disk = 4.0 * game.count() as f64;
+///         Ok(Plan { disk, rough: true, ..Plan::default() })
+///     }
+///
+///     fn solve(&self, game: &G, task: &Task) -> Result<()> {
+///         let mut values: Vec<Value> = Vec::new();
+///         for number in 0..game.count() {
+///             task.job().check_stopped()?;
+///             let at = game.numbered(number);
+///             let mut best = game.end(&at);
+///             for mv in game.legal_moves(&at) {
+///                 let step = game.play(&at, mv);
+///                 let next = values[game.number(&step.next) as usize];
+///                 best = best.max(Some(step.worth(next)));
+///             }
+///             values.push(best.expect("an unfinished position has a move"));
+///         }
+///         let word = |value: &Value| Code::new(value.margin, value.plies.unwrap_or(0)).0;
+///         numbered::write(task, game.count(), values.iter().map(word))
+///     }
+///
+///     fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
+///         numbered::open(game, table)
+///     }
+/// }
+/// ```
 pub trait Solver<G: Notation>: Send + Sync {
-    /// The name by which `--method` picks it.
+    /// The method's name, by which users choose it and a table's label records it.
     fn method(&self) -> &'static str;
 
     /// Whether it builds tables with this label's `distance`, `from` and `pieces`.
@@ -28,7 +83,8 @@ pub trait Solver<G: Notation>: Send + Sync {
     /// Builds the table, resuming from the task's checkpoint if it has one.
     fn solve(&self, game: &G, task: &Task) -> Result<()>;
 
-    /// Whether its tables of the game called `name` hold this game's positions: `bridge:26` serves `bridge:13`.
+    /// Whether its tables of the game called `name` hold this game's positions. For example, a
+    /// table of `bridge:26` serves `bridge:13`.
     fn serves(&self, game: &G, name: &str) -> bool {
         name == game.name()
     }
@@ -37,7 +93,10 @@ pub trait Solver<G: Notation>: Send + Sync {
     fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>>;
 }
 
-/// An open table. Its bytes are not trusted: what cannot be right is [`Error::Damaged`](crate::rules::Error::Damaged).
+/// An open table.
+///
+/// Its bytes are not trusted. Contents that cannot be right must be reported as
+/// [`Error::Damaged`](crate::rules::Error::Damaged).
 pub trait Reader<G: Notation>: Send + Sync {
     /// The value of a position, or `None` if the table does not hold it.
     fn value(&self, at: &G::Position) -> Result<Option<Value>>;
@@ -54,9 +113,8 @@ pub trait Reader<G: Notation>: Send + Sync {
         at: &G::Position,
         moves: &[G::Move],
     ) -> Result<Vec<Option<Value>>> {
-        step_values(game, moves.iter().map(|&mv| game.play(at, mv)), |next| {
-            self.values(next)
-        })
+        let steps = moves.iter().map(|&mv| game.play(at, mv));
+        step_values(game, steps, |next| self.values(next))
     }
 
     /// Reads the whole table, and checks that its contents are possible.
@@ -65,8 +123,8 @@ pub trait Reader<G: Notation>: Send + Sync {
     /// Checks the values against the rules.
     fn audit(&self, job: &Job) -> Result<Audit>;
 
-    /// The game's positions as a whole, for `stats` and `export`. `None`: the table only answers some of them, as one
-    /// that was built for a smaller size does.
+    /// The game's positions as a whole, for statistics and export. It is `None` if the table only
+    /// answers for some of them, as one that was built for a smaller size does.
     fn as_population(&self) -> Option<&dyn Population<G>> {
         None
     }
@@ -79,7 +137,7 @@ pub trait Reader<G: Notation>: Send + Sync {
 
 /// The positions of a table as a whole, which can be counted and listed.
 pub trait Population<G: Notation> {
-    /// The number of positions that the table answers for, unless there is no end to them.
+    /// The number of positions that the table answers for, or `None` if it is infinite.
     fn covered(&self) -> Result<Option<BigUint>>;
 
     /// The positions, counted by result.
@@ -101,8 +159,8 @@ pub trait Shortcuts<G: Notation> {
         Ok(None)
     }
 
-    /// Some best moves of a position that the table holds. There must be one for an unfinished position that
-    /// [is crowded](crate::rules::Insight::is_crowded).
+    /// Some best moves of a position that the table holds. There must be at least one for an
+    /// unfinished position that [is crowded](crate::rules::Insight::is_crowded).
     fn best_moves(&self, _at: &G::Position) -> Result<Vec<G::Move>> {
         Ok(Vec::new())
     }
@@ -117,7 +175,8 @@ struct NoShortcuts;
 
 impl<G: Notation> Shortcuts<G> for NoShortcuts {}
 
-/// A published theorem that answers positions with no table. Its answers say that they came from theory.
+/// A published theorem that answers positions without a table. Its answers say that they came from
+/// theory.
 pub trait Theory<G: Game>: Send + Sync {
     /// The value of a position.
     fn value(&self, game: &G, at: &G::Position) -> Value;
@@ -129,27 +188,39 @@ pub trait Theory<G: Game>: Send + Sync {
     fn best_moves(&self, game: &G, at: &G::Position) -> Vec<G::Move>;
 }
 
-/// The worth of each step, taking the positions that end the game from the rules and the others from `values`.
+/// The worth of each step to its maker. A step that ends the game is valued by the rules, and all
+/// the others by one call of `values`.
 pub fn step_values<G: Game>(
     game: &G,
     steps: impl Iterator<Item = Step<G::Position>>,
     values: impl FnOnce(&[G::Position]) -> Result<Vec<Option<Value>>>,
 ) -> Result<Vec<Option<Value>>> {
+    struct Pending {
+        end: Option<Value>,
+        gain: i16,
+        again: bool,
+    }
+
     let mut unfinished = Vec::with_capacity(steps.size_hint().0);
-    let note = |Step { next, gain, again }| {
+    let mut pending = Vec::with_capacity(steps.size_hint().0);
+    for Step { next, gain, again } in steps {
         let end = game.end(&next);
-        unfinished.extend(end.is_none().then_some(next));
-        (end, gain, again)
-    };
-    let steps: Vec<_> = steps.map(note).collect();
+        if end.is_none() {
+            unfinished.push(next);
+        }
+        pending.push(Pending { end, gain, again });
+    }
     let mut found = values(&unfinished)?.into_iter();
-    let worth = |(end, gain, again): (Option<Value>, _, _)| {
-        Some(end.or_else(|| found.next()?)?.before(gain, again))
-    };
-    Ok(steps.into_iter().map(worth).collect())
+    let mut worths = Vec::with_capacity(pending.len());
+    for step in pending {
+        let next = step.end.or_else(|| found.next().flatten());
+        worths.push(next.map(|next| next.before(step.gain, step.again)));
+    }
+    Ok(worths)
 }
 
-/// Positions in numbered slots, each in exactly one. A slot may be empty.
+/// Positions in numbered slots. Each position is in exactly one slot, and a slot holds one position
+/// or none.
 pub trait Listing<G: Game>: Sync {
     /// The number of slots.
     fn slots(&self) -> BigUint;
@@ -157,7 +228,8 @@ pub trait Listing<G: Game>: Sync {
     /// The positions in `count` slots from `first`, in order.
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<G::Position>>;
 
-    /// About the most moves that a position has, where that is so many that few can be held with theirs at once.
+    /// About the most moves that a position has. Override it if that is so many that only a few
+    /// positions can be held in memory with their moves.
     fn most_moves(&self) -> u64 {
         1
     }

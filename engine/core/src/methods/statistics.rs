@@ -1,27 +1,29 @@
-//! A table's population, counted by result.
+//! The positions of a table, counted by result.
+
+use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
 use super::BigUint;
 use crate::rules::Verdict;
 
-/// A table's population, counted by result.
+/// The positions of a table, counted by result.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Statistics {
-    /// Which positions are counted, in words.
+    /// A description of the positions that are counted.
     pub population: String,
     /// The whole population: wins first, and then by falling score.
     pub counts: Vec<Count>,
     /// The part of the population in which the game is over, where the table knows it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub finished: Vec<Count>,
-    /// The game's own facts.
+    /// Further facts that the game or the method supplies, by name.
     #[serde(flatten)]
     pub facts: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Statistics {
-    /// A census with these counts. Equal results are added up, and those with no positions left out.
+    /// Statistics with these counts, which are tidied as by [`Count::list`].
     pub fn new(
         population: String,
         counts: impl IntoIterator<Item = (Verdict, BigUint)>,
@@ -41,19 +43,25 @@ pub struct Count {
     /// The result, for the player to move.
     #[serde(flatten)]
     pub verdict: Verdict,
-    /// The number of positions. In JSON it is a string, because it outgrows a double.
+    /// The number of positions. In JSON it is a string, since a double cannot hold it exactly.
     #[serde(serialize_with = "decimal")]
     pub positions: BigUint,
 }
 
 impl Count {
+    /// Adds up the counts of equal results, leaves out those with no positions, and sorts the rest
+    /// with the best result first.
     pub fn list(counts: impl IntoIterator<Item = (Verdict, BigUint)>) -> Vec<Count> {
-        let mut sums = std::collections::BTreeMap::<Verdict, BigUint>::new();
-        for (verdict, positions) in counts
-            .into_iter()
-            .filter(|(_, positions)| *positions != BigUint::ZERO)
-        {
-            *sums.entry(verdict).or_default() += positions;
+        Count::sum_by_verdict(&mut counts.into_iter())
+    }
+
+    /// The body of [`Count::list`]. It is not generic, so it is compiled only once.
+    fn sum_by_verdict(counts: &mut dyn Iterator<Item = (Verdict, BigUint)>) -> Vec<Count> {
+        let mut sums = BTreeMap::<Verdict, BigUint>::new();
+        for (verdict, positions) in counts {
+            if positions != BigUint::ZERO {
+                *sums.entry(verdict).or_default() += positions;
+            }
         }
         sums.into_iter()
             .rev()

@@ -11,7 +11,8 @@ use foregone_core::{
 
 use super::rules::{Bite, Chomp, Outline};
 
-/// An empty cell is a square that has been eaten. It makes no difference who is to move, but a set-up may say so.
+/// An empty cell is a square that has been eaten. It makes no difference who is to move, but a
+/// set-up may say so.
 pub const MARKS: Marks = Marks {
     filled: "xo#bw!",
     empty: "._·",
@@ -19,13 +20,35 @@ pub const MARKS: Marks = Marks {
     counts_upwards: false,
     is_ragged: true,
 };
+/// The editor's tool that restores the start.
 const WHOLE: &str = "Start with the whole bar";
 
 impl Chomp {
-    /// Tells whether a square is left.
+    /// A test of whether a square is left.
     fn left(&self, at: &Outline) -> impl Fn(usize) -> bool {
-        let (lengths, columns) = (self.lengths(at), self.bar.columns);
+        let lengths = self.lengths(at);
+        let columns = self.bar.columns;
         move |square| square % columns < lengths[square / columns]
+    }
+
+    /// Fails if a square is left although the one to its left or above it is eaten.
+    fn check_shape(&self, marks: &[char]) -> Result<()> {
+        let columns = self.bar.columns;
+        let is_eaten = |square: usize| marks[square] == '.';
+        for square in (0..marks.len()).filter(|&square| !is_eaten(square)) {
+            let to_the_left = (square % columns > 0).then(|| square - 1);
+            let above = square.checked_sub(columns);
+            for neighbour in [to_the_left, above].into_iter().flatten() {
+                if is_eaten(neighbour) {
+                    return Err(Error::Input(format!(
+                        "the set-up has {} without {}, which no bites could leave",
+                        self.bar.name(square),
+                        self.bar.name(neighbour)
+                    )));
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -41,31 +64,13 @@ impl Notation for Chomp {
         let Some((marks, rest)) = self.bar.read_rows(position, MARKS)? else {
             return Ok(None);
         };
-        let columns = self.bar.columns;
-        for square in (0..marks.len()).filter(|&square| marks[square] != '.') {
-            let nearer = [
-                (square % columns > 0).then(|| square - 1),
-                square.checked_sub(columns),
-            ];
-            if let Some(eaten) = nearer
-                .into_iter()
-                .flatten()
-                .find(|&nearer| marks[nearer] == '.')
-            {
-                let [eaten, left] = [eaten, square].map(|square| self.bar.name(square));
-                return Err(Error::Input(format!(
-                    "the set-up has {left} without {eaten}, which no bites could leave"
-                )));
-            }
-        }
+        self.check_shape(&marks)?;
         let lengths: Vec<_> = marks
-            .chunks(columns)
+            .chunks(self.bar.columns)
             .map(|row| row.iter().filter(|&&mark| mark != '.').count())
             .collect();
-        Ok(Some((
-            self.outline(&lengths),
-            sides::read_mover(rest, MARKS.sides).map_or(rest, |(_, rest)| rest),
-        )))
+        let moves = sides::read_mover(rest, MARKS.sides).map_or(rest, |(_, moves)| moves);
+        Ok(Some((self.outline(&lengths), moves)))
     }
 
     fn read_move(&self, at: &Outline, word: &str) -> Result<Bite> {
@@ -102,18 +107,12 @@ impl Notation for Chomp {
             0 => (Paint::Marked, "the poison"),
             _ => (Paint::Dark, "chocolate"),
         });
-        if let Some(poison) = picture
-            .shapes
-            .iter_mut()
-            .find(|shape| shape.paint == Paint::Marked)
-        {
+        let mut shapes = picture.shapes.iter_mut();
+        if let Some(poison) = shapes.find(|shape| shape.paint == Paint::Marked) {
             poison.label = "!".into();
         }
-        for name in self
-            .legal_moves(at)
-            .into_iter()
-            .map(|bite| self.show_move(at, bite))
-        {
+        for bite in self.legal_moves(at) {
+            let name = self.show_move(at, bite);
             picture.gesture(name.clone(), [name]);
         }
         picture.editing =
@@ -128,13 +127,15 @@ impl Notation for Chomp {
             WHOLE => return Ok(self.start()),
             spot => self.bar.read(spot)?,
         };
-        let (mut lengths, columns) = (self.lengths(at), self.bar.columns);
-        lengths[..=square / columns]
-            .iter_mut()
-            .for_each(|length| *length = (square % columns + 1).max(*length));
-        Ok(Some(self.bite(at, square).map_or_else(
-            || self.outline(&lengths),
-            |bite| self.play(at, bite).next,
-        )))
+        if let Some(bite) = self.bite(at, square) {
+            return Ok(Some(self.play(at, bite).next));
+        }
+        let row = square / self.bar.columns;
+        let column = square % self.bar.columns;
+        let mut lengths = self.lengths(at);
+        for length in &mut lengths[..=row] {
+            *length = (column + 1).max(*length);
+        }
+        Ok(Some(self.outline(&lengths)))
     }
 }

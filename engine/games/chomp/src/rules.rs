@@ -1,7 +1,8 @@
 //! The rules of Chomp on the outline of the bar.
 //!
-//! The outline runs from the bottom left corner to the top right. From the lowest bit, a 0 is a step to the right and a
-//! 1 a step up, so a row's length is the number of 0s below its 1. A square is a 0 with a 1 somewhere above it.
+//! The outline runs from the bottom left corner to the top right. It is read from the lowest bit: a
+//! 0 is a step to the right, and a 1 a step up. So a row's length is the number of 0s below its 1,
+//! and a square is a pair of a 0 and a higher 1.
 
 use foregone_core::{
     kit::{
@@ -13,7 +14,7 @@ use foregone_core::{
     rules::{Error, Game, Result, Step, Value},
 };
 
-/// The most rows and columns together: the steps of an outline.
+/// The most steps in an outline, which has one for each row and each column.
 const MOST_STEPS: usize = 128;
 
 #[derive(Clone)]
@@ -26,66 +27,72 @@ pub struct Chomp {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Outline(pub u128);
 
-/// A square, as the places in the outline of its column's 0 and its row's 1.
+/// A move: the square that is bitten.
 #[derive(Clone, Copy)]
-pub struct Bite(u8, u8);
+pub struct Bite {
+    /// The bit of the outline that is the 0 of the square's column.
+    zero: u8,
+    /// The bit that is the 1 of its row.
+    one: u8,
+}
+
+/// The length of each row, from the bottom of the bar.
+#[inline]
+fn lengths_from_bottom(at: &Outline) -> impl Iterator<Item = usize> {
+    members(at.0)
+        .enumerate()
+        .map(|(rows_below, bit)| bit - rows_below)
+}
 
 impl Chomp {
     pub fn new(bar: Squares, misere: bool) -> Result<Chomp> {
-        let too_large = || {
-            Error::Refused(format!(
+        if bar.rows.saturating_add(bar.columns) > MOST_STEPS {
+            return Err(Error::Refused(format!(
                 "a bar of chomp has at most {MOST_STEPS} rows and columns together"
-            ))
-        };
-        (bar.rows.saturating_add(bar.columns) <= MOST_STEPS)
-            .then_some(Chomp { bar, misere })
-            .ok_or_else(too_large)
+            )));
+        }
+        Ok(Chomp { bar, misere })
     }
 
+    /// The number of steps in an outline.
     pub fn steps(&self) -> usize {
         self.bar.rows + self.bar.columns
     }
 
     /// The length of each row, from row 1.
     pub fn lengths(&self, at: &Outline) -> Vec<usize> {
-        let mut lengths: Vec<_> = members(at.0)
-            .enumerate()
-            .map(|(below, place)| place - below)
-            .collect();
+        let mut lengths: Vec<_> = lengths_from_bottom(at).collect();
         lengths.reverse();
         lengths
     }
 
     /// The bar with rows of these lengths, which must not rise.
     pub fn outline(&self, lengths: &[usize]) -> Outline {
-        Outline(
-            lengths
-                .iter()
-                .rev()
-                .enumerate()
-                .map(|(below, length)| 1 << (length + below))
-                .sum(),
-        )
+        let mut outline = 0;
+        for (rows_below, length) in lengths.iter().rev().enumerate() {
+            outline |= 1 << (length + rows_below);
+        }
+        Outline(outline)
     }
 
-    pub fn square(&self, at: &Outline, Bite(zero, one): Bite) -> usize {
-        let (row, column) = (
-            (at.0 >> one).count_ones() - 1,
-            (!at.0 & lowest(zero.into())).count_ones(),
-        );
+    /// The number of the square that is bitten.
+    pub fn square(&self, at: &Outline, bite: Bite) -> usize {
+        let row = (at.0 >> bite.one).count_ones() - 1;
+        let column = (!at.0 & lowest(bite.zero.into())).count_ones();
         row as usize * self.bar.columns + column as usize
     }
 
-    /// The bite at a square, unless that is eaten.
+    /// The bite at a square, unless that square is eaten.
     pub fn bite(&self, at: &Outline, square: usize) -> Option<Bite> {
         let one = members(at.0).nth(self.bar.rows - 1 - square / self.bar.columns)?;
-        Some(Bite(
-            members(!at.0 & lowest(one)).nth(square % self.bar.columns)? as u8,
-            one as u8,
-        ))
+        let zero = members(!at.0 & lowest(one)).nth(square % self.bar.columns)?;
+        Some(Bite {
+            zero: zero as u8,
+            one: one as u8,
+        })
     }
 
-    /// The mirror image in the diagonal, if the bar is square, and else the same outline.
+    /// The mirror image in the diagonal, if the bar is square, and otherwise the same outline.
     #[inline]
     fn transposed(&self, at: &Outline) -> Outline {
         if self.bar.rows == self.bar.columns {
@@ -112,25 +119,29 @@ impl Game for Chomp {
 
     #[inline]
     fn moves(&self, at: &Outline, mut each: impl FnMut(Bite)) {
-        for one in members(at.0.reverse_bits()).map(|place| 127 - place) {
-            members(!at.0 & lowest(one)).for_each(|zero| each(Bite(zero as u8, one as u8)));
+        for one in members(at.0.reverse_bits()).map(|bit| 127 - bit) {
+            for zero in members(!at.0 & lowest(one)) {
+                each(Bite {
+                    zero: zero as u8,
+                    one: one as u8,
+                });
+            }
         }
     }
 
-    /// The outline between the two steps goes first up, then right.
+    /// Between the bite's two steps, the new outline goes first up and then right.
     #[inline]
-    fn play(&self, at: &Outline, Bite(zero, one): Bite) -> Step<Outline> {
-        let stretch = lowest(usize::from(one - zero) + 1) << zero;
-        Step::turn(Outline(
-            at.0 & !stretch | lowest((at.0 & stretch).count_ones() as usize) << zero,
-        ))
+    fn play(&self, at: &Outline, Bite { zero, one }: Bite) -> Step<Outline> {
+        let changed = lowest(usize::from(one - zero) + 1) << zero;
+        let steps_up = lowest((at.0 & changed).count_ones() as usize) << zero;
+        Step::turn(Outline(at.0 & !changed | steps_up))
     }
 
-    fn twins(&self, at: &Outline, each: impl FnMut(Outline)) {
-        Some(self.transposed(at))
-            .into_iter()
-            .filter(|twin| twin != at)
-            .for_each(each);
+    fn twins(&self, at: &Outline, mut each: impl FnMut(Outline)) {
+        let twin = self.transposed(at);
+        if twin != *at {
+            each(twin);
+        }
     }
 }
 
@@ -150,11 +161,8 @@ impl Keyed for Chomp {
     /// The number of squares eaten.
     #[inline]
     fn tier(&self, at: &Outline) -> u32 {
-        (self.bar.count()
-            - members(at.0)
-                .enumerate()
-                .map(|(below, place)| place - below)
-                .sum::<usize>()) as u32
+        let left: usize = lengths_from_bottom(at).sum();
+        (self.bar.count() - left) as u32
     }
 
     fn tiers_rise(&self) -> bool {
@@ -162,26 +170,20 @@ impl Keyed for Chomp {
     }
 
     fn estimate(&self, from: Option<&Outline>) -> Option<f64> {
-        // By the length of the row below, the ways to leave the rows so far.
+        // `ways[n]` counts the shapes of the rows so far that let the next row have length n.
         let mut ways = vec![1.0; self.bar.columns + 1];
         for length in self.lengths(from.unwrap_or(&self.start()?)) {
             ways.truncate(length + 1);
-            (0..length)
-                .rev()
-                .for_each(|shorter| ways[shorter] += ways[shorter + 1]);
+            for shorter in (0..length).rev() {
+                ways[shorter] += ways[shorter + 1];
+            }
         }
-        Some(
-            ways[0]
-                / if from.is_none() && self.bar.rows == self.bar.columns {
-                    2.0
-                } else {
-                    1.0
-                },
-        )
+        let is_symmetric = from.is_none() && self.bar.rows == self.bar.columns;
+        Some(if is_symmetric { ways[0] / 2.0 } else { ways[0] })
     }
 }
 
-/// In the order of the outlines as numbers, which every bite lowers.
+/// Positions are numbered in the order of their outlines as integers, which every bite lowers.
 impl Numbered for Chomp {
     fn count(&self) -> u64 {
         subsets::binomial(self.steps(), self.bar.rows)

@@ -1,4 +1,5 @@
-//! Domineering in text and in pictures: dominoes such as `a1a2`, and set-ups such as `x../x../... h`.
+//! Domineering in text and in pictures: dominoes such as `a1a2`, and set-ups such as
+//! `x../x../... h`.
 
 use foregone_core::{
     kit::{
@@ -33,6 +34,7 @@ impl Position {
 }
 
 impl Domineering {
+    /// The names of the two squares under a domino.
     fn ends(&self, at: &Position, Domino(first): Domino) -> [String; 2] {
         [0, self.reach[at.mover]].map(|reach| self.board.name(usize::from(first) + reach))
     }
@@ -51,13 +53,8 @@ impl Notation for Domineering {
             return Ok(None);
         };
         let (mover, rest) = sides::read_mover(rest, SIDES)?;
-        Ok(Some((
-            Position {
-                free: marked(&marks, "."),
-                mover,
-            },
-            rest,
-        )))
+        let free = marked(&marks, ".");
+        Ok(Some((Position { free, mover }, rest)))
     }
 
     fn read_move(&self, at: &Position, word: &str) -> Result<Domino> {
@@ -66,25 +63,23 @@ impl Notation for Domineering {
             return Err(Error::Input("a domino is two cells, such as a1a2".into()));
         }
         let other = self.board.read(rest.strip_prefix('-').unwrap_or(rest))?;
-        let (first, both) = (one.min(other), 1 << one | 1 << other);
-        match [one, other].into_iter().find(|&square| !at.is_free(square)) {
-            _ if self.room(both, at.mover) == 0 => Err(Error::Input(format!(
-                "it is not a {} domino",
-                self.mover(at)
-            ))),
-            Some(covered) => Err(Error::Input(format!(
-                "{} is covered",
-                self.board.name(covered)
-            ))),
-            None => Ok(Domino(first as u8)),
+        if self.room(1 << one | 1 << other, at.mover) == 0 {
+            let side = self.mover(at);
+            return Err(Error::Input(format!("it is not a {side} domino")));
         }
+        for square in [one, other] {
+            if !at.is_free(square) {
+                let name = self.board.name(square);
+                return Err(Error::Input(format!("{name} is covered")));
+            }
+        }
+        Ok(Domino(one.min(other) as u8))
     }
 
     fn show(&self, at: &Position) -> String {
-        self.board
-            .show(|square| if at.is_free(square) { '.' } else { 'x' })
-            + " "
-            + &self.mover(at)[..1]
+        let mark = |square| if at.is_free(square) { '.' } else { 'x' };
+        let initial = &self.mover(at)[..1];
+        format!("{} {initial}", self.board.show(mark))
     }
 
     fn show_move(&self, at: &Position, domino: Domino) -> String {
@@ -109,11 +104,8 @@ impl Notation for Domineering {
             }
         };
         let mut picture = self.board.picture(look);
-        for [first, second] in self
-            .legal_moves(at)
-            .into_iter()
-            .map(|domino| self.ends(at, domino))
-        {
+        for domino in self.legal_moves(at) {
+            let [first, second] = self.ends(at, domino);
             let name = format!("{first}{second}");
             picture.gesture(name.clone(), [first.clone(), second.clone()]);
             picture.gesture(name, [second, first]);
@@ -124,17 +116,13 @@ impl Notation for Domineering {
     }
 
     fn edit(&self, at: &Position, spots: &[&str]) -> Result<Option<Position>> {
-        Ok(match spots.first().copied().unwrap_or_default() {
-            CLEAR => self.start(),
-            PASS => Some(Position {
-                mover: 1 - at.mover,
-                ..*at
-            }),
-            spot => Some(Position {
-                free: at.free ^ 1 << self.board.read(spot)?,
-                ..*at
-            }),
-        })
+        let mut edited = *at;
+        match spots.first().copied().unwrap_or_default() {
+            CLEAR => return Ok(self.start()),
+            PASS => edited.mover = 1 - at.mover,
+            spot => edited.free ^= 1 << self.board.read(spot)?,
+        }
+        Ok(Some(edited))
     }
 
     fn set_ups(&self) -> &dyn SetUps<Self> {

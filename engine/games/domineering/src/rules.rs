@@ -10,7 +10,7 @@ use foregone_core::{
     rules::{Game, Step, Value},
 };
 
-/// They and the mover fill a key.
+/// The most squares. A key has a bit for each, and one for the mover.
 pub const MOST_SQUARES: usize = 127;
 pub const VERTICAL: usize = 0;
 pub const HORIZONTAL: usize = 1;
@@ -19,14 +19,17 @@ pub const HORIZONTAL: usize = 1;
 pub struct Domineering {
     pub board: Squares,
     pub misere: bool,
-    /// For each side, how far a domino's second square is from its first, and the squares that may be a first.
+    /// For each side, the number of a domino's second square less that of its first.
     pub reach: [usize; 2],
+    /// For each side, the squares that may be a domino's first.
     firsts: [u128; 2],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Position {
+    /// A bit for each square that is not covered.
     pub free: u128,
+    /// [`VERTICAL`] or [`HORIZONTAL`].
     pub mover: usize,
 }
 
@@ -77,10 +80,10 @@ impl Game for Domineering {
     }
 
     #[inline]
-    fn moves(&self, at: &Position, each: impl FnMut(Domino)) {
-        members(self.room(at.free, at.mover))
-            .map(|first| Domino(first as u8))
-            .for_each(each);
+    fn moves(&self, at: &Position, mut each: impl FnMut(Domino)) {
+        for first in members(self.room(at.free, at.mover)) {
+            each(Domino(first as u8));
+        }
     }
 
     #[inline]
@@ -93,30 +96,27 @@ impl Game for Domineering {
 
     fn twins(&self, at: &Position, mut each: impl FnMut(Position)) {
         let images = self.board.images(at.free);
-        for (place, &free) in images.iter().enumerate() {
-            if free != at.free && !images[..place].contains(&free) {
+        for (index, &free) in images.iter().enumerate() {
+            if free != at.free && !images[..index].contains(&free) {
                 each(Position { free, ..*at });
             }
         }
     }
 }
 
+/// A key holds the least mirror image of the free squares:
+///
 /// ```text
-/// key   | Horizontal to move | the free squares |
+/// | 1 bit: Horizontal is to move | a bit for each square: it is free |
 /// ```
 impl Keyed for Domineering {
     type Key = u128;
 
     #[inline]
     fn key(&self, at: &Position) -> Option<u128> {
-        Some(
-            (at.mover as u128) << self.board.count()
-                | self
-                    .board
-                    .images(at.free)
-                    .into_iter()
-                    .fold(at.free, u128::min),
-        )
+        let images = self.board.images(at.free);
+        let least = images.into_iter().fold(at.free, u128::min);
+        Some((at.mover as u128) << self.board.count() | least)
     }
 
     fn position(&self, key: u128) -> Option<Position> {
@@ -136,16 +136,16 @@ impl Keyed for Domineering {
         true
     }
 
-    /// Fitted to the boards from 4x4 to 5x6, and a third more, as its keys are slower to make than the sweep expects.
+    /// A formula fitted to the boards from 4x4 to 5x6. It adds a third, because these keys are
+    /// slower to make than the sweep expects.
     fn estimate(&self, from: Option<&Position>) -> Option<f64> {
         let free = from.copied().or(self.start())?.free;
-        let [vertical, horizontal] =
-            [VERTICAL, HORIZONTAL].map(|side| f64::from(self.room(free, side).count_ones()));
+        let vertical = f64::from(self.room(free, VERTICAL).count_ones());
+        let horizontal = f64::from(self.room(free, HORIZONTAL).count_ones());
         let bits = 0.293 * f64::from(free.count_ones()) + 0.3 * (vertical + horizontal);
         // Play ends when the side with less room has used it up.
-        Some(
-            bits.min(8.0 + 2.0 * vertical.min(horizontal)).exp2()
-                / if from.is_some() { 1.0 } else { 4.0 },
-        )
+        let positions = bits.min(8.0 + 2.0 * vertical.min(horizontal)).exp2();
+        let symmetries = if from.is_some() { 1.0 } else { 4.0 };
+        Some(positions / symmetries)
     }
 }

@@ -1,4 +1,5 @@
-//! What the search is told about Domineering: who is sure to run out of room first, and which moves to try.
+//! Guides the search in Domineering: which side is sure to run out of room first, and which moves
+//! to try first.
 
 use arrayvec::ArrayVec;
 use foregone_core::{
@@ -12,9 +13,18 @@ use foregone_core::{
 
 use super::rules::{Domineering, Domino, HORIZONTAL, MOST_SQUARES, Position, VERTICAL};
 
-/// The guide.
+/// The guide, which judges a position by the room that each side has.
 #[derive(Clone, Copy)]
 pub struct Room;
+
+/// How many dominoes one side can still lay.
+#[derive(Clone, Copy)]
+struct Prospects {
+    /// The most that it could lay, if the other side laid none.
+    most: u32,
+    /// How many it could lay where the other side can never play.
+    safe: u32,
+}
 
 impl Domineering {
     /// The most dominoes that `side` could lay within `free`, if left alone.
@@ -22,7 +32,7 @@ impl Domineering {
     fn most(&self, mut free: u128, side: usize) -> u32 {
         let mut count = 0;
         while let room @ 1.. = self.room(free, side) {
-            // One at the start of every run of free squares.
+            // Lay one at the start of every run of free squares.
             let firsts = room & !(room << self.reach[side]);
             count += firsts.count_ones();
             free &= !self.under(firsts, side);
@@ -30,13 +40,21 @@ impl Domineering {
         count
     }
 
-    /// For each side, the most dominoes that it could lay, and how many of them lie where the other can never play.
     #[inline]
-    fn prospects(&self, free: u128) -> [[u32; 2]; 2] {
-        [VERTICAL, HORIZONTAL].map(|side| {
-            let contested = self.under(self.room(free, 1 - side), 1 - side);
-            [self.most(free, side), self.most(free & !contested, side)]
-        })
+    fn prospects(&self, free: u128, side: usize) -> Prospects {
+        let other = 1 - side;
+        let contested = self.under(self.room(free, other), other);
+        Prospects {
+            most: self.most(free, side),
+            safe: self.most(free & !contested, side),
+        }
+    }
+
+    /// A heuristic score of one side's room, for ordering moves.
+    #[inline]
+    fn room_score(&self, free: u128, side: usize) -> i32 {
+        let Prospects { most, safe } = self.prospects(free, side);
+        (4 * (most + safe) + self.room(free, side).count_ones()) as i32
     }
 }
 
@@ -55,32 +73,32 @@ impl Guide<Domineering> for Room {
     }
 
     fn bounds(&self, game: &Domineering, at: &Position) -> Bounds {
-        let prospects = game.prospects(at.free);
-        let ([most, safe], [other_most, other_safe]) =
-            (prospects[at.mover], prospects[1 - at.mover]);
-        match game.misere {
-            false if safe > other_most => Bounds::exactly(1),
-            false if other_safe >= most => Bounds::exactly(-1),
-            _ => Bounds::within(1),
+        if game.misere {
+            return Bounds::within(1);
+        }
+        let mover = game.prospects(at.free, at.mover);
+        let other = game.prospects(at.free, 1 - at.mover);
+        if mover.safe > other.most {
+            Bounds::exactly(1)
+        } else if other.safe >= mover.most {
+            Bounds::exactly(-1)
+        } else {
+            Bounds::within(1)
         }
     }
 
-    fn moves(&self, game: &Domineering, at: &Position, each: impl FnMut(Domino)) {
+    /// The moves that leave the mover furthest ahead in room come first, or last in misère play.
+    fn moves(&self, game: &Domineering, at: &Position, mut each: impl FnMut(Domino)) {
         let mut moves = ArrayVec::<(i32, u8), MOST_SQUARES>::new();
         for first in members(game.room(at.free, at.mover)).map(|first| first as u8) {
             let free = game.play(at, Domino(first)).next.free;
-            let prospects = game.prospects(free);
-            let worth = |side: usize| {
-                (4 * (prospects[side][0] + prospects[side][1]) + game.room(free, side).count_ones())
-                    as i32
-            };
-            let lead = worth(at.mover) - worth(1 - at.mover);
-            moves.push((if game.misere { lead } else { -lead }, first));
+            let lead = game.room_score(free, at.mover) - game.room_score(free, 1 - at.mover);
+            let order = if game.misere { lead } else { -lead };
+            moves.push((order, first));
         }
         moves.sort_unstable();
-        moves
-            .into_iter()
-            .map(|(_, first)| Domino(first))
-            .for_each(each);
+        for (_, first) in moves {
+            each(Domino(first));
+        }
     }
 }

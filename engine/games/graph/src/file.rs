@@ -1,6 +1,8 @@
-//! Reads a game graph. A line is a move, `a b` or `a -> b`, or a keyword and vertices: `start:`, or the result of the
-//! game for a player who must move there, `win:`, `loss:` or `tie:`. In an adjacency list, a line is a vertex and all
-//! that it has moves to.
+//! Reads a game graph from a file.
+//!
+//! A line is a move, `a b` or `a -> b`, or a keyword followed by vertices. The keyword is `start:`,
+//! or the result for a player who must move there: `win:`, `loss:` or `tie:`. In an adjacency list,
+//! a line is a vertex followed by all the vertices that it has moves to.
 
 use std::io::Read;
 
@@ -8,12 +10,12 @@ use foregone_core::{
     kit::game_file::{Content, Contents, Interner, Line, Names, START, Syntax},
     methods::retrograde::Lists,
     rules::{
-        Error, Result,
+        Error, Place, Result,
         text::{quote, size},
     },
 };
 
-/// The results, by their margins from -1.
+/// The results, in the order of their margins: -1, 0 and 1.
 const RESULTS: [&str; 3] = ["loss", "tie", "win"];
 const SYNTAX: Syntax = Syntax {
     content: Content::Moves,
@@ -22,35 +24,51 @@ const SYNTAX: Syntax = Syntax {
 };
 /// The most moves, and the most results. Vertices and distances then fit in 30 bits.
 const MOST_MOVES: usize = 250_000_000;
-/// The most text in the distinct names. It may be more than the file's, which can be UTF-16 or leave out quotes.
+/// The most text in the distinct names. That may be more than the size of the file, which can be
+/// in UTF-16 or leave out quotes.
 const MOST_NAME_BYTES: usize = 4_290_000_000;
+/// The mover's margin at a vertex with no moves, unless the file gives a result for it.
+const DEFAULT_MARGIN: i8 = -1;
 
-/// What a file says.
+/// The graph that a file describes.
 pub struct Network {
-    /// In the order of their first use in a move.
+    /// The names of the vertices, in the order of their first use in a move.
     pub names: Names,
     pub moves: Lists,
     pub start: u32,
-    /// The mover's margin at each vertex, should it have no moves.
+    /// The mover's margin at each vertex, which counts only if it has no moves.
     pub margins: Vec<i8>,
     pub contents: Contents,
 }
 
+/// The result that a line gives to one vertex.
+struct StatedResult {
+    line: u32,
+    margin: i8,
+}
+
+/// The vertex that a line makes the start.
+struct StatedStart {
+    line: usize,
+    name: String,
+}
+
+/// What the lines so far have said.
 #[derive(Default)]
 struct Statements {
     /// The two ends of each move.
     ends: Interner,
     /// The vertices that are alone on a line of an adjacency list.
     lone_vertices: Interner,
-    /// The vertices with a result, and for each its line and its margin.
+    /// The vertex that each of `results` is about.
     final_vertices: Interner,
-    results: Vec<(u32, i8)>,
-    start: Option<(usize, String)>,
+    results: Vec<StatedResult>,
+    start: Option<StatedStart>,
 }
 
 impl Statements {
-    /// The memory that reading will take if the file ends here. Half as much again as the names and the moves covers
-    /// first the growth of their index, and then the lists of moves.
+    /// The memory that reading will take if the file ends here. It adds half to the names and the
+    /// moves, which covers first the growth of their index, and then the lists of moves.
     #[inline]
     fn bytes(&self) -> u64 {
         let interned = self.ends.bytes() + self.lone_vertices.bytes() + self.final_vertices.bytes();
@@ -59,81 +77,106 @@ impl Statements {
 
     #[inline]
     fn add(&mut self, line: &Line) -> Result<()> {
-        if self.ends.text_bytes()
+        let name_bytes = self.ends.text_bytes()
             + self.lone_vertices.text_bytes()
-            + self.final_vertices.text_bytes()
-            > MOST_NAME_BYTES
-        {
+            + self.final_vertices.text_bytes();
+        if name_bytes > MOST_NAME_BYTES {
             return Err(line.past(MOST_NAME_BYTES, "bytes of names"));
         }
         match (line.keyword, line.names) {
-            (None, [alone]) if self.lone_vertices.len() < MOST_MOVES => {
-                self.lone_vertices.push(alone)
-            }
-            (None, [_]) => return Err(line.past(MOST_MOVES, "vertices with no move")),
-            (None, names) => {
-                for to in &names[1..] {
-                    if self.ends.len() == 2 * MOST_MOVES {
-                        return Err(line.past(MOST_MOVES, "moves"));
-                    }
-                    self.ends.push(&names[0]);
-                    self.ends.push(to);
-                }
-            }
-            (Some(START), [name]) => match self.start.replace((line.number, name.to_string())) {
-                Some((earlier, other)) if Names::from_iter([&*other, name]).len() > 1 => {
-                    return Err(line.mistake(format!(
-                        "line {earlier} has already made {} the start",
-                        quote(&other)
-                    )));
-                }
-                _ => {}
-            },
+            (None, [alone]) => self.add_lone_vertex(alone, line),
+            (None, _) => self.add_moves(line),
+            (Some(START), [name]) => self.set_start(name, line),
             (Some(keyword @ START), _) | (Some(keyword), []) => {
-                return Err(line.mistake(format!("'{keyword}:' is followed by a vertex")));
+                Err(line.mistake(format!("'{keyword}:' is followed by a vertex")))
             }
-            (_, names) if self.results.len() + names.len() > MOST_MOVES => {
-                return Err(line.past(MOST_MOVES, "results"));
+            (Some(result), _) => self.add_results(result, line),
+        }
+    }
+
+    fn add_lone_vertex(&mut self, name: &str, line: &Line) -> Result<()> {
+        if self.lone_vertices.len() >= MOST_MOVES {
+            return Err(line.past(MOST_MOVES, "vertices with no move"));
+        }
+        self.lone_vertices.push(name);
+        Ok(())
+    }
+
+    #[inline]
+    fn add_moves(&mut self, line: &Line) -> Result<()> {
+        for to in &line.names[1..] {
+            if self.ends.len() == 2 * MOST_MOVES {
+                return Err(line.past(MOST_MOVES, "moves"));
             }
-            (Some(result), names) => {
-                let margin = RESULTS.iter().take_while(|&&other| other != result).count() as i8 - 1;
-                for name in names {
-                    self.final_vertices.push(name);
-                    self.results.push((line.number as u32, margin));
-                }
-            }
+            self.ends.push(&line.names[0]);
+            self.ends.push(to);
+        }
+        Ok(())
+    }
+
+    fn set_start(&mut self, name: &str, line: &Line) -> Result<()> {
+        // `Names` decides whether two spellings are the same name.
+        if let Some(earlier) = &self.start
+            && Names::from_iter([earlier.name.as_str(), name]).len() > 1
+        {
+            return Err(line.mistake(format!(
+                "line {} has already made {} the start",
+                earlier.line,
+                quote(&earlier.name)
+            )));
+        }
+        self.start = Some(StatedStart {
+            line: line.number,
+            name: name.into(),
+        });
+        Ok(())
+    }
+
+    fn add_results(&mut self, result: &str, line: &Line) -> Result<()> {
+        if self.results.len() + line.names.len() > MOST_MOVES {
+            return Err(line.past(MOST_MOVES, "results"));
+        }
+        let margin = RESULTS.iter().take_while(|&&other| other != result).count() as i8 - 1;
+        for name in line.names {
+            self.final_vertices.push(name);
+            self.results.push(StatedResult {
+                line: line.number as u32,
+                margin,
+            });
         }
         Ok(())
     }
 }
 
-/// It stops at the line that takes it past so many bytes of `memory`.
+/// Reads a graph. It stops at the first line that takes it past so many bytes of `memory`.
 pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
-    let mut said = Statements::default();
+    let mut statements = Statements::default();
     let reading = SYNTAX.read(file, &mut |line| {
-        said.add(&line)?;
-        if said.bytes() > memory {
-            let number = line.number;
-            let memory = size(memory as f64);
+        statements.add(&line)?;
+        if statements.bytes() > memory {
             return Err(Error::Exhausted(format!(
-                "out of memory: by line {number}, the graph cannot fit in {memory}"
+                "out of memory: by line {}, the graph cannot fit in {}",
+                line.number,
+                size(memory as f64)
             )));
         }
         Ok(())
     })?;
-    let (mut names, ends) = said.ends.finish();
-    let (lone_names, _) = said.lone_vertices.finish();
+
+    let (mut names, ends) = statements.ends.finish();
+    let (lone_names, _) = statements.lone_vertices.finish();
     for name in lone_names.iter() {
         names.add(name);
     }
     let listed = names.len();
-    let (final_names, finals) = said.final_vertices.finish();
-    let vertices: Vec<u32> = final_names.iter().map(|name| names.add(name)).collect();
+    let (final_names, name_of_result) = statements.final_vertices.finish();
+    let final_vertices: Vec<u32> = final_names.iter().map(|name| names.add(name)).collect();
     if names.len() == 0 {
         return Err(Error::Input(
             "it has no moves; a line is 'a b', a move from a to b".into(),
         ));
     }
+
     let mut moves = Lists::new(names.len(), ends.as_chunks().0.iter().copied());
     drop(ends);
     moves.tidy();
@@ -141,67 +184,17 @@ pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
         !moves.of(vertex).is_empty() || lone_names.find(names.get(vertex as usize)).is_some()
     })?;
 
-    let misspelt = names.case_twins(listed);
-    let mut margins = vec![-1; names.len()];
-    let mut stated = vec![None; vertices.len()];
-    for (place, (line, margin)) in finals.into_iter().zip(said.results) {
-        let vertex = vertices[place as usize];
-        let wrong = |cause: String| {
-            Err(Error::Input(format!(
-                "line {line}: {} {cause}",
-                quote(names.get(vertex as usize))
-            )))
-        };
-        if let Some([_, twin]) = misspelt.filter(|&[marked, _]| marked == vertex) {
-            let twin = quote(names.get(twin as usize));
-            return wrong(format!(
-                "is in no move, and {twin} is; write it as {twin}, or give it another name"
-            ));
-        }
-        if let Some(&next) = moves.of(vertex).first() {
-            return wrong(format!(
-                "has a move, to {}, so the game does not end there",
-                quote(names.get(next as usize))
-            ));
-        }
-        if let Some(earlier) = stated[place as usize]
-            .replace(line)
-            .filter(|_| margins[vertex as usize] != margin)
-        {
-            return wrong(format!("has another result on line {earlier}"));
-        }
-        margins[vertex as usize] = margin;
-    }
-
-    // The word for the first position must not mean anything else.
-    let called_start = [START, "Start", "START"]
-        .into_iter()
-        .find_map(|word| names.find(word));
-    let start = match said
-        .start
-        .map(|(line, name)| (line, names.find(&name), quote(&name)))
-    {
-        None => called_start.unwrap_or(0),
-        Some((_, Some(vertex), _)) if called_start.is_none_or(|other| other == vertex) => vertex,
-        Some((line, Some(_), name)) => {
-            return Err(Error::Input(format!(
-                "line {line}: the start is {name}, so no other vertex may be called 'start'"
-            )));
-        }
-        Some((line, None, name)) => {
-            return Err(Error::Input(format!(
-                "line {line}: the start, {name}, is in no move"
-            )));
-        }
+    let results = Results {
+        stated: statements.results,
+        indexes: name_of_result,
+        vertices: final_vertices,
     };
-    let unusual = margins.iter().zip(0..).filter(|(margin, _)| **margin != -1);
-    let results: Vec<u32> = unusual
-        .map(|(&margin, vertex)| 2 * vertex + margin as u32)
-        .collect();
+    let margins = results.margins(&names, listed, &moves)?;
+    let start = find_start(&names, statements.start)?;
     let contents = Contents::new("graph/1", &names)
         .words(&moves.starts)
         .words(&moves.items)
-        .words(&results)
+        .words(&unusual_results(&margins))
         .words(&[start]);
     Ok(Network {
         names,
@@ -210,6 +203,86 @@ pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
         margins,
         contents,
     })
+}
+
+/// The results that a file states, with their vertices.
+struct Results {
+    stated: Vec<StatedResult>,
+    /// For each stated result, an index into `vertices`.
+    indexes: Vec<u32>,
+    /// The distinct vertices that have results.
+    vertices: Vec<u32>,
+}
+
+impl Results {
+    /// The margin at every vertex. The first `listed` names are those that occur outside results.
+    fn margins(self, names: &Names, listed: usize, moves: &Lists) -> Result<Vec<i8>> {
+        let quoted = |vertex: u32| quote(names.get(vertex as usize));
+        let misspelt = names.case_twins(listed);
+        let mut margins = vec![DEFAULT_MARGIN; names.len()];
+        let mut last_lines = vec![None; self.vertices.len()];
+        for (index, StatedResult { line, margin }) in self.indexes.into_iter().zip(self.stated) {
+            let vertex = self.vertices[index as usize];
+            let mistake = |cause: String| {
+                let error = Error::Input(format!("{} {cause}", quoted(vertex)));
+                error.at(Place::Line(line as usize))
+            };
+            if let Some([marked, twin]) = misspelt
+                && marked == vertex
+            {
+                let twin = quoted(twin);
+                return Err(mistake(format!(
+                    "is in no move, and {twin} is; write it as {twin}, or give it another name"
+                )));
+            }
+            if let Some(&next) = moves.of(vertex).first() {
+                let next = quoted(next);
+                return Err(mistake(format!(
+                    "has a move, to {next}, so the game does not end there"
+                )));
+            }
+            if let Some(earlier) = last_lines[index as usize]
+                && margins[vertex as usize] != margin
+            {
+                return Err(mistake(format!("has another result on line {earlier}")));
+            }
+            last_lines[index as usize] = Some(line);
+            margins[vertex as usize] = margin;
+        }
+        Ok(margins)
+    }
+}
+
+/// The start: the vertex that the file names, or else one called `start`, or else the first.
+fn find_start(names: &Names, stated: Option<StatedStart>) -> Result<u32> {
+    let spellings = [START, "Start", "START"];
+    let called_start = spellings.into_iter().find_map(|word| names.find(word));
+    let Some(stated) = stated else {
+        return Ok(called_start.unwrap_or(0));
+    };
+    let name = quote(&stated.name);
+    let mistake = |cause: String| Error::Input(cause).at(Place::Line(stated.line));
+    let Some(vertex) = names.find(&stated.name) else {
+        return Err(mistake(format!("the start, {name}, is in no move")));
+    };
+    // As a position, the word `start` must not mean anything else.
+    if called_start.is_some_and(|other| other != vertex) {
+        return Err(mistake(format!(
+            "the start is {name}, so no other vertex may be called 'start'"
+        )));
+    }
+    Ok(vertex)
+}
+
+/// A word for each vertex whose result is a tie or a win, for the graph's fingerprint.
+fn unusual_results(margins: &[i8]) -> Vec<u32> {
+    let mut words = Vec::new();
+    for (vertex, &margin) in (0u32..).zip(margins) {
+        if margin != DEFAULT_MARGIN {
+            words.push(2 * vertex + margin as u32);
+        }
+    }
+    words
 }
 
 #[cfg(test)]
@@ -221,13 +294,9 @@ mod tests {
         let path: String = (0..10_000)
             .map(|vertex| format!("{vertex} {}\n", vertex + 1))
             .collect();
-        assert!(matches!(
-            read(&mut path.as_bytes(), 100_000),
-            Err(Error::Exhausted(_))
-        ));
-        assert_eq!(
-            read(&mut path.as_bytes(), 1 << 20).unwrap().names.len(),
-            10_001
-        );
+        let error = read(&mut path.as_bytes(), 100_000).err().unwrap();
+        assert!(matches!(error.root(), Error::Exhausted(_)));
+        let network = read(&mut path.as_bytes(), 1 << 20).unwrap();
+        assert_eq!(network.names.len(), 10_001);
     }
 }

@@ -1,17 +1,13 @@
-//! The rules and the notation of a game on a graph. A position is a vertex, and so is a move.
+//! The rules of a game on a graph. A position is a vertex, and so is a move.
 
 use std::sync::Arc;
 
 use foregone_core::{
-    kit::{game_file, sides::EITHER},
     methods::numbered::Numbered,
-    rules::{Error, Game, Notation, Picture, Result, Step, Value, text},
+    rules::{Game, Step, Value},
 };
 
 use super::file::Network;
-
-/// A drawing in text lists this many moves.
-const MOVES_DRAWN: usize = 20;
 
 #[derive(Clone)]
 pub struct Graph {
@@ -21,6 +17,7 @@ pub struct Graph {
 }
 
 impl Graph {
+    /// The name of a vertex.
     pub fn vertex(&self, vertex: u32) -> &str {
         self.network.names.get(vertex as usize)
     }
@@ -28,11 +25,8 @@ impl Graph {
     /// The mover's margin at a vertex with no moves.
     #[inline]
     pub fn margin(&self, vertex: u32) -> i16 {
-        i16::from(self.network.margins[vertex as usize]) * if self.misere { -1 } else { 1 }
-    }
-
-    fn is_name(&self, word: &str) -> bool {
-        self.network.names.find(word).is_some()
+        let margin = i16::from(self.network.margins[vertex as usize]);
+        if self.misere { -margin } else { margin }
     }
 }
 
@@ -45,104 +39,18 @@ impl Game for Graph {
     }
 
     fn end(&self, &at: &u32) -> Option<Value> {
-        self.network
-            .moves
-            .of(at)
-            .is_empty()
-            .then(|| Value::after(self.margin(at), 0))
+        let is_finished = self.network.moves.of(at).is_empty();
+        is_finished.then(|| Value::after(self.margin(at), 0))
     }
 
-    fn moves(&self, &at: &u32, each: impl FnMut(u32)) {
-        self.network.moves.of(at).iter().copied().for_each(each);
+    fn moves(&self, &at: &u32, mut each: impl FnMut(u32)) {
+        for &to in self.network.moves.of(at) {
+            each(to);
+        }
     }
 
     fn play(&self, _: &u32, to: u32) -> Step<u32> {
         Step::turn(to)
-    }
-}
-
-impl Notation for Graph {
-    fn name(&self) -> String {
-        self.name.to_string()
-    }
-
-    fn revision(&self) -> String {
-        self.network.contents.revision(&[self.misere])
-    }
-
-    /// A first move from the start leaves the same position as the set-up of that name, so the first word is a set-up.
-    fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(u32, &'a str)>> {
-        let (word, rest) = game_file::first_word(position);
-        let is_numbered =
-            game_file::without_move_number(word, |word| self.is_name(word)) != Some(word);
-        if is_numbered {
-            Ok(None)
-        } else {
-            Ok(Some((self.network.names.read(word)?, rest)))
-        }
-    }
-
-    fn read_move(&self, &at: &u32, word: &str) -> Result<u32> {
-        let moves = self.network.moves.of(at);
-        let to = self
-            .network
-            .names
-            .read_among(word, moves.iter().copied())
-            .ok();
-        let illegal = || {
-            Error::Input(format!(
-                "there is no such move from {}",
-                text::quote(self.vertex(at))
-            ))
-        };
-        to.filter(|to| moves.binary_search(to).is_ok())
-            .ok_or_else(illegal)
-    }
-
-    fn replay(&self, position: &str, each: impl FnMut(&u32, u32) -> Result<()>) -> Result<u32> {
-        game_file::replay(self, |word| self.is_name(word), position, each)
-    }
-
-    fn show(&self, &at: &u32) -> String {
-        self.vertex(at).into()
-    }
-
-    fn show_move(&self, _: &u32, to: u32) -> String {
-        self.vertex(to).into()
-    }
-
-    fn mover(&self, _: &u32) -> &'static str {
-        EITHER
-    }
-
-    fn draw(&self, &at: &u32) -> String {
-        let moves = self.network.moves.of(at);
-        let shown = moves
-            .iter()
-            .take(MOVES_DRAWN)
-            .fold(String::new(), |shown, &to| shown + " " + self.vertex(to));
-        let more = moves.len().saturating_sub(MOVES_DRAWN);
-        let more = if more > 0 {
-            format!(" and {} more", text::grouped(more))
-        } else {
-            String::new()
-        };
-        format!(
-            "  ({}){}{shown}{more}",
-            self.vertex(at),
-            if moves.is_empty() { "" } else { " ->" }
-        )
-    }
-
-    fn picture(&self, &at: &u32) -> Picture {
-        super::picture::draw(self, at)
-    }
-
-    fn edit(&self, _: &u32, spots: &[&str]) -> Result<Option<u32>> {
-        self.network
-            .names
-            .read(spots.first().copied().unwrap_or_default())
-            .map(Some)
     }
 }
 

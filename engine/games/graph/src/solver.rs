@@ -1,4 +1,5 @@
-//! Solves a graph from its ends. Play may go round, so a forward search would not finish, and `prove` does the same.
+//! Solves a graph backwards from its ends. Play may go round in cycles, so a forward search would
+//! not finish, and the prover solves the whole graph in the same way.
 
 use std::sync::OnceLock;
 
@@ -17,7 +18,7 @@ use foregone_core::{
 
 use super::rules::Graph;
 
-/// For each move and each vertex, as measured on random graphs.
+/// The time for each move and each vertex, as measured on random graphs.
 const SECONDS_PER_ITEM: f64 = 50e-9;
 
 /// The solver, and the prover.
@@ -26,7 +27,8 @@ pub struct Retrograde;
 impl Graph {
     /// The memory of the graph and of its solve.
     fn bytes(&self) -> u64 {
-        let (names, moves) = (&self.network.names, &self.network.moves);
+        let names = &self.network.names;
+        let moves = &self.network.moves;
         (names.bytes() + 4 * moves.items.len() + 5 * names.len()) as u64 + retrograde::bytes(moves)
     }
 
@@ -45,10 +47,8 @@ impl Solver<Graph> for Retrograde {
     }
 
     fn plan(&self, graph: &Graph, _: &Label, _: &Job) -> Result<Plan> {
-        let (moves, memory) = (
-            &graph.network.moves,
-            (OVERHEAD_BYTES + graph.bytes()) as f64,
-        );
+        let moves = &graph.network.moves;
+        let memory = (OVERHEAD_BYTES + graph.bytes()) as f64;
         let seconds = (moves.items.len() + moves.count()) as f64 * SECONDS_PER_ITEM;
         Ok(Plan {
             memory,
@@ -60,22 +60,22 @@ impl Solver<Graph> for Retrograde {
     }
 
     fn solve(&self, graph: &Graph, task: &Task) -> Result<()> {
-        let (job, watch) = (task.job(), task.job().progress());
+        let job = task.job();
         if graph.bytes() > job.usable_memory() {
             return Err(job.out_of_memory("the graph"));
         }
         let mut codes = graph.solve(&|done| {
-            watch
-                .check()
-                .map(|()| watch.advance("working back from the ends", done))
+            job.check_stopped()?;
+            job.progress().advance("working back from the ends", done);
+            Ok(())
         })?;
         if let Some(from) = &task.label().from {
             let reached = graph.network.moves.reached(graph.read(from)?);
-            codes
-                .iter_mut()
-                .zip(reached)
-                .filter(|(_, reached)| !reached)
-                .for_each(|(code, _)| *code = Code::ABSENT);
+            for (code, is_reached) in codes.iter_mut().zip(reached) {
+                if !is_reached {
+                    *code = Code::ABSENT;
+                }
+            }
         }
         let covered = codes.iter().filter(|&&code| code != Code::ABSENT).count();
         numbered::write(task, covered as u64, codes.into_iter().map(|code| code.0))
@@ -96,48 +96,44 @@ impl Prover<Graph> for Retrograde {
     }
 }
 
-/// The values of all the vertices, found for the first question.
+/// The values of all the vertices, which are computed when the first position is proved.
 struct Solution {
     graph: Graph,
     budget: u64,
     codes: OnceLock<Vec<Code>>,
 }
 
+impl Solution {
+    /// The values, or `None` if `stop` ends the solve before they are known.
+    fn codes(&self, stop: &dyn Fn() -> bool) -> Option<&[Code]> {
+        if let Some(codes) = self.codes.get() {
+            return Some(codes);
+        }
+        let go_on = |_| {
+            if stop() {
+                return Err(Error::Stopped(Interruption::TimeLimit));
+            }
+            Ok(())
+        };
+        let codes = self.graph.solve(&go_on).ok()?;
+        Some(self.codes.get_or_init(|| codes))
+    }
+}
+
 impl Proofs<Graph> for Solution {
     fn prove(&self, &at: &u32, controls: &Controls<u32>) -> Result<Option<(Value, u32)>> {
         if self.graph.bytes() > self.budget {
             let needed = text::size(self.graph.bytes() as f64);
-            return Err(Error::Exhausted(format!(
-                "out of memory: the graph needs {needed}; raise --memory"
-            )));
+            return Err(Error::out_of_memory(format!("the graph needs {needed}")));
         }
-        let go_on = |_| {
-            if (controls.stop)() {
-                Err(Error::Stopped(Interruption::TimeLimit))
-            } else {
-                Ok(())
-            }
-        };
-        let solve = || {
-            self.graph
-                .solve(&go_on)
-                .ok()
-                .map(|codes| self.codes.get_or_init(|| codes))
-        };
-        let Some(codes) = self.codes.get().or_else(solve) else {
+        let Some(codes) = self.codes(&|| (controls.stop)()) else {
             return Ok(None);
         };
-        // The best by distance too, or best moves could go round for ever.
+        // Distances must count too, or a line of best moves could go round for ever. The moves are
+        // reversed so that the first of equals is chosen.
         let worth = |&to: &u32| Some((codes[to as usize].value()?.before(0, false), to));
-        let best = self
-            .graph
-            .network
-            .moves
-            .of(at)
-            .iter()
-            .rev()
-            .filter_map(worth)
-            .max_by_key(|&(worth, _)| worth);
+        let moves = self.graph.network.moves.of(at).iter().rev();
+        let best = moves.filter_map(worth).max_by_key(|&(worth, _)| worth);
         Ok(best.map(|(worth, to)| (worth.keeping(false), to)))
     }
 
@@ -152,7 +148,7 @@ impl Proofs<Graph> for Solution {
         "nothing/1"
     }
 
-    /// Solving again is about as quick as reading the values back.
+    /// Nothing is saved, because solving again is about as quick as reading the values back.
     fn save(&self, _: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
         Ok(())
     }

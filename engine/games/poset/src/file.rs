@@ -1,5 +1,7 @@
-//! Reads a poset. A line is `a b` or `a < b`, for a below b, or one element alone; the order is all that follows.
-//! In an adjacency list, a line is an element and some that are above it.
+//! Reads a poset from a file.
+//!
+//! A line is `a b` or `a < b`, which puts a below b, or is one element alone. In an adjacency list,
+//! a line is an element followed by some that are above it. The order is the transitive closure.
 
 use std::io::Read;
 
@@ -17,7 +19,7 @@ const SYNTAX: Syntax = Syntax {
     signs: &["<", ">"],
 };
 
-/// What a file says.
+/// The poset that a file describes.
 pub struct Order {
     pub elements: Vertices,
     /// For each element, itself and all above it.
@@ -28,8 +30,9 @@ pub struct Order {
 /// The order so far.
 struct Relations {
     elements: Draft,
-    /// For each element, those that a line puts above it and that did not follow from earlier lines.
+    /// For each element, those that a line puts above it, unless earlier lines implied that.
     stated: [u128; 128],
+    /// For each element, itself and all above it.
     above: [u128; 128],
     /// The elements that are the first name of a line.
     line_starts: u128,
@@ -46,38 +49,47 @@ impl Relations {
         Ok(())
     }
 
+    fn is_at_or_below(&self, low: usize, high: usize) -> bool {
+        self.above[low] >> high & 1 == 1
+    }
+
     fn put_below(&mut self, low: usize, high: usize, line: &Line) -> Result<()> {
-        if self.above[high] >> low & 1 == 1 {
-            let onwards = |&at: &usize| {
-                members(self.stated[at]).find(|&next| self.above[next] >> low & 1 == 1)
-            };
-            let cycle = std::iter::once(low).chain(std::iter::successors(Some(high), onwards));
-            let names: Vec<_> = cycle.map(|element| self.elements.0.get(element)).collect();
-            let advice = if line.names.len() > 2 {
-                "; name any other columns in a heading, as in 'below above weight'"
-            } else {
-                ""
-            };
-            return Err(line.mistake(format!(
-                "it closes a cycle, which a poset cannot have: {}{advice}",
-                names.join(" < ")
-            )));
+        if self.is_at_or_below(high, low) {
+            return Err(self.cycle(low, high, line));
         }
-        if self.above[low] >> high & 1 == 0 {
-            self.stated[low] |= 1 << high;
-            let more = self.above[high];
-            for above in self
-                .above
-                .iter_mut()
-                .filter(|above| **above >> low & 1 == 1)
-            {
-                *above |= more;
+        if self.is_at_or_below(low, high) {
+            return Ok(());
+        }
+        self.stated[low] |= 1 << high;
+        for element in 0..self.above.len() {
+            if self.is_at_or_below(element, low) {
+                self.above[element] |= self.above[high];
             }
         }
         Ok(())
     }
+
+    /// The error for a line that puts `low` below `high`, when `high` is already at or below it.
+    fn cycle(&self, low: usize, high: usize, line: &Line) -> Error {
+        let mut names = vec![self.elements.0.get(low)];
+        let mut next = Some(high);
+        while let Some(element) = next {
+            names.push(self.elements.0.get(element));
+            next = members(self.stated[element]).find(|&higher| self.is_at_or_below(higher, low));
+        }
+        let hint = if line.names.len() > 2 {
+            "; name any other columns in a heading, as in 'below above weight'"
+        } else {
+            ""
+        };
+        line.mistake(format!(
+            "it closes a cycle, which a poset cannot have: {}{hint}",
+            names.join(" < ")
+        ))
+    }
 }
 
+/// Reads a poset, and renumbers its elements in the order of their names.
 pub fn read(file: &mut dyn Read) -> Result<Order> {
     let mut relations = Relations {
         elements: Draft::default(),

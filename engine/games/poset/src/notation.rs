@@ -1,5 +1,5 @@
-//! A poset game in text and in pictures: moves are elements, a set-up is those that are left, as in `[a b c]`, and the
-//! picture is the Hasse diagram.
+//! A poset game in text and in pictures. A move is the name of an element, and a set-up lists those
+//! that are left, as in `[a b c]`. The picture is the Hasse diagram.
 
 use foregone_core::{
     kit::{game_file, sides::EITHER, subsets::members},
@@ -8,57 +8,98 @@ use foregone_core::{
 
 use super::rules::Poset;
 
+/// The editor's tool that restores the start.
 const RESTORE: &str = "Put every element back";
-/// The distance between two levels of the picture, and the height of an element.
+/// The distance between two levels of the picture.
 const RISE: f32 = 1.3;
+/// The height of an element's box.
 const HEIGHT: f32 = 0.6;
 
+fn contains(set: u128, element: usize) -> bool {
+    set >> element & 1 == 1
+}
+
+/// The mean of some horizontal positions, or 0 if there are none.
+#[derive(Clone, Copy, Default)]
+struct Mean {
+    sum: f32,
+    count: f32,
+}
+
+impl Mean {
+    fn add(&mut self, x: f32) {
+        self.sum += x;
+        self.count += 1.0;
+    }
+
+    fn get(self) -> f32 {
+        self.sum / self.count.max(1.0)
+    }
+}
+
 impl Poset {
+    /// The name of an element.
     fn element(&self, element: usize) -> &str {
         self.order.elements.0.get(element)
     }
 
     /// The elements directly above one.
     fn covers(&self, element: usize) -> u128 {
-        let strictly = |element: usize| self.order.above[element] & !(1 << element);
-        members(strictly(element)).fold(strictly(element), |covers, higher| {
-            covers & !strictly(higher)
-        })
+        let strictly_above = |element: usize| self.order.above[element] & !(1 << element);
+        let mut covers = strictly_above(element);
+        for higher in members(strictly_above(element)) {
+            covers &= !strictly_above(higher);
+        }
+        covers
     }
 
-    /// The elements by the longest chain below them.
+    /// The elements, grouped by the length of the longest chain below them.
     fn levels(&self) -> Vec<Vec<usize>> {
         let mut heights = vec![0; self.order.above.len()];
         for low in self.rising(self.all()) {
-            members(self.covers(low))
-                .for_each(|high| heights[high] = heights[high].max(heights[low] + 1));
-        }
-        let level = |height| {
-            members(self.all())
-                .filter(|&element| heights[element] == height)
-                .collect::<Vec<_>>()
-        };
-        (0..)
-            .map(level)
-            .take_while(|level| !level.is_empty())
-            .collect()
-    }
-
-    /// Where each element is drawn: in its level, in the order of the mean place of those that it covers.
-    fn places(&self, pitch: f32) -> Vec<Point> {
-        let mut places = vec![[0.0; 2]; self.order.above.len()];
-        let mut pulls = vec![(0.0f32, 0.0f32); places.len()];
-        for (height, mut level) in self.levels().into_iter().enumerate() {
-            let pull = |element: usize| pulls[element].0 / pulls[element].1.max(1.0);
-            level.sort_by(|&a, &b| pull(a).total_cmp(&pull(b)));
-            for (place, &element) in level.iter().enumerate() {
-                let x = (place as f32 - (level.len() - 1) as f32 / 2.0) * pitch;
-                places[element] = [x, -RISE * height as f32];
-                members(self.covers(element))
-                    .for_each(|high| pulls[high] = (pulls[high].0 + x, pulls[high].1 + 1.0));
+            for high in members(self.covers(low)) {
+                heights[high] = heights[high].max(heights[low] + 1);
             }
         }
-        places
+        let mut levels = Vec::new();
+        for (element, &height) in heights.iter().enumerate() {
+            if levels.len() <= height {
+                levels.resize(height + 1, Vec::new());
+            }
+            levels[height].push(element);
+        }
+        levels
+    }
+
+    /// Where each element is drawn, with neighbours `pitch` apart. To keep lines from crossing,
+    /// each level is sorted by the mean position of the elements directly below.
+    fn centres(&self, pitch: f32) -> Vec<Point> {
+        let mut centres = vec![[0.0; 2]; self.order.above.len()];
+        let mut means = vec![Mean::default(); centres.len()];
+        for (height, mut level) in self.levels().into_iter().enumerate() {
+            level.sort_by(|&a, &b| means[a].get().total_cmp(&means[b].get()));
+            for (index, &element) in level.iter().enumerate() {
+                let x = (index as f32 - (level.len() - 1) as f32 / 2.0) * pitch;
+                centres[element] = [x, -RISE * height as f32];
+                for high in members(self.covers(element)) {
+                    means[high].add(x);
+                }
+            }
+        }
+        centres
+    }
+
+    /// An element and those directly above it that are left, as a line of a drawing.
+    fn draw_element(&self, element: usize, left: u128) -> String {
+        let name = self.element(element);
+        let covers: Vec<_> = members(self.covers(element) & left)
+            .map(|high| self.element(high))
+            .collect();
+        if covers.is_empty() {
+            format!("  {name}")
+        } else {
+            format!("  {name} < {}", covers.join(" "))
+        }
     }
 }
 
@@ -82,9 +123,9 @@ impl Notation for Poset {
         )))
     }
 
-    fn read_move(&self, left: &u128, word: &str) -> Result<u8> {
+    fn read_move(&self, &left: &u128, word: &str) -> Result<u8> {
         let element = self.order.elements.0.read(word)?;
-        if left >> element & 1 == 1 {
+        if contains(left, element as usize) {
             Ok(element as u8)
         } else {
             Err(Error::Input("it has been removed".into()))
@@ -92,12 +133,8 @@ impl Notation for Poset {
     }
 
     fn replay(&self, position: &str, each: impl FnMut(&u128, u8) -> Result<()>) -> Result<u128> {
-        game_file::replay(
-            self,
-            |word| self.order.elements.0.find(word).is_some(),
-            position,
-            each,
-        )
+        let is_name = |word: &str| self.order.elements.0.find(word).is_some();
+        game_file::replay(self, is_name, position, each)
     }
 
     fn show(&self, &left: &u128) -> String {
@@ -114,54 +151,41 @@ impl Notation for Poset {
 
     /// A line for each element that is left, the highest first, with those directly above it.
     fn draw(&self, &left: &u128) -> String {
-        let line = |element: usize| {
-            let covers: Vec<_> = members(self.covers(element) & left)
-                .map(|high| self.element(high))
-                .collect();
-            format!(
-                "  {}{}{}",
-                self.element(element),
-                if covers.is_empty() { "" } else { " < " },
-                covers.join(" ")
-            )
-        };
-        let elements = self
-            .levels()
-            .into_iter()
-            .rev()
-            .flatten()
-            .filter(|element| left >> element & 1 == 1);
         if left == 0 {
-            "  nothing is left".into()
-        } else {
-            elements.map(line).collect::<Vec<_>>().join("\n")
+            return "  nothing is left".into();
         }
+        let mut lines = Vec::new();
+        for element in self.levels().into_iter().rev().flatten() {
+            if contains(left, element) {
+                lines.push(self.draw_element(element, left));
+            }
+        }
+        lines.join("\n")
     }
 
     fn picture(&self, &left: &u128) -> Picture {
         let width = game_file::box_width(self.order.elements.0.iter());
-        let (places, mut picture) = (self.places(width + 0.5), Picture::default());
-        for (low, high) in members(left)
-            .flat_map(|low| members(self.covers(low) & left).map(move |high| (low, high)))
-        {
-            let ([x, y], [high_x, high_y]) = (places[low], places[high]);
-            picture.add(Shape::new(
-                Form::Line([x, y - HEIGHT / 2.0], [high_x, high_y + HEIGHT / 2.0]),
-                Paint::Ink,
-            ));
+        let centres = self.centres(width + 0.5);
+        let mut picture = Picture::default();
+        for low in members(left) {
+            for high in members(self.covers(low) & left) {
+                let [low_x, low_y] = centres[low];
+                let [high_x, high_y] = centres[high];
+                let from = [low_x, low_y - HEIGHT / 2.0];
+                let to = [high_x, high_y + HEIGHT / 2.0];
+                picture.add(Shape::new(Form::Line(from, to), Paint::Ink));
+            }
         }
-        for (element, place) in places.into_iter().enumerate() {
-            let (name, is_left) = (self.element(element), left >> element & 1 == 1);
+        for (element, centre) in centres.into_iter().enumerate() {
+            let name = self.element(element);
+            let is_left = contains(left, element);
             let (paint, holds) = if is_left {
                 (Paint::Token, "left")
             } else {
                 (Paint::Vacant, "removed")
             };
-            picture.add(
-                Shape::rectangle(place, width, HEIGHT, paint)
-                    .labelled(game_file::label(name))
-                    .spot(name, holds),
-            );
+            let shape = Shape::rectangle(centre, width, HEIGHT, paint);
+            picture.add(shape.labelled(game_file::label(name)).spot(name, holds));
             if is_left {
                 picture.gesture(name.into(), [name.into()]);
             }
@@ -173,15 +197,16 @@ impl Notation for Poset {
         picture
     }
 
-    fn edit(&self, left: &u128, spots: &[&str]) -> Result<Option<u128>> {
+    fn edit(&self, &left: &u128, spots: &[&str]) -> Result<Option<u128>> {
         let element = match spots.first().copied().unwrap_or_default() {
             RESTORE => return Ok(self.start()),
             spot => self.order.elements.0.read(spot)? as usize,
         };
-        Ok(Some(if left >> element & 1 == 1 {
+        let edited = if contains(left, element) {
             left & !self.order.above[element]
         } else {
             left | self.below(element)
-        }))
+        };
+        Ok(Some(edited))
     }
 }

@@ -1,4 +1,4 @@
-//! The rules of a poset game. A position is the set of elements that are left, and is its own key.
+//! The rules of a poset game. A position is the set of elements that are left. It is its own key.
 
 use std::{cmp::Reverse, sync::Arc};
 
@@ -16,6 +16,25 @@ use super::file::Order;
 /// The most cases that an estimate follows.
 const MOST_CASES: usize = 1 << 12;
 
+/// A partial count of the positions that play can reach.
+#[derive(Clone, Copy)]
+struct Case {
+    /// The elements that may still be either left or removed.
+    undecided: u128,
+    /// The number of ways to decide the others.
+    ways: f64,
+}
+
+impl Case {
+    /// One case that stands for all of these. `pick` chooses whose undecided elements it keeps.
+    fn merged(cases: &[Case], pick: usize) -> Case {
+        Case {
+            undecided: cases[pick % cases.len()].undecided,
+            ways: cases.iter().map(|case| case.ways).sum(),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Poset {
     pub name: Arc<str>,
@@ -24,6 +43,7 @@ pub struct Poset {
 }
 
 impl Poset {
+    /// The set of all the elements.
     pub fn all(&self) -> u128 {
         lowest(self.order.above.len())
     }
@@ -36,7 +56,8 @@ impl Poset {
             .sum()
     }
 
-    /// An element that is gone and one above it that is left, if there are such: no play leaves those.
+    /// An element that is gone and one above it that is left, if the set has such a pair. Play
+    /// never leaves one.
     pub fn gap(&self, left: u128) -> Option<[usize; 2]> {
         members(self.all() & !left)
             .find_map(|gone| Some([gone, members(self.order.above[gone] & left).next()?]))
@@ -64,8 +85,10 @@ impl Game for Poset {
     }
 
     #[inline]
-    fn moves(&self, &left: &u128, each: impl FnMut(u8)) {
-        members(left).map(|element| element as u8).for_each(each);
+    fn moves(&self, &left: &u128, mut each: impl FnMut(u8)) {
+        for element in members(left) {
+            each(element as u8);
+        }
     }
 
     #[inline]
@@ -95,30 +118,38 @@ impl Keyed for Poset {
         true
     }
 
-    /// Decides the elements one by one, and counts the ways to leave each set undecided. It is exact until there are
-    /// too many such sets, and then lets every other one stand for its neighbour too.
+    /// Decides the elements one by one, and counts the ways to leave each set undecided. The count
+    /// is exact until there are too many such sets. Then neighbouring cases are merged in pairs.
     fn estimate(&self, from: Option<&u128>) -> Option<f64> {
         let first = from.copied().unwrap_or(self.all());
-        let mut cases = vec![(first, 1.0)];
+        let mut cases = vec![Case {
+            undecided: first,
+            ways: 1.0,
+        }];
         for element in self.rising(first) {
-            let (stays, goes) = (!(1 << element), !self.order.above[element]);
-            let split = |&(open, ways): &(u128, f64)| {
-                std::iter::once((open & stays, ways))
-                    .chain((open >> element & 1 == 1).then_some((open & goes, ways)))
-            };
-            cases = cases.iter().flat_map(split).collect();
-            cases.sort_by_key(|&(open, _)| (open.count_ones(), open));
-            let merged = |cases: &[(u128, f64)]| {
-                (
-                    cases[element % cases.len()].0,
-                    cases.iter().map(|case| case.1).sum(),
-                )
-            };
-            cases = cases.chunk_by(|a, b| a.0 == b.0).map(merged).collect();
+            let mut split = Vec::new();
+            for case in cases {
+                let if_left = case.undecided & !(1 << element);
+                split.push(Case {
+                    undecided: if_left,
+                    ..case
+                });
+                if if_left != case.undecided {
+                    let if_removed = case.undecided & !self.order.above[element];
+                    split.push(Case {
+                        undecided: if_removed,
+                        ..case
+                    });
+                }
+            }
+            split.sort_by_key(|case| (case.undecided.count_ones(), case.undecided));
+            let merge = |cases: &[Case]| Case::merged(cases, element);
+            let equal_cases = split.chunk_by(|a, b| a.undecided == b.undecided);
+            cases = equal_cases.map(merge).collect();
             if cases.len() > MOST_CASES {
-                cases = cases.chunks(2).map(merged).collect();
+                cases = cases.chunks(2).map(merge).collect();
             }
         }
-        Some(cases.iter().map(|case| case.1).sum())
+        Some(cases.iter().map(|case| case.ways).sum())
     }
 }

@@ -1,6 +1,8 @@
-//! The backward pass: gives each tier its values, last tier first, by asking a window on the tiers that it leads to.
+//! The backward pass, which gives each tier its values, last tier first.
 //!
-//! Where those do not fit in the window at once, a slice of the tier is asked against each part of them in turn.
+//! A position's moves are looked up (probed) in a [`Window`] on the tiers that they lead to. Where
+//! those tiers do not fit in the window at once, they are cut into parts, and a slice of the tier
+//! is probed against each part in turn.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -8,438 +10,295 @@ use std::{
 };
 
 use super::{
-    Key,
     blob::Blob,
-    codec::{self, Code},
+    budget::Budget,
+    codec::{self, Code, Number},
     cycles,
     draft::{self, Node},
-    retreat::{self, Retreat},
-    space::{Backward, Link, Questions, Scope},
-    window::{self, View, Window},
-    work::{Budget, PIECE_KEYS, Work},
+    probe::{ActiveBlock, Prober},
+    space::{ReachableSpace, Scope, Space},
+    unmoves,
+    window::{self, Window, WindowRequest},
+    work::{BLOCK_KEYS, BlockId, Work},
 };
 use crate::{
     job::{Job, Task},
     rules::{Error, Result, text::grouped},
 };
 
-/// Positions whose moves are made and asked about together, so that the questions stay in the processor's cache.
-const BATCH_KEYS: usize = 512;
-
-/// A piece on its way to its values.
-#[derive(Default)]
-pub struct Sheet<K> {
-    place: usize,
-    /// The best move so far from each position.
-    pub best: Vec<Code>,
-    open: bool,
-    /// Moves asked about in one pass, and answered in all: they must come out equal.
-    asked: usize,
-    answered: usize,
-    /// Moves that stay inside the tier.
-    pub inside: Vec<(Link, K)>,
-}
-
-impl<K> Sheet<K> {
-    fn take(
-        &mut self,
-        links: &[Link],
-        answers: impl Iterator<Item = Code>,
-        distance: bool,
-    ) -> Result<()> {
-        for (link, next) in links
-            .iter()
-            .zip(answers)
-            .filter(|&(_, next)| next != Code::NONE)
-        {
-            let best = &mut self.best[link.parent as usize];
-            *best = link.worth(next, distance)?.max(*best);
-            self.answered += 1;
-        }
-        Ok(())
-    }
-}
-
-/// `share` is the part of the whole progress that this pass stands for. With `origins`, a tier's moves to later
-/// tiers are asked first, and its cycles are then solved by [`retreat`].
-pub fn run<K: Key>(
-    space: &dyn Backward<K>,
-    origins: Option<&dyn Retreat<K>>,
+/// Solves every tier. `share` is this pass's part of the whole progress.
+///
+/// With `unmoves`, a tier's moves to later tiers are probed first, and its cycles are then solved
+/// by un-move generation.
+pub fn run<K: Number>(
+    space: &dyn Space<K>,
+    unmoves: Option<&dyn ReachableSpace<K>>,
     work: &mut Work<K>,
     share: Range<f64>,
     task: &Task,
 ) -> Result<()> {
-    let (job, total) = (task.job(), work.keys(|_| true));
-    let mut next: BTreeMap<u32, BTreeSet<u32>> = BTreeMap::new();
-    for (tier, more) in job
-        .share(
-            work.tiers
-                .iter()
-                .map(|(&number, tier)| (number, tier.next.clone()))
-                .collect::<Vec<_>>(),
-        )?
-        .concat()
-    {
-        next.entry(tier).or_default().extend(more);
+    let next_tiers = next_tiers_of_all_ranks(work, task.job())?;
+    let mut last_users = BTreeMap::new();
+    for (&tier, next) in next_tiers.iter().rev() {
+        for &probed in next {
+            last_users.insert(probed, tier);
+        }
     }
-    let last_user: BTreeMap<u32, u32> = next
-        .iter()
-        .rev()
-        .flat_map(|(&tier, next)| next.iter().map(move |&next| (next, tier)))
-        .collect();
-    let (mut window, limit) = (Window::default(), Budget::of(job).window);
-    let advance = |activity: String, keys: f64| {
-        job.progress().advance(
-            activity,
-            share.start + (share.end - share.start) * keys / total.max(1) as f64,
-        );
+    let pass = BackwardPass {
+        space,
+        uses_unmoves: unmoves.is_some(),
+        task,
+        last_users,
+        total_keys: work.count_keys(),
+        share,
     };
-    for (&tier, asked) in next.iter().rev() {
-        let scope = origins.map_or(Scope::All, |_| {
-            if asked.is_empty() {
-                Scope::Ends
-            } else {
-                Scope::Exits
-            }
-        });
-        let stores_moves = !space.tiers_rise() && origins.is_none();
-        let parts = window::parts(work, asked, limit);
-        let passes = work.pause(parts.len().max(1), task)?;
-        // A group's questions for other ranks are all held at once. One thread needs no spare pieces to even its load.
-        let group = if job.ranks() == 1 {
-            16 * job.threads()
+    let mut window = Window::default();
+    for (&tier, next) in next_tiers.iter().rev() {
+        pass.probe_tier(work, &mut window, tier, next)?;
+        if let Some(unmoves) = unmoves {
+            // The cycles need the window's memory.
+            window = Window::default();
+            pass.solve_drafts(unmoves, work, tier)?;
+        }
+    }
+    Ok(())
+}
+
+/// For each tier, the tiers that any rank will probe to solve it.
+fn next_tiers_of_all_ranks<K>(work: &Work<K>, job: &Job) -> Result<BTreeMap<u32, BTreeSet<u32>>> {
+    let mut own = Vec::new();
+    for (&number, tier) in &work.tiers {
+        own.push((number, tier.next.clone()));
+    }
+    let mut all = BTreeMap::<u32, BTreeSet<u32>>::new();
+    for (tier, next) in job.share(own)?.into_iter().flatten() {
+        all.entry(tier).or_default().extend(next);
+    }
+    Ok(all)
+}
+
+/// How many blocks are probed in one round.
+fn blocks_per_round(job: &Job) -> usize {
+    if job.ranks() == 1 {
+        return 16 * job.threads();
+    }
+    // A round's probes of other ranks are all held at once, so rounds are smaller. A single thread
+    // needs no spare blocks to balance its load.
+    4 * job.threads() - 3
+}
+
+/// Up to `most` blocks of a tier that have neither values nor a draft.
+fn unsolved_blocks<K: Number>(work: &Work<K>, tier: u32, most: usize) -> Vec<ActiveBlock<K>> {
+    let blocks = work.tiers[&tier].blocks.iter().enumerate();
+    blocks
+        .filter(|(_, block)| block.values.is_none() && block.draft.is_none())
+        .take(most)
+        .map(|(index, _)| ActiveBlock::new(BlockId { tier, index }))
+        .collect()
+}
+
+/// What stays the same from tier to tier.
+struct BackwardPass<'a, K> {
+    space: &'a dyn Space<K>,
+    uses_unmoves: bool,
+    task: &'a Task<'a>,
+    /// For each tier, the lowest tier that probes it, which is the last to be solved.
+    last_users: BTreeMap<u32, u32>,
+    total_keys: u64,
+    share: Range<f64>,
+}
+
+impl<K: Number> BackwardPass<'_, K> {
+    /// Whether a tier's cycles are solved from a stored list of the moves inside it.
+    fn stores_moves(&self) -> bool {
+        !self.space.tiers_rise() && !self.uses_unmoves
+    }
+
+    fn report(&self, activity: String, solved_keys: f64) {
+        let width = self.share.end - self.share.start;
+        let fraction = self.share.start + width * solved_keys / self.total_keys.max(1) as f64;
+        self.task.job().progress().advance(activity, fraction);
+    }
+
+    /// How many blocks are probed against every part of the later tiers before any is stored.
+    fn blocks_per_slice(&self, parts: usize) -> usize {
+        let job = self.task.job();
+        if self.stores_moves() {
+            // Cycles can only be solved with the whole tier at hand.
+            usize::MAX
+        } else if parts == 1 {
+            blocks_per_round(job)
         } else {
-            4 * job.threads() - 3
+            // Each slice decodes every part again, so slices are as large as memory allows.
+            let block_bytes = BLOCK_KEYS * size_of::<Code>();
+            blocks_per_round(job).max(Budget::of(job).scratch as usize / 2 / block_bytes)
+        }
+    }
+
+    /// Probes the moves of a tier in the `next` tiers, and gives each block its values or a draft.
+    fn probe_tier(
+        &self,
+        work: &mut Work<K>,
+        window: &mut Window<K>,
+        tier: u32,
+        next: &BTreeSet<u32>,
+    ) -> Result<()> {
+        let task = self.task;
+        let job = task.job();
+        let scope = if !self.uses_unmoves {
+            Scope::All
+        } else if next.is_empty() {
+            Scope::Ends
+        } else {
+            Scope::Exits
         };
-        let slice = match (stores_moves, passes) {
-            (true, _) => usize::MAX,
-            (false, 1) => group,
-            (false, _) => {
-                group.max(Budget::of(job).scratch as usize / 2 / (PIECE_KEYS * size_of::<Code>()))
-            }
-        };
+        let limit = Budget::of(job).window;
+        let parts = window::parts(work, next, limit);
+        let most_parts = work.pause_for_rounds(parts.len().max(1), task)?;
+        let round_size = blocks_per_round(job);
+        let slice_size = self.blocks_per_slice(most_parts);
+        let is_needed_later = |held| self.last_users.get(&held).is_some_and(|&user| user < tier);
         loop {
-            let unsolved = work.tiers[&tier].pieces.iter().enumerate();
-            let unsolved =
-                unsolved.filter(|(_, piece)| piece.values.is_none() && piece.draft.is_none());
-            let mut sheets: Vec<Sheet<K>> = unsolved
-                .take(slice)
-                .map(|(place, _)| Sheet {
-                    place,
-                    ..Sheet::default()
-                })
-                .collect();
-            let groups = work.pause(sheets.len().div_ceil(group), task)?;
-            if groups == 0 {
-                break;
+            let mut slice = unsolved_blocks(work, tier, slice_size);
+            let rounds = work.pause_for_rounds(slice.len().div_ceil(round_size), task)?;
+            if rounds == 0 {
+                return Ok(());
             }
-            for pass in 0..passes {
-                let view = View {
-                    asked,
-                    wanted: parts.get(pass).map_or(&[], Vec::as_slice),
+            for part in 0..most_parts {
+                let request = WindowRequest {
+                    probed: next,
+                    wanted: parts.get(part).map_or(&[], Vec::as_slice),
+                    is_needed_later: &is_needed_later,
                     limit,
-                    distance: space.distance(),
+                    distance: self.space.distance(),
                 };
-                window.load(
-                    work,
-                    &view,
-                    |held| last_user.get(&held).is_some_and(|&user| user < tier),
-                    job,
-                )?;
-                for number in 0..groups {
-                    let some = sheets.chunks_mut(group).nth(number).unwrap_or_default();
-                    Round {
-                        space,
+                window.load(work, &request, job)?;
+                for round in 0..rounds {
+                    let prober = Prober {
+                        space: self.space,
                         work,
-                        window: &window,
-                        tier,
+                        window,
                         scope,
                         job,
+                    };
+                    // A rank with no blocks left must still answer the others.
+                    prober.probe(slice.chunks_mut(round_size).nth(round).unwrap_or_default())?;
+                    if self.stores_moves() {
+                        cycles::check_room(&slice, job)?;
                     }
-                    .ask(some)?;
-                    if stores_moves {
-                        let count = |size: fn(&Sheet<K>) -> usize| sheets.iter().map(size).sum();
-                        cycles::check_room(
-                            count(|sheet| sheet.best.len()),
-                            count(|sheet| sheet.inside.len()),
-                            job,
-                        )?;
-                    }
-                    if groups * passes > 1 {
-                        work.pause(0, task)?;
+                    if rounds * most_parts > 1 {
+                        work.pause(task)?;
                     }
                 }
             }
-            finish(space, scope, work, tier, sheets, job)?;
-            advance(
-                format!(
-                    "{} positions solved",
-                    grouped(work.tally.keys * job.ranks() as u64)
-                ),
-                work.tally.keys as f64,
-            );
-        }
-        if let Some(origins) = origins {
-            window = Window::default();
-            solve_drafts(space, origins, work, tier, task, advance)?;
+            self.finish_slice(work, tier, slice)?;
+            let solved = grouped(work.tally.keys * job.ranks() as u64);
+            self.report(format!("{solved} positions solved"), work.tally.keys as f64);
         }
     }
-    Ok(())
-}
 
-/// Solves the cycles of a tier, and turns its drafts into values.
-fn solve_drafts<K: Key>(
-    space: &dyn Backward<K>,
-    origins: &dyn Retreat<K>,
-    work: &mut Work<K>,
-    tier: u32,
-    task: &Task,
-    advance: impl Fn(String, f64),
-) -> Result<()> {
-    let (job, pieces) = (task.job(), &work.tiers[&tier].pieces);
-    let drafts: Vec<usize> = (0..pieces.len())
-        .filter(|&place| pieces[place].draft.is_some())
-        .collect();
-    let keys: f64 = drafts
-        .iter()
-        .map(|&place| f64::from(pieces[place].run.count))
-        .sum();
-    let before = work.tally.keys as f64;
-    if drafts.len() == pieces.len() {
-        retreat::solve(origins, work, tier, task, |activity, share| {
-            advance(activity, before + share * keys)
-        })?;
-    }
-    for places in drafts.chunks(4 * job.threads()) {
-        work.pause(0, task)?;
-        let sheet = |&place: &usize| {
-            let piece = &work.tiers[&tier].pieces[place];
-            let best = draft::read(piece, &work.packs)?
-                .into_iter()
-                .map(Node::best)
-                .collect();
-            Ok(Sheet {
-                place,
-                best,
-                open: piece.open,
-                ..Sheet::default()
-            })
-        };
-        let sheets = job.map(places, sheet)?;
-        store(space, work, tier, &sheets, job)?;
-        places
-            .iter()
-            .for_each(|&place| work.set_draft((tier, place), None));
-        advance(
-            format!("{} positions solved", grouped(work.tally.keys)),
-            before + keys,
-        );
-    }
-    Ok(())
-}
+    /// Keeps what the probes found: values, or drafts if the moves inside the tier were left out.
+    fn finish_slice(
+        &self,
+        work: &mut Work<K>,
+        tier: u32,
+        mut slice: Vec<ActiveBlock<K>>,
+    ) -> Result<()> {
+        let job = self.task.job();
+        if !slice.iter().all(ActiveBlock::found_every_target) {
+            return Err(Error::Failed(format!(
+                "the game's keys are wrong: a move from tier {tier} leads to no known position"
+            )));
+        }
+        let probes = slice.iter().map(|block| block.probes() as u64).sum();
+        job.progress().count("probes", probes);
 
-/// One group of pieces against one window.
-struct Round<'a, K> {
-    space: &'a dyn Backward<K>,
-    work: &'a Work<K>,
-    window: &'a Window<K>,
-    tier: u32,
-    scope: Scope,
-    job: &'a Job,
-}
-
-impl<K: Key> Round<'_, K> {
-    fn ask(&self, sheets: &mut [Sheet<K>]) -> Result<()> {
-        let (job, distance) = (self.job, self.space.distance());
-        let (rank, ranks) = (job.rank(), job.ranks());
-        let here = |sheet: &mut Sheet<K>| self.ask_here(sheet, rank, ranks);
-        let abroad = job.map(sheets.iter_mut(), here)?;
-        if ranks == 1 {
+        if self.uses_unmoves {
+            let drafts = job.map(&slice, |block| {
+                draft::compress(block.best.iter().copied().map(Node::uncounted))
+            })?;
+            for (block, draft) in slice.iter().zip(drafts) {
+                work.block_mut(block.id).open = block.open;
+                work.set_draft(block.id, Some(draft));
+            }
             return Ok(());
         }
-        let message = |rank: usize| {
-            let mut bytes = Vec::with_capacity(
-                abroad
-                    .iter()
-                    .map(|all| all[rank].links.len() * (4 + size_of::<K>()))
-                    .sum(),
-            );
-            for (tier, key) in abroad
-                .iter()
-                .flat_map(|all: &Vec<Questions<K>>| &all[rank].targets)
-            {
-                bytes.extend_from_slice(&tier.to_ne_bytes());
-                bytes.extend_from_slice(bytemuck::bytes_of(key));
+        if self.stores_moves() {
+            let mut keys = Vec::new();
+            for block in &work.tiers[&tier].blocks {
+                block.run.append_to(&mut keys, &work.packs)?;
             }
-            bytes
-        };
-        let size = 4 + size_of::<K>();
-        let answer_share = |share: &[u8]| {
-            let target = |bytes: &[u8]| {
-                (
-                    bytemuck::pod_read_unaligned(&bytes[..4]),
-                    bytemuck::pod_read_unaligned(&bytes[4..]),
-                )
-            };
-            let mut answers = Vec::new();
-            self.window.answer(
-                &share.chunks_exact(size).map(target).collect::<Vec<_>>(),
-                &mut answers,
-            );
-            Ok(answers
-                .into_iter()
-                .map(|code| code.0.to_ne_bytes())
-                .collect::<Vec<_>>()
-                .into_flattened())
-        };
-        let answer_all = |questions: Vec<u8>| {
-            Ok(job
-                .map(questions.chunks(PIECE_KEYS * size), answer_share)?
-                .concat())
-        };
-        let questions = job.exchange((0..ranks).map(message).collect())?;
-        for (rank, answers) in job
-            .exchange(
-                questions
-                    .into_iter()
-                    .map(answer_all)
-                    .collect::<Result<_>>()?,
-            )?
-            .iter()
-            .enumerate()
-        {
-            let mut answers = answers
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&bytes| Code(u32::from_ne_bytes(bytes)));
-            for (sheet, questions) in sheets.iter_mut().zip(&abroad) {
-                sheet.take(&questions[rank].links, &mut answers, distance)?;
+            cycles::solve(&keys, &mut slice, job)?;
+        }
+        self.store(work, &slice)
+    }
+
+    /// Solves the cycles of a tier by un-moves, and turns its drafts into values.
+    fn solve_drafts(
+        &self,
+        space: &dyn ReachableSpace<K>,
+        work: &mut Work<K>,
+        tier: u32,
+    ) -> Result<()> {
+        let job = self.task.job();
+        let blocks = &work.tiers[&tier].blocks;
+        let mut drafts = Vec::new();
+        let mut keys = 0.0;
+        for (index, block) in blocks.iter().enumerate() {
+            if block.draft.is_some() {
+                drafts.push(BlockId { tier, index });
+                keys += f64::from(block.run.count);
             }
+        }
+        let solved_before = work.tally.keys as f64;
+        // If a checkpoint has values for any block, the tier's other drafts are already final.
+        if drafts.len() == blocks.len() {
+            let report = |activity, share: f64| self.report(activity, solved_before + share * keys);
+            unmoves::solve(space, work, tier, self.task, &report)?;
+        }
+        for ids in drafts.chunks(4 * job.threads()) {
+            work.pause(self.task)?;
+            let solved = job.map(ids, |&id| {
+                let block = work.block(id);
+                let nodes = draft::read(block, &work.packs)?;
+                let mut solved = ActiveBlock::new(id);
+                solved.best = nodes.into_iter().map(Node::best).collect();
+                solved.open = block.open;
+                Ok(solved)
+            })?;
+            self.store(work, &solved)?;
+            for &id in ids {
+                work.set_draft(id, None);
+            }
+            let activity = format!("{} positions solved", grouped(work.tally.keys));
+            self.report(activity, solved_before + keys);
         }
         Ok(())
     }
 
-    /// Answers the questions that this rank can, and returns the others by rank.
-    fn ask_here(
-        &self,
-        sheet: &mut Sheet<K>,
-        rank: usize,
-        ranks: usize,
-    ) -> Result<Vec<Questions<K>>> {
-        let keys = self.work.tiers[&self.tier].pieces[sheet.place]
-            .run
-            .keys(&self.work.packs)?;
-        let mut by_rank: Vec<Questions<K>> = std::iter::repeat_with(Questions::default)
-            .take(ranks)
-            .collect();
-        sheet.best.resize(keys.len(), Code::NONE);
-        sheet.inside.clear();
-        sheet.asked = 0;
-        let mut answers = Vec::new();
-        for (first, keys) in (0..).step_by(BATCH_KEYS).zip(keys.chunks(BATCH_KEYS)) {
-            sheet.open |= self.space.ask(
-                keys,
-                first,
-                self.scope,
-                &mut sheet.best[first..],
-                &mut by_rank,
-            )?;
-            let Questions { links, targets } = &mut by_rank[rank];
-            if !self.space.tiers_rise() {
-                let inside = links
-                    .iter()
-                    .zip(&*targets)
-                    .filter(|(_, target)| target.0 == self.tier);
-                sheet
-                    .inside
-                    .extend(inside.map(|(&link, target)| (link, target.1)));
+    /// Stores the final values of these blocks, and counts them.
+    fn store(&self, work: &mut Work<K>, solved: &[ActiveBlock<K>]) -> Result<()> {
+        let space = self.space;
+        let encoded = self.task.job().map(solved, |block| {
+            if block.best.contains(&Code::NONE) {
+                return Err(Error::Failed(
+                    "the game's rules are wrong: an unfinished position has no move".into(),
+                ));
             }
-            sheet.asked += links.len();
-            self.window.answer(targets, &mut answers);
-            targets.clear();
-            sheet.take(links, answers.drain(..), self.space.distance())?;
-            links.clear();
-        }
-        sheet.asked += by_rank
-            .iter()
-            .map(|questions| questions.links.len())
-            .sum::<usize>();
-        Ok(by_rank)
-    }
-}
-
-/// Keeps what the asking has found of these pieces: their values, or drafts if some moves were left out.
-fn finish<K: Key>(
-    space: &dyn Backward<K>,
-    scope: Scope,
-    work: &mut Work<K>,
-    tier: u32,
-    mut sheets: Vec<Sheet<K>>,
-    job: &Job,
-) -> Result<()> {
-    if sheets
-        .iter()
-        .any(|sheet| sheet.asked != sheet.answered + sheet.inside.len())
-    {
-        return Err(Error::Failed(format!(
-            "the game's keys are wrong: a move from tier {tier} leads to no known position"
-        )));
-    }
-    job.progress().count(
-        "probes",
-        sheets.iter().map(|sheet| sheet.asked as u64).sum(),
-    );
-    if scope != Scope::All {
-        let drafts = job.map(&sheets, |sheet| {
-            draft::pack(sheet.best.iter().copied().map(Node::fresh))
+            let mut bytes = Vec::new();
+            codec::put_values(&block.best, space.distance(), &mut bytes);
+            let keys = work.block(block.id).run.keys(&work.packs)?;
+            let tally = space.tally(&keys, &block.best)?;
+            Ok((Blob::Held(bytes[..].into()), tally))
         })?;
-        for (sheet, draft) in sheets.iter().zip(drafts) {
-            work.tiers.entry(tier).or_default().pieces[sheet.place].open = sheet.open;
-            work.set_draft((tier, sheet.place), Some(draft));
+        for (block, (values, tally)) in solved.iter().zip(encoded) {
+            work.resident += values.resident();
+            work.tally.add(&tally);
+            work.unsaved = true;
+            let stored = work.block_mut(block.id);
+            stored.values = Some(values);
+            stored.open = block.open;
         }
-        return Ok(());
+        Ok(())
     }
-    if !space.tiers_rise() {
-        let mut keys = Vec::new();
-        work.tiers[&tier]
-            .pieces
-            .iter()
-            .try_for_each(|piece| piece.run.add_to(&mut keys, &work.packs))?;
-        cycles::solve(&keys, &mut sheets, job)?;
-    }
-    store(space, work, tier, &sheets, job)
-}
-
-/// Stores the values of these pieces, and counts them.
-fn store<K: Key>(
-    space: &dyn Backward<K>,
-    work: &mut Work<K>,
-    tier: u32,
-    sheets: &[Sheet<K>],
-    job: &Job,
-) -> Result<()> {
-    let (pieces, packs) = (&work.tiers[&tier].pieces, &work.packs);
-    let digest = |sheet: &Sheet<K>| {
-        if sheet.best.contains(&Code::NONE) {
-            return Err(Error::Failed(
-                "the game's rules are wrong: an unfinished position has no move".into(),
-            ));
-        }
-        let mut bytes = Vec::new();
-        codec::put_values(&sheet.best, space.distance(), &mut bytes);
-        Ok((
-            Blob::Held(bytes[..].into()),
-            space.tally(&pieces[sheet.place].run.keys(packs)?, &sheet.best)?,
-        ))
-    };
-    let digests = job.map(sheets, digest)?;
-    let pieces = &mut work.tiers.entry(tier).or_default().pieces;
-    for (sheet, (values, tally)) in sheets.iter().zip(digests) {
-        work.resident += values.resident();
-        work.tally.add(&tally);
-        (pieces[sheet.place].values, pieces[sheet.place].open) = (Some(values), sheet.open);
-        work.unsaved = true;
-    }
-    Ok(())
 }

@@ -1,10 +1,11 @@
-//! Bytes of work, held in memory or spilled to a pack: a file of blobs that is written once.
+//! Compressed work. A *blob* is a string of bytes that is held in memory or has been spilled to a
+//! *pack*: a file of blobs that is written once.
 
 use std::{
     borrow::Cow,
     fs::{self, File},
     io::{self, BufWriter, Read, Seek, SeekFrom, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize};
@@ -25,7 +26,7 @@ pub enum Blob {
 }
 
 impl Blob {
-    /// The memory that spilling it would free, with the allocator's share.
+    /// The memory that spilling it would free, including the allocator's overhead.
     pub fn resident(&self) -> u64 {
         match self {
             Blob::Held(bytes) => bytes.len() as u64 + 16,
@@ -33,6 +34,7 @@ impl Blob {
         }
     }
 
+    /// The pack that it has been spilled to, if any.
     pub fn pack(&self) -> Option<u32> {
         match *self {
             Blob::Held(_) => None,
@@ -41,7 +43,7 @@ impl Blob {
     }
 }
 
-/// Where a rank's packs are: any file of its work folder, whose extension gives way to a pack's number.
+/// One rank's packs. A pack's path is this one, with the pack's number before the extension.
 #[derive(Clone, Default)]
 pub struct Packs(pub PathBuf);
 
@@ -50,91 +52,89 @@ impl Packs {
         self.0.with_extension(format!("{pack}.{EXTENSION}"))
     }
 
+    /// The bytes of a blob. Those that come from a pack must pass their checksum.
     pub fn read<'a>(&self, blob: &'a Blob) -> Result<Cow<'a, [u8]>> {
-        let (pack, offset, length, crc) = match *blob {
-            Blob::Held(ref bytes) => return Ok(Cow::Borrowed(bytes)),
+        match *blob {
+            Blob::Held(ref bytes) => Ok(Cow::Borrowed(bytes)),
             Blob::Spilled {
                 pack,
                 offset,
                 length,
                 crc,
-            } => (pack, offset, length, crc),
-        };
-        let (path, mut bytes) = (self.path(pack), vec![0; length as usize]);
-        let read = File::open(&path).and_then(|mut file| {
-            file.seek(SeekFrom::Start(offset))?;
-            file.read_exact(&mut bytes)
-        });
-        let damaged = |cause: &str| Err(Error::damaged(&path, cause, None));
-        match read {
-            Ok(()) if crc32fast::hash(&bytes) == crc => Ok(bytes.into()),
-            Ok(()) => damaged("a block fails its checksum"),
-            Err(cause)
-                if matches!(
-                    cause.kind(),
-                    io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof
-                ) =>
-            {
-                damaged("it is missing or cut short")
+            } => {
+                let path = self.path(pack);
+                let bytes = read_range(&path, offset, length)?;
+                if crc32fast::hash(&bytes) != crc {
+                    return Err(Error::damaged(&path, "a block fails its checksum", None));
+                }
+                Ok(Cow::Owned(bytes))
             }
-            Err(cause) => Err(Error::io("read", &path, &cause)),
         }
     }
 
-    /// Moves the blobs that are in memory to a new pack, if there are any. If it fails, they all stay in memory.
+    /// Moves the blobs that are in memory to a new pack, if there are any. If that fails, they all
+    /// stay in memory.
     pub fn spill<'a>(&self, pack: u32, blobs: impl Iterator<Item = &'a mut Blob>) -> Result<()> {
         let held: Vec<&mut Blob> = blobs.filter(|blob| blob.pack().is_none()).collect();
         if held.is_empty() {
             return Ok(());
         }
-        let bytes_of = |blob| {
-            if let Blob::Held(bytes) = blob {
-                bytes
-            } else {
-                Box::default()
-            }
-        };
         let path = self.path(pack);
-        let written = File::create(&path).and_then(|file| {
-            let mut file = BufWriter::with_capacity(1 << 18, file);
-            held.iter().try_for_each(|blob| {
-                if let Blob::Held(bytes) = blob {
-                    file.write_all(bytes)
-                } else {
-                    Ok(())
-                }
-            })?;
-            file.flush()
-        });
-        if let Err(cause) = written {
+        if let Err(cause) = write_pack(&path, &held) {
             self.remove(pack);
             return Err(Error::io("write", &path, &cause));
         }
         let mut offset = 0;
         for blob in held {
-            let bytes = bytes_of(std::mem::replace(blob, Blob::Held(Box::default())));
-            *blob = Blob::Spilled {
-                pack,
-                offset,
-                length: bytes.len() as u32,
-                crc: crc32fast::hash(&bytes),
-            };
-            offset += bytes.len() as u64;
+            if let Blob::Held(bytes) = blob {
+                let length = bytes.len() as u32;
+                let crc = crc32fast::hash(bytes);
+                *blob = Blob::Spilled {
+                    pack,
+                    offset,
+                    length,
+                    crc,
+                };
+                offset += u64::from(length);
+            }
         }
         Ok(())
     }
 
+    /// Waits until a pack is safely on disk.
     pub fn sync(&self, pack: u32) -> Result<()> {
         let path = self.path(pack);
-        let synced = File::options()
-            .write(true)
-            .open(&path)
-            .and_then(|file| file.sync_all());
-        synced.map_err(|cause| Error::io("write", &path, &cause))
+        let failed = |cause| Error::io("write", &path, &cause);
+        let file = File::options().write(true).open(&path).map_err(failed)?;
+        file.sync_all().map_err(failed)
     }
 
-    /// A pack that stays behind only takes room, until its folder goes.
+    /// Removes a pack. A failure is ignored: the pack only takes room until its folder is removed.
     pub fn remove(&self, pack: u32) {
         let _ = fs::remove_file(self.path(pack));
     }
+}
+
+fn read_range(path: &Path, offset: u64, length: u32) -> Result<Vec<u8>> {
+    let failed = |cause: io::Error| match cause.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof => {
+            Error::damaged(path, "it is missing or cut short", None)
+        }
+        _ => Error::io("read", path, &cause),
+    };
+    let mut file = File::open(path).map_err(failed)?;
+    file.seek(SeekFrom::Start(offset)).map_err(failed)?;
+    let mut bytes = vec![0; length as usize];
+    file.read_exact(&mut bytes).map_err(failed)?;
+    Ok(bytes)
+}
+
+fn write_pack(path: &Path, blobs: &[&mut Blob]) -> io::Result<()> {
+    let mut file = BufWriter::with_capacity(1 << 18, File::create(path)?);
+    for blob in blobs {
+        if let Blob::Held(bytes) = blob {
+            file.write_all(bytes)?;
+        }
+    }
+    file.flush()
 }

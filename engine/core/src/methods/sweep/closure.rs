@@ -1,72 +1,80 @@
-//! The forward pass over a tier whose moves may stay inside it: breadth first, with the keys seen so far in memory.
+//! The forward pass over a tier whose moves may stay inside it. It is a breadth-first search, with
+//! the keys seen so far in memory.
 //!
-//! The tier's pending runs are the queue, so a checkpoint needs only the number of them that have been expanded.
+//! The tier's pending runs are the queue, so a checkpoint needs only the number of them that have
+//! been expanded.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
 use super::{
-    Key,
-    forward::{self, RUN_KEYS},
-    space::{Children, Forward},
-    work::{Budget, PIECE_KEYS, Piece, Run, Work},
+    blob::Packs,
+    budget::{Budget, cycles_do_not_fit},
+    codec::Number,
+    space::{Children, ReachableSpace, check_tiers},
+    work::{BLOCK_KEYS, Block, RUN_KEYS, Run, Work},
 };
 use crate::{
     job::{Job, Task},
     rules::Result,
 };
 
-/// What the children of a run may take, at a generous guess.
+/// A generous guess at the memory that the children of one run take.
 const RUN_BYTES: u64 = 1 << 18;
 
-/// A set of keys, as a word of bits for each 64 neighbours. A game whose keys are close together fits in the cache.
+/// A sparse bit set, with a word for each 64 neighbouring keys. If a game's keys are close
+/// together, it fits in the processor's cache.
 #[derive(Default)]
-struct Seen<K> {
+struct KeySet<K> {
     words: FxHashMap<K, u64>,
     count: u64,
 }
 
-impl<K: Key> Seen<K> {
+impl<K: Number> KeySet<K> {
     #[inline(always)]
-    fn has(&self, key: K) -> bool {
+    fn contains(&self, key: K) -> bool {
         self.words
             .get(&(key >> 6))
             .is_some_and(|word| word >> (key.widen() % 64) & 1 != 0)
     }
 
-    /// Adds keys, and leaves in the list those that were new.
-    fn admit(&mut self, keys: &mut Vec<K>, job: &Job) -> Result<()> {
-        // A map that grows holds its old slots and twice as many new ones, of which an eighth stay empty.
+    /// Adds keys to the set, and leaves in the list only those that were new.
+    fn insert_all(&mut self, keys: &mut Vec<K>, job: &Job) -> Result<()> {
+        // While a map grows it holds its old slots and twice as many new ones, and it always keeps
+        // an eighth of its slots empty.
         let slots = 7 * (self.words.len() + keys.len()) / 2;
         if (slots * (size_of::<(K, u64)>() + 1)) as u64 > Budget::of(job).cycles() {
-            return Err(job.out_of_memory("a tier with cycles"));
+            return Err(cycles_do_not_fit(job));
         }
         keys.retain(|&key| {
-            let (word, bit) = (
-                self.words.entry(key >> 6).or_default(),
-                1 << (key.widen() % 64),
-            );
-            std::mem::replace(word, *word | bit) & bit == 0
+            let word = self.words.entry(key >> 6).or_default();
+            let bit = 1 << (key.widen() % 64);
+            let is_new = *word & bit == 0;
+            *word |= bit;
+            is_new
         });
         self.count += keys.len() as u64;
         Ok(())
     }
 
-    fn load(&mut self, runs: &[Run<K>], work: &Work<K>, job: &Job) -> Result<()> {
-        runs.iter()
-            .try_for_each(|run| self.admit(&mut run.keys(&work.packs)?, job))
+    fn insert_runs(&mut self, runs: &[Run<K>], packs: &Packs, job: &Job) -> Result<()> {
+        for run in runs {
+            self.insert_all(&mut run.keys(packs)?, job)?;
+        }
+        Ok(())
     }
 
     /// All the keys in order, in runs of this length.
-    fn runs(&self, length: usize) -> Vec<Run<K>> {
-        let (mut words, mut runs, mut keys) =
-            (Vec::from_iter(self.words.keys()), Vec::new(), Vec::new());
-        words.sort_unstable();
-        for high in words {
-            let mut word = self.words[high];
+    fn to_runs(&self, length: usize) -> Vec<Run<K>> {
+        let mut prefixes: Vec<K> = self.words.keys().copied().collect();
+        prefixes.sort_unstable();
+        let mut runs = Vec::new();
+        let mut keys = Vec::new();
+        for prefix in prefixes {
+            let mut word = self.words[&prefix];
             while word != 0 {
-                keys.push(*high << 6 | K::narrow(word.trailing_zeros().into()));
+                keys.push(prefix << 6 | K::narrow(word.trailing_zeros().into()));
                 word &= word - 1;
                 if keys.len() == length {
                     runs.push(Run::new(&keys));
@@ -74,112 +82,124 @@ impl<K: Key> Seen<K> {
                 }
             }
         }
-        runs.extend((!keys.is_empty()).then(|| Run::new(&keys)));
+        if !keys.is_empty() {
+            runs.push(Run::new(&keys));
+        }
         runs
     }
 }
 
+/// What comes of some runs of the queue.
 struct Expansion<K> {
-    /// Sorted and distinct, and in the tier only those not yet seen.
+    /// Sorted and distinct keys. Those in the same tier had not been seen before.
     children: Children<K>,
+    /// The tiers that solving these runs will probe.
     next: BTreeSet<u32>,
     moves: u64,
 }
 
-/// Turns the first pending tier into its pieces, and returns the number of its keys. `report` is told how many of them
-/// have been expanded.
-pub fn run<K: Key>(
-    space: &dyn Forward<K>,
+/// Turns the first pending tier into blocks, and returns the number of its keys. `report` is told
+/// how many of them have been expanded.
+pub fn run<K: Number>(
+    space: &dyn ReachableSpace<K>,
     work: &mut Work<K>,
     tier: u32,
     task: &Task,
-    report: impl Fn(u64),
+    report: &dyn Fn(u64),
 ) -> Result<u64> {
-    let (job, mut seen) = (task.job(), Seen::default());
-    // Seeds repeat one another. In order they are also quicker to expand, since neighbours have children in common.
-    let mut queue = work.pending.remove(&tier).unwrap_or_default();
-    let waiting = queue.split_off(work.expanded.min(queue.len()));
-    seen.load(&waiting, work, job)?;
-    work.resident -= waiting.into_iter().map(|run| run.resident()).sum::<u64>();
-    let (sorted, unexpanded) = (seen.runs(RUN_KEYS), seen.count);
-    seen.load(&queue, work, job)?;
-    work.pending.insert(tier, queue);
-    forward::receive(work, sorted.into_iter().map(|run| (tier, run)).collect());
+    let job = task.job();
+    let mut seen = KeySet::default();
+    let mut done = prepare_queue(work, tier, &mut seen, job)?;
 
-    let mut done = seen.count - unexpanded;
-    let round = ((Budget::of(job).scratch / RUN_BYTES) as usize).clamp(1, 128 * job.threads());
+    let affordable_runs = (Budget::of(job).scratch / RUN_BYTES) as usize;
+    let runs_per_round = affordable_runs.clamp(1, 128 * job.threads());
     while work.expanded < work.pending[&tier].len() {
-        work.pause(0, task)?;
-        let queue = &work.pending[&tier][work.expanded..];
-        let queue = &queue[..round.min(queue.len())];
-        let shares = queue.chunks(queue.len().div_ceil(8 * job.threads()));
-        let expansions = job.map(shares, |runs| expand(space, runs, tier, &seen, work))?;
-        done += queue.iter().map(|run| u64::from(run.count)).sum::<u64>();
-        work.expanded += queue.len();
-        for Expansion {
-            children,
-            next,
-            moves,
-        } in expansions
-        {
-            job.progress().count("moves", moves);
-            work.tiers
-                .entry(tier)
-                .or_default()
-                .next
-                .extend(next.into_iter().filter(|&next| next != tier));
-            for (target, mut keys) in children {
+        work.pause(task)?;
+        let waiting = &work.pending[&tier][work.expanded..];
+        let round = &waiting[..runs_per_round.min(waiting.len())];
+        let shares = round.chunks(round.len().div_ceil(8 * job.threads()));
+        let expansions = job.map(shares, |runs| expand(space, runs, tier, &seen, &work.packs))?;
+        done += round.iter().map(|run| u64::from(run.count)).sum::<u64>();
+        work.expanded += round.len();
+        work.unsaved = true;
+        for expansion in expansions {
+            job.progress().count("moves", expansion.moves);
+            work.add_next_tiers(tier, expansion.next);
+            for (target, mut keys) in expansion.children {
                 if target == tier {
-                    seen.admit(&mut keys, job)?;
+                    seen.insert_all(&mut keys, job)?;
                 }
-                forward::receive(
-                    work,
-                    keys.chunks(RUN_KEYS)
-                        .map(|keys| (target, Run::new(keys)))
-                        .collect(),
-                );
+                for chunk in keys.chunks(RUN_KEYS) {
+                    work.add_pending(target, Run::new(chunk));
+                }
             }
         }
         report(done);
     }
 
-    work.resident -= work
-        .pending
-        .remove(&tier)
-        .into_iter()
-        .flatten()
-        .map(|run| run.resident())
-        .sum::<u64>();
-    let pieces: Vec<_> = seen.runs(PIECE_KEYS).into_iter().map(Piece::new).collect();
-    work.resident += pieces.iter().map(|piece| piece.run.resident()).sum::<u64>();
-    (
-        work.tiers.entry(tier).or_default().pieces,
-        work.expanded,
-        work.unsaved,
-    ) = (pieces, 0, true);
+    for run in work.pending.remove(&tier).unwrap_or_default() {
+        work.resident -= run.resident();
+    }
+    work.expanded = 0;
+    for run in seen.to_runs(BLOCK_KEYS) {
+        work.add_block(tier, Block::new(run));
+    }
     job.progress().count("keys", seen.count);
-    work.pause(0, task).map(|_| seen.count)
+    work.pause(task)?;
+    Ok(seen.count)
 }
 
-fn expand<K: Key>(
-    space: &dyn Forward<K>,
+/// Fills `seen` from the tier's queue, and returns how many of its keys have been expanded.
+///
+/// The runs that are still waiting are sorted, since seeds may repeat one another. Keys in order
+/// are also quicker to expand, because neighbours have children in common.
+fn prepare_queue<K: Number>(
+    work: &mut Work<K>,
+    tier: u32,
+    seen: &mut KeySet<K>,
+    job: &Job,
+) -> Result<u64> {
+    let mut expanded = work.pending.remove(&tier).unwrap_or_default();
+    let waiting = expanded.split_off(work.expanded.min(expanded.len()));
+    seen.insert_runs(&waiting, &work.packs, job)?;
+    for run in waiting {
+        work.resident -= run.resident();
+    }
+    let sorted = seen.to_runs(RUN_KEYS);
+    let waiting_keys = seen.count;
+
+    seen.insert_runs(&expanded, &work.packs, job)?;
+    work.pending.insert(tier, expanded);
+    work.unsaved = true;
+    for run in sorted {
+        work.add_pending(tier, run);
+    }
+    Ok(seen.count - waiting_keys)
+}
+
+fn expand<K: Number>(
+    space: &dyn ReachableSpace<K>,
     runs: &[Run<K>],
     tier: u32,
-    seen: &Seen<K>,
-    work: &Work<K>,
+    seen: &KeySet<K>,
+    packs: &Packs,
 ) -> Result<Expansion<K>> {
-    let (mut children, mut next, mut moves, mut fresh) =
-        (Children::default(), BTreeSet::new(), 0, Vec::new());
+    let mut children = Children::default();
+    let mut next = BTreeSet::new();
+    let mut moves = 0;
+    let mut unseen = Vec::new();
     for run in runs {
-        space.expand(&run.keys(&work.packs)?, &mut children, &mut next)?;
+        if space.expand(&run.keys(packs)?, &mut children)? {
+            next.extend(children.keys());
+        }
         if let Some(inside) = children.get_mut(&tier) {
             moves += inside.len();
-            fresh.extend(inside.drain(..).filter(|&key| !seen.has(key)));
+            unseen.extend(inside.drain(..).filter(|&key| !seen.contains(key)));
         }
     }
     moves += children.values().map(Vec::len).sum::<usize>();
-    children.insert(tier, fresh);
-    forward::check_tiers(space, tier, &children)?;
+    children.insert(tier, unseen);
+    check_tiers(space, tier, &children)?;
     for keys in children.values_mut() {
         keys.sort_unstable();
         keys.dedup();

@@ -1,4 +1,5 @@
-//! Keys and values as bytes. Sorted keys are stored as gaps, and numbers as LEB128: seven bits a byte, low bits first.
+//! Keys and values as bytes. Sorted keys are stored as the gaps between them. Numbers are stored
+//! as LEB128: seven bits in each byte, low bits first.
 
 use std::hash::Hash;
 
@@ -6,56 +7,44 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::rules::{Error, Result, Value};
 
-pub(super) mod sealed {
-    use super::*;
+/// An unsigned integer that can be a key.
+pub trait Number:
+    num_traits::PrimInt + bytemuck::Pod + Default + Hash + Send + Sync + Serialize + DeserializeOwned
+{
+    /// The low bits of `number`.
+    fn narrow(number: u128) -> Self;
 
-    pub trait Number:
-        num_traits::PrimInt
-        + bytemuck::Pod
-        + Default
-        + Hash
-        + Send
-        + Sync
-        + Serialize
-        + DeserializeOwned
-    {
-        fn narrow(number: u128) -> Self;
-        fn widen(self) -> u128;
+    /// The same number as a `u128`.
+    fn widen(self) -> u128;
+}
+
+impl Number for u64 {
+    #[inline(always)]
+    fn narrow(number: u128) -> u64 {
+        number as u64
     }
 
-    impl Number for u64 {
-        #[inline(always)]
-        fn narrow(number: u128) -> u64 {
-            number as u64
-        }
-
-        #[inline(always)]
-        fn widen(self) -> u128 {
-            self.into()
-        }
-    }
-
-    impl Number for u128 {
-        #[inline(always)]
-        fn narrow(number: u128) -> u128 {
-            number
-        }
-
-        #[inline(always)]
-        fn widen(self) -> u128 {
-            self
-        }
+    #[inline(always)]
+    fn widen(self) -> u128 {
+        self.into()
     }
 }
 
-/// The type of a position's key: `u64` or `u128`.
-pub trait Key: sealed::Number {}
-impl Key for u64 {}
-impl Key for u128 {}
+impl Number for u128 {
+    #[inline(always)]
+    fn narrow(number: u128) -> u128 {
+        number
+    }
+
+    #[inline(always)]
+    fn widen(self) -> u128 {
+        self
+    }
+}
 
 /// A hash whose high bits depend on all of the key.
 #[inline(always)]
-pub fn hash<K: Key>(key: K) -> u64 {
+pub fn hash<K: Number>(key: K) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     let folded = key.widen() as u64 ^ ((key.widen() >> 64) as u64).wrapping_mul(ODD);
     let product = u128::from(folded) * u128::from(ODD);
@@ -65,9 +54,10 @@ pub fn hash<K: Key>(key: K) -> u64 {
 /// The top bit of each byte, which says that another follows.
 const MORE: u64 = 0x8080_8080_8080_8080;
 
-/// A number of up to 56 bits takes no branch on its length, which no processor could predict.
+/// Appends a number. One of up to 56 bits takes no branch on its length, which the processor could
+/// not predict.
 #[inline(always)]
-fn put<K: Key>(number: K, out: &mut Vec<u8>) {
+fn put<K: Number>(number: K, out: &mut Vec<u8>) {
     let mut number = number.widen();
     while number >> 56 != 0 {
         out.push(number as u8 | 0x80);
@@ -75,6 +65,7 @@ fn put<K: Key>(number: K, out: &mut Vec<u8>) {
     }
     let bits = number as u64;
     let last = (bits | 1).ilog2() / 7;
+    // Spread the bits into groups of 28, then 14, then 7.
     let bits = bits & 0x0fff_ffff | (bits & 0x00ff_ffff_f000_0000) << 4;
     let bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x0fff_c000_0fff_c000) << 2;
     let bits = bits & 0x007f_007f_007f_007f | (bits & 0x3f80_3f80_3f80_3f80) << 1;
@@ -83,13 +74,11 @@ fn put<K: Key>(number: K, out: &mut Vec<u8>) {
     out.truncate(length);
 }
 
+/// Removes a number from the front of `bytes`. One of up to 8 bytes takes no branch on its length.
 #[inline(always)]
-fn take<K: Key>(bytes: &mut &[u8]) -> Option<K> {
-    let Some(word) = bytes
-        .first_chunk()
-        .map(|word| u64::from_le_bytes(*word))
-        .filter(|word| !word & MORE != 0)
-    else {
+fn take<K: Number>(bytes: &mut &[u8]) -> Option<K> {
+    let word = bytes.first_chunk().map(|word| u64::from_le_bytes(*word));
+    let Some(word) = word.filter(|word| !word & MORE != 0) else {
         let (length, number) = take_slowly(bytes)?;
         *bytes = &bytes[length..];
         return Some(number);
@@ -97,39 +86,38 @@ fn take<K: Key>(bytes: &mut &[u8]) -> Option<K> {
     let ends = !word & MORE;
     *bytes = &bytes[ends.trailing_zeros() as usize / 8 + 1..];
     let bits = word & (ends ^ (ends - 1));
+    // Gather the bits into groups of 14, then 28, then 56.
     let bits = bits & 0x007f_007f_007f_007f | (bits & 0x7f00_7f00_7f00_7f00) >> 1;
     let bits = bits & 0x0000_3fff_0000_3fff | (bits & 0x3fff_0000_3fff_0000) >> 2;
-    Some(K::narrow(
-        (bits & 0x0fff_ffff | (bits & 0x0fff_ffff_0000_0000) >> 4).into(),
-    ))
+    let bits = bits & 0x0fff_ffff | (bits & 0x0fff_ffff_0000_0000) >> 4;
+    Some(K::narrow(bits.into()))
 }
 
 /// The length and the value of the number that `bytes` starts with.
-fn take_slowly<K: Key>(bytes: &[u8]) -> Option<(usize, K)> {
-    let length = bytes
+fn take_slowly<K: Number>(bytes: &[u8]) -> Option<(usize, K)> {
+    let most_bytes = (8 * size_of::<K>()).div_ceil(7);
+    let last = bytes
         .iter()
-        .take((8 * size_of::<K>()).div_ceil(7))
-        .position(|&byte| byte < 0x80)?
-        + 1;
-    Some((
-        length,
-        bytes[..length]
-            .iter()
-            .rev()
-            .fold(K::zero(), |number, byte| {
-                number << 7 | K::narrow((byte & 0x7f).into())
-            }),
-    ))
+        .take(most_bytes)
+        .position(|&byte| byte < 0x80)?;
+    let mut number = K::zero();
+    for &byte in bytes[..=last].iter().rev() {
+        number = number << 7 | K::narrow((byte & 0x7f).into());
+    }
+    Some((last + 1, number))
 }
 
-/// Writes the gaps between rising keys. The first key is the caller's to keep.
-pub fn put_keys<K: Key>(keys: &[K], out: &mut Vec<u8>) {
+/// Appends the gaps between rising keys. The caller must store the first key.
+pub fn put_keys<K: Number>(keys: &[K], out: &mut Vec<u8>) {
     out.reserve(2 * keys.len());
-    keys.windows(2).for_each(|pair| put(pair[1] - pair[0], out));
+    for pair in keys.windows(2) {
+        put(pair[1] - pair[0], out);
+    }
 }
 
-/// Adds `count` keys from `first` to `keys`. `None`: the bytes are not that many rising keys.
-pub fn take_keys<K: Key>(
+/// Appends `count` keys, starting with `first`, to `keys`, and removes their gaps from `bytes`.
+/// Returns `None` if the bytes do not hold that many rising keys.
+pub fn take_keys<K: Number>(
     first: K,
     count: usize,
     bytes: &mut &[u8],
@@ -137,34 +125,38 @@ pub fn take_keys<K: Key>(
 ) -> Option<()> {
     keys.reserve(count);
     keys.push(first);
-    let (mut key, mut rest, start) = (first, *bytes, keys.len());
+    let start = keys.len();
     keys.resize(start + count - 1, first);
+    let mut key = first;
+    let mut rest = *bytes;
     for next in &mut keys[start..] {
-        key = key
-            .checked_add(&take(&mut rest)?)
-            .filter(|&next| next > key)?;
+        let gap: K = take(&mut rest)?;
+        key = key.checked_add(&gap).filter(|&sum| sum > key)?;
         *next = key;
     }
     *bytes = rest;
     Some(())
 }
 
-/// A value in 32 bits, ordered as values are.
+/// A value in 32 bits, which sort in the same order as values do.
 ///
 /// ```text
-/// | 8 bits: margin + 128 | 24 bits: plies if losing, else their complement |     a draw has margin 0 and 0 below
+/// | 8 bits: margin + 128 | 24 bits: the plies if the mover loses, or else their complement |
 /// ```
+///
+/// A draw has a margin of 0, and its low 24 bits are 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Code(pub u32);
 
+/// The mask of the plies in a [`Code`]. Distances must be less than this.
 const PLIES: u32 = (1 << 24) - 1;
 
 impl Code {
-    /// No value yet: less than any.
+    /// No value yet. It is less than any value.
     pub const NONE: Code = Code(0);
     pub const DRAW: Code = Code(128 << 24);
 
-    /// Without `distance`, the plies are 0.
+    /// Encodes a value. Without `distance`, its plies are taken to be 0.
     #[inline(always)]
     pub fn new(value: Value, distance: bool) -> Result<Code> {
         let plies = if distance {
@@ -178,14 +170,12 @@ impl Code {
         if value.margin.unsigned_abs() > 127 || plies >= PLIES {
             return Err(too_large());
         }
-        Ok(Code(
-            ((value.margin + 128) as u32) << 24
-                | if value.margin < 0 {
-                    plies
-                } else {
-                    PLIES - plies
-                },
-        ))
+        let low_bits = if value.margin < 0 {
+            plies
+        } else {
+            PLIES - plies
+        };
+        Ok(Code(((value.margin + 128) as u32) << 24 | low_bits))
     }
 
     #[inline(always)]
@@ -202,11 +192,22 @@ impl Code {
         }
     }
 
-    /// The worth of a move that scores nothing and passes the turn, without a branch on who wins.
-    /// `None` where the margin is 0 or the plies are near their limit.
+    /// The worth of a move to its maker, where `self` is the value of the position that it leads
+    /// to. This is [`Value::before`] on codes.
     #[inline(always)]
-    pub fn before_a_plain_move(self, distance: bool) -> Option<Code> {
-        // The complement negates the margin, less one, and turns a winner's plies into a loser's or back.
+    pub fn before(self, gain: i16, again: bool, distance: bool) -> Result<Code> {
+        match self.before_a_plain_move(distance) {
+            Some(worth) if gain == 0 && !again => Ok(worth),
+            _ => Code::new(self.value(true).before(gain, again), distance),
+        }
+    }
+
+    /// The fast path for a move that scores nothing and passes the turn, with no branch on who
+    /// wins. Returns `None` if the margin is 0 or the plies are near their limit.
+    #[inline(always)]
+    fn before_a_plain_move(self, distance: bool) -> Option<Code> {
+        // The complement gives the negated margin less one, and turns a winner's plies into a
+        // loser's or back. One more ply then adds 1 for a loser, and subtracts 1 for a winner.
         let ply = if distance { (self.0 >> 31) * 2 } else { 1 };
         (self.margin() != 0 && self.plies() < PLIES - 1)
             .then(|| Code(!self.0 + (1 << 24) + ply - 1))
@@ -229,7 +230,8 @@ fn too_large() -> Error {
     ))
 }
 
-/// Writes each value as a byte, which is 0 for a draw and else the margin plus 128, and then any plies.
+/// Appends a byte for each value, which is 0 for a draw and otherwise the margin plus 128. With
+/// `distance`, the plies of each value that is not a draw follow all those bytes.
 pub fn put_values(codes: &[Code], distance: bool, out: &mut Vec<u8>) {
     let margin = |code: &Code| {
         if *code == Code::DRAW {
@@ -240,51 +242,71 @@ pub fn put_values(codes: &[Code], distance: bool, out: &mut Vec<u8>) {
     };
     out.extend(codes.iter().map(margin));
     if distance {
-        codes
-            .iter()
-            .filter(|&&code| code != Code::DRAW)
-            .for_each(|code| put(u64::from(code.plies()), out));
+        for &code in codes {
+            if code != Code::DRAW {
+                put(u64::from(code.plies()), out);
+            }
+        }
     }
 }
 
-/// The `count` values that `bytes` holds. `None`: it holds something else.
+/// Decodes `count` values. Returns `None` unless `bytes` holds exactly that.
 pub fn take_values(count: usize, distance: bool, bytes: &[u8]) -> Option<Vec<Code>> {
     let (margins, mut rest) = bytes.split_at_checked(count)?;
-    let at_once = |&margin: &u8| match margin {
+    let with_no_plies = |&margin: &u8| match margin {
         0 => Code::DRAW,
         1..128 => Code(u32::from(margin) << 24),
         _ => Code(u32::from(margin) << 24 | PLIES),
     };
-    let mut codes: Vec<Code> = margins.iter().map(at_once).collect();
-    for code in codes
-        .iter_mut()
-        .filter(|code| distance && **code != Code::DRAW)
-    {
-        code.0 ^= take::<u64>(&mut rest).filter(|&plies| plies < PLIES.into())? as u32;
+    let mut codes: Vec<Code> = margins.iter().map(with_no_plies).collect();
+    if distance {
+        for code in &mut codes {
+            if *code != Code::DRAW {
+                code.0 ^= take::<u64>(&mut rest).filter(|&plies| plies < PLIES.into())? as u32;
+            }
+        }
     }
     rest.is_empty().then_some(codes)
 }
 
 #[cfg(test)]
 mod tests {
-    use proptest::{prelude::*, test_runner::RngSeed};
+    use proptest::{collection, prelude::*, test_runner::RngSeed};
 
     use super::*;
 
-    fn value() -> impl Strategy<Value = Value> {
-        prop_oneof![1 => Just(Value::DRAW), 9 => (-127..=127i16, 0..PLIES).prop_map(|(margin, plies)| Value::after(margin / 40, plies))]
+    fn any_value() -> impl Strategy<Value = Value> {
+        let finite =
+            (-127..=127i16, 0..PLIES).prop_map(|(margin, plies)| Value::after(margin / 40, plies));
+        prop_oneof![1 => Just(Value::DRAW), 9 => finite]
+    }
+
+    /// Keys of every length.
+    fn any_key() -> impl Strategy<Value = u128> {
+        (any::<u128>(), 0..128u32).prop_map(|(key, shift)| key >> shift)
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(2),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn values_keep_their_order_and_read_back(values in prop::collection::vec(value(), 2..50), distance: bool) {
-            let codes: Vec<_> = values.iter().map(|&value| Code::new(value, distance).unwrap()).collect();
-            prop_assert_eq!(codes[0].cmp(&codes[1]), values[0].keeping(distance).cmp(&values[1].keeping(distance)));
-            prop_assert_eq!(codes[0].value(distance), values[0].keeping(distance));
+        fn values_keep_their_order_and_read_back(
+            values in collection::vec(any_value(), 2..50),
+            distance: bool,
+        ) {
+            let encode = |&value| Code::new(value, distance).unwrap();
+            let codes: Vec<_> = values.iter().map(encode).collect();
+            let first = values[0].keeping(distance);
+            let second = values[1].keeping(distance);
+            prop_assert_eq!(codes[0].cmp(&codes[1]), first.cmp(&second));
+            prop_assert_eq!(codes[0].value(distance), first);
             if let Some(worth) = codes[0].before_a_plain_move(distance) {
-                prop_assert_eq!(worth.value(distance), values[0].before(0, false).keeping(distance));
+                let expected = values[0].before(0, false).keeping(distance);
+                prop_assert_eq!(worth.value(distance), expected);
             }
             let mut bytes = Vec::new();
             put_values(&codes, distance, &mut bytes);
@@ -292,9 +314,11 @@ mod tests {
         }
 
         #[test]
-        fn keys_read_back(keys in prop::collection::btree_set((any::<u128>(), 0..128u32).prop_map(|(key, shift)| key >> shift), 1..50)) {
-            let (keys, mut bytes, mut read) = (Vec::from_iter(keys), Vec::new(), Vec::new());
+        fn keys_read_back(keys in collection::btree_set(any_key(), 1..50)) {
+            let keys = Vec::from_iter(keys);
+            let mut bytes = Vec::new();
             put_keys(&keys, &mut bytes);
+            let mut read = Vec::new();
             take_keys(keys[0], keys.len(), &mut &bytes[..], &mut read).unwrap();
             prop_assert_eq!(read, keys);
         }

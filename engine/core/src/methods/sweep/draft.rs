@@ -1,22 +1,29 @@
-//! What is known of a position while `retreat` works on its tier, and that knowledge as a blob for each piece.
+//! What is known of a position while its tier is solved by un-moves. A block's *draft* is that
+//! knowledge for all its positions, compressed.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{
-    Key,
     blob::{Blob, Packs},
-    codec::Code,
-    work::{Piece, Work, garbled},
+    codec::{Code, Number},
+    work::{Block, BlockId, Work, garbled},
 };
 use crate::{
     job::Job,
     rules::{Error, Result},
 };
 
+/// How many blocks are compressed at a time.
+const BLOCKS_PER_ROUND: usize = 64;
+
+/// The state of one position, in a word that can be updated atomically.
+///
 /// ```text
-/// | 32 bits: the best move so far | 32 bits: the positions in its tier that it leads to, and that are not solved |
+/// | 32 bits: worth of the best move so far | 32 bits: unsolved children in the same tier |
 /// ```
-#[derive(Clone, Copy)]
+///
+/// The count may instead be [`UNCOUNTED`] or [`SOLVED`].
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Node(pub u64);
 
 const UNCOUNTED: u32 = u32::MAX;
@@ -28,13 +35,22 @@ impl Node {
         Node(u64::from(best.0) << 32 | u64::from(waiting))
     }
 
-    #[inline(always)]
-    pub fn of(place: &AtomicU64) -> Node {
-        Node(place.load(Relaxed))
+    /// An unsolved position whose children have not been counted.
+    pub fn uncounted(best: Code) -> Node {
+        Node::new(best, UNCOUNTED)
     }
 
-    pub fn fresh(best: Code) -> Node {
-        Node::new(best, UNCOUNTED)
+    #[inline(always)]
+    pub fn load(cell: &AtomicU64) -> Node {
+        Node(cell.load(Relaxed))
+    }
+
+    /// Atomically replaces the node in `cell`, unless `change` returns `None`. If it was replaced,
+    /// returns what it was before.
+    #[inline(always)]
+    pub fn update(cell: &AtomicU64, change: impl Fn(Node) -> Option<Node>) -> Option<Node> {
+        let before = cell.fetch_update(Relaxed, Relaxed, |bits| Some(change(Node(bits))?.0));
+        before.ok().map(Node)
     }
 
     #[inline(always)]
@@ -57,18 +73,18 @@ impl Node {
         Node::new(self.best(), SOLVED)
     }
 
-    /// Only a position that may yet be lost has any use for the count.
+    /// Whether its children are still to be counted. Only a position that may be lost needs that.
     #[inline(always)]
     pub fn needs_count(self) -> bool {
         self.waiting() == UNCOUNTED && self.best() < Code::DRAW
     }
 
     #[inline(always)]
-    pub fn counted(self, children: u32) -> Node {
+    pub fn with_count(self, children: u32) -> Node {
         Node::new(self.best(), children)
     }
 
-    /// Whether it is to be queued. A loss is, only once every move is known.
+    /// Whether it is ready to be queued. A loss is ready only once every move is known.
     #[inline(always)]
     pub fn is_certain(self) -> bool {
         if self.best() < Code::DRAW {
@@ -78,65 +94,63 @@ impl Node {
         }
     }
 
-    /// With the worth of its moves to one more position. `None`: it has fewer than that.
+    /// The node once the worth of its moves to one more child is known. Returns `None` if it was
+    /// counted as having no more children.
     #[inline(always)]
-    pub fn told(self, worth: Code) -> Option<Node> {
-        let best = self.best().max(worth);
-        match self.is_solved() {
-            true => Some(self),
-            false => Some(Node::new(
-                best,
-                self.waiting().checked_sub(u32::from(best < Code::DRAW))?,
-            )),
+    pub fn with_child(self, worth: Code) -> Option<Node> {
+        if self.is_solved() {
+            return Some(self);
         }
+        let best = self.best().max(worth);
+        let waiting = if best < Code::DRAW {
+            self.waiting().checked_sub(1)?
+        } else {
+            self.waiting()
+        };
+        Some(Node::new(best, waiting))
     }
 }
 
-pub fn pack(nodes: impl Iterator<Item = Node>) -> Result<Blob> {
-    let packed = zstd::bulk::compress(
-        nodes
-            .map(|node| node.0.to_le_bytes())
-            .collect::<Vec<_>>()
-            .as_flattened(),
-        1,
-    );
-    Ok(Blob::Held(
-        packed.map_err(|cause| Error::Failed(format!("cannot compress work: {cause}")))?[..].into(),
-    ))
+/// Makes the draft of a block with these nodes.
+pub fn compress(nodes: impl Iterator<Item = Node>) -> Result<Blob> {
+    let words: Vec<_> = nodes.map(|node| node.0.to_le_bytes()).collect();
+    let compressed = zstd::bulk::compress(words.as_flattened(), 1)
+        .map_err(|cause| Error::Failed(format!("cannot compress work: {cause}")))?;
+    Ok(Blob::Held(compressed[..].into()))
 }
 
-pub fn read<K>(piece: &Piece<K>, packs: &Packs) -> Result<Vec<Node>> {
-    let length = piece.run.count as usize * size_of::<Node>();
-    let bytes = zstd::bulk::decompress(
-        &packs.read(piece.draft.as_ref().ok_or_else(garbled)?)?,
-        length,
-    );
-    let bytes = bytes
-        .ok()
-        .filter(|bytes| bytes.len() == length)
-        .ok_or_else(garbled)?;
-    Ok(bytes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&bytes| Node(u64::from_le_bytes(bytes)))
-        .collect())
+/// The nodes in a block's draft.
+pub fn read<K>(block: &Block<K>, packs: &Packs) -> Result<Vec<Node>> {
+    let length = block.run.count as usize * size_of::<Node>();
+    let compressed = packs.read(block.draft.as_ref().ok_or_else(garbled)?)?;
+    let bytes = zstd::bulk::decompress(&compressed, length).map_err(|_| garbled())?;
+    if bytes.len() != length {
+        return Err(garbled());
+    }
+    let (words, _) = bytes.as_chunks();
+    let nodes = words.iter().map(|&word| Node(u64::from_le_bytes(word)));
+    Ok(nodes.collect())
 }
 
-/// Makes these nodes, which are all of a tier's, its drafts.
-pub fn save<K: Key>(
+/// Replaces the drafts of a tier, given the nodes of all its positions.
+pub fn save<K: Number>(
     mut nodes: &[AtomicU64],
     work: &mut Work<K>,
     tier: u32,
     job: &Job,
 ) -> Result<()> {
-    let stretch = |piece: &Piece<K>| nodes.split_off(..piece.run.count as usize);
-    let stretches: Vec<_> = work.tiers[&tier].pieces.iter().map_while(stretch).collect();
-    for (first, stretches) in (0..).step_by(64).zip(stretches.chunks(64)) {
-        let drafts = job.map(stretches, |nodes| pack(nodes.iter().map(Node::of)))?;
-        (first..)
-            .zip(drafts)
-            .for_each(|(place, draft)| work.set_draft((tier, place), Some(draft)));
+    let mut by_block = Vec::new();
+    for block in &work.tiers[&tier].blocks {
+        let (own, rest) = nodes.split_at(block.run.count as usize);
+        by_block.push(own);
+        nodes = rest;
+    }
+    let mut index = 0;
+    for round in by_block.chunks(BLOCKS_PER_ROUND) {
+        for draft in job.map(round, |cells| compress(cells.iter().map(Node::load)))? {
+            work.set_draft(BlockId { tier, index }, Some(draft));
+            index += 1;
+        }
     }
     Ok(())
 }

@@ -1,69 +1,99 @@
-//! The forward pass: finds every reachable key. A tier's pending runs are merged a range of keys at a time, and each
-//! range is expanded at once into runs for later tiers.
+//! The forward pass, which finds every reachable key.
+//!
+//! A tier's pending runs are merged a range of keys at a time. Each range becomes blocks of the
+//! tier, and is expanded at once into pending runs for later tiers. Tiers that may have cycles are
+//! left to [`closure`].
 
 use std::collections::BTreeSet;
 
 use super::{
-    Key,
     blob::Packs,
+    budget::Budget,
     closure,
-    space::{Children, Forward, owner},
-    work::{Budget, PIECE_KEYS, Piece, Run, Work},
+    codec::Number,
+    space::{Children, ReachableSpace, check_tiers, owner_by_hash},
+    work::{BLOCK_KEYS, Block, RUN_KEYS, Run, Work},
 };
 use crate::{
     job::{Job, Task, decode, encode},
-    rules::{Error, Result, text::grouped},
+    rules::{Result, text::grouped},
 };
 
-/// The most keys in a pending run. A run is decoded whole by every range that it overlaps, so they are short.
-pub const RUN_KEYS: usize = 1 << 9;
+/// How many seeds are sorted into runs at a time.
+const SEED_BATCH: usize = 1 << 16;
 
-/// Runs with their tiers, for each rank.
-type Post<K> = Vec<Vec<(u32, Run<K>)>>;
+/// For each rank, the runs that are to be sent to it, each with its tier.
+type Outbox<K> = Vec<Vec<(u32, Run<K>)>>;
 
-/// The keys from the first bound up to the second; `None` is no bound.
-type KeyRange<K> = (Option<K>, Option<K>);
+/// The keys from `start` up to, but not including, `end`. A missing bound is no limit.
+#[derive(Clone, Copy)]
+struct KeyRange<K> {
+    start: Option<K>,
+    end: Option<K>,
+}
 
-/// Adds this rank's share of these seeds to the work.
-pub fn seed<K: Key>(work: &mut Work<K>, mut seeds: Children<K>, task: &Task) -> Result<()> {
-    let mut post = empty_post(task.job().ranks());
-    sort_into_runs(&mut seeds, &mut post);
-    receive(work, post.swap_remove(task.job().rank()));
-    task.job().check_stopped()?;
+/// What comes of one range of a tier's keys.
+struct Expansion<K> {
+    blocks: Vec<Block<K>>,
+    /// The tiers that solving these blocks will probe.
+    next: BTreeSet<u32>,
+    outbox: Outbox<K>,
+    moves: u64,
+}
+
+/// Adds this rank's share of the seeds to the work.
+pub fn seed<K: Number>(
+    space: &dyn ReachableSpace<K>,
+    work: &mut Work<K>,
+    task: &Task,
+) -> Result<()> {
+    let mut batch = Children::default();
+    let mut count = 0usize;
+    space.seeds(&mut |tier, key| {
+        batch.entry(tier).or_default().push(key);
+        count += 1;
+        if count.is_multiple_of(SEED_BATCH) {
+            add_seeds(work, std::mem::take(&mut batch), task)?;
+        }
+        Ok(())
+    })?;
+    add_seeds(work, batch, task)
+}
+
+fn add_seeds<K: Number>(work: &mut Work<K>, mut seeds: Children<K>, task: &Task) -> Result<()> {
+    let job = task.job();
+    let mut outbox = empty_outbox(job.ranks());
+    sort_into_runs(&mut seeds, &mut outbox);
+    receive(work, outbox.swap_remove(job.rank()));
+    job.check_stopped()?;
     work.keep_to_budget(task)
 }
 
-/// `estimate` is the number of keys that this rank may expect, and `share` this pass's part of the progress.
-pub fn run<K: Key>(
-    space: &dyn Forward<K>,
+/// Expands tiers until none is pending. `estimate` is the number of keys that this rank may
+/// expect, and `share` is this pass's part of the whole progress.
+pub fn run<K: Number>(
+    space: &dyn ReachableSpace<K>,
     work: &mut Work<K>,
     estimate: Option<f64>,
     share: f64,
     task: &Task,
 ) -> Result<()> {
     let job = task.job();
-    let mut found = work.keys(|_| true);
     let report = |found: u64| {
         let fraction = estimate.map_or(0.0, |estimate| (found as f64 / estimate).min(1.0));
-        job.progress().advance(
-            format!("{} positions found", grouped(found * job.ranks() as u64)),
-            share * fraction,
-        );
+        let activity = format!("{} positions found", grouped(found * job.ranks() as u64));
+        job.progress().advance(activity, share * fraction);
     };
-    while let Some(tier) = job
-        .share(work.pending.keys().next().copied())?
-        .into_iter()
-        .flatten()
-        .min()
-    {
+    let mut found = work.count_keys();
+    while let Some(tier) = first_pending_tier(work, job)? {
         if !space.tiers_rise() {
-            found += closure::run(space, work, tier, task, |done| report(found + done))?;
+            found += closure::run(space, work, tier, task, &|done| report(found + done))?;
             continue;
         }
         loop {
-            found += round(space, work, tier, job)?;
+            found += expand_round(space, work, tier, job)?;
             report(found);
-            if work.pause(usize::from(work.pending.contains_key(&tier)), task)? == 0 {
+            if !work.pause_while(work.pending.contains_key(&tier), task)? {
                 break;
             }
         }
@@ -71,66 +101,80 @@ pub fn run<K: Key>(
     Ok(())
 }
 
-/// Merges and expands the next few ranges of `tier`, and returns the number of distinct keys in them.
-fn round<K: Key>(space: &dyn Forward<K>, work: &mut Work<K>, tier: u32, job: &Job) -> Result<u64> {
+/// The lowest tier that is pending on any rank.
+fn first_pending_tier<K>(work: &Work<K>, job: &Job) -> Result<Option<u32>> {
+    let firsts = job.share(work.pending.keys().next().copied())?;
+    Ok(firsts.into_iter().flatten().min())
+}
+
+/// Merges and expands the next few ranges of a tier. Returns the number of distinct keys in them.
+fn expand_round<K: Number>(
+    space: &dyn ReachableSpace<K>,
+    work: &mut Work<K>,
+    tier: u32,
+    job: &Job,
+) -> Result<u64> {
     let mut runs = work.pending.remove(&tier).unwrap_or_default();
     runs.sort_unstable_by_key(|run| run.first);
-    let unit = unit(&runs, job);
-    let ranges = cut(&runs, work.merged_below, unit, 8 * job.threads());
-    let packs = &work.packs;
-    let each = |&range| expand(space, tier, &merge(&runs, range, packs)?, unit, job.ranks());
-    let results: Vec<Expansion<K>> = job.map(&ranges, each)?;
+    let range_keys = keys_per_range(&runs, job);
+    let ranges = next_ranges(&runs, work.merged_below, range_keys, 8 * job.threads());
+    let expansions = job.map(&ranges, |&range| {
+        let keys = merge(&runs, range, &work.packs)?;
+        expand(space, tier, &keys, range_keys, job.ranks())
+    })?;
 
-    work.merged_below = ranges.last().and_then(|range| range.1);
-    let (left, merged): (Vec<_>, Vec<_>) = runs
-        .into_iter()
-        .partition(|run| work.merged_below.is_some_and(|bound| run.last >= bound));
-    work.resident -= merged.iter().map(Run::resident).sum::<u64>();
-    if !left.is_empty() {
-        work.pending.insert(tier, left);
+    work.merged_below = ranges.last().and_then(|range| range.end);
+    for run in runs {
+        if work.merged_below.is_some_and(|bound| run.last >= bound) {
+            work.pending.entry(tier).or_default().push(run);
+        } else {
+            work.resident -= run.resident();
+        }
     }
 
-    let (entry, mut post, mut found) = (
-        work.tiers.entry(tier).or_default(),
-        empty_post(job.ranks()),
-        0,
-    );
-    for Expansion {
-        pieces,
-        next,
-        post: more,
-        moves,
-    } in results
-    {
-        job.progress().count("moves", moves);
-        found += pieces
-            .iter()
-            .map(|piece| u64::from(piece.run.count))
-            .sum::<u64>();
-        work.resident += pieces.iter().map(|piece| piece.run.resident()).sum::<u64>();
-        entry.pieces.extend(pieces);
-        entry
-            .next
-            .extend(next.into_iter().filter(|&next| next != tier));
-        post.iter_mut()
-            .zip(more)
-            .for_each(|(runs, more)| runs.extend(more));
+    // Every rank must have every tier, even one in which it holds no keys.
+    work.tiers.entry(tier).or_default();
+    let mut outbox = empty_outbox(job.ranks());
+    let mut found = 0;
+    for expansion in expansions {
+        job.progress().count("moves", expansion.moves);
+        for block in expansion.blocks {
+            found += u64::from(block.run.count);
+            work.add_block(tier, block);
+        }
+        work.add_next_tiers(tier, expansion.next);
+        for (runs, more) in outbox.iter_mut().zip(expansion.outbox) {
+            runs.extend(more);
+        }
     }
     job.progress().count("keys", found);
-    receive(work, std::mem::take(&mut post[job.rank()]));
-    for message in job.exchange(
-        post.into_iter()
-            .map(|runs| encode(&runs))
-            .collect::<Result<_>>()?,
-    )? {
-        receive(work, decode(&message)?);
-    }
+    deliver(outbox, work, job)?;
     Ok(found)
 }
 
-/// How many pending keys make a range. Every range may have to open a run from every earlier range, so the square root
-/// keeps that waste in proportion.
-fn unit<K>(runs: &[Run<K>], job: &Job) -> usize {
+/// Sends each rank its runs, and takes in those that belong here.
+fn deliver<K: Number>(mut outbox: Outbox<K>, work: &mut Work<K>, job: &Job) -> Result<()> {
+    receive(work, std::mem::take(&mut outbox[job.rank()]));
+    let mut messages = Vec::new();
+    for runs in outbox {
+        messages.push(encode(&runs)?);
+    }
+    for message in job.exchange(messages)? {
+        receive(work, decode(&message)?);
+    }
+    Ok(())
+}
+
+fn receive<K: Number>(work: &mut Work<K>, runs: Vec<(u32, Run<K>)>) {
+    work.unsaved = true;
+    for (tier, run) in runs {
+        work.add_pending(tier, run);
+    }
+}
+
+/// How many pending keys make a range. Every range may have to decode a run that starts in each
+/// earlier range, and the square root keeps that waste in proportion to the useful work.
+fn keys_per_range<K>(runs: &[Run<K>], job: &Job) -> usize {
     let keys: usize = runs.iter().map(|run| run.count as usize).sum();
     let affordable = Budget::of(job).scratch as usize / job.threads() / (20 * size_of::<K>());
     (128 * keys.isqrt())
@@ -139,125 +183,112 @@ fn unit<K>(runs: &[Run<K>], job: &Job) -> usize {
         .max(2 * RUN_KEYS)
 }
 
-/// Up to `most` ranges from `start`, each with about `unit` keys of these runs, which are sorted by their first.
-fn cut<K: Key>(runs: &[Run<K>], start: Option<K>, unit: usize, most: usize) -> Vec<KeyRange<K>> {
-    let (mut ranges, mut low, mut keys) = (Vec::new(), start, 0);
-    for run in runs.iter().filter(|run| Some(run.first) >= start) {
-        if keys >= unit && Some(run.first) > low {
-            ranges.push((low.replace(run.first), Some(run.first)));
-            keys = 0;
+/// Up to `most` consecutive ranges from `from`, each with about `range_keys` keys. The runs must
+/// be sorted by their first keys.
+fn next_ranges<K: Number>(
+    runs: &[Run<K>],
+    from: Option<K>,
+    range_keys: usize,
+    most: usize,
+) -> Vec<KeyRange<K>> {
+    let mut ranges = Vec::new();
+    let mut start = from;
+    let mut keys = 0;
+    for run in runs.iter().filter(|run| Some(run.first) >= from) {
+        let end = Some(run.first);
+        if keys >= range_keys && end > start {
+            ranges.push(KeyRange { start, end });
             if ranges.len() == most {
                 return ranges;
             }
+            start = end;
+            keys = 0;
         }
         keys += run.count as usize;
     }
-    ranges.extend((!runs.is_empty()).then_some((low, None)));
+    if !runs.is_empty() {
+        ranges.push(KeyRange { start, end: None });
+    }
     ranges
 }
 
 /// The distinct keys of these runs that lie in the range, in order.
-fn merge<K: Key>(runs: &[Run<K>], (low, high): KeyRange<K>, packs: &Packs) -> Result<Vec<K>> {
-    let (mut keys, mut decoded) = (Vec::new(), Vec::new());
-    let below_high = |key: K| high.is_none_or(|high| key < high);
-    for run in runs
-        .iter()
-        .take_while(|run| below_high(run.first))
-        .filter(|run| Some(run.last) >= low)
-    {
+fn merge<K: Number>(runs: &[Run<K>], range: KeyRange<K>, packs: &Packs) -> Result<Vec<K>> {
+    let is_before_start = |key: K| Some(key) < range.start;
+    let is_before_end = |key: K| range.end.is_none_or(|end| key < end);
+    let mut keys = Vec::new();
+    let mut decoded = Vec::new();
+    for run in runs.iter().take_while(|run| is_before_end(run.first)) {
+        if is_before_start(run.last) {
+            continue;
+        }
         decoded.clear();
-        run.add_to(&mut decoded, packs)?;
-        keys.extend(
-            &decoded[decoded.partition_point(|&key| Some(key) < low)
-                ..decoded.partition_point(|&key| below_high(key))],
-        );
+        run.append_to(&mut decoded, packs)?;
+        let start = decoded.partition_point(|&key| is_before_start(key));
+        let end = decoded.partition_point(|&key| is_before_end(key));
+        keys.extend_from_slice(&decoded[start..end]);
     }
     keys.sort_unstable();
     keys.dedup();
     Ok(keys)
 }
 
-struct Expansion<K> {
-    pieces: Vec<Piece<K>>,
-    next: BTreeSet<u32>,
-    post: Post<K>,
-    moves: u64,
-}
-
-fn expand<K: Key>(
-    space: &dyn Forward<K>,
+fn expand<K: Number>(
+    space: &dyn ReachableSpace<K>,
     tier: u32,
     keys: &[K],
-    unit: usize,
+    range_keys: usize,
     ranks: usize,
 ) -> Result<Expansion<K>> {
-    let pieces = keys
-        .chunks(PIECE_KEYS)
-        .map(|keys| Piece::new(Run::new(keys)))
-        .collect();
+    let blocks = keys.chunks(BLOCK_KEYS).map(Run::new).map(Block::new);
     let mut expansion = Expansion {
-        pieces,
+        blocks: blocks.collect(),
         next: BTreeSet::new(),
-        post: empty_post(ranks),
+        outbox: empty_outbox(ranks),
         moves: 0,
     };
-    let (mut children, mut batches) = (Children::default(), keys.chunks(RUN_KEYS).peekable());
+    let mut children = Children::default();
+    let mut batches = keys.chunks(RUN_KEYS).peekable();
     while let Some(batch) = batches.next() {
-        space.expand(batch, &mut children, &mut expansion.next)?;
+        if space.expand(batch, &mut children)? {
+            expansion.next.extend(children.keys());
+        }
         let waiting: usize = children.values().map(Vec::len).sum();
-        if waiting >= 4 * unit || batches.peek().is_none() {
+        if waiting >= 4 * range_keys || batches.peek().is_none() {
             expansion.moves += waiting as u64;
             check_tiers(space, tier, &children)?;
-            sort_into_runs(&mut children, &mut expansion.post);
+            sort_into_runs(&mut children, &mut expansion.outbox);
         }
     }
     Ok(expansion)
 }
 
-pub fn check_tiers<K>(space: &dyn Forward<K>, tier: u32, children: &Children<K>) -> Result<()> {
-    match children
-        .keys()
-        .any(|&next| next < tier || (next == tier && space.tiers_rise()))
-    {
-        true => Err(Error::Failed(format!(
-            "the game's tiers are wrong: a move from tier {tier} does not rise"
-        ))),
-        false => Ok(()),
-    }
-}
-
-fn empty_post<K>(ranks: usize) -> Post<K> {
+fn empty_outbox<K>(ranks: usize) -> Outbox<K> {
     std::iter::repeat_with(Vec::new).take(ranks).collect()
 }
 
 /// Empties `children` into runs for the ranks that own them.
-fn sort_into_runs<K: Key>(children: &mut Children<K>, post: &mut Post<K>) {
+fn sort_into_runs<K: Number>(children: &mut Children<K>, outbox: &mut Outbox<K>) {
+    let ranks = outbox.len();
     for (&tier, keys) in children {
         keys.sort_unstable();
         keys.dedup();
-        let runs = |keys: &[K]| {
-            keys.chunks(RUN_KEYS)
-                .map(|keys| (tier, Run::new(keys)))
-                .collect::<Vec<_>>()
+        let mut send = |rank: usize, keys: &[K]| {
+            for chunk in keys.chunks(RUN_KEYS) {
+                outbox[rank].push((tier, Run::new(chunk)));
+            }
         };
-        if let [only] = &mut post[..] {
-            only.extend(runs(keys));
+        if ranks == 1 {
+            send(0, keys);
         } else {
-            let mut shares = vec![Vec::new(); post.len()];
-            keys.iter()
-                .for_each(|&key| shares[owner(key, post.len())].push(key));
-            post.iter_mut()
-                .zip(shares)
-                .for_each(|(post, share)| post.extend(runs(&share)));
+            let mut shares = vec![Vec::new(); ranks];
+            for &key in keys.iter() {
+                shares[owner_by_hash(key, ranks)].push(key);
+            }
+            for (rank, share) in shares.iter().enumerate() {
+                send(rank, share);
+            }
         }
         keys.clear();
-    }
-}
-
-pub fn receive<K: Key>(work: &mut Work<K>, runs: Vec<(u32, Run<K>)>) {
-    work.unsaved = true;
-    for (tier, run) in runs {
-        work.resident += run.resident();
-        work.pending.entry(tier).or_default().push(run);
     }
 }

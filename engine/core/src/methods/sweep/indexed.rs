@@ -1,9 +1,5 @@
-//! A sweep over a game's perfect index, which needs no forward pass and stores no keys.
-//!
-//! ```text
-//! groups     the values of each 4,096 numbers in turn
-//! directory  for each group, 8 bytes: its end in `groups`
-//! ```
+//! The sweep over a game's perfect index, which needs no forward pass, and the reader of its
+//! tables.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -11,61 +7,66 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::{
-    Costs, Keyed, METHOD, backward,
-    codec::{self, Code},
-    gather::{self, Encoder},
-    space::{Numbering, Space},
-    tally::Tally,
-    work::{PIECE_KEYS, Piece, Run, Tier, Work},
+    METHOD,
+    adapter::{Adapter, Numbering},
+    backward,
+    budget::Costs,
+    gather,
+    indexed_table::{ENCODING, IndexedEncoder, IndexedTable},
+    keyed::Keyed,
+    space::{Location, Space},
+    work::{BLOCK_KEYS, Block, Run, Tier, Work},
 };
 use crate::{
     job::{Job, Plan, Task},
     methods::{Audit, Listing, Population, Reader, Solver, Statistics, audit::Auditor},
     rules::{Game, Notation, Result, Value},
-    table::{Label, Section, Table},
+    table::{Label, Table},
 };
 
-const ENCODING: &str = "indexed-values/1";
-const GROUP_KEYS: usize = 1 << 12;
+const BLOCK_NUMBERS: u64 = BLOCK_KEYS as u64;
 
-/// A game whose positions, or those with few pieces, can be numbered without gaps.
+/// A game with a perfect index: a numbering, without gaps, of all its positions or of those with
+/// few pieces.
 pub trait Indexed: Keyed {
     /// The numbering.
     type Index: Index<Self>;
 
-    /// Whether it has a numbering of the positions with at most this many pieces, or with `None` of the whole game.
+    /// Whether it has an index of the positions with at most this many pieces or, given `None`, of
+    /// the whole game.
     fn has_index(&self, pieces: Option<u32>) -> bool;
 
-    /// That numbering, unless the positions are too many.
+    /// That index. It fails if the positions are too many.
     fn index(&self, pieces: Option<u32>) -> Result<Self::Index>;
 }
 
-/// A stretch of an index.
+/// One tier of an index.
 #[derive(Clone, Debug)]
 pub struct IndexTier {
-    /// Its numbers. They follow on from those of the tier before.
+    /// Its numbers, which follow on from those of the tier before.
     pub numbers: Range<u64>,
-    /// The places of the tiers that its moves may lead to, which are all later.
+    /// The tiers that its moves may lead to, as indexes into [`Index::tiers`]. They are all later.
     pub next: Vec<u32>,
 }
 
 /// Numbers for a set of positions that play never leaves, except by ending.
 pub trait Index<G: Game>: Send + Sync + 'static {
-    /// How many positions share each number.
+    /// How many symmetric positions share each number.
     const FOLDED: usize;
 
-    /// Its positions, in words.
+    /// A description of its positions, for statistics.
     fn population(&self) -> String;
 
-    /// The tiers in order, from number 0.
+    /// The tiers in order, starting at number 0.
     fn tiers(&self) -> &[IndexTier];
 
-    /// Whether a position may be one of its own. If this says so wrongly, [`Index::rank`] must say `None`.
+    /// Whether a position may be in the set. Where this is `true` for one that is not,
+    /// [`Index::rank`] must return `None`.
     fn holds(&self, _at: &G::Position) -> bool {
         true
     }
 
-    /// The place of a position's tier, and its number.
+    /// A position's tier, as an index into [`Index::tiers`], and its number.
     fn rank(&self, at: &G::Position) -> Option<(u32, u64)>;
 
     /// Gives a position for each of these numbers, in order.
@@ -75,24 +76,27 @@ pub trait Index<G: Game>: Send + Sync + 'static {
     fn unfold(&self, _at: &G::Position, _each: impl FnMut(G::Position)) {}
 }
 
-fn size<G: Game>(index: &impl Index<G>) -> u64 {
-    index.tiers().last().map_or(0, |tier| tier.numbers.end)
+/// How many numbers an index with these tiers has.
+fn size(tiers: &[IndexTier]) -> u64 {
+    tiers.last().map_or(0, |tier| tier.numbers.end)
 }
 
+/// The numbering whose keys are the numbers of an index.
 struct ByIndex<'a, I>(&'a I);
 
 impl<G: Keyed, I: Index<G>> Numbering<G> for ByIndex<'_, I> {
     type Key = u64;
 
+    /// The keys must be consecutive, as they are in a block.
     #[inline(always)]
     fn positions(&self, _: &G, keys: &[u64], each: impl FnMut(G::Position)) -> Option<()> {
-        let last = keys.last().filter(|&&last| last < size(self.0))?;
+        let last = keys.last().filter(|&&last| last < size(self.0.tiers()))?;
         self.0.unrank(keys[0]..last + 1, each);
         Some(())
     }
 
     #[inline(always)]
-    fn locate(&self, _: &G, at: &G::Position) -> Option<(u32, u64)> {
+    fn locate(&self, _: &G, at: &G::Position) -> Option<Location<u64>> {
         self.0.rank(at)
     }
 
@@ -103,17 +107,19 @@ impl<G: Keyed, I: Index<G>> Numbering<G> for ByIndex<'_, I> {
         count
     }
 
+    /// Blocks are dealt to the ranks in turn.
     #[inline(always)]
     fn owner(key: u64, ranks: usize) -> usize {
+        // This saves a division on a single rank.
         if ranks == 1 {
-            0
-        } else {
-            (key / PIECE_KEYS as u64 % ranks as u64) as usize
+            return 0;
         }
+        (key / BLOCK_NUMBERS % ranks as u64) as usize
     }
 }
 
-/// Solves every position of the game's index for the label's `pieces`.
+/// The solver for an [`Indexed`] game. It solves every position of the index that the table's
+/// label chooses by `pieces`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct IndexedSweep;
 
@@ -131,66 +137,19 @@ impl<G: Notation + Indexed> Solver<G> for IndexedSweep {
     }
 
     fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan> {
-        let values = 1.0 + f64::from(u8::from(label.distance));
-        let costs = Costs {
-            work_bytes: values,
-            table_bytes: 0.05 * values * values,
-            nanoseconds: 330.0,
-        };
-        Ok(costs.plan(size(&game.index(label.pieces)?) as f64, job))
+        let keys = size(game.index(label.pieces)?.tiers());
+        Ok(Costs::with_index(label.distance).plan(keys as f64, job))
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
-        let (index, job, distance) = (
-            game.index(task.label().pieces)?,
-            task.job(),
-            task.label().distance,
-        );
-        let space = Space::new(game, ByIndex(&index), task.label());
-        let mut work = Work::open(&space, task)?;
-        for (number, IndexTier { numbers, next }) in (0..)
-            .zip(index.tiers())
-            .filter(|_| work.is_new())
-            .collect::<Vec<_>>()
-        {
-            let step = PIECE_KEYS as u64;
-            let run = |stretch: u64| {
-                let (first, end) = (
-                    numbers.start.max(stretch * step),
-                    numbers.end.min((stretch + 1) * step),
-                );
-                let mine =
-                    <ByIndex<G::Index> as Numbering<G>>::owner(first, job.ranks()) == job.rank();
-                (mine && first < end).then(|| {
-                    Piece::new(Run {
-                        first,
-                        last: end - 1,
-                        count: (end - first) as u32,
-                        gaps: None,
-                    })
-                })
-            };
-            let pieces = (numbers.start / step..numbers.end.div_ceil(step))
-                .filter_map(run)
-                .collect();
-            work.tiers.insert(
-                number,
-                Tier {
-                    pieces,
-                    next: next.iter().copied().collect(),
-                },
-            );
-        }
-        work.choose_witnesses(&space);
-        backward::run(&space, None, &mut work, 0.0..0.92, task)?;
-        gather::write(
-            &mut work,
-            Groups {
-                distance,
-                ..Groups::default()
-            },
-            task,
-        )
+        let label = task.label();
+        let index = game.index(label.pieces)?;
+        let space = Adapter {
+            game,
+            numbering: ByIndex(&index),
+            label,
+        };
+        solve_tiers(&space, index.tiers(), task)
     }
 
     fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
@@ -198,135 +157,97 @@ impl<G: Notation + Indexed> Solver<G> for IndexedSweep {
         let index = game
             .index(table.label().pieces)
             .map_err(|cause| table.damaged(cause))?;
-        let (groups, directory, tally) = (
-            table.section("groups")?,
-            table.section("directory")?,
-            table.json::<Tally>("census")?,
-        );
-        if tally.keys != size(&index)
-            || directory.len() as u64 != 8 * tally.keys.div_ceil(GROUP_KEYS as u64)
-        {
-            return Err(table.damaged("its length does not fit its index"));
-        }
         Ok(Box::new(IndexedReader {
+            values: IndexedTable::open(table, size(index.tiers()))?,
             game: game.clone(),
             index,
-            table: table.clone(),
-            groups,
-            directory,
-            tally,
         }))
     }
 }
 
-#[derive(Default)]
-struct Groups {
-    distance: bool,
-    codes: Vec<Code>,
-    length: u64,
-    directory: Vec<u8>,
-}
-
-impl Groups {
-    /// Encodes the first `count` values that are waiting.
-    fn flush(&mut self, count: usize, out: &mut Vec<u8>) {
-        for codes in self.codes[..count].chunks(GROUP_KEYS) {
-            let start = out.len();
-            codec::put_values(codes, self.distance, out);
-            self.length += (out.len() - start) as u64;
-            self.directory.extend(self.length.to_le_bytes());
+/// Solves an index and writes its table. It is not generic, so it is compiled only in this crate.
+fn solve_tiers(space: &dyn Space<u64>, tiers: &[IndexTier], task: &Task) -> Result<()> {
+    let mut work = Work::open(space, task)?;
+    if work.is_new() {
+        for (number, tier) in (0..).zip(tiers) {
+            work.tiers.insert(number, own_part(space, tier, task.job()));
         }
-        self.codes.drain(..count);
     }
+    work.choose_witnesses(space);
+    backward::run(space, None, &mut work, 0.0..gather::PROGRESS_AT_START, task)?;
+    let mut encoder = IndexedEncoder::new(task.label().distance);
+    gather::write(&mut work, &mut encoder, task)
 }
 
-impl Encoder<u64> for Groups {
-    const ENCODING: &'static str = ENCODING;
-
-    fn add(&mut self, _: u32, _: &[u64], codes: &[Code], out: &mut Vec<u8>) {
-        self.codes.extend(codes);
-        self.flush(self.codes.len() / GROUP_KEYS * GROUP_KEYS, out);
+/// The blocks of a tier that this rank holds. The tier is cut at multiples of the size of a block.
+fn own_part(space: &dyn Space<u64>, tier: &IndexTier, job: &Job) -> Tier<u64> {
+    let mut blocks = Vec::new();
+    let mut first = tier.numbers.start;
+    while first < tier.numbers.end {
+        let boundary = (first + 1).next_multiple_of(BLOCK_NUMBERS);
+        let end = boundary.min(tier.numbers.end);
+        if space.owner(first, job.ranks()) == job.rank() {
+            blocks.push(Block::new(Run {
+                first,
+                last: end - 1,
+                count: (end - first) as u32,
+                gaps: None,
+            }));
+        }
+        first = end;
     }
-
-    fn end(mut self, out: &mut Vec<u8>) -> Vec<u8> {
-        self.flush(self.codes.len(), out);
-        self.directory
+    Tier {
+        blocks,
+        next: tier.next.iter().copied().collect(),
     }
 }
 
 struct IndexedReader<G: Indexed> {
     game: G,
     index: G::Index,
-    table: Table,
-    groups: Section,
-    directory: Section,
-    tally: Tally,
+    values: IndexedTable,
 }
 
 impl<G: Indexed> IndexedReader<G> {
-    fn group(&self, group: usize) -> Result<Vec<Code>> {
-        let end = |group: usize| -> Result<usize> {
-            Ok((u64::from(self.directory.word(2 * group)?)
-                | u64::from(self.directory.word(2 * group + 1)?) << 32) as usize)
-        };
-        let bytes = self
-            .groups
-            .read(group.checked_sub(1).map_or(Ok(0), end)?..end(group)?)?;
-        let count = GROUP_KEYS.min(self.tally.keys as usize - group * GROUP_KEYS);
-        let codes = codec::take_values(count, self.table.label().distance, &bytes);
-        codes.ok_or_else(|| self.table.damaged(format!("group {group} is impossible")))
+    fn number(&self, at: &G::Position) -> Option<u64> {
+        if !self.index.holds(at) {
+            return None;
+        }
+        let (_, number) = self.index.rank(at)?;
+        Some(number)
+    }
+
+    fn unrank(&self, numbers: Range<u64>) -> Vec<G::Position> {
+        let mut positions = Vec::new();
+        self.index.unrank(numbers, |at| positions.push(at));
+        positions
     }
 }
 
 impl<G: Notation + Indexed> Reader<G> for IndexedReader<G> {
     fn value(&self, at: &G::Position) -> Result<Option<Value>> {
-        Ok(self.values(std::slice::from_ref(at))?[0])
+        Ok(self.values.values(&[self.number(at)])?[0])
     }
 
-    /// Takes the positions in the table's order, so that each group is decoded once.
     fn values(&self, positions: &[G::Position]) -> Result<Vec<Option<Value>>> {
-        let locate = |(place, at)| {
-            Some((
-                self.index.holds(at).then(|| self.index.rank(at))??.1 as usize,
-                place,
-            ))
-        };
-        let mut wanted: Vec<_> = positions.iter().enumerate().filter_map(locate).collect();
-        wanted.sort_unstable();
-        let mut values = vec![None; positions.len()];
-        for wanted in wanted.chunk_by(|a, b| a.0 / GROUP_KEYS == b.0 / GROUP_KEYS) {
-            let codes = self.group(wanted[0].0 / GROUP_KEYS)?;
-            for &(number, place) in wanted {
-                values[place] = Some(codes[number % GROUP_KEYS].value(self.table.label().distance));
-            }
-        }
-        Ok(values)
+        let numbers: Vec<_> = positions.iter().map(|at| self.number(at)).collect();
+        self.values.values(&numbers)
     }
 
     fn check(&self) -> Result<()> {
-        self.table.expect_scan();
-        crate::job::sum(self.directory.len() / 8, &|group| {
-            self.group(group).map(|_| 0)
-        })
-        .map(drop)
+        self.values.check()
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
-        let (auditor, step) = (
-            Auditor {
-                game: &self.game,
-                reader: self,
-                table: &self.table,
-            },
-            PIECE_KEYS as u64,
-        );
-        auditor.check_all(self.tally.keys.div_ceil(step) as usize, job, |batch| {
-            let (first, mut positions) = (batch as u64 * step, Vec::new());
-            self.index
-                .unrank(first..self.tally.keys.min(first + step), |at| {
-                    positions.push(at)
-                });
-            Ok(positions)
+        let auditor = Auditor {
+            game: &self.game,
+            reader: self,
+            table: &self.values.table,
+        };
+        let size = self.values.tally.keys;
+        auditor.check_all(size.div_ceil(BLOCK_NUMBERS) as usize, job, |batch| {
+            let first = batch as u64 * BLOCK_NUMBERS;
+            Ok(self.unrank(first..size.min(first + BLOCK_NUMBERS)))
         })
     }
 
@@ -337,11 +258,11 @@ impl<G: Notation + Indexed> Reader<G> for IndexedReader<G> {
 
 impl<G: Notation + Indexed> Population<G> for IndexedReader<G> {
     fn covered(&self) -> Result<Option<BigUint>> {
-        Ok(Some(self.tally.covered.into()))
+        Ok(Some(self.values.tally.covered.into()))
     }
 
     fn statistics(&self, _: &Job) -> Result<Statistics> {
-        Ok(self.tally.statistics(self.index.population()))
+        Ok(self.values.tally.statistics(self.index.population()))
     }
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
@@ -349,28 +270,23 @@ impl<G: Notation + Indexed> Population<G> for IndexedReader<G> {
     }
 }
 
+/// Each number has a slot for every position that shares it.
 impl<G: Indexed> Listing<G> for &IndexedReader<G> {
     fn slots(&self) -> BigUint {
-        BigUint::from(self.tally.keys) * G::Index::FOLDED
+        BigUint::from(u128::from(self.values.tally.keys) * G::Index::FOLDED as u128)
     }
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<G::Position>> {
-        let (first, folded, mut positions) = (
-            first.to_u64().unwrap_or(0),
-            G::Index::FOLDED as u64,
-            Vec::new(),
-        );
-        self.index.unrank(
-            first / folded..(first + count as u64).div_ceil(folded),
-            |at| {
-                positions.push(at.clone());
-                self.index.unfold(&at, |twin| positions.push(twin));
-            },
-        );
-        Ok(positions
-            .into_iter()
-            .skip((first % folded) as usize)
-            .take(count)
-            .collect())
+        let first = first.to_u64().unwrap_or(0);
+        let folded = G::Index::FOLDED as u64;
+        let mut positions = Vec::new();
+        for at in self.unrank(first / folded..(first + count as u64).div_ceil(folded)) {
+            positions.push(at.clone());
+            self.index.unfold(&at, |twin| positions.push(twin));
+        }
+        let skipped = (first % folded) as usize;
+        positions.drain(..skipped.min(positions.len()));
+        positions.truncate(count);
+        Ok(positions)
     }
 }

@@ -1,4 +1,5 @@
-//! The complete table of a puzzle whose moves can be undone: a byte of distance for each number of a perfect index.
+//! The complete table of a puzzle whose moves can be undone. It holds a byte for each number of a
+//! perfect index, which is that position's distance from the goal.
 
 use std::ops::RangeInclusive;
 
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     METHOD,
     layers::{self, Graph, UNREACHED},
+    tally,
 };
 use crate::{
     job::{Job, Plan, Task},
@@ -18,21 +20,24 @@ use crate::{
 };
 
 const ENCODING: &str = "distances/1";
-/// The most of the hardest positions that a table lists.
+const DISTANCES_SECTION: &str = "distances";
+/// How many of the hardest positions a table lists, at most.
 const MOST_HARDEST: usize = 100;
+/// How many positions are audited together.
 const AUDIT_BATCH: usize = 512;
-/// What a position costs, as measured on sliding tiles.
+/// The time that a position takes to solve, as measured on sliding tiles.
 const NANOSECONDS: f64 = 75.0;
 
-/// A game for one player, who wins at its one goal. Its positions that can be solved have a perfect index.
+/// A game for one player, who wins on reaching its one goal. The positions that can be solved have
+/// a perfect index.
 pub trait Puzzle: Notation {
     /// The numbered positions and the moves between them.
     type Index: Graph + Send;
 
-    /// The index, unless the puzzle is too large for a table.
+    /// The index. It fails if the puzzle is too large for a table.
     fn index(&self) -> Result<Self::Index>;
 
-    /// A position's number. `None`: it cannot be solved.
+    /// A position's number, or `None` if it cannot be solved.
     fn number(&self, index: &Self::Index, at: &Self::Position) -> Option<usize>;
 
     /// The position with this number.
@@ -42,34 +47,8 @@ pub trait Puzzle: Notation {
     fn is_like(&self, name: &str) -> bool;
 }
 
-/// Solves a puzzle outwards from its goal.
+/// The solver for a [`Puzzle`]. It searches breadth first, outwards from the goal.
 pub struct PuzzleSweep;
-
-/// What `stats` tells, so that it need not read the distances.
-#[derive(PartialEq, Serialize, Deserialize)]
-struct Summary {
-    /// The positions at each distance.
-    depths: Vec<u64>,
-    /// The first numbers at the greatest distance.
-    hardest: Vec<usize>,
-}
-
-impl Summary {
-    fn of(distances: &[u8]) -> Summary {
-        let mut depths = vec![0; usize::from(UNREACHED) + 1];
-        distances
-            .iter()
-            .for_each(|&distance| depths[usize::from(distance)] += 1);
-        let longest = depths.iter().rposition(|&count| count > 0).unwrap_or(0);
-        depths.truncate(longest + 1);
-        let hardest =
-            (0..distances.len()).filter(|&number| usize::from(distances[number]) == longest);
-        Summary {
-            depths,
-            hardest: hardest.take(MOST_HARDEST).collect(),
-        }
-    }
-}
 
 impl<G: Puzzle> Solver<G> for PuzzleSweep {
     fn method(&self) -> &'static str {
@@ -86,22 +65,7 @@ impl<G: Puzzle> Solver<G> for PuzzleSweep {
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
         let distances = layers::distances(&[game.index()?], "sweeping", task.job(), Some(task))?;
-        task.job().progress().advance("writing", 0.97);
-        task.job()
-            .progress()
-            .count("positions", distances.len() as u64);
-        let summary = Summary::of(&distances);
-        if summary.depths.len() > usize::from(UNREACHED) {
-            return Err(Error::Failed(format!(
-                "the index of {} has positions that cannot be solved",
-                game.name()
-            )));
-        }
-        task.write_table(ENCODING, |writer| {
-            writer.json("census", &summary)?;
-            writer.section("distances", Storage::Raw)?;
-            task.job().parallel(|| writer.write(&distances))
-        })
+        write_table(&distances, &game.name(), task)
     }
 
     fn serves(&self, game: &G, name: &str) -> bool {
@@ -113,84 +77,147 @@ impl<G: Puzzle> Solver<G> for PuzzleSweep {
         let index = game
             .index()
             .map_err(|_| table.damaged("its game is too large to have a table"))?;
-        let (summary, distances) = (
-            table.json::<Summary>("census")?,
-            table.section("distances")?,
-        );
-        let counted = summary
-            .depths
-            .iter()
-            .try_fold(0u64, |sum, &count| sum.checked_add(count));
-        if distances.len() != index.entries()
-            || counted != Some(distances.len() as u64)
-            || summary
-                .hardest
-                .iter()
-                .any(|&number| number >= distances.len())
-        {
-            return Err(table.damaged("its sizes are not those of its game"));
-        }
-        Ok(Box::new(Distances {
+        Ok(Box::new(PuzzleReader {
+            stored: DistanceTable::open(table, index.entries())?,
             game: game.clone(),
             index,
-            summary,
-            distances,
         }))
     }
 }
 
-struct Distances<G: Puzzle> {
-    game: G,
-    index: G::Index,
+/// A table's statistics, stored so that they can be given without reading the distances.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Summary {
+    /// The number of positions at each distance.
+    depths: Vec<u64>,
+    /// The first numbers at the greatest distance.
+    hardest: Vec<usize>,
+}
+
+impl Summary {
+    fn of(distances: &[u8]) -> Summary {
+        let mut depths = vec![0; usize::from(UNREACHED) + 1];
+        for &distance in distances {
+            depths[usize::from(distance)] += 1;
+        }
+        let longest = depths.iter().rposition(|&count| count > 0).unwrap_or(0);
+        depths.truncate(longest + 1);
+        let hardest = (0..distances.len())
+            .filter(|&number| usize::from(distances[number]) == longest)
+            .take(MOST_HARDEST)
+            .collect();
+        Summary { depths, hardest }
+    }
+
+    /// Whether it could be the summary of so many positions.
+    fn fits(&self, entries: usize) -> bool {
+        let counted: u128 = self.depths.iter().map(|&count| u128::from(count)).sum();
+        counted == entries as u128 && self.hardest.iter().all(|&number| number < entries)
+    }
+}
+
+fn write_table(distances: &[u8], game: &str, task: &Task) -> Result<()> {
+    let job = task.job();
+    job.progress().advance("writing", layers::PROGRESS_AT_END);
+    job.progress().count("positions", distances.len() as u64);
+    let summary = Summary::of(distances);
+    if summary.depths.len() > usize::from(UNREACHED) {
+        return Err(Error::Failed(format!(
+            "the index of {game} has positions that cannot be solved"
+        )));
+    }
+    task.write_table(ENCODING, |out| {
+        out.json(tally::SECTION, &summary)?;
+        out.section(DISTANCES_SECTION, Storage::Raw)?;
+        job.parallel(|| out.write(distances))
+    })
+}
+
+/// The part of a reader that does not depend on the game.
+struct DistanceTable {
     summary: Summary,
     distances: Section,
 }
 
-impl<G: Puzzle> Distances<G> {
-    fn span(&self, first: usize, count: usize) -> Vec<G::Position> {
-        (first..self.distances.len())
+impl DistanceTable {
+    fn open(table: &Table, entries: usize) -> Result<DistanceTable> {
+        let summary: Summary = table.json(tally::SECTION)?;
+        let distances = table.section(DISTANCES_SECTION)?;
+        if distances.len() != entries || !summary.fits(entries) {
+            return Err(table.damaged("its sizes are not those of its game"));
+        }
+        Ok(DistanceTable { summary, distances })
+    }
+
+    fn table(&self) -> &Table {
+        self.distances.table()
+    }
+
+    fn check(&self) -> Result<()> {
+        if Summary::of(self.distances.raw(0..self.distances.len())?) != self.summary {
+            let cause = "its census is not that of its distances";
+            return Err(self.table().damaged(cause));
+        }
+        Ok(())
+    }
+
+    /// The statistics. `show` gives the text of the position with a number.
+    fn statistics(&self, show: &dyn Fn(usize) -> String) -> Statistics {
+        let mut counts = Vec::new();
+        for (depth, &count) in (0..).zip(&self.summary.depths) {
+            counts.push((Verdict::of(Value::after(1, depth)), count.into()));
+        }
+        let mut statistics = Statistics::new("the positions that can be solved".into(), counts);
+        let hardest = self.summary.hardest.iter().map(|&number| show(number));
+        statistics.facts.insert("hardest".into(), hardest.collect());
+        statistics
+    }
+}
+
+struct PuzzleReader<G: Puzzle> {
+    game: G,
+    index: G::Index,
+    stored: DistanceTable,
+}
+
+impl<G: Puzzle> PuzzleReader<G> {
+    /// Up to `count` positions, with the numbers from `first`.
+    fn positions_from(&self, first: usize, count: usize) -> Vec<G::Position> {
+        (first..self.stored.distances.len())
             .take(count)
             .map(|number| self.game.position(&self.index, number))
             .collect()
     }
 }
 
-impl<G: Puzzle> Reader<G> for Distances<G> {
+impl<G: Puzzle> Reader<G> for PuzzleReader<G> {
     fn value(&self, at: &G::Position) -> Result<Option<Value>> {
         let Some(number) = self.game.number(&self.index, at) else {
             return Ok(self.game.end(at));
         };
-        let distance = self.distances.raw(number..number + 1)?[0];
-        if usize::from(distance) >= self.summary.depths.len()
-            || (distance == 0) != (number == self.index.goal())
-        {
-            return Err(self.distances.table().damaged(format!(
-                "its distance for '{}' is impossible",
-                self.game.show(at)
-            )));
+        let distance = self.stored.distances.raw(number..number + 1)?[0];
+        let is_too_far = usize::from(distance) >= self.stored.summary.depths.len();
+        let is_goal = number == self.index.goal();
+        if is_too_far || (distance == 0) != is_goal {
+            let cause = format!("its distance for '{}' is impossible", self.game.show(at));
+            return Err(self.stored.table().damaged(cause));
         }
         Ok(Some(Value::after(1, distance.into())))
     }
 
     fn check(&self) -> Result<()> {
-        if Summary::of(self.distances.raw(0..self.distances.len())?) != self.summary {
-            return Err(self
-                .distances
-                .table()
-                .damaged("its census is not that of its distances"));
-        }
-        Ok(())
+        self.stored.check()
     }
 
     fn audit(&self, job: &Job) -> Result<Audit> {
         let auditor = Auditor {
             game: &self.game,
             reader: self,
-            table: self.distances.table(),
+            table: self.stored.table(),
         };
-        let batches = self.distances.len().div_ceil(AUDIT_BATCH);
+        let batches = self.stored.distances.len().div_ceil(AUDIT_BATCH);
         auditor.check_all(batches, job, |batch| {
-            Ok(self.span(batch * AUDIT_BATCH, AUDIT_BATCH))
+            Ok(self.positions_from(batch * AUDIT_BATCH, AUDIT_BATCH))
         })
     }
 
@@ -199,22 +226,14 @@ impl<G: Puzzle> Reader<G> for Distances<G> {
     }
 }
 
-impl<G: Puzzle> Population<G> for Distances<G> {
+impl<G: Puzzle> Population<G> for PuzzleReader<G> {
     fn covered(&self) -> Result<Option<BigUint>> {
-        Ok(Some(self.distances.len().into()))
+        Ok(Some(self.stored.distances.len().into()))
     }
 
     fn statistics(&self, _: &Job) -> Result<Statistics> {
-        let counts = (0..).zip(&self.summary.depths);
-        let counts =
-            counts.map(|(depth, &count)| (Verdict::of(Value::after(1, depth)), count.into()));
-        let mut census = Statistics::new("the positions that can be solved".into(), counts);
-        let show = |&number: &usize| self.game.show(&self.game.position(&self.index, number));
-        census.facts.insert(
-            "hardest".into(),
-            self.summary.hardest.iter().map(show).collect(),
-        );
-        Ok(census)
+        let show = |number| self.game.show(&self.game.position(&self.index, number));
+        Ok(self.stored.statistics(&show))
     }
 
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
@@ -222,12 +241,12 @@ impl<G: Puzzle> Population<G> for Distances<G> {
     }
 }
 
-impl<G: Puzzle> Listing<G> for &Distances<G> {
+impl<G: Puzzle> Listing<G> for &PuzzleReader<G> {
     fn slots(&self) -> BigUint {
-        self.distances.len().into()
+        self.stored.distances.len().into()
     }
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Vec<G::Position>> {
-        Ok(self.span(first.to_usize().unwrap_or(usize::MAX), count))
+        Ok(self.positions_from(first.to_usize().unwrap_or(usize::MAX), count))
     }
 }

@@ -1,4 +1,4 @@
-//! Counts positions by result, for a table's census.
+//! Counts positions by result, for a table's statistics.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,10 @@ use crate::{
     rules::{Outcome, Verdict},
 };
 
-/// A verdict, and whether the game is over, in a form that every format can store.
+/// The section of a table that holds its counts, as JSON.
+pub const SECTION: &str = "census";
+
+/// A verdict, and whether the game is over, in a form that both JSON and postcard can store.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Kind {
     outcome: Outcome,
@@ -18,44 +21,47 @@ pub struct Kind {
 
 impl Kind {
     #[inline(always)]
-    pub fn new(
-        Verdict {
-            outcome,
-            score,
-            distance,
-        }: Verdict,
-        finished: bool,
-    ) -> Kind {
+    pub fn new(verdict: Verdict, finished: bool) -> Kind {
         Kind {
-            outcome,
-            score,
-            distance,
+            outcome: verdict.outcome,
+            score: verdict.score,
+            distance: verdict.distance,
             finished,
+        }
+    }
+
+    fn verdict(self) -> Verdict {
+        Verdict {
+            outcome: self.outcome,
+            score: self.score,
+            distance: self.distance,
         }
     }
 }
 
-/// Positions by result. In a table it is the section `census`.
+/// Positions, counted by result.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tally {
-    /// Entries stored.
+    /// The number of entries stored.
     pub keys: u64,
-    /// Positions, with symmetries unfolded.
+    /// The number of positions, with symmetric ones counted separately.
     pub covered: u64,
     /// The most positions that share an entry.
     pub most_twins: u64,
-    /// Sorted by kind.
+    /// The number of positions of each kind, sorted by kind.
     pub counts: Vec<(Kind, u64)>,
 }
 
 impl Tally {
+    /// The index of a kind in `counts`. A kind that is missing is added.
     pub fn row(&mut self, kind: Kind) -> usize {
-        self.counts
-            .binary_search_by_key(&kind, |row| row.0)
-            .unwrap_or_else(|place| {
-                self.counts.insert(place, (kind, 0));
-                place
-            })
+        match self.counts.binary_search_by_key(&kind, |row| row.0) {
+            Ok(row) => row,
+            Err(row) => {
+                self.counts.insert(row, (kind, 0));
+                row
+            }
+        }
     }
 
     pub fn add(&mut self, other: &Tally) {
@@ -69,27 +75,10 @@ impl Tally {
     }
 
     pub fn statistics(&self, population: String) -> Statistics {
-        let count = |&(
-            Kind {
-                outcome,
-                score,
-                distance,
-                ..
-            },
-            positions,
-        ): &(Kind, u64)| {
-            (
-                Verdict {
-                    outcome,
-                    score,
-                    distance,
-                },
-                positions.into(),
-            )
-        };
-        let finished = Count::list(self.counts.iter().filter(|row| row.0.finished).map(count));
+        let count = |&(kind, positions): &(Kind, u64)| (kind.verdict(), positions.into());
+        let finished = self.counts.iter().filter(|(kind, _)| kind.finished);
         Statistics {
-            finished,
+            finished: Count::list(finished.map(count)),
             ..Statistics::new(population, self.counts.iter().map(count))
         }
     }

@@ -1,92 +1,93 @@
-//! The solved pieces that are decoded in memory for the backward pass to ask.
+//! The window: those solved blocks that are decoded in memory, for the backward pass to probe.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
 use super::{
-    Key,
-    codec::{self, Code},
-    work::{PIECE_KEYS, Piece, Work},
+    codec::{self, Code, Number},
+    space::Location,
+    work::{BLOCK_KEYS, Block, BlockId, Work},
 };
 use crate::{job::Job, rules::Result};
 
-/// A piece's tier, and its place there.
-pub type PieceId = (u32, usize);
+/// The size of a decoded block's hash table, for each key.
+const SLOTS_PER_KEY: usize = 3;
 
-struct Decoded<K> {
-    place: usize,
-    first: K,
-    codes: Vec<Code>,
-    /// Empty where the keys are consecutive.
-    keys: Vec<K>,
-    /// Open-addressed: a key's place plus one.
-    slots: Vec<u16>,
+const _: () = assert!(BLOCK_KEYS < u16::MAX as usize);
+
+/// The memory that a block takes once it is decoded.
+fn decoded_bytes<K>(block: &Block<K>) -> u64 {
+    let mut bytes_per_key = size_of::<Code>();
+    if block.run.gaps.is_some() {
+        bytes_per_key += size_of::<K>() + SLOTS_PER_KEY * size_of::<u16>();
+    }
+    u64::from(block.run.count) * bytes_per_key as u64
 }
 
-const _: () = assert!(PIECE_KEYS < u16::MAX as usize);
-
-/// The memory that a piece takes once decoded.
-pub fn bytes<K>(piece: &Piece<K>) -> u64 {
-    let search = if piece.run.gaps.is_some() {
-        size_of::<K>() + 6
-    } else {
-        0
-    };
-    u64::from(piece.run.count) * (size_of::<Code>() + search) as u64
-}
-
-/// The open pieces of these tiers, in parts that each fit in `limit` bytes.
-pub fn parts<K: Key>(work: &Work<K>, tiers: &BTreeSet<u32>, limit: u64) -> Vec<Vec<PieceId>> {
-    let (mut parts, mut room) = (Vec::<Vec<PieceId>>::new(), 0u64);
-    for (&number, tier) in tiers
-        .iter()
-        .filter_map(|number| work.tiers.get_key_value(number))
-    {
-        for (place, piece) in tier
-            .pieces
-            .iter()
-            .enumerate()
-            .filter(|(_, piece)| piece.open)
-        {
-            match parts.last_mut().filter(|_| bytes(piece) <= room) {
-                Some(part) => part.push((number, place)),
-                None => {
-                    parts.push(vec![(number, place)]);
+/// Cuts the open blocks of these tiers into parts that each fit in `limit` bytes.
+pub fn parts<K: Number>(work: &Work<K>, tiers: &BTreeSet<u32>, limit: u64) -> Vec<Vec<BlockId>> {
+    let mut parts: Vec<Vec<BlockId>> = Vec::new();
+    let mut room = 0u64;
+    for &tier in tiers {
+        let Some(contents) = work.tiers.get(&tier) else {
+            continue;
+        };
+        for (index, block) in contents.blocks.iter().enumerate() {
+            if !block.open {
+                continue;
+            }
+            let id = BlockId { tier, index };
+            let bytes = decoded_bytes(block);
+            match parts.last_mut() {
+                Some(part) if bytes <= room => part.push(id),
+                _ => {
+                    parts.push(vec![id]);
                     room = limit;
                 }
             }
-            room = room.saturating_sub(bytes(piece));
+            room = room.saturating_sub(bytes);
         }
     }
     parts
 }
 
+struct DecodedBlock<K> {
+    /// Its index among the blocks of its tier.
+    index: usize,
+    first: K,
+    codes: Vec<Code>,
+    /// Empty where the keys are consecutive numbers.
+    keys: Vec<K>,
+    /// A hash table with linear probing. A slot holds a key's index plus one, or 0 if it is empty.
+    slots: Vec<u16>,
+}
+
 #[inline(always)]
-fn first_slot<K: Key>(key: K, slots: usize) -> usize {
+fn first_slot<K: Number>(key: K, slots: usize) -> usize {
     (((codec::hash(key) >> 32) * slots as u64) >> 32) as usize
 }
 
-impl<K: Key> Decoded<K> {
-    fn new(work: &Work<K>, (tier, place): PieceId, distance: bool) -> Result<Decoded<K>> {
-        let piece = &work.tiers[&tier].pieces[place];
-        let keys = if piece.run.gaps.is_some() {
-            piece.run.keys(&work.packs)?
+impl<K: Number> DecodedBlock<K> {
+    fn new(work: &Work<K>, id: BlockId, distance: bool) -> Result<DecodedBlock<K>> {
+        let block = work.block(id);
+        let keys = if block.run.gaps.is_some() {
+            block.run.keys(&work.packs)?
         } else {
             Vec::new()
         };
-        let mut slots = vec![0; 3 * keys.len()];
-        for (number, &key) in (1..).zip(&keys) {
+        let mut slots = vec![0; SLOTS_PER_KEY * keys.len()];
+        for (entry, &key) in (1..).zip(&keys) {
             let mut slot = first_slot(key, slots.len());
             while slots[slot] != 0 {
                 slot = (slot + 1) % slots.len();
             }
-            slots[slot] = number;
+            slots[slot] = entry;
         }
-        Ok(Decoded {
-            place,
-            first: piece.run.first,
-            codes: piece.codes(distance, &work.packs)?,
+        Ok(DecodedBlock {
+            index: id.index,
+            first: block.run.first,
+            codes: block.codes(distance, &work.packs)?,
             keys,
             slots,
         })
@@ -95,139 +96,143 @@ impl<K: Key> Decoded<K> {
     #[inline(always)]
     fn get(&self, key: K) -> Option<Code> {
         if self.keys.is_empty() {
-            return self
-                .codes
-                .get(key.checked_sub(&self.first)?.to_usize()?)
-                .copied();
+            let index = key.checked_sub(&self.first)?.to_usize()?;
+            return self.codes.get(index).copied();
         }
         let mut slot = first_slot(key, self.slots.len());
         loop {
-            let place = usize::from(self.slots[slot]).checked_sub(1)?;
-            if self.keys[place] == key {
-                return Some(self.codes[place]);
+            let index = usize::from(self.slots[slot]).checked_sub(1)?;
+            if self.keys[index] == key {
+                return Some(self.codes[index]);
             }
-            slot = if slot + 1 == self.slots.len() {
-                0
-            } else {
-                slot + 1
-            };
+            slot += 1;
+            if slot == self.slots.len() {
+                slot = 0;
+            }
         }
     }
 }
 
-/// One tier's decoded pieces in order, with their first keys apart for a quick search.
+/// The decoded blocks of one tier, in order.
 #[derive(Default)]
-struct TableSource<K> {
+struct DecodedTier<K> {
+    /// The first key of each block, kept apart for a quick binary search.
     firsts: Vec<K>,
-    pieces: Vec<Decoded<K>>,
-    /// Set where the pieces are of an index, and each is this many stretches of numbers after the last.
+    blocks: Vec<DecodedBlock<K>>,
+    /// If the blocks are evenly spaced parts of a perfect index: the distance from each to the
+    /// next, in units of [`BLOCK_KEYS`] numbers. A block is then found without a search.
     stride: Option<usize>,
 }
 
-#[derive(Default)]
-pub struct Window<K> {
-    tiers: FxHashMap<u32, TableSource<K>>,
-}
+impl<K: Number> DecodedTier<K> {
+    fn holds(&self, index: usize) -> bool {
+        self.blocks
+            .binary_search_by_key(&index, |block| block.index)
+            .is_ok()
+    }
 
-impl<K: Key> Window<K> {
-    /// Brings in the `wanted` pieces, which are in order. Tiers that are not `needed_later` go. Other pieces stay
-    /// only in the tiers that are not being `asked`, and only while they fit in `limit` bytes.
-    pub fn load(
-        &mut self,
-        work: &Work<K>,
-        view: &View,
-        needed_later: impl Fn(u32) -> bool,
-        job: &Job,
-    ) -> Result<()> {
-        let size = |(tier, place): PieceId| bytes(&work.tiers[&tier].pieces[place]);
-        let mut total: u64 = view.wanted.iter().map(|&id| size(id)).sum();
-        self.tiers.retain(|&tier, shelf| {
-            if view.asked.contains(&tier) {
-                shelf
-                    .pieces
-                    .retain(|piece| view.wanted.binary_search(&(tier, piece.place)).is_ok());
-                return true;
-            }
-            let more: u64 = shelf
-                .pieces
-                .iter()
-                .map(|piece| size((tier, piece.place)))
-                .sum();
-            let stays = needed_later(tier) && total + more <= view.limit;
-            total += if stays { more } else { 0 };
-            stays
+    /// Prepares for lookups, after blocks have been added or removed.
+    fn reindex(&mut self, ranks: usize) {
+        self.blocks.sort_unstable_by_key(|block| block.index);
+        let is_regular = self.blocks.iter().enumerate().all(|(offset, block)| {
+            block.keys.is_empty() && block.index == self.blocks[0].index + offset
         });
-        let held = |&(tier, place): &PieceId| {
-            self.tiers.get(&tier).is_some_and(|shelf| {
-                shelf
-                    .pieces
-                    .binary_search_by_key(&place, |piece| piece.place)
-                    .is_ok()
-            })
-        };
-        let missing: Vec<PieceId> = view.wanted.iter().copied().filter(|id| !held(id)).collect();
-        let decode = |&id| Decoded::new(work, id, view.distance);
-        let decoded = job.map(&missing, decode)?;
-        missing
-            .iter()
-            .zip(decoded)
-            .for_each(|(id, piece)| self.tiers.entry(id.0).or_default().pieces.push(piece));
-        for (_, shelf) in self
-            .tiers
-            .iter_mut()
-            .filter(|(tier, _)| view.asked.contains(tier))
-        {
-            shelf.pieces.sort_unstable_by_key(|piece| piece.place);
-            let regular = |(place, piece): (usize, &Decoded<K>)| {
-                piece.keys.is_empty() && piece.place == shelf.pieces[0].place + place
-            };
-            shelf.stride = shelf
-                .pieces
-                .iter()
-                .enumerate()
-                .all(regular)
-                .then(|| job.ranks());
-            shelf.firsts = shelf.pieces.iter().map(|piece| piece.first).collect();
-        }
-        Ok(())
+        self.stride = is_regular.then_some(ranks);
+        self.firsts = self.blocks.iter().map(|block| block.first).collect();
     }
 
-    /// Adds the value at each tier and key, or [`Code::NONE`] where it is not in the window.
-    pub fn answer(&self, targets: &[(u32, K)], answers: &mut Vec<Code>) {
-        for targets in targets.chunk_by(|a, b| a.0 == b.0) {
-            let shelf = self.tiers.get(&targets[0].0);
-            answers.extend(
-                targets
-                    .iter()
-                    .map(|&(_, key)| shelf.and_then(|shelf| shelf.get(key)).unwrap_or(Code::NONE)),
-            );
-        }
-    }
-}
-
-impl<K: Key> TableSource<K> {
     #[inline(always)]
     fn get(&self, key: K) -> Option<Code> {
-        let place = match self.stride {
-            // The pieces of an index start at multiples of their size, but for a tier's first.
+        let index = match self.stride {
+            // The blocks of an index start at multiples of their size, except a tier's first.
             Some(stride) => {
-                let stretch = |key: K| key.widen() as usize / PIECE_KEYS;
-                let apart = stretch(key).checked_sub(stretch(*self.firsts.first()?))?;
-                if stride == 1 { apart } else { apart / stride }
+                let unit = |key: K| key.widen() as usize / BLOCK_KEYS;
+                let units = unit(key).checked_sub(unit(*self.firsts.first()?))?;
+                // This saves a division on a single rank.
+                if stride == 1 { units } else { units / stride }
             }
             None => self
                 .firsts
                 .partition_point(|&first| first <= key)
                 .checked_sub(1)?,
         };
-        self.pieces.get(place)?.get(key)
+        self.blocks.get(index)?.get(key)
     }
 }
 
-/// What one pass over a tier needs of the window.
-pub struct View<'a> {
-    pub asked: &'a BTreeSet<u32>,
-    pub wanted: &'a [PieceId],
+/// What the window must hold for one pass over a slice of a tier.
+pub struct WindowRequest<'a> {
+    /// The tiers that will be probed.
+    pub probed: &'a BTreeSet<u32>,
+    /// The blocks of those tiers that must be in the window, in order.
+    pub wanted: &'a [BlockId],
+    /// Whether a tier will be probed to solve a lower tier than this one.
+    pub is_needed_later: &'a dyn Fn(u32) -> bool,
+    /// The most bytes that the window may hold.
     pub limit: u64,
+    /// Whether values include their distances.
     pub distance: bool,
+}
+
+#[derive(Default)]
+pub struct Window<K> {
+    tiers: FxHashMap<u32, DecodedTier<K>>,
+}
+
+impl<K: Number> Window<K> {
+    /// Decodes the wanted blocks that are missing, after making room for them.
+    pub fn load(&mut self, work: &Work<K>, request: &WindowRequest, job: &Job) -> Result<()> {
+        self.evict(work, request);
+        let mut missing = Vec::new();
+        for &id in request.wanted {
+            let tier = self.tiers.get(&id.tier);
+            if !tier.is_some_and(|tier| tier.holds(id.index)) {
+                missing.push(id);
+            }
+        }
+        let distance = request.distance;
+        let decoded = job.map(&missing, |&id| DecodedBlock::new(work, id, distance))?;
+        for (id, block) in missing.iter().zip(decoded) {
+            self.tiers.entry(id.tier).or_default().blocks.push(block);
+        }
+        for (number, tier) in &mut self.tiers {
+            if request.probed.contains(number) {
+                tier.reindex(job.ranks());
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves only the wanted blocks in a tier that will be probed, so that no move is found in
+    /// two passes. Any other tier stays only if it is needed later and fits within the limit.
+    fn evict(&mut self, work: &Work<K>, request: &WindowRequest) {
+        let bytes = |id| decoded_bytes(work.block(id));
+        let mut total: u64 = request.wanted.iter().map(|&id| bytes(id)).sum();
+        self.tiers.retain(|&tier, decoded| {
+            let id = |block: &DecodedBlock<K>| BlockId {
+                tier,
+                index: block.index,
+            };
+            if request.probed.contains(&tier) {
+                let is_wanted = |id| request.wanted.binary_search(&id).is_ok();
+                decoded.blocks.retain(|block| is_wanted(id(block)));
+                return true;
+            }
+            let tier_bytes: u64 = decoded.blocks.iter().map(|block| bytes(id(block))).sum();
+            let stays = (request.is_needed_later)(tier) && total + tier_bytes <= request.limit;
+            if stays {
+                total += tier_bytes;
+            }
+            stays
+        });
+    }
+
+    /// Appends the value of each target, or [`Code::NONE`] where it is not in the window.
+    pub fn look_up(&self, targets: &[Location<K>], answers: &mut Vec<Code>) {
+        for same_tier in targets.chunk_by(|a, b| a.0 == b.0) {
+            let tier = self.tiers.get(&same_tier[0].0);
+            let value = |key| tier.and_then(|tier| tier.get(key)).unwrap_or(Code::NONE);
+            answers.extend(same_tier.iter().map(|&(_, key)| value(key)));
+        }
+    }
 }

@@ -1,22 +1,18 @@
-//! Evidence of what a checkpoint's keys mean. Keys, tiers and indexes are the game's own code, so no list of settings
-//! describes them. A few keys are saved instead, each with a checksum of the keys that its moves lead to.
+//! Evidence of what a checkpoint's keys mean.
+//!
+//! Keys, tiers and indexes are the game's own code, so no list of settings can describe them.
+//! Instead a checkpoint holds a few *witnesses*: keys, each with a checksum of the keys that its
+//! moves lead to. A build that numbers positions differently computes other checksums.
 
 use serde::{Deserialize, Serialize};
 
-use super::Key;
+use super::{
+    codec::{Code, Number},
+    space::{Location, Probes, Scope, Space},
+};
 
-/// The most keys on the walk from one first key.
+/// The most keys in one line of play.
 const WALK_KEYS: usize = 32;
-
-/// How a build reads keys.
-pub trait Meaning<K> {
-    /// The tier and the key of the position that `key` stands for, and then those of its successors in rising order.
-    /// It is empty if the key stands for none.
-    fn neighbourhood(&self, key: K) -> Vec<(u32, K)>;
-
-    /// The rank that holds a key.
-    fn owner(&self, key: K, ranks: usize) -> usize;
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Witness<K> {
@@ -24,32 +20,49 @@ pub struct Witness<K> {
     checksum: u32,
 }
 
-fn checksum<K: Key>(neighbourhood: &[(u32, K)]) -> u32 {
+/// The location of the position with this key, and then those of its unsettled children in rising
+/// order. The list is empty if the key is invalid.
+fn neighbourhood<K: Number>(key: K, space: &dyn Space<K>) -> Vec<Location<K>> {
+    let Some(own) = space.relocate(key) else {
+        return Vec::new();
+    };
+    let mut probes = [Probes::default()];
+    // A move that fails is left out here. The solve reports it on reaching this position.
+    let _ = space.back_up(&[key], 0, Scope::All, &mut [Code::NONE], &mut probes);
+    let mut locations = vec![own];
+    locations.append(&mut probes[0].targets);
+    locations[1..].sort_unstable();
+    locations.dedup();
+    locations
+}
+
+fn checksum<K: Number>(locations: &[Location<K>]) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
-    for &(tier, key) in neighbourhood {
+    for &(tier, key) in locations {
         hasher.update(&tier.to_le_bytes());
         hasher.update(&key.widen().to_le_bytes());
     }
     hasher.finalize()
 }
 
-impl<K: Key> Witness<K> {
-    /// The keys of one line of play from `key`.
-    pub fn walk(mut key: K, meaning: &dyn Meaning<K>) -> Vec<Witness<K>> {
+impl<K: Number> Witness<K> {
+    /// The witnesses along one line of play from `key`. Each checksum picks the next move.
+    pub fn walk(mut key: K, space: &dyn Space<K>) -> Vec<Witness<K>> {
         let mut witnesses = Vec::new();
         while witnesses.len() < WALK_KEYS {
-            let neighbourhood = meaning.neighbourhood(key);
-            let checksum = checksum(&neighbourhood);
+            let locations = neighbourhood(key, space);
+            let checksum = checksum(&locations);
             witnesses.push(Witness { key, checksum });
-            let Some(successors @ [_, ..]) = neighbourhood.get(1..) else {
+            let Some(children @ [_, ..]) = locations.get(1..) else {
                 break;
             };
-            key = successors[checksum as usize % successors.len()].1;
+            (_, key) = children[checksum as usize % children.len()];
         }
         witnesses
     }
 
-    pub fn agrees(&self, meaning: &dyn Meaning<K>) -> bool {
-        checksum(&meaning.neighbourhood(self.key)) == self.checksum
+    /// Whether the key still means what it did when the witness was made.
+    pub fn agrees(&self, space: &dyn Space<K>) -> bool {
+        checksum(&neighbourhood(self.key, space)) == self.checksum
     }
 }

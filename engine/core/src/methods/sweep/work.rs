@@ -1,83 +1,69 @@
-//! One rank's share of a sweep in progress, and the pauses at which it is spilled, saved or stopped.
+//! One rank's share of a sweep in progress, and the pauses at which it is spilled, saved or
+//! stopped.
+//!
+//! A checkpoint stores these structs with postcard, so the order of their fields must not change.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Key,
     blob::{self, Blob, Packs},
-    codec::{self, Code},
+    budget::Budget,
+    codec::{self, Code, Number},
+    space::{Location, Space},
     tally::Tally,
-    window::PieceId,
-    witness::{Meaning, Witness},
+    witness::Witness,
 };
 use crate::{
     job::{Job, Layout, Task, decode, encode},
-    rules::{Error, Result},
+    rules::{Advice, Error, Result},
     table::{Storage, Table},
 };
 
 const CHECKPOINT_ENCODING: &str = "sweep-work/2";
-/// The most keys in a piece.
-pub const PIECE_KEYS: usize = 1 << 15;
+const WITNESSES_SECTION: &str = "witnesses";
+const WORK_SECTION: &str = "work";
+/// The most keys in a block.
+pub const BLOCK_KEYS: usize = 1 << 15;
+/// The most keys in a pending run. A run is decoded whole for every range of keys that it
+/// overlaps, so runs are short.
+pub const RUN_KEYS: usize = 1 << 9;
 /// The least memory that a sweep can work in.
 const LEAST_BYTES: u64 = 8 << 20;
-const WITNESSES: &str = "witnesses";
-/// About how many runs stand for all, where the meaning of keys is tested.
+/// About how many runs are sampled to test what a checkpoint's keys mean.
 const SAMPLED_RUNS: usize = 32;
 
 fn layout() -> Layout {
+    let codes = [Code::NONE.0, Code::DRAW.0];
     Layout::new(CHECKPOINT_ENCODING)
-        .with("size of pieces", PIECE_KEYS, 32_768)
-        .with(
-            "codes of values",
-            [Code::NONE.0, Code::DRAW.0],
-            [0, 0x8000_0000_u32],
-        )
+        .with("size of pieces", BLOCK_KEYS, 32_768)
+        .with("codes of values", codes, [0, 0x8000_0000_u32])
 }
 
-/// Evenly spaced items.
+/// Up to [`SAMPLED_RUNS`] evenly spaced items.
 fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> {
     items.iter().step_by(1 + items.len() / SAMPLED_RUNS)
 }
 
-/// Shares of the memory budget. They add up, because an allocator does not hand one's freed pages to another.
-#[derive(Clone, Copy)]
-pub struct Budget {
-    pub blobs: u64,
-    pub window: u64,
-    pub scratch: u64,
+/// The error for saved work that passes its checksums, but cannot be decoded.
+pub fn garbled() -> Error {
+    Error::damaged("the sweep's saved work".as_ref(), "it makes no sense", None)
+        .advised(Advice::Rebuild)
 }
 
-impl Budget {
-    pub fn of(job: &Job) -> Budget {
-        let tenth = job.usable_memory() / 10;
-        Budget {
-            blobs: 3 * tenth,
-            window: 3 * tenth,
-            scratch: 2 * tenth,
-        }
-    }
-
-    /// What a tier with cycles may take, when there is no window.
-    pub fn cycles(self) -> u64 {
-        self.window + self.scratch
-    }
-}
-
-/// Distinct keys in rising order.
+/// Distinct keys in rising order, compressed.
 #[derive(Serialize, Deserialize)]
 pub struct Run<K> {
     pub first: K,
     pub last: K,
     pub count: u32,
-    /// `None`: every number from `first` to `last`.
+    /// The gaps between the keys, or `None` if they are every number from `first` to `last`.
     pub gaps: Option<Blob>,
 }
 
-impl<K: Key> Run<K> {
-    /// `keys` must not be empty.
+impl<K: Number> Run<K> {
+    /// Compresses `keys`, which must not be empty.
     pub fn new(keys: &[K]) -> Run<K> {
         let mut gaps = Vec::new();
         codec::put_keys(keys, &mut gaps);
@@ -89,49 +75,42 @@ impl<K: Key> Run<K> {
         }
     }
 
-    pub fn add_to(&self, keys: &mut Vec<K>, packs: &Packs) -> Result<()> {
+    /// Appends the run's keys to `keys`.
+    pub fn append_to(&self, keys: &mut Vec<K>, packs: &Packs) -> Result<()> {
         let Some(gaps) = &self.gaps else {
-            keys.extend((0..self.count).map(|step| self.first + K::narrow(step.into())));
+            keys.extend((0..self.count).map(|offset| self.first + K::narrow(offset.into())));
             return Ok(());
         };
-        codec::take_keys(
-            self.first,
-            self.count as usize,
-            &mut &packs.read(gaps)?[..],
-            keys,
-        )
-        .ok_or_else(garbled)
+        let bytes = packs.read(gaps)?;
+        codec::take_keys(self.first, self.count as usize, &mut &bytes[..], keys).ok_or_else(garbled)
     }
 
     pub fn keys(&self, packs: &Packs) -> Result<Vec<K>> {
         let mut keys = Vec::new();
-        self.add_to(&mut keys, packs).map(|()| keys)
+        self.append_to(&mut keys, packs)?;
+        Ok(keys)
     }
 
+    /// The bytes that it holds in memory.
     pub fn resident(&self) -> u64 {
         self.gaps.as_ref().map_or(0, Blob::resident)
     }
 }
 
-pub fn garbled() -> Error {
-    Error::damaged("the sweep's saved work".as_ref(), "it makes no sense", None)
-        .advised(crate::rules::Advice::Rebuild)
-}
-
-/// A run of a tier's keys, and in time their values.
+/// A run of a tier's keys, with their values once those are known.
 #[derive(Serialize, Deserialize)]
-pub struct Piece<K> {
+pub struct Block<K> {
     pub run: Run<K>,
     pub values: Option<Blob>,
-    /// Values that are not final, in a tier that is solved by `retreat`.
+    /// Provisional values, while the tier is being solved by un-moves.
     pub draft: Option<Blob>,
-    /// Whether any of its positions is not settled, and so may be asked for.
+    /// Whether any of its positions is not settled, and so may be probed.
     pub open: bool,
 }
 
-impl<K: Key> Piece<K> {
-    pub fn new(run: Run<K>) -> Piece<K> {
-        Piece {
+impl<K: Number> Block<K> {
+    pub fn new(run: Run<K>) -> Block<K> {
+        Block {
             run,
             values: None,
             draft: None,
@@ -139,16 +118,34 @@ impl<K: Key> Piece<K> {
         }
     }
 
+    /// Decodes the block's values.
     pub fn codes(&self, distance: bool, packs: &Packs) -> Result<Vec<Code>> {
         let bytes = packs.read(self.values.as_ref().ok_or_else(garbled)?)?;
         codec::take_values(self.run.count as usize, distance, &bytes).ok_or_else(garbled)
     }
+
+    fn blobs(&self) -> impl Iterator<Item = &Blob> {
+        self.run.gaps.iter().chain(&self.values).chain(&self.draft)
+    }
+
+    fn blobs_mut(&mut self) -> impl Iterator<Item = &mut Blob> {
+        let gaps = self.run.gaps.iter_mut();
+        gaps.chain(&mut self.values).chain(&mut self.draft)
+    }
+}
+
+/// Where a block is in the work.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BlockId {
+    pub tier: u32,
+    /// Its index among the tier's blocks.
+    pub index: usize,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Tier<K> {
-    /// In the order of their keys.
-    pub pieces: Vec<Piece<K>>,
+    /// The blocks, in the order of their keys.
+    pub blocks: Vec<Block<K>>,
     /// The later tiers that moves from its unsettled positions lead to.
     pub next: BTreeSet<u32>,
 }
@@ -156,20 +153,21 @@ pub struct Tier<K> {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Work<K> {
     pub tiers: BTreeMap<u32, Tier<K>>,
-    /// Keys that moves have led to, by tier, in runs that overlap and repeat one another.
+    /// Keys that moves have led to, by tier, in runs that may overlap and repeat one another.
     pub pending: BTreeMap<u32, Vec<Run<K>>>,
-    /// The keys below this, in the first pending tier, are in its pieces already.
+    /// In the first pending tier, the keys below this are in blocks already.
     pub merged_below: Option<K>,
     /// How many runs of the first pending tier have been expanded, if it has cycles.
     pub expanded: usize,
     /// The positions that have their values.
     pub tally: Tally,
     packs_made: u32,
-    /// The packs that the last checkpoint and the one before it need.
+    /// The packs that the last checkpoint needs, and those that the one before it needs.
     saved_packs: [BTreeSet<u32>; 2],
     /// The bytes of the blobs in memory.
     #[serde(skip)]
     pub resident: u64,
+    /// Whether anything has changed since the last checkpoint.
     #[serde(skip)]
     pub unsaved: bool,
     #[serde(skip)]
@@ -180,41 +178,50 @@ pub struct Work<K> {
     witnesses: Vec<Witness<K>>,
 }
 
-impl<K: Key> Work<K> {
-    /// The work of the task's checkpoint, or none.
-    pub fn open(meaning: &dyn Meaning<K>, task: &Task) -> Result<Work<K>> {
-        if task.job().usable_memory() < LEAST_BYTES {
-            return Err(task.job().out_of_memory("the sweep"));
+/// What one rank tells the others at a pause.
+#[derive(Serialize, Deserialize)]
+struct Vote {
+    rounds: usize,
+    unsaved: bool,
+    checkpoint_is_due: bool,
+    running: Result<()>,
+}
+
+impl<K: Number> Work<K> {
+    /// Resumes from the task's checkpoint, or starts with no keys.
+    pub fn open(space: &dyn Space<K>, task: &Task) -> Result<Work<K>> {
+        let job = task.job();
+        if job.usable_memory() < LEAST_BYTES {
+            return Err(job.out_of_memory("the sweep"));
         }
         let packs = Packs(task.file(blob::EXTENSION));
-        let resumed = task.resume(&layout(), |file| {
-            Work::load(file, meaning, &packs, task.job())
-        })?;
+        let saved = task.resume(&layout(), |file| Work::load(file, space, &packs, job))?;
         let work = Work {
-            resumed: resumed.is_some(),
+            resumed: saved.is_some(),
             packs,
-            ..resumed.unwrap_or_default()
+            ..saved.unwrap_or_default()
         };
-        work.remove_unused_packs(task).map(|()| work)
+        work.remove_unused_packs(task)?;
+        Ok(work)
     }
 
     pub fn is_new(&self) -> bool {
         !self.resumed
     }
 
-    /// Picks the keys by which checkpoints will show what all their keys mean. The work must have its first keys.
-    pub fn choose_witnesses(&mut self, meaning: &dyn Meaning<K>) {
-        let keys = self.first_keys();
-        self.witnesses = sample(&keys)
-            .flat_map(|&(_, key)| Witness::walk(key, meaning))
-            .collect();
+    /// Picks the witnesses for later checkpoints. The work must have its first keys.
+    pub fn choose_witnesses(&mut self, space: &dyn Space<K>) {
+        self.witnesses.clear();
+        for &(_, key) in sample(&self.first_keys()) {
+            self.witnesses.extend(Witness::walk(key, space));
+        }
     }
 
-    /// The tier and the first key of each run.
-    fn first_keys(&self) -> Vec<(u32, K)> {
+    /// The location of the first key of each run.
+    fn first_keys(&self) -> Vec<Location<K>> {
         let mut keys = Vec::new();
         for (&number, tier) in &self.tiers {
-            keys.extend(tier.pieces.iter().map(|piece| (number, piece.run.first)));
+            keys.extend(tier.blocks.iter().map(|block| (number, block.run.first)));
         }
         for (&number, runs) in &self.pending {
             keys.extend(runs.iter().map(|run| (number, run.first)));
@@ -223,92 +230,120 @@ impl<K: Key> Work<K> {
     }
 
     /// Fails unless the keys of this checkpoint mean what they did when it was saved.
-    fn check_keys(&self, file: &Table, meaning: &dyn Meaning<K>, job: &Job) -> Result<()> {
+    fn check_keys(&self, file: &Table, space: &dyn Space<K>, job: &Job) -> Result<()> {
         let keys = self.first_keys();
-        if keys
-            .iter()
-            .any(|&(_, key)| meaning.owner(key, job.ranks()) != job.rank())
-        {
-            return Err(Layout::mismatch("sharing of keys among ranks"));
+        for &(_, key) in &keys {
+            if space.owner(key, job.ranks()) != job.rank() {
+                return Err(Layout::mismatch("sharing of keys among ranks"));
+            }
         }
-        let agrees = if file.sections().any(|(name, _)| name == WITNESSES) {
-            let witnesses = decode::<Vec<Witness<K>>>(&file.section(WITNESSES)?.read_all()?);
-            witnesses.is_ok_and(|witnesses| witnesses.iter().all(|witness| witness.agrees(meaning)))
+        let agrees = if file.sections().any(|(name, _)| name == WITNESSES_SECTION) {
+            let bytes = file.section(WITNESSES_SECTION)?.read_all()?;
+            decode::<Vec<Witness<K>>>(&bytes)
+                .is_ok_and(|witnesses| witnesses.iter().all(|witness| witness.agrees(space)))
         } else {
-            // With no witnesses, each key must at least be that of a position in the tier where it was saved.
-            sample(&keys)
-                .all(|&(tier, key)| meaning.neighbourhood(key).first() == Some(&(tier, key)))
+            // With no witnesses, each key must at least be valid, and in the tier that holds it.
+            sample(&keys).all(|&(tier, key)| space.relocate(key) == Some((tier, key)))
         };
-        if agrees {
-            Ok(())
-        } else {
-            Err(Layout::mismatch("numbering of positions"))
+        if !agrees {
+            return Err(Layout::mismatch("numbering of positions"));
         }
+        Ok(())
     }
 
-    fn load(file: &Table, meaning: &dyn Meaning<K>, packs: &Packs, job: &Job) -> Result<Work<K>> {
-        let work: Work<K> = decode(&file.section("work")?.read_all()?)
+    fn load(file: &Table, space: &dyn Space<K>, packs: &Packs, job: &Job) -> Result<Work<K>> {
+        let work: Work<K> = decode(&file.section(WORK_SECTION)?.read_all()?)
             .map_err(|_| Layout::mismatch("lists of keys"))?;
-        work.check_keys(file, meaning, job)?;
+        work.check_keys(file, space, job)?;
+        // Damage to a pack must be found now, while an older checkpoint can still be used.
         let blobs: Vec<&Blob> = work.blobs().collect();
-        job.each(blobs.len(), &|place| packs.read(blobs[place]).map(drop))?;
+        job.each(blobs.len(), &|index| packs.read(blobs[index]).map(drop))?;
         Ok(work)
     }
 
+    /// The blocks of all the tiers.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block<K>> {
+        self.tiers.values().flat_map(|tier| &tier.blocks)
+    }
+
+    pub fn block(&self, id: BlockId) -> &Block<K> {
+        &self.tiers[&id.tier].blocks[id.index]
+    }
+
+    pub fn block_mut(&mut self, id: BlockId) -> &mut Block<K> {
+        &mut self.tiers.entry(id.tier).or_default().blocks[id.index]
+    }
+
     fn blobs(&self) -> impl Iterator<Item = &Blob> {
-        let pieces = self.tiers.values().flat_map(|tier| &tier.pieces);
         let pending = self.pending.values().flatten().flat_map(|run| &run.gaps);
-        pieces
-            .flat_map(|piece| {
-                piece
-                    .run
-                    .gaps
-                    .iter()
-                    .chain(&piece.values)
-                    .chain(&piece.draft)
-            })
-            .chain(pending)
+        self.blocks().flat_map(Block::blobs).chain(pending)
     }
 
-    /// The number of keys in the pieces of which `wanted` holds.
-    pub fn keys(&self, wanted: impl Fn(&Piece<K>) -> bool) -> u64 {
-        let pieces = self.tiers.values().flat_map(|tier| &tier.pieces);
-        pieces
-            .filter(|piece| wanted(piece))
-            .map(|piece| u64::from(piece.run.count))
-            .sum()
+    /// The number of keys in all the blocks.
+    pub fn count_keys(&self) -> u64 {
+        self.blocks().map(|block| u64::from(block.run.count)).sum()
     }
 
-    pub fn set_draft(&mut self, (tier, place): PieceId, draft: Option<Blob>) {
+    /// Adds a run to those that wait to be merged into a tier.
+    pub fn add_pending(&mut self, tier: u32, run: Run<K>) {
+        self.resident += run.resident();
+        self.pending.entry(tier).or_default().push(run);
+        self.unsaved = true;
+    }
+
+    /// Adds a block at the end of a tier.
+    pub fn add_block(&mut self, tier: u32, block: Block<K>) {
+        self.resident += block.run.resident();
+        self.tiers.entry(tier).or_default().blocks.push(block);
+        self.unsaved = true;
+    }
+
+    /// Notes that solving `tier` will probe these tiers.
+    pub fn add_next_tiers(&mut self, tier: u32, next: BTreeSet<u32>) {
+        let later = next.into_iter().filter(|&next| next != tier);
+        self.tiers.entry(tier).or_default().next.extend(later);
+    }
+
+    pub fn set_draft(&mut self, id: BlockId, draft: Option<Blob>) {
         self.resident += draft.as_ref().map_or(0, Blob::resident);
-        let old = std::mem::replace(
-            &mut self.tiers.entry(tier).or_default().pieces[place].draft,
-            draft,
-        );
+        let old = std::mem::replace(&mut self.block_mut(id).draft, draft);
         self.resident -= old.as_ref().map_or(0, Blob::resident);
         self.unsaved = true;
     }
 
-    /// A point that every rank reaches with its work in order. It spills, saves or stops if need be, and returns the
-    /// greatest `more` of any rank.
-    pub fn pause(&mut self, more: usize, task: &Task) -> Result<usize> {
+    /// A point that every rank reaches with its work in a consistent state. The work is spilled,
+    /// saved or stopped here if need be.
+    pub fn pause(&mut self, task: &Task) -> Result<()> {
+        self.pause_for_rounds(0, task)?;
+        Ok(())
+    }
+
+    /// Pauses, and returns whether any rank has more to do.
+    pub fn pause_while(&mut self, has_more: bool, task: &Task) -> Result<bool> {
+        Ok(self.pause_for_rounds(has_more.into(), task)? > 0)
+    }
+
+    /// Pauses, and returns the most `rounds` that any rank needs. Every rank must then make that
+    /// many, since each round is a collective call.
+    pub fn pause_for_rounds(&mut self, rounds: usize, task: &Task) -> Result<usize> {
         let job = task.job();
         self.keep_to_budget(task)?;
-        let votes = job.share((
-            more,
-            self.unsaved,
-            task.checkpoint_is_due(),
-            job.check_stopped(),
-        ))?;
-        let (unsaved, due) = (
-            votes.iter().any(|vote| vote.1),
-            votes.iter().any(|vote| vote.2),
-        );
-        let going_on = votes.iter().try_for_each(|vote| vote.3.clone());
-        if unsaved && (due || going_on.is_err()) {
+        let votes = job.share(Vote {
+            rounds,
+            unsaved: self.unsaved,
+            checkpoint_is_due: task.checkpoint_is_due(),
+            running: job.check_stopped(),
+        })?;
+        let unsaved = votes.iter().any(|vote| vote.unsaved);
+        let is_due = votes.iter().any(|vote| vote.checkpoint_is_due);
+        let stop = votes.iter().find_map(|vote| vote.running.clone().err());
+        if unsaved && (is_due || stop.is_some()) {
             self.save(task)?;
         }
-        going_on.map(|()| votes.iter().map(|vote| vote.0).max().unwrap_or(0))
+        match stop {
+            Some(error) => Err(error),
+            None => Ok(votes.iter().map(|vote| vote.rounds).max().unwrap_or(0)),
+        }
     }
 
     /// Spills the blobs if they take more than their share of memory.
@@ -320,44 +355,40 @@ impl<K: Key> Work<K> {
         Ok(())
     }
 
-    /// Pending runs get a pack of their own, which can go once they are merged.
+    /// Moves every blob to disk. Pending runs get a pack of their own, which can be removed once
+    /// they are merged.
     fn spill(&mut self, task: &Task) -> Result<()> {
         task.prepare_to_write()?;
+        let pending_pack = self.packs_made;
+        let blocks_pack = self.packs_made + 1;
         self.packs_made += 2;
-        self.packs.spill(
-            self.packs_made - 2,
-            self.pending
-                .values_mut()
-                .flatten()
-                .flat_map(|run| &mut run.gaps),
-        )?;
-        let pieces = self.tiers.values_mut().flat_map(|tier| &mut tier.pieces);
-        self.packs.spill(
-            self.packs_made - 1,
-            pieces.flat_map(|piece| {
-                piece
-                    .run
-                    .gaps
-                    .iter_mut()
-                    .chain(&mut piece.values)
-                    .chain(&mut piece.draft)
-            }),
-        )?;
+
+        let runs = self.pending.values_mut().flatten();
+        let gaps = runs.flat_map(|run| &mut run.gaps);
+        self.packs.spill(pending_pack, gaps)?;
+
+        let blocks = self.tiers.values_mut().flat_map(|tier| &mut tier.blocks);
+        let blobs = blocks.flat_map(Block::blobs_mut);
+        self.packs.spill(blocks_pack, blobs)?;
         self.resident = 0;
         Ok(())
     }
 
+    fn packs_in_use(&self) -> BTreeSet<u32> {
+        self.blobs().filter_map(Blob::pack).collect()
+    }
+
     fn save(&mut self, task: &Task) -> Result<()> {
         self.spill(task)?;
-        let needed: BTreeSet<u32> = self.blobs().filter_map(Blob::pack).collect();
-        needed
-            .difference(&self.saved_packs[0])
-            .try_for_each(|&pack| self.packs.sync(pack))?;
+        let needed = self.packs_in_use();
+        for &pack in needed.difference(&self.saved_packs[0]) {
+            self.packs.sync(pack)?;
+        }
         self.saved_packs = [needed, std::mem::take(&mut self.saved_packs[0])];
         task.save(&layout(), |out| {
-            out.section(WITNESSES, Storage::Raw)?;
+            out.section(WITNESSES_SECTION, Storage::Raw)?;
             out.write(&encode(&self.witnesses)?)?;
-            out.section("work", Storage::Raw)?;
+            out.section(WORK_SECTION, Storage::Raw)?;
             out.write(&encode(self)?)
         })?;
         self.unsaved = false;
@@ -365,18 +396,15 @@ impl<K: Key> Work<K> {
     }
 
     fn remove_unused_packs(&self, task: &Task) -> Result<()> {
-        let needed: BTreeSet<u32> = self
-            .blobs()
-            .filter_map(Blob::pack)
-            .chain(self.saved_packs.iter().flatten().copied())
-            .collect();
-        let on_disk = task
-            .numbered(blob::EXTENSION)?
-            .into_iter()
-            .filter_map(|pack| u32::try_from(pack).ok());
-        on_disk
-            .filter(|pack| !needed.contains(pack))
-            .for_each(|pack| self.packs.remove(pack));
+        let mut needed = self.packs_in_use();
+        needed.extend(self.saved_packs.iter().flatten());
+        for number in task.numbered(blob::EXTENSION)? {
+            if let Ok(pack) = u32::try_from(number)
+                && !needed.contains(&pack)
+            {
+                self.packs.remove(pack);
+            }
+        }
         Ok(())
     }
 }
