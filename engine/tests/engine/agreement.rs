@@ -3,278 +3,255 @@
 use std::collections::HashMap;
 
 use foregone_engine::{
-    Error,
+    Book, Detail, Error,
     entry::Entry,
     games::{
         bridge::Bridge,
         hex::Hex,
         pawns::{Pawns, Strip},
     },
-    methods::sweep::Sweep,
+    methods::{Count, sweep::Sweep},
     rules::{Game, Notation},
 };
-use rand::{RngExt, seq::SliceRandom};
+use rand::{RngExt, rngs::ChaCha8Rng, seq::SliceRandom};
 
-use crate::common::{Minimax, Scratch, deals, playout, random, words};
+use crate::common::{Minimax, Scratch, deals, open, playout, random, words};
+
+fn counts(book: &Book, scratch: &Scratch) -> Vec<Count> {
+    let (_, statistics) = book.statistics(&scratch.job).unwrap();
+    statistics.counts
+}
+
+fn passes_full_audit(book: &Book, scratch: &Scratch) -> bool {
+    book.audit(&scratch.job).unwrap().exhaustive
+}
+
+/// The positions of a random game from the start.
+fn random_game<G: Game>(game: &G, seed: u64) -> Vec<G::Position> {
+    playout(game, game.start().unwrap(), &mut random(seed))
+}
 
 #[test]
 fn every_position_of_hex_4x4() {
-    let (scratch, hex) = (Scratch::new(), Hex::<1>::new(4, 4, false).unwrap());
+    let scratch = Scratch::new();
+    let hex = Hex::<1>::new(4, 4, false).unwrap();
     let mut minimax = Minimax::new(&hex);
     minimax.value(&hex.start().unwrap());
-    let [plain, timed, swept] = ["diagram", "diagram distance", "sweep distance"]
-        .map(|words| scratch.oracle(&hex.clone().entry(), words));
+    let entry = hex.clone().entry();
+    let plain = scratch.oracle(&entry, "diagram");
+    let with_distance = scratch.oracle(&entry, "diagram distance");
     for (at, &value) in &minimax.known {
         assert_eq!(
-            (plain.value(at).unwrap(), timed.value(at).unwrap()),
-            (value.keeping(false), value),
+            plain.value(at).unwrap(),
+            value.keeping(false),
             "{}",
             hex.show(at)
         );
+        assert_eq!(with_distance.value(at).unwrap(), value, "{}", hex.show(at));
     }
-    // A lookup in a sweep's table unpacks a block, so it is asked at random here. Its audit then ties every value to the
-    // rules, which only minimax's values pass.
-    for at in (0..200).flat_map(|seed| playout(&hex, hex.start().unwrap(), &mut random(seed))) {
-        assert_eq!(swept.value(&at).unwrap(), minimax.value(&at));
+
+    // A lookup in a sweep's table decodes a whole group, so only random positions are looked up.
+    // The audit then checks every value against the rules, which only minimax's values satisfy.
+    let swept = scratch.oracle(&entry, "sweep distance");
+    for seed in 0..200 {
+        for at in random_game(&hex, seed) {
+            assert_eq!(swept.value(&at).unwrap(), minimax.value(&at));
+        }
     }
-    assert!(
-        scratch
-            .book("hex:4", "sweep distance")
-            .audit(&scratch.job)
-            .unwrap()
-            .exhaustive
-    );
-    let counts = |words| {
-        scratch
-            .book("hex:4", words)
-            .statistics(&scratch.job)
-            .unwrap()
-            .1
-            .counts
-    };
-    assert_eq!(counts("diagram distance"), counts("sweep distance"));
+    let sweep = scratch.book("hex:4", "sweep distance");
+    let diagram = scratch.book("hex:4", "diagram distance");
+    assert!(passes_full_audit(&sweep, &scratch));
+    assert_eq!(counts(&diagram, &scratch), counts(&sweep, &scratch));
 }
 
 #[test]
 fn every_colouring_of_small_hex_boards_in_each_variant() {
-    for (rows, columns, misere) in [(1, 1), (1, 4), (4, 1), (2, 3), (3, 2), (3, 3), (2, 5)]
-        .into_iter()
-        .flat_map(|(r, c)| [(r, c, false), (r, c, true)])
-    {
-        let (scratch, hex) = (
-            Scratch::new(),
-            Hex::<1>::new(rows, columns, misere).unwrap(),
-        );
-        let [plain, timed, indexed] = ["", "distance", "sweep distance"]
-            .map(|words| scratch.oracle(&hex.clone().entry(), words));
-        let other = Scratch::new();
-        let (keyed, mut minimax) = (
-            other.oracle(&Entry::new(hex.clone()).with(Sweep), "distance"),
-            Minimax::new(&hex),
-        );
-        minimax.value(&hex.start().unwrap());
-        for (at, &value) in &minimax.known {
-            assert_eq!(
-                (indexed.value(at).unwrap(), keyed.value(at).unwrap()),
-                (value, value),
-                "{}",
-                hex.show(at)
-            );
+    for (rows, columns) in [(1, 1), (1, 4), (4, 1), (2, 3), (3, 2), (3, 3), (2, 5)] {
+        for misere in [false, true] {
+            check_every_colouring(rows, columns, misere);
         }
-        let lines = words(&[".", "b", "w"], columns)
-            .into_iter()
-            .map(|row| row + "/")
-            .collect::<Vec<_>>();
-        for board in words(&lines.iter().map(String::as_str).collect::<Vec<_>>(), rows) {
-            for at in ["b", "w"].map(|mover| {
-                hex.read(&format!("{} {mover}", board.trim_end_matches('/')))
-                    .unwrap()
-            }) {
-                let value = minimax.value(&at);
-                assert_eq!(
-                    (plain.value(&at).unwrap(), timed.value(&at).unwrap()),
-                    (value.keeping(false), value),
-                    "{} {board}",
-                    hex.name()
-                );
-            }
+    }
+}
+
+fn check_every_colouring(rows: usize, columns: usize, misere: bool) {
+    let hex = Hex::<1>::new(rows, columns, misere).unwrap();
+    let entry = hex.clone().entry();
+    let mut minimax = Minimax::new(&hex);
+    minimax.value(&hex.start().unwrap());
+
+    // The two sweeps give their tables the same name, so each needs its own folder.
+    let scratch = Scratch::new();
+    let other_scratch = Scratch::new();
+    let plain = scratch.oracle(&entry, "");
+    let with_distance = scratch.oracle(&entry, "distance");
+    let indexed = scratch.oracle(&entry, "sweep distance");
+    let keyed = other_scratch.oracle(&Entry::new(hex.clone()).with(Sweep), "distance");
+    for (at, &value) in &minimax.known {
+        assert_eq!(indexed.value(at).unwrap(), value, "{}", hex.show(at));
+        assert_eq!(keyed.value(at).unwrap(), value, "{}", hex.show(at));
+    }
+
+    let lines = words(&[".", "b", "w"], columns);
+    let lines: Vec<String> = lines.into_iter().map(|row| row + "/").collect();
+    let lines: Vec<&str> = lines.iter().map(String::as_str).collect();
+    let name = hex.name();
+    for board in words(&lines, rows) {
+        for mover in ["b", "w"] {
+            let text = format!("{} {mover}", board.trim_end_matches('/'));
+            let at = hex.read(&text).unwrap();
+            let value = minimax.value(&at);
+            assert_eq!(
+                plain.value(&at).unwrap(),
+                value.keeping(false),
+                "{name} {text}"
+            );
+            assert_eq!(with_distance.value(&at).unwrap(), value, "{name} {text}");
         }
     }
 }
 
 #[test]
-fn misere_hex_4x4_has_the_same_census_by_both_methods() {
+fn misere_hex_4x4_has_the_same_statistics_by_both_methods() {
     let scratch = Scratch::new();
-    let counts = |words| {
-        scratch
-            .book("hex:4+misere", words)
-            .statistics(&scratch.job)
-            .unwrap()
-            .1
-            .counts
-    };
-    assert_eq!(counts("diagram distance"), counts("sweep distance"));
-    assert!(
-        scratch
-            .book("hex:4+misere", "diagram distance")
-            .audit(&scratch.job)
-            .unwrap()
-            .exhaustive
-    );
+    let diagram = scratch.book("hex:4+misere", "diagram distance");
+    let sweep = scratch.book("hex:4+misere", "sweep distance");
+    assert_eq!(counts(&diagram, &scratch), counts(&sweep, &scratch));
+    assert!(passes_full_audit(&diagram, &scratch));
 }
 
 #[test]
 fn late_positions_of_large_hex_boards() {
     for seed in 0..12 {
-        let (scratch, hex) = (
-            Scratch::new(),
-            Hex::<6>::new(9 + seed as usize % 3, 11, seed % 4 == 3).unwrap(),
-        );
-        let line =
-            (0..).map(|game| playout(&hex, hex.start().unwrap(), &mut random(100 * game + seed)));
-        let from = line
-            .filter_map(|line| line.into_iter().find(|at| hex.legal_moves(at).len() == 9))
-            .next()
+        let rows = 9 + seed as usize % 3;
+        let misere = seed % 4 == 3;
+        let distance = seed % 2 == 1;
+        let hex = Hex::<6>::new(rows, 11, misere).unwrap();
+        let from = (0..)
+            .flat_map(|game| random_game(&hex, 100 * game + seed))
+            .find(|at| hex.legal_moves(at).len() == 9)
             .unwrap();
-        let oracle = scratch.oracle(
-            &hex.clone().entry(),
-            &format!(
-                "{} from={}",
-                ["", "distance"][seed as usize % 2],
-                hex.show(&from)
-            ),
-        );
+        let option = if distance { "distance" } else { "" };
+        let options = format!("{option} from={}", hex.show(&from));
+        let scratch = Scratch::new();
+        let oracle = scratch.oracle(&hex.clone().entry(), &options);
+
         let mut minimax = Minimax::new(&hex);
         minimax.value(&from);
-        minimax.known.iter().for_each(|(at, value)| {
-            assert_eq!(oracle.value(at).unwrap(), value.keeping(seed % 2 == 1))
-        });
-        assert!(matches!(
-            oracle.value(&hex.start().unwrap()),
-            Err(Error::NotCovered { .. })
-        ));
+        for (at, value) in &minimax.known {
+            assert_eq!(oracle.value(at).unwrap(), value.keeping(distance));
+        }
+        let at_the_start = oracle.value(&hex.start().unwrap());
+        assert!(matches!(at_the_start, Err(Error::NotCovered { .. })));
     }
 }
 
 #[test]
 fn every_position_of_pawns_3x6_and_4x4() {
     for (ranks, files) in [(3, 1), (3, 2), (3, 6), (4, 4), (5, 3)] {
-        let (scratch, pawns) = (Scratch::new(), Pawns::<u64>::new(ranks, files).unwrap());
-        let [usual, swept] =
-            ["", "sweep distance"].map(|words| scratch.oracle(&pawns.clone().entry(), words));
+        let scratch = Scratch::new();
+        let pawns = Pawns::<u64>::new(ranks, files).unwrap();
+        let entry = pawns.clone().entry();
+        let usual = scratch.oracle(&entry, "");
+        let swept = scratch.oracle(&entry, "sweep distance");
         let mut minimax = Minimax::new(&pawns);
         minimax.value(&pawns.start().unwrap());
         for (at, &value) in &minimax.known {
             assert_eq!(
-                (usual.value(at).unwrap(), swept.value(at).unwrap()),
-                (value.keeping(false), value),
+                usual.value(at).unwrap(),
+                value.keeping(false),
                 "{}",
                 pawns.show(at)
             );
+            assert_eq!(swept.value(at).unwrap(), value, "{}", pawns.show(at));
         }
-        assert_eq!(
-            scratch
-                .book(&pawns.name(), "sweep distance")
-                .covered()
-                .unwrap(),
-            Some(minimax.known.len().into())
-        );
+        let book = scratch.book(&pawns.name(), "sweep distance");
+        assert_eq!(book.covered().unwrap(), Some(minimax.known.len().into()));
     }
 }
 
 #[test]
 fn every_placement_of_narrow_pawns() {
-    let (scratch, strip) = (Scratch::new(), Strip::new(4).unwrap());
-    let (oracle, mut minimax) = (
-        scratch.oracle(&strip.clone().entry(), ""),
-        Minimax::new(&strip),
-    );
-    let (far, middle, near) = (
-        words(&[".", "p"], 4),
-        words(&[".", "p", "P"], 4),
-        words(&[".", "P"], 4),
-    );
-    for (far, middle, near) in far
-        .iter()
-        .flat_map(|far| middle.iter().map(move |middle| (far, middle)))
-        .flat_map(|(f, m)| near.iter().map(move |n| (f, m, n)))
-    {
-        for at in ["w", "b"].map(|mover| {
-            strip
-                .read(&format!("{far}/{middle}/{near} {mover}"))
-                .unwrap()
-        }) {
-            assert_eq!(
-                oracle.value(&at).unwrap(),
-                minimax.value(&at).keeping(false),
-                "{}",
-                strip.show(&at)
-            );
+    let scratch = Scratch::new();
+    let strip = Strip::new(4).unwrap();
+    let oracle = scratch.oracle(&strip.clone().entry(), "");
+    let mut minimax = Minimax::new(&strip);
+    let near_ranks = words(&[".", "P"], 4);
+    for far in words(&[".", "p"], 4) {
+        for middle in words(&[".", "p", "P"], 4) {
+            for near in &near_ranks {
+                for mover in ["w", "b"] {
+                    let text = format!("{far}/{middle}/{near} {mover}");
+                    let at = strip.read(&text).unwrap();
+                    let expected = minimax.value(&at).keeping(false);
+                    assert_eq!(oracle.value(&at).unwrap(), expected, "{text}");
+                }
+            }
         }
     }
 }
 
 #[test]
 fn the_automaton_agrees_with_every_width_up_to_32() {
+    let answer = |book: &Book, position: &str| {
+        serde_json::to_value(book.lookup(position, Detail::Moves).unwrap()).unwrap()
+    };
     let scratch = Scratch::new();
-    let any = scratch.solve("pawns:any", "");
+    let automaton = scratch.solve("pawns:any", "");
     for files in 1..=32 {
-        let (pawns, name) = (
-            Pawns::<u128>::new(3, files).unwrap(),
-            format!("pawns:{files}"),
-        );
-        let (own, general) = (
-            scratch.book(&name, ""),
-            crate::common::open(&name).book(vec![any.clone()]).unwrap(),
-        );
-        for at in (0..5).flat_map(|seed| playout(&pawns, pawns.start().unwrap(), &mut random(seed)))
-        {
-            let answer = |book: &foregone_engine::Book| {
-                serde_json::to_value(
-                    book.lookup(&pawns.show(&at), foregone_engine::Detail::Moves)
-                        .unwrap(),
-                )
-                .unwrap()
-            };
-            assert_eq!(answer(&own), answer(&general));
+        let pawns = Pawns::<u128>::new(3, files).unwrap();
+        let name = format!("pawns:{files}");
+        let own = scratch.book(&name, "");
+        let general = open(&name).book(vec![automaton.clone()]).unwrap();
+        for seed in 0..5 {
+            for at in random_game(&pawns, seed) {
+                let position = pawns.show(&at);
+                assert_eq!(answer(&own, &position), answer(&general, &position));
+            }
         }
         if files > 8 {
-            assert_eq!(
-                own.statistics(&scratch.job).unwrap().1.counts,
-                general.statistics(&scratch.job).unwrap().1.counts
-            );
+            assert_eq!(counts(&own, &scratch), counts(&general, &scratch));
         }
     }
 }
 
+/// A position's children and its twins as text, in sorted order.
+fn children_and_twins<G: Notation>(game: &G, at: &G::Position) -> Vec<String> {
+    let mut texts = Vec::new();
+    for mv in game.legal_moves(at) {
+        texts.push(game.show(&game.play(at, mv).next));
+    }
+    game.twins(at, |twin| texts.push(format!("twin {}", game.show(&twin))));
+    texts.sort();
+    texts
+}
+
 #[test]
 fn bitboard_pawns_follow_the_plain_rules() {
-    for (seed, files) in (1..=42).enumerate() {
-        let (fast, plain) = (
-            Pawns::<u128>::new(3, files).unwrap(),
-            Strip::new(files).unwrap(),
-        );
-        for at in playout(&fast, fast.start().unwrap(), &mut random(seed as u64)) {
+    for (seed, files) in (0..).zip(1..=42) {
+        let fast = Pawns::<u128>::new(3, files).unwrap();
+        let plain = Strip::new(files).unwrap();
+        for at in random_game(&fast, seed) {
             let same = plain.read(&fast.show(&at)).unwrap();
-            let mut expected: Vec<_> = plain
-                .legal_moves(&same)
-                .into_iter()
-                .map(|mv| plain.show(&plain.play(&same, mv).next))
-                .collect();
-            let mut found: Vec<_> = fast
-                .legal_moves(&at)
-                .into_iter()
-                .map(|mv| fast.show(&fast.play(&at, mv).next))
-                .collect();
-            plain.twins(&same, |twin| {
-                expected.push(format!("twin {}", plain.show(&twin)))
-            });
-            fast.twins(&at, |twin| found.push(format!("twin {}", fast.show(&twin))));
-            expected.sort();
-            found.sort();
-            assert_eq!((found, fast.end(&at)), (expected, plain.end(&same)));
+            assert_eq!(
+                children_and_twins(&fast, &at),
+                children_and_twins(&plain, &same)
+            );
+            assert_eq!(fast.end(&at), plain.end(&same));
         }
     }
+}
+
+/// A set-up with up to `most` pawns on random squares. It may not be legal.
+fn random_endgame(ranks: usize, files: usize, most: usize, random: &mut ChaCha8Rng) -> String {
+    let mut squares = vec!['.'; ranks * files];
+    let count = random.random_range(0..=most);
+    for square in squares.iter_mut().take(count) {
+        *square = if random.random() { 'P' } else { 'p' };
+    }
+    squares.shuffle(random);
+    let rows: Vec<String> = squares.chunks(files).map(String::from_iter).collect();
+    let mover = if random.random() { "w" } else { "b" };
+    format!("{} {mover}", rows.join("/"))
 }
 
 #[test]
@@ -285,102 +262,87 @@ fn endgame_tables_equal_minimax() {
         (3, 2, 9, true),
         (4, 1, 2, false),
     ] {
-        let (scratch, pawns, mut random) = (
-            Scratch::new(),
-            Pawns::<u128>::new(ranks, files).unwrap(),
-            random(7),
-        );
-        let words = format!("pieces={pieces} {}", if distance { "distance" } else { "" });
-        let (oracle, mut minimax, mut tried) = (
-            scratch.oracle(&pawns.clone().entry(), &words),
-            Minimax::new(&pawns),
-            0,
-        );
+        let scratch = Scratch::new();
+        let pawns = Pawns::<u128>::new(ranks, files).unwrap();
+        let options = format!("pieces={pieces} {}", if distance { "distance" } else { "" });
+        let oracle = scratch.oracle(&pawns.clone().entry(), &options);
+        let mut minimax = Minimax::new(&pawns);
+        let mut random = random(7);
+        let mut tried = 0;
         while tried < 500 {
-            let mut squares = vec!['.'; ranks * files];
-            squares
-                .iter_mut()
-                .take(random.random_range(0..=pieces))
-                .for_each(|square| *square = if random.random() { 'P' } else { 'p' });
-            squares.shuffle(&mut random);
-            let fen = squares
-                .chunks(files)
-                .map(String::from_iter)
-                .collect::<Vec<_>>()
-                .join("/");
-            let Ok(at) = pawns.read(&format!(
-                "{fen} {}",
-                if random.random() { "w" } else { "b" }
-            )) else {
+            let text = random_endgame(ranks, files, pieces, &mut random);
+            let Ok(at) = pawns.read(&text) else {
                 continue;
             };
-            assert_eq!(
-                oracle.value(&at).unwrap(),
-                minimax.value(&at).keeping(distance),
-                "{}",
-                pawns.show(&at)
-            );
+            let expected = minimax.value(&at).keeping(distance);
+            assert_eq!(oracle.value(&at).unwrap(), expected, "{text}");
             tried += 1;
         }
-        assert!(
-            scratch
-                .book(&pawns.name(), &words)
-                .audit(&scratch.job)
-                .unwrap()
-                .exhaustive
-        );
+        let book = scratch.book(&pawns.name(), &options);
+        assert!(passes_full_audit(&book, &scratch));
     }
 }
 
-/// The leader's tricks, by trying every lead and reply on a string of owners in which West leads.
-fn tricks(deal: &str, misere: bool, known: &mut HashMap<String, i32>) -> i32 {
-    if let Some(&tricks) = known.get(deal) {
-        return tricks;
+/// A plain solver of one-suit bridge. A deal is the owner of each card from the highest, `W` or
+/// `E`, and West leads.
+struct PlainBridge {
+    /// 1 if the players want tricks, and -1 in misère play.
+    sign: i32,
+    known: HashMap<String, i32>,
+}
+
+impl PlainBridge {
+    /// The leader's tricks, found by trying every lead and every reply.
+    fn tricks(&mut self, deal: &str) -> i32 {
+        if let Some(&tricks) = self.known.get(deal) {
+            return tricks;
+        }
+        let sign = self.sign;
+        let cards_of = |owner| deal.match_indices(owner).map(|(card, _)| card);
+        let mut best = None;
+        for lead in cards_of('W') {
+            let worths = cards_of('E').map(|reply| sign * self.tricks_after(deal, lead, reply));
+            best = best.max(worths.min());
+        }
+        let tricks = sign * best.unwrap_or(0);
+        self.known.insert(deal.into(), tricks);
+        tricks
     }
-    let (sign, places) = (if misere { -1 } else { 1 }, |owner| {
-        deal.match_indices(owner).map(|(place, _)| place)
-    });
-    let mut after = |lead: usize, reply: usize| {
+
+    /// The leader's tricks, if the first trick is made of these two cards.
+    fn tricks_after(&mut self, deal: &str, lead: usize, reply: usize) -> i32 {
         let rest = deal
             .char_indices()
-            .filter(|&(place, _)| place != lead && place != reply)
+            .filter(|&(card, _)| card != lead && card != reply)
             .map(|(_, owner)| owner);
         if lead < reply {
-            return 1 + tricks(&rest.collect::<String>(), misere, known);
+            return 1 + self.tricks(&rest.collect::<String>());
         }
         let swapped: String = rest
             .map(|owner| if owner == 'W' { 'E' } else { 'W' })
             .collect();
-        swapped.len() as i32 / 2 - tricks(&swapped, misere, known)
-    };
-    let best = places('W')
-        .filter_map(|lead| places('E').map(|reply| sign * after(lead, reply)).min())
-        .max();
-    *known.entry(deal.into()).or_insert(sign * best.unwrap_or(0))
+        swapped.len() as i32 / 2 - self.tricks(&swapped)
+    }
 }
 
 #[test]
 fn every_bridge_deal_up_to_8_cards() {
     for misere in [false, true] {
-        let (scratch, bridge, mut known) = (
-            Scratch::new(),
-            Bridge::new(8, misere).unwrap(),
-            HashMap::new(),
-        );
-        let oracles =
-            ["diagram", "sweep"].map(|words| scratch.oracle(&bridge.clone().entry(), words));
+        let scratch = Scratch::new();
+        let bridge = Bridge::new(8, misere).unwrap();
+        let entry = bridge.clone().entry();
+        let oracles = ["diagram", "sweep"].map(|options| scratch.oracle(&entry, options));
+        let mut plain = PlainBridge {
+            sign: if misere { -1 } else { 1 },
+            known: HashMap::new(),
+        };
         for deal in (1..=8).flat_map(deals) {
-            let (at, expected) = (
-                bridge.read(&format!("{deal} w")).unwrap(),
-                tricks(&deal, misere, &mut known),
-            );
-            oracles.iter().for_each(|oracle| {
-                assert_eq!(
-                    bridge.verdict(&at, oracle.value(&at).unwrap()).score,
-                    Some(expected),
-                    "{deal}"
-                )
-            });
+            let at = bridge.read(&format!("{deal} w")).unwrap();
+            let expected = plain.tricks(&deal);
+            for oracle in &oracles {
+                let verdict = bridge.verdict(&at, oracle.value(&at).unwrap());
+                assert_eq!(verdict.score, Some(expected), "{deal}");
+            }
         }
     }
 }
@@ -388,17 +350,17 @@ fn every_bridge_deal_up_to_8_cards() {
 #[test]
 fn bridge_in_the_middle_of_play() {
     for misere in [false, true] {
-        let (scratch, bridge) = (Scratch::new(), Bridge::new(4, misere).unwrap());
+        let scratch = Scratch::new();
+        let bridge = Bridge::new(4, misere).unwrap();
         let mut minimax = Minimax::new(&bridge);
-        deals(4)
-            .iter()
-            .for_each(|deal| _ = minimax.value(&bridge.read(&format!("{deal} e")).unwrap()));
-        for oracle in ["diagram distance", "sweep distance"]
-            .map(|words| scratch.oracle(&bridge.clone().entry(), words))
-        {
-            minimax.known.iter().step_by(7).for_each(|(at, &value)| {
-                assert_eq!(oracle.value(at).unwrap(), value, "{}", bridge.show(at))
-            });
+        for deal in deals(4) {
+            minimax.value(&bridge.read(&format!("{deal} e")).unwrap());
+        }
+        for options in ["diagram distance", "sweep distance"] {
+            let oracle = scratch.oracle(&bridge.clone().entry(), options);
+            for (at, &value) in minimax.known.iter().step_by(7) {
+                assert_eq!(oracle.value(at).unwrap(), value, "{}", bridge.show(at));
+            }
         }
     }
 }

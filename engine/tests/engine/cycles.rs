@@ -1,4 +1,4 @@
-//! The sweep on a game that is nothing like the built-in ones: a graph with cycles, ties and extra turns.
+//! The sweep on a game that is unlike the built-in ones: a graph with cycles, ties and extra turns.
 
 use std::sync::Arc;
 
@@ -8,13 +8,24 @@ use foregone_engine::{
     methods::sweep::{Keyed, Sweep},
     rules::{Game, Step, Value},
 };
-use rand::RngExt;
+use rand::{RngExt, rngs::ChaCha8Rng};
 
 use crate::common::{Minimax, Scratch, numbers_as_notation, random};
 
-/// Each vertex's moves, and its margin if it has none. A vertex's tier is its number over the second field.
+const SIZE: usize = 60;
+
+struct Vertex {
+    moves: Vec<Step<usize>>,
+    /// The mover's margin, if there are no moves.
+    margin: i16,
+}
+
 #[derive(Clone)]
-struct Graph(Arc<Vec<(Vec<Step<usize>>, i16)>>, usize);
+struct Graph {
+    vertices: Arc<Vec<Vertex>>,
+    /// How many consecutive vertices make a tier.
+    tier_size: usize,
+}
 
 impl Game for Graph {
     type Position = usize;
@@ -25,18 +36,21 @@ impl Game for Graph {
     }
 
     fn end(&self, &at: &usize) -> Option<Value> {
-        self.0[at]
-            .0
+        let vertex = &self.vertices[at];
+        vertex
+            .moves
             .is_empty()
-            .then_some(Value::after(self.0[at].1, 0))
+            .then_some(Value::after(vertex.margin, 0))
     }
 
-    fn moves(&self, &at: &usize, each: impl FnMut(usize)) {
-        (0..self.0[at].0.len()).for_each(each);
+    fn moves(&self, &at: &usize, mut each: impl FnMut(usize)) {
+        for mv in 0..self.vertices[at].moves.len() {
+            each(mv);
+        }
     }
 
     fn play(&self, &at: &usize, mv: usize) -> Step<usize> {
-        self.0[at].0[mv].clone()
+        self.vertices[at].moves[mv].clone()
     }
 }
 
@@ -48,68 +62,81 @@ impl Keyed for Graph {
     }
 
     fn position(&self, key: u64) -> Option<usize> {
-        Some(key as usize).filter(|&at| at < self.0.len())
+        Some(key as usize).filter(|&at| at < SIZE)
     }
 
     fn tier(&self, at: &usize) -> u32 {
-        (at / self.1) as u32
+        (at / self.tier_size) as u32
     }
 
-    fn seeds(&self, each: impl FnMut(usize)) {
-        (0..self.0.len()).step_by(3).for_each(each);
+    fn seeds(&self, mut each: impl FnMut(usize)) {
+        for at in (0..SIZE).step_by(3) {
+            each(at);
+        }
     }
 }
 
 numbers_as_notation!(Graph);
 
-/// With `cycles`, moves score nothing and may go back within a tier. Without, they score and only go on.
-fn graph(seed: u64, cycles: bool) -> Graph {
-    let (mut random, size, tier) = (random(seed), 60, [60, 20, 7][seed as usize % 3]);
-    let vertex = |at: usize| {
-        let first = if cycles { at / tier * tier } else { at + 1 };
-        let count = if first < size {
-            random.random_range(0..4)
-        } else {
-            0
-        };
-        let step = |_| Step {
-            next: random.random_range(first..size.min(first + 2 * tier)),
-            gain: if cycles {
-                0
-            } else {
-                random.random_range(-1..=1)
-            },
-            again: random.random_ratio(1, 5),
-        };
-        ((0..count).map(step).collect(), random.random_range(-2..=2))
+/// With `cycles`, moves score nothing and may go back within a tier. Without, they may score, and
+/// they only go forwards.
+fn random_vertex(at: usize, tier_size: usize, cycles: bool, random: &mut ChaCha8Rng) -> Vertex {
+    let first = if cycles { at - at % tier_size } else { at + 1 };
+    let count = if first < SIZE {
+        random.random_range(0..4)
+    } else {
+        0
     };
-    Graph(Arc::new((0..size).map(vertex).collect()), tier)
+    let mut moves = Vec::new();
+    for _ in 0..count {
+        let next = random.random_range(first..SIZE.min(first + 2 * tier_size));
+        let gain = if cycles {
+            0
+        } else {
+            random.random_range(-1..=1)
+        };
+        let again = random.random_ratio(1, 5);
+        moves.push(Step { next, gain, again });
+    }
+    Vertex {
+        moves,
+        margin: random.random_range(-2..=2),
+    }
 }
 
-/// Starts from draws everywhere, and backs values up until nothing changes. Ties join in only once the wins and losses
-/// are known, or one that is later given up for a win could go round a cycle for ever.
-fn fixed_point(graph: &Graph) -> Vec<Value> {
-    let mut values = vec![Value::DRAW; graph.0.len()];
+fn random_graph(seed: u64, cycles: bool) -> Graph {
+    let mut random = random(seed);
+    let tier_size = [SIZE, 20, 7][seed as usize % 3];
+    let vertices = (0..SIZE).map(|at| random_vertex(at, tier_size, cycles, &mut random));
+    Graph {
+        vertices: Arc::new(vertices.collect()),
+        tier_size,
+    }
+}
+
+/// A slow solver for a game with cycles, whose positions are the numbers below `size`.
+///
+/// It starts from draws everywhere, and backs values up until nothing changes. Ties join in only
+/// once the wins and losses are known. Otherwise a tie that is later given up for a win could go
+/// round a cycle for ever.
+pub fn fixed_point(game: &impl Game<Position = usize>, size: usize) -> Vec<Value> {
+    let mut values = vec![Value::DRAW; size];
     for with_ties in [false, true] {
-        let end = |at| {
-            graph
-                .end(&at)
-                .filter(|end| with_ties || end.margin != 0)
-                .unwrap_or(Value::DRAW)
-        };
         loop {
-            let best = |at: usize| {
-                graph.0[at]
-                    .0
-                    .iter()
-                    .map(|step| step.worth(values[step.next]))
-                    .max()
-                    .unwrap_or(end(at))
-            };
-            let next: Vec<_> = (0..values.len()).map(best).collect();
-            if next == std::mem::replace(&mut values, next.clone()) {
+            let mut next = Vec::new();
+            for at in 0..size {
+                let steps = game
+                    .legal_moves(&at)
+                    .into_iter()
+                    .map(|mv| game.play(&at, mv));
+                let best = steps.map(|step| step.worth(values[step.next])).max();
+                let end = game.end(&at).filter(|end| with_ties || end.margin != 0);
+                next.push(best.or(end).unwrap_or(Value::DRAW));
+            }
+            if next == values {
                 break;
             }
+            values = next;
         }
     }
     values
@@ -118,30 +145,25 @@ fn fixed_point(graph: &Graph) -> Vec<Value> {
 #[test]
 fn random_graphs_agree_with_slow_solvers() {
     let mut draws = 0;
-    for (seed, cycles) in (0..150).map(|seed| (seed, seed % 5 > 0)) {
-        let (scratch, graph) = (Scratch::new(), graph(seed, cycles));
-        let (oracle, mut minimax) = (
-            scratch.oracle(&Entry::new(graph.clone()).with(Sweep), ""),
-            Minimax::new(&graph),
-        );
+    for seed in 0..150 {
+        let cycles = seed % 5 > 0;
+        let graph = random_graph(seed, cycles);
+        let scratch = Scratch::new();
+        let oracle = scratch.oracle(&Entry::new(graph.clone()).with(Sweep), "");
         let expected = if cycles {
-            fixed_point(&graph)
+            fixed_point(&graph, SIZE)
         } else {
-            (0..60).map(|at| minimax.value(&at)).collect()
+            let mut minimax = Minimax::new(&graph);
+            (0..SIZE).map(|at| minimax.value(&at)).collect()
         };
-        for at in (0..60).step_by(3) {
-            assert_eq!(
-                oracle.value(&at).unwrap(),
-                expected[at],
-                "seed {seed}, vertex {at}"
-            );
+        for at in (0..SIZE).step_by(3) {
+            let value = oracle.value(&at).unwrap();
+            assert_eq!(value, expected[at], "seed {seed}, vertex {at}");
             let line = oracle.answer(&at, Detail::Line).unwrap().best_line.unwrap();
-            assert!(
-                expected[at]
-                    .plies
-                    .is_none_or(|plies| line.len() == plies as usize)
-            );
-            draws += usize::from(expected[at].endless);
+            assert!(value.plies.is_none_or(|plies| line.len() == plies as usize));
+            if value.endless {
+                draws += 1;
+            }
         }
     }
     assert!(draws > 50);

@@ -1,18 +1,22 @@
-//! A minimax over positions as text, with rules that the tests write afresh, and what every game must pass against it.
+//! A plain minimax over positions as text, for rules that the tests write independently, and the
+//! checks that every game must pass against it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use foregone_engine::{
-    Answer, Book, Detail,
+    Answer, Book, Detail, Job,
     entry::Filter,
+    methods::Count,
     rules::{Value, Verdict},
 };
 
 use crate::common::{Scratch, open};
 
-/// The mover's margin in a finished game, or else each move with the position that it leaves.
+/// What the rules say of a position. `Ok` is the mover's margin in a finished game, and `Err` lists
+/// each move with the position that it leads to.
 pub type Options = Result<i16, Vec<(String, String)>>;
 
+/// The minimax solver.
 pub struct Plain<'a> {
     rules: &'a dyn Fn(&str) -> Options,
     pub known: BTreeMap<String, Value>,
@@ -45,90 +49,80 @@ impl<'a> Plain<'a> {
         value
     }
 
+    /// Each move of a position, with the position that it leads to.
+    fn moves(&self, at: &str) -> Vec<(String, String)> {
+        (self.rules)(at).err().unwrap_or_default()
+    }
+
+    /// Checks the engine's answer for a position, and for each of its moves.
     fn compare(&self, at: &str, answer: Answer, distance: bool) {
         let verdict = |value: Value| Verdict::of(value.keeping(distance));
+        assert_eq!(&*answer.position, at, "{}", answer.game);
         assert_eq!(
-            (&*answer.position, answer.verdict),
-            (at, verdict(self.known[at])),
-            "{}",
+            answer.verdict,
+            verdict(self.known[at]),
+            "{} {at}",
             answer.game
         );
-        let worth =
-            |(name, next): (String, String)| (name, verdict(self.known[&next].before(0, false)));
-        let expected: BTreeMap<_, _> = (self.rules)(at)
-            .err()
-            .into_iter()
-            .flatten()
-            .map(worth)
-            .collect();
-        let found: BTreeMap<_, _> = answer
-            .moves
-            .unwrap()
-            .into_iter()
-            .map(|mv| (mv.name, mv.verdict))
-            .collect();
+        let mut expected = BTreeMap::new();
+        for (name, next) in self.moves(at) {
+            expected.insert(name, verdict(self.known[&next].before(0, false)));
+        }
+        let mut found = BTreeMap::new();
+        for mv in answer.moves.unwrap() {
+            found.insert(mv.name, mv.verdict);
+        }
         assert_eq!(found, expected, "{} {at}", answer.game);
     }
 
-    /// Checks every position known, with its moves.
+    /// Checks every known position, with its moves.
     pub fn check_lookups(&self, book: &Book, distance: bool) {
-        self.known
-            .keys()
-            .for_each(|at| self.compare(at, book.lookup(at, Detail::Moves).unwrap(), distance));
+        for at in self.known.keys() {
+            self.compare(at, book.lookup(at, Detail::Moves).unwrap(), distance);
+        }
     }
 
-    /// Builds a table that must hold just the positions known, and checks its answers, census, export and audit.
+    /// Builds a table that must hold exactly the known positions, and checks its answers,
+    /// statistics, export and audit.
     pub fn check_table(&self, scratch: &Scratch, game: &str, words: &str) {
-        let (book, distance) = (scratch.book(game, words), words.contains("distance"));
+        let book = scratch.book(game, words);
+        let distance = words.contains("distance");
         self.check_lookups(&book, distance);
-        let (census, mut counts) = (
-            book.statistics(&scratch.job).unwrap().1,
-            [BTreeMap::new(), BTreeMap::new()],
-        );
+
+        let mut all = BTreeMap::new();
+        let mut finished = BTreeMap::new();
         for value in self.known.values() {
-            let lists = counts
-                .iter_mut()
-                .take(1 + usize::from(value.plies == Some(0)));
-            lists.for_each(|list| {
-                *list
-                    .entry(Verdict::of(value.keeping(distance)))
-                    .or_insert(0u64) += 1
-            });
+            let verdict = Verdict::of(value.keeping(distance));
+            *all.entry(verdict).or_insert(0) += 1;
+            if value.plies == Some(0) {
+                *finished.entry(verdict).or_insert(0) += 1;
+            }
         }
-        for (found, expected) in [census.counts, census.finished].into_iter().zip(counts) {
-            let found: BTreeMap<_, u64> = found
-                .into_iter()
-                .map(|row| (row.verdict, row.positions.try_into().unwrap()))
-                .collect();
-            assert!(
-                found == expected || (found.is_empty() && words == "sieve"),
-                "{game} {words}: {found:?}, {expected:?}"
-            );
+        let (_, statistics) = book.statistics(&scratch.job).unwrap();
+        assert_eq!(by_verdict(statistics.counts), all, "{game} {words}");
+        // The sieve's table does not know which games are finished.
+        if words != "sieve" || !statistics.finished.is_empty() {
+            assert_eq!(by_verdict(statistics.finished), finished, "{game} {words}");
         }
+
         let mut listed = scratch.export(&book, &Filter::default()).unwrap();
         listed.sort();
         assert!(listed.iter().eq(self.known.keys()), "{game} {words}");
         assert!(book.audit(&scratch.job).unwrap().exhaustive);
     }
 
-    /// Checks the search, with no table, on every position known.
+    /// Checks the search, with no table, on up to 1,500 of the known positions.
     pub fn check_search(&self, game: &str) {
-        let job = foregone_engine::Job::new(Some(1))
-            .unwrap()
-            .with_memory(64 << 20);
-        let mut searcher = open(game)
-            .book(Vec::new())
-            .unwrap()
-            .searcher(None, &job)
-            .unwrap();
-        let every = 1 + self.known.len() / 1500;
-        self.known
-            .keys()
-            .step_by(every)
-            .for_each(|at| self.compare(at, searcher.prove(at, true, &job).unwrap(), false));
+        let job = Job::new(Some(1)).unwrap().with_memory(64 << 20);
+        let book = open(game).book(Vec::new()).unwrap();
+        let mut searcher = book.searcher(None, &job).unwrap();
+        for at in self.known.keys().step_by(1 + self.known.len() / 1500) {
+            self.compare(at, searcher.prove(at, true, &job).unwrap(), false);
+        }
     }
 
-    /// Checks that each move reads back and has a gesture on the picture, and that the editor gives sound set-ups.
+    /// Checks that each move reads back and has a gesture on the picture, and that the editor can
+    /// make another valid set-up.
     pub fn check_pictures(&self, name: &str) {
         let game = open(name);
         for at in self.known.keys().step_by(1 + self.known.len() / 40) {
@@ -140,30 +134,30 @@ impl<'a> Plain<'a> {
                 .filter(|spot| !spot.is_empty())
                 .collect();
             assert_eq!(spots.iter().collect::<BTreeSet<_>>().len(), spots.len());
-            for (mv, next) in (self.rules)(at).err().into_iter().flatten() {
+            for (mv, next) in self.moves(at) {
                 assert_eq!(game.view(&format!("{at} {mv}")).unwrap().position, next);
-                let gesture = picture
-                    .gestures
-                    .iter()
-                    .find(|gesture| gesture.name == mv)
-                    .unwrap();
+                let mut gestures = picture.gestures.iter();
+                let gesture = gestures.find(|gesture| gesture.name == mv).unwrap();
                 assert!(gesture.spots.iter().all(|spot| spots.contains(&&**spot)));
             }
-            let edits = spots
-                .iter()
-                .chain(&picture.tools)
-                .map(|spot| game.edit(at, &[spot]).unwrap().unwrap());
-            assert!(
-                edits
-                    .filter(|edited| game.view(edited).unwrap().position != *at)
-                    .count()
-                    > 0
-            );
+            let mut any_edit_changes_it = false;
+            for spot in spots.iter().chain(&picture.tools) {
+                let edited = game.edit(at, &[spot]).unwrap().unwrap();
+                any_edit_changes_it |= game.view(&edited).unwrap().position != *at;
+            }
+            assert!(any_edit_changes_it);
         }
     }
 }
 
-/// Positional rules on a row of marks, `b`, `w` or a dot: the mover's margin if the game is over.
+fn by_verdict(counts: Vec<Count>) -> BTreeMap<Verdict, u64> {
+    counts
+        .into_iter()
+        .map(|count| (count.verdict, count.positions.try_into().unwrap()))
+        .collect()
+}
+
+/// The mover's margin in a positional game, if it is over. Each cell is `b`, `w` or a dot.
 pub fn positional_end(
     cells: &[char],
     mover: char,
@@ -175,17 +169,21 @@ pub fn positional_end(
         sets.iter()
             .any(|set| set.iter().all(|&cell| cells[cell] == side))
     };
-    let winner = match (holds('b'), holds('w') && !breaker, cells.contains(&'.')) {
-        (true, ..) => 'b',
-        (_, true, _) => 'w',
-        (.., true) => return None,
-        _ if breaker => 'w',
-        _ => return Some(0),
+    let winner = if holds('b') {
+        'b'
+    } else if holds('w') && !breaker {
+        'w'
+    } else if cells.contains(&'.') {
+        return None;
+    } else if breaker {
+        'w'
+    } else {
+        return Some(0);
     };
     Some(if (winner == mover) != misere { 1 } else { -1 })
 }
 
-/// A game's name, and the same in misère play.
+/// The names of a game in normal and in misère play, each with whether it is misère.
 pub fn both_ways(name: String) -> [(String, bool); 2] {
     [(name.clone(), false), (name + "+misere", true)]
 }

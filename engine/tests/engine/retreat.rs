@@ -1,4 +1,5 @@
-//! The sweep on random graphs with cycles whose moves can be taken back, stopped and resumed at every stage.
+//! The sweep with un-move generation, on random graphs with cycles. It is stopped and resumed at
+//! every stage.
 
 use std::sync::{
     Arc,
@@ -12,20 +13,29 @@ use foregone_engine::{
     methods::sweep::{Keyed, Sweep},
     rules::{Game, Interruption, Step, Value},
 };
-use rand::RngExt;
+use rand::{RngExt, rngs::ChaCha8Rng};
 
-use crate::common::{Scratch, numbers_as_notation, random};
+use crate::{
+    common::{Scratch, numbers_as_notation, random},
+    cycles::fixed_point,
+};
 
 const SIZE: usize = 90;
 
+struct Vertex {
+    moves: Vec<usize>,
+    /// The mover's margin, if there are no moves.
+    margin: i16,
+}
+
 #[derive(Clone)]
 struct Graph {
-    /// Each vertex's moves, and its margin if it has none.
-    vertices: Arc<Vec<(Vec<usize>, i16)>>,
-    tier: usize,
-    /// The watch is told to stop once the sweep has read so many more keys.
-    patience: Arc<AtomicUsize>,
-    watch: Arc<Progress>,
+    vertices: Arc<Vec<Vertex>>,
+    /// How many consecutive vertices make a tier.
+    tier_size: usize,
+    /// The job is told to stop once the sweep has decoded so many more keys.
+    keys_until_stop: Arc<AtomicUsize>,
+    progress: Arc<Progress>,
 }
 
 impl Game for Graph {
@@ -37,14 +47,17 @@ impl Game for Graph {
     }
 
     fn end(&self, &at: &usize) -> Option<Value> {
-        self.vertices[at]
-            .0
+        let vertex = &self.vertices[at];
+        vertex
+            .moves
             .is_empty()
-            .then_some(Value::after(self.vertices[at].1, 0))
+            .then_some(Value::after(vertex.margin, 0))
     }
 
-    fn moves(&self, &at: &usize, each: impl FnMut(usize)) {
-        self.vertices[at].0.iter().copied().for_each(each);
+    fn moves(&self, &at: &usize, mut each: impl FnMut(usize)) {
+        for &to in &self.vertices[at].moves {
+            each(to);
+        }
     }
 
     fn play(&self, _: &usize, to: usize) -> Step<usize> {
@@ -62,100 +75,89 @@ impl Keyed for Graph {
     }
 
     fn position(&self, key: u64) -> Option<usize> {
-        if self.patience.fetch_sub(1, Relaxed) == 1 {
-            self.watch.stop(Interruption::TimeLimit);
+        // Keys count only once the sweep has reported a number of positions. Those that it decodes
+        // before then check its checkpoint, and a solve that always stopped there would never end.
+        let activity = self.progress.status().activity;
+        let has_advanced = activity.starts_with(char::is_numeric);
+        if has_advanced && self.keys_until_stop.fetch_sub(1, Relaxed) == 1 {
+            self.progress.stop(Interruption::TimeLimit);
         }
         Some(key as usize / 7)
     }
 
     fn tier(&self, at: &usize) -> u32 {
-        (at / self.tier) as u32
+        (at / self.tier_size) as u32
     }
 
-    fn origins(&self, at: &usize, each: impl FnMut(usize)) {
-        (0..SIZE)
-            .filter(|from| self.tier(from) == self.tier(at) && self.vertices[*from].0.contains(at))
-            .for_each(each);
+    fn origins(&self, at: &usize, mut each: impl FnMut(usize)) {
+        for (from, vertex) in self.vertices.iter().enumerate() {
+            if self.tier(&from) == self.tier(at) && vertex.moves.contains(at) {
+                each(from);
+            }
+        }
     }
 
-    fn seeds(&self, each: impl FnMut(usize)) {
-        (0..SIZE).step_by(3).for_each(each);
+    fn seeds(&self, mut each: impl FnMut(usize)) {
+        for at in (0..SIZE).step_by(3) {
+            each(at);
+        }
     }
 }
 
 numbers_as_notation!(Graph);
 
-/// Backs values up from draws until nothing changes, first without the ties and then with them.
-fn fixed_point(graph: &Graph) -> Vec<Value> {
-    let mut values = vec![Value::DRAW; SIZE];
-    for with_ties in [false, true] {
-        let end = |at| {
-            graph
-                .end(&at)
-                .filter(|end| with_ties || end.margin != 0)
-                .unwrap_or(Value::DRAW)
-        };
-        for _ in 0..3 * SIZE {
-            let best = |at: usize| {
-                graph.vertices[at]
-                    .0
-                    .iter()
-                    .map(|&to| values[to].before(0, false))
-                    .max()
-            };
-            values = (0..SIZE).map(|at| best(at).unwrap_or(end(at))).collect();
-        }
+/// A graph whose moves stay in their tier, or go to the first half of the next.
+fn random_graph(tier_size: usize, random: &mut ChaCha8Rng) -> Graph {
+    let mut vertices = Vec::new();
+    for at in 0..SIZE {
+        let first = at - at % tier_size;
+        let end = SIZE.min(first + tier_size + tier_size / 2);
+        let count = random.random_range(0..4);
+        vertices.push(Vertex {
+            moves: (0..count)
+                .map(|_| random.random_range(first..end))
+                .collect(),
+            margin: random.random_range(-2..=2),
+        });
     }
-    values
+    Graph {
+        vertices: Arc::new(vertices),
+        tier_size,
+        keys_until_stop: Arc::default(),
+        progress: Arc::default(),
+    }
 }
 
 #[test]
 fn random_graphs_agree_with_a_slow_solver_however_often_they_are_stopped() {
-    let (mut draws, mut stops) = (0, 0);
+    let mut draws = 0;
+    let mut stops = 0;
     for seed in 0..90 {
-        let (scratch, mut random, tier) = (
-            Scratch::new(),
-            random(seed),
-            [SIZE, 30, 7][seed as usize % 3],
-        );
-        let vertex = |at: usize| {
-            let (first, count) = (at / tier * tier, random.random_range(0..4));
-            let moves = (0..count)
-                .map(|_| random.random_range(first..SIZE.min(first + tier + tier / 2)))
-                .collect();
-            (moves, random.random_range(-2..=2))
-        };
-        let vertices = Arc::new((0..SIZE).map(vertex).collect());
-        let mut graph = Graph {
-            vertices,
-            tier,
-            patience: Arc::default(),
-            watch: Arc::default(),
-        };
+        let scratch = Scratch::new();
+        let mut random = random(seed);
+        let mut graph = random_graph([SIZE, 30, 7][seed as usize % 3], &mut random);
         let oracle = loop {
-            let patience = if seed % 5 == 0 {
+            let keys_until_stop = if seed % 5 == 0 {
                 random.random_range(1..40)
             } else {
                 usize::MAX
             };
-            (graph.patience, graph.watch) = (Arc::new(patience.into()), Arc::default());
-            let job = Job::clone(&scratch.job).with_progress(Arc::clone(&graph.watch));
-            match scratch.folder.oracle(
-                &Entry::new(graph.clone()).with(Sweep),
-                &Options::default(),
-                &job,
-            ) {
+            graph.keys_until_stop = Arc::new(keys_until_stop.into());
+            graph.progress = Arc::default();
+            let job = Job::clone(&scratch.job).with_progress(Arc::clone(&graph.progress));
+            let entry = Entry::new(graph.clone()).with(Sweep);
+            match scratch.folder.oracle(&entry, &Options::default(), &job) {
                 Err(Error::Stopped(_)) => stops += 1,
                 oracle => break oracle.unwrap(),
             }
         };
-        for (at, expected) in fixed_point(&graph).into_iter().enumerate().step_by(3) {
-            assert_eq!(
-                oracle.value(&at).unwrap(),
-                expected,
-                "seed {seed}, vertex {at}"
-            );
-            draws += usize::from(expected.endless);
+        let expected = fixed_point(&graph, SIZE);
+        for at in (0..SIZE).step_by(3) {
+            let value = oracle.value(&at).unwrap();
+            assert_eq!(value, expected[at], "seed {seed}, vertex {at}");
+            if value.endless {
+                draws += 1;
+            }
         }
     }
     assert!(draws > 50 && stops > 100, "{draws} draws, {stops} stops");

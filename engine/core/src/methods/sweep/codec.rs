@@ -3,13 +3,14 @@
 
 use std::hash::Hash;
 
+use num_traits::PrimInt;
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::rules::{Error, Result, Value};
 
 /// An unsigned integer that can be a key.
 pub trait Number:
-    num_traits::PrimInt + bytemuck::Pod + Default + Hash + Send + Sync + Serialize + DeserializeOwned
+    PrimInt + bytemuck::Pod + Default + Hash + Send + Sync + Serialize + DeserializeOwned
 {
     /// The low bits of `number`.
     fn narrow(number: u128) -> Self;
