@@ -171,7 +171,7 @@ pub fn read(file: &mut dyn Read, memory: u64) -> Result<Network> {
     let listed = names.len();
     let (final_names, name_of_result) = statements.final_vertices.finish();
     let final_vertices: Vec<u32> = final_names.iter().map(|name| names.add(name)).collect();
-    if names.len() == 0 {
+    if names.is_empty() {
         return Err(Error::Input(
             "it has no moves; a line is 'a b', a move from a to b".into(),
         ));
