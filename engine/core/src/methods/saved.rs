@@ -17,15 +17,15 @@ const SLICE_BYTES: usize = 1 << 20;
 /// checkpoint can still replace a damaged one. Load the section once that has returned.
 pub struct SavedSection {
     path: PathBuf,
-    name: &'static str,
+    name: String,
 }
 
 impl SavedSection {
     /// Reads the section with this name, to check that it is whole.
-    pub fn check(file: &Table, name: &'static str) -> Result<SavedSection> {
+    pub fn check(file: &Table, name: &str) -> Result<SavedSection> {
         let section = SavedSection {
             path: file.path().into(),
-            name,
+            name: name.into(),
         };
         section.scan(&mut |_| {})?;
         Ok(section)
@@ -42,7 +42,7 @@ impl SavedSection {
     pub fn scan(&self, each: &mut dyn FnMut(&[u8])) -> Result<()> {
         let mut start = 0;
         loop {
-            let section = Table::open(&self.path)?.section(self.name)?;
+            let section = Table::open(&self.path)?.section(&self.name)?;
             let end = section.len().min(start + SLICE_BYTES);
             each(&section.read(start..end)?);
             if end == section.len() {

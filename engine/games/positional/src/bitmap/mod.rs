@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use foregone_core::{
     job::{Job, Layout, OVERHEAD_BYTES, Plan, Task},
     kit::subsets::{Alternations, binomial},
-    methods::{Reader, Solver},
+    methods::{SavedSection, Reader, Solver},
     rules::{Error, Notation, Result},
     table::{Label, Storage, Table, Writer},
 };
@@ -82,7 +82,9 @@ struct Solved {
 /// Checks a checkpoint, and reads its last ply. The file is not kept open, so that its map leaves
 /// the budget.
 fn load(layout: &BitLayout, file: &Table, job: &Job) -> Result<(PathBuf, Solved)> {
-    file.verify()?;
+    for (name, _) in file.sections() {
+        SavedSection::check(file, name)?;
+    }
     if file.json::<u32>("head")? != layout.head_cells() {
         return Err(Layout::mismatch("cells of the head"));
     }
@@ -97,9 +99,8 @@ fn load(layout: &BitLayout, file: &Table, job: &Job) -> Result<(PathBuf, Solved)
         return Err(Layout::mismatch("blocks of positions"));
     }
     let mut words = job.allocate(layout.words(ply), "a ply and its checkpoint")?;
-    section.scan(|bytes| {
+    SavedSection::check(file, &values_section(ply))?.scan(&mut |bytes| {
         words.extend(bytes.as_chunks().0.iter().map(ply::from_bytes));
-        Ok(())
     })?;
     Ok((file.path().into(), Solved { ply, words }))
 }
