@@ -1,4 +1,5 @@
-//! Sliding puzzles: the sweep and the search against a plain search from the goal, and against each other.
+//! Sliding puzzles: the sweep and the search against a plain search from the goal, and against each
+//! other.
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
@@ -13,7 +14,8 @@ use rustc_hash::FxHashMap;
 
 use crate::common::{Scratch, open, random};
 
-/// An 8-puzzle that takes as long as any, and a 15-puzzle that takes a weak estimate millions of positions.
+/// An 8-puzzle that takes as long as any, and a 15-puzzle that takes a weak estimate millions of
+/// positions.
 const HARDEST: &str = "8 6 7 2 5 4 3 0 1";
 const LONG: &str = "0 8 10 6 11 7 9 1 12 4 13 14 15 3 2 5";
 
@@ -27,15 +29,11 @@ fn text(tiles: &[u8]) -> String {
 
 /// The distance of every board that can be solved, with nothing of the engine's.
 fn plain(columns: usize, goal: Vec<u8>) -> FxHashMap<Vec<u8>, u32> {
-    let (mut known, mut queue) = (
-        FxHashMap::from_iter([(goal.clone(), 0)]),
-        VecDeque::from([goal]),
-    );
+    let mut known = FxHashMap::from_iter([(goal.clone(), 0)]);
+    let mut queue = VecDeque::from([goal]);
     while let Some(tiles) = queue.pop_front() {
-        let (blank, distance) = (
-            tiles.iter().position(|&tile| tile == 0).unwrap(),
-            known[&tiles],
-        );
+        let blank = tiles.iter().position(|&tile| tile == 0).unwrap();
+        let distance = known[&tiles];
         let steps = |cell: usize| {
             (cell / columns).abs_diff(blank / columns) + (cell % columns).abs_diff(blank % columns)
         };
@@ -78,36 +76,35 @@ fn assert_replays(answer: &Answer) {
 
 /// A job that is told to stop once its sweep has come to this depth.
 fn stopping(threads: usize, depth: u8) -> Job {
-    let watch = Arc::new(Progress::default());
-    let watched = Arc::downgrade(&watch);
+    let progress = Arc::new(Progress::default());
+    let weak = Arc::downgrade(&progress);
     std::thread::spawn(move || {
-        while let Some(watch) = watched.upgrade() {
-            if watch
-                .status()
-                .activity
+        while let Some(progress) = weak.upgrade() {
+            let activity = progress.status().activity;
+            let reached = activity
                 .rsplit(' ')
                 .next()
-                .and_then(|word| word.parse().ok())
-                >= Some(depth)
-            {
-                return watch.stop(Interruption::TimeLimit);
+                .and_then(|word| word.parse().ok());
+            if reached >= Some(depth) {
+                return progress.stop(Interruption::TimeLimit);
             }
             std::thread::sleep(Duration::from_micros(200));
         }
     });
-    Job::new(Some(threads)).unwrap().with_progress(watch)
+    Job::new(Some(threads)).unwrap().with_progress(progress)
 }
 
 #[test]
 fn tables_and_searches_agree_with_a_plain_search() {
-    let (scratch, mut random) = (Scratch::new(), random(1));
+    let scratch = Scratch::new();
+    let mut random = random(1);
     for (rows, columns) in [(2, 2), (2, 3), (3, 2), (2, 4), (4, 2), (3, 3)] {
         for variant in ["", "+blank-first"] {
-            let (name, mut tiles) = (
-                format!("slide:{rows}x{columns}{variant}"),
-                Vec::from_iter(0..rows * columns),
-            );
-            tiles.rotate_left(usize::from(variant.is_empty()));
+            let name = format!("slide:{rows}x{columns}{variant}");
+            let mut tiles = Vec::from_iter(0..rows * columns);
+            if variant.is_empty() {
+                tiles.rotate_left(1);
+            }
             let known = plain(columns.into(), tiles.clone());
             // One table serves both goals, and the board on its side.
             let book = open(&name)
@@ -153,19 +150,22 @@ fn tables_and_searches_agree_with_a_plain_search() {
 }
 
 #[test]
-fn a_table_has_its_census_and_its_listing() {
+fn a_table_has_its_statistics_and_its_listing() {
     let scratch = Scratch::new();
-    let census = scratch
+    let statistics = scratch
         .book("slide:3", "")
         .statistics(&scratch.job)
         .unwrap()
         .1;
     assert_eq!(
-        census.facts["hardest"],
+        statistics.facts["hardest"],
         serde_json::json!(["6 4 7 8 5 0 3 2 1", HARDEST])
     );
     assert_eq!(
-        (census.counts.len(), census.counts[24].positions.clone()),
+        (
+            statistics.counts.len(),
+            statistics.counts[24].positions.clone()
+        ),
         (32, 24_047u32.into())
     );
     let mut listed = scratch
@@ -217,12 +217,11 @@ fn a_stopped_sweep_resumes_to_the_same_bytes() {
 
 #[test]
 fn pattern_databases_are_built_once_and_never_without_a_folder() {
-    let (scratch, game) = (Scratch::new(), open("slide:2x5"));
-    let (folder, job, complete) = (
-        &scratch.folder,
-        &scratch.job,
-        Scratch::new().book("slide:2x5", ""),
-    );
+    let scratch = Scratch::new();
+    let game = open("slide:2x5");
+    let folder = &scratch.folder;
+    let job = &scratch.job;
+    let complete = Scratch::new().book("slide:2x5", "");
     let work = |writable: bool| {
         let mut searcher = folder
             .book(&game)
@@ -258,11 +257,12 @@ fn pattern_databases_are_built_once_and_never_without_a_folder() {
     ));
 
     let path = folder.files().unwrap().remove(0).0;
-    let (sound, mut spoilt) = (std::fs::read(&path).unwrap(), std::fs::read(&path).unwrap());
-    spoilt[sound.len() / 2] ^= 4;
-    std::fs::write(&path, &spoilt).unwrap();
+    let sound = std::fs::read(&path).unwrap();
+    let mut damaged = std::fs::read(&path).unwrap();
+    damaged[sound.len() / 2] ^= 4;
+    std::fs::write(&path, &damaged).unwrap();
     assert!(2 * work(false) > weak && job.progress().take_notes().concat().contains("is damaged"));
-    assert!(std::fs::read(&path).unwrap() == spoilt);
+    assert!(std::fs::read(&path).unwrap() == damaged);
     assert!(2 * work(true) < weak && std::fs::read(&path).unwrap() == sound);
 }
 
@@ -275,8 +275,8 @@ fn threads_and_stops_do_not_change_a_solution() {
         (Some(66), 11_520_991)
     );
     assert_replays(&whole);
-    // With no time between checkpoints, the search is stopped and resumed every few milliseconds. The budget is too
-    // small to build a table in.
+    // With no time between checkpoints, the search is stopped and resumed every few milliseconds.
+    // The budget is too small to build a table in.
     let job = Job::new(Some(3))
         .unwrap()
         .with_checkpoints_every(Duration::ZERO)
@@ -510,10 +510,8 @@ fn the_note_on_the_other_goal_has_its_distance() {
 #[test]
 fn forged_tables_are_damaged() {
     let scratch = Scratch::new();
-    let (complete, patterns) = (
-        scratch.solve("slide:2x3", ""),
-        scratch.solve("slide:2x3", "patterns pieces=2"),
-    );
+    let complete = scratch.solve("slide:2x3", "");
+    let patterns = scratch.solve("slide:2x3", "patterns pieces=2");
     let audit = |table, section, change: &dyn Fn(&mut Vec<u8>)| {
         open("slide:2x3")
             .book(vec![scratch.forge(table, section, change)])

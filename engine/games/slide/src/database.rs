@@ -1,4 +1,5 @@
-//! The pattern databases as a table: built, listed and verified like any other, but read only by the search.
+//! The pattern databases as a table: built, listed and verified like any other, but read only by
+//! the search.
 
 use foregone_core::{
     job::{Job, Plan, Task},
@@ -18,17 +19,18 @@ use super::{
 
 pub const METHOD: &str = "patterns";
 const ENCODING: &str = "slide-patterns/1";
-/// The most cells of a board with a table. On larger ones, the groups that fit are too small to be worth keeping.
+/// The most cells of a board that has a table. On larger boards, the groups that fit are too small
+/// to be worth storing.
 pub const MOST_CELLS: usize = 36;
-/// A group of the usual table has at most so many entries, so that it is built in seconds.
+/// The most entries of a group in the default table, so that it is built in seconds.
 const USUAL_ENTRIES: usize = 1 << 24;
-/// All the groups have at most so many, so that an entry's number has 32 bits.
+/// The most entries of all groups together, so that an entry's index fits in 32 bits.
 const MOST_ENTRIES: u64 = 1 << 31;
-/// What a placement of a group's tiles costs, as measured on 4x4.
+/// The time to solve one placement of a group's tiles, as measured on 4x4.
 const NANOSECONDS: f64 = 480.0;
 const ACTIVITY: &str = "building pattern databases";
 
-/// The method that builds them. `--pieces` is the size of the groups.
+/// The solver that builds pattern databases. A label's `pieces` is the size of the groups.
 pub struct Patterns;
 
 /// The size of the groups that a label asks for.
@@ -46,17 +48,19 @@ fn entries(grid: Grid, groups: &Groups) -> u64 {
 }
 
 fn groups_for(game: &Slide, label: &Label) -> Result<Groups> {
-    let (grid, size) = (game.grid.upright(), group_size(game.grid, label.pieces));
-    let allowed = (1..=MOST_TILES).contains(&size) && grid.cells() <= MOST_CELLS;
-    let groups = allowed
-        .then(|| patterns::groups(grid, size))
-        .filter(|groups| entries(grid, groups) <= MOST_ENTRIES);
-    groups.ok_or_else(|| {
-        Error::Refused(format!(
-            "pattern databases have 1 to {MOST_TILES} tiles a group, at most {MOST_CELLS} cells, and at most {} in all",
-            text::size(MOST_ENTRIES as f64)
-        ))
-    })
+    let grid = game.grid.upright();
+    let size = group_size(game.grid, label.pieces);
+    if (1..=MOST_TILES).contains(&size) && grid.cells() <= MOST_CELLS {
+        let groups = patterns::groups(grid, size);
+        if entries(grid, &groups) <= MOST_ENTRIES {
+            return Ok(groups);
+        }
+    }
+    Err(Error::Refused(format!(
+        "pattern databases have 1 to {MOST_TILES} tiles a group, at most {MOST_CELLS} cells, and \
+         at most {} in all",
+        text::size(MOST_ENTRIES as f64)
+    )))
 }
 
 impl Solver<Slide> for Patterns {
@@ -70,21 +74,14 @@ impl Solver<Slide> for Patterns {
 
     fn plan(&self, game: &Slide, label: &Label, job: &Job) -> Result<Plan> {
         let groups = groups_for(game, label)?;
-        Ok(layers::plan(
-            &Pattern::of(game.grid.upright(), &groups),
-            NANOSECONDS,
-            job,
-        ))
+        let patterns = Pattern::of(game.grid.upright(), &groups);
+        Ok(layers::plan(&patterns, NANOSECONDS, job))
     }
 
     fn solve(&self, game: &Slide, task: &Task) -> Result<()> {
         let groups = groups_for(game, task.label())?;
-        let distances = layers::distances(
-            &Pattern::of(game.grid.upright(), &groups),
-            ACTIVITY,
-            task.job(),
-            Some(task),
-        )?;
+        let patterns = Pattern::of(game.grid.upright(), &groups);
+        let distances = layers::distances(&patterns, ACTIVITY, task.job(), Some(task))?;
         task.write_table(ENCODING, |writer| {
             writer.json("groups", &groups)?;
             writer.section("distances", Storage::Raw)?;
@@ -111,7 +108,8 @@ pub struct Database {
 impl Database {
     pub fn open(grid: Grid, table: &Table) -> Result<Database> {
         table.require_encoding(ENCODING)?;
-        let (groups, distances) = (table.json::<Groups>("groups")?, table.section("distances")?);
+        let groups: Groups = table.json("groups")?;
+        let distances = table.section("distances")?;
         let mut tiles: Vec<_> = groups
             .iter()
             .flatten()
@@ -139,7 +137,8 @@ impl Database {
         self.distances.table()
     }
 
-    /// All the entries, once every block has passed its checksum. The search then reads them with no more checks.
+    /// All the entries, once every block has passed its checksum. The search then reads them with
+    /// no more checks.
     pub fn entries(&self) -> Result<&[u8]> {
         self.distances.raw(0..self.distances.len())
     }
@@ -151,31 +150,25 @@ impl Reader<Slide> for Database {
     }
 
     fn check(&self) -> Result<()> {
-        self.distances.table().expect_scan();
-        let (entries, mut first) = (self.entries()?, 0);
+        self.table().expect_scan();
+        let entries = self.entries()?;
+        let mut first = 0;
         for pattern in Pattern::of(self.grid, &self.groups) {
             if entries[first + (pattern.goal() >> Pattern::LANE_BITS)] != 0 {
-                return Err(self
-                    .distances
-                    .table()
-                    .damaged("its distance for the goal is not 0"));
+                return Err(self.table().damaged("its distance for the goal is not 0"));
             }
             first += pattern.entries();
         }
         Ok(())
     }
 
-    /// An entry is the least over the blank's places, so its neighbours alone cannot vouch for it.
+    /// An entry is the minimum over the blank's cells, so it cannot be checked against its
+    /// neighbours alone. The audit solves every group again.
     fn audit(&self, job: &Job) -> Result<Audit> {
-        if layers::distances(
-            &Pattern::of(self.grid, &self.groups),
-            "checking values",
-            job,
-            None,
-        )? != self.entries()?
-        {
+        let patterns = Pattern::of(self.grid, &self.groups);
+        let distances = layers::distances(&patterns, "checking values", job, None)?;
+        if distances != self.entries()? {
             return Err(self
-                .distances
                 .table()
                 .damaged("its distances are not those that the rules give"));
         }

@@ -17,7 +17,8 @@ impl Grid {
         self.rows * self.columns
     }
 
-    /// The cells above, to the left, to the right and below. The place of each in this list is its *way*.
+    /// The cells above, to the left, to the right and below. A *direction* is an index into this
+    /// list, so opposite directions sum to 3.
     pub fn beside(self, cell: usize) -> [Option<usize>; 4] {
         let column = cell % self.columns;
         [
@@ -28,13 +29,13 @@ impl Grid {
         ]
     }
 
-    /// The steps from one cell to another.
+    /// The Manhattan distance between two cells.
     pub fn steps(self, from: usize, to: usize) -> usize {
         (from / self.columns).abs_diff(to / self.columns)
             + (from % self.columns).abs_diff(to % self.columns)
     }
 
-    /// A cell's number when rows and columns change places.
+    /// A cell's number on the transposed board.
     pub fn transposed(self, cell: usize) -> usize {
         cell % self.columns * self.rows + cell / self.columns
     }

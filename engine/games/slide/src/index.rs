@@ -1,13 +1,15 @@
-//! A perfect index of the boards that can be solved, with moves made on the numbers themselves.
+//! A perfect index of the solvable boards, with moves made directly on the indices.
 //!
-//! Read the tiles of the standard form row by row, without the blank, and give each a *digit*: how many later ones are
-//! smaller. The digits are a number in the factorial base. The last is 0, and parity fixes the one before, so:
+//! Read the tiles of the standard form row by row, without the blank, and give each a *digit*: the
+//! number of later tiles that are smaller. This is the permutation's Lehmer code, a number in the
+//! factorial base. The last digit is 0, and parity fixes the one before it, so:
 //!
 //! ```text
-//! number = (that number / 2) x cells + the blank's cell
+//! index = (Lehmer code / 2) x cells + the blank's cell
 //! ```
 //!
-//! A move along a row changes no digit. One along a column takes a tile past its one or two neighbours in the reading.
+//! A move along a row changes no digit. A move along a column takes a tile past its one or two
+//! neighbours in reading order.
 
 use foregone_core::{
     methods::sweep::{Puzzle, layers::Graph},
@@ -49,19 +51,19 @@ impl Index {
 
     #[inline]
     fn pack(&self, digits: &Digits, blank: usize) -> usize {
-        digits
+        let rank: u32 = digits
             .iter()
             .zip(WEIGHTS)
             .map(|(digit, weight)| digit * weight)
-            .sum::<u32>() as usize
-            * self.grid.cells()
-            + blank
+            .sum();
+        rank as usize * self.grid.cells() + blank
     }
 
     #[inline]
     fn unpack(&self, number: usize) -> (Digits, usize) {
         let cells = self.grid.cells() as u32;
-        let (rank, blank) = (number as u32 / cells, (number as u32 % cells) as usize);
+        let rank = number as u32 / cells;
+        let blank = (number as u32 % cells) as usize;
         let mut digits = Digits::default();
         for place in 2..digits.len() {
             digits[place] = rank / WEIGHTS[place] % (place as u32 + 1);
@@ -71,26 +73,34 @@ impl Index {
     }
 
     fn number(&self, homes: &Cells) -> usize {
-        let (cells, mut digits) = (self.grid.cells(), Digits::default());
-        let (mut blank, mut place, mut later) = (0, 0, 0u32);
+        let cells = self.grid.cells();
+        let mut digits = Digits::default();
+        let mut blank = 0;
+        let mut place = 0;
+        // The set of tiles that come later in reading order.
+        let mut later = 0u32;
         for (cell, &home) in homes[..cells].iter().enumerate().rev() {
             if usize::from(home) == cells - 1 {
                 blank = cell;
             } else {
                 digits[place] = (later & ((1 << home) - 1)).count_ones();
-                (place, later) = (place + 1, later | 1 << home);
+                place += 1;
+                later |= 1 << home;
             }
         }
         self.pack(&digits, blank)
     }
 
     fn homes(&self, number: usize) -> Cells {
-        let ((digits, blank), last) = (self.unpack(number), self.grid.cells() - 1);
-        // The homes not yet placed, a nibble each from the least.
-        let (mut homes, mut unused) = ([0; MAX_CELLS], 0xBA98_7654_3210_u64);
+        let (digits, blank) = self.unpack(number);
+        let last = self.grid.cells() - 1;
+        let mut homes = [0; MAX_CELLS];
+        // The tiles that are not placed yet, four bits each, with the smallest lowest.
+        let mut unused = 0xBA98_7654_3210_u64;
         for (read, digit) in digits[..last].iter().rev().enumerate() {
             let below = (1 << (4 * digit)) - 1;
-            homes[read + usize::from(read >= blank)] = (unused >> (4 * digit) & 15) as u8;
+            let cell = if read < blank { read } else { read + 1 };
+            homes[cell] = (unused >> (4 * digit) & 15) as u8;
             unused = unused & below | unused >> 4 & !below;
         }
         homes[blank] = last as u8;
@@ -98,12 +108,16 @@ impl Index {
     }
 }
 
-/// Swaps the tile whose digit is at `place` with the next one in the reading. The greater has the greater digit.
+/// Swaps the tile whose digit is at `place` with the next one in the reading. The greater has the
+/// greater digit.
 #[inline]
 fn swap(digits: &mut Digits, place: usize) {
-    let (first, second) = (digits[place], digits[place - 1]);
-    let falling = u32::from(first > second);
-    (digits[place], digits[place - 1]) = (second + 1 - falling, first - falling);
+    let first = digits[place];
+    let second = digits[place - 1];
+    // The swap removes an inversion or adds one. A branch here would be unpredictable.
+    let was_inverted = u32::from(first > second);
+    digits[place] = second + 1 - was_inverted;
+    digits[place - 1] = first - was_inverted;
 }
 
 impl Graph for Index {
@@ -118,23 +132,27 @@ impl Graph for Index {
     #[inline]
     fn neighbours(&self, number: usize, mut each: impl FnMut(usize)) {
         let (digits, blank) = self.unpack(number);
+        let [above, left, right, below] = self.beside[blank];
         // The digits at `later` and above are those of the tiles before the blank.
-        let ([above, left, right, below], later) =
-            (self.beside[blank], self.grid.cells() - 1 - blank);
-        [left, right]
-            .into_iter()
-            .flatten()
-            .for_each(|cell| each(number - blank + cell));
+        let later = self.grid.cells() - 1 - blank;
+        if let Some(cell) = left {
+            each(number - blank + cell);
+        }
+        if let Some(cell) = right {
+            each(number - blank + cell);
+        }
         if let Some(cell) = above {
             let mut digits = digits;
-            (later + 1..later + self.grid.columns)
-                .rev()
-                .for_each(|place| swap(&mut digits, place));
+            for place in (later + 1..later + self.grid.columns).rev() {
+                swap(&mut digits, place);
+            }
             each(self.pack(&digits, cell));
         }
         if let Some(cell) = below {
             let mut digits = digits;
-            (later + 1 - self.grid.columns..later).for_each(|place| swap(&mut digits, place));
+            for place in later + 1 - self.grid.columns..later {
+                swap(&mut digits, place);
+            }
             each(self.pack(&digits, cell));
         }
     }
@@ -146,7 +164,8 @@ impl Puzzle for Slide {
     fn index(&self) -> Result<Index> {
         if self.grid.cells() > MOST_CELLS {
             return Err(Error::Refused(format!(
-                "a complete table has at most {MOST_CELLS} cells, so a board of {} is for foregone prove",
+                "a complete table has at most {MOST_CELLS} cells, so a board of {} is for \
+                 foregone prove",
                 self.full_name()
             )));
         }
@@ -193,11 +212,14 @@ mod tests {
                 for number in (0..5_000).map(|draw| draw * 104_729_003 % index.entries()) {
                     let at = game.position(&index, number);
                     assert_eq!(game.number(&index, &at), Some(number));
-                    let (mut by_rules, mut by_digits) = (BTreeSet::new(), BTreeSet::new());
-                    game.moves(&at, |mv| {
-                        by_rules.extend(game.number(&index, &game.play(&at, mv).next))
+                    let mut by_rules = BTreeSet::new();
+                    for mv in game.neighbour_moves(&at) {
+                        by_rules.insert(game.number(&index, &game.play(&at, mv).next).unwrap());
+                    }
+                    let mut by_digits = BTreeSet::new();
+                    index.neighbours(number, |other| {
+                        by_digits.insert(other);
                     });
-                    index.neighbours(number, |other| by_digits.extend([other]));
                     assert_eq!(by_digits, by_rules);
                 }
             }

@@ -1,4 +1,5 @@
-//! Sliding tiles in text: a board is its tiles row by row, with 0 for the blank, and a move is a tile's number.
+//! Sliding tiles in text: a board is its tiles row by row, with 0 for the blank, and a move is a
+//! tile's number.
 
 use foregone_core::{
     kit::pasted,
@@ -10,7 +11,7 @@ use rand::{
     seq::{IndexedRandom, SliceRandom},
 };
 
-use super::rules::{Cell, Position, Slide};
+use super::rules::{Cell, Parity, Position, Slide};
 
 /// The random moves of a deal on a board where a full shuffle would take long to solve.
 const SCRAMBLE: usize = 40;
@@ -24,27 +25,38 @@ fn counted(count: usize, noun: &str) -> String {
 impl Slide {
     /// Why a board cannot be solved, if it cannot.
     pub(super) fn obstacle(&self, at: &Position) -> Option<String> {
-        let (inversions, rows_away) = (!at.solvable).then(|| self.parity(at))?;
-        let blank = rows_away.map(|rows| {
-            format!(
+        if at.solvable {
+            return None;
+        }
+        let Parity {
+            inversions,
+            blank_rows,
+        } = self.parity(at);
+        let total = match blank_rows {
+            Some(rows) => format!(
                 " and the blank is {} from its own; the sum",
                 counted(rows, "row")
-            )
-        });
+            ),
+            None => "; that number".into(),
+        };
         Some(format!(
-            "{UNSOLVABLE}: the tiles have {} (pairs out of order){} is odd, and no move can make it even",
+            "{UNSOLVABLE}: the tiles have {} (pairs out of order){total} is odd, and no move can \
+             make it even",
             counted(inversions, "inversion"),
-            blank.unwrap_or("; that number".into()),
         ))
     }
 
-    /// Names the other goal, for a board that can reach only that one. Published sets of boards use either.
+    /// Names the other goal, for a board that can reach only that one. Published sets of boards use
+    /// either.
     fn note_on_other_goal(&self, at: &Position) -> Option<String> {
         if at.solvable {
             return None;
         }
         let other = Slide::new(self.grid.rows, self.grid.columns, !self.blank_first).ok()?;
-        let there = Some(other.arranged(at.tiles)).filter(|there| there.solvable)?;
+        let there = other.arranged(at.tiles);
+        if !there.solvable {
+            return None;
+        }
         let place = if other.blank_first { "first" } else { "last" };
         let distance = other
             .distance_if_near(&there)
@@ -58,25 +70,32 @@ impl Slide {
 
     /// A board that can be solved and is not solved yet.
     pub(super) fn shuffled(&self, seed: u64) -> Position {
-        let (cells, mut random, mut at) = (
-            self.grid.cells(),
-            ChaCha8Rng::seed_from_u64(seed),
-            self.goal(),
-        );
+        let cells = self.grid.cells();
+        let is_quick_to_solve = cells <= 12 || (cells <= 16 && self.grid.upright().columns > 2);
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let mut at = self.goal();
         while self.end(&at).is_some() {
-            if cells <= 12 || (cells <= 16 && self.grid.upright().columns > 2) {
+            if is_quick_to_solve {
                 at.tiles[..cells].shuffle(&mut random);
                 at = self.arranged(at.tiles);
-                continue;
+            } else {
+                at = self.scrambled(at, &mut random);
             }
-            let mut back = None;
-            for _ in 0..SCRAMBLE {
-                let mut onward = Vec::new();
-                self.moves(&at, |mv| onward.extend((Some(mv) != back).then_some(mv)));
-                back = Some(Cell(at.blank));
-                at = onward
-                    .choose(&mut random)
-                    .map_or(at, |&mv| self.play(&at, mv).next);
+        }
+        at
+    }
+
+    /// The board after a random walk that never takes back its last move.
+    fn scrambled(&self, mut at: Position, random: &mut ChaCha8Rng) -> Position {
+        let mut back = None;
+        for _ in 0..SCRAMBLE {
+            let onward: Vec<Cell> = self
+                .neighbour_moves(&at)
+                .filter(|&mv| Some(mv) != back)
+                .collect();
+            back = Some(Cell(at.blank));
+            if let Some(&mv) = onward.choose(random) {
+                at = self.play(&at, mv).next;
             }
         }
         at
@@ -94,14 +113,10 @@ impl Notation for Slide {
         }
         let (at, rest) = self.read_board(position)?;
         // A picture may be pasted with the remarks under it.
-        Ok(Some((
-            at,
-            if !at.solvable && rest.starts_with(UNSOLVABLE) {
-                ""
-            } else {
-                rest
-            },
-        )))
+        if !at.solvable && rest.starts_with(UNSOLVABLE) {
+            return Ok(Some((at, "")));
+        }
+        Ok(Some((at, rest)))
     }
 
     fn read_move(&self, at: &Position, word: &str) -> Result<Cell> {
@@ -141,23 +156,22 @@ impl Notation for Slide {
 
     fn draw(&self, at: &Position) -> String {
         let width = (self.grid.cells() - 1).to_string().len() + 1;
-        let cell = |&tile: &u8| {
-            format!(
-                "{:>width$}",
-                if tile == 0 {
+        let mut lines = Vec::new();
+        for row in at.tiles[..self.grid.cells()].chunks(self.grid.columns) {
+            let mut line = String::new();
+            for &tile in row {
+                let label = if tile == 0 {
                     ".".into()
                 } else {
                     tile.to_string()
-                }
-            )
-        };
-        let rows = at.tiles[..self.grid.cells()]
-            .chunks(self.grid.columns)
-            .map(|row| row.iter().map(cell).collect());
-        rows.chain(self.obstacle(at))
-            .chain(self.note_on_other_goal(at))
-            .collect::<Vec<String>>()
-            .join("\n")
+                };
+                line += &format!("{label:>width$}");
+            }
+            lines.push(line);
+        }
+        lines.extend(self.obstacle(at));
+        lines.extend(self.note_on_other_goal(at));
+        lines.join("\n")
     }
 
     fn picture(&self, at: &Position) -> Picture {
@@ -184,14 +198,14 @@ impl Notation for Slide {
 
 impl Insight<Slide> for Slide {
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
-        let facts = [
-            ("reason", self.obstacle(at)),
-            ("note", self.note_on_other_goal(at)),
-        ];
+        let mut facts = Vec::new();
+        if let Some(reason) = self.obstacle(at) {
+            facts.push(("reason", reason.into()));
+        }
+        if let Some(note) = self.note_on_other_goal(at) {
+            facts.push(("note", note.into()));
+        }
         facts
-            .into_iter()
-            .filter_map(|(name, fact)| Some((name, fact?.into())))
-            .collect()
     }
 
     fn ends_by_theory(&self, at: &Position) -> bool {

@@ -1,7 +1,9 @@
-//! Additive patterns: the tiles are parted into groups, and each group is solved with the other tiles moving for free.
+//! Additive pattern databases: the tiles are partitioned into groups, and each group is solved with
+//! the other tiles moving for free.
 //!
-//! A move shifts a tile of one group only, so the sum of the groups' distances is never more than the board's (Korf and
-//! Felner, 2002). Everything here is in standard form, where a tile is named by its home.
+//! A move shifts a tile of one group only, so the sum of the groups' distances is never more than
+//! the board's (Korf and Felner, 2002). Everything here is in standard form, where a tile is named
+//! by its home.
 
 use arrayvec::ArrayVec;
 use foregone_core::methods::sweep::layers::Graph;
@@ -10,11 +12,12 @@ use super::grid::Grid;
 
 /// The most tiles in a group.
 pub const MOST_TILES: usize = 7;
-/// The most cells of a board whose patterns can be swept, since a set of cells is a word.
+/// The most cells of a board whose patterns can be solved, since a set of cells is a `u64`.
 pub const MOST_CELLS: usize = 64;
 
-/// The tiles of each group. A group has an entry for each list of its tiles' cells, read as a number with the first
-/// tile's as its lowest digit; and the groups' entries follow one another.
+/// The tiles of each group. A group has an entry for each list of its tiles' cells. The entry's
+/// index is that list read as a number, with the first tile's cell as the lowest digit. The groups'
+/// entries are stored one after another.
 pub type Groups = Vec<Vec<u8>>;
 
 /// The largest group, up to 6, that has at most so many entries.
@@ -24,8 +27,9 @@ pub fn largest_group(grid: Grid, entries: usize) -> usize {
 
 /// Groups of `size` tiles whose homes lie close together, because those hinder each other most.
 ///
-/// Bands of rows are read a column at a time, to and fro, from the blank's home. So the tiles around that are in one
-/// group and the short group is far from it, which halves a search on 4x4.
+/// Bands of rows are read a column at a time, in alternating directions, starting at the blank's
+/// home. So the tiles around that cell are in one group and the short group is far from it, which
+/// halves a search on 4x4.
 pub fn groups(grid: Grid, size: usize) -> Groups {
     if (grid.rows, grid.columns, size) == (4, 4, 6) {
         // The best of the partitions that were tried, and a fifth better than the general one.
@@ -35,30 +39,27 @@ pub fn groups(grid: Grid, size: usize) -> Groups {
             vec![2, 1, 0],
         ];
     }
-    let (height, last) = (
-        size.div_ceil(if grid.columns == 3 { 3 } else { 2 }),
-        grid.cells() - 1,
-    );
+    let band_height = size.div_ceil(if grid.columns == 3 { 3 } else { 2 });
+    let last = grid.cells() - 1;
     let mut homes: Vec<_> = (0..last).map(|home| home as u8).collect();
     homes.sort_by_key(|&home| {
         let back = last - usize::from(home);
-        let (band, column) = (back / grid.columns / height, back % grid.columns);
-        (
-            band,
-            if band % 2 == 0 {
-                column
-            } else {
-                grid.columns - column
-            },
-            back,
-        )
+        let band = back / grid.columns / band_height;
+        let column = back % grid.columns;
+        let along = if band.is_multiple_of(2) {
+            column
+        } else {
+            grid.columns - column
+        };
+        (band, along, back)
     });
     homes.chunks(size).map(Vec::from).collect()
 }
 
-/// One group as a graph. A node is an entry and the region of free cells that has the blank, which crosses it for free.
+/// One group as a graph. A node is an entry and the region of free cells that has the blank, which
+/// crosses it for free.
 ///
-/// The board has a path through all its cells, so 7 tiles part the rest into at most 8 regions.
+/// The board has a path through all its cells, so 7 tiles split the rest into at most 8 regions.
 pub struct Pattern {
     grid: Grid,
     homes: Vec<u8>,
@@ -75,10 +76,8 @@ impl Pattern {
                 .map(|cell| 1 << cell)
                 .sum()
         };
-        let (all, inner) = (
-            u64::MAX >> (MOST_CELLS - grid.cells()),
-            [without(0), without(grid.columns - 1)],
-        );
+        let all = u64::MAX >> (MOST_CELLS - grid.cells());
+        let inner = [without(0), without(grid.columns - 1)];
         groups
             .iter()
             .map(|homes| Pattern {
@@ -104,7 +103,8 @@ impl Pattern {
     #[inline]
     fn regions(&self, mut free: u64) -> impl Iterator<Item = u64> {
         std::iter::from_fn(move || {
-            let (mut region, mut before) = (free & free.wrapping_neg(), 0);
+            let mut region = free & free.wrapping_neg();
+            let mut before = 0;
             while region != before {
                 before = region;
                 region |= self.beside(region) & free;
@@ -117,11 +117,11 @@ impl Pattern {
 
     #[inline]
     fn node(&self, entry: usize, free: u64, blank: usize) -> usize {
-        entry << Self::LANE_BITS
-            | self
-                .regions(free)
-                .position(|region| region >> blank & 1 == 1)
-                .unwrap_or(0)
+        let region = self
+            .regions(free)
+            .position(|region| region >> blank & 1 == 1)
+            .unwrap_or(0);
+        entry << Self::LANE_BITS | region
     }
 }
 
@@ -139,43 +139,40 @@ impl Graph for Pattern {
     }
 
     fn goal(&self) -> usize {
-        let entry = self.homes.iter().rev().fold(0, |entry, &home| {
-            entry * self.grid.cells() + usize::from(home)
-        });
-        self.node(
-            entry,
-            self.homes
-                .iter()
-                .fold(self.all, |free, home| free ^ 1 << home),
-            self.grid.cells() - 1,
-        )
+        let mut entry = 0;
+        let mut free = self.all;
+        for &home in self.homes.iter().rev() {
+            entry = entry * self.grid.cells() + usize::from(home);
+            free ^= 1 << home;
+        }
+        self.node(entry, free, self.grid.cells() - 1)
     }
 
     #[inline]
     fn neighbours(&self, node: usize, mut each: impl FnMut(usize)) {
-        let (cells, entry) = (self.grid.cells(), node >> Self::LANE_BITS);
-        let (mut places, mut digits, mut free) =
-            (ArrayVec::<usize, MOST_TILES>::new(), entry, self.all);
+        let cells = self.grid.cells();
+        let entry = node >> Self::LANE_BITS;
+        let mut places = ArrayVec::<usize, MOST_TILES>::new();
+        let mut digits = entry;
+        let mut free = self.all;
         for _ in &self.homes {
-            places.push(digits % cells);
-            (free, digits) = (free ^ 1 << (digits % cells), digits / cells);
+            let cell = digits % cells;
+            places.push(cell);
+            free ^= 1 << cell;
+            digits /= cells;
         }
-        let (region, mut weight) = (
-            self.regions(free)
-                .nth(node % (1 << Self::LANE_BITS))
-                .unwrap_or(0),
-            1,
-        );
+        let region = self
+            .regions(free)
+            .nth(node % (1 << Self::LANE_BITS))
+            .unwrap_or(0);
+        let mut weight = 1;
         for from in places {
             let mut targets = self.beside(1 << from) & region;
             while targets != 0 {
                 let to = targets.trailing_zeros() as usize;
                 targets &= targets - 1;
-                each(self.node(
-                    entry + to * weight - from * weight,
-                    free ^ 1 << to ^ 1 << from,
-                    from,
-                ));
+                let moved = entry + to * weight - from * weight;
+                each(self.node(moved, free ^ 1 << to ^ 1 << from, from));
             }
             weight *= cells;
         }
@@ -192,13 +189,12 @@ mod tests {
         methods::sweep::layers::{UNREACHED, distances},
     };
 
-    /// Moves the blank a cell at a time, at a cost of 1 where it meets a tile of the group and of 0 elsewhere.
+    /// Moves the blank a cell at a time, at a cost of 1 where it meets a tile of the group and of 0
+    /// elsewhere.
     fn plain_distances(grid: Grid, homes: &[u8]) -> Vec<u8> {
         let mut least = vec![UNREACHED; grid.cells().pow(homes.len() as u32)];
-        let (mut queue, mut seen) = (
-            VecDeque::from([(homes.to_vec(), grid.cells() - 1, 0)]),
-            HashSet::new(),
-        );
+        let mut queue = VecDeque::from([(homes.to_vec(), grid.cells() - 1, 0)]);
+        let mut seen = HashSet::new();
         while let Some((places, blank, cost)) = queue.pop_front() {
             if !seen.insert((places.clone(), blank)) {
                 continue;
@@ -209,19 +205,12 @@ mod tests {
                 .fold(0, |entry, &cell| entry * grid.cells() + usize::from(cell));
             least[entry] = least[entry].min(cost);
             for cell in grid.beside(blank).into_iter().flatten() {
-                let moved: Vec<_> = places
-                    .iter()
-                    .map(|&at| {
-                        if usize::from(at) == cell {
-                            blank as u8
-                        } else {
-                            at
-                        }
-                    })
-                    .collect();
-                match moved == places {
-                    true => queue.push_front((moved, cell, cost)),
-                    false => queue.push_back((moved, cell, cost + 1)),
+                let mut moved = places.clone();
+                if let Some(tile) = moved.iter_mut().find(|at| usize::from(**at) == cell) {
+                    *tile = blank as u8;
+                    queue.push_back((moved, cell, cost + 1));
+                } else {
+                    queue.push_front((moved, cell, cost));
                 }
             }
         }

@@ -1,4 +1,5 @@
-//! Sliding tiles on a screen: numbered squares in a tray. A spot is named by its tile, and the blank's is 0.
+//! Sliding tiles on a screen: numbered squares in a tray. A spot is named by its tile, and the
+//! blank's is 0.
 
 use foregone_core::rules::{Error, Game, Notation, Paint, Picture, Result, Shape, text};
 
@@ -9,8 +10,10 @@ const ORDER: &str = "Put in order";
 
 impl Slide {
     pub(super) fn board(&self, at: &Position) -> Picture {
-        let (columns, mut picture) = (self.grid.columns, Picture::default());
-        let (width, height) = (columns as f32, self.grid.rows as f32);
+        let mut picture = Picture::default();
+        let columns = self.grid.columns;
+        let width = columns as f32;
+        let height = self.grid.rows as f32;
         let middle = [(width - 1.0) / 2.0, (height - 1.0) / 2.0];
         picture.add(Shape::rectangle(
             middle,
@@ -19,14 +22,8 @@ impl Slide {
             Paint::Dark,
         ));
         for (cell, &tile) in at.tiles[..self.grid.cells()].iter().enumerate() {
-            let square = |paint| {
-                Shape::rectangle(
-                    [(cell % columns) as f32, (cell / columns) as f32],
-                    0.92,
-                    0.92,
-                    paint,
-                )
-            };
+            let centre = [(cell % columns) as f32, (cell / columns) as f32];
+            let square = |paint| Shape::rectangle(centre, 0.92, 0.92, paint);
             picture.add(match tile {
                 0 => square(Paint::Dark).spot(0, "the blank"),
                 _ if self.home(tile) == cell => square(Paint::Light)
@@ -38,12 +35,9 @@ impl Slide {
         for mv in self.legal_moves(at) {
             picture.gesture(self.show_move(at, mv), [self.show_move(at, mv)]);
         }
-        picture.caption = if at.solvable {
-            ""
-        } else {
-            "Unsolvable by parity"
+        if !at.solvable {
+            picture.caption = "Unsolvable by parity".into();
         }
-        .into();
         picture.editing = "Click two cells to swap what is on them.".into();
         picture.tools = vec![SHUFFLE, ORDER];
         picture
@@ -67,7 +61,10 @@ impl Slide {
             // The board is the seed, so that each press gives another.
             [.., SHUFFLE] => Ok(Some(self.shuffled(crc32fast::hash(&at.tiles).into()))),
             [] => Ok(None),
-            [first] => cell(first).map(|_| None),
+            [first] => {
+                cell(first)?;
+                Ok(None)
+            }
             [first, second] => {
                 let mut tiles = at.tiles;
                 tiles.swap(cell(first)?, cell(second)?);

@@ -1,4 +1,4 @@
-//! Shortest solutions by iterative deepening, with the best estimates that there are or that may be built.
+//! Shortest solutions by IDA*, with the best heuristic that is stored or that may be built.
 
 use std::{
     cmp::Reverse,
@@ -23,8 +23,8 @@ use foregone_core::{
 
 use super::{
     database::{self, Database, Patterns},
-    descent::{Layout, Tree},
     grid::Grid,
+    ida_state::{Layout, Tree},
     patterns::{self, Pattern},
     repeats::Repeats,
     rules::{Cell, Position, Slide},
@@ -32,23 +32,23 @@ use super::{
 
 /// On a board of up to so many cells, every search is over at once, so no table is built for it.
 const SMALL_CELLS: usize = 9;
-/// On one of more, a table takes several seconds, so it is not built until a search lasts past [`GLANCE`].
+/// On a board of more cells than this, a table takes several seconds to build, so it is not built
+/// until a search has lasted past [`TRIAL_POLLS`].
 const QUICK_CELLS: usize = 16;
-/// The length of that first try, in calls to ask whether to stop. It is some tens of milliseconds.
-const GLANCE: u32 = 200;
+/// The length of that trial search, in checks of whether to stop. It is some tens of milliseconds.
+const TRIAL_POLLS: u32 = 200;
 /// A group that is solved in memory for one search has at most so many entries.
-const PASSING_ENTRIES: usize = 1 << 16;
+const IN_MEMORY_ENTRIES: usize = 1 << 16;
 
 pub struct SlideProver;
 
 impl Prover<Slide> for SlideProver {
     fn open(&self, game: &Slide, _: usize, _: usize) -> Box<dyn Proofs<Slide>> {
-        let (estimates, repeats) = (Estimates::by_steps(game.grid.upright()), OnceLock::new());
         Box::new(Solutions {
             game: game.clone(),
-            estimates,
+            estimates: Estimates::manhattan(game.grid.upright()),
             prepared: false,
-            repeats,
+            repeats: OnceLock::new(),
             searches: Deepening::default(),
         })
     }
@@ -73,8 +73,8 @@ impl Estimates {
         }
     }
 
-    /// Each tile's steps from its home.
-    fn by_steps(grid: Grid) -> Estimates {
+    /// The Manhattan distance, as a database with one tile in each group.
+    fn manhattan(grid: Grid) -> Estimates {
         let groups = patterns::groups(grid, 1);
         let steps =
             |&home: &u8| (0..grid.cells()).map(move |cell| grid.steps(cell, home.into()) as u8);
@@ -86,50 +86,52 @@ impl Estimates {
     }
 
     /// Small groups, solved in memory in a few milliseconds.
-    fn in_passing(grid: Grid, job: &Job) -> Result<Estimates> {
-        let groups = patterns::groups(grid, patterns::largest_group(grid, PASSING_ENTRIES));
-        let entries = Entries::Held(layers::distances(
-            &Pattern::of(grid, &groups),
-            "preparing",
-            job,
-            None,
-        )?);
+    fn in_memory(grid: Grid, job: &Job) -> Result<Estimates> {
+        let groups = patterns::groups(grid, patterns::largest_group(grid, IN_MEMORY_ENTRIES));
+        let distances = layers::distances(&Pattern::of(grid, &groups), "preparing", job, None)?;
+        let entries = Entries::Held(distances);
         Ok(Estimates {
             layout: Layout::new(grid, &groups),
             entries,
         })
     }
 
-    /// A table, unless it is damaged or past the budget, which the user is told.
+    /// The databases in a table. If it is damaged or over the memory budget, the user gets a note
+    /// and the result is `None`.
     fn mapped(grid: Grid, table: &Table, job: &Job) -> Option<Estimates> {
-        let open = || {
-            if table.bytes() > job.usable_memory() {
-                return Err(job.out_of_memory(&table.path().display().to_string()));
-            }
-            let database = Database::open(grid, table)?;
-            database.check()?;
-            Ok(Estimates {
-                layout: Layout::new(grid, &database.groups),
-                entries: Entries::Mapped(database),
-            })
-        };
-        open()
-            .inspect_err(|error: &Error| {
+        match Estimates::open(grid, table, job) {
+            Ok(estimates) => Some(estimates),
+            Err(error) => {
                 job.progress()
-                    .note(format!("passing over a table: {error}"))
-            })
-            .ok()
+                    .note(format!("passing over a table: {error}"));
+                None
+            }
+        }
     }
 
-    /// The strongest on the shelf. If that is weaker than the usual table, the usual one is built where it may be.
-    fn from_shelf(grid: Grid, shelf: &dyn TableSource<Slide>) -> Result<Option<Estimates>> {
-        let (job, mut tables) = (shelf.job(), shelf.tables());
+    fn open(grid: Grid, table: &Table, job: &Job) -> Result<Estimates> {
+        if table.bytes() > job.usable_memory() {
+            return Err(job.out_of_memory(&table.path().display().to_string()));
+        }
+        let database = Database::open(grid, table)?;
+        database.check()?;
+        Ok(Estimates {
+            layout: Layout::new(grid, &database.groups),
+            entries: Entries::Mapped(database),
+        })
+    }
+
+    /// The strongest stored table. If that is weaker than the default table, the default one is
+    /// built where that is allowed.
+    fn from_tables(grid: Grid, source: &dyn TableSource<Slide>) -> Result<Option<Estimates>> {
+        let job = source.job();
+        let mut tables = source.tables();
         let size = |table: &Table| database::group_size(grid, table.label().pieces);
         tables.retain(|table| table.label().method == database::METHOD);
         tables.sort_by_key(|table| Reverse(size(table)));
-        let (strong, weak) = tables.split_at(
-            tables.partition_point(|table| size(table) >= database::group_size(grid, None)),
-        );
+        let default_size = database::group_size(grid, None);
+        let (strong, weak) =
+            tables.split_at(tables.partition_point(|table| size(table) >= default_size));
         let first = |tables: &[Table]| {
             tables
                 .iter()
@@ -140,7 +142,7 @@ impl Estimates {
         }
         let is_wanted = (SMALL_CELLS + 1..=database::MOST_CELLS).contains(&grid.cells());
         let built = if is_wanted {
-            shelf.build(Arc::new(Patterns))?
+            source.build(Arc::new(Patterns))?
         } else {
             None
         };
@@ -160,72 +162,85 @@ struct Solutions {
 
 impl Solutions {
     fn shortest(&self, at: &Position, most: u32, controls: &Controls<Position>) -> Result<Reach> {
-        let (layout, homes) = (&self.estimates.layout, &self.game.standard(at));
-        let repeats = self
-            .repeats
-            .get_or_init(|| Repeats::new(self.game.grid.upright()));
+        if self.game.grid.rows == self.game.grid.columns {
+            self.search::<2>(at, most, controls)
+        } else {
+            self.search::<1>(at, most, controls)
+        }
+    }
+
+    fn search<const VIEWS: usize>(
+        &self,
+        at: &Position,
+        most: u32,
+        controls: &Controls<Position>,
+    ) -> Result<Reach> {
         let entries = match &self.estimates.entries {
             Entries::Held(entries) => entries,
             Entries::Mapped(database) => database.entries()?,
         };
-        let table = self.estimates.table();
-        match self.game.grid.rows == self.game.grid.columns {
-            true => self.searches.shortest(
-                &Tree::<2> {
-                    layout,
-                    entries,
-                    table,
-                    repeats,
-                    homes,
-                },
-                most,
-                controls,
-            ),
-            false => self.searches.shortest(
-                &Tree::<1> {
-                    layout,
-                    entries,
-                    table,
-                    repeats,
-                    homes,
-                },
-                most,
-                controls,
-            ),
+        let tree = Tree::<VIEWS> {
+            layout: &self.estimates.layout,
+            entries,
+            table: self.estimates.table(),
+            repeats: self
+                .repeats
+                .get_or_init(|| Repeats::new(self.game.grid.upright())),
+            homes: &self.game.standard(at),
+        };
+        self.searches.shortest(&tree, most, controls)
+    }
+
+    /// A shortest solution within the depth, in the game's own moves. It is replayed by the rules,
+    /// as a check on the search.
+    fn line(&self, at: &Position, controls: &Controls<Position>) -> Result<Option<Vec<Cell>>> {
+        let depth = controls.depth.unwrap_or(u32::MAX);
+        let Reach::Solved(directions) = self.shortest(at, depth, controls)? else {
+            return Ok(None);
+        };
+        match self.replay(*at, &directions) {
+            Some(line) => Ok(Some(line)),
+            None => Err(Error::Failed(
+                "the search's solution does not reach the goal".into(),
+            )),
         }
     }
 
-    /// A shortest solution within the depth, in the game's own moves. The rules have the last word on it.
-    fn line(&self, at: &Position, controls: &Controls<Position>) -> Result<Option<Vec<Cell>>> {
-        let Reach::Solved(ways) =
-            self.shortest(at, controls.depth.unwrap_or(u32::MAX), controls)?
-        else {
-            return Ok(None);
+    /// The moves that take the blank in these directions of the standard form, if they lead to the
+    /// goal.
+    fn replay(&self, mut at: Position, directions: &[u8]) -> Option<Vec<Cell>> {
+        let game = &self.game;
+        let mut line = Vec::new();
+        for &direction in directions {
+            let neighbours = game.grid.upright().beside(game.standard_cell(at.blank));
+            let cell = neighbours.get(usize::from(direction)).copied().flatten()?;
+            let mv = game.cell_of_standard(cell);
+            at = game.play(&at, mv).next;
+            line.push(mv);
+        }
+        (at == game.goal()).then_some(line)
+    }
+
+    /// The value of one board, or `None` if the search stops or reaches its depth.
+    fn value(&self, at: &Position, controls: &Controls<Position>) -> Result<Option<Value>> {
+        let depth = controls.depth.unwrap_or(u32::MAX);
+        let beside = self
+            .known_beside(at)
+            .filter(|&beside| beside.saturating_sub(1) <= depth);
+        let most = beside.map_or(depth, |beside| beside.saturating_sub(1));
+        let distance = match self.shortest(at, most, controls)? {
+            Reach::Solved(directions) => Some(directions.len() as u32),
+            Reach::Beyond => beside.map(|beside| beside + 1),
+            Reach::Stopped => None,
         };
-        let (game, mut at) = (&self.game, *at);
-        let make = |way: u8| {
-            let cell = (*game
-                .grid
-                .upright()
-                .beside(game.standard_cell(at.blank))
-                .get(usize::from(way))?)?;
-            at = game.play(&at, game.cell_of_standard(cell)).next;
-            Some(Cell(at.blank))
-        };
-        let line = ways
-            .into_iter()
-            .map(make)
-            .collect::<Option<Vec<_>>>()
-            .filter(|_| at == game.goal());
-        line.map(Some)
-            .ok_or_else(|| Error::Failed("the search's solution does not reach the goal".into()))
+        Ok(distance.map(|distance| Value::after(1, distance)))
     }
 
     /// The distance of some board that is one move from this one, if it is known.
     fn known_beside(&self, at: &Position) -> Option<u32> {
         let known = |mv| {
-            self.searches
-                .known(&self.game.standard(&self.game.play(at, mv).next)[..self.game.grid.cells()])
+            let homes = self.game.standard(&self.game.play(at, mv).next);
+            self.searches.known(&homes[..self.game.grid.cells()])
         };
         self.game.legal_moves(at).into_iter().find_map(known)
     }
@@ -240,27 +255,28 @@ impl Proofs<Slide> for Solutions {
         }
     }
 
-    fn prepare(&mut self, at: &Position, shelf: &dyn TableSource<Slide>) -> Result<()> {
-        let (grid, asked) = (self.game.grid.upright(), AtomicU32::new(0));
+    fn prepare(&mut self, at: &Position, source: &dyn TableSource<Slide>) -> Result<()> {
+        let grid = self.game.grid.upright();
         if self
             .estimates
             .table()
             .is_some_and(|table| table.check_unwritten().is_err())
         {
-            self.estimates = Estimates::by_steps(grid);
+            self.estimates = Estimates::manhattan(grid);
             self.prepared = false;
         }
-        let glance = Controls {
-            stop: &|| asked.fetch_add(1, Relaxed) >= GLANCE,
+        let polls = AtomicU32::new(0);
+        let trial = Controls {
+            stop: &|| polls.fetch_add(1, Relaxed) >= TRIAL_POLLS,
             ..Controls::default()
         };
-        if self.prepared || (grid.cells() > QUICK_CELLS && self.line(at, &glance)?.is_some()) {
+        if self.prepared || (grid.cells() > QUICK_CELLS && self.line(at, &trial)?.is_some()) {
             return Ok(());
         }
-        match Estimates::from_shelf(grid, shelf)? {
+        match Estimates::from_tables(grid, source)? {
             Some(estimates) => self.estimates = estimates,
             None if grid.cells() <= patterns::MOST_CELLS => {
-                self.estimates = Estimates::in_passing(grid, shelf.job())?
+                self.estimates = Estimates::in_memory(grid, source.job())?
             }
             None => {}
         }
@@ -283,29 +299,17 @@ impl Proofs<Slide> for Solutions {
         self.line(at, controls)
     }
 
-    /// A move changes the distance by exactly 1. So beside a solved board, only the shorter needs a search.
+    /// A move changes the distance by exactly 1. So next to a board of known distance, only the
+    /// shorter of the two possibilities needs a search.
     fn values(
         &self,
         positions: &[Position],
         controls: &Controls<Position>,
     ) -> Result<Vec<Option<Value>>> {
-        let depth = controls.depth.unwrap_or(u32::MAX);
-        let value = |at: &Position| {
-            let beside = self
-                .known_beside(at)
-                .filter(|&beside| beside.saturating_sub(1) <= depth);
-            let distance = match self.shortest(
-                at,
-                beside.map_or(depth, |beside| beside.saturating_sub(1)),
-                controls,
-            )? {
-                Reach::Solved(ways) => Some(ways.len() as u32),
-                Reach::Beyond => beside.map(|beside| beside + 1),
-                Reach::Stopped => None,
-            };
-            Ok(distance.map(|distance| Value::after(1, distance)))
-        };
-        positions.iter().map(value).collect()
+        positions
+            .iter()
+            .map(|at| self.value(at, controls))
+            .collect()
     }
 
     fn work(&self) -> Work {

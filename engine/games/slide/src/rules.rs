@@ -1,7 +1,8 @@
 //! The rules: a tile beside the blank slides into it, until the tiles are in order.
 //!
-//! Tables and searches see every board in *standard form*: turned so that it is upright with the blank's home last, and
-//! with each tile named by its home cell. So `slide:3x4`, `slide:4x3` and their `+blank-first` share their tables.
+//! Tables and searches see every board in *standard form*: turned so that it is upright with the
+//! blank's home last, and with each tile named by its home cell. So `slide:3x4`, `slide:4x3` and
+//! their `+blank-first` share their tables.
 
 use foregone_core::rules::{Error, Game, Result, Step, Value};
 
@@ -29,6 +30,18 @@ pub struct Position {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cell(pub u8);
 
+/// The two numbers whose sum tells whether a board can be solved.
+///
+/// A move along a row keeps the order of the tiles. A move along a column takes a tile past one
+/// fewer tiles than the width, and takes the blank to the next row. So no move changes the parity
+/// of the sum, and the goal can be reached exactly when it is even (Johnson and Story, 1879).
+pub struct Parity {
+    /// The pairs of tiles that are out of order.
+    pub inversions: usize,
+    /// The rows from the blank to its home, if the width is even.
+    pub blank_rows: Option<usize>,
+}
+
 impl Slide {
     pub fn new(rows: usize, columns: usize, blank_first: bool) -> Result<Slide> {
         if rows < 2 || columns < 2 {
@@ -42,7 +55,8 @@ impl Slide {
             )));
         }
         let grid = Grid { rows, columns };
-        let (mut to_standard, mut from_standard) = ([0; MAX_CELLS], [0; MAX_CELLS]);
+        let mut to_standard = [0; MAX_CELLS];
+        let mut from_standard = [0; MAX_CELLS];
         for (cell, image) in to_standard[..grid.cells()].iter_mut().enumerate() {
             let turned = if blank_first {
                 grid.cells() - 1 - cell
@@ -75,8 +89,8 @@ impl Slide {
 
     /// Whether the game of this full name has the same standard form.
     pub fn has_form_of(&self, name: &str) -> bool {
-        let (Grid { rows, columns }, plain) =
-            (self.grid, name.strip_suffix("+blank-first").unwrap_or(name));
+        let Grid { rows, columns } = self.grid;
+        let plain = name.strip_suffix("+blank-first").unwrap_or(name);
         plain == format!("slide:{rows}x{columns}") || plain == format!("slide:{columns}x{rows}")
     }
 
@@ -91,9 +105,12 @@ impl Slide {
 
     /// The tile that belongs on a cell.
     fn resident(&self, cell: usize) -> u8 {
-        match cell + usize::from(!self.blank_first) {
-            tile if tile == self.grid.cells() => 0,
-            tile => tile as u8,
+        if self.blank_first {
+            cell as u8
+        } else if cell + 1 == self.grid.cells() {
+            0
+        } else {
+            (cell + 1) as u8
         }
     }
 
@@ -104,30 +121,29 @@ impl Slide {
     /// The position with these tiles, which are one of each.
     pub fn arranged(&self, order: impl IntoIterator<Item = u8>) -> Position {
         let mut tiles = [0; MAX_CELLS];
-        tiles
-            .iter_mut()
-            .zip(order)
-            .for_each(|(slot, tile)| *slot = tile);
+        for (slot, tile) in tiles.iter_mut().zip(order) {
+            *slot = tile;
+        }
         let blank = tiles.iter().position(|&tile| tile == 0).unwrap_or(0) as u8;
-        let at = Position {
+        let mut at = Position {
             tiles,
             blank,
             solvable: true,
         };
-        let (inversions, rows_away) = self.parity(&at);
-        Position {
-            solvable: (inversions + rows_away.unwrap_or(0)).is_multiple_of(2),
-            ..at
-        }
+        let parity = self.parity(&at);
+        at.solvable = (parity.inversions + parity.blank_rows.unwrap_or(0)).is_multiple_of(2);
+        at
     }
 
-    /// The pairs of tiles that are out of order and, if the width is even, the rows from the blank to its home.
-    ///
-    /// A move along a row keeps the order. One along a column takes a tile past one fewer tiles than the width, and the
-    /// blank to the next row. So the sum keeps its parity; and the goal can be reached wherever it is even (Johnson and
-    /// Story, 1879).
-    pub fn parity(&self, at: &Position) -> (usize, Option<usize>) {
-        let (tiles, columns) = (&at.tiles[..self.grid.cells()], self.grid.columns);
+    /// A move for each cell beside the blank, even if the board is solved.
+    pub fn neighbour_moves(&self, at: &Position) -> impl Iterator<Item = Cell> {
+        let cells = self.grid.beside(at.blank.into()).into_iter().flatten();
+        cells.map(|cell| Cell(cell as u8))
+    }
+
+    pub fn parity(&self, at: &Position) -> Parity {
+        let tiles = &at.tiles[..self.grid.cells()];
+        let columns = self.grid.columns;
         let passed = |cell: usize| {
             tiles[cell..]
                 .iter()
@@ -135,10 +151,10 @@ impl Slide {
                 .count()
         };
         let rows_away = (usize::from(at.blank) / columns).abs_diff(self.home(0) / columns);
-        (
-            (0..tiles.len()).map(passed).sum(),
-            columns.is_multiple_of(2).then_some(rows_away),
-        )
+        Parity {
+            inversions: (0..tiles.len()).map(passed).sum(),
+            blank_rows: columns.is_multiple_of(2).then_some(rows_away),
+        }
     }
 
     /// A position in standard form: for each cell, the home of what is on it.
@@ -153,11 +169,8 @@ impl Slide {
     /// The position with this standard form.
     pub fn of_standard(&self, homes: &Cells) -> Position {
         let tile = |&image: &u8| {
-            self.resident(
-                self.cell_of_standard(homes[usize::from(image)].into())
-                    .0
-                    .into(),
-            )
+            let Cell(home) = self.cell_of_standard(homes[usize::from(image)].into());
+            self.resident(home.into())
         };
         self.arranged(self.to_standard[..self.grid.cells()].iter().map(tile))
     }
@@ -191,13 +204,10 @@ impl Game for Slide {
             .then_some(Value::after(1, 0))
     }
 
-    fn moves(&self, at: &Position, each: impl FnMut(Cell)) {
-        self.grid
-            .beside(at.blank.into())
-            .into_iter()
-            .flatten()
-            .map(|cell| Cell(cell as u8))
-            .for_each(each);
+    fn moves(&self, at: &Position, mut each: impl FnMut(Cell)) {
+        for mv in self.neighbour_moves(at) {
+            each(mv);
+        }
     }
 
     fn play(&self, at: &Position, Cell(cell): Cell) -> Step<Position> {

@@ -8,7 +8,7 @@ use foregone_core::{
 use super::{
     grid::{Grid, MAX_CELLS},
     rules::{Position, Slide},
-    typed::{MOST_WORDS, Typed, is_gap, lines_of, tile, words_of},
+    scanner::{MOST_WORDS, TileWords, is_gap, lines_of, tile, words_of},
 };
 
 /// A message lists no more tiles than this.
@@ -16,8 +16,8 @@ const MOST_NAMED: usize = 8;
 
 /// The size that the first line states, as `N`, `ROWS COLUMNS` or `ROWSxCOLUMNS`.
 ///
-/// Numbers alone could be the first tiles. They are a size if a whole board of that size follows, or if they are too
-/// few for a row.
+/// Numbers alone could be the first tiles. They are a size if a whole board of that size follows,
+/// or if they are too few for a row.
 fn size_line(lines: &[&str]) -> Option<Grid> {
     let (line, below) = lines.split_first()?;
     let side = |number: &str| {
@@ -35,25 +35,29 @@ fn size_line(lines: &[&str]) -> Option<Grid> {
         rows: side(rows)?,
         columns: side(columns)?,
     };
-    let typed = Typed::of(below, MOST_WORDS);
+    let typed = TileWords::of(below, MOST_WORDS);
     let tiles: Vec<_> = typed.words.iter().map_while(|word| tile(word)).collect();
     let is_whole = tiles.len() >= grid.cells()
         && tiles.iter().all(|&tile| tile < grid.cells())
         && (0..grid.cells()).all(|tile| tiles[..grid.cells()].contains(&tile));
-    let is_shorter = matches!(Typed::of(lines, MOST_WORDS).breaks[..], [first, second, ..] if first < second - first);
+    let is_shorter = match TileWords::of(lines, MOST_WORDS).breaks[..] {
+        [first, second, ..] => first < second - first,
+        _ => false,
+    };
     (is_whole || is_shorter).then_some(grid)
 }
 
-/// The size of the set-up that `position` starts with: the one that it states, that of its rows, or else a square.
+/// The size of the set-up that `position` starts with: the one that it states, that of its rows, or
+/// else a square.
 ///
-/// Moves may follow, so the greatest tile tells more than the count. A faulty set-up gets the size that it is nearest
-/// to, so that the fault can be named.
+/// Moves may follow, so the greatest tile tells more than the count. A faulty set-up gets the size
+/// that it is nearest to, so that the fault can be named.
 pub fn size_shown(position: &str) -> Option<(usize, usize)> {
     let lines = lines_of(position);
     if let Some(grid) = size_line(&lines) {
         return Some((grid.rows, grid.columns));
     }
-    let typed = Typed::of(&lines, MOST_WORDS);
+    let typed = TileWords::of(&lines, MOST_WORDS);
     let tiles: Vec<_> = typed.words.iter().map_while(|word| tile(word)).collect();
     let cells = tiles
         .iter()
@@ -79,7 +83,7 @@ pub fn size_shown(position: &str) -> Option<(usize, usize)> {
 
 /// The error for the first word that is no tile of any board, if there is one.
 pub fn stray_word(position: &str) -> Option<Error> {
-    let word = Typed::of(&lines_of(position), MAX_CELLS)
+    let word = TileWords::of(&lines_of(position), MAX_CELLS)
         .words
         .into_iter()
         .find(|word| tile(word).is_none())?;
@@ -99,7 +103,9 @@ fn complaint(tiles: Vec<usize>, fault: &str) -> Option<String> {
         }
     };
     let mut names: Vec<_> = tiles.iter().take(MOST_NAMED).map(name).collect();
-    names.extend((tiles.len() > MOST_NAMED).then(|| format!("{} more", tiles.len() - MOST_NAMED)));
+    if tiles.len() > MOST_NAMED {
+        names.push(format!("{} more", tiles.len() - MOST_NAMED));
+    }
     Some(match names.split_last()? {
         (only, []) => format!("tile {only} is {fault}"),
         (last, others) => format!("tiles {} and {last} are {fault}", others.join(", ")),
@@ -127,7 +133,8 @@ impl Slide {
         };
         if self.read_tiles(position, &lines).is_ok_and(is_legal) {
             return Err(Error::Input(format!(
-                "the set-up's first line may be its size, or its first tiles; write a size as {rows}x{columns}, or \
+                "the set-up's first line may be its size, or its first tiles; write a size as \
+                 {rows}x{columns}, or \
                  else put the tiles on one line"
             )));
         }
@@ -138,43 +145,31 @@ impl Slide {
     fn read_tiles<'a>(&self, position: &'a str, lines: &[&'a str]) -> Result<(Position, &'a str)> {
         let columns = self.grid.columns;
         let cells = self.grid.cells();
-        let typed = Typed::of(lines, cells);
+        let typed = TileWords::of(lines, cells);
         let mut tiles = Vec::new();
         let mut counts = vec![0; cells];
         let mut faults = Vec::new();
         for word in &typed.words {
-            let unknown = || {
-                format!(
-                    "there is no tile {}: the tiles are 1 to {}, and 0 is the blank",
-                    text::quote(word),
-                    cells - 1
-                )
-            };
             match tile(word) {
                 Some(tile) if tile < cells => {
                     tiles.push(tile as u8);
                     counts[tile] += 1;
                 }
-                _ if faults.is_empty() => faults.push(unknown()),
+                _ if faults.is_empty() => faults.push(format!(
+                    "there is no tile {}: the tiles are 1 to {}, and 0 is the blank",
+                    text::quote(word),
+                    cells - 1
+                )),
                 _ => {}
             }
         }
-        faults.extend(complaint(
-            (0..cells).filter(|&tile| counts[tile] > 1).collect(),
-            "repeated",
-        ));
-        faults.extend(complaint(
-            (0..cells).filter(|&tile| counts[tile] == 0).collect(),
-            "missing",
-        ));
+        let repeated = (0..cells).filter(|&tile| counts[tile] > 1).collect();
+        let missing = (0..cells).filter(|&tile| counts[tile] == 0).collect();
+        faults.extend(complaint(repeated, "repeated"));
+        faults.extend(complaint(missing, "missing"));
         // Rows of another length are another puzzle, whose answer would differ.
-        if typed.width().is_some()
-            && !typed
-                .breaks
-                .iter()
-                .copied()
-                .eq((columns..typed.words.len()).step_by(columns))
-        {
+        let row_starts = (columns..typed.words.len()).step_by(columns);
+        if typed.width().is_some() && !row_starts.eq(typed.breaks.iter().copied()) {
             faults.push(format!(
                 "each row must have {columns} cells, since a size is rows x columns"
             ));

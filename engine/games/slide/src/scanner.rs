@@ -36,9 +36,10 @@ pub fn tile(word: &str) -> Option<usize> {
         .strip_suffix(".0")
         .filter(|whole| !whole.is_empty())
         .unwrap_or(word);
-    match word.bytes().all(|byte| byte.is_ascii_digit()) {
-        true => Some(word.parse().unwrap_or(usize::MAX)),
-        false => BLANKS.contains(&word).then_some(0),
+    if word.bytes().all(|byte| byte.is_ascii_digit()) {
+        Some(word.parse().unwrap_or(usize::MAX))
+    } else {
+        BLANKS.contains(&word).then_some(0)
     }
 }
 
@@ -67,7 +68,7 @@ pub fn lines_of(text: &str) -> Vec<&str> {
     let Some((place, heading)) = lines.iter().enumerate().find_map(heading) else {
         return lines;
     };
-    let first_row = usize::from(place == 0);
+    let first_row = if place == 0 { 1 } else { 0 };
     let labelled = lines[first_row..]
         .iter()
         .take_while(|line| words_of(line).count() == heading.columns + 1)
@@ -85,7 +86,7 @@ pub fn lines_of(text: &str) -> Vec<&str> {
 
 /// The tiles at the start of some lines.
 #[derive(Default)]
-pub struct Typed<'a> {
+pub struct TileWords<'a> {
     pub words: Vec<&'a str>,
     /// How many words come before each mark of a new row.
     pub breaks: Vec<usize>,
@@ -93,17 +94,17 @@ pub struct Typed<'a> {
     pub next: Option<&'a str>,
 }
 
-impl<'a> Typed<'a> {
+impl<'a> TileWords<'a> {
     /// Takes up to `most` tiles.
-    pub fn of(lines: &[&'a str], most: usize) -> Typed<'a> {
+    pub fn of(lines: &[&'a str], most: usize) -> TileWords<'a> {
         match packed_tiles(lines).filter(|&count| count <= most) {
-            Some(count) => Typed::split(lines, count, 1),
-            None => Typed::split(lines, most, usize::MAX),
+            Some(count) => TileWords::split(lines, count, 1),
+            None => TileWords::split(lines, most, usize::MAX),
         }
     }
 
     /// Takes up to `most` words, each of at most `longest` characters.
-    fn split(lines: &[&'a str], most: usize, longest: usize) -> Typed<'a> {
+    fn split(lines: &[&'a str], most: usize, longest: usize) -> TileWords<'a> {
         let barred: Vec<_> = lines
             .iter()
             .filter(|line| line.contains(words::is_bar))
@@ -119,14 +120,14 @@ impl<'a> Typed<'a> {
             .any(|word| tile(word) == Some(0));
         let gaps_are_blank = lines.len() > 1 && !has_blank && longest > 1;
 
-        let mut typed = Typed::default();
+        let mut typed = TileWords::default();
         for line in lines {
             let mut rest = *line;
             let mut starts_row = true;
             loop {
                 let (gap, after) = rest.split_at(rest.find(|c| !is_gap(c)).unwrap_or(rest.len()));
                 let is_margin = rest.len() == line.len() || after.is_empty();
-                let usual_separators = usize::from(!is_margin || is_framed);
+                let usual_separators = if is_margin && !is_framed { 0 } else { 1 };
                 let holds_a_cell = gap.matches(words::separates_cells).count() > usual_separators;
                 if gaps_are_blank && holds_a_cell && typed.words.len() < most {
                     typed.push(BLANKS[0], std::mem::take(&mut starts_row));
@@ -141,7 +142,7 @@ impl<'a> Typed<'a> {
                 let (word, after) =
                     after.split_at(end.map_or(after.len(), |(_, (place, _))| place));
                 if typed.words.len() == most {
-                    return Typed {
+                    return TileWords {
                         next: Some(word),
                         ..typed
                     };
@@ -171,7 +172,8 @@ impl<'a> Typed<'a> {
     }
 }
 
-/// The number of tiles, if a board has a character for each: `867254301`, `867/254/301`, or a word for each row.
+/// The number of tiles, if a board has a character for each: `867254301`, `867/254/301`, or a word
+/// for each row.
 fn packed_tiles(lines: &[&str]) -> Option<usize> {
     let count = |packed: &str| {
         let tiles: Option<Vec<_>> = packed
