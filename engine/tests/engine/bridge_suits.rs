@@ -68,10 +68,8 @@ fn a_bad_deal_is_named() {
 
 #[test]
 fn a_key_gives_back_its_position_and_nonsense_gives_none() {
-    let (game, mut random) = (
-        Suits::new(20, 3, false).unwrap(),
-        ChaCha8Rng::seed_from_u64(1),
-    );
+    let game = Suits::new(20, 3, false).unwrap();
+    let mut random = ChaCha8Rng::seed_from_u64(1);
     for word in [
         "WE".repeat(20),
         "WWEE".repeat(4) + ".EEEWWW." + &"EW".repeat(9),
@@ -95,7 +93,8 @@ fn a_key_gives_back_its_position_and_nonsense_gives_none() {
 /// There are 70 ways to own 8 cards, and 45 ways to cut them into three suits, or 9 into two.
 #[test]
 fn a_table_counts_every_deal_and_passes_its_audit() {
-    let (scratch, job) = (tempfile::tempdir().unwrap(), Job::new(Some(2)).unwrap());
+    let scratch = tempfile::tempdir().unwrap();
+    let job = Job::new(Some(2)).unwrap();
     let folder = Folder::new(scratch.path());
     for (name, deals) in [("bridge:4:3", 70 * 45u32), ("bridge:4:2", 70 * 9)] {
         let game = Catalog::standard().open(name).unwrap();
@@ -107,16 +106,9 @@ fn a_table_counts_every_deal_and_passes_its_audit() {
             .solve(&game, &game.label(&Options::default()).unwrap(), &job)
             .unwrap();
         let book = folder.book(&game).unwrap();
-        assert_eq!(
-            book.statistics(&job)
-                .unwrap()
-                .1
-                .counts
-                .iter()
-                .map(|count| &count.positions)
-                .sum::<BigUint>(),
-            deals.into()
-        );
+        let (_, statistics) = book.statistics(&job).unwrap();
+        let counted: BigUint = statistics.counts.iter().map(|count| &count.positions).sum();
+        assert_eq!(counted, deals.into());
         assert!(book.audit(&job).unwrap().exhaustive);
     }
 }

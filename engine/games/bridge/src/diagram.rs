@@ -1,7 +1,11 @@
-//! The diagram method for bridge: the deals of each size are solved from those with one card fewer.
+//! The decision-diagram solver for bridge. The deals of each size are solved from those with one
+//! card fewer.
+
+use std::hash::Hash;
 
 use foregone_core::{
     job::{Job, Layout, Plan, Task},
+    kit::misere_suffix,
     methods::{
         Reader, Solver,
         diagram::{self, CacheShape, Halt, Manager, Next, NodeId, Roots, Shape, SolvePlan},
@@ -17,32 +21,18 @@ use super::{
     edge::{CONSTANTS, Combine, Edge, FOLLOWER, LEADER, Swap, cache_bits, make_one},
     lead::{self, Duck, Lead, Outcomes},
     misere,
-    reader::BridgeReader,
+    reader::{BridgeReader, Outline},
     rules::Bridge,
 };
 
-/// Each card more takes about this much longer.
+/// The factor by which each extra card multiplies the time.
 const GROWTH: f64 = 1.55;
 const MISERE_GROWTH: f64 = 1.9;
 
 /// The solver.
 pub struct Diagram;
 
-/// The section `roots` of a table.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Outline {
-    /// The node of each size, from no cards.
-    pub roots: Vec<NodeId>,
-    /// The offset on the edge to it.
-    pub offsets: Vec<i8>,
-}
-
-impl Roots for Outline {
-    fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
-        self.roots.iter_mut()
-    }
-}
-
+/// The state of a solve between steps, which a checkpoint stores.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Sizes {
     /// The leader's tricks in the deals of 0, 1, 2, ... cards.
@@ -50,14 +40,16 @@ pub struct Sizes {
     next: Option<Layers>,
 }
 
-/// A size in hand. The first few cards of a deal lead to a few thousand requests of [`Lead`], in a layer for each card.
-/// Those are answered in steps from the deepest layer up, so that a long solve has places to stop.
+/// The work on the current size. The first few cards of a deal lead to a few thousand requests of
+/// [`Lead`], in a layer for each card. Those are answered in steps from the deepest layer up, so
+/// that a long solve has places to stop.
 #[derive(Clone, Serialize, Deserialize)]
 struct Layers {
     outcomes: Outcomes,
-    /// The layers that are finished.
+    /// The number of layers that are finished.
     finished: usize,
-    /// The answers of the last finished layer, and those so far of the next.
+    /// The answers of the last finished layer, and those so far of the next, in the order of the
+    /// layers' requests.
     answers: [Vec<Edge>; 2],
 }
 
@@ -80,26 +72,105 @@ fn stride(cards: usize) -> usize {
     1 << cards.saturating_sub(18).min(11)
 }
 
-/// The distinct requests after each number of cards, deepest first. Their order does not depend on the ids.
+/// The distinct children of a layer's requests, in the order in which they first appear.
+///
+/// A checkpoint stores answers without their requests, so it depends on this order.
+fn next_layer<T, C>(layer: &[T], children: impl Fn(T) -> C) -> Vec<T>
+where
+    T: Copy + Eq + Hash,
+    C: IntoIterator<Item = T>,
+{
+    let mut seen = FxHashSet::default();
+    let mut next = Vec::new();
+    for child in layer.iter().flat_map(|&request| children(request)) {
+        if seen.insert(child) {
+            next.push(child);
+        }
+    }
+    next
+}
+
+/// The third layer of a small fixed graph. The layout records it, so that a build that orders
+/// requests in another way does not resume this one's checkpoints.
+fn sample_layer() -> Vec<u8> {
+    let mut layer = vec![0];
+    for _ in 0..3 {
+        layer = next_layer(&layer, |node| [(3 * node + 2) % 7, (5 * node + 1) % 7]);
+    }
+    layer
+}
+
+/// The distinct requests after each number of cards, deepest first. Their order does not depend on
+/// node ids, which garbage collection changes.
 fn layers(manager: &Manager<3>, outcomes: Outcomes, cards: usize) -> Vec<Vec<Outcomes>> {
+    let children = |request| {
+        lead::branches(manager, request)
+            .into_iter()
+            .filter(|[won, _]| !won.is_none())
+            .map(lead::normal)
+    };
     let mut layers = vec![vec![lead::normal(outcomes)]];
-    while let Some(last) = layers
-        .last()
-        .filter(|last| last.len() < stride(cards) && layers.len() < cards)
+    while let Some(last) = layers.last()
+        && last.len() < stride(cards)
+        && layers.len() < cards
     {
-        let mut seen = FxHashSet::default();
-        let next = last
-            .iter()
-            .flat_map(|&request| lead::branches(manager, request))
-            .filter(|[won, _]| !won.is_none());
-        layers.push(
-            next.map(lead::normal)
-                .filter(|&request| seen.insert(request))
-                .collect(),
-        );
+        layers.push(next_layer(last, children));
     }
     layers.reverse();
     layers
+}
+
+impl Layers {
+    /// Answers up to `pieces` more requests of the first unfinished layer. Returns about what
+    /// fraction of all the layers' work is done.
+    fn advance(
+        &mut self,
+        manager: &Manager<3>,
+        layers: &[Vec<Outcomes>],
+        pieces: usize,
+    ) -> Result<f64, Halt> {
+        let layer = &layers[self.finished];
+        let below = self
+            .finished
+            .checked_sub(1)
+            .map_or(&[][..], |below| &layers[below]);
+        let [below_answers, answers] = &mut self.answers;
+        let known: FxHashMap<_, _> = below
+            .iter()
+            .copied()
+            .zip(below_answers.iter().copied())
+            .collect();
+        let lead = Lead {
+            known: below
+                .first()
+                .map(|[won, _]| (won.left()[0] + won.left()[1], &known)),
+        };
+        let requests = layer.get(answers.len()..).unwrap_or_default();
+        let batch = &requests[..pieces.min(requests.len())];
+        answers.extend(manager.apply_all(&lead, batch)?);
+        if requests.len() <= pieces {
+            *below_answers = std::mem::take(answers);
+            self.finished += 1;
+        }
+        if self.finished > 0 {
+            return Ok(1.0);
+        }
+        Ok((answers.len() as f64 / layer.len() as f64).sqrt())
+    }
+
+    /// The leader's tricks in the deals of `cards` a hand, once no layer is left.
+    fn first_trick(&self, manager: &Manager<3>, cards: u8) -> Result<Edge, Halt> {
+        // The misère game has no layers.
+        let Some(lower_leads) = self.answers[0].first() else {
+            return misere::first_trick(manager, self.outcomes, cards);
+        };
+        let [won, _] = self.outcomes;
+        // The one lead that the layers leave out is the highest card of all, which the follower
+        // ducks.
+        let ducked = manager.apply_one(&Duck, won)?;
+        let highest = make_one(manager, [Edge::NONE, ducked], [cards; 2])?;
+        manager.apply_one(&Combine::<true>, [lower_leads.plus(won.offset()), highest])
+    }
 }
 
 impl Bridge {
@@ -113,7 +184,7 @@ impl Bridge {
         }
     }
 
-    /// What [`Sizes`] depend on.
+    /// The choices that saved [`Sizes`] depend on.
     fn layout(&self) -> Layout {
         let strides: Vec<_> = (1..=self.cards).map(stride).collect();
         let original_strides: Vec<_> = (1..=self.cards)
@@ -127,12 +198,12 @@ impl Bridge {
                 json!({"node": 1, "marks": 0x0180_0000}),
             )
             .with("strides", strides, original_strides)
+            .with("order of requests", sample_layer(), [5, 6, 0, 3])
     }
 
     fn progress(&self, solved: usize, part: f64) -> Next {
-        let time = |cards: usize| {
-            if self.misere { MISERE_GROWTH } else { GROWTH }.powi(cards as i32 - self.cards as i32)
-        };
+        let growth = if self.misere { MISERE_GROWTH } else { GROWTH };
+        let time = |cards: usize| growth.powi(cards as i32 - self.cards as i32);
         Next::Step(
             format!("{} of {} cards", solved + 1, self.cards),
             time(solved) + part * (time(solved + 1) - time(solved)),
@@ -190,49 +261,11 @@ impl SolvePlan<3> for Bridge {
         } else {
             layers(manager, next.outcomes, cards)
         };
-        if let Some(layer) = layers.get(next.finished) {
-            let below = next
-                .finished
-                .checked_sub(1)
-                .map_or(&[][..], |below| &layers[below]);
-            let known: FxHashMap<_, _> = below
-                .iter()
-                .copied()
-                .zip(next.answers[0].iter().copied())
-                .collect();
-            let lead = Lead {
-                known: below
-                    .first()
-                    .map(|[won, _]| (won.left()[0] + won.left()[1], &known)),
-            };
-            let requests = layer.get(next.answers[1].len()..).unwrap_or_default();
-            next.answers[1]
-                .extend(manager.apply_all(&lead, &requests[..pieces.min(requests.len())])?);
-            if requests.len() <= pieces {
-                next.answers = [std::mem::take(&mut next.answers[1]), Vec::new()];
-                next.finished += 1;
-            }
-            let part = if next.finished == 0 {
-                (next.answers[1].len() as f64 / layer.len() as f64).sqrt()
-            } else {
-                1.0
-            };
+        if next.finished < layers.len() {
+            let part = next.advance(manager, &layers, pieces)?;
             return Ok(self.progress(cards - 1, 0.95 * part));
         }
-        let tricks = match next.answers[0].first() {
-            Some(under) => {
-                let highest = make_one(
-                    manager,
-                    [Edge::NONE, manager.apply_one(&Duck, next.outcomes[0])?],
-                    [cards as u8; 2],
-                )?;
-                manager.apply_one(
-                    &Combine::<true>,
-                    [under.plus(next.outcomes[0].offset()), highest],
-                )?
-            }
-            None => misere::first_trick(manager, next.outcomes, cards as u8)?,
-        };
+        let tricks = next.first_trick(manager, cards as u8)?;
         state.next = None;
         state.tricks.push(tricks);
         Ok(if cards == self.cards {
@@ -279,18 +312,26 @@ impl Solver<Bridge> for Diagram {
     }
 
     fn open(&self, bridge: &Bridge, table: &Table) -> Result<Box<dyn Reader<Bridge>>, Error> {
-        Ok(Box::new(BridgeReader::open(
-            bridge,
-            cards_of(bridge, &table.label().game).unwrap_or(0),
-            table,
-        )?))
+        let cards = cards_of(bridge, &table.label().game).unwrap_or(0);
+        Ok(Box::new(BridgeReader::open(bridge, cards, table)?))
     }
 }
 
 /// The size in a game's full name, if it is of the same variant.
 fn cards_of(bridge: &Bridge, name: &str) -> Option<usize> {
     name.strip_prefix("bridge:")?
-        .strip_suffix(foregone_core::kit::misere_suffix(bridge.misere))?
+        .strip_suffix(misere_suffix(bridge.misere))?
         .parse()
         .ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checkpoints that do not record their order of requests have this one.
+    #[test]
+    fn requests_are_in_the_order_of_their_first_appearance() {
+        assert_eq!(sample_layer(), [5, 6, 0, 3]);
+    }
 }

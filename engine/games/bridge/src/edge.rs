@@ -1,6 +1,8 @@
-//! Functions from deals to tricks, as diagrams with offsets on their edges, and the pointwise operations on them.
+//! Functions from deals to tricks, as diagrams with offsets on their edges, and the pointwise
+//! operations on them.
 //!
-//! A deal is read from the highest card down, and the leader's tricks are the sum of the offsets on its path.
+//! A deal is read from the highest card down, and the leader's tricks are the sum of the offsets on
+//! its path.
 //!
 //! ```text
 //! node   | follower's branch | leader's branch | 16 bits for each: the top half of its marks |
@@ -31,10 +33,15 @@ const LEFT: u32 = 0xffff;
 const OFFSET: u32 = 0xff << 24;
 
 /// A function on the rest of a deal: an offset plus the function of `node`, whose least value is 0.
-/// It carries what shortcuts need to know, so that they read no node.
+/// Its `marks` hold what the operations' shortcuts need, so that those read no node. From the
+/// highest bit down:
 ///
 /// ```text
-/// marks   | offset: 8 | total: 1 | the node's greatest value: 7 | leader's cards to come: 8 | follower's: 8 |
+/// | 8 bits | the offset                            |
+/// | 1 bit  | whether it has a value for every deal |
+/// | 7 bits | the node's greatest value             |
+/// | 8 bits | the leader's cards still to come      |
+/// | 8 bits | the follower's cards still to come    |
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Edge {
@@ -44,7 +51,7 @@ pub struct Edge {
 
 const _: () = assert!(size_of::<Edge>() == 8);
 
-/// The key and the answer of these operations, for ids of this width.
+/// The bits in the key and in the answer of these operations, for ids of this width.
 pub fn cache_bits(id: u32) -> (u32, u32) {
     (2 * id + 11, id + 16)
 }
@@ -90,12 +97,9 @@ impl Edge {
     #[inline(always)]
     #[must_use]
     pub fn plus(self, tricks: i8) -> Edge {
+        let marks = self.marks.wrapping_add((tricks as u32) << 24);
         Edge {
-            marks: pick(
-                self.is_none(),
-                0,
-                self.marks.wrapping_add((tricks as u32) << 24),
-            ),
+            marks: pick(self.is_none(), 0, marks),
             ..self
         }
     }
@@ -119,8 +123,8 @@ impl Edge {
     /// The functions after each owner's card.
     #[inline(always)]
     pub fn branches(self, manager: &Manager<3>) -> [Edge; 2] {
-        let ([follower, leader, marks], kept) =
-            (manager.words(self.node), self.marks & (OFFSET | LEFT));
+        let [follower, leader, marks] = manager.words(self.node);
+        let kept = self.marks & (OFFSET | LEFT);
         [
             self.child(follower, kept.wrapping_add(marks << 16).wrapping_sub(1)),
             self.child(
@@ -132,6 +136,7 @@ impl Edge {
 
     #[inline(always)]
     fn child(self, node: u32, marks: u32) -> Edge {
+        // A mask, since a branch on these conditions would be unpredictable.
         let mask = u32::from((node != 0) & (self.node.get() >= CONSTANTS)).wrapping_neg();
         Edge {
             node: NodeId::new(node & mask),
@@ -139,7 +144,7 @@ impl Edge {
         }
     }
 
-    /// The node with these branches, and the edge to it but for its id.
+    /// The words of the node with these branches, and the edge to it, which has no id yet.
     #[inline(always)]
     fn join([follower, leader]: [Edge; 2], left: [u8; 2]) -> ([u32; 3], Edge) {
         let least = |edge: Edge| {
@@ -150,23 +155,20 @@ impl Edge {
             }
         };
         let offset = least(follower).min(least(leader));
-        let (follower, leader) = (follower.plus(-offset), leader.plus(-offset));
+        let follower = follower.plus(-offset);
+        let leader = leader.plus(-offset);
         let total = ((left[FOLLOWER] == 0) | follower.is_total())
             & ((left[LEADER] == 0) | leader.is_total());
         let most = follower.most().max(leader.most());
         let marks = u32::from_le_bytes([left[FOLLOWER], left[LEADER], most as u8, offset as u8])
             | (TOTAL * u32::from(total));
-        (
-            [
-                follower.node.get(),
-                leader.node.get(),
-                follower.marks >> 16 | leader.marks & !LEFT,
-            ],
-            Edge {
-                node: NodeId::new(0),
-                marks,
-            },
-        )
+        let words = [
+            follower.node.get(),
+            leader.node.get(),
+            follower.marks >> 16 | leader.marks & !LEFT,
+        ];
+        let node = NodeId::new(0);
+        (words, Edge { node, marks })
     }
 
     #[inline(always)]
@@ -183,18 +185,30 @@ impl Edge {
     }
 }
 
-/// Makes the functions with these branches and cards to come, and gives each to its place in `answers`.
+/// A function that is to be made from its branches.
+pub struct Wanted {
+    /// Its index among the answers.
+    pub place: usize,
+    pub branches: [Edge; 2],
+    /// The cards still to come, by branch.
+    pub left: [u8; 2],
+}
+
+/// Makes each wanted function, and puts the edge to it in its place in `answers`.
 #[inline]
 pub fn make(
     manager: &Manager<3>,
-    wanted: impl Iterator<Item = (usize, [Edge; 2], [u8; 2])>,
+    wanted: impl Iterator<Item = Wanted>,
     answers: &mut [Edge],
 ) -> Result<(), Halt> {
-    let (mut nodes, mut places) = (
-        Vec::with_capacity(answers.len()),
-        Vec::with_capacity(answers.len()),
-    );
-    for (place, branches, left) in wanted {
+    let mut nodes = Vec::with_capacity(answers.len());
+    let mut places = Vec::with_capacity(answers.len());
+    for Wanted {
+        place,
+        branches,
+        left,
+    } in wanted
+    {
         if branches[0].is_none() && branches[1].is_none() {
             answers[place] = Edge::NONE;
             continue;
@@ -209,10 +223,17 @@ pub fn make(
 
 pub fn make_one(manager: &Manager<3>, branches: [Edge; 2], left: [u8; 2]) -> Result<Edge, Halt> {
     let mut answer = [Edge::NONE];
-    make(manager, std::iter::once((0, branches, left)), &mut answer).map(|()| answer[0])
+    let wanted = Wanted {
+        place: 0,
+        branches,
+        left,
+    };
+    make(manager, std::iter::once(wanted), &mut answer)?;
+    Ok(answer[0])
 }
 
-/// Implements what the operations share: an answer is an edge, and a shift is an offset to add to it.
+/// Implements what the operations share: an answer is an edge, and a shift is an offset to add to
+/// it.
 macro_rules! edges_are_answers {
     () => {
         type Answer = Edge;
@@ -243,10 +264,8 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
     #[inline(always)]
     fn triage(&self, [f, g]: [Edge; 2]) -> Triage<Edge, [Edge; 2], i8> {
         let order = |edge: Edge| i64::from(edge.offset()) << 32 | i64::from(edge.node.get());
-        let (low, high) = (
-            pick(order(f) <= order(g), f, g),
-            pick(order(f) <= order(g), g, f),
-        );
+        let low = pick(order(f) <= order(g), f, g);
+        let high = pick(order(f) <= order(g), g, f);
         let kept = if MAX { high } else { low };
         let is_clear = (low.node == high.node) | ((low.most() <= high.offset()) & kept.is_total());
         let known = pick(f.is_none(), g, pick(g.is_none(), f, kept));
@@ -286,15 +305,14 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
         answers: &mut [Edge],
     ) -> Result<(), Halt> {
         let branches = |[f, g]: &[Edge; 2]| {
-            let (f, g) = (f.branches(manager), g.branches(manager));
+            let f = f.branches(manager);
+            let g = g.branches(manager);
             [[f[0], g[0]], [f[1], g[1]]]
         };
-        let (children, mut results) = (
-            requests.iter().map(branches).collect::<Vec<_>>(),
-            vec![[Edge::NONE; 2]; requests.len()],
-        );
+        let children = requests.iter().map(branches).collect::<Vec<_>>();
+        let mut results = vec![[Edge::NONE; 2]; requests.len()];
         manager.apply(self, children.as_flattened(), results.as_flattened_mut())?;
-        // Most return an operand, and need no visit to the unique table.
+        // Most results equal an operand, and need no visit to the unique table.
         let mut fresh = Vec::with_capacity(requests.len());
         for (place, ((operands, children), result)) in
             requests.iter().zip(&children).zip(&results).enumerate()
@@ -303,23 +321,23 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
                 (result[0].pack() == children[0][side].pack())
                     & (result[1].pack() == children[1][side].pack())
             };
-            let (first, second) = (is(0), is(1));
+            let first = is(0);
+            let second = is(1);
             answers[place] = operands[usize::from(second)];
             if !(first | second) {
                 fresh.push(place);
             }
         }
-        make(
-            manager,
-            fresh
-                .into_iter()
-                .map(|place| (place, results[place], requests[place][0].left())),
-            answers,
-        )
+        let wanted = fresh.into_iter().map(|place| Wanted {
+            place,
+            branches: results[place],
+            left: requests[place][0].left(),
+        });
+        make(manager, wanted, answers)
     }
 }
 
-/// Minus a function of the deal with the hands swapped.
+/// The negation of a function, on the deal with the hands swapped.
 pub struct Swap;
 
 impl Operation<3> for Swap {
@@ -355,12 +373,10 @@ impl Operation<3> for Swap {
     ) -> Result<(), Halt> {
         let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(manager)).collect();
         let results = manager.apply_all(self, children.as_flattened())?;
-        let swapped = |(place, f): (usize, &Edge)| {
-            (
-                place,
-                [results[2 * place + 1], results[2 * place]],
-                [f.left()[1], f.left()[0]],
-            )
+        let swapped = |(place, f): (usize, &Edge)| Wanted {
+            place,
+            branches: [results[2 * place + 1], results[2 * place]],
+            left: [f.left()[1], f.left()[0]],
         };
         make(manager, requests.iter().enumerate().map(swapped), answers)
     }

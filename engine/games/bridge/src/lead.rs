@@ -1,15 +1,18 @@
 //! The leader's best first trick, from the values of the deals with one card fewer.
 //!
-//! A higher card never takes fewer tricks, so the follower either covers as
-//! cheaply as possible or plays the lowest card. Cards in sequence are alike, so the leader need only try the highest
-//! card of all, and those just under one of the follower's. `verify --deep` checks the result without either fact.
+//! A higher card never takes fewer tricks. So the follower either *covers*, winning the trick with
+//! the lowest card that can, or *ducks*, playing their lowest card. Cards in sequence are
+//! equivalent, so the leader need only try the highest card of all, and each card that is just
+//! under one of the follower's. The table's audit checks the result without using either fact.
 
 use foregone_core::methods::diagram::{Halt, Manager, Operation, Triage};
 use rustc_hash::FxHashMap;
 
-use super::edge::{Combine, DUCK, Edge, FOLLOWER, LEAD, LEADER, edges_are_answers, key, make};
+use super::edge::{
+    Combine, DUCK, Edge, FOLLOWER, LEAD, LEADER, Wanted, edges_are_answers, key, make,
+};
 
-/// A function of the deal without the follower's lowest card.
+/// Applies a function to the deal without the follower's lowest card.
 pub struct Duck;
 
 impl Operation<3> for Duck {
@@ -55,17 +58,18 @@ impl Operation<3> for Duck {
             } else {
                 results[2 * place + FOLLOWER]
             };
-            (
+            Wanted {
                 place,
-                [follower, results[2 * place + LEADER]],
-                f.left_with_a_duck(),
-            )
+                branches: [follower, results[2 * place + LEADER]],
+                left: f.left_with_a_duck(),
+            }
         };
         make(manager, requests.iter().enumerate().map(ducked), answers)
     }
 }
 
-/// The leader's tricks after winning the first, and after losing it, as functions of the cards that are then left.
+/// The leader's tricks after winning the first, and after losing it, as functions of the cards that
+/// are then left.
 pub type Outcomes = [Edge; 2];
 
 /// The best lead of a card just under one of the follower's.
@@ -74,10 +78,11 @@ pub struct Lead<'a> {
     pub known: Option<(u8, &'a FxHashMap<Outcomes, Edge>)>,
 }
 
-/// The requests that one expands into.
+/// The requests after a card of the follower's, and after a card of the leader's.
 #[inline(always)]
 pub fn branches(manager: &Manager<3>, [won, lost]: Outcomes) -> [Outcomes; 2] {
-    let (won, lost) = (won.branches(manager), lost.branches(manager));
+    let won = won.branches(manager);
+    let lost = lost.branches(manager);
     [[won[FOLLOWER], lost[FOLLOWER]], [won[LEADER], lost[LEADER]]]
 }
 
@@ -90,6 +95,18 @@ pub fn normal([won, lost]: Outcomes) -> Outcomes {
 #[inline(always)]
 fn with_a_trick([follower, leader]: [u8; 2]) -> [u8; 2] {
     [follower + 1, leader + 1]
+}
+
+/// The follower's two replies to a lead, or neither if the lead cannot beat `lower_leads`.
+#[inline(always)]
+fn replies(covered: Edge, ducked: Edge, lower_leads: Edge) -> [Edge; 2] {
+    let is_useless =
+        lower_leads.is_above(covered) || (!ducked.is_none() && lower_leads.is_above(ducked));
+    if is_useless {
+        [Edge::NONE; 2]
+    } else {
+        [covered, ducked]
+    }
 }
 
 impl Operation<3> for Lead<'_> {
@@ -140,9 +157,9 @@ impl Operation<3> for Lead<'_> {
             .collect();
         let mut later: Vec<[Edge; 2]> = requests.iter().map(|_| [Edge::NONE; 2]).collect();
         manager.apply(self, children.as_flattened(), later.as_flattened_mut())?;
-        later
-            .iter()
-            .for_each(|later| manager.prefetch(later[FOLLOWER].node));
+        for later in &later {
+            manager.prefetch(later[FOLLOWER].node);
+        }
         let won: Vec<Edge> = children
             .iter()
             .map(|children| children[FOLLOWER][0])
@@ -150,64 +167,48 @@ impl Operation<3> for Lead<'_> {
         let mut best = won.clone();
         manager.apply(&Duck, &won, &mut best)?;
 
-        // After a follower's card and then a leader's, that card may be led: it is covered, or the follower ducks.
+        // After a follower's card and then a leader's, that card may be led: it is covered, or the
+        // follower ducks.
         let mut under: Vec<[Edge; 2]> = later
             .iter()
             .map(|later| later[FOLLOWER].branches(manager))
             .collect();
-        let replies =
-            requests
-                .iter()
-                .zip(&best)
-                .zip(&under)
-                .map(|((&[_, lost], &ducked), under)| {
-                    let is_useless = under[LEADER].is_above(lost)
-                        || (!ducked.is_none() && under[LEADER].is_above(ducked));
-                    if is_useless {
-                        [Edge::NONE; 2]
-                    } else {
-                        [lost, ducked]
-                    }
-                });
+        let replies = requests
+            .iter()
+            .zip(&best)
+            .zip(&under)
+            .map(|((&[_, lost], &ducked), under)| replies(lost, ducked, under[LEADER]));
         let mut pairs: Vec<[Edge; 2]> = replies.collect();
         manager.apply(&Combine::<false>, &pairs, &mut best)?;
-        pairs
-            .iter_mut()
-            .zip(&under)
-            .zip(&best)
-            .for_each(|((pair, under), &here)| *pair = [under[LEADER], here]);
+        for ((pair, under), &here) in pairs.iter_mut().zip(&under).zip(&best) {
+            *pair = [under[LEADER], here];
+        }
         manager.apply(&Combine::<true>, &pairs, &mut best)?;
 
         let mut changed = Vec::with_capacity(requests.len());
         for (place, (under, &best)) in under.iter_mut().zip(&best).enumerate() {
-            if std::mem::replace(&mut under[LEADER], best).pack() != best.pack() {
+            if under[LEADER].pack() != best.pack() {
                 changed.push(place);
             }
+            under[LEADER] = best;
             answers[place] = later[place][FOLLOWER];
         }
         let left = |place: usize| requests[place][0].left();
-        make(
-            manager,
-            changed.into_iter().map(|place| {
-                (
-                    place,
-                    under[place],
-                    [left(place)[FOLLOWER], left(place)[LEADER] + 1],
-                )
-            }),
-            answers,
-        )?;
-        later
-            .iter_mut()
-            .zip(&*answers)
-            .for_each(|(later, &under)| later[FOLLOWER] = under);
-        make(
-            manager,
-            later
-                .iter()
-                .enumerate()
-                .map(|(place, &later)| (place, later, with_a_trick(left(place)))),
-            answers,
-        )
+        let wanted = changed.into_iter().map(|place| Wanted {
+            place,
+            branches: under[place],
+            left: [left(place)[FOLLOWER], left(place)[LEADER] + 1],
+        });
+        make(manager, wanted, answers)?;
+
+        for (later, &under) in later.iter_mut().zip(&*answers) {
+            later[FOLLOWER] = under;
+        }
+        let wanted = later.iter().enumerate().map(|(place, &branches)| Wanted {
+            place,
+            branches,
+            left: with_a_trick(left(place)),
+        });
+        make(manager, wanted, answers)
     }
 }

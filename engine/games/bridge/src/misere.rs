@@ -1,56 +1,74 @@
-//! The first trick of the misère game, with every lead and every reply, resting on no theorem.
+//! The first trick of the misère game, found by trying every lead and every reply.
 //!
 //! The leader wants few tricks, and the follower wants the leader to take many.
 
 use foregone_core::methods::diagram::{Halt, Manager, NodeId, Operation, Triage};
 
 use super::{
-    edge::{ANY_DUCK, ANY_LEAD, Combine, Edge, FOLLOWER, LEADER, edges_are_answers, key, make},
+    edge::{
+        ANY_DUCK, ANY_LEAD, Combine, Edge, FOLLOWER, LEADER, Wanted, edges_are_answers, key, make,
+    },
     lead::{Outcomes, branches},
 };
 
 /// The leader's tricks in the deals of `cards` a hand.
 pub fn first_trick(manager: &Manager<3>, outcomes: Outcomes, cards: u8) -> Result<Edge, Halt> {
-    manager.apply_one(
-        &AnyLead,
-        with_pairs(
-            manager,
-            vec![Request {
-                outcomes,
-                pair: Edge::NONE.node,
-                covered: Edge::NONE,
-                left: [cards; 2],
-            }],
-        )?[0],
-    )
+    let request = Request {
+        outcomes,
+        pair: Edge::NONE.node,
+        covered: Edge::NONE,
+        left: [cards; 2],
+    };
+    let requests = with_pairs(manager, vec![request])?;
+    manager.apply_one(&AnyLead, requests[0])
 }
 
-/// What the cards already read have left.
+/// The state after some cards of a deal have been read.
 #[derive(Clone, Copy)]
 struct Request {
     outcomes: Outcomes,
-    /// A node that stands for `outcomes`, less their shared offset. Three ids would not fit in a key.
+    /// A node that stands for `outcomes`, less their shared offset. Three ids would not fit in a
+    /// key.
     pair: NodeId,
     /// The best for the follower by covering with a card already read.
     covered: Edge,
     left: [u8; 2],
 }
 
-fn with_pairs(manager: &Manager<3>, mut requests: Vec<Request>) -> Result<Vec<Request>, Halt> {
-    let pair = |&Request {
-                    outcomes: [won, lost],
-                    ..
-                }: &Request| {
+impl Request {
+    /// The words of the node that stands for `outcomes`.
+    fn pair_words(&self) -> [u32; 3] {
+        let [won, lost] = self.outcomes;
+        let offset = lost.plus(-won.offset()).offset();
+        [won.node.get(), lost.node.get(), offset as u32]
+    }
+
+    /// The requests after a card of each player's. `cover` is the best cover once the follower has
+    /// one more card. Their `pair` is not set yet.
+    fn children(&self, manager: &Manager<3>, cover: Edge) -> [Request; 2] {
+        let outcomes = branches(manager, self.outcomes);
+        let [follower, leader] = self.left;
         [
-            won.node.get(),
-            lost.node.get(),
-            lost.plus(-won.offset()).offset() as u32,
+            Request {
+                outcomes: outcomes[FOLLOWER],
+                pair: Edge::NONE.node,
+                covered: cover,
+                left: [follower.saturating_sub(1), leader],
+            },
+            Request {
+                outcomes: outcomes[LEADER],
+                pair: Edge::NONE.node,
+                covered: self.covered.branches(manager)[LEADER],
+                left: [follower, leader - 1],
+            },
         ]
-    };
-    manager.make(
-        &requests.iter().map(pair).collect::<Vec<_>>(),
-        |place, id| requests[place].pair = id,
-    )?;
+    }
+}
+
+/// Sets the `pair` of each request.
+fn with_pairs(manager: &Manager<3>, mut requests: Vec<Request>) -> Result<Vec<Request>, Halt> {
+    let pairs: Vec<_> = requests.iter().map(Request::pair_words).collect();
+    manager.make(&pairs, |place, id| requests[place].pair = id)?;
     Ok(requests)
 }
 
@@ -95,18 +113,11 @@ impl Operation<3> for AnyLead {
         Edge::unpack(packed, request.left)
     }
 
-    fn prefetch(
-        &self,
-        manager: &Manager<3>,
-        Request {
-            outcomes: [won, lost],
-            covered,
-            ..
-        }: Request,
-    ) {
-        [won, lost, covered]
-            .into_iter()
-            .for_each(|f| manager.prefetch(f.node));
+    fn prefetch(&self, manager: &Manager<3>, request: Request) {
+        let [won, lost] = request.outcomes;
+        for f in [won, lost, request.covered] {
+            manager.prefetch(f.node);
+        }
     }
 
     fn expand(
@@ -115,75 +126,50 @@ impl Operation<3> for AnyLead {
         requests: &[Request],
         answers: &mut [Edge],
     ) -> Result<(), Halt> {
-        let covers = requests.iter().map(|request| {
-            [
-                request.covered.branches(manager)[FOLLOWER],
-                request.outcomes[1],
-            ]
-        });
-        let covers = manager.apply_all(&Combine::<true>, &covers.collect::<Vec<_>>())?;
-        let children = |(request, &cover): (&Request, &Edge)| {
-            let (outcomes, [follower, leader]) =
-                (branches(manager, request.outcomes), request.left);
-            [
-                Request {
-                    outcomes: outcomes[FOLLOWER],
-                    pair: Edge::NONE.node,
-                    covered: cover,
-                    left: [follower.saturating_sub(1), leader],
-                },
-                Request {
-                    outcomes: outcomes[LEADER],
-                    pair: Edge::NONE.node,
-                    covered: request.covered.branches(manager)[LEADER],
-                    left: [follower, leader - 1],
-                },
-            ]
-        };
-        let later = manager.apply_all(
-            self,
-            &with_pairs(
-                manager,
-                requests.iter().zip(&covers).flat_map(children).collect(),
-            )?,
-        )?;
+        let covers: Vec<_> = requests
+            .iter()
+            .map(|request| {
+                [
+                    request.covered.branches(manager)[FOLLOWER],
+                    request.outcomes[1],
+                ]
+            })
+            .collect();
+        let covers = manager.apply_all(&Combine::<true>, &covers)?;
+        let children = requests
+            .iter()
+            .zip(&covers)
+            .flat_map(|(request, &cover)| request.children(manager, cover))
+            .collect();
+        let later = manager.apply_all(self, &with_pairs(manager, children)?)?;
         let later = later.as_chunks::<2>().0;
 
-        let ducked = manager.apply_all(
-            &AnyDuck,
-            &requests
-                .iter()
-                .map(|request| request.outcomes[0])
-                .collect::<Vec<_>>(),
-        )?;
-        let replies = requests
+        // If this card is the leader's, it may be led. The follower then covers or ducks.
+        let won: Vec<_> = requests.iter().map(|request| request.outcomes[0]).collect();
+        let ducked = manager.apply_all(&AnyDuck, &won)?;
+        let replies: Vec<_> = requests
             .iter()
             .zip(ducked)
-            .map(|(request, ducked)| [request.covered, ducked]);
-        let here = manager.apply_all(&Combine::<true>, &replies.collect::<Vec<_>>())?;
-        let best = manager.apply_all(
-            &Combine::<false>,
-            &later
-                .iter()
-                .zip(here)
-                .map(|(later, here)| [later[LEADER], here])
-                .collect::<Vec<_>>(),
-        )?;
-        make(
-            manager,
-            (0..requests.len()).map(|place| {
-                (
-                    place,
-                    [later[place][FOLLOWER], best[place]],
-                    requests[place].left,
-                )
-            }),
-            answers,
-        )
+            .map(|(request, ducked)| [request.covered, ducked])
+            .collect();
+        let here = manager.apply_all(&Combine::<true>, &replies)?;
+        let leads: Vec<_> = later
+            .iter()
+            .zip(here)
+            .map(|(later, here)| [later[LEADER], here])
+            .collect();
+        let best = manager.apply_all(&Combine::<false>, &leads)?;
+        let wanted = (0..requests.len()).map(|place| Wanted {
+            place,
+            branches: [later[place][FOLLOWER], best[place]],
+            left: requests[place].left,
+        });
+        make(manager, wanted, answers)
     }
 }
 
-/// The most that the follower can make of a function by giving up any one of the cards still to come.
+/// The most that the follower can make of a function by giving up any one of the cards still to
+/// come.
 struct AnyDuck;
 
 impl Operation<3> for AnyDuck {
@@ -217,32 +203,20 @@ impl Operation<3> for AnyDuck {
         requests: &[Edge],
         answers: &mut [Edge],
     ) -> Result<(), Halt> {
-        let later = manager.apply_all(
-            self,
-            &requests
-                .iter()
-                .flat_map(|f| f.branches(manager))
-                .collect::<Vec<_>>(),
-        )?;
+        let children: Vec<_> = requests.iter().flat_map(|f| f.branches(manager)).collect();
+        let later = manager.apply_all(self, &children)?;
         let later = later.as_chunks::<2>().0;
-        let best = manager.apply_all(
-            &Combine::<true>,
-            &requests
-                .iter()
-                .zip(later)
-                .map(|(&f, later)| [f, later[FOLLOWER]])
-                .collect::<Vec<_>>(),
-        )?;
-        make(
-            manager,
-            (0..requests.len()).map(|place| {
-                (
-                    place,
-                    [best[place], later[place][LEADER]],
-                    requests[place].left_with_a_duck(),
-                )
-            }),
-            answers,
-        )
+        let choices: Vec<_> = requests
+            .iter()
+            .zip(later)
+            .map(|(&f, later)| [f, later[FOLLOWER]])
+            .collect();
+        let best = manager.apply_all(&Combine::<true>, &choices)?;
+        let wanted = (0..requests.len()).map(|place| Wanted {
+            place,
+            branches: [best[place], later[place][LEADER]],
+            left: requests[place].left_with_a_duck(),
+        });
+        make(manager, wanted, answers)
     }
 }

@@ -1,15 +1,16 @@
-//! Bridge on a screen: West's cards above, East's below and the trick between them. It serves any number of suits.
+//! Bridge on a screen: West's cards above, East's below and the trick between them. It serves any
+//! number of suits.
 
 use std::cmp::Reverse;
 
 use foregone_core::{
     kit::subsets::members,
-    rules::{Notation, Paint, Picture, Result, Shape, text},
+    rules::{Notation, Paint, Picture, Result, Shape, Side, text},
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 
 use super::{
-    notation::{PLAYERS, input},
+    hands::{PLAYERS, TITLES, input},
     rules::{Card, EAST, Position, WEST},
 };
 
@@ -32,14 +33,15 @@ pub(super) trait Pack: Notation<Position = Position, Move = Card> {
     /// What is printed on a card, and in which ink.
     fn face(&self, at: &Position, card: Card) -> (String, Paint);
 
-    /// A deal in which West leads. `west` says of each card whether it is West's, and half are.
-    fn dealt(&self, west: &[bool], random: &mut ChaCha8Rng) -> Position;
+    /// A deal in which West leads and the cards have these owners. Each player owns half.
+    fn dealt(&self, owners: &[Side], random: &mut ChaCha8Rng) -> Position;
 }
 
 pub(super) fn deal(game: &impl Pack, cards: usize, seed: u64) -> Position {
-    let (mut random, mut west) = (ChaCha8Rng::seed_from_u64(seed), [true, false].repeat(cards));
-    west.shuffle(&mut random);
-    game.dealt(&west, &mut random)
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut owners = Side::BOTH.repeat(cards);
+    owners.shuffle(&mut random);
+    game.dealt(&owners, &mut random)
 }
 
 /// Suit by suit, from the highest card down.
@@ -50,7 +52,8 @@ fn cards(game: &impl Pack, hand: u128) -> Vec<Card> {
 }
 
 pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
-    let (mut picture, size) = (Picture::default(), at.dealt_cards().max(1));
+    let mut picture = Picture::default();
+    let size = at.dealt_cards().max(1);
     let rows = size.div_ceil(if size <= 3 * ROW_CARDS {
         ROW_CARDS
     } else {
@@ -61,8 +64,10 @@ pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
         let (face, paint) = game.face(at, card);
         Shape::rectangle(centre, CARD[0], CARD[1], paint).labelled(face)
     };
-    for (player, name, side) in [(WEST, "West", -1.0), (EAST, "East", 1.0)] {
-        let middle = side * (1.0 + rows as f32 * PITCH[1] / 2.0);
+    for player in Side::BOTH {
+        let name = TITLES[player];
+        let direction = if player == WEST { -1.0 } else { 1.0 };
+        let middle = direction * (1.0 + rows as f32 * PITCH[1] / 2.0);
         // A card keeps its place for the whole deal, so the hand does not shift under the pointer.
         for (place, card) in cards(game, at.dealt[player]).into_iter().enumerate() {
             let offset = |index: usize, count: usize| index as f32 - (count - 1) as f32 / 2.0;
@@ -70,13 +75,12 @@ pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
                 offset(place % columns, columns) * PITCH[0],
                 middle + offset(place / columns, rows) * PITCH[1],
             ];
-            picture.add(match at.hands[player] >> card.0 & 1 {
-                1 => shown(card, centre).spot(
-                    game.show_move(at, card),
-                    format!("{}'s card", PLAYERS[player]),
-                ),
-                _ => Shape::rectangle(centre, CARD[0], CARD[1], Paint::Vacant),
-            });
+            if at.hands[player] >> card.0 & 1 == 1 {
+                let description = format!("{}'s card", PLAYERS[player]);
+                picture.add(shown(card, centre).spot(game.show_move(at, card), description));
+            } else {
+                picture.add(Shape::rectangle(centre, CARD[0], CARD[1], Paint::Vacant));
+            }
         }
         let tricks = at.tricks[player];
         let caption = format!(
@@ -84,7 +88,7 @@ pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
             if tricks == 1 { "" } else { "s" }
         );
         picture.add(Shape::text(
-            [0.0, side * (1.3 + rows as f32 * PITCH[1])],
+            [0.0, direction * (1.3 + rows as f32 * PITCH[1])],
             caption,
         ));
     }
@@ -103,9 +107,9 @@ pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
     for (place, &card) in at.played[at.played.len() - on_table..].iter().enumerate() {
         picture.add(shown(card, [place as f32 * PITCH[0], 0.0]));
     }
-    picture
-        .shapes
-        .extend((on_table > 0).then(|| Shape::text([-1.5, 0.0], note)));
+    if on_table > 0 {
+        picture.add(Shape::text([-1.5, 0.0], note));
+    }
     for card in game.legal_moves(at) {
         picture.gesture(game.show_move(at, card), [game.show_move(at, card)]);
     }
@@ -131,17 +135,13 @@ pub(super) fn edit(game: &impl Pack, at: &Position, spots: &[&str]) -> Result<Op
         let found = cards(game, at.dealt[WEST] | at.dealt[EAST])
             .into_iter()
             .find(|&card| game.show_move(at, card) == spot);
-        found.map_or_else(
-            || input(format!("{} is not a card of the deal", text::quote(spot))),
-            |card| Ok(1 << card.0),
-        )
+        match found {
+            Some(card) => Ok(1 << card.0),
+            None => input(format!("{} is not a card of the deal", text::quote(spot))),
+        }
     };
     match *spots {
-        [.., LEAD] => Ok(Some(Position::new(
-            at.dealt,
-            1 - at.first_leader,
-            at.naming,
-        ))),
+        [.., LEAD] => Ok(Some(Position::new(at.dealt, !at.first_leader, at.naming))),
         [.., AGAIN] => redeal(at.dealt_cards()),
         [.., MORE] => redeal(at.dealt_cards() + 1),
         [.., FEWER] => redeal(at.dealt_cards().saturating_sub(1)),

@@ -1,10 +1,11 @@
-//! The rules of One-Suit Bridge on bitboards, and its keys for the sweep. A card is a bit, and a higher bit wins.
+//! The rules of One-Suit Bridge on bitboards, and its keys for the sweep. A card is a bit, and a
+//! higher bit wins.
 
 use arrayvec::ArrayVec;
 use foregone_core::{
     kit::subsets::{self, binomial, members},
     methods::sweep::Keyed,
-    rules::{Error, Game, Result, Step, Value},
+    rules::{Error, Game, Result, Side, Step, Value},
 };
 
 /// The most cards in a hand.
@@ -12,11 +13,20 @@ pub const MAX_CARDS: usize = 64;
 /// The most cards in a hand that a key holds.
 const KEYED_CARDS: usize = 28;
 
-/// The players, as indexes.
-pub(super) const WEST: usize = 0;
-pub(super) const EAST: usize = 1;
+pub(super) const WEST: Side = Side::First;
+pub(super) const EAST: Side = Side::Second;
 
-/// The deals of up to so many cards a hand.
+/// One-Suit Bridge, with every deal of up to so many cards a hand.
+///
+/// ```
+/// use foregone_bridge::Bridge;
+/// use foregone_core::rules::Notation;
+///
+/// let game = Bridge::new(13, false)?;
+/// // West leads the king, and East wins the trick with the ace.
+/// assert_eq!(game.mover(&game.read("KJ AQ w K A")?), "east");
+/// # Ok::<(), foregone_core::rules::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Bridge {
     pub(super) cards: usize,
@@ -30,8 +40,11 @@ pub struct Card(pub(super) u8);
 /// How a deal's cards were named, so that they are printed in the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Naming {
+    /// A letter for the owner of each card, from the highest down, as in `EWEW`.
     Owners,
+    /// As in `KJ AQ`.
     Faces,
+    /// As in `3,1 4,2`.
     Numbers,
 }
 
@@ -39,20 +52,26 @@ pub(super) enum Naming {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
     pub(super) dealt: [u128; 2],
-    pub(super) first_leader: usize,
+    pub(super) first_leader: Side,
     pub(super) naming: Naming,
     pub(super) played: ArrayVec<Card, { 2 * MAX_CARDS }>,
     pub(super) hands: [u128; 2],
-    pub(super) mover: usize,
+    pub(super) mover: Side,
     pub(super) tricks: [u8; 2],
 }
 
-/// The cards still in play, by rank alone: a bit for each, set if the leader's. It is all that the value depends on.
+/// The cards still in play, by rank alone: a bit for each, set if the leader's. It is all that the
+/// value depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Deal {
     pub leaders: u128,
     /// Cards a hand.
     pub cards: usize,
+}
+
+/// Describes the deals that a table's statistics count.
+pub(super) fn population(cards: usize) -> String {
+    format!("the deals of {cards} cards a hand, with West on lead")
 }
 
 impl Deal {
@@ -75,16 +94,16 @@ impl Deal {
         }
     }
 
-    pub fn position(self, leader: usize, naming: Naming) -> Position {
-        let mut hands = [self.leaders, self.swapped().leaders];
-        hands.rotate_left(leader);
+    pub fn position(self, leader: Side, naming: Naming) -> Position {
+        let mut hands = [self.swapped().leaders; 2];
+        hands[leader] = self.leaders;
         Position::new(hands, leader, naming)
     }
 }
 
 impl Position {
-    /// The hands must be apart, and of one size.
-    pub(super) fn new(hands: [u128; 2], leader: usize, naming: Naming) -> Position {
+    /// The hands must be disjoint, and of one size.
+    pub(super) fn new(hands: [u128; 2], leader: Side, naming: Naming) -> Position {
         Position {
             dealt: hands,
             first_leader: leader,
@@ -116,31 +135,60 @@ impl Position {
     /// The deal at the start of this trick, and the place in it of any card that has been led.
     pub(super) fn deal(&self) -> (Deal, Option<usize>) {
         let led = self.led().map(|Card(card)| 1u128 << card);
-        let leaders = led.map_or(self.hands[self.mover], |led| {
-            self.hands[1 - self.mover] | led
-        });
+        let leaders = led.map_or(self.hands[self.mover], |led| self.hands[!self.mover] | led);
         let all = self.hands[WEST] | self.hands[EAST] | leaders;
-        let ranked = members(all).enumerate().fold(0, |ranked, (place, card)| {
-            ranked | (leaders >> card & 1) << place
-        });
-        (
-            Deal {
-                leaders: ranked,
-                cards: self.tricks_left(),
-            },
-            led.map(|led| (all & (led - 1)).count_ones() as usize),
-        )
+        let mut deal = Deal {
+            leaders: 0,
+            cards: self.tricks_left(),
+        };
+        for (rank, card) in members(all).enumerate() {
+            deal.leaders |= (leaders >> card & 1) << rank;
+        }
+        let led_rank = led.map(|led| (all & (led - 1)).count_ones() as usize);
+        (deal, led_rank)
     }
 }
 
 impl Bridge {
-    /// In the misère game, the player with fewer tricks wins.
+    /// The game with at most `cards` cards a hand. In the misère game, the player with fewer tricks
+    /// wins.
     pub fn new(cards: usize, misere: bool) -> Result<Bridge> {
         match cards {
             1..=MAX_CARDS => Ok(Bridge { cards, misere }),
             _ => Err(Error::Input(format!(
                 "a bridge hand has from 1 to {MAX_CARDS} cards"
             ))),
+        }
+    }
+
+    /// Plays a card. If it ends a trick, `beats` says whether it wins against the card that was
+    /// led.
+    #[inline]
+    pub(super) fn play_with(
+        &self,
+        at: &Position,
+        card: Card,
+        beats: impl Fn(Card) -> bool,
+    ) -> Step<Position> {
+        let mut next = at.clone();
+        next.hands[at.mover] &= !(1 << card.0);
+        next.played.push(card);
+        let Some(led) = at.led() else {
+            next.mover = !at.mover;
+            return Step::turn(next);
+        };
+        let wins = beats(led);
+        next.mover = if wins { at.mover } else { !at.mover };
+        next.tricks[next.mover] += 1;
+        let gain = if wins {
+            self.trick_gain()
+        } else {
+            -self.trick_gain()
+        };
+        Step {
+            next,
+            gain,
+            again: wins,
         }
     }
 
@@ -163,37 +211,21 @@ impl Game for Bridge {
     }
 
     fn moves(&self, at: &Position, mut each: impl FnMut(Card)) {
-        members(at.hands[at.mover].reverse_bits())
-            .for_each(|from_top| each(Card(127 - from_top as u8)));
+        for from_top in members(at.hands[at.mover].reverse_bits()) {
+            each(Card(127 - from_top as u8));
+        }
     }
 
     fn play(&self, at: &Position, card: Card) -> Step<Position> {
-        let (mut next, wins) = (at.clone(), at.led().map(|led| card.0 > led.0));
-        next.hands[at.mover] &= !(1 << card.0);
-        next.played.push(card);
-        next.mover = if wins == Some(true) {
-            at.mover
-        } else {
-            1 - at.mover
-        };
-        next.tricks[next.mover] += u8::from(wins.is_some());
-        let gain = wins.map_or(0, |wins| {
-            if wins {
-                self.trick_gain()
-            } else {
-                -self.trick_gain()
-            }
-        });
-        Step {
-            next,
-            gain,
-            again: wins == Some(true),
-        }
+        self.play_with(at, card, |led| card.0 > led.0)
     }
 }
 
+/// A key is a 1 bit that marks its length, the deal from the leader's side, and the rank of any
+/// card that has been led.
+///
 /// ```text
-/// key   | 0 ... 0 1 | the deal, from the leader's side | 6 bits: the place of the card led plus one, or 0 |
+/// key   | 0 ... 0 1 | the deal | 6 bits: the rank of the card led plus one, or 0 |
 /// ```
 impl Keyed for Bridge {
     type Key = u64;
@@ -211,8 +243,10 @@ impl Keyed for Bridge {
             leaders: (key >> 6 ^ 1 << places).into(),
             cards: places / 2,
         };
-        let at = (2 * deal.leaders.count_ones() as usize == places)
-            .then(|| deal.position(WEST, Naming::Owners))?;
+        if 2 * deal.leaders.count_ones() as usize != places {
+            return None;
+        }
+        let at = deal.position(WEST, Naming::Owners);
         match (key % 64).checked_sub(1) {
             Some(led) => {
                 (deal.leaders >> led & 1 == 1).then(|| self.play(&at, Card(led as u8)).next)
@@ -230,29 +264,20 @@ impl Keyed for Bridge {
     }
 
     fn seeds(&self, mut each: impl FnMut(Position)) {
-        match self.cards {
-            ..=KEYED_CARDS => subsets::all(2 * self.cards, self.cards).for_each(|leaders| {
-                each(
-                    Deal {
-                        leaders: leaders.into(),
-                        cards: self.cards,
-                    }
-                    .position(WEST, Naming::Owners),
-                )
-            }),
-            // One is enough for the sweep to see that it has no key.
-            cards => each(
-                Deal {
-                    leaders: (1 << cards) - 1,
-                    cards,
-                }
-                .position(WEST, Naming::Owners),
-            ),
+        let cards = self.cards;
+        let position = |leaders| Deal { leaders, cards }.position(WEST, Naming::Owners);
+        if cards > KEYED_CARDS {
+            // One deal is enough for the sweep to see that it has no key.
+            each(position((1 << cards) - 1));
+            return;
+        }
+        for leaders in subsets::all(2 * cards, cards) {
+            each(position(leaders.into()));
         }
     }
 
     fn population(&self) -> Option<(String, impl Fn(&Position) -> bool)> {
-        Some((super::reader::population(self.cards), |at: &Position| {
+        Some((population(self.cards), |at: &Position| {
             at.led().is_none() && at.tricks_left() == self.cards
         }))
     }

@@ -1,4 +1,5 @@
-//! The leader's tricks in every deal up to some size, read out of a table once, for questions that go through them all.
+//! The leader's tricks in every deal up to some size, read out of a table once, for questions that
+//! go through them all.
 
 use foregone_core::{
     entry::{Folder, Options},
@@ -23,10 +24,8 @@ impl Survey {
             let mut tricks = vec![0; 1 << (2 * cards)];
             for deal in Survey::deals(cards) {
                 job.check_stopped()?;
-                tricks[deal.leaders as usize] = (cards as i16
-                    + oracle.value(&deal.position(WEST, Naming::Owners))?.margin)
-                    as u8
-                    / 2;
+                let margin = oracle.value(&deal.position(WEST, Naming::Owners))?.margin;
+                tricks[deal.leaders as usize] = (cards as i16 + margin) as u8 / 2;
             }
             Ok(tricks)
         };
@@ -62,18 +61,16 @@ impl Survey {
         deal.cards - self.on_lead(deal.swapped())
     }
 
-    /// The leader's tricks after this lead and each reply, lowest reply first.
+    /// Each reply to this lead, from the lowest, with the tricks that the leader then takes.
     pub fn replies(&self, deal: Deal, lead: usize) -> impl Iterator<Item = (usize, usize)> {
         members(deal.swapped().leaders).map(move |reply| {
             let rest = deal.without(lead, reply);
-            (
-                reply,
-                if lead > reply {
-                    1 + self.on_lead(rest)
-                } else {
-                    self.off_lead(rest)
-                },
-            )
+            let tricks = if lead > reply {
+                1 + self.on_lead(rest)
+            } else {
+                self.off_lead(rest)
+            };
+            (reply, tricks)
         })
     }
 }

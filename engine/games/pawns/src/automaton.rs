@@ -1,36 +1,57 @@
-//! A finite automaton that reads a word of files and ends on its score. It is guessed from solved widths, and a diagram
-//! of one width is one too.
-
-use std::fmt::Write;
+//! A finite automaton that reads a word of files, and whose final state gives the score. The
+//! automaton for all widths is guessed from solved widths. The diagram of one width is such an
+//! automaton too.
 
 use foregone_core::methods::diagram::NodeId;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    grid::Grid,
     letters::{FULL, LETTERS},
-    widths::SCORES,
 };
+
+/// The scores that a state can have, in the order of a diagram's constants. `None` stands for no
+/// move yet, or for a word that is not covered.
+pub const SCORES: [Option<i8>; 5] = [None, Some(-2), Some(-1), Some(1), Some(2)];
 
 pub type State = u32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Automaton {
     pub start: State,
-    /// The score of the player to move, for a word that ends in each state. `None`: the word is not covered.
+    /// The score of the player to move, for a word that ends in each state. `None`: the word is not
+    /// covered.
     pub scores: Vec<Option<i8>>,
     pub next: Vec<[State; LETTERS]>,
 }
 
+/// The scores of the starting positions of every width.
+pub struct Starts {
+    /// The scores for 0, 1, 2, ... files. The last `period` of them repeat for ever.
+    pub scores: Vec<Option<i8>>,
+    /// The least period.
+    pub period: usize,
+}
+
+impl Starts {
+    /// The width from which the scores are periodic.
+    pub fn preperiod(&self) -> usize {
+        self.scores.len() - self.period
+    }
+}
+
 impl Automaton {
-    /// Merges the prefixes that agree on all suffixes of up to `depth` files, in these diagrams of widths 0, 1, 2, ...
-    /// `None`: new states still appear when the widths run out.
+    /// Guesses an automaton from the diagrams of widths 0, 1, 2, ... by merging the prefixes that
+    /// agree on all suffixes of up to `depth` files. `None` if new states still appear when the
+    /// widths run out.
     pub fn guess(
         node: impl Fn(NodeId) -> [NodeId; LETTERS],
         widths: &[NodeId],
         depth: usize,
     ) -> Option<Automaton> {
-        // A state is kept as the nodes that its shortest prefix leads to, by the number of files still to come.
+        // A state is kept as the nodes that its shortest prefix leads to, by the number of files
+        // still to come.
         let mut states = vec![widths.to_vec()];
         let mut numbers = FxHashMap::from_iter([(widths.get(..=depth)?.to_vec(), 0)]);
         let mut automaton = Automaton {
@@ -79,10 +100,15 @@ impl Automaton {
         self.scores[state as usize]
     }
 
-    /// The scores of the starts of 0, 1, 2, ... files up to where they repeat for ever, and the least period of that.
-    pub fn starts(&self) -> (Vec<Option<i8>>, usize) {
-        let (mut first_seen, mut scores, mut state) =
-            (FxHashMap::default(), Vec::new(), self.start);
+    /// The score of the player to move. No pawn may have crossed.
+    pub fn score_of(&self, grid: &Grid) -> Option<i8> {
+        self.score(self.run(self.start, grid.word(grid.mover)))
+    }
+
+    pub fn starts(&self) -> Starts {
+        let mut first_seen = FxHashMap::default();
+        let mut scores = Vec::new();
+        let mut state = self.start;
         while *first_seen.entry(state).or_insert(scores.len()) == scores.len() {
             scores.push(self.score(state));
             state = self.step(state, FULL);
@@ -96,24 +122,25 @@ impl Automaton {
         while scores.len() > period && scores.last() == scores.get(scores.len() - 1 - period) {
             scores.pop();
         }
-        (scores, period)
+        Starts { scores, period }
     }
 
     pub fn to_text(&self) -> String {
         let mut text = format!(
-            "# Pawns on three ranks. Read the files from left to right, as the player to move sees them.\n\
-             # A file's letter is the sum of: 1 own pawn at home, 2 enemy pawn at home, 4 own or 8 enemy pawn in the middle.\n\
-             # A row is a state, the mover's score if the word ends there (- if it is not covered), and the next state\n\
-             # for each letter from 0 to 11.\nstart {}\n",
+            "# Pawns on three ranks. Read the files from left to right, as the player to move sees \
+             them.\n\
+             # A file's letter is the sum of: 1 own pawn at home, 2 enemy pawn at home, 4 own or 8 \
+             enemy pawn in the middle.\n\
+             # A row is a state, the mover's score if the word ends there (- if it is not \
+             covered), and the next state\n\
+             # for each letter from 0 to 11.\n\
+             start {}\n",
             self.start
         );
         for (state, (score, next)) in self.scores.iter().zip(&self.next).enumerate() {
             let score = score.map_or("-".into(), |score| score.to_string());
-            let _ = writeln!(
-                text,
-                "{state} {score} {}",
-                next.map(|state| state.to_string()).join(" ")
-            );
+            let next = next.map(|state| state.to_string()).join(" ");
+            text += &format!("{state} {score} {next}\n");
         }
         text
     }

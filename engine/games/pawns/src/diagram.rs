@@ -1,66 +1,51 @@
-//! The diagram method for Pawns on three ranks: a diagram for one width, or an automaton for all.
+//! The decision-diagram solver for Pawns on three ranks. It builds a diagram for one width, or an
+//! automaton for all widths.
 
 use foregone_core::{
     job::{Job, Plan, Task},
     methods::{
         Reader, Solver,
-        diagram::{self, NodeId, Roots, SolvePlan, StoredDiagram},
+        diagram::{self, SolvePlan},
     },
     rules::{Error, Notation, Result},
     table::{Label, Table},
 };
-use serde::{Deserialize, Serialize};
 
 use super::{
-    automaton::Automaton,
+    board::{ANY, Board},
     letters::LETTERS,
-    notation::Board,
     reader::PawnsReader,
-    widths::{CONSTANTS, MOST_FILES, SCORES, Widths},
+    stored::{AUTOMATON_ENCODING, Outline, StoredAutomaton},
+    widths::{MOST_FILES, Widths},
 };
 
-const AUTOMATON_ENCODING: &str = "automaton/1";
-
-/// The solver.
+/// The solver. It needs only the game's width, so its work is in functions that are not generic.
 pub struct Diagram;
 
-/// The section `roots` of a table of one width.
-#[derive(Clone, Serialize, Deserialize)]
-struct Outline {
-    roots: [NodeId; 1],
+fn plan(width: Option<usize>, job: &Job) -> Result<Plan> {
+    if width > Some(MOST_FILES) {
+        return Err(Error::Refused(format!(
+            "a diagram has at most {MOST_FILES} files; pawns:any serves every width"
+        )));
+    }
+    let files = width.unwrap_or(28) as f64;
+    let nodes = 150.0 * files;
+    let seconds = 8e-4 * files * files;
+    Ok(Widths::new(width)
+        .shape()
+        .plan(LETTERS, nodes, seconds, job))
 }
 
-impl Roots for Outline {
-    fn roots(&mut self) -> impl Iterator<Item = &mut NodeId> {
-        self.roots.iter_mut()
+fn solve(width: Option<usize>, task: &Task) -> Result<()> {
+    let plan = Widths::new(width);
+    let solved = diagram::solve(&plan, &plan.layout(), task)?;
+    if let Some(automaton) = &solved.state.automaton {
+        return task.write_table(AUTOMATON_ENCODING, |out| {
+            task.job().parallel(|| out.json("automaton", automaton))
+        });
     }
-}
-
-/// Both kinds of table are small, so they are read whole.
-pub(super) fn load(table: &Table) -> Result<Automaton> {
-    let automaton = if table.label().game == super::ANY {
-        table.require_encoding(AUTOMATON_ENCODING)?;
-        table.json("automaton")?
-    } else {
-        let (graph, Outline { roots: [start] }) =
-            StoredDiagram::<LETTERS>::open(table, LETTERS, CONSTANTS)?;
-        graph.check()?;
-        let scores = (0..graph.len())
-            .map(|id| SCORES.get(id).copied().flatten())
-            .collect();
-        Automaton {
-            start: start.get(),
-            scores,
-            next: (0..graph.len() as u32)
-                .map(|id| graph.words(NodeId::new(id)))
-                .collect::<Result<_>>()?,
-        }
-    };
-    if automaton.is_sound() {
-        Ok(automaton)
-    } else {
-        Err(table.damaged("its automaton is impossible"))
-    }
+    let roots = [solved.state.values[0]];
+    solved.write(task, Outline { roots })
 }
 
 impl<G: Board + Notation> Solver<G> for Diagram {
@@ -73,43 +58,21 @@ impl<G: Board + Notation> Solver<G> for Diagram {
     }
 
     fn plan(&self, game: &G, _: &Label, job: &Job) -> Result<Plan> {
-        let only = game.size().1;
-        if only > Some(MOST_FILES) {
-            return Err(Error::Refused(format!(
-                "a diagram has at most {MOST_FILES} files; pawns:any serves every width"
-            )));
-        }
-        let files = only.unwrap_or(28) as f64;
-        Ok(Widths::new(only)
-            .shape()
-            .plan(LETTERS, 150.0 * files, 8e-4 * files * files, job))
+        plan(game.size().files, job)
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
-        let plan = Widths::new(game.size().1);
-        let solved = diagram::solve(&plan, &plan.layout(), task)?;
-        match &solved.state.automaton {
-            Some(automaton) => task.write_table(AUTOMATON_ENCODING, |out| {
-                task.job().parallel(|| out.json("automaton", automaton))
-            }),
-            None => solved.write(
-                task,
-                Outline {
-                    roots: [solved.state.values[0]],
-                },
-            ),
-        }
+        solve(game.size().files, task)
     }
 
     fn serves(&self, game: &G, name: &str) -> bool {
-        name == super::ANY || name == game.name()
+        name == ANY || name == game.name()
     }
 
     fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
         Ok(Box::new(PawnsReader {
             game: game.clone(),
-            automaton: load(table)?,
-            table: table.clone(),
+            stored: StoredAutomaton::open(game.size().files, table)?,
         }))
     }
 }

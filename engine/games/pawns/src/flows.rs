@@ -1,12 +1,16 @@
-//! Which words play can reach, or a few more: those in which every pawn that has left home is accounted for.
+//! The words that play can reach, and a few more: those in which every pawn that has left home is
+//! accounted for.
 //!
-//! A pawn leaves home once, by a step up or by a capture into a file beside it. A middle square never empties, so its
-//! history is one step up and then captures by turns. A *flow* says which captures have crossed the border between two
-//! files, and a word is possible if its borders have flows that fit every file, with none at the board's sides.
+//! A pawn leaves home once, by a step up or by a capture into an adjacent file. A middle square
+//! never empties, so its history is one step up and then captures by each side in turn. A *flow*
+//! says which captures have crossed the border between two files. A word is possible if its borders
+//! can be given flows that fit every file, with no captures across the sides of the board.
 //!
 //! ```text
 //! flow   | enemy leftwards | own leftwards | enemy rightwards | own rightwards |
 //! ```
+
+use foregone_core::kit::subsets::members;
 
 use super::letters::{ENEMY_MIDDLE, LETTERS, OWN_MIDDLE};
 
@@ -41,11 +45,11 @@ impl Borders {
 
     /// The flows that may follow a letter, given those that may come before it.
     pub fn after(&self, before: Flows, letter: usize) -> Flows {
-        foregone_core::kit::subsets::members(before)
-            .fold(0, |after, left| after | self.0[left][letter])
+        members(before).fold(0, |after, left| after | self.0[left][letter])
     }
 }
 
+/// Whether a file with this letter can have these flows on its left and its right.
 fn fits(left: usize, letter: usize, right: usize) -> bool {
     let bit = |bits: usize, place: usize| (bits >> place & 1) as i32;
     // For the player to move, and then the other: steps up in this file, and captures into it.
@@ -57,8 +61,10 @@ fn fits(left: usize, letter: usize, right: usize) -> bool {
     match (steps, holder) {
         ([0, 0], None) => captures == [0, 0],
         ([1, 0] | [0, 1], Some(holder)) => {
-            let first = usize::from(steps[1] == 1);
-            captures[1 - first] - captures[first] == i32::from(holder != first)
+            // The side that did not step up captures first, and then they take turns.
+            let first = if steps[0] == 1 { 0 } else { 1 };
+            let surplus = if holder == first { 0 } else { 1 };
+            captures[1 - first] - captures[first] == surplus
         }
         _ => false,
     }

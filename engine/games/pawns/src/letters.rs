@@ -4,7 +4,9 @@
 //! letter   | enemy in the middle | own in the middle | enemy at home | own at home |     0 to 11
 //! ```
 
-use super::grid::{Grid, Shift, Square, WHITE, pawn};
+use foregone_core::rules::Side;
+
+use super::grid::{BLACK, Grid, Occupant, Shift, Square, WHITE};
 
 pub const LETTERS: usize = 12;
 pub const OWN_HOME: usize = 1;
@@ -24,19 +26,8 @@ pub fn plies(letter: usize) -> usize {
     (!letter & FULL).count_ones() as usize
 }
 
-/// The letter for a file's squares, from rank 1.
-fn letter([near, middle, far]: [Square; 3], viewer: usize) -> usize {
-    let (white, black) = (pawn(WHITE), pawn(1 - WHITE));
-    let parts = [
-        (near == white, OWN_HOME),
-        (far == black, ENEMY_HOME),
-        (middle == white, OWN_MIDDLE),
-        (middle == black, ENEMY_MIDDLE),
-    ];
-    let letter = parts
-        .into_iter()
-        .map(|(there, bit)| usize::from(there) * bit)
-        .sum();
+/// A letter as White sees it turned into the one that `viewer` sees, or the reverse.
+fn seen_by(viewer: Side, letter: usize) -> usize {
     if viewer == WHITE {
         letter
     } else {
@@ -44,54 +35,81 @@ fn letter([near, middle, far]: [Square; 3], viewer: usize) -> usize {
     }
 }
 
+/// The letter for a file's squares, from rank 1.
+fn letter([near, middle, far]: [Occupant; 3], viewer: Side) -> usize {
+    let mut letter = match middle {
+        Some(WHITE) => OWN_MIDDLE,
+        Some(BLACK) => ENEMY_MIDDLE,
+        None => 0,
+    };
+    if near == Some(WHITE) {
+        letter |= OWN_HOME;
+    }
+    if far == Some(BLACK) {
+        letter |= ENEMY_HOME;
+    }
+    seen_by(viewer, letter)
+}
+
+/// What a move does to a word.
+pub struct Rewrite {
+    /// The first file that it changes.
+    pub first: usize,
+    /// The one or two letters that the opponent then sees, from that file on.
+    pub letters: Vec<usize>,
+}
+
 impl Grid {
-    fn file(&self, file: usize) -> [Square; 3] {
-        [0, 1, 2].map(|rank| self.at((rank, file)))
+    fn file(&self, file: usize) -> [Occupant; 3] {
+        [0, 1, 2].map(|rank| self.at(Square { rank, file }))
     }
 
     /// The word that `viewer` sees. No pawn may have crossed.
-    pub(super) fn word(&self, viewer: usize) -> impl Iterator<Item = usize> {
+    pub(super) fn word(&self, viewer: Side) -> impl Iterator<Item = usize> {
         (0..self.files).map(move |file| letter(self.file(file), viewer))
     }
 
     /// The position in which the player to move sees this word.
-    pub(super) fn of_word(word: &[usize], mover: usize) -> Grid {
-        let as_white = || {
-            word.iter().map(move |&letter| {
-                if mover == WHITE {
-                    letter
-                } else {
-                    flipped(letter)
-                }
-            })
-        };
-        let rank = |own: usize, enemy: usize| {
-            as_white()
-                .map(move |letter| (letter & (own | enemy) != 0).then_some(letter & enemy != 0))
-        };
-        let squares = rank(OWN_HOME, 0)
-            .chain(rank(OWN_MIDDLE, ENEMY_MIDDLE))
-            .chain(rank(0, ENEMY_HOME))
-            .collect();
-        Grid {
-            files: word.len(),
-            squares,
+    pub(super) fn of_word(word: &[usize], mover: Side) -> Grid {
+        let files = word.len();
+        let mut grid = Grid {
+            files,
+            squares: vec![None; 3 * files],
             mover,
+        };
+        let pawns = [
+            (OWN_HOME, 0, WHITE),
+            (OWN_MIDDLE, 1, WHITE),
+            (ENEMY_MIDDLE, 1, BLACK),
+            (ENEMY_HOME, 2, BLACK),
+        ];
+        for (file, &letter) in word.iter().enumerate() {
+            for (bit, rank, side) in pawns {
+                if seen_by(mover, letter) & bit != 0 {
+                    *grid.at_mut(Square { rank, file }) = Some(side);
+                }
+            }
         }
+        grid
     }
 
-    /// The first file that a move changes, and what the opponent then sees there and in any other file that it
-    /// changes. `None`: it reaches the far rank.
-    pub(super) fn rewrite(&self, Shift { from, to }: Shift) -> Option<(usize, Vec<usize>)> {
-        let files = from.1.min(to.1)..from.1.max(to.1) + 1;
-        let after = |file: usize| {
+    /// What a move does to the word, or `None` if it reaches the far rank.
+    pub(super) fn rewrite(&self, Shift { from, to }: Shift) -> Option<Rewrite> {
+        if to.rank == self.far_rank(self.mover) {
+            return None;
+        }
+        let first = from.file.min(to.file);
+        let mut letters = Vec::new();
+        for file in first..=from.file.max(to.file) {
             let mut squares = self.file(file);
-            [(from, None), (to, pawn(self.mover))]
-                .into_iter()
-                .filter(|(at, _)| at.1 == file)
-                .for_each(|(at, now)| squares[at.0] = now);
-            letter(squares, 1 - self.mover)
-        };
-        (to.0 != self.far_rank(self.mover)).then(|| (files.start, files.map(after).collect()))
+            if file == from.file {
+                squares[from.rank] = None;
+            }
+            if file == to.file {
+                squares[to.rank] = Some(self.mover);
+            }
+            letters.push(letter(squares, !self.mover));
+        }
+        Some(Rewrite { first, letters })
     }
 }

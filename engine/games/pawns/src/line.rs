@@ -1,31 +1,34 @@
 //! Plays out a best line on three ranks, in time that grows with the width and not with its square.
 //!
-//! Each ply is the best move nearest to the one before. A move changes two files at most, so what the automaton has
-//! read to the left and to the right of them still holds.
+//! Each ply is the best move nearest to the one before. A move changes two files at most, so what
+//! the automaton has read to the left and to the right of them still holds.
+
+use foregone_core::rules::Side;
 
 use super::{
     automaton::{Automaton, State},
-    grid::{BLACK, Grid, Shift, WHITE},
-    letters::flipped,
+    grid::{Grid, Shift, Square},
+    letters::{Rewrite, flipped},
 };
 
 /// The score for reaching the far rank.
 const CROSSING: i8 = 2;
 
-/// The board as one player sees it, with what the automaton is known to make of it.
+/// The board as one player sees it, with a cache of the automaton's states along it.
 struct Word<'a> {
     automaton: &'a Automaton,
     letters: Vec<usize>,
     /// The state before each file, as far to the right as it has been needed.
     before: Vec<State>,
-    /// For each file: some states before it, each with the state that the rest of the word leads to.
+    /// For each file: some states before it, each with the state that the rest of the word leads
+    /// to.
     ends: Vec<Vec<(State, State)>>,
     /// No file to the left of this one has any `ends`.
     first_with_ends: usize,
 }
 
 impl<'a> Word<'a> {
-    fn new(automaton: &'a Automaton, grid: &Grid, viewer: usize) -> Word<'a> {
+    fn new(automaton: &'a Automaton, grid: &Grid, viewer: Side) -> Word<'a> {
         Word {
             automaton,
             letters: grid.word(viewer).collect(),
@@ -81,20 +84,23 @@ fn outwards(centre: usize, files: usize) -> impl Iterator<Item = usize> {
         .filter(move |&file| file < files)
 }
 
-/// Best play from an unfinished position to the end. `None`: the automaton has a score that no move keeps.
+/// Best play from an unfinished position to the end. `None`: the automaton has a score that no move
+/// keeps.
 pub fn best_line(automaton: &Automaton, mut grid: Grid) -> Option<Vec<Shift>> {
-    let mut words = [WHITE, BLACK].map(|viewer| Word::new(automaton, &grid, viewer));
+    let mut words = Side::BOTH.map(|viewer| Word::new(automaton, &grid, viewer));
     let mut score = words[grid.mover].score_with(0, &[])?;
     let mut line: Vec<Shift> = Vec::new();
     loop {
         let mover = grid.mover;
-        let opponent = 1 - mover;
+        let opponent = !mover;
         let keeps_score = |&mv: &Shift| match grid.rewrite(mv) {
-            Some((first, letters)) => words[opponent].score_with(first, &letters) == Some(-score),
+            Some(Rewrite { first, letters }) => {
+                words[opponent].score_with(first, &letters) == Some(-score)
+            }
             None => score == CROSSING,
         };
-        let files = outwards(line.last().map_or(0, |last| last.to.1), grid.files);
-        let squares = files.flat_map(|file| (0..3).map(move |rank| (rank, file)));
+        let files = outwards(line.last().map_or(0, |last| last.to.file), grid.files);
+        let squares = files.flat_map(|file| (0..3).map(move |rank| Square { rank, file }));
         let Some(mv) = squares
             .flat_map(|square| grid.moves_from(square))
             .find(keeps_score)
@@ -102,15 +108,13 @@ pub fn best_line(automaton: &Automaton, mut grid: Grid) -> Option<Vec<Shift>> {
             return grid.end().map(|_| line);
         };
         line.push(mv);
-        let Some((first, letters)) = grid.rewrite(mv) else {
+        let Some(Rewrite { first, letters }) = grid.rewrite(mv) else {
             return Some(line);
         };
         words[opponent].replace(first, &letters);
-        words[mover].replace(first, &letters.into_iter().map(flipped).collect::<Vec<_>>());
-        let from = mv.from.0 * grid.files + mv.from.1;
-        let to = mv.to.0 * grid.files + mv.to.1;
-        grid.squares[to] = grid.squares[from].take();
-        grid.mover = opponent;
+        let own_letters: Vec<usize> = letters.into_iter().map(flipped).collect();
+        words[mover].replace(first, &own_letters);
+        grid.play_in_place(mv);
         score = -score;
     }
 }

@@ -2,7 +2,7 @@
 
 use foregone_core::rules::{Error, Form, Paint, Picture, Point, Result, Shape, text};
 
-use super::grid::{BLACK, Grid, WHITE, pawn};
+use super::grid::{BLACK, Grid, Square, WHITE};
 
 /// A wider board would be too small to see.
 const MOST_FILES: usize = 128;
@@ -41,34 +41,16 @@ impl Grid {
         for rank in (0..self.ranks()).rev() {
             picture.add(Shape::text([-0.8, -(rank as f32)], rank + 1));
             for file in 0..self.files {
-                let (centre, square) = ([file as f32, -(rank as f32)], self.at((rank, file)));
-                let shade = if (rank + file) % 2 == 0 {
-                    Paint::Dark
-                } else {
-                    Paint::Light
-                };
-                let holds = square.map_or(
-                    "empty",
-                    |black| if black { "black pawn" } else { "white pawn" },
-                );
-                picture.add(
-                    Shape::rectangle(centre, 1.0, 1.0, shade).spot(text::square(rank, file), holds),
-                );
-                if let Some(black) = square {
-                    add_pawn(
-                        &mut picture,
-                        centre,
-                        if black { Paint::Black } else { Paint::White },
-                    );
-                }
+                self.add_square(&mut picture, Square { rank, file });
             }
         }
-        picture.shapes.extend(
-            (0..self.files).map(|file| Shape::text([file as f32, 0.8], text::column(file))),
-        );
-        for shift in self.moves().filter(|_| self.end().is_none()) {
-            let squares = [shift.from, shift.to].map(|(rank, file)| text::square(rank, file));
-            picture.gesture(squares.concat(), squares);
+        for file in 0..self.files {
+            picture.add(Shape::text([file as f32, 0.8], text::column(file)));
+        }
+        if self.end().is_none() {
+            for mv in self.moves() {
+                picture.gesture(mv.name(), [mv.from.name(), mv.to.name()]);
+            }
         }
         picture.editing =
             "Click a square to put a white pawn there, then a black one, then none.".into();
@@ -76,19 +58,31 @@ impl Grid {
         picture
     }
 
+    fn add_square(&self, picture: &mut Picture, square: Square) {
+        let centre = [square.file as f32, -(square.rank as f32)];
+        let shade = if (square.rank + square.file).is_multiple_of(2) {
+            Paint::Dark
+        } else {
+            Paint::Light
+        };
+        let occupant = self.at(square);
+        let description = match occupant {
+            Some(WHITE) => "white pawn",
+            Some(BLACK) => "black pawn",
+            None => "empty",
+        };
+        picture.add(Shape::rectangle(centre, 1.0, 1.0, shade).spot(square.name(), description));
+        if let Some(side) = occupant {
+            add_pawn(picture, centre, [Paint::White, Paint::Black][side]);
+        }
+    }
+
+    /// The position after a click on a square or on a tool of the editor.
     pub(super) fn edited(mut self, spot: &str) -> Result<Grid> {
-        match (spot, text::read_square(spot)) {
-            (PASS, _) => self.mover = 1 - self.mover,
+        match (spot, Square::read(spot)) {
+            (PASS, _) => self.mover = !self.mover,
             (CLEAR, _) => self.squares.fill(None),
-            (_, Some(((rank, file), ""))) if rank < self.ranks() && file < self.files => loop {
-                let square = &mut self.squares[rank * self.files + file];
-                *square =
-                    square.map_or(pawn(WHITE), |black| if black { None } else { pawn(BLACK) });
-                // The game ends at the first pawn across, so there is no set-up with one of each.
-                if !(self.has_crossed(WHITE) && self.has_crossed(BLACK)) {
-                    break;
-                }
-            },
+            (_, Some(square)) if self.contains(square) => self.cycle(square),
             _ => {
                 return Err(Error::Input(format!(
                     "{} is not a square of the board",
@@ -97,5 +91,20 @@ impl Grid {
             }
         }
         Ok(self)
+    }
+
+    /// Changes a square to its next occupant: a white pawn, a black pawn, and then none.
+    fn cycle(&mut self, square: Square) {
+        loop {
+            *self.at_mut(square) = match self.at(square) {
+                None => Some(WHITE),
+                Some(WHITE) => Some(BLACK),
+                Some(BLACK) => None,
+            };
+            // The game ends when the first pawn crosses, so no set-up has one of each side across.
+            if !(self.has_crossed(WHITE) && self.has_crossed(BLACK)) {
+                return;
+            }
+        }
     }
 }

@@ -1,19 +1,19 @@
-//! The classic questions of Pawns on three ranks: who wins each width, and whether anyone ever scores two.
+//! The classic questions of Pawns on three ranks: who wins each width, and whether anyone ever
+//! scores two.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use foregone_core::{
     entry::{Block, Example, Finding, Folder, Options, Report, Request},
     job::Job,
-    rules::{Error, Notation, Result},
+    rules::{Advice, Error, Result},
 };
 use serde_json::json;
 
 use super::{
-    automaton::Automaton,
-    diagram,
+    automaton::{Automaton, Starts},
     grid::{Grid, Strip},
-    proof,
+    proof, stored,
     widths::MOST_FILES,
 };
 
@@ -27,7 +27,8 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     let is_any = request
         .size
         .is_some_and(|size| size.eq_ignore_ascii_case("any"));
-    let widest = match if is_any { None } else { request.dimensions()? } {
+    let size = if is_any { None } else { request.dimensions()? };
+    let widest = match size {
         None => CHECKED_FILES,
         Some((files @ ..=MOST_FILES, None) | (3, Some(files @ ..=MOST_FILES))) => files,
         Some(_) => {
@@ -40,31 +41,21 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     let table = folder
         .solve(&any, &any.label(&Options::default())?, job)?
         .table;
-    let automaton = diagram::load(&table)?;
+    let automaton = stored::load(&table)?;
     if proof::prove(&automaton, None, job.progress())?.is_some() {
         return Err(table.damaged("its automaton fails the proof"));
     }
-    let score = |grid: &Grid| {
-        automaton
-            .score(automaton.run(automaton.start, grid.word(grid.mover)))
-            .map(i16::from)
-    };
     for files in 1..=widest {
         let start = Grid::start(3, files);
-        if Some(
-            folder
-                .oracle(&Strip::new(files)?.entry(), &Options::default(), job)?
-                .value(&start)?
-                .margin,
-        ) != score(&start)
-        {
-            return Err(Error::Failed(format!(
-                "pawns:any and pawns:{files} disagree on the start; run verify --deep"
-            )));
+        let oracle = folder.oracle(&Strip::new(files)?.entry(), &Options::default(), job)?;
+        if Some(oracle.value(&start)?.margin) != automaton.score_of(&start).map(i16::from) {
+            let cause = format!("pawns:any and pawns:{files} disagree on the start");
+            return Err(Error::Failed(cause).advised(Advice::Audit));
         }
     }
     let checked = format!(
-        "for every width, by an automaton of {} states that was proved against the rules just now; it agrees with the tables of 1 to {widest} files",
+        "for every width, by an automaton of {} states that was proved against the rules just \
+         now; it agrees with the tables of 1 to {widest} files",
         automaton.next.len()
     );
     Ok(Report::new(
@@ -72,7 +63,7 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
         vec![
             winners(&automaton, &checked),
             two_from_the_start(&automaton, &checked),
-            two_from_elsewhere(&score),
+            two_from_elsewhere(&automaton),
         ],
     ))
 }
@@ -86,10 +77,10 @@ fn list(numbers: &[usize]) -> String {
 }
 
 fn winners(automaton: &Automaton, checked: &str) -> Finding {
-    let (scores, period) = automaton.starts();
-    let (preperiod, wins) = (scores.len() - period, |&files: &usize| {
-        scores[files] > Some(0)
-    });
+    let starts = automaton.starts();
+    let preperiod = starts.preperiod();
+    let Starts { scores, period } = starts;
+    let wins = |&files: &usize| scores[files] > Some(0);
     let mut residues: Vec<usize> = (preperiod..scores.len())
         .filter(wins)
         .map(|files| files % period)
@@ -105,14 +96,21 @@ fn winners(automaton: &Automaton, checked: &str) -> Finding {
         String::new()
     };
     let score = |files: usize| {
-        scores[if files < preperiod {
+        let earliest = if files < preperiod {
             files
         } else {
             preperiod + (files - preperiod) % period
-        }]
-        .unwrap_or(0)
+        };
+        scores[earliest].unwrap_or(0)
     };
     let shown = 1..=preperiod + 2 * period;
+    let mut width_row = vec!["n".to_string()];
+    let mut score_row = vec!["score".to_string()];
+    for files in shown.clone() {
+        width_row.push(files.to_string());
+        score_row.push(format!("{:+}", score(files)));
+    }
+    let widest_win = shown.rev().find(|&files| score(files) > 0);
     Finding {
         id: "winning_widths",
         question: "For which n does White win on 3 x n?".into(),
@@ -121,30 +119,23 @@ fn winners(automaton: &Automaton, checked: &str) -> Finding {
             list(&residues)
         ),
         checked: checked.into(),
-        example: shown
-            .clone()
-            .rfind(|&files| score(files) > 0)
-            .map(|files| Example::new(format!("pawns:3x{files}"), "start".into())),
-        data: json!({"period": period, "preperiod": preperiod, "residues": residues, "earlier_wins": early}),
-        blocks: vec![Block::Rows(vec![
-            ["n".into()]
-                .into_iter()
-                .chain(shown.clone().map(|files| files.to_string()))
-                .collect(),
-            ["score".into()]
-                .into_iter()
-                .chain(shown.map(|files| format!("{:+}", score(files))))
-                .collect(),
-        ])],
+        example: widest_win.map(|files| Example::new(format!("pawns:3x{files}"), "start".into())),
+        data: json!({
+            "period": period,
+            "preperiod": preperiod,
+            "residues": residues,
+            "earlier_wins": early,
+        }),
+        blocks: vec![Block::Rows(vec![width_row, score_row])],
     }
 }
 
 fn two_from_the_start(automaton: &Automaton, checked: &str) -> Finding {
-    let scores = automaton.starts().0;
+    let scores = automaton.starts().scores;
     let first = scores
         .iter()
         .position(|score| score.is_some_and(|score| score.abs() == 2));
-    let distinct: std::collections::BTreeSet<i8> = scores.into_iter().flatten().collect();
+    let distinct: BTreeSet<i8> = scores.into_iter().flatten().collect();
     Finding {
         id: "two_from_the_start",
         question: "Can a player score two points from the start against best play?".into(),
@@ -163,32 +154,36 @@ fn two_from_the_start(automaton: &Automaton, checked: &str) -> Finding {
 }
 
 /// The shortest line on this width to a position worth two in which no pawn can cross at once.
-fn line_to_two(files: usize, score: &dyn Fn(&Grid) -> Option<i16>) -> Option<Vec<String>> {
-    let (mut queue, mut seen) = (
-        VecDeque::from([(Grid::start(3, files), Vec::new())]),
-        HashSet::new(),
-    );
+fn line_to_two(files: usize, automaton: &Automaton) -> Option<Vec<String>> {
+    let mut queue = VecDeque::from([(Grid::start(3, files), Vec::new())]);
+    let mut seen = HashSet::new();
     while let Some((grid, line)) = queue.pop_front() {
-        let quiet = || grid.moves().filter(|&mv| grid.rewrite(mv).is_some());
-        if score(&grid) == Some(2) && quiet().count() == grid.moves().count() {
+        let quiet: Vec<_> = grid
+            .moves()
+            .filter(|&mv| grid.rewrite(mv).is_some())
+            .collect();
+        if automaton.score_of(&grid) == Some(2) && quiet.len() == grid.moves().count() {
             return Some(line);
         }
-        for mv in quiet().filter(|&mv| seen.insert(grid.play(mv))) {
-            queue.push_back((
-                grid.play(mv),
-                [line.clone(), vec![Strip::any().show_move(&grid, mv)]].concat(),
-            ));
+        for mv in quiet {
+            let next = grid.play(mv);
+            if seen.insert(next.clone()) {
+                let mut longer = line.clone();
+                longer.push(mv.name());
+                queue.push_back((next, longer));
+            }
         }
     }
     None
 }
 
-fn two_from_elsewhere(score: &dyn Fn(&Grid) -> Option<i16>) -> Finding {
-    let found =
-        (1..=EXAMPLE_FILES).find_map(|files| Some((files, line_to_two(files, score)?.join(" "))));
+fn two_from_elsewhere(automaton: &Automaton) -> Finding {
+    let found = (1..=EXAMPLE_FILES)
+        .find_map(|files| Some((files, line_to_two(files, automaton)?.join(" "))));
     let yes = |(files, line): &(usize, String)| {
         format!(
-            "Yes, after a mistake, and not only where a pawn can cross at once. The narrowest such board has {files} files: after {line}, the player to move forces 2."
+            "Yes, after a mistake, and not only where a pawn can cross at once. The narrowest \
+             such board has {files} files: after {line}, the player to move forces 2."
         )
     };
     Finding {

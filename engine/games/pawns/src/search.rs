@@ -1,9 +1,11 @@
-//! Keys for searching Pawns. On three ranks, a key is the board's independent regions in sorted order.
+//! Keys for searching Pawns. On three ranks, a key is the board's independent regions in sorted
+//! order.
 //!
-//! There, a pawn that leaves the middle rank ends the game, so a middle square that is taken stays taken, and every
-//! capture is between a home square and the middle square of the next file. Two files are *linked* if such a capture
-//! between them may ever be possible. Theorem: play in a run of linked files does not depend on any other file, so
-//! the runs may be mirrored and put in any order, and one in which no move can ever be made may be left out.
+//! There, a pawn that leaves the middle rank ends the game, so a middle square that is taken stays
+//! taken, and every capture is between a home square and the middle square of the next file. Two
+//! files are *linked* if such a capture between them may ever be possible. Theorem: play in a run
+//! of linked files does not depend on any other file, so the runs may be mirrored and put in any
+//! order, and one in which no move can ever be made may be left out.
 
 use arrayvec::ArrayVec;
 use foregone_core::{
@@ -11,35 +13,37 @@ use foregone_core::{
         search::{Bounds, Guide},
         sweep::{Key, Keyed},
     },
-    rules::Game,
+    rules::{Game, Side},
 };
 
 use super::{
-    grid::{BLACK, Grid, Shift, Strip, WHITE, pawn},
-    rules::{Pawns, Position},
+    grid::{BLACK, Grid, Shift, Square, Strip, WHITE},
+    rules::{Move, Pawns, Position},
 };
 
-/// The guide.
+/// The search guide for Pawns: transposition keys, bounds and move order.
 #[derive(Clone)]
 pub struct Regions;
 
-/// On three ranks, four bits a file, and a zero between regions.
+/// A key. On three ranks it has four bits for each file, with a zero between regions.
 type Words = [u64; 4];
 
 const ENCODING: &str = "pawns-regions/1";
 
-/// The files that have a pawn at home and in the middle, for the mover and then the opponent.
+/// The key of a position on three ranks, if it fits. `home` and `middle` are the sets of files with
+/// a pawn on that rank: first the mover's, and then the opponent's.
 fn regions(home: [u64; 2], middle: [u64; 2]) -> Option<Words> {
     let beside = |files: u64| files << 1 | files >> 1;
     let free = !(middle[0] | middle[1]);
-    // The middle squares that each side may ever hold: by standing there, by a step, or by capturing there once the
-    // other side has done one of those.
+    // The middle squares that each side may ever hold: by standing there, by a step, or by
+    // capturing there once the other side has done one of those.
     let stepped = [0, 1].map(|side| middle[side] | home[side] & free);
     let ever = [0, 1].map(|side| stepped[side] | stepped[1 - side] & beside(home[side]));
     // Bit f: files f and f + 1 are linked.
-    let links = [0, 1].iter().fold(0, |links, &side| {
-        links | home[side] & ever[1 - side] >> 1 | home[side] >> 1 & ever[1 - side]
-    });
+    let mut links = 0;
+    for side in 0..2 {
+        links |= home[side] & ever[1 - side] >> 1 | home[side] >> 1 & ever[1 - side];
+    }
     // A file that is linked to no other sees no capture, so if it has no move now it never will.
     let can_step = (home[0] | home[1]) & free | middle[0] & !home[1] | middle[1] & !home[0];
     let mut live = links | links << 1 | can_step;
@@ -58,23 +62,33 @@ fn regions(home: [u64; 2], middle: [u64; 2]) -> Option<Words> {
         }
         live &= (u64::MAX << files.end()) << 1;
         let append = |word: u128, file| word << 4 | letter(file);
-        words.push(
-            files
-                .clone()
-                .fold(0, append)
-                .min(files.rev().fold(0, append)),
-        );
+        let forwards = files.clone().fold(0, append);
+        let backwards = files.rev().fold(0, append);
+        words.push(forwards.min(backwards));
     }
     words.sort_unstable();
-    let (mut key, mut used) = (Words::default(), 0);
+    let mut key = Words::default();
+    let mut used = 0;
     for mut word in words {
         while word != 0 {
             *key.get_mut(used / 16)? |= (word as u64 & 15) << (used % 16 * 4);
-            (word, used) = (word >> 4, used + 1);
+            word >>= 4;
+            used += 1;
         }
         used += 1;
     }
     Some(key)
+}
+
+/// [`regions`], from a function that gives the files of a side's pawns on a rank.
+#[inline]
+fn three_rank_key(mover: Side, files_on: impl Fn(Side, usize) -> u64) -> Option<Words> {
+    const HOME_RANKS: [usize; 2] = [0, 2];
+    let sides = [mover, !mover];
+    regions(
+        sides.map(|side| files_on(side, HOME_RANKS[side])),
+        sides.map(|side| files_on(side, 1)),
+    )
 }
 
 impl<B: Key> Guide<Pawns<B>> for Regions {
@@ -84,20 +98,17 @@ impl<B: Key> Guide<Pawns<B>> for Regions {
 
     fn key(&self, pawns: &Pawns<B>, at: &Position<B>) -> Option<Words> {
         let wide = |at: &Position<B>| at.pawns.map(|side| side.to_u128().unwrap_or_default());
-        let (mut sides, mover) = (wide(at), at.mover());
+        let mut sides = wide(at);
         if pawns.ranks == 3 {
-            let rank = |side: usize, rank: usize| {
-                (sides[side] >> (rank * pawns.files)) as u64 & ((1 << pawns.files) - 1)
-            };
-            let order = [mover, 1 - mover];
-            return regions(
-                order.map(|side| rank(side, 2 * side)),
-                order.map(|side| rank(side, 1)),
-            );
+            let all_files = (1 << pawns.files) - 1;
+            return three_rank_key(at.mover, |side, rank| {
+                (sides[side] >> (rank * pawns.files)) as u64 & all_files
+            });
         }
         pawns.twins(at, |twin| sides = sides.min(wide(&twin)));
         // No black pawn has crossed, so Black's first square is free to hold the mover.
-        let [white, black] = [sides[WHITE], sides[BLACK] | mover as u128];
+        let white = sides[WHITE];
+        let black = sides[BLACK] | at.mover.index() as u128;
         Some([
             white as u64,
             (white >> 64) as u64,
@@ -113,18 +124,17 @@ impl<B: Key> Guide<Pawns<B>> for Regions {
     }
 
     /// Captures come first, and among each kind the pawns that are furthest on.
-    fn moves(&self, pawns: &Pawns<B>, at: &Position<B>, each: impl FnMut(super::Move)) {
-        let mut moves = ArrayVec::<super::Move, 192>::new();
+    fn moves(&self, pawns: &Pawns<B>, at: &Position<B>, mut each: impl FnMut(Move)) {
+        let mut moves = ArrayVec::<Move, 192>::new();
         pawns.moves(at, |mv| moves.push(mv));
         moves.sort_unstable_by_key(|mv| {
             let is_step = usize::from(mv.from.abs_diff(mv.to)) == pawns.files;
-            (
-                is_step,
-                if at.black_to_move { mv.from } else { !mv.from },
-                mv.to,
-            )
+            let still_to_go = if at.mover == BLACK { mv.from } else { !mv.from };
+            (is_step, still_to_go, mv.to)
         });
-        moves.into_iter().for_each(each);
+        for mv in moves {
+            each(mv);
+        }
     }
 }
 
@@ -134,16 +144,16 @@ impl Guide<Strip> for Regions {
     const ENCODING: &'static str = ENCODING;
 
     fn key(&self, _: &Strip, at: &Grid) -> Option<Words> {
-        let rank = |side: usize, rank: usize| {
-            (0..at.files).fold(0, |files, file| {
-                files | u64::from(at.at((rank, file)) == pawn(side)) << file
-            })
-        };
-        let order = Some([at.mover, 1 - at.mover]).filter(|_| at.files <= 64)?;
-        regions(
-            order.map(|side| rank(side, 2 * side)),
-            order.map(|side| rank(side, 1)),
-        )
+        if at.files > 64 {
+            return None;
+        }
+        three_rank_key(at.mover, |side, rank| {
+            let mut files = 0;
+            for (file, &occupant) in at.rank(rank).iter().enumerate() {
+                files |= u64::from(occupant == Some(side)) << file;
+            }
+            files
+        })
     }
 
     fn bounds(&self, _: &Strip, at: &Grid) -> Bounds {
@@ -155,16 +165,17 @@ impl Guide<Strip> for Regions {
     }
 
     /// Nothing is better than crossing.
-    fn moves(&self, _: &Strip, at: &Grid, mut each: impl FnMut(Shift)) {
+    fn moves(&self, strip: &Strip, at: &Grid, mut each: impl FnMut(Shift)) {
         match crossing(at) {
             Some(mv) => each(mv),
-            None => at.moves().for_each(each),
+            None => strip.moves(at, each),
         }
     }
 }
 
+/// A move that reaches the far rank, if there is one.
 fn crossing(at: &Grid) -> Option<Shift> {
-    (0..at.files).find_map(|file| at.moves_from((1, file)).next())
+    (0..at.files).find_map(|file| at.moves_from(Square { rank: 1, file }).next())
 }
 
 #[cfg(test)]
@@ -198,19 +209,17 @@ mod tests {
 
     #[test]
     fn a_search_that_is_stopped_again_and_again_still_ends() {
-        let (pawns, calls) = (Pawns::<u64>::new(4, 5).unwrap(), AtomicU32::new(0));
-        let (start, open) = (pawns.start().unwrap(), || {
-            AlphaBeta(Regions).open(&pawns, 1 << 22, 1)
-        });
+        let pawns = Pawns::<u64>::new(4, 5).unwrap();
+        let calls = AtomicU32::new(0);
+        let start = pawns.start().unwrap();
+        let open = || AlphaBeta(Regions).open(&pawns, 1 << 22, 1);
         let expected = open().prove(&start, &Controls::default()).unwrap().unwrap();
         let stop = || calls.fetch_add(1, Relaxed) % 3 == 2;
-        let (proofs, controls) = (
-            open(),
-            Controls {
-                stop: &stop,
-                ..Controls::default()
-            },
-        );
+        let proofs = open();
+        let controls = Controls {
+            stop: &stop,
+            ..Controls::default()
+        };
         let found = (0..1000).find_map(|_| proofs.prove(&start, &controls).unwrap());
         assert!(found.is_some_and(|found| found.0 == expected.0) && calls.into_inner() > 3);
     }

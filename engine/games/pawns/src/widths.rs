@@ -1,7 +1,9 @@
-//! Solves Pawns on three ranks as diagrams over words of files, by backing values up until they stop changing.
+//! Solves Pawns on three ranks as diagrams over words of files, by backing values up until they
+//! stop changing.
 //!
-//! Every move but the last takes a pawn from home, so that happens within two rounds a file. The caches are kept from
-//! round to round and from width to width, and most of each round is found in them.
+//! Every move but the last takes a pawn from home, so that happens within two rounds a file. The
+//! caches are kept from round to round and from width to width, and most of each round is found in
+//! them.
 
 use foregone_core::{
     job::Layout,
@@ -14,14 +16,13 @@ use foregone_core::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    automaton::Automaton,
+    automaton::{Automaton, SCORES},
     flows::{AT_THE_SIDE, Borders, Flows},
     letters::{ENEMY_HOME, ENEMY_MIDDLE, LETTERS, OWN_HOME, OWN_MIDDLE, flipped},
     proof,
 };
 
-/// The score of each constant. The first stands for no move yet, or for a word that is not covered.
-pub const SCORES: [Option<i8>; 5] = [None, Some(-2), Some(-1), Some(1), Some(2)];
+/// A diagram has a constant for each of [`SCORES`].
 pub const CONSTANTS: u32 = SCORES.len() as u32;
 const BLANK: NodeId = NodeId::new(0);
 const STALEMATED: NodeId = NodeId::new(2);
@@ -41,9 +42,10 @@ pub struct Widths {
     borders: Borders,
 }
 
+/// The state of a solve between steps, which a checkpoint stores.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Status {
-    /// The solved widths, and then the values so far of the one in hand.
+    /// The diagrams of the solved widths, and then the values so far of the current width.
     pub values: Vec<NodeId>,
     rounds: usize,
     pub automaton: Option<Automaton>,
@@ -63,7 +65,8 @@ impl Widths {
         }
     }
 
-    /// What [`Progress`] depends on. The game is its own mirror image, so the direction of the files is not among it.
+    /// The choices that a saved [`Status`] depends on. The game is its own mirror image, so the
+    /// direction in which files are read is not among them.
     pub fn layout(&self) -> Layout {
         let covers_all = |widest: usize| self.only.is_some_and(|files| files <= widest);
         diagram::layout()
@@ -96,14 +99,13 @@ impl Widths {
             constants: [0, 4, 3, 2, 1].map(NodeId::new).to_vec(),
             branches: std::array::from_fn(flipped),
         };
-        let best = manager.apply_one(&BestMove { files }, manager.apply_one(&flip, values)?)?;
-        manager.apply_one(
-            &Cover {
-                borders: &self.borders,
-                files,
-            },
-            (best, AT_THE_SIDE),
-        )
+        let after_move = manager.apply_one(&flip, values)?;
+        let best = manager.apply_one(&BestMove { files }, after_move)?;
+        let cover = Cover {
+            borders: &self.borders,
+            files,
+        };
+        manager.apply_one(&cover, (best, AT_THE_SIDE))
     }
 }
 
@@ -140,7 +142,8 @@ impl SolvePlan<LETTERS> for Widths {
         let last = state.values.len() - 1;
         let files = self.only.unwrap_or(last);
         let values = self.back_up(manager, state.values[last], files as u32)?;
-        if values != std::mem::replace(&mut state.values[last], values) {
+        if values != state.values[last] {
+            state.values[last] = values;
             state.rounds += 1;
             let fraction = self
                 .only
@@ -174,10 +177,67 @@ impl SolvePlan<LETTERS> for Widths {
     }
 }
 
-/// The best move that lies wholly in the last `files` files, given each move's worth as a function of the word that it
-/// leaves, which is still seen from the mover's side.
+/// The value of the best move within the last `files` files. The operand gives the value of a move
+/// as a function of the word that it leaves, still seen from the mover's side.
 struct BestMove {
     files: u32,
+}
+
+/// The value of a step up in the node's file, if that file has this letter.
+#[inline]
+fn step_up(node: &[NodeId; LETTERS], letter: usize) -> NodeId {
+    match letter & (OWN_MIDDLE | ENEMY_MIDDLE) {
+        OWN_MIDDLE if letter & ENEMY_HOME == 0 => CROSSES,
+        0 if letter & OWN_HOME != 0 => node[letter ^ OWN_HOME ^ OWN_MIDDLE],
+        _ => BLANK,
+    }
+}
+
+/// For each letter that may follow the letter `here`, a request for the better of the two captures
+/// between their files.
+#[inline]
+fn captures(
+    manager: &Manager<LETTERS>,
+    node: &[NodeId; LETTERS],
+    here: usize,
+) -> [Operands; LETTERS] {
+    const TAKEN: usize = OWN_MIDDLE ^ ENEMY_MIDDLE;
+    let crosses = |from: usize, to: usize| from & OWN_MIDDLE != 0 && to & ENEMY_HOME != 0;
+    let takes = |from: usize, to: usize| from & OWN_HOME != 0 && to & ENEMY_MIDDLE != 0;
+    let after = |letter: usize, possible: bool| {
+        if possible {
+            manager.node(node[letter])
+        } else {
+            [BLANK; LETTERS]
+        }
+    };
+    let left_home = after(here & !OWN_HOME, here & OWN_HOME != 0);
+    let retaken = after(here ^ TAKEN, here & ENEMY_MIDDLE != 0);
+    std::array::from_fn(|next| {
+        if crosses(here, next) || crosses(next, here) {
+            return Operands::max(CROSSES, BLANK);
+        }
+        let rightwards = if takes(here, next) {
+            left_home[next ^ TAKEN]
+        } else {
+            BLANK
+        };
+        let leftwards = if takes(next, here) {
+            retaken[next ^ OWN_HOME]
+        } else {
+            BLANK
+        };
+        Operands::max(rightwards, leftwards)
+    })
+}
+
+/// A request for the maximum of each pair of functions.
+fn maxima(first: &[NodeId], second: &[NodeId]) -> Vec<Operands> {
+    first
+        .iter()
+        .zip(second)
+        .map(|(&f, &g)| Operands::max(f, g))
+        .collect()
 }
 
 impl Operation<LETTERS> for BestMove {
@@ -211,107 +271,49 @@ impl Operation<LETTERS> for BestMove {
         requests: &[NodeId],
         answers: &mut [NodeId],
     ) -> Result<(), Halt> {
-        let (max, nodes) = (
-            Join {
-                constants: CONSTANTS,
-            },
-            requests
-                .iter()
-                .map(|&f| manager.node(f))
-                .collect::<Vec<_>>(),
-        );
-        nodes
-            .as_flattened()
-            .iter()
-            .for_each(|&child| manager.prefetch(child));
-        let files = || {
+        let max = Join {
+            constants: CONSTANTS,
+        };
+        let nodes: Vec<_> = requests.iter().map(|&f| manager.node(f)).collect();
+        for &child in nodes.as_flattened() {
+            manager.prefetch(child);
+        }
+        let branches = || {
             nodes
                 .iter()
                 .flat_map(|node| (0..LETTERS).map(move |letter| (node, letter)))
         };
-
-        let step_up = |(node, letter): (&[NodeId; LETTERS], usize)| match letter
-            & (OWN_MIDDLE | ENEMY_MIDDLE)
-        {
-            OWN_MIDDLE if letter & ENEMY_HOME == 0 => CROSSES,
-            0 if letter & OWN_HOME != 0 => node[letter ^ OWN_HOME ^ OWN_MIDDLE],
-            _ => BLANK,
-        };
-        let mut best: Vec<NodeId> = files().map(step_up).collect();
+        let mut best: Vec<NodeId> = branches()
+            .map(|(node, letter)| step_up(node, letter))
+            .collect();
 
         if self.files > 1 {
-            const TAKEN: usize = OWN_MIDDLE ^ ENEMY_MIDDLE;
-            let crosses = |from: usize, to: usize| from & OWN_MIDDLE != 0 && to & ENEMY_HOME != 0;
-            let takes = |from: usize, to: usize| from & OWN_HOME != 0 && to & ENEMY_MIDDLE != 0;
-            // The two captures across the border after this file, for each letter that may follow it.
-            let captures = |(node, here): (&[NodeId; LETTERS], usize)| {
-                let after = |letter: usize, wanted: bool| {
-                    if wanted {
-                        manager.node(node[letter])
-                    } else {
-                        [BLANK; LETTERS]
-                    }
-                };
-                let (left_home, retaken) = (
-                    after(here & !OWN_HOME, here & OWN_HOME != 0),
-                    after(here ^ TAKEN, here & ENEMY_MIDDLE != 0),
-                );
-                std::array::from_fn(|next| match crosses(here, next) || crosses(next, here) {
-                    true => Operands::max(CROSSES, BLANK),
-                    false => Operands::max(
-                        if takes(here, next) {
-                            left_home[next ^ TAKEN]
-                        } else {
-                            BLANK
-                        },
-                        if takes(next, here) {
-                            retaken[next ^ OWN_HOME]
-                        } else {
-                            BLANK
-                        },
-                    ),
-                })
-            };
+            let captures: Vec<_> = branches()
+                .map(|(node, letter)| captures(manager, node, letter))
+                .collect();
             let mut across = vec![BLANK; best.len()];
-            manager.rebuild(
-                &max,
-                &files().map(captures).collect::<Vec<_>>(),
-                &mut across,
-            )?;
-            best = manager.apply_all(
-                &max,
-                &best
-                    .into_iter()
-                    .zip(across)
-                    .map(|(f, g)| Operands::max(f, g))
-                    .collect::<Vec<_>>(),
-            )?;
+            manager.rebuild(&max, &captures, &mut across)?;
+            best = manager.apply_all(&max, &maxima(&best, &across))?;
 
-            let needed = nodes
+            // Nothing beats crossing, so where that is possible the later files need no look.
+            let needed: Vec<_> = nodes
                 .as_flattened()
                 .iter()
                 .zip(&best)
-                .map(|(&child, &best)| if best == CROSSES { BLANK } else { child });
-            let later = manager.apply_all(
-                &BestMove {
-                    files: self.files - 1,
-                },
-                &needed.collect::<Vec<_>>(),
-            )?;
-            best = manager.apply_all(
-                &max,
-                &best
-                    .into_iter()
-                    .zip(later)
-                    .map(|(f, g)| Operands::max(f, g))
-                    .collect::<Vec<_>>(),
-            )?;
+                .map(|(&child, &best)| if best == CROSSES { BLANK } else { child })
+                .collect();
+            let rest = BestMove {
+                files: self.files - 1,
+            };
+            let later = manager.apply_all(&rest, &needed)?;
+            best = manager.apply_all(&max, &maxima(&best, &later))?;
         }
         manager.make(best.as_chunks().0, |place, id| answers[place] = id)
     }
 }
 
-/// A function of the last `files` files, with a stalemate where it has no move, and blank where no flows fit the word.
+/// Completes a function of the last `files` files: it scores a stalemate where there is no move,
+/// and is blank where no flows fit the word.
 struct Cover<'a> {
     borders: &'a Borders,
     files: u32,
@@ -352,13 +354,11 @@ impl Operation<LETTERS> for Cover<'_> {
             let node = manager.node(f);
             std::array::from_fn(|letter| (node[letter], self.borders.after(flows, letter)))
         };
-        manager.rebuild(
-            &Cover {
-                files: self.files - 1,
-                ..*self
-            },
-            &requests.iter().map(row).collect::<Vec<_>>(),
-            answers,
-        )
+        let rows: Vec<_> = requests.iter().map(row).collect();
+        let rest = Cover {
+            files: self.files - 1,
+            ..*self
+        };
+        manager.rebuild(&rest, &rows, answers)
     }
 }

@@ -13,7 +13,7 @@
 
 use foregone_core::{
     methods::sweep::{Puzzle, layers::Graph},
-    rules::{Error, Result},
+    rules::{Advice, Error, Result},
 };
 
 use super::{
@@ -163,11 +163,12 @@ impl Puzzle for Slide {
 
     fn index(&self) -> Result<Index> {
         if self.grid.cells() > MOST_CELLS {
-            return Err(Error::Refused(format!(
-                "a complete table has at most {MOST_CELLS} cells, so a board of {} is for \
-                 foregone prove",
-                self.full_name()
-            )));
+            let cause = format!(
+                "a complete table has at most {MOST_CELLS} cells, and a board of {} has {}",
+                self.full_name(),
+                self.grid.cells()
+            );
+            return Err(Error::Refused(cause).advised(Advice::Search));
         }
         Ok(Index::new(self.grid.upright()))
     }

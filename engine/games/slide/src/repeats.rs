@@ -1,7 +1,7 @@
 //! Pruning of duplicate paths by a finite-state machine (Taylor and Korf, 1993).
 //!
 //! A *run* is a sequence of moves. Runs are ordered by length, and then by their directions. A run
-//! *repeats* an earlier one if both rearrange the cells around the blank in the same direction, and
+//! *repeats* an earlier one if both rearrange the cells around the blank in the same way, and
 //! the earlier one needs no more room on any side, so that it can always take the later one's
 //! place. The first of the shortest solutions therefore contains no repeat. Going straight back is
 //! the simplest repeat, and an automaton recognises them all.

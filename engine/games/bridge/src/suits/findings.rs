@@ -1,11 +1,12 @@
-//! When is the lead an advantage, although both hands have the same length in each suit? Found by exhaustion.
+//! When is the lead an advantage, although both hands have the same length in each suit? Every deal
+//! up to some size is searched.
 
 use foregone_core::{
     entry::{Block, Example, Finding},
     job::Job,
     kit::subsets,
     methods::search::{AlphaBeta, Controls, Proofs, Prover},
-    rules::{Error, Notation, Result, text::grouped},
+    rules::{Error, Notation, Result, Side, text::grouped},
 };
 use rayon::prelude::*;
 use serde_json::json;
@@ -29,41 +30,73 @@ struct Shape {
     advantages: Vec<Position>,
 }
 
+/// Every deal in which each hand has these numbers of cards in the suits.
+fn deals_of_lengths(lengths: &[usize]) -> Vec<Vec<Holding>> {
+    let mut deals = vec![Vec::new()];
+    for &length in lengths {
+        let mut longer = Vec::new();
+        for leaders in subsets::all(2 * length, length) {
+            for earlier in &deals {
+                let mut holdings = earlier.clone();
+                holdings.push(Holding {
+                    length: 2 * length,
+                    leaders,
+                });
+                longer.push(holdings);
+            }
+        }
+        deals = longer;
+    }
+    deals
+}
+
+/// The leader's margin in a deal, with this player on lead.
+fn margin(proofs: &dyn Proofs<Suits>, deal: &Position, leader: Side) -> Result<i16> {
+    let at = Position::new(deal.hands, leader, deal.naming);
+    match proofs.prove(&at, &Controls::default())? {
+        Some((value, _)) => Ok(value.margin),
+        None => Err(Error::Failed("a search stopped unasked".into())),
+    }
+}
+
+fn advantage_count(shapes: &[&Shape]) -> usize {
+    shapes.iter().map(|shape| shape.advantages.len()).sum()
+}
+
+/// Says in how many of these shapes' deals the lead is an advantage.
+fn share(shapes: &[&Shape]) -> String {
+    let deals: usize = shapes.iter().map(|shape| shape.deals).sum();
+    format!(
+        "{} of the {} deals",
+        grouped(advantage_count(shapes)),
+        grouped(deals)
+    )
+}
+
 impl Shape {
+    fn to_json(&self) -> serde_json::Value {
+        json!({"lengths": self.lengths, "deals": self.deals, "advantages": self.advantages.len()})
+    }
+
     fn search(lengths: Vec<usize>, proofs: &dyn Proofs<Suits>, job: &Job) -> Result<Shape> {
-        let deals = lengths
-            .iter()
-            .fold(vec![Vec::new()], |deals: Vec<Vec<Holding>>, &length| {
-                let with = |leaders| {
-                    deals
-                        .iter()
-                        .map(move |deal| [&deal[..], &[(2 * length, leaders)]].concat())
-                };
-                subsets::all(2 * length, length).flat_map(with).collect()
-            });
+        let deals = deals_of_lengths(&lengths);
         let advantage = |holdings: &Vec<Holding>| {
             job.check_stopped()?;
             let at = deal(holdings);
-            let margin = |leader| match proofs.prove(
-                &Position::new(at.hands, leader, at.naming),
-                &Controls::default(),
-            )? {
-                Some((value, _)) => Ok(value.margin),
-                None => Err(Error::Failed("a search stopped unasked".into())),
-            };
-            Ok((margin(WEST)? > -margin(EAST)?).then_some(at))
+            let is_advantage = margin(proofs, &at, WEST)? > -margin(proofs, &at, EAST)?;
+            Ok(is_advantage.then_some(at))
         };
-        let found = job.parallel(|| {
+        let advantages = job.parallel(|| {
             deals
                 .par_iter()
                 .map(advantage)
                 .filter_map(Result::transpose)
                 .collect::<Result<_>>()
-        });
+        })?;
         Ok(Shape {
             lengths,
             deals: deals.len(),
-            advantages: found?,
+            advantages,
         })
     }
 
@@ -109,7 +142,8 @@ fn shapes(game: &Suits, job: &Job) -> Result<Vec<Shape>> {
         .collect()
 }
 
-/// A finding about these shapes, which lists the deals of those that are `shown`.
+/// A finding about these shapes. It lists at most `shown` of the deals where the lead is an
+/// advantage.
 fn finding(
     id: &'static str,
     question: &str,
@@ -131,14 +165,17 @@ fn finding(
             grouped(shape.advantages.len()),
         ]
     };
-    let datum = |it: &&Shape| json!({"lengths": it.lengths, "deals": it.deals, "advantages": it.advantages.len()});
+    let data: Vec<_> = shapes.iter().map(|shape| shape.to_json()).collect();
     let mut blocks = vec![Block::rows(
         ["suit lengths", "deals", "lead is an advantage"],
         shapes.iter().map(row),
     )];
-    blocks.extend(
-        (!deals.is_empty()).then(|| Block::rows(["deal"], deals.iter().map(|deal| [deal.clone()]))),
-    );
+    if !deals.is_empty() {
+        blocks.push(Block::rows(
+            ["deal"],
+            deals.iter().map(|deal| [deal.clone()]),
+        ));
+    }
     Finding {
         id,
         question: question.into(),
@@ -147,32 +184,17 @@ fn finding(
         example: deals
             .first()
             .map(|deal| Example::searched(game.name(), deal.clone())),
-        data: json!({"shapes": shapes.iter().map(datum).collect::<Vec<_>>(), "deals": deals}),
+        data: json!({"shapes": data, "deals": deals}),
         blocks,
     }
 }
 
 /// The findings about several suits.
 pub fn findings(job: &Job) -> Result<Vec<Finding>> {
-    let (three, two) = (
-        Suits::new(THREE_SUITS, 3, false)?,
-        Suits::new(TWO_SUITS, 2, false)?,
-    );
-    let (in_three, in_two) = (shapes(&three, job)?, shapes(&two, job)?);
-    let count = |shapes: &[&Shape]| {
-        let sum = |part: fn(&Shape) -> usize| shapes.iter().map(|shape| part(shape)).sum::<usize>();
-        (
-            sum(|shape| shape.advantages.len()),
-            sum(|shape| shape.deals),
-        )
-    };
-    let share = |shapes: &[&Shape]| {
-        format!(
-            "{} of the {} deals",
-            grouped(count(shapes).0),
-            grouped(count(shapes).1)
-        )
-    };
+    let three = Suits::new(THREE_SUITS, 3, false)?;
+    let two = Suits::new(TWO_SUITS, 2, false)?;
+    let in_three = shapes(&three, job)?;
+    let in_two = shapes(&two, job)?;
 
     let least = in_three
         .iter()
@@ -220,7 +242,11 @@ pub fn findings(job: &Job) -> Result<Vec<Finding>> {
     );
 
     let all: Vec<_> = in_two.iter().collect();
-    let verdict = if count(&all).0 == 0 { "No" } else { "Yes" };
+    let verdict = if advantage_count(&all) == 0 {
+        "No"
+    } else {
+        "Yes"
+    };
     let answer = format!(
         "{verdict}: {} of up to {TWO_SUITS} cards a hand.",
         share(&all)

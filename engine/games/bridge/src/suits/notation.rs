@@ -1,117 +1,20 @@
-//! Bridge in several suits as text: `KJ.K.A AQ.A.K w` or `EWEW.EW.WE w`, and then cards such as `hK`.
+//! [`Notation`] for bridge in several suits: a deal and its leader, and then cards such as `hK`.
 
 use foregone_core::{
     kit::misere_suffix,
-    rules::{Game, Insight, Notation, Paint, Picture, Result, SetUps, Value, Verdict, text},
+    rules::{Game, Insight, Notation, Paint, Picture, Result, SetUps, Side, Value, Verdict},
 };
 use rand::{RngExt, rngs::ChaCha8Rng};
 
 use super::{
-    pbn,
-    rules::{LANE, MAX_SUITS, Suits, deal, lane},
+    deals::{INITIALS, WrittenDeal, read_deal},
+    rules::{Holding, LANE, Suits, deal, lane},
 };
 use crate::{
-    notation::{PLAYERS, VOID, dealt, input, read_card, read_owners, show_card, show_hand},
+    hands::{self, PLAYERS, VOID, input, read_card, show_card, show_hand, show_owners},
     picture::{self, Pack},
     rules::{Card, EAST, Naming, Position, WEST},
 };
-
-const INITIALS: [char; MAX_SUITS] = ['s', 'h', 'd'];
-
-/// The suits of a hand, or of a word of owners.
-fn split(word: &str) -> Result<Vec<&str>> {
-    let suits: Vec<_> = word
-        .splitn(pbn::SUITS + 1, '.')
-        .map(|suit| if suit == VOID { "" } else { suit })
-        .collect();
-    if suits.len() > pbn::SUITS {
-        return input(format!(
-            "{} has more than {} suits",
-            text::quote(word),
-            pbn::SUITS
-        ));
-    }
-    Ok(suits)
-}
-
-/// Reads a deal and its leader. Returns it with the number of suits written, and the text after it.
-fn read_deal(position: &str) -> Result<(Position, usize, &str)> {
-    if let Some((hands, rest)) = pbn::read_seats(position)? {
-        return read_hands(hands, rest);
-    }
-    let (first, after_first) = text::first_word(position);
-    let is_owners = |word: &str| {
-        word.bytes().all(|byte| b"EWew.-".contains(&byte)) && word.contains(['E', 'W', 'e', 'w'])
-    };
-    if is_owners(first) {
-        let [suits] = pbn::without_clubs([split(first)?], after_first)?;
-        let mut hands = [0; 2];
-        for (suit, owners) in suits.iter().enumerate() {
-            if owners.len() > LANE || owners.contains(VOID) {
-                return input(format!(
-                    "{} is not a suit: that is up to {LANE} owners, W or E",
-                    text::quote(owners)
-                ));
-            }
-            let cards = read_owners(owners)?;
-            hands = [WEST, EAST].map(|player| hands[player] | cards[player] << (LANE * suit));
-        }
-        return dealt(hands, Naming::Owners, after_first).map(|(at, rest)| (at, suits.len(), rest));
-    }
-    let (second, rest) = text::first_word(after_first);
-    if second.is_empty() || is_owners(second) {
-        return input("a deal is two hands and the leader, as in KJ.K.A AQ.A.K w".into());
-    }
-    read_hands([first, second], rest)
-}
-
-/// The same, for West's hand and East's, which `rest` follows.
-fn read_hands<'a>([west, east]: [&str; 2], rest: &'a str) -> Result<(Position, usize, &'a str)> {
-    let written = [split(west)?, split(east)?];
-    if written[WEST].len() != written[EAST].len() {
-        let [west, east] = written.each_ref().map(Vec::len);
-        return input(format!(
-            "West's hand is in {west} suits and East's in {east}; a void is empty, as in AK."
-        ));
-    }
-    let written = pbn::without_clubs(written, rest)?;
-    let mut hands = [0; 2];
-    for (player, suits) in written.iter().enumerate() {
-        for (suit, faces) in suits.iter().enumerate() {
-            for face in faces.replace("10", "T").chars() {
-                let bit = 1
-                    << (LANE * suit + usize::from(read_card(&face.to_string(), Naming::Faces)?.0));
-                if (hands[WEST] | hands[EAST]) & bit != 0 {
-                    return input(format!("the card {}{face} is dealt twice", INITIALS[suit]));
-                }
-                hands[player] |= bit;
-            }
-        }
-    }
-    dealt(hands, Naming::Faces, rest).map(|(at, rest)| (at, written[WEST].len(), rest))
-}
-
-/// Whether a deal is written suit by suit.
-pub fn is_in_suits(position: &str) -> bool {
-    text::first_word(position).0.contains(['.', ':', '['])
-}
-
-/// Reads such a deal as one of One-Suit Bridge. `None`: it has cards in several suits.
-pub fn read_one_suit(position: &str) -> Result<Option<(Position, &str)>> {
-    let (at, _, rest) = read_deal(position)?;
-    let cards = at.dealt[WEST] | at.dealt[EAST];
-    let only = (0..MAX_SUITS).find(|&suit| lane(cards, suit).count_ones() == cards.count_ones());
-    let hands = only.map(|suit| at.dealt.map(|hand| lane(hand, suit).into()));
-    Ok(hands.map(|hands| (Position::new(hands, at.first_leader, at.naming), rest)))
-}
-
-/// The cards a hand and the suits of a deal that is written in several.
-pub fn size_shown(position: &str) -> Result<Option<(usize, usize)>> {
-    let size = |(at, suits, _): (Position, _, _)| (at.dealt_cards().max(1), suits);
-    is_in_suits(position)
-        .then(|| read_deal(position).map(size))
-        .transpose()
-}
 
 impl Suits {
     fn each_suit(&self, between: &str, show: impl Fn(usize) -> String) -> String {
@@ -137,11 +40,15 @@ impl Pack for Suits {
         (format!("{pip}{}", &self.show_move(at, card)[1..]), paint)
     }
 
-    fn dealt(&self, west: &[bool], random: &mut ChaCha8Rng) -> Position {
-        let mut holdings = vec![(0, 0); self.suits];
-        for &card in west {
-            let (length, leaders) = &mut holdings[random.random_range(0..self.suits)];
-            (*length, *leaders) = (*length + 1, *leaders << 1 | u64::from(card));
+    fn dealt(&self, owners: &[Side], random: &mut ChaCha8Rng) -> Position {
+        let mut holdings = vec![Holding::default(); self.suits];
+        for &owner in owners {
+            let holding = &mut holdings[random.random_range(0..self.suits)];
+            holding.length += 1;
+            holding.leaders <<= 1;
+            if owner == WEST {
+                holding.leaders |= 1;
+            }
         }
         deal(&holdings)
     }
@@ -158,7 +65,7 @@ impl Notation for Suits {
     }
 
     fn read_set_up<'a>(&self, position: &'a str) -> Result<Option<(Position, &'a str)>> {
-        let (at, _, rest) = read_deal(position)?;
+        let WrittenDeal { at, rest, .. } = read_deal(position)?;
         if at.dealt_cards() > self.bridge.cards {
             return input(format!(
                 "the deal has {} cards a hand, which is too many for {}",
@@ -206,28 +113,14 @@ impl Notation for Suits {
         };
         let owners = |suit: usize| {
             let length = lane(at.dealt[WEST] | at.dealt[EAST], suit).count_ones();
-            (0..length)
-                .rev()
-                .map(|rank| {
-                    if lane(at.dealt[WEST], suit) >> rank & 1 == 1 {
-                        'W'
-                    } else {
-                        'E'
-                    }
-                })
-                .collect()
+            show_owners(lane(at.dealt[WEST], suit).into(), length as usize)
         };
         let deal = if at.naming == Naming::Owners {
             self.each_suit(".", owners)
         } else {
             at.dealt.map(faces).join(" ")
         };
-        let played: String = at
-            .played
-            .iter()
-            .map(|&card| format!(" {}", self.show_move(at, card)))
-            .collect();
-        format!("{deal} {}{played}", &PLAYERS[at.first_leader][..1])
+        hands::show_with_play(deal, at, |card| self.show_move(at, card))
     }
 
     fn show_move(&self, at: &Position, card: Card) -> String {
@@ -243,29 +136,13 @@ impl Notation for Suits {
     }
 
     fn draw(&self, at: &Position) -> String {
-        let hand = |(player, name): (usize, &str)| {
-            let suit = |suit| {
-                format!(
-                    "{}: {}",
-                    INITIALS[suit],
-                    show_hand(lane(at.hands[player], suit).into(), at.naming, " ")
-                )
-            };
-            format!(
-                "{name}  {}   (tricks: {})",
-                self.each_suit("   ", suit),
-                at.tricks[player]
-            )
+        let show_suits = |hand: u128| {
+            self.each_suit("   ", |suit| {
+                let cards = show_hand(lane(hand, suit).into(), at.naming, " ");
+                format!("{}: {cards}", INITIALS[suit])
+            })
         };
-        let led = at
-            .led()
-            .map(|card| format!("Led   {}", self.show_move(at, card)));
-        [(WEST, "West"), (EAST, "East")]
-            .map(hand)
-            .into_iter()
-            .chain(led)
-            .collect::<Vec<_>>()
-            .join("\n")
+        hands::draw(at, show_suits, |card| self.show_move(at, card))
     }
 
     fn picture(&self, at: &Position) -> Picture {

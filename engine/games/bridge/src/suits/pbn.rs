@@ -1,16 +1,18 @@
-//! What Portable Bridge Notation adds to a deal: a fourth suit, and seats, as in `W:KJ.K.A. - AQ.A.K. -`.
+//! What Portable Bridge Notation adds to a deal: a fourth suit, and seats, as in `W:KJ.K.A. -
+//! AQ.A.K. -`.
 
 use foregone_core::rules::{Result, text};
 
 use super::rules::MAX_SUITS;
-use crate::notation::input;
+use crate::hands::input;
 
 /// A hand is spades, hearts, diamonds and clubs.
 pub const SUITS: usize = 4;
 /// The seats, clockwise.
 const SEATS: [&str; 4] = ["w", "n", "e", "s"];
 
-/// Reads a deal that starts with a seat, bare or in a `Deal` tag. Returns West's hand and East's, and the rest.
+/// Reads a deal that starts with a seat, bare or in a `Deal` tag. Returns West's hand and East's,
+/// and the rest.
 pub fn read_seats(position: &str) -> Result<Option<([&str; 2], &str)>> {
     let (deal, after_tag) = match position.split('"').collect::<Vec<_>>()[..] {
         [tag, deal, rest] if tag.trim().eq_ignore_ascii_case("[Deal") => {
@@ -23,15 +25,11 @@ pub fn read_seats(position: &str) -> Result<Option<([&str; 2], &str)>> {
         }
         _ => (position, None),
     };
-    let seat = |(seat, rest): (&str, _)| {
-        Some((
-            SEATS
-                .iter()
-                .position(|it| seat.trim().eq_ignore_ascii_case(it))?,
-            rest,
-        ))
+    let Some((seat, mut rest)) = deal.split_once(':') else {
+        return Ok(None);
     };
-    let Some((first_seat, mut rest)) = deal.split_once(':').and_then(seat) else {
+    let is_named = |name: &&str| seat.trim().eq_ignore_ascii_case(name);
+    let Some(first_seat) = SEATS.iter().position(is_named) else {
         return Ok(None);
     };
 
@@ -68,7 +66,8 @@ pub fn read_seats(position: &str) -> Result<Option<([&str; 2], &str)>> {
 
 /// The same hands in at most three suits: any clubs take the place of a suit that nobody holds.
 ///
-/// `rest` has the leader and any cards played, whose names that would change.
+/// `rest` has the leader and any cards played. Moving the clubs would change the names of those
+/// cards, so that case is an error.
 pub fn without_clubs<'a, const N: usize>(
     mut hands: [Vec<&'a str>; N],
     rest: &str,

@@ -1,5 +1,6 @@
-//! The sweep's tables of bridge in several suits. Keys do not depend on the game's size, so a table of one size also
-//! answers for the deals that it holds in any other: a search of ten cards a hand can end in a table of eight.
+//! The sweep's tables of bridge in several suits. Keys do not depend on the game's size, so a table
+//! of one size also answers for the deals that it holds in any other: a search of ten cards a hand
+//! can end in a table of eight.
 
 use foregone_core::{
     job::{Job, Plan, Task},
@@ -12,13 +13,15 @@ use foregone_core::{
 use super::rules::Suits;
 use crate::rules::Position;
 
-/// A key takes this many times as long to sweep as one of Pawns, which the sweep's plans go by.
+/// A key takes this many times as long to sweep as a key of Pawns, on which the sweep's time
+/// estimates are based.
 const SLOWNESS: f64 = 30.0;
 
+/// Retrograde analysis, with tables that serve every size of the game.
 pub struct Tables;
 
 /// The game with this name, if it has the same rules.
-fn kin(game: &Suits, name: &str) -> Option<Suits> {
+fn game_named(game: &Suits, name: &str) -> Option<Suits> {
     let misere = game.bridge.misere;
     let (cards, suits) = name
         .strip_prefix("bridge:")?
@@ -52,29 +55,31 @@ impl Solver<Suits> for Tables {
     }
 
     fn serves(&self, game: &Suits, name: &str) -> bool {
-        kin(game, name).is_some()
+        game_named(game, name).is_some()
     }
 
     fn open(&self, game: &Suits, table: &Table) -> Result<Box<dyn Reader<Suits>>> {
-        match kin(game, &table.label().game).filter(|own| own.name() != game.name()) {
-            Some(own) => Ok(Box::new(Borrowed {
-                reader: Sweep.open(&own, table)?,
-                own,
+        match game_named(game, &table.label().game)
+            .filter(|table_game| table_game.name() != game.name())
+        {
+            Some(table_game) => Ok(Box::new(OtherSize {
+                reader: Sweep.open(&table_game, table)?,
+                table_game,
             })),
             None => Sweep.open(game, table),
         }
     }
 }
 
-/// A table of another size, which gives values and nothing else.
-struct Borrowed {
+/// The reader of a table of another size, which gives values but no statistics or listing.
+struct OtherSize {
     reader: Box<dyn Reader<Suits>>,
-    own: Suits,
+    table_game: Suits,
 }
 
-impl Reader<Suits> for Borrowed {
+impl Reader<Suits> for OtherSize {
     fn value(&self, at: &Position) -> Result<Option<Value>> {
-        if at.tricks_left() > self.own.bridge.cards {
+        if at.tricks_left() > self.table_game.bridge.cards {
             Ok(None)
         } else {
             self.reader.value(at)
