@@ -10,6 +10,7 @@ use std::{fs, io::{self, Seek, Write}, path::Path, sync::LazyLock};
 use foregone::engine::Catalog;
 
 
+
 static PARSER: LazyLock<String> =
     LazyLock::new(|| std::env::var("PARSER").expect("PARSER names no parser"));
 

@@ -2,7 +2,8 @@
 //! would answer it.
 
 use foregone_engine::{
-    AnyGame, Catalog, Error, Folder, Job, Options, Result, Table, rules::text, table::Label,
+    AnyGame, Catalog, Error, Folder, Job, Options, Result, Table,
+    rules::{Label, text},
 };
 
 use crate::wording;

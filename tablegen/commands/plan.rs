@@ -1,7 +1,7 @@
 //! `plan`: estimates the cost of solves. It also decides which solves are refused as hopeless.
 
 use clap::Args;
-use foregone_engine::{AnyGame, Error, Job, Options, Result, job, table::Label};
+use foregone_engine::{AnyGame, Error, Job, Options, Result, job, rules::Label};
 use serde_json::json;
 
 use crate::{arguments::Scope, context::Context, output, wording};

@@ -7,7 +7,8 @@ use std::{
 
 use clap::Args;
 use foregone_engine::{
-    Answer, Book, Detail, Error, Job, Result, Table, rules::text::grouped, table::Label,
+    Answer, Book, Detail, Error, Job, Result, Table,
+    rules::{Label, text::grouped},
 };
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foregone_engine::{AnyGame, Book, Error, Result, Table, rules::text::shell_word, table::Label};
+use foregone_engine::{
+    AnyGame, Book, Error, Result, Table,
+    rules::{Label, text::shell_word},
+};
 
 use crate::{arguments::Scope, context::Context, suggestion, table_cache::is_not_covered, wording};
 

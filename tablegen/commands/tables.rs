@@ -1,7 +1,7 @@
 //! `tables`: lists the tables and the saved work in the folder.
 
 use clap::Args;
-use foregone_engine::{Result, Table, table::Label};
+use foregone_engine::{Result, Table, rules::Label};
 use serde::Serialize;
 use serde_json::json;
 

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use foregone_engine::{
-    AnyGame, Book, Error, Job, Result, Table, methods::Audit, rules::text::grouped, table::Label,
+    AnyGame, Book, Error, Job, Result, Table,
+    methods::Audit,
+    rules::{Label, text::grouped},
 };
 use serde::Serialize;
 

@@ -11,7 +11,7 @@ use axum::{
     extract::{Extension, Query, State, rejection::QueryRejection},
     response::Response,
 };
-use foregone_engine::{Detail, Error, Result, Table, entry::Family, table::Label};
+use foregone_engine::{Detail, Error, Result, Table, entry::Family, rules::Label};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

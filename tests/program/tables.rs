@@ -59,8 +59,10 @@ impl Dialogue {
     }
 }
 
-/// Ways to spoil a file in place. Each gets its own bytes and another table's.
-const SPOILERS: [fn(&Path, &[u8], &[u8]); 4] = [
+/// A way to spoil a file in place. It gets the file's own bytes and another table's.
+type Spoiler = fn(&Path, &[u8], &[u8]);
+
+const SPOILERS: [Spoiler; 4] = [
     |path, _, other| fs::write(path, other).unwrap(),
     |path, _, _| fs::write(path, []).unwrap(),
     |path, own, _| {

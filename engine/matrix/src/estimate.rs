@@ -96,8 +96,8 @@ fn wander(root: &Dictionary, enough: f64, random: &mut ChaCha8Rng, job: &Job) ->
         returns += earlier.iter().filter(|&&step| step + far < steps).count() as f64;
         pairs += steps.saturating_sub(far) as f64;
         earlier.push(steps);
-        steps = steps + 1;
-        spent = spent + corner.cost();
+        steps += 1;
+        spent += corner.cost();
         // A few returns are granted, so that bad luck early on does not make the polytope look huge.
         let corners = pairs / f64::max(returns, RETURNS / 4.0);
         let cost = corners * spent / steps as f64;

@@ -61,8 +61,8 @@ impl Walk<'_> {
             if let Err(error) = self.job.check_stopped().and_then(|()| visit()) {
                 failure.get_or_init(|| error);
             }
-            corners = corners + 1;
-            cost = cost + corner.cost();
+            corners += 1;
+            cost += corner.cost();
             add_branches(corner, &mut branches);
             if cost >= SHARE_EVERY && branches.len() > 1 {
                 let shallowest: Vec<_> = branches.drain(..branches.len() / 2).collect();

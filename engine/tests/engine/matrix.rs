@@ -442,7 +442,7 @@ fn a_job_is_refused_stopped_or_kept_to_its_memory() {
     });
     assert!(matches!(
         many.solve(Effort::Limited, &job.clone().with_memory(26 << 20)),
-        Err(Error::Exhausted(_))
+        Err(error) if matches!(error.root(), Error::Exhausted(_))
     ));
     job.progress().stop(Interruption::Interrupt);
     assert_eq!(

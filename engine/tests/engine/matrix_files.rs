@@ -64,7 +64,7 @@ fn assert_refused(says: &str, texts: &[&str]) {
         .filter(|(_, outcome)| {
             !outcome
                 .as_ref()
-                .is_err_and(|error| error.code() == 2 && with_advice(&error).contains(says))
+                .is_err_and(|error| error.code() == 2 && with_advice(error).contains(says))
         })
         .collect();
     assert!(wrong.is_empty(), "expected {says:?}: {wrong:#?}");

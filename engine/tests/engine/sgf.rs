@@ -241,14 +241,14 @@ fn the_limits_hold() {
     assert!(read(&nested(1_000)).is_ok());
     assert!(matches!(
         read(&"(;)".repeat(100_001)),
-        Err(Error::Refused(_))
+        Err(error) if error.code() == 6
     ));
     for file in [
         nested(1_001),
         format!("(;C[{}])", "x".repeat(16 << 20)),
         format!("(;SZ[19]{})", ";B[]".repeat(50_000)),
     ] {
-        assert!(matches!(read(&file), Err(Error::Refused(_))));
+        assert!(read(&file).is_err_and(|error| error.code() == 6));
     }
 }
 

@@ -20,8 +20,8 @@ use crate::{
         search::{Abilities, Archive, Controls, Probe, Proofs, Prover, TableSource, Work},
         step_values,
     },
-    rules::{Notation, Picture, Record, Result, Step, Value, Verdict, next_move},
-    table::{Label, Table},
+    rules::{Label, Notation, Picture, Record, Result, Step, Value, Verdict, next_move},
+    table::Table,
 };
 
 /// One of a game's methods, with the game that its calls need.

@@ -8,8 +8,7 @@ use super::{
 };
 use crate::{
     job::{Job, Plan},
-    rules::{Advice, Error, Record, Result, text},
-    table::Label,
+    rules::{Advice, Error, Label, Record, Result, text},
 };
 
 /// Which of a game's tables is meant. The default is the complete table, by the first method that

@@ -17,8 +17,8 @@ use std::{
 use super::{any_game::AnyGame, dynamic::DynProofs, folder::Folder};
 use crate::{
     job::{Job, Task},
-    rules::{Error, Result},
-    table::{Header, Label},
+    rules::{Error, Label, Result},
+    table::Header,
 };
 use file::SavedFile;
 use ledger::Ledger;

@@ -12,8 +12,8 @@ use crate::{
         Audit, BigUint, Statistics,
         search::{Abilities, Archive, Work},
     },
-    rules::{Picture, Record, Result, Step, Value, Verdict},
-    table::{Label, Table},
+    rules::{Label, Picture, Record, Result, Step, Value, Verdict},
+    table::Table,
 };
 
 type Opaque = dyn Any + Send + Sync;

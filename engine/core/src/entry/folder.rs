@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     job::{Job, Plan, Task, free_disk},
-    rules::{Error, Result, text::size},
-    table::{Label, Table},
+    rules::{Error, Label, Result, text::size},
+    table::Table,
 };
 
 /// A year. A solve that is planned to take longer is refused.

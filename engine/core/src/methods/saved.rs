@@ -58,7 +58,10 @@ mod tests {
     use std::{fs, path::Path};
 
     use super::*;
-    use crate::table::{Header, Label, Storage, Writer};
+    use crate::{
+        rules::Label,
+        table::{Header, Storage, Writer},
+    };
 
     /// The bytes that are resident in this process's maps of a file.
     fn resident_bytes(path: &Path) -> usize {

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use super::{Audit, BigUint, Statistics};
 use crate::{
     job::{Job, Plan, Task},
-    rules::{Game, Notation, Result, Step, Value},
-    table::{Label, Table},
+    rules::{Game, Label, Notation, Result, Step, Value},
+    table::Table,
 };
 
 /// A method of building a game's tables, and of opening them.
@@ -24,7 +24,8 @@ use crate::{
 ///     job::{Job, Plan, Task},
 ///     methods::{Reader, Solver, numbered::{self, Code, Numbered}},
 ///     rules::{Result, Value},
-///     table::{Label, Table},
+///     rules::Label,
+///     table::Table,
 /// };
 ///
 /// struct InOrder;

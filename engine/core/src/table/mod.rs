@@ -11,7 +11,6 @@ mod section;
 mod sigbus;
 mod writer;
 
-pub use crate::rules::Label;
 pub use format::{Header, Storage};
 pub use reader::Table;
 pub use section::Section;

@@ -10,8 +10,8 @@ use foregone_core::{
         Reader, Solver,
         diagram::{self, CacheShape, Halt, Manager, Next, NodeId, Roots, Shape, SolvePlan},
     },
-    rules::Error,
-    table::{Label, Table},
+    rules::{Error, Label},
+    table::Table,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};

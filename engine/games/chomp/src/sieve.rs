@@ -11,8 +11,8 @@ use foregone_core::{
         Reader, SavedSection, Solver,
         numbered::{self, Numbered},
     },
-    rules::{Error, Notation, Result},
-    table::{Label, Table},
+    rules::{Error, Label, Notation, Result},
+    table::Table,
 };
 
 use super::rules::{Chomp, Outline};

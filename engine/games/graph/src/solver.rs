@@ -12,8 +12,8 @@ use foregone_core::{
         search::{Controls, Proofs, Prover, Work},
         sweep,
     },
-    rules::{Error, Interruption, Notation, Result, Value, text},
-    table::{Label, Table},
+    rules::{Error, Interruption, Label, Notation, Result, Value, text},
+    table::Table,
 };
 
 use super::rules::Graph;

@@ -6,7 +6,7 @@
 
 use foregone_core::{
     kit::subsets::members,
-    methods::diagram::{Core, Flow, NodeId, placing},
+    methods::diagram::{Halt, Manager, NodeId, placing::Branch},
     rules::Side,
 };
 use rustc_hash::FxHashMap;
@@ -40,8 +40,8 @@ impl Connection {
         hex: &Hex<W>,
         base: &Position<W>,
         cells: &[usize],
-        core: &Core<3>,
-    ) -> Flow<NodeId> {
+        manager: &Manager<3>,
+    ) -> Result<NodeId, Halt> {
         let stones = base.stones[self.side];
         let edges = hex.edges(self.side);
         let mut graph = [0; 64];
@@ -66,7 +66,7 @@ impl Connection {
                 }
             }
         }
-        self.node(0..cells.len(), graph, core, &mut FxHashMap::default())
+        self.node(0..cells.len(), graph, manager, &mut FxHashMap::default())
     }
 
     /// The node for the `vertices` still to be read, which form this graph.
@@ -74,9 +74,9 @@ impl Connection {
         &self,
         mut vertices: std::ops::Range<usize>,
         mut graph: Adjacency,
-        core: &Core<3>,
+        manager: &Manager<3>,
         seen: &mut FxHashMap<(usize, Adjacency), NodeId>,
-    ) -> Flow<NodeId> {
+    ) -> Result<NodeId, Halt> {
         let joined = graph[EDGES[0]] >> EDGES[1] == 1;
         let [no, yes] = self.values;
         if joined {
@@ -100,21 +100,21 @@ impl Connection {
         for other in members(neighbours) {
             graph[other] &= !(1 << vertex);
         }
-        let without = self.node(vertices.clone(), graph, core, seen)?;
+        let without = self.node(vertices.clone(), graph, manager, seen)?;
         for other in members(neighbours) {
             graph[other] |= neighbours & !(1 << other);
         }
-        let with = self.node(vertices, graph, core, seen)?;
+        let with = self.node(vertices, graph, manager, seen)?;
 
         let mut node = [without; 3];
         let own = if self.side == BLACK {
-            placing::BLACK
+            Branch::Black
         } else {
-            placing::WHITE
+            Branch::White
         };
         node[own] = with;
-        node[placing::EMPTY] = if self.with_empty { with } else { without };
-        let id = core.make_all(&[node])?[0];
+        node[Branch::Empty] = if self.with_empty { with } else { without };
+        let id = manager.make_all(&[node])?[0];
         seen.insert(key, id);
         Ok(id)
     }

@@ -6,8 +6,8 @@ use foregone_core::{
         Reader, Solver,
         sweep::{Keyed, Sweep},
     },
-    rules::{Error, Notation, Result},
-    table::{Label, Table},
+    rules::{Error, Label, Notation, Result},
+    table::Table,
 };
 
 use super::{pieces::Bug, repetition::RepetitionAwareReader, rules::Hive};

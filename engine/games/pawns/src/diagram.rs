@@ -7,8 +7,8 @@ use foregone_core::{
         Reader, Solver,
         diagram::{self, SolvePlan},
     },
-    rules::{Error, Notation, Result},
-    table::{Label, Table},
+    rules::{Error, Label, Notation, Result},
+    table::Table,
 };
 
 use super::{

@@ -7,8 +7,8 @@ use foregone_core::{
         Audit, Reader, Solver,
         sweep::layers::{self, Graph},
     },
-    rules::{Error, Result, Value, text},
-    table::{Label, Section, Storage, Table},
+    rules::{Error, Label, Result, Value, text},
+    table::{Section, Storage, Table},
 };
 
 use super::{

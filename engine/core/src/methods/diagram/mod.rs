@@ -60,9 +60,3 @@ pub use sizing::{CacheShape, Shape};
 
 /// The name of this method.
 pub const METHOD: &str = "diagram";
-
-// Hex's `connection.rs` still uses these two names. They go when it uses the new ones.
-#[doc(hidden)]
-pub use Manager as Core;
-#[doc(hidden)]
-pub type Flow<T> = Result<T, Halt>;

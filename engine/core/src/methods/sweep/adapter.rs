@@ -7,10 +7,7 @@ use super::{
     space::{Children, Edge, Location, Probes, ReachableSpace, Scope, Space, owner_by_hash},
     tally::{Kind, Tally},
 };
-use crate::{
-    rules::{Error, Notation, Result},
-    table::Label,
-};
+use crate::rules::{Error, Label, Notation, Result};
 
 /// How positions are given their keys.
 pub trait Numbering<G: Keyed>: Sync {

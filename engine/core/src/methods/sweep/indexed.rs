@@ -20,8 +20,8 @@ use super::{
 use crate::{
     job::{Job, Plan, Task},
     methods::{Audit, Listing, Population, Reader, Solver, Statistics, audit::Auditor},
-    rules::{Game, Notation, Result, Value},
-    table::{Label, Table},
+    rules::{Game, Label, Notation, Result, Value},
+    table::Table,
 };
 
 const BLOCK_NUMBERS: u64 = BLOCK_KEYS as u64;

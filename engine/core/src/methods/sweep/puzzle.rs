@@ -15,8 +15,8 @@ use super::{
 use crate::{
     job::{Job, Plan, Task},
     methods::{Audit, Listing, Population, Reader, Solver, Statistics, audit::Auditor},
-    rules::{Error, Notation, Result, Value, Verdict},
-    table::{Label, Section, Storage, Table},
+    rules::{Error, Label, Notation, Result, Value, Verdict},
+    table::{Section, Storage, Table},
 };
 
 const ENCODING: &str = "distances/1";

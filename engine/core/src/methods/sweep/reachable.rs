@@ -16,8 +16,8 @@ use super::{
 use crate::{
     job::{Job, Plan, Task},
     methods::{Audit, Listing, Population, Reader, Solver, Statistics, audit::Auditor},
-    rules::{Error, Notation, Result, Value},
-    table::{Label, Table},
+    rules::{Error, Label, Notation, Result, Value},
+    table::Table,
 };
 
 /// The number of keys that a plan assumes for a game that gives no estimate.

@@ -6,8 +6,8 @@ use foregone_core::{
     job::{Job, Plan, Task},
     kit::misere_suffix,
     methods::{Audit, Reader, Solver, sweep::Sweep},
-    rules::{Notation, Result, Value},
-    table::{Label, Table},
+    rules::{Label, Notation, Result, Value},
+    table::Table,
 };
 
 use super::rules::Suits;

@@ -15,7 +15,6 @@ use super::{
     node::Nodes,
     shortest_win::shortest_win,
 };
-
 use crate::rules::{self, Hex};
 
 /// A thread's connections usually take up to this much for each pair of cells and word of a

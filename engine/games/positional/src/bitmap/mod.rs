@@ -16,9 +16,9 @@ use std::path::{Path, PathBuf};
 use foregone_core::{
     job::{Job, Layout, OVERHEAD_BYTES, Plan, Task},
     kit::subsets::{Alternations, binomial},
-    methods::{SavedSection, Reader, Solver},
-    rules::{Error, Notation, Result},
-    table::{Label, Storage, Table, Writer},
+    methods::{Reader, SavedSection, Solver},
+    rules::{Error, Label, Notation, Result},
+    table::{Storage, Table, Writer},
 };
 
 use super::rules::{Position, Positional};

@@ -36,11 +36,3 @@ pub use rules::Placing;
 pub use solver::StoneSolver;
 pub use stride::StrideShape;
 pub use table::StoneTable;
-
-// Hex's `connection.rs` still uses these three names. They go when it uses `Branch`.
-#[doc(hidden)]
-pub const WHITE: Branch = Branch::White;
-#[doc(hidden)]
-pub const EMPTY: Branch = Branch::Empty;
-#[doc(hidden)]
-pub const BLACK: Branch = Branch::Black;

@@ -6,8 +6,7 @@ use super::count::Balanced;
 use crate::{
     kit::subsets::{Alternations, members},
     methods::{BigUint, Listing},
-    rules::{Error, Notation, Result, Side},
-    table::Label,
+    rules::{Error, Label, Notation, Result, Side},
 };
 
 /// A game whose position is a stone or none on each of some numbered cells, and the side to move.

@@ -10,8 +10,8 @@ use super::{
 use crate::{
     job::{Job, Plan, Task},
     methods::{Reader, Solver, diagram::METHOD},
-    rules::{Error, Result},
-    table::{Label, Table},
+    rules::{Error, Label, Result},
+    table::Table,
 };
 
 /// The diagram method for a [`StoneGame`]. Register it with `Entry::new(game).with(StoneSolver)`.
