@@ -59,10 +59,8 @@ fn moves<G: Notation>(criterion: &mut Criterion, game: G, position: &str, depth:
 }
 
 fn solves(criterion: &mut Criterion, folder: &Folder, job: &Job, method: &str, cases: &[Case]) {
-    let options = Options {
-        method: Some(method.into()),
-        ..Options::default()
-    };
+    let mut options = Options::default();
+    options.method = Some(method.into());
     let mut group = criterion.benchmark_group(method);
     group.sample_size(10);
     for case in cases {

@@ -55,12 +55,12 @@ pub struct Scope {
 impl Scope {
     /// The same choice, in the engine's terms.
     pub fn options(&self) -> Options {
-        Options {
-            method: self.method.clone(),
-            distance: self.distance,
-            from: self.from.clone(),
-            pieces: self.pieces,
-        }
+        let mut options = Options::default();
+        options.method = self.method.clone();
+        options.distance = self.distance;
+        options.from = self.from.clone();
+        options.pieces = self.pieces;
+        options
     }
 
     /// Whether any of these options was given.

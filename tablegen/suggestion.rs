@@ -51,10 +51,8 @@ impl BuildSuggestion {
                 .into_iter()
                 .min_by(|a, b| cost(a).total_cmp(&cost(b))));
         }
-        let options = Options {
-            from: Some(position.into()),
-            ..Options::default()
-        };
+        let mut options = Options::default();
+        options.from = Some(position.into());
         let partial = BuildSuggestion::if_feasible(game, &options, folder, job);
         Ok(partial.filter(|suggestion| !was_tried(suggestion)))
     }
@@ -114,12 +112,10 @@ pub fn advise(
 
 /// The command that builds a table. It leaves out the method if that is the default.
 pub fn solve_command(game: &AnyGame, label: &Label) -> String {
-    let options = Options {
-        distance: label.distance,
-        from: label.from.clone(),
-        pieces: label.pieces,
-        ..Options::default()
-    };
+    let mut options = Options::default();
+    options.distance = label.distance;
+    options.from = label.from.clone();
+    options.pieces = label.pieces;
     let mut arguments = wording::arguments(label);
     if game.label(&options).is_ok_and(|default| default == *label) {
         arguments = arguments.replacen(&format!(" --method {}", label.method), "", 1);

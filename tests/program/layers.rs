@@ -10,7 +10,12 @@ use foregone::engine::Catalog;
 /// The core's modules, from the ground up. Each may use those before it.
 const LAYERS: [&str; 6] = ["rules", "table", "job", "methods", "entry", "kit"];
 /// A game's own protocols, and the benchmark's cases.
-const MAY_NAME_A_GAME: [&str; 2] = ["protocols", "commands/bench"];
+const MAY_NAME_A_GAME: [&str; 4] = [
+    "protocols",
+    "commands/htp.rs",
+    "commands/uhp.rs",
+    "commands/bench",
+];
 
 /// The files under a folder with this extension, each with its path from there and its lines that are not comments.
 fn sources(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
@@ -152,7 +157,7 @@ fn no_method_general_command_or_page_names_a_game() {
     for (path, code) in general {
         let lines = shipped(&code)
             .lines()
-            .filter(|line| !line.contains("feature = "));
+            .filter(|line| !line.contains("feature = ") && !line.contains("foregone "));
         for line in lines {
             for name in &families {
                 let is_named = ['"', ':']

@@ -28,10 +28,8 @@ fn searcher(name: &str, folder: Option<&Folder>, job: &Job) -> Searcher {
 
 fn solve(name: &str, from: Option<&str>, folder: &Folder) {
     let game = Catalog::standard().open(name).unwrap();
-    let options = Options {
-        from: from.map(String::from),
-        ..Options::default()
-    };
+    let mut options = Options::default();
+    options.from = from.map(String::from);
     folder
         .solve(
             &game,
@@ -356,10 +354,8 @@ fn too_little_memory_is_an_error() {
 #[test]
 fn a_setting_that_does_not_apply_is_named_in_the_advice() {
     let omit = |setting: &str| Advice::Omit(vec![setting.into()]);
-    let options = Options {
-        pieces: Some(3),
-        ..Options::default()
-    };
+    let mut options = Options::default();
+    options.pieces = Some(3);
     let hex = Catalog::standard().open("hex:3").unwrap();
     assert_eq!(hex.label(&options).unwrap_err().advice(), [&omit("pieces")]);
 

@@ -75,12 +75,11 @@ impl Case {
             let index = words.iter().position(|&word| word == flag)?;
             words.get(index + 1).copied()
         };
-        Options {
-            method: value_of("--method").map(String::from),
-            distance: words.contains(&"--distance"),
-            pieces: value_of("--pieces").and_then(|pieces| pieces.parse().ok()),
-            ..Options::default()
-        }
+        let mut options = Options::default();
+        options.method = value_of("--method").map(String::from);
+        options.distance = words.contains(&"--distance");
+        options.pieces = value_of("--pieces").and_then(|pieces| pieces.parse().ok());
+        options
     }
 
     /// Runs the case once, checks its answer and returns its time.

@@ -14,6 +14,7 @@ use crate::{
 /// Which of a game's tables is meant. The default is the complete table, by the first method that
 /// offers it.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// The method's name.
     pub method: Option<String>,

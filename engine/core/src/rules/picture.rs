@@ -48,6 +48,7 @@ impl Picture {
 
 /// The clicks that make a move.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Gesture {
     /// The move, as it is written.
     pub name: String,

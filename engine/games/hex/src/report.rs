@@ -30,10 +30,8 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
     let mut boards = Vec::new();
     for (rows, columns) in sizes.rev() {
         let hex = Hex::<1>::new(rows, columns, misere)?;
-        let options = Options {
-            distance: hex.cells() <= QUICK_SIDE * QUICK_SIDE,
-            ..Options::default()
-        };
+        let mut options = Options::default();
+        options.distance = hex.cells() <= QUICK_SIDE * QUICK_SIDE;
         let start = folder
             .oracle(&hex.clone().entry(), &options, job)?
             .answer(&hex.empty_board(), Detail::Line)?;

@@ -54,10 +54,8 @@ static TABLE: LazyLock<Reference> = LazyLock::new(|| {
 fn solved(side: usize, distance: bool) -> Oracle<Hex<1>> {
     let scratch = tempfile::tempdir().unwrap();
     let entry = Hex::new(side, side, false).unwrap().entry();
-    let options = Options {
-        distance,
-        ..Options::default()
-    };
+    let mut options = Options::default();
+    options.distance = distance;
     Folder::new(scratch.path())
         .oracle(&entry, &options, &Job::new(Some(1)).unwrap())
         .unwrap()
