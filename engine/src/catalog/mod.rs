@@ -9,7 +9,7 @@ use crate::{
     job::Job,
     rules::{Error, Result, check_text, text},
 };
-use usual_names::{USUAL_NAMES, essence};
+use usual_names::{USUAL_NAMES, normalise};
 
 /// A line for each crate of games.
 const STANDARD: &[&[Family]] = &[
@@ -43,11 +43,21 @@ const STANDARD: &[&[Family]] = &[
 /// The most games that one range may stand for.
 pub const MAX_RANGE: usize = 10_000;
 
-/// The families of games that a program knows.
+/// The families of games that a program knows. It turns a name into a game.
+///
+/// ```
+/// use foregone_engine::Catalog;
+///
+/// let catalog = Catalog::standard();
+/// assert_eq!(catalog.open("Hex 5x5")?.name(), "hex:5x5");
+/// assert_eq!(catalog.open("hexapawn")?.name(), "pawns:3x3");
+/// assert_eq!(catalog.open_all("hex:2..4")?.len(), 3);
+/// # Ok::<(), foregone_engine::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Catalog {
     families: Vec<Family>,
-    /// `None`: files may not be named.
+    /// `None` means that files may not be named.
     files: Option<Files>,
 }
 
@@ -62,18 +72,28 @@ impl Default for Catalog {
 }
 
 impl Catalog {
-    /// The games that come with Foregone.
+    /// The games that come with Foregone, as far as their cargo features are on.
     pub fn standard() -> Catalog {
-        STANDARD
-            .iter()
-            .copied()
-            .flatten()
-            .fold(Catalog::default(), |catalog, &family| {
-                catalog.register(family)
-            })
+        let mut catalog = Catalog::default();
+        for &family in STANDARD.iter().copied().flatten() {
+            catalog = catalog.register(family);
+        }
+        catalog
     }
 
     /// Adds a family, in place of any with the same name.
+    ///
+    /// ```
+    /// use foregone_engine::{Catalog, entry::Family, games::hex::Hex};
+    ///
+    /// let tiny = Family::new("tiny", "Hex on nine cells.", ["tiny", "b2"], |request| {
+    ///     request.has_variant(None)?;
+    ///     Ok(Hex::<1>::new(3, 3, false)?.entry().erase())
+    /// });
+    /// let game = Catalog::default().register(tiny).open("tiny")?;
+    /// assert_eq!(game.view("start")?.moves.len(), 9);
+    /// # Ok::<(), foregone_engine::Error>(())
+    /// ```
     #[must_use]
     pub fn register(mut self, family: Family) -> Catalog {
         self.families.retain(|other| other.name != family.name);
@@ -81,8 +101,9 @@ impl Catalog {
         self
     }
 
-    /// The same games, for names that come from strangers. One that needs a file is an [`Error::Input`], and the file
-    /// system is not touched. Games that are open already stay as they are.
+    /// The same games, for names that come from untrusted users. One that needs a file is an
+    /// [`Error::Input`], and the file system is not touched. Games that are open already stay as
+    /// they are.
     #[must_use]
     pub fn without_files(self) -> Catalog {
         Catalog {
@@ -91,7 +112,8 @@ impl Catalog {
         }
     }
 
-    /// The same games, whose files are read within so many bytes of memory, and only until the deadline.
+    /// The same games, whose files are read within so many bytes of memory, and only until the
+    /// deadline.
     #[must_use]
     pub fn reading_within(mut self, memory: Option<u64>, deadline: Option<Instant>) -> Catalog {
         if let Some(files) = &mut self.files {
@@ -118,58 +140,61 @@ impl Catalog {
 
     /// The same, where the name may leave out a size that `position` shows.
     pub fn open_for(&self, name: &str, position: Option<&str>) -> Result<AnyGame> {
-        position.map_or(Ok(()), check_text)?;
-        let name = self.own_name(name)?;
+        if let Some(position) = position {
+            check_text(position)?;
+        }
+        let name = self.canonical_name(name)?;
         let mut request = Request::new(&name, position);
         request.files = self.files.as_ref();
-        (self.family(&request)?.open)(&request)
+        self.family(&request)?.open(&request)
     }
 
-    /// The game, if its name alone tells it. `None`: it takes a position to show the size. An error is one that no
-    /// position would mend.
+    /// The game, if its name alone tells it. `None` means that it takes a position to show the
+    /// size. An error is one that no position would cure.
     pub fn open_by_name(&self, name: &str) -> Result<Option<AnyGame>> {
-        let name = &*self.own_name(name)?;
+        let name = &*self.canonical_name(name)?;
         let request = Request::new(name, None);
         self.family(&request)?;
         // What follows the colon may be rules with no size, as in octal:0.77 and mnk::3.
         let has_size = request.size.is_some_and(|size| !size.starts_with(':'));
-        let is_wrong = || has_size && self.open_for(name, Some("")).is_err();
-        self.open(name)
-            .map(Some)
-            .or_else(|error| if is_wrong() { Err(error) } else { Ok(None) })
+        match self.open(name) {
+            Ok(game) => Ok(Some(game)),
+            Err(error) if has_size && self.open_for(name, Some("")).is_err() => Err(error),
+            Err(_) => Ok(None),
+        }
     }
 
     /// The family of the game with this name.
     pub fn family_of(&self, name: &str) -> Result<&Family> {
-        self.family(&Request::new(&self.own_name(name)?, None))
+        self.family(&Request::new(&self.canonical_name(name)?, None))
     }
 
-    /// The games that a name stands for, where one of its numbers may be a range: `pawns:1..12`, `hex:5x2..4`.
+    /// The games that a name stands for, where one of its numbers may be a range: `pawns:1..12`,
+    /// `hex:5x2..4`.
     pub fn open_all(&self, name: &str) -> Result<Vec<AnyGame>> {
         let is_path = self.family_of(name).is_ok_and(Family::reads_files);
         let Some((before, after)) = name.split_once("..").filter(|_| !is_path) else {
             return Ok(vec![self.open(name)?]);
         };
         let is_digit = |c: char| c.is_ascii_digit();
-        let (head, tail) = (
-            before.trim_end_matches(is_digit),
-            after.trim_start_matches(is_digit),
-        );
-        match (
-            before[head.len()..].parse::<usize>(),
-            after[..after.len() - tail.len()].parse::<usize>(),
-        ) {
+        let head = before.trim_end_matches(is_digit);
+        let tail = after.trim_start_matches(is_digit);
+        let first = before[head.len()..].parse::<usize>();
+        let last = after[..after.len() - tail.len()].parse::<usize>();
+        match (first, last) {
             (Ok(first), Ok(last)) if first <= last && last - first < MAX_RANGE => (first..=last)
                 .map(|number| self.open(&format!("{head}{number}{tail}")))
                 .collect(),
             _ => Err(Error::Input(format!(
-                "{} is not a range: it must rise, as in pawns:1..12, and hold at most {MAX_RANGE} sizes",
+                "{} is not a range: it must rise, as in pawns:1..12, and hold at most \
+                 {MAX_RANGE} sizes",
                 text::quote(name)
             ))),
         }
     }
 
-    /// Answers a family's classic questions, building the tables that it needs. A size in `topic` is how far to go.
+    /// Answers a family's classic questions, building the tables that it needs. A size in `topic`
+    /// is how far to go.
     pub fn report(&self, topic: &str, folder: &Folder, job: &Job) -> Result<Report> {
         self.report_on(topic, None, folder, job)
     }
@@ -182,34 +207,26 @@ impl Catalog {
         folder: &Folder,
         job: &Job,
     ) -> Result<Report> {
-        let topic = self.own_name(topic)?;
+        let topic = self.canonical_name(topic)?;
         let request = Request::new(&topic, position);
-        if position.is_some() && !self.family(&request)?.reports_on_positions {
-            return Err(Error::Input(format!(
-                "the report on {} takes no position",
-                request.family
-            )));
-        }
-        let report = self.family(&request)?.report;
-        report.ok_or_else(|| Error::Input(format!("{} has no report", request.family)))?(
-            &request, folder, job,
-        )
+        self.family(&request)?.report(&request, folder, job)
     }
 
-    /// The name as the catalog spells it: `kayles:100` is `octal:0.77:100`, and `Hex 5x5` is `hex:5x5`.
-    fn own_name<'a>(&self, name: &'a str) -> Result<Cow<'a, str>> {
+    /// The name as the catalog spells it: `kayles:100` is `octal:0.77:100`, and `Hex 5x5` is
+    /// `hex:5x5`.
+    fn canonical_name<'a>(&self, name: &'a str) -> Result<Cow<'a, str>> {
         if self.find(Request::new(name, None).family).is_some() {
             return Ok(name.into());
         }
         let (title, size, variants) = usual_names::split(text::trim(name));
-        let wanted = essence(title);
+        let wanted = normalise(title);
         let family = self
             .families
             .iter()
-            .find(|family| essence(family.name) == wanted);
+            .find(|family| normalise(family.name) == wanted);
         let usual = USUAL_NAMES
             .iter()
-            .find(|usual| usual.spellings.iter().any(|name| essence(name) == wanted));
+            .find(|usual| usual.spellings.iter().any(|name| normalise(name) == wanted));
         let (game, sized) = match (family, usual) {
             (Some(family), _) => (family.name, Some(family.name)),
             (_, Some(usual)) => (usual.game, usual.sized),
@@ -235,7 +252,7 @@ impl Catalog {
         self.find(request.family).ok_or_else(|| {
             let names: Vec<_> = self.families.iter().map(|family| family.name).collect();
             let hint = self
-                .likeliest(request.family)
+                .nearest_name(request.family)
                 .map(|name| format!(" (try {name})"))
                 .unwrap_or_default();
             let typed = text::quote(request.family);
@@ -246,10 +263,13 @@ impl Catalog {
         })
     }
 
-    /// A game whose name is one slip of the keyboard from this.
-    fn likeliest(&self, typed: &str) -> Option<&'static str> {
-        let typed = Some(essence(typed)).filter(|typed| (3..40).contains(&typed.len()))?;
-        let is_near = |name: &str| strsim::damerau_levenshtein(&essence(name), &typed) == 1;
+    /// A game whose name is one typing error away from this.
+    fn nearest_name(&self, typed: &str) -> Option<&'static str> {
+        let typed = normalise(typed);
+        if !(3..40).contains(&typed.len()) {
+            return None;
+        }
+        let is_near = |name: &str| strsim::damerau_levenshtein(&normalise(name), &typed) == 1;
         let family = self.families.iter().find(|family| is_near(family.name));
         let mut usual = USUAL_NAMES
             .iter()

@@ -6,7 +6,7 @@ pub struct UsualName {
     pub spellings: &'static [&'static str],
     /// What the name means by itself.
     pub game: &'static str,
-    /// What goes before a size that follows the name. `None`: the name tells the size.
+    /// What goes before a size that follows the name. `None` means that the name tells the size.
     pub sized: Option<&'static str>,
 }
 
@@ -55,16 +55,16 @@ pub const USUAL_NAMES: &[UsualName] = &[
     fixed(&["24-puzzle"], "slide:5x5"),
 ];
 
-/// A name without what makes no difference to it.
-pub fn essence(name: &str) -> String {
+/// A name in lower case, without its spaces and punctuation.
+pub fn normalise(name: &str) -> String {
     name.chars()
         .filter(|c| c.is_alphanumeric())
         .flat_map(char::to_lowercase)
         .collect()
 }
 
-/// Splits a name into its title, any size, and its variants with their plus. The size follows a colon or the title's
-/// last letter, as in `hex:5`, `Hex 5x5` and `hex5`.
+/// Splits a name into its title, any size, and its variants with their plus. The size follows a
+/// colon or the title's last letter, as in `hex:5`, `Hex 5x5` and `hex5`.
 pub fn split(name: &str) -> (&str, Option<&str>, &str) {
     let (game, variants) = name.split_at(name.find('+').unwrap_or(name.len()));
     if let Some((title, size)) = game.split_once(':') {

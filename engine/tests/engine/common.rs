@@ -23,10 +23,13 @@ pub fn open(name: &str) -> AnyGame {
 /// Options from words such as `sweep distance pieces=4 from=c3 b4`.
 pub fn options(words: &str) -> Options {
     let mut options = Options::default();
-    let (words, from) = words
-        .split_once("from=")
-        .map_or((words, None), |(words, from)| (words, Some(from.into())));
-    options.from = from;
+    let words = match words.split_once("from=") {
+        Some((words, from)) => {
+            options.from = Some(from.into());
+            words
+        }
+        None => words,
+    };
     for word in words.split_whitespace() {
         match word.strip_prefix("pieces=") {
             Some(pieces) => options.pieces = pieces.parse().ok(),
@@ -37,6 +40,7 @@ pub fn options(words: &str) -> Options {
     options
 }
 
+/// A temporary folder of tables, and the job that builds them.
 pub struct Scratch {
     pub folder: Folder,
     pub job: Job,
@@ -101,15 +105,17 @@ impl Scratch {
 
     /// A copy of a table with one section changed, and with checksums to match.
     pub fn forge(&self, table: &Table, section: &str, change: impl FnOnce(&mut Vec<u8>)) -> Table {
-        let (path, mut change) = (self.folder.path().join("forged"), Some(change));
+        let path = self.folder.path().join("forged");
+        let mut change = Some(change);
         let mut writer =
             Writer::create(&path.with_extension("draft"), table.header().clone()).unwrap();
         for (name, storage) in table.sections() {
             let mut bytes = table.section(name).unwrap().read_all().unwrap();
-            change
-                .take_if(|_| name == section)
-                .into_iter()
-                .for_each(|change| change(&mut bytes));
+            if name == section
+                && let Some(change) = change.take()
+            {
+                change(&mut bytes);
+            }
             writer.section(name, storage).unwrap();
             writer.write(&bytes).unwrap();
         }

@@ -34,19 +34,17 @@ fn answers(game: &str, table: &Table, positions: &[String]) -> Result<Vec<serde_
 
 #[test]
 fn a_flipped_bit_or_a_cut_is_found_or_harmless() {
-    let (scratch, mut random) = (Scratch::new(), random(11));
+    let scratch = Scratch::new();
+    let mut random = random(11);
     for (name, words, game) in TABLES {
         let table = scratch.solve(name, words);
-        let (positions, whole) = (
-            sample(&scratch, game, &table).unwrap(),
-            fs::read(table.path()).unwrap(),
-        );
-        let (truth, path) = (
-            answers(game, &table, &positions).unwrap(),
-            scratch.folder.path().join("hurt.fgt"),
-        );
+        let positions = sample(&scratch, game, &table).unwrap();
+        let whole = fs::read(table.path()).unwrap();
+        let truth = answers(game, &table, &positions).unwrap();
+        let path = scratch.folder.path().join("damaged.fgt");
         for trial in 0..500 {
-            let (mut bytes, length) = (whole.clone(), whole.len());
+            let mut bytes = whole.clone();
+            let length = whole.len();
             // The header and the directory are small, so they get trials of their own.
             match trial % 5 {
                 0 => bytes.truncate(random.random_range(0..length)),
@@ -58,28 +56,28 @@ fn a_flipped_bit_or_a_cut_is_found_or_harmless() {
                 _ => bytes[random.random_range(0..length)] ^= 1 << random.random_range(0..8),
             }
             fs::write(&path, bytes).unwrap();
-            let found = Table::open(&path).and_then(|hurt| answers(game, &hurt, &positions));
+            let found = Table::open(&path).and_then(|damaged| answers(game, &damaged, &positions));
             assert!(
                 found == Ok(truth.clone()) || matches!(found, Err(Error::Damaged(_))),
                 "{name}, trial {trial}"
             );
-            let verified = Table::open(&path).and_then(|hurt| hurt.verify());
-            assert!(
-                matches!(verified, Err(error) if error.code() == 4 && error.to_string().contains("hurt.fgt"))
-            );
+            let error = Table::open(&path)
+                .and_then(|damaged| damaged.verify())
+                .unwrap_err();
+            assert_eq!(error.code(), 4);
+            assert!(error.to_string().contains("damaged.fgt"));
         }
     }
 }
 
 #[test]
 fn nonsense_behind_valid_checksums_never_panics() {
-    let (scratch, mut random) = (Scratch::new(), random(12));
+    let scratch = Scratch::new();
+    let mut random = random(12);
     for (name, words, game) in TABLES {
         let table = scratch.solve(name, words);
-        let (positions, sections): (_, Vec<_>) = (
-            sample(&scratch, game, &table).unwrap(),
-            table.sections().map(|(name, _)| name).collect(),
-        );
+        let positions = sample(&scratch, game, &table).unwrap();
+        let sections: Vec<_> = table.sections().map(|(name, _)| name).collect();
         let mut refused = 0;
         for trial in 0..120 {
             let forged = scratch.forge(&table, sections[trial % sections.len()], |bytes| {
@@ -107,10 +105,17 @@ fn nonsense_behind_valid_checksums_never_panics() {
                 )),
                 "{name}: {outcomes:?}"
             );
-            refused += usize::from(outcomes[0].is_err());
+            if outcomes[0].is_err() {
+                refused += 1;
+            }
         }
         assert!(refused >= 40, "{name}: {refused}");
     }
+}
+
+fn passes_its_audit(scratch: &Scratch, game: &str) {
+    let audit = scratch.book(game, "").audit(&scratch.job).unwrap();
+    assert!(audit.exhaustive, "{game}");
 }
 
 fn fails_its_audit(scratch: &Scratch, game: &str, forged: Table) {
@@ -130,10 +135,8 @@ fn with_one_word_changed(
     change: fn(u32) -> u32,
 ) -> Table {
     let mut outline: serde_json::Value = table.json("roots").unwrap();
-    let (width, mut root) = (
-        outline["node_words"].as_u64().unwrap() as usize,
-        outline["roots"][0].as_u64().unwrap() as u32,
-    );
+    let width = outline["node_words"].as_u64().unwrap() as usize;
+    let mut root = outline["roots"][0].as_u64().unwrap() as u32;
     let forged = scratch.forge(table, "nodes", |bytes| {
         let words: Vec<u32> = bytes
             .as_chunks()
@@ -142,18 +145,18 @@ fn with_one_word_changed(
             .map(|&word| u32::from_le_bytes(word))
             .collect();
         let mut path = vec![root];
-        word.iter()
-            .for_each(|letter| path.push(words[*path.last().unwrap() as usize * width + letter]));
-        root =
-            word.iter()
-                .zip(&path)
-                .rev()
-                .fold(change(path[word.len()]), |child, (&letter, &id)| {
-                    let mut node = words[id as usize * width..][..width].to_vec();
-                    node[letter] = child;
-                    bytes.extend(node.iter().flat_map(|word| word.to_le_bytes()));
-                    (bytes.len() / 4 / width - 1) as u32
-                });
+        for letter in word {
+            let id = *path.last().unwrap() as usize;
+            path.push(words[id * width + letter]);
+        }
+        // Copy the path from its end up to the root, with each copy pointing to the one below.
+        root = change(path[word.len()]);
+        for (&letter, &id) in word.iter().zip(&path).rev() {
+            let mut node = words[id as usize * width..][..width].to_vec();
+            node[letter] = root;
+            bytes.extend(node.iter().flat_map(|word| word.to_le_bytes()));
+            root = (bytes.len() / 4 / width - 1) as u32;
+        }
     });
     outline["roots"][0] = root.into();
     scratch.forge(&forged, "roots", |bytes| {
@@ -163,33 +166,20 @@ fn with_one_word_changed(
 
 #[test]
 fn the_proof_finds_one_changed_position_among_billions() {
-    let (scratch, mut random) = (Scratch::new(), random(13));
+    let scratch = Scratch::new();
+    let mut random = random(13);
     let word: Vec<usize> = (0..25).map(|_| random.random_range(0..3)).collect();
     for name in ["hex:5", "hex:4x5+misere"] {
-        let (table, cells) = (
-            scratch.solve(name, ""),
-            if name == "hex:5" { 25 } else { 20 },
-        );
-        assert!(
-            scratch
-                .book(name, "")
-                .audit(&scratch.job)
-                .unwrap()
-                .exhaustive
-        );
+        let table = scratch.solve(name, "");
+        let cells = if name == "hex:5" { 25 } else { 20 };
+        passes_its_audit(&scratch, name);
         fails_its_audit(
             &scratch,
             name,
             with_one_word_changed(&scratch, &table, &word[..cells], |winner| 1 - winner),
         );
     }
-    assert!(
-        scratch
-            .book("pawns:14", "")
-            .audit(&scratch.job)
-            .unwrap()
-            .exhaustive
-    );
+    passes_its_audit(&scratch, "pawns:14");
     let word = [3, 3, 6, 3, 3, 3, 3, 3, 9, 3, 3, 3, 3, 3];
     fails_its_audit(
         &scratch,
@@ -228,36 +218,27 @@ fn an_audit_finds_one_wrong_value_in_a_sweep_or_a_deal() {
 
 #[test]
 fn the_proof_fails_on_an_automaton_with_one_changed_value_or_edge() {
-    let (scratch, mut random) = (Scratch::new(), random(14));
+    let scratch = Scratch::new();
+    let mut random = random(14);
     let table = scratch.solve("pawns:any", "");
-    assert!(
-        scratch
-            .book("pawns:any", "")
-            .audit(&scratch.job)
-            .unwrap()
-            .exhaustive
-    );
+    passes_its_audit(&scratch, "pawns:any");
     let automaton: serde_json::Value = table.json("automaton").unwrap();
     let states = automaton["scores"].as_array().unwrap().len();
     let scored: Vec<usize> = (0..states)
         .filter(|&state| !automaton["scores"][state].is_null())
         .collect();
     for trial in 0..40 {
-        let (mut changed, state) = (
-            automaton.clone(),
-            scored[random.random_range(0..scored.len())],
-        );
+        let mut changed = automaton.clone();
+        let state = scored[random.random_range(0..scored.len())];
         if trial % 2 == 0 {
             changed["scores"][state] = (-automaton["scores"][state].as_i64().unwrap()).into();
         } else {
             let score_after = |state: usize| {
                 &automaton["scores"][automaton["next"][state][3].as_u64().unwrap() as usize]
             };
-            changed["next"][state][3] = (*scored
-                .iter()
-                .find(|&&other| automaton["scores"][other] != *score_after(state))
-                .unwrap())
-            .into();
+            let differs = |&other: &usize| automaton["scores"][other] != *score_after(state);
+            let other = scored.iter().copied().find(differs).unwrap();
+            changed["next"][state][3] = other.into();
         }
         fails_its_audit(
             &scratch,

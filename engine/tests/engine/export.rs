@@ -13,7 +13,7 @@ fn filter(change: impl FnOnce(&mut Filter)) -> Filter {
 }
 
 #[test]
-fn a_listing_is_the_census_without_repeats() {
+fn a_listing_matches_the_statistics_and_has_no_repeats() {
     let scratch = Scratch::new();
     let tables = [
         ("hex:3", ""),
@@ -28,31 +28,23 @@ fn a_listing_is_the_census_without_repeats() {
     ];
     for (name, words) in tables {
         let book = scratch.book(name, words);
-        let (all, mut counts) = (
-            scratch.export(&book, &Filter::default()).unwrap(),
-            HashMap::<_, BigUint>::new(),
-        );
+        let all = scratch.export(&book, &Filter::default()).unwrap();
+        let mut counts = HashMap::<_, BigUint>::new();
         assert_eq!(
             all.iter().collect::<HashSet<_>>().len(),
             all.len(),
             "{name} {words}"
         );
-        all.iter().for_each(|at| {
-            *counts
-                .entry(book.lookup(at, Detail::Result).unwrap().verdict)
-                .or_default() += 1u8
-        });
-        assert_eq!(
-            counts,
-            book.statistics(&scratch.job)
-                .unwrap()
-                .1
-                .counts
-                .into_iter()
-                .map(|count| (count.verdict, count.positions))
-                .collect(),
-            "{name} {words}"
-        );
+        for at in &all {
+            let verdict = book.lookup(at, Detail::Result).unwrap().verdict;
+            *counts.entry(verdict).or_default() += 1u8;
+        }
+        let (_, statistics) = book.statistics(&scratch.job).unwrap();
+        let expected = statistics
+            .counts
+            .into_iter()
+            .map(|count| (count.verdict, count.positions));
+        assert_eq!(counts, expected.collect(), "{name} {words}");
     }
 }
 
@@ -103,18 +95,19 @@ fn a_filter_that_nothing_passes_says_so() {
     let scratch = Scratch::new();
     let book = scratch.book("hex:3", "");
     for sample in [None, Some(5)] {
-        for filter in [
-            filter(|f| (f.sample, f.outcome) = (sample, Some(Outcome::Tie))),
-            filter(|f| (f.sample, f.plies) = (sample, Some(10..=20))),
+        for mut filter in [
+            filter(|f| f.outcome = Some(Outcome::Tie)),
+            filter(|f| f.plies = Some(10..=20)),
         ] {
-            assert!(
-                matches!(scratch.export(&book, &filter), Err(Error::Input(message)) if message.contains("passes the filters"))
-            );
+            filter.sample = sample;
+            let error = scratch.export(&book, &filter).unwrap_err();
+            assert!(matches!(error, Error::Input(cause) if cause.contains("passes the filters")));
         }
     }
 }
 
-/// Pearson's statistic, in standard deviations from its mean. Small samples are drawn, and large ones found by a scan.
+/// Pearson's statistic, in standard deviations from its mean. Small samples are drawn, and large
+/// ones found by a scan.
 #[test]
 fn samples_are_uniform_over_what_passes() {
     let scratch = Scratch::new();
@@ -127,7 +120,11 @@ fn samples_are_uniform_over_what_passes() {
     ] {
         let book = scratch.book(name, words);
         let winning = |sample, seed| {
-            filter(|f| (f.outcome, f.sample, f.seed) = (Some(Outcome::Win), sample, seed))
+            filter(|f| {
+                f.outcome = Some(Outcome::Win);
+                f.sample = sample;
+                f.seed = seed;
+            })
         };
         let mut seen: HashMap<_, f64> = scratch
             .export(&book, &winning(None, 0))
@@ -138,11 +135,12 @@ fn samples_are_uniform_over_what_passes() {
         for seed in 0..rounds {
             let sample = scratch.export(&book, &winning(Some(size), seed)).unwrap();
             assert_eq!(sample.iter().collect::<HashSet<_>>().len(), size);
-            sample
-                .iter()
-                .for_each(|at| *seen.get_mut(at).unwrap() += 1.0);
+            for at in &sample {
+                *seen.get_mut(at).unwrap() += 1.0;
+            }
         }
-        let (cells, share) = (seen.len() as f64, size as f64 / seen.len() as f64);
+        let cells = seen.len() as f64;
+        let share = size as f64 / seen.len() as f64;
         let expected = rounds as f64 * share;
         let statistic: f64 = seen
             .values()
@@ -159,12 +157,12 @@ fn samples_are_uniform_over_what_passes() {
 fn a_sample_depends_on_its_seed_and_not_on_the_threads() {
     let sample = |threads, seed| {
         let scratch = Scratch::with(Job::new(Some(threads)).unwrap());
-        scratch
-            .export(
-                &scratch.book("hex:5", ""),
-                &filter(|f| (f.sample, f.seed, f.decisive) = (Some(5_000), seed, true)),
-            )
-            .unwrap()
+        let filter = filter(|f| {
+            f.sample = Some(5_000);
+            f.seed = seed;
+            f.decisive = true;
+        });
+        scratch.export(&scratch.book("hex:5", ""), &filter).unwrap()
     };
     assert_eq!(sample(1, 1), sample(3, 1));
     assert_ne!(sample(1, 1), sample(1, 2));

@@ -41,12 +41,10 @@ fn unbroken(name: &str, words: &str) -> Vec<u8> {
 fn on_1_2_and_7_threads() {
     for (name, words) in SOLVES {
         let expected = unbroken(name, words);
-        [1, 7].into_iter().for_each(|threads| {
-            assert!(
-                bytes(&Scratch::with(job(threads)).solve(name, words)) == expected,
-                "{name}"
-            )
-        });
+        for threads in [1, 7] {
+            let scratch = Scratch::with(job(threads));
+            assert!(bytes(&scratch.solve(name, words)) == expected, "{name}");
+        }
     }
 }
 
@@ -70,36 +68,38 @@ fn with_little_memory() {
 #[test]
 fn counting_keeps_to_the_budget() {
     let book = Scratch::new().book("hex:5x6", "");
-    assert!(matches!(
-        book.statistics(&job(1).with_memory(24 << 20)),
-        Err(Error::Exhausted(_))
+    assert!(is_exhausted(
+        &book.statistics(&job(1).with_memory(24 << 20))
     ));
 }
 
 #[test]
 fn what_cannot_fit_keeps_its_work() {
     let mut scratch = Scratch::with(job(2).with_memory(26 << 20));
-    assert!(matches!(
-        scratch.try_solve("bridge:22", ""),
-        Err(Error::Exhausted(_))
-    ));
+    assert!(is_exhausted(&scratch.try_solve("bridge:22", "")));
     scratch.job = job(2);
     assert!(bytes(&scratch.solve("bridge:22", "")) == unbroken("bridge:22", ""));
     assert!(scratch.job.progress().take_notes()[0].contains("resuming"));
 }
 
-/// Solves with a checkpoint every few milliseconds, and stops the job once it reports this much progress.
-fn solve_until(
-    scratch: &Scratch,
-    job: Job,
-    (name, words): (&str, &str),
-    fraction: f64,
-) -> (Result<Table>, Vec<String>) {
-    let (job, game, over) = (
-        job.with_checkpoints_every(Duration::from_millis(15)),
-        open(name),
-        AtomicBool::new(false),
-    );
+fn is_exhausted<T>(result: &Result<T>) -> bool {
+    result
+        .as_ref()
+        .is_err_and(|error| matches!(error.root(), Error::Exhausted(_)))
+}
+
+/// What came of a solve that may have been stopped.
+struct Run {
+    table: Result<Table>,
+    notes: Vec<String>,
+}
+
+/// Solves with a checkpoint every few milliseconds, and stops the job once it reports this much
+/// progress.
+fn solve_until(scratch: &Scratch, job: Job, (name, words): (&str, &str), fraction: f64) -> Run {
+    let job = job.with_checkpoints_every(Duration::from_millis(15));
+    let game = open(name);
+    let over = AtomicBool::new(false);
     let solved = std::thread::scope(|scope| {
         scope.spawn(|| {
             while !over.load(Ordering::Relaxed) && job.progress().status().fraction < fraction {
@@ -113,10 +113,10 @@ fn solve_until(
         over.store(true, Ordering::Relaxed);
         solved
     });
-    (
-        solved.map(|solution| solution.table),
-        job.progress().take_notes(),
-    )
+    Run {
+        table: solved.map(|solution| solution.table),
+        notes: job.progress().take_notes(),
+    }
 }
 
 /// The solves that are long enough to be stopped part of the way.
@@ -134,19 +134,19 @@ fn stopped_and_resumed_on_other_threads() {
         let scratch = Scratch::new();
         assert!(
             matches!(
-                solve_until(&scratch, job(2), solve, 0.1).0,
+                solve_until(&scratch, job(2), solve, 0.1).table,
                 Err(Error::Stopped(_))
             ),
             "{solve:?}"
         );
         assert!(scratch.folder.files().unwrap().is_empty());
         for (threads, fraction) in [(1, 0.3), (3, 0.6), (2, 2.0)] {
-            let (solved, notes) = solve_until(&scratch, job(threads), solve, fraction);
+            let Run { table, notes } = solve_until(&scratch, job(threads), solve, fraction);
             assert!(
                 notes.iter().any(|note| note.contains("resuming")),
                 "{solve:?}: {notes:?}"
             );
-            if solved.is_ok() {
+            if table.is_ok() {
                 break;
             }
         }
@@ -187,9 +187,13 @@ fn a_damaged_checkpoint_is_passed_over() {
     for (solve, extension, newest, outcome) in cases {
         let scratch = Scratch::new();
         // Each stop leaves a checkpoint, so there are two however fast the machine is.
-        [0.15, 0.5].into_iter().for_each(|fraction| {
-            assert!(solve_until(&scratch, job(2), solve, fraction).0.is_err())
-        });
+        for fraction in [0.15, 0.5] {
+            assert!(
+                solve_until(&scratch, job(2), solve, fraction)
+                    .table
+                    .is_err()
+            );
+        }
         for (number, path) in work_files(&scratch, extension)
             .iter()
             .rev()
@@ -217,10 +221,16 @@ fn a_damaged_checkpoint_is_passed_over() {
 /// What one rank has sent, by the rank that it is for.
 type Outbox = Mutex<Vec<Vec<u8>>>;
 
+/// What the ranks of one job share.
+struct Network {
+    barrier: Barrier,
+    outboxes: Vec<Outbox>,
+}
+
 /// Ranks that are threads of this process.
 struct Rank {
     rank: usize,
-    post: Arc<(Barrier, Vec<Outbox>)>,
+    network: Arc<Network>,
 }
 
 impl Peers for Rank {
@@ -229,14 +239,14 @@ impl Peers for Rank {
     }
 
     fn ranks(&self) -> usize {
-        self.post.1.len()
+        self.network.outboxes.len()
     }
 
     fn exchange(&self, messages: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-        let (barrier, boxes) = &*self.post;
-        *boxes[self.rank].lock().unwrap() = messages;
+        let Network { barrier, outboxes } = &*self.network;
+        *outboxes[self.rank].lock().unwrap() = messages;
         barrier.wait();
-        let received = boxes
+        let received = outboxes
             .iter()
             .map(|sent| std::mem::take(&mut sent.lock().unwrap()[self.rank]))
             .collect();
@@ -246,24 +256,18 @@ impl Peers for Rank {
 }
 
 fn on_ranks<T: Send>(ranks: usize, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
-    let (post, work) = (
-        Arc::new((
-            Barrier::new(ranks),
-            (0..ranks).map(|_| Mutex::default()).collect(),
-        )),
-        &work,
-    );
+    let network = Arc::new(Network {
+        barrier: Barrier::new(ranks),
+        outboxes: (0..ranks).map(|_| Mutex::default()).collect(),
+    });
+    let work = &work;
     std::thread::scope(|scope| {
-        let job = |rank| {
-            job(1).with_peers(Some(Arc::new(Rank {
-                rank,
-                post: Arc::clone(&post),
-            })))
-        };
-        let threads: Vec<_> = (0..ranks)
-            .map(job)
-            .map(|job| scope.spawn(move || work(job)))
-            .collect();
+        let mut threads = Vec::new();
+        for rank in 0..ranks {
+            let network = Arc::clone(&network);
+            let job = job(1).with_peers(Some(Arc::new(Rank { rank, network })));
+            threads.push(scope.spawn(move || work(job)));
+        }
         threads
             .into_iter()
             .map(|thread| thread.join().unwrap())
@@ -280,7 +284,8 @@ fn on_three_ranks() {
         ("pawns:6x5", "pieces=4"),
         ("bridge:6", "sweep"),
     ] {
-        let (scratch, game) = (Scratch::new(), open(name));
+        let scratch = Scratch::new();
+        let game = open(name);
         let label = game.label(&options(words)).unwrap();
         let tables = on_ranks(3, |job| {
             scratch
@@ -295,39 +300,25 @@ fn on_three_ranks() {
 
 #[test]
 fn when_one_rank_stops_or_fails_all_do_and_then_resume() {
-    let (scratch, solve) = (Scratch::new(), ("pawns:4x5", ""));
-    let starved = on_ranks(3, |job| {
-        solve_until(
-            &scratch,
-            if job.rank() == 2 {
-                job.with_memory(1)
-            } else {
-                job
-            },
-            solve,
-            2.0,
-        )
-        .0
+    let scratch = Scratch::new();
+    let solve = ("pawns:4x5", "");
+    let starved = on_ranks(3, |mut job| {
+        if job.rank() == 2 {
+            job = job.with_memory(1);
+        }
+        solve_until(&scratch, job, solve, 2.0).table
     });
-    assert!(
-        starved
-            .iter()
-            .all(|solved| matches!(solved, Err(Error::Exhausted(_))))
-    );
+    assert!(starved.iter().all(is_exhausted));
     let stopped = on_ranks(3, |job| {
-        solve_until(
-            &scratch,
-            job.clone(),
-            solve,
-            if job.rank() == 1 { 0.2 } else { 2.0 },
-        )
-        .0
+        let fraction = if job.rank() == 1 { 0.2 } else { 2.0 };
+        solve_until(&scratch, job, solve, fraction).table
     });
     assert!(
         stopped
             .iter()
-            .all(|solved| matches!(solved, Err(Error::Stopped(_))))
+            .all(|table| matches!(table, Err(Error::Stopped(_))))
     );
-    let (solved, notes) = on_ranks(3, |job| solve_until(&scratch, job, solve, 2.0)).swap_remove(0);
-    assert!(notes[0].contains("resuming") && bytes(&solved.unwrap()) == unbroken(solve.0, solve.1));
+    let resumed = on_ranks(3, |job| solve_until(&scratch, job, solve, 2.0)).swap_remove(0);
+    assert!(resumed.notes[0].contains("resuming"));
+    assert!(bytes(&resumed.table.unwrap()) == unbroken(solve.0, solve.1));
 }

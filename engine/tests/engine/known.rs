@@ -28,16 +28,17 @@ fn the_mover_wins_so_many_hex_positions() {
 #[test]
 fn play_reaches_so_many_positions_of_pawns_4x6() {
     let scratch = Scratch::new();
-    let (book, job) = (scratch.book("pawns:4x6", ""), &scratch.job);
-    let census = book.statistics(job).unwrap().1;
-    let crossed = &census
+    let book = scratch.book("pawns:4x6", "");
+    let job = &scratch.job;
+    let statistics = book.statistics(job).unwrap().1;
+    let crossed = &statistics
         .finished
         .iter()
         .find(|count| count.verdict.score == Some(-2))
         .unwrap()
         .positions;
     assert_eq!(
-        census
+        statistics
             .counts
             .iter()
             .map(|count| &count.positions)
@@ -76,15 +77,9 @@ fn white_wins_when_the_width_ends_in_1_4_5_7_or_8() {
             .unwrap()
             .lookup("", Detail::Moves)
             .unwrap();
-        assert_eq!(
-            start.verdict.score,
-            Some(if [1, 4, 5, 7, 8].contains(&(files % 10)) {
-                1
-            } else {
-                -1
-            }),
-            "{files}"
-        );
+        let white_wins = [1, 4, 5, 7, 8].contains(&(files % 10));
+        let score = if white_wins { 1 } else { -1 };
+        assert_eq!(start.verdict.score, Some(score), "{files}");
         assert_eq!(start.moves.unwrap().len(), files);
     }
 }
@@ -109,7 +104,8 @@ fn the_work_of_one_thread_is_pinned() {
 
 /// A finding's data. Every example of the report must be a position that its game's table answers.
 fn findings(topic: &str) -> impl Fn(&str) -> Value {
-    let (scratch, catalog) = (Scratch::new(), Catalog::standard());
+    let scratch = Scratch::new();
+    let catalog = Catalog::standard();
     let findings = catalog
         .report(topic, &scratch.folder, &scratch.job)
         .unwrap()
@@ -136,13 +132,8 @@ fn findings(topic: &str) -> impl Fn(&str) -> Value {
 #[test]
 fn the_report_on_pawns() {
     let data = findings("pawns:6");
-    assert_eq!(
-        (
-            &data("winning_widths")["period"],
-            &data("winning_widths")["residues"]
-        ),
-        (&json!(10), &json!([1, 4, 5, 7, 8]))
-    );
+    assert_eq!(&data("winning_widths")["period"], &json!(10));
+    assert_eq!(&data("winning_widths")["residues"], &json!([1, 4, 5, 7, 8]));
     assert_eq!(
         data("two_from_the_start"),
         json!({"possible": false, "start_scores": [-1, 1]})
@@ -185,10 +176,8 @@ fn the_report_on_bridge() {
             .unwrap()["hands"]
             .clone()
     };
-    assert_eq!(
-        (hands(true), hands(false)),
-        (json!([[3, 2], [4, 1]]), json!([[3, 1]]))
-    );
+    assert_eq!(hands(true), json!([[3, 2], [4, 1]]));
+    assert_eq!(hands(false), json!([[3, 1]]));
 }
 
 #[test]
@@ -202,8 +191,6 @@ fn the_report_on_hex() {
         data("swap")[1],
         json!({"game": "hex:2x2", "swap": ["b1", "a2"], "keep": ["a1", "b2"]})
     );
-    assert_eq!(
-        (&data("length")[2]["plies"], &data("length")[3]["plies"]),
-        (&json!(5), &json!(9))
-    );
+    assert_eq!(&data("length")[2]["plies"], &json!(5));
+    assert_eq!(&data("length")[3]["plies"], &json!(9));
 }

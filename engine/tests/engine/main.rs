@@ -1,4 +1,5 @@
-//! The engine's tests, through its public API. They are one program, because each would compile the solvers again.
+//! The engine's tests, through its public API. They are one program, because each would compile the
+//! solvers again.
 
 mod agreement;
 mod boards;

@@ -1,4 +1,5 @@
-//! Search against the tables, which share no solving code with it, and its promises about stopping and resuming.
+//! Search against the tables, which share no solving code with it, and its promises about stopping
+//! and resuming.
 
 use std::{fs, path::Path, time::Duration};
 
@@ -7,7 +8,7 @@ use foregone_engine::{
     entry::{Basis, Entry},
     games::pawns::Pawns,
     methods::search::{AlphaBeta, ByKey},
-    rules::{Game, Interruption, Notation, Step, Value},
+    rules::{Advice, Game, Interruption, Notation, Step, Value},
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
@@ -26,8 +27,11 @@ fn searcher(name: &str, folder: Option<&Folder>, job: &Job) -> Searcher {
 }
 
 fn solve(name: &str, from: Option<&str>, folder: &Folder) {
-    let (game, mut options) = (Catalog::standard().open(name).unwrap(), Options::default());
-    options.from = from.map(String::from);
+    let game = Catalog::standard().open(name).unwrap();
+    let options = Options {
+        from: from.map(String::from),
+        ..Options::default()
+    };
     folder
         .solve(
             &game,
@@ -48,7 +52,8 @@ fn results(answer: &Answer) -> Vec<String> {
 
 /// Plays random games from `first`, and compares every move's result at each step with the table's.
 fn agrees(name: &str, games: usize, mut first: impl FnMut(&mut ChaCha8Rng) -> String) {
-    let (scratch, mut random) = (tempfile::tempdir().unwrap(), ChaCha8Rng::seed_from_u64(1));
+    let scratch = tempfile::tempdir().unwrap();
+    let mut random = ChaCha8Rng::seed_from_u64(1);
     let folder = Folder::new(scratch.path());
     solve(name, None, &folder);
     let book = folder
@@ -59,23 +64,13 @@ fn agrees(name: &str, games: usize, mut first: impl FnMut(&mut ChaCha8Rng) -> St
         for _ in 0..games {
             let mut position = first(&mut random);
             loop {
-                let (listed, proved) = (
-                    book.lookup(&position, Detail::Moves).unwrap(),
-                    searcher.prove(&position, true, &job).unwrap(),
-                );
-                assert_eq!(
-                    (proved.verdict, results(&proved)),
-                    (listed.verdict, results(&listed)),
-                    "{name} {position}"
-                );
+                let listed = book.lookup(&position, Detail::Moves).unwrap();
+                let proved = searcher.prove(&position, true, &job).unwrap();
+                assert_eq!(proved.verdict, listed.verdict, "{name} {position}");
+                assert_eq!(results(&proved), results(&listed), "{name} {position}");
                 assert!(proved.moves_complete && proved.basis == Basis::Search);
-                let Some(best) = searcher
-                    .prove(&position, false, &job)
-                    .unwrap()
-                    .moves
-                    .unwrap()
-                    .pop()
-                else {
+                let with_one_move = searcher.prove(&position, false, &job).unwrap();
+                let Some(best) = with_one_move.moves.unwrap().pop() else {
                     break;
                 };
                 assert!(
@@ -138,11 +133,11 @@ fn any_placement_of_pawns_agrees() {
         )
     };
     agrees("pawns:7", 400, placement);
-    let (narrow, wide, mut random) = (job(1), job(1), ChaCha8Rng::seed_from_u64(2));
-    let (mut bitboards, mut lists) = (
-        searcher("pawns:7", None, &narrow),
-        searcher("pawns:any", None, &wide),
-    );
+    let narrow = job(1);
+    let wide = job(1);
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    let mut bitboards = searcher("pawns:7", None, &narrow);
+    let mut lists = searcher("pawns:any", None, &wide);
     for position in (0..200).map(|_| placement(&mut random)) {
         let expected = bitboards.prove(&position, false, &narrow).unwrap().verdict;
         assert_eq!(
@@ -166,8 +161,9 @@ fn bridge_agrees_with_its_tables() {
 }
 
 #[test]
-fn the_guides_that_need_no_thought_agree() {
-    let (pawns, job) = (Pawns::<u64>::new(4, 3).unwrap(), job(2));
+fn the_general_guides_agree_with_the_games_own() {
+    let pawns = Pawns::<u64>::new(4, 3).unwrap();
+    let job = job(2);
     let entries = [
         Entry::new(pawns.clone()),
         Entry::new(pawns.clone()).proved_by(AlphaBeta(ByKey)),
@@ -181,7 +177,8 @@ fn the_guides_that_need_no_thought_agree() {
             .prove("b1b2", true, &job)
     };
     let [by_text, by_key, by_regions] = entries.map(|entry| results(&prove(entry).unwrap()));
-    assert_eq!((&by_text, &by_key), (&by_regions, &by_regions));
+    assert_eq!(&by_text, &by_regions);
+    assert_eq!(&by_key, &by_regions);
 }
 
 /// A counter that goes round a ring for ever.
@@ -244,7 +241,8 @@ fn a_game_with_cycles_is_refused() {
     assert!(matches!(answer, Err(Error::Refused(cause)) if cause.contains("cycles")));
 }
 
-/// Take 1 to 100 tokens from a heap, the fewest first. So lines are long, and each ply has many moves to hold.
+/// Take 1 to 100 tokens from a heap, the fewest first. So lines are long, and each ply has many
+/// moves to hold.
 #[derive(Clone)]
 struct Tokens {
     /// The bytes that each position carries.
@@ -263,8 +261,10 @@ impl Game for Tokens {
         (at.0 == 0).then_some(Value::after(-1, 0))
     }
 
-    fn moves(&self, at: &Self::Position, each: impl FnMut(u32)) {
-        (1..=at.0.min(100)).for_each(each);
+    fn moves(&self, at: &Self::Position, mut each: impl FnMut(u32)) {
+        for taken in 1..=at.0.min(100) {
+            each(taken);
+        }
     }
 
     fn play(&self, at: &Self::Position, taken: u32) -> Step<Self::Position> {
@@ -312,7 +312,8 @@ fn prove_tokens(ballast: usize, heap: u32, job: &Job) -> foregone_engine::Result
         .prove(&heap.to_string(), true, job)
 }
 
-/// The one winning move leaves a multiple of 101. The ballast makes the root's moves come in batches too.
+/// The one winning move leaves a multiple of 101. The ballast makes the root's moves come in
+/// batches too.
 #[test]
 fn moves_that_are_listed_in_batches_give_the_right_answer() {
     for (heap, threads) in [(404, 1), (403, 1), (450, 1), (505, 3), (487, 3)] {
@@ -326,7 +327,9 @@ fn moves_that_are_listed_in_batches_give_the_right_answer() {
 #[test]
 fn a_line_of_large_positions_counts_against_the_budget() {
     let refused = prove_tokens(64 << 10, 300, &job(1).with_memory(32 << 20));
-    assert!(matches!(refused, Err(Error::Exhausted(cause)) if cause.contains("plies")));
+    let error = refused.unwrap_err();
+    assert!(matches!(error.root(), Error::Exhausted(cause) if cause.contains("plies")));
+    assert_eq!(error.advice(), [&Advice::Raise("memory".into())]);
     assert_eq!(
         prove_tokens(64 << 10, 300, &job(1).with_memory(256 << 20))
             .unwrap()
@@ -343,10 +346,31 @@ fn too_little_memory_is_an_error() {
         .unwrap()
         .book(Vec::new())
         .unwrap();
-    assert!(matches!(
-        book.searcher(None, &job(1).with_memory(1 << 20)),
-        Err(Error::Exhausted(_))
-    ));
+    let error = book
+        .searcher(None, &job(1).with_memory(1 << 20))
+        .err()
+        .unwrap();
+    assert!(matches!(error.root(), Error::Exhausted(_)));
+}
+
+#[test]
+fn a_setting_that_does_not_apply_is_named_in_the_advice() {
+    let omit = |setting: &str| Advice::Omit(vec![setting.into()]);
+    let options = Options {
+        pieces: Some(3),
+        ..Options::default()
+    };
+    let hex = Catalog::standard().open("hex:3").unwrap();
+    assert_eq!(hex.label(&options).unwrap_err().advice(), [&omit("pieces")]);
+
+    let error = searcher("hex:3", None, &job(1))
+        .set_depth(Some(2))
+        .unwrap_err();
+    assert_eq!(
+        error.advice(),
+        [&omit("depth"), &Advice::give("time-limit", &[])]
+    );
+    assert!(!error.to_string().contains("--"));
 }
 
 /// A change in these numbers is a change in the search, and belongs in review.
@@ -374,7 +398,8 @@ fn one_thread_does_the_same_work_every_time() {
 
 #[test]
 fn tables_are_read_at_the_root_and_at_the_leaves() {
-    let (scratch, job) = (tempfile::tempdir().unwrap(), job(1));
+    let scratch = tempfile::tempdir().unwrap();
+    let job = job(1);
     let folder = Folder::new(scratch.path());
     for (table, from, name, inside, outside) in [
         (
@@ -397,21 +422,18 @@ fn tables_are_read_at_the_root_and_at_the_leaves() {
             helped.prove(inside, false, &job).unwrap().basis,
             Basis::Table
         );
-        let (with, without) = (
-            helped.prove(outside, true, &job).unwrap(),
-            searcher(name, None, &job)
-                .prove(outside, true, &job)
-                .unwrap(),
-        );
+        let with = helped.prove(outside, true, &job).unwrap();
+        let without = searcher(name, None, &job)
+            .prove(outside, true, &job)
+            .unwrap();
         assert_eq!(results(&with), results(&without));
-        assert!(
-            with.work.unwrap().table_hits > 0
-                && with.work.unwrap().expanded < without.work.unwrap().expanded
-        );
+        assert!(with.work.unwrap().table_hits > 0);
+        assert!(with.work.unwrap().expanded < without.work.unwrap().expanded);
     }
 }
 
-/// Proves a position, and then asks again once the job has been told to stop. The search is not yet dropped.
+/// Proves a position, and then asks again once the job has been told to stop. The search is not yet
+/// dropped.
 fn stop_after(name: &str, position: &str, folder: &Folder) -> Searcher {
     let job = job(1);
     let mut searcher = searcher(name, Some(folder), &job);
@@ -424,10 +446,8 @@ fn stop_after(name: &str, position: &str, folder: &Folder) -> Searcher {
 fn ask_too_late(searcher: &mut Searcher, position: &str, job: &Job) {
     job.progress().stop(Interruption::TimeLimit);
     let answer = searcher.prove(position, false, job).unwrap();
-    assert_eq!(
-        (answer.verdict.outcome, answer.stopped),
-        (Outcome::Unknown, Some(Interruption::TimeLimit))
-    );
+    assert_eq!(answer.verdict.outcome, Outcome::Unknown);
+    assert_eq!(answer.stopped, Some(Interruption::TimeLimit));
 }
 
 /// The positions that a new search expands to prove this one.
@@ -455,7 +475,8 @@ fn a_stopped_search_resumes_and_then_leaves_nothing_behind() {
         ("hex:9x8", "d5 a1 c7 a2 f3 a3"),
         ("pawns:12", "start"),
     ] {
-        let (scratch, job) = (tempfile::tempdir().unwrap(), job(1));
+        let scratch = tempfile::tempdir().unwrap();
+        let job = job(1);
         let folder = Folder::new(scratch.path());
         let fresh = searcher(name, None, &job)
             .prove(position, false, &job)
@@ -469,15 +490,15 @@ fn a_stopped_search_resumes_and_then_leaves_nothing_behind() {
             resumed.work.unwrap().expanded * 2 < fresh.work.unwrap().expanded,
             "{name}"
         );
-        assert!(
-            job.progress().take_notes()[0].contains("resuming") && files(scratch.path()).is_empty()
-        );
+        assert!(job.progress().take_notes()[0].contains("resuming"));
+        assert!(files(scratch.path()).is_empty());
     }
 }
 
 #[test]
 fn a_damaged_checkpoint_is_never_used() {
-    let (scratch, job) = (tempfile::tempdir().unwrap(), job(1));
+    let scratch = tempfile::tempdir().unwrap();
+    let job = job(1);
     let folder = Folder::new(scratch.path());
     let fresh = searcher("hex:6", None, &job)
         .prove("a1", false, &job)
@@ -492,17 +513,16 @@ fn a_damaged_checkpoint_is_never_used() {
         let again = searcher("hex:6", Some(&folder), &job)
             .prove("a1", false, &job)
             .unwrap();
-        assert_eq!((again.verdict, again.work), (fresh.verdict, fresh.work));
+        assert_eq!(again.verdict, fresh.verdict);
+        assert_eq!(again.work, fresh.work);
         assert!(job.progress().take_notes()[0].contains("damaged"));
     }
 }
 
 #[test]
 fn saving_all_the_time_changes_no_answer() {
-    let (scratch, job) = (
-        tempfile::tempdir().unwrap(),
-        job(2).with_checkpoints_every(Duration::ZERO),
-    );
+    let scratch = tempfile::tempdir().unwrap();
+    let job = job(2).with_checkpoints_every(Duration::ZERO);
     let answer = searcher("hex:6", Some(&Folder::new(scratch.path())), &job)
         .prove("", true, &job)
         .unwrap();
@@ -607,19 +627,15 @@ fn the_values_of_heaps_are_saved_in_steps_and_outlast_a_small_budget() {
     }
     let small = job(1).with_memory(23 << 20);
     let mut cramped = searcher(name, Some(&folder), &small);
-    assert!(matches!(
-        cramped.prove("700001", false, &small),
-        Err(Error::Exhausted(_))
-    ));
+    let error = cramped.prove("700001", false, &small).unwrap_err();
+    assert!(matches!(error.root(), Error::Exhausted(_)));
     drop(cramped);
     let job = job(1);
     let mut resumed = searcher(name, Some(&folder), &job);
     for heap in [99_999, 262_144, 300_001, 524_289, 700_000] {
         let answer = resumed.prove(&heap.to_string(), false, &job).unwrap();
-        assert_eq!(
-            (answer.grundy, answer.work.unwrap().expanded),
-            (Some(heap % 2), 0)
-        );
+        assert_eq!(answer.grundy, Some(heap % 2));
+        assert_eq!(answer.work.unwrap().expanded, 0);
     }
 }
 
@@ -633,7 +649,8 @@ fn stale_drafts_are_cleared_and_live_ones_are_not() {
         .into_iter()
         .find(|path| path.extension().is_some_and(|found| found == "lock"))
         .unwrap();
-    let [live, stale] = [lock.with_extension("draft"), work.join("1-0x7f00.draft")];
+    let live = lock.with_extension("draft");
+    let stale = work.join("1-0x7f00.draft");
     for draft in [&live, &stale] {
         fs::write(draft, "half a file").unwrap();
     }

@@ -1,10 +1,10 @@
-//! What a lookup returns. It serialises to the JSON that `foregone lookup --json` prints.
+//! What a lookup returns. It serialises to the JSON of an answer.
 
 use serde::Serialize;
 
 use crate::{
     methods::search::Work,
-    rules::{Interruption, Verdict},
+    rules::{Interruption, Outcome, Verdict},
 };
 
 /// How much a lookup should tell. Each level includes those before it.
@@ -53,7 +53,8 @@ pub struct Answer {
     pub facts: serde_json::Map<String, serde_json::Value>,
     /// Where the result came from.
     pub basis: Basis,
-    /// The moves, best first; equal moves are in the game's own order. A search may give only a best one.
+    /// The moves, best first; equal moves are in the game's own order. A search may give only a
+    /// best one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub moves: Option<Vec<MoveAnswer>>,
     /// Whether `moves` has every move.
@@ -88,6 +89,7 @@ pub struct MoveAnswer {
 }
 
 impl MoveAnswer {
+    #[inline]
     pub(super) fn new(name: String, verdict: Verdict) -> MoveAnswer {
         MoveAnswer {
             name,
@@ -98,6 +100,14 @@ impl MoveAnswer {
 }
 
 impl Answer {
+    /// Whether a search ran to its end and still left the result, or a move's, unknown, because it
+    /// lies past the depth.
+    pub fn is_unsettled(&self) -> bool {
+        let is_unknown = |verdict: Verdict| verdict.outcome == Outcome::Unknown;
+        let has_unknown_move = self.moves.iter().flatten().any(|mv| is_unknown(mv.verdict));
+        self.stopped.is_none() && (is_unknown(self.verdict) || has_unknown_move)
+    }
+
     /// The moves that are as good as any.
     pub fn best_moves(&self) -> impl Iterator<Item = &str> {
         self.moves
@@ -112,7 +122,7 @@ impl Answer {
         self.moves
             .iter()
             .flatten()
-            .filter(|mv| mv.verdict.outcome == crate::rules::Outcome::Win)
+            .filter(|mv| mv.verdict.outcome == Outcome::Win)
             .map(|mv| mv.name.as_str())
     }
 }

@@ -1,16 +1,19 @@
-//! Any game, behind text.
+//! A game of any type, which takes and gives text. It also chooses the solver for each table.
 
 use std::sync::Arc;
 
-use super::{Book, Entry, Oracle, Played, View, typed::Kin};
+use super::{
+    dynamic::{DynProver, DynRules, DynSolver, DynTheory},
+    view::{Played, View},
+};
 use crate::{
-    job::{Job, Plan, Task},
-    methods::Solver,
-    rules::{Error, Notation, Record, Result},
-    table::{Label, Table},
+    job::{Job, Plan},
+    rules::{Advice, Error, Record, Result, text},
+    table::Label,
 };
 
-/// Which of a game's tables is meant. The default is the complete one, by the game's default method.
+/// Which of a game's tables is meant. The default is the complete table, by the first method that
+/// offers it.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The method's name.
@@ -23,251 +26,233 @@ pub struct Options {
     pub pieces: Option<u32>,
 }
 
-pub(super) trait Erased: Send + Sync {
-    fn label(&self, options: &Options) -> Result<Label>;
-    fn revision(&self) -> String;
-    fn has_start(&self) -> bool;
-    fn has_grundy(&self) -> bool;
-    fn record(&self, text: &str) -> Result<Record>;
-    fn with_mover(&self, position: &str, name: &str) -> Result<String>;
-    fn view(&self, position: &str) -> Result<View>;
-    fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>>;
-    fn deal(&self, seed: u64) -> Option<String>;
-    fn play(&self, position: &str, name: &str) -> Result<Played>;
-    fn reads(&self, label: &Label) -> bool;
-    fn splits(&self, label: &Label) -> bool;
-    fn plan(&self, label: &Label, job: &Job) -> Result<Plan>;
-    fn solve(&self, task: &Task) -> Result<()>;
-    fn book(&self, tables: Vec<Table>, damage: Option<Error>) -> Result<Book>;
-}
-
-impl<G: Notation> Erased for Entry<G> {
-    fn label(&self, options: &Options) -> Result<Label> {
-        let (game, name) = (&self.game, self.game.name());
-        let from = options
-            .from
-            .as_deref()
-            .map(|from| game.read(from).map(|at| game.show(&at)))
-            .transpose()?;
-        let from = from.filter(|from| game.start().is_none_or(|start| game.show(&start) != *from));
-        let asked = |solver: &&Arc<dyn Solver<G>>| {
-            options
-                .method
-                .as_ref()
-                .is_none_or(|method| solver.method().eq_ignore_ascii_case(method))
-        };
-        let mut label = Label {
-            from,
-            pieces: options.pieces,
-            ..Label::of_game(name.clone(), &game.revision())
-        };
-        // A game with cycles has distances whether they are asked for or not.
-        for distance in [options.distance, true] {
-            label.distance = distance;
-            if let Some(solver) = self
-                .solvers
-                .iter()
-                .filter(asked)
-                .find(|solver| solver.offers(game, &label))
-            {
-                return Ok(Label {
-                    method: solver.method().into(),
-                    ..label
-                });
-            }
-        }
-        let mut methods: Vec<_> = self.solvers.iter().map(|solver| solver.method()).collect();
-        methods.dedup();
-        let flags = [
-            (options.distance, "--distance"),
-            (label.from.is_some(), "--from"),
-            (label.pieces.is_some(), "--pieces"),
-        ];
-        let flags: Vec<_> = flags
-            .into_iter()
-            .filter_map(|(given, flag)| given.then_some(flag))
-            .collect();
-        Err(Error::Input(match &options.method {
-            Some(method) if !self.solvers.iter().any(|solver| asked(&solver)) => {
-                format!(
-                    "{name} has no method {}; it has: {}",
-                    crate::rules::text::quote(method),
-                    methods.join(", ")
-                )
-            }
-            Some(method) => format!(
-                "the {method} method cannot solve {name} with {}",
-                flags.join(" and ")
-            ),
-            None => format!("{name} cannot be solved with {}", flags.join(" and ")),
-        }))
-    }
-
-    fn revision(&self) -> String {
-        self.game.revision()
-    }
-
-    fn has_start(&self) -> bool {
-        self.game.start().is_some()
-    }
-
-    fn has_grundy(&self) -> bool {
-        self.game.insight().has_grundy()
-    }
-
-    fn record(&self, text: &str) -> Result<Record> {
-        self.game.record(text)
-    }
-
-    fn with_mover(&self, position: &str, name: &str) -> Result<String> {
-        Ok(self.game.show(
-            &self
-                .game
-                .set_ups()
-                .with_mover(&self.game.read(position)?, name)?,
-        ))
-    }
-
-    fn view(&self, position: &str) -> Result<View> {
-        View::new(&self.game, position)
-    }
-
-    fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>> {
-        Ok(self
-            .game
-            .edit(&self.game.read(position)?, spots)?
-            .map(|edited| self.game.show(&edited)))
-    }
-
-    fn play(&self, position: &str, name: &str) -> Result<Played> {
-        Played::new(&self.game, position, name)
-    }
-
-    fn deal(&self, seed: u64) -> Option<String> {
-        self.game.set_ups().deal(seed).map(|at| self.game.show(&at))
-    }
-
-    fn reads(&self, label: &Label) -> bool {
-        self.reader_of(label).is_some()
-    }
-
-    fn splits(&self, label: &Label) -> bool {
-        self.solver(label)
-            .is_ok_and(|solver| solver.splits(&self.game))
-    }
-
-    fn plan(&self, label: &Label, job: &Job) -> Result<Plan> {
-        self.solver(label)?.plan(&self.game, label, job)
-    }
-
-    fn solve(&self, task: &Task) -> Result<()> {
-        self.solver(task.label())?.solve(&self.game, task)
-    }
-
-    fn book(&self, tables: Vec<Table>, damage: Option<Error>) -> Result<Book> {
-        Oracle::new(self, tables, damage).map(Book::new)
-    }
-}
-
-/// Any game, behind text. Clones are cheap.
+/// A game of any type, whose positions and moves are text. Clones are cheap.
+///
+/// [`Entry::erase`](super::Entry::erase) makes one.
 #[derive(Clone)]
-pub struct AnyGame {
-    name: Arc<str>,
-    kin: Kin,
-    pub(super) entry: Arc<dyn Erased>,
+pub struct AnyGame(Arc<Parts>);
+
+#[derive(Clone)]
+pub(super) struct Parts {
+    name: String,
+    rules: Arc<dyn DynRules>,
+    /// In order of preference.
+    pub solvers: Vec<Arc<dyn DynSolver>>,
+    pub prover: Arc<dyn DynProver>,
+    pub theory: Option<Arc<dyn DynTheory>>,
+    pub smaller: Option<String>,
+    pub served_by: Option<String>,
 }
 
 impl AnyGame {
-    pub(super) fn new<G: Notation>(entry: Entry<G>) -> AnyGame {
-        AnyGame {
-            name: entry.game.name().into(),
-            kin: entry.kin.clone(),
-            entry: Arc::new(entry),
-        }
+    pub(super) fn new(rules: Arc<dyn DynRules>, prover: Arc<dyn DynProver>) -> AnyGame {
+        AnyGame(Arc::new(Parts {
+            name: rules.name(),
+            rules,
+            solvers: Vec::new(),
+            prover,
+            theory: None,
+            smaller: None,
+            served_by: None,
+        }))
+    }
+
+    pub(super) fn parts(&self) -> &Parts {
+        &self.0
+    }
+
+    /// Changes this game, and none of its clones.
+    pub(super) fn parts_mut(&mut self) -> &mut Parts {
+        Arc::make_mut(&mut self.0)
+    }
+
+    pub(super) fn rules(&self) -> &dyn DynRules {
+        &*self.0.rules
     }
 
     /// The full name, such as `hex:5x5`.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.0.name
     }
 
-    /// Whether the other game is the same as this. Two that were read from one file at different times may not be.
+    /// Whether the other game is the same as this. Two that were read from one file at different
+    /// times may not be.
     pub fn has_rules_of(&self, other: &AnyGame) -> bool {
-        self.name == other.name && self.entry.revision() == other.entry.revision()
+        self.name() == other.name() && self.rules().revision() == other.rules().revision()
     }
 
     /// Whether the game has one start position.
     pub fn has_start(&self) -> bool {
-        self.entry.has_start()
+        self.rules().start().is_some()
     }
 
     /// Whether its positions have Grundy values.
     pub fn has_grundy(&self) -> bool {
-        self.entry.has_grundy()
+        self.rules().has_grundy()
     }
 
     /// The game that a position's text goes through: its set-up, and then each move.
     pub fn record(&self, text: &str) -> Result<Record> {
-        self.entry.record(text)
+        self.rules().record(text)
     }
 
     /// A position as a set-up, with the player of this name to move.
     pub fn with_mover(&self, position: &str, name: &str) -> Result<String> {
-        self.entry.with_mover(position, name)
+        let rules = self.rules();
+        let at = rules.read(position)?;
+        let changed = rules.with_mover(at.as_ref(), name)?;
+        Ok(rules.show(changed.as_ref()))
     }
 
     /// A position's picture and its legal moves.
     pub fn view(&self, position: &str) -> Result<View> {
-        self.entry.view(position)
+        View::new(self.rules(), position)
     }
 
-    /// The set-up that these clicks on a position's picture make in the editor. `None`: it takes another click.
+    /// The set-up that these clicks on a position's picture make in the editor, or `None` if it
+    /// takes another click.
     pub fn edit(&self, position: &str, spots: &[&str]) -> Result<Option<String>> {
-        self.entry.edit(position, spots)
+        let rules = self.rules();
+        let at = rules.read(position)?;
+        let edited = rules.edit(at.as_ref(), spots)?;
+        Ok(edited.map(|edited| rules.show(edited.as_ref())))
     }
 
     /// Makes the move of this name in a position.
     pub fn play(&self, position: &str, name: &str) -> Result<Played> {
-        self.entry.play(position, name)
+        Played::new(self.rules(), position, name)
     }
 
     /// A position to begin from, in a game with no start.
     pub fn deal(&self, seed: u64) -> Option<String> {
-        self.entry.deal(seed)
+        let at = self.rules().deal(seed)?;
+        Some(self.rules().show(at.as_ref()))
     }
 
     /// The name of the next size down.
     pub fn smaller(&self) -> Option<&str> {
-        self.kin.smaller.as_deref()
+        self.0.smaller.as_deref()
     }
 
     /// The name of another game whose table serves this one.
     pub fn served_by(&self) -> Option<&str> {
-        self.kin.served_by.as_deref()
+        self.0.served_by.as_deref()
     }
 
     /// The label of the table that these options mean, or why there is no such table.
     pub fn label(&self, options: &Options) -> Result<Label> {
-        self.entry.label(options)
+        let mut label = self.base_label();
+        label.pieces = options.pieces;
+        if let Some(from) = &options.from {
+            label.from = self.unless_start(from)?;
+        }
+        let solvers = self.solvers_named(options.method.as_deref())?;
+        // A game with cycles has distances whether they are asked for or not.
+        for distance in [options.distance, true] {
+            label.distance = distance;
+            if let Some(solver) = solvers.iter().find(|solver| solver.offers(&label)) {
+                label.method = solver.method().into();
+                return Ok(label);
+            }
+        }
+        label.distance = options.distance;
+        Err(not_offered(&label, options.method.as_deref()))
     }
 
     /// Whether a table with this label serves the game.
     pub fn reads(&self, label: &Label) -> bool {
-        self.entry.reads(label)
+        self.solver_that_reads(label).is_some()
     }
 
     /// Whether the solve of this table is shared among a job's peers.
     pub fn splits(&self, label: &Label) -> bool {
-        self.entry.splits(label)
+        self.solver_that_builds(label)
+            .is_ok_and(|solver| solver.splits())
     }
 
     /// Estimates the solve of this table, or refuses one that is past a stated limit.
     pub fn plan(&self, label: &Label, job: &Job) -> Result<Plan> {
-        self.entry.plan(label, job)
+        self.solver_that_builds(label)?.plan(label, job)
     }
 
-    /// Reads these tables. Each must serve the game.
-    pub fn book(&self, tables: Vec<Table>) -> Result<Book> {
-        self.entry.book(tables, None)
+    /// What the labels of all its tables have in common.
+    pub(super) fn base_label(&self) -> Label {
+        Label::of_game(self.name().into(), &self.rules().revision())
     }
+
+    /// A position as a set-up, or `None` if it is the start.
+    fn unless_start(&self, position: &str) -> Result<Option<String>> {
+        let rules = self.rules();
+        let set_up = rules.show(rules.read(position)?.as_ref());
+        let start = rules.start().map(|start| rules.show(start.as_ref()));
+        Ok(Some(set_up).filter(|set_up| start.as_ref() != Some(set_up)))
+    }
+
+    /// The solvers of one method, or all of them.
+    fn solvers_named(&self, method: Option<&str>) -> Result<Vec<&dyn DynSolver>> {
+        let mut solvers: Vec<_> = self.0.solvers.iter().map(|solver| &**solver).collect();
+        let Some(method) = method else {
+            return Ok(solvers);
+        };
+        let mut methods: Vec<_> = solvers.iter().map(|solver| solver.method()).collect();
+        methods.dedup();
+        solvers.retain(|solver| solver.method().eq_ignore_ascii_case(method));
+        if solvers.is_empty() {
+            return Err(Error::Input(format!(
+                "{} has no method {}; it has: {}",
+                self.name(),
+                text::quote(method),
+                methods.join(", ")
+            )));
+        }
+        Ok(solvers)
+    }
+
+    /// The index of the solver that reads a table with this label, which may be of another size.
+    pub(super) fn solver_that_reads(&self, label: &Label) -> Option<usize> {
+        // A game from a file is known by its contents, whatever its path.
+        let contents = self.base_label().contents;
+        self.0.solvers.iter().position(|solver| {
+            solver.method() == label.method
+                && solver.offers(label)
+                && label.contents == contents
+                && (contents.is_some() || solver.serves(&label.game))
+        })
+    }
+
+    pub(super) fn solver_that_builds(&self, label: &Label) -> Result<&dyn DynSolver> {
+        match self.solver_that_reads(label) {
+            Some(index) if label.game == self.name() => Ok(&*self.0.solvers[index]),
+            _ => Err(Error::Input(format!(
+                "{} has no such table: {label}",
+                self.name()
+            ))),
+        }
+    }
+}
+
+/// The error for a table that no solver offers, or that the method asked for does not.
+fn not_offered(label: &Label, method: Option<&str>) -> Error {
+    let mut settings = Vec::new();
+    let mut features = Vec::new();
+    for (is_given, setting, feature) in [
+        (label.distance, "distance", "distances"),
+        (label.from.is_some(), "from", "another start"),
+        (label.pieces.is_some(), "pieces", "a limit on the pieces"),
+    ] {
+        if is_given {
+            settings.push(setting.to_string());
+            features.push(feature);
+        }
+    }
+    let game = &label.game;
+    let problem = match method {
+        Some(method) => format!("the {method} method cannot solve {game}"),
+        None => format!("{game} cannot be solved"),
+    };
+    if settings.is_empty() {
+        return Error::Input(format!("{problem} as a whole"));
+    }
+    Error::Input(format!("{problem} with {}", features.join(" and ")))
+        .advised(Advice::Omit(settings))
 }

@@ -1,231 +1,485 @@
-//! A game's open tables, asked in text.
+//! A game's open tables: chooses the one that covers a position, and makes the answer from it.
 
-use std::{sync::Arc, time::Instant};
+use std::{collections::HashSet, sync::Arc, time::Instant};
 
 use num_bigint::BigUint;
 
 use super::{
-    Answer, Detail, Filter, Folder, Oracle, Searcher, export, oracle::Volume, order::sorted,
+    answer::{Answer, Basis, Detail, MoveAnswer},
+    any_game::AnyGame,
+    dynamic::{DynPopulation, DynReader, DynRules, DynTheory, Moves, Position, PositionRef},
+    open_table::{OpenTable, Ranking},
 };
 use crate::{
     job::Job,
-    methods::{Audit, Population, Reader, Statistics},
-    rules::{Error, Notation, Result},
+    methods::{Audit, Statistics},
+    rules::{Error, Interruption, MAX_POSITION_BYTES, Result, Value, Verdict, text},
     table::Table,
 };
 
-/// Turns a batch of answers into bytes, on any thread.
-pub(super) type Render<'a> = dyn Fn(&[Answer]) -> Result<Vec<u8>> + Sync + 'a;
-/// Takes those bytes, in order.
-pub(super) type Sink<'a> = dyn FnMut(Vec<u8>) -> Result<()> + 'a;
-
-/// The tables of one game. Any number of threads may ask it at once.
+/// The open tables of one game. Any number of threads may ask it at once, and clones are cheap.
 ///
-/// What concerns a whole table, such as its census, comes from the first that covers the game: complete ones first, and
-/// of those the one without distances. To be sure which table that is, give the book only one.
-pub struct Book(Arc<dyn Erased>);
-
-trait Erased: Send + Sync {
-    fn lookup(&self, position: &str, detail: Detail, deadline: Option<Instant>) -> Result<Answer>;
-    fn tables(&self) -> Vec<Table>;
-    fn damage(&self) -> Option<&Error>;
-    fn is_stale(&self) -> bool;
-    fn listing_size(&self) -> Result<BigUint>;
-    fn searcher(self: Arc<Self>, folder: Option<&Folder>, job: &Job) -> Result<Searcher>;
-    fn draw(&self, position: &str) -> Result<String>;
-    fn covered(&self) -> Result<Option<BigUint>>;
-    fn statistics(&self, job: &Job) -> Result<(Table, Statistics)>;
-    fn export(&self, filter: &Filter, job: &Job, render: &Render, sink: &mut Sink) -> Result<u64>;
-    fn automaton(&self) -> Result<String>;
-    fn check(&self, job: &Job) -> Result<()>;
-    fn audit(&self, job: &Job) -> Result<Audit>;
+/// A position is answered by the first table that covers it: those with distances first, and then
+/// complete ones. A game may have a theorem for the positions that no table covers.
+///
+/// A question about a whole table, such as its statistics, goes to the first that covers the game:
+/// complete ones first, and of those the one without distances. To be sure which table that is,
+/// give the book only one.
+#[derive(Clone)]
+pub struct Book {
+    game: AnyGame,
+    /// In the order in which a lookup tries them.
+    tables: Arc<[OpenTable]>,
+    /// Why a table that might have served could not be opened.
+    damage: Option<Error>,
 }
 
-impl<G: Notation> Oracle<G> {
-    /// Asks the first table that counts the game's positions.
-    fn population<T>(
-        &self,
-        mut ask: impl FnMut(&Volume<G>, &dyn Population<G>) -> Result<T>,
-    ) -> Result<T> {
-        self.whole(|volume, reader| {
-            ask(
-                volume,
-                reader.as_population().ok_or_else(|| self.uncovered(None))?,
-            )
-        })
-    }
-
-    /// Asks the first table that does not answer [`Error::NotCovered`].
-    fn whole<T>(&self, mut ask: impl FnMut(&Volume<G>, &dyn Reader<G>) -> Result<T>) -> Result<T> {
-        let volumes = sorted(&self.volumes, |volume| {
-            (volume.is_partial(), volume.table.label().distance)
-        });
-        let mut answers = volumes.into_iter().map(|volume| {
-            let answer = ask(volume, volume.reader(&self.game)?);
-            volume.table.check_unwritten().and(answer)
-        });
-        let answer = answers.find(|answer| !matches!(answer, Err(Error::NotCovered { .. })));
-        answer.unwrap_or_else(|| Err(self.uncovered(None)))
-    }
+/// The table or the theorem that an answer is made from.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Table(&'a OpenTable),
+    Theory(&'a dyn DynTheory),
 }
 
-impl<G: Notation> Erased for Oracle<G> {
-    fn lookup(&self, position: &str, detail: Detail, deadline: Option<Instant>) -> Result<Answer> {
-        self.answer_until(&self.game.read(position)?, detail, deadline)
-    }
-
-    fn tables(&self) -> Vec<Table> {
-        self.volumes
-            .iter()
-            .map(|volume| volume.table.clone())
-            .collect()
-    }
-
-    fn damage(&self) -> Option<&Error> {
-        self.damage.as_ref()
-    }
-
-    fn is_stale(&self) -> bool {
-        self.volumes
-            .iter()
-            .any(|volume| volume.table.check_unchanged().is_err())
-    }
-
-    fn listing_size(&self) -> Result<BigUint> {
-        self.population(|_, population| Ok(population.listing(&(0..=u32::MAX))?.slots()))
-    }
-
-    fn searcher(self: Arc<Self>, folder: Option<&Folder>, job: &Job) -> Result<Searcher> {
-        Searcher::new(self, folder, job)
-    }
-
-    fn draw(&self, position: &str) -> Result<String> {
-        Ok(self.game.draw(&self.game.read(position)?))
-    }
-
-    fn covered(&self) -> Result<Option<BigUint>> {
-        self.population(|_, population| population.covered())
-    }
-
-    fn statistics(&self, job: &Job) -> Result<(Table, Statistics)> {
-        self.population(|volume, population| {
-            Ok((volume.table.clone(), population.statistics(job)?))
-        })
-    }
-
-    fn export(&self, filter: &Filter, job: &Job, render: &Render, sink: &mut Sink) -> Result<u64> {
-        self.population(|volume, population| {
-            export::run(self, volume, population, filter, job, render, sink)
-        })
-    }
-
-    fn automaton(&self) -> Result<String> {
-        let none = || {
-            Error::Input(format!(
-                "the table of {} is not an automaton",
-                self.game.name()
-            ))
-        };
-        self.population(|_, population| population.automaton().ok_or_else(none))
-    }
-
-    fn check(&self, job: &Job) -> Result<()> {
-        self.whole(|volume, reader| {
-            job.parallel(|| volume.table.verify().and_then(|()| reader.check()))
-        })
-    }
-
-    fn audit(&self, job: &Job) -> Result<Audit> {
-        self.check(job)?;
-        self.whole(|_, reader| reader.audit(job))
+impl AnyGame {
+    /// Opens these tables for lookups. Each must serve the game.
+    pub fn book(&self, tables: Vec<Table>) -> Result<Book> {
+        Book::new(self, tables, None)
     }
 }
 
 impl Book {
-    pub(super) fn new<G: Notation>(oracle: Oracle<G>) -> Book {
-        Book(Arc::new(oracle))
+    pub(super) fn new(game: &AnyGame, tables: Vec<Table>, damage: Option<Error>) -> Result<Book> {
+        let mut served = Vec::new();
+        for table in tables {
+            let has_same_rules = table.header().rules == game.rules().revision();
+            match game.solver_that_reads(table.label()) {
+                Some(solver) if has_same_rules => served.push((solver, table)),
+                _ => return Err(does_not_serve(&table, game)),
+            }
+        }
+        served.sort_by_key(|(solver, table)| {
+            let label = table.label();
+            let is_of_other_game = label.game != game.name();
+            (
+                !label.distance,
+                !label.is_complete(),
+                is_of_other_game,
+                *solver,
+            )
+        });
+        let solvers = &game.parts().solvers;
+        let open = |(solver, table): (usize, Table)| OpenTable::new(table, solvers[solver].clone());
+        Ok(Book {
+            game: game.clone(),
+            tables: served.into_iter().map(open).collect(),
+            damage,
+        })
     }
 
     /// The result of a position: a set-up, moves from the start, or both. No text means the start.
     pub fn lookup(&self, position: &str, detail: Detail) -> Result<Answer> {
-        self.0.lookup(position, detail, None)
+        self.lookup_until(position, detail, None)
     }
 
-    /// [`Book::lookup`], which gives up on a best line with [`Error::Stopped`] once the deadline has passed.
+    /// [`Book::lookup`], which gives up on a best line with [`Error::Stopped`] once the deadline
+    /// has passed.
     pub fn lookup_until(
         &self,
         position: &str,
         detail: Detail,
         deadline: Option<Instant>,
     ) -> Result<Answer> {
-        self.0.lookup(position, detail, deadline)
+        let at = self.rules().read(position)?;
+        self.answer(at.as_ref(), detail, deadline)
     }
 
     /// Its tables, in the order in which a lookup tries them.
     pub fn tables(&self) -> Vec<Table> {
-        self.0.tables()
+        self.tables.iter().map(|open| open.table.clone()).collect()
     }
 
     /// Why a file that might have served could not be used, if there was one.
     pub fn damage(&self) -> Option<&Error> {
-        self.0.damage()
+        self.damage.as_ref()
     }
 
-    /// Whether one of its tables has been seen to change since it was opened. A new book reads the files as they are.
+    /// Whether one of its tables has been seen to change since it was opened. A new book reads the
+    /// files as they are now.
     pub fn is_stale(&self) -> bool {
-        self.0.is_stale()
+        let has_changed = |open: &OpenTable| open.table.check_unchanged().is_err();
+        self.tables.iter().any(has_changed)
     }
 
     /// The number of slots that [`Book::export`] draws positions from.
     pub fn listing_size(&self) -> Result<BigUint> {
-        self.0.listing_size()
-    }
-
-    /// A search that reads these tables and keeps to the job's memory. With a folder, it saves its work there when it
-    /// is stopped, and takes up what was saved before.
-    pub fn searcher(&self, folder: Option<&Folder>, job: &Job) -> Result<Searcher> {
-        Arc::clone(&self.0).searcher(folder, job)
+        self.ask_population(|_, population| Ok(population.listing(&(0..=u32::MAX))?.slots()))
     }
 
     /// Draws a position for a terminal. It needs no table.
     pub fn draw(&self, position: &str) -> Result<String> {
-        self.0.draw(position)
+        let at = self.rules().read(position)?;
+        Ok(self.rules().draw(at.as_ref()))
     }
 
-    /// The number of positions that the table answers for, unless there is no end to them.
+    /// The number of positions that the table answers for, unless they are infinitely many.
     pub fn covered(&self) -> Result<Option<BigUint>> {
-        self.0.covered()
+        self.ask_population(|_, population| population.covered())
     }
 
-    /// The table, and its positions by result.
+    /// The table, and its positions counted by result.
     pub fn statistics(&self, job: &Job) -> Result<(Table, Statistics)> {
-        self.0.statistics(job)
-    }
-
-    /// Answers the positions that pass `filter`, and returns how many did. `render` turns batches of them into bytes
-    /// on the job's threads, and `sink` gets those in an order that depends only on the table and the filter.
-    pub fn export(
-        &self,
-        filter: &Filter,
-        job: &Job,
-        render: impl Fn(&[Answer]) -> Result<Vec<u8>> + Sync,
-        mut sink: impl FnMut(Vec<u8>) -> Result<()>,
-    ) -> Result<u64> {
-        self.0.export(filter, job, &render, &mut sink)
+        self.ask_population(|open, population| {
+            Ok((open.table.clone(), population.statistics(job)?))
+        })
     }
 
     /// The table as a finite automaton in text.
     pub fn automaton(&self) -> Result<String> {
-        self.0.automaton()
+        let name = self.game.name();
+        let is_none = || Error::Input(format!("the table of {name} is not an automaton"));
+        self.ask_population(|_, population| population.automaton().ok_or_else(is_none))
     }
 
     /// Checks the table's checksums and SHA-256, and that its contents are possible.
     pub fn check(&self, job: &Job) -> Result<()> {
-        self.0.check(job)
+        self.ask_whole_table(|open, reader| {
+            job.parallel(|| {
+                open.table.verify()?;
+                reader.check()
+            })
+        })
     }
 
     /// [`Book::check`], and then checks the table's values against the rules.
     pub fn audit(&self, job: &Job) -> Result<Audit> {
-        self.0.audit(job)
+        self.check(job)?;
+        self.ask_whole_table(|_, reader| reader.audit(job))
     }
+}
+
+/// Choosing a table.
+impl Book {
+    pub(super) fn game(&self) -> &AnyGame {
+        &self.game
+    }
+
+    pub(super) fn rules(&self) -> &dyn DynRules {
+        self.game.rules()
+    }
+
+    #[inline]
+    pub(super) fn open_tables(&self) -> &[OpenTable] {
+        &self.tables
+    }
+
+    /// Asks the first table that counts the game's positions.
+    pub(super) fn ask_population<T>(
+        &self,
+        mut ask: impl FnMut(&OpenTable, &dyn DynPopulation) -> Result<T>,
+    ) -> Result<T> {
+        self.ask_whole_table(|open, reader| match reader.population() {
+            Some(population) => ask(open, &*population),
+            None => Err(self.not_covered(None)),
+        })
+    }
+
+    /// Asks the first table that does not answer [`Error::NotCovered`].
+    fn ask_whole_table<T>(
+        &self,
+        mut ask: impl FnMut(&OpenTable, &dyn DynReader) -> Result<T>,
+    ) -> Result<T> {
+        for open in self.complete_tables_first() {
+            let answer = open.reader().and_then(|reader| {
+                let answer = ask(open, &**reader);
+                open.table.check_unwritten().and(answer)
+            });
+            match answer {
+                Err(error) if matches!(error.root(), Error::NotCovered { .. }) => {}
+                answer => return answer,
+            }
+        }
+        Err(self.not_covered(None))
+    }
+
+    fn complete_tables_first(&self) -> Vec<&OpenTable> {
+        let mut tables: Vec<_> = self.tables.iter().collect();
+        tables.sort_by_key(|open| (open.is_partial(), open.has_distances()));
+        tables
+    }
+
+    /// Gives `ask` the first source that covers a position, with the value there. A damaged table
+    /// is skipped, and reported only if nothing else covers the position.
+    fn ask_source<T>(
+        &self,
+        at: PositionRef,
+        ask: impl Fn(Source, Value) -> Result<T>,
+    ) -> Result<T> {
+        let mut failure = None;
+        for open in self.open_tables() {
+            let answer = match open.value(self.rules(), at) {
+                Ok(None) => continue,
+                Ok(Some(value)) => ask(Source::Table(open), value),
+                Err(error) => Err(error),
+            };
+            match answer {
+                Ok(answer) => return Ok(answer),
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        if let Some(theory) = self.game.parts().theory.as_deref() {
+            return ask(Source::Theory(theory), theory.value(at));
+        }
+        Err(failure.unwrap_or_else(|| self.not_covered(Some(self.rules().show(at)))))
+    }
+
+    /// The error for something that no sound table covers.
+    fn not_covered(&self, position: Option<String>) -> Error {
+        self.damage.clone().unwrap_or_else(|| Error::NotCovered {
+            game: self.game.name().into(),
+            position,
+        })
+    }
+}
+
+/// Making an answer.
+impl Book {
+    pub(super) fn value(&self, at: PositionRef) -> Result<Value> {
+        self.ask_source(at, |_, value| Ok(value))
+    }
+
+    pub(super) fn answer(
+        &self,
+        at: PositionRef,
+        detail: Detail,
+        deadline: Option<Instant>,
+    ) -> Result<Answer> {
+        let rules = self.rules();
+        if rules.ends_by_theory(at)
+            && let Some(end) = rules.end(at)
+        {
+            let mut answer = self.bare_answer(at, rules.verdict(at, end), Basis::Theory);
+            if detail >= Detail::Moves {
+                answer.moves = Some(Vec::new());
+                answer.moves_complete = true;
+            }
+            return Ok(answer);
+        }
+        self.ask_source(at, |source, value| {
+            let answer = self.answer_from(source, at, value, detail, deadline);
+            if let Source::Table(open) = source {
+                open.table.check_unwritten()?;
+            }
+            answer
+        })
+    }
+
+    /// The answer for a position that has this value in `source`. If that is a table, the caller
+    /// must call `Table::check_unwritten` before it hands the answer on.
+    pub(super) fn answer_from(
+        &self,
+        source: Source,
+        at: PositionRef,
+        value: Value,
+        detail: Detail,
+        deadline: Option<Instant>,
+    ) -> Result<Answer> {
+        let basis = match source {
+            Source::Table(_) => Basis::Table,
+            Source::Theory(_) => Basis::Theory,
+        };
+        let mut answer = self.bare_answer(at, self.rules().verdict(at, value), basis);
+        answer.grundy = self.grundy(source, at)?;
+        if detail >= Detail::Moves {
+            let with_grundy = answer.grundy.is_some();
+            answer.moves = Some(self.move_answers(source, at, value, with_grundy)?);
+            answer.moves_complete = !answer.crowded;
+        }
+        if detail >= Detail::Line {
+            answer.best_line = Some(self.best_line(source, at, deadline)?);
+        }
+        Ok(answer)
+    }
+
+    /// An answer that says nothing of the moves.
+    pub(super) fn bare_answer(&self, at: PositionRef, verdict: Verdict, basis: Basis) -> Answer {
+        let description = self.rules().describe(at);
+        let mut facts = serde_json::Map::new();
+        for (name, fact) in description.facts {
+            facts.insert(name.into(), fact);
+        }
+        Answer {
+            game: self.game.name().into(),
+            position: description.position,
+            to_move: description.to_move,
+            verdict,
+            grundy: None,
+            facts,
+            basis,
+            moves: None,
+            moves_complete: false,
+            crowded: description.crowded,
+            best_line: None,
+            work: None,
+            stopped: None,
+        }
+    }
+
+    fn move_answers(
+        &self,
+        source: Source,
+        at: PositionRef,
+        value: Value,
+        with_grundy: bool,
+    ) -> Result<Vec<MoveAnswer>> {
+        let rules = self.rules();
+        let Ranking { moves, order } = source.rank(rules, at, value)?;
+        let mut answers = rules.describe_moves(at, &moves, &order);
+        if with_grundy {
+            for (answer, mv) in answers.iter_mut().zip(&order) {
+                let next = rules.play(at, &moves, mv.index).next;
+                answer.grundy = self.grundy(source, next.as_ref())?;
+            }
+        }
+        Ok(answers)
+    }
+
+    /// A table of sums has no Grundy values, so the theorem and any other sound table are asked
+    /// if the source does not tell.
+    fn grundy(&self, source: Source, at: PositionRef) -> Result<Option<u64>> {
+        if !self.rules().has_grundy() {
+            return Ok(None);
+        }
+        if let Source::Table(open) = source
+            && let Some(grundy) = open.grundy(at)?
+        {
+            return Ok(Some(grundy));
+        }
+        if let Some(theory) = &self.game.parts().theory
+            && let Some(grundy) = theory.grundy(at)
+        {
+            return Ok(Some(grundy));
+        }
+        Ok(self.tables.iter().find_map(|open| open.grundy(at).ok()?))
+    }
+
+    /// Best play to the end of the game, or until a drawn position repeats.
+    fn best_line(
+        &self,
+        source: Source,
+        first: PositionRef,
+        deadline: Option<Instant>,
+    ) -> Result<Vec<String>> {
+        let rules = self.rules();
+        if let Source::Table(open) = source
+            && rules.end(first).is_none()
+            && let Some(line) = open.reader()?.best_line(first)?
+        {
+            return Ok(line);
+        }
+        let mut reached: Option<Position> = None;
+        let mut line = Vec::new();
+        let mut seen = HashSet::new();
+        let mut shortcut_bytes = 0;
+        loop {
+            let at = reached.as_ref().map_or(first, Position::as_ref);
+            let Some(value) = source.value(rules, at)? else {
+                return Ok(line);
+            };
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Err(Error::Stopped(Interruption::TimeLimit));
+            }
+            let Some(best) = source.best_move(rules, at, value)? else {
+                return Ok(line);
+            };
+            if value.endless {
+                let set_up = rules.show_without_history(at);
+                if !seen.insert(set_up.unwrap_or_else(|| rules.show(at))) {
+                    return Ok(line);
+                }
+            }
+            let name = rules.show_move(at, &best.moves, best.index);
+            // A theorem or a period covers positions of any size, so no table bounds the length of
+            // their lines.
+            if best.is_by_shortcut {
+                shortcut_bytes += name.len() + 1;
+            }
+            if shortcut_bytes > MAX_POSITION_BYTES {
+                return Err(Error::Refused(format!(
+                    "a best line may be at most {MAX_POSITION_BYTES} bytes long"
+                )));
+            }
+            line.push(name);
+            reached = Some(rules.play(at, &best.moves, best.index).next);
+        }
+    }
+}
+
+/// The next move of a best line.
+struct LineMove {
+    moves: Moves,
+    index: usize,
+    /// Whether it was found without trying every move.
+    is_by_shortcut: bool,
+}
+
+impl Source<'_> {
+    fn value(self, rules: &dyn DynRules, at: PositionRef) -> Result<Option<Value>> {
+        match self {
+            Source::Table(open) => open.value(rules, at),
+            Source::Theory(theory) => Ok(Some(theory.value(at))),
+        }
+    }
+
+    /// Ranks every move; in a crowded position, some best ones.
+    fn rank(self, rules: &dyn DynRules, at: PositionRef, value: Value) -> Result<Ranking> {
+        match self {
+            Source::Table(open) => open.rank(rules, at, value),
+            Source::Theory(theory) => {
+                let moves = if rules.is_crowded(at) && rules.end(at).is_none() {
+                    theory.best_moves(at)
+                } else {
+                    rules.legal_moves(at)
+                };
+                let worths = theory.move_values(at, &moves);
+                Ok(Ranking::new(moves, worths))
+            }
+        }
+    }
+
+    fn best_move(
+        self,
+        rules: &dyn DynRules,
+        at: PositionRef,
+        value: Value,
+    ) -> Result<Option<LineMove>> {
+        if rules.end(at).is_none() {
+            let moves = match self {
+                Source::Table(open) => open.best_moves(rules, at, value)?,
+                Source::Theory(theory) => theory.best_moves(at),
+            };
+            if !moves.is_empty() {
+                return Ok(Some(LineMove {
+                    moves,
+                    index: 0,
+                    is_by_shortcut: true,
+                }));
+            }
+        }
+        let Ranking { moves, order } = self.rank(rules, at, value)?;
+        Ok(order.first().map(|best| LineMove {
+            moves,
+            index: best.index,
+            is_by_shortcut: false,
+        }))
+    }
+}
+
+fn does_not_serve(table: &Table, game: &AnyGame) -> Error {
+    Error::Input(format!(
+        "{} is a table of {}, which does not serve {} under its present rules",
+        table.path().display(),
+        text::quote(&table.label().game),
+        game.name()
+    ))
 }

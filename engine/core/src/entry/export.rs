@@ -3,17 +3,15 @@
 use std::ops::RangeInclusive;
 
 use super::{
-    Detail, Oracle,
-    book::{Render, Sink},
-    oracle::Volume,
+    answer::{Answer, Detail},
+    book::{Book, Source},
+    dynamic::{DynListing, DynPopulation, PositionRef, Positions, Rendered},
+    open_table::OpenTable,
 };
 use crate::{
     job::Job,
-    methods::{Population, sample},
-    rules::{
-        Error, Notation, Outcome, Result, Value,
-        text::{grouped, quote},
-    },
+    methods::sample::SCAN_SLOTS,
+    rules::{Advice, Error, Outcome, Result, Value, text},
 };
 
 /// The largest sample. It is held in memory, so that no position is drawn twice.
@@ -22,6 +20,8 @@ pub const MAX_SAMPLE: usize = 100_000_000;
 const BATCH: usize = 1 << 11;
 /// Moves that one thread answers at a time.
 const BATCH_MOVES: u64 = 1 << 16;
+/// About the memory that a sample takes for each position, besides the position itself.
+const SAMPLE_ENTRY_BYTES: usize = 100;
 
 /// Which of a table's population to export. The default is all of it.
 #[derive(Clone, Debug, Default)]
@@ -45,173 +45,232 @@ pub struct Filter {
     pub moves: bool,
 }
 
-struct Export<'a, G: Notation> {
-    oracle: &'a Oracle<G>,
-    volume: &'a Volume<G>,
-    filter: &'a Filter,
+impl Book {
+    /// Answers the positions that pass `filter`, and returns how many did. `render` turns batches
+    /// of answers into bytes on the job's threads, and `sink` gets those in an order that depends
+    /// only on the table and the filter.
+    pub fn export(
+        &self,
+        filter: &Filter,
+        job: &Job,
+        render: impl Fn(&[Answer]) -> Result<Vec<u8>> + Sync,
+        mut sink: impl FnMut(Vec<u8>) -> Result<()>,
+    ) -> Result<u64> {
+        export(self, filter, job, &render, &mut sink)
+    }
 }
 
-pub(super) fn run<G: Notation>(
-    oracle: &Oracle<G>,
-    volume: &Volume<G>,
-    population: &dyn Population<G>,
+/// Turns a batch of answers into bytes, on any thread.
+type Render<'a> = dyn Fn(&[Answer]) -> Result<Vec<u8>> + Sync + 'a;
+/// Takes those bytes, in order.
+type Sink<'a> = dyn FnMut(Vec<u8>) -> Result<()> + 'a;
+
+fn export(
+    book: &Book,
     filter: &Filter,
     job: &Job,
     render: &Render,
     sink: &mut Sink,
 ) -> Result<u64> {
-    let export = Export {
-        oracle,
-        volume,
-        filter,
-    };
-    let listing = population.listing(filter.plies.as_ref().unwrap_or(&(0..=u32::MAX)))?;
-    let moves = if filter.moves || filter.decisive {
-        listing.most_moves().max(1)
-    } else {
-        1
-    };
-    let (mut count, most) = (0, BATCH_MOVES.div_ceil(moves) as usize);
-    let mut emit = |(positions, bytes): (usize, Vec<u8>)| {
-        volume.table.check_unwritten()?;
-        count += positions as u64;
-        if positions > 0 { sink(bytes) } else { Ok(()) }
-    };
-    match filter.sample {
-        None => {
-            let digest = |batch| export.rendered(&export.sieve(batch)?, render);
-            sample::scan_by(&*listing, most.min(sample::SCAN_SLOTS), job, digest, emit)?;
-        }
-        Some(0) => return Err(Error::Input("a sample has at least one position".into())),
-        Some(wanted)
-            if wanted > MAX_SAMPLE
-                || (wanted * (size_of::<G::Position>() + 100)) as u64 > job.memory() =>
-        {
-            let most = grouped(MAX_SAMPLE);
-            return Err(Error::Refused(format!(
-                "a sample must fit in memory, and have at most {most} positions"
-            )));
-        }
-        Some(wanted) => {
-            let chosen = sample::sample(
-                &*listing,
-                &|batch| export.sieve(batch),
-                (wanted, filter.seed),
-                job,
-            )?;
-            let batch = most.min(BATCH);
-            let round = 4 * batch * job.threads();
-            for (number, positions) in chosen.chunks(round).enumerate() {
-                job.check_stopped()?;
-                job.progress()
-                    .advance("writing", (number * round) as f64 / chosen.len() as f64);
-                job.map(positions.chunks(batch), |batch| {
-                    export.rendered(batch, render)
-                })?
-                .into_iter()
-                .try_for_each(&mut emit)?;
-            }
-        }
-    }
-    if count == 0 {
-        Err(Error::Input(
-            "no position of the table passes the filters".into(),
-        ))
-    } else {
-        Ok(count)
-    }
+    book.ask_population(|open, population| {
+        let export = Export {
+            book,
+            open,
+            filter,
+            job,
+            render,
+        };
+        export.run(population, sink)
+    })
 }
 
-impl<G: Notation> Export<'_, G> {
-    fn values(&self, positions: &[G::Position]) -> Result<Vec<Value>> {
-        let (game, table) = (&self.oracle.game, &self.volume.table);
-        let values = positions
-            .iter()
-            .zip(self.volume.reader(game)?.values(positions)?);
-        let values = values
-            .map(|(at, stored)| Some(game.end(at).or(stored)?.keeping(table.label().distance)));
-        values
-            .collect::<Option<_>>()
-            .ok_or_else(|| table.damaged("it lists a position that it has no value for"))
+struct Export<'a> {
+    book: &'a Book,
+    open: &'a OpenTable,
+    filter: &'a Filter,
+    job: &'a Job,
+    render: &'a Render<'a>,
+}
+
+impl Export<'_> {
+    fn run(&self, population: &dyn DynPopulation, sink: &mut Sink) -> Result<u64> {
+        let filter = self.filter;
+        let listing = population.listing(filter.plies.as_ref().unwrap_or(&(0..=u32::MAX)))?;
+        let moves_each = if filter.moves || filter.decisive {
+            listing.most_moves().max(1)
+        } else {
+            1
+        };
+        let largest_batch = BATCH_MOVES.div_ceil(moves_each) as usize;
+        let mut count = 0;
+        let mut emit = |rendered: Rendered| {
+            self.open.table.check_unwritten()?;
+            count += rendered.answers as u64;
+            if rendered.answers > 0 {
+                sink(rendered.bytes)?;
+            }
+            Ok(())
+        };
+        if let Some(wanted) = filter.sample {
+            let chosen = self.draw_sample(&*listing, wanted)?;
+            self.emit_sample(&*chosen, largest_batch.min(BATCH), &mut emit)?;
+        } else {
+            let render = |batch| self.render(&*self.keep_passing(batch)?);
+            listing.scan(largest_batch.min(SCAN_SLOTS), self.job, &render, &mut emit)?;
+        }
+        if count == 0 {
+            return Err(Error::Input(
+                "no position of the table passes the filters".into(),
+            ));
+        }
+        Ok(count)
     }
 
-    fn rendered(&self, positions: &[G::Position], render: &Render) -> Result<(usize, Vec<u8>)> {
+    fn draw_sample(&self, listing: &dyn DynListing, wanted: usize) -> Result<Box<dyn Positions>> {
+        if wanted == 0 {
+            return Err(Error::Input("a sample has at least one position".into()));
+        }
+        let bytes_each = self.book.rules().position_bytes() + SAMPLE_ENTRY_BYTES;
+        if wanted > MAX_SAMPLE || (wanted * bytes_each) as u64 > self.job.memory() {
+            return Err(Error::Refused(format!(
+                "a sample must fit in memory, and have at most {} positions",
+                text::grouped(MAX_SAMPLE)
+            )));
+        }
+        let keep_passing = |batch| self.keep_passing(batch);
+        listing.sample(&keep_passing, wanted, self.filter.seed, self.job)
+    }
+
+    /// Renders a sample in rounds of a few batches for each thread, which bounds the memory.
+    fn emit_sample(
+        &self,
+        chosen: &dyn Positions,
+        batch_size: usize,
+        emit: &mut dyn FnMut(Rendered) -> Result<()>,
+    ) -> Result<()> {
+        let total = chosen.count();
+        let round_size = 4 * batch_size * self.job.threads();
+        for first in (0..total).step_by(round_size) {
+            self.job.check_stopped()?;
+            let fraction = first as f64 / total as f64;
+            self.job.progress().advance("writing", fraction);
+            let round: Vec<usize> = (first..total.min(first + round_size)).collect();
+            let render = |batch: &[usize]| self.render(&*chosen.select(batch));
+            for rendered in self.job.map(round.chunks(batch_size), render)? {
+                emit(rendered)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn values(&self, positions: &dyn Positions) -> Result<Vec<Value>> {
+        let stored = self.open.reader()?.values(positions)?;
+        let mut values = Vec::with_capacity(stored.len());
+        for (index, stored) in stored.into_iter().enumerate() {
+            let Some(value) = self.book.rules().end(positions.at(index)).or(stored) else {
+                let cause = "it lists a position that it has no value for";
+                return Err(self.open.table.damaged(cause));
+            };
+            values.push(value.keeping(self.open.has_distances()));
+        }
+        Ok(values)
+    }
+
+    fn render(&self, positions: &dyn Positions) -> Result<Rendered> {
         let detail = if self.filter.moves {
             Detail::Moves
         } else {
             Detail::Result
         };
-        let answer = |(at, value)| self.oracle.answer_from(self.volume, at, value, detail);
-        let answers: Vec<_> = positions
-            .iter()
-            .zip(self.values(positions)?)
-            .map(answer)
-            .collect::<Result<_>>()?;
-        Ok((answers.len(), render(&answers)?))
+        let source = Source::Table(self.open);
+        let mut answers = Vec::with_capacity(positions.count());
+        for (index, value) in self.values(positions)?.into_iter().enumerate() {
+            let at = positions.at(index);
+            answers.push(self.book.answer_from(source, at, value, detail, None)?);
+        }
+        Ok(Rendered {
+            answers: answers.len(),
+            bytes: (self.render)(&answers)?,
+        })
     }
 
-    /// The positions that pass the filter.
-    fn sieve(&self, mut positions: Vec<G::Position>) -> Result<Vec<G::Position>> {
-        let (game, filter) = (&self.oracle.game, self.filter);
-        if let Some(plies) = &filter.plies {
-            if positions.iter().any(|at| game.insight().ply(at).is_none()) {
-                return Err(Error::Input(format!(
-                    "a position of {} does not tell its ply, so --ply cannot be used",
-                    game.name()
-                )));
-            }
-            positions.retain(|at| {
-                game.insight()
-                    .ply(at)
-                    .is_some_and(|ply| plies.contains(&ply))
-            });
+    /// The positions that pass the filter. The tests that need no value come first.
+    fn keep_passing(&self, mut positions: Box<dyn Positions>) -> Result<Box<dyn Positions>> {
+        let filter = self.filter;
+        if filter.plies.is_some() || filter.unfinished || filter.decisive {
+            positions = retain(positions, |_, at| self.passes_by_rules(at))?;
         }
-        if filter.unfinished || filter.decisive {
-            positions.retain(|at| game.end(at).is_none());
+        if filter.outcome.is_some() || filter.decisive || filter.canonical {
+            let values = self.values(&*positions)?;
+            positions = retain(positions, |index, at| {
+                self.passes_by_table(at, values[index])
+            })?;
         }
-        if filter.outcome.is_none() && !filter.decisive && !filter.canonical {
-            return Ok(positions);
-        }
-        let (values, mut passed) = (self.values(&positions)?, Vec::new());
-        for (at, value) in positions.into_iter().zip(values) {
-            if filter
-                .outcome
-                .is_none_or(|outcome| game.verdict(&at, value).outcome == outcome)
-                && (!filter.decisive || self.is_decisive(&at, value)?)
-                && (!filter.canonical || self.is_canonical(&at)?)
-            {
-                passed.push(at);
+        Ok(positions)
+    }
+
+    fn passes_by_rules(&self, at: PositionRef) -> Result<bool> {
+        let rules = self.book.rules();
+        if let Some(plies) = &self.filter.plies {
+            let Some(ply) = rules.ply(at) else {
+                let name = self.book.game().name();
+                let error = Error::Input(format!("a position of {name} does not tell its ply"));
+                return Err(error.advised(Advice::Omit(vec!["ply".into()])));
+            };
+            if !plies.contains(&ply) {
+                return Ok(false);
             }
         }
-        Ok(passed)
+        let must_be_unfinished = self.filter.unfinished || self.filter.decisive;
+        Ok(!must_be_unfinished || rules.end(at).is_none())
     }
 
-    fn is_decisive(&self, at: &G::Position, value: Value) -> Result<bool> {
-        if self.oracle.game.insight().is_crowded(at) {
-            let at = quote(&self.oracle.game.show(at));
-            return Err(Error::Refused(format!(
-                "--decisive compares every move, and {at} has too many to list"
-            )));
+    fn passes_by_table(&self, at: PositionRef, value: Value) -> Result<bool> {
+        let filter = self.filter;
+        let has_outcome = |outcome| self.book.rules().verdict(at, value).outcome == outcome;
+        Ok(filter.outcome.is_none_or(has_outcome)
+            && (!filter.decisive || self.is_decisive(at, value)?)
+            && (!filter.canonical || self.is_canonical(at)?))
+    }
+
+    /// Whether the worst move changes the outcome or the score.
+    fn is_decisive(&self, at: PositionRef, value: Value) -> Result<bool> {
+        let rules = self.book.rules();
+        if rules.is_crowded(at) {
+            let error = Error::Refused(format!(
+                "finding decisive positions compares every move, and {} has too many to list",
+                text::quote(&rules.show(at))
+            ));
+            return Err(error.advised(Advice::Omit(vec!["decisive".into()])));
         }
-        let worst = self
-            .volume
-            .ranked_moves(&self.oracle.game, at, value)?
-            .pop();
-        Ok(worst.is_some_and(|(_, worst)| worst.keeping(false) != value.keeping(false)))
+        let worst = self.open.rank(rules, at, value)?.order.pop();
+        Ok(worst.is_some_and(|worst| worst.worth.keeping(false) != value.keeping(false)))
     }
 
-    /// Whether no twin that the table holds is written before it in the alphabet.
-    fn is_canonical(&self, at: &G::Position) -> Result<bool> {
-        let (game, mut earlier) = (&self.oracle.game, Vec::new());
-        let text = game.show(at);
-        game.twins(at, |twin| {
-            earlier.extend((game.show(&twin) < text).then_some(twin))
-        });
-        Ok(self
-            .volume
-            .reader(game)?
-            .values(&earlier)?
-            .iter()
-            .all(Option::is_none))
+    /// Whether the table holds no symmetric twin whose text comes earlier in the alphabet.
+    fn is_canonical(&self, at: PositionRef) -> Result<bool> {
+        let rules = self.book.rules();
+        let text = rules.show(at);
+        let earlier = retain(rules.twins(at), |_, twin| Ok(rules.show(twin) < text))?;
+        let values = self.open.reader()?.values(&*earlier)?;
+        Ok(values.iter().all(Option::is_none))
+    }
+}
+
+/// The positions that pass a test, which is given each with its index.
+fn retain(
+    positions: Box<dyn Positions>,
+    passes: impl Fn(usize, PositionRef) -> Result<bool>,
+) -> Result<Box<dyn Positions>> {
+    let mut passed = Vec::new();
+    for index in 0..positions.count() {
+        if passes(index, positions.at(index))? {
+            passed.push(index);
+        }
+    }
+    if passed.len() == positions.count() {
+        Ok(positions)
+    } else {
+        Ok(positions.select(&passed))
     }
 }

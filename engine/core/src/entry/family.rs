@@ -1,6 +1,13 @@
 //! A family of games, such as Hex in all its sizes: one line of a catalog.
 
-use super::{AnyGame, Files, Folder, GameFile, Report};
+use std::num::IntErrorKind;
+
+use super::{
+    any_game::AnyGame,
+    files::{Files, GameFile},
+    folder::Folder,
+    report::Report,
+};
 use crate::{
     job::Job,
     rules::{Error, MAX_RECORD_BYTES, MAX_SAVED_GAMES, Record, Result, SavedGame, text},
@@ -9,7 +16,29 @@ use crate::{
 type Reporter = fn(&Request, &Folder, &Job) -> Result<Report>;
 type RecordReader = for<'a> fn(&'a str) -> Box<dyn Iterator<Item = SavedGame<'a>> + 'a>;
 
-/// How to get from a name to a game.
+/// A game in all its sizes and variants, with the function that makes one of them from its name.
+///
+/// ```
+/// use foregone_core::{
+///     entry::{AnyGame, Family, Request},
+///     rules::Result,
+/// };
+///
+/// fn open(request: &Request) -> Result<AnyGame> {
+///     let is_misere = request.has_variant(Some("misere"))?;
+///     let Some((tokens, _)) = request.dimensions()? else {
+///         return Err(request.needs_size("tokens:10"));
+///     };
+///     tokens_game(tokens, is_misere)
+/// }
+/// # fn tokens_game(_: usize, _: bool) -> Result<AnyGame> {
+/// #     Err(foregone_core::rules::Error::Input("see Entry for the game".into()))
+/// # }
+///
+/// let family = Family::new("tokens", "Take one or two tokens.", ["tokens:10", "take1"], open);
+/// let error = family.open(&Request::new("tokens", None)).err().unwrap();
+/// assert!(error.to_string().contains("needs a size"));
+/// ```
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Family {
@@ -19,13 +48,13 @@ pub struct Family {
     pub about: &'static str,
     /// A game's name and a position in it.
     pub example: [&'static str; 2],
-    pub open: fn(&Request) -> Result<AnyGame>,
-    pub report: Option<Reporter>,
-    pub reports_on_positions: bool,
+    open: fn(&Request) -> Result<AnyGame>,
+    report: Option<Reporter>,
+    reports_on_positions: bool,
     draws_figures: bool,
     records: Option<RecordReader>,
     /// What follows the colon is a path.
-    pub(crate) from_files: bool,
+    from_files: bool,
 }
 
 impl Family {
@@ -46,6 +75,25 @@ impl Family {
             draws_figures: false,
             records: None,
             from_files: false,
+        }
+    }
+
+    /// The game that a name asks for.
+    pub fn open(&self, request: &Request) -> Result<AnyGame> {
+        (self.open)(request)
+    }
+
+    /// Answers the family's classic questions, building in `folder` the tables that it needs.
+    pub fn report(&self, request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
+        let name = request.family;
+        if request.position.is_some() && !self.reports_on_positions {
+            return Err(Error::Input(format!(
+                "the report on {name} takes no position"
+            )));
+        }
+        match self.report {
+            Some(report) => report(request, folder, job),
+            None => Err(Error::Input(format!("{name} has no report"))),
         }
     }
 
@@ -94,7 +142,8 @@ impl Family {
         self.draws_figures
     }
 
-    /// Adds a format of saved games. `read` gives a file's games, and none for text that is not in that format.
+    /// Adds a format of saved games. `read` gives a file's games, and none for text that is not in
+    /// that format.
     #[must_use]
     pub const fn with_records(self, read: RecordReader) -> Family {
         Family {
@@ -103,7 +152,8 @@ impl Family {
         }
     }
 
-    /// The games that `text` holds, in order. There are none unless it is in the family's own format.
+    /// The games that `text` holds, in order. There are none unless it is in the family's own
+    /// format.
     pub fn saved_games<'a>(&self, text: &'a str) -> Result<Vec<SavedGame<'a>>> {
         let Some(read) = self.records else {
             return Ok(Vec::new());
@@ -151,37 +201,31 @@ pub struct Request<'a> {
     pub position: Option<&'a str>,
     /// All that follows the colon, since a path may hold a plus.
     pub path: &'a str,
-    /// `None`: files may not be named.
+    /// `None` means that files may not be named.
     pub files: Option<&'a Files>,
 }
 
 impl<'a> Request<'a> {
+    /// Splits a game's name into its parts. It allows no files until [`Request::files`] is set.
     pub fn new(name: &'a str, position: Option<&'a str>) -> Request<'a> {
-        let split = |text: &'a str, at| {
-            text.split_once(at)
-                .map_or((text, None), |(head, tail)| (head, Some(tail.trim())))
-        };
-        let path = split(text::trim(name), ':').1.unwrap_or_default();
-        let (name, variant) = split(text::trim(name), '+');
-        let (family, size) = split(name, ':');
+        let name = text::trim(name);
+        let (_, path) = split(name, ':');
+        let (game, variant) = split(name, '+');
+        let (family, size) = split(game, ':');
         Request {
             family: family.trim(),
             size,
             variant,
             position: position.map(text::trim),
-            path,
+            path: path.unwrap_or_default(),
             files: None,
         }
     }
 
     /// The file that the name gives, and which of these variants follow it.
     pub fn file(&self, variants: &'static [&'static str]) -> Result<GameFile<'a>> {
-        GameFile::new(
-            self.family,
-            self.size.map_or("", |_| self.path),
-            variants,
-            self.files,
-        )
+        let path = if self.size.is_some() { self.path } else { "" };
+        GameFile::new(self.family, path, variants, self.files)
     }
 
     /// Whether the name has this variant. It is an error to have another.
@@ -200,14 +244,15 @@ impl<'a> Request<'a> {
         }
     }
 
-    /// The size as one number, or as rows and columns: `5` or `5x6`. `None`: it was left out.
+    /// The size as one number, or as rows and columns: `5` or `5x6`. `None` means that it was left
+    /// out.
     pub fn dimensions(&self) -> Result<Option<(usize, Option<usize>)>> {
         let Some(size) = self.size else {
             return Ok(None);
         };
         let number = |digits: &str| match digits.trim().parse::<usize>() {
             Ok(number @ 1..) => Ok(number),
-            Err(cause) if *cause.kind() == std::num::IntErrorKind::PosOverflow => Ok(usize::MAX),
+            Err(cause) if *cause.kind() == IntErrorKind::PosOverflow => Ok(usize::MAX),
             _ => Err(Error::Input(format!(
                 "{} is not a size of {}: sizes are whole numbers from 1",
                 text::quote(size),
@@ -226,5 +271,13 @@ impl<'a> Request<'a> {
             "{} needs a size, as in {example}, or a set-up that shows one",
             self.family
         ))
+    }
+}
+
+/// The text before the first separator, and what follows it, if there is one.
+fn split(text: &str, separator: char) -> (&str, Option<&str>) {
+    match text.split_once(separator) {
+        Some((head, tail)) => (head, Some(tail.trim())),
+        None => (text, None),
     }
 }

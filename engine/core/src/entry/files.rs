@@ -1,4 +1,5 @@
-//! The loader of games that are written in files. A catalog holds one, or none if files may not be named.
+//! The loader of games that are written in files. A catalog holds one, or none if files may not be
+//! named.
 
 use std::{
     any::{Any, TypeId},
@@ -6,7 +7,7 @@ use std::{
     fs::{File, Metadata},
     io::Read,
     path::PathBuf,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant, SystemTime},
 };
 
@@ -22,15 +23,21 @@ const EXAMPLE: &str = "@example";
 /// On the coarsest file systems, two edits this close together may leave the same time on a file.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
-/// What has been read, by its path and by what it was read as. Clones share it.
+/// A cache of the games that have been read from files. Clones share it.
 #[derive(Clone, Default)]
 pub struct Files {
-    loaded: Arc<Mutex<HashMap<(PathBuf, TypeId), Loaded>>>,
-    /// The most memory for one game. `None`: the default budget.
+    loaded: Arc<Mutex<Cache>>,
+    /// The most memory for one game. `None` means the default budget.
     pub memory: Option<u64>,
     /// When reading is given up.
     pub deadline: Option<Instant>,
 }
+
+/// Keyed by the absolute path, and by the type that the file was parsed into.
+type Cache = HashMap<(PathBuf, TypeId), Loaded>;
+/// What a parser made of a file.
+type Parsed = Arc<dyn Any + Send + Sync>;
+type Parser<'a> = dyn Fn(&mut dyn Read) -> Result<Parsed> + 'a;
 
 /// A file that can be read only until a deadline.
 struct Timed {
@@ -55,12 +62,11 @@ impl Read for Timed {
 impl Files {
     /// The files that have been read.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.loaded
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .keys()
-            .map(|(path, _)| path.clone())
-            .collect()
+        self.cache().keys().map(|(path, _)| path.clone()).collect()
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -71,7 +77,7 @@ impl std::fmt::Debug for Files {
 }
 
 struct Loaded {
-    rules: Arc<dyn Any + Send + Sync>,
+    rules: Parsed,
     metadata: Metadata,
     read_at: SystemTime,
 }
@@ -83,12 +89,13 @@ impl Loaded {
             return false;
         };
         let is_same =
-            (self.metadata.len(), self.metadata.modified().ok()) == (now.len(), Some(changed));
+            self.metadata.len() == now.len() && self.metadata.modified().ok() == Some(changed);
         let is_old = self
             .read_at
             .duration_since(changed)
             .is_ok_and(|age| age > CLOCK_TICK);
-        (is_same && is_old) || !(now.is_file() || self.metadata.is_file())
+        let is_pipe = !now.is_file() && !self.metadata.is_file();
+        (is_same && is_old) || is_pipe
     }
 }
 
@@ -110,6 +117,31 @@ fn located(path: &str) -> PathBuf {
     at_home.unwrap_or_else(|| path.into())
 }
 
+/// One way to split what follows the colon into a path and variants.
+struct Reading<'a> {
+    path: &'a str,
+    variants: Vec<&'static str>,
+}
+
+impl<'a> Reading<'a> {
+    /// The reading that takes one more variant off the end of the path, if one is there.
+    fn shorter(&self, offered: &[&'static str]) -> Option<Reading<'a>> {
+        let (path, last) = self.path.rsplit_once('+')?;
+        let variant = offered
+            .iter()
+            .find(|variant| variant.eq_ignore_ascii_case(last.trim()))?;
+        if self.variants.contains(variant) {
+            return None;
+        }
+        let mut variants = self.variants.clone();
+        variants.push(variant);
+        Some(Reading {
+            path: path.trim_end(),
+            variants,
+        })
+    }
+}
+
 impl<'a> GameFile<'a> {
     /// Takes the variants off the end of `whole`, unless only the path with them is a file.
     pub(super) fn new(
@@ -118,35 +150,32 @@ impl<'a> GameFile<'a> {
         offered: &'static [&'static str],
         files: Option<&'a Files>,
     ) -> Result<GameFile<'a>> {
-        let shorten = |(path, variants): &(&'a str, Vec<&'static str>)| {
-            let (path, last) = path.rsplit_once('+')?;
-            let variant = offered
-                .iter()
-                .find(|variant| variant.eq_ignore_ascii_case(last.trim()))?;
-            (!variants.contains(variant))
-                .then(|| (path.trim_end(), [variants, &[*variant][..]].concat()))
+        let family = family.to_ascii_lowercase();
+        let longest = Reading {
+            path: whole,
+            variants: Vec::new(),
         };
         let mut readings: Vec<_> =
-            std::iter::successors(Some((whole, Vec::new())), shorten).collect();
+            std::iter::successors(Some(longest), |reading| reading.shorter(offered)).collect();
         readings.reverse();
-        let (family, shortest) = (family.to_ascii_lowercase(), readings[0].0);
-        if shortest.is_empty() {
-            return Err(Error::Input(format!(
-                "{family} needs a file, as in {family}:game.txt; or try {family}:{EXAMPLE}"
-            )));
-        }
-        let forbidden = || {
-            Error::Input(format!(
-                "files cannot be named here; there is only {family}:{EXAMPLE}"
-            ))
+        let files = match readings[0].path {
+            "" => {
+                return Err(Error::Input(format!(
+                    "{family} needs a file, as in {family}:game.txt; or try {family}:{EXAMPLE}"
+                )));
+            }
+            EXAMPLE => None,
+            _ if files.is_none() => {
+                return Err(Error::Input(format!(
+                    "files cannot be named here; there is only {family}:{EXAMPLE}"
+                )));
+            }
+            _ => files,
         };
-        let files = (shortest != EXAMPLE)
-            .then(|| files.ok_or_else(forbidden))
-            .transpose()?;
         let found = readings
             .iter()
-            .position(|(path, _)| files.is_none() || located(path).exists());
-        let (path, variants) = readings.swap_remove(found.unwrap_or(0));
+            .position(|reading| files.is_none() || located(reading.path).exists());
+        let Reading { path, variants } = readings.swap_remove(found.unwrap_or(0));
         Ok(GameFile {
             family,
             path,
@@ -156,6 +185,7 @@ impl<'a> GameFile<'a> {
         })
     }
 
+    /// Whether this variant follows the path.
     pub fn has(&self, variant: &str) -> bool {
         self.variants.contains(&variant)
     }
@@ -169,77 +199,80 @@ impl<'a> GameFile<'a> {
 
     /// The game's full name.
     pub fn name(&self) -> String {
-        let variants = self.offered.iter().filter(|variant| self.has(variant));
-        variants.fold(format!("{}:{}", self.family, self.path), |name, variant| {
-            name + "+" + variant
-        })
+        let mut name = format!("{}:{}", self.family, self.path);
+        for variant in self.offered.iter().filter(|variant| self.has(variant)) {
+            name.push('+');
+            name.push_str(variant);
+        }
+        name
     }
 
-    /// What `parse` makes of the file, or of the family's `example`. A file is read again only if it may have changed.
+    /// What `parse` makes of the file, or of the family's `example`. A file is read again only if
+    /// it may have changed.
     pub fn load<T: Any + Send + Sync>(
         &self,
         example: &str,
         parse: impl Fn(&mut dyn Read) -> Result<T>,
     ) -> Result<Arc<T>> {
+        let parse = |text: &mut dyn Read| -> Result<Parsed> { Ok(Arc::new(parse(text)?)) };
+        let parsed = self.load_as(TypeId::of::<T>(), example, &parse)?;
+        Ok(parsed.downcast().expect("the cache is keyed by type"))
+    }
+
+    fn load_as(&self, type_id: TypeId, example: &str, parse: &Parser) -> Result<Parsed> {
         let Some(files) = self.files else {
-            return parse(&mut example.as_bytes()).map(Arc::new);
+            return parse(&mut example.as_bytes());
         };
-        let (path, read_at) = (located(self.path), SystemTime::now());
-        let metadata = path.metadata().map_err(|cause| self.unreadable(&cause))?;
-        let mut loaded = files.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (
-            std::path::absolute(&path).map_err(|cause| self.unreadable(&cause))?,
-            TypeId::of::<T>(),
-        );
-        let known = loaded.get(&key).filter(|known| known.is_fresh(&metadata));
-        if let Some(rules) = known.and_then(|known| Arc::clone(&known.rules).downcast().ok()) {
-            return Ok(rules);
+        let unreadable = |cause| self.unreadable(&cause);
+        let path = located(self.path);
+        let read_at = SystemTime::now();
+        let metadata = path.metadata().map_err(unreadable)?;
+        let mut cache = files.cache();
+        let key = (std::path::absolute(&path).map_err(unreadable)?, type_id);
+        if let Some(known) = cache.get(&key).filter(|known| known.is_fresh(&metadata)) {
+            return Ok(Arc::clone(&known.rules));
         }
-        loaded.remove(&key);
-        let too_large =
-            || Error::Refused(format!("{}: a game's file must be under 4 GiB", self.path));
+        cache.remove(&key);
         if metadata.len() > MOST_BYTES {
-            return Err(too_large());
+            return Err(self.too_large());
         }
-        let file = File::open(&path).map_err(|cause| self.unreadable(&cause))?;
-        let mut file = Timed {
-            file,
+        let file = Timed {
+            file: File::open(&path).map_err(unreadable)?,
             deadline: files.deadline,
             is_late: false,
+        };
+        // A pipe does not tell its length, so the limit is kept while reading too.
+        let mut file = file.take(MOST_BYTES + 1);
+        let parsed = parse(&mut file);
+        if file.get_ref().is_late {
+            return Err(Error::Stopped(Interruption::TimeLimit));
         }
-        .take(MOST_BYTES + 1);
-        let rules = Arc::new(match parse(&mut file) {
-            _ if file.get_ref().is_late => Err(Error::Stopped(Interruption::TimeLimit)),
-            _ if file.limit() == 0 => Err(too_large()),
-            parsed => parsed.map_err(|error| error.in_file(self.path.as_ref())),
-        }?);
-        loaded.insert(
-            key,
-            Loaded {
-                rules: rules.clone(),
-                metadata,
-                read_at,
-            },
-        );
+        if file.limit() == 0 {
+            return Err(self.too_large());
+        }
+        let rules = parsed.map_err(|error| error.in_file(self.path.as_ref()))?;
+        let loaded = Loaded {
+            rules: Arc::clone(&rules),
+            metadata,
+            read_at,
+        };
+        cache.insert(key, loaded);
         Ok(rules)
     }
 
+    fn too_large(&self) -> Error {
+        Error::Refused(format!("{}: a game's file must be under 4 GiB", self.path))
+    }
+
+    /// The error for a file that cannot be read. A misspelt variant makes a path that is no file.
     fn unreadable(&self, cause: &std::io::Error) -> Error {
-        let hint = self
-            .path
-            .rsplit_once('+')
-            .filter(|(path, _)| *path == EXAMPLE || located(path).is_file());
-        let hint = hint.map(|(_, last)| {
-            format!(
-                "; {} is none of +{}",
-                text::quote(last),
-                self.offered.join(", +")
-            )
-        });
-        Error::Input(format!(
-            "cannot read {}: {cause}{}",
-            self.path,
-            hint.unwrap_or_default()
-        ))
+        let hint = match self.path.rsplit_once('+') {
+            Some((path, last)) if path == EXAMPLE || located(path).is_file() => {
+                let offered = self.offered.join(", +");
+                format!("; {} is none of +{offered}", text::quote(last))
+            }
+            _ => String::new(),
+        };
+        Error::Input(format!("cannot read {}: {cause}{hint}", self.path))
     }
 }

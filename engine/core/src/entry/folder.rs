@@ -5,17 +5,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{AnyGame, Book, Entry, Options, Oracle, lock::Lock};
+use super::{
+    any_game::{AnyGame, Options},
+    book::Book,
+    lock::Lock,
+};
 use crate::{
     job::{Job, Plan, Task, free_disk},
-    rules::{Error, Notation, Result, text::size},
+    rules::{Error, Result, text::size},
     table::{Label, Table},
 };
 
-/// A solve that would take longer is hopeless.
+/// A year. A solve that is planned to take longer is refused.
 const MOST_SECONDS: f64 = 365.0 * 86_400.0;
 
-/// Where tables and unfinished work are kept. It is created when first written to.
+/// The directory where tables and unfinished work are kept. It is created when first written to.
 #[derive(Clone, Debug)]
 pub struct Folder(PathBuf);
 
@@ -41,21 +45,40 @@ pub struct Unfinished {
     pub bytes: u64,
 }
 
-/// What is in a folder, or all of it with this extension, in order of name. One that is not there is empty.
-fn listed(folder: &Path, extension: Option<&str>) -> Result<Vec<PathBuf>> {
+/// The paths in a folder, or those with this extension, in order of name. A folder that does not
+/// exist is empty.
+pub(super) fn list(folder: &Path, extension: Option<&str>) -> Result<Vec<PathBuf>> {
+    let cannot_list = |cause: io::Error| Error::io("list", folder, &cause);
     let entries = match fs::read_dir(folder) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>),
+        entries => entries.map_err(cannot_list)?,
     };
-    let paths = entries
-        .map_err(|cause| Error::io("list", folder, &cause))?
-        .into_iter()
-        .map(|entry| entry.path());
-    let is_wanted =
-        |path: &PathBuf| extension.is_none_or(|wanted| path.extension() == Some(wanted.as_ref()));
-    let mut paths: Vec<_> = paths.filter(is_wanted).collect();
+    let mut paths = Vec::new();
+    for entry in entries {
+        let path = entry.map_err(cannot_list)?.path();
+        if extension.is_none_or(|wanted| path.extension() == Some(wanted.as_ref())) {
+            paths.push(path);
+        }
+    }
     paths.sort();
     Ok(paths)
+}
+
+impl Unfinished {
+    /// Describes a folder of work, if it has a checkpoint that can be opened.
+    fn at(path: PathBuf) -> Option<Unfinished> {
+        let checkpoints = list(&path, Some("fgc")).ok()?;
+        let checkpoint = checkpoints.iter().find_map(|file| Table::open(file).ok())?;
+        let files = list(&path, None).ok()?;
+        let sizes = files
+            .iter()
+            .filter_map(|file| Some(file.metadata().ok()?.len()));
+        Some(Unfinished {
+            label: checkpoint.label().clone(),
+            bytes: sizes.sum(),
+            path,
+        })
+    }
 }
 
 impl Folder {
@@ -76,92 +99,77 @@ impl Folder {
 
     /// Every `.fgt` file, in order of name, each with what its name says that it holds.
     pub fn files(&self) -> Result<Vec<(PathBuf, Option<Label>)>> {
-        Ok(listed(&self.0, Some("fgt"))?
-            .into_iter()
-            .map(|path| (path.clone(), Label::of_path(&path)))
-            .collect())
+        let mut files = Vec::new();
+        for path in list(&self.0, Some("fgt"))? {
+            let label = Label::of_path(&path);
+            files.push((path, label));
+        }
+        Ok(files)
     }
 
     /// The solves and searches that have saved work here, in order of name.
     pub fn unfinished(&self) -> Result<Vec<Unfinished>> {
-        let describe = |path: PathBuf| {
-            let label = listed(&path, Some("fgc"))
-                .ok()?
-                .iter()
-                .find_map(|file| Table::open(file).ok())?
-                .label()
-                .clone();
-            let bytes = listed(&path, None)
-                .ok()?
-                .iter()
-                .filter_map(|file| Some(file.metadata().ok()?.len()))
-                .sum();
-            Some(Unfinished { label, path, bytes })
-        };
-        Ok(listed(&self.0, Some("work"))?
-            .into_iter()
-            .filter_map(describe)
-            .collect())
+        let folders = list(&self.0, Some("work"))?;
+        Ok(folders.into_iter().filter_map(Unfinished::at).collect())
     }
 
     /// The tables here that serve a game.
     pub fn book(&self, game: &AnyGame) -> Result<Book> {
-        let (mut tables, mut damage) = (Vec::new(), None);
-        let own = Label::of_game(game.name().into(), &game.entry.revision());
-        // A file under another name than its label's is opened too, to see what it holds.
-        for (path, label) in self
-            .files()?
-            .into_iter()
-            .filter(|(_, label)| label.as_ref().is_none_or(|label| game.reads(label)))
-        {
-            match Table::open_for(path, &own) {
-                Ok(table)
-                    if game.reads(table.label())
-                        && table.header().rules == game.entry.revision() =>
-                {
-                    tables.push(table)
+        let own_label = game.base_label();
+        let mut tables = Vec::new();
+        let mut damage = None;
+        for (path, named) in self.files()? {
+            // A file whose name is not that of any label is opened too, to see what it holds.
+            if named.as_ref().is_some_and(|label| !game.reads(label)) {
+                continue;
+            }
+            match Table::open_for(path, &own_label) {
+                Ok(table) if game.reads(table.label()) && has_rules_of(&table, game) => {
+                    tables.push(table);
                 }
-                Ok(table) if label.is_some() => damage = damage.or(table.check_name().err()),
-                Err(error) if label.is_some() => damage = damage.or(Some(error)),
+                Ok(table) if named.is_some() => damage = damage.or(table.check_name().err()),
+                Err(error) if named.is_some() => damage = damage.or(Some(error)),
                 _ => {}
             }
         }
-        game.entry.book(tables, damage)
+        Book::new(game, tables, damage)
     }
 
-    /// Whether the table with this label is here, by its header alone. It is an error if another table has its name.
+    /// Whether the table with this label is here, by its header alone. It is an error if another
+    /// table has its name.
     pub fn holds(&self, game: &AnyGame, label: &Label) -> Result<bool> {
         let Ok(table) = Table::open_for(self.path_of(label), label) else {
             return Ok(false);
         };
         table.check_name()?;
-        Ok(table.header().rules == game.entry.revision())
+        Ok(has_rules_of(&table, game))
     }
 
     /// The finished table with this label, if it is here and whole. Damage is an error.
     pub fn finished(&self, game: &AnyGame, label: &Label) -> Result<Option<Table>> {
         let path = self.path_of(label);
-        let table = path
-            .exists()
-            .then(|| Table::open_for(&path, label))
-            .transpose()?;
-        let table = table.filter(|table| {
-            table.label() == label && table.header().rules == game.entry.revision()
-        });
-        // The pages that the check touched go with its map, so they are not counted against the next solve.
-        table
-            .map(|table| table.verify().and_then(|()| Table::open_for(&path, label)))
-            .transpose()
+        if !path.exists() {
+            return Ok(None);
+        }
+        let table = Table::open_for(&path, label)?;
+        if table.label() != label || !has_rules_of(&table, game) {
+            return Ok(None);
+        }
+        table.verify()?;
+        // The pages that the check touched are released with its map, so a fresh map keeps them
+        // from counting against the next solve.
+        Table::open_for(&path, label).map(Some)
     }
 
-    /// Why a solve with this plan could not finish here, if it could not. Plans are good to a factor of two.
+    /// Why a solve with this plan could not finish here, if it could not. Plans are good to a
+    /// factor of two.
     pub fn obstacle(&self, plan: &Plan, job: &Job) -> Option<String> {
         self.shortage(plan, 2.0, job).filter(|_| !plan.rough)
     }
 
     /// Whether a solve of this table has saved work here.
     pub fn has_saved_work(&self, label: &Label) -> bool {
-        listed(&Task::folder_of(&self.path_of(label)), Some("fgc"))
+        list(&Task::folder_of(&self.path_of(label)), Some("fgc"))
             .is_ok_and(|files| !files.is_empty())
     }
 
@@ -171,10 +179,8 @@ impl Folder {
     }
 
     fn shortage(&self, plan: &Plan, slack: f64, job: &Job) -> Option<String> {
-        let (memory, disk) = (
-            job.memory() as f64,
-            free_disk(&self.0).map_or(f64::MAX, |free| free as f64),
-        );
+        let memory = job.memory() as f64;
+        let disk = free_disk(&self.0).map_or(f64::MAX, |free| free as f64);
         if plan.least_memory > slack * memory {
             Some(format!(
                 "it needs at least {} of memory, and has {}",
@@ -187,17 +193,16 @@ impl Folder {
                 size(plan.disk),
                 size(disk)
             ))
+        } else if plan.seconds > MOST_SECONDS {
+            let years = plan.seconds / MOST_SECONDS;
+            Some(format!("it would take about {years:.1e} years"))
         } else {
-            (plan.seconds > MOST_SECONDS).then(|| {
-                format!(
-                    "it would take about {:.1e} years",
-                    plan.seconds / MOST_SECONDS
-                )
-            })
+            None
         }
     }
 
-    /// Builds a table, unless a whole one is here. It resumes from any checkpoint, and leaves one if it is stopped.
+    /// Builds a table, unless a whole one is here. It resumes from any checkpoint, and leaves one
+    /// if it is stopped.
     pub fn solve(&self, game: &AnyGame, label: &Label, job: &Job) -> Result<Solution> {
         self.build(game, label, job, false)
     }
@@ -207,16 +212,15 @@ impl Folder {
         self.build(game, label, job, true)
     }
 
-    /// Opens a game's table with its own types, building it first unless that is hopeless.
-    pub fn oracle<G: Notation>(
+    /// [`Folder::solve`], unless the table is missing and its plan shows an obstacle.
+    pub(super) fn solve_if_feasible(
         &self,
-        entry: &Entry<G>,
+        game: &AnyGame,
         options: &Options,
         job: &Job,
-    ) -> Result<Oracle<G>> {
-        let game = entry.erase();
+    ) -> Result<Table> {
         let label = game.label(options)?;
-        if !self.holds(&game, &label)?
+        if !self.holds(game, &label)?
             && let Some(obstacle) = self.obstacle(&game.plan(&label, job)?, job)
         {
             return Err(Error::Refused(format!(
@@ -224,7 +228,7 @@ impl Folder {
                 label.game
             )));
         }
-        entry.oracle(vec![self.solve(&game, &label, job)?.table])
+        Ok(self.solve(game, &label, job)?.table)
     }
 
     fn build(&self, game: &AnyGame, label: &Label, job: &Job, force: bool) -> Result<Solution> {
@@ -236,44 +240,56 @@ impl Folder {
         }
         let path = self.path_of(label);
         // A table under the wrong name may be its owner's only copy, so it is never overwritten.
-        job.share(self.holds(game, label))?
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?;
-        let is_wanted = || match self.finished(game, label) {
-            Err(damage @ Error::Damaged(_)) => {
-                job.progress().note(format!("{damage}; building it again"));
-                Ok(true)
-            }
-            found => found.map(|table| table.is_none()),
-        };
+        for held in job.share(self.holds(game, label))? {
+            held?;
+        }
+        let is_wanted = || -> Result<bool> { Ok(force || self.lacks(game, label, job)?) };
         // Rank 0 holds the lock for all, and decides for all.
         let mut lock = None;
         let built = job.together(|| {
             game.plan(label, job)?;
-            let mut wanted = job.rank() == 0 && (force || is_wanted()?);
+            let mut wanted = job.rank() == 0 && is_wanted()?;
             if wanted {
-                wanted = !lock.insert(Lock::take(&path, job)?).waited || force || is_wanted()?;
+                let taken = lock.insert(Lock::take(&path, job)?);
+                // The solve that held the lock may have built the table.
+                wanted = !taken.waited || is_wanted()?;
             }
             if !job.share(wanted)?[0] {
                 return Ok(false);
             }
-            game.entry
-                .solve(&Task::new(job, label, game.entry.revision(), &path)?)
-                .map(|()| true)
+            let task = Task::new(job, label, game.rules().revision(), &path)?;
+            game.solver_that_builds(label)?.solve(&task)?;
+            Ok(true)
         });
         if lock.is_some() {
-            // Work that stays behind only takes room. After a failure, an empty folder goes and any other is kept.
+            // After a failure the work is kept, so its folder is removed only if it is empty. A
+            // folder that cannot be removed only takes room.
             let _ = if built.is_ok() {
                 fs::remove_dir_all(Task::folder_of(&path))
             } else {
                 fs::remove_dir(Task::folder_of(&path))
             };
         }
-        // Whatever the job does next is not this solve's last step.
+        // Clear the status, or the job's next work would show as this solve's last step.
         job.progress().advance("working", 0.0);
         Ok(Solution {
             built: built?,
             table: Table::open_for(&path, label)?,
         })
     }
+
+    /// Whether the table with this label is missing or damaged. Damage is noted.
+    fn lacks(&self, game: &AnyGame, label: &Label, job: &Job) -> Result<bool> {
+        match self.finished(game, label) {
+            Err(damage) if matches!(damage.root(), Error::Damaged(_)) => {
+                job.progress().note(format!("{damage}; building it again"));
+                Ok(true)
+            }
+            found => Ok(found?.is_none()),
+        }
+    }
+}
+
+fn has_rules_of(table: &Table, game: &AnyGame) -> bool {
+    table.header().rules == game.rules().revision()
 }

@@ -7,14 +7,17 @@ use crate::{
     rules::{Error, Result},
 };
 
-/// The right to build one table. It passes to the next process when this one ends, however that happens.
+/// The right to build one table. It passes to the next process when this one ends, however that
+/// happens.
 pub struct Lock {
+    /// Whether another process held it first.
     pub waited: bool,
     _lease: Arc<Lease>,
 }
 
 impl Lock {
-    /// Waits for the lock, unless the job is told to stop. If the lock is lost later, the job's solves write no more.
+    /// Waits for the lock, unless the job is told to stop. If the lock is lost later, the job's
+    /// solves write no more.
     pub fn take(table: &Path, job: &Job) -> Result<Lock> {
         let path = table.with_extension("lock");
         if let Some(folder) = table.parent() {

@@ -1,20 +1,38 @@
-//! A game with its chosen methods. Its types are erased here, once: from [`AnyGame`] on it is text in, data out.
+//! A game together with its methods: text in, data out.
+//!
+//! An [`Entry`] joins a game's rules to its solvers and its search. [`Entry::erase`] hides the
+//! game's types in an [`AnyGame`], and a [`Family`] makes one of those from a name.
+//!
+//! A lookup has three layers:
+//!
+//! 1. A [`Folder`] finds and builds tables.
+//! 2. A [`Book`] holds one game's tables, and chooses the one that covers a position.
+//! 3. A table's [`Reader`](crate::methods::Reader) gives the position's value.
+//!
+//! A [`Searcher`] proves what a book does not cover. An [`Oracle`] is a book that takes the game's
+//! own positions in place of text.
+//!
+//! Generic code is compiled again for every game, so almost nothing here is generic. The module
+//! `dynamic` declares a game's traits without its types, `adapter` implements them for any game,
+//! and the rest is written against `dynamic`.
 
+mod adapter;
 mod answer;
 mod any_game;
 mod book;
+mod checkpoint;
+mod dynamic;
 mod export;
 mod family;
 mod files;
 mod folder;
-mod journal;
+mod found;
 mod lock;
+mod open_table;
 mod oracle;
-mod order;
 mod report;
 mod review;
 mod searcher;
-mod source;
 mod typed;
 mod view;
 

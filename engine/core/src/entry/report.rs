@@ -93,11 +93,10 @@ impl Block {
         headings: [&str; N],
         rows: impl IntoIterator<Item = [String; N]>,
     ) -> Block {
-        Block::Rows(
-            std::iter::once(headings.map(String::from))
-                .chain(rows)
-                .map(Vec::from)
-                .collect(),
-        )
+        let mut table = vec![Vec::from(headings.map(String::from))];
+        for row in rows {
+            table.push(row.into());
+        }
+        Block::Rows(table)
     }
 }

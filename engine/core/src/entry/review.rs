@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Answer, Searcher};
+use super::{answer::Answer, searcher::Searcher};
 use crate::{
     job::Job,
     rules::{Error, Interruption, Outcome, Record, Result, Turn},
@@ -42,38 +42,45 @@ pub struct Mistake {
     pub had: Outcome,
     /// The outcome that it left its maker.
     pub left: Outcome,
-    /// Moves that would have kept the outcome: all of them where a table covers the position, and else one.
+    /// Moves that would have kept the outcome: all of them where a table covers the position, and
+    /// else one.
     pub better: Vec<String>,
 }
 
 impl Searcher {
-    /// Judges a game's moves from the last to the first, or until the job is told to stop or a position is past
-    /// the search's reach. A move that the game's own rules lack, such as a swap, is passed over.
+    /// Judges a game's moves from the last to the first, or until the job is told to stop or a
+    /// position is past the search's reach. A move that the game's own rules lack, such as a swap,
+    /// is passed over.
     pub fn review(&mut self, record: &Record, job: &Job) -> Result<Review> {
-        let (game, plies) = (self.name(), record.turns().len());
+        let plies = record.turns().len();
         let mut review = Review {
-            game,
+            game: self.game().name().into(),
             plies,
             reviewed_from: plies + 1,
             mistakes: Vec::new(),
             stopped: None,
         };
-        for (before, turn) in record.turns().iter().enumerate().rev() {
-            match self.judge(before + 1, turn, job) {
-                Ok(mistake) => review.mistakes.extend(mistake),
-                Err(Error::Stopped(why)) => {
-                    review.stopped = Some(why);
+        for (index, turn) in record.turns().iter().enumerate().rev() {
+            let ply = index + 1;
+            match self.judge(ply, turn, job) {
+                Ok(Some(mistake)) => review.mistakes.push(mistake),
+                Ok(None) => {}
+                Err(error) => {
+                    match error.root() {
+                        Error::Stopped(why) => review.stopped = Some(*why),
+                        Error::NotCovered { .. } => {}
+                        _ => return Err(error),
+                    }
                     break;
                 }
-                Err(Error::NotCovered { .. }) => break,
-                Err(other) => return Err(other),
             }
-            review.reviewed_from = before + 1;
+            review.reviewed_from = ply;
         }
         review.mistakes.reverse();
         Ok(review)
     }
 
+    /// Proves a position. It is an error if the result stays unknown.
     fn settle(&mut self, position: &str, job: &Job) -> Result<Answer> {
         let answer = self.prove(position, false, job)?;
         if answer.is_unsettled() {
@@ -82,14 +89,15 @@ impl Searcher {
                 position: Some(answer.position),
             });
         }
-        answer
-            .stopped
-            .map_or(Ok(answer), |why| Err(Error::Stopped(why)))
+        match answer.stopped {
+            Some(why) => Err(Error::Stopped(why)),
+            None => Ok(answer),
+        }
     }
 
     fn judge(&mut self, ply: usize, turn: &Turn, job: &Job) -> Result<Option<Mistake>> {
-        let played = match self.after(&turn.position, &turn.name) {
-            Err(Error::Input(_)) => return Ok(None),
+        let played = match self.game().play(&turn.position, &turn.name) {
+            Err(error) if matches!(error.root(), Error::Input(_)) => return Ok(None),
             played => played?,
         };
         let left = match self.settle(&played.next, job)?.verdict.outcome {
@@ -101,24 +109,20 @@ impl Searcher {
             return Ok(None);
         }
         let before = self.settle(&turn.position, job)?;
-        let (had, moves) = (before.verdict.outcome, before.moves.into_iter().flatten());
-        let better = moves
-            .filter(|mv| mv.verdict.outcome == had)
-            .map(|mv| mv.name)
-            .collect();
-        let Turn {
-            position,
-            player,
-            name,
-        } = turn.clone();
-        Ok((left < had).then_some(Mistake {
+        let had = before.verdict.outcome;
+        if left >= had {
+            return Ok(None);
+        }
+        let moves = before.moves.into_iter().flatten();
+        let better = moves.filter(|mv| mv.verdict.outcome == had);
+        Ok(Some(Mistake {
             ply,
-            player,
-            name,
-            position,
+            player: turn.player,
+            name: turn.name.clone(),
+            position: turn.position.clone(),
             had,
             left,
-            better,
+            better: better.map(|mv| mv.name).collect(),
         }))
     }
 }

@@ -1,7 +1,4 @@
-//! A game's search, asked in text: it reads the tables where they cover, shows its progress, and saves its work.
-
-mod found;
-mod shelf;
+//! Runs a game's search: reads the tables where they cover, reports progress, and saves the work.
 
 use std::{
     cmp::Reverse,
@@ -13,418 +10,502 @@ use std::{
 };
 
 use super::{
-    Answer, Basis, Detail, Folder, MoveAnswer, Oracle, Played, journal::Journal, order::sorted,
+    answer::{Answer, Basis, Detail, MoveAnswer},
+    any_game::{AnyGame, Options},
+    book::Book,
+    checkpoint::SearchCheckpoint,
+    dynamic::{
+        BestMove, DynControls, DynProofs, DynRules, DynSolver, DynTableSource, Moves, Position,
+        PositionRef,
+    },
+    folder::Folder,
+    found::{Found, Question},
 };
 use crate::{
     job::Job,
-    methods::search::{Controls, Proofs, Work},
-    rules::{Error, Notation, Outcome, Result, Value, Verdict, text},
+    methods::search::Work,
+    rules::{Advice, Error, Result, Value, Verdict, text},
+    table::Table,
 };
-use found::{Found, show_line};
-use shelf::Shelves;
 
-/// With less than this for its table, a search would forget faster than it learns.
+/// With less than this for its transposition table, a search would forget faster than it learns.
 const LEAST_BYTES: u64 = 1 << 20;
 const LONGEST_GRACE: Duration = Duration::from_secs(3600);
 const PROGRESS_MILLISECONDS: u64 = 200;
+/// The least time between two saves. It grows by a quarter with each save of one question.
+const SHORTEST_ATTEMPT: Duration = Duration::from_millis(10);
 /// About the memory that each move takes while an answer with every move is put together.
 const LISTED_MOVE_BYTES: u64 = 200;
 
-/// Proves the positions of one game. Whatever one question proves serves the next.
+/// Proves the positions of one game by search. Whatever one question proves serves the next.
 ///
-/// It uses any pattern databases among its book's tables. It builds missing ones only if it was given a folder; with
-/// none it writes nothing, and makes do with weaker estimates.
-///
-/// ```
-/// # use foregone_engine::{Catalog, Job, Outcome};
-/// let (game, job) = (Catalog::standard().open("hex:6")?, Job::new(None)?);
-/// let mut searcher = game.book(Vec::new())?.searcher(None, &job)?;
-/// assert_eq!(searcher.prove("a1", false, &job)?.verdict.outcome, Outcome::Win);
-/// # Ok::<(), foregone_engine::Error>(())
-/// ```
-pub struct Searcher(Box<dyn Erased>);
-
-trait Erased: Send {
-    fn name(&self) -> String;
-    fn set_depth(&mut self, depth: Option<u32>) -> Result<()>;
-    fn after(&self, position: &str, name: &str) -> Result<Played>;
-    fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer>;
-    fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<MoveAnswer>>;
+/// [`Book::searcher`] makes one. It uses any pattern databases among the book's tables. It builds
+/// missing ones only if it was given a folder; with none it writes nothing, and makes do with
+/// weaker estimates.
+pub struct Searcher {
+    book: Book,
+    proofs: Box<dyn DynProofs>,
+    depth: Option<u32>,
+    /// Where the search may write.
+    folder: Option<Folder>,
+    checkpoint: Option<Mutex<SearchCheckpoint>>,
+    last_save: LastSave,
+    has_noted_damage: AtomicBool,
 }
 
-impl Searcher {
-    pub(super) fn new<G: Notation>(
-        oracle: Arc<Oracle<G>>,
-        folder: Option<&Folder>,
-        job: &Job,
-    ) -> Result<Searcher> {
+struct LastSave {
+    ended: Instant,
+    took: Duration,
+    /// The work that had been done by then.
+    work: Work,
+}
+
+/// How one attempt at a question ended.
+enum Attempt {
+    Answered,
+    /// The answer lies past the depth, or past the search's own reach.
+    OutOfReach,
+    /// The job was stopped, or a save is due.
+    Interrupted,
+}
+
+impl Book {
+    /// A search that reads these tables and keeps to the job's memory. With a folder, it saves its
+    /// work there when it is stopped, and resumes from what was saved before.
+    pub fn searcher(&self, folder: Option<&Folder>, job: &Job) -> Result<Searcher> {
         if job.usable_memory() < LEAST_BYTES {
             return Err(job.out_of_memory("a search"));
         }
         let bytes = job.usable_memory().try_into().unwrap_or(usize::MAX);
-        let proofs = oracle.prover.open(&oracle.game, bytes, job.threads());
-        let journal =
-            folder.map(|folder| Journal::resume(folder, &oracle.game, &*proofs, job).into());
-        Ok(Searcher(Box::new(Typed {
-            oracle,
+        let game = self.game();
+        let proofs = game.parts().prover.open(bytes, job.threads());
+        let checkpoint = folder.map(|folder| SearchCheckpoint::resume(folder, game, &*proofs, job));
+        Ok(Searcher {
+            book: self.clone(),
             proofs,
             depth: None,
             folder: folder.cloned(),
-            journal,
-            saved: Instant::now(),
-            saving: Duration::ZERO,
-            saved_work: Work::default(),
-            damage_noted: AtomicBool::new(false),
-        })))
+            checkpoint: checkpoint.map(Mutex::new),
+            last_save: LastSave {
+                ended: Instant::now(),
+                took: Duration::ZERO,
+                work: Work::default(),
+            },
+            has_noted_damage: AtomicBool::new(false),
+        })
+    }
+}
+
+impl Searcher {
+    pub(super) fn game(&self) -> &AnyGame {
+        self.book.game()
     }
 
-    pub(super) fn name(&self) -> String {
-        self.0.name()
-    }
-
-    /// The position that the move of this name leaves.
-    pub(super) fn after(&self, position: &str, name: &str) -> Result<Played> {
-        self.0.after(position, name)
-    }
-
-    /// Looks at most so many plies ahead from now on; what that does not settle is [unknown](crate::rules::Outcome::Unknown).
-    /// It is an error to give a depth to a search that cannot keep to one.
+    /// Looks at most so many plies ahead from now on. What that does not settle is
+    /// [unknown](crate::rules::Outcome::Unknown). It is an error to give a depth to a search that
+    /// cannot keep to one.
     pub fn set_depth(&mut self, plies: Option<u32>) -> Result<()> {
-        self.0.set_depth(plies)
+        if plies == Some(0) {
+            let error = Error::Input("the depth must be at least 1".into());
+            return Err(error.advised(Advice::Raise("depth".into())));
+        }
+        if plies.is_some() && !self.proofs.abilities().depth {
+            let name = self.game().name();
+            return Err(Error::Input(format!("the search of {name} takes no depth"))
+                .advised(Advice::Omit(vec!["depth".into()]))
+                .advised(Advice::give("time-limit", &[])));
+        }
+        self.depth = plies;
+        Ok(())
     }
 
-    /// The result of a position and a best move, or every move's result. If the job is told to stop first, what is
-    /// not yet proved is [unknown](crate::rules::Outcome::Unknown), and [`Answer::stopped`] says why.
+    /// The result of a position and a best move, or every move's result. If the job is told to stop
+    /// first, what is not yet proved is [unknown](crate::rules::Outcome::Unknown), and
+    /// [`Answer::stopped`] says why.
     pub fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer> {
-        self.0.prove(position, all_moves, job)
+        let game = self.game().clone();
+        let rules = game.rules();
+        let work_before = self.proofs.work();
+        let abilities = self.proofs.abilities();
+        let position = rules.read(position)?;
+        let at = position.as_ref();
+        if let Some(answer) = self.look_up(at, job) {
+            return Ok(answer);
+        }
+
+        let move_count = count_moves(rules, at);
+        let mut answer = self.book.bare_answer(at, Verdict::UNKNOWN, Basis::Search);
+        let mut move_answers = Vec::new();
+        if let Some(end) = rules.end(at) {
+            answer.verdict = rules.verdict(at, end.keeping(abilities.distances));
+            answer.best_line = abilities.lines.then(Vec::new);
+        } else {
+            let moves = match move_count {
+                Some(count) if all_moves => Some(list_moves(rules, at, count, job)?),
+                _ => None,
+            };
+            let question = Question {
+                rules,
+                at,
+                moves: moves.as_ref(),
+                wants_line: abilities.lines,
+            };
+            let found = self.search(&question, job)?;
+            if !found.ended
+                && let Err(Error::Stopped(why)) = job.check_stopped()
+            {
+                answer.stopped = Some(why);
+            }
+            answer.verdict = verdict(rules, at, found.best.as_ref().map(|best| best.value));
+            answer.best_line = found.line.as_ref().map(|line| show_line(rules, at, line));
+            move_answers = rank_moves(&question, &found);
+        }
+        answer.moves_complete = Some(move_answers.len()) == move_count
+            && move_answers.iter().all(|mv| mv.verdict != Verdict::UNKNOWN);
+        answer.moves = Some(move_answers);
+        answer.grundy = self.proofs.grundy(at);
+        answer.work = Some(self.proofs.work().since(work_before));
+        Ok(answer)
     }
 
-    /// The move to play: the quickest win known, or any best move, or a likely one if the job is told to stop before
-    /// there is a proof; its result is then [unknown](crate::rules::Outcome::Unknown). Choosing may take `grace` after that.
-    /// `None`: the game is over.
+    /// The move to play, or `None` if the game is over: the quickest win known, or any best move.
+    ///
+    /// If the job is told to stop before there is a proof, it is a likely move whose result is
+    /// [unknown](crate::rules::Outcome::Unknown). Choosing may take `grace` after the stop.
     pub fn choose(
         &mut self,
         position: &str,
         grace: Duration,
         job: &Job,
     ) -> Result<Option<MoveAnswer>> {
-        self.0.choose(position, grace, job)
-    }
-}
-
-impl Answer {
-    /// Whether a search ran to its end and still left the result, or a move's, unknown: it lies past the depth.
-    pub fn is_unsettled(&self) -> bool {
-        let mut verdicts = self
-            .moves
-            .iter()
-            .flatten()
-            .map(|mv| mv.verdict)
-            .chain([self.verdict]);
-        self.stopped.is_none() && verdicts.any(|verdict| verdict.outcome == Outcome::Unknown)
-    }
-}
-
-struct Typed<G: Notation> {
-    oracle: Arc<Oracle<G>>,
-    proofs: Box<dyn Proofs<G>>,
-    depth: Option<u32>,
-    /// Where the search may write.
-    folder: Option<Folder>,
-    journal: Option<Mutex<Journal>>,
-    /// When the work was last saved, how long that took, and how much had been done.
-    saved: Instant,
-    saving: Duration,
-    saved_work: Work,
-    damage_noted: AtomicBool,
-}
-
-/// One attempt at a question, which says whether it is now answered.
-type Attempt<'a, G> = dyn FnMut(&dyn Proofs<G>, &Controls<<G as crate::rules::Game>::Position>) -> Result<bool>
-    + Send
-    + 'a;
-
-impl<G: Notation> Typed<G> {
-    /// A damaged table is passed over, since the search can do without it.
-    fn pass_over(&self, error: &Error, job: &Job) {
-        if !matches!(error, Error::NotCovered { .. }) && !self.damage_noted.swap(true, Relaxed) {
-            job.progress()
-                .note(format!("searching without a table: {error}"));
+        let game = self.game().clone();
+        let rules = game.rules();
+        let position = rules.read(position)?;
+        let at = position.as_ref();
+        if rules.end(at).is_some() {
+            return Ok(None);
         }
+        let from_table = self.look_up(at, job).and_then(|answer| answer.moves);
+        let best = match from_table.and_then(|moves| moves.into_iter().next()) {
+            Some(best) if best.verdict.distance.is_some() => return Ok(Some(best)),
+            Some(best) => Some(BestMove {
+                value: self.book.value(at)?,
+                mv: rules.read_move(at, &best.name)?,
+            }),
+            None => {
+                let question = Question {
+                    rules,
+                    at,
+                    moves: None,
+                    wants_line: false,
+                };
+                self.search(&question, job)?.best
+            }
+        };
+        let deadline = Instant::now() + grace.min(LONGEST_GRACE);
+        let advised = self.proofs.advise(at, best.as_ref(), deadline);
+        let moves = advised.unwrap_or_else(|| rules.legal_moves(at));
+        if moves.is_empty() {
+            return Ok(None);
+        }
+        let name = rules.show_move(at, &moves, 0);
+        let value = best.map(|best| best.value);
+        Ok(Some(MoveAnswer::new(name, verdict(rules, at, value))))
     }
 
-    fn look_up(&self, at: &G::Position, job: &Job) -> Option<Answer> {
+    /// The book's answer, if it has one.
+    fn look_up(&self, at: PositionRef, job: &Job) -> Option<Answer> {
         let detail = if self.proofs.abilities().lines {
             Detail::Line
         } else {
             Detail::Moves
         };
-        self.oracle
-            .answer(at, detail)
-            .inspect_err(|error| self.pass_over(error, job))
-            .ok()
-    }
-
-    fn probe(&self, at: &G::Position, job: &Job) -> Option<Value> {
-        let values = self
-            .oracle
-            .volumes
-            .iter()
-            .map(|volume| volume.value(&self.oracle.game, at));
-        let mut values = values
-            .filter_map(|value| value.inspect_err(|error| self.pass_over(error, job)).ok()?);
-        values.find(|value| !value.endless)
-    }
-
-    /// Makes attempts until one runs to its end, and saves the work between them. `false`: the job was stopped first.
-    fn pursue(&mut self, question: &str, job: &Job, attempt: &mut Attempt<G>) -> Result<bool> {
-        let (watch, started, reports) = (job.progress(), Instant::now(), AtomicU64::new(0));
-        let mut patience = Duration::from_millis(10);
-        if watch.check().is_err() {
-            // The stop fell between two questions, and what the earlier ones proved must not be lost.
-            self.save(question, job);
-        }
-        while watch.check().is_ok() {
-            // However short the interval, an attempt gets as long as the saving took, and longer each time.
-            let due = self
-                .journal
-                .as_ref()
-                .and(self.saved.checked_add(job.checkpoint_every));
-            let due = due.map(|due| due.max(Instant::now() + patience.max(self.saving)));
-            patience += patience / 4;
-            let interrupted = AtomicBool::new(false);
-            let stop = || {
-                let now = Instant::now();
-                let report = (now - started).as_millis() as u64 / PROGRESS_MILLISECONDS;
-                if reports.load(Relaxed) < report && reports.fetch_max(report, Relaxed) < report {
-                    watch.advance(
-                        format!(
-                            "{} positions searched",
-                            text::grouped(self.proofs.work().expanded)
-                        ),
-                        0.0,
-                    );
-                    self.save_backlog(question, job);
-                }
-                if watch.check().is_err() || due.is_some_and(|due| now >= due) {
-                    interrupted.store(true, Relaxed);
-                }
-                interrupted.load(Relaxed)
-            };
-            let probe = |at: &G::Position| self.probe(at, job);
-            let mut controls = Controls {
-                threads: job.threads(),
-                stop: &stop,
-                tables: None,
-                depth: self.depth,
-            };
-            if !self.oracle.volumes.is_empty() {
-                controls.tables = Some(&probe);
+        match self.book.answer(at, detail, None) {
+            Ok(answer) => Some(answer),
+            Err(error) => {
+                self.note_damage(&error, job);
+                None
             }
-            match job.parallel(|| attempt(&*self.proofs, &controls)) {
-                Ok(true) => {
-                    if let Some(mut journal) = self.journal() {
-                        journal.close(question);
-                    }
-                    return Ok(true);
+        }
+    }
+
+    /// The value of a leaf of the search, if a table holds it and it is not a draw by endless play.
+    fn probe(&self, at: PositionRef, job: &Job) -> Option<Value> {
+        for open in self.book.open_tables() {
+            match open.value(self.book.rules(), at) {
+                Ok(Some(value)) if !value.endless => return Some(value),
+                Ok(_) => {}
+                Err(error) => self.note_damage(&error, job),
+            }
+        }
+        None
+    }
+
+    /// The search can do without a damaged table, so the damage is only noted, once.
+    fn note_damage(&self, error: &Error, job: &Job) {
+        let is_damage = !matches!(error.root(), Error::NotCovered { .. });
+        if is_damage && !self.has_noted_damage.swap(true, Relaxed) {
+            let note = format!("searching without a table: {error}");
+            job.progress().note(note);
+        }
+    }
+
+    /// Makes attempts at a question until one runs to its end or the job is stopped, and saves the
+    /// work between them.
+    fn search(&mut self, question: &Question, job: &Job) -> Result<Found> {
+        let tables = SearchTables {
+            book: &self.book,
+            folder: self.folder.as_ref(),
+            job,
+        };
+        if let Err(error) = self.proofs.prepare(question.at, &tables)
+            && !matches!(error.root(), Error::Stopped(_))
+        {
+            return Err(error);
+        }
+        let name = question.name();
+        let mut found = Found::new(question);
+        let reports = Ticker::new();
+        let mut shortest_attempt = SHORTEST_ATTEMPT;
+        if job.progress().check().is_err() {
+            // The stop fell between two questions, and what the earlier ones proved must be kept.
+            self.save(&name, job);
+        }
+        while !found.ended && job.progress().check().is_ok() {
+            let save_due = self.next_save(shortest_attempt, job);
+            shortest_attempt += shortest_attempt / 4;
+            let must_stop = || {
+                let now = Instant::now();
+                if reports.is_due(now) {
+                    self.report_progress(job);
+                    self.save_backlog(&name, job);
                 }
-                // The answer lies past the depth. What was saved for the question will serve a deeper search.
-                Ok(false) if !interrupted.load(Relaxed) => return Ok(true),
-                Ok(false) => self.save(question, job),
+                job.progress().check().is_err() || save_due.is_some_and(|due| now >= due)
+            };
+            match self.attempt(question, &mut found, &must_stop, job) {
+                Ok(Attempt::Answered) => {
+                    if let Some(mut checkpoint) = self.checkpoint() {
+                        checkpoint.close(&name);
+                    }
+                    found.ended = true;
+                }
+                // The question stays open, because what was saved for it serves a deeper search.
+                Ok(Attempt::OutOfReach) => found.ended = true,
+                Ok(Attempt::Interrupted) => self.save(&name, job),
                 Err(error) => {
                     if matches!(error.root(), Error::Exhausted(_)) {
-                        self.save(question, job);
+                        self.save(&name, job);
                     }
                     return Err(error);
                 }
             }
         }
-        Ok(false)
+        Ok(found)
     }
 
-    fn journal(&self) -> Option<MutexGuard<'_, Journal>> {
-        Some(
-            self.journal
-                .as_ref()?
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner),
-        )
+    /// Searches on the job's threads until `must_stop` first says yes.
+    fn attempt(
+        &self,
+        question: &Question,
+        found: &mut Found,
+        must_stop: &(impl Fn() -> bool + Sync),
+        job: &Job,
+    ) -> Result<Attempt> {
+        let interrupted = AtomicBool::new(false);
+        let stop = || {
+            if must_stop() {
+                interrupted.store(true, Relaxed);
+            }
+            interrupted.load(Relaxed)
+        };
+        let probe = |at: PositionRef| self.probe(at, job);
+        let mut controls = DynControls {
+            threads: job.threads(),
+            stop: &stop,
+            tables: None,
+            depth: self.depth,
+        };
+        if !self.book.open_tables().is_empty() {
+            controls.tables = Some(&probe);
+        }
+        if job.parallel(|| found.complete(question, &*self.proofs, &controls))? {
+            Ok(Attempt::Answered)
+        } else if interrupted.load(Relaxed) {
+            Ok(Attempt::Interrupted)
+        } else {
+            Ok(Attempt::OutOfReach)
+        }
     }
 
-    /// Saves what has been proved since the last time, if anything has.
+    fn report_progress(&self, job: &Job) {
+        let expanded = text::grouped(self.proofs.work().expanded);
+        let status = format!("{expanded} positions searched");
+        job.progress().advance(status, 0.0);
+    }
+
+    fn checkpoint(&self) -> Option<MutexGuard<'_, SearchCheckpoint>> {
+        let checkpoint = self.checkpoint.as_ref()?;
+        Some(checkpoint.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// When to save next. However short the job's interval is, an attempt gets as long as the last
+    /// save took, so that the search always advances.
+    fn next_save(&self, shortest_attempt: Duration, job: &Job) -> Option<Instant> {
+        self.checkpoint.as_ref()?;
+        let due = self.last_save.ended.checked_add(job.checkpoint_every)?;
+        Some(due.max(Instant::now() + shortest_attempt.max(self.last_save.took)))
+    }
+
+    /// Leaves a question open, and saves what has been proved since the last save, if anything has.
     fn save(&mut self, question: &str, job: &Job) {
         let started = Instant::now();
         let work = self.proofs.work();
-        if let Some(mut journal) = self.journal() {
-            journal.open(question);
-            if work != self.saved_work {
-                journal.save(&*self.proofs, job);
-                journal.compact(&*self.proofs, job);
+        if let Some(mut checkpoint) = self.checkpoint() {
+            checkpoint.open(question);
+            if work != self.last_save.work {
+                checkpoint.save(&*self.proofs, job);
+                checkpoint.compact(&*self.proofs, job);
             }
         }
-        self.saved = Instant::now();
-        self.saving = started.elapsed();
-        self.saved_work = work;
+        self.last_save = LastSave {
+            ended: Instant::now(),
+            took: started.elapsed(),
+            work,
+        };
     }
 
-    /// Saves on this thread while the others search on, if so much is waiting that a stop would be slow.
+    /// Saves on this thread while the others search on, if so much is waiting that a stop would be
+    /// slow.
     fn save_backlog(&self, question: &str, job: &Job) {
-        if let Some(Ok(mut journal)) = self.journal.as_ref().map(Mutex::try_lock)
-            && journal.is_behind(&*self.proofs)
+        if let Some(Ok(mut checkpoint)) = self.checkpoint.as_ref().map(Mutex::try_lock)
+            && checkpoint.is_behind(&*self.proofs)
         {
-            journal.open(question);
-            journal.save(&*self.proofs, job);
+            checkpoint.open(question);
+            checkpoint.save(&*self.proofs, job);
         }
-    }
-
-    /// What is asked of a position, as far as it was proved: its value, the worth of each of `moves`, and a line.
-    fn search(
-        &mut self,
-        at: &G::Position,
-        moves: &[G::Move],
-        line: bool,
-        job: &Job,
-    ) -> Result<Found<G>> {
-        let (game, mut found) = (self.oracle.game.clone(), Found::new(moves.len()));
-        let question = game.show(at) + if moves.is_empty() { "" } else { ", every move" };
-        match self.proofs.prepare(
-            at,
-            &Shelves {
-                oracle: &self.oracle,
-                folder: self.folder.as_ref(),
-                job,
-            },
-        ) {
-            Ok(()) | Err(Error::Stopped(_)) => {}
-            Err(error) => return Err(error),
-        }
-        let mut attempt = |proofs: &dyn Proofs<G>, controls: &Controls<G::Position>| {
-            found.complete((&game, at), (moves, line), proofs, controls)
-        };
-        found.ended = self.pursue(&question, job, &mut attempt)?;
-        Ok(found)
     }
 }
 
-/// The number of moves, without listing them. `None`: there are too many to go through.
-fn count_moves<G: Notation>(game: &G, at: &G::Position) -> Option<usize> {
-    if game.insight().is_crowded(at) {
-        return None;
-    }
-    let mut count = 0;
-    if game.end(at).is_none() {
-        game.moves(at, |_| count += 1);
-    }
-    Some(count)
+/// Picks one thread to report progress in each interval.
+struct Ticker {
+    started: Instant,
+    ticks: AtomicU64,
 }
 
-impl<G: Notation> Erased for Typed<G> {
-    fn name(&self) -> String {
-        self.oracle.game.name()
+impl Ticker {
+    fn new() -> Ticker {
+        Ticker {
+            started: Instant::now(),
+            ticks: AtomicU64::new(0),
+        }
     }
 
-    fn set_depth(&mut self, depth: Option<u32>) -> Result<()> {
-        if depth == Some(0) {
-            return Err(Error::Input("--depth must be at least 1".into()));
+    fn is_due(&self, now: Instant) -> bool {
+        let tick = (now - self.started).as_millis() as u64 / PROGRESS_MILLISECONDS;
+        self.ticks.load(Relaxed) < tick && self.ticks.fetch_max(tick, Relaxed) < tick
+    }
+}
+
+/// The number of moves, or `None` if there are too many to go through.
+fn count_moves(rules: &dyn DynRules, at: PositionRef) -> Option<usize> {
+    if rules.is_crowded(at) {
+        None
+    } else if rules.end(at).is_some() {
+        Some(0)
+    } else {
+        Some(rules.count_moves(at))
+    }
+}
+
+/// Lists a position's `count` moves, unless their results would not fit in memory.
+fn list_moves(rules: &dyn DynRules, at: PositionRef, count: usize, job: &Job) -> Result<Moves> {
+    if count as u64 * LISTED_MOVE_BYTES > job.usable_memory() {
+        let results = format!("the results of {} moves", text::grouped(count));
+        return Err(job.out_of_memory(&results));
+    }
+    Ok(rules.legal_moves(at))
+}
+
+fn verdict(rules: &dyn DynRules, at: PositionRef, value: Option<Value>) -> Verdict {
+    value.map_or(Verdict::UNKNOWN, |value| rules.verdict(at, value))
+}
+
+/// The moves that were asked about and the best move, best first.
+fn rank_moves(question: &Question, found: &Found) -> Vec<MoveAnswer> {
+    let Question { rules, at, .. } = *question;
+    let mut ranked = Vec::new();
+    if let Some(moves) = question.moves {
+        for (index, &worth) in found.worths.iter().enumerate() {
+            ranked.push((rules.show_move(at, moves, index), worth));
         }
-        if depth.is_some() && !self.proofs.abilities().depth {
-            let name = self.name();
-            return Err(Error::Input(format!(
-                "the search of {name} takes no --depth; bound it with --time-limit"
-            )));
+    }
+    if let Some(best) = &found.best {
+        let best_name = rules.show_move(at, &best.mv, 0);
+        match ranked.iter_mut().find(|(name, _)| *name == best_name) {
+            Some((_, worth)) => *worth = Some(best.value),
+            None => ranked.push((best_name, Some(best.value))),
         }
-        self.depth = depth;
-        Ok(())
+    }
+    // A higher score is not always a better one, so the order is that of the values.
+    ranked.sort_by_key(|&(_, worth)| Reverse(worth));
+    ranked
+        .into_iter()
+        .map(|(name, worth)| MoveAnswer::new(name, verdict(rules, at, worth)))
+        .collect()
+}
+
+/// The names of the moves of a line of play.
+fn show_line(rules: &dyn DynRules, first: PositionRef, line: &Moves) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut reached: Option<Position> = None;
+    for index in 0..line.len() {
+        let at = reached.as_ref().map_or(first, Position::as_ref);
+        names.push(rules.show_move(at, line, index));
+        reached = Some(rules.play(at, line, index).next);
+    }
+    names
+}
+
+/// The tables that a search may use: those of its book, and any that it builds in the folder.
+struct SearchTables<'a> {
+    book: &'a Book,
+    folder: Option<&'a Folder>,
+    job: &'a Job,
+}
+
+impl DynTableSource for SearchTables<'_> {
+    fn job(&self) -> &Job {
+        self.job
     }
 
-    fn after(&self, position: &str, name: &str) -> Result<Played> {
-        Played::new(&self.oracle.game, position, name)
+    fn tables(&self) -> Vec<Table> {
+        self.book.tables()
     }
 
-    fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer> {
-        let oracle = Arc::clone(&self.oracle);
-        let (game, before, abilities) = (&oracle.game, self.proofs.work(), self.proofs.abilities());
-        let at = game.read(position)?;
-        if let Some(answer) = self.look_up(&at, job) {
-            return Ok(answer);
-        }
-        let verdict =
-            |value: Option<Value>| value.map_or(Verdict::UNKNOWN, |it| game.verdict(&at, it));
-        let move_count = count_moves(game, &at);
-        let mut moves = Vec::new();
-        let mut stopped = None;
-        let mut value = game.end(&at).map(|end| end.keeping(abilities.distances));
-        let mut best_line = abilities.lines.then(Vec::new);
-        if value.is_none() {
-            let valued = match move_count.filter(|_| all_moves) {
-                Some(count) if count as u64 * LISTED_MOVE_BYTES > job.usable_memory() => {
-                    return Err(job
-                        .out_of_memory(&format!("the results of {} moves", text::grouped(count))));
-                }
-                Some(_) => game.legal_moves(&at),
-                None => Vec::new(),
-            };
-            let found = self.search(&at, &valued, abilities.lines, job)?;
-            if let (false, Err(Error::Stopped(why))) = (found.ended, job.check_stopped()) {
-                stopped = Some(why);
-            }
-            value = found.best.map(|(value, _)| value);
-            best_line = found.line.map(|line| show_line(game, &at, line));
-            let mut ranked: Vec<_> = valued
-                .iter()
-                .map(|&mv| game.show_move(&at, mv))
-                .zip(found.worths)
-                .collect();
-            if let Some(best) = found.best.map(|(_, mv)| game.show_move(&at, mv)) {
-                match ranked.iter_mut().find(|(name, _)| *name == best) {
-                    Some((_, worth)) => *worth = value,
-                    None => ranked.push((best, value)),
-                }
-            }
-            // A higher score is not always a better one, so the order is that of the values.
-            let ranked = sorted(ranked, |(_, worth)| Reverse(*worth));
-            moves = ranked
-                .into_iter()
-                .map(|(name, worth)| MoveAnswer::new(name, verdict(worth)))
-                .collect();
-        }
-        Ok(Answer {
-            moves_complete: Some(moves.len()) == move_count
-                && moves.iter().all(|mv| mv.verdict != Verdict::UNKNOWN),
-            grundy: self.proofs.grundy(&at),
-            moves: Some(moves),
-            best_line,
-            work: Some(self.proofs.work().since(before)),
-            stopped,
-            ..oracle.bare_answer(&at, verdict(value), Basis::Search)
-        })
-    }
-
-    fn choose(&mut self, position: &str, grace: Duration, job: &Job) -> Result<Option<MoveAnswer>> {
-        let game = self.oracle.game.clone();
-        let at = game.read(position)?;
-        if game.end(&at).is_some() {
-            return Ok(None);
-        }
-        let listed = self
-            .look_up(&at, job)
-            .and_then(|answer| answer.moves?.into_iter().next());
-        let proved = match listed {
-            Some(best) if best.verdict.distance.is_some() => return Ok(Some(best)),
-            Some(best) => Some((self.oracle.value(&at)?, game.read_move(&at, &best.name)?)),
-            None => self.search(&at, &[], false, job)?.best,
-        };
-        let deadline = Instant::now() + grace.min(LONGEST_GRACE);
-        let advised = self
-            .proofs
-            .advise(&at, proved, deadline)
-            .or_else(|| game.legal_moves(&at).first().copied());
-        let Some(name) = advised.map(|mv| game.show_move(&at, mv)) else {
+    fn build(&self, solver: Arc<dyn DynSolver>) -> Result<Option<Table>> {
+        let Some(folder) = self.folder else {
             return Ok(None);
         };
-        Ok(Some(MoveAnswer::new(
-            name,
-            proved.map_or(Verdict::UNKNOWN, |(value, _)| game.verdict(&at, value)),
-        )))
+        let mut game = self.book.game().clone();
+        game.parts_mut().solvers = vec![solver];
+        let label = game.label(&Options::default())?;
+        let name = &label.game;
+        match folder.solve(&game, &label, self.job) {
+            Ok(solution) => {
+                if solution.built {
+                    let path = solution.table.path().display();
+                    let note = format!("{name}: built {path}, which later searches will use too");
+                    self.job.progress().note(note);
+                }
+                Ok(Some(solution.table))
+            }
+            Err(stop) if matches!(stop.root(), Error::Stopped(_)) => Err(stop),
+            // A full disk or a small budget makes the search slower, not wrong.
+            Err(cause) => {
+                let note = format!("{name}: searching without its {}: {cause}", label.method);
+                self.job.progress().note(note);
+                Ok(None)
+            }
+        }
     }
 }

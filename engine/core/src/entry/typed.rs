@@ -1,87 +1,142 @@
-//! A game with its chosen methods, while it still has its own types.
+//! Joins a game to its methods, while it still has its own types.
 
 use std::sync::Arc;
 
-use super::{AnyGame, Oracle};
+use super::{
+    adapter::{Adapter, Rules},
+    any_game::AnyGame,
+};
 use crate::{
     methods::{
         Solver, Theory,
         search::{AlphaBeta, ByText, Prover},
     },
-    rules::{Error, Notation, Result},
-    table::{Label, Table},
+    rules::Notation,
 };
 
-/// A game and the methods that solve it.
+/// A game together with the methods that solve it and the search that proves its positions.
+///
+/// ```
+/// use foregone_core::{
+///     entry::Entry,
+///     job::Job,
+///     rules::{Game, Notation, Result, Step, Value},
+/// };
+///
+/// /// Take one or two tokens from a heap of ten. The last player to move wins.
+/// #[derive(Clone)]
+/// struct Tokens;
+///
+/// impl Game for Tokens {
+///     type Position = u8;
+///     type Move = u8;
+///
+///     fn start(&self) -> Option<u8> {
+///         Some(10)
+///     }
+///
+///     fn end(&self, heap: &u8) -> Option<Value> {
+///         (*heap == 0).then_some(Value::after(-1, 0))
+///     }
+///
+///     fn moves(&self, heap: &u8, mut each: impl FnMut(u8)) {
+///         for taken in 1..=2.min(*heap) {
+///             each(taken);
+///         }
+///     }
+///
+///     fn play(&self, heap: &u8, taken: u8) -> Step<u8> {
+///         Step::turn(heap - taken)
+///     }
+/// }
+///
+/// impl Notation for Tokens {
+///     fn name(&self) -> String {
+///         "tokens".into()
+///     }
+///
+///     fn read_set_up<'a>(&self, text: &'a str) -> Result<Option<(u8, &'a str)>> {
+///         Ok(text.parse().ok().map(|heap| (heap, "")))
+///     }
+///
+///     fn show(&self, heap: &u8) -> String {
+///         heap.to_string()
+///     }
+///
+///     fn show_move(&self, _: &u8, taken: u8) -> String {
+///         format!("take{taken}")
+///     }
+///
+///     fn mover(&self, _: &u8) -> &'static str {
+///         "player"
+///     }
+/// }
+///
+/// let game = Entry::new(Tokens).erase();
+/// let job = Job::new(Some(1))?;
+/// let mut searcher = game.book(Vec::new())?.searcher(None, &job)?;
+/// let answer = searcher.prove("start", true, &job)?;
+/// assert_eq!(Vec::from_iter(answer.winning_moves()), ["take1"]);
+/// # Ok::<(), foregone_core::rules::Error>(())
+/// ```
 pub struct Entry<G: Notation> {
-    pub(super) game: G,
-    pub(super) solvers: Vec<Arc<dyn Solver<G>>>,
-    pub(super) prover: Arc<dyn Prover<G>>,
-    pub(super) theory: Option<Arc<dyn Theory<G>>>,
-    pub(super) kin: Kin,
-}
-
-/// The names of related games, for advice.
-#[derive(Clone, Default)]
-pub(super) struct Kin {
-    pub(super) smaller: Option<String>,
-    pub(super) served_by: Option<String>,
+    pub(super) game: Arc<G>,
+    erased: AnyGame,
 }
 
 impl<G: Notation> Entry<G> {
-    /// A game with no tables yet, which is searched by the text of its positions.
+    /// A game with no solvers yet. Its search is alpha-beta, keyed by the text of a position.
     pub fn new(game: G) -> Entry<G> {
         Entry::with_prover(game, AlphaBeta(ByText))
     }
 
-    /// [`Entry::new`] and [`Entry::proved_by`] in one, which spares compiling the search that would be replaced.
+    /// [`Entry::new`] and [`Entry::proved_by`] in one. The default search is then never compiled
+    /// for this game, which shortens the build.
     pub fn with_prover(game: G, prover: impl Prover<G> + 'static) -> Entry<G> {
+        let game = Arc::new(game);
+        let rules = Arc::new(Rules(Arc::clone(&game)));
+        let prover = Arc::new(Adapter::new(&game, prover));
         Entry {
             game,
-            solvers: Vec::new(),
-            prover: Arc::new(prover),
-            theory: None,
-            kin: Kin::default(),
+            erased: AnyGame::new(rules, prover),
         }
     }
 
-    /// Adds a method, such as [`Sweep`](crate::methods::sweep::Sweep). A table is built by the first that offers it,
-    /// unless another is asked for by name.
+    /// Adds a method, such as [`Sweep`](crate::methods::sweep::Sweep). A table is built by the
+    /// first method that offers it, unless another is asked for by name.
     #[must_use]
     pub fn with(mut self, solver: impl Solver<G> + 'static) -> Entry<G> {
-        self.solvers.push(Arc::new(solver));
+        let solver: Arc<dyn Solver<G>> = Arc::new(solver);
+        let solver = Arc::new(Adapter::new(&self.game, solver));
+        self.erased.parts_mut().solvers.push(solver);
         self
     }
 
-    /// Sets how its positions are proved: by [`AlphaBeta`] with a guide.
+    /// Sets the search that proves its positions, such as [`AlphaBeta`] with a guide.
     #[must_use]
-    pub fn proved_by(self, prover: impl Prover<G> + 'static) -> Entry<G> {
-        Entry {
-            prover: Arc::new(prover),
-            ..self
-        }
+    pub fn proved_by(mut self, prover: impl Prover<G> + 'static) -> Entry<G> {
+        self.erased.parts_mut().prover = Arc::new(Adapter::new(&self.game, prover));
+        self
     }
 
     /// Sets a theorem that answers whatever no table covers.
     #[must_use]
-    pub fn settled_by(self, theory: impl Theory<G> + 'static) -> Entry<G> {
-        Entry {
-            theory: Some(Arc::new(theory)),
-            ..self
-        }
-    }
-
-    /// Names the next size down, which is suggested when this one is hopeless.
-    #[must_use]
-    pub fn smaller(mut self, name: Option<String>) -> Entry<G> {
-        self.kin.smaller = name;
+    pub fn settled_by(mut self, theory: impl Theory<G> + 'static) -> Entry<G> {
+        self.erased.parts_mut().theory = Some(Arc::new(Adapter::new(&self.game, theory)));
         self
     }
 
-    /// Names another game whose table serves this one, and which is suggested when it is quicker to build.
+    /// Names the next size down, which is suggested when this one is too large to solve.
+    #[must_use]
+    pub fn smaller(mut self, name: Option<String>) -> Entry<G> {
+        self.erased.parts_mut().smaller = name;
+        self
+    }
+
+    /// Names another game whose table serves this one. It is suggested when it is quicker to build.
     #[must_use]
     pub fn served_by(mut self, name: Option<String>) -> Entry<G> {
-        self.kin.served_by = name;
+        self.erased.parts_mut().served_by = name;
         self
     }
 
@@ -90,39 +145,8 @@ impl<G: Notation> Entry<G> {
         &self.game
     }
 
-    /// Reads these tables with the game's own types, which is the fastest way to ask. Each must serve the game.
-    pub fn oracle(&self, tables: Vec<Table>) -> Result<Oracle<G>> {
-        Oracle::new(self, tables, None)
-    }
-
-    /// Erases the game's types.
+    /// The same game with its types hidden, so that it takes and gives text.
     pub fn erase(&self) -> AnyGame {
-        let copy = Entry {
-            game: self.game.clone(),
-            solvers: self.solvers.clone(),
-            prover: self.prover.clone(),
-            theory: self.theory.clone(),
-            kin: self.kin.clone(),
-        };
-        AnyGame::new(copy)
-    }
-
-    /// The place of the solver that reads a table with this label.
-    pub(super) fn reader_of(&self, label: &Label) -> Option<usize> {
-        let contents = Label::of_game(String::new(), &self.game.revision()).contents;
-        self.solvers.iter().position(|solver| {
-            solver.method() == label.method
-                && solver.offers(&self.game, label)
-                && label.contents == contents
-                && (contents.is_some() || solver.serves(&self.game, &label.game))
-        })
-    }
-
-    pub(super) fn solver(&self, label: &Label) -> Result<&dyn Solver<G>> {
-        let place = self
-            .reader_of(label)
-            .filter(|_| label.game == self.game.name());
-        let unknown = || Error::Input(format!("{} has no such table: {label}", self.game.name()));
-        Ok(&*self.solvers[place.ok_or_else(unknown)?])
+        self.erased.clone()
     }
 }

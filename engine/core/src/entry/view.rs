@@ -1,6 +1,7 @@
 //! What a front end needs in order to show a position and to take moves in it. It needs no table.
 
-use crate::rules::{Error, Notation, Picture, Result, Turn, Verdict, next_move, text};
+use super::dynamic::{DynRules, PositionRef};
+use crate::rules::{Error, Picture, Result, Turn, Verdict, text};
 
 /// A position as its rules describe it.
 #[derive(Clone, Debug)]
@@ -21,21 +22,20 @@ pub struct View {
 }
 
 impl View {
-    pub(super) fn new<G: Notation>(game: &G, position: &str) -> Result<View> {
-        let at = game.read(position)?;
+    pub(super) fn new(rules: &dyn DynRules, position: &str) -> Result<View> {
+        let position = rules.read(position)?;
+        let at = position.as_ref();
+        let moves = rules.legal_moves(at);
+        let names = (0..moves.len()).map(|index| rules.show_move(at, &moves, index));
         Ok(View {
-            position: game.show(&at),
-            to_move: game.mover(&at),
-            moves: game
-                .legal_moves(&at)
-                .into_iter()
-                .map(|mv| game.show_move(&at, mv))
-                .collect(),
-            crowded: game.insight().is_crowded(&at),
-            end: end(game, &at),
+            position: rules.show(at),
+            to_move: rules.mover(at),
+            moves: names.collect(),
+            crowded: rules.is_crowded(at),
+            end: final_verdict(rules, at),
             picture: Picture {
-                text: game.draw(&at),
-                ..game.picture(&at)
+                text: rules.draw(at),
+                ..rules.picture(at)
             },
         })
     }
@@ -56,20 +56,24 @@ pub struct Played {
 }
 
 impl Played {
-    pub(super) fn new<G: Notation>(game: &G, position: &str, name: &str) -> Result<Played> {
-        let (at, name) = (game.read(position)?, text::trim(name));
-        let mv = next_move(game, &at, name)
+    pub(super) fn new(rules: &dyn DynRules, position: &str, name: &str) -> Result<Played> {
+        let position = rules.read(position)?;
+        let at = position.as_ref();
+        let name = text::trim(name);
+        let mv = rules
+            .read_move(at, name)
             .map_err(|cause| Error::Input(format!("{}: {cause}", text::quote(name))))?;
-        let step = game.play(&at, mv);
+        let step = rules.play(at, &mv, 0);
         Ok(Played {
-            turn: Turn::new(game.show(&at), game.mover(&at), game.show_move(&at, mv)),
-            next: game.show(&step.next),
+            turn: Turn::new(rules.show(at), rules.mover(at), rules.show_move(at, &mv, 0)),
+            next: rules.show(step.next.as_ref()),
             again: step.again,
-            end: end(game, &step.next),
+            end: final_verdict(rules, step.next.as_ref()),
         })
     }
 }
 
-fn end<G: Notation>(game: &G, at: &G::Position) -> Option<Verdict> {
-    game.end(at).map(|end| game.verdict(at, end.keeping(false)))
+fn final_verdict(rules: &dyn DynRules, at: PositionRef) -> Option<Verdict> {
+    let end = rules.end(at)?;
+    Some(rules.verdict(at, end.keeping(false)))
 }

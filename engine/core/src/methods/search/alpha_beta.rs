@@ -1,34 +1,44 @@
 //! Alpha-beta search with null windows: "is the margin at least n?" is asked until the bounds meet.
 //!
-//! The table holds only bounds that have been proved, so no race or forgotten entry can change a result. Every thread
-//! searches the same root. Past a position's first move, a thread puts off the moves that another is below (ABDADA).
+//! The table holds only bounds that have been proved, so no race or forgotten entry can change a
+//! result. Every thread searches the same root. Past a position's first move, a thread defers the
+//! moves that another is below (ABDADA).
 //!
-//! A thread's *path* is the line of play that it is in. For each ply it holds one position and a bounded batch of moves,
-//! however wide the game is, and all of that counts against the budget.
+//! A thread's *path* is the line of play that it is in. For each ply it holds one position and a
+//! bounded batch of moves, however wide the game is, and all of that counts against the budget.
 
 use std::sync::{
     Mutex, PoisonError,
     atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use super::{Archive, Bounds, Controls, Counters, Guide, Proofs, Prover, Work, table::Table};
-use crate::rules::{Error, Game, Result, Step, Value};
+use super::{
+    archive::Archive,
+    guide::{Bounds, Guide},
+    prover::{Controls, Counters, Proofs, Prover, Work},
+    transposition::TranspositionTable,
+};
+use crate::rules::{Advice, Error, Game, Result, Step, Value};
 
 /// The longest line of play that is searched. A game that goes round in cycles passes it at once.
 pub const MAX_PLIES: usize = 2_000;
-/// A thread reports its work, and asks whether to stop, each time that it has looked at this many moves.
-const STRIDE: usize = 256;
+/// A thread reports its work, and asks whether to stop, each time that it has looked at this many
+/// moves.
+const POLL_MOVES: usize = 256;
 /// A move counts once more for each so many bytes that its position has on the heap.
 const MOVE_BYTES: usize = 256;
-/// The room for the moves along a path. A position takes at most an eighth of what is left, and lists the rest later.
+/// The room for the moves along a path. A position takes at most an eighth of what is left, and
+/// lists the rest later.
 const BRANCH_BYTES: usize = 512 << 10;
 /// A position may always hold this many of its moves.
 const LEAST_BATCH: usize = 8;
-/// With positions of up to this size, the longest path fits in the memory that a job sets aside for each thread.
+/// With positions of up to this size, the longest path fits in the memory that a job sets aside for
+/// each thread.
 const SMALL_POSITION_BYTES: usize = 256;
 /// How much of that memory a path of larger positions may count on.
 const THREAD_PATH_BYTES: usize = 1 << 20;
-/// Such a path gets this much more, and its share of an eighth of the budget, as far as half the budget goes.
+/// Such a path gets this much more, and its share of an eighth of the budget, as far as half the
+/// budget goes.
 const LARGE_PATH_BYTES: usize = 12 << 20;
 
 /// Searches any game whose play must end, with the help of a [`Guide`].
@@ -39,35 +49,48 @@ impl<G: Game, H: Guide<G>> Prover<G> for AlphaBeta<H> {
     fn open(&self, game: &G, bytes: usize, threads: usize) -> Box<dyn Proofs<G>> {
         let is_small = !std::mem::needs_drop::<G::Position>()
             && size_of::<G::Position>() <= SMALL_POSITION_BYTES;
-        let for_paths = if is_small {
-            0
-        } else {
-            threads
-                .saturating_mul(LARGE_PATH_BYTES)
-                .saturating_add(bytes / 8)
-        };
-        let for_paths = for_paths.min(bytes / 2);
-        // The allocator rounds a block up by as much as an eighth.
-        let most_path_bytes = (THREAD_PATH_BYTES + for_paths / threads.max(1)) / 8 * 7;
-        Box::new(Margins {
+        let budget = Budget::new(bytes, threads, is_small);
+        Box::new(AlphaBetaSearch {
             game: game.clone(),
             guide: self.0.clone(),
-            table: Table::new(bytes - for_paths),
-            most_path_bytes: if is_small {
-                usize::MAX
-            } else {
-                most_path_bytes
-            },
+            table: TranspositionTable::new(budget.table_bytes),
+            most_path_bytes: budget.most_path_bytes,
             counters: Counters::default(),
         })
     }
 }
 
+/// How a search's memory is divided between its table and its threads' paths.
+struct Budget {
+    table_bytes: usize,
+    most_path_bytes: usize,
+}
+
+impl Budget {
+    fn new(bytes: usize, threads: usize, has_small_positions: bool) -> Budget {
+        if has_small_positions {
+            return Budget {
+                table_bytes: bytes,
+                most_path_bytes: usize::MAX,
+            };
+        }
+        let wanted = threads
+            .saturating_mul(LARGE_PATH_BYTES)
+            .saturating_add(bytes / 8);
+        let for_paths = wanted.min(bytes / 2);
+        Budget {
+            table_bytes: bytes - for_paths,
+            // The allocator rounds a block up by as much as an eighth.
+            most_path_bytes: (THREAD_PATH_BYTES + for_paths / threads.max(1)) / 8 * 7,
+        }
+    }
+}
+
 /// What has been proved of a game's margins.
-struct Margins<G: Game, H: Guide<G>> {
+struct AlphaBetaSearch<G: Game, H: Guide<G>> {
     game: G,
     guide: H,
-    table: Table<H::Key, Bounds>,
+    table: TranspositionTable<H::Key, Bounds>,
     /// The most memory for each thread's path.
     most_path_bytes: usize,
     counters: Counters,
@@ -79,6 +102,30 @@ enum Halt {
     TooLong,
     /// Its path had no room for this ply.
     NoRoom(usize),
+}
+
+/// The error for a thread that ended with no best move, or `None` if it was only stopped.
+#[cold]
+fn failure(halt: Option<Halt>, threads: usize) -> Option<Error> {
+    match halt {
+        Some(Halt::Stopped) => None,
+        Some(Halt::TooLong) => Some(Error::Refused(format!(
+            "a search follows at most {MAX_PLIES} plies, and play from here goes on longer or \
+             goes round in cycles"
+        ))),
+        Some(Halt::NoRoom(ply)) => {
+            let error = Error::out_of_memory(format!("a line of {ply} plies does not fit"));
+            // Each thread holds a line of its own.
+            if threads > 1 {
+                Some(error.advised(Advice::give("threads", &["1"])))
+            } else {
+                Some(error)
+            }
+        }
+        None => Some(Error::Failed(
+            "the rules give no move in a position that is not finished".into(),
+        )),
+    }
 }
 
 /// What a thread found, unless it gave up.
@@ -98,7 +145,7 @@ struct Best<M> {
 }
 
 impl<M> Best<M> {
-    fn weigh(&mut self, margin: i32, mv: M) {
+    fn update(&mut self, margin: i32, mv: M) {
         if margin > self.margin {
             *self = Best {
                 margin,
@@ -109,7 +156,7 @@ impl<M> Best<M> {
 }
 
 struct Thread<'a, G: Game, H: Guide<G>> {
-    margins: &'a Margins<G, H>,
+    search: &'a AlphaBetaSearch<G, H>,
     controls: &'a Controls<'a, G::Position>,
     /// Some thread has finished or given up.
     over: &'a AtomicBool,
@@ -123,10 +170,11 @@ struct Thread<'a, G: Game, H: Guide<G>> {
     /// How many of those expansions the counters have been told of.
     reported: u64,
     /// The moves left until it next asks whether to stop.
-    stride_left: usize,
+    moves_until_poll: usize,
 }
 
-/// The least and the most that a step is worth to its maker, given the bounds of the position that it leaves.
+/// The least and the most that a step is worth to its maker, given the bounds of the position that
+/// it leaves.
 fn worth<P>(step: &Step<P>, next: Bounds) -> [i32; 2] {
     let gain = i32::from(step.gain);
     let [low, high] = [next.low, next.high].map(i32::from);
@@ -138,6 +186,7 @@ fn worth<P>(step: &Step<P>, next: Bounds) -> [i32; 2] {
 }
 
 /// What a search's result says: a lower bound if it reaches the target, and else an upper one.
+#[inline]
 fn bound(result: i32, target: i32) -> Bounds {
     let margin = result.clamp(-i32::from(i16::MAX), i16::MAX.into()) as i16;
     if result >= target {
@@ -154,10 +203,15 @@ fn bound(result: i32, target: i32) -> Bounds {
 }
 
 /// The bound that settles whether the margin reaches the target, if one does.
+#[inline]
 fn decided([low, high]: [i32; 2], target: i32) -> Option<i32> {
-    (low >= target)
-        .then_some(low)
-        .or((high < target).then_some(high))
+    if low >= target {
+        Some(low)
+    } else if high < target {
+        Some(high)
+    } else {
+        None
+    }
 }
 
 /// About where the call stack stands.
@@ -166,7 +220,7 @@ fn stack_address() -> usize {
     (&raw const marker).addr()
 }
 
-impl<G: Game, H: Guide<G>> Margins<G, H> {
+impl<G: Game, H: Guide<G>> AlphaBetaSearch<G, H> {
     /// The bounds that need no search, and the key if they leave anything open.
     fn known(&self, at: &G::Position) -> (Bounds, Option<H::Key>) {
         let end = self.game.end(at).map(|end| Bounds::exactly(end.margin));
@@ -182,16 +236,40 @@ impl<G: Game, H: Guide<G>> Margins<G, H> {
         (bounds, key)
     }
 
+    /// Whether some thread is searching below the position with this key.
+    fn is_busy(&self, key: &H::Key) -> bool {
+        self.table.threads_below(key).load(Relaxed) > 0
+    }
+
     fn stored(&self, key: Option<H::Key>) -> Option<Bounds> {
         self.table.get(&key?)
     }
 }
 
-impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
+impl<'a, G: Game, H: Guide<G>> Thread<'a, G, H> {
     const BRANCH_SIZE: usize = size_of::<Branch<G::Move, H::Key>>();
 
+    fn new(
+        search: &'a AlphaBetaSearch<G, H>,
+        controls: &'a Controls<'a, G::Position>,
+        over: &'a AtomicBool,
+    ) -> Self {
+        Thread {
+            search,
+            controls,
+            over,
+            branches: Vec::new(),
+            position_bytes: 0,
+            stack_base: stack_address(),
+            expanded: 0,
+            reported: 0,
+            moves_until_poll: 0,
+        }
+    }
+
+    /// Narrows the bounds on the root until they meet, and then finds a move that reaches them.
     fn prove(&mut self, at: &G::Position) -> Searched<Option<(Value, G::Move)>> {
-        let (mut bounds, key) = self.margins.known(at);
+        let (mut bounds, key) = self.search.known(at);
         while bounds.low < bounds.high {
             let target = 1.clamp(i32::from(bounds.low) + 1, bounds.high.into());
             bounds.narrow(self.visit(at, key, target, 0)?);
@@ -208,23 +286,23 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
         target: i32,
         ply: usize,
     ) -> Searched<Bounds> {
-        let Margins {
+        let AlphaBetaSearch {
             table, counters, ..
-        } = self.margins;
+        } = self.search;
         let before = self.expanded;
         let bounds = if let Some(value) = self.controls.tables.and_then(|tables| tables(at)) {
             counters.table_hits.fetch_add(1, Relaxed);
             Bounds::exactly(value.margin)
         } else {
-            let crowd = key
+            let below = key
                 .filter(|_| self.controls.threads > 1)
-                .map(|key| table.crowd(&key));
-            if let Some(crowd) = crowd {
-                crowd.fetch_add(1, Relaxed);
+                .map(|key| table.threads_below(&key));
+            if let Some(below) = below {
+                below.fetch_add(1, Relaxed);
             }
             let best = self.expand(at, key, target, ply);
-            if let Some(crowd) = crowd {
-                crowd.fetch_sub(1, Relaxed);
+            if let Some(below) = below {
+                below.fetch_sub(1, Relaxed);
             }
             bound(best?.margin, target)
         };
@@ -234,8 +312,8 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
         Ok(bounds)
     }
 
-    /// A lower bound that reaches the target, or else an upper bound below it. Without `key`, no other thread's result
-    /// for `at` is taken, so a lower bound comes with its move.
+    /// A lower bound that reaches the target, or else an upper bound below it. Without `key`, no
+    /// other thread's result for `at` is taken, so a lower bound comes with its move.
     fn expand(
         &mut self,
         at: &G::Position,
@@ -245,7 +323,7 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
     ) -> Searched<Best<G::Move>> {
         self.check_path(ply)?;
         self.expanded += 1;
-        let margins = self.margins;
+        let search = self.search;
         let first = self.branches.len();
         let mut best = Best {
             margin: i32::MIN,
@@ -261,21 +339,17 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
             while best.margin < target && place < self.branches.len() {
                 let branch = self.branches[place];
                 let is_first = place == first;
-                let may_put_off = place < listed;
+                let may_defer = place < listed;
                 place += 1;
                 if !is_first && self.controls.threads > 1 {
-                    let own = margins.stored(key);
+                    let own = search.stored(key);
                     if let Some(margin) =
                         own.and_then(|own| decided([own.low.into(), own.high.into()], target))
                     {
                         self.branches.truncate(first);
                         return Ok(Best { margin, mv: None });
                     }
-                    if may_put_off
-                        && branch
-                            .key
-                            .is_some_and(|key| margins.table.crowd(&key).load(Relaxed) > 0)
-                    {
+                    if may_defer && branch.key.is_some_and(|key| search.is_busy(&key)) {
                         self.branches.push(branch);
                         continue;
                     }
@@ -284,17 +358,18 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
                 let stored = if is_first {
                     None
                 } else {
-                    margins.stored(branch.key)
+                    search.stored(branch.key)
                 };
-                best.weigh(self.follow(at, branch, stored, target, ply)?, branch.mv);
+                best.update(self.follow(at, branch, stored, target, ply)?, branch.mv);
             }
             self.branches.truncate(first);
         }
         Ok(best)
     }
 
-    /// Goes through the moves after the first `skipped`. It weighs those that the bounds known decide, and adds a batch
-    /// of the others to the branches. If there was no room for all, it returns how many to skip next time.
+    /// Goes through the moves after the first `skipped`. It updates `best` with those that the
+    /// bounds known decide, and adds a batch of the others to the branches. If there was no room
+    /// for all, it returns how many to skip next time.
     fn list(
         &mut self,
         at: &G::Position,
@@ -302,13 +377,13 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
         target: i32,
         best: &mut Best<G::Move>,
     ) -> Searched<Option<usize>> {
-        let margins = self.margins;
+        let search = self.search;
         let room = (BRANCH_BYTES / Self::BRANCH_SIZE.max(1)).saturating_sub(self.branches.len());
         let full = self.branches.len() + LEAST_BATCH.max(room / 8);
         let mut count = 0;
         let mut unlisted = None;
         let mut stopped = false;
-        margins.guide.moves(&margins.game, at, |mv| {
+        search.guide.moves(&search.game, at, |mv| {
             count += 1;
             // The first listing looks at every move, since any may decide the position at once.
             let has_enough = skipped > 0 && unlisted.is_some();
@@ -316,10 +391,10 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
                 return;
             }
             stopped = self.must_stop(at);
-            let step = margins.game.play(at, mv);
-            let (bounds, key) = margins.known(&step.next);
+            let step = search.game.play(at, mv);
+            let (bounds, key) = search.known(&step.next);
             match decided(worth(&step, bounds), target) {
-                Some(margin) => best.weigh(margin, mv),
+                Some(margin) => best.update(margin, mv),
                 None if self.branches.len() < full => self.branches.push(Branch { mv, key }),
                 None => unlisted = unlisted.or(Some(count - 1)),
             }
@@ -331,7 +406,8 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
         }
     }
 
-    /// The bound on a branch's worth that settles whether it reaches the target, given what is stored of its position.
+    /// The bound on a branch's worth that settles whether it reaches the target, given what is
+    /// stored of its position.
     fn follow(
         &mut self,
         at: &G::Position,
@@ -343,19 +419,16 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
         if self.must_stop(at) {
             return Err(Halt::Stopped);
         }
-        let step = self.margins.game.play(at, branch.mv);
+        let step = self.search.game.play(at, branch.mv);
         if let Some(margin) = stored.and_then(|stored| decided(worth(&step, stored), target)) {
             return Ok(margin);
         }
         let needed = target - i32::from(step.gain);
-        let bytes = self.margins.game.heap_bytes(&step.next);
+        // The mover reaches `needed` unless the opponent reaches `1 - needed`.
+        let next_target = if step.again { needed } else { 1 - needed };
+        let bytes = self.search.game.heap_bytes(&step.next);
         self.position_bytes += bytes;
-        let bounds = self.visit(
-            &step.next,
-            branch.key,
-            if step.again { needed } else { 1 - needed },
-            ply + 1,
-        )?;
+        let bounds = self.visit(&step.next, branch.key, next_target, ply + 1)?;
         self.position_bytes -= bytes;
         let [low, high] = worth(&step, bounds);
         Ok(if low >= target { low } else { high })
@@ -364,23 +437,19 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
     /// Counts a move from this position, and now and then asks whether to stop.
     #[inline]
     fn must_stop(&mut self, at: &G::Position) -> bool {
-        if let Some(left) = self
-            .stride_left
-            .checked_sub(1 + self.margins.game.heap_bytes(at) / MOVE_BYTES)
-        {
-            self.stride_left = left;
+        let cost = 1 + self.search.game.heap_bytes(at) / MOVE_BYTES;
+        if let Some(left) = self.moves_until_poll.checked_sub(cost) {
+            self.moves_until_poll = left;
             return false;
         }
-        self.stride_left = STRIDE;
+        self.moves_until_poll = POLL_MOVES;
         self.report();
         self.over.load(Relaxed) || (self.controls.stop)()
     }
 
     fn report(&mut self) {
-        self.margins
-            .counters
-            .expanded
-            .fetch_add(self.expanded - self.reported, Relaxed);
+        let unreported = self.expanded - self.reported;
+        self.search.counters.expanded.fetch_add(unreported, Relaxed);
         self.reported = self.expanded;
     }
 
@@ -390,7 +459,7 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
         let bytes = stack_bytes + self.position_bytes + self.branches.len() * Self::BRANCH_SIZE;
         if ply >= MAX_PLIES {
             Err(Halt::TooLong)
-        } else if bytes > self.margins.most_path_bytes {
+        } else if bytes > self.search.most_path_bytes {
             Err(Halt::NoRoom(ply))
         } else {
             Ok(())
@@ -398,7 +467,7 @@ impl<G: Game, H: Guide<G>> Thread<'_, G, H> {
     }
 }
 
-impl<G: Game, H: Guide<G>> Proofs<G> for Margins<G, H> {
+impl<G: Game, H: Guide<G>> Proofs<G> for AlphaBetaSearch<G, H> {
     fn prove(
         &self,
         at: &G::Position,
@@ -407,30 +476,16 @@ impl<G: Game, H: Guide<G>> Proofs<G> for Margins<G, H> {
         let over = AtomicBool::new(false);
         let outcome = Mutex::new(Ok(None));
         controls.on_each_thread(&|| {
-            let mut thread = Thread {
-                margins: self,
-                controls,
-                over: &over,
-                branches: Vec::new(),
-                position_bytes: 0,
-                stack_base: stack_address(),
-                expanded: 0,
-                reported: 0,
-                stride_left: 0,
-            };
-            let found = thread.prove(at);
+            let mut thread = Thread::new(self, controls, &over);
+            let searched = thread.prove(at);
             over.store(true, Relaxed);
             thread.report();
-            let found = match found {
+            let found = match searched {
                 Ok(Some(found)) => Ok(Some(found)),
-                Ok(None) => Err(Error::Failed("the rules give no move in a position that is not finished".into())),
-                Err(Halt::TooLong) => Err(Error::Refused(format!(
-                    "a search follows at most {MAX_PLIES} plies, and play from here goes on longer or goes round in cycles"
-                ))),
-                Err(Halt::NoRoom(ply)) => Err(Error::Exhausted(format!(
-                    "out of memory: a line of {ply} plies does not fit; raise --memory, or lower --threads"
-                ))),
-                Err(Halt::Stopped) => return,
+                unproved => match failure(unproved.err(), controls.threads) {
+                    Some(error) => Err(error),
+                    None => return,
+                },
             };
             let mut outcome = outcome.lock().unwrap_or_else(PoisonError::into_inner);
             // One thread's proof stands, whatever became of the others.

@@ -1,8 +1,6 @@
 //! Saved results: how they are written as pieces, and how the pieces of several saves are merged.
 //!
-//! A *piece* is a short list of results that can be read back alone, in any order and any number of times. Each piece
-//! belongs to a numbered *part*, and one position's results always fall in the same part, so saves are merged a part at
-//! a time.
+//! [`Archive`] defines a piece and a part. Saves are merged one part at a time.
 
 use std::{
     collections::hash_map::Entry,
@@ -23,12 +21,18 @@ const PIECE_RESULTS: usize = 1024;
 /// Gives every piece of one part, each time that it is called.
 pub type Pieces<'a> = &'a dyn Fn(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>;
 
-/// The upkeep of what a search saves.
+/// Merges and limits what a search saves. A [`TranspositionTable`](super::TranspositionTable) is
+/// one.
+///
+/// Results are saved in *pieces*: short lists that can be restored alone, in any order and any
+/// number of times. Each piece belongs to a numbered *part*, and one position's results always fall
+/// in the same part.
 pub trait Archive: Sync {
     /// The part that a piece belongs to.
     fn part(&self, piece: &[u8]) -> Result<u64>;
 
-    /// Gives all that the pieces of a part say, with each position once. It holds about `bytes` at most.
+    /// Gives all that the pieces of a part say, with each position once. It holds about `bytes` at
+    /// most.
     fn merge(
         &self,
         part: u64,
@@ -49,7 +53,7 @@ pub trait Archive: Sync {
     fn set_thrift(&self, _doublings: u32) {}
 }
 
-/// What is known of a position whose key is a `K`.
+/// What a transposition table holds of a position whose key is a `K`, and how that is saved.
 pub trait Knowledge<K>: Sized {
     /// The saved form of a key, what is known of it, and the work that this cost.
     type Record: Serialize + DeserializeOwned;
@@ -68,17 +72,19 @@ pub trait Knowledge<K>: Sized {
     /// The record of a result. It may be `None` only for one that is not lasting.
     fn into_record(self, key: K, work: u32) -> Option<Self::Record>;
 
-    /// The key, the result and the work. `None`: the record is not of this game.
+    /// The key, the result and the work. `None` means that the record is not of this game.
     fn from_record(record: Self::Record) -> Option<(K, Self, u32)>;
 }
 
-/// Fx alone leaves patterns in bitboards' hashes, and both halves of the word are used.
+/// The Fx hash, mixed further: Fx alone leaves patterns in the hashes of bitboards, and the table
+/// uses both halves of the word.
 pub(super) fn hash<K: Hash>(key: &K) -> u64 {
     let hash = FxBuildHasher.hash_one(key);
     let hash = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     hash ^ hash >> 29
 }
 
+/// The error for a saved piece that cannot be decoded, or that is not of this game.
 pub fn senseless() -> Error {
     Error::damaged("a saved result".as_ref(), "it makes no sense", None)
 }
@@ -114,7 +120,8 @@ pub(super) fn read<K, V: Knowledge<K>>(
 
 /// Merges the pieces of a part, holding about `most` results at once.
 ///
-/// Each pass over the pieces takes a range of hashes, which is halved whenever it turns out to hold too many.
+/// Each pass over the pieces takes a range of hashes, which is halved whenever it turns out to hold
+/// too many.
 pub(super) fn merge<K: Eq + Hash, V: Knowledge<K>>(
     pieces: Pieces,
     most: usize,
@@ -147,12 +154,10 @@ pub(super) fn merge<K: Eq + Hash, V: Knowledge<K>>(
             }
             Ok(())
         })?;
-        write(
-            merged
-                .into_iter()
-                .map(|(key, (known, work))| (key, known, work)),
-            each,
-        )?;
+        let results = merged
+            .into_iter()
+            .map(|(key, (known, work))| (key, known, work));
+        write(results, each)?;
         next = high.checked_add(1);
     }
     Ok(())
@@ -193,19 +198,21 @@ mod tests {
             Ok(())
         })
         .unwrap();
+        let all_pieces = |each: &mut dyn FnMut(&[u8]) -> Result<()>| {
+            for piece in &pieces {
+                each(piece)?;
+            }
+            Ok(())
+        };
         for most in [50, 700, usize::MAX] {
             let mut merged = Vec::new();
-            merge::<u64, Bounds>(
-                &|each| pieces.iter().try_for_each(|piece| each(piece)),
-                most,
-                &mut |piece| {
-                    for result in read::<u64, Bounds>(&piece)? {
-                        let (key, bounds, work) = result?;
-                        merged.push((key, (bounds.low, bounds.high, work)));
-                    }
-                    Ok(())
-                },
-            )
+            merge::<u64, Bounds>(&all_pieces, most, &mut |piece| {
+                for result in read::<u64, Bounds>(&piece)? {
+                    let (key, bounds, work) = result?;
+                    merged.push((key, (bounds.low, bounds.high, work)));
+                }
+                Ok(())
+            })
             .unwrap();
             merged.sort_unstable();
             assert_eq!(

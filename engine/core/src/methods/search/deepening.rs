@@ -1,8 +1,11 @@
-//! Iterative-deepening A* for puzzles: depth-first searches to a rising bound, cut off by a lower bound on what is left.
+//! Iterative-deepening A* for puzzles: depth-first searches to a rising bound, cut off by a lower
+//! bound on what is left.
 //!
-//! A *path* is a list of ways, and paths are in dictionary order. Threads take subtrees in that order and the first
-//! solution in it stands, so the result does not depend on them. A stopped search is a bound and a path: no solution
-//! is shorter than the bound, and the first of that length is not before the path. That holds under any estimate.
+//! A *way* is a small number that tells a move from its siblings. A *path* is a list of ways, and
+//! paths are in dictionary order. Threads take subtrees in that order and the first solution in it
+//! stands, so the result does not depend on them. A stopped search is a bound and a path: no
+//! solution is shorter than the bound, and the first of that length is not before the path. That
+//! holds under any estimate.
 
 use std::{
     ops::ControlFlow::{self, Break, Continue},
@@ -15,23 +18,27 @@ use std::{
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Archive, Controls, Counters, Knowledge, Pieces, Work, archive};
+use super::{
+    archive::{self, Archive, Knowledge, Pieces},
+    prover::{Controls, Counters, Work},
+};
 use crate::rules::Result;
 
 /// The most moves that a position has.
 pub const WAYS: usize = 4;
 /// A thread reports its work, and asks whether to stop, after this many expansions.
-const STRIDE: u64 = 1 << 12;
+const POLL_EXPANSIONS: u64 = 1 << 12;
 /// A bound is shared among threads once the position has cost this many expansions.
 const SHARED_WORK: u64 = 1 << 12;
 /// Subtrees differ greatly in size, so it takes many to keep a thread busy to the end.
-const SUBTREES_A_THREAD: usize = 128;
+const SUBTREES_PER_THREAD: usize = 128;
 /// Past this many remembered positions, the cheaper half is forgotten.
-const MOST_MARKS: usize = 4096;
-/// About the memory of a mark with its key, on a large board.
-const MARK_BYTES: usize = 1024;
+const MOST_BOOKMARKS: usize = 4096;
+/// About the memory of a bookmark with its key, on a large board.
+const BOOKMARK_BYTES: usize = 1024;
 
-/// One position of a puzzle, as the root of a tree of moves.
+/// What [`Deepening`] asks of a puzzle: one position, as the root of a tree of moves, with a lower
+/// bound on the moves left at each node.
 pub trait Descent: Sync {
     /// What moves change in place.
     type Board: Clone + Sync;
@@ -47,7 +54,8 @@ pub trait Descent: Sync {
     /// The position before any move.
     fn root(&self) -> (Self::Board, Self::Node);
 
-    /// Tells a move from its siblings, whatever the estimates.
+    /// A number that tells a move from its siblings, whatever the estimates. A solution is a list
+    /// of these.
     fn way(node: Self::Node) -> u8;
 
     /// No solution from the node is shorter.
@@ -56,8 +64,8 @@ pub trait Descent: Sync {
     /// Whether the puzzle is solved. It is asked only where the estimate is 0.
     fn is_goal(&self, board: &Self::Board) -> bool;
 
-    /// Lists the moves with an estimate of at most `most`, by rising way, and returns how many there are. It may leave
-    /// out any that is not on the first of the shortest solutions.
+    /// Lists the moves with an estimate of at most `most`, by rising way, and returns how many
+    /// there are. It may leave out any that is not on the first of the shortest solutions.
     fn children(
         &self,
         board: &Self::Board,
@@ -72,7 +80,8 @@ pub trait Descent: Sync {
     /// Takes back the last move.
     fn leave(&self, board: &mut Self::Board, child: Self::Node);
 
-    /// Fails if the estimates can no longer be trusted, as when their file has been overwritten. It is asked often.
+    /// Fails if the estimates can no longer be trusted, as when their file has been overwritten. It
+    /// is asked often.
     fn check(&self) -> Result<()>;
 }
 
@@ -88,7 +97,7 @@ pub enum Reach {
 
 /// How far the search of one position has come.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Mark {
+struct Bookmark {
     bound: u32,
     path: Vec<u8>,
     /// The path is a solution.
@@ -96,13 +105,13 @@ struct Mark {
     cost: u64,
 }
 
-impl Knowledge<Vec<u8>> for Mark {
-    type Record = (Vec<u8>, Mark);
+impl Knowledge<Vec<u8>> for Bookmark {
+    type Record = (Vec<u8>, Bookmark);
 
     const LEAST_SAVED_WORK: u32 = 0;
 
-    /// Keeps the mark that has come further.
-    fn learn(&mut self, new: Mark) {
+    /// Keeps the bookmark that has come further.
+    fn learn(&mut self, new: Bookmark) {
         let cost = self.cost.max(new.cost);
         if (new.solved, new.bound, &new.path) > (self.solved, self.bound, &self.path) {
             *self = new;
@@ -114,15 +123,16 @@ impl Knowledge<Vec<u8>> for Mark {
         Some((key, self))
     }
 
-    fn from_record((key, mark): Self::Record) -> Option<(Vec<u8>, Mark, u32)> {
-        Some((key, mark, 0))
+    fn from_record((key, bookmark): Self::Record) -> Option<(Vec<u8>, Bookmark, u32)> {
+        Some((key, bookmark, 0))
     }
 }
 
-/// The searches of one puzzle. Each goes on from where the last of its position ended.
+/// Iterative-deepening A* (IDA*) for one puzzle. A search of a position resumes where the last
+/// search of that position ended.
 #[derive(Default)]
 pub struct Deepening {
-    marks: Mutex<FxHashMap<Vec<u8>, Mark>>,
+    bookmarks: Mutex<FxHashMap<Vec<u8>, Bookmark>>,
     counters: Counters,
 }
 
@@ -134,77 +144,81 @@ impl Deepening {
     /// The encoding of [`Deepening::save`].
     pub const ENCODING: &str = "deepening/1";
 
-    /// Looks for a solution of at most `most` moves. With no such limit, the position must have one.
+    /// Looks for a solution of at most `most` moves. With no such limit, the position must have
+    /// one.
     pub fn shortest<D: Descent, P>(
         &self,
         descent: &D,
         most: u32,
         controls: &Controls<P>,
     ) -> Result<Reach> {
-        let (key, estimate) = (descent.key(), D::estimate(descent.root().1));
-        let mut mark = lock(&self.marks).get(&key).cloned().unwrap_or_default();
-        if !mark.solved && mark.bound < estimate {
-            (mark.bound, mark.path) = (estimate, Vec::new());
+        let key = descent.key();
+        let (_, root) = descent.root();
+        let estimate = D::estimate(root);
+        let mut bookmark = lock(&self.bookmarks).get(&key).cloned().unwrap_or_default();
+        if !bookmark.solved && bookmark.bound < estimate {
+            bookmark.bound = estimate;
+            bookmark.path.clear();
         }
         descent.check()?;
         let stop = || (controls.stop)() || descent.check().is_err();
         let mut stopped = false;
-        while !mark.solved && !stopped && mark.bound <= most {
-            let (before, threads) = (
-                self.work(),
-                if mark.cost < SHARED_WORK {
-                    1
-                } else {
-                    controls.threads
-                },
-            );
-            let round = Round {
+        while !bookmark.solved && !stopped && bookmark.bound <= most {
+            let before = self.work();
+            let threads = if bookmark.cost < SHARED_WORK {
+                1
+            } else {
+                controls.threads
+            };
+            let controls = Controls {
+                threads,
+                stop: &stop,
+                ..*controls
+            };
+            let iteration = Iteration {
                 descent,
-                bound: mark.bound,
+                bound: bookmark.bound,
                 counters: &self.counters,
             };
-            let ending = round.run(
-                &mark.path,
-                &Controls {
-                    threads,
-                    stop: &stop,
-                    ..*controls
-                },
-            );
+            let ending = iteration.run(&bookmark.path, &controls);
             descent.check()?;
-            match ending {
-                Some((end, path)) => {
-                    (mark.solved, stopped, mark.path) = (end == End::Goal, end == End::Halt, path)
-                }
-                None => (mark.bound, mark.path) = (mark.bound + D::STEP, Vec::new()),
+            if let Some(Ending { end, path, .. }) = ending {
+                bookmark.solved = end == End::Goal;
+                bookmark.path = path;
+                stopped = end == End::Halt;
+            } else {
+                bookmark.bound += D::STEP;
+                bookmark.path.clear();
             }
-            mark.cost += self.work().since(before).expanded;
+            bookmark.cost += self.work().since(before).expanded;
         }
-        let reach = match (mark.solved && mark.path.len() <= most as usize, stopped) {
-            (true, _) => Reach::Solved(mark.path.clone()),
-            (_, true) => Reach::Stopped,
-            _ => Reach::Beyond,
+        let reach = if bookmark.solved && bookmark.path.len() <= most as usize {
+            Reach::Solved(bookmark.path.clone())
+        } else if stopped {
+            Reach::Stopped
+        } else {
+            Reach::Beyond
         };
-        self.remember(key, mark);
+        self.remember(key, bookmark);
         Ok(reach)
     }
 
     /// The distance of the position with this key, if it has been solved and not forgotten.
     pub fn known(&self, key: &[u8]) -> Option<u32> {
-        lock(&self.marks)
+        lock(&self.bookmarks)
             .get(key)
-            .filter(|mark| mark.solved)
-            .map(|mark| mark.path.len() as u32)
+            .filter(|bookmark| bookmark.solved)
+            .map(|bookmark| bookmark.path.len() as u32)
     }
 
-    fn remember(&self, key: Vec<u8>, mark: Mark) {
-        let mut marks = lock(&self.marks);
-        if marks.len() >= MOST_MARKS {
-            let mut costs: Vec<_> = marks.values().map(|mark| mark.cost).collect();
-            let median = *costs.select_nth_unstable(MOST_MARKS / 2).1;
-            marks.retain(|_, mark| mark.cost > median);
+    fn remember(&self, key: Vec<u8>, bookmark: Bookmark) {
+        let mut bookmarks = lock(&self.bookmarks);
+        if bookmarks.len() >= MOST_BOOKMARKS {
+            let mut costs: Vec<_> = bookmarks.values().map(|bookmark| bookmark.cost).collect();
+            let median = *costs.select_nth_unstable(MOST_BOOKMARKS / 2).1;
+            bookmarks.retain(|_, bookmark| bookmark.cost > median);
         }
-        marks.entry(key).or_default().learn(mark);
+        bookmarks.entry(key).or_default().learn(bookmark);
     }
 
     /// The counts so far. It may be called while a search runs.
@@ -214,22 +228,27 @@ impl Deepening {
 
     /// Where each search stands.
     pub fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        let marks = lock(&self.marks).clone();
-        archive::write(marks.into_iter().map(|(key, mark)| (key, mark, 0)), each)
+        let bookmarks = lock(&self.bookmarks).clone();
+        archive::write(
+            bookmarks
+                .into_iter()
+                .map(|(key, bookmark)| (key, bookmark, 0)),
+            each,
+        )
     }
 
     /// Takes back what was saved for the same puzzle. It is trusted.
     pub fn restore(&self, piece: &[u8]) -> Result<()> {
         for result in archive::read(piece)? {
-            let (key, mark, _) = result?;
-            self.remember(key, mark);
+            let (key, bookmark, _) = result?;
+            self.remember(key, bookmark);
         }
         Ok(())
     }
 }
 
 impl Archive for Deepening {
-    /// Marks are few, so they are all in one part.
+    /// Bookmarks are few, so they are all in one part.
     fn part(&self, _: &[u8]) -> Result<u64> {
         Ok(0)
     }
@@ -241,70 +260,81 @@ impl Archive for Deepening {
         bytes: usize,
         each: &mut dyn FnMut(Vec<u8>) -> Result<()>,
     ) -> Result<()> {
-        archive::merge::<Vec<u8>, Mark>(pieces, bytes / MARK_BYTES, each)
+        archive::merge::<Vec<u8>, Bookmark>(pieces, bytes / BOOKMARK_BYTES, each)
     }
 }
 
 /// Why a subtree was not searched to its end.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum End {
     Goal,
     Halt,
 }
 
+/// Where the search of a subtree ended early, and why.
+struct Ending {
+    subtree: usize,
+    end: End,
+    path: Vec<u8>,
+}
+
 /// The search to one bound.
-struct Round<'a, D> {
+struct Iteration<'a, D> {
     descent: &'a D,
     bound: u32,
     counters: &'a Counters,
 }
 
-impl<D: Descent> Round<'_, D> {
+impl<D: Descent> Iteration<'_, D> {
     /// The first path from `resume` on that is a solution, or at which the search was stopped.
-    fn run<P>(&self, resume: &[u8], controls: &Controls<P>) -> Option<(End, Vec<u8>)> {
+    fn run<P>(&self, resume: &[u8], controls: &Controls<P>) -> Option<Ending> {
         let root = self.descent.root();
         let wanted = if controls.threads > 1 {
-            controls.threads * SUBTREES_A_THREAD
+            controls.threads * SUBTREES_PER_THREAD
         } else {
             0
         };
         let subtrees = self.subtrees(&root, resume, wanted);
-        let (next, first_end, ends) = (
-            AtomicUsize::new(0),
-            AtomicUsize::new(subtrees.len()),
-            Mutex::new(Vec::new()),
-        );
+        let next_unclaimed = AtomicUsize::new(0);
+        // Subtrees after the first that ended early cannot change the result.
+        let first_ended = AtomicUsize::new(subtrees.len());
+        let endings = Mutex::new(Vec::new());
         controls.on_each_thread(&|| {
-            let places = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            for place in places.take_while(|&place| place < first_end.load(Relaxed)) {
-                let Some((board, node)) = self.follow(&root, &subtrees[place]) else {
-                    continue;
-                };
-                let halt = || first_end.load(Relaxed) < place || (controls.stop)();
-                let (descent, counters) = (self.descent, self.counters);
-                let mut diver = Diver {
-                    descent,
-                    counters,
-                    halt: &halt,
-                    board,
-                    trail: Vec::new(),
-                    expanded: 0,
-                };
-                let flow = diver.dive(node, self.bound - subtrees[place].len() as u32);
-                counters
-                    .expanded
-                    .fetch_add(diver.expanded % STRIDE, Relaxed);
-                if let Break(end) = flow {
-                    first_end.fetch_min(place, Relaxed);
-                    let path = subtrees[place].iter().chain(diver.trail.iter().rev());
-                    lock(&ends).push((place, end, path.copied().collect::<Vec<_>>()));
+            let claimed = std::iter::repeat_with(|| next_unclaimed.fetch_add(1, Relaxed));
+            for subtree in claimed.take_while(|&subtree| subtree < first_ended.load(Relaxed)) {
+                let halt = || first_ended.load(Relaxed) < subtree || (controls.stop)();
+                if let Some((end, path)) = self.search_subtree(&root, &subtrees[subtree], &halt) {
+                    first_ended.fetch_min(subtree, Relaxed);
+                    lock(&endings).push(Ending { subtree, end, path });
                 }
             }
         });
-        lock(&ends)
-            .drain(..)
-            .min()
-            .map(|(_, end, path)| (end, path))
+        lock(&endings).drain(..).min_by_key(|ending| ending.subtree)
+    }
+
+    /// Searches below `prefix`. If that ends early, it returns why, and the whole path from the
+    /// root.
+    fn search_subtree(
+        &self,
+        root: &(D::Board, D::Node),
+        prefix: &[u8],
+        halt: &dyn Fn() -> bool,
+    ) -> Option<(End, Vec<u8>)> {
+        let (board, node) = self.follow(root, prefix)?;
+        let mut depth_first = DepthFirst {
+            descent: self.descent,
+            counters: self.counters,
+            halt,
+            board,
+            trail: Vec::new(),
+            expanded: 0,
+        };
+        let flow = depth_first.search(node, self.bound - prefix.len() as u32);
+        let unreported = depth_first.expanded % POLL_EXPANSIONS;
+        self.counters.expanded.fetch_add(unreported, Relaxed);
+        let end = flow.break_value()?;
+        let path = prefix.iter().chain(depth_first.trail.iter().rev());
+        Some((end, path.copied().collect()))
     }
 
     /// The children that are within the bound, if they come after so many moves.
@@ -344,20 +374,17 @@ impl<D: Descent> Round<'_, D> {
             .collect()
     }
 
-    /// The roots of what is left from `resume` on, in order. The highest are split until there are enough.
+    /// The roots of what is left from `resume` on, in order. The highest are split until there are
+    /// enough.
     fn subtrees(&self, root: &(D::Board, D::Node), resume: &[u8], wanted: usize) -> Vec<Vec<u8>> {
-        let later = (0..resume.len()).rev().flat_map(|depth| {
-            self.branches(root, &resume[..depth])
-                .into_iter()
-                .filter(move |path| path[depth] > resume[depth])
-        });
-        let mut paths: Vec<_> = [resume.to_vec()].into_iter().chain(later).collect();
+        let mut paths = vec![resume.to_vec()];
+        for depth in (0..resume.len()).rev() {
+            let siblings = self.branches(root, &resume[..depth]).into_iter();
+            paths.extend(siblings.filter(|path| path[depth] > resume[depth]));
+        }
         while paths.len() < wanted
-            && let Some(least) = paths
-                .iter()
-                .map(Vec::len)
-                .min()
-                .filter(|&least| least < self.bound as usize)
+            && let Some(least) = paths.iter().map(Vec::len).min()
+            && least < self.bound as usize
         {
             let split = |path: Vec<u8>| {
                 if path.len() == least {
@@ -373,7 +400,7 @@ impl<D: Descent> Round<'_, D> {
 }
 
 /// One thread in one subtree.
-struct Diver<'a, D: Descent> {
+struct DepthFirst<'a, D: Descent> {
     descent: &'a D,
     counters: &'a Counters,
     halt: &'a dyn Fn() -> bool,
@@ -383,20 +410,20 @@ struct Diver<'a, D: Descent> {
     expanded: u64,
 }
 
-impl<D: Descent> Diver<'_, D> {
-    fn dive(&mut self, node: D::Node, left: u32) -> ControlFlow<End> {
+impl<D: Descent> DepthFirst<'_, D> {
+    fn search(&mut self, node: D::Node, left: u32) -> ControlFlow<End> {
         if D::estimate(node) == 0 && self.descent.is_goal(&self.board) {
             return Break(End::Goal);
         }
         let Some(left) = left.checked_sub(1) else {
             return Continue(());
         };
-        if self.expanded.is_multiple_of(STRIDE) && (self.halt)() {
+        if self.expanded.is_multiple_of(POLL_EXPANSIONS) && (self.halt)() {
             return Break(End::Halt);
         }
         self.expanded += 1;
-        if self.expanded.is_multiple_of(STRIDE) {
-            self.counters.expanded.fetch_add(STRIDE, Relaxed);
+        if self.expanded.is_multiple_of(POLL_EXPANSIONS) {
+            self.counters.expanded.fetch_add(POLL_EXPANSIONS, Relaxed);
         }
         let mut children = [node; WAYS];
         let count = self
@@ -404,7 +431,7 @@ impl<D: Descent> Diver<'_, D> {
             .children(&self.board, node, left, &mut children);
         for &child in &children[..count] {
             self.descent.enter(&mut self.board, child);
-            if let Break(end) = self.dive(child, left) {
+            if let Break(end) = self.search(child, left) {
                 self.trail.push(D::way(child));
                 return Break(end);
             }

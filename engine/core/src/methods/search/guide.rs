@@ -1,10 +1,11 @@
-//! What alpha-beta search may be told about a game besides its rules, and two guides that need no thought.
+//! What alpha-beta search may be told about a game besides its rules, and two guides that suit many
+//! games.
 
 use std::hash::Hash;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::Knowledge;
+use super::archive::Knowledge;
 use crate::{
     methods::sweep::Keyed,
     rules::{Game, Notation},
@@ -37,6 +38,7 @@ impl Bounds {
     }
 
     /// Takes the tighter of each bound.
+    #[inline]
     pub(super) fn narrow(&mut self, other: Bounds) {
         self.low = self.low.max(other.low);
         self.high = self.high.min(other.high);
@@ -61,7 +63,9 @@ impl<K: Serialize + DeserializeOwned> Knowledge<K> for Bounds {
     }
 }
 
-/// Keys and shortcuts for one game. Each is asked only about unfinished positions, and each must be sound.
+/// Keys and pruning rules that [`AlphaBeta`](super::AlphaBeta) uses for one game. Each method is
+/// asked only about unfinished positions. The search trusts them, so an unsound one gives wrong
+/// answers.
 pub trait Guide<G: Game>: Clone + Send + Sync + 'static {
     /// A key of fixed size.
     type Key: Copy + Eq + Hash + Send + Serialize + DeserializeOwned;
@@ -69,15 +73,17 @@ pub trait Guide<G: Game>: Clone + Send + Sync + 'static {
     /// The name and version of the keys' meaning, which is stored with saved work.
     const ENCODING: &'static str;
 
-    /// Positions that share a key must have the same margin. One with no key is searched, but not remembered.
+    /// Positions that share a key must have the same margin. One with no key is searched, but not
+    /// remembered.
     fn key(&self, game: &G, at: &G::Position) -> Option<Self::Key>;
 
-    /// What is plain without a look at any other position.
+    /// Bounds on the margin that hold without looking at any other position.
     fn bounds(&self, _game: &G, _at: &G::Position) -> Bounds {
         Bounds::within(i16::MAX)
     }
 
-    /// Gives some of the moves, with a best one among them, and the likeliest first. Each call must give the same list.
+    /// Gives some of the moves, with a best one among them, and the likeliest first. Each call must
+    /// give the same list.
     fn moves(&self, game: &G, at: &G::Position, each: impl FnMut(G::Move)) {
         game.moves(at, each);
     }
@@ -103,7 +109,8 @@ impl<G: Keyed> Guide<G> for ByKey {
     }
 }
 
-/// Uses a position's text as its key, if that has fewer than 128 bytes. It is slow, but suits any game.
+/// Uses a position's text as its key, if that has fewer than 128 bytes. It is slow, but suits any
+/// game.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ByText;
 
@@ -114,7 +121,8 @@ impl<G: Notation> Guide<G> for ByText {
     const ENCODING: &'static str = "bounds-by-text/1";
 
     fn key(&self, game: &G, at: &G::Position) -> Option<Self::Key> {
-        let (text, mut key) = (game.show(at), Self::Key::default());
+        let text = game.show(at);
+        let mut key = Self::Key::default();
         key.as_flattened_mut()
             .get_mut(1..=text.len())?
             .copy_from_slice(text.as_bytes());

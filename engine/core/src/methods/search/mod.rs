@@ -1,8 +1,77 @@
-//! Method 3: forward proof from one position, in parallel, over an exact table of bounded size.
+//! Proves one position by forward search, in parallel, within a bounded amount of memory.
 //!
-//! [`AlphaBeta`] proves any game whose play must end, scores included; a [`Guide`] gives it keys and sound shortcuts.
-//! A game that is only won or lost, and whose proofs can refute other moves, does better by proof-number search.
-//! A puzzle is solved by iterative deepening.
+//! There are three searches to build on, and a way to write another:
+//!
+//! | the game | implement | and use |
+//! |---|---|---|
+//! | any whose play must end, with or without scores | [`Guide`] | [`AlphaBeta`] |
+//! | won or lost, where one proof can refute many moves | [`Provable`] | [`Search`] (df-pn) |
+//! | a one-player puzzle | [`Descent`] | [`Deepening`] (IDA*) |
+//! | anything else | [`Prover`] and [`Proofs`] | a [`TranspositionTable`], if it helps |
+//!
+//! A [`Prover`] is what a game's `Entry` takes. [`AlphaBeta`] is one already. [`Search`] and
+//! [`Deepening`] work on their own kinds of position, so a game wraps them in a [`Proofs`] that
+//! converts its positions and moves. Every prover gets progress reports, time limits, checkpoints
+//! and solved tables at its leaves from the caller, through [`Controls`].
+//!
+//! This guide gives alpha-beta a key, and tells it that the game has no scores:
+//!
+//! ```
+//! use foregone_core::{
+//!     methods::search::{AlphaBeta, Bounds, Controls, Guide, Prover},
+//!     rules::{Game, Step, Value},
+//! };
+//!
+//! /// Take one or two tokens from a heap. The last player to move wins.
+//! #[derive(Clone)]
+//! struct Tokens;
+//!
+//! impl Game for Tokens {
+//!     type Position = u32;
+//!     type Move = u32;
+//!
+//!     fn start(&self) -> Option<u32> {
+//!         None
+//!     }
+//!
+//!     fn end(&self, heap: &u32) -> Option<Value> {
+//!         (*heap == 0).then_some(Value::after(-1, 0))
+//!     }
+//!
+//!     fn moves(&self, heap: &u32, mut each: impl FnMut(u32)) {
+//!         for taken in 1..=2.min(*heap) {
+//!             each(taken);
+//!         }
+//!     }
+//!
+//!     fn play(&self, heap: &u32, taken: u32) -> Step<u32> {
+//!         Step::turn(heap - taken)
+//!     }
+//! }
+//!
+//! #[derive(Clone)]
+//! struct ByHeap;
+//!
+//! impl Guide<Tokens> for ByHeap {
+//!     type Key = u32;
+//!
+//!     const ENCODING: &'static str = "bounds-by-heap/1";
+//!
+//!     fn key(&self, _: &Tokens, heap: &u32) -> Option<u32> {
+//!         Some(*heap)
+//!     }
+//!
+//!     fn bounds(&self, _: &Tokens, _: &u32) -> Bounds {
+//!         Bounds::within(1)
+//!     }
+//! }
+//!
+//! let proofs = AlphaBeta(ByHeap).open(&Tokens, 1 << 20, 1);
+//! let (value, taken) = proofs.prove(&20, &Controls::default())?.unwrap();
+//! assert_eq!(value.margin, 1);
+//! assert_eq!(taken, 2);
+//! # Ok::<(), foregone_core::rules::Error>(())
+//! ```
 
 mod alpha_beta;
 mod archive;
@@ -11,13 +80,7 @@ mod guide;
 mod proof_numbers;
 mod provable;
 mod prover;
-mod shelf;
-mod table;
-mod worker;
-
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
-use serde::Serialize;
+mod transposition;
 
 pub use alpha_beta::{AlphaBeta, MAX_PLIES};
 pub use archive::{Archive, Knowledge, Pieces, senseless};
@@ -25,41 +88,7 @@ pub use deepening::{Deepening, Descent, Reach, WAYS};
 pub use guide::{Bounds, ByKey, ByText, Guide};
 pub use proof_numbers::Search;
 pub use provable::{Child, Expansion, Numbers, Provable, Proved};
-pub use prover::{Abilities, Controls, Proofs, Prover};
-pub use shelf::TableSource;
-pub use table::{SHARDS, Table};
-
-/// What a search has done.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Work {
-    /// Positions whose moves were looked at.
-    pub expanded: u64,
-    /// Positions that a solved table settled.
-    pub table_hits: u64,
-}
-
-impl Work {
-    /// The work done since `earlier` was read.
-    pub fn since(self, earlier: Work) -> Work {
-        Work {
-            expanded: self.expanded - earlier.expanded,
-            table_hits: self.table_hits - earlier.table_hits,
-        }
-    }
-}
-
-/// [`Work`] as the threads add to it.
-#[derive(Default)]
-struct Counters {
-    expanded: AtomicU64,
-    table_hits: AtomicU64,
-}
-
-impl Counters {
-    fn read(&self) -> Work {
-        Work {
-            expanded: self.expanded.load(Relaxed),
-            table_hits: self.table_hits.load(Relaxed),
-        }
-    }
-}
+pub use prover::{Abilities, Controls, Probe, Proofs, Prover, TableSource, Work};
+pub use transposition::{SHARDS, TranspositionTable};
+// Hive still imports the transposition table by this name.
+pub use transposition::TranspositionTable as Table;

@@ -6,9 +6,9 @@ use serde::{Serialize, de::DeserializeOwned};
 
 /// A finite game without cycles, in which the mover either wins or loses.
 ///
-/// A position is expanded once. What that found is kept in the table as [`Provable::Notes`], from which the children
-/// are listed again, cheaply, at each later visit. Keys, notes and proofs hold no heap memory, so the table can keep
-/// to its budget.
+/// A position is expanded once. What that found is kept in the table as [`Provable::Notes`], from
+/// which the children are listed again, cheaply, at each later visit. Keys, notes and proofs hold
+/// no heap memory, so the table can keep to its budget.
 pub trait Provable: Sync + Sized {
     /// A node of the search.
     type Position: Sync;
@@ -18,7 +18,8 @@ pub trait Provable: Sync + Sized {
     type Move: Copy + Send;
     /// Why a result holds, where that can refute other moves too. `()` otherwise.
     type Proof: Copy + Send;
-    /// Which moves of an open position are left to try. The simplest is a mask of the moves refuted so far.
+    /// Which moves of an open position are left to try. The simplest is a mask of the moves refuted
+    /// so far.
     type Notes: Copy + Send;
     /// Working memory, one for each thread.
     type Scratch: Default;
@@ -31,11 +32,12 @@ pub trait Provable: Sync + Sized {
     /// Settles the position, or prunes and orders its moves.
     fn expand(&self, at: &Self::Position, scratch: &mut Self::Scratch) -> Expansion<Self>;
 
-    /// Appends the moves not yet refuted, best first. It may hold the later ones back until earlier ones are refuted,
-    /// but appending none declares the position lost.
+    /// Appends the moves not yet refuted, best first. It may hold the later ones back until earlier
+    /// ones are refuted, but appending none declares the position lost.
     fn children(&self, at: &Self::Position, notes: &Self::Notes, out: &mut Vec<Child<Self>>);
 
-    /// Strikes out the move `mv`, which loses by `proof` (the child's own), and any other that the proof refutes.
+    /// Strikes out the move `mv`, which loses by `proof` (the child's own), and any other that the
+    /// proof refutes.
     fn refute(
         &self,
         at: &Self::Position,
@@ -60,7 +62,7 @@ pub trait Provable: Sync + Sized {
     /// The record of a result.
     fn record(key: Self::Key, proved: Proved<Self>, work: u32) -> Self::Record;
 
-    /// The key, the result and the work. `None`: the record is not of this game.
+    /// The key, the result and the work. `None` means that the record is not of this game.
     fn from_record(record: Self::Record) -> Option<(Self::Key, Proved<Self>, u32)>;
 }
 
@@ -76,7 +78,8 @@ pub enum Expansion<G: Provable> {
 pub struct Proved<G: Provable> {
     /// Whether the player to move wins.
     pub wins: bool,
-    /// A winning move, or the losing move that was refuted last. `None` where the game settled it and named none.
+    /// A winning move, or the losing move that was refuted last. `None` where the game settled it
+    /// and named none.
     pub best: Option<G::Move>,
     /// Why the result holds.
     pub proof: G::Proof,
@@ -90,13 +93,15 @@ pub struct Child<G: Provable> {
     pub position: G::Position,
     /// Whether the same player moves there.
     pub again: bool,
-    /// Stands for the child's numbers until it is expanded, from the side of the player who makes the move.
+    /// Stands for the child's numbers until it is expanded, from the side of the player who makes
+    /// the move.
     pub guess: Numbers,
     /// At least 1: how many times cheaper than its siblings this move must look before it is tried.
     pub handicap: f32,
 }
 
-/// Proof and disproof numbers: positive estimates of the work left. They steer the search and decide nothing.
+/// Proof and disproof numbers: positive estimates of the work left. They steer the search and
+/// decide nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Numbers {
     /// The work to prove a win.

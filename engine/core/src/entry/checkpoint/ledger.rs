@@ -1,10 +1,12 @@
-//! What a saved file says besides its results: which questions are open, and the largest budget that has saved.
+//! What a saved file says besides its results: which questions are open, and the largest budget
+//! that has saved.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// Ledgers can be joined in any order with the same result, so searches that run at once need not agree on one.
+/// Ledgers can be joined in any order with the same result, so searches that run at once need not
+/// agree on one.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Ledger {
     /// How often each question has changed between open and answered. It is open while that is odd.
@@ -34,11 +36,13 @@ impl Ledger {
         self.changes.keys().any(|question| self.is_open(question))
     }
 
-    /// Notes that a question is open, or that it is answered, so as to overrule what `earlier` says of it.
+    /// Notes that a question is open, or that it is answered, so as to overrule what `earlier` says
+    /// of it.
     pub fn set(&mut self, question: &str, is_open: bool, earlier: &Ledger) {
-        let changes = earlier
-            .changes(question)
-            .saturating_add((earlier.is_open(question) != is_open).into());
+        let mut changes = earlier.changes(question);
+        if earlier.is_open(question) != is_open {
+            changes = changes.saturating_add(1);
+        }
         if changes > 0 {
             self.changes.insert(question.into(), changes);
         }

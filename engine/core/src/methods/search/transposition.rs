@@ -1,9 +1,11 @@
-//! The transposition table: whole keys, so it may forget but is never wrong.
+//! The transposition table. It stores whole keys, so it may forget but is never wrong.
 //!
-//! It is split into shards, each behind a lock, which makes it sound under any memory model. A shard doubles until it
-//! reaches its share of the budget, so a small proof touches little memory; then the cheapest entries give way.
+//! It is split into shards, each behind a lock, which makes it sound under any memory model. A
+//! shard doubles until it reaches its share of the budget, so a small proof touches little memory;
+//! then the entries that cost the least work are replaced.
 //!
-//! It marks the entries that have changed since they were last saved, so a save takes time for those alone.
+//! It marks the entries that have changed since they were last saved, so a save takes time for
+//! those alone.
 
 use std::{
     hash::Hash,
@@ -20,8 +22,8 @@ use crate::rules::Result;
 pub const SHARDS: usize = 256;
 /// A key lives in one of this many consecutive slots.
 const WINDOW: usize = 8;
-
-const CROWD_SLOTS: usize = 1 << 12;
+/// The number of counters behind [`TranspositionTable::threads_below`].
+const THREAD_COUNT_SLOTS: usize = 1 << 12;
 
 struct Entry<K, V> {
     key: K,
@@ -36,33 +38,43 @@ struct Shard<K, V> {
     unsaved: Vec<u64>,
 }
 
-pub struct Table<K, V> {
+/// What a search knows of each position, by its key. Any number of threads may use it at once.
+///
+/// ```
+/// use foregone_core::methods::search::{Bounds, TranspositionTable};
+///
+/// let table = TranspositionTable::new(1 << 20);
+/// table.put(7u64, Bounds { low: 0, high: 5 }, 1);
+/// table.put(7u64, Bounds { low: -2, high: 3 }, 1);
+/// assert_eq!(table.get(&7), Some(Bounds { low: 0, high: 3 }));
+/// ```
+pub struct TranspositionTable<K, V> {
     shards: Vec<Mutex<Shard<K, V>>>,
     most_slots: usize,
-    crowds: Vec<AtomicU32>,
+    thread_counts: Vec<AtomicU32>,
     /// An entry that cost less is not saved.
     least_saved_work: AtomicU32,
 }
 
-impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Table<K, V> {
+impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> TranspositionTable<K, V> {
     const SLOT_BYTES: usize = size_of::<Option<Entry<K, V>>>();
 
     /// A table of at most `bytes`, but of no fewer than one window a shard.
     pub fn new(bytes: usize) -> Self {
-        // The spare eighth covers the old slots of shards that are growing, what the allocator keeps of them, and a merge.
+        // The spare eighth covers the old slots of shards that are growing, what the allocator
+        // keeps of them, and a merge.
         let most_slots =
             (bytes / 8 * 7 / SHARDS / Self::SLOT_BYTES).clamp(WINDOW, u32::MAX as usize);
+        let empty_shard = |_| {
+            Mutex::new(Shard {
+                slots: Vec::new(),
+                unsaved: Vec::new(),
+            })
+        };
         Self {
-            shards: (0..SHARDS)
-                .map(|_| {
-                    Mutex::new(Shard {
-                        slots: Vec::new(),
-                        unsaved: Vec::new(),
-                    })
-                })
-                .collect(),
+            shards: (0..SHARDS).map(empty_shard).collect(),
             most_slots,
-            crowds: (0..CROWD_SLOTS).map(|_| AtomicU32::new(0)).collect(),
+            thread_counts: (0..THREAD_COUNT_SLOTS).map(|_| AtomicU32::new(0)).collect(),
             least_saved_work: AtomicU32::new(V::LEAST_SAVED_WORK),
         }
     }
@@ -80,6 +92,7 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Table<K, V> {
         shard
     }
 
+    /// What is known of a key, unless it was never stored or has been replaced.
     pub fn get(&self, key: &K) -> Option<V> {
         let hash = hash(key);
         let shard = self.shard(hash);
@@ -101,11 +114,12 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Table<K, V> {
             work: work.try_into().unwrap_or(u32::MAX),
         };
         if let Some(slot) = shard.insert(hash, entry, u32::saturating_add) {
-            shard.mark_if_dear(slot, self.least_saved_work.load(Relaxed));
+            shard.mark_unsaved(slot, self.least_saved_work.load(Relaxed));
         }
     }
 
-    /// Gives the entries that are waiting to be saved, as pieces. No lock is held meanwhile, so a search may be running.
+    /// Gives the entries that are waiting to be saved, as pieces. No lock is held meanwhile, so a
+    /// search may be running.
     pub fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
         for shard in 0..SHARDS as u64 {
             let unsaved = self.shard(shard).take_unsaved();
@@ -129,24 +143,23 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Table<K, V> {
     pub fn entries(&self) -> Vec<(K, V, u32)> {
         let mut entries = Vec::new();
         for shard in 0..SHARDS as u64 {
-            entries.extend(
-                self.shard(shard)
-                    .slots
-                    .iter()
-                    .flatten()
-                    .map(|entry| (entry.key, entry.state, entry.work)),
-            );
+            for entry in self.shard(shard).slots.iter().flatten() {
+                entries.push((entry.key, entry.state, entry.work));
+            }
         }
         entries
     }
 
-    /// How many threads are below this position. It only spreads the threads, so collisions are harmless.
-    pub fn crowd(&self, key: &K) -> &AtomicU32 {
-        &self.crowds[hash(key) as usize % CROWD_SLOTS]
+    /// How many threads are below this position. It only spreads the threads, so collisions are
+    /// harmless.
+    pub(super) fn threads_below(&self, key: &K) -> &AtomicU32 {
+        &self.thread_counts[hash(key) as usize % THREAD_COUNT_SLOTS]
     }
 }
 
-impl<K: Copy + Eq + Hash + Send, V: Copy + Knowledge<K> + Send> Archive for Table<K, V> {
+impl<K: Copy + Eq + Hash + Send, V: Copy + Knowledge<K> + Send> Archive
+    for TranspositionTable<K, V>
+{
     fn part(&self, piece: &[u8]) -> Result<u64> {
         let first = archive::read::<K, V>(piece)?.next().transpose()?;
         Ok(first.map_or(0, |(key, ..)| hash(&key) % SHARDS as u64))
@@ -179,20 +192,20 @@ impl<K: Copy + Eq + Hash + Send, V: Copy + Knowledge<K> + Send> Archive for Tabl
         for shard in 0..SHARDS as u64 {
             let mut shard = self.shard(shard);
             for slot in 0..shard.slots.len() {
-                shard.mark_if_dear(slot, least_work);
+                shard.mark_unsaved(slot, least_work);
             }
         }
     }
 
     fn set_thrift(&self, doublings: u32) {
-        self.least_saved_work.store(
-            V::LEAST_SAVED_WORK.saturating_mul(2u32.saturating_pow(doublings)),
-            Relaxed,
-        );
+        let least_work = V::LEAST_SAVED_WORK.saturating_mul(2u32.saturating_pow(doublings));
+        self.least_saved_work.store(least_work, Relaxed);
     }
 }
 
 impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
+    /// The slots that may hold a key with this hash. The low bits of the hash chose the shard, so
+    /// the high ones choose here.
     fn window(&self, hash: u64) -> std::ops::Range<usize> {
         let Some(last) = self.slots.len().checked_sub(WINDOW) else {
             return 0..0;
@@ -215,25 +228,21 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
             return false;
         }
         slots.resize_with(len, || None);
-        let old = std::mem::replace(
-            self,
-            Shard {
-                slots,
-                unsaved: vec![0; len.div_ceil(64)],
-            },
-        );
+        let unsaved = vec![0; len.div_ceil(64)];
+        let old = std::mem::replace(self, Shard { slots, unsaved });
         for (old_slot, entry) in old.slots.into_iter().enumerate() {
             if let Some(entry) = entry
                 && let Some(slot) = self.insert(hash(&entry.key), entry, u32::max)
             {
-                self.unsaved[slot / 64] |=
-                    (old.unsaved[old_slot / 64] >> (old_slot % 64) & 1) << (slot % 64);
+                let was_unsaved = old.unsaved[old_slot / 64] >> (old_slot % 64) & 1;
+                self.unsaved[slot / 64] |= was_unsaved << (slot % 64);
             }
         }
         true
     }
 
-    /// Returns the entry's slot, unless the shard has none. If the key is there already, `total` combines their work.
+    /// Returns the entry's slot, unless the shard has none. If the key is there already, `total`
+    /// combines their work.
     ///
     /// Slots are never emptied, so a key is always found before the first empty slot of its window.
     fn insert(
@@ -264,7 +273,7 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
     }
 
     /// Marks a slot as waiting to be saved, if it is worth that.
-    fn mark_if_dear(&mut self, slot: usize, least_work: u32) {
+    fn mark_unsaved(&mut self, slot: usize, least_work: u32) {
         if let Some(entry) = &self.slots[slot]
             && entry.work >= least_work
             && entry.state.is_lasting(&entry.key)
@@ -290,10 +299,10 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::methods::search::Bounds;
+    use crate::methods::search::guide::Bounds;
 
     /// The keys that the table saves now, in order.
-    fn saved(table: &Table<u64, Bounds>) -> Vec<u64> {
+    fn saved(table: &TranspositionTable<u64, Bounds>) -> Vec<u64> {
         let mut keys = Vec::new();
         let mut note = |piece: Vec<u8>| {
             keys.extend(archive::read::<u64, Bounds>(&piece)?.map(|result| result.unwrap().0));
@@ -305,8 +314,8 @@ mod tests {
     }
 
     #[test]
-    fn a_save_gives_what_is_new_and_dear_enough() {
-        let table = Table::new(1 << 24);
+    fn a_save_gives_what_is_new_and_cost_enough() {
+        let table = TranspositionTable::new(1 << 24);
         for key in 0..5000 {
             table.put(key, Bounds::exactly(1), key);
         }

@@ -7,15 +7,15 @@
 //! | `ID.lock`, `ID.draft` | held by a search while it runs, and the file that it is writing |
 //! | `proofs.lock` | held by the one search that may merge, rename or remove files of results |
 //!
-//! A save is a new file under a name of its own, so it waits for nobody and can harm nothing. A merge publishes its
-//! result before it removes its sources, so a kill at any moment leaves at worst a result in two files.
+//! A save is a new file under a name of its own, so it waits for nobody and can harm nothing. A
+//! merge publishes its result before it removes its sources, so a kill at any moment leaves at
+//! worst a result in two files.
 
 use std::{
     cell::Cell,
     collections::BTreeSet,
     fs::{self, File, TryLockError},
     hash::{BuildHasher, RandomState},
-    io,
     path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, SystemTime},
@@ -26,7 +26,7 @@ use super::{
     ledger::Ledger,
 };
 use crate::{
-    entry::lock::Lock,
+    entry::{folder, lock::Lock},
     job::Job,
     methods::search::Archive,
     rules::{Error, Interruption, Result},
@@ -34,21 +34,23 @@ use crate::{
 };
 
 const MAIN: &str = "proofs.fgc";
-const UPKEEP_LOCK: &str = "proofs.lock";
+const MAINTENANCE_LOCK: &str = "proofs.lock";
 /// How often to start again when another search changes the folder meanwhile.
 pub const TRIES: usize = 8;
 /// The most files that are merged at once.
 const MOST_MERGED: usize = 8;
 /// A file of up to this size is merged with any smaller ones, since that takes no time.
 const SMALL_FILE_BYTES: u64 = 512 << 10;
-/// A lock is rewritten every few seconds. After a silence this long its holder has gone, even if clocks differ a little.
+/// A lock is rewritten every few seconds. After a silence this long its holder has gone, even if
+/// clocks differ a little.
 const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 
+/// One search's handle on the folder.
 pub struct Store {
     folder: PathBuf,
     header: Header,
-    /// Its watch has been stopped, so it gets a lock at once or not at all.
-    impatient: Job,
+    /// A job that has been stopped, so it gets a lock at once or not at all.
+    stopped_job: Job,
     /// Tells this search's files from those of any other, on any machine.
     id: String,
     files_named: Cell<u64>,
@@ -72,8 +74,8 @@ pub struct Survey {
 
 impl Store {
     pub fn new(folder: PathBuf, header: Header, job: &Job) -> Store {
-        let impatient = job.clone().with_progress(Arc::default());
-        impatient.progress().stop(Interruption::TimeLimit);
+        let stopped_job = job.clone().with_progress(Arc::default());
+        stopped_job.progress().stop(Interruption::TimeLimit);
         let id = format!(
             "{}-{:016x}",
             std::process::id(),
@@ -82,7 +84,7 @@ impl Store {
         Store {
             folder,
             header,
-            impatient,
+            stopped_job,
             id,
             files_named: Cell::new(0),
             presence: None,
@@ -95,7 +97,7 @@ impl Store {
 
     /// Runs `work` on the search's threads.
     pub fn parallel<T: Send>(&mut self, work: impl FnOnce(&Store) -> T + Send) -> T {
-        self.impatient.clone().parallel(move || work(self))
+        self.stopped_job.clone().parallel(move || work(self))
     }
 
     fn own_file(&self, extension: &str) -> PathBuf {
@@ -106,11 +108,10 @@ impl Store {
     pub fn enter(&mut self) -> Result<()> {
         let mut tries = 1;
         while self.presence.is_none() {
-            // Another search may be removing the empty folder, or trying this lock to see whether it is stale.
-            match Lock::take(
-                &self.own_file("lock"),
-                &self.impatient.clone().with_progress(Arc::default()),
-            ) {
+            // Another search may be removing the empty folder, or trying this lock to see whether
+            // it is stale.
+            let job = self.stopped_job.clone().with_progress(Arc::default());
+            match Lock::take(&self.own_file("lock"), &job) {
                 Ok(lock) => self.presence = Some(lock),
                 Err(error) if tries == TRIES => return Err(error),
                 Err(_) => tries += 1,
@@ -124,30 +125,25 @@ impl Store {
     }
 
     /// The right to merge, rename and remove files of results, unless another search has it.
-    pub fn try_upkeep(&self) -> Option<Lock> {
-        self.try_lock(&self.folder.join(UPKEEP_LOCK))
+    pub fn try_maintenance_lock(&self) -> Option<Lock> {
+        self.try_lock(&self.folder.join(MAINTENANCE_LOCK))
     }
 
-    /// A search cannot wait to see whether a holder on another machine is alive, so it goes by the age of the file.
+    /// A search cannot wait to see whether a holder on another machine is alive, so it goes by the
+    /// age of the file.
     fn try_lock(&self, path: &Path) -> Option<Lock> {
         if is_abandoned(path) {
             remove(path);
         }
-        Lock::take(path, &self.impatient).ok()
+        Lock::take(path, &self.stopped_job).ok()
     }
 
     fn list(&self, extension: &str) -> Result<Vec<PathBuf>> {
-        let entries = match fs::read_dir(&self.folder) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>),
-        };
-        let entries = entries.map_err(|cause| Error::io("list", &self.folder, &cause))?;
-        let paths = entries.into_iter().map(|entry| entry.path());
-        Ok(paths
-            .filter(|path| path.extension() == Some(extension.as_ref()))
-            .collect())
+        folder::list(&self.folder, Some(extension))
     }
 
+    /// Looks at every file of results, and starts again if another search changes the folder
+    /// meanwhile.
     pub fn survey(&self) -> Survey {
         let mut tries = 1;
         loop {
@@ -175,7 +171,9 @@ impl Store {
                 }
                 Ok(None) => survey.foreign.push(path),
                 Err(error) if is_gone(&path) => return Err(error),
-                Err(damage @ Error::Damaged(_)) => survey.damaged.push((path, damage)),
+                Err(damage) if matches!(damage.root(), Error::Damaged(_)) => {
+                    survey.damaged.push((path, damage))
+                }
                 Err(error) => survey.unreadable.push(error),
             }
         }
@@ -185,7 +183,8 @@ impl Store {
         Ok(survey)
     }
 
-    /// Removes the drafts and the locks of searches that were killed. Returns whether another search may be running.
+    /// Removes the drafts and the locks of searches that were killed. Returns whether another
+    /// search may be running.
     pub fn clear_stale(&self) -> bool {
         let (Ok(drafts), Ok(locks)) = (self.list("draft"), self.list("lock")) else {
             return true;
@@ -196,18 +195,19 @@ impl Store {
             .map(|path| path.with_extension("lock"))
             .collect();
         locks.remove(&self.own_file("lock"));
-        locks.remove(&self.folder.join(UPKEEP_LOCK));
-        let mut has_company = false;
+        locks.remove(&self.folder.join(MAINTENANCE_LOCK));
+        let mut has_other_search = false;
         for path in locks {
             match self.try_lock(&path) {
                 Some(_stale) => remove(&path.with_extension("draft")),
-                None => has_company = true,
+                None => has_other_search = true,
             }
         }
-        has_company
+        has_other_search
     }
 
-    /// Starts a file. The search must have [entered](Store::enter), or its draft would pass for a stale one.
+    /// Starts a file. The search must have [entered](Store::enter), or its draft would pass for a
+    /// stale one.
     pub fn draft(&self, ledger: &Ledger) -> Result<FileWriter> {
         FileWriter::create(&self.own_file("draft"), &self.header, ledger)
     }
@@ -219,8 +219,9 @@ impl Store {
             .join(format!("proofs-{}-{}.fgc", self.id, self.files_named.get()))
     }
 
-    /// Removes the files that are damaged: those that show it when opened, and those with these digests.
-    pub fn remove_damaged(&self, digests: &BTreeSet<String>, _upkeep: &Lock) {
+    /// Removes the files that are damaged: those that show it when opened, and those with these
+    /// digests.
+    pub fn remove_damaged(&self, digests: &BTreeSet<String>, _maintenance: &Lock) {
         let survey = self.survey();
         for (path, _) in &survey.damaged {
             remove(path);
@@ -234,14 +235,15 @@ impl Store {
         }
     }
 
-    /// Merges files until each is more than twice the size of all the smaller ones together. So there are few, they take
-    /// at most half as much room again as the largest, and a result is copied only a few times.
+    /// Merges files until each is more than twice the size of all the smaller ones together. So
+    /// there are few, they take at most half as much room again as the largest, and a result is
+    /// copied only a few times.
     pub fn compact(
         &self,
         archive: Option<&dyn Archive>,
         bytes: usize,
-        go_on: &dyn Fn() -> Result<()>,
-        _upkeep: &Lock,
+        check_stopped: &dyn Fn() -> Result<()>,
+        _maintenance: &Lock,
     ) -> Result<()> {
         let main = self.folder.join(MAIN);
         loop {
@@ -260,10 +262,11 @@ impl Store {
             };
             let sources = &files[first.max(files.len().saturating_sub(MOST_MERGED))..];
             let merged = self.new_name();
-            self.merge(sources, archive, bytes, go_on)?
+            self.merge(sources, archive, bytes, check_stopped)?
                 .publish(&merged)?;
             for file in sources {
-                // A search that was suspended for long may have lost its lock to one that has changed the files.
+                // A search that was suspended for long may have lost its lock to one that has
+                // changed the files.
                 if file.is_replaced() {
                     continue;
                 }
@@ -283,22 +286,23 @@ impl Store {
         sources: &[SavedFile],
         archive: Option<&dyn Archive>,
         bytes: usize,
-        go_on: &dyn Fn() -> Result<()>,
+        check_stopped: &dyn Fn() -> Result<()>,
     ) -> Result<FileWriter> {
-        go_on()?;
+        check_stopped()?;
         let mut ledger = Ledger::default();
         let mut readers = Vec::new();
         for file in sources {
             ledger.join(&file.ledger);
-            readers.push(file.reader(go_on)?);
+            readers.push(file.reader(check_stopped)?);
         }
         let mut writer = self.draft(&ledger)?;
         let parts: BTreeSet<u64> = readers.iter().flat_map(|reader| reader.parts()).collect();
         for part in parts {
             let pieces = |each: &mut dyn FnMut(&[u8]) -> Result<()>| {
-                readers
-                    .iter()
-                    .try_for_each(|reader| reader.pieces(Some(part), each))
+                for reader in &readers {
+                    reader.pieces(Some(part), each)?;
+                }
+                Ok(())
             };
             match archive {
                 Some(archive) => {
@@ -310,9 +314,11 @@ impl Store {
         Ok(writer)
     }
 
-    /// Removes the results, if no question is open and no search is running. Returns whether they are gone.
-    pub fn clear_if_unneeded(&self, _upkeep: &Lock) -> bool {
-        // In this order, a file that was listed is removed only if the search that saved it has ended.
+    /// Removes the results, if no question is open and no search is running. Returns whether they
+    /// are gone.
+    pub fn clear_if_unneeded(&self, _maintenance: &Lock) -> bool {
+        // In this order, a file that was listed is removed only if the search that saved it has
+        // ended.
         let survey = self.survey();
         if self.clear_stale() || survey.ledger.has_open_questions() || !survey.unreadable.is_empty()
         {
@@ -334,12 +340,10 @@ impl Store {
     }
 }
 
+/// Whether a lock has been silent for too long, and no process on this machine holds it.
 fn is_abandoned(lock: &Path) -> bool {
-    let silence = lock
-        .metadata()
-        .and_then(|metadata| metadata.modified())
-        .ok()
-        .and_then(|time| time.elapsed().ok());
+    let modified = lock.metadata().and_then(|metadata| metadata.modified());
+    let silence = modified.ok().and_then(|time| time.elapsed().ok());
     let is_held = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
     silence > Some(LONGEST_SILENCE) && !File::open(lock).is_ok_and(is_held)
 }

@@ -1,12 +1,14 @@
-//! One file of saved results. It is in the table format, so damage is always seen, and it never changes once written.
+//! One file of saved results. It is in the table format, so damage is always seen, and it never
+//! changes once written.
 //!
 //! ```text
 //! section `questions`   the ledger, as JSON
 //! section `part-N`      for each piece of that part: its length (4 bytes), and its bytes
 //! ```
 //!
-//! The encoding is the search's own, followed by `+parts/1`. A file with the search's own encoding alone is a *snapshot*
-//! of one search's table: `questions` lists the open ones, and every other section is one piece.
+//! The encoding is the search's own, followed by `+parts/1`. A file with the search's own encoding
+//! alone is a *snapshot* of one search's table: `questions` lists the open ones, and every other
+//! section is one piece.
 
 use std::{
     cell::{Cell, RefCell},
@@ -23,7 +25,10 @@ use crate::{
 const QUESTIONS: &str = "questions";
 const PART: &str = "part-";
 const IN_PARTS: &str = "+parts/1";
-/// The pages of a map count as the process's memory, so a file is mapped afresh after so much has been read.
+/// Each piece starts with its length, in so many bytes.
+const LENGTH_BYTES: usize = 4;
+/// The pages of a map count as the process's memory, so a file is mapped afresh after so much has
+/// been read.
 const MAPPED_BYTES: usize = 256 << 10;
 
 /// What is known of a file without reading its results.
@@ -44,7 +49,7 @@ fn in_parts(header: &Header) -> Header {
 }
 
 impl SavedFile {
-    /// `None`: it is sound, but is not of the search with this header.
+    /// `None` means that it is sound, but is not of the search with this header.
     pub fn open(path: &Path, header: &Header) -> Result<Option<SavedFile>> {
         let table = Table::open(path)?;
         let is_snapshot = table.header() == header;
@@ -81,14 +86,17 @@ impl SavedFile {
     }
 
     pub fn is_replaced(&self) -> bool {
-        Table::open(&self.path).map_or_else(
-            |_| is_gone(&self.path),
-            |table| table.sha256() != self.sha256,
-        )
+        match Table::open(&self.path) {
+            Ok(table) => table.sha256() != self.sha256,
+            Err(_) => is_gone(&self.path),
+        }
     }
 
-    /// Opens its results. Each read first calls `go_on`, and fails if that does.
-    pub fn reader<'a>(&'a self, go_on: &'a dyn Fn() -> Result<()>) -> Result<FileReader<'a>> {
+    /// Opens its results. Each read first calls `check_stopped`, and fails if that does.
+    pub fn reader<'a>(
+        &'a self,
+        check_stopped: &'a dyn Fn() -> Result<()>,
+    ) -> Result<FileReader<'a>> {
         let table = self.map()?;
         let mut sections = Vec::new();
         for (name, _) in table.sections().filter(|&(name, _)| name != QUESTIONS) {
@@ -96,7 +104,7 @@ impl SavedFile {
         }
         Ok(FileReader {
             file: self,
-            go_on,
+            check_stopped,
             sections,
             table: table.into(),
             touched: Cell::new(0),
@@ -112,7 +120,7 @@ pub fn is_gone(path: &Path) -> bool {
 /// Reads a file of any size in little memory.
 pub struct FileReader<'a> {
     file: &'a SavedFile,
-    go_on: &'a dyn Fn() -> Result<()>,
+    check_stopped: &'a dyn Fn() -> Result<()>,
     /// The name and the length of each section of results.
     sections: Vec<(String, usize)>,
     table: RefCell<Table>,
@@ -122,7 +130,7 @@ pub struct FileReader<'a> {
 
 impl FileReader<'_> {
     fn read(&self, section: &str, range: Range<usize>) -> Result<Vec<u8>> {
-        (self.go_on)()?;
+        (self.check_stopped)()?;
         if self.touched.get() >= MAPPED_BYTES {
             self.table.replace(self.file.map()?);
             self.touched.set(0);
@@ -165,12 +173,8 @@ impl FileReader<'_> {
             } else if wanted.as_ref().is_none_or(|wanted| wanted == name) {
                 let mut next = 0;
                 while next < *length {
-                    let start = next + 4;
-                    let size = self
-                        .read(name, next..start)?
-                        .iter()
-                        .rev()
-                        .fold(0, |size, &byte| size << 8 | byte as usize);
+                    let start = next + LENGTH_BYTES;
+                    let size = little_endian(&self.read(name, next..start)?);
                     next = start.saturating_add(size);
                     each(&self.read(name, start..next)?)?;
                 }
@@ -180,7 +184,14 @@ impl FileReader<'_> {
     }
 }
 
-/// A file in the making. Dropping it before [`FileWriter::publish`] removes its draft.
+fn little_endian(bytes: &[u8]) -> usize {
+    bytes
+        .iter()
+        .rev()
+        .fold(0, |number, &byte| number << 8 | usize::from(byte))
+}
+
+/// A file that is being written. Dropping it before [`FileWriter::publish`] removes its draft.
 pub struct FileWriter {
     writer: Writer,
     part: Option<u64>,

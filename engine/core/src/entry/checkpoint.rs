@@ -1,7 +1,9 @@
-//! Keeps the results of stopped searches on disk, until every question that they left open has been answered.
+//! Keeps the results of stopped searches on disk, until every question that they left open has been
+//! answered.
 //!
-//! All the searches of one game share a folder, since a result serves any question. A save adds a file with what is
-//! new, and files are merged on disk, so no search can drop what another has saved, whatever their budgets.
+//! All the searches of one game share a folder, since a result serves any question. A save adds a
+//! file with what is new, and files are merged on disk, so no search can drop what another has
+//! saved, whatever their budgets.
 
 mod file;
 mod ledger;
@@ -12,29 +14,31 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::Folder;
+use super::{any_game::AnyGame, dynamic::DynProofs, folder::Folder};
 use crate::{
     job::{Job, Task},
-    methods::search::Proofs,
-    rules::{Error, Game, Notation, Result},
+    rules::{Error, Result},
     table::{Header, Label},
 };
 use file::SavedFile;
 use ledger::Ledger;
 use store::{Store, Survey, TRIES};
 
-/// Results that take more memory than this are saved at once, so that the save at a stop is always short.
+/// Results that take more memory than this are saved at once, so that the save at a stop is always
+/// short.
 const MOST_BACKLOG_BYTES: usize = 128 << 20;
-/// A merge that the job's stop cuts short is left for the next search, but it gets at least this long.
+/// A merge that the job's stop cuts short is left for the next search, but it gets at least this
+/// long.
 const MERGE_GRACE: Duration = Duration::from_millis(300);
 /// A merge takes a sixteenth of the budget, which a table leaves spare, or this much.
 const LEAST_MERGE_BYTES: u64 = 1 << 20;
-/// Disk space is rationed as for a budget of at least this.
-const LEAST_RATION_BYTES: u64 = 256 << 20;
-/// How long a search that has finished waits, each time, for another to finish its upkeep.
-const UPKEEP_PAUSE: Duration = Duration::from_millis(20);
+/// Disk space is limited as for a budget of at least this.
+const LEAST_QUOTA_BYTES: u64 = 256 << 20;
+/// How long a search that has finished waits, each time, for another to finish its maintenance.
+const MAINTENANCE_PAUSE: Duration = Duration::from_millis(20);
 
-pub struct Journal {
+/// One search's access to the saved results of its game.
+pub struct SearchCheckpoint {
     store: Store,
     /// The bytes that this search may allocate.
     budget: u64,
@@ -46,7 +50,8 @@ pub struct Journal {
     answered: BTreeSet<String>,
     /// The last save failed, so the results that it was given are not on disk.
     has_failed: bool,
-    /// It has saved nothing, and found no folder or only files that it could not use. So it has nothing to clear away.
+    /// It has saved nothing, and found no folder or only files that it could not use. So it has
+    /// nothing to clear away.
     is_idle: bool,
 }
 
@@ -64,17 +69,12 @@ struct Loaded {
 
 impl Loaded {
     /// Gives `proofs` the results in a file, if all its checksums hold.
-    fn restore<G: Game>(
-        &mut self,
-        file: &SavedFile,
-        proofs: &dyn Proofs<G>,
-        job: &Job,
-    ) -> Result<()> {
+    fn restore(&mut self, file: &SavedFile, proofs: &dyn DynProofs, job: &Job) -> Result<()> {
         if file.is_snapshot && self.has_snapshot {
             return Ok(());
         }
-        let go_on = || job.check_stopped();
-        let reader = file.reader(&go_on)?;
+        let check_stopped = || job.check_stopped();
+        let reader = file.reader(&check_stopped)?;
         reader.verify()?;
         self.has_snapshot |= file.is_snapshot;
         reader.pieces(None, &mut |piece| {
@@ -82,8 +82,9 @@ impl Loaded {
         })
     }
 
-    /// Restores the files that are new to it. Returns `false` if one was merged into another meanwhile.
-    fn add<G: Game>(&mut self, survey: &Survey, proofs: &dyn Proofs<G>, job: &Job) -> bool {
+    /// Restores the files that are new to it. Returns `false` if one was merged into another
+    /// meanwhile.
+    fn add(&mut self, survey: &Survey, proofs: &dyn DynProofs, job: &Job) -> bool {
         let mut is_complete = true;
         for file in &survey.files {
             if self.read.contains(&file.sha256) || self.damaged.contains(&file.sha256) {
@@ -94,7 +95,7 @@ impl Loaded {
                     self.read.insert(file.sha256.clone());
                 }
                 Err(_) if file.is_replaced() => is_complete = false,
-                Err(damage @ Error::Damaged(_)) => {
+                Err(damage) if matches!(damage.root(), Error::Damaged(_)) => {
                     self.damaged.insert(file.sha256.clone());
                     self.faults.insert(format!("the checkpoint {damage}"));
                 }
@@ -103,13 +104,12 @@ impl Loaded {
                 }
             }
         }
-        self.faults.extend(
-            survey
-                .damaged
-                .iter()
-                .map(|(_, damage)| format!("the checkpoint {damage}")),
-        );
-        self.faults.extend(survey.unreadable.iter().map(left_alone));
+        for (_, damage) in &survey.damaged {
+            self.faults.insert(format!("the checkpoint {damage}"));
+        }
+        for error in &survey.unreadable {
+            self.faults.insert(left_alone(error));
+        }
         for path in &survey.foreign {
             self.faults.insert(format!(
                 "the checkpoint {} is of another search, and is left alone",
@@ -124,22 +124,22 @@ fn left_alone(error: &Error) -> String {
     format!("a checkpoint is left alone: {error}")
 }
 
-impl Journal {
-    /// Gives `proofs` what was saved for this game, until the job is told to stop. A file that is damaged is noted and
-    /// removed. One that cannot be opened is noted and kept.
-    pub fn resume<G: Notation>(
+impl SearchCheckpoint {
+    /// Gives `proofs` what was saved for this game, until the job is told to stop. A file that is
+    /// damaged is noted and removed. One that cannot be opened is noted and kept.
+    pub fn resume(
         folder: &Folder,
-        game: &G,
-        proofs: &dyn Proofs<G>,
+        game: &AnyGame,
+        proofs: &dyn DynProofs,
         job: &Job,
-    ) -> Journal {
+    ) -> SearchCheckpoint {
         let label = Label {
             method: "search".into(),
-            ..Label::of_game(game.name(), &game.revision())
+            ..game.base_label()
         };
         let folder = Task::folder_of(&folder.path_of(&label));
-        let header = Header::new(label, game.revision(), proofs.encoding());
-        let mut journal = Journal {
+        let header = Header::new(label, game.rules().revision(), proofs.encoding());
+        let mut checkpoint = SearchCheckpoint {
             store: Store::new(folder, header, job),
             budget: job.usable_memory(),
             seen: Ledger::default(),
@@ -148,13 +148,13 @@ impl Journal {
             has_failed: false,
             is_idle: true,
         };
-        if journal.store.exists() {
-            journal.load(&game.name(), proofs, job);
+        if checkpoint.store.exists() {
+            checkpoint.load(game.name(), proofs, job);
         }
-        journal
+        checkpoint
     }
 
-    fn load<G: Game>(&mut self, name: &str, proofs: &dyn Proofs<G>, job: &Job) {
+    fn load(&mut self, name: &str, proofs: &dyn DynProofs, job: &Job) {
         // A folder that cannot be written to can still be read.
         let may_write = self.store.enter().is_ok();
         self.store.clear_stale();
@@ -180,31 +180,32 @@ impl Journal {
         }
         self.is_idle = loaded.read.is_empty() && !loaded.faults.is_empty();
         if !loaded.faults.is_empty()
-            && let Some(upkeep) = self.store.try_upkeep()
+            && let Some(maintenance) = self.store.try_maintenance_lock()
         {
-            self.store.remove_damaged(&loaded.damaged, &upkeep);
+            self.store.remove_damaged(&loaded.damaged, &maintenance);
         }
         if may_write {
             self.compact(proofs, job);
         }
     }
 
-    /// Looks at the folder, and rations the disk.
+    /// Looks at the folder, and limits what later saves may add to it.
     ///
-    /// Nothing that was saved is dropped, so the way to bound the folder is to save less. The least work that a result
-    /// must have cost doubles with each quarter of the largest budget that the folder takes.
-    fn survey<G: Game>(&mut self, proofs: &dyn Proofs<G>) -> Survey {
+    /// Nothing that was saved is dropped, so the way to bound the folder is to save less. The least
+    /// work that a result must have cost doubles with each quarter of the largest budget that the
+    /// folder takes.
+    fn survey(&mut self, proofs: &dyn DynProofs) -> Survey {
         let survey = self.store.survey();
         self.seen = survey.ledger.clone();
-        let ration = self.budget.max(self.seen.budget).max(LEAST_RATION_BYTES) / 4;
+        let quarter = self.budget.max(self.seen.budget).max(LEAST_QUOTA_BYTES) / 4;
         let taken: u64 = survey.files.iter().map(|file| file.bytes).sum();
         if let Some(archive) = proofs.archive() {
-            archive.set_thrift((taken / ration).try_into().unwrap_or(u32::MAX));
+            archive.set_thrift((taken / quarter).try_into().unwrap_or(u32::MAX));
         }
         survey
     }
 
-    /// What this search has to say of the questions.
+    /// The ledger of the questions that this search has opened or answered.
     fn ledger(&self) -> Ledger {
         let mut ledger = Ledger::default();
         ledger.budget = self.budget;
@@ -217,9 +218,9 @@ impl Journal {
         ledger
     }
 
-    /// Saves the results that are new, and the open questions. The search may be running meanwhile, and can go on even
-    /// if this fails.
-    pub fn save<G: Game>(&mut self, proofs: &dyn Proofs<G>, job: &Job) {
+    /// Saves the results that are new, and the open questions. The search may be running meanwhile,
+    /// and can go on even if this fails.
+    pub fn save(&mut self, proofs: &dyn DynProofs, job: &Job) {
         let saved = self.try_save(proofs);
         self.has_failed = saved.is_err();
         if let Err(error) = saved {
@@ -228,7 +229,7 @@ impl Journal {
         }
     }
 
-    fn try_save<G: Game>(&mut self, proofs: &dyn Proofs<G>) -> Result<()> {
+    fn try_save(&mut self, proofs: &dyn DynProofs) -> Result<()> {
         self.store.enter()?;
         self.is_idle = false;
         self.survey(proofs);
@@ -240,10 +241,11 @@ impl Journal {
         self.store.parallel(|store| {
             let mut writer = store.draft(&ledger)?;
             proofs.save(&mut |piece| {
-                writer.add(
-                    archive.map_or(Ok(0), |archive| archive.part(&piece))?,
-                    &piece,
-                )
+                let part = match archive {
+                    Some(archive) => archive.part(&piece)?,
+                    None => 0,
+                };
+                writer.add(part, &piece)
             })?;
             writer.publish(&store.new_name())
         })?;
@@ -253,7 +255,7 @@ impl Journal {
     }
 
     /// Whether so much is waiting that it should be saved before the next checkpoint.
-    pub fn is_behind<G: Game>(&self, proofs: &dyn Proofs<G>) -> bool {
+    pub fn is_behind(&self, proofs: &dyn DynProofs) -> bool {
         !self.has_failed
             && proofs
                 .archive()
@@ -261,15 +263,15 @@ impl Journal {
     }
 
     /// Merges the saved files if they need it, unless another search is doing so.
-    pub fn compact<G: Game>(&mut self, proofs: &dyn Proofs<G>, job: &Job) {
+    pub fn compact(&mut self, proofs: &dyn DynProofs, job: &Job) {
         if self.has_failed {
             return;
         }
-        let Some(upkeep) = self.store.try_upkeep() else {
+        let Some(maintenance) = self.store.try_maintenance_lock() else {
             return;
         };
         let started = Instant::now();
-        let go_on = || {
+        let check_stopped = || {
             if started.elapsed() < MERGE_GRACE {
                 Ok(())
             } else {
@@ -280,10 +282,9 @@ impl Journal {
             .max(self.budget / 16)
             .try_into()
             .unwrap_or(usize::MAX);
-        match self
-            .store
-            .parallel(|store| store.compact(proofs.archive(), bytes, &go_on, &upkeep))
-        {
+        let compact =
+            |store: &Store| store.compact(proofs.archive(), bytes, &check_stopped, &maintenance);
+        match self.store.parallel(compact) {
             Ok(()) | Err(Error::Stopped(_)) => {}
             Err(error) => job.progress().note(format!(
                 "the saved results are kept, but not merged: {error}"
@@ -305,7 +306,8 @@ impl Journal {
         }
     }
 
-    /// Tells other searches of the questions that are answered, so that the last to end can clear the folder.
+    /// Tells other searches of the questions that are answered, so that the last to end can clear
+    /// the folder.
     fn record_answers(&mut self) -> Result<()> {
         self.seen = self.store.survey().ledger;
         self.store.enter()?;
@@ -315,8 +317,8 @@ impl Journal {
     }
 }
 
-impl Drop for Journal {
-    /// Work that no question needs only takes room.
+impl Drop for SearchCheckpoint {
+    /// Removes the saved results once no question needs them.
     fn drop(&mut self) {
         if self.is_idle {
             return;
@@ -330,12 +332,12 @@ impl Drop for Journal {
             return;
         }
         for _ in 0..TRIES {
-            let Some(upkeep) = self.store.try_upkeep() else {
-                std::thread::sleep(UPKEEP_PAUSE);
+            let Some(maintenance) = self.store.try_maintenance_lock() else {
+                std::thread::sleep(MAINTENANCE_PAUSE);
                 continue;
             };
-            if self.store.clear_if_unneeded(&upkeep) {
-                drop(upkeep);
+            if self.store.clear_if_unneeded(&maintenance) {
+                drop(maintenance);
                 self.store.remove_folder();
             }
             return;

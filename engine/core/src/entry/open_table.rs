@@ -1,0 +1,127 @@
+//! One table of a book, with its reader.
+//!
+//! A table is a mapped file, which another program may overwrite. So whatever is read from it is
+//! followed by `Table::check_unchanged`, before it is believed.
+
+use std::{
+    cmp::Reverse,
+    sync::{Arc, OnceLock},
+};
+
+use super::dynamic::{DynReader, DynRules, DynSolver, Moves, PositionRef, RankedMove};
+use crate::{
+    rules::{Error, Result, Value, text},
+    table::Table,
+};
+
+/// A table, whose reader is opened on first use.
+pub struct OpenTable {
+    pub table: Table,
+    solver: Arc<dyn DynSolver>,
+    reader: OnceLock<Result<Arc<dyn DynReader>>>,
+}
+
+/// A position's moves, in order of merit.
+pub struct Ranking {
+    pub moves: Moves,
+    /// The best first. Equal moves keep their order.
+    pub order: Vec<RankedMove>,
+}
+
+impl Ranking {
+    pub fn new(moves: Moves, worths: impl IntoIterator<Item = Value>) -> Ranking {
+        let mut order = Vec::with_capacity(moves.len());
+        for (index, worth) in worths.into_iter().enumerate() {
+            order.push(RankedMove { index, worth });
+        }
+        order.sort_by_key(|mv| Reverse(mv.worth));
+        Ranking { moves, order }
+    }
+}
+
+impl OpenTable {
+    pub fn new(table: Table, solver: Arc<dyn DynSolver>) -> OpenTable {
+        OpenTable {
+            table,
+            solver,
+            reader: OnceLock::new(),
+        }
+    }
+
+    pub fn reader(&self) -> Result<&Arc<dyn DynReader>> {
+        let open = || {
+            let reader = self.solver.open(&self.table);
+            self.table.check_unchanged().and(reader)
+        };
+        self.reader.get_or_init(open).as_ref().map_err(Error::clone)
+    }
+
+    pub fn is_partial(&self) -> bool {
+        !self.table.label().is_complete()
+    }
+
+    #[inline]
+    pub fn has_distances(&self) -> bool {
+        self.table.label().distance
+    }
+
+    /// The value of a position, which comes from the rules if the game is over.
+    pub fn value(&self, rules: &dyn DynRules, at: PositionRef) -> Result<Option<Value>> {
+        let value = match rules.end(at) {
+            Some(end) => Some(end),
+            None => self.reader()?.value(at)?,
+        };
+        self.table.check_unchanged()?;
+        Ok(value.map(|value| value.keeping(self.has_distances())))
+    }
+
+    pub fn grundy(&self, at: PositionRef) -> Result<Option<u64>> {
+        let grundy = self.reader()?.grundy(at);
+        self.table.check_unchanged().and(grundy)
+    }
+
+    /// Ranks every move of a position with this value; in a crowded position, some best ones.
+    pub fn rank(&self, rules: &dyn DynRules, at: PositionRef, value: Value) -> Result<Ranking> {
+        let moves = if rules.is_crowded(at) {
+            self.reader()?.best_moves(at)?
+        } else {
+            rules.legal_moves(at)
+        };
+        let worths = self.checked_worths(rules, at, value, &moves, moves.len())?;
+        Ok(Ranking::new(moves, worths))
+    }
+
+    /// Some best moves, if the reader knows them without trying every move. The first is checked.
+    pub fn best_moves(&self, rules: &dyn DynRules, at: PositionRef, value: Value) -> Result<Moves> {
+        let moves = self.reader()?.best_moves(at)?;
+        if !moves.is_empty() {
+            self.checked_worths(rules, at, value, &moves, 1)?;
+        }
+        Ok(moves)
+    }
+
+    /// The worths of the first `count` moves. The best must equal `value`, or the table is damaged.
+    fn checked_worths(
+        &self,
+        rules: &dyn DynRules,
+        at: PositionRef,
+        value: Value,
+        moves: &Moves,
+        count: usize,
+    ) -> Result<Vec<Value>> {
+        let worths = self.reader()?.move_values(at, moves, count)?;
+        self.table.check_unchanged()?;
+        let distances = self.has_distances();
+        let worths: Option<Vec<Value>> = worths
+            .into_iter()
+            .map(|worth| Some(worth?.keeping(distances)))
+            .collect();
+        match worths {
+            Some(worths) if worths.iter().max().is_none_or(|&best| best == value) => Ok(worths),
+            _ => Err(self.table.damaged(format!(
+                "its value for {} is not that of its best move",
+                text::quote(&rules.show(at))
+            ))),
+        }
+    }
+}
