@@ -84,7 +84,7 @@ fn failures_have_their_exit_codes() {
         (
             "solve pawns:3 --method diagram --distance",
             2,
-            "cannot solve pawns:3x3 with --distance",
+            "cannot solve pawns:3x3 with distances; leave out --distance",
         ),
         ("solve hex:3 --pieces 2", 2, "--pieces"),
         ("solve hex:3 --threads 0", 2, "threads"),

@@ -127,7 +127,7 @@ fn what_lies_past_the_depth_is_unknown() {
         .exits(2, "--depth");
     sandbox
         .run("prove pawns:3 --depth 4")
-        .exits(2, "takes no --depth");
+        .exits(2, "takes no depth; leave out --depth");
     assert!(sandbox.files("fgc").is_empty());
 }
 

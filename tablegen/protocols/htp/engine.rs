@@ -7,7 +7,7 @@ use std::{
 
 use foregone_engine::{
     Answer, Catalog, Error, Outcome, Result,
-    games::hex::Sheet,
+    games::hex::ScoreSheet,
     rules::{Game as _, Notation, Record, text},
 };
 
@@ -85,7 +85,7 @@ impl<'a> Engine<'a> {
                 ..Settings::default()
             },
             controller: Controller::Other,
-            game: Game::new(Sheet::new(DEFAULT_SIDE, DEFAULT_SIDE)?),
+            game: Game::new(ScoreSheet::new(DEFAULT_SIDE, DEFAULT_SIDE)?),
             clocks: [None; 2],
         })
     }
@@ -145,7 +145,7 @@ impl<'a> Engine<'a> {
             }
             ("dfpn-clear-tt", []) => self.solver.forget(),
             ("boardsize", [columns @ rows] | [columns, rows]) => {
-                self.start(Game::new(Sheet::new(number(rows)?, number(columns)?)?));
+                self.start(Game::new(ScoreSheet::new(number(rows)?, number(columns)?)?));
             }
             ("clear_board", []) => self.start(Game::new(self.game.sheet().cleared())),
             ("play", [colour, name]) => self.game.play(colour, name, self.controller)?,
@@ -235,7 +235,7 @@ impl<'a> Engine<'a> {
         Ok(name)
     }
 
-    fn prove(&mut self, sheet: &Sheet, all_moves: bool, command: &Command) -> Result<Answer> {
+    fn prove(&mut self, sheet: &ScoreSheet, all_moves: bool, command: &Command) -> Result<Answer> {
         let limit = [self.context.shared.time_limit, self.settings.solve_time]
             .into_iter()
             .flatten()
@@ -291,7 +291,7 @@ fn whole_seconds(clock: Option<Duration>) -> Option<String> {
     clock.map(|left| left.as_secs().to_string())
 }
 
-fn legal_moves(sheet: &Sheet) -> String {
+fn legal_moves(sheet: &ScoreSheet) -> String {
     let game = sheet.game();
     let at = sheet.position();
     game.legal_moves(&at)

@@ -2,7 +2,7 @@
 
 use foregone_engine::{
     Error, Result,
-    games::hex::Sheet,
+    games::hex::ScoreSheet,
     rules::{Place, Record, text},
 };
 
@@ -20,15 +20,15 @@ pub enum Controller {
 }
 
 pub struct Game {
-    sheet: Sheet,
+    sheet: ScoreSheet,
     /// The board before each move.
-    earlier: Vec<Sheet>,
+    earlier: Vec<ScoreSheet>,
     /// The opening was swapped, though `earlier` has no move for that.
     has_unlisted_swap: bool,
 }
 
 impl Game {
-    pub fn new(sheet: Sheet) -> Game {
+    pub fn new(sheet: ScoreSheet) -> Game {
         Game {
             sheet,
             earlier: Vec::new(),
@@ -41,15 +41,15 @@ impl Game {
         let moves = max_moves.min(record.turns().len());
         let earlier = record.turns()[..moves]
             .iter()
-            .map(|turn| Sheet::of(&turn.position))
+            .map(|turn| ScoreSheet::of(&turn.position))
             .collect::<Result<_>>()?;
         Ok(Game {
             earlier,
-            ..Game::new(Sheet::of(record.position(Some(moves))?)?)
+            ..Game::new(ScoreSheet::of(record.position(Some(moves))?)?)
         })
     }
 
-    pub fn sheet(&self) -> &Sheet {
+    pub fn sheet(&self) -> &ScoreSheet {
         &self.sheet
     }
 
@@ -84,7 +84,7 @@ impl Game {
 
     /// Whether the swap rule would let this player swap: Black's first stone is the only move so
     /// far.
-    pub fn may_swap(&self, mover: &Sheet) -> bool {
+    pub fn may_swap(&self, mover: &ScoreSheet) -> bool {
         let is_second_move = self.earlier.len() == 1 && !self.has_unlisted_swap;
         is_second_move && mover.mover() == "white" && mover.can_swap()
     }

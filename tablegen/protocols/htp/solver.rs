@@ -7,7 +7,7 @@ use std::{
 
 use foregone_engine::{
     Answer, AnyGame, Book, Detail, Error, Outcome, Result,
-    games::hex::Sheet,
+    games::hex::ScoreSheet,
     rules::{Interruption, Notation},
 };
 
@@ -50,7 +50,7 @@ impl<'a> Solver<'a> {
     /// The position's result. It is an error if the search is stopped first.
     pub fn prove(
         &mut self,
-        sheet: &Sheet,
+        sheet: &ScoreSheet,
         all_moves: bool,
         limit: Option<Duration>,
         interrupted: &Arc<AtomicBool>,
@@ -68,7 +68,7 @@ impl<'a> Solver<'a> {
     /// The move to play in an unfinished game. `swap` is the name of that move, if it is allowed.
     pub fn choose(
         &mut self,
-        sheet: &Sheet,
+        sheet: &ScoreSheet,
         swap: Option<&str>,
         time: Duration,
         interrupted: &Arc<AtomicBool>,
@@ -94,7 +94,7 @@ impl<'a> Solver<'a> {
     /// not show. So the question that meets one fails, and later ones do without tables.
     fn ask<T>(
         &mut self,
-        sheet: &Sheet,
+        sheet: &ScoreSheet,
         interrupted: &Arc<AtomicBool>,
         question: impl FnOnce(&mut TimedSearch, &Arc<Book>, &str) -> Result<T>,
     ) -> Result<T> {
@@ -115,7 +115,7 @@ impl<'a> Solver<'a> {
         )))
     }
 
-    fn open(&mut self, sheet: &Sheet) -> Result<&mut SizedSolver> {
+    fn open(&mut self, sheet: &ScoreSheet) -> Result<&mut SizedSolver> {
         let name = sheet.game().name();
         let current = match self
             .current
@@ -137,6 +137,6 @@ impl<'a> Solver<'a> {
     }
 }
 
-fn set_up(sheet: &Sheet) -> String {
+fn set_up(sheet: &ScoreSheet) -> String {
     sheet.game().show(&sheet.position())
 }

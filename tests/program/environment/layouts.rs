@@ -14,7 +14,8 @@ use crate::common::Sandbox;
 type Sections = BTreeMap<String, Vec<u8>>;
 
 /// Each solver that saves its work, and a choice that it must record.
-const SOLVES: [(&str, &str); 11] = [
+const SOLVES: [(&str, &str); 12] = [
+    ("bridge:5", "order of requests"),
     ("hex:3x4", "order of cells"),
     ("hex:4x3", "first stride"),
     ("mnk:3x3:3 --method diagram", "order of cells"),

@@ -200,7 +200,7 @@ impl SearchCheckpoint {
         let quarter = self.budget.max(self.seen.budget).max(LEAST_QUOTA_BYTES) / 4;
         let taken: u64 = survey.files.iter().map(|file| file.bytes).sum();
         if let Some(archive) = proofs.archive() {
-            archive.set_thrift((taken / quarter).try_into().unwrap_or(u32::MAX));
+            archive.raise_least_saved_work((taken / quarter).try_into().unwrap_or(u32::MAX));
         }
         survey
     }

@@ -19,14 +19,14 @@ use super::{
 ///
 /// ```
 /// use foregone_core::rules::Notation;
-/// use foregone_hex::Sheet;
+/// use foregone_hex::ScoreSheet;
 ///
-/// let sheet = Sheet::new(3, 3)?.after("b1")?.after("swap-pieces")?;
+/// let sheet = ScoreSheet::new(3, 3)?.after("b1")?.after("swap-pieces")?;
 /// assert_eq!(sheet.game().show(&sheet.position()), ".../w../... b");
 /// # Ok::<(), foregone_core::rules::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Sheet {
+pub struct ScoreSheet {
     hex: Hex<6>,
     stones: [Bitboard<6>; 2],
     mover: Side,
@@ -34,10 +34,10 @@ pub struct Sheet {
     swapper: Option<Side>,
 }
 
-impl Sheet {
+impl ScoreSheet {
     /// An empty board, with Black to move.
-    pub fn new(rows: usize, columns: usize) -> Result<Sheet> {
-        Ok(Sheet {
+    pub fn new(rows: usize, columns: usize) -> Result<ScoreSheet> {
+        Ok(ScoreSheet {
             hex: Hex::new(rows, columns, false)?,
             stones: [Bitboard::EMPTY; 2],
             mover: BLACK,
@@ -46,7 +46,7 @@ impl Sheet {
     }
 
     /// The board that a set-up shows.
-    pub fn of(set_up: &str) -> Result<Sheet> {
+    pub fn of(set_up: &str) -> Result<ScoreSheet> {
         let Ok(Some(found)) = SetUp::find(set_up) else {
             return Err(Error::Input(format!(
                 "{} is not a set-up",
@@ -54,9 +54,9 @@ impl Sheet {
             )));
         };
         let (rows, columns) = found.size();
-        let empty = Sheet::new(rows, columns)?;
+        let empty = ScoreSheet::new(rows, columns)?;
         let at = empty.hex.read(set_up)?;
-        Ok(Sheet {
+        Ok(ScoreSheet {
             stones: at.stones,
             mover: at.mover(),
             ..empty
@@ -65,8 +65,8 @@ impl Sheet {
 
     /// The same board with no stones.
     #[must_use]
-    pub fn cleared(&self) -> Sheet {
-        Sheet {
+    pub fn cleared(&self) -> ScoreSheet {
+        ScoreSheet {
             hex: self.hex.clone(),
             stones: [Bitboard::EMPTY; 2],
             mover: BLACK,
@@ -107,8 +107,8 @@ impl Sheet {
     }
 
     /// The same stones, with the player of this name or initial to move.
-    pub fn for_player(&self, name: &str) -> Result<Sheet> {
-        Ok(Sheet {
+    pub fn for_player(&self, name: &str) -> Result<ScoreSheet> {
+        Ok(ScoreSheet {
             mover: read_side(name)?,
             ..self.clone()
         })
@@ -116,10 +116,10 @@ impl Sheet {
 
     /// Makes a move for the player to move: a cell, `swap-sides`, `swap-pieces` (or `swap`),
     /// `pass`, `resign` or `forfeit`. The last three only pass the turn.
-    pub fn after(&self, word: &str) -> Result<Sheet> {
+    pub fn after(&self, word: &str) -> Result<ScoreSheet> {
         let at = self.position();
         let is_square = self.hex.rows() == self.hex.columns();
-        let passed = Sheet {
+        let passed = ScoreSheet {
             stones: at.stones,
             mover: !self.mover,
             swapper: None,
@@ -131,21 +131,21 @@ impl Sheet {
             "swap" | "swap-pieces" | "swap-sides" if !self.can_swap() => {
                 wrong("a swap must answer the first stone")
             }
-            "swap-sides" => Ok(Sheet {
+            "swap-sides" => Ok(ScoreSheet {
                 mover: self.mover,
                 ..passed
             }),
             "swap" | "swap-pieces" if !is_square => {
                 wrong("pieces can be swapped only on a square board")
             }
-            "swap" | "swap-pieces" => Ok(Sheet {
+            "swap" | "swap-pieces" => Ok(ScoreSheet {
                 swapper: Some(self.mover),
                 ..passed
             }),
             _ => {
                 let cell = self.hex.read_move(&at, word)?;
                 let stones = self.hex.play(&at, cell).next.stones;
-                Ok(Sheet { stones, ..passed })
+                Ok(ScoreSheet { stones, ..passed })
             }
         }
     }

@@ -9,7 +9,7 @@ use super::{
     game_link::GameLink,
     pasted::SetUp,
     rules::{Cell, Hex, Position},
-    sheet::Sheet,
+    sheet::ScoreSheet,
     spelling::{PASS, RESIGN, SWAP_PIECES, spelling_at, split_moves},
 };
 
@@ -97,7 +97,7 @@ impl<const W: usize> Hex<W> {
                 "pieces can be swapped only on a square board".into(),
             ));
         }
-        let sheet = Sheet::of(&self.show(at))?.after(name)?;
+        let sheet = ScoreSheet::of(&self.show(at))?.after(name)?;
         self.read(&sheet.game().show(&sheet.position()))
     }
 }

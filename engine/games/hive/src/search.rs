@@ -14,7 +14,9 @@ use std::{
 };
 
 use foregone_core::{
-    methods::search::{Abilities, Archive, Controls, Knowledge, Proofs, Prover, Table, Work},
+    methods::search::{
+        Abilities, Archive, Controls, Knowledge, Proofs, Prover, TranspositionTable, Work,
+    },
     rules::{Game, Result, Side, Value},
 };
 use serde::{Deserialize, Serialize};
@@ -89,7 +91,7 @@ impl Prover<Hive> for HiveProver {
 /// share.
 pub struct Search {
     game: Hive,
-    table: Table<Key, WinBounds>,
+    table: TranspositionTable<Key, WinBounds>,
     /// The last list of barred positions, and its number.
     barred: Mutex<(Vec<Board>, u32)>,
     expanded: AtomicU64,
@@ -207,7 +209,7 @@ impl Search {
     pub fn new(game: &Hive, bytes: usize) -> Search {
         Search {
             game: *game,
-            table: Table::new(bytes),
+            table: TranspositionTable::new(bytes),
             barred: Mutex::default(),
             expanded: AtomicU64::new(0),
             table_hits: AtomicU64::new(0),

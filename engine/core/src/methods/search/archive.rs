@@ -50,7 +50,7 @@ pub trait Archive: Sync {
     fn save_again(&self) {}
 
     /// From now on, a result is saved only if it cost the usual least work, doubled so many times.
-    fn set_thrift(&self, _doublings: u32) {}
+    fn raise_least_saved_work(&self, _doublings: u32) {}
 }
 
 /// What a transposition table holds of a position whose key is a `K`, and how that is saved.
@@ -85,7 +85,7 @@ pub(super) fn hash<K: Hash>(key: &K) -> u64 {
 }
 
 /// The error for a saved piece that cannot be decoded, or that is not of this game.
-pub fn senseless() -> Error {
+pub fn invalid_record() -> Error {
     Error::damaged("a saved result".as_ref(), "it makes no sense", None)
 }
 
@@ -110,11 +110,12 @@ pub(super) fn write<K, V: Knowledge<K>>(
 pub(super) fn read<K, V: Knowledge<K>>(
     piece: &[u8],
 ) -> Result<impl Iterator<Item = Result<(K, V, u32)>>> {
-    let (count, mut rest) = postcard::take_from_bytes::<usize>(piece).map_err(|_| senseless())?;
+    let (count, mut rest) =
+        postcard::take_from_bytes::<usize>(piece).map_err(|_| invalid_record())?;
     Ok((0..count).map(move |_| {
-        let (record, after) = postcard::take_from_bytes(rest).map_err(|_| senseless())?;
+        let (record, after) = postcard::take_from_bytes(rest).map_err(|_| invalid_record())?;
         rest = after;
-        V::from_record(record).ok_or_else(senseless)
+        V::from_record(record).ok_or_else(invalid_record)
     }))
 }
 

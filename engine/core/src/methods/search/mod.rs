@@ -83,12 +83,10 @@ mod prover;
 mod transposition;
 
 pub use alpha_beta::{AlphaBeta, MAX_PLIES};
-pub use archive::{Archive, Knowledge, Pieces, senseless};
+pub use archive::{Archive, Knowledge, Pieces, invalid_record};
 pub use deepening::{Deepening, Descent, Reach, WAYS};
 pub use guide::{Bounds, ByKey, ByText, Guide};
 pub use proof_numbers::Search;
 pub use provable::{Child, Expansion, Numbers, Provable, Proved};
 pub use prover::{Abilities, Controls, Probe, Proofs, Prover, TableSource, Work};
 pub use transposition::{SHARDS, TranspositionTable};
-// Hive still imports the transposition table by this name.
-pub use transposition::TranspositionTable as Table;

@@ -197,7 +197,7 @@ impl<K: Copy + Eq + Hash + Send, V: Copy + Knowledge<K> + Send> Archive
         }
     }
 
-    fn set_thrift(&self, doublings: u32) {
+    fn raise_least_saved_work(&self, doublings: u32) {
         let least_work = V::LEAST_SAVED_WORK.saturating_mul(2u32.saturating_pow(doublings));
         self.least_saved_work.store(least_work, Relaxed);
     }
@@ -324,7 +324,7 @@ mod tests {
         assert_eq!(table.backlog(), 0);
         table.put(7, Bounds::exactly(1), 1);
         assert_eq!(saved(&table), [7]);
-        table.set_thrift(10);
+        table.raise_least_saved_work(10);
         table.save_again();
         assert_eq!(saved(&table), Vec::from_iter(4096..5000));
     }

@@ -8,7 +8,7 @@
 //! ```
 
 use foregone_core::{
-    methods::search::{Archive, Pieces, SHARDS, senseless},
+    methods::search::{Archive, Pieces, SHARDS, invalid_record},
     rules::Result,
 };
 
@@ -33,7 +33,7 @@ fn tagged(mut piece: Vec<u8>, tag: u8) -> Vec<u8> {
 
 /// The first heap of a run, and its values.
 fn read_run(run: &[u8]) -> Result<(u64, &[u8])> {
-    let (values, first) = run.split_last_chunk().ok_or_else(senseless)?;
+    let (values, first) = run.split_last_chunk().ok_or_else(invalid_record)?;
     Ok((u64::from_le_bytes(*first), values))
 }
 
@@ -63,7 +63,7 @@ impl HeapProofs {
                 state.next_run += run.len() as u64 / 2;
                 (first, run)
             }
-            _ => return Err(senseless()),
+            _ => return Err(invalid_record()),
         };
         // The values that are past the budget stay on disk, for a search with a larger one.
         if first > self.bytes / HEAP_BYTES {
@@ -83,14 +83,14 @@ impl HeapProofs {
             let known_bytes = 2 * (sequence.computed() - first) as usize;
             sequence
                 .restore(run.get(known_bytes..).unwrap_or_default())
-                .ok_or_else(senseless)?;
+                .ok_or_else(invalid_record)?;
             state.saved = sequence.computed();
         }
         Ok(())
     }
 
     fn search_archive(&self) -> Result<&dyn Archive> {
-        self.search.archive().ok_or_else(senseless)
+        self.search.archive().ok_or_else(invalid_record)
     }
 }
 
@@ -99,7 +99,7 @@ impl Archive for HeapProofs {
         match piece.split_last() {
             Some((&OF_SEARCH, piece)) => self.search_archive()?.part(piece),
             Some((&OF_RUN, run)) => Ok(FIRST_RUN_PART + read_run(run)?.0 / RUN_HEAPS),
-            _ => Err(senseless()),
+            _ => Err(invalid_record()),
         }
     }
 
@@ -112,7 +112,13 @@ impl Archive for HeapProofs {
     ) -> Result<()> {
         if part < FIRST_RUN_PART {
             let untagged = |each: &mut dyn FnMut(&[u8]) -> Result<()>| {
-                pieces(&mut |piece| each(piece.strip_suffix(&[OF_SEARCH]).ok_or_else(senseless)?))
+                pieces(&mut |piece| {
+                    each(
+                        piece
+                            .strip_suffix(&[OF_SEARCH])
+                            .ok_or_else(invalid_record)?,
+                    )
+                })
             };
             return self
                 .search_archive()?
@@ -144,9 +150,9 @@ impl Archive for HeapProofs {
         }
     }
 
-    fn set_thrift(&self, doublings: u32) {
+    fn raise_least_saved_work(&self, doublings: u32) {
         if let Some(archive) = self.search.archive() {
-            archive.set_thrift(doublings);
+            archive.raise_least_saved_work(doublings);
         }
     }
 }

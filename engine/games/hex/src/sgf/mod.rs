@@ -8,7 +8,7 @@ use foregone_core::rules::{Error, Notation, Record, Result, SavedGame, Side, Tur
 use super::{
     bitboard::Bitboard,
     rules::{BLACK, WHITE},
-    sheet::Sheet,
+    sheet::ScoreSheet,
     spelling::{SIDES, read_side},
 };
 use header::Header;
@@ -67,17 +67,17 @@ fn square(word: &str) -> Option<(usize, usize)> {
 }
 
 /// A board of `SZ[side]` or `SZ[columns:rows]`.
-fn board(size: &str) -> Result<Sheet> {
+fn board(size: &str) -> Result<ScoreSheet> {
     let (columns, rows) = size.split_once(':').unwrap_or((size, size));
     match (rows.trim().parse(), columns.trim().parse()) {
-        (Ok(rows), Ok(columns)) => Sheet::new(rows, columns),
+        (Ok(rows), Ok(columns)) => ScoreSheet::new(rows, columns),
         _ => Err(Error::Input("a size is a number, or columns:rows".into())),
     }
 }
 
 /// Follows a game's main line, one property at a time.
 struct Reader {
-    sheet: Sheet,
+    sheet: ScoreSheet,
     record: Record,
     /// `W` stands for Black, and `B` for White.
     is_reversed: bool,
@@ -92,7 +92,7 @@ impl Reader {
     fn new(header: &Header) -> Result<Reader> {
         let sheet = match header.get("SZ") {
             Some(size) => board(size.value).map_err(|error| header.tree.blame(size, error))?,
-            None => Sheet::new(USUAL_SIDE, USUAL_SIDE)?,
+            None => ScoreSheet::new(USUAL_SIDE, USUAL_SIDE)?,
         };
         Ok(Reader {
             sheet,
