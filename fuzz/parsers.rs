@@ -1,4 +1,5 @@
-//! Gives any bytes to one of the library's parsers, and uses what it makes of them. Only a panic is a failure.
+//! Gives any bytes to one of the library's parsers, and uses what it makes of them. Only a panic is
+//! a failure.
 
 use std::{fs, sync::LazyLock};
 

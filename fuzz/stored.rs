@@ -1,5 +1,6 @@
-//! Tables and checkpoints as inputs. Checksums would turn nearly all bytes away at the door, so the bytes are read as
-//! changes to one of the stored files of the tests, which is then written again with checksums to match:
+//! Tables and checkpoints as inputs. Checksums would turn nearly all bytes away at the door, so the
+//! bytes are read as changes to one of the stored files of the tests, which is then written again
+//! with checksums to match:
 //!
 //! ```text
 //! input    | which file | change | change ...
@@ -116,7 +117,8 @@ pub fn table(catalog: &Catalog, input: &[u8], job: &Job) -> Result<()> {
     })
 }
 
-/// Checksums cannot tell such a checkpoint from a true one, so the result may be wrong, but the run must end in order.
+/// Checksums cannot tell such a checkpoint from a true one, so the result may be wrong, but the run
+/// must end in order.
 pub fn checkpoint(catalog: &Catalog, input: &[u8], job: &Job) -> Result<()> {
     let scratch = tempfile::tempdir().unwrap();
     let is_in_parts = input.first().is_some_and(|&file| file >= 224);

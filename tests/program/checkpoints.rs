@@ -1,6 +1,7 @@
-//! Checkpoints of every encoding must resume in every later release. Add to `tests/checkpoints`, and never replace a
-//! file there: each folder is the unfinished work of the command beside its name in `jobs.tsv`. Searches
-//! that saved their results in parts, not as one snapshot, are under `in_parts`.
+//! Checkpoints of every encoding must resume in every later release. Add to `tests/checkpoints`,
+//! and never replace a file there: each folder is the unfinished work of the command beside its
+//! name in `jobs.tsv`. Searches that saved their results in parts, not as one snapshot, are under
+//! `in_parts`.
 
 use std::{fs, path::Path};
 

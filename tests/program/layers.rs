@@ -17,7 +17,8 @@ const MAY_NAME_A_GAME: [&str; 4] = [
     "commands/bench",
 ];
 
-/// The files under a folder with this extension, each with its path from there and its lines that are not comments.
+/// The files under a folder with this extension, each with its path from there and its lines that
+/// are not comments.
 fn sources(folder: &str, extension: &str) -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     let mut waiting = vec![root.clone()];

@@ -34,7 +34,8 @@ fn signal(name: &str, pid: &str) {
     );
 }
 
-/// Waits until there is a checkpoint that was not there before. Returns whether the solve is still running.
+/// Waits until there is a checkpoint that was not there before. Returns whether the solve is still
+/// running.
 fn await_checkpoint(sandbox: &Sandbox, child: &mut Child, before: &[std::path::PathBuf]) -> bool {
     while child.try_wait().unwrap().is_none() {
         if sandbox
@@ -205,7 +206,8 @@ fn large_solves_keep_their_budget_and_are_killed_until_they_finish() {
             let line = format!("solve {solve} --memory {megabytes}M --checkpoint-every 1s");
             let mut child = sandbox.command(&line).spawn().unwrap();
             await_checkpoint(&sandbox, &mut child, &before);
-            // Each life may be longer than the last, so that the test ends soon on a slow machine too.
+            // Each life may be longer than the last, so that the test ends soon on a slow machine
+            // too.
             let end = Instant::now()
                 + Duration::from_secs(1 << kills).mul_f64(random.random_range(0.5..1.5));
             while Instant::now() < end && child.try_wait().unwrap().is_none() {

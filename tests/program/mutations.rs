@@ -1,4 +1,5 @@
-//! Every parser, fed seeded mutations of well-formed input. The same code serves the fuzzer in `fuzz/`.
+//! Every parser, fed seeded mutations of well-formed input. The same code serves the fuzzer in
+//! `fuzz/`.
 
 #[path = "../../fuzz/inputs.rs"]
 mod inputs;

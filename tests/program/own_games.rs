@@ -1,4 +1,5 @@
-//! Games from files, as a user meets them: edits, moved files, pipes, and advice that can be typed back in.
+//! Games from files, as a user meets them: edits, moved files, pipes, and advice that can be typed
+//! back in.
 
 use std::{fs, path::Path};
 

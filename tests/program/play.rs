@@ -4,7 +4,8 @@ use std::fs;
 
 use crate::common::Sandbox;
 
-/// Tries every cell of a Hex board in turn, again and again, so that each turn takes the first that is free.
+/// Tries every cell of a Hex board in turn, again and again, so that each turn takes the first that
+/// is free.
 fn any_cells(side: u8) -> String {
     let cells: String = (1..=side)
         .flat_map(|row| (0..side).map(move |it| format!("{}{row}\n", char::from(b'a' + it))))

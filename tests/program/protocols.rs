@@ -16,7 +16,8 @@ use crate::common::Sandbox;
 /// How long a test waits for a reply before it calls the engine locked.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-/// A running engine, which is asked as a GUI asks it: its input stays open, and each reply is waited for.
+/// A running engine, which is asked as a GUI asks it: its input stays open, and each reply is
+/// waited for.
 struct Session {
     child: Child,
     lines: Receiver<String>,

@@ -99,7 +99,8 @@ fn add_proofs(table: &Table, proofs: &mut Proofs) {
     for (name, _) in table.sections().filter(|&(name, _)| name != "questions") {
         let section = table.section(name).unwrap().read_all().unwrap();
         let mut bytes = &section[..];
-        // Each piece is its length, a count, and so many records: a key, two bounds in zigzag form, and the work.
+        // Each piece is its length, a count, and so many records: a key, two bounds in zigzag form,
+        // and the work.
         while bytes.split_off(..4).is_some() {
             for _ in 0..take_number(&mut bytes) {
                 let [key @ .., low, high, _] = [(); 7].map(|()| take_number(&mut bytes));
@@ -188,7 +189,8 @@ fn a_search_with_a_small_budget_keeps_what_a_large_one_saved() {
     );
     await_more(&sandbox, bytes);
     small.signal("TERM");
-    // A program that is built for tests is larger than the share of the budget that is set aside for it.
+    // A program that is built for tests is larger than the share of the budget that is set aside
+    // for it.
     assert_eq!(small.finish(40), Some(143));
     assert_kept(&sandbox, &earlier);
 }

@@ -1,4 +1,5 @@
-//! `serve`: the public API, its limits, and what it does when tables change under it. The pages have their own tests.
+//! `serve`: the public API, its limits, and what it does when tables change under it. The pages
+//! have their own tests.
 
 mod strangers;
 

@@ -1,5 +1,5 @@
-//! The JSON of every command. Programs rely on it, so a row of `tests/shapes.tsv` may gain a field, but never lose or
-//! change one.
+//! The JSON of every command. Programs rely on it, so a row of `tests/shapes.tsv` may gain a field,
+//! but never lose or change one.
 
 use std::{collections::BTreeSet, fs};
 

@@ -1,4 +1,5 @@
-//! Games from files: seeded random ones against slow solvers, files as people save them, and tables that follow edits.
+//! Games from files: seeded random ones against slow solvers, files as people save them, and tables
+//! that follow edits.
 
 mod layouts;
 
@@ -157,8 +158,8 @@ fn random_posets_are_minimax() {
     }
 }
 
-/// Backs every value up by one move, from all draws, until nothing changes. Ties are left out until the wins and losses
-/// are known: one that later proved a win would go round a cycle for ever.
+/// Backs every value up by one move, from all draws, until nothing changes. Ties are left out until
+/// the wins and losses are known: one that later proved a win would go round a cycle for ever.
 fn fixed_point(moves: &[Vec<usize>], margins: &[i16]) -> Vec<Value> {
     let mut values = vec![Value::DRAW; moves.len()];
     for ties in [false, true] {

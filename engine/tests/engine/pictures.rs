@@ -1,5 +1,5 @@
-//! What the explorer relies on, for every game in the catalog: a picture's gestures make its legal moves, and an edit
-//! leaves a set-up that can be read.
+//! What the explorer relies on, for every game in the catalog: a picture's gestures make its legal
+//! moves, and an edit leaves a set-up that can be read.
 
 use std::collections::HashSet;
 

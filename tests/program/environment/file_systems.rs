@@ -1,4 +1,5 @@
-//! File systems with no file locks, with locks that are local to each machine, and with no syncing of folders.
+//! File systems with no file locks, with locks that are local to each machine, and with no syncing
+//! of folders.
 
 use std::{fs, thread::sleep, time::Duration};
 

@@ -161,7 +161,8 @@ fn another_encoding_other_rules_and_another_head_are_refused() {
     resumes(&sandbox, game);
 }
 
-/// The checkpoint of one game under the name of another is what a build with other keys would leave.
+/// The checkpoint of one game under the name of another is what a build with other keys would
+/// leave.
 #[test]
 fn keys_that_mean_other_positions_are_refused() {
     let game = "pawns:4x3 --method sweep";
@@ -185,7 +186,8 @@ fn keys_that_mean_other_positions_are_refused() {
     });
 }
 
-/// Turning the board half round gives the same game, so the same nodes with the cells renamed so are a true table.
+/// Turning the board half round gives the same game, so the same nodes with the cells renamed so
+/// are a true table.
 #[test]
 fn a_finished_table_is_read_in_the_order_that_it_records() {
     let sandbox = Sandbox::new();

@@ -13,7 +13,8 @@ fn start(sandbox: &Sandbox, options: &str) -> Session {
 }
 
 impl Session {
-    /// Sends commands that are separated by semicolons, all of which must succeed. Gives the text of the last reply.
+    /// Sends commands that are separated by semicolons, all of which must succeed. Gives the text
+    /// of the last reply.
     #[track_caller]
     fn run(&mut self, commands: &str) -> String {
         let mut reply = String::new();
@@ -237,7 +238,8 @@ fn genmove_swaps_exactly_the_winning_openings() {
         }
         assert_eq!(swapped.join(" "), winning, "{size}");
     }
-    // Neither reading of a swap allows a second one. The last is how HexGui sets up the board after a user's swap.
+    // Neither reading of a swap allows a second one. The last is how HexGui sets up the board after
+    // a user's swap.
     for game in [
         "play b b2; genmove w; genmove w",
         "play b b2; genmove w; genmove b",
@@ -346,7 +348,8 @@ fn a_file_name_may_be_quoted() {
     assert_eq!(engine.board(), "B./..");
 }
 
-/// The referee follows Benzene's tournament script: after a swap the engines change colours, and White moves again.
+/// The referee follows Benzene's tournament script: after a swap the engines change colours, and
+/// White moves again.
 #[test]
 fn under_the_swap_rule_the_second_player_beats_any_seeded_opponent() {
     let sandbox = Sandbox::new();

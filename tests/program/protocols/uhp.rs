@@ -4,7 +4,8 @@ use super::Session;
 use crate::common::Sandbox;
 
 const OPENING: &str = r"Base;InProgress;White[3];wG1;bG1 wG1-;wQ -wG1;bQ bG1-";
-/// Both queens step aside and back, so the second round brings the opening's position for the third time.
+/// Both queens step aside and back, so the second round brings the opening's position for the third
+/// time.
 const ROUND: [&str; 4] = [r"wQ \wG1", "bQ bG1/", "wQ -wG1", "bQ bG1-"];
 
 fn start(sandbox: &Sandbox, options: &str) -> Session {
@@ -13,8 +14,8 @@ fn start(sandbox: &Sandbox, options: &str) -> Session {
     engine
 }
 
-/// Plays rounds from the opening, and asks for the legal moves before each move, as the viewer does.
-/// Gives the last GameString.
+/// Plays rounds from the opening, and asks for the legal moves before each move, as the viewer
+/// does. Gives the last GameString.
 fn repeat(engine: &mut Session, rounds: usize) -> String {
     let mut game = engine.ask(&format!("newgame {OPENING}"));
     for name in ROUND.repeat(rounds) {

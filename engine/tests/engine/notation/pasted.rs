@@ -1,4 +1,5 @@
-//! Boards on several lines, with bars, rules or coordinates, and the forms that other programs write.
+//! Boards on several lines, with bars, rules or coordinates, and the forms that other programs
+//! write.
 
 use foregone_engine::{Catalog, Result};
 use rand::{RngExt, seq::IndexedRandom};

@@ -1,4 +1,5 @@
-//! Titles, headings, counts, sections and other programs' formats: each is the same game as its plain pairs, or refused.
+//! Titles, headings, counts, sections and other programs' formats: each is the same game as its
+//! plain pairs, or refused.
 
 use foregone_engine::{Catalog, Result};
 use rand::{RngExt, seq::IndexedRandom};
