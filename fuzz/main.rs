@@ -11,6 +11,7 @@ use foregone::engine::Catalog;
 
 
 
+
 static PARSER: LazyLock<String> =
     LazyLock::new(|| std::env::var("PARSER").expect("PARSER names no parser"));
 

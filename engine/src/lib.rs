@@ -76,12 +76,18 @@ pub use entry::Folder;
 #[doc(inline)]
 pub use entry::Searcher;
 pub use entry::{Answer, Detail, Options};
-pub use foregone_core::{entry, job, kit, methods, rules, table};
+pub use foregone_core::{entry, job, kit, rules, table};
 #[cfg(feature = "matrix")]
 pub use foregone_matrix as matrix;
 pub use job::Job;
 pub use rules::{Error, Outcome, Result};
 pub use table::Table;
+
+/// Ways to solve a game, and to read the tables that they write.
+pub mod methods {
+    pub use foregone_core::methods::*;
+    pub use foregone_diagram as diagram;
+}
 
 /// The built-in games. Each can be had by name from a [`Catalog`]; some can also be asked with
 /// their own types.

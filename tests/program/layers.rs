@@ -114,15 +114,16 @@ fn every_page_with_rust_in_it_is_compiled() {
 }
 
 #[test]
-fn a_game_depends_on_the_core_alone() {
+fn a_game_depends_on_no_other_game() {
     for (path, manifest) in sources("engine/games", "toml") {
-        let ours = manifest.lines().filter(|line| line.starts_with("foregone"));
-        assert_eq!(
-            ours.collect::<Vec<_>>(),
-            ["foregone-core.workspace = true"],
-            "{}",
-            path.display()
-        );
+        for line in manifest.lines().filter(|line| line.starts_with("foregone")) {
+            let name = line.split('.').next().unwrap();
+            assert!(
+                ["foregone-core", "foregone-diagram"].contains(&name),
+                "{}",
+                path.display()
+            );
+        }
     }
 }
 
@@ -147,6 +148,7 @@ fn no_method_general_command_or_page_names_a_game() {
         assert!(!names.contains(&"games"), "{} uses a game", path.display());
     }
     general.extend(sources("engine/core/src", "rs"));
+    general.extend(sources("engine/diagram/src", "rs"));
     general.extend(sources("tablegen/web", "js"));
     let mut families: Vec<_> = Catalog::standard()
         .families()

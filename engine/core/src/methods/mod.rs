@@ -2,7 +2,7 @@
 //!
 //! | module | what it does |
 //! |---|---|
-//! | [`diagram`] | Stores a game's value function as a multi-valued decision diagram. |
+//! | `diagram`, in its own crate | Stores a game's value function as a multi-valued decision diagram. |
 //! | [`sweep`] | Retrograde analysis of any game whose positions have keys or an index. |
 //! | [`search`] | Proves single positions, by alpha-beta, proof-number search or IDA*. |
 //! | [`grundy`] | Sprague-Grundy values of heap games, and their periods. |
@@ -14,7 +14,6 @@
 //! A new method implements [`Solver`], which opens its tables as a [`Reader`].
 
 pub mod audit;
-pub mod diagram;
 pub mod grundy;
 pub mod numbered;
 pub mod retrograde;

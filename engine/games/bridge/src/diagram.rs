@@ -6,12 +6,12 @@ use std::hash::Hash;
 use foregone_core::{
     job::{Job, Layout, Plan, Task},
     kit::misere_suffix,
-    methods::{
-        Reader, Solver,
-        diagram::{self, CacheShape, Halt, Manager, Next, NodeId, Roots, Shape, SolvePlan},
-    },
+    methods::{Reader, Solver},
     rules::{Error, Label},
     table::Table,
+};
+use foregone_diagram::{
+    self as diagram, CacheShape, Halt, Manager, Next, NodeId, Roots, Shape, SolvePlan,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};

@@ -11,7 +11,7 @@
 
 use std::hint::select_unpredictable as pick;
 
-use foregone_core::methods::diagram::{Halt, Manager, NodeId, Opcode, Operation, Triage};
+use foregone_diagram::{Halt, Manager, NodeId, Opcode, Operation, Triage};
 use serde::{Deserialize, Serialize};
 
 /// The branches: whose the next card is.

@@ -5,7 +5,7 @@
 //! equivalent, so the leader need only try the highest card of all, and each card that is just
 //! under one of the follower's. The table's audit checks the result without using either fact.
 
-use foregone_core::methods::diagram::{Halt, Manager, Operation, Triage};
+use foregone_diagram::{Halt, Manager, Operation, Triage};
 use rustc_hash::FxHashMap;
 
 use super::edge::{

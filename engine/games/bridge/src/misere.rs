@@ -2,7 +2,7 @@
 //!
 //! The leader wants few tricks, and the follower wants the leader to take many.
 
-use foregone_core::methods::diagram::{Halt, Manager, NodeId, Operation, Triage};
+use foregone_diagram::{Halt, Manager, NodeId, Operation, Triage};
 
 use super::{
     edge::{

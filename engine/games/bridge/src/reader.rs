@@ -5,14 +5,11 @@ use std::ops::RangeInclusive;
 use foregone_core::{
     job::Job,
     kit::subsets::{self, binomial, members},
-    methods::{
-        Audit, Listing, Population, Reader, Statistics,
-        audit::Auditor,
-        diagram::{self, NodeId, Roots, StoredDiagram},
-    },
+    methods::{Audit, Listing, Population, Reader, Statistics, audit::Auditor},
     rules::{Error, Game, Notation, Result, Value},
     table::Table,
 };
+use foregone_diagram::{self as diagram, NodeId, Roots, StoredDiagram};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use rayon::prelude::*;

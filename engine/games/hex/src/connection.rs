@@ -4,11 +4,8 @@
 //! one of the side's own stones makes the cell's neighbours a clique, and reading anything else
 //! deletes the cell. Prefixes that leave the same graph share a node.
 
-use foregone_core::{
-    kit::subsets::members,
-    methods::diagram::{Halt, Manager, NodeId, placing::Branch},
-    rules::Side,
-};
+use foregone_core::{kit::subsets::members, rules::Side};
+use foregone_diagram::{Halt, Manager, NodeId, placing::Branch};
 use rustc_hash::FxHashMap;
 
 use super::{

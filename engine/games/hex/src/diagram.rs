@@ -7,11 +7,11 @@
 
 use foregone_core::{
     job::Layout,
-    methods::diagram::{
-        Halt, NodeId,
-        placing::{Builder, Estimate, Pair, Question, Region, StoneBoard, StoneGame},
-    },
     rules::{Side, Value},
+};
+use foregone_diagram::{
+    Halt, NodeId,
+    placing::{Builder, Estimate, Pair, Question, Region, StoneBoard, StoneGame},
 };
 
 use super::{

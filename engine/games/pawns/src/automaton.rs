@@ -2,7 +2,7 @@
 //! automaton for all widths is guessed from solved widths. The diagram of one width is such an
 //! automaton too.
 
-use foregone_core::methods::diagram::NodeId;
+use foregone_diagram::NodeId;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 

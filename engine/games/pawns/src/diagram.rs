@@ -3,13 +3,11 @@
 
 use foregone_core::{
     job::{Job, Plan, Task},
-    methods::{
-        Reader, Solver,
-        diagram::{self, SolvePlan},
-    },
+    methods::{Reader, Solver},
     rules::{Error, Label, Notation, Result},
     table::Table,
 };
+use foregone_diagram::{self as diagram, SolvePlan};
 
 use super::{
     board::{ANY, Board},

@@ -5,13 +5,11 @@ use std::ops::RangeInclusive;
 
 use foregone_core::{
     job::Job,
-    methods::{
-        Audit, Statistics,
-        diagram::{self, NodeId, Roots, StoredDiagram},
-    },
+    methods::{Audit, Statistics},
     rules::{Advice, Error, Result, Value, Verdict},
     table::Table,
 };
+use foregone_diagram::{self as diagram, NodeId, Roots, StoredDiagram};
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};

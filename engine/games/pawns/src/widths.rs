@@ -5,13 +5,10 @@
 //! caches are kept from round to round and from width to width, and most of each round is found in
 //! them.
 
-use foregone_core::{
-    job::Layout,
-    methods::diagram::{
-        self, CacheShape, Halt, Join, Manager, Next, NodeId, Opcode, Operands, Operation, Relabel,
-        Roots, Shape, SolvePlan, Triage, ids_are_answers, key,
-    },
-    rules::Error,
+use foregone_core::{job::Layout, rules::Error};
+use foregone_diagram::{
+    self as diagram, CacheShape, Halt, Join, Manager, Next, NodeId, Opcode, Operands, Operation,
+    Relabel, Roots, Shape, SolvePlan, Triage, ids_are_answers, key,
 };
 use serde::{Deserialize, Serialize};
 

@@ -10,14 +10,12 @@
 
 use foregone_core::{
     job::{Job, Layout},
-    methods::{
-        Statistics,
-        diagram::{
-            Halt, NodeId,
-            placing::{AnySet, Builder, Estimate, Pair, Question, Region, StoneGame, StoneTable},
-        },
-    },
+    methods::Statistics,
     rules::{Error, Side, Value},
+};
+use foregone_diagram::{
+    Halt, NodeId,
+    placing::{AnySet, Builder, Estimate, Pair, Question, Region, StoneGame, StoneTable},
 };
 
 use super::{

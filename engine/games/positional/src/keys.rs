@@ -2,12 +2,10 @@
 
 use foregone_core::{
     kit::subsets::{Alternations, lowest, members},
-    methods::{
-        diagram::placing::{Region, StoneBoard},
-        sweep::Keyed,
-    },
+    methods::sweep::Keyed,
     rules::{Game, Side},
 };
+use foregone_diagram::placing::{Region, StoneBoard};
 
 use super::rules::{BLACK, Position, Positional, WHITE};
 

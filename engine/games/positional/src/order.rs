@@ -6,7 +6,8 @@
 
 use std::cmp::Reverse;
 
-use foregone_core::{kit::subsets::members, methods::diagram::placing::Region, rules::Side};
+use foregone_core::{kit::subsets::members, rules::Side};
+use foregone_diagram::placing::Region;
 
 use super::rules::Positional;
 

@@ -6,18 +6,16 @@
 use foregone_core::{
     job::Job,
     kit::sides::stuck,
-    methods::{
-        Count, Statistics,
-        diagram::{
-            Halt, NodeId,
-            placing::{
-                AnySet, Balanced, Branch, Builder, Leaf, Question, Region, StoneGame, StoneTable,
-                count_classes,
-            },
-        },
-    },
+    methods::{Count, Statistics},
     rules::{Error, Game, Side, Value, Verdict},
     table::Table,
+};
+use foregone_diagram::{
+    Halt, NodeId,
+    placing::{
+        AnySet, Balanced, Branch, Builder, Leaf, Question, Region, StoneGame, StoneTable,
+        count_classes,
+    },
 };
 
 use super::{order, rules::Positional};

@@ -5,13 +5,11 @@ use std::{ops::RangeInclusive, sync::OnceLock};
 use foregone_core::{
     job::Job,
     kit::subsets::Alternations,
-    methods::{
-        Audit, BigUint, Listing, Population, Reader, Statistics, audit::Auditor,
-        diagram::placing::Region,
-    },
+    methods::{Audit, BigUint, Listing, Population, Reader, Statistics, audit::Auditor},
     rules::{Result, Side, Value},
     table::{Section, Table},
 };
+use foregone_diagram::placing::Region;
 
 use super::{
     layout::{BitLayout, Block, cells_of, counts_section, place, stones_on, values_section},

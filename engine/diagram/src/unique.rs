@@ -5,10 +5,10 @@ use std::sync::atomic::{
     Ordering::{Acquire, Relaxed, Release},
 };
 
+use foregone_core::rules::Error;
 use rayon::prelude::*;
 
 use super::{node::NodeId, node_array::NodeArray, pages::Pages};
-use crate::rules::Error;
 
 /// Index slots for each node of capacity.
 pub const SLOTS_PER_NODE: f64 = 1.5;

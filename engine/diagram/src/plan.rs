@@ -1,5 +1,6 @@
 //! What a game tells the driver: the steps of its solve, and the state between them.
 
+use foregone_core::rules::Error;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
@@ -7,7 +8,6 @@ use super::{
     node::NodeId,
     sizing::Shape,
 };
-use crate::rules::Error;
 
 /// Data that holds node ids. Nodes that none of them reaches are garbage.
 pub trait Roots: Clone + Send + Sync + Serialize + DeserializeOwned {
@@ -33,7 +33,8 @@ pub enum Next {
 /// This plan computes the AND of two bits, as the minimum of two functions:
 ///
 /// ```
-/// use foregone_core::{job::Job, methods::diagram::*};
+/// use foregone_core::job::Job;
+/// use foregone_diagram::*;
 ///
 /// const NO: NodeId = NodeId::new(0);
 /// const YES: NodeId = NodeId::new(1);

@@ -3,21 +3,20 @@
 
 use std::ops::RangeInclusive;
 
+use foregone_core::{
+    job::Job,
+    methods::{Audit, BigUint, Listing, Population, Reader, Statistics, audit::Auditor},
+    rules::{Error, Result, Side, Value},
+    table::Table,
+};
+
 use super::{
     branch::Branch,
     game::{Question, StoneGame},
     region::{Region, stone},
     table::StoneTable,
 };
-use crate::{
-    job::Job,
-    methods::{
-        Audit, BigUint, Listing, Population, Reader, Statistics, audit::Auditor,
-        diagram::node::NodeId,
-    },
-    rules::{Error, Result, Side, Value},
-    table::Table,
-};
+use crate::node::NodeId;
 
 /// The walks that go down the diagram side by side.
 const WALKS_AT_ONCE: usize = 64;

@@ -5,18 +5,17 @@
 //! Black and with White to move. Prefixes that leave the same pair are the same game from there on,
 //! which is where all the saving comes from.
 
+use foregone_core::rules::Side;
+
 use super::{
     branch::Pair,
     rules::Moves,
     stride::{Prefix, Stride, successor},
 };
 use crate::{
-    methods::diagram::{
-        join::Operands,
-        manager::{Halt, Manager, Operation, Triage},
-        node::NodeId,
-    },
-    rules::Side,
+    join::Operands,
+    manager::{Halt, Manager, Operation, Triage},
+    node::NodeId,
 };
 
 /// Solves subgames on the cells of these strides.

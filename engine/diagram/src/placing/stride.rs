@@ -9,13 +9,12 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use foregone_core::rules::Side;
+
 use super::branch::{Branch, Pair};
 use crate::{
-    methods::diagram::{
-        manager::{Halt, Manager},
-        node::NodeId,
-    },
-    rules::Side,
+    manager::{Halt, Manager},
+    node::NodeId,
 };
 
 /// The most cells in a stride.

@@ -3,11 +3,12 @@
 
 use std::hint::select_unpredictable;
 
+use foregone_core::rules::Side;
+
 use super::{
     manager::{Halt, Manager, Operation, Triage},
     node::{NodeId, Opcode, key},
 };
-use crate::rules::Side;
 
 /// The opcodes of these operations, in the narrow cache.
 const JOIN_MAX: Opcode = Opcode::new(0);

@@ -1,7 +1,7 @@
 //! Builds the functions that state a game's rules, such as "Black holds a winning set".
 
 use super::branch::Branch;
-use crate::methods::diagram::{
+use crate::{
     join::{Join, Operands},
     manager::{Halt, Manager},
     node::NodeId,

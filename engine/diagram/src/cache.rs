@@ -14,8 +14,9 @@ use std::sync::atomic::{
     Ordering::{Acquire, Release},
 };
 
+use foregone_core::rules::Result;
+
 use super::pages::Pages;
-use crate::rules::Result;
 
 /// A direct-mapped cache whose entries have `W` words.
 pub struct OperationCache<const W: usize> {

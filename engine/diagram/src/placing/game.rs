@@ -1,5 +1,11 @@
 //! What a game of placing stones tells the solver and the reader.
 
+use foregone_core::{
+    job::{Job, Layout},
+    methods::Statistics,
+    rules::{Error, Side, Value, Verdict},
+};
+
 use super::{
     branch::{Branch, Pair},
     builder::Builder,
@@ -7,14 +13,7 @@ use super::{
     rules::Placing,
     table::StoneTable,
 };
-use crate::{
-    job::{Job, Layout},
-    methods::{
-        Statistics,
-        diagram::{manager::Halt, node::NodeId},
-    },
-    rules::{Error, Side, Value, Verdict},
-};
+use crate::{manager::Halt, node::NodeId};
 
 /// A forecast of a solve. It sizes the first unique table, and no result depends on it.
 #[derive(Clone, Copy)]

@@ -5,9 +5,8 @@ use std::{
     ops::{AddAssign, Range},
 };
 
+use foregone_core::{job::Job, rules::Result};
 use rustc_hash::FxHashMap;
-
-use crate::{job::Job, rules::Result};
 
 /// For each node that words of `letters` letters lead to from `root`: how many do, by their weight.
 ///

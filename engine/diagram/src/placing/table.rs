@@ -1,5 +1,10 @@
 //! Writes and opens the table of a game of stones. Nothing here is generic over the game.
 
+use foregone_core::{
+    job::{Job, Layout, Task},
+    rules::Result,
+    table::Table,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -9,12 +14,7 @@ use super::{
     rules::Placing,
     steps::{OneGame, SeveralGames},
 };
-use crate::{
-    job::{Job, Layout, Task},
-    methods::diagram::{driver, file::StoredDiagram, node::NodeId, plan::Roots},
-    rules::Result,
-    table::Table,
-};
+use crate::{driver, file::StoredDiagram, node::NodeId, plan::Roots};
 
 /// The section `roots`. `R` is one pair, or a list with a pair for each question.
 #[derive(Clone, Serialize, Deserialize)]

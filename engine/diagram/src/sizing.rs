@@ -1,7 +1,8 @@
 //! Divides a memory budget between the nodes and the caches.
 
+use foregone_core::job::{Job, OVERHEAD_BYTES, Plan};
+
 use super::{cache::fewest_slots, unique::SLOTS_PER_NODE};
-use crate::job::{Job, OVERHEAD_BYTES, Plan};
 
 const FEWEST_NODES: usize = 1 << 12;
 /// Ids are 32 bits wide, and the index keeps a bit for its tag.

@@ -5,6 +5,10 @@
 //! pass over the finished functions. It uses no subgames, no strides and none of the facts about
 //! monotone games. It takes every empty cell for a legal move.
 
+use foregone_core::{
+    job::Job,
+    rules::{Error, Side},
+};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -13,17 +17,13 @@ use super::{
     rules::{Moves, Placing},
 };
 use crate::{
-    job::Job,
-    methods::diagram::{
-        driver,
-        file::StoredDiagram,
-        join::{Join, Operands},
-        manager::{Halt, Manager, Operation, Triage},
-        node::{NodeId, Opcode, key},
-        plan::{Next, Roots, SolvePlan},
-        sizing::{CacheShape, Shape},
-    },
-    rules::{Error, Side},
+    driver,
+    file::StoredDiagram,
+    join::{Join, Operands},
+    manager::{Halt, Manager, Operation, Triage},
+    node::{NodeId, Opcode, key},
+    plan::{Next, Roots, SolvePlan},
+    sizing::{CacheShape, Shape},
 };
 
 const BEST_MOVE: Opcode = Opcode::new(3);

@@ -2,20 +2,20 @@
 
 use std::ops::AddAssign;
 
+use foregone_core::{
+    job::Job,
+    rules::{Error, Side},
+};
 use serde::{Deserialize, Serialize};
 
 use super::builder::Builder;
 use crate::{
-    job::Job,
-    methods::diagram::{
-        count::count_words,
-        driver,
-        manager::{Halt, Manager},
-        node::NodeId,
-        plan::{Next, Roots, SolvePlan},
-        sizing::{CacheShape, Shape},
-    },
-    rules::{Error, Side},
+    count::count_words,
+    driver,
+    manager::{Halt, Manager},
+    node::NodeId,
+    plan::{Next, Roots, SolvePlan},
+    sizing::{CacheShape, Shape},
 };
 
 /// The colourings of some cells in which Black is so many stones ahead.

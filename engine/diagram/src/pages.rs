@@ -11,9 +11,8 @@ use std::{
     sync::atomic::{AtomicU32, AtomicU64},
 };
 
+use foregone_core::rules::{Error, Result};
 use memmap2::MmapMut;
-
-use crate::rules::{Error, Result};
 
 /// A type for which zero bytes are a valid value, which needs no drop, and which is only changed
 /// atomically.

@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use super::count::Balanced;
-use crate::{
+use foregone_core::{
     kit::subsets::{Alternations, members},
     methods::{BigUint, Listing},
     rules::{Error, Label, Notation, Result, Side},
 };
+
+use super::count::Balanced;
 
 /// A game whose position is a stone or none on each of some numbered cells, and the side to move.
 ///

@@ -6,6 +6,11 @@ use std::{
     sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
 };
 
+use foregone_core::{
+    job::{Job, Progress},
+    rules::Error,
+};
+
 use super::{
     cache::{OperationCache, Probe},
     node::NodeId,
@@ -13,10 +18,6 @@ use super::{
     pages::Pages,
     sizing::{Shape, Sizes, id_bits},
     unique::{Full, UniqueTable, empty_index},
-};
-use crate::{
-    job::{Job, Progress},
-    rules::Error,
 };
 
 /// The most requests that one expansion is given.

@@ -3,14 +3,14 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use serde::{Deserialize, Serialize};
-
-use super::{node::NodeId, node_array::NodeArray, pages::Pages, plan::Roots, sizing::Shape};
-use crate::{
+use foregone_core::{
     job::Task,
     rules::Result,
     table::{Section, Storage, Table, Writer},
 };
+use serde::{Deserialize, Serialize};
+
+use super::{node::NodeId, node_array::NodeArray, pages::Pages, plan::Roots, sizing::Shape};
 
 /// The encoding of a table that holds a diagram.
 const ENCODING: &str = "diagram/1";

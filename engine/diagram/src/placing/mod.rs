@@ -2,7 +2,7 @@
 //! cell.
 //!
 //! A word gives the colour of each cell, and the constants rise from White's best value to Black's.
-//! Black is [`Side::First`](crate::rules::Side::First).
+//! Black is [`Side::First`](foregone_core::rules::Side::First).
 //!
 //! There are two levels:
 //!

@@ -1,6 +1,12 @@
 //! Runs a solve plan step by step. Between steps it collects garbage, grows the unique table and
 //! saves checkpoints.
 
+use foregone_core::{
+    job::{Job, Layout, Task, decode, encode},
+    rules::{Error, Result},
+    table::{Storage, Table},
+};
+
 use super::{
     file::{Solved, StoredDiagram, write_nodes},
     manager::{Halt, Manager, Workspace},
@@ -8,11 +14,6 @@ use super::{
     node_array::{LiveNodes, NodeArray},
     plan::{Next, Roots, SolvePlan},
     sizing::Shape,
-};
-use crate::{
-    job::{Job, Layout, Task, decode, encode},
-    rules::{Error, Result},
-    table::{Storage, Table},
 };
 
 const CHECKPOINT_ENCODING: &str = "diagram-work/1";

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use bitvec::vec::BitVec;
+use foregone_core::rules::Result;
 
 use super::{node::NodeId, pages::Pages};
-use crate::rules::Result;
 
 /// The bits in one word of a [`BitVec`].
 const WORD_BITS: usize = usize::BITS as usize;

@@ -1,6 +1,10 @@
 //! The solve plans for games of placing stones. The first stride is solved in steps, so that a long
 //! solve has places to stop, and the others inside [`Subgame`].
 
+use foregone_core::{
+    job::{Job, Layout},
+    rules::Error,
+};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -11,15 +15,11 @@ use super::{
     subgame::Subgame,
 };
 use crate::{
-    job::{Job, Layout},
-    methods::diagram::{
-        driver,
-        manager::{Halt, Manager},
-        node::NodeId,
-        plan::{Next, Roots, SolvePlan},
-        sizing::{CacheShape, Shape},
-    },
-    rules::Error,
+    driver,
+    manager::{Halt, Manager},
+    node::NodeId,
+    plan::{Next, Roots, SolvePlan},
+    sizing::{CacheShape, Shape},
 };
 
 /// The nodes and caches of a game's solve.
@@ -211,10 +211,8 @@ mod tests {
     use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
     use super::*;
-    use crate::{
-        methods::diagram::placing::{AnySet, StrideShape},
-        rules::Side,
-    };
+    use crate::placing::{AnySet, StrideShape};
+    use foregone_core::rules::Side;
 
     const ROWS: usize = 2;
     const CELLS: usize = 3 * ROWS;

@@ -5,7 +5,7 @@ use super::{
     builder::Builder,
     stride::StrideShape,
 };
-use crate::methods::diagram::{
+use crate::{
     join::{Join, Relabel},
     manager::Halt,
     node::NodeId,

@@ -5,7 +5,9 @@ use std::{
     ops::{Index, IndexMut},
 };
 
-use crate::{methods::diagram::node::NodeId, rules::Side};
+use foregone_core::rules::Side;
+
+use crate::node::NodeId;
 
 /// Two functions, indexed by the side to move: with Black to move, and then with White.
 pub type Pair = [NodeId; 2];
@@ -13,7 +15,8 @@ pub type Pair = [NodeId; 2];
 /// What a cell holds, which picks one of a node's three children. A node is indexed by it.
 ///
 /// ```
-/// # use foregone_core::{methods::diagram::placing::Branch, rules::Side};
+/// # use foregone_diagram::placing::Branch;
+/// # use foregone_core::rules::Side;
 /// let node = ["white", "empty", "black"];
 /// assert_eq!(node[Branch::of(Some(Side::First))], "black");
 /// assert_eq!(node[Branch::of(None)], "empty");

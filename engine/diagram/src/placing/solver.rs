@@ -1,5 +1,12 @@
 //! The solver for every game of placing stones.
 
+use foregone_core::{
+    job::{Job, Plan, Task},
+    methods::{Reader, Solver},
+    rules::{Error, Label, Result},
+    table::Table,
+};
+
 use super::{
     game::{Question, StoneGame},
     reader::StoneReader,
@@ -7,12 +14,7 @@ use super::{
     rules::Placing,
     steps, table,
 };
-use crate::{
-    job::{Job, Plan, Task},
-    methods::{Reader, Solver, diagram::METHOD},
-    rules::{Error, Label, Result},
-    table::Table,
-};
+use crate::METHOD;
 
 /// The diagram method for a [`StoneGame`]. Register it with `Entry::new(game).with(StoneSolver)`.
 pub struct StoneSolver;
