@@ -76,6 +76,7 @@ fn run_words(catalog: Catalog, words: Vec<OsString>) -> ExitCode {
 }
 
 fn run_command(catalog: Catalog, Arguments { shared, command }: Arguments) -> Result<u8> {
+    system::survive_file_size_limit();
     let deadline = if command.is_dialogue() {
         None
     } else {

@@ -170,10 +170,6 @@ impl Shared {
         if !crate::system::is_ignored(consts::SIGHUP) {
             flag::register(consts::SIGHUP, Arc::clone(&self.hung_up))?;
         }
-        // With this signal caught, a limit on the size of files fails the write, as a full disk
-        // does, and does not kill the program.
-        #[cfg(unix)]
-        flag::register(consts::SIGXFSZ, Arc::default())?;
         flag::register(consts::SIGTERM, Arc::clone(&self.terminated))?;
         Ok(())
     }

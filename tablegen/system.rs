@@ -13,6 +13,15 @@ pub fn is_ignored(signal: libc::c_int) -> bool {
     }
 }
 
+/// Makes a limit on the size of files fail the write, as a full disk does, and not kill the program.
+pub fn survive_file_size_limit() {
+    // SAFETY: ignoring a signal runs no code of ours.
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+}
+
 /// The limit that `ulimit -n` sets.
 #[cfg(unix)]
 pub fn max_open_files() -> Option<usize> {

@@ -477,16 +477,24 @@ fn with_json_every_failure_prints_its_code_and_its_cause() {
 
 #[cfg(unix)]
 #[test]
-fn a_solve_that_saved_nothing_says_so() {
+fn where_nothing_can_be_written_solve_says_so_and_lookup_answers() {
     let sandbox = Sandbox::new();
-    let mut shell = std::process::Command::new("sh");
-    shell.args([
-        "-c",
-        r#"ulimit -f 0; exec "$0" "$@""#,
-        crate::common::PROGRAM,
-    ]);
-    let run = crate::common::Run::from(sandbox.prepare(shell, "solve hex:4").output().unwrap());
-    run.exits(5, "no work was saved");
+    let without_files = |line: &str| {
+        let mut shell = std::process::Command::new("sh");
+        shell.args([
+            "-c",
+            r#"ulimit -f 0; exec "$0" "$@""#,
+            crate::common::PROGRAM,
+        ]);
+        crate::common::Run::from(sandbox.prepare(shell, line).output().unwrap())
+    };
+    without_files("solve hex:4").exits(5, "no work was saved");
+    assert!(
+        without_files("lookup hex:3")
+            .ok()
+            .out
+            .contains("black to move: win")
+    );
 }
 
 #[test]

@@ -218,7 +218,7 @@ impl Results {
     /// The margin at every vertex. The first `listed` names are those that occur outside results.
     fn margins(self, names: &Names, listed: usize, moves: &Lists) -> Result<Vec<i8>> {
         let quoted = |vertex: u32| quote(names.get(vertex as usize));
-        let misspelt = names.case_twins(listed);
+        let misspelt = names.near_twins(listed);
         let mut margins = vec![DEFAULT_MARGIN; names.len()];
         let mut last_lines = vec![None; self.vertices.len()];
         for (index, StatedResult { line, margin }) in self.indexes.into_iter().zip(self.stated) {

@@ -72,7 +72,7 @@ fn titles_are_passed_over() {
         &ALL,
         "gate hall\nhall pit",
         &[
-            "Castle rooms\ngate hall\nhall pit",
+            "Castle moves\ngate hall\nhall pit",
             "Burg\nfrom to\ngate hall\nhall pit",
         ],
     );
@@ -158,6 +158,8 @@ fn counts_are_passed_over() {
             "4 3\n1 2\n1 3\n3 4",
             "4\n1 2\n1 3\n3 4",
             "4 3\n1 2 7\n1 3 8\n3 4 9",
+            "%%MatrixMarket matrix\n4 4 3\n1 2 0.5\n1 3 0.5\n3 4 0.5",
+            "4 4 3\n1 2\n1 3\n3 4",
         ],
     );
     assert_same(&["positional"], "1 2 3\n1 4 5", &["5 2\n1 2 3\n1 4 5"]);
@@ -259,6 +261,14 @@ fn a_file_with_two_readings_is_refused_with_the_edit_that_settles_it() {
             ("nach,von\n1,2\n2,3", title),
             ("room,exit\ngate,hall\nhall,pit", title),
             ("Ann Bob\na b", title),
+            ("Socks shoes\nshirt tie", title),
+            ("Entrance hall\ncellar yard\nyard gate", title),
+            ("3 2\n10 20\n20 30", counts),
+            ("1 2\n1 3\nEND", "line 3: 'END' looks like a heading"),
+            (
+                "1 2\n4 5\nDiagonals\n1 5",
+                "line 3: 'Diagonals' looks like a heading",
+            ),
             ("u,v\na,b\nb,c", title),
             ("Rome airport\nParis airport\nx y", title),
             ("game over\n\nmenu play\nplay quit", title),
@@ -511,4 +521,20 @@ fn whatever_is_printed_reads_back() {
             assert_eq!(shown(typed), shown("\"(1, 1)\""));
         }
     }
+}
+
+#[test]
+fn a_section_for_each_player_is_refused() {
+    let text = "Black wins\na b\nc d\nWhite wins\na c";
+    assert_refused(&["positional"], &[(text, "line ")]);
+}
+
+#[test]
+fn a_result_for_a_misspelt_vertex_is_refused() {
+    let cases = [
+        ("a b\nb c\nwin: c.", "'c.' is in no move, and 'c' is"),
+        ("a café\nwin: cafe", "'cafe' is in no move, and 'café' is"),
+        ("a 03\nwin: 3", "'3' is in no move, and '03' is"),
+    ];
+    assert_refused(&["graph"], &cases);
 }

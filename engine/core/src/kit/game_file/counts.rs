@@ -29,16 +29,23 @@ impl Counts {
             [1, 1, next] if next > 1 => rows.split_at(2),
             [1, next, ..] if next > 1 => rows.split_at(1),
             [2, _, ..] => rows.split_at(1),
+            // A sparse matrix has its rows, its columns and its entries, as in Matrix Market.
+            [3, 2 | 3, ..] if content != Content::Sets && rows[0].names[0] == rows[0].names[1] => {
+                rows.split_at(1)
+            }
             _ => return None,
         };
         if top.iter().any(|row| row.is_marked || !row.is_readable) {
             return None;
         }
-        let numbers: Vec<usize> = top
+        let mut numbers: Vec<usize> = top
             .iter()
             .flat_map(Row::names)
             .map(|name| name.parse().ok())
             .collect::<Option<_>>()?;
+        if numbers.len() == 3 {
+            numbers.remove(0);
+        }
         let next = body[0].names.first()?.parse::<usize>().ok();
         let leads_on = next.is_some_and(|next| numbers.contains(&next));
 
@@ -117,7 +124,11 @@ impl Counts {
         };
         match self.numbers[..] {
             [vertices, lines] if lines == rows && self.leads_on => is_exact(vertices),
-            [vertices, lines] if lines == rows => is_enough(vertices),
+            // Vertices may have any numbers, and then neither count is among them.
+            [vertices, lines] if lines == rows => {
+                let own_names = if vertices == lines { 1 } else { 2 };
+                is_enough(vertices) || names.len().checked_sub(own_names) == Some(vertices)
+            }
             [lines, vertices] if lines == rows => is_exact(vertices) && !self.leads_on && rows > 1,
             [count] => (count == rows && rows > 1) || (is_enough(count) && !self.leads_on),
             _ => false,

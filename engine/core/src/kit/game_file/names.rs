@@ -69,6 +69,15 @@ fn composed(name: &str) -> Cow<'_, str> {
 }
 
 /// What two names share if they differ only in letter case.
+/// A name without what a slip would change: letter case, accents, punctuation and leading zeros.
+fn skeleton(name: &str) -> String {
+    let kept: String = name.nfd().filter(|c| c.is_alphanumeric()).collect();
+    if kept.is_empty() {
+        return name.into();
+    }
+    kept.trim_start_matches('0').to_lowercase()
+}
+
 fn folded(name: &str) -> String {
     composed(name).to_lowercase()
 }
@@ -173,22 +182,22 @@ impl Names {
         }
     }
 
-    /// A name from number `first` on, and one before that which differs from it only in letter
-    /// case.
-    pub fn case_twins(&self, first: usize) -> Option<[u32; 2]> {
+    /// A name from number `first` on, and one before that which differs from it only as a slip of
+    /// the keyboard would.
+    pub fn near_twins(&self, first: usize) -> Option<[u32; 2]> {
         if first == self.len() {
             return None;
         }
         let mut later = Names::default();
         let mut numbers = Vec::new();
         for number in first..self.len() {
-            if later.add(&folded(self.get(number))) as usize == numbers.len() {
+            if later.add(&skeleton(self.get(number))) as usize == numbers.len() {
                 numbers.push(number as u32);
             }
         }
         (0..first).find_map(|earlier| {
             Some([
-                numbers[later.find(&folded(self.get(earlier)))? as usize],
+                numbers[later.find(&skeleton(self.get(earlier)))? as usize],
                 earlier as u32,
             ])
         })

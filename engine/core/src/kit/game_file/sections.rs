@@ -96,15 +96,26 @@ pub fn check_labels(syntax: &Syntax, sample: &Sample, rows: &[Row]) -> Result<()
         |row: &Row| !others.names().is_empty() && row.names().all(|name| others.is_unlike(name));
     let is_label = |pair: &[Row]| is_text(&pair[0]) && is_unlike(&pair[0]) && !is_text(&pair[1]);
     let has_labels = sample.rows.windows(2).filter(|pair| is_label(pair)).count() > 1;
+    // `White wins` names a section, even though `Black wins` has one of its words too.
+    let is_players = |row: &Row| {
+        let is_player = |word: &str| PLAYERS.contains(&word.to_lowercase().as_str());
+        syntax.content == Content::Sets
+            && row.is_phrase()
+            && is_player(&row.names[0])
+            && used.uses(&row.names[0]) == 1
+    };
+    // Among numbers, even one line of words stands out.
+    let is_among_numbers = sample.is_whole && others.names().len() > 2 && others.is_all_numbers();
     for row in rows
         .iter()
         .skip(1)
-        .filter(|row| is_text(row) && row.may_be_text(syntax))
+        .filter(|row| (is_text(row) || is_players(row)) && row.may_be_text(syntax))
     {
         let is_known =
             || row.words().any(is_title_word) || Heading::of(syntax.content, row, &[]).is_some();
         // In a part of a file, a word that is used once may well be used again.
-        if (has_labels && is_unlike(row)) || ((sample.is_whole || is_unlike(row)) && is_known()) {
+        let stands_out = (has_labels || is_among_numbers) && is_unlike(row);
+        if stands_out || is_players(row) || ((sample.is_whole || is_unlike(row)) && is_known()) {
             let cause = "looks like a heading or the name of a section, and a file has no sections";
             return Err(mistake(
                 row.number,

@@ -58,7 +58,11 @@ pub fn judge<'a>(syntax: &Syntax, row: &'a Row, below: &[Row]) -> Judgement<'a> 
         let shared = Usage::in_rows(subtitles);
         let before = telling.len();
         telling.retain(|name| !shared.has(name));
-        telling.len() == before && row.is_phrase() && (is_unlike || is_set_off)
+        // A capital alone makes no title of `Socks shoes` above `shirt tie`.
+        let is_foreign = |name: &&str| used.is_unlike(name) && used.is_unlike(&name.to_lowercase());
+        let speaks_of_game = is_unlike && row.words().any(is_title_word);
+        let stands_apart = is_set_off || speaks_of_game || telling.iter().any(is_foreign);
+        telling.len() == before && row.is_phrase() && stands_apart
     } else {
         let has_gap_below = below[0].number > row.number + 1;
         row.is_phrase() || is_set_off || has_gap_below || (is_unlike && row.is_readable)
