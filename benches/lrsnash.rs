@@ -1,4 +1,5 @@
-//! Times `equilibria` beside lrsnash on seeded random games, and checks that both find the same equilibria.
+//! Times `equilibria` beside lrsnash on seeded random games, and checks that both find the same
+//! equilibria.
 //!
 //! `cargo bench --bench lrsnash -- --peer PATH/TO/lrsnash [--side 14] [--games 5] [--range 100]`
 //!
@@ -9,7 +10,7 @@ use std::{
 };
 
 use clap::Parser;
-use rand::{RngExt, SeedableRng};
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 #[derive(Parser)]
 struct Options {
@@ -58,16 +59,14 @@ fn read_ours(output: &str) -> Result<Equilibria, Box<dyn Error>> {
         .collect())
 }
 
-/// lrsnash prints some lines for player 2, and then the line for player 1 that goes with each. A payoff ends every line.
+/// lrsnash prints some lines for player 2, and then the line for player 1 that goes with each. A
+/// payoff ends every line.
 fn read_theirs(output: &str) -> Equilibria {
     let mut all = Equilibria::new();
     let mut columns = Vec::new();
     for line in output.lines() {
-        match &line
-            .split_whitespace()
-            .map(String::from)
-            .collect::<Vec<_>>()[..]
-        {
+        let words: Vec<_> = line.split_whitespace().map(String::from).collect();
+        match &words[..] {
             [player, mix @ .., _] if player == "2" => columns.push(mix.to_vec()),
             [player, mix @ .., _] if player == "1" => {
                 all.extend(columns.drain(..).map(|column| [mix, &column].concat()))
@@ -76,6 +75,18 @@ fn read_theirs(output: &str) -> Equilibria {
         }
     }
     all
+}
+
+/// A square matrix of payoffs below `range`, as text.
+fn random_matrix(side: usize, range: u64, random: &mut ChaCha8Rng) -> String {
+    let mut text = String::new();
+    for _ in 0..side {
+        for _ in 0..side {
+            text += &format!("{} ", random.random_range(0..range));
+        }
+        text.push('\n');
+    }
+    text
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -88,17 +99,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     } = Options::parse();
     let scratch = tempfile::tempdir()?;
     let file = scratch.path().join("game");
-    let mut seconds = [0.0; 3];
+    let mut alone_seconds = 0.0;
+    let mut together_seconds = 0.0;
+    let mut peer_seconds = 0.0;
     let mut count = 0;
     for seed in 0..games {
-        let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(seed);
-        let mut line = |_| {
-            (0..side)
-                .map(|_| format!("{} ", random.random_range(0..range)))
-                .collect::<String>()
-                + "\n"
-        };
-        let [first, second] = [(); 2].map(|()| (0..side).map(&mut line).collect::<String>());
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let first = random_matrix(side, range, &mut random);
+        let second = random_matrix(side, range, &mut random);
         fs::write(&file, format!("{side} {side}\n\n{first}\n{second}"))?;
         let ours = |threads: &[&str]| {
             time(
@@ -108,24 +116,25 @@ fn main() -> Result<(), Box<dyn Error>> {
                     .args(threads),
             )
         };
-        let alone = ours(&["--threads", "1"])?;
-        let together = ours(&[])?;
-        assert_eq!(alone.0, together.0, "game {seed} depends on the threads");
-        let equilibria = read_ours(&alone.0)?;
-        (seconds[0], seconds[1], count) = (
-            seconds[0] + alone.1,
-            seconds[1] + together.1,
-            count + equilibria.len(),
-        );
+        let (alone, taken) = ours(&["--threads", "1"])?;
+        alone_seconds += taken;
+        let (together, taken) = ours(&[])?;
+        together_seconds += taken;
+        assert_eq!(alone, together, "game {seed} depends on the threads");
+        let equilibria = read_ours(&alone)?;
+        count += equilibria.len();
         if let Some(peer) = &peer {
             let (theirs, taken) = time(Command::new(peer).arg(&file))?;
             assert_eq!(equilibria, read_theirs(&theirs), "game {seed}");
-            seconds[2] += taken;
+            peer_seconds += taken;
         }
     }
-    let [alone, together, theirs] = seconds.map(|total| total / games as f64);
+    let alone = alone_seconds / games as f64;
+    let together = together_seconds / games as f64;
+    let theirs = peer_seconds / games as f64;
     println!(
-        "{games} games of {side} x {side}, with payoffs below {range}, have {count} extreme equilibria"
+        "{games} games of {side} x {side}, with payoffs below {range}, have {count} \
+         extreme equilibria"
     );
     println!("  Foregone took {alone:.3} s a game on one thread, and {together:.3} s on all");
     if peer.is_some() {

@@ -1,4 +1,4 @@
-//! `equilibria`
+//! The `equilibria` command: reads a matrix game, solves it and prints the solution.
 
 mod json;
 mod prose;
@@ -6,7 +6,7 @@ mod prose;
 use std::{
     fs::File,
     io::{self, Read},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use clap::{
@@ -14,21 +14,22 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use foregone_engine::{
-    Error, Result,
-    matrix::{Comma, Effort, Game, Hints, MAX_FILE_BYTES},
-    rules::Decoded,
+    Error, Job, Result,
+    matrix::{Comma, Effort, Game, Hints, MAX_FILE_BYTES, Solution},
+    rules::{Decoded, Interruption},
 };
 
-use crate::{context::Context, output};
+use crate::{context::Context, output, wording};
 
-const TRY_ANYWAY: &str = "(--ignore-plan tries anyway)";
+/// Output is written once this many bytes are waiting.
+const BUFFER_BYTES: usize = 1 << 16;
 
 /// Find every extreme Nash equilibrium of a two-player matrix game, exactly
 #[derive(Args)]
 #[command(after_help = "\
-A matrix has a pair of payoffs in each cell, or one payoff for a zero-sum game. Two matrices with a blank line between \
-them are the row player's and the column player's. Prints from Python and R, and lrsnash's files, are read too. \
-Labels are optional:
+A matrix has a pair of payoffs in each cell, or one payoff for a zero-sum game. Two matrices \
+with a blank line between them are the row player's and the column player's. Prints from Python \
+and R, and lrsnash's files, are read too. Labels are optional:
 
           Left  Right
   Top     2,1   0,0
@@ -39,13 +40,14 @@ Examples:
   foregone equilibria game.nfg --json
   printf '3 -1\\n-2 1\\n' | foregone equilibria -")]
 pub struct Equilibria {
-    /// A .nfg, CSV or plain file; - for standard input; or prisoners-dilemma, chicken, stag-hunt, matching-pennies or
-    /// rock-paper-scissors
+    /// A .nfg, CSV or plain file; - for standard input; or prisoners-dilemma, chicken, stag-hunt,
+    /// matching-pennies or rock-paper-scissors
     file: PathBuf,
     /// What a comma inside a cell means, where the file leaves that in doubt
     #[arg(long, value_name = "MEANING")]
     comma: Option<Meaning>,
-    /// Whether a first line of numbers gives the size or labels the columns, where the file leaves that in doubt
+    /// Whether a first line of numbers gives the size or labels the columns, where the file leaves
+    /// that in doubt
     #[arg(long, value_name = "ANSWER", value_parser = yes_or_no())]
     header: Option<bool>,
     /// Whether a first column of numbers labels the rows, where the file leaves that in doubt
@@ -79,11 +81,10 @@ impl Equilibria {
         let game = self.game()?;
         for note in game.notes() {
             match &note.otherwise {
-                Some(advice) => context.note(&format!(
-                    "{}; otherwise {}",
-                    note.text,
-                    crate::wording::advice(advice)
-                )),
+                Some(advice) => {
+                    let advice = wording::advice(advice);
+                    context.note(&format!("{}; otherwise {advice}", note.text));
+                }
                 None => context.note(&note.text),
             }
         }
@@ -95,86 +96,40 @@ impl Equilibria {
         };
         let solution = monitor
             .watch("equilibria", || game.solve(effort, job))
-            .map_err(|error| match error {
-                Error::Refused(cause) => Error::Refused(format!("{cause} {TRY_ANYWAY}")),
-                other => other,
-            })?;
+            .map_err(with_override)?;
+        print_solution(&game, &solution, context.shared.json, job)?;
 
-        // A long list goes out in pieces. A signal cuts it short, unless that signal is why it is being printed.
-        let mut buffer = String::new();
-        let was_stopped = job.check_stopped().is_err();
-        let mut print = |piece: &str| {
-            buffer += piece;
-            if buffer.len() < 1 << 16 {
-                return Ok(());
-            }
-            job.check_stopped().or_else(|stop| {
-                if was_stopped || stop.code() == 5 {
-                    Ok(())
-                } else {
-                    Err(stop)
-                }
-            })?;
-            output::bytes(std::mem::take(&mut buffer).as_bytes())
+        let Some(cause) = solution.incomplete else {
+            return Ok(0);
         };
-        if context.shared.json {
-            json::print(&game, &solution, &mut print)?
-        } else {
-            prose::print(&game, &solution, &mut print)?
+        // A zero-sum game has been solved, even if its optimal strategies are too many to list.
+        if is_refusal(&cause) {
+            let cause = wording::error(&with_override(cause));
+            context.note(&format!("only one equilibrium is given: {cause}"));
+            return Ok(0);
         }
-        output::bytes(buffer.as_bytes())?;
-        Ok(match &solution.incomplete {
-            None => 0,
-            // A zero-sum game has been solved, even if its optimal strategies are too many to list.
-            Some(Error::Refused(cause)) => {
-                context.note(&format!(
-                    "only one equilibrium is given: {cause} {TRY_ANYWAY}"
-                ));
-                0
-            }
-            Some(cause) => {
-                context.note(&format!(
-                    "{}; there may be more equilibria",
-                    crate::wording::error(cause)
-                ));
-                cause.code()
-            }
-        })
+        let message = wording::error(&cause);
+        context.note(&format!("{message}; there may be more equilibria"));
+        Ok(cause.code())
     }
 
-    /// A file comes before a name that it shares.
+    /// The game that the argument names. A file takes precedence over a built-in game of the same
+    /// name.
     fn game(&self) -> Result<Game> {
-        let is_input = self.file.as_os_str() == "-";
-        if let Some(game) = self
-            .file
-            .to_str()
-            .filter(|_| !self.file.is_file())
-            .and_then(Game::named)
+        if !self.file.is_file()
+            && let Some(game) = self.file.to_str().and_then(Game::named)
         {
             return Ok(game);
         }
-        let name = if is_input {
-            "standard input".as_ref()
+        let (name, text) = if self.file.as_os_str() == "-" {
+            (Path::new("standard input"), read_text(io::stdin()))
         } else {
-            self.file.as_path()
+            (
+                self.file.as_path(),
+                File::open(&self.file).and_then(read_text),
+            )
         };
-        let text = if is_input {
-            read_text(io::stdin())
-        } else {
-            File::open(name).and_then(read_text)
-        };
-        let text = text.map_err(|cause| {
-            let names = format!(
-                "; the games known by name are {}",
-                Game::names().collect::<Vec<_>>().join(", ")
-            );
-            let hint = if cause.kind() == io::ErrorKind::NotFound {
-                names.as_str()
-            } else {
-                ""
-            };
-            Error::Input(format!("cannot read {}: {cause}{hint}", name.display()))
-        })?;
+        let text = text.map_err(|cause| unreadable(name, &cause))?;
         Game::read_with(&text, self.hints()).map_err(|error| error.in_file(name))
     }
 
@@ -191,6 +146,63 @@ impl Equilibria {
         hints.long = self.long;
         hints
     }
+}
+
+fn is_refusal(error: &Error) -> bool {
+    matches!(error.root(), Error::Refused(_))
+}
+
+/// Adds to a refusal the option that overrides it.
+fn with_override(error: Error) -> Error {
+    if is_refusal(&error) {
+        wording::advised(error, "--ignore-plan tries anyway".into())
+    } else {
+        error
+    }
+}
+
+/// Prints a solution in pieces, since the list may be long. A signal cuts the output short, unless
+/// the job had already stopped before printing began. The time limit never does.
+fn print_solution(game: &Game, solution: &Solution, as_json: bool, job: &Job) -> Result<()> {
+    let mut buffer = String::new();
+    let was_stopped = job.check_stopped().is_err();
+    let mut print = |piece: &str| {
+        buffer += piece;
+        if buffer.len() < BUFFER_BYTES {
+            return Ok(());
+        }
+        if let Err(stop) = job.check_stopped()
+            && !was_stopped
+            && !is_out_of_budget(&stop)
+        {
+            return Err(stop);
+        }
+        output::bytes(std::mem::take(&mut buffer).as_bytes())
+    };
+    if as_json {
+        json::print(game, solution, &mut print)?;
+    } else {
+        prose::print(game, solution, &mut print)?;
+    }
+    output::bytes(buffer.as_bytes())
+}
+
+fn is_out_of_budget(error: &Error) -> bool {
+    matches!(
+        error.root(),
+        Error::Exhausted(_) | Error::Stopped(Interruption::TimeLimit)
+    )
+}
+
+/// The error for input that cannot be read. A missing file may be a misspelt name of a built-in
+/// game.
+fn unreadable(name: &Path, cause: &io::Error) -> Error {
+    let mut message = format!("cannot read {}: {cause}", name.display());
+    if cause.kind() == io::ErrorKind::NotFound {
+        let names: Vec<_> = Game::names().collect();
+        message += &format!("; the games known by name are {}", names.join(", "));
+    }
+    Error::Input(message)
 }
 
 /// Reads just past the limit, so that a longer text is refused. That may cut a character in two.

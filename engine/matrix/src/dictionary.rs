@@ -1,8 +1,9 @@
-//! A corner of the polytope `Ax ≤ b, x ≥ 0`, as the simplex method sees it.
+//! A simplex dictionary: one feasible basis of the polytope `Ax ≤ b, x ≥ 0`.
 //!
-//! Row `i` says `divisor · basic[i] + Σ entry[i][j] · free[j] = entry[i][0]`, and row 0 says the same of the objective,
-//! which is to be raised. Ties are broken lexicographically, as if constraint `i` were loosened by `ε^i`. That makes the
-//! polytope simple, so no sequence of improving pivots can cycle, however degenerate the game.
+//! Row `i` is the equation `divisor · basic[i] + Σ entry[i][j] · nonbasic[j] = entry[i][0]`. Row 0
+//! is the same equation for the objective, which is maximised. Ties are broken lexicographically,
+//! as if constraint `i` were perturbed by `ε^i`. That makes the polytope simple, so no sequence of
+//! improving pivots can cycle, however degenerate the game.
 
 use std::cmp::Ordering;
 
@@ -11,7 +12,8 @@ use num_bigint::BigInt;
 
 use super::integers::Integers;
 
-/// Products of approximations that differ by this share of their size are surely in the right order.
+/// If two approximate products differ by this fraction of their size, the exact products are in the
+/// same order.
 const MARGIN: f64 = 1e-12;
 
 /// A row and a column.
@@ -20,25 +22,28 @@ pub(super) type Pivot = (usize, usize);
 #[derive(Clone)]
 pub(super) struct Dictionary {
     exact: Integers,
-    /// Decides nearly every comparison. What it leaves in doubt goes to `exact`.
-    rough: Vec<f64>,
-    /// The variable of each row, and that of each column. The first of each is unused.
+    /// The entries in floating point. They decide nearly every comparison, and `exact` decides the
+    /// rest.
+    approximate: Vec<f64>,
+    /// The basic variable of each row. The first element is unused.
     basic: Vec<usize>,
-    free: Vec<usize>,
+    /// The nonbasic variable of each column. The first element is unused.
+    nonbasic: Vec<usize>,
 }
 
 impl Dictionary {
-    /// Numbers the variables from 0: those of the rows, and then those of the columns. No `b` may be negative.
+    /// Numbers the variables from 0: those of the rows, and then those of the columns. No `b` may
+    /// be negative.
     pub fn new(exact: Integers) -> Dictionary {
         let basic = (0..exact.rows).map(|row| row.wrapping_sub(1)).collect();
-        let free = (0..exact.columns)
+        let nonbasic = (0..exact.columns)
             .map(|column| (exact.rows + column).wrapping_sub(2))
             .collect();
         Dictionary {
-            rough: exact.approximate(),
+            approximate: exact.approximate(),
             exact,
             basic,
-            free,
+            nonbasic,
         }
     }
 
@@ -51,7 +56,7 @@ impl Dictionary {
     }
 
     fn at(&self, row: usize, column: usize) -> f64 {
-        self.rough[row * self.exact.columns + column]
+        self.approximate[row * self.exact.columns + column]
     }
 
     pub fn cost(&self) -> f64 {
@@ -59,22 +64,23 @@ impl Dictionary {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.exact.bytes() + 8 * self.rough.len() as u64
+        self.exact.bytes() + 8 * self.approximate.len() as u64
     }
 
-    /// How many edges leave it. Their columns count from 1.
+    /// The number of edges that leave this basis. Their columns count from 1.
     pub fn edges(&self) -> usize {
         self.columns().len()
     }
 
-    /// What tells it from the other corners.
+    /// A key that identifies the basis: the basic or the nonbasic variables, whichever are fewer,
+    /// sorted.
     pub fn basis(&self) -> Vec<usize> {
-        let mut fewer = if self.free.len() < self.basic.len() {
-            &self.free
+        let variables = if self.nonbasic.len() < self.basic.len() {
+            &self.nonbasic
         } else {
             &self.basic
-        }[1..]
-            .to_vec();
+        };
+        let mut fewer = variables[1..].to_vec();
         fewer.sort_unstable();
         fewer
     }
@@ -91,19 +97,20 @@ impl Dictionary {
         self.exact.big((row, 0))
     }
 
-    /// The free variables, each with what a unit of it takes from the objective, times that same factor.
+    /// The nonbasic variables, each with its reduced cost, times the same factor as in
+    /// [`Self::weight`].
     pub fn prices(&self) -> impl Iterator<Item = (usize, BigInt)> {
         self.columns()
-            .map(|column| (self.free[column], self.exact.big((0, column))))
+            .map(|column| (self.nonbasic[column], self.exact.big((0, column))))
     }
 
     /// The sign of the determinant of these two rows and two columns.
     #[inline(always)]
     fn minor(&self, [top, bottom]: [usize; 2], [left, right]: [usize; 2]) -> Ordering {
-        let falling = self.at(top, left) * self.at(bottom, right);
-        let rising = self.at(bottom, left) * self.at(top, right);
-        if (falling - rising).abs() > MARGIN * (falling.abs() + rising.abs()) {
-            return if falling < rising {
+        let diagonal = self.at(top, left) * self.at(bottom, right);
+        let antidiagonal = self.at(bottom, left) * self.at(top, right);
+        if (diagonal - antidiagonal).abs() > MARGIN * (diagonal.abs() + antidiagonal.abs()) {
+            return if diagonal < antidiagonal {
                 Ordering::Less
             } else {
                 Ordering::Greater
@@ -113,32 +120,34 @@ impl Dictionary {
             .compare_products([(top, left), (bottom, right), (bottom, left), (top, right)])
     }
 
-    /// Whether the variable of `row` reaches zero before that of `rival`, as the variable of `column` grows.
+    /// Whether the variable of `row` reaches zero before that of `rival`, as the variable of
+    /// `column` grows.
     #[inline(always)]
     fn blocks_first(&self, row: usize, rival: usize, column: usize) -> bool {
-        let loosened = || {
-            let mut first = (
-                self.basic[row].min(self.basic[rival]),
-                self.basic[rival].cmp(&self.basic[row]),
-            );
-            for other in self.columns().filter(|&other| other != column) {
-                if self.free[other] < first.0 {
-                    let order = self.minor([row, rival], [other, column]);
-                    first = if order.is_eq() {
-                        first
-                    } else {
-                        (self.free[other], order)
-                    };
-                }
-            }
-            first.1
-        };
         self.minor([row, rival], [0, column])
-            .then_with(loosened)
+            .then_with(|| self.break_tie(row, rival, column))
             .is_lt()
     }
 
-    /// The pivot at the far end of a column's edge. In a bounded polytope there is one.
+    /// Orders two rows that tie in the ratio test. The least variable whose perturbation tells them
+    /// apart decides.
+    #[inline(always)]
+    fn break_tie(&self, row: usize, rival: usize, column: usize) -> Ordering {
+        let mut deciding = self.basic[row].min(self.basic[rival]);
+        let mut order = self.basic[rival].cmp(&self.basic[row]);
+        for other in self.columns().filter(|&other| other != column) {
+            if self.nonbasic[other] < deciding {
+                let sign = self.minor([row, rival], [other, column]);
+                if sign.is_ne() {
+                    deciding = self.nonbasic[other];
+                    order = sign;
+                }
+            }
+        }
+        order
+    }
+
+    /// The pivot that the minimum ratio test picks in a column. A bounded polytope always has one.
     pub fn edge(&self, column: usize) -> Option<Pivot> {
         let blocking = self.rows().filter(|&row| self.at(row, column) > 0.0);
         let row = blocking.reduce(|best, row| {
@@ -154,46 +163,58 @@ impl Dictionary {
     pub fn pivot(&self, (row, column): Pivot) -> Dictionary {
         let exact = self.exact.pivot((row, column), self.exact.columns);
         let mut basic = self.basic.clone();
-        let mut free = self.free.clone();
-        std::mem::swap(&mut basic[row], &mut free[column]);
+        let mut nonbasic = self.nonbasic.clone();
+        std::mem::swap(&mut basic[row], &mut nonbasic[column]);
         Dictionary {
-            rough: exact.approximate(),
+            approximate: exact.approximate(),
             exact,
             basic,
-            free,
+            nonbasic,
         }
     }
 
-    /// The pivots that the simplex method would undo, if it always took the least variable that raises the objective.
-    /// They form a tree of all the corners, whose root is the optimum (Avis and Fukuda's reverse search).
+    /// The pivots to this basis's children in Avis and Fukuda's reverse search. They are the pivots
+    /// that the simplex method would undo under Bland's rule, which takes the least variable that
+    /// raises the objective. They form a spanning tree of the bases, rooted at the optimum.
     pub fn children(&self) -> impl Iterator<Item = Pivot> {
-        let is_undone = |&(row, column): &Pivot| {
-            let lesser = self
-                .columns()
-                .filter(|&other| other != column && self.free[other] < self.basic[row]);
-            lesser
-                .into_iter()
-                .all(|other| self.minor([0, row], [other, column]).is_ge())
-        };
         self.columns()
             .filter(|&column| self.at(0, column) > 0.0)
             .filter_map(|column| self.edge(column))
-            .filter(is_undone)
+            .filter(|&pivot| self.is_reverse_pivot(pivot))
     }
 
-    /// Several corners of the loosened polytope may be one vertex of the true one. This holds for just one of them:
-    /// that whose basis is lexicographically least.
-    pub fn is_first_at_vertex(&self) -> bool {
+    /// Whether no variable less than the one that leaves would raise the objective after a pivot.
+    #[inline]
+    fn is_reverse_pivot(&self, (row, column): Pivot) -> bool {
+        self.columns()
+            .filter(|&other| other != column && self.nonbasic[other] < self.basic[row])
+            .all(|other| self.minor([0, row], [other, column]).is_ge())
+    }
+
+    /// Whether this is the lexicographically least basis of its vertex. A degenerate vertex has
+    /// several bases, and this holds for exactly one of them.
+    pub fn is_lex_min(&self) -> bool {
+        let has_no_lesser_pivot = |row: usize| {
+            self.columns().all(|column| {
+                self.nonbasic[column] > self.basic[row] || self.at(row, column) == 0.0
+            })
+        };
         self.rows()
             .filter(|&row| self.at(row, 0) == 0.0)
-            .all(|row| {
-                self.columns().all(|column| {
-                    self.free[column] > self.basic[row] || self.at(row, column) == 0.0
-                })
-            })
+            .all(has_no_lesser_pivot)
     }
 
-    /// Pivots along the steepest of these columns' edges, as `row` measures them. Returns whether there was one.
+    /// The squared slope of a column's edge, with `row` as the objective.
+    fn slope(&self, row: usize, column: usize) -> f64 {
+        let squared_length: f64 = self
+            .rows()
+            .map(|other| self.at(other, column).powi(2))
+            .sum();
+        self.at(row, column).powi(2) / squared_length
+    }
+
+    /// Pivots along the steepest edge among the columns that `is_uphill` accepts, with `row` as the
+    /// objective. Returns whether there was one.
     fn climb(
         &mut self,
         row: usize,
@@ -204,66 +225,59 @@ impl Dictionary {
         if 3 * self.bytes() > job.usable_memory() {
             return Err(job.out_of_memory("a linear program"));
         }
-        let slope = |column: usize| {
-            self.at(row, column).powi(2)
-                / self
-                    .rows()
-                    .map(|other| self.at(other, column).powi(2))
-                    .sum::<f64>()
-        };
-        let slopes = self
+        let steepest = self
             .columns()
             .filter(|&column| is_uphill(self, column))
-            .map(|column| (slope(column), column));
-        let pivot = slopes
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .and_then(|(_, column)| self.edge(column));
-        Ok(pivot.map(|pivot| *self = self.pivot(pivot)).is_some())
+            .map(|column| (self.slope(row, column), column))
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        let Some(pivot) = steepest.and_then(|(_, column)| self.edge(column)) else {
+            return Ok(false);
+        };
+        *self = self.pivot(pivot);
+        Ok(true)
     }
 
-    /// Moves to where the objective is greatest.
+    /// Pivots to an optimal basis.
     pub fn maximise(&mut self, job: &Job) -> Result<()> {
         while self.climb(0, |here, column| here.at(0, column) < 0.0, job)? {}
         Ok(())
     }
 
-    /// The face on which these variables are zero, unless it is empty: the root of its tree, whose variables are
-    /// numbered afresh, and what each of them was numbered here.
+    /// The face on which these variables are zero, or `None` if it is empty. Returns the root of
+    /// its search tree, whose variables are renumbered, and the number that each of them has here.
     pub fn face(mut self, zeros: &[usize], job: &Job) -> Result<Option<(Dictionary, Vec<usize>)>> {
-        let mut is_fixed = vec![false; self.basic.len() + self.free.len()];
+        let mut is_fixed = vec![false; self.basic.len() + self.nonbasic.len()];
         for &variable in zeros {
             while let Some(row) = self.rows().find(|&row| self.basic[row] == variable) {
-                if self.climb(
-                    row,
-                    |here, column| !is_fixed[here.free[column]] && here.at(row, column) > 0.0,
-                    job,
-                )? {
+                let lowers_variable = |here: &Self, column: usize| {
+                    !is_fixed[here.nonbasic[column]] && here.at(row, column) > 0.0
+                };
+                if self.climb(row, lowers_variable, job)? {
                     continue;
                 }
                 if self.at(row, 0) > 0.0 {
                     return Ok(None);
                 }
-                // It is zero, and stays so as long as nothing moves that would raise it.
+                // The variable is zero. Fix every variable that would raise it, so that it stays
+                // zero.
                 for column in self.columns() {
-                    is_fixed[self.free[column]] |= self.at(row, column) < 0.0;
+                    is_fixed[self.nonbasic[column]] |= self.at(row, column) < 0.0;
                 }
                 break;
             }
             is_fixed[variable] = true;
         }
-        let columns: Vec<_> = [0]
-            .into_iter()
-            .chain(self.columns().filter(|&at| !is_fixed[self.free[at]]))
-            .collect();
-        let mut exact = self
-            .exact
-            .select(&(0..self.exact.rows).collect::<Vec<_>>(), &columns);
-        // Every free variable now lowers the objective, so this corner is the one optimum.
+        let rows: Vec<_> = (0..self.exact.rows).collect();
+        let mut columns = vec![0];
+        columns.extend(
+            self.columns()
+                .filter(|&column| !is_fixed[self.nonbasic[column]]),
+        );
+        let mut exact = self.exact.select(&rows, &columns);
+        // Make every nonbasic variable lower the objective, so that this basis is the only optimum.
         exact.level_first_row();
-        let names = self.basic[1..]
-            .iter()
-            .copied()
-            .chain(columns[1..].iter().map(|&column| self.free[column]));
-        Ok(Some((Dictionary::new(exact), names.collect())))
+        let mut variables = self.basic[1..].to_vec();
+        variables.extend(columns[1..].iter().map(|&column| self.nonbasic[column]));
+        Ok(Some((Dictionary::new(exact), variables)))
     }
 }

@@ -1,7 +1,8 @@
 //! Finds the extreme equilibria.
 //!
-//! In general, it walks the smaller of the two polytopes, and for each vertex lists the face of the other polytope that
-//! completes it to an equilibrium. Where the players' interests are opposed, one linear program finds both faces.
+//! In general, it walks the smaller of the two polytopes, and for each vertex lists the face of the
+//! other polytope that completes it to an equilibrium. If the game is strictly competitive
+//! (zero-sum once the payoffs are rescaled), one linear program finds both faces.
 
 use std::sync::{
     Mutex, PoisonError,
@@ -27,10 +28,11 @@ use super::{
 /// In the units of [`Dictionary::cost`]: some minutes of one core.
 const MAX_COST: f64 = 2e11;
 const MAX_EQUILIBRIA: usize = 1 << 20;
-/// An opposed game has its value already, so less is spent on the rest of its equilibria.
-const MAX_OPPOSED_COST: f64 = 3e9;
-const MAX_OPPOSED_PROBABILITIES: usize = 1 << 22;
-/// What an equilibrium takes besides its mixes, until it is printed.
+/// A linear program has already given a strictly competitive game's value, so less is spent on
+/// listing its equilibria.
+const MAX_COMPETITIVE_COST: f64 = 3e9;
+const MAX_COMPETITIVE_PROBABILITIES: usize = 1 << 22;
+/// The memory that an equilibrium needs besides its mixes, until it is printed.
 const EQUILIBRIUM_BYTES: u64 = 1024;
 
 pub(super) struct Search<'a> {
@@ -43,8 +45,19 @@ pub(super) struct Search<'a> {
     bytes: AtomicU64,
 }
 
-/// The equilibria that were found, and if they may not be all, the reason.
-pub(super) type Found = (Vec<[Mix; 2]>, Option<Error>);
+/// The result of a search.
+pub(super) struct Found {
+    pub equilibria: Vec<[Mix; 2]>,
+    /// Why there may be more.
+    pub incomplete: Option<Error>,
+}
+
+/// A player's whole polytope, with an estimate of its size.
+struct Measured {
+    player: usize,
+    whole: Face,
+    size: Estimate,
+}
 
 impl<'a> Search<'a> {
     pub fn new(
@@ -65,29 +78,37 @@ impl<'a> Search<'a> {
     }
 
     pub fn run(self) -> Result<Found> {
-        if are_opposed(self.payoffs) {
+        if is_strictly_competitive(self.payoffs) {
             self.job
                 .progress()
                 .advance("solving the linear program", 0.0);
             let (_, optimal) = linear::minimax(&self.payoffs[0], true, self.job)?;
             if let Err(reason) = self.interchange(&optimal) {
-                return Ok((vec![optimal], Some(reason)));
+                return Ok(Found {
+                    equilibria: vec![optimal],
+                    incomplete: Some(reason),
+                });
             }
-        } else if let Err(reason) = self.enumerate() {
-            let is_stopped = matches!(reason, Error::Stopped(_));
-            return if is_stopped {
-                Ok((self.into_found(), Some(reason)))
-            } else {
-                Err(reason)
-            };
+            return Ok(self.into_found(None));
         }
-        Ok((self.into_found(), None))
+        match self.enumerate() {
+            Ok(()) => Ok(self.into_found(None)),
+            Err(reason) if matches!(reason.root(), Error::Stopped(_)) => {
+                Ok(self.into_found(Some(reason)))
+            }
+            Err(reason) => Err(reason),
+        }
     }
 
-    fn into_found(self) -> Vec<[Mix; 2]> {
-        self.found
+    fn into_found(self, incomplete: Option<Error>) -> Found {
+        let equilibria = self
+            .found
             .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
+            .unwrap_or_else(PoisonError::into_inner);
+        Found {
+            equilibria,
+            incomplete,
+        }
     }
 
     fn polytope(&self, player: usize) -> Polytope {
@@ -95,9 +116,8 @@ impl<'a> Search<'a> {
     }
 
     fn reserve(&self, bytes: u64) -> Result<()> {
-        let is_room =
-            self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes <= self.job.usable_memory();
-        if is_room {
+        let total = self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes;
+        if total <= self.job.usable_memory() {
             Ok(())
         } else {
             Err(self.job.out_of_memory("the equilibria"))
@@ -116,70 +136,86 @@ impl<'a> Search<'a> {
     }
 
     fn enumerate(&self) -> Result<()> {
-        let job = self.job;
-        let watch = self.job.progress();
         let polytopes = [self.polytope(0), self.polytope(1)];
-        let (player, whole, size) = self.smaller(&polytopes)?;
-        let visit = |vertex: &Dictionary| {
-            let (played, best) = polytopes[player].labels(vertex);
-            if played.is_empty() {
-                return Ok(());
-            }
-            let Some(face) = polytopes[1 - player].face(&best, &played, job)? else {
-                return Ok(());
-            };
-            let own = whole.mix(vertex);
-            // A face has at most a dimension for each strategy, and small ones are not worth an estimate.
-            if best.len() > played.len() + 8 {
-                self.admit(&face, MAX_COST)?;
-            }
-            self.each_mix(&face, &|other| {
-                self.add(if player == 0 {
-                    [own.clone(), other]
-                } else {
-                    [other, own.clone()]
-                })
-            })
-        };
+        let walked = self.smaller(&polytopes)?;
         let count = AtomicU64::new(1);
-        let passed = |more: u64| {
+        let report = |more: u64| {
             let count = count.fetch_add(more, Ordering::Relaxed) + more;
-            watch.advance(
-                format!("{} vertices", text::grouped(count)),
-                (count as f64 / size.corners).min(0.99),
-            );
+            let activity = format!("{} vertices", text::grouped(count));
+            let fraction = (count as f64 / walked.size.bases).min(0.99);
+            self.job.progress().advance(activity, fraction);
         };
-        Walk {
-            job,
-            visit: &visit,
-            passed: &passed,
-        }
-        .run(&whole.root)
+        let walk = Walk {
+            job: self.job,
+            visit: &|vertex| self.complete(&polytopes, &walked, vertex),
+            report: &report,
+        };
+        walk.run(&walked.whole.root)
     }
 
-    /// The player whose polytope is the quicker to walk, that polytope, and its size.
-    fn smaller(&self, polytopes: &[Polytope; 2]) -> Result<(usize, Face, Estimate)> {
-        self.job.progress().advance("estimating the work", 0.0);
-        let measure = |player: usize, enough: f64| {
-            let whole = polytopes[player].whole();
-            estimate(&whole.root, enough, self.job).map(|size| (player, whole, size))
+    /// Adds every extreme equilibrium in which the player of `walked` plays the mix at `vertex`.
+    fn complete(
+        &self,
+        polytopes: &[Polytope; 2],
+        walked: &Measured,
+        vertex: &Dictionary,
+    ) -> Result<()> {
+        let player = walked.player;
+        let (played, best) = polytopes[player].labels(vertex);
+        if played.is_empty() {
+            return Ok(());
+        }
+        let Some(face) = polytopes[1 - player].face(&best, &played, self.job)? else {
+            return Ok(());
         };
-        let fewer = usize::from(self.payoffs[1].rows < self.payoffs[0].rows);
+        let own = walked.whole.mix(vertex);
+        // A face has at most a dimension for each strategy, and small ones are not worth an
+        // estimate.
+        if best.len() > played.len() + 8 {
+            self.admit(&face, MAX_COST)?;
+        }
+        self.each_mix(&face, &|other| {
+            let mixes = if player == 0 {
+                [own.clone(), other]
+            } else {
+                [other, own.clone()]
+            };
+            self.add(mixes)
+        })
+    }
+
+    /// The polytope that is quicker to walk. Refuses the game if both are too large.
+    fn smaller(&self, polytopes: &[Polytope; 2]) -> Result<Measured> {
+        self.job.progress().advance("estimating the work", 0.0);
+        let measure = |player: usize, enough: f64| -> Result<Measured> {
+            let whole = polytopes[player].whole();
+            let size = estimate(&whole.root, enough, self.job)?;
+            Ok(Measured {
+                player,
+                whole,
+                size,
+            })
+        };
+        let fewer = if self.payoffs[1].rows < self.payoffs[0].rows {
+            1
+        } else {
+            0
+        };
         let limit = self.limit(MAX_COST);
         let first = measure(fewer, limit)?;
-        let second = measure(1 - fewer, first.2.cost.min(limit))?;
-        let smaller = if second.2.cost < first.2.cost {
+        let second = measure(1 - fewer, first.size.cost.min(limit))?;
+        let smaller = if second.size.cost < first.size.cost {
             second
         } else {
             first
         };
-        if smaller.2.cost <= limit {
+        if smaller.size.cost <= limit {
             return Ok(smaller);
         }
         let Grid { rows, columns, .. } = self.payoffs[0];
         Err(Error::Refused(format!(
-            "the game is too large to enumerate: {rows} x {columns} strategies survive elimination, and the limit is about \
-            23 x 23 unless the game is zero-sum"
+            "the game is too large to enumerate: {rows} x {columns} strategies survive \
+             elimination, and the limit is about 23 x 23 unless the game is zero-sum"
         )))
     }
 
@@ -187,6 +223,7 @@ impl<'a> Search<'a> {
         if self.is_limited { cost } else { f64::MAX }
     }
 
+    /// Refuses a face that is estimated to cost more than `cost` to walk, if the effort is limited.
     fn admit(&self, face: &Face, cost: f64) -> Result<()> {
         if self.is_limited && estimate(&face.root, cost, self.job)?.cost > cost {
             return Err(too_degenerate());
@@ -198,13 +235,13 @@ impl<'a> Search<'a> {
         Walk {
             job: self.job,
             visit: &|vertex| take(face.mix(vertex)),
-            passed: &|_| (),
+            report: &|_| (),
         }
         .run(&face.root)
     }
 
-    /// In an opposed game, any optimal strategies make an equilibrium. So a player's optimal strategies are the face
-    /// that completes any one of the opponent's.
+    /// In a strictly competitive game, any pair of optimal strategies is an equilibrium. So a
+    /// player's optimal strategies are the face that completes any one of the opponent's.
     fn interchange(&self, optimal: &[Mix; 2]) -> Result<()> {
         self.job
             .progress()
@@ -214,7 +251,7 @@ impl<'a> Search<'a> {
             // Each face then has all the equations that define its one known vertex.
             return self.add(optimal.clone());
         }
-        let most = MAX_OPPOSED_PROBABILITIES / (self.payoffs[0].rows + self.payoffs[1].rows);
+        let most = MAX_COMPETITIVE_PROBABILITIES / (self.payoffs[0].rows + self.payoffs[1].rows);
         let most = if self.is_limited { most } else { usize::MAX };
         let rows = self.optimal_mixes(0, &best[0], optimal[1].support(), most)?;
         let columns = self.optimal_mixes(1, &best[1], optimal[0].support(), most)?;
@@ -230,6 +267,8 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    /// A player's extreme mixes of the `allowed` strategies to which all of `replies` are best.
+    /// More than `most` is an error.
     fn optimal_mixes(
         &self,
         player: usize,
@@ -237,19 +276,19 @@ impl<'a> Search<'a> {
         replies: &[usize],
         most: usize,
     ) -> Result<Vec<Mix>> {
-        // Reaching the face takes a pivot or two for each reply, on entries that grow by a payoff's length with each.
+        // Reaching the face takes a pivot or two for each reply, on entries that grow by a payoff's
+        // length with each.
         let against = &self.payoffs[1 - player];
         let words = (replies.len() * (against.bits() + 2)) as f64 / 64.0;
-        if (replies.len() * against.rows * allowed.len()) as f64 * (4.0 + words * words)
-            > self.limit(MAX_OPPOSED_COST)
-        {
+        let cost = (replies.len() * against.rows * allowed.len()) as f64 * (4.0 + words * words);
+        if cost > self.limit(MAX_COMPETITIVE_COST) {
             return Err(too_degenerate());
         }
         let face = self.polytope(player).face(allowed, replies, self.job)?;
         let face = face.ok_or_else(|| {
             Error::Failed("internal error: a player has no optimal strategy".into())
         })?;
-        self.admit(&face, MAX_OPPOSED_COST)?;
+        self.admit(&face, MAX_COMPETITIVE_COST)?;
         let mixes = Mutex::new(Vec::new());
         self.each_mix(&face, &|mix| {
             self.reserve(mix.bytes())?;
@@ -287,7 +326,7 @@ fn best_replies(payoffs: &Grid, against: &Mix) -> Vec<usize> {
 }
 
 /// Whether the game is zero-sum, once each player's payoffs are put on a suitable scale.
-fn are_opposed([first, second]: &[Grid; 2]) -> bool {
+fn is_strictly_competitive([first, second]: &[Grid; 2]) -> bool {
     let (least, most) = first.range();
     let (other_least, other_most) = second.range();
     let span = &most - &least;

@@ -11,8 +11,9 @@ use crate::note::Note;
 
 const MAX_STRATEGIES: usize = 10_000;
 pub(super) const MAX_CELLS: usize = 1 << 20;
-/// For a player's common denominator, and for all that player's payoffs once they are over it.
+/// The limit on the length of a player's common denominator.
 const MAX_DENOMINATOR_BITS: u64 = 1 << 15;
+/// The limit on the total length of a player's numerators over that denominator.
 const MAX_PAYOFF_BITS: u64 = 1 << 30;
 
 const NAMED: [(&str, &str); 5] = [
@@ -44,7 +45,8 @@ pub struct Game {
     pub(super) title: String,
     pub(super) players: [String; 2],
     pub(super) strategies: [Vec<String>; 2],
-    /// Each player's payoffs over that player's denominator, with a row for each of that player's own strategies.
+    /// Each player's payoffs over that player's denominator, with a row for each of that player's
+    /// own strategies.
     pub(super) numerators: [Grid; 2],
     pub(super) denominators: [BigInt; 2],
     pub(super) notes: Vec<Note>,
@@ -109,7 +111,8 @@ impl Game {
         NAMED.iter().map(|&(name, _)| name)
     }
 
-    /// A classic game by its name, of which only the letters count.
+    /// A classic game by its name. Letter case, spaces, hyphens, underscores, commas and
+    /// apostrophes are ignored.
     pub fn named(name: &str) -> Option<Game> {
         let letters = |name: &str| {
             name.replace(['-', '_', ' ', ',', '\'', '’'], "")
@@ -141,25 +144,24 @@ impl Game {
     /// # Panics
     /// If the game has no such row or column.
     pub fn payoffs(&self, row: usize, column: usize) -> [BigRational; 2] {
-        [(0, row, column), (1, column, row)].map(|(player, own, other)| {
-            BigRational::new(
-                self.numerators[player].at(own, other).clone(),
-                self.denominators[player].clone(),
-            )
-        })
+        let payoff = |player: usize, own: usize, other: usize| {
+            let numerator = self.numerators[player].at(own, other).clone();
+            BigRational::new(numerator, self.denominators[player].clone())
+        };
+        [payoff(0, row, column), payoff(1, column, row)]
     }
 
     /// The sum of the two payoffs, if it is the same in every cell.
     pub fn constant_sum(&self) -> Option<BigRational> {
         let [first, second] = &self.numerators;
-        let [under_first, under_second] = &self.denominators;
+        let [first_denominator, second_denominator] = &self.denominators;
         let sum = |row, column| {
-            first.at(row, column) * under_second + second.at(column, row) * under_first
+            first.at(row, column) * second_denominator + second.at(column, row) * first_denominator
         };
         let corner = sum(0, 0);
         let is_constant =
             (0..first.rows).all(|row| (0..first.columns).all(|column| sum(row, column) == corner));
-        is_constant.then(|| BigRational::new(corner, under_first * under_second))
+        is_constant.then(|| BigRational::new(corner, first_denominator * second_denominator))
     }
 
     /// What the reader assumed where the text could have meant something else.
@@ -187,11 +189,11 @@ fn common_denominator(cells: &[[BigRational; 2]], player: usize) -> Result<BigIn
         if !rest.is_zero() {
             common *= denominator / denominator.gcd(&rest);
         }
-        if common.bits() > MAX_DENOMINATOR_BITS
-            || (common.bits() + longest) * cells.len() as u64 > MAX_PAYOFF_BITS
-        {
+        let total_bits = (common.bits() + longest) * cells.len() as u64;
+        if common.bits() > MAX_DENOMINATOR_BITS || total_bits > MAX_PAYOFF_BITS {
             return Err(Error::Refused(format!(
-                "the payoffs are too long: a player's common denominator may have {} bits, and the payoffs over it {} in all",
+                "the payoffs are too long: a player's common denominator may have {} bits, \
+                 and the payoffs over it {} in all",
                 text::grouped(MAX_DENOMINATOR_BITS),
                 text::size(MAX_PAYOFF_BITS as f64 / 8.0)
             )));

@@ -1,9 +1,11 @@
-//! A matrix that pivots without fractions. Its entries take one machine word each while they fit, and more after.
+//! A matrix for fraction-free pivoting. Its entries take one machine word each while they fit, and
+//! more after.
 //!
-//! A pivot turns each entry into `(a·p − b·c) / d`, where `d` is the pivot before, and that division is exact (Bareiss).
-//! So it needs no long division, and no product wider than its result: modulo a power of two that holds the result,
-//! dividing by the odd part of `d` is multiplying by its inverse. Each pivot bounds its results first, and takes as many
-//! words as the bound asks for, so nothing can overflow.
+//! A pivot turns each entry into `(a·p − b·c) / d`, where `d` is the pivot before, and that
+//! division is exact (Bareiss). So it needs no long division, and no product wider than its result:
+//! modulo a power of two that holds the result, dividing by the odd part of `d` is multiplying by
+//! its inverse. Each pivot bounds its results first, and takes as many words as the bound asks for,
+//! so nothing can overflow.
 
 use std::cmp::Ordering;
 
@@ -11,12 +13,15 @@ use num_bigint::BigInt;
 
 use super::grid::Grid;
 
+/// 2^64.
 const WORD: f64 = 18_446_744_073_709_551_616.0;
-/// Approximations read this many words, and are scaled so that the product of two is in a double's range.
+/// Approximations read this many words, and are scaled so that the product of two is in a double's
+/// range.
 const APPROXIMATED_WORDS: usize = 14;
 const SCALE: f64 = f64::from_bits((1023 - 448) << 52);
 
-/// Calls a method that is compiled apart for the commonest widths, so that its loops unroll. 0 stands for any width.
+/// Calls a method that is compiled separately for the commonest widths, so that its loops unroll. 0
+/// stands for any width.
 macro_rules! by_width {
     ($integers:ident.$method:ident($($argument:expr),*)) => {
         match $integers.width {
@@ -33,7 +38,7 @@ macro_rules! by_width {
 pub(super) struct Integers {
     pub rows: usize,
     pub columns: usize,
-    /// The words of an entry, which is in two's complement with its lowest word first.
+    /// The number of words in an entry, which is in two's complement with its lowest word first.
     width: usize,
     /// Every entry, and the divisor, is in `-2^bits..2^bits`.
     bits: usize,
@@ -71,7 +76,7 @@ impl Integers {
         &self.words[(row * self.columns + column) * self.width..][..self.width]
     }
 
-    /// The place that the divisor is kept in.
+    /// The row and column at which the divisor can be read like an entry.
     pub fn divisor(&self) -> (usize, usize) {
         (self.rows, 0)
     }
@@ -80,20 +85,20 @@ impl Integers {
         let entry = self.entry(place);
         if fill(entry) != 0 {
             Ordering::Less
+        } else if entry.iter().any(|&word| word != 0) {
+            Ordering::Greater
         } else {
-            entry.iter().any(|&word| word != 0).cmp(&false)
+            Ordering::Equal
         }
     }
 
     pub fn big(&self, place: (usize, usize)) -> BigInt {
         match self.entry(place) {
             &[word] => BigInt::from(word as i64),
-            entry => BigInt::from_signed_bytes_le(
-                &entry
-                    .iter()
-                    .flat_map(|word| word.to_le_bytes())
-                    .collect::<Vec<_>>(),
-            ),
+            entry => {
+                let bytes: Vec<_> = entry.iter().flat_map(|word| word.to_le_bytes()).collect();
+                BigInt::from_signed_bytes_le(&bytes)
+            }
         }
     }
 
@@ -145,15 +150,20 @@ impl Integers {
         }
     }
 
-    /// The matrix after a pivot on an entry that is not zero, with only its first `columns` columns.
+    /// The matrix after a pivot on an entry that is not zero, with only its first `columns`
+    /// columns.
     pub fn pivot(&self, place: (usize, usize), columns: usize) -> Integers {
-        // A numerator is at most 2^(2·bits + 1), and the divisor at least 2^(length − 1). The quotient appears still
-        // multiplied by the divisor's power of two, and takes a bit for its sign.
+        // A numerator is at most 2^(2·bits + 1), and the divisor at least 2^(length − 1). The
+        // quotient appears still multiplied by the divisor's power of two, and takes a bit for its
+        // sign.
         let divisor = self.entry(self.divisor());
-        let width = (2 * self.bits + 4 - length(divisor, self.width) + twos(divisor)).div_ceil(64);
-        let resized = (width != self.width).then(|| self.resized(width));
-        let source = resized.as_ref().unwrap_or(self);
-        by_width!(source.pivot_at(place, columns))
+        let width = (2 * self.bits + 4 - bit_length(divisor, self.width) + trailing_zeros(divisor))
+            .div_ceil(64);
+        if width == self.width {
+            return by_width!(self.pivot_at(place, columns));
+        }
+        let resized = self.resized(width);
+        by_width!(resized.pivot_at(place, columns))
     }
 
     fn resized(&self, width: usize) -> Integers {
@@ -178,14 +188,16 @@ impl Integers {
         let width = if WIDTH == 0 { self.width } else { WIDTH };
         let pivot = &self.entry((pivot_row, pivot_column))[..width];
         let divisor = &self.entry(self.divisor())[..width];
-        let shift = twos(divisor);
+        let shift = trailing_zeros(divisor);
         let end = self.rows * columns * width;
-        // The scratch space follows the entries, to spare an allocation.
+        // The scratch space follows the entries, to save an allocation.
         let mut words = vec![0; end + 3 * width];
         let (entries, scratch) = words.split_at_mut(end);
         let (inverse, scratch) = scratch.split_at_mut(width);
         let (own_factor, scratch) = scratch.split_at_mut(width);
         let other_factor = &mut scratch[..width];
+        // With `d` the odd part of the divisor, set `own_factor` to `pivot / d` and `inverse` to
+        // `−1 / d`.
         own_factor.copy_from_slice(divisor);
         shift_right(own_factor, shift);
         invert(inverse, own_factor, other_factor);
@@ -225,12 +237,13 @@ impl Integers {
             rows: self.rows,
             columns,
             width,
-            bits: length(&words, width),
+            bits: bit_length(&words, width),
             words,
         }
     }
 
-    /// The entries as doubles, all on one scale. Each has the right sign, and is either infinite or within 1e-14 of its size.
+    /// The entries as doubles, all on one scale. Each has the right sign, and is either infinite or
+    /// within 1e-14 of its size.
     pub fn approximate(&self) -> Vec<f64> {
         by_width!(self.approximate_at())
     }
@@ -242,25 +255,32 @@ impl Integers {
         } else {
             0
         };
-        let approximate = |entry: &[u64]| {
-            if WIDTH == 1 {
-                return entry[0] as i64 as f64 * SCALE;
-            }
-            let fill = fill(entry);
-            let size = entry[unread..]
-                .iter()
-                .rev()
-                .fold(0.0, |sum, word| sum * WORD + (word ^ fill) as f64);
-            let is_lost = unread > 0 && size < WORD && entry.iter().any(|&word| word != 0);
-            let size = if is_lost {
-                f64::INFINITY
-            } else {
-                (size + (fill & 1) as f64) * SCALE
-            };
-            f64::from_bits(size.to_bits() | fill << 63)
-        };
-        self.words.chunks_exact(width).map(approximate).collect()
+        self.words
+            .chunks_exact(width)
+            .map(|entry| approximate_entry::<WIDTH>(entry, unread))
+            .collect()
     }
+}
+
+/// An entry as a scaled double, ignoring its lowest `unread` words. It is infinite if that loses
+/// too much precision.
+#[inline(always)]
+fn approximate_entry<const WIDTH: usize>(entry: &[u64], unread: usize) -> f64 {
+    if WIDTH == 1 {
+        return entry[0] as i64 as f64 * SCALE;
+    }
+    let fill = fill(entry);
+    let size = entry[unread..]
+        .iter()
+        .rev()
+        .fold(0.0, |sum, word| sum * WORD + (word ^ fill) as f64);
+    let is_lost = unread > 0 && size < WORD && entry.iter().any(|&word| word != 0);
+    let size = if is_lost {
+        f64::INFINITY
+    } else {
+        (size + (fill & 1) as f64) * SCALE
+    };
+    f64::from_bits(size.to_bits() | fill << 63)
 }
 
 /// The word that extends a number upwards: all ones if it is negative.
@@ -271,21 +291,21 @@ fn fill(number: &[u64]) -> u64 {
 
 /// The least `n` such that each of these numbers is in `-2^n..2^n`.
 #[inline(always)]
-fn length(numbers: &[u64], width: usize) -> usize {
-    let used = |place: usize| {
-        numbers
+fn bit_length(numbers: &[u64], width: usize) -> usize {
+    for place in (0..width).rev() {
+        let used = numbers
             .chunks_exact(width)
-            .fold(0, |used, number| used | (number[place] ^ fill(number)))
-    };
-    (0..width)
-        .rev()
-        .find_map(|place| Some(64 * place + used(place).checked_ilog2()? as usize + 1))
-        .unwrap_or(0)
+            .fold(0, |used, number| used | (number[place] ^ fill(number)));
+        if let Some(highest) = used.checked_ilog2() {
+            return 64 * place + highest as usize + 1;
+        }
+    }
+    0
 }
 
 /// How many times 2 divides a number that is not zero.
 #[inline(always)]
-fn twos(number: &[u64]) -> usize {
+fn trailing_zeros(number: &[u64]) -> usize {
     number
         .iter()
         .position(|&word| word != 0)
@@ -317,7 +337,8 @@ fn shift_right(number: &mut [u64], shift: usize) {
     }
 }
 
-/// Like the functions below, it works modulo the width of its first argument.
+/// Adds `number · times` to `sum`. Like the functions below, it works modulo the width of its first
+/// argument.
 #[inline(always)]
 fn add_multiple(sum: &mut [u64], number: &[u64], times: u64) {
     let mut carry = 0;
@@ -333,12 +354,15 @@ fn add_product(sum: &mut [u64], first: &[u64], second: &[u64]) {
     }
 }
 
-/// Finds the inverse of an odd number a word at a time, each chosen to clear a word of `odd·inverse − 1`.
+/// Finds the inverse of an odd number a word at a time, each chosen to clear a word of
+/// `odd·inverse − 1`.
 #[inline(always)]
 fn invert(inverse: &mut [u64], odd: &[u64], rest: &mut [u64]) {
     // The first guess is right to 5 bits, and each of Newton's steps doubles that.
-    let step = |guess: u64, _| guess.wrapping_mul(2u64.wrapping_sub(guess.wrapping_mul(odd[0])));
-    let lowest = (0..4).fold(odd[0].wrapping_mul(3) ^ 2, step);
+    let mut lowest = odd[0].wrapping_mul(3) ^ 2;
+    for _ in 0..4 {
+        lowest = lowest.wrapping_mul(2u64.wrapping_sub(lowest.wrapping_mul(odd[0])));
+    }
     rest.fill(u64::MAX);
     for (place, word) in inverse.iter_mut().enumerate() {
         *word = rest[place].wrapping_neg().wrapping_mul(lowest);

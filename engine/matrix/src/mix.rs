@@ -5,7 +5,8 @@ use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::{One, Zero};
 
-/// A probability for each of a player's strategies. Equal mixes compare equal, however they were found.
+/// A probability for each of a player's strategies. Equal mixes compare equal, however they were
+/// found.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Mix {
     /// The strategies that are played, in order.
@@ -16,7 +17,8 @@ pub struct Mix {
 }
 
 impl Mix {
-    /// The mix in proportion to these weights, of which none is negative and one at least is positive.
+    /// The mix in proportion to these weights, of which none is negative and one at least is
+    /// positive.
     pub(super) fn new(weights: impl IntoIterator<Item = (usize, BigInt)>) -> Mix {
         let mut played: Vec<_> = weights
             .into_iter()
@@ -39,7 +41,8 @@ impl Mix {
         Mix::new([(strategy, BigInt::one())])
     }
 
-    /// The same mix in a larger game, where strategy `i` is `names[i]`. The names rise.
+    /// The same mix in a larger game, where strategy `i` is `names[i]`. `names` must be in
+    /// increasing order.
     pub(super) fn renamed(mut self, names: &[usize]) -> Mix {
         for strategy in self.support.iter_mut() {
             *strategy = names[*strategy];
@@ -54,11 +57,10 @@ impl Mix {
 
     /// The probability of a strategy, in lowest terms.
     pub fn probability(&self, strategy: usize) -> BigRational {
-        let share =
-            |place: usize| BigRational::new(self.weights[place].clone(), self.total.clone());
-        self.support
-            .binary_search(&strategy)
-            .map_or_else(|_| BigRational::zero(), share)
+        match self.support.binary_search(&strategy) {
+            Ok(index) => BigRational::new(self.weights[index].clone(), self.total.clone()),
+            Err(_) => BigRational::zero(),
+        }
     }
 
     /// The expected payoff, times a factor that depends only on the mix.

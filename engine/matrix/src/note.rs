@@ -1,4 +1,4 @@
-//! What a reader took a doubtful part of a text to mean.
+//! Notes on how ambiguous input was read.
 
 use foregone_core::rules::Advice;
 
@@ -8,7 +8,7 @@ use foregone_core::rules::Advice;
 pub struct Note {
     /// What was chosen.
     pub text: String,
-    /// What would choose otherwise.
+    /// The setting that selects the other reading.
     pub otherwise: Option<Advice>,
 }
 

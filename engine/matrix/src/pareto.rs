@@ -5,11 +5,11 @@ use num_rational::BigRational;
 
 use super::Game;
 
-/// The north-east edge of the payoffs that the players can reach together.
+/// The Pareto frontier of the payoffs that the players can reach together.
 pub(super) struct Frontier {
     /// The cells that no other improves on, from the row player's best to the column player's best.
     cells: Vec<Cell>,
-    /// Those of them that no lottery between two others improves on or equals.
+    /// Their convex hull: those that no lottery between two others improves on or equals.
     hull: Vec<Cell>,
 }
 
@@ -36,7 +36,8 @@ impl Frontier {
             .collect();
         let mut hull: Vec<Cell> = Vec::new();
         for cell in &cells {
-            while matches!(&hull[..], [.., before, last] if !is_beyond(&last.payoffs, &before.payoffs, &cell.payoffs))
+            while let [.., before, last] = &hull[..]
+                && !is_beyond(&last.payoffs, &before.payoffs, &cell.payoffs)
             {
                 hull.pop();
             }
@@ -45,13 +46,15 @@ impl Frontier {
         Frontier { cells, hull }
     }
 
-    /// A cell that improves on these payoffs, or else two between which a lottery does, or else none.
+    /// A cell that improves on these payoffs, or else two between which a lottery does, or else
+    /// none.
     pub fn better_than(&self, payoffs: &[BigRational; 2]) -> Vec<[usize; 2]> {
         let no_worse_for_row =
             |cells: &[Cell]| cells.partition_point(|cell| cell.payoffs[0] >= payoffs[0]);
-        let kindest = self.cells[..no_worse_for_row(&self.cells)].last();
-        if let Some(cell) =
-            kindest.filter(|cell| cell.payoffs[1] >= payoffs[1] && cell.payoffs != *payoffs)
+        let best_for_column = self.cells[..no_worse_for_row(&self.cells)].last();
+        if let Some(cell) = best_for_column
+            && cell.payoffs[1] >= payoffs[1]
+            && cell.payoffs != *payoffs
         {
             return vec![cell.place];
         }
@@ -70,7 +73,8 @@ fn is_beyond(point: &[BigRational; 2], start: &[BigRational; 2], end: &[BigRatio
         > (&point[1] - &start[1]) * (&end[0] - &start[0])
 }
 
-/// The first item at each point that no other point improves on, from the highest first coordinate down.
+/// The first item at each point that no other point improves on, from the highest first coordinate
+/// down.
 pub(super) fn undominated<T, P: Ord>(mut items: Vec<T>, point: impl Fn(&T) -> [P; 2]) -> Vec<T> {
     items.sort_by_key(|item| std::cmp::Reverse(point(item)));
     items.dedup_by(|item, kept| point(item)[1] <= point(kept)[1]);

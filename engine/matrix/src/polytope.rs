@@ -1,7 +1,9 @@
-//! A player's best-response polytope: the weights `x ≥ 0` against which none of the opponent's replies earns more than 1.
+//! A player's best-response polytope: the weights `x ≥ 0` against which none of the opponent's
+//! replies earns more than 1.
 //!
-//! Scaled to sum to 1, a vertex is a mix, and its tight constraints are the best replies to it. Two vertices, one of each
-//! player's, are an extreme equilibrium if each plays only best replies to the other (Mangasarian).
+//! Scaled to sum to 1, a vertex is a mix, and its tight constraints are the best replies to it. Two
+//! vertices, one of each player's, are an extreme equilibrium if each plays only best replies to
+//! the other (Mangasarian).
 
 use std::cmp::Ordering;
 
@@ -31,18 +33,19 @@ pub(super) struct Face {
 impl Face {
     /// The mix at a vertex other than the origin.
     pub fn mix(&self, vertex: &Dictionary) -> Mix {
-        Mix::new(
-            vertex.positive().filter_map(|(variable, row)| {
-                Some((self.strategies[variable]?, vertex.weight(row)))
-            }),
-        )
+        let weight = |(variable, row): (usize, usize)| {
+            let strategy = self.strategies[variable]?;
+            Some((strategy, vertex.weight(row)))
+        };
+        Mix::new(vertex.positive().filter_map(weight))
     }
 }
 
 impl Polytope {
     /// From the opponent's payoffs, which are over `denominator`.
     pub fn new(payoffs: &Grid, denominator: &BigInt) -> Polytope {
-        // Positive payoffs make it bounded. A whole shift lets each row shed the other rows' denominators.
+        // Positive payoffs make the polytope bounded. Shifting by an integer lets each row cancel
+        // the factors of the denominator that only other rows need.
         let common = common_factor(&payoffs.cells);
         let shift = (1 - (payoffs.range().0 / &common).div_floor(denominator)) * denominator;
         let mut cells = vec![BigInt::from(1); payoffs.columns + 1];
@@ -84,7 +87,8 @@ impl Polytope {
         }
     }
 
-    /// The strategies that are played at a vertex of the whole polytope, and the best replies to it.
+    /// The strategies that are played at a vertex of the whole polytope, and the best replies to
+    /// it.
     pub fn labels(&self, vertex: &Dictionary) -> (Vec<usize>, Vec<usize>) {
         let mut played = Vec::with_capacity(self.origin.columns);
         let mut best = (0..self.replies()).collect::<Vec<_>>();
@@ -108,10 +112,8 @@ impl Polytope {
         if is_unsolvable(self.origin.select(&rows, &columns), job)? {
             return Ok(None);
         }
-        let origin = Dictionary::new(
-            self.origin
-                .select(&(0..self.origin.rows).collect::<Vec<_>>(), &columns),
-        );
+        let all_rows: Vec<_> = (0..self.origin.rows).collect();
+        let origin = Dictionary::new(self.origin.select(&all_rows, &columns));
         let strategy = |variable: usize| {
             variable
                 .checked_sub(self.replies())
@@ -125,8 +127,9 @@ impl Polytope {
     }
 }
 
-/// Whether elimination alone shows that these equations, whose right sides come first, have no solution without a
-/// negative weight. That is so for nearly every face, and several times quicker to find than by the simplex method.
+/// Whether elimination alone shows that these equations, whose right sides come first, have no
+/// solution without a negative weight. That is so for nearly every face, and several times quicker
+/// to find than by the simplex method.
 fn is_unsolvable(mut equations: Integers, job: &Job) -> Result<bool> {
     if equations.columns > equations.rows + 1 {
         return Ok(false);
@@ -143,8 +146,11 @@ fn is_unsolvable(mut equations: Integers, job: &Job) -> Result<bool> {
         equations = equations.pivot((unused.swap_remove(place), column), column);
     }
     let negative = equations.sign(equations.divisor()).reverse();
-    Ok(unused
+    let is_inconsistent = unused
         .iter()
-        .any(|&row| equations.sign((row, 0)) != Ordering::Equal)
-        || (0..equations.rows).any(|row| equations.sign((row, 0)) == negative))
+        .any(|&row| equations.sign((row, 0)) != Ordering::Equal);
+    if is_inconsistent {
+        return Ok(true);
+    }
+    Ok((0..equations.rows).any(|row| equations.sign((row, 0)) == negative))
 }

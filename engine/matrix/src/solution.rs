@@ -1,4 +1,5 @@
-//! Solves a game: eliminates what is dominated, finds the equilibria of the rest, and compares them.
+//! Solves a game: eliminates what is dominated, finds the equilibria of the rest, and compares
+//! them.
 
 use std::collections::HashMap;
 
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 
 use super::{
     Dominance, Game, Mix,
-    enumerate::Search,
+    enumerate::{Found, Search},
     pareto::{self, Frontier},
 };
 
@@ -25,24 +26,26 @@ pub enum Effort {
     Unlimited,
 }
 
-/// An extreme Nash equilibrium: one that is not a blend of others.
+/// An extreme Nash equilibrium: one that is not a convex combination of others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Equilibrium {
-    /// What the row player plays, and what the column player does.
+    /// The mixed strategies of the row player and the column player.
     pub mixes: [Mix; 2],
-    /// What each expects to get.
+    /// Each player's expected payoff.
     pub payoffs: [BigRational; 2],
-    /// The row and column of a cell that gives one player more and the other no less, or of two cells between which a
-    /// lottery does. If there are none, the equilibrium is Pareto-optimal.
+    /// The row and column of a cell that gives one player more and the other no less, or of two
+    /// cells between which a lottery does. If there are none, the equilibrium is Pareto-optimal.
     pub better_cells: Vec<[usize; 2]>,
-    /// No other equilibrium, extreme or not, gives one player more and the other no less. Known if all were found.
+    /// No other equilibrium, extreme or not, gives one player more and the other no less. Known if
+    /// all were found.
     pub is_best_of_equilibria: Option<bool>,
     /// Which connected set of equilibria it is in, counting from 0. Known if all were found.
     pub component: Option<usize>,
 }
 
-/// All that is found out about a game. Unless the job was stopped, it does not depend on the number of threads.
+/// All that is found out about a game. Unless the job was stopped, it does not depend on the number
+/// of threads.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Solution {
@@ -50,7 +53,7 @@ pub struct Solution {
     pub equilibria: Vec<Equilibrium>,
     /// Why there may be more: the job was stopped, or a zero-sum game's were too many to list.
     pub incomplete: Option<Error>,
-    /// What the row player can make sure of, if the game is constant-sum.
+    /// The payoff that the row player can guarantee, if the game is constant-sum.
     pub value: Option<BigRational>,
     /// The dominated strategies.
     pub dominance: Dominance,
@@ -58,45 +61,66 @@ pub struct Solution {
 
 impl Game {
     /// Finds every extreme equilibrium, on the job's threads.
+    ///
+    /// ```
+    /// use foregone_core::job::Job;
+    /// use foregone_matrix::{Effort, Game};
+    ///
+    /// let game = Game::read("3 -1\n-2 1", None)?;
+    /// let solution = game.solve(Effort::Limited, &Job::new(Some(1))?)?;
+    /// let [row, column] = &solution.equilibria[0].mixes;
+    /// assert_eq!(row.probability(0).to_string(), "3/7");
+    /// assert_eq!(column.probability(0).to_string(), "2/7");
+    /// assert_eq!(solution.value.unwrap().to_string(), "1/7");
+    /// # Ok::<(), foregone_core::rules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the game is too large for `effort` or for the job's memory, or the job is stopped before
+    /// the enumeration starts. An enumeration that is cut short sets [`Solution::incomplete`]
+    /// instead.
     pub fn solve(&self, effort: Effort, job: &Job) -> Result<Solution> {
-        // The game, what is left of it after elimination, and a tableau.
+        // There must be room for the game, what is left of it after elimination, and a tableau.
         if 3 * (self.numerators[0].bytes() + self.numerators[1].bytes()) > job.usable_memory() {
             return Err(job.out_of_memory("the game"));
         }
-        job.parallel(|| {
-            let dominance = Dominance::find(&self.numerators, effort, job)?;
-            let left = &dominance.surviving;
-            let payoffs = [0, 1]
-                .map(|player| self.numerators[player].select(&left[player], &left[1 - player]));
-            let (mut found, incomplete) =
-                Search::new(&payoffs, &self.denominators, effort, job).run()?;
-            job.progress().advance("comparing the equilibria", 1.0);
-            let played = |mixes: &[Mix; 2]| mixes[0].support().len() + mixes[1].support().len();
-            found.sort_unstable_by(|a, b| (played(a), a).cmp(&(played(b), b)));
+        job.parallel(|| self.solve_in_pool(effort, job))
+    }
 
-            // In a constant-sum game, what one player gains the other loses.
-            let is_constant_sum = self.constant_sum().is_some();
-            let frontier = (!is_constant_sum).then(|| Frontier::new(self));
-            let describe = |[row, column]: [Mix; 2]| {
-                self.equilibrium(
-                    [row.renamed(&left[0]), column.renamed(&left[1])],
-                    frontier.as_ref(),
-                )
-            };
-            let mut equilibria: Vec<_> = found.into_par_iter().map(describe).collect();
-            if incomplete.is_none() {
-                compare(&mut equilibria);
-            }
-            let value = equilibria
-                .first()
-                .filter(|_| is_constant_sum)
-                .map(|any| any.payoffs[0].clone());
-            Ok(Solution {
-                equilibria,
-                incomplete,
-                value,
-                dominance,
-            })
+    fn solve_in_pool(&self, effort: Effort, job: &Job) -> Result<Solution> {
+        let dominance = Dominance::find(&self.numerators, effort, job)?;
+        let left = &dominance.surviving;
+        let payoffs =
+            [0, 1].map(|player| self.numerators[player].select(&left[player], &left[1 - player]));
+        let search = Search::new(&payoffs, &self.denominators, effort, job);
+        let Found {
+            equilibria: mut found,
+            incomplete,
+        } = search.run()?;
+        job.progress().advance("comparing the equilibria", 1.0);
+        let played = |mixes: &[Mix; 2]| mixes[0].support().len() + mixes[1].support().len();
+        found.sort_unstable_by(|a, b| (played(a), a).cmp(&(played(b), b)));
+
+        // Every outcome of a constant-sum game is Pareto-optimal, so it needs no frontier.
+        let is_constant_sum = self.constant_sum().is_some();
+        let frontier = (!is_constant_sum).then(|| Frontier::new(self));
+        let describe = |[row, column]: [Mix; 2]| {
+            let mixes = [row.renamed(&left[0]), column.renamed(&left[1])];
+            self.equilibrium(mixes, frontier.as_ref())
+        };
+        let mut equilibria: Vec<_> = found.into_par_iter().map(describe).collect();
+        if incomplete.is_none() {
+            compare(&mut equilibria);
+        }
+        let value = match equilibria.first() {
+            Some(any) if is_constant_sum => Some(any.payoffs[0].clone()),
+            _ => None,
+        };
+        Ok(Solution {
+            equilibria,
+            incomplete,
+            value,
+            dominance,
         })
     }
 
@@ -121,8 +145,9 @@ impl Game {
 
 /// Fills in what depends on the whole list.
 ///
-/// The equilibria are a union of products of polytopes. In each, a player's payoff depends only on the other's mix, so
-/// an extreme equilibrium is best for both at once, and it is enough to compare with those.
+/// The equilibria are a union of products of polytopes. In each, a player's payoff depends only on
+/// the other's mix, so an extreme equilibrium is best for both at once, and it is enough to compare
+/// with those.
 fn compare(equilibria: &mut [Equilibrium]) {
     let payoffs = equilibria
         .iter()
@@ -140,7 +165,8 @@ fn compare(equilibria: &mut [Equilibrium]) {
     }
 }
 
-/// Two extreme equilibria are connected if a chain of them joins them, each sharing a player's mix with the next.
+/// Two extreme equilibria are connected if a chain of them joins them, each sharing a player's mix
+/// with the next.
 fn components(equilibria: &[Equilibrium]) -> Vec<usize> {
     let mut sharing = HashMap::<_, Vec<_>>::new();
     for (place, equilibrium) in equilibria.iter().enumerate() {
@@ -155,14 +181,11 @@ fn components(equilibria: &[Equilibrium]) -> Vec<usize> {
             let mut reached = vec![start];
             while let Some(place) = reached.pop() {
                 components[place] = count;
-                reached.extend(
-                    equilibria[place]
-                        .mixes
-                        .iter()
-                        .enumerate()
-                        .filter_map(|mix| sharing.remove(&mix))
-                        .flatten(),
-                );
+                for mix in equilibria[place].mixes.iter().enumerate() {
+                    if let Some(neighbours) = sharing.remove(&mix) {
+                        reached.extend(neighbours);
+                    }
+                }
             }
             count += 1;
         }

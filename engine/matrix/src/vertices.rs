@@ -1,4 +1,5 @@
-//! Visits every vertex of a polytope, on all threads, by reverse search. It keeps no list of where it has been.
+//! Visits every vertex of a polytope, on all threads, by reverse search. It needs no set of visited
+//! vertices.
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,15 +10,19 @@ use foregone_core::{
 
 use super::dictionary::{Dictionary, Pivot};
 
-/// A task reports, and offers its largest subtree to other threads, after work of this cost: a millisecond or so.
+/// A task reports, and offers its largest subtree to other threads, after work of this cost: a
+/// millisecond or so.
 const SHARE_EVERY: f64 = 4e5;
 
-/// A subtree that is yet to be searched. Its root is made only then, so that a long queue takes little memory.
+/// A subtree that is yet to be searched. Its root is made only then, so that a long queue takes
+/// little memory.
 pub(super) type Branch = (Arc<Dictionary>, Pivot);
 
-pub(super) fn add_branches(corner: Dictionary, branches: &mut Vec<Branch>) {
-    let corner = Arc::new(corner);
-    branches.extend(corner.children().map(|pivot| (Arc::clone(&corner), pivot)));
+pub(super) fn add_branches(dictionary: Dictionary, branches: &mut Vec<Branch>) {
+    let dictionary = Arc::new(dictionary);
+    for pivot in dictionary.children() {
+        branches.push((Arc::clone(&dictionary), pivot));
+    }
 }
 
 /// What to do on a walk over a polytope.
@@ -25,20 +30,29 @@ pub(super) struct Walk<'a> {
     pub job: &'a Job,
     /// Called once for each vertex, in no fixed order.
     pub visit: &'a (dyn Fn(&Dictionary) -> Result<()> + Sync),
-    /// Told now and then how many more corners have been passed.
-    pub passed: &'a (dyn Fn(u64) + Sync),
+    /// Called periodically with the number of bases searched since the last call.
+    pub report: &'a (dyn Fn(u64) + Sync),
 }
 
 impl Walk<'_> {
     pub fn run(&self, root: &Dictionary) -> Result<()> {
         let failure = OnceLock::new();
         let mut branches = Vec::new();
-        if root.is_first_at_vertex() {
-            (self.visit)(root)?;
-        }
+        self.visit_once(root)?;
         add_branches(root.clone(), &mut branches);
         rayon::scope(|scope| self.task(branches, scope, &failure));
-        failure.into_inner().map_or(Ok(()), Err)
+        match failure.into_inner() {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
+    }
+
+    /// Visits a vertex at only one of its bases.
+    fn visit_once(&self, dictionary: &Dictionary) -> Result<()> {
+        if dictionary.is_lex_min() {
+            (self.visit)(dictionary)?;
+        }
+        Ok(())
     }
 
     fn task<'s>(
@@ -47,30 +61,29 @@ impl Walk<'_> {
         scope: &rayon::Scope<'s>,
         failure: &'s OnceLock<Error>,
     ) {
-        let mut corners = 0;
+        let mut bases = 0;
         let mut cost = 0.0;
-        while let Some((parent, pivot)) = branches.pop().filter(|_| failure.get().is_none()) {
-            let corner = parent.pivot(pivot);
-            let visit = || {
-                if corner.is_first_at_vertex() {
-                    (self.visit)(&corner)
-                } else {
-                    Ok(())
-                }
-            };
-            if let Err(error) = self.job.check_stopped().and_then(|()| visit()) {
+        while failure.get().is_none()
+            && let Some((parent, pivot)) = branches.pop()
+        {
+            let dictionary = parent.pivot(pivot);
+            let visited = self
+                .job
+                .check_stopped()
+                .and_then(|()| self.visit_once(&dictionary));
+            if let Err(error) = visited {
                 failure.get_or_init(|| error);
             }
-            corners += 1;
-            cost += corner.cost();
-            add_branches(corner, &mut branches);
+            bases += 1;
+            cost += dictionary.cost();
+            add_branches(dictionary, &mut branches);
             if cost >= SHARE_EVERY && branches.len() > 1 {
                 let shallowest: Vec<_> = branches.drain(..branches.len() / 2).collect();
                 scope.spawn(move |scope| self.task(shallowest, scope, failure));
-                (self.passed)(std::mem::take(&mut corners));
+                (self.report)(std::mem::take(&mut bases));
                 cost = 0.0;
             }
         }
-        (self.passed)(corners);
+        (self.report)(bases);
     }
 }

@@ -103,7 +103,8 @@ fn eliminate(mut system: Matrix) -> Option<Vec<Q>> {
     system.iter_mut().map(Vec::pop).collect()
 }
 
-/// The mixes at the vertices of the upper envelope of these payoffs, by trying every choice of tight constraints.
+/// The mixes at the vertices of the upper envelope of these payoffs, by trying every choice of
+/// tight constraints.
 fn vertices(replies: &Matrix) -> BTreeSet<Vec<Q>> {
     let count = replies[0].len();
     let units = (0..count).map(|at| {
@@ -172,10 +173,11 @@ fn small_games_equal_a_slow_enumeration() {
     for game in small_games(400) {
         let solution = solve(&game);
         assert_eq!(
-            (checked(&game, &solution), &solution.incomplete),
-            (slow_equilibria(&game), &None),
+            checked(&game, &solution),
+            slow_equilibria(&game),
             "{game:?}"
         );
+        assert_eq!(solution.incomplete, None, "{game:?}");
     }
 }
 
@@ -198,8 +200,13 @@ fn dominance_equals_a_slow_search_of_mixtures() {
                         (0..own.len()).map(|reply| dot(&gain(reply), mix)).collect();
                     let least = gains.iter().min().unwrap();
                     let most = gains.iter().max().unwrap();
-                    u8::from(least.is_positive())
-                        + u8::from(!least.is_negative() && most.is_positive())
+                    if least.is_positive() {
+                        2u8
+                    } else if !least.is_negative() && most.is_positive() {
+                        1
+                    } else {
+                        0
+                    }
                 };
                 let losses = (0..own.len())
                     .map(|reply| gain(reply).iter().map(|gain| -gain).collect())
@@ -209,18 +216,15 @@ fn dominance_equals_a_slow_search_of_mixtures() {
                     .dominated
                     .iter()
                     .find(|it| (it.player, it.strategy) == (player, strategy));
-                let claim = found.map(|it| {
-                    (
-                        1 + u8::from(it.is_strict),
-                        strength(&dense(&it.by, payoffs.len())),
-                    )
-                });
-                assert_eq!(
-                    claim.unwrap_or_default(),
-                    (strongest, strongest),
-                    "{game:?}"
-                );
-                kinds.extend(found.map(|it| (it.is_strict, it.by.support().len() > 1)));
+                let Some(found) = found else {
+                    assert_eq!(strongest, 0, "{game:?}");
+                    continue;
+                };
+                let claimed = if found.is_strict { 2 } else { 1 };
+                assert_eq!(claimed, strongest, "{game:?}");
+                let by = dense(&found.by, payoffs.len());
+                assert_eq!(strength(&by), strongest, "{game:?}");
+                kinds.insert((found.is_strict, found.by.support().len() > 1));
             }
         }
     }
@@ -234,7 +238,8 @@ fn dominance_equals_a_slow_search_of_mixtures() {
 #[test]
 fn pareto_optimality_equals_a_search_of_all_lotteries() {
     let improves = |new: &[Q; 2], old: &[Q; 2]| new[0] >= old[0] && new[1] >= old[1] && new != old;
-    // If any lottery between two cells improves, so does an end, or one that leaves a player's payoff as it was.
+    // If any lottery between two cells improves, so does an end, or one that leaves a player's
+    // payoff as it was.
     let lottery_improves = |a: &[Q; 2], b: &[Q; 2], old: &[Q; 2]| {
         let level = (0..2)
             .filter(|&at| a[at] != b[at])
@@ -257,8 +262,10 @@ fn pareto_optimality_equals_a_search_of_all_lotteries() {
                 .any(|a| cells.iter().any(|b| lottery_improves(a, b, &it.payoffs)));
             let needed = if cells.iter().any(|cell| improves(cell, &it.payoffs)) {
                 1
+            } else if by_lottery {
+                2
             } else {
-                2 * usize::from(by_lottery)
+                0
             };
             let named: Vec<_> = it
                 .better_cells
@@ -305,7 +312,8 @@ fn larger_games_pass_the_best_response_check_on_any_threads() {
 #[test]
 fn payoffs_of_any_length_are_exact() {
     let mut random = ChaCha8Rng::seed_from_u64(3);
-    // Small differences between long numbers defeat any rounding, and powers of two stretch the exact division.
+    // Small differences between long numbers defeat any rounding, and powers of two stretch the
+    // exact division.
     for bits in [15, 30, 31, 32, 33, 62, 63, 64, 65, 127, 128, 200, 500] {
         for _ in 0..3 {
             let mut payoff = || {
@@ -358,27 +366,19 @@ fn known_families_have_their_counts_and_components() {
     let coordination = solve(&game(10, 10, |row, column| {
         if row == column { "1,1" } else { "0,0" }.into()
     }));
-    assert_eq!(
-        (coordination.equilibria.len(), components(&coordination)),
-        (1023, 1023)
-    );
+    assert_eq!(coordination.equilibria.len(), 1023);
+    assert_eq!(components(&coordination), 1023);
     let indifferent = solve(&game(9, 12, |_, _| "5,7".into()));
-    assert_eq!(
-        (indifferent.equilibria.len(), components(&indifferent)),
-        (108, 1)
-    );
-    // The traveller's dilemma unravels to its lowest claim, by mixtures: no claim strictly dominates another.
+    assert_eq!(indifferent.equilibria.len(), 108);
+    assert_eq!(components(&indifferent), 1);
+    // The traveller's dilemma unravels to its lowest claim, by mixtures: no claim strictly
+    // dominates another.
     let claim = |own: usize, other: usize| own.min(other) as i64 + 2 * other.cmp(&own) as i64;
     let travellers = solve(&game(20, 20, |row, column| {
         format!("{},{}", claim(row, column), claim(column, row))
     }));
-    assert_eq!(
-        (
-            travellers.dominance.rounds.len(),
-            travellers.dominance.surviving
-        ),
-        (19, [vec![0], vec![0]])
-    );
+    assert_eq!(travellers.dominance.rounds.len(), 19);
+    assert_eq!(travellers.dominance.surviving, [vec![0], vec![0]]);
 }
 
 #[test]
@@ -389,10 +389,9 @@ fn zero_sum_games_too_large_to_enumerate_have_their_values() {
         let game = game(rows, columns, |_, _| shares(random.random_range(0..range)));
         let solution = solve(&game);
         checked(&game, &solution);
-        assert_eq!(
-            (solution.value.as_ref(), &solution.incomplete),
-            (Some(&solution.equilibria[0].payoffs[0]), &None)
-        );
+        let payoff = &solution.equilibria[0].payoffs[0];
+        assert_eq!(solution.value.as_ref(), Some(payoff));
+        assert_eq!(solution.incomplete, None);
     }
     // No double tells these rows apart, so the exact simplex method must take over.
     let fine = game(20, 20, |_, column| {
@@ -400,7 +399,8 @@ fn zero_sum_games_too_large_to_enumerate_have_their_values() {
     });
     checked(&fine, &solve(&fine));
     let diagonal = solve(&game(60, 60, |row, column| {
-        (u8::from(row == column) as usize * (row + 1)).to_string()
+        let payoff = if row == column { row + 1 } else { 0 };
+        payoff.to_string()
     }));
     assert_eq!(
         diagonal.value,
@@ -415,10 +415,8 @@ fn zero_sum_games_too_large_to_enumerate_have_their_values() {
     let twins = solve(&game(60, 60, |row, column| {
         u8::from(row / 2 == column / 2).to_string()
     }));
-    assert_eq!(
-        (twins.value, twins.equilibria.len()),
-        (Some(Q::new(1.into(), 30.into())), 1)
-    );
+    assert_eq!(twins.value, Some(Q::new(1.into(), 30.into())));
+    assert_eq!(twins.equilibria.len(), 1);
     assert!(matches!(twins.incomplete, Some(Error::Refused(_))));
 }
 

@@ -1,10 +1,13 @@
-//! A solved matrix game as one JSON object. Rationals are strings in lowest terms, and places count from 0.
+//! A solved matrix game as one JSON object. Rationals are strings in lowest terms, and places count
+//! from 0.
 
 use foregone_engine::{
     Error, Result,
     matrix::{Dominated, Equilibrium, Game, Mix, Solution},
 };
 use serde_json::{Value, json};
+
+use crate::wording;
 
 const PLAYERS: [&str; 2] = ["row", "column"];
 
@@ -31,28 +34,24 @@ pub fn print(
         "surviving": {"row": dominance.surviving[0], "column": dominance.surviving[1]},
         "dominance_complete": dominance.is_complete,
     });
-    if let Some(cause) = solution
-        .incomplete
-        .as_ref()
-        .filter(|cause| !matches!(cause, Error::Refused(_)))
+    if let Some(cause) = &solution.incomplete
+        && !matches!(cause.root(), Error::Refused(_))
     {
         head["code"] = cause.code().into();
-        head["error"] = crate::wording::error(cause).into();
+        head["error"] = wording::error(cause).into();
     }
     if let Some((value, sum)) = solution.value.as_ref().zip(game.constant_sum()) {
         head["value"] = value.to_string().into();
         head["constant_sum"] = sum.to_string().into();
     }
-    // The equilibria may be too many to hold as JSON, so they are added to the object one at a time.
+    // The equilibria may be too many to hold as JSON, so they are added to the object one at a
+    // time.
     let head = head.to_string();
     print(&head[..head.len() - 1])?;
     print(",\"equilibria\":[")?;
     for (place, found) in solution.equilibria.iter().enumerate() {
-        print(&format!(
-            "{}{}",
-            if place == 0 { "" } else { "," },
-            equilibrium(game, found)
-        ))?;
+        let separator = if place == 0 { "" } else { "," };
+        print(&format!("{separator}{}", equilibrium(game, found)))?;
     }
     print("]}\n")
 }
@@ -80,7 +79,10 @@ fn equilibrium(game: &Game, equilibrium: &Equilibrium) -> Value {
 }
 
 fn dominated(game: &Game, dominated: &Dominated) -> Value {
-    let share = |&strategy: &usize| json!({"strategy": strategy, "probability": dominated.by.probability(strategy).to_string()});
+    let share = |&strategy: &usize| {
+        let probability = dominated.by.probability(strategy).to_string();
+        json!({"strategy": strategy, "probability": probability})
+    };
     json!({
         "player": PLAYERS[dominated.player],
         "strategy": dominated.strategy,

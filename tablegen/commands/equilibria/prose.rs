@@ -47,43 +47,51 @@ pub fn print(
         .filter_map(|found| found.component)
         .max()
         .map_or(count, |last| last + 1);
-    let noun = if count == 1 {
-        "equilibrium"
-    } else {
-        "equilibria"
-    };
-    print(&match (&solution.incomplete, text::grouped(count)) {
-        (Some(_), count) => format!("\n{count} extreme {noun} found; there may be more\n"),
-        (None, count) if components == solution.equilibria.len() => format!("\n{count} {noun}\n"),
-        (None, count) => {
-            let sets = if components == 1 {
-                "one connected set".into()
-            } else {
-                format!("{components} connected sets")
-            };
-            format!("\n{count} extreme {noun}, the corners of infinitely many in {sets}\n")
-        }
-    })?;
+    print(&summary(solution, components))?;
+    let shows_sets = components > 1 && components < count;
     for (place, equilibrium) in solution.equilibria.iter().enumerate() {
-        let set = equilibrium
-            .component
-            .filter(|_| components > 1 && components < count);
-        let set = set.map_or(String::new(), |set| format!(", in set {}", set + 1));
+        let set = match equilibrium.component {
+            Some(component) if shows_sets => format!(", in set {}", component + 1),
+            _ => String::new(),
+        };
+        let description = writer.equilibrium(equilibrium, count);
         print(&format!(
-            "\nEquilibrium {}{set}\n{}\n",
-            place + 1,
-            writer.equilibrium(equilibrium, count)
+            "\nEquilibrium {}{set}\n{description}\n",
+            place + 1
         ))?;
     }
     print(&writer.dominance(&solution.dominance))
 }
 
-/// A user's text on one line, with nothing in it that a terminal would obey.
+/// The line that counts the equilibria and their connected components.
+fn summary(solution: &Solution, components: usize) -> String {
+    let found = solution.equilibria.len();
+    let noun = if found == 1 {
+        "equilibrium"
+    } else {
+        "equilibria"
+    };
+    let count = text::grouped(found);
+    if solution.incomplete.is_some() {
+        return format!("\n{count} extreme {noun} found; there may be more\n");
+    }
+    if components == found {
+        return format!("\n{count} {noun}\n");
+    }
+    let sets = if components == 1 {
+        "one connected set".into()
+    } else {
+        format!("{components} connected sets")
+    };
+    format!("\n{count} extreme {noun}, the corners of infinitely many in {sets}\n")
+}
+
+/// A user's text on one line, without control characters.
 fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// A rational, and for a fraction its size, as in `1/3 (0.333333)`.
+/// A rational, and for a fraction its decimal value, as in `1/3 (0.333333)`.
 fn with_decimal(number: &BigRational) -> String {
     if number.is_integer() {
         return number.to_string();
@@ -92,7 +100,10 @@ fn with_decimal(number: &BigRational) -> String {
         .round()
         .to_integer()
         .to_string();
-    let (sign, digits) = millionths.split_at(usize::from(millionths.starts_with('-')));
+    let (sign, digits) = match millionths.strip_prefix('-') {
+        Some(digits) => ("-", digits),
+        None => ("", millionths.as_str()),
+    };
     let digits = format!("{digits:0>7}");
     let (whole, fraction) = digits.split_at(digits.len() - 6);
     format!("{number} ({sign}{whole}.{fraction})")
@@ -101,7 +112,7 @@ fn with_decimal(number: &BigRational) -> String {
 impl Writer<'_> {
     fn heading(&self, solution: &Solution) -> String {
         let [rows, columns] = &self.strategies;
-        let [first, second] = &self.players;
+        let first = &self.players[0];
         let title = if self.game.title().is_empty() {
             "A game".into()
         } else {
@@ -119,28 +130,30 @@ impl Writer<'_> {
         };
         let mut text = format!("{title}: {} x {}{kind}\n", rows.len(), columns.len());
         if rows.len().max(columns.len()) <= MOST_DRAWN {
-            let cell = |row, column| {
-                self.game
-                    .payoffs(row, column)
-                    .map(|payoff| payoff.to_string())
-                    .join(", ")
-            };
-            let line = |row: usize| {
-                [rows[row].clone()]
-                    .into_iter()
-                    .chain((0..columns.len()).map(move |at| cell(row, at)))
-            };
-            let mut lines = vec![[vec![format!("{first} \\ {second}")], columns.clone()].concat()];
-            lines.extend((0..rows.len()).map(|row| line(row).collect()));
-            text += &format!("\n{}\n", output::columns(&lines, "  "));
+            text += &format!("\n{}\n", self.matrix());
         }
-        text.extend(
-            solution
-                .value
-                .iter()
-                .map(|value| format!("\nValue to {first}: {}\n", with_decimal(value))),
-        );
+        if let Some(value) = &solution.value {
+            text += &format!("\nValue to {first}: {}\n", with_decimal(value));
+        }
         text
+    }
+
+    /// The payoff matrix, with its labels, in aligned columns.
+    fn matrix(&self) -> String {
+        let [rows, columns] = &self.strategies;
+        let [first, second] = &self.players;
+        let mut header = vec![format!("{first} \\ {second}")];
+        header.extend_from_slice(columns);
+        let mut lines = vec![header];
+        for (row, label) in rows.iter().enumerate() {
+            let mut line = vec![label.clone()];
+            for column in 0..columns.len() {
+                let [row_payoff, column_payoff] = self.game.payoffs(row, column);
+                line.push(format!("{row_payoff}, {column_payoff}"));
+            }
+            lines.push(line);
+        }
+        output::columns(&lines, "  ")
     }
 
     fn mix(&self, player: usize, mix: &Mix) -> String {
@@ -186,26 +199,27 @@ impl Writer<'_> {
         format!("{}{}  {pareto}", plays(0), plays(1))
     }
 
-    fn dominance(&self, dominance: &Dominance) -> String {
-        let line = |dominated: &Dominated| {
-            let player = dominated.player;
-            let how = if dominated.is_strict {
-                "strictly"
-            } else {
-                "weakly"
-            };
-            let by = if dominated.by.support().len() > 1 {
-                "by the mixture"
-            } else {
-                "by"
-            };
-            let strategy = &self.strategies[player][dominated.strategy];
-            format!(
-                "  {}: {strategy} is {how} dominated {by} {}\n",
-                self.players[player],
-                self.mix(player, &dominated.by)
-            )
+    /// The line that says what dominates a strategy.
+    fn dominated(&self, dominated: &Dominated) -> String {
+        let player = dominated.player;
+        let name = &self.players[player];
+        let strategy = &self.strategies[player][dominated.strategy];
+        let how = if dominated.is_strict {
+            "strictly"
+        } else {
+            "weakly"
         };
+        let by = if dominated.by.support().len() > 1 {
+            "by the mixture"
+        } else {
+            "by"
+        };
+        let mix = self.mix(player, &dominated.by);
+        format!("  {name}: {strategy} is {how} dominated {by} {mix}\n")
+    }
+
+    fn dominance(&self, dominance: &Dominance) -> String {
+        let line = |dominated: &Dominated| self.dominated(dominated);
         let mut text = String::from(
             match (dominance.dominated.is_empty(), dominance.is_complete) {
                 (true, true) => "\nNo strategy is dominated.\n",
@@ -232,7 +246,8 @@ impl Writer<'_> {
             }
         }
         if !dominance.is_complete {
-            text += "\nThe game is too large to test every strategy against mixtures (--ignore-plan does).\n";
+            text += "\nThe game is too large to test every strategy against mixtures \
+                     (--ignore-plan does).\n";
         }
         text
     }

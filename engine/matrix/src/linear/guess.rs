@@ -1,4 +1,5 @@
-//! The simplex method in floating point. Nothing that it finds is believed until it is proved.
+//! The simplex method in floating point. Its result is only a guess, which the caller verifies
+//! exactly.
 
 use foregone_core::{job::Job, rules::Result};
 use num_traits::ToPrimitive;
@@ -14,7 +15,8 @@ const NOISE: f64 = 1e-12;
 /// The entries that a thread updates at a time.
 const BLOCK: usize = 1 << 16;
 
-/// The rows that seem to bind at the optimum, and as many columns that seem to be used. `report` is told the share done.
+/// The rows that seem to bind at the optimum, and as many columns that seem to be used. `report` is
+/// told the share done.
 pub(super) fn basis(
     tableau: &Grid,
     report: &dyn Fn(f64),
@@ -25,28 +27,26 @@ pub(super) fn basis(
     let width = tableau.columns + 1;
     let mut entries = scaled(tableau);
     // Variables are named for the row or, after the rows, the column that they start in.
-    let (mut basic, mut free): (Vec<_>, Vec<_>) =
-        ((0..rows).collect(), (rows..rows + columns).collect());
+    let mut basic: Vec<_> = (0..rows).collect();
+    let mut nonbasic: Vec<_> = (rows..rows + columns).collect();
     let mut lengths = vec![1.0; width];
-    let usual = 2.5 * rows.min(columns) as f64;
+    let expected_pivots = 2.5 * rows.min(columns) as f64;
     for pivots in 0..20 * (rows + columns) {
         job.check_stopped()?;
-        report(pivots as f64 / usual.max(1.05 * pivots as f64));
+        report(pivots as f64 / expected_pivots.max(1.05 * pivots as f64));
         let slope = |column: usize| entries[column].powi(2) / (1.0 + lengths[column]);
         let uphill = (1..columns).filter(|&column| entries[column] < -NOISE);
         let Some(column) = uphill.max_by(|&a, &b| slope(a).total_cmp(&slope(b))) else {
-            let binding = free[1..]
+            let binding = nonbasic[1..]
                 .iter()
                 .copied()
                 .filter(|&variable| variable < rows)
                 .collect();
-            return Ok(Some([
-                binding,
-                basic
-                    .iter()
-                    .filter_map(|variable| variable.checked_sub(rows))
-                    .collect(),
-            ]));
+            let used = basic
+                .iter()
+                .filter_map(|variable| variable.checked_sub(rows))
+                .collect();
+            return Ok(Some([binding, used]));
         };
         let ratio =
             |row: usize, side: usize| entries[row * width + side] / entries[row * width + column];
@@ -63,12 +63,13 @@ pub(super) fn basis(
             break;
         };
         lengths = pivot(&mut entries, width, row, column);
-        std::mem::swap(&mut basic[row], &mut free[column]);
+        std::mem::swap(&mut basic[row], &mut nonbasic[column]);
     }
     Ok(None)
 }
 
-/// The tableau with entries of at most 1, and a last column of random bounds that breaks ties in the true ones.
+/// The tableau with entries of at most 1, and a last column of random bounds that breaks ties in
+/// the true ones.
 fn scaled(tableau: &Grid) -> Vec<f64> {
     let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(0);
     let width = tableau.columns + 1;
@@ -83,11 +84,8 @@ fn scaled(tableau: &Grid) -> Vec<f64> {
             .map(|cell| cell.to_f64().unwrap_or(f64::NAN))
             .collect();
         let scale = largest(&mut line.iter());
-        entries.extend(
-            line.iter()
-                .map(|entry| entry / scale)
-                .chain([random.random_range(1.0..2.0)]),
-        );
+        entries.extend(line.iter().map(|entry| entry / scale));
+        entries.push(random.random_range(1.0..2.0));
     }
     let scale = largest(&mut entries.iter().step_by(width));
     for bound in entries.iter_mut().step_by(width) {

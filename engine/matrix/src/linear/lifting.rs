@@ -1,7 +1,8 @@
 //! Solves a square system of linear equations exactly, by Dixon's method.
 //!
-//! The matrix is factored once, modulo a prime. Each step then finds one more digit of the solution in that base, and
-//! enough digits determine its fractions. Nearly all the work is on machine words.
+//! The matrix is factored once, modulo a prime. Each step then finds one more digit of the solution
+//! in that base, and enough digits determine its fractions. Nearly all the work is on machine
+//! words.
 
 use foregone_core::{job::Job, rules::Result};
 use num_bigint::BigInt;
@@ -10,7 +11,8 @@ use num_traits::{Signed, ToPrimitive, Zero};
 
 use crate::grid::Grid;
 
-/// Sums of 2^15 products of this many bits fit in 128 bits with a sign, and no game has so many strategies.
+/// Sums of 2^15 products of this many bits fit in 128 bits with a sign, and no game has so many
+/// strategies.
 const DIGIT_BITS: usize = 56;
 const PRIME: i64 = (1 << DIGIT_BITS) - 5;
 
@@ -30,7 +32,16 @@ fn residue(number: &BigInt) -> i64 {
     (number % PRIME).to_i64().unwrap_or(0).rem_euclid(PRIME)
 }
 
-/// `LU` modulo the prime, with the rows in `order`. `L` has ones on its diagonal, which holds the inverses of `U`'s.
+/// The digit at `place` of a number's magnitude in base `2^DIGIT_BITS`, with the number's sign.
+fn signed_digit(number: &BigInt, place: usize) -> i64 {
+    let shifted = number.magnitude() >> (place * DIGIT_BITS);
+    let low = shifted.iter_u64_digits().next().unwrap_or(0);
+    let digit = (low % (1 << DIGIT_BITS)) as i64;
+    if number.is_negative() { -digit } else { digit }
+}
+
+/// `LU` modulo the prime, with the rows in `order`. `L` has ones on its diagonal, which holds the
+/// inverses of `U`'s.
 struct Factors {
     order: Vec<usize>,
     rows: Vec<Vec<i64>>,
@@ -87,7 +98,8 @@ impl Factors {
     }
 }
 
-/// The solution of `matrix · x = sides` as numerators and their positive denominator, or `None` if it looks singular.
+/// The solution of `matrix · x = sides` as numerators and their positive denominator, or `None` if
+/// it looks singular.
 pub(super) fn solve(
     matrix: &Grid,
     sides: &[BigInt],
@@ -106,20 +118,18 @@ pub(super) fn solve(
             .map(|x| x * x)
             .sum::<BigInt>()
     };
-    let bits = (0..size)
+    let squared_bits: usize = (0..size)
         .map(|row| squared_length(row).bits() as usize)
-        .sum::<usize>()
-        / 2
-        + 1;
-    let digit = |cell: &BigInt, place: usize| {
-        let low = (cell.magnitude() >> (place * DIGIT_BITS))
-            .iter_u64_digits()
-            .next()
-            .unwrap_or(0);
-        (low % (1 << DIGIT_BITS)) as i64 * if cell.is_negative() { -1 } else { 1 }
-    };
+        .sum();
+    let bits = squared_bits / 2 + 1;
     let layers: Vec<Vec<_>> = (0..matrix.bits().div_ceil(DIGIT_BITS))
-        .map(|place| matrix.cells.iter().map(|cell| digit(cell, place)).collect())
+        .map(|place| {
+            matrix
+                .cells
+                .iter()
+                .map(|cell| signed_digit(cell, place))
+                .collect()
+        })
         .collect();
 
     let mut rest = sides.to_vec();
@@ -160,7 +170,8 @@ pub(super) fn solve(
     Ok((!denominator.is_zero()).then_some((numerators, denominator)))
 }
 
-/// The denominator of the one fraction with terms of at most `bits` that has this residue, by Euclid's algorithm.
+/// The denominator of the one fraction with terms of at most `bits` that has this residue, by
+/// Euclid's algorithm.
 fn denominator_of(residue: BigInt, modulus: &BigInt, bits: usize) -> BigInt {
     let mut before = (modulus.clone(), BigInt::ZERO);
     let mut now = (residue, BigInt::from(1));

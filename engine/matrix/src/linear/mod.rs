@@ -1,8 +1,8 @@
 //! Exact linear programming.
 //!
-//! A large program is solved in floating point first, but only to guess which constraints bind. The solutions of the
-//! program and its dual are then found exactly, and accepted if they prove each other optimal. If they do not, the exact
-//! simplex method starts from the beginning.
+//! A large program is solved in floating point first, but only to guess which constraints bind. The
+//! solutions of the program and its dual are then found exactly, and accepted if they prove each
+//! other optimal. If they do not, the exact simplex method starts from the beginning.
 
 mod guess;
 mod lifting;
@@ -25,8 +25,9 @@ pub(super) struct Optimum {
     dual: Vec<BigInt>,
 }
 
-/// Maximises `cx` subject to `Ax ≤ b` and `x ≥ 0`, which must be bounded, with `b ≥ 0`. The tableau's first row is
-/// `0, −c`, and the others are `b, A`. If `is_shown`, it reports its progress.
+/// Maximises `cx` subject to `Ax ≤ b` and `x ≥ 0`, which must be bounded, with `b ≥ 0`. The
+/// tableau's first row is `0, −c`, and the others are `b, A`. If `is_shown`, it reports its
+/// progress.
 pub(super) fn maximise(tableau: &Grid, is_shown: bool, job: &Job) -> Result<Optimum> {
     let report = |activity: &str, fraction: f64| {
         if is_shown {
@@ -34,11 +35,8 @@ pub(super) fn maximise(tableau: &Grid, is_shown: bool, job: &Job) -> Result<Opti
         }
     };
     if tableau.rows.min(tableau.columns) > GUESS_FROM {
-        if let Some(basis) = guess::basis(
-            tableau,
-            &|share| report("solving in floating point", 0.7 * share),
-            job,
-        )? {
+        let report_guess = |share: f64| report("solving in floating point", 0.7 * share);
+        if let Some(basis) = guess::basis(tableau, &report_guess, job)? {
             report("making the solution exact", 0.7);
             if let Some(optimum) = certify(tableau, &basis, job)? {
                 return Ok(optimum);
@@ -53,16 +51,16 @@ pub(super) fn maximise(tableau: &Grid, is_shown: bool, job: &Job) -> Result<Opti
 }
 
 fn pivot_exactly(tableau: &Grid, job: &Job) -> Result<Optimum> {
-    let mut corner = Dictionary::new(Integers::new(tableau));
-    corner.maximise(job)?;
+    let mut dictionary = Dictionary::new(Integers::new(tableau));
+    dictionary.maximise(job)?;
     let slacks = tableau.rows - 1;
     let variables = tableau.rows + tableau.columns - 2;
     let mut primal = vec![BigInt::ZERO; variables];
     let mut dual = vec![BigInt::ZERO; variables];
-    for (variable, row) in corner.positive() {
-        primal[variable] = corner.weight(row);
+    for (variable, row) in dictionary.positive() {
+        primal[variable] = dictionary.weight(row);
     }
-    for (variable, price) in corner.prices() {
+    for (variable, price) in dictionary.prices() {
         dual[variable] = price;
     }
     dual.truncate(slacks);
@@ -88,44 +86,59 @@ fn certify(
         || lifting::solve(&square, &bounds, job),
         || lifting::solve(&square.transposed(), &gains, job),
     );
-    let (Some((x, under_x)), Some((y, under_y))) = (primal?, dual?) else {
+    let (Some((x, x_denominator)), Some((y, y_denominator))) = (primal?, dual?) else {
         return Ok(None);
     };
 
-    let dot =
-        |weights: &[BigInt], places: &[usize], cell: &dyn Fn(usize) -> (usize, usize)| -> BigInt {
-            weights
-                .iter()
-                .zip(places)
-                .map(|(weight, &place)| weight * tableau.at(cell(place).0, cell(place).1))
-                .sum()
-        };
-    let used = |row: usize| dot(&x, columns, &|column| (row, column));
-    let priced = |column: usize| dot(&y, rows, &|row| (row, column));
-    let is_proved = !x.iter().chain(&y).any(Signed::is_negative)
-        && (1..tableau.rows)
-            .into_par_iter()
-            .all(|row| used(row) <= tableau.at(row, 0) * &under_x)
-        && (1..tableau.columns)
-            .into_par_iter()
-            .all(|column| priced(column) >= -tableau.at(0, column) * &under_y)
-        && (used(0) * &under_y + priced(0) * &under_x).is_zero();
-    let spread = |weights: Vec<BigInt>, places: &[usize], count: usize| {
-        let mut all = vec![BigInt::ZERO; count - 1];
-        for (weight, place) in weights.into_iter().zip(places) {
-            all[place - 1] = weight;
-        }
-        all
+    let used = |row: usize| -> BigInt {
+        x.iter()
+            .zip(columns)
+            .map(|(weight, &column)| weight * tableau.at(row, column))
+            .sum()
     };
-    Ok(is_proved.then(|| Optimum {
-        primal: spread(x, columns, tableau.columns),
-        dual: spread(y, rows, tableau.rows),
+    let priced = |column: usize| -> BigInt {
+        y.iter()
+            .zip(rows)
+            .map(|(weight, &row)| weight * tableau.at(row, column))
+            .sum()
+    };
+    let is_primal_feasible = || {
+        (1..tableau.rows)
+            .into_par_iter()
+            .all(|row| used(row) <= tableau.at(row, 0) * &x_denominator)
+    };
+    let is_dual_feasible = || {
+        (1..tableau.columns)
+            .into_par_iter()
+            .all(|column| priced(column) >= -tableau.at(0, column) * &y_denominator)
+    };
+    let has_no_gap = || (used(0) * &y_denominator + priced(0) * &x_denominator).is_zero();
+    let is_nonnegative = !x.iter().chain(&y).any(Signed::is_negative);
+    // By weak duality, feasible solutions with equal objectives are both optimal.
+    if !(is_nonnegative && is_primal_feasible() && is_dual_feasible() && has_no_gap()) {
+        return Ok(None);
+    }
+    Ok(Some(Optimum {
+        primal: scatter(x, columns, tableau.columns),
+        dual: scatter(y, rows, tableau.rows),
     }))
 }
 
-/// The sign of a zero-sum game's value to the row player, whose payoffs these are, and an extreme optimal mix for each player.
+/// A weight for each of the rows or columns `1..count` of a tableau: `weights` at `places`, and
+/// zero elsewhere.
+fn scatter(weights: Vec<BigInt>, places: &[usize], count: usize) -> Vec<BigInt> {
+    let mut all = vec![BigInt::ZERO; count - 1];
+    for (weight, place) in weights.into_iter().zip(places) {
+        all[place - 1] = weight;
+    }
+    all
+}
+
+/// The sign of a zero-sum game's value to the row player, whose payoffs these are, and an extreme
+/// optimal mix for each player.
 pub(super) fn minimax(payoffs: &Grid, is_shown: bool, job: &Job) -> Result<(Ordering, [Mix; 2])> {
-    // With positive payoffs, the column player wants the greatest total weight that holds every row to 1.
+    // With positive payoffs, the column player wants the greatest total weight that holds every row
+    // to 1.
     let shift = 1 - payoffs.range().0;
     let tableau = Grid::new(
         payoffs.rows + 1,
@@ -137,12 +150,8 @@ pub(super) fn minimax(payoffs: &Grid, is_shown: bool, job: &Job) -> Result<(Orde
     );
     let Optimum { primal, dual } = maximise(&tableau, is_shown, job)?;
     let [row, column] = [dual, primal].map(|weights| Mix::new(weights.into_iter().enumerate()));
-    Ok((
-        column
-            .weigh(payoffs.row(row.support()[0]))
-            .cmp(&BigInt::ZERO),
-        [row, column],
-    ))
+    let scaled_value = column.weigh(payoffs.row(row.support()[0]));
+    Ok((scaled_value.cmp(&BigInt::ZERO), [row, column]))
 }
 
 #[cfg(test)]

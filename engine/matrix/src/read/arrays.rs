@@ -21,7 +21,8 @@ struct Node {
 
 enum Value {
     Number(String),
-    /// Never empty. A tuple is in parentheses, and an array is what a call such as `array(...)` makes of one list.
+    /// Never empty. A tuple is in parentheses, and an array is what a call such as `array(...)`
+    /// makes of one list.
     List(Vec<Node>, Kind),
 }
 
@@ -52,7 +53,8 @@ pub(super) fn read(text: &str) -> Option<Result<Game>> {
     Some(blocks(&text).and_then(|blocks| payoffs::game(&blocks, Comma::Pair)))
 }
 
-/// Where the first list of lists starts: at two or more opening brackets, or calls, that lead to a number.
+/// Where the first list of lists starts: at two or more opening brackets, or calls, that lead to a
+/// number.
 fn find_list(text: &str) -> Option<usize> {
     let mut start = None;
     let mut depth = 0;
@@ -154,7 +156,8 @@ fn blocks(text: &str) -> Result<Vec<Block<'_>>> {
     Ok(blocks)
 }
 
-/// Text between lists is skipped, so it must not be arithmetic on them, as in `-array(...)` or `array(...).T`.
+/// Text between lists is skipped, so it must not be arithmetic on them, as in `-array(...)` or
+/// `array(...).T`.
 fn check_for_code(between: &str, follows_list: bool, line: usize) -> Result<()> {
     let is_operator = |c: char| "-+*/@".contains(c);
     let before = between
@@ -183,7 +186,8 @@ fn not_code(line: usize, code: &str) -> Error {
     )
 }
 
-/// Whether a list holds a matrix for each player. If not, it is itself a matrix, of payoffs or of pairs.
+/// Whether a list holds a matrix for each player. If not, it is itself a matrix, of payoffs or of
+/// pairs.
 fn holds_matrices(whole: &Node) -> Result<bool> {
     let middle = whole.items().first();
     let inner = middle.and_then(|middle| middle.items().first());
@@ -349,7 +353,8 @@ impl<'a> Parser<'a> {
         Ok(Node { line, value })
     }
 
-    /// The items up to a closing bracket, and whether a comma follows the last, as in the tuple `(1,)`.
+    /// The items up to a closing bracket, and whether a comma follows the last, as in the tuple
+    /// `(1,)`.
     fn items(&mut self, closer: char, depth: usize) -> Result<(Vec<Node>, bool)> {
         let mut items = Vec::new();
         let mut has_comma = false;

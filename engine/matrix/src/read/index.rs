@@ -1,7 +1,9 @@
-//! Takes labels out of the rows of a table: a header of numbers, an index of numbers, and words that start the rows.
+//! Takes labels out of the rows of a table: a header of numbers, an index of numbers, and words
+//! that start the rows.
 //!
-//! Numbers are labels where the layout shows it: by a corner, by a blank over the first column, or by pairs beside them.
-//! Where it shows nothing, only numbers that count 0, 1, 2 or 1, 2, 3 are suspected, and [`Edge`] weighs them.
+//! Numbers are labels where the layout shows it: by a corner, by a blank over the first column, or
+//! by pairs beside them. Where it shows nothing, only numbers that count 0, 1, 2 or 1, 2, 3 are
+//! suspected, and [`Edge`] weighs them.
 
 use std::collections::HashSet;
 
@@ -67,7 +69,8 @@ fn numbers<'a>(row: &'a Line) -> Vec<&'a str> {
         .collect()
 }
 
-/// The cells in one column, down to the first that is not a number, such as the `Total` under an index.
+/// The cells in one column, down to the first that is not a number, such as the `Total` under an
+/// index.
 fn column<'a>(rows: &'a [Line], place: usize) -> Vec<&'a str> {
     rows.iter()
         .map_while(|row| row.cells.get(place))
@@ -291,7 +294,8 @@ fn has_index(block: &Block, hint: Option<bool>, reading: &mut Reading) -> Result
     })
 }
 
-/// R writes one label fewer than a row has cells, but a title may have as many words. It takes two signs to tell.
+/// R writes one label fewer than a row has cells, but a title may have as many words. It takes two
+/// signs to tell.
 fn under_short_heading(
     line: &Line,
     first: &Line,
@@ -332,7 +336,8 @@ fn take_index(block: &mut Block, separator: Separator) {
     }
 }
 
-/// If every row starts with words, they are labels. If only some do, they are mistakes, which are named later.
+/// If every row starts with words, they are labels. If only some do, they are mistakes, which are
+/// named later.
 fn take_words(block: &mut Block, separator: Separator) -> Result<()> {
     // A spreadsheet may have empty columns on the left, or one with the player's name.
     let fewest = block

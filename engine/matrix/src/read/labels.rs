@@ -1,4 +1,5 @@
-//! What the labels of rows and columns tell: that they count, that they form a series, or that they name a player.
+//! What the labels of rows and columns tell: that they count, that they form a series, or that they
+//! name a player.
 
 /// The words that name the row player, and the column player.
 const SIDES: [&[&str]; 2] = [
@@ -47,7 +48,8 @@ pub(super) fn is_count(cells: &[impl AsRef<str>]) -> bool {
     cells.len() > 1 && (counts_from(0) || counts_from(1))
 }
 
-/// Whether two or more labels differ only in a last number or letter, as `V1 V2`, `L C R` and `Plan I, Plan II` do.
+/// Whether two or more labels differ only in a last number or letter, as `V1 V2`, `L C R` and
+/// `Plan I, Plan II` do.
 pub(super) fn is_series(labels: &[impl AsRef<str>]) -> bool {
     labels.len() > 1
         && labels
@@ -73,7 +75,8 @@ fn pattern(label: &str) -> Vec<&str> {
     words
 }
 
-/// The player whom a text names, if it names just one: 0 for `Player 1` or `row payoff`, and 1 for `u2`.
+/// The player whom a text names, if it names just one: 0 for `Player 1` or `row payoff`, and 1 for
+/// `u2`.
 pub(super) fn side(text: &str) -> Option<usize> {
     let is_named = |names: &[&str]| {
         words(text).any(|word| names.iter().any(|name| word.eq_ignore_ascii_case(name)))

@@ -1,4 +1,5 @@
-//! Finds where one matrix ends and the next begins, and which line above a matrix labels its columns.
+//! Finds where one matrix ends and the next begins, and which line above a matrix labels its
+//! columns.
 
 use std::{collections::HashSet, mem};
 
@@ -31,7 +32,8 @@ pub(super) struct Block<'a> {
     pub columns: Vec<String>,
 }
 
-/// Groups the lines into blocks, which blank lines and lines of text separate. There is at least one.
+/// Groups the lines into blocks, which blank lines and lines of text separate. There is at least
+/// one.
 pub(super) fn blocks(lines: Vec<Line<'_>>, separator: Separator) -> Result<Vec<Block<'_>>> {
     let last = lines.last().map_or(1, |line| line.number);
     let mut blocks: Vec<Block> = Vec::new();
@@ -80,7 +82,8 @@ pub(super) fn blocks(lines: Vec<Line<'_>>, separator: Separator) -> Result<Vec<B
     Ok(blocks)
 }
 
-/// pandas prints the name of its index on a line of its own, padded to the length of the heading above it.
+/// pandas prints the name of its index on a line of its own, padded to the length of the heading
+/// above it.
 fn names_index(line: &Line, heading: &Line) -> bool {
     let is_padded =
         line.text.ends_with("   ") && line.text.chars().count() == heading.text.chars().count();
@@ -89,7 +92,8 @@ fn names_index(line: &Line, heading: &Line) -> bool {
     is_padded && is_name && heading.cells.len() > 1
 }
 
-/// Whether a line of words right under a block repeats its heading, or heads more columns of a wide print.
+/// Whether a line of words right under a block repeats its heading, or heads more columns of a wide
+/// print.
 fn is_next_heading(line: &Line, block: &Block) -> bool {
     let is_indented = |heading: &Line| heading.is_indented_over(&block.rows[0]);
     block.above.last().is_some_and(|heading| {
@@ -122,7 +126,8 @@ pub(super) fn close_gaps(blocks: &mut Vec<Block>, comma: Option<Comma>) {
     }
 }
 
-/// Joins the parts of a wide matrix that R or pandas has printed one under another: the same rows, under new headings.
+/// Joins the parts of a wide matrix that R or pandas has printed one under another: the same rows,
+/// under new headings.
 pub(super) fn unwrapped(blocks: Vec<Block<'_>>) -> Result<Vec<Block<'_>>> {
     let is_two_of_a_size =
         matches!(&blocks[..], [first, second] if first.width() == second.width());
@@ -169,7 +174,8 @@ impl<'a> Block<'a> {
             .collect()
     }
 
-    /// The line that may label its columns. In a saved table, that line's corner may look like a caption.
+    /// The line that may label its columns. In a saved table, that line's corner may look like a
+    /// caption.
     pub fn heading(&self, separator: Separator) -> Option<&Line<'a>> {
         self.above
             .last()
@@ -188,7 +194,8 @@ impl<'a> Block<'a> {
             && self.row_labels() == left.row_labels()
     }
 
-    /// A spreadsheet may give each payoff a cell, and each two cells a label. Those two then become one.
+    /// A spreadsheet may give each payoff a cell, and each two cells a label. Those two then become
+    /// one.
     pub fn pair_up_columns(&mut self, comma: Comma, separator: Separator) {
         let labels = |line: &Line| {
             let mut labels: Vec<_> = line

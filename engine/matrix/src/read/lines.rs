@@ -54,7 +54,8 @@ impl Line<'_> {
         self.cells.iter().any(|cell| is_payoff(cell))
     }
 
-    /// The parts of the text between runs of spaces, which are the labels of a heading that is lined up by eye.
+    /// The parts of the text between runs of spaces, which are the labels of a heading that is
+    /// lined up by eye.
     pub fn phrases(&self) -> Vec<String> {
         self.text
             .split("  ")
@@ -71,7 +72,8 @@ impl Line<'_> {
         under.trim_start().contains(char::is_whitespace)
     }
 
-    /// Whether it leaves that blank, and each other word of `row` ends under one of its own, as R and pandas print.
+    /// Whether it leaves that blank, and each other word of `row` ends under one of its own, as R
+    /// and pandas print.
     pub fn is_printed_over(&self, row: &Line) -> bool {
         if !self.is_indented_over(row) {
             return false;
@@ -192,7 +194,8 @@ pub(super) fn split(text: &str) -> Result<(Vec<Line<'_>>, Separator)> {
     Ok((lines, separator))
 }
 
-/// Whether R or pandas shows here that it has not printed everything, as in `1 2 ... 9` or `# ... with 5 more rows`.
+/// Whether R or pandas shows here that it has not printed everything, as in `1 2 ... 9` or
+/// `# ... with 5 more rows`.
 fn tells_of_omission(line: &str) -> bool {
     let line = line.trim_start();
     let is_footer = ["# ℹ ", "# i ", "# … ", "# ... "]
@@ -217,7 +220,8 @@ pub(super) fn without_comment(line: &str) -> Option<&str> {
     (!is_comment).then_some(&line[..end])
 }
 
-/// The part of a line that holds cells. `None` for a comment, a prompt, a rule or a tibble's `<dbl> <dbl>`.
+/// The part of a line that holds cells. `None` for a comment, a prompt, a rule or a tibble's
+/// `<dbl> <dbl>`.
 pub(super) fn content(line: &str) -> Option<&str> {
     let line = without_comment(line)?;
     let trimmed = line.trim();
@@ -228,7 +232,8 @@ pub(super) fn content(line: &str) -> Option<&str> {
     if is_rule || is_types || matches!(trimmed, ">" | ">>>") || trimmed.starts_with("sep=") {
         return None;
     }
-    // A row may be printed as a list, and pandas marks a heading that goes on below with a backslash.
+    // A row may be printed as a list, and pandas marks a heading that goes on below with a
+    // backslash.
     let list = trimmed
         .strip_prefix('[')
         .and_then(|rest| rest.trim_end_matches(',').strip_suffix(']'));
@@ -253,8 +258,8 @@ fn is_caption(text: &str) -> bool {
     (is_named || is_command || text.trim_end().ends_with([':', '='])) && numbers.nth(1).is_none()
 }
 
-/// Lines that differ only in a last 1 or 2, as `Spieler 1` and `Spieler 2` do, are captions in any language. In a
-/// matrix of one column they would be rows, so another line must have more numbers.
+/// Lines that differ only in a last 1 or 2, as `Spieler 1` and `Spieler 2` do, are captions in any
+/// language. In a matrix of one column they would be rows, so another line must have more numbers.
 fn numbered_captions(text: &str) -> Vec<&str> {
     let ending_in = |number: &'static str| {
         let is_words =
@@ -281,7 +286,8 @@ pub(super) fn is_row(line: &str) -> bool {
 }
 
 impl Separator {
-    /// Whether it is one that programs save tables with, so that a cell may hold spaces or be empty.
+    /// Whether it is one that programs save tables with, so that a cell may hold spaces or be
+    /// empty.
     pub fn is_saved(self) -> bool {
         self != Separator::Space
     }
@@ -294,7 +300,8 @@ impl Separator {
                 .iter()
                 .map(|line| separator.first_cells(line))
                 .collect();
-            // If few lines are rows of a matrix, the best separator is the one that isolates the most numbers.
+            // If few lines are rows of a matrix, the best separator is the one that isolates the
+            // most numbers.
             let numbers = split
                 .iter()
                 .flatten()
@@ -332,7 +339,8 @@ impl Separator {
             .map(|cell| parts(cell).count())
             .max()
             .unwrap_or(0);
-        // Three numbers in a cell are more likely a row that has not been split than a game of three players.
+        // Three numbers in a cell are more likely a row that has not been split than a game of
+        // three players.
         if !payoffs.iter().all(|cell| is_payoff(cell))
             || (most > 2 && (self != Separator::Space || payoffs.len() == 1))
         {
@@ -394,7 +402,8 @@ impl Separator {
     }
 }
 
-/// The fields of a line. A delimiter inside the quotes or parentheses that open a field is part of that field.
+/// The fields of a line. A delimiter inside the quotes or parentheses that open a field is part of
+/// that field.
 fn fields(line: &str, delimiter: char) -> Vec<String> {
     let mut fields = Vec::new();
     let mut start = 0;

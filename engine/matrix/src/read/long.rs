@@ -1,4 +1,5 @@
-//! A table in long form, with a line for each cell of the game: two strategies, and one payoff or two.
+//! A table in long form, with a line for each cell of the game: two strategies, and one payoff or
+//! two.
 
 use std::collections::{HashMap, HashSet};
 
@@ -162,7 +163,8 @@ impl<'a> List<'a> {
     fn is_long(&self, separator: Separator, blocks: usize) -> Option<bool> {
         let lines = self.cells.len();
         let [rows, columns] = self.strategies.each_ref().map(Vec::len);
-        // A pair of payoffs is no label. Nor is a fraction or a negative number, unless a heading names its column.
+        // A pair of payoffs is no label. Nor is a fraction or a negative number, unless a heading
+        // names its column.
         let is_label = |label: &String| match self.names {
             Some(_) => !marks::is_pair(label, None),
             None => is_word(label) || label.parse::<u32>().is_ok(),
@@ -196,7 +198,8 @@ impl<'a> List<'a> {
                 return Some(true);
             }
         }
-        // Numbers, and words between spaces, may pair up by chance. Only a list that is nearly complete is suspected.
+        // Numbers, and words between spaces, may pair up by chance. Only a list that is nearly
+        // complete is suspected.
         let distinct = self.cells.iter().collect::<HashSet<_>>().len();
         let is_complete = distinct == lines && rows.checked_mul(columns) == Some(lines);
         let is_nearly_complete =
@@ -310,7 +313,8 @@ impl<'a> List<'a> {
     }
 }
 
-/// Whether the first line is a heading with numbers in it: the table has words, and none of that line's comes again.
+/// Whether the first line is a heading with numbers in it: the table has words, and none of that
+/// line's comes again.
 fn starts_with_heading(lines: &[&Line]) -> bool {
     let [first, rest @ ..] = lines else {
         return false;
@@ -332,7 +336,8 @@ fn starts_with_heading(lines: &[&Line]) -> bool {
             .any(|cell| words.contains(&cell))
 }
 
-/// A heading's name for each of the last `width` columns. Between spaces, a name may be a phrase or end in a number.
+/// A heading's name for each of the last `width` columns. Between spaces, a name may be a phrase or
+/// end in a number.
 fn names(heading: &Line, width: usize, skip: usize) -> Option<Vec<String>> {
     let numbered = heading
         .cells
@@ -344,7 +349,8 @@ fn names(heading: &Line, width: usize, skip: usize) -> Option<Vec<String>> {
     Some(names[names.len() - width..].to_vec())
 }
 
-/// The strategies in a column, and which of them each line has. An empty cell repeats the one above, as merged cells do.
+/// The strategies in a column, and which of them each line has. An empty cell repeats the one
+/// above, as merged cells do.
 fn strategies(rows: &[Line], column: usize) -> (Vec<String>, Vec<usize>) {
     let mut labels = Vec::new();
     let mut known = HashMap::new();
@@ -367,8 +373,9 @@ fn strategies(rows: &[Line], column: usize) -> (Vec<String>, Vec<usize>) {
     (labels, places)
 }
 
-/// Between spaces, a strategy may have several words. If the words that start each line can be cut in two so that the
-/// second part is one of those that follow the first line's first part, the two parts become cells.
+/// Between spaces, a strategy may have several words. If the words that start each line can be cut
+/// in two so that the second part is one of those that follow the first line's first part, the two
+/// parts become cells.
 fn group_words(rows: &mut [Line]) {
     let phrases: Vec<_> = rows
         .iter()

@@ -1,6 +1,8 @@
-//! Removes a table's margins: the rows and columns that give the minimum, maximum, total or mean of the others.
+//! Removes a table's margins: the rows and columns that give the minimum, maximum, total or mean of
+//! the others.
 //!
-//! A line is a margin if both its label and its numbers say so. If only one of them does, the user is asked.
+//! A line is a margin if both its label and its numbers say so. If only one of them does, the user
+//! is asked.
 
 use foregone_core::rules::{Result, text};
 use num_traits::ToPrimitive;
@@ -40,13 +42,16 @@ impl Summary {
                 "min mins mín minimum minima minimo mínimo maximin maxmin мин минимум 最小值 最小値"
             }
             Summary::Maximum => {
-                "max maxs máx maximum maxima maximo máximo massimo minimax minmax макс максимум 最大值 最大値"
+                "max maxs máx maximum maxima maximo máximo massimo minimax minmax \
+                 макс максимум 最大值 最大値"
             }
             Summary::Total => {
-                "total totals totale totaal sum sums summe somme somma suma soma gesamt all итого сумма 合計 合计"
+                "total totals totale totaal sum sums summe somme somma suma soma gesamt \
+                 all итого сумма 合計 合计"
             }
             Summary::Mean => {
-                "mean means average avg mittelwert durchschnitt moyenne media média promedio среднее 平均"
+                "mean means average avg mittelwert durchschnitt moyenne media \
+                 média promedio среднее 平均"
             }
         }
     }
@@ -173,7 +178,8 @@ impl<'a> Axis<'a> {
                     .is_some_and(|(values, result)| summary.gives(&values, result))
             })
         };
-        // With no name to go by, only the usual margins are looked for: a row's minimum, a column's maximum, and totals.
+        // With no name to go by, only the usual margins are looked for: a row's minimum, a column's
+        // maximum, and totals.
         let usual = if self.is_rows {
             Summary::Maximum
         } else {
@@ -214,7 +220,8 @@ impl<'a> Axis<'a> {
             .collect()
     }
 
-    /// Whether a suspect's label would be odd for a strategy. `Max effort` is not, but `Row min` and `Total` are.
+    /// Whether a suspect's label would be odd for a strategy. `Max effort` is not, but `Row min`
+    /// and `Total` are.
     fn has_odd_label(&self) -> bool {
         let others: Vec<_> = self
             .others()

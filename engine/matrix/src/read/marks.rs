@@ -1,4 +1,5 @@
-//! Tells what the commas, points and spaces inside a matrix's cells mean, and refuses to guess where it is in doubt.
+//! Tells what the commas, points and spaces inside a matrix's cells mean, and refuses to guess
+//! where it is in doubt.
 
 use std::borrow::Cow;
 
@@ -59,7 +60,8 @@ pub(super) fn comma(blocks: &[Block], reading: &mut Reading) -> Result<Comma> {
     )
 }
 
-/// Commas separate the two payoffs, unless the file is as a spreadsheet would save numbers with commas in them.
+/// Commas separate the two payoffs, unless the file is as a spreadsheet would save numbers with
+/// commas in them.
 fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<Note>) -> Result<Comma> {
     let cells = || cells(blocks);
     let Some((line, example)) = cells().find(|(_, cell)| cell.contains(',')) else {
@@ -99,7 +101,8 @@ fn guess_comma(blocks: &[Block], separator: Separator, notes: &mut Vec<Note>) ->
     Ok(Comma::Decimal)
 }
 
-/// Many countries part thousands by a space or a point, so that `1 250` and `1.250` may each be one whole number.
+/// Many countries group thousands by a space or a point, so that `1 250` and `1.250` may each be
+/// one whole number.
 fn check_thousands(blocks: &[Block], separator: Separator, comma: Option<Comma>) -> Result<()> {
     let is_point: fn(char) -> bool = |c| c == '.';
     let suspects = [
@@ -127,7 +130,8 @@ fn check_thousands(blocks: &[Block], separator: Separator, comma: Option<Comma>)
         };
         if marked.all(|(_, cell)| is_grouped(cell, is_mark)) {
             let cause = format!(
-                "the {name} in {} could part thousands, and then the numbers must be saved without it",
+                "the {name} in {} could part thousands, and then the numbers must be \
+                 saved without it",
                 text::quote(example)
             );
             return Err(fault(line, cause).advised(Advice::give("comma", &["pair"])));

@@ -1,7 +1,8 @@
-//! Reads a game from text: Gambit's `.nfg`, nested lists, or a table as people type it and programs save it.
+//! Reads a game from text: Gambit's `.nfg`, nested lists, or a table as people type it and programs
+//! save it.
 //!
-//! Most of the work in a table is to tell payoffs from the numbers around them. `table` lists the steps. A step that finds
-//! two readings takes its [`Hints`] field, and without one it is an error.
+//! Most of the work in a table is to tell payoffs from the numbers around them. `table` lists the
+//! steps. A step that finds two readings takes its [`Hints`] field, and without one it is an error.
 
 mod arrays;
 mod index;
@@ -39,7 +40,8 @@ pub enum Comma {
     Thousands,
 }
 
-/// Answers to the questions that a table can leave open. With `None`, the text must settle the question.
+/// Answers to the questions that a table can leave open. With `None`, the text must settle the
+/// question.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Hints {
@@ -56,28 +58,36 @@ pub struct Hints {
 }
 
 impl Game {
-    /// Reads either form of `.nfg`, a matrix of pairs, two matrices, one matrix for a zero-sum game, or a list of cells.
-    /// A text that could well mean two games is an error, unless `comma` settles it.
+    /// Reads either form of `.nfg`, a matrix of pairs, two matrices, one matrix for a zero-sum
+    /// game, or a list of cells. A text that could well mean two games is an error, unless `comma`
+    /// settles it.
+    ///
+    /// ```
+    /// use foregone_matrix::{Comma, Game};
+    ///
+    /// let game = Game::read("Left Right\nTop 2,1 0,0\nBottom 0,0 1,2", Some(Comma::Pair))?;
+    /// assert_eq!(game.strategies()[0], ["Top", "Bottom"]);
+    /// assert_eq!(game.payoffs(0, 0).map(|payoff| payoff.to_string()), ["2", "1"]);
+    /// # Ok::<(), foregone_core::rules::Error>(())
+    /// ```
     pub fn read(text: &str, comma: Option<Comma>) -> Result<Game> {
-        Game::read_with(
-            text,
-            Hints {
-                comma,
-                ..Hints::default()
-            },
-        )
+        let hints = Hints {
+            comma,
+            ..Hints::default()
+        };
+        Game::read_with(text, hints)
     }
 
     /// As [`Game::read`], with answers to more questions.
     ///
     /// ```
-    /// use foregone_engine::matrix::{Game, Hints};
+    /// use foregone_matrix::{Game, Hints};
     ///
     /// let mut hints = Hints::default();
     /// hints.header = Some(true);
     /// let game = Game::read_with("0,1\n3,-1\n-2,4", hints)?;
     /// assert_eq!(game.strategies()[1], ["0", "1"]);
-    /// # Ok::<(), foregone_engine::Error>(())
+    /// # Ok::<(), foregone_core::rules::Error>(())
     /// ```
     pub fn read_with(text: &str, hints: Hints) -> Result<Game> {
         if text.len() > MAX_FILE_BYTES {
@@ -108,7 +118,8 @@ fn fault(line: usize, cause: impl std::fmt::Display) -> Error {
     Error::Input(cause.to_string()).at(Place::Line(line))
 }
 
-/// The error for a text with two readings. It asks a question, which the field `hint` of [`Hints`] answers.
+/// The error for a text with two readings. It asks a question, which the field `hint` of [`Hints`]
+/// answers.
 fn doubt(line: usize, question: &str, hint: &str) -> Error {
     fault(line, format!("{question}?")).advised(Advice::give(hint, &["yes", "no"]))
 }

@@ -1,6 +1,7 @@
 //! Gambit's `.nfg` files, with a list of payoffs or a list of outcomes.
 //!
-//! Either form may count the strategies or name them, as Gambit's own reader allows. The body goes down each column in turn.
+//! Either form may count the strategies or name them, as Gambit's own reader allows. The body goes
+//! down each column in turn.
 
 use foregone_core::rules::{Error, Result, text};
 use num_rational::BigRational;
@@ -91,9 +92,10 @@ impl<'a> Reader<'a> {
         if !rest.is_empty() {
             self.skip(self.rest.len() - rest.len());
         }
-        &rest[..rest
-            .find(|c| is_gap(c) || matches!(c, '{' | '}' | '"'))
-            .map_or(rest.len(), |end| end.max(1))]
+        let end = rest.find(|c| is_gap(c) || matches!(c, '{' | '}' | '"'));
+        // A brace or a quote is a token of one byte.
+        let length = end.map_or(rest.len(), |end| end.max(1));
+        &rest[..length]
     }
 
     fn skip(&mut self, bytes: usize) {
@@ -102,9 +104,11 @@ impl<'a> Reader<'a> {
     }
 
     fn take(&mut self, token: &str) -> bool {
-        (self.peek() == token)
-            .then(|| self.skip(token.len()))
-            .is_some()
+        let is_next = self.peek() == token;
+        if is_next {
+            self.skip(token.len());
+        }
+        is_next
     }
 
     fn unexpected(&mut self, wanted: &str) -> Error {
@@ -134,7 +138,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Text in quotes, where `\"` is a quote and `\\` a backslash. Any other backslash stands for itself.
+    /// Text in quotes, where `\"` is a quote and `\\` a backslash. Any other backslash stands for
+    /// itself.
     fn quoted(&mut self, wanted: &str) -> Result<String> {
         self.expect("\"", wanted)?;
         let mut text = String::new();

@@ -12,7 +12,8 @@ const MAX_EXPONENT: u32 = 400;
 const MINUS: [char; 3] = ['-', '−', '–'];
 const CURRENCY: [char; 4] = ['$', '€', '£', '¥'];
 
-/// Whether a word is made of what numbers are, so that it is a number, or a mistake for one, and not a label.
+/// Whether a word is made of what numbers are, so that it is a number, or a mistake for one, and
+/// not a label.
 pub(super) fn is_numeric(word: &str) -> bool {
     let fits = |c: char| {
         c.is_ascii_digit() || "+./eE%".contains(c) || MINUS.contains(&c) || CURRENCY.contains(&c)
@@ -59,15 +60,14 @@ fn decimal(part: &str, word: &str) -> Result<(BigInt, BigInt)> {
     }
     if digits.len() > MAX_LENGTH || exponent.unsigned_abs() > MAX_EXPONENT.into() {
         return Err(Error::Refused(format!(
-            "{} is too long: a number may have {MAX_LENGTH} digits and an exponent of {MAX_EXPONENT}",
+            "{} is too long: a number may have {MAX_LENGTH} digits and an \
+             exponent of {MAX_EXPONENT}",
             text::quote(word)
         )));
     }
     let size: BigInt = digits.parse().map_err(|_| bad())?;
     let places = exponent - fraction.len() as i64;
     let power = |places: i64| BigInt::from(10).pow(places.max(0) as u32);
-    Ok((
-        if is_negative { -size } else { size } * power(places),
-        power(-places),
-    ))
+    let signed = if is_negative { -size } else { size };
+    Ok((signed * power(places), power(-places)))
 }

@@ -1,4 +1,5 @@
-//! Makes a game of matrices that hold only payoffs: one of pairs, one for each player, or one for a zero-sum game.
+//! Makes a game of matrices that hold only payoffs: one of pairs, one for each player, or one for a
+//! zero-sum game.
 
 use foregone_core::rules::{Advice, Error, Result, text};
 use num_rational::BigRational;

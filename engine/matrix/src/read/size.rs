@@ -1,7 +1,8 @@
 //! A size line above a table, as in lrsnash's files.
 //!
-//! lrsnash reads `rows columns` and then both matrices row by row, with any white space between the numbers. Such a file
-//! may be a plain matrix as well, so the text is read both ways, and the results are compared.
+//! lrsnash reads `rows columns` and then both matrices row by row, with any white space between the
+//! numbers. Such a file may be a plain matrix as well, so the text is read both ways, and the
+//! results are compared.
 
 use foregone_core::rules::{Advice, Result};
 
@@ -63,7 +64,8 @@ pub(super) fn read(text: &str, hints: Hints) -> Result<Game> {
     } else if !size.is_alone {
         Some(false)
     } else {
-        // The rows should be as long as the size says. Over just two of them, `2 2` is as likely a safe strategy.
+        // The rows should be as long as the size says. Over just two of them, `2 2` is as likely a
+        // safe strategy.
         (plain_counts[1] == columns && (is_two || rows > 2)).then_some(true)
     };
     match is_size.or(hints.header) {
@@ -154,7 +156,8 @@ impl Size {
         })
     }
 
-    /// The game that follows, if it has this size, and whether it was a run of numbers that fills two matrices.
+    /// The game that follows, if it has this size, and whether it was a run of numbers that fills
+    /// two matrices.
     fn read(&self, hints: Hints) -> Option<(Game, bool)> {
         if let Some(game) = self.read_numbers(hints) {
             return Some((game, true));
