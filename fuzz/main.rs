@@ -5,12 +5,14 @@ mod inputs;
 mod parsers;
 mod stored;
 
-use std::{fs, io::{self, Seek, Write}, path::Path, sync::LazyLock};
+use std::{
+    fs,
+    io::{self, Seek, Write},
+    path::Path,
+    sync::LazyLock,
+};
 
 use foregone::engine::Catalog;
-
-
-
 
 static PARSER: LazyLock<String> =
     LazyLock::new(|| std::env::var("PARSER").expect("PARSER names no parser"));

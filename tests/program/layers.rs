@@ -155,8 +155,8 @@ fn no_method_general_command_or_page_names_a_game() {
         .iter()
         .map(|it| it.name)
         .collect();
-    // Two names of families are also those of a method and of a field of the JSON.
-    families.retain(|name| !["grundy", "graph"].contains(name));
+    // These are also ordinary words: a method, a field of the JSON, and a word of a file's title.
+    families.retain(|name| !["grundy", "graph", "poset"].contains(name));
     for (path, code) in general {
         let lines = shipped(&code)
             .lines()

@@ -58,7 +58,7 @@ fn a_flipped_bit_or_a_cut_is_found_or_harmless() {
             fs::write(&path, bytes).unwrap();
             let found = Table::open(&path).and_then(|damaged| answers(game, &damaged, &positions));
             assert!(
-                found == Ok(truth.clone()) || matches!(found, Err(Error::Damaged(_))),
+                found == Ok(truth.clone()) || found.is_err_and(|error| error.code() == 4),
                 "{name}, trial {trial}"
             );
             let error = Table::open(&path)

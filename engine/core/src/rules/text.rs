@@ -22,7 +22,13 @@ pub fn trim(text: &str) -> &str {
 /// Splits off the first word, which ends at white space or a comma.
 pub fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim_start_matches(is_separator);
-    text.split_at(text.find(is_separator).unwrap_or(text.len()))
+    // Most words are plain ASCII, which is passed over without decoding it.
+    let is_plain = |byte: &u8| byte.is_ascii_graphic() && !matches!(byte, b',' | b';');
+    let plain = text.bytes().take_while(is_plain).count();
+    let end = text[plain..]
+        .find(is_separator)
+        .map_or(text.len(), |length| plain + length);
+    text.split_at(end)
 }
 
 /// The moves of a list, without separators or move numbers (`1.`, `1...`, `1)`).

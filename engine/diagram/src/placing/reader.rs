@@ -73,7 +73,7 @@ impl<G: StoneGame> StoneReader<G> {
     }
 
     /// One step of a walk. A constant leads to itself.
-    #[inline]
+    #[inline(always)]
     fn child(&self, node: NodeId, asker: Side, at: &G::Position, cell: usize) -> Result<NodeId> {
         let game = &self.region.game;
         let branch = Branch::select(

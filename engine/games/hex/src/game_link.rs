@@ -34,6 +34,11 @@ pub struct GameLink {
 /// counts as a link too.
 pub fn split_link(position: &str) -> Option<(&str, &str)> {
     let position = text::trim(position);
+    // Nearly every line of a batch is a set-up, whose first row tells that it is no link.
+    let mut first_row = position.bytes().take_while(|&byte| byte != b'/');
+    if first_row.all(|byte| matches!(byte, b'.' | b'b' | b'w')) {
+        return None;
+    }
     let (word, rest) = position
         .split_once(char::is_whitespace)
         .unwrap_or((position, ""));

@@ -1,5 +1,7 @@
 //! Hex in text: cells such as `c3`, and set-ups such as `..b/.w./... b`.
 
+use std::hint::select_unpredictable;
+
 use foregone_core::{
     kit::misere_suffix,
     rules::{Error, Insight, Notation, Picture, Record, Result, SetUps, Turn, text},
@@ -35,13 +37,8 @@ impl<const W: usize> Hex<W> {
 impl<const W: usize> Position<W> {
     /// A cell's character in a set-up.
     fn mark(&self, cell: usize) -> char {
-        if self.stones[BLACK].has(cell) {
-            'b'
-        } else if self.stones[WHITE].has(cell) {
-            'w'
-        } else {
-            '.'
-        }
+        let otherwise = select_unpredictable(self.stones[WHITE].has(cell), 'w', '.');
+        select_unpredictable(self.stones[BLACK].has(cell), 'b', otherwise)
     }
 }
 
@@ -92,13 +89,13 @@ impl<const W: usize> Notation for Hex<W> {
                     self.columns()
                 ));
             }
-            for (cell, mark) in (row * self.columns()..).zip(marks.chars()) {
-                let side = match mark {
-                    'b' | 'B' => BLACK,
-                    'w' | 'W' => WHITE,
-                    _ => continue,
-                };
-                stones[side] = stones[side].with(cell);
+            // A batch reads millions of cells, and a jump on each could not be predicted.
+            for (cell, mark) in (row * self.columns()..).zip(marks.bytes()) {
+                for (side, letter) in [(BLACK, b'b'), (WHITE, b'w')] {
+                    let is_own = mark.eq_ignore_ascii_case(&letter);
+                    stones[side] =
+                        select_unpredictable(is_own, stones[side].with(cell), stones[side]);
+                }
             }
         }
         Ok(Some((Position::new(stones, mover?), rest)))
