@@ -18,7 +18,7 @@ const POSITIONS: &[&str] = &[
     concat!("pawns\n", include_str!("../tests/inputs/pawns-full-fen.txt")),
     concat!("bridge\n", include_str!("../tests/inputs/bridge-pbn-hands.txt")),
     concat!("domineering\n", include_str!("../tests/inputs/domineering-bars.txt")),
-    "mnk::3\n x | o |  \n---+---+---\n   | x |  \n---+---+---\n   |   |  \no",
+    "mnk:3x3:3\n x | o |  \n---+---+---\n   | x |  \n---+---+---\n   |   |  \no",
     "chomp\nx o o\no o",
     "hex\nhttps://hexworld.org/board/#3c1,b1:sc3:rw,a1",
     "hex\n a b\n1|.| |\n2|W|.|\nb to move a1pass",

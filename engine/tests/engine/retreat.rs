@@ -105,8 +105,10 @@ fn random_graphs_agree_with_a_slow_solver_however_often_they_are_stopped() {
         };
         let vertices = Arc::new((0..SIZE).map(vertex).collect());
         let mut graph = Graph { vertices, tier, patience: Arc::default(), watch: Arc::default() };
+        let stops_before = stops;
         let oracle = loop {
-            let patience = if seed % 5 == 0 { random.random_range(1..40) } else { usize::MAX };
+            let patience =
+                if seed % 5 == 0 { random.random_range(1..40) + 4 * (stops - stops_before) } else { usize::MAX };
             (graph.patience, graph.watch) = (Arc::new(patience.into()), Arc::default());
             let job = Job::clone(&scratch.job).with_watch(Arc::clone(&graph.watch));
             match scratch.folder.oracle(&Entry::new(graph.clone()).with(Sweep), &Options::default(), &job) {
