@@ -11,20 +11,10 @@ use num_rational::BigRational;
 use rayon::prelude::*;
 
 use super::{
-    Dominance, Game, Mix,
+    Dominance, Effort, Game, Mix,
     enumerate::{Found, Search},
     pareto::{self, Frontier},
 };
-
-/// Whether to take on work that looks hopeless.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Effort {
-    /// Refuses what would take more than some minutes, or list more than a million equilibria.
-    Limited,
-    /// Goes on until the job is stopped or its memory is full.
-    Unlimited,
-}
 
 /// An extreme Nash equilibrium: one that is not a convex combination of others.
 #[derive(Clone, Debug, PartialEq, Eq)]

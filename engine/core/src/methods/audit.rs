@@ -4,9 +4,8 @@
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use num_bigint::BigUint;
-use serde::Serialize;
 
-use super::{Listing, Reader, sample::Draws, step_values};
+use super::{Audit, Listing, Reader, sample::Draws, step_values};
 use crate::{
     job::Job,
     rules::{Notation, Result, Value},
@@ -15,39 +14,6 @@ use crate::{
 
 /// How many random slots one thread checks at a time.
 const SHARE_SLOTS: usize = 128;
-
-/// How far a table's values were checked against the rules. None was found wrong.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Audit {
-    /// Whether every value was checked.
-    pub exhaustive: bool,
-    /// How many random positions were checked, where not all were.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sampled: Option<u64>,
-    /// A description of the check.
-    pub checked: String,
-}
-
-impl Audit {
-    /// An audit of every value.
-    pub fn exhaustive(checked: &str) -> Audit {
-        Audit {
-            exhaustive: true,
-            sampled: None,
-            checked: checked.into(),
-        }
-    }
-
-    /// An audit that rests on so many random positions.
-    pub fn sampled(positions: u64, checked: String) -> Audit {
-        Audit {
-            exhaustive: false,
-            sampled: Some(positions),
-            checked,
-        }
-    }
-}
 
 /// Checks one table. A [`Reader`] uses it to implement [`Reader::audit`].
 pub struct Auditor<'a, G: Notation> {

@@ -14,6 +14,7 @@
 //! A new method implements [`Solver`], which opens its tables as a [`Reader`].
 
 pub mod audit;
+mod audit_report;
 pub mod grundy;
 pub mod numbered;
 pub mod retrograde;
@@ -24,7 +25,7 @@ mod solver;
 mod statistics;
 pub mod sweep;
 
-pub use audit::Audit;
+pub use audit_report::Audit;
 pub use num_bigint::BigUint;
 pub use saved::SavedSection;
 pub use solver::{Listing, Population, Reader, Shortcuts, Solver, Theory, step_values};

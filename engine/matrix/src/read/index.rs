@@ -10,11 +10,11 @@ use std::collections::HashSet;
 use foregone_core::rules::{Result, text};
 
 use super::{
+    commas::is_pair,
     doubt, fault,
     labels::{is_corner, is_count, is_series},
     layout::{Block, Reading, is_under_heading},
     lines::{Line, Separator, is_payoff, is_word, leading_words},
-    marks::is_pair,
 };
 use crate::note::Note;
 

@@ -6,11 +6,12 @@ use std::{collections::HashSet, mem};
 use foregone_core::rules::Result;
 
 use super::{
-    Comma, Hints, counted, fault,
+    Comma, Hints,
+    commas::is_pair,
+    counted, fault,
     labels::{is_corner, is_series, words},
     lines::{Line, Separator},
-    margins,
-    marks::is_pair,
+    summary,
 };
 use crate::{Game, note::Note};
 
@@ -281,6 +282,6 @@ fn with_margin_last(words: &[String], width: usize) -> Option<Vec<String>> {
     let (labels, rest) = words.split_at_checked(width.checked_sub(1)?)?;
     let last = rest.join(" ");
     let is_margin = is_series(labels)
-        || (margins::is_named(&last) && rest.len() > 1 && !is_series(&words[1..width]));
+        || (summary::is_named(&last) && rest.len() > 1 && !is_series(&words[1..width]));
     is_margin.then(|| [labels, &[last]].concat())
 }

@@ -8,7 +8,7 @@ use num_rational::BigRational;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    counted, doubt, fault,
+    commas, counted, doubt, fault,
     labels::{is_count, is_series, side, words},
     layout::{Block, Reading},
     lines::{Line, Separator, is_payoff, is_word, leading_words},
@@ -166,7 +166,7 @@ impl<'a> List<'a> {
         // A pair of payoffs is no label. Nor is a fraction or a negative number, unless a heading
         // names its column.
         let is_label = |label: &String| match self.names {
-            Some(_) => !marks::is_pair(label, None),
+            Some(_) => !commas::is_pair(label, None),
             None => is_word(label) || label.parse::<u32>().is_ok(),
         };
         let are_labels = self.has_word_keys || self.strategies.iter().flatten().all(is_label);
@@ -281,7 +281,7 @@ impl<'a> List<'a> {
             ..Block::default()
         }];
         let comma = marks::comma(&blocks, reading)?;
-        let in_cell = 1 + usize::from(marks::is_pair(&blocks[0].rows[0].cells[0], Some(comma)));
+        let in_cell = 1 + usize::from(commas::is_pair(&blocks[0].rows[0].cells[0], Some(comma)));
         let count = in_cell * self.values.len();
         if count > 2 {
             let found = counted(self.values.len(), "column");

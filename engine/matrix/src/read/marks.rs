@@ -1,12 +1,12 @@
 //! Tells what the commas, points and spaces inside a matrix's cells mean, and refuses to guess
 //! where it is in doubt.
 
-use std::borrow::Cow;
-
 use foregone_core::rules::{Advice, Result, text};
 
 use super::{
-    Comma, fault,
+    Comma,
+    commas::plainly,
+    fault,
     layout::{Block, Reading},
     lines::{Separator, is_payoff, parts},
     number,
@@ -18,37 +18,6 @@ fn cells<'a>(blocks: &'a [Block]) -> impl Iterator<Item = (usize, &'a String)> {
     let rows = blocks.iter().flat_map(|block| &block.rows);
     rows.flat_map(|row| row.cells.iter().map(|cell| (row.number, cell)))
         .filter(|(_, cell)| is_payoff(cell))
-}
-
-/// A cell without the commas that belong to its numbers.
-pub(super) fn plainly(cell: &str, comma: Comma) -> Cow<'_, str> {
-    let is_digit = |c: char| c.is_ascii_digit();
-    let is_inner = |place: usize| {
-        let digits = cell[place + 1..]
-            .chars()
-            .take_while(|&c| is_digit(c))
-            .count();
-        cell[..place].ends_with(is_digit)
-            && (digits == 3 || (digits > 0 && comma == Comma::Decimal))
-    };
-    if comma == Comma::Pair {
-        return cell.into();
-    }
-    let point = (comma == Comma::Decimal).then_some('.');
-    cell.char_indices()
-        .filter_map(|(place, c)| {
-            if c == ',' && is_inner(place) {
-                point
-            } else {
-                Some(c)
-            }
-        })
-        .collect()
-}
-
-/// Whether a cell holds more than one payoff.
-pub(super) fn is_pair(cell: &str, comma: Option<Comma>) -> bool {
-    is_payoff(cell) && parts(&plainly(cell, comma.unwrap_or(Comma::Pair))).count() > 1
 }
 
 /// What the commas in these matrices mean.

@@ -5,6 +5,7 @@
 //! steps. A step that finds two readings takes its [`Hints`] field, and without one it is an error.
 
 mod arrays;
+mod commas;
 mod index;
 mod labels;
 mod layout;
@@ -16,6 +17,7 @@ mod nfg;
 mod number;
 mod payoffs;
 mod size;
+mod summary;
 mod table;
 
 use foregone_core::rules::{Advice, Error, Place, Result, text};

@@ -5,11 +5,12 @@ use foregone_core::rules::{Advice, Error, Result, text};
 use num_rational::BigRational;
 
 use super::{
-    Comma, counted, fault,
+    Comma,
+    commas::{is_pair, plainly},
+    counted, fault,
     labels::side,
     layout::Block,
     lines::{is_payoff, parts},
-    marks::{is_pair, plainly},
     number, placed,
 };
 use crate::Game;

@@ -4,16 +4,12 @@ use std::borrow::Cow;
 
 use super::{
     Content,
-    quotes::{quoted, unquoted},
+    cells::{cells, filled_cells, is_empty},
+    quotes::unquoted,
     sample::{Kind, Row, Usage, is_decimal, is_number},
-    words::{Marks, Parsed, any_name, check_failure, is_unknown_keyword, starts_comment},
+    words::{Marks, Parsed, any_name, is_unknown_keyword},
 };
 use crate::rules::text;
-
-/// What may separate cells, most telling first: a file with semicolons may have decimal commas.
-const DELIMITERS: [char; 4] = ['\t', ';', '|', ','];
-/// The most cells that a line is split into.
-const MOST_COLUMNS: usize = 256;
 
 /// Where a line's names are.
 #[derive(Default)]
@@ -215,50 +211,6 @@ fn has_weights(rows: &[Row], first: usize) -> bool {
     !ends.has_kind(Kind::Number)
         || weights.any(is_decimal)
         || (are_triples && ends.is_all_numbers() && sources.has_repeats())
-}
-
-/// What separates the cells of a line, if that is not spaces.
-pub fn delimiter(line: &str) -> Option<char> {
-    DELIMITERS
-        .into_iter()
-        .find(|&delimiter| line.contains(delimiter) && cells(line, delimiter).len() > 1)
-}
-
-/// The cells of a line up to any comment, with their quotes and without the spaces round them.
-pub fn cells(line: &str, delimiter: char) -> Vec<&str> {
-    let is_padding = |c: char| c != delimiter && c.is_whitespace();
-    let mut cells = Vec::new();
-    let mut rest = line;
-    loop {
-        rest = rest.trim_start_matches(is_padding);
-        let quoted_length = quoted(rest).map_or(0, |(_, after)| rest.len() - after.len());
-        let is_comment = |place: usize| {
-            let starts_word = place == 0 || rest[..place].ends_with(is_padding);
-            starts_word && starts_comment(&rest[place..]) && check_failure(&rest[place..]).is_ok()
-        };
-        let mut places = rest[quoted_length..]
-            .char_indices()
-            .map(|(place, c)| (quoted_length + place, c));
-        let end = places
-            .find(|&(place, c)| c == delimiter || is_comment(place))
-            .map_or(rest.len(), |(place, _)| place);
-        cells.push(rest[..end].trim_end());
-        match rest[end..].strip_prefix(delimiter) {
-            Some(after) if cells.len() < MOST_COLUMNS => rest = after,
-            _ => return cells,
-        }
-    }
-}
-
-pub fn filled_cells(line: &str, delimiter: char) -> Vec<&str> {
-    cells(line, delimiter)
-        .into_iter()
-        .filter(|cell| !is_empty(cell))
-        .collect()
-}
-
-pub fn is_empty(cell: &str) -> bool {
-    unquoted(cell).is_empty()
 }
 
 /// The name in a cell. Between delimiters it needs no quotes for its spaces, and spreadsheets give

@@ -3,8 +3,8 @@
 
 use super::{
     Content, Names,
-    lines::{SETTLE, mistake},
     sample::{Kind, Row, Usage},
+    syntax::{SETTLE, mistake},
 };
 use crate::rules::Result;
 

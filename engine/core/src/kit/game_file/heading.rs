@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::{
     Content, START,
-    columns::{Columns, cells, counts_up, filled_cells, is_empty, is_matrix},
+    cells::{cells, filled_cells, is_empty},
+    columns::{Columns, counts_up, is_matrix},
     quotes::unquoted,
     sample::{Row, Usage, is_decimal, is_number},
 };

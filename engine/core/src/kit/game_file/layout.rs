@@ -9,9 +9,9 @@ use super::{
     columns::{Columns, has_index},
     counts::Counts,
     heading::Heading,
-    lines::{SETTLE, mistake},
     sample::{Row, Sample},
     sections,
+    syntax::{SETTLE, mistake},
     titles::{Judgement, MOST_TITLES, are_titles, judge},
 };
 use crate::rules::{Error, Result, text};

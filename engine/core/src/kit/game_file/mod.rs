@@ -5,6 +5,7 @@
 //! `sample` of the top for `titles`, a `heading` or `counts`, chooses the `columns` that are the
 //! game, and refuses `sections`.
 
+mod cells;
 mod columns;
 mod counts;
 mod heading;
@@ -14,13 +15,14 @@ mod names;
 mod quotes;
 mod sample;
 mod sections;
+mod syntax;
 mod titles;
 mod vertices;
 mod words;
 
-pub use lines::{Content, Line, Syntax};
 pub use names::{Interner, Names};
 pub use quotes::first_word;
+pub use syntax::{Content, Line, Syntax};
 pub use vertices::{Draft, Vertices};
 
 use sha2::{Digest, Sha256};

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use super::{
     Content, Names, START, Syntax,
-    columns::{delimiter, filled_cells},
+    cells::{delimiter, filled_cells},
     quotes::{is_gap, unquoted},
     words::split,
 };

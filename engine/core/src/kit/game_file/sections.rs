@@ -4,8 +4,8 @@ use super::{
     Content, Syntax,
     columns::has_index,
     heading::Heading,
-    lines::{SETTLE, mistake},
     sample::{Row, Sample, Usage, is_number, is_title_word},
+    syntax::{SETTLE, mistake},
 };
 use crate::rules::{Result, text};
 
