@@ -11,8 +11,10 @@ mod lease;
 mod machine;
 mod peers;
 mod progress;
+mod settings;
 mod system;
 mod task;
+mod usage;
 
 use std::{
     num::NonZeroUsize,
@@ -31,8 +33,10 @@ pub use lease::Lease;
 pub use machine::{default_memory, free_disk};
 pub use peers::{Peers, decode, encode};
 pub use progress::{Progress, Status};
+pub use settings::{Setting, Settings};
 pub use system::address_space_limit;
 pub use task::Task;
+pub use usage::{CacheUse, Phase, PhaseTime, Usage};
 
 /// The most threads that a job may have.
 pub const MAX_THREADS: usize = 1024;
@@ -60,6 +64,7 @@ pub struct Job {
     pub(crate) checkpoint_every: Duration,
     progress: Arc<Progress>,
     peers: Option<Arc<dyn Peers>>,
+    settings: Arc<Settings>,
 }
 
 impl Job {
@@ -96,6 +101,7 @@ impl Job {
             checkpoint_every: Duration::from_secs(600),
             progress: progress.into(),
             peers: None,
+            settings: Arc::default(),
         })
     }
 
@@ -125,6 +131,18 @@ impl Job {
     #[must_use]
     pub fn with_peers(self, peers: Option<Arc<dyn Peers>>) -> Job {
         Job { peers, ..self }
+    }
+
+    /// Chooses values for the settings of its solvers and searches.
+    #[must_use]
+    pub fn with_settings(self, settings: Settings) -> Job {
+        let settings = settings.into();
+        Job { settings, ..self }
+    }
+
+    /// The values that were chosen for settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     /// The number of threads.

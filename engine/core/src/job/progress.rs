@@ -7,8 +7,10 @@ use std::{
         Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak,
         atomic::{AtomicBool, Ordering},
     },
+    time::Instant,
 };
 
+use super::usage::{Phase, Usage};
 use crate::rules::{Error, Interruption, Result};
 
 /// How far a piece of work has come.
@@ -35,6 +37,7 @@ pub struct Progress {
     status: Mutex<Status>,
     notes: Mutex<Vec<String>>,
     work: Mutex<BTreeMap<&'static str, u64>>,
+    usage: Mutex<Usage>,
     /// Every peer has heard of the current failure.
     failure_known: AtomicBool,
     /// The leases on the files that the job is writing.
@@ -93,6 +96,29 @@ impl Progress {
     /// The work counted since the last call.
     pub fn take_work(&self) -> BTreeMap<&'static str, u64> {
         std::mem::take(&mut lock(&self.work))
+    }
+
+    /// Starts to time a phase, which lasts until the result is dropped. Phases should not overlap.
+    pub fn phase(&self, name: &'static str) -> Phase<'_> {
+        Phase {
+            progress: self,
+            name,
+            started: Instant::now(),
+        }
+    }
+
+    /// Adds to the counts of a cache. It takes a lock, so count in bulk and call it seldom.
+    pub fn count_probes(&self, cache: &str, probes: u64, hits: u64) {
+        self.usage().add_probes(cache, probes, hits);
+    }
+
+    /// The phases and caches reported since the last call.
+    pub fn take_usage(&self) -> Usage {
+        std::mem::take(&mut self.usage())
+    }
+
+    pub(super) fn usage(&self) -> MutexGuard<'_, Usage> {
+        lock(&self.usage)
     }
 
     /// Makes [`Progress::check_leases`] look at this lease for as long as it lives.

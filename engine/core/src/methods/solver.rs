@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Audit, BigUint, Statistics};
 use crate::{
-    job::{Job, Plan, Task},
+    job::{Job, Plan, Setting, Task},
     rules::{Game, Label, Notation, Result, Step, Value},
     table::Table,
 };
@@ -76,6 +76,11 @@ pub trait Solver<G: Notation>: Send + Sync {
     /// Whether it shares a solve among a job's peers. If not, it is given a job without any.
     fn splits(&self, _game: &G) -> bool {
         false
+    }
+
+    /// What can be set for the solve of this table. [`Job::settings`] has the values chosen.
+    fn settings(&self, _game: &G, _label: &Label) -> Vec<Setting> {
+        Vec::new()
     }
 
     /// Estimates the solve, or refuses one that is past a limit of the method.
