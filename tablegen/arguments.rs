@@ -3,7 +3,7 @@
 use std::{ops::RangeInclusive, path::PathBuf, time::Duration};
 
 use clap::{Args, ValueHint};
-use foregone_engine::Options;
+use foregone_engine::{Options, job::Settings};
 
 /// The options that every command takes.
 #[derive(Args)]
@@ -27,6 +27,9 @@ pub struct Shared {
     /// Do not print progress or notes
     #[arg(long, short, global = true)]
     pub quiet: bool,
+    /// Also say where the time and the memory went
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
 }
 
 /// The options that choose one of a game's tables.
@@ -66,6 +69,43 @@ impl Scope {
     /// Whether any of these options was given.
     pub fn is_given(&self) -> bool {
         self.method.is_some() || self.distance || self.from.is_some() || self.pieces.is_some()
+    }
+}
+
+/// The option that changes a solver's settings.
+#[derive(Args, Clone, Default)]
+pub struct Tuning {
+    /// Change a setting that affects speed but never a result; `foregone settings GAME` lists them
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+    pub assignments: Vec<(String, String)>,
+}
+
+impl Tuning {
+    /// The values that were chosen. Of two for one setting, the later stands.
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        for (name, value) in &self.assignments {
+            settings = settings.with(name, value);
+        }
+        settings
+    }
+}
+
+/// The option that limits each item of a batch. [`crate::monitor::Monitor::watch_item`] enforces it.
+#[derive(Args, Clone, Copy, Default)]
+pub struct EachLimit {
+    /// Give up on one item of a batch after this long, keep its work, and go on to the next
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    pub each_limit: Option<Duration>,
+}
+
+/// Parses `NAME=VALUE`.
+pub fn assignment(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() && !value.trim().is_empty() => {
+            Ok((name.trim().into(), value.trim().into()))
+        }
+        _ => Err("write a setting as NAME=VALUE, as in id-bits=32".into()),
     }
 }
 

@@ -12,8 +12,12 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use foregone_engine::{Error, Result, job::Progress, rules::Interruption};
-use indicatif::{ProgressBar, ProgressStyle};
+use foregone_engine::{
+    Error, Job, Result,
+    job::{Progress, Status},
+    rules::Interruption,
+};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use signal_hook::{consts, flag};
 
 use crate::output;
@@ -58,12 +62,18 @@ struct Shared {
     interrupted_at: OnceLock<Instant>,
     /// Once this is set, SIGINT ends the program at once.
     may_skip_saving: Arc<AtomicBool>,
-    display: Mutex<Option<ProgressDisplay>>,
+    /// The work in hand. Only a batch has more than one piece at a time.
+    displays: Mutex<Vec<ProgressDisplay>>,
+    bars: MultiProgress,
 }
 
 /// The progress of one piece of work.
 struct ProgressDisplay {
     subject: String,
+    /// The job's own progress, or that of one item of a batch.
+    progress: Arc<Progress>,
+    /// When this item is to be given up.
+    deadline: Option<Instant>,
     started: Instant,
     baseline: Option<Baseline>,
     next_line: Duration,
@@ -94,7 +104,8 @@ impl Monitor {
             hung_up: Arc::default(),
             interrupted_at: OnceLock::new(),
             may_skip_saving: Arc::default(),
-            display: Mutex::default(),
+            displays: Mutex::default(),
+            bars: MultiProgress::new(),
         });
         let (sender, receiver) = mpsc::channel();
         let ticker = Arc::clone(&shared);
@@ -121,29 +132,54 @@ impl Monitor {
 
     /// Runs `work`, and meanwhile shows the job's progress as that of `subject`.
     pub fn watch<T>(&self, subject: &str, work: impl FnOnce() -> T) -> T {
-        self.open_display(subject);
+        self.open_display(subject, &self.shared.progress, None);
         let result = work();
-        self.close_display();
+        self.close_display(&self.shared.progress);
         result
     }
 
-    fn open_display(&self, subject: &str) {
-        self.shared.progress.advance("starting", 0.0);
-        *self.shared.display() = Some(ProgressDisplay {
+    /// Runs one item of a batch, on a copy of `job` with a progress of its own. That copy is stopped
+    /// when the batch is, or with [`Interruption::TimeLimit`] after `limit`. So the batch goes on
+    /// for as long as `job.check_stopped()` succeeds. Several items may run at once.
+    pub fn watch_item<T>(
+        &self,
+        subject: &str,
+        limit: Option<Duration>,
+        job: &Job,
+        work: impl FnOnce(&Job) -> T,
+    ) -> T {
+        let progress = Arc::new(Progress::default());
+        self.open_display(subject, &progress, deadline_after(limit));
+        let result = work(&job.clone().with_progress(Arc::clone(&progress)));
+        self.close_display(&progress);
+        result
+    }
+
+    fn open_display(&self, subject: &str, progress: &Arc<Progress>, deadline: Option<Instant>) {
+        progress.advance("starting", 0.0);
+        self.shared.displays().push(ProgressDisplay {
             subject: subject.into(),
+            progress: Arc::clone(progress),
+            deadline,
             started: Instant::now(),
             baseline: None,
             next_line: FIRST_LINE,
             bar: None,
         });
+        self.shared.tick();
     }
 
-    fn close_display(&self) {
-        if let Some(display) = self.shared.display().take()
-            && let Some(bar) = display.bar
-        {
-            bar.finish_and_clear();
+    fn close_display(&self, progress: &Arc<Progress>) {
+        let mut displays = self.shared.displays();
+        let is_closed = |display: &mut ProgressDisplay| Arc::ptr_eq(&display.progress, progress);
+        for display in displays.extract_if(.., is_closed) {
+            if let Some(bar) = display.bar {
+                bar.finish_and_clear();
+                self.shared.bars.remove(&bar);
+            }
         }
+        self.shared.print_notes(progress);
+        drop(displays);
         self.shared.tick();
     }
 }
@@ -158,8 +194,8 @@ impl Drop for Monitor {
 }
 
 impl Shared {
-    fn display(&self) -> MutexGuard<'_, Option<ProgressDisplay>> {
-        self.display.lock().unwrap_or_else(PoisonError::into_inner)
+    fn displays(&self) -> MutexGuard<'_, Vec<ProgressDisplay>> {
+        self.displays.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn register_signals(&self) -> std::io::Result<()> {
@@ -197,29 +233,41 @@ impl Shared {
 
     fn tick(&self) {
         self.stop_if_told();
+        let mut displays = self.displays();
+        self.print_notes(&self.progress);
+        for display in displays.iter_mut() {
+            if let Err(Error::Stopped(why)) = self.progress.check() {
+                display.progress.stop(why);
+            } else if has_passed(display.deadline) {
+                display.progress.stop(Interruption::TimeLimit);
+            }
+            self.print_notes(&display.progress);
+            if !self.quiet {
+                display.show(&self.bars);
+            }
+        }
+    }
+
+    /// A quiet monitor leaves the notes where they are, for a rank to send to the first.
+    fn print_notes(&self, progress: &Progress) {
         if self.quiet {
             return;
         }
-        let mut display = self.display();
-        for note in self.progress.take_notes() {
-            match display.as_ref().and_then(|display| display.bar.as_ref()) {
-                Some(bar) => bar.suspend(|| output::note(&note)),
-                None => output::note(&note),
-            }
-        }
-        if let Some(display) = &mut *display {
-            let status = self.progress.status();
-            display.show(&status.activity, status.fraction);
+        for note in progress.take_notes() {
+            self.bars.suspend(|| output::note(&note));
         }
     }
 }
 
 impl ProgressDisplay {
     /// Updates the bar on a terminal. Elsewhere it prints a line, if one is due.
-    fn show(&mut self, activity: &str, fraction: f64) {
+    fn show(&mut self, bars: &MultiProgress) {
+        let Status {
+            activity, fraction, ..
+        } = self.progress.status();
         let elapsed = self.started.elapsed();
         self.update_baseline(fraction);
-        let status = self.describe(activity, fraction);
+        let status = self.describe(&activity, fraction);
         if !std::io::stderr().is_terminal() {
             if elapsed >= self.next_line {
                 self.next_line = elapsed + elapsed.min(LONGEST_GAP);
@@ -227,7 +275,9 @@ impl ProgressDisplay {
                 output::note(&format!("{now} {}: {status}", self.subject));
             }
         } else if elapsed >= BAR_AFTER {
-            let bar = self.bar.get_or_insert_with(|| new_bar(&self.subject));
+            let bar = self
+                .bar
+                .get_or_insert_with(|| bars.add(new_bar(&self.subject)));
             bar.set_position((BAR_STEPS as f64 * fraction) as u64);
             bar.set_message(status);
         }

@@ -4,7 +4,11 @@ use clap::Args;
 use foregone_engine::{AnyGame, Error, Job, Options, Result, job, rules::Label};
 use serde_json::json;
 
-use crate::{arguments::Scope, context::Context, output, wording};
+use crate::{
+    arguments::{Scope, Tuning},
+    context::Context,
+    output, wording,
+};
 
 /// Ends the refusal of a solve that only the estimate speaks against.
 const OVERRIDE: &str = "(--ignore-plan tries anyway)";
@@ -21,6 +25,8 @@ pub struct Plan {
     games: Vec<String>,
     #[command(flatten)]
     scope: Scope,
+    #[command(flatten)]
+    tuning: Tuning,
 }
 
 /// A table that a command is asked to build or to plan.
@@ -35,7 +41,7 @@ pub fn targets(context: &Context, names: &[String], scope: &Scope) -> Result<Vec
     let mut games = Vec::new();
     for name in names {
         match &scope.from {
-            Some(from) if !name.contains("..") => {
+            Some(from) if !context.catalog.has_range(name) => {
                 games.push(context.catalog.open_for(name, Some(from))?);
             }
             _ => games.extend(context.catalog.open_all(name)?),
@@ -119,7 +125,7 @@ fn largest_that_fits(
 
 impl Plan {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let job = context.job()?;
+        let job = &context.job()?.clone().with_settings(self.tuning.settings());
         for target in targets(context, &self.games, &self.scope)? {
             self.print(context, &target, job)?;
         }

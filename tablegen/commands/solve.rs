@@ -18,7 +18,7 @@ use super::{
     tables::Description,
 };
 use crate::{
-    arguments::{self, Scope},
+    arguments::{self, EachLimit, Scope, Tuning},
     context::Context,
     monitor::Monitor,
     output::{self, Failure, Subject},
@@ -42,6 +42,10 @@ pub struct Solve {
     games: Vec<String>,
     #[command(flatten)]
     scope: Scope,
+    #[command(flatten)]
+    tuning: Tuning,
+    #[command(flatten)]
+    limit: EachLimit,
     /// Build a table again, even if it exists
     #[arg(long)]
     force: bool,
@@ -58,6 +62,8 @@ pub struct Solve {
 struct Attempt {
     /// Whether the table was built now.
     built: Result<bool>,
+    /// Whether the whole batch had been told to stop by then.
+    ends_batch: bool,
     seconds: f64,
     work: BTreeMap<String, u64>,
     notes: Vec<String>,
@@ -102,6 +108,7 @@ impl Solve {
         let local_job = context
             .job()?
             .clone()
+            .with_settings(self.tuning.settings())
             .with_checkpoints_every(self.checkpoint_every);
         let peers = context.ranks.as_ref().map(|ranks| ranks.peers());
         let shared_job = local_job.clone().with_peers(peers);
@@ -125,7 +132,7 @@ impl Solve {
                 None if stopped => continue,
                 None => self.attempt(context, target, &shared_job, &monitor),
             };
-            stopped |= attempt.built.as_ref().is_err_and(is_stop);
+            stopped |= attempt.ends_batch && attempt.built.as_ref().is_err_and(is_stop);
             if shared_job.rank() > 0 {
                 continue;
             }
@@ -153,8 +160,14 @@ impl Solve {
 
     /// Runs one solve on all the ranks of `job`, and adds up their work.
     fn attempt(&self, context: &Context, target: &Target, job: &Job, monitor: &Monitor) -> Attempt {
+        let work = |item: &Job| self.attempt_on(context, target, item, job);
+        monitor.watch_item(&target.label.game, self.limit.each_limit, job, work)
+    }
+
+    fn attempt_on(&self, context: &Context, target: &Target, job: &Job, batch: &Job) -> Attempt {
         let started = Instant::now();
-        let built = monitor.watch(&target.label.game, || self.solve(context, target, job));
+        let built = self.solve(context, target, job);
+        let stops = job.share(batch.check_stopped().is_err());
         let mut own_work = Vec::new();
         for (what, amount) in job.progress().take_work() {
             own_work.push((what.to_string(), amount));
@@ -166,6 +179,7 @@ impl Solve {
         }
         Attempt {
             built,
+            ends_batch: stops.unwrap_or_default().contains(&true),
             seconds: started.elapsed().as_secs_f64(),
             work,
             notes: job.progress().take_notes(),

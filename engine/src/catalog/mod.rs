@@ -1,5 +1,6 @@
 //! From a name such as `hex:6` to a game. This is the one place that lists the games.
 
+mod ranges;
 mod usual_names;
 
 use std::{borrow::Cow, path::PathBuf, time::Instant};
@@ -10,6 +11,8 @@ use crate::{
     rules::{Error, Result, check_text, text},
 };
 use usual_names::{USUAL_NAMES, normalise};
+
+pub use ranges::{MAX_RANGE, Member};
 
 /// A line for each crate of games.
 const STANDARD: &[&[Family]] = &[
@@ -39,9 +42,6 @@ const STANDARD: &[&[Family]] = &[
     #[cfg(feature = "hive")]
     &[crate::games::hive::FAMILY],
 ];
-
-/// The most games that one range may stand for.
-pub const MAX_RANGE: usize = 10_000;
 
 /// The families of games that a program knows. It turns a name into a game.
 ///
@@ -169,28 +169,26 @@ impl Catalog {
         self.family(&Request::new(&self.canonical_name(name)?, None))
     }
 
-    /// The games that a name stands for, where one of its numbers may be a range: `pawns:1..12`,
-    /// `hex:5x2..4`.
-    pub fn open_all(&self, name: &str) -> Result<Vec<AnyGame>> {
-        let is_path = self.family_of(name).is_ok_and(Family::reads_files);
-        let Some((before, after)) = name.split_once("..").filter(|_| !is_path) else {
-            return Ok(vec![self.open(name)?]);
-        };
-        let is_digit = |c: char| c.is_ascii_digit();
-        let head = before.trim_end_matches(is_digit);
-        let tail = after.trim_start_matches(is_digit);
-        let first = before[head.len()..].parse::<usize>();
-        let last = after[..after.len() - tail.len()].parse::<usize>();
-        match (first, last) {
-            (Ok(first), Ok(last)) if first <= last && last - first < MAX_RANGE => (first..=last)
-                .map(|number| self.open(&format!("{head}{number}{tail}")))
-                .collect(),
-            _ => Err(Error::Input(format!(
-                "{} is not a range: it must rise, as in pawns:1..12, and hold at most \
-                 {MAX_RANGE} sizes",
-                text::quote(name)
-            ))),
+    /// The names that a name stands for, where any of its numbers may be a range: `pawns:1..12`,
+    /// `pawns:3..6x2..8`. The last range varies fastest. No game is opened, so a size that does not
+    /// exist is no error here.
+    pub fn members(&self, name: &str) -> Result<Vec<Member>> {
+        if self.has_range(name) {
+            ranges::members(name)
+        } else {
+            Ok(vec![Member::only(name)])
         }
+    }
+
+    /// Whether a name has a range. The dots in a file's path are not one.
+    pub fn has_range(&self, name: &str) -> bool {
+        name.contains("..") && !self.family_of(name).is_ok_and(Family::reads_files)
+    }
+
+    /// The game of each of a name's [`Catalog::members`].
+    pub fn open_all(&self, name: &str) -> Result<Vec<AnyGame>> {
+        let members = self.members(name)?;
+        members.iter().map(|game| self.open(&game.name)).collect()
     }
 
     /// Answers a family's classic questions, building the tables that it needs. A size in `topic`

@@ -7,7 +7,7 @@ use std::{
         Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak,
         atomic::{AtomicBool, Ordering},
     },
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use super::usage::{Phase, Usage};
@@ -105,6 +105,11 @@ impl Progress {
             name,
             started: Instant::now(),
         }
+    }
+
+    /// Adds time to a phase, for work that times itself.
+    pub fn add_time(&self, phase: &str, time: Duration) {
+        self.usage().add_time(phase, time.as_secs_f64());
     }
 
     /// Adds to the counts of a cache. It takes a lock, so count in bulk and call it seldom.
