@@ -65,9 +65,9 @@ pub struct Extent {
     pub name: String,
     pub storage: Storage,
     pub offset: u64,
-    /// The read_number of bytes in the file.
+    /// The number of bytes in the file.
     pub stored: u64,
-    /// The read_number of bytes before compression.
+    /// The number of bytes before compression.
     pub length: u64,
 }
 

@@ -3,12 +3,17 @@
 //!
 //! `docs/table-format.md` specifies the layout.
 
+mod blocks;
+mod draft;
 mod format;
 mod map;
 mod reader;
 mod section;
 #[cfg(unix)]
 mod sigbus;
+mod stage;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 pub use format::{Header, Storage};

@@ -119,6 +119,31 @@ impl Section {
         }
     }
 
+    /// The little-endian `u64` that starts at this byte of a raw section, for fields that are
+    /// packed. Bytes past the end are zeros, but the first must be in the section.
+    /// [`Table::check_unchanged`] must follow a run of these.
+    #[inline]
+    pub fn u64_at(&self, offset: usize) -> Result<u64> {
+        if offset % BLOCK_BYTES <= BLOCK_BYTES - 8
+            && self.is_checked(offset / BLOCK_BYTES)
+            && let Some(rest) = self.stored_bytes().get(offset..)
+            && let Some(bytes) = rest.first_chunk()
+        {
+            return Ok(u64::from_le_bytes(*bytes));
+        }
+        self.u64_at_edge(offset)
+    }
+
+    /// [`Section::u64_at`] for bytes that are not checked yet, or not all in one block.
+    #[cold]
+    fn u64_at_edge(&self, offset: usize) -> Result<u64> {
+        if offset >= self.length {
+            return Err(self.past_the_end());
+        }
+        let end = self.length.min(offset + 8);
+        self.raw(offset..end).map(read_number)
+    }
+
     /// The bytes in `range` of a raw section, where they lie in the map.
     #[inline]
     pub fn raw(&self, range: Range<usize>) -> Result<&[u8]> {

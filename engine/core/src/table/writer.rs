@@ -1,22 +1,24 @@
 //! Writes a file section by section, under a temporary name until it is whole and synced.
+//!
+//! Checksums and compression use every thread of the caller's pool. The SHA-256 and the writing
+//! must go in order, so in a large file each has a thread of its own, and overlaps with the caller.
 
-use std::{
-    fs::{self, File},
-    io::{self, Seek, Write},
-    path::{Path, PathBuf},
-};
+use std::{mem, path::Path, sync::Arc};
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::format::{
-    self, BLOCK_BYTES, Directory, Extent, Fingerprint, Header, PRELUDE_BYTES, Storage,
+use super::{
+    blocks::{BlockList, Compressed},
+    draft::Draft,
+    format::{BLOCK_BYTES, Directory, Extent, Fingerprint, Header, PRELUDE_BYTES, Storage},
+    stage::Stage,
 };
 use crate::rules::{Error, Result};
 
-/// Bytes gathered before their blocks are compressed together, in parallel.
+/// Bytes gathered before they are stored together.
 const BUFFER_BYTES: usize = 256 * BLOCK_BYTES;
-const ZSTD_LEVEL: i32 = 1;
+/// Less than this at a time is not worth a thread.
+const DETACH_BYTES: usize = BUFFER_BYTES / 4;
 
 /// A table file that is being written. Dropping it before [`Writer::publish`] removes the file.
 ///
@@ -44,67 +46,30 @@ const ZSTD_LEVEL: i32 = 1;
 /// # Ok::<(), foregone_core::rules::Error>(())
 /// ```
 pub struct Writer {
-    draft: Draft,
+    draft: Stage<Draft>,
+    fingerprint: Stage<Fingerprint>,
     header: Header,
-    fingerprint: Fingerprint,
     finished: Vec<Extent>,
     open: Option<Extent>,
+    /// Where the open section starts, or the next one will.
+    offset: u64,
     buffer: Vec<u8>,
-    block_list: Vec<u8>,
-}
-
-struct Draft {
-    path: PathBuf,
-    file: File,
-    length: u64,
-}
-
-impl Draft {
-    fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        self.length += bytes.len() as u64;
-        self.file
-            .write_all(bytes)
-            .map_err(|cause| Error::io("write", &self.path, &cause))
-    }
-
-    /// Fills in the prelude of a file that ends with this directory, syncs it, and renames it.
-    fn commit(&mut self, directory: &[u8], path: &Path) -> io::Result<()> {
-        self.file.rewind()?;
-        self.file
-            .write_all(&format::prelude(directory, self.length))?;
-        self.file.sync_all()?;
-        fs::rename(&self.path, path)?;
-        path.parent().map_or(Ok(()), sync_folder)
-    }
-}
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        // Once published, nothing is left under this name.
-        let _ = fs::remove_file(&self.path);
-    }
+    block_list: BlockList,
 }
 
 impl Writer {
     /// Starts a file at `draft`, a name that no one else uses, on the file system where it will be
     /// published.
     pub fn create(draft: &Path, header: Header) -> Result<Writer> {
-        let file = File::create(draft).map_err(|cause| Error::io("create", draft, &cause))?;
-        let mut draft = Draft {
-            path: draft.into(),
-            file,
-            length: 0,
-        };
-        draft.append(&[0; PRELUDE_BYTES])?;
-        let fingerprint = Fingerprint::new(&header);
         Ok(Writer {
-            draft,
+            draft: Stage::new(Draft::create(draft)?),
+            fingerprint: Stage::new(Fingerprint::new(&header)),
             header,
-            fingerprint,
             finished: vec![],
             open: None,
+            offset: PRELUDE_BYTES as u64,
             buffer: vec![],
-            block_list: vec![],
+            block_list: BlockList::default(),
         })
     }
 
@@ -114,7 +79,7 @@ impl Writer {
         self.open = Some(Extent {
             name: name.into(),
             storage,
-            offset: self.draft.length,
+            offset: self.offset,
             stored: 0,
             length: 0,
         });
@@ -134,11 +99,23 @@ impl Writer {
     fn write_and_flush(&mut self, mut bytes: &[u8]) -> Result<()> {
         while let Some((filling, rest)) = bytes.split_at_checked(BUFFER_BYTES - self.buffer.len()) {
             self.buffer.extend_from_slice(filling);
-            self.flush()?;
+            let full = mem::replace(&mut self.buffer, Vec::with_capacity(BUFFER_BYTES));
+            self.store(full)?;
             bytes = rest;
         }
         self.buffer.extend_from_slice(bytes);
         Ok(())
+    }
+
+    /// [`Writer::write`] for many bytes, of any length, which a raw section takes without a copy.
+    /// They are hashed and written while the caller makes the next, so the writer may still hold
+    /// the last two that it was given.
+    pub fn hand_over(&mut self, bytes: Vec<u8>) -> Result<()> {
+        if self.open_section()?.storage != Storage::Raw || bytes.len() < DETACH_BYTES {
+            return self.write(&bytes);
+        }
+        self.flush()?;
+        self.store(bytes)
     }
 
     /// Stores the whole blocks that are waiting, so that the work comes evenly. The file is the
@@ -161,100 +138,76 @@ impl Writer {
         self.write(&json.map_err(cannot_encode)?)
     }
 
-    fn flush(&mut self) -> Result<()> {
-        let extent = self
-            .open
+    fn open_section(&mut self) -> Result<&mut Extent> {
+        self.open
             .as_mut()
-            .ok_or_else(|| Error::Failed("bytes were written outside a section".into()))?;
-        let pack = || match extent.storage {
-            Storage::Raw => Ok(Vec::new()),
-            Storage::Zstd => compress(&self.buffer),
-        };
-        let ((), packed) = rayon::join(|| self.fingerprint.contents(&self.buffer), pack);
-        let packed = packed.map_err(|cause| Error::io("compress", &self.draft.path, &cause))?;
-        extent.length += self.buffer.len() as u64;
-        if extent.storage == Storage::Raw {
-            for block in self.buffer.chunks(BLOCK_BYTES) {
-                self.block_list.extend(crc32fast::hash(block).to_le_bytes());
-            }
-            extent.stored = extent.length;
-            self.draft.append(&self.buffer)?;
-        } else {
-            for block in &packed {
-                extent.stored += block.len() as u64;
-                self.block_list.extend(crc32fast::hash(block).to_le_bytes());
-                self.block_list.extend(extent.stored.to_le_bytes());
-            }
-            self.draft.append(&packed.concat())?;
+            .ok_or_else(|| Error::Failed("bytes were written outside a section".into()))
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if self.buffer.is_empty() {
+            return Ok(());
         }
-        self.buffer.clear();
-        Ok(())
+        let waiting = mem::take(&mut self.buffer);
+        self.store(waiting)
+    }
+
+    /// In a compressed section, only the last bytes may end within a block.
+    fn store(&mut self, bytes: Vec<u8>) -> Result<()> {
+        let extent = self.open_section()?;
+        extent.length += bytes.len() as u64;
+        let storage = extent.storage;
+        if bytes.len() >= DETACH_BYTES && rayon::current_num_threads() > 1 {
+            self.fingerprint.detach();
+            self.draft.detach();
+        }
+        let bytes = Arc::new(bytes);
+        let to_hash = Arc::clone(&bytes);
+        self.fingerprint.run(move |fingerprint| {
+            fingerprint.contents(&to_hash);
+            Ok(())
+        })?;
+        if storage == Storage::Raw {
+            self.block_list.add_raw(&bytes);
+            self.draft.run(move |draft| draft.append(&bytes))
+        } else {
+            let compressed = Compressed::new(&bytes)?;
+            self.block_list.add_frames(&compressed.frames);
+            self.draft.run(move |draft| draft.append(&compressed.bytes))
+        }
     }
 
     fn end_section(&mut self) -> Result<()> {
-        if !self.buffer.is_empty() {
-            self.flush()?;
+        self.flush()?;
+        let Some(mut extent) = self.open.take() else {
+            return Ok(());
+        };
+        let mut block_list = mem::take(&mut self.block_list);
+        if extent.storage == Storage::Raw {
+            block_list.end_raw();
         }
-        if let Some(extent) = self.open.take() {
-            self.draft.append(&std::mem::take(&mut self.block_list))?;
-            self.fingerprint.end_section(&extent);
-            self.finished.push(extent);
-        }
-        Ok(())
+        extent.stored = block_list.stored();
+        let block_list = block_list.into_bytes();
+        self.offset += extent.stored + block_list.len() as u64;
+        self.finished.push(extent.clone());
+        self.draft.run(move |draft| draft.append(&block_list))?;
+        self.fingerprint.run(move |fingerprint| {
+            fingerprint.end_section(&extent);
+            Ok(())
+        })
     }
 
     /// Completes the file, syncs it and gives it the name `path` in one step.
     pub fn publish(mut self, path: &Path) -> Result<()> {
         self.end_section()?;
-        let Writer {
-            mut draft,
-            header,
-            fingerprint,
-            finished,
-            ..
-        } = self;
         let directory = Directory {
-            header,
-            sections: finished,
-            sha256: fingerprint.finish(),
+            header: self.header,
+            sections: self.finished,
+            sha256: self.fingerprint.finish()?.finish(),
         };
         let directory = serde_json::to_vec(&directory).map_err(cannot_encode)?;
-        draft.append(&directory)?;
-        draft
-            .commit(&directory, path)
-            .map_err(|cause| Error::io("write", path, &cause))
+        self.draft.finish()?.publish(&directory, path)
     }
-}
-
-/// Makes a new name in this folder last through a power cut, where that can be asked for. It cannot
-/// on Windows, on many network shares, or in a folder that may be written but not read. The file is
-/// whole under its name all the same.
-fn sync_folder(folder: &Path) -> io::Result<()> {
-    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
-    if !cfg!(unix) || !folder.is_dir() {
-        return Ok(());
-    }
-    match File::open(folder).and_then(|folder| folder.sync_all()) {
-        Err(cause) if matches!(cause.kind(), InvalidInput | Unsupported | PermissionDenied) => {
-            Ok(())
-        }
-        synced => synced,
-    }
-}
-
-/// Compresses each block by itself, in parallel.
-fn compress(bytes: &[u8]) -> io::Result<Vec<Vec<u8>>> {
-    let shares = bytes.par_chunks(32 * BLOCK_BYTES).map(compress_share);
-    let shares = shares.collect::<io::Result<Vec<_>>>()?;
-    Ok(shares.into_iter().flatten().collect())
-}
-
-fn compress_share(share: &[u8]) -> io::Result<Vec<Vec<u8>>> {
-    let mut zstd = zstd::bulk::Compressor::new(ZSTD_LEVEL)?;
-    share
-        .chunks(BLOCK_BYTES)
-        .map(|block| zstd.compress(block))
-        .collect()
 }
 
 fn cannot_encode(cause: serde_json::Error) -> Error {
