@@ -31,6 +31,8 @@ mod suggestion;
 mod svg;
 mod system;
 mod table_cache;
+#[allow(dead_code)]
+mod usage;
 mod wording;
 
 use std::{ffi::OsString, process::ExitCode};

@@ -41,3 +41,59 @@ pub fn max_open_files() -> Option<usize> {
 pub fn max_open_files() -> Option<usize> {
     None
 }
+
+/// What a process has used.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Resources {
+    /// User and system time, on all its threads.
+    pub cpu_seconds: f64,
+    /// The most bytes that it has held resident.
+    pub peak_memory: u64,
+}
+
+#[cfg(unix)]
+impl From<libc::rusage> for Resources {
+    fn from(usage: libc::rusage) -> Resources {
+        let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+        let unit = if cfg!(target_vendor = "apple") {
+            1
+        } else {
+            1024
+        };
+        Resources {
+            cpu_seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+            peak_memory: usage.ru_maxrss as u64 * unit,
+        }
+    }
+}
+
+/// What this process has used so far.
+#[cfg(unix)]
+pub fn own_resources() -> Resources {
+    // SAFETY: zero bytes are a valid `rusage`, and the call only writes to it.
+    let mut resources = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &raw mut usage);
+        Resources::from(usage)
+    };
+    // On Linux `ru_maxrss` survives `exec`, so it may be the memory of whatever started us.
+    if let Some(bytes) = high_water_mark() {
+        resources.peak_memory = bytes;
+    }
+    resources
+}
+
+#[cfg(not(unix))]
+pub fn own_resources() -> Resources {
+    Resources::default()
+}
+
+#[cfg(unix)]
+fn high_water_mark() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let kibibytes: u64 = line.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes * 1024)
+}

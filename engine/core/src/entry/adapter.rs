@@ -14,7 +14,7 @@ use super::{
     },
 };
 use crate::{
-    job::{Job, Plan, Task},
+    job::{Job, Plan, Setting, Task},
     methods::{
         Audit, BigUint, Listing, Population, Reader, Solver, Statistics, Theory, sample,
         search::{Abilities, Archive, Controls, Probe, Proofs, Prover, TableSource, Work},
@@ -225,6 +225,10 @@ impl<G: Notation> DynSolver for Adapter<G, Arc<dyn Solver<G>>> {
 
     fn splits(&self) -> bool {
         self.inner.splits(&self.game)
+    }
+
+    fn settings(&self, label: &Label) -> Vec<Setting> {
+        self.inner.settings(&self.game, label)
     }
 
     fn plan(&self, label: &Label, job: &Job) -> Result<Plan> {

@@ -7,7 +7,7 @@ use super::{
     view::{Played, View},
 };
 use crate::{
-    job::{Job, Plan},
+    job::{Job, Plan, Setting, Settings},
     rules::{Advice, Error, Label, Record, Result, text},
 };
 
@@ -170,6 +170,28 @@ impl AnyGame {
             .is_ok_and(|solver| solver.splits())
     }
 
+    /// The names of its methods, in order of preference.
+    pub fn methods(&self) -> Vec<&'static str> {
+        let mut methods = Vec::new();
+        for solver in &self.0.solvers {
+            if !methods.contains(&solver.method()) {
+                methods.push(solver.method());
+            }
+        }
+        methods
+    }
+
+    /// What can be set for the solve of this table.
+    pub fn settings(&self, label: &Label) -> Result<Vec<Setting>> {
+        Ok(self.solver_that_builds(label)?.settings(label))
+    }
+
+    /// Refuses a setting that the solve of this table lacks, or a value that it does not take.
+    pub fn check_settings(&self, label: &Label, chosen: &Settings) -> Result<()> {
+        let owner = format!("the {} method of {}", label.method, self.name());
+        chosen.check(&self.settings(label)?, &owner)
+    }
+
     /// Estimates the solve of this table, or refuses one that is past a stated limit.
     pub fn plan(&self, label: &Label, job: &Job) -> Result<Plan> {
         self.solver_that_builds(label)?.plan(label, job)
@@ -194,15 +216,13 @@ impl AnyGame {
         let Some(method) = method else {
             return Ok(solvers);
         };
-        let mut methods: Vec<_> = solvers.iter().map(|solver| solver.method()).collect();
-        methods.dedup();
         solvers.retain(|solver| solver.method().eq_ignore_ascii_case(method));
         if solvers.is_empty() {
             return Err(Error::Input(format!(
                 "{} has no method {}; it has: {}",
                 self.name(),
                 text::quote(method),
-                methods.join(", ")
+                self.methods().join(", ")
             )));
         }
         Ok(solvers)

@@ -7,7 +7,7 @@ use std::{any::Any, ops::RangeInclusive, sync::Arc, time::Instant};
 
 use super::answer::MoveAnswer;
 use crate::{
-    job::{Job, Plan, Task},
+    job::{Job, Plan, Setting, Task},
     methods::{
         Audit, BigUint, Statistics,
         search::{Abilities, Archive, Work},
@@ -183,6 +183,7 @@ pub trait DynSolver: Send + Sync {
     fn method(&self) -> &'static str;
     fn offers(&self, label: &Label) -> bool;
     fn splits(&self) -> bool;
+    fn settings(&self, label: &Label) -> Vec<Setting>;
     fn plan(&self, label: &Label, job: &Job) -> Result<Plan>;
     fn solve(&self, task: &Task) -> Result<()>;
     fn serves(&self, name: &str) -> bool;

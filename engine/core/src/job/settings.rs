@@ -123,6 +123,50 @@ impl Settings {
         self.0.get(name).map(String::as_str)
     }
 
+    /// Refuses a name that is not among `declared`, or a value that its setting does not take.
+    /// `owner` says whose settings they are, as in `the search of hex:7x7`. A value that only
+    /// [`Setting::or`] allows is left for its owner to check.
+    ///
+    /// ```
+    /// use foregone_core::job::{Setting, Settings};
+    ///
+    /// let declared = [Setting::switch("mirror", "Uses the symmetry of the board")];
+    /// let check = |name, value| Settings::default().with(name, value).check(&declared, "it");
+    /// assert!(check("Mirror", "OFF").is_ok());
+    /// assert!(check("mirror", "half").is_err());
+    /// assert_eq!(
+    ///     check("mirorr", "off").unwrap_err().to_string(),
+    ///     "it has no setting 'mirorr'; it has: mirror"
+    /// );
+    /// ```
+    pub fn check(&self, declared: &[Setting], owner: &str) -> Result<()> {
+        for (name, _) in self.chosen() {
+            let Some(setting) = declared.iter().find(|setting| setting.name == name) else {
+                let known: Vec<_> = declared.iter().map(|setting| setting.name).collect();
+                let known = if known.is_empty() {
+                    "it has none".into()
+                } else {
+                    format!("it has: {}", known.join(", "))
+                };
+                let name = quote(name);
+                return Err(Error::Input(format!(
+                    "{owner} has no setting {name}; {known}"
+                )));
+            };
+            self.check_value(setting)?;
+        }
+        Ok(())
+    }
+
+    fn check_value(&self, setting: &Setting) -> Result<()> {
+        let value = self.text(setting)?;
+        let is_listed = setting.values.iter().any(|known| known == value);
+        if setting.range.is_some() && !is_listed {
+            self.number(setting)?;
+        }
+        Ok(())
+    }
+
     /// The value of a setting. One that only [`Setting::or`] allows is for the caller to check.
     pub fn text<'a>(&'a self, setting: &'a Setting) -> Result<&'a str> {
         let value = self.get(setting.name).unwrap_or(&setting.default);
