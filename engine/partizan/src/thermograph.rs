@@ -1,0 +1,223 @@
+//! Thermographs, and the mean and temperature that they give.
+//!
+//! To *cool* a game by t is to tax each move t points. Its thermograph plots the two stops of the
+//! cooled game against t. They meet at the game's *temperature*, and from there up they stay at its
+//! *mean*.
+
+use std::sync::Arc;
+
+use foregone_core::rules::Result;
+
+use crate::{
+    forms::{Form, Forms},
+    number::Dyadic,
+    player::Player,
+};
+
+/// The start of a straight stretch of a [`Wall`].
+#[derive(Clone, Copy, Debug)]
+struct Stretch {
+    tax: Dyadic,
+    loss: Dyadic,
+    /// Whether the loss grows with the tax, one for one. Otherwise it stays as it is.
+    rises: bool,
+}
+
+impl Stretch {
+    /// The same line, from a later start.
+    fn from(self, tax: Dyadic) -> Stretch {
+        let mut loss = self.loss;
+        if self.rises {
+            loss = loss + (tax - self.tax);
+        }
+        Stretch { tax, loss, ..self }
+    }
+}
+
+/// What a player loses by starting in the cooled game, for every tax from 0 up. That is the right
+/// stop, or the negative of the left stop, so one type serves both sides.
+#[derive(Clone, Debug, Default)]
+struct Wall(Vec<Stretch>);
+
+/// A range of taxes over which two walls are both straight.
+struct Span {
+    stretches: [Stretch; 2],
+    /// The last has no end.
+    end: Option<Dyadic>,
+}
+
+impl Wall {
+    fn push(&mut self, stretch: Stretch) {
+        if self.0.last().is_none_or(|last| last.rises != stretch.rises) {
+            self.0.push(stretch);
+        }
+    }
+
+    fn at(&self, tax: Dyadic) -> Stretch {
+        self.0[self.0.partition_point(|stretch| stretch.tax <= tax) - 1].from(tax)
+    }
+
+    fn spans(&self, other: &Wall) -> Vec<Span> {
+        let mut taxes: Vec<_> = self.0.iter().chain(&other.0).map(|it| it.tax).collect();
+        taxes.sort_unstable();
+        taxes.dedup();
+        let span = |index: usize| Span {
+            stretches: [self.at(taxes[index]), other.at(taxes[index])],
+            end: taxes.get(index + 1).copied(),
+        };
+        (0..taxes.len()).map(span).collect()
+    }
+
+    /// The greater of two walls at each tax.
+    fn max(&self, other: &Wall) -> Wall {
+        let mut wall = Wall::default();
+        for Span { mut stretches, end } in self.spans(other) {
+            stretches.sort_by_key(|stretch| (stretch.loss, stretch.rises));
+            let [low, high] = stretches;
+            wall.push(high);
+            let crossing = low.tax + (high.loss - low.loss);
+            if low.rises && !high.rises && end.is_none_or(|end| crossing < end) {
+                wall.push(low.from(crossing));
+            }
+        }
+        wall
+    }
+
+    /// Given the opponent's loss after the best move, the loss of the player who pays to make it.
+    fn before_move(mut self) -> Wall {
+        for stretch in &mut self.0 {
+            stretch.loss = stretch.tax - stretch.loss;
+            stretch.rises = !stretch.rises;
+        }
+        self
+    }
+
+    /// The least tax at which the two players' stops meet.
+    fn meeting(&self, other: &Wall) -> Result<Dyadic> {
+        for Span { stretches, end } in self.spans(other) {
+            let [first, second] = stretches;
+            let gap = -(first.loss + second.loss);
+            if gap <= Dyadic::ZERO {
+                return Ok(first.tax);
+            }
+            // The halving comes last, since it may fail where it is not needed.
+            let closed_by_end = |end| first.from(end).loss + second.from(end).loss >= Dyadic::ZERO;
+            if end.is_none_or(closed_by_end) {
+                let is_double = first.rises && second.rises;
+                return Ok(first.tax + if is_double { gap.half()? } else { gap });
+            }
+        }
+        unreachable!("the last span has no end")
+    }
+
+    /// The same wall up to this tax, and a mast from there.
+    fn frozen_at(mut self, tax: Dyadic) -> Wall {
+        let mut mast = self.at(tax);
+        mast.rises = false;
+        self.0.retain(|stretch| stretch.tax < tax);
+        self.push(mast);
+        self
+    }
+}
+
+/// The stops of a game as it is cooled, from a tax of 0 up.
+#[derive(Clone, Debug)]
+pub struct Thermograph {
+    walls: [Wall; 2],
+    temperature: Dyadic,
+}
+
+impl Thermograph {
+    /// That of a number, or of a game that is infinitely close to one.
+    fn mast(number: Dyadic, temperature: Dyadic) -> Thermograph {
+        let wall = |loss| {
+            Wall(vec![Stretch {
+                tax: Dyadic::ZERO,
+                loss,
+                rises: false,
+            }])
+        };
+        Thermograph {
+            walls: [wall(-number), wall(number)],
+            temperature,
+        }
+    }
+
+    /// How urgent it is to move. A number's is negative: -1 over its denominator.
+    pub fn temperature(&self) -> Dyadic {
+        self.temperature
+    }
+
+    /// The number that many copies of the game are worth, on average.
+    pub fn mean(&self) -> Dyadic {
+        self.stop(Player::Right, self.temperature)
+    }
+
+    /// The stop when `player` starts, in the game cooled by `tax`. A negative tax counts as 0.
+    pub fn stop(&self, player: Player, tax: Dyadic) -> Dyadic {
+        let loss = self.walls[player as usize].at(tax.max(Dyadic::ZERO)).loss;
+        match player {
+            Player::Left => -loss,
+            Player::Right => loss,
+        }
+    }
+
+    /// The taxes at which a player's wall starts, bends or meets the mast, from 0 up.
+    pub fn corners(&self, player: Player) -> Vec<Dyadic> {
+        let wall = &self.walls[player as usize];
+        let mut taxes: Vec<_> = wall.0.iter().map(|stretch| stretch.tax).collect();
+        taxes.push(self.temperature.max(Dyadic::ZERO));
+        taxes.dedup();
+        taxes
+    }
+}
+
+impl Forms {
+    /// A value's [mean](Thermograph::mean).
+    pub fn mean(&self, form: Form) -> Result<Dyadic> {
+        Ok(self.thermograph(form)?.mean())
+    }
+
+    /// A value's [temperature](Thermograph::temperature).
+    pub fn temperature(&self, form: Form) -> Result<Dyadic> {
+        Ok(self.thermograph(form)?.temperature())
+    }
+
+    /// A value's thermograph.
+    pub fn thermograph(&self, form: Form) -> Result<Arc<Thermograph>> {
+        if let Some(known) = self.thermographs.get(&form) {
+            return Ok(known);
+        }
+        self.check_stopped()?;
+        let [left_stop, right_stop] = Player::BOTH.map(|player| self.stop(form, player));
+        let thermograph = if let Some(number) = self.as_number(form) {
+            Thermograph::mast(number, -number.step())
+        } else if left_stop == right_stop {
+            Thermograph::mast(left_stop, Dyadic::ZERO)
+        } else {
+            let left = self.scaffold(form, Player::Left)?;
+            let right = self.scaffold(form, Player::Right)?;
+            let temperature = left.meeting(&right)?;
+            Thermograph {
+                walls: [left, right].map(|wall| wall.frozen_at(temperature)),
+                temperature,
+            }
+        };
+        let stretches: usize = thermograph.walls.iter().map(|it| it.0.capacity()).sum();
+        self.budget
+            .take(size_of::<Thermograph>() + stretches * size_of::<Stretch>())?;
+        let make = || Ok(Arc::new(thermograph));
+        self.thermographs.get_or_make(form, &self.budget, make)
+    }
+
+    /// A player's wall, if that player had to move however high the tax.
+    fn scaffold(&self, form: Form, player: Player) -> Result<Wall> {
+        let mut best: Option<Wall> = None;
+        for &option in self.options(form, player)? {
+            let wall = &self.thermograph(option)?.walls[!player as usize];
+            best = Some(best.map_or_else(|| wall.clone(), |best| best.max(wall)));
+        }
+        let best = best.expect("both players can move in a game that is not a number");
+        Ok(best.before_move())
+    }
+}
