@@ -2,7 +2,7 @@
 
 use foregone_core::rules::{Form, Paint, Picture, Point, Shape};
 
-use crate::{number::Dyadic, player::Player, thermograph::Thermograph};
+use crate::{fraction::Fraction, player::Player, thermograph::Thermograph};
 
 /// The distance between the two stops, or the height of the mast's foot if that is more.
 const SIZE: f64 = 8.0;
@@ -44,43 +44,43 @@ impl Thermograph {
     /// The walls and the mast, over axes that are marked at the corners. Both axes have one scale.
     pub fn picture(&self) -> Picture {
         let mean = self.mean();
-        let top = self.temperature().max(Dyadic::ZERO);
-        let [left_stop, right_stop] = Player::BOTH.map(|player| self.stop(player, Dyadic::ZERO));
-        let extent = top.max(left_stop - right_stop).to_f64();
+        let top = self.temperature().max(Fraction::ZERO);
+        let [left_stop, right_stop] = Player::BOTH.map(|player| self.stop(player, &Fraction::ZERO));
+        let extent = top.to_f64().max((&left_stop - &right_stop).to_f64());
         let scale = if extent > 0.0 { SIZE / extent } else { 1.0 };
-        let across = |value: Dyadic| ((mean - value).to_f64() * scale) as f32;
-        let up = |tax: Dyadic| (-tax.to_f64() * scale) as f32;
+        let across = |value: &Fraction| ((&mean - value).to_f64() * scale) as f32;
+        let up = |tax: &Fraction| (-tax.to_f64() * scale) as f32;
 
-        let mut values = vec![mean, left_stop, right_stop];
-        let mut taxes = vec![top, Dyadic::ZERO];
+        let mut values = vec![mean.clone(), left_stop.clone(), right_stop.clone()];
+        let mut taxes = vec![top.clone(), Fraction::ZERO];
         let mut outline = Vec::new();
         for player in Player::BOTH {
             // The outline goes down the left wall, and then up the right.
             outline.reverse();
             for tax in self.corners(player) {
-                let value = self.stop(player, tax);
+                let value = self.stop(player, &tax);
+                outline.push([across(&value), up(&tax)]);
                 values.push(value);
                 taxes.push(tax);
-                outline.push([across(value), up(tax)]);
             }
         }
 
         let mut picture = Picture::default();
         picture.caption = format!("Mean {mean}, temperature {}", self.temperature());
         picture.add(Shape::new(Form::Polygon(outline), Paint::Token));
-        let summit = up(top) - OVERHANG;
-        let mast = Form::Arrow([0.0, up(top)], [0.0, summit]);
+        let summit = up(&top) - OVERHANG;
+        let mast = Form::Arrow([0.0, up(&top)], [0.0, summit]);
         picture.add(Shape::new(mast, Paint::Ink));
 
-        let axis = across(left_stop) - OVERHANG;
-        let far_end = across(right_stop) + OVERHANG;
+        let axis = across(&left_stop) - OVERHANG;
+        let far_end = across(&right_stop) + OVERHANG;
         picture.add(line([axis, 0.0], [far_end, 0.0]));
         picture.add(Shape::text([far_end + 0.7, 0.0], "value"));
         picture.add(line([axis, 0.0], [axis, summit]));
         picture.add(Shape::text([axis, summit - LINE], "t"));
-        let ticks = |numbers: Vec<Dyadic>, place: &dyn Fn(Dyadic) -> f32| {
-            let tick = |number: Dyadic| Tick {
-                place: place(number),
+        let ticks = |numbers: Vec<Fraction>, place: &dyn Fn(&Fraction) -> f32| {
+            let tick = |number: Fraction| Tick {
+                place: place(&number),
                 label: number.to_string(),
             };
             numbers.into_iter().map(tick).collect()

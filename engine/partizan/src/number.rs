@@ -8,7 +8,7 @@ use std::{
 use foregone_core::rules::{Error, Result};
 use serde::{Serialize, Serializer};
 
-const FRACTION_BITS: u32 = 64;
+pub(crate) const FRACTION_BITS: u32 = 64;
 const ONE: i128 = 1 << FRACTION_BITS;
 /// The largest number in a form. The sum of any four then fits in a [`Dyadic`].
 const LARGEST: i128 = 1_000_000_000_000_000_000;
@@ -67,13 +67,6 @@ impl Dyadic {
         Ok(self)
     }
 
-    pub(crate) fn half(self) -> Result<Dyadic> {
-        if self.0 % 2 != 0 {
-            return Err(too_fine());
-        }
-        Ok(Dyadic(self.0 / 2))
-    }
-
     /// The power of two that is its denominator in lowest terms.
     fn exponent(self) -> u32 {
         FRACTION_BITS.saturating_sub(self.0.trailing_zeros())
@@ -102,16 +95,6 @@ impl Dyadic {
             }
         }
         Err(too_fine())
-    }
-
-    /// The greatest whole number of `1 / scale` that is not above it. `scale` is a power of two.
-    pub fn floor_in(self, scale: u32) -> i128 {
-        self.0 >> (FRACTION_BITS - scale.ilog2())
-    }
-
-    /// The nearest floating-point number.
-    pub fn to_f64(self) -> f64 {
-        self.0 as f64 / ONE as f64
     }
 }
 

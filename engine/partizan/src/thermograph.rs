@@ -10,27 +10,33 @@ use foregone_core::rules::Result;
 
 use crate::{
     forms::{Form, Forms},
+    fraction::Fraction,
     number::Dyadic,
     player::Player,
 };
 
 /// The start of a straight stretch of a [`Wall`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct Stretch {
-    tax: Dyadic,
-    loss: Dyadic,
+    tax: Fraction,
+    loss: Fraction,
     /// Whether the loss grows with the tax, one for one. Otherwise it stays as it is.
     rises: bool,
 }
 
 impl Stretch {
     /// The same line, from a later start.
-    fn from(self, tax: Dyadic) -> Stretch {
-        let mut loss = self.loss;
-        if self.rises {
-            loss = loss + (tax - self.tax);
+    fn from(&self, tax: &Fraction) -> Stretch {
+        let loss = if self.rises && *tax != self.tax {
+            &self.loss + &(tax - &self.tax)
+        } else {
+            self.loss.clone()
+        };
+        Stretch {
+            tax: tax.clone(),
+            loss,
+            rises: self.rises,
         }
-        Stretch { tax, loss, ..self }
     }
 }
 
@@ -40,10 +46,16 @@ impl Stretch {
 struct Wall(Vec<Stretch>);
 
 /// A range of taxes over which two walls are both straight.
-struct Span {
+struct Span<'a> {
     stretches: [Stretch; 2],
     /// The last has no end.
-    end: Option<Dyadic>,
+    end: Option<&'a Fraction>,
+}
+
+impl Span<'_> {
+    fn holds(&self, tax: &Fraction) -> bool {
+        self.end.is_none_or(|end| tax < end)
+    }
 }
 
 impl Wall {
@@ -53,31 +65,34 @@ impl Wall {
         }
     }
 
-    fn at(&self, tax: Dyadic) -> Stretch {
-        self.0[self.0.partition_point(|stretch| stretch.tax <= tax) - 1].from(tax)
+    fn at(&self, tax: &Fraction) -> Stretch {
+        self.0[self.0.partition_point(|stretch| stretch.tax <= *tax) - 1].from(tax)
     }
 
-    fn spans(&self, other: &Wall) -> Vec<Span> {
-        let mut taxes: Vec<_> = self.0.iter().chain(&other.0).map(|it| it.tax).collect();
-        taxes.sort_unstable();
+    fn spans<'a>(&'a self, other: &'a Wall) -> impl Iterator<Item = Span<'a>> {
+        let mut taxes: Vec<_> = self.0.iter().chain(&other.0).map(|it| &it.tax).collect();
+        taxes.sort();
         taxes.dedup();
-        let span = |index: usize| Span {
+        (0..taxes.len()).map(move |index| Span {
             stretches: [self.at(taxes[index]), other.at(taxes[index])],
             end: taxes.get(index + 1).copied(),
-        };
-        (0..taxes.len()).map(span).collect()
+        })
     }
 
     /// The greater of two walls at each tax.
     fn max(&self, other: &Wall) -> Wall {
         let mut wall = Wall::default();
-        for Span { mut stretches, end } in self.spans(other) {
-            stretches.sort_by_key(|stretch| (stretch.loss, stretch.rises));
-            let [low, high] = stretches;
-            wall.push(high);
-            let crossing = low.tax + (high.loss - low.loss);
-            if low.rises && !high.rises && end.is_none_or(|end| crossing < end) {
-                wall.push(low.from(crossing));
+        for span in self.spans(other) {
+            let [mut low, mut high] = span.stretches.each_ref();
+            if (&low.loss, low.rises) > (&high.loss, high.rises) {
+                std::mem::swap(&mut low, &mut high);
+            }
+            wall.push(high.clone());
+            if low.rises && !high.rises {
+                let crossing = &low.tax + &(&high.loss - &low.loss);
+                if span.holds(&crossing) {
+                    wall.push(low.from(&crossing));
+                }
             }
         }
         wall
@@ -86,37 +101,41 @@ impl Wall {
     /// Given the opponent's loss after the best move, the loss of the player who pays to make it.
     fn before_move(mut self) -> Wall {
         for stretch in &mut self.0 {
-            stretch.loss = stretch.tax - stretch.loss;
+            stretch.loss = &stretch.tax - &stretch.loss;
             stretch.rises = !stretch.rises;
         }
         self
     }
 
     /// The least tax at which the two players' stops meet.
-    fn meeting(&self, other: &Wall) -> Result<Dyadic> {
-        for Span { stretches, end } in self.spans(other) {
-            let [first, second] = stretches;
-            let gap = -(first.loss + second.loss);
-            if gap <= Dyadic::ZERO {
-                return Ok(first.tax);
-            }
-            // The halving comes last, since it may fail where it is not needed.
-            let closed_by_end = |end| first.from(end).loss + second.from(end).loss >= Dyadic::ZERO;
-            if end.is_none_or(closed_by_end) {
-                let is_double = first.rises && second.rises;
-                return Ok(first.tax + if is_double { gap.half()? } else { gap });
-            }
-        }
-        unreachable!("the last span has no end")
+    fn meeting(&self, other: &Wall) -> Fraction {
+        let meeting = |span: Span| {
+            let [first, second] = &span.stretches;
+            let gap = -(&first.loss + &second.loss);
+            let climb = match (first.rises, second.rises) {
+                (true, true) => gap.half(),
+                (false, false) if gap > Fraction::ZERO => return None,
+                _ => gap,
+            };
+            Some(&first.tax + &climb).filter(|tax| span.holds(tax))
+        };
+        let found = self.spans(other).find_map(meeting);
+        found.expect("both walls rise for ever")
     }
 
     /// The same wall up to this tax, and a mast from there.
-    fn frozen_at(mut self, tax: Dyadic) -> Wall {
+    fn frozen_at(mut self, tax: &Fraction) -> Wall {
         let mut mast = self.at(tax);
         mast.rises = false;
-        self.0.retain(|stretch| stretch.tax < tax);
+        self.0.retain(|stretch| stretch.tax < *tax);
         self.push(mast);
+        self.0.shrink_to_fit();
         self
+    }
+
+    fn heap_bytes(&self) -> usize {
+        let numbers = self.0.iter().flat_map(|it| [&it.tax, &it.loss]);
+        size_of_val(&self.0[..]) + numbers.map(Fraction::heap_bytes).sum::<usize>()
     }
 }
 
@@ -124,49 +143,49 @@ impl Wall {
 #[derive(Clone, Debug)]
 pub struct Thermograph {
     walls: [Wall; 2],
-    temperature: Dyadic,
+    temperature: Fraction,
 }
 
 impl Thermograph {
     /// That of a number, or of a game that is infinitely close to one.
     fn mast(number: Dyadic, temperature: Dyadic) -> Thermograph {
-        let wall = |loss| {
+        let wall = |loss: Dyadic| {
             Wall(vec![Stretch {
-                tax: Dyadic::ZERO,
-                loss,
+                tax: Fraction::ZERO,
+                loss: loss.into(),
                 rises: false,
             }])
         };
         Thermograph {
             walls: [wall(-number), wall(number)],
-            temperature,
+            temperature: temperature.into(),
         }
     }
 
     /// How urgent it is to move. A number's is negative: -1 over its denominator.
-    pub fn temperature(&self) -> Dyadic {
-        self.temperature
+    pub fn temperature(&self) -> Fraction {
+        self.temperature.clone()
     }
 
     /// The number that many copies of the game are worth, on average.
-    pub fn mean(&self) -> Dyadic {
-        self.stop(Player::Right, self.temperature)
+    pub fn mean(&self) -> Fraction {
+        self.stop(Player::Right, &self.temperature)
     }
 
     /// The stop when `player` starts, in the game cooled by `tax`. A negative tax counts as 0.
-    pub fn stop(&self, player: Player, tax: Dyadic) -> Dyadic {
-        let loss = self.walls[player as usize].at(tax.max(Dyadic::ZERO)).loss;
+    pub fn stop(&self, player: Player, tax: &Fraction) -> Fraction {
+        let stretch = self.walls[player as usize].at(tax.max(&Fraction::ZERO));
         match player {
-            Player::Left => -loss,
-            Player::Right => loss,
+            Player::Left => -stretch.loss,
+            Player::Right => stretch.loss,
         }
     }
 
     /// The taxes at which a player's wall starts, bends or meets the mast, from 0 up.
-    pub fn corners(&self, player: Player) -> Vec<Dyadic> {
+    pub fn corners(&self, player: Player) -> Vec<Fraction> {
         let wall = &self.walls[player as usize];
-        let mut taxes: Vec<_> = wall.0.iter().map(|stretch| stretch.tax).collect();
-        taxes.push(self.temperature.max(Dyadic::ZERO));
+        let mut taxes: Vec<_> = wall.0.iter().map(|it| it.tax.clone()).collect();
+        taxes.push(self.temperature().max(Fraction::ZERO));
         taxes.dedup();
         taxes
     }
@@ -174,12 +193,12 @@ impl Thermograph {
 
 impl Forms {
     /// A value's [mean](Thermograph::mean).
-    pub fn mean(&self, form: Form) -> Result<Dyadic> {
+    pub fn mean(&self, form: Form) -> Result<Fraction> {
         Ok(self.thermograph(form)?.mean())
     }
 
     /// A value's [temperature](Thermograph::temperature).
-    pub fn temperature(&self, form: Form) -> Result<Dyadic> {
+    pub fn temperature(&self, form: Form) -> Result<Fraction> {
         Ok(self.thermograph(form)?.temperature())
     }
 
@@ -197,15 +216,16 @@ impl Forms {
         } else {
             let left = self.scaffold(form, Player::Left)?;
             let right = self.scaffold(form, Player::Right)?;
-            let temperature = left.meeting(&right)?;
+            let temperature = left.meeting(&right);
             Thermograph {
-                walls: [left, right].map(|wall| wall.frozen_at(temperature)),
+                walls: [left, right].map(|wall| wall.frozen_at(&temperature)),
                 temperature,
             }
         };
-        let stretches: usize = thermograph.walls.iter().map(|it| it.0.capacity()).sum();
+        let walls: usize = thermograph.walls.iter().map(Wall::heap_bytes).sum();
+        let temperature = thermograph.temperature.heap_bytes();
         self.budget
-            .take(size_of::<Thermograph>() + stretches * size_of::<Stretch>())?;
+            .take(size_of::<Thermograph>() + walls + temperature)?;
         let make = || Ok(Arc::new(thermograph));
         self.thermographs.get_or_make(form, &self.budget, make)
     }

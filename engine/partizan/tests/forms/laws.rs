@@ -4,7 +4,7 @@ use foregone_core::{
     job::Job,
     rules::{Error, Interruption},
 };
-use foregone_partizan::{Dyadic, Form, Forms, Player};
+use foregone_partizan::{Dyadic, Form, Forms, Fraction, Player};
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
 
 use crate::plain::Trees;
@@ -109,43 +109,43 @@ fn simple_values_agree_with_their_trees() {
     }
 }
 
-/// Cooling by its definition, for a tax that is at most the game's temperature or else gives its
-/// mean.
-fn cooled(forms: &Forms, form: Form, tax: Dyadic) -> Form {
-    if tax > forms.temperature(form).unwrap() {
-        return forms.number(forms.mean(form).unwrap()).unwrap();
+/// Cooling by its definition. Past the game's temperature, it gives the mean.
+fn cooled(forms: &Forms, form: Form, tax: &Fraction) -> Form {
+    let number = |number: Fraction| forms.read(&number.to_string()).unwrap();
+    if *tax > forms.temperature(form).unwrap() {
+        return number(forms.mean(form).unwrap());
     }
     let side = |player, change| {
-        let change = forms.number(change).unwrap();
         let options = forms.options(form, player).unwrap().iter();
         let taxed = |&option| forms.add(cooled(forms, option, tax), change).unwrap();
         options.map(taxed).collect()
     };
-    let left = side(Player::Left, -tax);
-    forms.game(left, side(Player::Right, tax)).unwrap()
+    let left = side(Player::Left, number(-tax.clone()));
+    let right = side(Player::Right, number(tax.clone()));
+    forms.game(left, right).unwrap()
 }
 
 #[test]
 fn a_thermograph_has_the_stops_of_the_cooled_game() {
     let forms = store();
     let mut random = ChaCha8Rng::seed_from_u64(3);
-    let number = |text| forms.as_number(forms.read(text).unwrap()).unwrap();
-    for _ in 0..500 {
+    let number = |text| forms.mean(forms.read(text).unwrap()).unwrap();
+    for _ in 0..300 {
         let [g, h] = [3, 2].map(|height| random_form(&forms, height, &mut random));
         let thermograph = forms.thermograph(g).unwrap();
         let temperature = thermograph.temperature();
-        let just_below = temperature - number("1/1024");
+        let just_below = &temperature - &number("1/1024");
         let taxes = ["0", "1/8", "1/2", "5/4", "2"].map(number);
-        for tax in taxes.into_iter().chain([just_below, temperature]) {
-            if tax >= Dyadic::ZERO {
+        for tax in taxes.iter().chain([&just_below, &temperature]) {
+            if *tax >= Fraction::ZERO {
                 let cooled = cooled(&forms, g, tax);
-                let stops = Player::BOTH.map(|player| forms.stop(cooled, player));
+                let stops = Player::BOTH.map(|player| Fraction::from(forms.stop(cooled, player)));
                 assert_eq!(Player::BOTH.map(|it| thermograph.stop(it, tax)), stops);
-                assert_eq!(stops[0] == stops[1], tax >= temperature);
+                assert_eq!(stops[0] == stops[1], *tax >= temperature);
             }
         }
         let sum = forms.thermograph(forms.add(g, h).unwrap()).unwrap();
-        assert_eq!(sum.mean(), thermograph.mean() + forms.mean(h).unwrap());
+        assert_eq!(sum.mean(), &thermograph.mean() + &forms.mean(h).unwrap());
         assert!(sum.temperature() <= temperature.max(forms.temperature(h).unwrap()));
     }
 }

@@ -1,7 +1,7 @@
 //! Values as text.
 
 use foregone_core::job::Job;
-use foregone_partizan::{Dyadic, Forms, MAX_DEPTH};
+use foregone_partizan::{Forms, Fraction, MAX_DEPTH};
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 
 use crate::laws::random_form;
@@ -74,6 +74,11 @@ fn means_and_temperatures_are_the_textbook_ones() {
         ("{2|-1/2}", "3/4", "5/4"),
         ("{10|0||-1}", "0", "1"),
         ("{4|2||-2}", "1/2", "5/2"),
+        (
+            "{1/18446744073709551616|0}",
+            "1/36893488147419103232",
+            "1/36893488147419103232",
+        ),
     ] {
         let thermograph = forms.thermograph(forms.read(typed).unwrap()).unwrap();
         assert_eq!(thermograph.mean().to_string(), mean, "{typed}");
@@ -129,7 +134,7 @@ fn nesting_is_refused_past_the_stated_depth() {
         let deepest = forms.read(&nested(MAX_DEPTH)).unwrap();
         let text = forms.write(deepest).unwrap().unwrap();
         assert_eq!(forms.read(&text), Ok(deepest));
-        assert!(forms.temperature(deepest).unwrap() > Dyadic::ZERO);
+        assert!(forms.temperature(deepest).unwrap() > Fraction::ZERO);
         let bars: String = (1..=MAX_DEPTH + 1).map(|it| "|".repeat(it) + "0").collect();
         for too_deep in [
             nested(MAX_DEPTH + 1),
