@@ -21,5 +21,6 @@ mod pictures;
 mod plain;
 mod retreat;
 mod search;
+mod search_settings;
 mod sgf;
 mod slide;

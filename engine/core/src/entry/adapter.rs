@@ -14,10 +14,10 @@ use super::{
     },
 };
 use crate::{
-    job::{Job, Plan, Setting, Task},
+    job::{CacheUse, Job, Plan, Setting, Settings, Task},
     methods::{
         Audit, BigUint, Listing, Population, Reader, Solver, Statistics, Theory, sample,
-        search::{Abilities, Archive, Controls, Probe, Proofs, Prover, TableSource, Work},
+        search::{Abilities, Archive, Bounds, Controls, Probe, Proofs, Prover, TableSource, Work},
         step_values,
     },
     rules::{Label, Notation, Picture, Record, Result, Step, Value, Verdict, next_move},
@@ -353,6 +353,14 @@ impl<G: Notation, P: Prover<G>> DynProver for Adapter<G, P> {
         let proofs = self.inner.open(&self.game, bytes, threads);
         Box::new(Adapter::new(&self.game, proofs))
     }
+
+    fn bounds(&self, at: PositionRef) -> Bounds {
+        self.inner.bounds(&self.game, at.typed())
+    }
+
+    fn settings(&self) -> Vec<Setting> {
+        self.inner.settings(&self.game)
+    }
 }
 
 impl<G: Notation> TableSource<G> for Adapter<G, &dyn DynTableSource> {
@@ -392,6 +400,10 @@ fn typed_best<M: Any + Copy>(best: &BestMove) -> (Value, M) {
 impl<G: Notation> DynProofs for Adapter<G, Box<dyn Proofs<G>>> {
     fn abilities(&self) -> Abilities {
         self.inner.abilities()
+    }
+
+    fn configure(&mut self, settings: &Settings) -> Result<()> {
+        self.inner.configure(settings)
     }
 
     fn prepare(&mut self, at: PositionRef, tables: &dyn DynTableSource) -> Result<()> {
@@ -456,6 +468,14 @@ impl<G: Notation> DynProofs for Adapter<G, Box<dyn Proofs<G>>> {
 
     fn work(&self) -> Work {
         self.inner.work()
+    }
+
+    fn caches(&self) -> Vec<CacheUse> {
+        self.inner.caches()
+    }
+
+    fn depends_on(&self) -> Settings {
+        self.inner.depends_on()
     }
 
     fn encoding(&self) -> &'static str {

@@ -120,6 +120,15 @@ impl Loaded {
     }
 }
 
+/// The search's encoding, followed by each setting that it depends on, as in `bounds/1;fold=off`.
+fn encoding_of(proofs: &dyn DynProofs) -> String {
+    let mut parts = vec![proofs.encoding().to_owned()];
+    for (name, value) in proofs.depends_on().chosen() {
+        parts.push(format!("{name}={value}"));
+    }
+    parts.join(";")
+}
+
 fn left_alone(error: &Error) -> String {
     format!("a checkpoint is left alone: {error}")
 }
@@ -138,7 +147,7 @@ impl SearchCheckpoint {
             ..game.base_label()
         };
         let folder = Task::folder_of(&folder.path_of(&label));
-        let header = Header::new(label, game.rules().revision(), proofs.encoding());
+        let header = Header::new(label, game.rules().revision(), &encoding_of(proofs));
         let mut checkpoint = SearchCheckpoint {
             store: Store::new(folder, header, job),
             budget: job.usable_memory(),

@@ -7,10 +7,10 @@ use std::{any::Any, ops::RangeInclusive, sync::Arc, time::Instant};
 
 use super::answer::MoveAnswer;
 use crate::{
-    job::{Job, Plan, Setting, Task},
+    job::{CacheUse, Job, Plan, Setting, Settings, Task},
     methods::{
         Audit, BigUint, Statistics,
-        search::{Abilities, Archive, Work},
+        search::{Abilities, Archive, Bounds, Work},
     },
     rules::{Label, Picture, Record, Result, Step, Value, Verdict},
     table::Table,
@@ -247,6 +247,8 @@ pub trait DynListing {
 
 pub trait DynProver: Send + Sync {
     fn open(&self, bytes: usize, threads: usize) -> Box<dyn DynProofs>;
+    fn bounds(&self, at: PositionRef) -> Bounds;
+    fn settings(&self) -> Vec<Setting>;
 }
 
 pub type DynProbe<'a> = &'a (dyn Fn(PositionRef) -> Option<Value> + Sync);
@@ -267,6 +269,7 @@ pub trait DynTableSource {
 
 pub trait DynProofs: Send + Sync {
     fn abilities(&self) -> Abilities;
+    fn configure(&mut self, settings: &Settings) -> Result<()>;
     fn prepare(&mut self, at: PositionRef, tables: &dyn DynTableSource) -> Result<()>;
     fn prove(&self, at: PositionRef, controls: &DynControls) -> Result<Option<BestMove>>;
     fn best_line(
@@ -288,6 +291,8 @@ pub trait DynProofs: Send + Sync {
     /// A list of just the move to play.
     fn advise(&self, at: PositionRef, best: Option<&BestMove>, deadline: Instant) -> Option<Moves>;
     fn work(&self) -> Work;
+    fn caches(&self) -> Vec<CacheUse>;
+    fn depends_on(&self) -> Settings;
     fn encoding(&self) -> &'static str;
     fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()>;
     fn restore(&self, piece: &[u8]) -> Result<()>;

@@ -22,7 +22,7 @@ use super::{
     found::{Found, Question},
 };
 use crate::{
-    job::Job,
+    job::{CacheUse, Job, Setting},
     methods::search::Work,
     rules::{Advice, Error, Result, Value, Verdict, text},
     table::Table,
@@ -46,6 +46,9 @@ pub struct Searcher {
     book: Book,
     proofs: Box<dyn DynProofs>,
     depth: Option<u32>,
+    reads_leaves: bool,
+    /// The use of the caches, as last reported.
+    caches: Vec<CacheUse>,
     /// Where the search may write.
     folder: Option<Folder>,
     checkpoint: Option<Mutex<SearchCheckpoint>>,
@@ -69,6 +72,22 @@ enum Attempt {
     Interrupted,
 }
 
+fn leaf_tables_setting() -> Setting {
+    Setting::switch(
+        "leaf-tables",
+        "Look up each position that the search reaches in the game's tables",
+    )
+}
+
+impl AnyGame {
+    /// What can be set for its searches. [`Book::searcher`] takes the values from its job.
+    pub fn search_settings(&self) -> Vec<Setting> {
+        let mut settings = self.parts().prover.settings();
+        settings.push(leaf_tables_setting());
+        settings
+    }
+}
+
 impl Book {
     /// A search that reads these tables and keeps to the job's memory. With a folder, it saves its
     /// work there when it is stopped, and resumes from what was saved before.
@@ -78,12 +97,19 @@ impl Book {
         }
         let bytes = job.usable_memory().try_into().unwrap_or(usize::MAX);
         let game = self.game();
-        let proofs = game.parts().prover.open(bytes, job.threads());
-        let checkpoint = folder.map(|folder| SearchCheckpoint::resume(folder, game, &*proofs, job));
+        let mut proofs = game.parts().prover.open(bytes, job.threads());
+        proofs.configure(job.settings())?;
+        let reads_leaves = job.settings().is_on(&leaf_tables_setting())?;
+        let checkpoint = folder.map(|folder| {
+            let _phase = job.progress().phase("resume");
+            SearchCheckpoint::resume(folder, game, &*proofs, job)
+        });
         Ok(Searcher {
             book: self.clone(),
             proofs,
             depth: None,
+            reads_leaves,
+            caches: Vec::new(),
             folder: folder.cloned(),
             checkpoint: checkpoint.map(Mutex::new),
             last_save: LastSave {
@@ -300,7 +326,20 @@ impl Searcher {
                 }
             }
         }
+        self.report_caches(job);
         Ok(found)
+    }
+
+    /// Adds the use of the caches since the last report to the job's usage.
+    fn report_caches(&mut self, job: &Job) {
+        let caches = self.proofs.caches();
+        for now in &caches {
+            let before = self.caches.iter().find(|cache| cache.name == now.name);
+            let probes = now.probes - before.map_or(0, |cache| cache.probes);
+            let hits = now.hits - before.map_or(0, |cache| cache.hits);
+            job.progress().count_probes(&now.name, probes, hits);
+        }
+        self.caches = caches;
     }
 
     /// Searches on the job's threads until `must_stop` first says yes.
@@ -311,6 +350,7 @@ impl Searcher {
         must_stop: &(impl Fn() -> bool + Sync),
         job: &Job,
     ) -> Result<Attempt> {
+        let _phase = job.progress().phase("search");
         let interrupted = AtomicBool::new(false);
         let stop = || {
             if must_stop() {
@@ -325,7 +365,7 @@ impl Searcher {
             tables: None,
             depth: self.depth,
         };
-        if !self.book.open_tables().is_empty() {
+        if self.reads_leaves && !self.book.open_tables().is_empty() {
             controls.tables = Some(&probe);
         }
         if job.parallel(|| found.complete(question, &*self.proofs, &controls))? {
@@ -358,6 +398,7 @@ impl Searcher {
 
     /// Leaves a question open, and saves what has been proved since the last save, if anything has.
     fn save(&mut self, question: &str, job: &Job) {
+        let _phase = job.progress().phase("save");
         let started = Instant::now();
         let work = self.proofs.work();
         if let Some(mut checkpoint) = self.checkpoint() {

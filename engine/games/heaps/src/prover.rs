@@ -12,6 +12,7 @@ use std::{
 };
 
 use foregone_core::{
+    job::{CacheUse, Setting, Settings},
     methods::{
         grundy::{Code, Grid, MAX_HEAPS, MAX_SIDE, Remoteness, Sequence},
         search::{AlphaBeta, Archive, ByKey, Controls, Proofs, Prover, Work},
@@ -48,6 +49,15 @@ impl Prover<Heaps> for HeapProver {
             computed: AtomicU64::new(0),
             search: AlphaBeta(ByKey).open(game, bytes, threads),
         })
+    }
+
+    /// Only a misère sum is searched.
+    fn settings(&self, game: &Heaps) -> Vec<Setting> {
+        if game.misere {
+            AlphaBeta(ByKey).settings(game)
+        } else {
+            Vec::new()
+        }
     }
 }
 
@@ -211,6 +221,10 @@ impl HeapProofs {
 }
 
 impl Proofs<Heaps> for HeapProofs {
+    fn configure(&mut self, settings: &Settings) -> Result<()> {
+        self.search.configure(settings)
+    }
+
     fn prove(&self, at: &Position, controls: &Controls<Position>) -> Result<Option<(Value, Move)>> {
         let game = &self.game;
         match &game.rule {
@@ -262,6 +276,10 @@ impl Proofs<Heaps> for HeapProofs {
             expanded: work.expanded + self.computed.load(Relaxed),
             ..work
         }
+    }
+
+    fn caches(&self) -> Vec<CacheUse> {
+        self.search.caches()
     }
 
     fn encoding(&self) -> &'static str {

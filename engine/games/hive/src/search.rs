@@ -14,8 +14,10 @@ use std::{
 };
 
 use foregone_core::{
+    job::{CacheUse, Setting, Settings},
     methods::search::{
         Abilities, Archive, Controls, Knowledge, Proofs, Prover, TranspositionTable, Work,
+        cache_setting,
     },
     rules::{Game, Result, Side, Value},
 };
@@ -84,6 +86,10 @@ pub struct HiveProver;
 impl Prover<Hive> for HiveProver {
     fn open(&self, game: &Hive, bytes: usize, _: usize) -> Box<dyn Proofs<Hive>> {
         Box::new(Search::new(game, bytes))
+    }
+
+    fn settings(&self, _: &Hive) -> Vec<Setting> {
+        vec![cache_setting()]
     }
 }
 
@@ -333,6 +339,10 @@ impl Proofs<Hive> for Search {
         }
     }
 
+    fn configure(&mut self, settings: &Settings) -> Result<()> {
+        self.table.configure(settings)
+    }
+
     fn prove(&self, at: &Position, controls: &Controls<Position>) -> Result<Option<(Value, Move)>> {
         for plies in depths(controls) {
             match self.result_in(at, plies, controls) {
@@ -401,6 +411,10 @@ impl Proofs<Hive> for Search {
             expanded: self.expanded.load(Relaxed),
             table_hits: self.table_hits.load(Relaxed),
         }
+    }
+
+    fn caches(&self) -> Vec<CacheUse> {
+        vec![self.table.cache_use()]
     }
 
     fn encoding(&self) -> &'static str {

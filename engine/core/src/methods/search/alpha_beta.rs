@@ -17,8 +17,12 @@ use super::{
     guide::{Bounds, Guide},
     prover::{Controls, Counters, Proofs, Prover, Work},
     transposition::TranspositionTable,
+    tuning::{AlphaBetaRules, cache_setting},
 };
-use crate::rules::{Advice, Error, Game, Result, Step, Value};
+use crate::{
+    job::{CacheUse, Setting, Settings},
+    rules::{Advice, Error, Game, Result, Step, Value},
+};
 
 /// The longest line of play that is searched. A game that goes round in cycles passes it at once.
 pub const MAX_PLIES: usize = 2_000;
@@ -53,10 +57,22 @@ impl<G: Game, H: Guide<G>> Prover<G> for AlphaBeta<H> {
         Box::new(AlphaBetaSearch {
             game: game.clone(),
             guide: self.0.clone(),
+            rules: AlphaBetaRules::ALL,
             table: TranspositionTable::new(budget.table_bytes),
             most_path_bytes: budget.most_path_bytes,
             counters: Counters::default(),
         })
+    }
+
+    fn bounds(&self, game: &G, at: &G::Position) -> Bounds {
+        self.0.bounds(game, at)
+    }
+
+    fn settings(&self, game: &G) -> Vec<Setting> {
+        let mut settings = self.0.settings(game);
+        settings.extend(AlphaBetaRules::settings());
+        settings.push(cache_setting());
+        settings
     }
 }
 
@@ -90,6 +106,7 @@ impl Budget {
 struct AlphaBetaSearch<G: Game, H: Guide<G>> {
     game: G,
     guide: H,
+    rules: AlphaBetaRules,
     table: TranspositionTable<H::Key, Bounds>,
     /// The most memory for each thread's path.
     most_path_bytes: usize,
@@ -222,15 +239,18 @@ fn stack_address() -> usize {
 
 impl<G: Game, H: Guide<G>> AlphaBetaSearch<G, H> {
     /// The bounds that need no search, and the key if they leave anything open.
-    fn known(&self, at: &G::Position) -> (Bounds, Option<H::Key>) {
-        let end = self.game.end(at).map(|end| Bounds::exactly(end.margin));
-        let mut bounds = end.unwrap_or_else(|| self.guide.bounds(&self.game, at));
+    fn known(&self, at: &G::Position, looks_up: bool) -> (Bounds, Option<H::Key>) {
+        let mut bounds = match self.game.end(at) {
+            Some(end) => Bounds::exactly(end.margin),
+            None if self.rules.guided_bounds => self.guide.bounds(&self.game, at),
+            None => Bounds::within(i16::MAX),
+        };
         let key = if bounds.low < bounds.high {
             self.guide.key(&self.game, at)
         } else {
             None
         };
-        if let Some(stored) = self.stored(key) {
+        if looks_up && let Some(stored) = self.stored(key) {
             bounds.narrow(stored);
         }
         (bounds, key)
@@ -269,7 +289,7 @@ impl<'a, G: Game, H: Guide<G>> Thread<'a, G, H> {
 
     /// Narrows the bounds on the root until they meet, and then finds a move that reaches them.
     fn prove(&mut self, at: &G::Position) -> Searched<Option<(Value, G::Move)>> {
-        let (mut bounds, key) = self.search.known(at);
+        let (mut bounds, key) = self.search.known(at, true);
         while bounds.low < bounds.high {
             let target = 1.clamp(i32::from(bounds.low) + 1, bounds.high.into());
             bounds.narrow(self.visit(at, key, target, 0)?);
@@ -339,7 +359,7 @@ impl<'a, G: Game, H: Guide<G>> Thread<'a, G, H> {
             while best.margin < target && place < self.branches.len() {
                 let branch = self.branches[place];
                 let is_first = place == first;
-                let may_defer = place < listed;
+                let may_defer = place < listed && search.rules.defers;
                 place += 1;
                 if !is_first && self.controls.threads > 1 {
                     let own = search.stored(key);
@@ -355,7 +375,7 @@ impl<'a, G: Game, H: Guide<G>> Thread<'a, G, H> {
                     }
                 }
                 // The search of an earlier move may have passed through this one's position.
-                let stored = if is_first {
+                let stored = if is_first && search.rules.early_cutoffs {
                     None
                 } else {
                     search.stored(branch.key)
@@ -383,7 +403,7 @@ impl<'a, G: Game, H: Guide<G>> Thread<'a, G, H> {
         let mut count = 0;
         let mut unlisted = None;
         let mut stopped = false;
-        search.guide.moves(&search.game, at, |mv| {
+        let mut look_at = |mv| {
             count += 1;
             // The first listing looks at every move, since any may decide the position at once.
             let has_enough = skipped > 0 && unlisted.is_some();
@@ -392,13 +412,18 @@ impl<'a, G: Game, H: Guide<G>> Thread<'a, G, H> {
             }
             stopped = self.must_stop(at);
             let step = search.game.play(at, mv);
-            let (bounds, key) = search.known(&step.next);
+            let (bounds, key) = search.known(&step.next, search.rules.early_cutoffs);
             match decided(worth(&step, bounds), target) {
                 Some(margin) => best.update(margin, mv),
                 None if self.branches.len() < full => self.branches.push(Branch { mv, key }),
                 None => unlisted = unlisted.or(Some(count - 1)),
             }
-        });
+        };
+        if search.rules.guided_moves {
+            search.guide.moves(&search.game, at, &mut look_at);
+        } else {
+            search.game.moves(at, &mut look_at);
+        }
         if stopped {
             Err(Halt::Stopped)
         } else {
@@ -468,6 +493,12 @@ impl<'a, G: Game, H: Guide<G>> Thread<'a, G, H> {
 }
 
 impl<G: Game, H: Guide<G>> Proofs<G> for AlphaBetaSearch<G, H> {
+    fn configure(&mut self, settings: &Settings) -> Result<()> {
+        self.rules = AlphaBetaRules::chosen(settings)?;
+        self.guide.configure(&self.game, settings)?;
+        self.table.configure(settings)
+    }
+
     fn prove(
         &self,
         at: &G::Position,
@@ -498,6 +529,14 @@ impl<G: Game, H: Guide<G>> Proofs<G> for AlphaBetaSearch<G, H> {
 
     fn work(&self) -> Work {
         self.counters.read()
+    }
+
+    fn caches(&self) -> Vec<CacheUse> {
+        vec![self.table.cache_use()]
+    }
+
+    fn depends_on(&self) -> Settings {
+        self.guide.depends_on()
     }
 
     fn encoding(&self) -> &'static str {

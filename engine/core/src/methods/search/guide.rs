@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::archive::Knowledge;
 use crate::{
+    job::{Setting, Settings},
     methods::sweep::Keyed,
-    rules::{Game, Notation},
+    rules::{Game, Notation, Result},
 };
 
 /// The least and the most that the mover's margin can be.
@@ -86,6 +87,22 @@ pub trait Guide<G: Game>: Clone + Send + Sync + 'static {
     /// give the same list.
     fn moves(&self, game: &G, at: &G::Position, each: impl FnMut(G::Move)) {
         game.moves(at, each);
+    }
+
+    /// What can be set, besides what alpha-beta itself offers. A key must mean the same under every
+    /// value, or else [`Guide::depends_on`] must say so.
+    fn settings(&self, _game: &G) -> Vec<Setting> {
+        Vec::new()
+    }
+
+    /// Takes the values that were chosen, before the search begins.
+    fn configure(&mut self, _game: &G, _settings: &Settings) -> Result<()> {
+        Ok(())
+    }
+
+    /// The settings, other than defaults, that have changed the meaning of its keys.
+    fn depends_on(&self) -> Settings {
+        Settings::default()
     }
 }
 

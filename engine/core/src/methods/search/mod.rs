@@ -14,6 +14,9 @@
 //! converts its positions and moves. Every prover gets progress reports, time limits, checkpoints
 //! and solved tables at its leaves from the caller, through [`Controls`].
 //!
+//! A prover or a guide declares what users may set in its `settings`, and gets their values in
+//! [`Proofs::configure`] or [`Guide::configure`].
+//!
 //! This guide gives alpha-beta a key, and tells it that the game has no scores:
 //!
 //! ```
@@ -81,6 +84,7 @@ mod proof_numbers;
 mod provable;
 mod prover;
 mod transposition;
+mod tuning;
 
 pub use alpha_beta::{AlphaBeta, MAX_PLIES};
 pub use archive::{Archive, Knowledge, Pieces, invalid_record};
@@ -90,3 +94,4 @@ pub use proof_numbers::Search;
 pub use provable::{Child, Expansion, Numbers, Provable, Proved};
 pub use prover::{Abilities, Controls, Probe, Proofs, Prover, TableSource, Work};
 pub use transposition::{SHARDS, TranspositionTable};
+pub use tuning::cache_setting;

@@ -16,22 +16,21 @@ use super::{
     provable::{Child, Expansion, Numbers, Provable, Proved},
     prover::{Controls, Counters, Work},
     transposition::TranspositionTable,
+    tuning::{Steering, cache_setting},
 };
-use crate::rules::Result;
+use crate::{
+    job::{CacheUse, Setting, Settings},
+    rules::Result,
+};
 
 /// Sums over transpositions can grow exponentially; this keeps them finite.
 const LARGEST: f32 = 1e30;
 /// A child's limits exceed its numbers by at least this factor, so that rounding cannot stall the
 /// search.
 const HEADROOM: f32 = 1.001;
-/// A child is searched until it looks this many times costlier than the second-best child, which
-/// saves switching back and forth.
-const WIDENING: f32 = 1.3;
 /// A position seems lost unless its loss looks this many times costlier to prove than its win.
 const LOSS_RATIO: f32 = 4.0;
-/// How much costlier a child looks for each thread below it: usually, and while that thread is
-/// still expanding it.
-const BUSY_PENALTY: f32 = 3.0;
+/// How much costlier a child looks for each thread that is still expanding it.
 const EXPANSION_PENALTY: f32 = 1000.0;
 
 const UNLIMITED: Numbers = Numbers {
@@ -88,6 +87,7 @@ impl<G: Provable> Knowledge<G::Key> for State<G> {
 pub struct Search<G: Provable> {
     game: G,
     table: TranspositionTable<G::Key, State<G>>,
+    steering: Steering,
     /// Counts the results found while another thread was below them; a change tells threads to
     /// check their paths.
     overtakings: AtomicU64,
@@ -100,6 +100,7 @@ impl<G: Provable> Search<G> {
         Self {
             game,
             table: TranspositionTable::new(bytes),
+            steering: Steering::USUAL,
             overtakings: AtomicU64::new(0),
             counters: Counters::default(),
         }
@@ -108,6 +109,29 @@ impl<G: Provable> Search<G> {
     /// The game being searched.
     pub fn game(&self) -> &G {
         &self.game
+    }
+
+    /// The game, to be set up before the search begins.
+    pub fn game_mut(&mut self) -> &mut G {
+        &mut self.game
+    }
+
+    /// What can be set for any such search. A game's prover declares these with its own.
+    pub fn settings() -> Vec<Setting> {
+        let mut settings = Vec::from(Steering::settings());
+        settings.push(cache_setting());
+        settings
+    }
+
+    /// Takes the values of [`Search::settings`], before the search begins.
+    pub fn configure(&mut self, settings: &Settings) -> Result<()> {
+        self.steering = Steering::chosen(settings)?;
+        self.table.configure(settings)
+    }
+
+    /// The use of its transposition table so far.
+    pub fn cache_use(&self) -> CacheUse {
+        self.table.cache_use()
     }
 
     /// The result of `root`, or `None` if stopped first.
@@ -258,9 +282,11 @@ impl<'a, G: Provable> Worker<'a, G> {
                 state
             }
         };
-        search
-            .table
-            .put(key, state, self.expanded - expanded_before);
+        let work = self.expanded - expanded_before;
+        if let State::Proved(proved) = &state {
+            search.game.learn(at, proved, work, &mut self.scratch);
+        }
+        search.table.put(key, state, work);
         if below.fetch_sub(1, Relaxed) > 1 && matches!(state, State::Proved(_)) {
             search.overtakings.fetch_add(1, Relaxed);
         }
@@ -321,7 +347,7 @@ impl<'a, G: Provable> Worker<'a, G> {
                 }
                 latest = numbers;
                 let child = &mut list[best];
-                let win = limits.win.min(rival * WIDENING) / child.handicap;
+                let win = limits.win.min(rival * self.search.steering.widening) / child.handicap;
                 let loss = limits.loss - numbers.loss + child.guess.loss;
                 let limits = Numbers {
                     win: win.max(child.guess.win * HEADROOM),
@@ -361,7 +387,11 @@ impl<'a, G: Provable> Worker<'a, G> {
         let mut rival = f32::INFINITY;
         for (index, child) in children.iter_mut().enumerate() {
             let key = self.search.game.key(&child.position);
-            let mut penalty = if seems_lost { BUSY_PENALTY } else { 0.0 };
+            let mut penalty = if seems_lost {
+                self.search.steering.busy_penalty
+            } else {
+                0.0
+            };
             match self.search.table.get(&key) {
                 Some(State::Proved(proved)) => return Selection::Decided(index, proved),
                 Some(State::Open(numbers, _)) => child.guess = numbers.across(child.again),

@@ -59,6 +59,17 @@ pub trait Provable: Sync + Sized {
     /// A proof that claims nothing beyond the result, such as a solved table's answer gets.
     fn bare_proof(&self, at: &Self::Position) -> Self::Proof;
 
+    /// Tells of a result that this thread has just found, in so many expansions. A game may keep it
+    /// in `scratch`, to settle like positions.
+    fn learn(
+        &self,
+        _at: &Self::Position,
+        _proved: &Proved<Self>,
+        _work: u64,
+        _scratch: &mut Self::Scratch,
+    ) {
+    }
+
     /// The record of a result.
     fn record(key: Self::Key, proved: Proved<Self>, work: u32) -> Self::Record;
 

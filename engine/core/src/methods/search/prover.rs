@@ -10,19 +10,30 @@ use std::{
 
 use serde::Serialize;
 
-use super::archive::Archive;
+use super::{archive::Archive, guide::Bounds};
 use crate::{
-    job::Job,
+    job::{CacheUse, Job, Setting, Settings},
     methods::Solver,
     rules::{Game, Notation, Result, Value},
     table::Table,
 };
 
-/// A way to search a game. It holds only settings; the state of a search is in its [`Proofs`].
+/// A way to search a game. It holds no state; that of a search is in its [`Proofs`].
 pub trait Prover<G: Game>: Send + Sync {
     /// A search that has proved nothing yet, and that will hold at most `bytes` when run on so many
     /// threads.
     fn open(&self, game: &G, bytes: usize, threads: usize) -> Box<dyn Proofs<G>>;
+
+    /// Bounds on the margin of an unfinished position that need no search. With them, a kept result
+    /// settles more moves: in a game that is only won or lost, every move of a lost position loses.
+    fn bounds(&self, _game: &G, _at: &G::Position) -> Bounds {
+        Bounds::within(i16::MAX)
+    }
+
+    /// What can be set for its searches. [`Proofs::configure`] gets the values.
+    fn settings(&self, _game: &G) -> Vec<Setting> {
+        Vec::new()
+    }
 }
 
 /// A running search: what has been proved of a game, and the means to prove more. Whatever one call
@@ -35,6 +46,12 @@ pub trait Proofs<G: Game>: Send + Sync {
     /// What it does besides proving margins.
     fn abilities(&self) -> Abilities {
         Abilities::default()
+    }
+
+    /// Takes the values that were chosen for its [settings](Prover::settings). It is called at most
+    /// once, before anything is restored or proved. It must ignore names that are not its own.
+    fn configure(&mut self, _settings: &Settings) -> Result<()> {
+        Ok(())
     }
 
     /// Called before each unfinished position is searched, so that it can take or build the tables
@@ -99,6 +116,17 @@ pub trait Proofs<G: Game>: Send + Sync {
 
     /// The work so far. It may be asked for while a proof runs.
     fn work(&self) -> Work;
+
+    /// How often each of its caches has been asked so far, and how often it knew.
+    fn caches(&self) -> Vec<CacheUse> {
+        Vec::new()
+    }
+
+    /// The settings, other than defaults, that change the meaning of [`Proofs::save`]'s bytes.
+    /// Checkpoints record them, and are restored only under the same values.
+    fn depends_on(&self) -> Settings {
+        Settings::default()
+    }
 
     /// The name and version of the meaning of [`Proofs::save`]'s bytes.
     fn encoding(&self) -> &'static str;

@@ -15,8 +15,14 @@ use std::{
     },
 };
 
-use super::archive::{self, Archive, Knowledge, Pieces, hash};
-use crate::rules::Result;
+use super::{
+    archive::{self, Archive, Knowledge, Pieces, hash},
+    tuning,
+};
+use crate::{
+    job::{CacheUse, Settings},
+    rules::Result,
+};
 
 /// The number of shards. Each is saved as the part with its number.
 pub const SHARDS: usize = 256;
@@ -36,6 +42,9 @@ struct Shard<K, V> {
     slots: Vec<Option<Entry<K, V>>>,
     /// A bit for each slot, which is set if the slot is waiting to be saved.
     unsaved: Vec<u64>,
+    /// These two are counted under the lock that a lookup takes anyway, so they cost next to nothing.
+    probes: u64,
+    hits: u64,
 }
 
 /// What a search knows of each position, by its key. Any number of threads may use it at once.
@@ -61,22 +70,51 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> TranspositionTable<K, V> {
 
     /// A table of at most `bytes`, but of no fewer than one window a shard.
     pub fn new(bytes: usize) -> Self {
-        // The spare eighth covers the old slots of shards that are growing, what the allocator
-        // keeps of them, and a merge.
-        let most_slots =
-            (bytes / 8 * 7 / SHARDS / Self::SLOT_BYTES).clamp(WINDOW, u32::MAX as usize);
         let empty_shard = |_| {
             Mutex::new(Shard {
                 slots: Vec::new(),
                 unsaved: Vec::new(),
+                probes: 0,
+                hits: 0,
             })
         };
         Self {
             shards: (0..SHARDS).map(empty_shard).collect(),
-            most_slots,
+            most_slots: Self::slots_in(bytes),
             thread_counts: (0..THREAD_COUNT_SLOTS).map(|_| AtomicU32::new(0)).collect(),
             least_saved_work: AtomicU32::new(V::LEAST_SAVED_WORK),
         }
+    }
+
+    /// The slots of each shard in a table of this size.
+    fn slots_in(bytes: usize) -> usize {
+        // The spare eighth covers the old slots of shards that are growing, what the allocator
+        // keeps of them, and a merge.
+        (bytes / 8 * 7 / SHARDS / Self::SLOT_BYTES).clamp(WINDOW, u32::MAX as usize)
+    }
+
+    /// Keeps to the size that was chosen for [`cache_setting`](super::cache_setting), if that is
+    /// smaller. It must still be empty.
+    pub fn configure(&mut self, settings: &Settings) -> Result<()> {
+        if let Some(bytes) = tuning::cache_bytes(settings)? {
+            self.most_slots = self.most_slots.min(Self::slots_in(bytes));
+        }
+        Ok(())
+    }
+
+    /// How often [`TranspositionTable::get`] has been called, and how often it found its key.
+    pub fn cache_use(&self) -> CacheUse {
+        let mut total = CacheUse {
+            name: "transpositions".into(),
+            probes: 0,
+            hits: 0,
+        };
+        for shard in 0..SHARDS as u64 {
+            let shard = self.shard(shard);
+            total.probes += shard.probes;
+            total.hits += shard.hits;
+        }
+        total
     }
 
     fn shard(&self, hash: u64) -> MutexGuard<'_, Shard<K, V>> {
@@ -95,13 +133,15 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> TranspositionTable<K, V> {
     /// What is known of a key, unless it was never stored or has been replaced.
     pub fn get(&self, key: &K) -> Option<V> {
         let hash = hash(key);
-        let shard = self.shard(hash);
-        let window = &shard.slots[shard.window(hash)];
-        window
+        let mut shard = self.shard(hash);
+        let found = shard.slots[shard.window(hash)]
             .iter()
             .map_while(Option::as_ref)
             .find(|entry| entry.key == *key)
-            .map(|entry| entry.state)
+            .map(|entry| entry.state);
+        shard.probes += 1;
+        shard.hits += u64::from(found.is_some());
+        found
     }
 
     /// Adds to what is known of a key, and to its work.
@@ -229,7 +269,12 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
         }
         slots.resize_with(len, || None);
         let unsaved = vec![0; len.div_ceil(64)];
-        let old = std::mem::replace(self, Shard { slots, unsaved });
+        let grown = Shard {
+            slots,
+            unsaved,
+            ..*self
+        };
+        let old = std::mem::replace(self, grown);
         for (old_slot, entry) in old.slots.into_iter().enumerate() {
             if let Some(entry) = entry
                 && let Some(slot) = self.insert(hash(&entry.key), entry, u32::max)
