@@ -1,6 +1,6 @@
 //! A game of any type, which takes and gives text. It also chooses the solver for each table.
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use super::{
     dynamic::{DynProver, DynRules, DynSolver, DynTheory},
@@ -40,6 +40,7 @@ pub(super) struct Parts {
     pub solvers: Vec<Arc<dyn DynSolver>>,
     pub prover: Arc<dyn DynProver>,
     pub theory: Option<Arc<dyn DynTheory>>,
+    pub capabilities: Vec<Arc<dyn Any + Send + Sync>>,
     pub smaller: Option<String>,
     pub served_by: Option<String>,
 }
@@ -52,6 +53,7 @@ impl AnyGame {
             solvers: Vec::new(),
             prover,
             theory: None,
+            capabilities: Vec::new(),
             smaller: None,
             served_by: None,
         }))
@@ -89,6 +91,12 @@ impl AnyGame {
     /// Whether its positions have Grundy values.
     pub fn has_grundy(&self) -> bool {
         self.rules().has_grundy()
+    }
+
+    /// What the game [supplies](super::Entry::supplying) of this type, if anything.
+    pub fn capability<T: Any>(&self) -> Option<&T> {
+        let mut supplied = self.0.capabilities.iter();
+        supplied.find_map(|capability| capability.downcast_ref())
     }
 
     /// The game that a position's text goes through: its set-up, and then each move.

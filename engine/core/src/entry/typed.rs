@@ -1,6 +1,6 @@
 //! Joins a game to its methods, while it still has its own types.
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use super::{
     adapter::{Adapter, Rules},
@@ -123,6 +123,15 @@ impl<G: Notation> Entry<G> {
     #[must_use]
     pub fn settled_by(mut self, theory: impl Theory<G> + 'static) -> Entry<G> {
         self.erased.parts_mut().theory = Some(Arc::new(Adapter::new(&self.game, theory)));
+        self
+    }
+
+    /// Adds a capability that another crate defines, such as values for sums of games.
+    /// [`AnyGame::capability`] finds it by its type.
+    #[must_use]
+    pub fn supplying(mut self, capability: impl Any + Send + Sync) -> Entry<G> {
+        let capabilities = &mut self.erased.parts_mut().capabilities;
+        capabilities.push(Arc::new(capability));
         self
     }
 
