@@ -20,7 +20,9 @@ use crate::{
         search::{Abilities, Archive, Bounds, Controls, Probe, Proofs, Prover, TableSource, Work},
         step_values,
     },
-    rules::{Label, Notation, Picture, Record, Result, Step, Value, Verdict, next_move},
+    rules::{
+        Label, Notation, Picture, Record, Result, Step, Telling, Terms, Value, Verdict, next_move,
+    },
     table::Table,
 };
 
@@ -147,6 +149,22 @@ impl<G: Notation> DynRules for Rules<G> {
 
     fn ply(&self, at: PositionRef) -> Option<u32> {
         self.0.insight().ply(at.typed())
+    }
+
+    fn terms(&self) -> Terms {
+        self.0.insight().terms()
+    }
+
+    fn tell(&self, at: PositionRef, moves: &Moves, index: usize) -> Telling {
+        self.0.insight().tell(at.typed(), moves.typed()[index])
+    }
+
+    fn points(&self, at: PositionRef) -> Option<[u32; 2]> {
+        self.0.insight().points(at.typed())
+    }
+
+    fn overview(&self, at: PositionRef) -> Option<Picture> {
+        self.0.insight().overview(at.typed())
     }
 
     fn has_grundy(&self) -> bool {

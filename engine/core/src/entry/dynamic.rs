@@ -12,7 +12,7 @@ use crate::{
         Audit, BigUint, Statistics,
         search::{Abilities, Archive, Bounds, Work},
     },
-    rules::{Label, Picture, Record, Result, Step, Value, Verdict},
+    rules::{Label, Picture, Record, Result, Step, Telling, Terms, Value, Verdict},
     table::Table,
 };
 
@@ -156,6 +156,10 @@ pub trait DynRules: Send + Sync {
     fn with_mover(&self, at: PositionRef, name: &str) -> Result<Position>;
     fn deal(&self, seed: u64) -> Option<Position>;
     fn ply(&self, at: PositionRef) -> Option<u32>;
+    fn terms(&self) -> Terms;
+    fn tell(&self, at: PositionRef, moves: &Moves, index: usize) -> Telling;
+    fn points(&self, at: PositionRef) -> Option<[u32; 2]>;
+    fn overview(&self, at: PositionRef) -> Option<Picture>;
     fn has_grundy(&self) -> bool;
     fn is_crowded(&self, at: PositionRef) -> bool;
     fn ends_by_theory(&self, at: PositionRef) -> bool;

@@ -1,7 +1,7 @@
 //! What a front end needs in order to show a position and to take moves in it. It needs no table.
 
 use super::dynamic::{DynRules, PositionRef};
-use crate::rules::{Error, Picture, Result, Turn, Verdict, text};
+use crate::rules::{Error, Picture, Result, Telling, Terms, Turn, Verdict, text};
 
 /// A position as its rules describe it.
 #[derive(Clone, Debug)]
@@ -19,6 +19,12 @@ pub struct View {
     pub end: Option<Verdict>,
     /// Its picture, for a terminal and for a screen.
     pub picture: Picture,
+    /// The game's rules and its own words.
+    pub terms: Terms,
+    /// A map in which each spot is named by a position like this one, if the game has such a map.
+    pub overview: Option<Picture>,
+    /// The points that the player to move and the other have taken so far, where they are counted.
+    pub points: Option<[u32; 2]>,
 }
 
 impl View {
@@ -33,6 +39,9 @@ impl View {
             moves: names.collect(),
             crowded: rules.is_crowded(at),
             end: final_verdict(rules, at),
+            terms: rules.terms(),
+            overview: rules.overview(at),
+            points: rules.points(at),
             picture: Picture {
                 text: rules.draw(at),
                 ..rules.picture(at)
@@ -53,6 +62,8 @@ pub struct Played {
     pub again: bool,
     /// The result for the player who would move next, if the move ends the game.
     pub end: Option<Verdict>,
+    /// The move for people.
+    pub telling: Telling,
 }
 
 impl Played {
@@ -68,6 +79,7 @@ impl Played {
             turn: Turn::new(rules.show(at), rules.mover(at), rules.show_move(at, &mv, 0)),
             next: rules.show(step.next.as_ref()),
             again: step.again,
+            telling: rules.tell(at, &mv, 0),
             end: final_verdict(rules, step.next.as_ref()),
         })
     }

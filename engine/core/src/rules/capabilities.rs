@@ -1,7 +1,7 @@
 //! What a game may add to its [`Notation`](super::Notation). Every method has a default, which says
 //! that it has nothing to add.
 
-use super::{Error, Game, Result};
+use super::{Error, Game, Picture, Result, Telling, Terms};
 
 /// Other ways to make a position than to type it. A game hands it out from
 /// [`Notation::set_ups`](super::Notation::set_ups).
@@ -22,6 +22,28 @@ pub trait SetUps<G: Game> {
 /// What can be told of a position besides its value. A game hands it out from
 /// [`Notation::insight`](super::Notation::insight).
 pub trait Insight<G: Game> {
+    /// The game's rules and its own words, for people.
+    fn terms(&self) -> Terms {
+        Terms::default()
+    }
+
+    /// A legal move, for people.
+    fn tell(&self, _at: &G::Position, _mv: G::Move) -> Telling {
+        Telling::default()
+    }
+
+    /// The points that the player to move and the other have taken so far, in a game that counts
+    /// them as it goes.
+    fn points(&self, _at: &G::Position) -> Option<[u32; 2]> {
+        None
+    }
+
+    /// A map of this position and others like it, in which each spot is named by a position. A front
+    /// end paints each spot with that position's result.
+    fn overview(&self, _at: &G::Position) -> Option<Picture> {
+        None
+    }
+
     /// More fields for the position's JSON.
     fn facts(&self, _at: &G::Position) -> Vec<(&'static str, serde_json::Value)> {
         Vec::new()

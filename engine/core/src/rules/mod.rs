@@ -10,6 +10,7 @@ mod picture;
 mod quote;
 mod record;
 mod side;
+mod telling;
 pub mod text;
 mod value;
 mod verdict;
@@ -23,5 +24,6 @@ pub use notation::{MAX_POSITION_BYTES, Notation, check_text, move_error, next_mo
 pub use picture::{Form, Gesture, Paint, Picture, Point, Shape};
 pub use record::{MAX_RECORD_BYTES, MAX_SAVED_GAMES, Record, SavedGame, Turn};
 pub use side::Side;
+pub use telling::{Telling, Terms};
 pub use value::{Outcome, Value};
 pub use verdict::Verdict;
