@@ -4,19 +4,25 @@ use foregone_engine::Table;
 
 const TABLES: &str = include_str!("../data/tables.tsv");
 
-/// Whether a table has a SHA-256 that was published for its label. It is `None` if none was.
+/// Whether a table has the SHA-256 that was published for its label and its encoding. It is `None`
+/// if none was, or if the table records settings, which change its bytes.
 pub fn matches(table: &Table) -> Option<bool> {
+    if table.sections().any(|(name, _)| name == "settings") {
+        return None;
+    }
     let name = table.label().file_name();
     let mut verdict = None;
     for row in TABLES.lines() {
-        let mut cells = row.split('\t');
-        if cells.next() != Some(&name) {
-            continue;
+        let cells: Vec<&str> = row.split('\t').collect();
+        if let [file, sha256, _, encoding] = cells[..]
+            && file == name
+            && ["any", &table.header().encoding].contains(&encoding)
+        {
+            if sha256 == table.sha256() {
+                return Some(true);
+            }
+            verdict = Some(false);
         }
-        if cells.next() == Some(table.sha256()) {
-            return Some(true);
-        }
-        verdict = Some(false);
     }
     verdict
 }

@@ -1,5 +1,5 @@
-//! Runs a solve plan step by step. Between steps it collects garbage, grows the unique table and
-//! saves checkpoints.
+//! Runs a solve plan step by step. Between steps it makes room for more nodes, and saves
+//! checkpoints.
 
 use foregone_core::{
     job::{Job, Layout, Task, decode, encode},
@@ -8,12 +8,19 @@ use foregone_core::{
 };
 
 use super::{
-    file::{Solved, StoredDiagram, write_nodes},
-    manager::{Halt, Manager, Workspace},
-    node::NodeId,
-    node_array::{LiveNodes, NodeArray},
-    plan::{Next, Roots, SolvePlan},
-    sizing::Shape,
+    cache::OperationCache,
+    clock::Clock,
+    collector::Collector,
+    live::LiveNodes,
+    manager::Manager,
+    node_array::NodeArray,
+    operation::Halt,
+    packing::{NodeWriter, Packing},
+    plan::{Next, SolvePlan},
+    sizing::Budget,
+    solved::Solved,
+    stored::StoredDiagram,
+    unique::{AnyIndex, UniqueTable},
 };
 
 const CHECKPOINT_ENCODING: &str = "diagram-work/1";
@@ -29,21 +36,32 @@ pub fn solve<const N: usize, P: SolvePlan<N>>(
     layout: &Layout,
     task: &Task,
 ) -> Result<Solved<N, P::State>> {
-    let (stored, state) = match task.resume(layout, |file| load(plan, file))? {
+    let job = task.job();
+    let budget = Budget::new(plan.shape(), N, job)?;
+    let clock = Clock::start(job);
+    let (stored, state) = match task.resume(layout, |file| load(plan, file, job))? {
         Some((stored, state)) => (Some(stored), state),
         None => (None, plan.begin()),
     };
-    Driver::new(plan, state, task.job(), Some(Checkpoints { task, layout })).run(stored)
+    let mut driver = Driver::new(plan, state, budget, &clock);
+    driver.checkpoints = Some(Checkpoints { task, layout });
+    driver.run(stored)
 }
 
 /// Runs a solve plan without checkpoints, and returns its last state. The unique table starts with
-/// the nodes of `stored`, if that is given.
+/// the nodes of `stored` under the same ids, if that is given.
 pub fn run<const N: usize, P: SolvePlan<N>>(
     plan: &P,
     stored: impl Into<Option<StoredDiagram<N>>>,
     job: &Job,
 ) -> Result<P::State> {
-    let solved = Driver::new(plan, plan.begin(), job, None).run(stored.into())?;
+    let stored = stored.into();
+    let mut budget = Budget::new(plan.shape(), N, job)?;
+    if let Some(stored) = &stored {
+        budget.tuning.gap = stored.numbering().gap;
+    }
+    let clock = Clock::start(job);
+    let solved = Driver::new(plan, plan.begin(), budget, &clock).run(stored)?;
     Ok(solved.state)
 }
 
@@ -57,9 +75,10 @@ struct Checkpoints<'a> {
 /// A solve in progress.
 struct Driver<'a, const N: usize, P: SolvePlan<N>> {
     plan: &'a P,
-    shape: Shape,
+    budget: Budget,
     state: P::State,
     job: &'a Job,
+    clock: &'a Clock<'a>,
     checkpoints: Option<Checkpoints<'a>>,
     /// The most pieces of work in a step.
     pieces: usize,
@@ -70,18 +89,14 @@ struct Driver<'a, const N: usize, P: SolvePlan<N>> {
 }
 
 impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
-    fn new(
-        plan: &'a P,
-        state: P::State,
-        job: &'a Job,
-        checkpoints: Option<Checkpoints<'a>>,
-    ) -> Self {
+    fn new(plan: &'a P, state: P::State, budget: Budget, clock: &'a Clock<'a>) -> Self {
         Driver {
             plan,
-            shape: plan.shape(),
+            budget,
             state,
-            job,
-            checkpoints,
+            job: clock.job,
+            clock,
+            checkpoints: None,
             pieces: P::PIECES,
             steps: 0,
             has_unsaved_work: false,
@@ -90,17 +105,11 @@ impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
 
     fn run(mut self, stored: Option<StoredDiagram<N>>) -> Result<Solved<N, P::State>> {
         let job = self.job;
-        let mut manager = first_manager(&self.shape, stored, job)?;
-        let mut old_nodes = manager.nodes().len();
+        let mut manager = self.first_manager(stored)?;
         loop {
-            let outcome = job.parallel(|| self.plan.step(&manager, &mut self.state, self.pieces));
-            if !matches!(outcome, Ok(Next::Step(..))) {
-                // This manager's work is over.
-                let made = manager.nodes().len() - old_nodes;
-                job.progress().count("nodes made", made as u64);
-                job.progress().count("expansions", manager.expansions());
-            }
-            match outcome {
+            let Driver { plan, pieces, .. } = self;
+            let state = &mut self.state;
+            match job.parallel(|| plan.step(&manager, state, pieces)) {
                 Ok(Next::Step(activity, fraction)) => {
                     job.progress().advance(activity, fraction);
                     self.steps += 1;
@@ -114,62 +123,86 @@ impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
                     }
                 }
                 Ok(Next::Done) => {
-                    return Ok(Solved {
-                        nodes: manager.into_nodes(),
-                        shape: self.shape,
-                        state: self.state,
-                    });
+                    let (nodes, _) = manager.finish();
+                    return Ok(Solved::new(nodes, self.budget.shape.branches, self.state));
                 }
-                Ok(Next::Fail(error)) => return Err(error),
+                Ok(Next::Fail(error)) => {
+                    manager.finish();
+                    return Err(error);
+                }
                 Err(Halt::Stopped) => {
                     let stop = match job.check_stopped() {
                         Err(stop) => stop,
                         Ok(()) => Error::Failed("the solve was stopped".into()),
                     };
-                    return Err(self.give_up(stop, &manager.into_nodes()));
+                    let (nodes, _) = manager.finish();
+                    return Err(self.give_up(stop, &nodes));
                 }
-                Err(Halt::Full) => {
-                    manager = self.make_room(manager.into_nodes())?;
-                    old_nodes = manager.nodes().len();
-                }
+                Err(Halt::Full) => manager = self.make_room(manager)?,
             }
         }
     }
 
-    /// Copies the live nodes of a full array into a new manager, which is larger if the budget
-    /// allows. If it is not, and not even one step did fit, the steps are made smaller.
-    fn make_room(&mut self, nodes: NodeArray<N>) -> Result<Manager<'a, N>> {
-        let live = live_nodes(&self.shape, &nodes, &mut self.state);
+    /// A manager that holds the stored nodes, or else only the constants.
+    fn first_manager(&mut self, stored: Option<StoredDiagram<N>>) -> Result<Manager<'a, N>> {
+        let Driver { budget, state, .. } = self;
+        let constants = budget.shape.constants as usize;
+        let live = stored.as_ref().map_or(constants, StoredDiagram::len);
+        let sizes = budget
+            .sizes(budget.shape.expected_nodes, live)
+            .ok_or_else(|| self.job.out_of_memory("the diagram"))?;
+        let nodes = NodeArray::new(sizes.nodes, budget.numbering())?;
+        // The file is dropped before the caches are made, so that its mapped pages leave the budget.
+        if let Some(stored) = stored {
+            self.clock
+                .parallel("loading", || stored.copy_to(&nodes, state))?;
+        }
+        let index = AnyIndex::new(&nodes)?;
+        let caches = budget.caches(sizes)?;
+        Ok(self.manager(nodes, index, caches, "loading"))
+    }
+
+    fn manager(
+        &self,
+        nodes: NodeArray<N>,
+        index: AnyIndex,
+        caches: [OperationCache; 2],
+        phase: &'static str,
+    ) -> Manager<'a, N> {
+        let unique = self
+            .clock
+            .parallel(phase, || UniqueTable::new(nodes, index));
+        Manager::new(unique, caches, self.budget.tuning.batch, self.clock)
+    }
+
+    /// Replaces a full manager. If the new one is no larger, and not even one step did fit, the
+    /// steps are made smaller.
+    fn make_room(&mut self, full: Manager<'a, N>) -> Result<Manager<'a, N>> {
+        let (mut nodes, caches) = full.finish();
         let capacity = nodes.capacity();
-        // Where nearly all is garbage and many steps fit, collecting is enough.
-        let is_large_enough = self.steps >= 8 && live.count < capacity / 16;
-        let wanted = if is_large_enough {
-            capacity
-        } else {
-            2 * capacity
+        let collector = Collector {
+            budget: &self.budget,
+            job: self.job,
+            steps: self.steps,
         };
-        let Some(sizes) = self.shape.sizes(N, wanted as f64, live.count, self.job) else {
-            return Err(self.give_up(self.job.out_of_memory("the diagram"), &nodes));
+        let state = &mut self.state;
+        let collect = || {
+            let caches = collector.collect(&mut nodes, caches, state)?;
+            Ok((caches, AnyIndex::new(&nodes)?))
         };
-        if self.steps == 0 && sizes.nodes <= capacity {
+        let collected: Result<_> = self.clock.parallel("collecting", collect);
+        let (caches, index) = collected.map_err(|error| self.give_up(error, &nodes))?;
+        self.job.progress().count("collections", 1);
+
+        if self.steps == 0 && nodes.capacity() == capacity {
             if self.pieces <= 1 {
+                drop((caches, index));
                 return Err(self.give_up(self.job.out_of_memory("the diagram"), &nodes));
             }
             self.pieces = self.pieces.div_ceil(8);
         }
-
-        // The system may refuse memory that the budget allows.
-        let kept = NodeArray::new(sizes.nodes, live.renumbered(&nodes).map(Ok))
-            .map_err(|refusal| self.give_up(refusal, &nodes))?;
-        renumber(&mut self.state, &live);
-        // The budget has no room for the old nodes beside the new caches.
-        drop(nodes);
-        drop(live);
-        self.job.progress().count("collections", 1);
         self.steps = 0;
-        let workspace =
-            Workspace::new(&self.shape, sizes).map_err(|refusal| self.give_up(refusal, &kept))?;
-        Ok(Manager::new(kept, workspace, self.job))
+        Ok(self.manager(nodes, index, caches, "collecting"))
     }
 
     /// Saves what is not saved yet, and gives the error to end with.
@@ -187,12 +220,16 @@ impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
         let Some(Checkpoints { task, layout }) = self.checkpoints else {
             return Ok(());
         };
+        let branches = self.budget.shape.branches;
         let mut state = self.state.clone();
-        let live = live_nodes(&self.shape, nodes, &mut state);
-        renumber(&mut state, &live);
         task.save(layout, |out| {
-            task.job().parallel(|| {
-                write_nodes(out, live.renumbered(nodes))?;
+            self.clock.parallel("saving", || {
+                let live = LiveNodes::of(nodes, branches, &mut state)?;
+                live.renumber(&mut state);
+                let packing = Packing::of_checkpoint(nodes.numbering, live.count);
+                let mut writer = NodeWriter::start(out, packing, branches)?;
+                writer.write(live.count, &|places| live.renumbered(nodes, places))?;
+                writer.finish()?;
                 out.section("state", Storage::Raw)?;
                 out.write(&encode(&state)?)
             })
@@ -200,53 +237,18 @@ impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
     }
 }
 
-/// A manager that holds the stored nodes, or else only the constants.
-fn first_manager<'a, const N: usize>(
-    shape: &Shape,
-    stored: Option<StoredDiagram<N>>,
-    job: &'a Job,
-) -> Result<Manager<'a, N>> {
-    let live = stored
-        .as_ref()
-        .map_or(shape.constants as usize, StoredDiagram::len);
-    let sizes = shape
-        .sizes(N, shape.expected_nodes, live, job)
-        .ok_or_else(|| job.out_of_memory("the diagram"))?;
-    let ids = (0..live as u32).map(NodeId::new);
-    // The file is dropped before the caches are made, so that its mapped pages leave the budget.
-    let nodes = match stored {
-        Some(stored) => NodeArray::new(sizes.nodes, ids.map(|id| stored.words(id)))?,
-        None => NodeArray::new(sizes.nodes, ids.map(|constant| Ok([constant.get(); N])))?,
-    };
-    Ok(Manager::new(nodes, Workspace::new(shape, sizes)?, job))
-}
-
-fn live_nodes<const N: usize>(
-    shape: &Shape,
-    nodes: &NodeArray<N>,
-    state: &mut impl Roots,
-) -> LiveNodes {
-    let roots: Vec<NodeId> = state.roots().map(|root| *root).collect();
-    nodes.live(shape.branches, shape.constants, &roots)
-}
-
-fn renumber(state: &mut impl Roots, live: &LiveNodes) {
-    for root in state.roots() {
-        *root = live.new_id(*root);
-    }
-}
-
 /// Reads a checkpoint.
 fn load<const N: usize, P: SolvePlan<N>>(
     plan: &P,
     file: &Table,
+    job: &Job,
 ) -> Result<(StoredDiagram<N>, P::State)> {
     let shape = plan.shape();
     file.verify()?;
     // The file is whole, so whatever does not fit is the work of another build.
     let other_nodes = |_| Layout::mismatch("kind of node");
     let stored = StoredDiagram::new(file, shape.branches, shape.constants).map_err(other_nodes)?;
-    stored.check().map_err(other_nodes)?;
+    job.parallel(|| stored.check()).map_err(other_nodes)?;
 
     let bytes = file.section("state")?.read_all()?;
     let mut state: P::State = decode(&bytes).map_err(|_| Layout::mismatch("steps"))?;

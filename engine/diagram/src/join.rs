@@ -6,8 +6,10 @@ use std::hint::select_unpredictable;
 use foregone_core::rules::Side;
 
 use super::{
-    manager::{Halt, Manager, Operation, Triage},
-    node::{NodeId, Opcode, key},
+    key::{Key, Opcode},
+    manager::Manager,
+    node::NodeId,
+    operation::{Halt, Operation, Triage},
 };
 
 /// The opcodes of these operations, in the narrow cache.
@@ -28,10 +30,10 @@ pub struct Join {
 pub struct Operands {
     first: NodeId,
     /// The second id, plus [`WANTS_MIN`] for a minimum.
-    second: u32,
+    second: u64,
 }
 
-const WANTS_MIN: u32 = 1 << 31;
+const WANTS_MIN: u64 = 1 << 63;
 
 impl Operands {
     /// Asks for the lesser of two functions at each word.
@@ -89,7 +91,7 @@ impl Join {
     pub fn worst(&self, side: Side) -> NodeId {
         match side {
             Side::First => NodeId::new(0),
-            Side::Second => NodeId::new(self.constants - 1),
+            Side::Second => NodeId::constant(self.constants - 1),
         }
     }
 }
@@ -104,7 +106,7 @@ impl<const N: usize> Operation<N> for Join {
     #[inline(always)]
     fn triage(&self, operands: Operands) -> Triage<NodeId, Operands, ()> {
         let [first, second] = operands.ids().map(NodeId::get);
-        let top = self.constants - 1;
+        let top = u64::from(self.constants - 1);
         let low = first.min(second);
         let high = first.max(second);
         // In these cases `low` is nowhere above `high`, unless it is the top constant.
@@ -115,10 +117,10 @@ impl<const N: usize> Operation<N> for Join {
     }
 
     #[inline(always)]
-    fn key(&self, operands: Operands, id_bits: u32) -> u128 {
+    fn key(&self, operands: Operands) -> Key {
         let [f, g] = operands.ids();
         let opcode = select_unpredictable(operands.wants_max(), JOIN_MAX, JOIN_MIN);
-        key(f.get(), opcode, g, id_bits)
+        Key::binary(opcode, f, g)
     }
 
     ids_are_answers!();
@@ -195,8 +197,8 @@ impl<const N: usize> Operation<N> for Relabel<N> {
     }
 
     #[inline(always)]
-    fn key(&self, f: NodeId, id_bits: u32) -> u128 {
-        key(self.mark, RELABEL, f, id_bits)
+    fn key(&self, f: NodeId) -> Key {
+        Key::unary(RELABEL, self.mark, f)
     }
 
     ids_are_answers!();

@@ -1,5 +1,4 @@
-//! Large zeroed arrays of atomics on huge pages, and prefetching. All of the solvers' `unsafe` is
-//! here.
+//! Large zeroed arrays of atomics on huge pages, and prefetching.
 //!
 //! `docs/performance.md` has what each of the two is worth.
 #![allow(unsafe_code)]
@@ -8,7 +7,7 @@ use std::{
     marker::PhantomData,
     ops::Deref,
     ptr::NonNull,
-    sync::atomic::{AtomicU32, AtomicU64},
+    sync::atomic::{AtomicU16, AtomicU32, AtomicU64},
 };
 
 use foregone_core::rules::{Error, Result};
@@ -21,6 +20,8 @@ use memmap2::MmapMut;
 /// An implementation promises all three.
 pub unsafe trait Word: Sync {}
 // SAFETY: atomics have the layout of their integers, and arrays of them add nothing.
+unsafe impl Word for AtomicU16 {}
+// SAFETY: as above.
 unsafe impl Word for AtomicU32 {}
 // SAFETY: as above.
 unsafe impl Word for AtomicU64 {}

@@ -3,11 +3,7 @@
 use foregone_core::rules::Error;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    manager::{Halt, Manager},
-    node::NodeId,
-    sizing::Shape,
-};
+use super::{manager::Manager, node::NodeId, operation::Halt, sizing::Shape};
 
 /// Data that holds node ids. Nodes that none of them reaches are garbage.
 pub trait Roots: Clone + Send + Sync + Serialize + DeserializeOwned {

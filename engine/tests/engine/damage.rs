@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use foregone_engine::{Detail, Error, Result, Table, entry::Filter};
+use foregone_engine::{
+    Detail, Error, Result, Table, entry::Filter, methods::diagram::StoredDiagram,
+};
 use rand::RngExt;
 
 use crate::common::{Scratch, open, random};
@@ -127,40 +129,60 @@ fn fails_its_audit(scratch: &Scratch, game: &str, forged: Table) {
     );
 }
 
+/// A diagram with a change to its nodes and its first root. Its words are written with 32 bits.
+fn with_nodes_changed<const N: usize>(
+    scratch: &Scratch,
+    table: &Table,
+    branches: usize,
+    change: impl FnOnce(&mut Vec<[u64; N]>, &mut u64),
+) -> Table {
+    let diagram = StoredDiagram::<N>::new(table, branches, 0).unwrap();
+    let words = |place| diagram.words(diagram.id(place)).unwrap();
+    let mut nodes: Vec<[u64; N]> = (0..diagram.len()).map(words).collect();
+    let mut outline: serde_json::Value = table.json("roots").unwrap();
+    let mut root = outline["roots"][0].as_u64().unwrap();
+    change(&mut nodes, &mut root);
+    outline["roots"][0] = root.into();
+
+    let words = nodes.as_flattened().iter();
+    let packing = serde_json::json!({"nodes": nodes.len(), "edge_bits": 32, "id_gap": 0});
+    let sections: [(&str, Vec<u8>); 3] = [
+        (
+            "nodes",
+            words
+                .flat_map(|&word| (word as u32).to_le_bytes())
+                .collect(),
+        ),
+        ("packing", packing.to_string().into()),
+        ("roots", outline.to_string().into()),
+    ];
+    let mut forged = table.clone();
+    for (name, contents) in sections {
+        forged = scratch.forge(&forged, name, |bytes| *bytes = contents);
+    }
+    forged
+}
+
 /// A diagram in which one word leads to another constant, by new nodes along its path.
-fn with_one_word_changed(
+fn with_one_word_changed<const N: usize>(
     scratch: &Scratch,
     table: &Table,
     word: &[usize],
-    change: fn(u32) -> u32,
+    change: fn(u64) -> u64,
 ) -> Table {
-    let mut outline: serde_json::Value = table.json("roots").unwrap();
-    let width = outline["node_words"].as_u64().unwrap() as usize;
-    let mut root = outline["roots"][0].as_u64().unwrap() as u32;
-    let forged = scratch.forge(table, "nodes", |bytes| {
-        let words: Vec<u32> = bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&word| u32::from_le_bytes(word))
-            .collect();
-        let mut path = vec![root];
-        for letter in word {
-            let id = *path.last().unwrap() as usize;
-            path.push(words[id * width + letter]);
+    with_nodes_changed::<N>(scratch, table, N, |nodes, root| {
+        let mut path = vec![*root];
+        for &letter in word {
+            path.push(nodes[*path.last().unwrap() as usize][letter]);
         }
         // Copy the path from its end up to the root, with each copy pointing to the one below.
-        root = change(path[word.len()]);
+        *root = change(path[word.len()]);
         for (&letter, &id) in word.iter().zip(&path).rev() {
-            let mut node = words[id as usize * width..][..width].to_vec();
-            node[letter] = root;
-            bytes.extend(node.iter().flat_map(|word| word.to_le_bytes()));
-            root = (bytes.len() / 4 / width - 1) as u32;
+            let mut node = nodes[id as usize];
+            node[letter] = *root;
+            *root = nodes.len() as u64;
+            nodes.push(node);
         }
-    });
-    outline["roots"][0] = root.into();
-    scratch.forge(&forged, "roots", |bytes| {
-        *bytes = outline.to_string().into()
     })
 }
 
@@ -176,15 +198,18 @@ fn the_proof_finds_one_changed_position_among_billions() {
         fails_its_audit(
             &scratch,
             name,
-            with_one_word_changed(&scratch, &table, &word[..cells], |winner| 1 - winner),
+            with_one_word_changed::<3>(&scratch, &table, &word[..cells], |winner| 1 - winner),
         );
+        let unchanged = with_one_word_changed::<3>(&scratch, &table, &word[..cells], |same| same);
+        let book = open(name).book(vec![unchanged]).unwrap();
+        book.check(&scratch.job).unwrap();
     }
     passes_its_audit(&scratch, "pawns:14");
     let word = [3, 3, 6, 3, 3, 3, 3, 3, 9, 3, 3, 3, 3, 3];
     fails_its_audit(
         &scratch,
         "pawns:14",
-        with_one_word_changed(&scratch, &scratch.solve("pawns:14", ""), &word, |score| {
+        with_one_word_changed::<12>(&scratch, &scratch.solve("pawns:14", ""), &word, |score| {
             5 - score
         }),
     );
@@ -208,11 +233,11 @@ fn an_audit_finds_one_wrong_value_in_a_sweep_or_a_deal() {
         );
     }
     // The last node is the largest size's root, and this is the offset on its follower's branch.
-    let raise = |bytes: &mut Vec<u8>| *bytes.iter_mut().nth_back(2).unwrap() += 1;
+    let raise = |nodes: &mut Vec<[u64; 3]>, _: &mut u64| nodes.last_mut().unwrap()[2] += 1 << 8;
     fails_its_audit(
         &scratch,
         "bridge:7",
-        scratch.forge(&scratch.solve("bridge:7", ""), "nodes", raise),
+        with_nodes_changed(&scratch, &scratch.solve("bridge:7", ""), 2, raise),
     );
 }
 

@@ -7,6 +7,7 @@ mod bridge_suits;
 mod common;
 mod cycles;
 mod damage;
+mod diagrams;
 mod export;
 mod formats;
 mod heaps;

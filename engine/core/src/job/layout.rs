@@ -6,9 +6,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
+use super::Task;
 use crate::{
     rules::{Error, Result},
     table::{Table, Writer},
@@ -81,13 +82,7 @@ impl Layout {
         if file.header().encoding != self.encoding {
             return Err(Layout::mismatch("encoding"));
         }
-        let is_recorded = file.sections().any(|(name, _)| name == SECTION);
-        let recorded = if is_recorded {
-            file.json(SECTION)?
-        } else {
-            Choices::new()
-        };
-        match self.difference(recorded) {
+        match self.difference(recorded_in(file)?) {
             Some(name) => Err(Layout::mismatch(&name.escape_debug().to_string())),
             None => Ok(()),
         }
@@ -102,6 +97,32 @@ impl Layout {
             .into_iter()
             .find(|(name, value)| self.choices.get(name) != Some(value))
             .map(|(name, _)| name)
+    }
+}
+
+impl Task<'_> {
+    /// What the newest readable checkpoint chose under this name, if there is one. A solver that
+    /// can work either way makes the same choice, and so resumes it.
+    pub fn saved_choice<T: DeserializeOwned>(&self, layout: &Layout, name: &str) -> Option<T> {
+        serde_json::from_value(self.saved_choices(layout)?.remove(name)?).ok()
+    }
+
+    fn saved_choices(&self, layout: &Layout) -> Option<Choices> {
+        let read = |generation: u64| {
+            let file = Table::open(self.file(&format!("{generation}.fgc"))).ok()?;
+            recorded_in(&file).ok()
+        };
+        let mut saved = layout.originals.clone();
+        saved.extend(self.numbered("fgc").ok()?.into_iter().find_map(read)?);
+        Some(saved)
+    }
+}
+
+fn recorded_in(file: &Table) -> Result<Choices> {
+    if file.sections().any(|(name, _)| name == SECTION) {
+        file.json(SECTION)
+    } else {
+        Ok(Choices::new())
     }
 }
 

@@ -17,6 +17,9 @@ pub struct Statistics {
     /// The part of the population in which the game is over, where the table knows it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub finished: Vec<Count>,
+    /// For a diagram: the number of nodes that read the first letter, the second, and so on.
+    #[serde(skip)]
+    pub nodes_by_level: Vec<u64>,
     /// Further facts that the game or the method supplies, by name.
     #[serde(flatten)]
     pub facts: serde_json::Map<String, serde_json::Value>,

@@ -3,8 +3,9 @@
 use super::branch::Branch;
 use crate::{
     join::{Join, Operands},
-    manager::{Halt, Manager},
+    manager::Manager,
     node::NodeId,
+    operation::Halt,
 };
 
 /// Makes and combines functions of a word of cells.

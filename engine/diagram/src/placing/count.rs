@@ -10,12 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use super::builder::Builder;
 use crate::{
+    cache::CacheShape,
     count::count_words,
     driver,
-    manager::{Halt, Manager},
+    manager::Manager,
     node::NodeId,
+    operation::Halt,
     plan::{Next, Roots, SolvePlan},
-    sizing::{CacheShape, Shape},
+    sizing::Shape,
 };
 
 /// The colourings of some cells in which Black is so many stones ahead.

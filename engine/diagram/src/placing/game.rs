@@ -13,9 +13,9 @@ use super::{
     rules::Placing,
     table::StoneTable,
 };
-use crate::{manager::Halt, node::NodeId};
+use crate::{node::NodeId, operation::Halt};
 
-/// A forecast of a solve. It sizes the first unique table, and no result depends on it.
+/// A forecast of a solve without a mirror. It sizes the first unique table, and no result depends on it.
 #[derive(Clone, Copy)]
 pub struct Estimate {
     /// The nodes that the table keeps.
@@ -26,6 +26,21 @@ pub struct Estimate {
     pub seconds: f64,
     /// Whether these are guesses, and not fitted to measurements.
     pub rough: bool,
+}
+
+impl Estimate {
+    /// The forecast if there is a mirror, by the savings measured on Hex.
+    pub(super) fn with_mirror(self, is_mirrored: bool) -> Estimate {
+        if !is_mirrored {
+            return self;
+        }
+        Estimate {
+            kept_nodes: 0.58 * self.kept_nodes,
+            made_nodes: 0.5 * self.made_nodes,
+            seconds: 0.5 * self.seconds,
+            ..self
+        }
+    }
 }
 
 /// A game of placing stones that [`StoneSolver`](super::StoneSolver) can solve. Any empty cell must
@@ -42,6 +57,9 @@ pub trait StoneGame: StoneBoard {
     /// Whether its tables hold a list of questions. Then it may give [`StoneGame::askers`].
     const HAS_QUESTION_LIST: bool = false;
 
+    /// The name of [`StoneGame::cell_order`], for the setting `order`.
+    const ORDER: &str = "usual";
+
     /// What Black, and then White, has without a move. Where the game is over, each function gives
     /// the result. Elsewhere it gives no more than that side gets by any move, so its worst value
     /// will do.
@@ -57,6 +75,24 @@ pub trait StoneGame: StoneBoard {
     /// anything else: keep the border between the cells read and the rest short.
     fn cell_order(region: &Region<Self>) -> Vec<usize> {
         region.cells.clone()
+    }
+
+    /// Other orders that a user may choose by name.
+    fn other_orders(_region: &Region<Self>) -> Vec<(&'static str, Vec<usize>)> {
+        Vec::new()
+    }
+
+    /// The order of the checkpoints that do not record theirs, if there are any. It must stay as it
+    /// is when [`StoneGame::cell_order`] changes.
+    fn unrecorded_order(_region: &Region<Self>) -> Option<Vec<usize>> {
+        None
+    }
+
+    /// The image of a cell under a reflection that, with the colours swapped, gives the same game.
+    /// If the order has every cell next to its twin, the solve takes half the time and memory. No
+    /// result depends on it.
+    fn twin_cell(_region: &Region<Self>, _cell: usize) -> Option<usize> {
+        None
     }
 
     /// The number of values.
@@ -108,9 +144,9 @@ pub trait StoneGame: StoneBoard {
         }
     }
 
-    /// Adds to the layout of a checkpoint every choice of the game's that the solve depends on.
-    fn layout(region: &Region<Self>, layout: Layout) -> Layout {
-        layout.with("order of cells", &region.cells, ())
+    /// Adds to the layout of a checkpoint any choice of the game's own that the solve depends on.
+    fn layout(_region: &Region<Self>, layout: Layout) -> Layout {
+        layout
     }
 
     /// How many of the `slots` of its listing an audit checks against the rules, beside its proof.
@@ -129,8 +165,7 @@ pub trait StoneGame: StoneBoard {
         let mut counts = Vec::new();
         for mover in Side::BOTH {
             let colourings = region.colourings(question.asker, mover);
-            let root = table.roots(0)[question.colour(mover)];
-            for leaf in table.count(colourings, root, job)? {
+            for leaf in table.count(colourings, table.root(0, question.colour(mover)), job)? {
                 let Some(value) = Self::value(&question, table.constant(leaf.node)?, mover) else {
                     let name = region.game.name();
                     return Err(Error::Refused(format!("{name} cannot count its positions")));
@@ -218,7 +253,7 @@ impl<G: StoneGame> Placing for Question<'_, G> {
         G::is_monotone(self.region)
     }
 
-    fn expected_nodes(&self) -> f64 {
-        G::estimate(self.region).made_nodes
+    fn expected_nodes(&self, is_mirrored: bool) -> f64 {
+        G::estimate(self.region).with_mirror(is_mirrored).made_nodes
     }
 }

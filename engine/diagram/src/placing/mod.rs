@@ -13,10 +13,12 @@
 //!
 //! `docs/diagrams.md` explains the recursion, and `examples/stones` is a whole game.
 
+mod arrangement;
 mod branch;
 mod builder;
 mod count;
 mod game;
+mod mirror;
 mod proof;
 mod reader;
 mod region;
@@ -34,5 +36,4 @@ pub use game::{Estimate, Question, StoneGame};
 pub use region::{Region, StoneBoard};
 pub use rules::Placing;
 pub use solver::StoneSolver;
-pub use stride::StrideShape;
-pub use table::StoneTable;
+pub use table::{Root, StoneTable};

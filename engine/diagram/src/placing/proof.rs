@@ -2,8 +2,8 @@
 //! one-move back-up, the best of the values one move later.
 //!
 //! Every move fills a cell, so only the true values have that property. The back-up is built in one
-//! pass over the finished functions. It uses no subgames, no strides and none of the facts about
-//! monotone games. It takes every empty cell for a legal move.
+//! pass over the finished functions. It uses no subgames, no strides, no symmetry and none of
+//! the facts about monotone games. It takes every empty cell for a legal move.
 
 use foregone_core::{
     job::Job,
@@ -14,16 +14,20 @@ use serde::{Deserialize, Serialize};
 use super::{
     branch::{Branch, Pair},
     builder::Builder,
+    mirror::Mirror,
     rules::{Moves, Placing},
 };
 use crate::{
+    cache::CacheShape,
     driver,
-    file::StoredDiagram,
     join::{Join, Operands},
-    manager::{Halt, Manager, Operation, Triage},
-    node::{NodeId, Opcode, key},
+    key::{Key, Opcode},
+    manager::Manager,
+    node::NodeId,
+    operation::{Halt, Operation, Triage},
     plan::{Next, Roots, SolvePlan},
-    sizing::{CacheShape, Shape},
+    sizing::Shape,
+    stored::StoredDiagram,
 };
 
 const BEST_MOVE: Opcode = Opcode::new(3);
@@ -39,13 +43,16 @@ pub fn find_fault(
     game: &dyn Placing,
     stored: StoredDiagram<3>,
     roots: Pair,
+    mirror: Option<Mirror>,
     job: &Job,
 ) -> Result<Option<Fault>, Error> {
     let proof = Proof {
         game,
         moves: Moves::new(game),
         roots,
+        mirror,
         nodes: stored.len(),
+        table_bytes: stored.table().bytes(),
     };
     let state = driver::run(&proof, stored, job)?;
     let mover = state.mover();
@@ -57,13 +64,17 @@ struct Proof<'a> {
     game: &'a dyn Placing,
     moves: Moves,
     roots: Pair,
+    mirror: Option<Mirror>,
     /// The number of nodes in the table.
     nodes: usize,
+    table_bytes: u64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 struct ProofState {
     roots: Pair,
+    /// The mirror, until both roots are in the plain view.
+    mirror: Option<Mirror>,
     proved_sides: usize,
     faulty_word: Option<Vec<Branch>>,
 }
@@ -120,9 +131,9 @@ impl SolvePlan<3> for Proof<'_> {
         Shape {
             branches: 3,
             constants: self.moves.join.constants,
-            expected_nodes: 3.0 * self.nodes as f64,
+            expected_nodes: if self.mirror.is_some() { 5.0 } else { 3.0 } * self.nodes as f64,
             // The table's own pages are resident too.
-            state_bytes: 12 * self.nodes as u64,
+            state_bytes: self.table_bytes,
             narrow: CacheShape::for_joins(4.0),
             wide: CacheShape::UNUSED,
         }
@@ -131,6 +142,7 @@ impl SolvePlan<3> for Proof<'_> {
     fn begin(&self) -> ProofState {
         ProofState {
             roots: self.roots,
+            mirror: self.mirror,
             proved_sides: 0,
             faulty_word: None,
         }
@@ -141,6 +153,12 @@ impl SolvePlan<3> for Proof<'_> {
     }
 
     fn step(&self, manager: &Manager<3>, state: &mut ProofState, _: usize) -> Result<Next, Halt> {
+        if let Some(mirror) = state.mirror {
+            let root = &mut state.roots[Side::First];
+            *root = mirror.reflect(manager, self.moves.join.constants, *root)?;
+            state.mirror = None;
+            return Ok(Next::Step("proving".into(), 0.05));
+        }
         let side = state.mover();
         let expected = self.back_up(manager, side, state.roots[!side])?;
         if expected != state.roots[side] {
@@ -181,13 +199,8 @@ impl Operation<3> for BestMove<'_> {
     }
 
     #[inline(always)]
-    fn key(&self, f: NodeId, id_bits: u32) -> u128 {
-        key(
-            2 * self.cells + self.side.index() as u32,
-            BEST_MOVE,
-            f,
-            id_bits,
-        )
+    fn key(&self, f: NodeId) -> Key {
+        Key::unary(BEST_MOVE, 2 * self.cells + self.side.index() as u32, f)
     }
 
     ids_are_answers!();

@@ -1,7 +1,7 @@
 //! The reader for every game of placing stones. A lookup is one walk down the diagram for each
 //! question, until one tells the value.
 
-use std::ops::RangeInclusive;
+use std::{hint::select_unpredictable, ops::RangeInclusive};
 
 use foregone_core::{
     job::Job,
@@ -14,18 +14,28 @@ use super::{
     branch::Branch,
     game::{Question, StoneGame},
     region::{Region, stone},
-    table::StoneTable,
+    table::{Root, StoneTable},
 };
 use crate::node::NodeId;
 
 /// The walks that go down the diagram side by side.
 const WALKS_AT_ONCE: usize = 64;
 
+/// A walk down the diagram.
+struct Walk {
+    root: Root,
+    /// The player whose stones take the black branch.
+    black: Side,
+    node: NodeId,
+}
+
 /// An open table.
 pub struct StoneReader<G: StoneGame> {
     region: Region<G>,
     table: StoneTable,
     askers: Vec<Side>,
+    /// The cell at each place of the word: in the plain view, and in White's.
+    cells: Vec<[usize; 2]>,
     /// The cells that the diagram does not read, with what they hold in the base.
     fixed: Vec<(usize, Option<Side>)>,
 }
@@ -40,8 +50,14 @@ impl<G: StoneGame> StoneReader<G> {
             }
         }
         let questions = G::HAS_QUESTION_LIST.then(|| Question::to_solve(&region).len());
+        let table = StoneTable::open(table, G::constants(&region), questions, &mut region.cells)?;
+        let twin = |place| table.mirror.map_or(place, |mirror| mirror.twin(place));
+        let cells = (0..region.cells.len())
+            .map(|place| [place, twin(place)].map(|place| region.cells[place]))
+            .collect();
         Ok(StoneReader {
-            table: StoneTable::open(table, G::constants(&region), questions, &mut region.cells)?,
+            table,
+            cells,
             askers: G::askers(&region),
             region,
             fixed,
@@ -62,74 +78,77 @@ impl<G: StoneGame> StoneReader<G> {
     }
 
     #[inline]
-    fn root(&self, index: usize, at: &G::Position) -> NodeId {
+    fn start(&self, index: usize, at: &G::Position) -> Walk {
+        let question = self.question(index);
         let mover = self.region.game.side_to_move(at);
-        self.table.roots(index)[self.question(index).colour(mover)]
+        let root = self.table.root(index, question.colour(mover));
+        Walk {
+            root,
+            black: select_unpredictable(root.is_mirrored, !question.asker, question.asker),
+            node: root.node,
+        }
     }
 
     #[inline]
-    fn is_constant(&self, node: NodeId) -> bool {
-        node.get() < self.table.constants
+    fn has_ended(&self, walk: &Walk) -> bool {
+        walk.node.is_constant(self.table.constants)
     }
 
     /// One step of a walk. A constant leads to itself.
     #[inline(always)]
-    fn child(&self, node: NodeId, asker: Side, at: &G::Position, cell: usize) -> Result<NodeId> {
+    fn step(&self, walk: &mut Walk, at: &G::Position, cells: &[usize; 2]) -> Result<()> {
         let game = &self.region.game;
+        let cell = cells[usize::from(walk.root.is_mirrored)];
         let branch = Branch::select(
-            game.has_stone(at, asker, cell),
-            game.has_stone(at, !asker, cell),
+            game.has_stone(at, walk.black, cell),
+            game.has_stone(at, !walk.black, cell),
         );
-        self.table.diagram.child(node, branch.index())
+        walk.node = self.table.diagram.child(walk.node, branch.index())?;
+        Ok(())
     }
 
     /// The value that the end of a walk tells, if any.
     #[inline]
-    fn value_at(&self, index: usize, node: NodeId, at: &G::Position) -> Result<Option<Value>> {
+    fn value_at(&self, index: usize, walk: &Walk, at: &G::Position) -> Result<Option<Value>> {
         let mover = self.region.game.side_to_move(at);
-        Ok(G::value(
-            &self.question(index),
-            self.table.constant(node)?,
-            mover,
-        ))
+        let constant = self.table.value(walk.root, walk.node)?;
+        Ok(G::value(&self.question(index), constant, mover))
     }
 
     /// The value of a covered position that the questions before `first` do not tell.
     fn ask_from(&self, first: usize, at: &G::Position) -> Result<Value> {
-        for (index, &asker) in self.askers.iter().enumerate().skip(first) {
-            let mut node = self.root(index, at);
-            for &cell in &self.region.cells {
-                if self.is_constant(node) {
+        for index in first..self.askers.len() {
+            let mut walk = self.start(index, at);
+            for cells in &self.cells {
+                if self.has_ended(&walk) {
                     break;
                 }
-                node = self.child(node, asker, at, cell)?;
+                self.step(&mut walk, at, cells)?;
             }
-            if let Some(value) = self.value_at(index, node, at)? {
+            if let Some(value) = self.value_at(index, &walk, at)? {
                 return Ok(value);
             }
         }
         Ok(G::undecided(&self.region, at))
     }
 
-    /// Where the first question's walks end. They go side by side, so that their cache misses
-    /// overlap.
-    fn walk_together(&self, positions: &[G::Position]) -> Result<Vec<NodeId>> {
-        let asker = self.askers[0];
-        let mut nodes: Vec<NodeId> = positions.iter().map(|at| self.root(0, at)).collect();
-        let groups = nodes
+    /// The first question's walks, ended. They go side by side, so that their cache misses overlap.
+    fn walk_together(&self, positions: &[G::Position]) -> Result<Vec<Walk>> {
+        let mut walks: Vec<Walk> = positions.iter().map(|at| self.start(0, at)).collect();
+        let groups = walks
             .chunks_mut(WALKS_AT_ONCE)
             .zip(positions.chunks(WALKS_AT_ONCE));
-        for (nodes, positions) in groups {
-            for &cell in &self.region.cells {
-                for (node, at) in nodes.iter_mut().zip(positions) {
-                    *node = self.child(*node, asker, at, cell)?;
+        for (walks, positions) in groups {
+            for cells in &self.cells {
+                for (walk, at) in walks.iter_mut().zip(positions) {
+                    self.step(walk, at, cells)?;
                 }
-                if nodes.iter().all(|&node| self.is_constant(node)) {
+                if walks.iter().all(|walk| self.has_ended(walk)) {
                     break;
                 }
             }
         }
-        Ok(nodes)
+        Ok(walks)
     }
 
     /// Proves every value, or fails with a position whose value is wrong.
@@ -164,10 +183,10 @@ impl<G: StoneGame> Reader<G> for StoneReader<G> {
 
     fn values(&self, positions: &[G::Position]) -> Result<Vec<Option<Value>>> {
         let mut values = Vec::with_capacity(positions.len());
-        for (node, at) in self.walk_together(positions)?.into_iter().zip(positions) {
+        for (walk, at) in self.walk_together(positions)?.into_iter().zip(positions) {
             if !self.covers(at) {
                 values.push(None);
-            } else if let Some(value) = self.value_at(0, node, at)? {
+            } else if let Some(value) = self.value_at(0, &walk, at)? {
                 values.push(Some(value));
             } else {
                 values.push(Some(self.ask_from(1, at)?));
@@ -213,7 +232,10 @@ impl<G: StoneGame> Population<G> for StoneReader<G> {
     }
 
     fn statistics(&self, job: &Job) -> Result<Statistics> {
-        G::statistics(&self.region, &self.table, job)
+        Ok(Statistics {
+            nodes_by_level: self.table.nodes_by_level(job)?,
+            ..G::statistics(&self.region, &self.table, job)?
+        })
     }
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {

@@ -20,6 +20,11 @@ pub trait StoneBoard: Notation {
     /// The number of cells.
     fn cell_count(&self) -> usize;
 
+    /// What a user calls a cell.
+    fn cell_name(&self, cell: usize) -> String {
+        cell.to_string()
+    }
+
     /// Whether `side` has a stone on a cell.
     fn has_stone(&self, at: &Self::Position, side: Side, cell: usize) -> bool;
 

@@ -3,12 +3,11 @@
 use super::{
     branch::{Branch, Pair},
     builder::Builder,
-    stride::StrideShape,
 };
 use crate::{
     join::{Join, Relabel},
-    manager::Halt,
     node::NodeId,
+    operation::Halt,
 };
 
 /// One function to solve, in which Black maximises and White minimises.
@@ -32,14 +31,17 @@ pub trait Placing: Sync {
     /// do not depend on the number of moves left.
     fn is_monotone(&self) -> bool;
 
-    /// About how many nodes a solve makes.
-    fn expected_nodes(&self) -> f64;
+    /// About how many nodes a solve makes, with a mirror or without.
+    fn expected_nodes(&self, is_mirrored: bool) -> f64;
+}
 
-    /// How the word is cut into strides, and which moves are legal in each. There is at least one,
-    /// and fewer than 64.
-    fn strides(&self) -> Vec<StrideShape> {
-        StrideShape::free_placement(self.cells())
-    }
+/// Whether a move by White does to the values, in White's view, what one by Black does in Black's.
+pub fn allows_mirror(game: &dyn Placing) -> bool {
+    let top = u64::from(game.constants() - 1);
+    game.steps().is_none_or(|[black, white]| {
+        let negated = white.iter().rev().map(|value| top - value.get());
+        black.iter().map(|value| value.get()).eq(negated)
+    })
 }
 
 /// The operations by which a game's moves are backed up.

@@ -1,18 +1,20 @@
 //! The solver for every game of placing stones.
 
 use foregone_core::{
-    job::{Job, Plan, Task},
+    job::{Job, Plan, Setting, Task},
     methods::{Reader, Solver},
-    rules::{Error, Label, Result},
+    rules::{Label, Result},
     table::Table,
 };
 
 use super::{
+    arrangement::{self, Arrangement},
     game::{Question, StoneGame},
     reader::StoneReader,
     region::Region,
     rules::Placing,
-    steps, table,
+    steps,
+    table::Draft,
 };
 use crate::METHOD;
 
@@ -28,35 +30,44 @@ impl<G: StoneGame> Solver<G> for StoneSolver {
         label.pieces.is_none() && (G::HAS_DISTANCE || !label.distance)
     }
 
+    fn settings(&self, game: &G, label: &Label) -> Vec<Setting> {
+        let region = Region::new(game, label);
+        let mut settings = region.map_or(Vec::new(), |region| arrangement::settings(&region));
+        settings.extend(crate::settings());
+        settings
+    }
+
     fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan> {
         let region = Region::new(game, label)?;
-        let estimate = G::estimate(&region);
-        let shape = steps::shape(&Question::to_solve(&region)[0]);
-        let plan = shape.plan(3, estimate.kept_nodes, estimate.seconds, job);
-        let rough = estimate.rough || label.from.is_some() || label.contents.is_some();
+        let arrangement = Arrangement::new(&region, job.settings())?;
+        let estimate = G::estimate(&region).with_mirror(arrangement.mirror.is_some());
+        let question = &Question::to_solve(&region)[0];
+        let shape = steps::shape(question, &arrangement);
+        let plan = shape.plan(3, estimate.kept_nodes, estimate.seconds, job)?;
+        let rough = estimate.rough
+            || label.from.is_some()
+            || label.contents.is_some()
+            || arrangement.cells != G::cell_order(&region);
         Ok(Plan { rough, ..plan })
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
-        let mut region = Region::new(game, task.label())?;
-        let order = G::cell_order(&region);
-        let mut sorted = order.clone();
-        sorted.sort_unstable();
-        if sorted != region.cells {
-            let name = game.name();
-            return Err(Error::Failed(format!(
-                "the order of {name} does not have each empty cell once"
-            )));
-        }
-        region.cells = order;
-
-        let questions = Question::to_solve(&region);
+        let region = Region::new(game, task.label())?;
+        let mut arrangement = Arrangement::new(&region, task.job().settings())?;
+        arrangement.follow(&region, task)?;
+        let ordered = arrangement.apply(&region);
+        let questions = Question::to_solve(&ordered);
         let questions: Vec<&dyn Placing> = questions.iter().map(|question| question as _).collect();
-        let layout = |layout| G::layout(&region, layout);
+        let draft = Draft {
+            arrangement: &arrangement,
+            layout: arrangement.layout(&region),
+            settings: arrangement.differences(&region),
+            task,
+        };
         if G::HAS_QUESTION_LIST {
-            table::write_list(&questions, &region.cells, &layout, task)
+            draft.write_list(&questions)
         } else {
-            table::write_one(questions[0], &region.cells, &layout, task)
+            draft.write_one(questions[0])
         }
     }
 

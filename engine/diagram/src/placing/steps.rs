@@ -1,45 +1,53 @@
 //! The solve plans for games of placing stones. The first stride is solved in steps, so that a long
 //! solve has places to stop, and the others inside [`Subgame`].
 
+use std::sync::OnceLock;
+
 use foregone_core::{
     job::{Job, Layout},
-    rules::Error,
+    rules::{Error, Side},
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
+    arrangement::Arrangement,
     branch::{Branch, Pair},
     builder::Builder,
+    mirror::Mirror,
     rules::{Moves, Placing},
-    stride::Stride,
-    subgame::Subgame,
+    stride::{self, Prefix, Stride},
+    subgame::{Solution, Subgame},
 };
 use crate::{
-    driver,
-    manager::{Halt, Manager},
+    cache::CacheShape,
+    key::Extra,
+    manager::Manager,
     node::NodeId,
+    operation::Halt,
     plan::{Next, Roots, SolvePlan},
-    sizing::{CacheShape, Shape},
+    sizing::Shape,
 };
 
+/// The most prefixes of the first stride that one thread solves together.
+const PREFIXES_TOGETHER: usize = 512;
+
 /// The nodes and caches of a game's solve.
-pub fn shape(game: &dyn Placing) -> Shape {
-    // The key of a subgame is two ids, and six bits of depth unless the game is monotone.
-    let subgame_bits: fn(u32) -> (u32, u32) = if game.is_monotone() {
-        |id| (2 * id, 2 * id)
-    } else {
-        |id| (2 * id + 6, 2 * id)
-    };
+pub fn shape(game: &dyn Placing, arrangement: &Arrangement) -> Shape {
+    let is_mirrored = arrangement.mirror.is_some();
+    let has_depth = is_mirrored || !game.is_monotone();
     Shape {
         branches: 3,
         constants: game.constants(),
-        expected_nodes: game.expected_nodes(),
-        // The pairs, the order of the prefixes, and a checkpoint's copies.
-        state_bytes: 48 * game.strides()[0].colourings() as u64,
+        expected_nodes: game.expected_nodes(is_mirrored),
+        // The pairs, the prefixes and their twins, and the copies in a checkpoint or in `gather`.
+        state_bytes: 72 * stride::colourings(arrangement.strides[0]) as u64,
         narrow: CacheShape::for_joins(4.0),
         wide: CacheShape {
+            name: "subgames",
             per_node: 0.7,
-            bits: subgame_bits,
+            parameter_bits: 0,
+            detail_bits: if has_depth { 6 } else { 0 },
+            extra: Extra::Id,
         },
     }
 }
@@ -47,8 +55,12 @@ pub fn shape(game: &dyn Placing) -> Shape {
 /// Solves one game.
 pub struct OneGame<'a> {
     game: &'a dyn Placing,
+    shape: Shape,
     moves: Moves,
+    mirror: Option<Mirror>,
     strides: Vec<Stride>,
+    /// Whether the two sides have the same ends, each in its own view.
+    is_symmetric: OnceLock<bool>,
 }
 
 /// A pair for each colouring of the first stride: its solution if it is among the first `done`
@@ -66,30 +78,98 @@ impl Roots for Prefixes {
 }
 
 impl<'a> OneGame<'a> {
-    pub fn new(game: &'a dyn Placing, job: &Job) -> Result<OneGame<'a>, Error> {
+    pub fn new(
+        game: &'a dyn Placing,
+        arrangement: &Arrangement,
+        job: &Job,
+    ) -> Result<OneGame<'a>, Error> {
         // The strides are made before the manager, so their memory is checked here.
-        if shape(game).state_bytes > job.usable_memory() {
+        let shape = shape(game, arrangement);
+        if shape.state_bytes > job.usable_memory() {
             return Err(job.out_of_memory("the diagram"));
+        }
+        let mut strides = Vec::new();
+        let mut start = 0;
+        for width in &arrangement.strides {
+            strides.push(Stride::new(start..start + width, arrangement.mirror));
+            start += width;
         }
         Ok(OneGame {
             game,
+            shape,
             moves: Moves::new(game),
-            strides: game.strides().into_iter().map(Stride::new).collect(),
+            mirror: arrangement.mirror,
+            strides,
+            is_symmetric: OnceLock::new(),
         })
     }
 
-    /// What [`Prefixes`] depend on. The caller must add the order of the cells. The inner strides
-    /// leave no trace in the state.
-    pub fn layout(&self) -> Layout {
+    /// Adds to the arrangement's layout what else [`Prefixes`] depend on.
+    pub fn layout(&self, layout: Layout) -> Layout {
         let first = &self.strides[0];
-        let original_cells = (self.game.cells() / 3).min(13);
         let order = first.order_checksum();
         let original_order = first.has_original_order().then_some(order);
         let branches = [Branch::White, Branch::Empty, Branch::Black].map(Branch::index);
-        driver::layout()
-            .with("branches", branches, [0, 1, 2])
-            .with("first stride", first.shape.cells, original_cells)
-            .with("order of prefixes", order, original_order)
+        layout.with("branches", branches, [0, 1, 2]).with(
+            "order of prefixes",
+            order,
+            original_order,
+        )
+    }
+
+    /// The game's ends, each in its own side's view.
+    fn ends(&self, manager: &Manager<3>) -> Result<Pair, Halt> {
+        let constants = self.game.constants();
+        let mut ends = self.game.ends(&Builder::new(manager, constants))?;
+        if let Some(mirror) = self.mirror {
+            ends[Side::Second] = mirror.reflect(manager, constants, ends[Side::Second])?;
+        }
+        let _ = self.is_symmetric.set(ends[0] == ends[1]);
+        Ok(ends)
+    }
+
+    /// Whether each prefix has the solution of its twin, with the sides swapped.
+    fn is_symmetric(&self, manager: &Manager<3>) -> Result<bool, Halt> {
+        if self.mirror.is_none() {
+            return Ok(false);
+        }
+        if self.is_symmetric.get().is_none() {
+            self.ends(manager)?;
+        }
+        Ok(self.is_symmetric.get() == Some(&true))
+    }
+
+    /// Replaces the pairs at these prefixes of one tier by their solutions.
+    fn solve(
+        &self,
+        manager: &Manager<3>,
+        prefixes: &[Prefix],
+        pairs: &mut [Pair],
+    ) -> Result<(), Halt> {
+        let twins = &self.strides[0].twins;
+        let is_symmetric = self.is_symmetric(manager)?;
+        let mut wanted = prefixes.to_vec();
+        if is_symmetric {
+            // The others were solved with their twins, which come before them in the tier.
+            wanted.retain(|prefix| prefix.index <= twins[prefix.index as usize]);
+        }
+        let whole = Subgame {
+            moves: &self.moves,
+            strides: &self.strides,
+            is_mirrored: self.mirror.is_some(),
+        };
+        let mut solutions = vec![Solution::default(); wanted.len()];
+        manager.share(&wanted, &mut solutions, PREFIXES_TOGETHER, &|some, out| {
+            out.copy_from_slice(&whole.solve_prefixes(manager, some, pairs)?);
+            Ok(())
+        })?;
+        for (index, [black, white]) in solutions {
+            pairs[index] = [black, white];
+            if is_symmetric {
+                pairs[twins[index] as usize] = [white, black];
+            }
+        }
+        Ok(())
     }
 }
 
@@ -98,7 +178,7 @@ impl SolvePlan<3> for OneGame<'_> {
     const PIECES: usize = 1 << 13;
 
     fn shape(&self) -> Shape {
-        shape(self.game)
+        self.shape
     }
 
     fn begin(&self) -> Prefixes {
@@ -107,7 +187,7 @@ impl SolvePlan<3> for OneGame<'_> {
 
     fn accepts(&self, state: &Prefixes) -> bool {
         let stride = &self.strides[0];
-        state.pairs.len() == stride.shape.colourings() && state.done <= stride.prefixes.len()
+        state.pairs.len() == stride.prefixes.len() && state.done <= stride.prefixes.len()
     }
 
     fn step(
@@ -118,22 +198,15 @@ impl SolvePlan<3> for OneGame<'_> {
     ) -> Result<Next, Halt> {
         let stride = &self.strides[0];
         if state.pairs.is_empty() {
-            let ends = self
-                .game
-                .ends(&Builder::new(manager, self.game.constants()))?;
-            state.pairs = stride.spread(manager, &[ends]);
+            state.pairs = stride.spread(manager, &[self.ends(manager)?]);
         } else if let Some(tier) = stride.tiers.iter().find(|tier| tier.contains(&state.done)) {
             // Late tiers have few prefixes but hard ones, so they too are cut up.
             let pieces = pieces.min((tier.len() / 4).max(512));
             let prefixes = &stride.prefixes[state.done..tier.end.min(state.done + pieces)];
-            let whole = Subgame {
-                moves: &self.moves,
-                strides: &self.strides,
-            };
-            whole.solve_prefixes(manager, prefixes, &mut state.pairs)?;
+            self.solve(manager, prefixes, &mut state.pairs)?;
             state.done += prefixes.len();
         } else {
-            state.pairs = stride.gather(manager, &state.pairs)?;
+            state.pairs = stride.gather(manager, state.pairs.clone())?;
             return Ok(Next::Done);
         }
         let tier = stride.tier_after(state.done) + 1;
@@ -208,27 +281,20 @@ impl SolvePlan<3> for SeveralGames<'_> {
 
 #[cfg(test)]
 mod tests {
+    use foregone_core::job::Settings;
     use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
     use super::*;
-    use crate::placing::{AnySet, StrideShape};
-    use foregone_core::rules::Side;
+    use crate::{driver, placing::AnySet};
 
-    const ROWS: usize = 2;
-    const CELLS: usize = 3 * ROWS;
+    const CELLS: usize = 7;
     const NO: NodeId = NodeId::new(0);
     const YES: NodeId = NodeId::new(1);
 
-    /// Black wins by holding one of some sets, and else White wins. With gravity, each column is a
-    /// stride that is read from the bottom up.
+    /// Black wins by holding one of some sets when the board is full, and else White wins.
     struct MakerBreaker {
         sets: Vec<u64>,
-        has_gravity: bool,
-    }
-
-    /// The empty cells must be the top ones, and only the lowest of them may be filled.
-    fn drop_in_column(empty: u16) -> Option<u16> {
-        (empty + 1).is_power_of_two().then_some(empty.div_ceil(2))
+        claims_monotone: bool,
     }
 
     impl Placing for MakerBreaker {
@@ -256,46 +322,26 @@ mod tests {
         }
 
         fn is_monotone(&self) -> bool {
-            !self.has_gravity
+            self.claims_monotone
         }
 
-        fn expected_nodes(&self) -> f64 {
+        fn expected_nodes(&self, _: bool) -> f64 {
             1e3
-        }
-
-        fn strides(&self) -> Vec<StrideShape> {
-            if self.has_gravity {
-                vec![
-                    StrideShape {
-                        cells: ROWS,
-                        moves: drop_in_column
-                    };
-                    CELLS / ROWS
-                ]
-            } else {
-                StrideShape::free_placement(CELLS)
-            }
         }
     }
 
     impl MakerBreaker {
-        fn is_supported(&self, filled: u64, cell: usize) -> bool {
-            !self.has_gravity || cell.is_multiple_of(ROWS) || filled >> (cell - 1) & 1 == 1
-        }
-
         fn black_wins(&self, stones: [u64; 2], mover: Side) -> bool {
             let filled = stones[0] | stones[1];
             if filled.count_ones() as usize == CELLS {
                 return self.sets.iter().any(|set| set & !stones[Side::First] == 0);
             }
             let wanted = mover == Side::First;
-            for cell in 0..CELLS {
-                if filled >> cell & 1 == 0 && self.is_supported(filled, cell) {
-                    let mut next = stones;
-                    next[mover] |= 1 << cell;
-                    if self.black_wins(next, !mover) == wanted {
-                        return wanted;
-                    }
+            for cell in (0..CELLS).filter(|cell| filled >> cell & 1 == 0) {
+                let mut next = stones;
+                next[mover] |= 1 << cell;
+                if self.black_wins(next, !mover) == wanted {
+                    return wanted;
                 }
             }
             !wanted
@@ -305,28 +351,17 @@ mod tests {
         fn compare(&self, manager: &Manager<3>, pair: Pair, cell: usize, stones: [u64; 2]) {
             if cell == CELLS {
                 let expected = Side::BOTH.map(|mover| self.black_wins(stones, mover));
-                assert_eq!(
-                    pair.map(|f| f == YES),
-                    expected,
-                    "{:?} at {stones:?}",
-                    self.sets
-                );
+                let found = pair.map(|f| f == YES);
+                assert_eq!(found, expected, "{:?} at {stones:?}", self.sets);
                 return;
             }
             for branch in Branch::ALL {
                 let mut stones = stones;
                 if let Some(side) = branch.stone() {
-                    if !self.is_supported(stones[0] | stones[1], cell) {
-                        continue;
-                    }
                     stones[side] |= 1 << cell;
                 }
-                self.compare(
-                    manager,
-                    pair.map(|f| manager.node(f)[branch]),
-                    cell + 1,
-                    stones,
-                );
+                let children = pair.map(|f| manager.node(f)[branch]);
+                self.compare(manager, children, cell + 1, stones);
             }
         }
     }
@@ -352,23 +387,43 @@ mod tests {
         fn step(&self, manager: &Manager<3>, _: &mut Prefixes, _: usize) -> Result<Next, Halt> {
             let mut state = Prefixes::default();
             while let Next::Step(..) = self.1.step(manager, &mut state, OneGame::PIECES)? {}
-            self.0.compare(manager, state.pairs[0], 0, [0, 0]);
+            let mut solution = state.pairs[0];
+            if let Some(mirror) = self.1.mirror {
+                solution[Side::First] = mirror.reflect(manager, 2, solution[Side::First])?;
+            }
+            self.0.compare(manager, solution, 0, [0, 0]);
             Ok(Next::Done)
         }
     }
 
+    /// The mirrors are no symmetries of these games.
     #[test]
-    fn strides_with_and_without_gravity_agree_with_minimax() {
-        let job = Job::new(None).unwrap();
+    fn any_strides_mirror_and_width_of_ids_agree_with_minimax() {
         let mut random = ChaCha8Rng::seed_from_u64(1);
-        for round in 0..20 {
+        for round in 0..40 {
             let mut three_cells =
                 || (0..3).fold(0, |set, _| set | 1 << random.random_range(0..CELLS));
             let game = MakerBreaker {
                 sets: (0..4).map(|_| three_cells()).collect(),
-                has_gravity: round % 2 == 1,
+                claims_monotone: round % 2 == 1,
             };
-            let plan = Checked(&game, OneGame::new(&game, &job).unwrap());
+            let cells: Vec<usize> = (0..CELLS).collect();
+            let mut twins = cells.clone();
+            for place in (round % 3..CELLS - 1).step_by(random.random_range(2..4)) {
+                twins.swap(place, place + 1);
+            }
+            let mirror = Mirror::of(&cells, |cell| (round >= 10).then_some(twins[cell]));
+            assert_eq!(mirror.is_some(), round >= 10);
+            let widths = [0; 3].map(|_| random.random_range(1..4));
+            let arrangement = Arrangement {
+                strides: stride::cut(CELLS, &widths, mirror),
+                cells,
+                mirror,
+            };
+            let id_bits = if round % 5 == 0 { "40" } else { "auto" };
+            let settings = Settings::default().with("id-bits", id_bits);
+            let job = Job::new(None).unwrap().with_settings(settings);
+            let plan = Checked(&game, OneGame::new(&game, &arrangement, &job).unwrap());
             driver::run(&plan, None, &job).unwrap();
         }
     }

@@ -1,26 +1,23 @@
 //! A stride: a run of cells that is solved as a unit.
 //!
 //! Each colouring of its cells is a *prefix*. A prefix depends only on those with one stone more,
-//! so all with the same number of empty cells, a *tier*, can be solved in one batch. A stride is
-//! plain data: its prefixes, their tiers, and the moves that lead from each to its successors.
+//! so all with the same number of empty cells, a *tier*, can be solved in one batch.
 //!
 //! A colouring's index has a digit in base 3 for each cell, which is its [`Branch`]. The last cell
 //! has the lowest digit. A mask of cells has a bit for each digit.
 
-use std::{borrow::Cow, ops::Range};
+use std::ops::Range;
 
-use foregone_core::rules::Side;
+use foregone_core::{kit::subsets::binomial, rules::Side};
 
-use super::branch::{Branch, Pair};
-use crate::{
-    manager::{Halt, Manager},
-    node::NodeId,
+use super::{
+    branch::{Branch, Pair},
+    mirror::Mirror,
 };
+use crate::{manager::Manager, node::NodeId, operation::Halt};
 
 /// The most cells in a stride.
-const MOST_CELLS: usize = 16;
-/// With free placement, the cells in the strides after the first. Later cells go one at a time.
-const INNER_STRIDES: [usize; 5] = [4, 3, 2, 2, 2];
+pub const MOST_CELLS: usize = 16;
 
 /// The powers of 3.
 const PLACE_VALUES: [usize; MOST_CELLS] = {
@@ -33,51 +30,42 @@ const PLACE_VALUES: [usize; MOST_CELLS] = {
     powers
 };
 
-/// A run of cells in the word, and the moves that are legal in it.
-#[derive(Clone, Copy)]
-pub struct StrideShape {
-    /// The number of cells, at most 16.
-    pub cells: usize,
-    /// From the mask of the empty cells, the mask of those that may be filled next. The last cell
-    /// has the lowest bit. `None`: no position has just these cells empty.
-    pub moves: fn(u16) -> Option<u16>,
+/// The widths of the first strides of a word of so many cells, as measured on Hex.
+pub fn usual_widths(cells: usize) -> Vec<usize> {
+    vec![(cells / 3).min(13), 4, 3, 2, 2, 2]
 }
 
-impl StrideShape {
-    /// Strides for so many cells, of which any empty one may be filled.
-    pub fn free_placement(cells: usize) -> Vec<StrideShape> {
-        let first = (cells / 3).min(13);
-        let mut strides = vec![StrideShape {
-            cells: first,
-            moves: Some,
-        }];
-        let mut widths = INNER_STRIDES.into_iter();
-        let mut left = cells - first;
-        while left > 0 {
-            let width = widths.next().unwrap_or(1).min(left);
-            strides.push(StrideShape {
-                cells: width,
-                moves: Some,
-            });
-            left -= width;
+/// Cuts a word into strides, which begin with these widths and go on one cell at a time. A stride
+/// takes one cell more where it would otherwise end inside a pair of the mirror's.
+pub fn cut(cells: usize, widths: &[usize], mirror: Option<Mirror>) -> Vec<usize> {
+    let mut strides = Vec::new();
+    let mut start = 0;
+    while start < cells || strides.is_empty() {
+        let mut end = cells.min(start + widths.get(strides.len()).unwrap_or(&1));
+        if mirror.is_some_and(|mirror| mirror.cuts_a_pair(end)) {
+            end = if end - start < MOST_CELLS {
+                end + 1
+            } else {
+                end - 1
+            };
         }
-        strides
+        strides.push(end - start);
+        start = end;
     }
-
-    /// The number of colourings, possible or not.
-    pub(super) fn colourings(&self) -> usize {
-        3usize.pow(self.cells as u32)
-    }
+    strides
 }
 
-/// A possible colouring of a stride's cells.
-#[derive(Clone, Copy)]
+/// The number of colourings of so many cells.
+pub fn colourings(cells: usize) -> usize {
+    3usize.pow(cells as u32)
+}
+
+/// A colouring of a stride's cells.
+#[derive(Clone, Copy, Default)]
 pub struct Prefix {
     pub index: u32,
-    /// The mask of the cells that may be filled next.
+    /// The mask of its empty cells.
     pub moves: u16,
-    /// The number of empty cells.
-    tier: u8,
 }
 
 /// The index of the successor of a colouring, in which `side` has filled the cell at `digit`.
@@ -91,73 +79,76 @@ pub fn successor(index: usize, side: Side, digit: usize) -> usize {
     }
 }
 
-/// The colourings of a [`StrideShape`], listed.
+/// The colourings of a run of cells, listed.
 pub struct Stride {
-    pub shape: StrideShape,
-    /// Every possible colouring, by its tier and then its index.
+    pub cells: usize,
+    /// Every colouring, by its tier and then its index.
     pub prefixes: Vec<Prefix>,
     /// The ranges of `prefixes` with 0, 1, 2, ... empty cells.
     pub tiers: Vec<Range<usize>>,
-    /// The indexes of the other colourings.
-    impossible: Vec<u32>,
+    /// With a mirror: for each index, that of the colouring as White sees it.
+    pub twins: Vec<u32>,
+    /// Each index that is lower than its twin, with that twin.
+    exchanges: Vec<(u32, u32)>,
 }
 
 impl Stride {
-    pub fn new(shape: StrideShape) -> Stride {
+    /// The stride of the cells at these places of the word.
+    pub fn new(places: Range<usize>, mirror: Option<Mirror>) -> Stride {
+        let cells = places.len();
         // The empty cells of each colouring, by its index.
         let mut masks = vec![0u16];
-        for _ in 0..shape.cells {
+        for _ in 0..cells {
+            let longer = |mask: &u16| [mask << 1, mask << 1 | 1, mask << 1];
             masks = masks
                 .iter()
-                .flat_map(|mask| [mask << 1, mask << 1 | 1, mask << 1])
-                .collect();
+                .map(longer)
+                .collect::<Vec<_>>()
+                .into_flattened();
         }
 
-        let mut prefixes = Vec::with_capacity(masks.len());
-        let mut impossible = Vec::new();
-        for (index, empty) in (0..).zip(masks) {
-            match (shape.moves)(empty) {
-                Some(moves) => prefixes.push(Prefix {
-                    index,
-                    moves,
-                    tier: empty.count_ones() as u8,
-                }),
-                None => impossible.push(index),
-            }
+        let mut tiers = Vec::new();
+        let mut start = 0;
+        for empty in 0..=cells {
+            tiers.push(start..start);
+            start += (binomial(cells, empty) as usize) << (cells - empty);
         }
-        prefixes.sort_by_cached_key(|prefix| prefix.tier);
-
-        let start = |tier| prefixes.partition_point(|prefix| usize::from(prefix.tier) < tier);
-        let tiers = (0..=shape.cells)
-            .map(|tier| start(tier)..start(tier + 1))
-            .collect();
+        let mut prefixes = vec![Prefix::default(); masks.len()];
+        for (index, moves) in (0..).zip(masks) {
+            let tier = &mut tiers[moves.count_ones() as usize];
+            prefixes[tier.end] = Prefix { index, moves };
+            tier.end += 1;
+        }
+        let twins = mirror.map_or(Vec::new(), |mirror| mirror.twin_colourings(places));
+        let all = (0..).zip(twins.iter().copied());
         Stride {
-            shape,
+            exchanges: all.filter(|(index, twin)| index < twin).collect(),
+            cells,
             prefixes,
             tiers,
-            impossible,
+            twins,
         }
     }
 
     /// A checksum of the order of the prefixes.
     pub fn order_checksum(&self) -> u32 {
-        let mut hasher = crc32fast::Hasher::new();
-        for prefix in &self.prefixes {
-            hasher.update(&prefix.index.to_le_bytes());
-        }
-        hasher.finalize()
+        let indexes = self
+            .prefixes
+            .iter()
+            .map(|prefix| prefix.index.to_le_bytes());
+        crc32fast::hash(indexes.collect::<Vec<_>>().as_flattened())
     }
 
     /// Whether the prefixes are in the order of checkpoints that do not record theirs.
     pub fn has_original_order(&self) -> bool {
         self.prefixes
-            .is_sorted_by_key(|prefix| (prefix.tier, prefix.index))
+            .is_sorted_by_key(|prefix| (prefix.moves.count_ones(), prefix.index))
     }
 
     /// The tier that follows the first `done` prefixes, or the last tier if none does.
     pub fn tier_after(&self, done: usize) -> usize {
         let finished = self.tiers.partition_point(|tier| tier.end <= done);
-        finished.min(self.shape.cells)
+        finished.min(self.cells)
     }
 
     /// The share of the time that the first `done` prefixes take.
@@ -170,14 +161,12 @@ impl Stride {
         let mut cost = 0.0;
         for (tier, empty) in self.tiers.iter().zip(0..) {
             let prefixes = done.clamp(tier.start, tier.end) - tier.start;
-            cost += prefixes as f64 * (1.0 + 1.8f64.powi(empty - self.shape.cells as i32 / 2));
+            cost += prefixes as f64 * (1.0 + 1.8f64.powi(empty - self.cells as i32 / 2));
         }
         cost
     }
 
     /// The pair that is left after each colouring, for each of these pairs in turn.
-    ///
-    /// An impossible colouring is never solved. It gets a constant, which takes no nodes.
     pub fn spread(&self, manager: &Manager<3>, subgames: &[Pair]) -> Vec<Pair> {
         let children = |&[black, white]: &Pair| {
             let black = manager.node(black);
@@ -185,7 +174,7 @@ impl Stride {
             Branch::ALL.map(|branch| [black[branch], white[branch]])
         };
         let mut pairs = subgames.to_vec();
-        for cell in 0..self.shape.cells {
+        for cell in 0..self.cells {
             // The nodes of the first cell were prefetched with the requests.
             if cell > 0 {
                 for &f in pairs.as_flattened() {
@@ -195,26 +184,33 @@ impl Stride {
             let next: Vec<[Pair; 3]> = pairs.iter().map(children).collect();
             pairs = next.into_flattened();
         }
-        for &index in &self.impossible {
-            for subgame in pairs.chunks_mut(self.shape.colourings()) {
-                subgame[index as usize] = Pair::default();
-            }
-        }
+        self.turn(&mut pairs, Side::Second);
         pairs
     }
 
-    /// The inverse of [`Stride::spread`].
-    pub fn gather(&self, manager: &Manager<3>, pairs: &[Pair]) -> Result<Vec<Pair>, Halt> {
+    /// With a mirror, exchanges one function of each colouring's pair with that of its twin. The
+    /// nodes of a function in White's view read the colouring as White sees it.
+    fn turn(&self, pairs: &mut [Pair], which: Side) {
+        for subgame in pairs.chunks_exact_mut(self.prefixes.len()) {
+            for &(index, twin) in &self.exchanges {
+                let f = subgame[index as usize][which];
+                subgame[index as usize][which] = subgame[twin as usize][which];
+                subgame[twin as usize][which] = f;
+            }
+        }
+    }
+
+    /// Makes a solution of those of the colourings, for each subgame in turn.
+    pub fn gather(&self, manager: &Manager<3>, mut pairs: Vec<Pair>) -> Result<Vec<Pair>, Halt> {
+        self.turn(&mut pairs, Side::First);
         let parents_of =
             |children: &[Pair; 3]| Side::BOTH.map(|side| children.map(|pair| pair[side]));
-        let mut pairs = Cow::from(pairs);
-        for _ in 0..self.shape.cells {
-            let nodes: Vec<[[NodeId; 3]; 2]> = pairs.as_chunks().0.iter().map(parents_of).collect();
-            let mut parents = vec![Pair::default(); nodes.len()];
-            let ids = parents.as_flattened_mut();
-            manager.make(nodes.as_flattened(), |place, id| ids[place] = id)?;
-            pairs = parents.into();
+        let mut ids = pairs.into_flattened();
+        for _ in 0..self.cells {
+            let children = ids.as_chunks().0.as_chunks().0;
+            let nodes: Vec<[[NodeId; 3]; 2]> = children.iter().map(parents_of).collect();
+            ids = manager.make_all(nodes.as_flattened())?;
         }
-        Ok(pairs.into_owned())
+        Ok(ids.as_chunks().0.to_vec())
     }
 }

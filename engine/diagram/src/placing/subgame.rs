@@ -4,6 +4,12 @@
 //! move among the cells already read, and the same for White. Solving it gives the values with
 //! Black and with White to move. Prefixes that leave the same pair are the same game from there on,
 //! which is where all the saving comes from.
+//!
+//! With a [mirror](super::mirror), each function of a subgame is in its own side's view. Each
+//! function of a solution is in the view of the side that is *not* to move, which is the side that
+//! joins it into a subgame. So nothing is ever turned from one view to the other but constants.
+
+use std::hint::select_unpredictable;
 
 use foregone_core::rules::Side;
 
@@ -14,14 +20,19 @@ use super::{
 };
 use crate::{
     join::Operands,
-    manager::{Halt, Manager, Operation, Triage},
+    key::{Cached, Key, Opcode},
+    manager::Manager,
     node::NodeId,
+    operation::{Halt, Operation, Triage},
 };
+
+const SUBGAME: Opcode = Opcode::new(0);
 
 /// Solves subgames on the cells of these strides.
 pub struct Subgame<'a> {
     pub moves: &'a Moves,
     pub strides: &'a [Stride],
+    pub is_mirrored: bool,
 }
 
 /// A prefix that is being solved.
@@ -41,42 +52,48 @@ struct Turn {
     side: Side,
 }
 
+/// Where a prefix's pair is, and its solution.
+pub type Solution = (usize, Pair);
+
 impl Subgame<'_> {
-    /// Replaces the pairs at these prefixes of one tier of the first stride by their solutions, in
-    /// every subgame that `pairs` holds. The earlier tiers must be solved.
-    ///
-    /// If it halts, some of the prefixes may be solved, and can be solved again.
+    /// Solves these prefixes of one tier of the first stride, in every subgame that `pairs` holds.
+    /// The pairs of the earlier tiers must have been replaced by their solutions.
     pub fn solve_prefixes(
         &self,
         manager: &Manager<3>,
         prefixes: &[Prefix],
-        pairs: &mut [Pair],
-    ) -> Result<(), Halt> {
-        let mut open = self.open_prefixes(prefixes, pairs);
+        pairs: &[Pair],
+    ) -> Result<Vec<Solution>, Halt> {
+        let count = prefixes.len() * (pairs.len() / self.strides[0].prefixes.len());
+        let mut solved = Vec::with_capacity(count);
+        let mut open = self.open_prefixes(prefixes, pairs, &mut solved);
         self.try_moves(manager, &mut open, pairs)?;
         let inner = Subgame {
-            moves: self.moves,
             strides: &self.strides[1..],
+            ..*self
         };
         let subgames: Vec<Pair> = open.iter().map(|prefix| prefix.pair).collect();
         let solutions = manager.apply_all(&inner, &subgames)?;
-        for (prefix, solution) in open.iter().zip(solutions) {
-            pairs[prefix.index] = solution;
-        }
-        Ok(())
+        solved.extend(open.iter().map(|prefix| prefix.index).zip(solutions));
+        Ok(solved)
     }
 
     /// Solves the prefixes that have a dead cell, and lists the others with the moves worth trying.
-    fn open_prefixes(&self, prefixes: &[Prefix], pairs: &mut [Pair]) -> Vec<OpenPrefix> {
-        let colourings = self.strides[0].shape.colourings();
-        let mut open = Vec::with_capacity(prefixes.len() * (pairs.len() / colourings));
+    fn open_prefixes(
+        &self,
+        prefixes: &[Prefix],
+        pairs: &[Pair],
+        solved: &mut Vec<Solution>,
+    ) -> Vec<OpenPrefix> {
+        let colourings = self.strides[0].prefixes.len();
+        let mut open = Vec::with_capacity(solved.capacity());
         for start in (0..pairs.len()).step_by(colourings) {
             for prefix in prefixes {
                 let index = start + prefix.index as usize;
                 let moves = if !self.moves.is_monotone {
                     [prefix.moves; 2]
                 } else if let Some(solution) = solve_by_dead_cell(pairs, index, prefix.moves) {
-                    pairs[index] = solution;
+                    solved.push((index, solution));
                     continue;
                 } else {
                     [
@@ -120,7 +137,8 @@ impl Subgame<'_> {
             self.count_the_move(manager, &turns, &mut values)?;
 
             let best_of = |(turn, &value): (&Turn, &NodeId)| {
-                Operands::best(turn.side, open[turn.prefix as usize].pair[turn.side], value)
+                let so_far = open[turn.prefix as usize].pair[turn.side];
+                Operands::best(self.role(turn.side), so_far, value)
             };
             let joins: Vec<Operands> = turns.iter().zip(&values).map(best_of).collect();
             manager.apply(&self.moves.join, &joins, &mut values)?;
@@ -128,6 +146,12 @@ impl Subgame<'_> {
                 open[turn.prefix as usize].pair[turn.side] = best;
             }
         }
+    }
+
+    /// The side that a player is in the view that its functions are kept in.
+    #[inline(always)]
+    fn role(&self, side: Side) -> Side {
+        if self.is_mirrored { Side::First } else { side }
     }
 
     /// Turns the values after these moves into the values before them, where the two differ.
@@ -142,7 +166,7 @@ impl Subgame<'_> {
         };
         for side in Side::BOTH {
             let places: Vec<usize> = (0..turns.len())
-                .filter(|&place| turns[place].side == side)
+                .filter(|&place| self.role(turns[place].side) == side)
                 .collect();
             let after: Vec<NodeId> = places.iter().map(|&place| values[place]).collect();
             let before = manager.apply_all(&steps[side], &after)?;
@@ -157,44 +181,55 @@ impl Subgame<'_> {
 impl Operation<3> for Subgame<'_> {
     type Request = Pair;
     type Answer = Pair;
-    type Shift = ();
+    /// Whether the two sides have been swapped.
+    type Shift = bool;
     const WIDE: bool = true;
     const GRAIN: usize = 1;
 
     #[inline(always)]
-    fn triage(&self, pair: Pair) -> Triage<Pair, Pair, ()> {
+    fn triage(&self, pair: Pair) -> Triage<Pair, Pair, bool> {
+        let constants = self.moves.join.constants;
         // In a monotone game, cells that neither function depends on are not worth a move. In any
         // other, they still decide who moves last.
-        let is_settled =
-            self.moves.is_monotone && pair[0].max(pair[1]).get() < self.moves.join.constants;
-        if is_settled || self.strides.is_empty() {
-            Triage::Known(pair)
-        } else {
-            Triage::Ask(pair, ())
+        let is_settled = self.moves.is_monotone & pair[0].max(pair[1]).is_constant(constants);
+        let is_known = is_settled | self.strides.is_empty();
+        if !self.is_mirrored {
+            return Triage::Either(is_known, pair, pair, false);
+        }
+        let negated = |f: NodeId| NodeId::new(u64::from(constants - 1).wrapping_sub(f.get()));
+        let is_swapped = pair[0] > pair[1];
+        let ordered = self.adjust(pair, is_swapped);
+        Triage::Either(is_known, pair.map(negated), ordered, is_swapped)
+    }
+
+    /// For the same reason, a monotone game needs no depth in its key, unless the depth tells which
+    /// cells the mirror exchanges.
+    #[inline(always)]
+    fn key(&self, [black, white]: Pair) -> Key {
+        let has_depth = self.is_mirrored || !self.moves.is_monotone;
+        let depth = if has_depth { self.strides.len() } else { 0 };
+        Key::binary(SUBGAME, black, white).with_detail(depth as u8)
+    }
+
+    #[inline(always)]
+    fn pack(&self, [black, white]: Pair) -> Cached {
+        Cached {
+            node: black,
+            extra: white.get(),
         }
     }
 
-    /// For the same reason, only a game that is not monotone has the depth in its key.
     #[inline(always)]
-    fn key(&self, pair: Pair, id_bits: u32) -> u128 {
-        let depth = if self.moves.is_monotone {
-            0
-        } else {
-            self.strides.len() as u128
-        };
-        depth << (2 * id_bits) | u128::from(self.pack(pair, id_bits))
+    fn unpack(&self, _: Pair, cached: Cached) -> Pair {
+        [cached.node, NodeId::new(cached.extra)]
     }
 
     #[inline(always)]
-    fn pack(&self, [black, white]: Pair, id_bits: u32) -> u64 {
-        u64::from(black.get()) << id_bits | u64::from(white.get())
-    }
-
-    #[inline(always)]
-    fn unpack(&self, _: Pair, packed: u64, id_bits: u32) -> Pair {
-        let black = packed >> id_bits;
-        let white = packed & ((1 << id_bits) - 1);
-        [NodeId::new(black as u32), NodeId::new(white as u32)]
+    fn adjust(&self, [black, white]: Pair, is_swapped: bool) -> Pair {
+        [
+            select_unpredictable(is_swapped, white, black),
+            select_unpredictable(is_swapped, black, white),
+        ]
     }
 
     #[inline(always)]
@@ -212,9 +247,12 @@ impl Operation<3> for Subgame<'_> {
         let stride = &self.strides[0];
         let mut pairs = stride.spread(manager, requests);
         for tier in &stride.tiers {
-            self.solve_prefixes(manager, &stride.prefixes[tier.clone()], &mut pairs)?;
+            let prefixes = &stride.prefixes[tier.clone()];
+            for (index, solution) in self.solve_prefixes(manager, prefixes, &pairs)? {
+                pairs[index] = solution;
+            }
         }
-        answers.copy_from_slice(&stride.gather(manager, &pairs)?);
+        answers.copy_from_slice(&stride.gather(manager, pairs)?);
         Ok(())
     }
 }

@@ -1,20 +1,24 @@
 //! Writes and opens the table of a game of stones. Nothing here is generic over the game.
 
+use std::collections::BTreeMap;
+
 use foregone_core::{
     job::{Job, Layout, Task},
-    rules::Result,
+    rules::{Result, Side},
     table::Table,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
+    arrangement::{Arrangement, is_order_of},
     branch::Pair,
     count::{Balanced, Leaf},
+    mirror::Mirror,
     proof::{self, Fault},
     rules::Placing,
     steps::{OneGame, SeveralGames},
 };
-use crate::{driver, file::StoredDiagram, node::NodeId, plan::Roots};
+use crate::{driver, node::NodeId, plan::Roots, stored::StoredDiagram};
 
 /// The section `roots`. `R` is one pair, or a list with a pair for each question.
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,6 +26,9 @@ struct Outline<R> {
     roots: R,
     /// The cells in the order that the diagram reads them.
     cells: Vec<usize>,
+    /// If there is one, the root for Black to move is in White's view.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    mirror: Option<Mirror>,
 }
 
 impl Roots for Outline<Pair> {
@@ -36,52 +43,69 @@ impl Roots for Outline<Vec<Pair>> {
     }
 }
 
-/// Solves one question and writes its table. `layout` adds the game's choices to the checkpoint's.
-pub fn write_one(
-    question: &dyn Placing,
-    cells: &[usize],
-    layout: &dyn Fn(Layout) -> Layout,
-    task: &Task,
-) -> Result<()> {
-    let plan = OneGame::new(question, task.job())?;
-    let solved = driver::solve(&plan, &layout(plan.layout()), task)?;
-    let outline = Outline {
-        roots: solved.state.pairs[0],
-        cells: cells.to_vec(),
-    };
-    solved.write(task, outline)
+/// A table that is to be solved and written.
+pub struct Draft<'a> {
+    pub arrangement: &'a Arrangement,
+    /// The layout of its checkpoints, as far as the arrangement and the game tell it.
+    pub layout: Layout,
+    /// The settings that the table records.
+    pub settings: BTreeMap<&'static str, String>,
+    pub task: &'a Task<'a>,
 }
 
-/// [`write_one`] for a list of at least one question.
-pub fn write_list(
-    questions: &[&dyn Placing],
-    cells: &[usize],
-    layout: &dyn Fn(Layout) -> Layout,
-    task: &Task,
-) -> Result<()> {
-    let mut games = Vec::new();
-    for &question in questions {
-        games.push(OneGame::new(question, task.job())?);
+impl Draft<'_> {
+    fn outline<R>(&self, roots: R) -> Outline<R> {
+        Outline {
+            roots,
+            cells: self.arrangement.cells.clone(),
+            mirror: self.arrangement.mirror,
+        }
     }
-    let layout = layout(games[0].layout());
-    let solved = driver::solve(&SeveralGames(games), &layout, task)?;
-    let outline = Outline {
-        roots: solved.state.solved.clone(),
-        cells: cells.to_vec(),
-    };
-    solved.write(task, outline)
+
+    /// Solves one question and writes its table.
+    pub fn write_one(self, question: &dyn Placing) -> Result<()> {
+        let plan = OneGame::new(question, self.arrangement, self.task.job())?;
+        let mut solved = driver::solve(&plan, &plan.layout(self.layout.clone()), self.task)?;
+        let outline = self.outline(solved.state.pairs[0]);
+        solved.settings.extend(self.settings);
+        solved.write(self.task, outline)
+    }
+
+    /// [`Draft::write_one`] for a list of at least one question.
+    pub fn write_list(self, questions: &[&dyn Placing]) -> Result<()> {
+        let mut games = Vec::new();
+        for &question in questions {
+            games.push(OneGame::new(question, self.arrangement, self.task.job())?);
+        }
+        let layout = games[0].layout(self.layout.clone());
+        let mut solved = driver::solve(&SeveralGames(games), &layout, self.task)?;
+        let outline = self.outline(solved.state.solved.clone());
+        solved.settings.extend(self.settings);
+        solved.write(self.task, outline)
+    }
+}
+
+/// A function in a table.
+#[derive(Clone, Copy)]
+pub struct Root {
+    /// Where a walk starts.
+    pub node: NodeId,
+    /// Whether it is in White's view: it reads each cell's twin, with the colours swapped, and its
+    /// values are negated.
+    pub is_mirrored: bool,
 }
 
 /// The diagram in an open table of a game of stones.
 pub struct StoneTable {
     pub(super) diagram: StoredDiagram<3>,
     pub(super) constants: u32,
+    pub(super) mirror: Option<Mirror>,
     /// The solution of each question that was solved.
     solutions: Vec<Pair>,
 }
 
 impl StoneTable {
-    /// Opens a table of [`write_one`], or one of [`write_list`] with so many `questions`. `cells`
+    /// Opens a table of [`Draft::write_one`], or of [`Draft::write_list`] with so many `questions`. `cells`
     /// must be in rising order, and are put in the table's.
     pub(super) fn open(
         table: &Table,
@@ -98,12 +122,16 @@ impl StoneTable {
                 Outline {
                     roots: vec![one.roots],
                     cells: one.cells,
+                    mirror: one.mirror,
                 },
             )
         };
-        let mut sorted = outline.cells.clone();
-        sorted.sort_unstable();
-        if sorted != *cells || outline.roots.len() != questions.unwrap_or(1) {
+        if !is_order_of(&outline.cells, cells)
+            || outline.roots.len() != questions.unwrap_or(1)
+            || outline
+                .mirror
+                .is_some_and(|mirror| !mirror.fits(cells.len()))
+        {
             return Err(table.damaged(match questions {
                 Some(_) => "its cells and roots are not those of its game",
                 None => "its cells are not those of its board",
@@ -113,6 +141,7 @@ impl StoneTable {
         Ok(StoneTable {
             diagram,
             constants,
+            mirror: outline.mirror,
             solutions: outline.roots,
         })
     }
@@ -125,15 +154,32 @@ impl StoneTable {
     /// The solution of the question at this index in
     /// [`StoneGame::askers`](super::StoneGame::askers). One that was not solved shares the first's.
     #[inline]
-    pub fn roots(&self, question: usize) -> Pair {
+    fn roots(&self, question: usize) -> Pair {
         *self.solutions.get(question).unwrap_or(&self.solutions[0])
+    }
+
+    /// The function of a question, with the side of this colour in the diagram to move.
+    #[inline]
+    pub fn root(&self, question: usize, mover: Side) -> Root {
+        Root {
+            node: self.roots(question)[mover],
+            is_mirrored: self.mirror.is_some() & (mover == Side::First),
+        }
+    }
+
+    /// The value at the end of a walk from `root`, as a constant in Black's view.
+    #[inline]
+    pub fn value(&self, root: Root, node: NodeId) -> Result<u32> {
+        let constant = self.constant(node)?;
+        let negated = self.constants - 1 - constant;
+        Ok(if root.is_mirrored { negated } else { constant })
     }
 
     /// The number of the constant at the end of a walk, which must be one.
     #[inline]
     pub fn constant(&self, node: NodeId) -> Result<u32> {
-        if node.get() < self.constants {
-            Ok(node.get())
+        if node.is_constant(self.constants) {
+            Ok(node.get() as u32)
         } else {
             Err(self
                 .table()
@@ -141,10 +187,23 @@ impl StoneTable {
         }
     }
 
-    /// Counts some colourings by where they lead from `root`.
-    pub fn count(&self, colourings: Balanced, root: NodeId, job: &Job) -> Result<Vec<Leaf>> {
+    /// Counts some colourings by their value under `root`, as a constant in Black's view.
+    pub fn count(&self, mut colourings: Balanced, root: Root, job: &Job) -> Result<Vec<Leaf>> {
         self.table().expect_scan();
-        colourings.count(root, &|node| self.diagram.node(node), job)
+        if root.is_mirrored {
+            colourings.lead = -colourings.lead;
+        }
+        let mut leaves = colourings.count(root.node, &|node| self.diagram.node(node), job)?;
+        for leaf in &mut leaves {
+            leaf.node = NodeId::constant(self.value(root, leaf.node)?);
+        }
+        Ok(leaves)
+    }
+
+    /// The number of nodes that read each cell.
+    pub(super) fn nodes_by_level(&self, job: &Job) -> Result<Vec<u64>> {
+        self.diagram
+            .nodes_by_level(self.solutions.as_flattened(), job)
     }
 
     /// Proves the solution of the question at `index`, or finds a position where it is wrong.
@@ -155,6 +214,6 @@ impl StoneTable {
         job: &Job,
     ) -> Result<Option<Fault>> {
         let stored = StoredDiagram::new(self.table(), 3, self.constants)?;
-        proof::find_fault(question, stored, self.roots(index), job)
+        proof::find_fault(question, stored, self.roots(index), self.mirror, job)
     }
 }

@@ -4,7 +4,7 @@
 use std::hash::Hash;
 
 use foregone_core::{
-    job::{Job, Layout, Plan, Task},
+    job::{Job, Layout, Plan, Setting, Task},
     kit::misere_suffix,
     methods::{Reader, Solver},
     rules::{Error, Label},
@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    edge::{CONSTANTS, Combine, Edge, FOLLOWER, LEADER, Swap, cache_bits, make_one},
+    edge::{CACHE, CONSTANTS, Combine, Edge, FOLLOWER, LEADER, Swap, make_one},
     lead::{self, Duck, Lead, Outcomes},
     misere,
     reader::{BridgeReader, Outline},
@@ -225,7 +225,7 @@ impl SolvePlan<3> for Bridge {
             // Requests grow faster than nodes do.
             wide: CacheShape {
                 per_node: 2.0 * 1.13f64.powi(self.cards as i32 - 26).max(1.0),
-                bits: cache_bits,
+                ..CACHE
             },
         }
     }
@@ -286,13 +286,17 @@ impl Solver<Bridge> for Diagram {
         label.from.is_none() && label.pieces.is_none()
     }
 
+    fn settings(&self, _: &Bridge, _: &Label) -> Vec<Setting> {
+        diagram::settings()
+    }
+
     fn plan(&self, bridge: &Bridge, _: &Label, job: &Job) -> Result<Plan, Error> {
         let seconds = if bridge.misere {
             0.1 * MISERE_GROWTH.powi(bridge.cards as i32 - 16)
         } else {
             4.5 * GROWTH.powi(bridge.cards as i32 - 26)
         };
-        Ok(bridge.shape().plan(3, bridge.kept_nodes(), seconds, job))
+        bridge.shape().plan(3, bridge.kept_nodes(), seconds, job)
     }
 
     fn solve(&self, bridge: &Bridge, task: &Task) -> Result<(), Error> {

@@ -6,12 +6,13 @@
 //!
 //! ```text
 //! node   | follower's branch | leader's branch | 16 bits for each: the top half of its marks |
-//! key    | 8 bits: difference of offsets | 3 bits: operation | id | id |
 //! ```
 
 use std::hint::select_unpredictable as pick;
 
-use foregone_diagram::{Halt, Manager, NodeId, Opcode, Operation, Triage};
+use foregone_diagram::{
+    CacheShape, Cached, Extra, Halt, Key, Manager, NodeId, Opcode, Operation, Triage,
+};
 use serde::{Deserialize, Serialize};
 
 /// The branches: whose the next card is.
@@ -49,17 +50,18 @@ pub struct Edge {
     marks: u32,
 }
 
-const _: () = assert!(size_of::<Edge>() == 8);
+/// The cache of these operations. An answer has the top half of its marks.
+pub const CACHE: CacheShape = CacheShape {
+    name: "tricks",
+    detail_bits: 8,
+    extra: Extra::Bits(16),
+    ..CacheShape::UNUSED
+};
 
-/// The bits in the key and in the answer of these operations, for ids of this width.
-pub fn cache_bits(id: u32) -> (u32, u32) {
-    (2 * id + 11, id + 16)
-}
-
+/// The key of a request whose first operand has no offset.
 #[inline(always)]
-pub fn key(opcode: Opcode, f: NodeId, g: Edge, bits: u32) -> u128 {
-    let high = u64::from(g.marks >> 24) << 3 | u64::from(opcode.get());
-    u128::from(high << bits | u64::from(f.get())) << (bits % 64) | u128::from(g.node.get())
+pub fn key(opcode: Opcode, f: NodeId, g: Edge) -> Key {
+    Key::binary(opcode, f, g.node).with_detail(g.offset() as u8)
 }
 
 impl Edge {
@@ -124,6 +126,7 @@ impl Edge {
     #[inline(always)]
     pub fn branches(self, manager: &Manager<3>) -> [Edge; 2] {
         let [follower, leader, marks] = manager.words(self.node);
+        let marks = marks as u32;
         let kept = self.marks & (OFFSET | LEFT);
         [
             self.child(follower, kept.wrapping_add(marks << 16).wrapping_sub(1)),
@@ -135,18 +138,18 @@ impl Edge {
     }
 
     #[inline(always)]
-    fn child(self, node: u32, marks: u32) -> Edge {
+    fn child(self, node: u64, marks: u32) -> Edge {
         // A mask, since a branch on these conditions would be unpredictable.
-        let mask = u32::from((node != 0) & (self.node.get() >= CONSTANTS)).wrapping_neg();
+        let mask = u64::from((node != 0) & !self.node.is_constant(CONSTANTS)).wrapping_neg();
         Edge {
             node: NodeId::new(node & mask),
-            marks: marks & mask,
+            marks: marks & mask as u32,
         }
     }
 
     /// The words of the node with these branches, and the edge to it, which has no id yet.
     #[inline(always)]
-    fn join([follower, leader]: [Edge; 2], left: [u8; 2]) -> ([u32; 3], Edge) {
+    fn join([follower, leader]: [Edge; 2], left: [u8; 2]) -> ([u64; 3], Edge) {
         let least = |edge: Edge| {
             if edge.is_none() {
                 i8::MAX
@@ -165,22 +168,31 @@ impl Edge {
         let words = [
             follower.node.get(),
             leader.node.get(),
-            follower.marks >> 16 | leader.marks & !LEFT,
+            (follower.marks >> 16 | leader.marks & !LEFT).into(),
         ];
         let node = NodeId::new(0);
         (words, Edge { node, marks })
     }
 
+    /// Whether the two are the same function. It does not branch.
     #[inline(always)]
-    pub fn pack(self) -> u64 {
-        u64::from(self.node.get()) << 16 | u64::from(self.marks >> 16)
+    pub fn is_same(self, other: Edge) -> bool {
+        (self.node == other.node) & ((self.marks ^ other.marks) & !LEFT == 0)
     }
 
     #[inline(always)]
-    pub fn unpack(packed: u64, left: [u8; 2]) -> Edge {
+    pub fn pack(self) -> Cached {
+        Cached {
+            node: self.node,
+            extra: (self.marks >> 16).into(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn unpack(cached: Cached, left: [u8; 2]) -> Edge {
         Edge {
-            node: NodeId::new((packed >> 16) as u32),
-            marks: (packed as u32) << 16 | u32::from(u16::from_le_bytes(left)),
+            node: cached.node,
+            marks: (cached.extra as u32) << 16 | u32::from(u16::from_le_bytes(left)),
         }
     }
 }
@@ -241,7 +253,7 @@ macro_rules! edges_are_answers {
         const WIDE: bool = true;
 
         #[inline(always)]
-        fn pack(&self, answer: Edge, _: u32) -> u64 {
+        fn pack(&self, answer: Edge) -> foregone_diagram::Cached {
             answer.pack()
         }
 
@@ -263,7 +275,7 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
 
     #[inline(always)]
     fn triage(&self, [f, g]: [Edge; 2]) -> Triage<Edge, [Edge; 2], i8> {
-        let order = |edge: Edge| i64::from(edge.offset()) << 32 | i64::from(edge.node.get());
+        let order = |edge: Edge| i64::from(edge.offset()) << 48 | edge.node.get() as i64;
         let low = pick(order(f) <= order(g), f, g);
         let high = pick(order(f) <= order(g), g, f);
         let kept = if MAX { high } else { low };
@@ -282,14 +294,14 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
     }
 
     #[inline(always)]
-    fn key(&self, [f, g]: [Edge; 2], bits: u32) -> u128 {
+    fn key(&self, [f, g]: [Edge; 2]) -> Key {
         let opcode = if MAX { Opcode::MAX } else { Opcode::MIN };
-        key(opcode, f.node, g, bits)
+        key(opcode, f.node, g)
     }
 
     #[inline(always)]
-    fn unpack(&self, [f, _]: [Edge; 2], packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, f.left())
+    fn unpack(&self, [f, _]: [Edge; 2], cached: Cached) -> Edge {
+        Edge::unpack(cached, f.left())
     }
 
     #[inline(always)]
@@ -318,8 +330,7 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
             requests.iter().zip(&children).zip(&results).enumerate()
         {
             let is = |side: usize| {
-                (result[0].pack() == children[0][side].pack())
-                    & (result[1].pack() == children[1][side].pack())
+                result[0].is_same(children[0][side]) & result[1].is_same(children[1][side])
             };
             let first = is(0);
             let second = is(1);
@@ -346,19 +357,19 @@ impl Operation<3> for Swap {
     edges_are_answers!();
 
     fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
-        if f.node.get() < CONSTANTS {
+        if f.node.is_constant(CONSTANTS) {
             Triage::Known(f.plus(-f.offset()).plus(-f.offset()))
         } else {
             Triage::Ask(f.plus(-f.offset()), -f.offset())
         }
     }
 
-    fn key(&self, f: Edge, bits: u32) -> u128 {
-        key(SWAP, Edge::NONE.node, f, bits)
+    fn key(&self, f: Edge) -> Key {
+        key(SWAP, Edge::NONE.node, f)
     }
 
-    fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, [f.left()[1], f.left()[0]])
+    fn unpack(&self, f: Edge, cached: Cached) -> Edge {
+        Edge::unpack(cached, [f.left()[1], f.left()[0]])
     }
 
     fn prefetch(&self, manager: &Manager<3>, f: Edge) {

@@ -5,7 +5,7 @@
 //! equivalent, so the leader need only try the highest card of all, and each card that is just
 //! under one of the follower's. The table's audit checks the result without using either fact.
 
-use foregone_diagram::{Halt, Manager, Operation, Triage};
+use foregone_diagram::{Cached, Halt, Key, Manager, Operation, Triage};
 use rustc_hash::FxHashMap;
 
 use super::edge::{
@@ -30,13 +30,13 @@ impl Operation<3> for Duck {
     }
 
     #[inline(always)]
-    fn key(&self, f: Edge, bits: u32) -> u128 {
-        key(DUCK, Edge::NONE.node, f, bits)
+    fn key(&self, f: Edge) -> Key {
+        key(DUCK, Edge::NONE.node, f)
     }
 
     #[inline(always)]
-    fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, f.left_with_a_duck())
+    fn unpack(&self, f: Edge, cached: Cached) -> Edge {
+        Edge::unpack(cached, f.left_with_a_duck())
     }
 
     #[inline(always)]
@@ -130,13 +130,13 @@ impl Operation<3> for Lead<'_> {
     }
 
     #[inline(always)]
-    fn key(&self, [won, lost]: Outcomes, bits: u32) -> u128 {
-        key(LEAD, won.node, lost, bits)
+    fn key(&self, [won, lost]: Outcomes) -> Key {
+        key(LEAD, won.node, lost)
     }
 
     #[inline(always)]
-    fn unpack(&self, [won, _]: Outcomes, packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, with_a_trick(won.left()))
+    fn unpack(&self, [won, _]: Outcomes, cached: Cached) -> Edge {
+        Edge::unpack(cached, with_a_trick(won.left()))
     }
 
     #[inline(always)]
@@ -187,7 +187,7 @@ impl Operation<3> for Lead<'_> {
 
         let mut changed = Vec::with_capacity(requests.len());
         for (place, (under, &best)) in under.iter_mut().zip(&best).enumerate() {
-            if under[LEADER].pack() != best.pack() {
+            if !under[LEADER].is_same(best) {
                 changed.push(place);
             }
             under[LEADER] = best;

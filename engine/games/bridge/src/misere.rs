@@ -2,7 +2,7 @@
 //!
 //! The leader wants few tricks, and the follower wants the leader to take many.
 
-use foregone_diagram::{Halt, Manager, NodeId, Operation, Triage};
+use foregone_diagram::{Cached, Halt, Key, Manager, NodeId, Operation, Triage};
 
 use super::{
     edge::{
@@ -37,10 +37,10 @@ struct Request {
 
 impl Request {
     /// The words of the node that stands for `outcomes`.
-    fn pair_words(&self) -> [u32; 3] {
+    fn pair_words(&self) -> [u64; 3] {
         let [won, lost] = self.outcomes;
         let offset = lost.plus(-won.offset()).offset();
-        [won.node.get(), lost.node.get(), offset as u32]
+        [won.node.get(), lost.node.get(), (offset as u8).into()]
     }
 
     /// The requests after a card of each player's. `cover` is the best cover once the follower has
@@ -105,12 +105,12 @@ impl Operation<3> for AnyLead {
         )
     }
 
-    fn key(&self, request: Request, bits: u32) -> u128 {
-        key(ANY_LEAD, request.pair, request.covered, bits)
+    fn key(&self, request: Request) -> Key {
+        key(ANY_LEAD, request.pair, request.covered)
     }
 
-    fn unpack(&self, request: Request, packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, request.left)
+    fn unpack(&self, request: Request, cached: Cached) -> Edge {
+        Edge::unpack(cached, request.left)
     }
 
     fn prefetch(&self, manager: &Manager<3>, request: Request) {
@@ -185,12 +185,12 @@ impl Operation<3> for AnyDuck {
         }
     }
 
-    fn key(&self, f: Edge, bits: u32) -> u128 {
-        key(ANY_DUCK, Edge::NONE.node, f, bits)
+    fn key(&self, f: Edge) -> Key {
+        key(ANY_DUCK, Edge::NONE.node, f)
     }
 
-    fn unpack(&self, f: Edge, packed: u64, _: u32) -> Edge {
-        Edge::unpack(packed, f.left_with_a_duck())
+    fn unpack(&self, f: Edge, cached: Cached) -> Edge {
+        Edge::unpack(cached, f.left_with_a_duck())
     }
 
     fn prefetch(&self, manager: &Manager<3>, f: Edge) {

@@ -86,7 +86,7 @@ impl BridgeReader {
         for card in (0..2 * cards).rev() {
             let (next, offset) = self.edge(node, (leaders >> card & 1) as usize)?;
             // A walk that meets a constant early has no value.
-            node = if node.get() < CONSTANTS {
+            node = if node.is_constant(CONSTANTS) {
                 Edge::NONE.node
             } else {
                 next
@@ -236,7 +236,7 @@ impl Population<Bridge> for BridgeReader {
             let edges = [self.edge(node, 0)?, self.edge(node, 1)?];
             Ok(edges
                 .into_iter()
-                .filter(move |&(next, _)| node.get() >= CONSTANTS && next != Edge::NONE.node))
+                .filter(move |&(next, _)| !node.is_constant(CONSTANTS) && next != Edge::NONE.node))
         };
         let window = |read: usize| 0..read.min(cards) + 1;
         // A verdict needs a position, but is the same for every deal of one size.

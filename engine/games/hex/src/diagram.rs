@@ -5,10 +5,7 @@
 //! White wins, and the top constant minus that count where Black does. Plies follow from the count
 //! at lookup.
 
-use foregone_core::{
-    job::Layout,
-    rules::{Side, Value},
-};
+use foregone_core::rules::{Side, Value};
 use foregone_diagram::{
     Halt, NodeId,
     placing::{Builder, Estimate, Pair, Question, Region, StoneBoard, StoneGame},
@@ -16,6 +13,7 @@ use foregone_diagram::{
 
 use super::{
     connection::{self, Connection},
+    order,
     rules::{BLACK, Hex, Position, WHITE},
 };
 
@@ -24,6 +22,10 @@ impl<const W: usize> StoneBoard for Hex<W> {
 
     fn cell_count(&self) -> usize {
         self.rows() * self.columns()
+    }
+
+    fn cell_name(&self, cell: usize) -> String {
+        Hex::cell_name(self, cell)
     }
 
     #[inline(always)]
@@ -52,6 +54,7 @@ impl<const W: usize> StoneBoard for Hex<W> {
 
 impl<const W: usize> StoneGame for Hex<W> {
     const HAS_DISTANCE: bool = true;
+    const ORDER: &str = "diagonals";
 
     fn ends(question: &Question<Self>, builder: &Builder) -> Result<Pair, Halt> {
         let region = question.region;
@@ -75,17 +78,28 @@ impl<const W: usize> StoneGame for Hex<W> {
         !region.distance && !region.game.is_misere()
     }
 
-    /// By diagonals, which is 26 times as fast as by rows on 6x6.
     fn cell_order(region: &Region<Self>) -> Vec<usize> {
-        let columns = region.game.columns();
-        let is_wide = columns > region.game.rows();
-        let mut cells = region.cells.clone();
-        cells.sort_by_key(|cell| {
-            let row = cell / columns;
-            let column = cell % columns;
-            (row + column, if is_wide { column } else { row })
-        });
-        cells
+        if order::is_symmetric(region) {
+            order::mirror_pairs(region)
+        } else {
+            order::one_way(region)
+        }
+    }
+
+    fn other_orders(region: &Region<Self>) -> Vec<(&'static str, Vec<usize>)> {
+        vec![
+            ("one-way-diagonals", order::one_way(region)),
+            ("rows", region.cells.clone()),
+            ("columns", order::columns(region)),
+        ]
+    }
+
+    fn unrecorded_order(region: &Region<Self>) -> Option<Vec<usize>> {
+        Some(order::one_way(region))
+    }
+
+    fn twin_cell(region: &Region<Self>, cell: usize) -> Option<usize> {
+        order::is_symmetric(region).then(|| order::transposed(&region.game, cell))
     }
 
     fn constants(region: &Region<Self>) -> u32 {
@@ -115,8 +129,8 @@ impl<const W: usize> StoneGame for Hex<W> {
         };
         let by_white = |constant: u32| top - by_black(top - constant);
         Some([
-            (0..=top).map(by_black).map(NodeId::new).collect(),
-            (0..=top).map(by_white).map(NodeId::new).collect(),
+            (0..=top).map(by_black).map(NodeId::constant).collect(),
+            (0..=top).map(by_white).map(NodeId::constant).collect(),
         ])
     }
 
@@ -157,10 +171,6 @@ impl<const W: usize> StoneGame for Hex<W> {
         }
     }
 
-    fn layout(region: &Region<Self>, layout: Layout) -> Layout {
-        layout.with("order of cells", &region.cells, original_order(region))
-    }
-
     fn audit_draws(_: usize) -> usize {
         200_000
     }
@@ -187,25 +197,12 @@ fn joined<const W: usize>(
     let connection = Connection {
         side: judge,
         with_empty: side != judge,
-        values: values.map(NodeId::new),
+        values: values.map(NodeId::constant),
     };
     let Region {
         game, base, cells, ..
     } = question.region;
     connection.build(game, base, cells, builder.manager())
-}
-
-/// The cells in the order of checkpoints that do not record theirs. It must stay as it is when
-/// [`StoneGame::cell_order`] changes.
-fn original_order<const W: usize>(region: &Region<Hex<W>>) -> Vec<usize> {
-    let columns = region.game.columns();
-    let mut cells = region.cells.clone();
-    cells.sort_unstable();
-    if columns > region.game.rows() {
-        cells.reverse();
-    }
-    cells.sort_by_key(|cell| cell / columns + cell % columns);
-    cells
 }
 
 /// About how many nodes the table keeps, fitted to the whole boards from 4x4 to 7x6.

@@ -2,7 +2,7 @@
 //! automaton for all widths.
 
 use foregone_core::{
-    job::{Job, Plan, Task},
+    job::{Job, Plan, Setting, Task},
     methods::{Reader, Solver},
     rules::{Error, Label, Notation, Result},
     table::Table,
@@ -29,9 +29,9 @@ fn plan(width: Option<usize>, job: &Job) -> Result<Plan> {
     let files = width.unwrap_or(28) as f64;
     let nodes = 150.0 * files;
     let seconds = 8e-4 * files * files;
-    Ok(Widths::new(width)
+    Widths::new(width)
         .shape()
-        .plan(LETTERS, nodes, seconds, job))
+        .plan(LETTERS, nodes, seconds, job)
 }
 
 fn solve(width: Option<usize>, task: &Task) -> Result<()> {
@@ -53,6 +53,10 @@ impl<G: Board + Notation> Solver<G> for Diagram {
 
     fn offers(&self, _: &G, label: &Label) -> bool {
         !label.distance && label.from.is_none() && label.pieces.is_none()
+    }
+
+    fn settings(&self, _: &G, _: &Label) -> Vec<Setting> {
+        diagram::settings()
     }
 
     fn plan(&self, game: &G, _: &Label, job: &Job) -> Result<Plan> {

@@ -61,11 +61,12 @@ fn load_diagram(table: &Table) -> Result<Automaton> {
     let scores = (0..diagram.len())
         .map(|id| SCORES.get(id).copied().flatten())
         .collect();
-    let next = (0..diagram.len() as u32)
-        .map(|id| diagram.words(NodeId::new(id)))
+    let state = |id: NodeId| diagram.place(id) as State;
+    let next = (0..diagram.len())
+        .map(|place| Ok(diagram.node(diagram.id(place))?.map(state)))
         .collect::<Result<_>>()?;
     Ok(Automaton {
-        start: start.get(),
+        start: state(start),
         scores,
         next,
     })

@@ -7,8 +7,8 @@
 
 use foregone_core::{job::Layout, rules::Error};
 use foregone_diagram::{
-    self as diagram, CacheShape, Halt, Join, Manager, Next, NodeId, Opcode, Operands, Operation,
-    Relabel, Roots, Shape, SolvePlan, Triage, ids_are_answers, key,
+    self as diagram, CacheShape, Halt, Join, Key, Manager, Next, NodeId, Opcode, Operands,
+    Operation, Relabel, Roots, Shape, SolvePlan, Triage, ids_are_answers,
 };
 use serde::{Deserialize, Serialize};
 
@@ -117,8 +117,8 @@ impl SolvePlan<LETTERS> for Widths {
             expected_nodes: (1_500.0 * files * files).min(25_000.0 * files),
             state_bytes: 0,
             narrow: CacheShape {
-                per_node: 4.0,
-                bits: |id| (id + 3 + id.max(24), id),
+                parameter_bits: 24,
+                ..CacheShape::for_joins(4.0)
             },
             wide: CacheShape::UNUSED,
         }
@@ -252,8 +252,8 @@ impl Operation<LETTERS> for BestMove {
         }
     }
 
-    fn key(&self, f: NodeId, bits: u32) -> u128 {
-        key(self.files, BEST_MOVE, f, bits)
+    fn key(&self, f: NodeId) -> Key {
+        Key::unary(BEST_MOVE, self.files, f)
     }
 
     ids_are_answers!();
@@ -331,8 +331,8 @@ impl Operation<LETTERS> for Cover<'_> {
         }
     }
 
-    fn key(&self, (f, flows): (NodeId, Flows), bits: u32) -> u128 {
-        key(self.files << 16 | u32::from(flows), COVER, f, bits)
+    fn key(&self, (f, flows): (NodeId, Flows)) -> Key {
+        Key::unary(COVER, self.files << 16 | u32::from(flows), f)
     }
 
     ids_are_answers!();

@@ -37,7 +37,7 @@ impl StoneGame for Positional {
             let test = AnySet {
                 stone: question.branch(side),
                 with_empty,
-                values: values.map(NodeId::new),
+                values: values.map(NodeId::constant),
             };
             builder.any_set(test, &order::needed_places(region, side))
         };
@@ -67,6 +67,14 @@ impl StoneGame for Positional {
         order::of_region(region)
     }
 
+    fn other_orders(region: &Region<Self>) -> Vec<(&'static str, Vec<usize>)> {
+        vec![("listed", region.cells.clone())]
+    }
+
+    fn unrecorded_order(region: &Region<Self>) -> Option<Vec<usize>> {
+        order::is_original().then(|| order::of_region(region))
+    }
+
     fn constants(region: &Region<Self>) -> u32 {
         top(region) + 1
     }
@@ -81,8 +89,11 @@ impl StoneGame for Positional {
             let is_fixed = constant <= 1 || (misere && constant == top);
             if is_fixed { constant } else { constant - 1 }
         };
-        let counted = (0..=top).map(one_stone_later).map(NodeId::new).collect();
-        let free = (0..=top).map(NodeId::new).collect();
+        let counted = (0..=top)
+            .map(one_stone_later)
+            .map(NodeId::constant)
+            .collect();
+        let free = (0..=top).map(NodeId::constant).collect();
         Some(if misere {
             [free, counted]
         } else {
@@ -148,16 +159,13 @@ impl StoneGame for Positional {
     }
 
     fn layout(region: &Region<Self>, layout: Layout) -> Layout {
-        let original_cells = order::is_original().then_some(&region.cells);
         let questions = Question::to_solve(region);
         let sides: Vec<usize> = questions
             .iter()
             .map(|question| question.asker.index())
             .collect();
         let original_sides = [BLACK, WHITE].map(|side| region.game.winner(side).index());
-        layout
-            .with("order of cells", &region.cells, original_cells)
-            .with("order of sides", &sides, original_sides.get(..sides.len()))
+        layout.with("order of sides", &sides, original_sides.get(..sides.len()))
     }
 
     fn audit_draws(slots: usize) -> usize {

@@ -158,7 +158,7 @@ fn classify(region: &Region<Positional>, mover: Side, builder: &Builder) -> Resu
     use Class::*;
 
     let holds = |stone, sets: &[u64], classes: [Class; 2]| {
-        let values = classes.map(|class| NodeId::new(class as u32));
+        let values = classes.map(|class| NodeId::constant(class as u32));
         builder.any_set(
             AnySet {
                 stone,
@@ -221,7 +221,7 @@ fn diagram_values(
             already_won.push(Class::BothHold);
         }
 
-        let root = table.roots(index)[question.colour(mover)];
+        let root = table.root(index, question.colour(mover));
         for Leaf { node, empty, count } in
             table.count(colourings(region, asker, mover), root, job)?
         {
