@@ -73,7 +73,8 @@ impl<'a> Answerer<'a> {
         }
     }
 
-    fn game(&self, position: &str) -> Result<AnyGame> {
+    /// The game that a position is of.
+    pub fn game(&self, position: &str) -> Result<AnyGame> {
         match &self.asked {
             Asked::Game(game) => Ok(game.clone()),
             Asked::Name(name) => self.context.catalog.open_for(name, Some(position)),

@@ -11,12 +11,14 @@ use std::{
 use foregone_engine::{
     Answer, Book, Error, Folder, Job, Result, Searcher,
     entry::{MoveAnswer, Review},
+    job::Settings,
     rules::{Interruption, Record},
 };
 
 use crate::{
     context::Context,
     monitor::{self, Monitor},
+    usage::{Meter, UsageReport},
 };
 
 /// Of the time for a move, up to this much is reserved for guessing one if there is no proof.
@@ -156,6 +158,8 @@ impl TimedSearch {
 pub struct ResumableSearch {
     job: Job,
     monitor: Monitor,
+    /// The time limit of each question.
+    each_limit: Option<Duration>,
     cache: SearchCache,
 }
 
@@ -168,8 +172,21 @@ impl ResumableSearch {
         Ok(ResumableSearch {
             job,
             monitor,
+            each_limit: None,
             cache: SearchCache::new(Some(context.folder.clone())),
         })
+    }
+
+    /// Chooses the values of the search's settings.
+    pub fn with_settings(mut self, settings: Settings) -> ResumableSearch {
+        self.job = self.job.with_settings(settings);
+        self
+    }
+
+    /// Gives up on each question after this long.
+    pub fn with_each_limit(mut self, limit: Option<Duration>) -> ResumableSearch {
+        self.each_limit = limit;
+        self
     }
 
     /// Asks the search that reads `book`, and shows its progress as that of `subject`.
@@ -179,9 +196,24 @@ impl ResumableSearch {
         book: &Arc<Book>,
         question: impl FnOnce(&mut Searcher, &Job) -> Result<T>,
     ) -> Result<T> {
-        self.monitor.watch(subject, || {
-            question(self.cache.get(book, &self.job)?, &self.job)
-        })
+        let (result, _) = self.measure(subject, book, question)?;
+        Ok(result)
+    }
+
+    /// [`ResumableSearch::ask`], which also says what the question used.
+    pub fn measure<T>(
+        &mut self,
+        subject: &str,
+        book: &Arc<Book>,
+        question: impl FnOnce(&mut Searcher, &Job) -> Result<T>,
+    ) -> Result<(T, UsageReport)> {
+        let work = |job: &Job| {
+            let meter = Meter::start();
+            let result = question(self.cache.get(book, job)?, job)?;
+            Ok((result, meter.finish(job.progress())))
+        };
+        self.monitor
+            .watch_item(subject, self.each_limit, &self.job, work)
     }
 
     /// The signal that has stopped the search, if one has. A signal ends a batch, whereas the time

@@ -7,10 +7,12 @@ use std::{
 
 use clap::Args;
 use foregone_engine::{Answer, Error, Outcome, Result, rules::Interruption};
+use serde::Serialize;
 
 use crate::{
     answerer::Answerer,
-    answers, arguments,
+    answers::{self, SearchResult},
+    arguments::{self, EachLimit, Tuning},
     context::Context,
     input::{
         batch::Batch,
@@ -18,8 +20,9 @@ use crate::{
         question::{Positions, Question},
     },
     origin::Origin,
-    output,
+    output::{self, Failure, Subject},
     search::ResumableSearch,
+    usage::UsageReport,
 };
 
 /// How often a wait for input checks for a signal.
@@ -35,6 +38,7 @@ Examples:
   foregone prove hex:8 d4 a2 g7
   foregone prove hex:7 --all-moves
   foregone prove hex --file game.sgf --ply 20 --time-limit 5m
+  foregone prove pawns:4..5x3..6 --each-limit 10m
   foregone prove slide:4x4 12 15 5 1 11 9 2 13 0 10 8 6 14 7 4 3
   foregone prove bridge KJ.K.A AQ.A.K w")]
 pub struct Prove {
@@ -51,6 +55,51 @@ pub struct Prove {
     depth: Option<u32>,
     #[command(flatten)]
     saving: Saving,
+    #[command(flatten)]
+    limit: EachLimit,
+    #[command(flatten)]
+    tuning: Tuning,
+}
+
+/// An answer, and what its search used if there was one.
+#[derive(Serialize)]
+struct Measured {
+    #[serde(flatten)]
+    answer: Answer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<UsageReport>,
+}
+
+impl SearchResult for Measured {
+    fn why_incomplete(&self) -> Option<Error> {
+        self.answer.why_incomplete()
+    }
+}
+
+impl Measured {
+    /// The usage in words, if `--verbose` asks for it.
+    fn verbose_text(&self, context: &Context) -> Option<String> {
+        let usage = self.usage.as_ref().filter(|_| context.shared.verbose)?;
+        Some(usage.describe())
+    }
+
+    /// Prints it as one line of a batch. Any usage in words goes to standard error.
+    fn print_line(self, context: &Context, origin: Option<&Origin>) -> Result<()> {
+        if context.shared.json {
+            return answers::print(true, origin, &self, &|| Ok(String::new()));
+        }
+        let usage = self.verbose_text(context);
+        let mut line = Vec::new();
+        if origin.is_none() {
+            line.extend(format!("{}\t", self.answer.game).bytes());
+        }
+        answers::add_line(false, 0, self.answer, &mut line)?;
+        output::bytes(&line)?;
+        if let Some(usage) = usage {
+            output::note(&format!("usage:\n{usage}"));
+        }
+        Ok(())
+    }
 }
 
 /// How a search saves its work.
@@ -74,12 +123,15 @@ pub fn stop_code(context: &Context, stopped: Option<Interruption>) -> u8 {
 
 impl Prove {
     pub fn run(&self, context: &Context) -> Result<u8> {
+        if context.catalog.has_range(&self.question.game) {
+            return self.answer_range(context);
+        }
         if self.question.is_batch()? {
             return self.answer_input(context);
         }
         let answerer = Answerer::new(context, &self.question.game, None)?;
         let positions = self.question.positions(&context.catalog)?;
-        let mut search = ResumableSearch::start(context, self.saving.checkpoint_every)?;
+        let mut search = self.start(context)?;
         match positions {
             Positions::One(position) => {
                 let answer = self
@@ -89,6 +141,13 @@ impl Prove {
             }
             Positions::Several(games) => self.answer_games(context, &mut search, &answerer, games),
         }
+    }
+
+    fn start(&self, context: &Context) -> Result<ResumableSearch> {
+        let search = ResumableSearch::start(context, self.saving.checkpoint_every)?;
+        Ok(search
+            .with_settings(self.tuning.settings())
+            .with_each_limit(self.limit.each_limit))
     }
 
     /// The exit code of an answer. If any of it is unknown, a note says why.
@@ -112,7 +171,7 @@ impl Prove {
 
     /// The exit code of one answer in a batch. A signal counts as 0 here, since it ends the batch
     /// with a code of its own.
-    fn item_code(&self, context: &Context, answer: &Result<Answer>) -> u8 {
+    fn item_code(&self, context: &Context, answer: std::result::Result<&Answer, &Error>) -> u8 {
         match answer {
             Ok(answer) => match answer.stopped {
                 None | Some(Interruption::TimeLimit) => self.exit_code(context, answer),
@@ -127,16 +186,24 @@ impl Prove {
         search: &mut ResumableSearch,
         answerer: &Answerer,
         position: &str,
-    ) -> Result<Answer> {
+    ) -> Result<Measured> {
+        let game = answerer.game(position)?;
+        if !self.tuning.assignments.is_empty() {
+            let owner = format!("the search of {}", game.name());
+            self.tuning
+                .settings()
+                .check(&game.search_settings(), &owner)?;
+        }
         let book = answerer.book(position)?;
-        let mut answer = search.ask(&self.question.game, &book, |searcher, job| {
+        let (mut answer, usage) = search.measure(game.name(), &book, |searcher, job| {
             searcher.set_depth(self.depth)?;
             searcher.prove(position, self.all_moves, job)
         })?;
         if self.no_moves {
             answers::remove_moves(&mut answer);
         }
-        Ok(answer)
+        let usage = answer.work.map(|_| usage);
+        Ok(Measured { answer, usage })
     }
 
     /// Proves a position, and prints the answer with its picture.
@@ -148,12 +215,65 @@ impl Prove {
         origin: Option<&Origin>,
         position: &str,
     ) -> Result<Answer> {
-        let answer = self.answer(search, answerer, position)?;
-        answers::print(context.shared.json, origin, &answer, &|| {
+        let measured = self.answer(search, answerer, position)?;
+        answers::print(context.shared.json, origin, &measured, &|| {
             let picture = answerer.book(position)?.draw(position)?;
-            Ok(answers::describe(&answer, picture))
+            let mut parts = vec![answers::describe(&measured.answer, picture)];
+            parts.extend(measured.verbose_text(context));
+            Ok(parts.join("\n"))
         })?;
-        Ok(answer)
+        Ok(measured.answer)
+    }
+
+    /// Answers the position in each game of a range, on a line each. A stop decides the exit code,
+    /// so that a script can tell that there is more to do; otherwise the first failure does.
+    fn answer_range(&self, context: &Context) -> Result<u8> {
+        if self.question.is_batch()? {
+            let cause = "standard input is for one game, not for a range";
+            return Err(Error::Input(cause.into()));
+        }
+        let members = context.catalog.members(&self.question.game)?;
+        let mut search = self.start(context)?;
+        let mut code = 0;
+        let mut stopped = None;
+        for member in members {
+            match self.answer_member(context, &mut search, &member.name) {
+                Ok(measured) => {
+                    stopped = measured.answer.stopped.or(stopped);
+                    if code == 0 && measured.answer.is_unsettled() {
+                        code = self.exit_code(context, &measured.answer);
+                    }
+                    measured.print_line(context, None)?;
+                }
+                Err(error) => {
+                    if let Error::Stopped(why) = error.root() {
+                        stopped = Some(*why);
+                    } else if code == 0 {
+                        code = error.code();
+                    }
+                    print_game_failure(context, member.name, &error)?;
+                }
+            }
+        }
+        match stopped {
+            Some(_) => Ok(stop_code(context, stopped)),
+            None => Ok(code),
+        }
+    }
+
+    fn answer_member(
+        &self,
+        context: &Context,
+        search: &mut ResumableSearch,
+        name: &str,
+    ) -> Result<Measured> {
+        if let Some(signal) = search.signal() {
+            return Err(Error::Stopped(signal));
+        }
+        let mut question = self.question.clone();
+        question.game = name.into();
+        let answerer = Answerer::new(context, name, None)?;
+        self.answer(search, &answerer, &question.position(&context.catalog)?)
     }
 
     /// Answers each game of a file. The exit code is that of the first failure, and a signal ends
@@ -171,7 +291,7 @@ impl Prove {
                 self.print(context, search, answerer, Some(&origin), &position)
             });
             if code == 0 {
-                code = self.item_code(context, &answer);
+                code = self.item_code(context, answer.as_ref());
             }
             if let Err(error) = answer {
                 answers::print_failure(context.shared.json, &origin, &self.question.locate(error))?;
@@ -186,17 +306,16 @@ impl Prove {
     /// Answers each line of standard input. Past the time limit, each line that needs a search is
     /// `unknown`. A signal ends the batch.
     fn answer_input(&self, context: &Context) -> Result<u8> {
-        let json = context.shared.json;
         let mut batch = Batch::new(context, &self.question.game, None)?;
-        let mut search = ResumableSearch::start(context, self.saving.checkpoint_every)?;
+        let mut search = self.start(context)?;
         let input = read_in_background();
         let mut code = 0;
         let mut rows = Vec::new().into_iter();
-        let mut last_answer_was_stopped = false;
+        let mut last_stop = None;
         loop {
             if let Some(signal) = search.signal() {
                 // The stop is printed as an error only if no answer has reported it.
-                if last_answer_was_stopped {
+                if last_stop == Some(signal) {
                     return Ok(stop_code(context, Some(signal)));
                 }
                 return Err(Error::Stopped(signal));
@@ -213,20 +332,34 @@ impl Prove {
                 }
                 continue;
             };
-            let answer = batch
+            let measured = batch
                 .question(&row)
                 .and_then(|(answerer, position)| self.answer(&mut search, answerer, position));
+            let answer = measured.as_ref().map(|measured| &measured.answer);
             if code == 0 {
-                code = self.item_code(context, &answer);
+                code = self.item_code(context, answer);
             }
-            last_answer_was_stopped = answer.as_ref().is_ok_and(|answer| answer.stopped.is_some());
-            let mut buffer = Vec::new();
-            match answer {
-                Ok(answer) => answers::add_line(json, row.line, answer, &mut buffer)?,
-                Err(error) => answers::add_failure(json, row.line, &error, &mut buffer)?,
+            last_stop = answer.ok().and_then(|answer| answer.stopped);
+            match measured {
+                Ok(measured) => measured.print_line(context, Some(&Origin::of_line(row.line)))?,
+                Err(error) => {
+                    let mut line = Vec::new();
+                    answers::add_failure(context.shared.json, row.line, &error, &mut line)?;
+                    output::bytes(&line)?;
+                }
             }
-            output::bytes(&buffer)?;
         }
+    }
+}
+
+/// Prints an error in place of the answer for one game of a range, and on standard error too.
+fn print_game_failure(context: &Context, game: String, error: &Error) -> Result<()> {
+    let failure = Failure::of(error);
+    output::error(&format!("{game}: {}", failure.error));
+    if context.shared.json {
+        output::json(&failure.about(Subject::Game { game }))
+    } else {
+        output::line(format!("{game}\terror\t{}", failure.error))
     }
 }
 

@@ -8,7 +8,7 @@ use foregone_engine::{Catalog, Error, Result, rules::SavedGame};
 use super::saved::{self, Games};
 use crate::origin::Origin;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Question {
     /// The game, as in hex:5; the size may be left out if the position shows it
     pub game: String,

@@ -15,6 +15,7 @@ mod own_games;
 mod pasted;
 mod play;
 mod protocols;
+mod prove_batches;
 mod proving;
 // It is the first release's example, which must go on compiling unchanged.
 #[expect(dead_code)]
