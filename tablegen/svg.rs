@@ -20,7 +20,7 @@ const HEAD: f32 = 0.2;
 const STYLE: &str = include_str!("web/picture.css");
 
 /// Escapes text for an element or an attribute, and drops the characters that XML forbids.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let text: String = text
         .chars()
         .filter(|&c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}'))

@@ -17,6 +17,7 @@ mod prove;
 mod report;
 mod review;
 mod serve;
+mod settings;
 mod solve;
 mod stats;
 mod table_choice;
@@ -35,6 +36,7 @@ use crate::{arguments::Shared, context::Context};
 #[command(
     name = "foregone",
     version,
+    long_version = env!("FOREGONE_LONG_VERSION"),
     max_term_width = 110,
     after_help = "\
 Examples:
@@ -74,6 +76,7 @@ pub enum Command {
     Equilibria(equilibria::Equilibria),
     Games(games::Games),
     Tables(tables::Tables),
+    Settings(settings::Settings),
     Bench(bench::Bench),
     Completions(completions::Completions),
 }
@@ -125,6 +128,7 @@ impl Command {
             Command::Equilibria(command) => command.run(context),
             Command::Games(command) => command.run(context),
             Command::Tables(command) => command.run(context),
+            Command::Settings(command) => command.run(context),
             Command::Bench(command) => command.run(context),
             Command::Completions(command) => command.run(context, Arguments::command()),
         }

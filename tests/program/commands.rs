@@ -299,25 +299,6 @@ fn the_hex_report_draws_its_maps() {
     );
 }
 
-/// The old times are made up, so that no timing decides the test.
-#[test]
-fn bench_compares_with_earlier_results() {
-    let sandbox = Sandbox::new();
-    let mut results = sandbox.json("bench --only pawns:24 --runs 1");
-    assert!(results["cases"][0]["work"]["nodes made"].as_u64() > Some(0));
-    for (seconds, code, verdict) in [(1e-6, 1, "slower"), (1e6, 0, "faster")] {
-        results["cases"][0]["seconds"] = seconds.into();
-        fs::write(sandbox.path().join("old.json"), results.to_string()).unwrap();
-        assert!(
-            sandbox
-                .run("bench --only pawns:24 --runs 1 --compare old.json")
-                .exits(code, "")
-                .out
-                .contains(verdict)
-        );
-    }
-}
-
 #[test]
 fn completions_know_the_commands_and_the_games() {
     for shell in ["bash", "zsh"] {

@@ -1,6 +1,7 @@
 //! The program's tests, which run it as a user would.
 
 mod answers;
+mod bench;
 mod checkpoints;
 mod commands;
 mod common;

@@ -1,177 +1,197 @@
-//! The cases of the benchmark, and the answers that they must give.
+//! Lists of cases: the built-in one, with the answers that it must give, and the user's files.
 
-use std::time::Instant;
+use std::{
+    fmt::Write,
+    fs::{self, File},
+    io::{self, Read},
+    path::Path,
+};
 
 use foregone_engine::{
-    Answer, Book, Catalog, Detail, Error, Folder, Job, Options, Outcome, Result, entry::Filter,
-    methods::BigUint,
+    Catalog, Error, Result,
+    rules::{Decoded, Place, text},
 };
-use rayon::prelude::*;
 
-/// A solve, or lookups in its table.
-pub struct Case {
-    /// The arguments of `solve`, or `lookups in` and a game.
-    pub name: &'static str,
-    /// How many of the table's positions, or of those looked up, the mover wins.
+use super::case::{Case, Step};
+
+/// The largest file that `bench` reads whole.
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// A built-in case.
+struct Known {
+    /// The command, which is `solve` if none is named.
+    name: &'static str,
+    game: &'static str,
+    /// For a solve, how many of its table's positions the mover wins. Otherwise, how many of the
+    /// positions that it answers do, and of their moves where all are listed.
     wins: &'static str,
 }
 
-pub const CASES: [Case; 7] = [
-    Case {
+const LOOKUPS: &str = "lookups in hex:5, as text";
+
+const KNOWN: [Known; 10] = [
+    Known {
         name: "hex:5x6",
+        game: "hex",
         wins: "23023244271858",
     },
-    Case {
+    Known {
         name: "bridge:22",
+        game: "bridge",
         wins: "574078420560",
     },
-    Case {
+    Known {
         name: "pawns:24",
+        game: "pawns",
         wins: "22866479082702975240",
     },
-    Case {
+    Known {
         name: "hex:4 --method sweep --distance",
+        game: "hex",
         wins: "6675566",
     },
-    Case {
+    Known {
         name: "pawns:4x6",
+        game: "pawns",
         wins: "2174321",
     },
-    Case {
+    Known {
         name: "pawns:7x7 --pieces 4",
+        game: "pawns",
         wins: "2230728",
     },
-    Case {
-        name: "lookups in hex:5",
-        wins: "65908",
+    Known {
+        name: LOOKUPS,
+        game: "hex",
+        wins: "692172",
+    },
+    Known {
+        name: "prove hex:6 --all-moves",
+        game: "hex",
+        wins: "25",
+    },
+    Known {
+        name: "prove pawns:5x5 --all-moves",
+        game: "pawns",
+        wins: "6",
+    },
+    Known {
+        name: "prove domineering:6x6 --all-moves",
+        game: "domineering",
+        wins: "19",
     },
 ];
 
-const LOOKUPS: usize = 100_000;
-
-const LOOKUPS_PREFIX: &str = "lookups in ";
-
-/// The time that a case took, and its answer.
-struct Measurement {
-    seconds: f64,
-    wins: BigUint,
-}
-
-impl Case {
-    /// The game and its options, as `solve` would take them.
-    fn words(&self) -> Vec<&'static str> {
-        let arguments = self.name.trim_start_matches(LOOKUPS_PREFIX);
-        arguments.split(' ').collect()
-    }
-
-    /// The name of the case's game.
-    pub fn game(&self) -> &'static str {
-        self.words()[0]
-    }
-
-    fn options(&self) -> Options {
-        let words = self.words();
-        let value_of = |flag| {
-            let index = words.iter().position(|&word| word == flag)?;
-            words.get(index + 1).copied()
+/// The built-in cases whose games are in this build. Their input is written to `scratch`.
+pub fn built_in(catalog: &Catalog, scratch: &Path) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for known in &KNOWN {
+        if catalog.family_of(known.game).is_err() {
+            continue;
+        }
+        let mut case = match known.name {
+            LOOKUPS => lookups(scratch)?,
+            name => Case::parse(name, catalog)?,
         };
-        let mut options = Options::default();
-        options.method = value_of("--method").map(String::from);
-        options.distance = words.contains(&"--distance");
-        options.pieces = value_of("--pieces").and_then(|pieces| pieces.parse().ok());
-        options
+        case.wins = Some(known.wins);
+        cases.push(case);
     }
-
-    /// Runs the case once, checks its answer and returns its time.
-    pub fn run(&self, catalog: &Catalog, folder: &Folder, job: &Job) -> Result<f64> {
-        let options = self.options();
-        let game = catalog.open(self.game())?;
-        let started = Instant::now();
-        let solved = folder.solve_again(&game, &game.label(&options)?, job)?;
-        let seconds = started.elapsed().as_secs_f64();
-        let book = game.book(vec![solved.table])?;
-        let measurement = if self.name.starts_with(LOOKUPS_PREFIX) {
-            time_lookups(&book, job)?
-        } else {
-            let wins = count_wins(&book, job)?;
-            Measurement { seconds, wins }
-        };
-        if measurement.wins.to_string() != self.wins {
-            return Err(Error::Failed(format!(
-                "{} gave a wrong answer: the mover wins {} positions, not {}",
-                self.name, measurement.wins, self.wins
-            )));
-        }
-        Ok(measurement.seconds)
+    if cases.is_empty() {
+        return Err(Error::Input(
+            "this foregone was built with none of the benchmark's games; give your own cases"
+                .into(),
+        ));
     }
+    Ok(cases)
 }
 
-fn count_wins(book: &Book, job: &Job) -> Result<BigUint> {
-    let (_, statistics) = book.statistics(job)?;
-    let counts = statistics.counts.iter();
-    let wins = counts.filter(|count| count.verdict.outcome == Outcome::Win);
-    Ok(wins.map(|count| &count.positions).sum())
-}
-
-/// A fixed sample of a table's positions, one on each line.
-fn sample_positions(book: &Book, job: &Job) -> Result<String> {
-    let mut filter = Filter::default();
-    filter.sample = Some(LOOKUPS);
-    let render = |answers: &[Answer]| {
-        let mut bytes = Vec::new();
-        for answer in answers {
-            bytes.extend_from_slice(answer.position.as_bytes());
-            bytes.push(b'\n');
-        }
-        Ok(bytes)
-    };
-    let mut lines = Vec::new();
-    book.export(&filter, job, render, |bytes| {
-        lines.extend(bytes);
-        Ok(())
-    })?;
-    Ok(String::from_utf8_lossy(&lines).into_owned())
-}
-
-/// What some lookups have found.
-#[derive(Default)]
-struct Totals {
-    wins: u64,
-    moves: u64,
-}
-
-impl Totals {
-    fn of(answer: Answer) -> Totals {
-        Totals {
-            wins: u64::from(answer.verdict.outcome == Outcome::Win),
-            moves: answer.moves.map_or(0, |moves| moves.len() as u64),
+/// Looks up all 75,900 positions with two stones of each colour, with their moves.
+fn lookups(scratch: &Path) -> Result<Case> {
+    let mut pairs = Vec::new();
+    for first in 0..25 {
+        pairs.extend((0..first).map(|second| [first, second]));
+    }
+    let mut lines = String::new();
+    for black in &pairs {
+        let is_free = |white: &&[usize; 2]| white.iter().all(|cell| !black.contains(cell));
+        for white in pairs.iter().filter(is_free) {
+            let cells = [black[0], white[0], black[1], white[1]];
+            let moves = cells.map(|cell| text::square(cell / 5, cell % 5));
+            let _ = writeln!(lines, "{}", moves.join(" "));
         }
     }
-
-    fn plus(self, other: Totals) -> Totals {
-        Totals {
-            wins: self.wins + other.wins,
-            moves: self.moves + other.moves,
-        }
-    }
-}
-
-/// Times lookups of sampled positions with all their moves, and counts the wins.
-fn time_lookups(book: &Book, job: &Job) -> Result<Measurement> {
-    let positions = sample_positions(book, job)?;
-    // The solve and the sampling do not count as this case's work.
-    job.progress().take_work();
-    let started = Instant::now();
-    let totals = job.parallel(|| {
-        positions
-            .par_lines()
-            .map(|position| book.lookup(position, Detail::Moves).map(Totals::of))
-            .try_reduce(Totals::default, |a, b| Ok(a.plus(b)))
-    })?;
-    job.progress().count("positions", LOOKUPS as u64);
-    job.progress().count("moves", totals.moves);
-    Ok(Measurement {
-        seconds: started.elapsed().as_secs_f64(),
-        wins: totals.wins.into(),
+    let path = scratch.join("positions.txt");
+    fs::write(&path, lines).map_err(|cause| Error::io("write", &path, &cause))?;
+    Ok(Case {
+        name: LOOKUPS.into(),
+        set_up: vec![Step::new(&["solve", "hex:5"])],
+        timed: Step {
+            input: Some(path),
+            ..Step::new(&["lookup", "hex:5", "-"])
+        },
+        wins: None,
     })
+}
+
+/// The cases of a file, which has one on each line. Blank lines and comments are skipped.
+pub fn read(path: &Path, catalog: &Catalog) -> Result<Vec<Case>> {
+    parse(&read_text(path)?, catalog).map_err(|error| error.in_file(path))
+}
+
+fn parse(suite: &str, catalog: &Catalog) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for (index, line) in suite.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
+        let line = text::trim(line);
+        if !line.is_empty() && !line.starts_with('#') {
+            let case = Case::parse(unquoted(line), catalog);
+            cases.push(case.map_err(|error| error.at(Place::Line(index + 1)))?);
+        }
+    }
+    if cases.is_empty() {
+        return Err(Error::Input("it has no case".into()));
+    }
+    Ok(cases)
+}
+
+/// A line without the quotes that a case has around it on the command line.
+fn unquoted(line: &str) -> &str {
+    for mark in ['\'', '"'] {
+        let inner = line.strip_prefix(mark).and_then(|it| it.strip_suffix(mark));
+        if let Some(inner) = inner.filter(|inner| !inner.contains(mark)) {
+            return inner;
+        }
+    }
+    line
+}
+
+/// The text of a file that the user has named.
+pub fn read_text(path: &Path) -> Result<String> {
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        Error::Input(format!("cannot read {}: {cause}", path.display()))
+    };
+    let file = File::open(path).map_err(|cause| unreadable(&cause))?;
+    let text = io::read_to_string(Decoded::new(file).take(MAX_FILE_BYTES + 1));
+    match text.map_err(|cause| unreadable(&cause))? {
+        text if text.len() as u64 <= MAX_FILE_BYTES => Ok(text),
+        _ => Err(unreadable(&"it is larger than 16 MiB")),
+    }
+}
+
+#[cfg(test)]
+#[cfg(feature = "hex")]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suite_may_be_saved_in_any_way() {
+        let catalog = Catalog::standard();
+        let clean = parse("solve hex:3\nprove hex:4 'a1 b2'\n", &catalog).unwrap();
+        let typed = "\u{feff}# mine\r\n\r\n 'solve hex:3' \rprove hex:4 'a1 b2'";
+        let bytes: Vec<u8> = typed.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, bytes).unwrap();
+        assert_eq!(read(file.path(), &catalog).unwrap(), clean);
+        let error = parse("hex:3\r\n\r\nMy cases", &catalog).unwrap_err();
+        assert!(error.to_string().starts_with("line 3: the case 'My cases'"));
+    }
 }
