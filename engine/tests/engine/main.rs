@@ -18,6 +18,7 @@ mod matrix;
 mod matrix_files;
 mod notation;
 mod own_games;
+mod pawn_variants;
 mod pictures;
 mod plain;
 mod retreat;

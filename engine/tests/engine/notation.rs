@@ -152,7 +152,7 @@ fn bad_input_names_its_cause() {
         ("hex:3", ".../.../...", "player to move"),
         ("hex:3", ".../../... b", "row 2 has 2 cells"),
         ("hex:3", ".../.x./... b", "'x'"),
-        ("pawns:3+misere", "", "it has none"),
+        ("pawns:3+kings", "", "it has +chess"),
         ("pawns:2x3", "", "at least 3 ranks"),
         ("pawns:70000", "", "65536 files"),
         ("pawns:3", "a1b2", "not legal"),

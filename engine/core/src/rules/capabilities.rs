@@ -54,6 +54,11 @@ pub trait Insight<G: Game> {
         None
     }
 
+    /// How many pieces or tokens the position has, unless that is just its ply.
+    fn pieces(&self, _at: &G::Position) -> Option<u64> {
+        None
+    }
+
     /// Whether the game's positions have Grundy values, which answers then give where they are
     /// known.
     fn has_grundy(&self) -> bool {

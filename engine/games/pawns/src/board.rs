@@ -12,26 +12,37 @@ use foregone_core::{
 use super::{
     grid::{Grid, Shift, Square, Strip},
     rules::{Move, Pawns, Position},
+    variant::Variant,
 };
 
-/// The name of the game on three ranks and every width.
+/// The name of the plain game on three ranks and every width.
 pub const ANY: &str = "pawns:any";
 
-/// The size of a game's board.
+/// The size of a game's board, and the variant that is played on it.
 #[derive(Clone, Copy)]
 pub struct Size {
     pub ranks: usize,
     /// `None` if each position has its own width.
     pub files: Option<usize>,
+    pub variant: Variant,
 }
 
 impl Size {
     /// The game's full name.
     pub fn name(self) -> String {
         match self.files {
-            Some(files) => format!("pawns:{}x{files}", self.ranks),
-            None => ANY.into(),
+            Some(files) => format!("pawns:{}x{files}{}", self.ranks, self.variant),
+            None => format!("{ANY}{}", self.variant),
         }
+    }
+
+    /// The name of the same variant on three ranks and every width.
+    pub fn every_width(self) -> String {
+        Size {
+            files: None,
+            ..self
+        }
+        .name()
     }
 }
 
@@ -48,6 +59,7 @@ impl Board for Strip {
         Size {
             ranks: 3,
             files: self.files,
+            variant: self.variant,
         }
     }
 
@@ -69,21 +81,27 @@ impl<B: Key> Board for Pawns<B> {
         Size {
             ranks: self.ranks,
             files: Some(self.files),
+            variant: self.variant,
         }
     }
 
     fn grid<'a>(&self, at: &'a Position<B>) -> Cow<'a, Grid> {
         let mut squares = vec![None; self.ranks * self.files];
         for side in Side::BOTH {
-            for square in members(at.pawns[side]) {
+            for square in members(self.unmarked(at).pawns[side]) {
                 squares[square] = Some(side);
             }
         }
-        Cow::Owned(Grid {
+        let mut grid = Grid {
             files: self.files,
             squares,
             mover: at.mover,
-        })
+            passed: None,
+        };
+        if let Some(exposed) = members(at.exposed()).next() {
+            grid.passed = grid.ahead(at.mover, self.square(exposed));
+        }
+        Cow::Owned(grid)
     }
 
     fn position_of(&self, grid: Grid) -> Position<B> {
@@ -93,6 +111,12 @@ impl<B: Key> Board for Pawns<B> {
                 pawns[side] = pawns[side] | B::one() << square;
             }
         }
+        if let Some(exposed) = grid
+            .passed
+            .and_then(|passed| grid.ahead(!grid.mover, passed))
+        {
+            pawns[grid.mover] = pawns[grid.mover] | B::one() << self.bit(exposed);
+        }
         Position {
             pawns,
             mover: grid.mover,
@@ -100,24 +124,30 @@ impl<B: Key> Board for Pawns<B> {
     }
 
     fn shift(&self, mv: Move) -> Shift {
-        let square = |bit: u8| Square {
-            rank: usize::from(bit) / self.files,
-            file: usize::from(bit) % self.files,
-        };
         Shift {
-            from: square(mv.from),
-            to: square(mv.to),
+            from: self.square(mv.from.into()),
+            to: self.square(mv.to.into()),
         }
     }
 }
 
 impl<B> Pawns<B> {
+    fn square(&self, bit: usize) -> Square {
+        Square {
+            rank: bit / self.files,
+            file: bit % self.files,
+        }
+    }
+
+    fn bit(&self, square: Square) -> usize {
+        square.rank * self.files + square.file
+    }
+
     /// The inverse of [`Board::shift`].
     pub(super) fn move_of(&self, shift: Shift) -> Move {
-        let bit = |square: Square| (square.rank * self.files + square.file) as u8;
         Move {
-            from: bit(shift.from),
-            to: bit(shift.to),
+            from: self.bit(shift.from) as u8,
+            to: self.bit(shift.to) as u8,
         }
     }
 }

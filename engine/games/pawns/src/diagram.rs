@@ -10,37 +10,105 @@ use foregone_core::{
 use foregone_diagram::{self as diagram, SolvePlan};
 
 use super::{
-    board::{ANY, Board},
+    automaton::Automaton,
+    board::{Board, Size},
+    cover::EVERY_PLACEMENT,
+    dawson,
     letters::LETTERS,
+    proof,
     reader::PawnsReader,
     stored::{AUTOMATON_ENCODING, Outline, StoredAutomaton},
-    widths::{MOST_FILES, Widths},
+    widths::{MOST_FILES, Widths, most_guessed_files},
 };
 
-/// The solver. It needs only the game's width, so its work is in functions that are not generic.
+/// The solver. It needs only the game's width and variant, so its work is in functions that are not generic.
 pub struct Diagram;
 
-fn plan(width: Option<usize>, job: &Job) -> Result<Plan> {
-    if width > Some(MOST_FILES) {
-        return Err(Error::Refused(format!(
-            "a diagram has at most {MOST_FILES} files; pawns:any serves every width"
-        )));
-    }
-    let files = width.unwrap_or(28) as f64;
-    let nodes = 150.0 * files;
-    let seconds = 8e-4 * files * files;
-    Widths::new(width)
-        .shape()
-        .plan(LETTERS, nodes, seconds, job)
+/// About how many nodes a solve makes for each that it stores, at the least.
+const MADE_PER_STORED: f64 = 10.0;
+
+/// An estimate of a table's nodes and of the time to build it, fitted to a few widths.
+struct Cost {
+    nodes: f64,
+    seconds: f64,
 }
 
-fn solve(width: Option<usize>, task: &Task) -> Result<()> {
-    let plan = Widths::new(width);
+impl Cost {
+    fn of(size: Size) -> Cost {
+        let variant = size.variant;
+        let Some(width) = size.files else {
+            if !variant.misere {
+                let nodes = 4_200.0;
+                return Cost {
+                    nodes,
+                    seconds: 0.63,
+                };
+            }
+            let files = Some(most_guessed_files(variant));
+            let widest = Cost::of(Size { files, ..size });
+            return Cost {
+                seconds: 5.0 * widest.seconds,
+                ..widest
+            };
+        };
+        let files = width as f64;
+        if variant.misere && !variant.forced_capture {
+            let nodes = if width <= EVERY_PLACEMENT {
+                1_300.0 * 3.3f64.powf(files - 6.0)
+            } else {
+                4_000.0 * 2.8f64.powf(files - 9.0)
+            };
+            let seconds = 3e-4 * nodes;
+            return Cost { nodes, seconds };
+        }
+        let seconds = if variant.forced_capture {
+            2e-6 * files.powi(4)
+        } else {
+            8e-4 * files * files
+        };
+        let nodes = 150.0 * files;
+        Cost { nodes, seconds }
+    }
+}
+
+fn plan(size: Size, job: &Job) -> Result<Plan> {
+    let width = size.files;
+    if width > Some(MOST_FILES) {
+        let instead = if size.variant.misere {
+            String::new()
+        } else {
+            format!("; {} serves every width", size.every_width())
+        };
+        return Err(Error::Refused(format!(
+            "a diagram has at most {MOST_FILES} files{instead}"
+        )));
+    }
+    let Cost { nodes, seconds } = Cost::of(size);
+    let mut shape = Widths::new(size).shape();
+    shape.expected_nodes = shape.expected_nodes.max(MADE_PER_STORED * nodes);
+    shape.plan(LETTERS, nodes, seconds, job)
+}
+
+fn write_automaton(automaton: &Automaton, task: &Task) -> Result<()> {
+    task.write_table(AUTOMATON_ENCODING, |out| {
+        task.job().parallel(|| out.json("automaton", automaton))
+    })
+}
+
+fn solve(size: Size, task: &Task) -> Result<()> {
+    if size.files.is_none() && size.variant == dawson::RULES {
+        let automaton = dawson::guess();
+        if proof::prove(&automaton, None, size.variant, task.job().progress())?.is_some() {
+            return Err(Error::Failed(
+                "the automaton of Dawson's chess fails its proof".into(),
+            ));
+        }
+        return write_automaton(&automaton, task);
+    }
+    let plan = Widths::new(size);
     let solved = diagram::solve(&plan, &plan.layout(), task)?;
     if let Some(automaton) = &solved.state.automaton {
-        return task.write_table(AUTOMATON_ENCODING, |out| {
-            task.job().parallel(|| out.json("automaton", automaton))
-        });
+        return write_automaton(automaton, task);
     }
     let roots = [solved.state.values[0]];
     solved.write(task, Outline { roots })
@@ -60,21 +128,21 @@ impl<G: Board + Notation> Solver<G> for Diagram {
     }
 
     fn plan(&self, game: &G, _: &Label, job: &Job) -> Result<Plan> {
-        plan(game.size().files, job)
+        plan(game.size(), job)
     }
 
     fn solve(&self, game: &G, task: &Task) -> Result<()> {
-        solve(game.size().files, task)
+        solve(game.size(), task)
     }
 
     fn serves(&self, game: &G, name: &str) -> bool {
-        name == ANY || name == game.name()
+        name == game.size().every_width() || name == game.name()
     }
 
     fn open(&self, game: &G, table: &Table) -> Result<Box<dyn Reader<G>>> {
         Ok(Box::new(PawnsReader {
             game: game.clone(),
-            stored: StoredAutomaton::open(game.size().files, table)?,
+            stored: StoredAutomaton::open(game.size(), table)?,
         }))
     }
 }

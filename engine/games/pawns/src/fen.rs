@@ -12,6 +12,7 @@ use foregone_core::{
 use super::{
     board::Size,
     grid::{BLACK, Grid, MAX_FILES, Occupant, Shift, Square, WHITE},
+    variant::Variant,
 };
 
 pub const SIDES: [&str; 2] = ["white", "black"];
@@ -107,10 +108,11 @@ pub fn read_grid(size: Size, position: &str) -> Result<Option<(Grid, &str)>> {
     };
     let (files, squares) = read_ranks(&board.rows)?;
     let (mover, rest) = sides::read_mover(board.rest, MARKS.sides)?;
-    let grid = Grid {
+    let mut grid = Grid {
         files,
         squares,
         mover: Side::BOTH[mover],
+        passed: None,
     };
     if grid.ranks() != size.ranks || size.files.is_some_and(|wanted| wanted != files) {
         return Err(Error::Input(format!(
@@ -119,12 +121,11 @@ pub fn read_grid(size: Size, position: &str) -> Result<Option<(Grid, &str)>> {
             size.name()
         )));
     }
-    if grid.has_crossed(WHITE) && grid.has_crossed(BLACK) {
-        return Err(Error::Input(
-            "both sides have a pawn on the far rank, and the game ends at the first".into(),
-        ));
+    grid.check_crossings()?;
+    if size.variant.chess {
+        grid.check_first_ranks()?;
     }
-    let rest = grid.after_chess_fields(rest)?;
+    let rest = grid.read_chess_fields(rest, size.variant)?;
     Ok(Some((grid, rest)))
 }
 
@@ -133,6 +134,18 @@ fn letter(occupant: Occupant) -> char {
         Some(WHITE) => 'P',
         Some(BLACK) => 'p',
         None => '.',
+    }
+}
+
+/// A move without what chess players write after it, as in `exd6e.p.`, `e8=Q` and `b4!`.
+fn without_chess_marks(word: &str) -> &str {
+    let (squares, marks) =
+        word.split_at(word.trim_end_matches(|c: char| !c.is_ascii_digit()).len());
+    let letters = marks.replace(['.', '=', '!', '?', '+', '#'], "");
+    if ["", "ep", "q"].contains(&letters.to_lowercase().as_str()) {
+        squares
+    } else {
+        word
     }
 }
 
@@ -161,22 +174,88 @@ impl Shift {
 }
 
 impl Grid {
-    /// Skips the fields that a full FEN has after the mover: castling, en passant and two counts of
-    /// moves.
-    fn after_chess_fields<'a>(&self, text: &'a str) -> Result<&'a str> {
+    fn check_crossings(&self) -> Result<()> {
+        if self.has_crossed(WHITE) && self.has_crossed(BLACK) {
+            return Err(Error::Input(
+                "both sides have a pawn on the far rank, and the game ends at the first".into(),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Refuses a pawn that is behind the rank on which those of `+chess` start.
+    fn check_first_ranks(&self) -> Result<()> {
+        for side in Side::BOTH {
+            let rank = self.far_rank(!side);
+            if let Some(file) = self.rank(rank).iter().position(|&it| it == Some(side)) {
+                return Err(Error::Input(format!(
+                    "{} has a pawn on {}, and with +chess pawns start on their second rank",
+                    SIDES[side],
+                    Square { rank, file }.name()
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the last move may have been a double step over this square.
+    fn may_have_passed(&self, square: Square) -> bool {
+        let holds =
+            |square: Option<Square>, occupant| square.is_some_and(|it| self.at(it) == occupant);
+        self.contains(square)
+            && square.rank.abs_diff(self.far_rank(self.mover)) == 2
+            && self.at(square).is_none()
+            && holds(self.ahead(self.mover, square), None)
+            && holds(self.ahead(!self.mover, square), Some(!self.mover))
+    }
+
+    /// Takes a FEN's en passant square. One on which no pawn can capture makes no difference to play,
+    /// so it is dropped.
+    fn set_passed(&mut self, square: Square, variant: Variant) -> Result<()> {
+        let name = square.name();
+        if variant.chess && !self.may_have_passed(square) {
+            return Err(Error::Input(format!(
+                "the FEN's en passant square is {name}, but no {} pawn has just stepped over it",
+                SIDES[!self.mover]
+            )));
+        }
+        if !self.contains(square) || !self.attacks(square) {
+            return Ok(());
+        }
+        if !variant.chess {
+            return Err(Error::Input(format!(
+                "the FEN allows a capture en passant on {name}, and Pawns has none without +chess; \
+                 write - in its place"
+            )));
+        }
+        if !self.has_crossed(WHITE) && !self.has_crossed(BLACK) {
+            self.passed = Some(square);
+        }
+        Ok(())
+    }
+
+    /// Reads the fields that a full FEN has after the mover: castling, en passant and two counts of
+    /// moves. Returns the rest of the text.
+    fn read_chess_fields<'a>(&mut self, text: &'a str, variant: Variant) -> Result<&'a str> {
         let (castling, after_castling) = text::first_word(text);
+        // The en passant square may stand alone. As a move it would be illegal, since the pawn that
+        // passed it is in the way.
+        if let Some(square) = Square::read(castling)
+            && variant.chess
+            && self.may_have_passed(square)
+        {
+            self.set_passed(square, variant)?;
+            return Ok(after_castling);
+        }
         if castling.is_empty() || !castling.chars().all(|right| "KQkq-".contains(right)) {
             return Ok(text);
         }
         let (passed, after_passed) = text::first_word(after_castling);
-        let mut rest = match Square::read(passed) {
-            Some(square) if self.attacks(square) => {
-                return Err(Error::Input(format!(
-                    "the FEN allows a capture en passant on {passed}, and Pawns has none; write - \
-                     in its place"
-                )));
+        let mut rest = match Square::read(passed.trim_end_matches(is_decoration)) {
+            Some(square) => {
+                self.set_passed(square, variant)?;
+                after_passed
             }
-            Some(_) => after_passed,
             None if passed == "-" => after_passed,
             None => after_castling,
         };
@@ -187,18 +266,6 @@ impl Grid {
             }
         }
         Ok(rest)
-    }
-
-    /// Whether a pawn of the mover's is diagonally behind this square.
-    fn attacks(&self, square: Square) -> bool {
-        let Some(rank) = self.rank_behind(square.rank) else {
-            return false;
-        };
-        let files = [square.file.checked_sub(1), square.file.checked_add(1)];
-        files.into_iter().flatten().any(|file| {
-            let from = Square { rank, file };
-            self.contains(from) && self.at(from) == Some(self.mover)
-        })
     }
 
     /// The rank from which the mover's pawns reach this one.
@@ -212,7 +279,7 @@ impl Grid {
 
     /// The squares in a move's name, which need not be a legal move. The short forms do not name
     /// the starting rank, which follows from the side to move.
-    fn read_shift(&self, word: &str) -> Option<Shift> {
+    fn read_shift(&self, word: &str, variant: Variant) -> Option<Shift> {
         let (first, rest) = Square::read_prefix(word)?;
         if !rest.is_empty() {
             // On a wide board, an x may be the mark of a capture or part of a file's name.
@@ -231,15 +298,21 @@ impl Grid {
             file = usize::from(from_file.to_ascii_lowercase() - b'a');
         }
         let rank = self.rank_behind(to.rank)?;
+        let from = Square { rank, file };
+        let twice = self.rank_behind(rank).map(|rank| Square { rank, file });
+        let is_own = |square| self.contains(square) && self.at(square) == Some(self.mover);
+        let is_step = variant.chess && file == to.file && !is_own(from);
         Some(Shift {
-            from: Square { rank, file },
+            from: twice
+                .filter(|&from| is_step && is_own(from))
+                .unwrap_or(from),
             to,
         })
     }
 
     /// Reads a legal move.
-    pub(super) fn read_move(&self, word: &str) -> Result<Shift> {
-        let Some(mv) = self.read_shift(word) else {
+    pub(super) fn read_move(&self, word: &str, variant: Variant) -> Result<Shift> {
+        let Some(mv) = self.read_shift(without_chess_marks(word), variant) else {
             return Err(Error::Input("it is not a move, such as b1b2".into()));
         };
         if !self.contains(mv.from) || !self.contains(mv.to) {
@@ -255,11 +328,26 @@ impl Grid {
                 mv.from.name()
             )));
         }
-        if !self.moves_from(mv.from).any(|legal| legal == mv) {
-            return Err(Error::Input(
-                "it is not legal: a pawn steps forward to an empty square, or captures diagonally"
-                    .into(),
-            ));
+        if !self.moves_from(mv.from, variant).any(|legal| legal == mv) {
+            let twice = if variant.chess {
+                ", or twice from its start"
+            } else {
+                ""
+            };
+            return Err(Error::Input(format!(
+                "it is not legal: a pawn steps forward to an empty square{twice}, or captures \
+                 diagonally"
+            )));
+        }
+        if variant.forced_capture && !mv.is_capture() && self.can_capture() {
+            let capture = self
+                .moves(variant)
+                .next()
+                .map_or(String::new(), Shift::name);
+            return Err(Error::Input(format!(
+                "{} can capture, as by {capture}, and so must",
+                SIDES[self.mover]
+            )));
         }
         Ok(mv)
     }
@@ -276,7 +364,11 @@ impl Grid {
             }
             ranks.push(text);
         }
-        format!("{} {}", ranks.join("/"), &SIDES[self.mover][..1])
+        let fen = format!("{} {}", ranks.join("/"), &SIDES[self.mover][..1]);
+        match self.passed {
+            Some(square) => format!("{fen} - {}", square.name()),
+            None => fen,
+        }
     }
 
     /// Draws the board for a terminal, with White at the bottom.

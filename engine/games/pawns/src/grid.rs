@@ -3,7 +3,10 @@
 //! It plays boards that are too wide for a bitboard, and the bitboards are tested against it. Text,
 //! pictures and the tables of three ranks all work on it, so that their code is compiled only once.
 
+use arrayvec::ArrayVec;
 use foregone_core::rules::{Error, Game, Result, Side, Step, Value};
+
+use super::variant::{Variant, finished};
 
 /// The most files of a board.
 pub const MAX_FILES: usize = 1 << 16;
@@ -12,7 +15,7 @@ pub(super) const WHITE: Side = Side::First;
 pub(super) const BLACK: Side = Side::Second;
 
 /// A square, by its rank and its file. Both count from 0, and rank 0 is White's home.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Square {
     pub rank: usize,
     pub file: usize,
@@ -46,6 +49,8 @@ pub struct Grid {
     /// Rank by rank, from White's.
     pub(super) squares: Vec<Occupant>,
     pub(super) mover: Side,
+    /// The square that a pawn has just passed over, if the mover can capture it en passant.
+    pub(super) passed: Option<Square>,
 }
 
 /// A move on a [`Grid`], from one square to another.
@@ -55,7 +60,14 @@ pub struct Shift {
     pub(super) to: Square,
 }
 
+impl Shift {
+    pub(super) fn is_capture(self) -> bool {
+        self.from.file != self.to.file
+    }
+}
+
 impl Grid {
+    /// The start of a game without `+chess`.
     pub(super) fn start(ranks: usize, files: usize) -> Grid {
         let mut squares = vec![None; ranks * files];
         squares[..files].fill(Some(WHITE));
@@ -64,6 +76,7 @@ impl Grid {
             files,
             squares,
             mover: WHITE,
+            passed: None,
         }
     }
 
@@ -97,69 +110,103 @@ impl Grid {
         any_pair(far, far, [Some(side); 2])
     }
 
-    /// Whether [`Grid::moves`] has any, found a rank at a time.
-    fn can_move(&self) -> bool {
-        let own = Some(self.mover);
-        let enemy = Some(!self.mover);
-        (1..self.ranks()).any(|upper| {
-            let from = self.rank(if self.mover == WHITE {
-                upper - 1
-            } else {
-                upper
-            });
-            let to = self.rank(if self.mover == WHITE {
-                upper
-            } else {
-                upper - 1
-            });
-            any_pair(from, to, [own, None])
-                || any_pair(from, &to[1..], [own, enemy])
-                || any_pair(&from[1..], to, [own, enemy])
-        })
-    }
-
-    /// The mover's moves from this square, in the order of their files.
-    pub(super) fn moves_from(&self, from: Square) -> impl Iterator<Item = Shift> {
-        let can_move = self.at(from) == Some(self.mover) && from.rank != self.far_rank(self.mover);
-        let files = if can_move {
-            from.file.saturating_sub(1)..self.files.min(from.file + 2)
+    /// The square straight ahead of this one for a side's pawn, if the board has one.
+    pub(super) fn ahead(&self, side: Side, square: Square) -> Option<Square> {
+        let rank = if side == WHITE {
+            square.rank + 1
         } else {
-            0..0
+            square.rank.checked_sub(1)?
         };
-        files.filter_map(move |file| {
-            let rank = if self.mover == WHITE {
-                from.rank + 1
-            } else {
-                from.rank - 1
-            };
-            let to = Square { rank, file };
-            let needed = if file == from.file {
-                None
-            } else {
-                Some(!self.mover)
-            };
-            (self.at(to) == needed).then_some(Shift { from, to })
+        (rank < self.ranks()).then_some(Square { rank, ..square })
+    }
+
+    /// Whether a pawn of the mover's is diagonally behind this square.
+    pub(super) fn attacks(&self, square: Square) -> bool {
+        let Some(Square { rank, file }) = self.ahead(!self.mover, square) else {
+            return false;
+        };
+        let files = [file.checked_sub(1), file.checked_add(1)];
+        files.into_iter().flatten().any(|file| {
+            let from = Square { rank, file };
+            self.contains(from) && self.at(from) == Some(self.mover)
         })
     }
 
-    pub(super) fn moves(&self) -> impl Iterator<Item = Shift> {
-        (0..self.ranks()).flat_map(move |rank| {
-            (0..self.files).flat_map(move |file| self.moves_from(Square { rank, file }))
+    /// Each rank with the one that the mover's pawns go to from it.
+    fn rank_pairs(&self) -> impl Iterator<Item = [&[Occupant]; 2]> {
+        (1..self.ranks()).map(|upper| {
+            let [lower, upper] = [self.rank(upper - 1), self.rank(upper)];
+            if self.mover == WHITE {
+                [lower, upper]
+            } else {
+                [upper, lower]
+            }
         })
     }
 
-    pub(super) fn end(&self) -> Option<Value> {
+    fn can_step(&self) -> bool {
+        self.rank_pairs()
+            .any(|[from, to]| any_pair(from, to, [Some(self.mover), None]))
+    }
+
+    pub(super) fn can_capture(&self) -> bool {
+        let pair = [Some(self.mover), Some(!self.mover)];
+        let meet = |[from, to]: [&[_]; 2]| {
+            any_pair(from, &to[1..], pair) || any_pair(&from[1..], to, pair)
+        };
+        self.passed.is_some() || self.rank_pairs().any(meet)
+    }
+
+    /// The mover's moves from this square, in the order of their files, as if no capture were forced.
+    pub(super) fn moves_from(&self, from: Square, variant: Variant) -> impl Iterator<Item = Shift> {
+        let mut targets = ArrayVec::<Square, 4>::new();
+        if self.at(from) == Some(self.mover)
+            && let Some(ahead) = self.ahead(self.mover, from)
+        {
+            let is_at_start =
+                from.rank.abs_diff(self.far_rank(!self.mover)) == variant.start_rank();
+            let twice = self.ahead(self.mover, ahead);
+            for file in from.file.saturating_sub(1)..self.files.min(from.file + 2) {
+                let to = Square { file, ..ahead };
+                if to != ahead {
+                    if self.at(to) == Some(!self.mover) || self.passed == Some(to) {
+                        targets.push(to);
+                    }
+                } else if self.at(to).is_none() {
+                    targets.push(to);
+                    targets.extend(
+                        twice.filter(|&to| variant.chess && is_at_start && self.at(to).is_none()),
+                    );
+                }
+            }
+        }
+        targets.into_iter().map(move |to| Shift { from, to })
+    }
+
+    /// The legal moves.
+    pub(super) fn moves(&self, variant: Variant) -> impl Iterator<Item = Shift> {
+        let must_capture = variant.forced_capture && self.can_capture();
+        let squares = (0..self.ranks())
+            .flat_map(move |rank| (0..self.files).map(move |file| Square { rank, file }));
+        squares
+            .filter(move |&from| self.at(from) == Some(self.mover))
+            .flat_map(move |from| self.moves_from(from, variant))
+            .filter(move |mv| mv.is_capture() || !must_capture)
+    }
+
+    pub(super) fn end(&self, variant: Variant) -> Option<Value> {
         if self.has_crossed(self.mover) {
-            Some(Value::after(2, 0))
+            Some(finished(variant.crossing()))
         } else if self.has_crossed(!self.mover) {
-            Some(Value::after(-2, 0))
-        } else if self.can_move() {
+            Some(finished(-variant.crossing()))
+        } else if self.can_step() || self.can_capture() {
             None
         } else {
-            Some(Value::after(-1, 0))
+            Some(finished(variant.stalemated()))
         }
     }
 
+    /// Makes a move of a game without `+chess`. Only bitboards play that variant.
     pub(super) fn play_in_place(&mut self, mv: Shift) {
         let pawn = self.at_mut(mv.from).take();
         *self.at_mut(mv.to) = pawn;
@@ -217,13 +264,17 @@ impl Grid {
 #[derive(Clone, Debug)]
 pub struct Strip {
     pub(super) files: Option<usize>,
+    pub(super) variant: Variant,
 }
 
 impl Strip {
     /// The board with this many files.
     pub fn new(files: usize) -> Result<Strip> {
         match files {
-            1..=MAX_FILES => Ok(Strip { files: Some(files) }),
+            1..=MAX_FILES => Ok(Strip {
+                files: Some(files),
+                ..Strip::any()
+            }),
             _ => Err(Error::Input(format!(
                 "a Pawns board has from 1 to {MAX_FILES} files"
             ))),
@@ -232,7 +283,16 @@ impl Strip {
 
     /// Every width at once. Each position has its own width, so the game has no start.
     pub fn any() -> Strip {
-        Strip { files: None }
+        Strip {
+            files: None,
+            variant: Variant::PLAIN,
+        }
+    }
+
+    /// The same board with other rules.
+    pub fn with_variant(self, variant: Variant) -> Result<Strip> {
+        variant.check_ranks(3)?;
+        Ok(Strip { variant, ..self })
     }
 }
 
@@ -245,12 +305,12 @@ impl Game for Strip {
     }
 
     fn end(&self, at: &Grid) -> Option<Value> {
-        at.end()
+        at.end(self.variant)
     }
 
     fn moves(&self, at: &Grid, each: impl FnMut(Shift)) {
         // Unlike a `for` loop, this turns the nested iterators into nested loops.
-        at.moves().for_each(each);
+        at.moves(self.variant).for_each(each);
     }
 
     fn play(&self, at: &Grid, mv: Shift) -> Step<Grid> {

@@ -5,6 +5,8 @@
 //! row. Within a slice, the set of files in each row is one digit of the index, and Black's files
 //! are counted among the squares that White leaves free. Every move changes the slice, and slices
 //! are ordered as play passes through them.
+//!
+//! With `+chess`, each slice also has a [`Frame`], which says where a capture en passant is possible.
 
 use std::ops::Range;
 
@@ -29,11 +31,73 @@ pub struct PawnIndex<B> {
     /// Binomial coefficients: n choose k is at `n * (pieces + 1) + k`.
     choose: Vec<u64>,
     squares: Vec<SquareInfo>,
-    /// Where each slice is, by its number of pawns and then its number among those.
+    frames: Vec<Frame<B>>,
+    /// Where each slice is: by its frame and its number of pawns in rows, as [`PawnIndex::group`]
+    /// numbers those, and then by its number in that group.
     places: Vec<Vec<SlicePlace>>,
     /// The slices that have positions, in order.
     slices: Vec<Slice>,
     tiers: Vec<IndexTier>,
+}
+
+/// What the positions of a slice have in common, apart from the pawns in its rows.
+///
+/// The first frame has no pawns. Each of the others has a black pawn that has just stepped twice and
+/// a white pawn beside it. There are two for each border between files: first the one with the
+/// white pawn on the left, and then the one with it on the right and none on the left.
+#[derive(Clone, Copy)]
+struct Frame<B> {
+    /// Each side's pawns, with the black one marked as exposed.
+    fixed: [B; 2],
+    /// The squares that each side's other pawns cannot be on. Where the two sides' rows share a rank,
+    /// Black's are among White's.
+    barred: [B; 2],
+}
+
+impl<B: Key> Frame<B> {
+    /// The only frame of a game without `+chess`.
+    #[inline(always)]
+    fn bare() -> Frame<B> {
+        Frame {
+            fixed: [B::zero(); 2],
+            barred: [B::zero(); 2],
+        }
+    }
+
+    fn all(pawns: &Pawns<B>) -> Vec<Frame<B>> {
+        let Pawns { ranks, files, .. } = *pawns;
+        let mut first = Frame::bare();
+        if !pawns.variant.chess {
+            return vec![first];
+        }
+        let first_rank = B::narrow((1 << files) - 1);
+        first.barred = [first_rank, first_rank << ((ranks - 1) * files)];
+        let mut frames = vec![first];
+        // On four ranks, a double step ends the game.
+        if ranks == 4 {
+            return frames;
+        }
+        let square = |file: usize| B::one() << ((ranks - 4) * files + file);
+        for left in 0..files - 1 {
+            for [captor, victim] in [[left, left + 1], [left + 1, left]] {
+                let pair = square(captor) | square(victim);
+                let path = square(victim) << files | square(victim) << (2 * files);
+                let mut barred = first.barred.map(|barred| barred | pair | path);
+                if captor > victim && victim > 0 {
+                    barred[WHITE] = barred[WHITE] | square(victim - 1);
+                }
+                frames.push(Frame {
+                    fixed: [pair, square(victim)],
+                    barred,
+                });
+            }
+        }
+        frames
+    }
+
+    fn pawns(&self) -> usize {
+        self.fixed[WHITE].count_ones() as usize
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -63,13 +127,16 @@ struct Stage {
 /// A slice that has no place in the index yet.
 struct Unplaced {
     stage: Stage,
-    /// Its number among the slices with as many pawns.
+    group: usize,
+    /// Its number among the slices of its group.
     number: usize,
+    frame: usize,
     rows: Vec<Row>,
 }
 
 struct Slice {
     first: u64,
+    frame: usize,
     rows: Vec<Row>,
 }
 
@@ -117,6 +184,7 @@ impl<B: Key> Indexed for Pawns<B> {
             pieces,
             choose,
             squares,
+            frames: Frame::all(self),
             places: vec![],
             slices: vec![],
             tiers: vec![],
@@ -126,7 +194,13 @@ impl<B: Key> Indexed for Pawns<B> {
                 "the positions of up to {pieces} pawns on {ranks}x{files} are too many to index"
             ))
         };
-        if index.choose(rows + pieces, pieces) > MOST_SLICES {
+        let mut slices = 0u64;
+        for frame in &index.frames {
+            if let Some(in_rows) = pieces.checked_sub(frame.pawns()) {
+                slices = slices.saturating_add(index.choose(rows + in_rows, in_rows));
+            }
+        }
+        if slices > MOST_SLICES {
             return Err(too_many());
         }
         index.lay_out().ok_or_else(too_many)?;
@@ -140,9 +214,15 @@ impl<B: Key> PawnIndex<B> {
         self.choose[n * (self.pieces + 1) + k]
     }
 
+    /// The number of the group of slices that have this frame and so many pawns in rows.
+    #[inline(always)]
+    fn group(&self, frame: usize, count: usize) -> usize {
+        frame * (self.pieces + 1) + count
+    }
+
     /// The rows of the slice with this number among those of `count` pawns, or `None` if some rank
     /// has too many pawns.
-    fn rows(&self, count: usize, mut number: u64) -> Option<Vec<Row>> {
+    fn rows(&self, frame: &Frame<B>, count: usize, mut number: u64) -> Option<Vec<Row>> {
         let per_side = self.pawns.ranks - 1;
         let mut counts = vec![0usize; 2 * (self.pawns.ranks - 1)];
         for nth in (1..=count).rev() {
@@ -162,7 +242,8 @@ impl<B: Key> PawnIndex<B> {
             } else {
                 0
             };
-            let free = self.pawns.files.checked_sub(taken)?;
+            let barred = self.on_rank(frame.barred[side], rank).count_ones() as usize;
+            let free = self.pawns.files.checked_sub(taken + barred)?;
             if pawns > free {
                 return None;
             }
@@ -176,9 +257,13 @@ impl<B: Key> PawnIndex<B> {
         Some(rows)
     }
 
-    /// The sum of the distances from home of the pawns in these rows.
-    fn advance(&self, rows: &[Row]) -> usize {
-        let mut advance = 0;
+    /// The sum of the distances from home of the pawns in a frame and in these rows.
+    fn advance(&self, frame: &Frame<B>, rows: &[Row]) -> usize {
+        let fixed = Position {
+            pawns: frame.fixed,
+            mover: WHITE,
+        };
+        let mut advance = self.pawns.advance(&self.pawns.unmarked(&fixed)) as usize;
         for row in rows {
             let rank = usize::from(row.rank);
             let steps = if row.side == WHITE {
@@ -204,8 +289,13 @@ impl<B: Key> PawnIndex<B> {
                 advance: step.advance.checked_sub(victim)?,
             })
         });
+        let double_step = Stage {
+            advance: stage.advance + 2,
+            ..stage
+        };
         captures
             .chain([step])
+            .chain(self.pawns.variant.chess.then_some(double_step))
             .filter_map(|next| Some(stages.binary_search(&next).ok()? as u32))
             .collect()
     }
@@ -214,31 +304,41 @@ impl<B: Key> PawnIndex<B> {
     fn lay_out(&mut self) -> Option<()> {
         let all_rows = 2 * (self.pawns.ranks - 1);
         let mut unplaced = Vec::new();
-        for count in 0..=self.pieces {
-            let slices = self.choose(all_rows + count - 1, count) as usize;
-            self.places.push(vec![SlicePlace::default(); slices]);
-            for number in 0..slices {
-                if let Some(rows) = self.rows(count, number as u64) {
+        self.places = vec![Vec::new(); self.group(self.frames.len(), 0)];
+        for (frame, shape) in self.frames.iter().enumerate() {
+            for total in shape.pawns()..=self.pieces {
+                let count = total - shape.pawns();
+                let group = self.group(frame, count);
+                let slices = self.choose(all_rows + count - 1, count) as usize;
+                self.places[group] = vec![SlicePlace::default(); slices];
+                for number in 0..slices {
+                    let Some(rows) = self.rows(shape, count, number as u64) else {
+                        continue;
+                    };
                     let stage = Stage {
-                        missing: self.pieces - count,
-                        advance: self.advance(&rows),
+                        missing: self.pieces - total,
+                        advance: self.advance(shape, &rows),
                     };
                     unplaced.push(Unplaced {
                         stage,
+                        group,
                         number,
+                        frame,
                         rows,
                     });
                 }
             }
         }
-        unplaced.sort_by_key(|slice| (slice.stage, slice.number));
+        unplaced.sort_by_key(|slice| (slice.stage, slice.group, slice.number));
         let mut stages: Vec<Stage> = unplaced.iter().map(|slice| slice.stage).collect();
         stages.dedup();
 
         let mut total = 0;
         for Unplaced {
             stage,
+            group,
             number,
+            frame,
             rows,
         } in unplaced
         {
@@ -253,11 +353,15 @@ impl<B: Key> PawnIndex<B> {
             for row in &rows {
                 size = size.checked_mul(self.choose(row.free.into(), row.pawns.into()).into())?;
             }
-            self.places[self.pieces - stage.missing][number] = SlicePlace {
+            self.places[group][number] = SlicePlace {
                 first: total,
                 tier: self.tiers.len() as u32 - 1,
             };
-            self.slices.push(Slice { first: total, rows });
+            self.slices.push(Slice {
+                first: total,
+                frame,
+                rows,
+            });
             total = size
                 .checked_add(total.into())
                 .filter(|&total| total <= MOST_POSITIONS)? as u64;
@@ -286,13 +390,21 @@ impl<B: Key> PawnIndex<B> {
         (pawns >> (rank * self.pawns.files)).widen() as u64 & ((1 << self.pawns.files) - 1)
     }
 
-    /// The position with these sets of files in these rows. Black's sets skip White's pawns.
+    /// The files of a rank that a side's row skips: those that are barred, and for Black those of
+    /// White's pawns.
     #[inline(always)]
-    fn place(&self, rows: &[Row], digits: &[u64]) -> Position<B> {
-        let mut pawns = [B::zero(); 2];
+    fn skipped(&self, frame: &Frame<B>, side: Side, white: B, rank: usize) -> u64 {
+        let taken = if side == BLACK { white } else { B::zero() };
+        self.on_rank(frame.barred[side] | taken, rank)
+    }
+
+    /// The position with this frame, and these sets of files in these rows.
+    #[inline(always)]
+    fn place(&self, frame: &Frame<B>, rows: &[Row], digits: &[u64]) -> Position<B> {
+        let mut pawns = frame.fixed;
         for (row, &digit) in rows.iter().zip(digits) {
             let taken = if usize::from(row.free) < self.pawns.files {
-                self.on_rank(pawns[WHITE], row.rank.into())
+                self.skipped(frame, row.side, pawns[WHITE], row.rank.into())
             } else {
                 0
             };
@@ -304,6 +416,67 @@ impl<B: Key> PawnIndex<B> {
             pawns,
             mover: WHITE,
         }
+    }
+
+    /// The number of a position's frame. White is to move.
+    #[inline(always)]
+    fn frame_of(&self, at: &Position<B>) -> usize {
+        let Some(exposed) = members(at.exposed()).next() else {
+            return 0;
+        };
+        let file = usize::from(self.squares[exposed].file);
+        let has_captor_on_left = file > 0 && at.exposed() >> 1 & at.pawns[WHITE] != B::zero();
+        if has_captor_on_left {
+            2 * file - 1
+        } else {
+            2 * file + 2
+        }
+    }
+
+    /// The tier and the index of the position with this frame, and with these pawns besides.
+    #[inline(always)]
+    fn rank_in_frame(
+        &self,
+        number: usize,
+        frame: &Frame<B>,
+        in_rows: [B; 2],
+    ) -> Option<(u32, u64)> {
+        let mut count = 0;
+        let mut slice = 0;
+        let mut offset = 0;
+        let mut stride = 1;
+        let mut last_row = usize::MAX;
+        let mut free = 0;
+        let mut in_row = 0;
+        for side in Side::BOTH {
+            for square in members(in_rows[side]) {
+                let info = self.squares[square];
+                let rank = usize::from(info.rank);
+                let mut file = usize::from(info.file);
+                let row = rank + side.index() * (self.pawns.ranks - 2);
+                if count == self.pieces {
+                    return None;
+                }
+                if row != last_row {
+                    stride *= self.choose(free, in_row);
+                    last_row = row;
+                    free = self.pawns.files;
+                    in_row = 0;
+                }
+                let taken = self.skipped(frame, side, in_rows[WHITE], rank);
+                if taken != 0 {
+                    free = self.pawns.files - taken.count_ones() as usize;
+                    file -= (taken & ((1 << file) - 1)).count_ones() as usize;
+                }
+                count += 1;
+                in_row += 1;
+                slice += self.choose(row + count - 1, count);
+                offset += stride * self.choose(file, in_row);
+            }
+        }
+        let SlicePlace { first, tier } =
+            *self.places[self.group(number, count)].get(slice as usize)?;
+        Some((tier, first + offset))
     }
 }
 
@@ -325,8 +498,14 @@ impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
     const FOLDED: usize = 2;
 
     fn population(&self) -> String {
+        let en_passant = if self.pawns.variant.chess {
+            ", with and without each capture en passant"
+        } else {
+            ""
+        };
         format!(
-            "every placement of up to {} pawns with none across the board, either side to move",
+            "every placement of up to {} pawns with none across the board, either side to \
+             move{en_passant}",
             self.pieces
         )
     }
@@ -345,45 +524,17 @@ impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
         } else {
             *at
         };
-        let mut count = 0;
-        let mut slice = 0;
-        let mut offset = 0;
-        let mut stride = 1;
-        let mut last_row = usize::MAX;
-        let mut free = 0;
-        let mut in_row = 0;
-        for side in Side::BOTH {
-            for square in members(at.pawns[side]) {
-                let info = self.squares[square];
-                let rank = usize::from(info.rank);
-                let mut file = usize::from(info.file);
-                let row = rank + side.index() * (self.pawns.ranks - 2);
-                if count == self.pieces {
-                    return None;
-                }
-                if row != last_row {
-                    stride *= self.choose(free, in_row);
-                    last_row = row;
-                    free = self.pawns.files;
-                    in_row = 0;
-                }
-                let taken = if side == BLACK {
-                    self.on_rank(at.pawns[WHITE], rank)
-                } else {
-                    0
-                };
-                if taken != 0 {
-                    free = self.pawns.files - taken.count_ones() as usize;
-                    file -= (taken & ((1 << file) - 1)).count_ones() as usize;
-                }
-                count += 1;
-                in_row += 1;
-                slice += self.choose(row + count - 1, count);
-                offset += stride * self.choose(file, in_row);
-            }
+        if !self.pawns.variant.chess {
+            return self.rank_in_frame(0, &Frame::bare(), at.pawns);
         }
-        let SlicePlace { first, tier } = self.places[count][slice as usize];
-        Some((tier, first + offset))
+        let number = self.frame_of(&at);
+        let frame = self.frames.get(number)?;
+        let in_rows = Side::BOTH.map(|side| at.pawns[side] & !frame.fixed[WHITE]);
+        let fits = |side: Side| in_rows[side] & frame.barred[side] == B::zero();
+        if !Side::BOTH.into_iter().all(fits) {
+            return None;
+        }
+        self.rank_in_frame(number, frame, in_rows)
     }
 
     fn unrank(&self, numbers: Range<u64>, mut each: impl FnMut(Position<B>)) {
@@ -392,7 +543,7 @@ impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
             .slices
             .partition_point(|slice| slice.first <= numbers.start)
             - 1;
-        for Slice { first, rows } in &self.slices[start..] {
+        for Slice { first, frame, rows } in &self.slices[start..] {
             let mut offset = numbers.start.saturating_sub(*first);
             let mut digits = Vec::with_capacity(rows.len());
             for row in rows {
@@ -406,7 +557,7 @@ impl<B: Key> Index<Pawns<B>> for PawnIndex<B> {
                     return;
                 }
                 left -= 1;
-                each(self.place(rows, &digits));
+                each(self.place(&self.frames[*frame], rows, &digits));
                 if !count_up(rows, &mut digits) {
                     break;
                 }

@@ -76,6 +76,7 @@ impl Grid {
             files,
             squares: vec![None; 3 * files],
             mover,
+            passed: None,
         };
         let pawns = [
             (OWN_HOME, 0, WHITE),

@@ -3,16 +3,16 @@
 //! Each ply is the best move nearest to the one before. A move changes two files at most, so what
 //! the automaton has read to the left and to the right of them still holds.
 
+use std::ops::Range;
+
 use foregone_core::rules::Side;
 
 use super::{
     automaton::{Automaton, State},
-    grid::{Grid, Shift, Square},
+    grid::{BLACK, Grid, Shift, Square, WHITE},
     letters::{Rewrite, flipped},
+    variant::Variant,
 };
-
-/// The score for reaching the far rank.
-const CROSSING: i8 = 2;
 
 /// The board as one player sees it, with a cache of the automaton's states along it.
 struct Word<'a> {
@@ -84,28 +84,45 @@ fn outwards(centre: usize, files: usize) -> impl Iterator<Item = usize> {
         .filter(move |&file| file < files)
 }
 
+/// How many pairs of pawns can capture each other, across the borders on the right of these files.
+fn contacts(grid: &Grid, files: Range<usize>) -> usize {
+    let mut count = 0;
+    for left in files.start..files.end.min(grid.files - 1) {
+        for (white, black) in [(left, left + 1), (left + 1, left)] {
+            let meet = |&rank: &usize| {
+                grid.rank(rank)[white] == Some(WHITE) && grid.rank(rank + 1)[black] == Some(BLACK)
+            };
+            count += (0..2).filter(meet).count();
+        }
+    }
+    count
+}
+
 /// Best play from an unfinished position to the end. `None`: the automaton has a score that no move
 /// keeps.
-pub fn best_line(automaton: &Automaton, mut grid: Grid) -> Option<Vec<Shift>> {
+pub fn best_line(automaton: &Automaton, mut grid: Grid, variant: Variant) -> Option<Vec<Shift>> {
     let mut words = Side::BOTH.map(|viewer| Word::new(automaton, &grid, viewer));
     let mut score = words[grid.mover].score_with(0, &[])?;
     let mut line: Vec<Shift> = Vec::new();
+    let mut captures = contacts(&grid, 0..grid.files);
     loop {
+        let must_capture = variant.forced_capture && captures > 0;
         let mover = grid.mover;
         let opponent = !mover;
         let keeps_score = |&mv: &Shift| match grid.rewrite(mv) {
             Some(Rewrite { first, letters }) => {
                 words[opponent].score_with(first, &letters) == Some(-score)
             }
-            None => score == CROSSING,
+            None => score == variant.crossing(),
         };
         let files = outwards(line.last().map_or(0, |last| last.to.file), grid.files);
         let squares = files.flat_map(|file| (0..3).map(move |rank| Square { rank, file }));
         let Some(mv) = squares
-            .flat_map(|square| grid.moves_from(square))
+            .flat_map(|square| grid.moves_from(square, variant))
+            .filter(|mv| mv.is_capture() || !must_capture)
             .find(keeps_score)
         else {
-            return grid.end().map(|_| line);
+            return grid.end(variant).map(|_| line);
         };
         line.push(mv);
         let Some(Rewrite { first, letters }) = grid.rewrite(mv) else {
@@ -114,7 +131,10 @@ pub fn best_line(automaton: &Automaton, mut grid: Grid) -> Option<Vec<Shift>> {
         words[opponent].replace(first, &letters);
         let own_letters: Vec<usize> = letters.into_iter().map(flipped).collect();
         words[mover].replace(first, &own_letters);
+        let changed = first.saturating_sub(1)..first + 2;
+        captures -= contacts(&grid, changed.clone());
         grid.play_in_place(mv);
+        captures += contacts(&grid, changed);
         score = -score;
     }
 }

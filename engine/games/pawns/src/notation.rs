@@ -2,9 +2,9 @@
 //! done, so that little code is compiled for each form.
 
 use foregone_core::{
-    kit::pasted,
+    kit::{pasted, sides},
     methods::sweep::Key,
-    rules::{Insight, Notation, Picture, Result, SetUps, Value, Verdict},
+    rules::{Insight, Notation, Picture, Result, SetUps, Side, Terms, Value, Verdict},
 };
 
 use super::{
@@ -29,8 +29,21 @@ fn edit<G: Board>(game: &G, at: &G::Position, spots: &[&str]) -> Result<Option<G
     let Some(spot) = spots.first() else {
         return Ok(None);
     };
-    let edited = game.grid(at).into_owned().edited(spot)?;
+    let edited = game
+        .grid(at)
+        .into_owned()
+        .edited(spot, game.size().variant)?;
     Ok(Some(game.position_of(edited)))
+}
+
+fn with_mover<G: Board>(game: &G, at: &G::Position, name: &str) -> Result<G::Position> {
+    let mut grid = game.grid(at).into_owned();
+    let mover = Side::BOTH[sides::read_player(name, &[SIDES])?];
+    if mover != grid.mover {
+        grid.mover = mover;
+        grid.passed = None;
+    }
+    Ok(game.position_of(grid))
 }
 
 impl Notation for Strip {
@@ -43,7 +56,7 @@ impl Notation for Strip {
     }
 
     fn read_move(&self, at: &Grid, word: &str) -> Result<Shift> {
-        at.read_move(word)
+        at.read_move(word, self.variant)
     }
 
     fn show(&self, at: &Grid) -> String {
@@ -63,7 +76,7 @@ impl Notation for Strip {
     }
 
     fn picture(&self, at: &Grid) -> Picture {
-        at.picture()
+        at.picture(self.variant)
     }
 
     fn edit(&self, at: &Grid, spots: &[&str]) -> Result<Option<Grid>> {
@@ -84,12 +97,24 @@ impl Notation for Strip {
 }
 
 impl Insight<Strip> for Strip {
+    fn terms(&self) -> Terms {
+        self.variant.terms()
+    }
+
+    fn pieces(&self, at: &Grid) -> Option<u64> {
+        Some(at.squares.iter().flatten().count() as u64)
+    }
+
     fn ply(&self, at: &Grid) -> Option<u32> {
         at.ply()
     }
 }
 
 impl SetUps<Strip> for Strip {
+    fn with_mover(&self, at: &Grid, name: &str) -> Result<Grid> {
+        with_mover(self, at, name)
+    }
+
     /// Only the game of every width needs a deal, since it has no start.
     fn deal(&self, seed: u64) -> Option<Grid> {
         self.files
@@ -108,7 +133,7 @@ impl<B: Key> Notation for Pawns<B> {
     }
 
     fn read_move(&self, at: &Position<B>, word: &str) -> Result<Move> {
-        Ok(self.move_of(self.grid(at).read_move(word)?))
+        Ok(self.move_of(self.grid(at).read_move(word, self.variant)?))
     }
 
     fn show(&self, at: &Position<B>) -> String {
@@ -128,7 +153,7 @@ impl<B: Key> Notation for Pawns<B> {
     }
 
     fn picture(&self, at: &Position<B>) -> Picture {
-        self.grid(at).picture()
+        self.grid(at).picture(self.variant)
     }
 
     fn edit(&self, at: &Position<B>, spots: &[&str]) -> Result<Option<Position<B>>> {
@@ -139,12 +164,31 @@ impl<B: Key> Notation for Pawns<B> {
         Verdict::scored(value)
     }
 
+    fn set_ups(&self) -> &dyn SetUps<Self> {
+        self
+    }
+
     fn insight(&self) -> &dyn Insight<Self> {
         self
     }
 }
 
+impl<B: Key> SetUps<Pawns<B>> for Pawns<B> {
+    fn with_mover(&self, at: &Position<B>, name: &str) -> Result<Position<B>> {
+        with_mover(self, at, name)
+    }
+}
+
 impl<B: Key> Insight<Pawns<B>> for Pawns<B> {
+    fn terms(&self) -> Terms {
+        self.variant.terms()
+    }
+
+    fn pieces(&self, at: &Position<B>) -> Option<u64> {
+        let [white, black] = at.pawns;
+        Some((white | black).count_ones().into())
+    }
+
     fn ply(&self, at: &Position<B>) -> Option<u32> {
         self.grid(at).ply()
     }

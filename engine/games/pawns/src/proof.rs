@@ -5,14 +5,19 @@
 //! proof reads words with a subset construction: beside the automaton's own state it keeps the
 //! states that each move made so far has led to. There are finitely many such records, so it visits
 //! them all. The proof's moves come from the plain rules, not from the solver's.
+//!
+//! A word fails because one of its moves is uncovered or too good, or because none is good enough.
+//! So a record needs no visit if, among the visited records that differ from it only in their moves,
+//! some have each of its moves, and one has no others: whatever suffix fails it fails one of those.
 
 use foregone_core::{job::Progress, rules::Result};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     automaton::{Automaton, State},
     grid::{Grid, WHITE},
     letters::{FULL, LETTERS, flipped},
+    variant::Variant,
 };
 
 /// The letters that the opponent sees after a move, or `None` if it reaches the far rank.
@@ -22,42 +27,81 @@ type MoveResult = Option<Vec<usize>>;
 fn rewrites(word: &[usize]) -> Vec<MoveResult> {
     let grid = Grid::of_word(word, WHITE);
     let moves = grid
-        .moves()
+        .moves(Variant::PLAIN)
         .filter(|mv| mv.from.file.abs_diff(mv.to.file) + 1 == word.len());
     moves
         .map(|mv| grid.rewrite(mv).map(|rewrite| rewrite.letters))
         .collect()
 }
 
-/// All that matters about a prefix.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Record {
+/// All that matters about a prefix, apart from where its moves lead.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Prefix {
     state: State,
     /// The last letter, which a capture may yet change.
     last: Option<u8>,
     /// The state of the opponent's view, before the last letter.
     unmoved: State,
+    can_move: bool,
+    can_cross: bool,
+    /// It has a capture, and captures are forced. Its steps are then not among its moves.
+    must_capture: bool,
+}
+
+#[derive(Clone)]
+struct Record {
+    prefix: Prefix,
     /// The states of the opponent's view after each move so far, in order.
     moved: Vec<State>,
-    can_cross: bool,
+}
+
+/// The moves of the records with one [`Prefix`] that have been visited.
+#[derive(Default)]
+struct Visited {
+    any: FxHashSet<State>,
+    /// Those records' lists of moves, except any that holds another.
+    least: Vec<Vec<State>>,
+}
+
+/// Whether a sorted list has every member of another.
+fn includes(larger: &[State], smaller: &[State]) -> bool {
+    let mut rest = larger.iter();
+    smaller
+        .iter()
+        .all(|state| rest.find(|&other| other >= state) == Some(state))
+}
+
+impl Visited {
+    /// Adds a record's moves, and says whether it needs a visit.
+    fn add(&mut self, moved: &[State]) -> bool {
+        let known = self.any.len();
+        self.any.extend(moved);
+        if self.least.iter().any(|least| includes(moved, least)) {
+            return self.any.len() > known;
+        }
+        self.least.retain(|least| !includes(least, moved));
+        self.least.push(moved.to_vec());
+        true
+    }
 }
 
 impl Record {
     /// Adds moves whose letters the opponent reads from the state `before`.
     fn add_moves(&mut self, automaton: &Automaton, before: State, moves: &[MoveResult]) {
         for result in moves {
+            self.prefix.can_move = true;
             match result {
                 Some(letters) => self
                     .moved
                     .push(automaton.run(before, letters.iter().copied())),
-                None => self.can_cross = true,
+                None => self.prefix.can_cross = true,
             }
         }
     }
 
     /// Whether the word that ends here has the score of its best move, if it is covered at all.
-    fn is_right(&self, automaton: &Automaton) -> bool {
-        let Some(score) = automaton.score(self.state) else {
+    fn is_right(&self, automaton: &Automaton, variant: Variant) -> bool {
+        let Some(score) = automaton.score(self.prefix.state) else {
             return true;
         };
         let replies: Option<Vec<i8>> = self
@@ -66,17 +110,15 @@ impl Record {
             .map(|&state| automaton.score(state))
             .collect();
         let Some(replies) = replies else { return false };
-        let best = if self.can_cross {
-            2
-        } else {
-            replies.iter().min().map_or(-1, |reply| -reply)
-        };
-        score == best
+        let crossing = self.prefix.can_cross.then_some(variant.crossing());
+        let best = replies.iter().map(|reply| -reply).chain(crossing).max();
+        score == best.unwrap_or(variant.stalemated())
     }
 }
 
 /// The moves of every file and every pair of adjacent files.
 struct LocalMoves {
+    variant: Variant,
     /// The steps, by letter.
     steps: Vec<Vec<MoveResult>>,
     /// The captures, by `left letter * LETTERS + right letter`.
@@ -84,8 +126,9 @@ struct LocalMoves {
 }
 
 impl LocalMoves {
-    fn new() -> LocalMoves {
+    fn new(variant: Variant) -> LocalMoves {
         LocalMoves {
+            variant,
             steps: (0..LETTERS).map(|letter| rewrites(&[letter])).collect(),
             captures: (0..LETTERS * LETTERS)
                 .map(|pair| rewrites(&[pair / LETTERS, pair % LETTERS]))
@@ -95,26 +138,30 @@ impl LocalMoves {
 
     /// The record of a prefix with one more letter.
     fn extend(&self, automaton: &Automaton, record: &Record, letter: usize) -> Record {
-        let last = record.last.map(usize::from);
+        let Record { prefix, moved } = record;
+        let last = prefix.last.map(usize::from);
+        let captures = last.map_or(&[][..], |last| &self.captures[last * LETTERS + letter]);
         let mut next = Record {
-            state: automaton.step(record.state, letter),
-            last: Some(letter as u8),
-            unmoved: automaton.run(record.unmoved, last.map(flipped)),
-            moved: record
-                .moved
+            prefix: Prefix {
+                state: automaton.step(prefix.state, letter),
+                last: Some(letter as u8),
+                unmoved: automaton.run(prefix.unmoved, last.map(flipped)),
+                ..*prefix
+            },
+            moved: moved
                 .iter()
                 .map(|&state| automaton.step(state, flipped(letter)))
                 .collect(),
-            can_cross: record.can_cross,
         };
-        next.add_moves(automaton, next.unmoved, &self.steps[letter]);
-        if let Some(last) = last {
-            next.add_moves(
-                automaton,
-                record.unmoved,
-                &self.captures[last * LETTERS + letter],
-            );
+        if self.variant.forced_capture && !captures.is_empty() && !prefix.must_capture {
+            next.prefix.must_capture = true;
+            next.prefix.can_cross = false;
+            next.moved.clear();
         }
+        if !next.prefix.must_capture {
+            next.add_moves(automaton, next.prefix.unmoved, &self.steps[letter]);
+        }
+        next.add_moves(automaton, prefix.unmoved, captures);
         next.moved.sort_unstable();
         next.moved.dedup();
         next
@@ -153,31 +200,36 @@ fn uncovered_start(automaton: &Automaton, files: Option<usize>) -> Option<usize>
 pub fn prove(
     automaton: &Automaton,
     files: Option<usize>,
+    variant: Variant,
     progress: &Progress,
 ) -> Result<Option<Vec<usize>>> {
     if let Some(files) = uncovered_start(automaton, files) {
         return Ok(Some(vec![FULL; files]));
     }
-    let moves = LocalMoves::new();
+    let moves = LocalMoves::new(variant);
     let is_dead = |state: State| {
         automaton.score(state).is_none() && automaton.next[state as usize] == [state; LETTERS]
     };
     let first = Record {
-        state: automaton.start,
-        last: None,
-        unmoved: automaton.start,
+        prefix: Prefix {
+            state: automaton.start,
+            last: None,
+            unmoved: automaton.start,
+            can_move: false,
+            can_cross: false,
+            must_capture: false,
+        },
         moved: Vec::new(),
-        can_cross: false,
     };
     // The new records of the current length, each with the index of its link.
     let mut level = vec![(first, 0)];
     let mut links = vec![Link::default()];
-    let mut seen = FxHashSet::default();
+    let mut seen = FxHashMap::<Prefix, Visited>::default();
     for length in 0.. {
         progress.check()?;
         if files.is_none_or(|files| files == length) {
             for (record, link) in &level {
-                if !record.is_right(automaton) {
+                if !record.is_right(automaton, variant) {
                     return Ok(Some(spell(&links, *link, length)));
                 }
             }
@@ -189,13 +241,13 @@ pub fn prove(
             seen.clear();
         }
         for (record, previous) in std::mem::take(&mut level) {
+            progress.check()?;
             for letter in 0..LETTERS {
-                if is_dead(automaton.step(record.state, letter)) {
+                if is_dead(automaton.step(record.prefix.state, letter)) {
                     continue;
                 }
                 let next = moves.extend(automaton, &record, letter);
-                if !seen.contains(&next) {
-                    seen.insert(next.clone());
+                if seen.entry(next.prefix).or_default().add(&next.moved) {
                     level.push((next, links.len()));
                     links.push(Link { letter, previous });
                 }

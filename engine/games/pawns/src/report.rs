@@ -14,6 +14,7 @@ use super::{
     automaton::{Automaton, Starts},
     grid::{Grid, Strip},
     proof, stored,
+    variant::Variant,
     widths::MOST_FILES,
 };
 
@@ -23,7 +24,7 @@ const CHECKED_FILES: usize = 12;
 const EXAMPLE_FILES: usize = 6;
 
 pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
-    request.has_variant(None)?;
+    let variant = Variant::of(request)?;
     let is_any = request
         .size
         .is_some_and(|size| size.eq_ignore_ascii_case("any"));
@@ -37,19 +38,21 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
             )));
         }
     };
-    let any = Strip::any().entry().erase();
+    let any = Strip::any().with_variant(variant)?.entry().erase();
     let table = folder
         .solve(&any, &any.label(&Options::default())?, job)?
         .table;
     let automaton = stored::load(&table)?;
-    if proof::prove(&automaton, None, job.progress())?.is_some() {
+    if proof::prove(&automaton, None, variant, job.progress())?.is_some() {
         return Err(table.damaged("its automaton fails the proof"));
     }
     for files in 1..=widest {
         let start = Grid::start(3, files);
-        let oracle = folder.oracle(&Strip::new(files)?.entry(), &Options::default(), job)?;
+        let strip = Strip::new(files)?.with_variant(variant)?;
+        let oracle = folder.oracle(&strip.entry(), &Options::default(), job)?;
         if Some(oracle.value(&start)?.margin) != automaton.score_of(&start).map(i16::from) {
-            let cause = format!("pawns:any and pawns:{files} disagree on the start");
+            let cause =
+                format!("pawns:any{variant} and pawns:{files}{variant} disagree on the start");
             return Err(Error::Failed(cause).advised(Advice::Audit));
         }
     }
@@ -58,14 +61,12 @@ pub fn report(request: &Request, folder: &Folder, job: &Job) -> Result<Report> {
          now; it agrees with the tables of 1 to {widest} files",
         automaton.next.len()
     );
-    Ok(Report::new(
-        "pawns",
-        vec![
-            winners(&automaton, &checked),
-            two_from_the_start(&automaton, &checked),
-            two_from_elsewhere(&automaton),
-        ],
-    ))
+    let mut findings = vec![winners(&automaton, variant, &checked)];
+    if variant == Variant::PLAIN {
+        findings.push(two_from_the_start(&automaton, &checked));
+        findings.push(two_from_elsewhere(&automaton));
+    }
+    Ok(Report::new("pawns", findings))
 }
 
 fn list(numbers: &[usize]) -> String {
@@ -76,7 +77,7 @@ fn list(numbers: &[usize]) -> String {
         .join(", ")
 }
 
-fn winners(automaton: &Automaton, checked: &str) -> Finding {
+fn winners(automaton: &Automaton, variant: Variant, checked: &str) -> Finding {
     let starts = automaton.starts();
     let preperiod = starts.preperiod();
     let Starts { scores, period } = starts;
@@ -119,7 +120,8 @@ fn winners(automaton: &Automaton, checked: &str) -> Finding {
             list(&residues)
         ),
         checked: checked.into(),
-        example: widest_win.map(|files| Example::new(format!("pawns:3x{files}"), "start".into())),
+        example: widest_win
+            .map(|files| Example::new(format!("pawns:3x{files}{variant}"), "start".into())),
         data: json!({
             "period": period,
             "preperiod": preperiod,
@@ -159,10 +161,11 @@ fn line_to_two(files: usize, automaton: &Automaton) -> Option<Vec<String>> {
     let mut seen = HashSet::new();
     while let Some((grid, line)) = queue.pop_front() {
         let quiet: Vec<_> = grid
-            .moves()
+            .moves(Variant::PLAIN)
             .filter(|&mv| grid.rewrite(mv).is_some())
             .collect();
-        if automaton.score_of(&grid) == Some(2) && quiet.len() == grid.moves().count() {
+        if automaton.score_of(&grid) == Some(2) && quiet.len() == grid.moves(Variant::PLAIN).count()
+        {
             return Some(line);
         }
         for mv in quiet {

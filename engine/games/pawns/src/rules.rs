@@ -8,7 +8,10 @@ use foregone_core::{
     rules::{Error, Game, Result, Side, Step, Value},
 };
 
-use super::grid::{BLACK, WHITE};
+use super::{
+    grid::{BLACK, WHITE},
+    variant::{Variant, finished},
+};
 
 /// Pawns on a board whose squares are the bits of `B`: `u64` or `u128`.
 ///
@@ -24,7 +27,10 @@ use super::grid::{BLACK, WHITE};
 pub struct Pawns<B> {
     pub(super) ranks: usize,
     pub(super) files: usize,
+    pub(super) variant: Variant,
     all: B,
+    /// For each side, the rank that its pawns start on.
+    start: [B; 2],
     /// All but the first file, and all but the last.
     inner: [B; 2],
     /// For each side, the far rank and the one before it.
@@ -34,6 +40,10 @@ pub struct Pawns<B> {
     planes: ArrayVec<[B; 2], 7>,
     /// The steps that together mirror every rank of a key.
     swaps: ArrayVec<DeltaSwap<B>, 6>,
+    /// The bit of a key that says that Black is to move, or none if keys do not fit.
+    mover_bit: B,
+    /// Where Black's pawns start in a key.
+    black_shift: usize,
 }
 
 /// Exchanges each bit of `lower` with the bit that is `distance` places above it.
@@ -44,6 +54,9 @@ struct DeltaSwap<B> {
 }
 
 /// Each side's pawns, and the side to move.
+///
+/// A pawn that may be captured en passant is *exposed*. It is marked by being in both sides' sets,
+/// so keys and symmetries need no field for it, and the plain game pays nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Position<B> {
     pub(super) pawns: [B; 2],
@@ -56,6 +69,11 @@ pub struct Move {
     pub(super) from: u8,
     pub(super) to: u8,
 }
+
+/// With `+chess`, a board has about as many positions as a plain one with this many ranks fewer.
+const CHESS_RANKS: f64 = 1.2;
+/// About what forced captures leave of the factor by which a file multiplies the positions.
+const FORCED_SHARE: f64 = 0.7;
 
 /// The number of bits in a key. From the highest bit down, it holds:
 ///
@@ -109,7 +127,29 @@ fn mirror_swaps<B: Key>(count: usize, files: usize) -> ArrayVec<DeltaSwap<B>, 6>
     swaps
 }
 
-impl<B: Copy> Position<B> {
+/// The mover's pawns that can make each kind of move.
+struct Movers<B> {
+    /// Those that can capture towards file a, step up, and capture the other way.
+    by_direction: [B; 3],
+    /// Those that can step twice.
+    twice: B,
+}
+
+impl<B: Key> Movers<B> {
+    #[inline(always)]
+    fn any(&self) -> B {
+        let [left, up, right] = self.by_direction;
+        left | up | right
+    }
+}
+
+impl<B: Key> Position<B> {
+    /// The square of the pawn that may be captured en passant, as a set of one or none.
+    #[inline(always)]
+    pub(super) fn exposed(&self) -> B {
+        self.pawns[WHITE] & self.pawns[BLACK]
+    }
+
     /// A side's pawns. Choosing, not indexing, lets a position stay in registers.
     #[inline(always)]
     fn of(&self, side: Side) -> B {
@@ -124,8 +164,14 @@ impl<B: Copy> Position<B> {
 impl<B: Key> Pawns<B> {
     const BITS: usize = 8 * size_of::<B>();
 
-    /// A board of this size, with at least 3 ranks.
+    /// The plain game on a board of this size, with at least 3 ranks.
     pub fn new(ranks: usize, files: usize) -> Result<Pawns<B>> {
+        Pawns::with_variant(ranks, files, Variant::PLAIN)
+    }
+
+    /// A variant on a board of this size.
+    pub fn with_variant(ranks: usize, files: usize, variant: Variant) -> Result<Pawns<B>> {
+        variant.check_ranks(ranks)?;
         if ranks < 3 || !(1..=Self::BITS).contains(&ranks.saturating_mul(files)) {
             return Err(Error::Input(format!(
                 "a board of {ranks}x{files} is not one of at least 3 ranks in {} bits",
@@ -148,41 +194,104 @@ impl<B: Key> Pawns<B> {
         Ok(Pawns {
             ranks,
             files,
+            variant,
             all: squares(&|_, _| true),
+            start: Side::BOTH
+                .map(|side| squares(&|rank, _| advanced(side, rank) == variant.start_rank())),
             inner: [0, files - 1].map(|edge| squares(&|_, file| file != edge)),
             goal: Side::BOTH.map(|side| {
                 [1, 2].map(|back| squares(&|rank, _| advanced(side, rank) == ranks - back))
             }),
             planes: (0..=(ranks - 1).ilog2()).map(plane).collect(),
             swaps: mirror_swaps(mirrored_bits, files),
+            mover_bit: match key_bits(ranks, files) {
+                bits if bits <= Self::BITS => B::one() << (bits - 1),
+                _ => B::zero(),
+            },
+            black_shift: (ranks - 1) * files,
         })
     }
 
-    /// Those of `pawns`, which are the mover's, that can capture towards file a, step up, and
-    /// capture the other way.
+    /// The same position, less the right to capture en passant.
     #[inline(always)]
-    fn movers(&self, at: &Position<B>, pawns: B) -> [B; 3] {
-        let empty = self.all & !(at.pawns[WHITE] | at.pawns[BLACK]);
-        let enemy = at.of(!at.mover);
-        let behind = |squares: B| {
-            if at.mover == BLACK {
-                (squares << self.files) & self.all
-            } else {
-                squares >> self.files
-            }
+    pub(super) fn unmarked(&self, at: &Position<B>) -> Position<B> {
+        if !self.variant.chess {
+            return *at;
+        }
+        let [white, black] = at.pawns;
+        let pawns = if at.mover == BLACK {
+            [white, black & !white]
+        } else {
+            [white & !black, black]
         };
-        let targets = behind(enemy);
-        [
-            targets << 1 & self.inner[0] & pawns,
-            behind(empty) & pawns,
-            targets >> 1 & self.inner[1] & pawns,
-        ]
+        Position { pawns, ..*at }
+    }
+
+    /// The squares from which a pawn of this side steps to these.
+    #[inline(always)]
+    fn behind(&self, side: Side, squares: B) -> B {
+        if side == BLACK {
+            (squares << self.files) & self.all
+        } else {
+            squares >> self.files
+        }
+    }
+
+    /// The squares to the right of these, and those to the left.
+    #[inline(always)]
+    fn beside(&self, squares: B) -> [B; 2] {
+        [squares << 1 & self.inner[0], squares >> 1 & self.inner[1]]
     }
 
     #[inline(always)]
-    fn can_move(&self, at: &Position<B>, pawns: B) -> bool {
-        let [left, up, right] = self.movers(at, pawns);
-        left | up | right != B::zero()
+    fn movers(&self, at: &Position<B>) -> Movers<B> {
+        let empty = self.all & !(at.pawns[WHITE] | at.pawns[BLACK]);
+        let can_step = self.behind(at.mover, empty);
+        let mut own = at.of(at.mover);
+        // A pawn that is beside one of these squares can capture.
+        let mut targets = self.behind(at.mover, at.of(!at.mover));
+        let mut twice = B::zero();
+        if self.variant.chess {
+            own = own & !at.exposed();
+            targets = targets | at.exposed();
+            twice = own & self.start[at.mover] & can_step & self.behind(at.mover, can_step);
+        }
+        let [left, right] = self.beside(targets).map(|squares| squares & own);
+        if self.variant.forced_capture && left | right != B::zero() {
+            return Movers {
+                by_direction: [left, B::zero(), right],
+                twice: B::zero(),
+            };
+        }
+        Movers {
+            by_direction: [left, can_step & own, right],
+            twice,
+        }
+    }
+
+    /// What a move does besides taking a pawn from one square to another: it may capture en passant,
+    /// or expose the pawn to that. `moved` is the position with neither done.
+    #[inline(always)]
+    fn with_en_passant(&self, at: &Position<B>, mv: Move, moved: Position<B>) -> Position<B> {
+        let to = B::one() << usize::from(mv.to);
+        // The square that an exposed pawn has passed can be reached only by capturing that pawn.
+        let captured = self.behind(at.mover, to) & at.exposed();
+        let mut enemy = moved.of(!at.mover) & !captured;
+        let stepped_twice = usize::from(mv.from.abs_diff(mv.to)) == 2 * self.files;
+        let [right, left] = self.beside(to);
+        if stepped_twice
+            && (left | right) & enemy != B::zero()
+            && !self.has_crossed(&moved, at.mover)
+        {
+            enemy = enemy | to;
+        }
+        let own = moved.of(at.mover);
+        let pawns = if at.mover == BLACK {
+            [enemy, own]
+        } else {
+            [own, enemy]
+        };
+        Position { pawns, ..moved }
     }
 
     #[inline(always)]
@@ -190,29 +299,52 @@ impl<B: Key> Pawns<B> {
         at.of(side) & self.goal[side][0] != B::zero()
     }
 
+    /// Whether the mover can reach the far rank at once, and so get the best score that there is.
     #[inline(always)]
-    fn can_cross(&self, at: &Position<B>) -> bool {
-        self.can_move(at, at.of(at.mover) & self.goal[at.mover][1])
+    fn wins_by_crossing(&self, at: &Position<B>) -> bool {
+        let movers = self.movers(at);
+        let [_, last_but_one] = self.goal[at.mover];
+        let crossers = movers.any() & last_but_one;
+        // On four ranks, a double step crosses too.
+        let crosses_twice = self.ranks == 4 && movers.twice != B::zero();
+        (crossers != B::zero() || crosses_twice) && !self.variant.misere
+    }
+
+    /// Whether the position's mark is on one pawn, which may have just stepped twice.
+    fn may_be_exposed(&self, at: &Position<B>) -> bool {
+        let passed = self.behind(!at.mover, at.exposed());
+        let origin = self.behind(!at.mover, passed);
+        self.variant.chess
+            && at.exposed().count_ones() == 1
+            && origin & self.start[!at.mover] != B::zero()
+            && (passed | origin) & (at.pawns[WHITE] | at.pawns[BLACK]) == B::zero()
     }
 
     #[inline(always)]
     fn mirror(&self, ranks: B) -> B {
-        let mut bits = ranks;
-        for &DeltaSwap { lower, distance } in &self.swaps {
+        let swap = |bits: B, &DeltaSwap { lower, distance }: &DeltaSwap<B>| {
             let differ = (bits ^ bits >> distance) & lower;
-            bits = bits ^ differ ^ differ << distance;
+            bits ^ differ ^ differ << distance
+        };
+        // A loop of unknown length costs more than the swaps, so the usual lengths are spelled out.
+        match &self.swaps[..] {
+            [a, b] => swap(swap(ranks, a), b),
+            [a, b, c] => swap(swap(swap(ranks, a), b), c),
+            swaps => swaps.iter().fold(ranks, swap),
         }
-        bits
     }
 
     /// The sum of all pawns' distances from home.
     #[inline(always)]
     pub(super) fn advance(&self, at: &Position<B>) -> u32 {
-        let mut sum = 0;
-        for &[white, black] in self.planes.iter().rev() {
-            sum = 2 * sum + (at.pawns[WHITE] & white | at.pawns[BLACK] & black).count_ones();
+        let count = |&[white, black]: &[B; 2]| {
+            (at.pawns[WHITE] & white | at.pawns[BLACK] & black).count_ones()
+        };
+        match &self.planes[..] {
+            [ones, twos] => count(ones) + 2 * count(twos),
+            [ones, twos, fours] => count(ones) + 2 * count(twos) + 4 * count(fours),
+            planes => planes.iter().rfold(0, |sum, plane| 2 * sum + count(plane)),
         }
-        sum
     }
 }
 
@@ -222,7 +354,7 @@ impl<B: Key> Game for Pawns<B> {
 
     fn start(&self) -> Option<Position<B>> {
         Some(Position {
-            pawns: [self.goal[BLACK][0], self.goal[WHITE][0]],
+            pawns: self.start,
             mover: WHITE,
         })
     }
@@ -230,15 +362,16 @@ impl<B: Key> Game for Pawns<B> {
     #[inline(always)]
     fn end(&self, at: &Position<B>) -> Option<Value> {
         if self.has_crossed(at, !at.mover) {
-            Some(Value::after(-2, 0))
+            Some(finished(-self.variant.crossing()))
         } else if self.has_crossed(at, at.mover) {
-            Some(Value::after(2, 0))
+            Some(finished(self.variant.crossing()))
         } else {
-            (!self.can_move(at, at.of(at.mover))).then_some(Value::after(-1, 0))
+            (self.movers(at).any() == B::zero()).then_some(finished(self.variant.stalemated()))
         }
     }
 
-    /// Captures towards file a come first, then steps, then the other captures.
+    /// Captures towards file a come first, then steps, then the other captures, and then double
+    /// steps.
     #[inline(always)]
     fn moves(&self, at: &Position<B>, mut each: impl FnMut(Move)) {
         let ahead = if at.mover == BLACK {
@@ -246,10 +379,14 @@ impl<B: Key> Game for Pawns<B> {
         } else {
             self.files
         };
-        let movers = self.movers(at, at.of(at.mover));
+        let Movers {
+            by_direction: [left, up, right],
+            twice,
+        } = self.movers(at);
         // The offsets wrap, so `usize::MAX` is one file towards file a.
-        for (pawns, aside) in movers.into_iter().zip([usize::MAX, 0, 1]) {
-            let step = ahead.wrapping_add(aside);
+        let kinds = [(left, usize::MAX), (up, 0), (right, 1), (twice, ahead)];
+        for &(pawns, further) in &kinds[..3 + usize::from(self.variant.chess)] {
+            let step = ahead.wrapping_add(further);
             for from in members(pawns) {
                 each(Move {
                     from: from as u8,
@@ -260,19 +397,24 @@ impl<B: Key> Game for Pawns<B> {
     }
 
     #[inline(always)]
-    fn play(&self, at: &Position<B>, Move { from, to }: Move) -> Step<Position<B>> {
-        let from = B::one() << usize::from(from);
-        let to = B::one() << usize::from(to);
-        let [white, black] = at.pawns;
+    fn play(&self, at: &Position<B>, mv: Move) -> Step<Position<B>> {
+        let from = B::one() << usize::from(mv.from);
+        let to = B::one() << usize::from(mv.to);
+        let [white, black] = self.unmarked(at).pawns;
         let pawns = if at.mover == BLACK {
             [white & !to, black ^ from ^ to]
         } else {
             [white ^ from ^ to, black & !to]
         };
-        Step::turn(Position {
+        let moved = Position {
             pawns,
             mover: !at.mover,
-        })
+        };
+        if self.variant.chess {
+            Step::turn(self.with_en_passant(at, mv, moved))
+        } else {
+            Step::turn(moved)
+        }
     }
 
     #[inline(always)]
@@ -292,13 +434,12 @@ impl<B: Key> Keyed for Pawns<B> {
 
     #[inline(always)]
     fn key(&self, at: &Position<B>) -> Option<B> {
-        let bits = key_bits(self.ranks, self.files);
-        if bits > Self::BITS || self.has_crossed(at, at.mover) {
+        if self.mover_bit == B::zero() || self.has_crossed(at, at.mover) {
             return None;
         }
-        let ranks = at.pawns[WHITE] | at.pawns[BLACK] << ((self.ranks - 1) * self.files);
+        let ranks = at.pawns[WHITE] | at.pawns[BLACK] << self.black_shift;
         let mover = if at.mover == BLACK {
-            B::one() << (bits - 1)
+            self.mover_bit
         } else {
             B::zero()
         };
@@ -307,23 +448,19 @@ impl<B: Key> Keyed for Pawns<B> {
 
     #[inline(always)]
     fn position(&self, key: B) -> Option<Position<B>> {
-        let bits = key_bits(self.ranks, self.files);
-        if bits > Self::BITS {
+        if self.mover_bit == B::zero() {
             return None;
         }
-        let mover = if key >> (bits - 1) == B::zero() {
-            WHITE
-        } else {
-            BLACK
-        };
+        let mover = if key < self.mover_bit { WHITE } else { BLACK };
         let white = key & self.all;
-        let black = key >> ((self.ranks - 1) * self.files) & self.all;
+        let black = key >> self.black_shift & self.all;
         let pawns = if mover == BLACK {
             [white, black & !self.goal[BLACK][0]]
         } else {
             [white & !self.goal[WHITE][0], black]
         };
-        (pawns[WHITE] & pawns[BLACK] == B::zero()).then_some(Position { pawns, mover })
+        let at = Position { pawns, mover };
+        (at.exposed() == B::zero() || self.may_be_exposed(&at)).then_some(at)
     }
 
     /// Tiers are ordered by the number of captures, and then by the advance. Settled positions get
@@ -333,12 +470,19 @@ impl<B: Key> Keyed for Pawns<B> {
         let missing = 128 - (at.pawns[WHITE] | at.pawns[BLACK]).count_ones();
         let kind = if self.has_crossed(at, !at.mover) {
             2
-        } else if self.can_cross(at) {
+        } else if self.wins_by_crossing(at) {
             1
         } else {
             0
         };
-        missing << 16 | self.advance(at) << 2 | kind
+        missing << 16 | self.advance(&self.unmarked(at)) << 2 | kind
+    }
+
+    /// Black's pawns alone are seldom symmetric, so White's are seldom mirrored.
+    #[inline(always)]
+    fn count_twins(&self, at: &Position<B>) -> u64 {
+        let is_symmetric = |side: Side| self.mirror(at.pawns[side]) == at.pawns[side];
+        u64::from(!(is_symmetric(BLACK) && is_symmetric(WHITE)))
     }
 
     fn tiers_rise(&self) -> bool {
@@ -348,15 +492,19 @@ impl<B: Key> Keyed for Pawns<B> {
     #[inline(always)]
     fn settled(&self, at: &Position<B>) -> Option<Value> {
         self.end(at)
-            .or_else(|| self.can_cross(at).then_some(Value::after(2, 1)))
+            .or_else(|| self.wins_by_crossing(at).then_some(Value::after(2, 1)))
     }
 
     fn estimate(&self, from: Option<&Position<B>>) -> Option<f64> {
         // Fitted to the boards of 3 to 6 ranks: each file multiplies the positions by about this
         // much.
-        let ranks = self.ranks as f64;
+        let ranks = self.ranks as f64 - if self.variant.chess { CHESS_RANKS } else { 0.0 };
         let files = self.files as f64;
-        let whole = 3.2 / (ranks * ranks) * (1.55 * (ranks - 0.85).powf(2.02)).powf(files);
+        let mut per_file = 1.55 * (ranks - 0.85).powf(2.02);
+        if self.variant.forced_capture {
+            per_file *= FORCED_SHARE;
+        }
+        let whole = 3.2 / (ranks * ranks) * per_file.powf(files);
         let Some(from) = from else { return Some(whole) };
         // Each pawn is on a square ahead of it, or gone.
         let squares = |side: Side, square: usize| {

@@ -5,7 +5,8 @@
 //! taken, and every capture is between a home square and the middle square of the next file. Two
 //! files are *linked* if such a capture between them may ever be possible. Theorem: play in a run
 //! of linked files does not depend on any other file, so the runs may be mirrored and put in any
-//! order, and one in which no move can ever be made may be left out.
+//! order, and one in which no move can ever be made may be left out. That holds in every variant, since
+//! whether a capture is forced, and whether the game is over, depend only on the runs' moves.
 
 use arrayvec::ArrayVec;
 use foregone_core::{
@@ -125,10 +126,11 @@ impl<B: Key> Guide<Pawns<B>> for Regions {
 
     /// Captures come first, and among each kind the pawns that are furthest on.
     fn moves(&self, pawns: &Pawns<B>, at: &Position<B>, mut each: impl FnMut(Move)) {
-        let mut moves = ArrayVec::<Move, 192>::new();
+        let mut moves = ArrayVec::<Move, 256>::new();
         pawns.moves(at, |mv| moves.push(mv));
         moves.sort_unstable_by_key(|mv| {
-            let is_step = usize::from(mv.from.abs_diff(mv.to)) == pawns.files;
+            let length = usize::from(mv.from.abs_diff(mv.to));
+            let is_step = length == pawns.files || length == 2 * pawns.files;
             let still_to_go = if at.mover == BLACK { mv.from } else { !mv.from };
             (is_step, still_to_go, mv.to)
         });
@@ -156,26 +158,32 @@ impl Guide<Strip> for Regions {
         })
     }
 
-    fn bounds(&self, _: &Strip, at: &Grid) -> Bounds {
-        if crossing(at).is_some() {
+    fn bounds(&self, strip: &Strip, at: &Grid) -> Bounds {
+        if winning_crossing(strip, at).is_some() {
             Bounds::exactly(2)
         } else {
             Bounds::within(2)
         }
     }
 
-    /// Nothing is better than crossing.
     fn moves(&self, strip: &Strip, at: &Grid, mut each: impl FnMut(Shift)) {
-        match crossing(at) {
+        match winning_crossing(strip, at) {
             Some(mv) => each(mv),
             None => strip.moves(at, each),
         }
     }
 }
 
-/// A move that reaches the far rank, if there is one.
-fn crossing(at: &Grid) -> Option<Shift> {
-    (0..at.files).find_map(|file| at.moves_from(Square { rank: 1, file }).next())
+/// A legal move that reaches the far rank, unless the game is misère. No move is better.
+fn winning_crossing(strip: &Strip, at: &Grid) -> Option<Shift> {
+    let variant = strip.variant;
+    if variant.misere {
+        return None;
+    }
+    let must_capture = variant.forced_capture && at.can_capture();
+    (0..at.files)
+        .flat_map(|file| at.moves_from(Square { rank: 1, file }, variant))
+        .find(|mv| mv.is_capture() || !must_capture)
 }
 
 #[cfg(test)]

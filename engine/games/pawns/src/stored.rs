@@ -16,10 +16,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     automaton::{Automaton, SCORES, State},
-    board::ANY,
+    board::{ANY, Size},
     grid::{BLACK, Grid, Shift, WHITE},
     letters::{LETTERS, Rewrite},
     line, proof,
+    variant::Variant,
     widths::{CONSTANTS, MOST_FILES},
     words::Words,
 };
@@ -39,9 +40,13 @@ impl Roots for Outline {
     }
 }
 
+fn has_every_width(table: &Table) -> bool {
+    table.label().game.starts_with(ANY)
+}
+
 /// Reads a table's automaton. Both kinds of table are small, so they are read and checked whole.
 pub fn load(table: &Table) -> Result<Automaton> {
-    let automaton = if table.label().game == ANY {
+    let automaton = if has_every_width(table) {
         table.require_encoding(AUTOMATON_ENCODING)?;
         table.json("automaton")?
     } else {
@@ -76,21 +81,19 @@ fn load_diagram(table: &Table) -> Result<Automaton> {
 pub struct StoredAutomaton {
     /// The width of that game, which a table of every width does not fix.
     files: Option<usize>,
+    variant: Variant,
     automaton: Automaton,
     table: Table,
 }
 
 impl StoredAutomaton {
-    pub fn open(files: Option<usize>, table: &Table) -> Result<StoredAutomaton> {
+    pub fn open(size: Size, table: &Table) -> Result<StoredAutomaton> {
         Ok(StoredAutomaton {
-            files,
+            files: size.files,
+            variant: size.variant,
             automaton: load(table)?,
             table: table.clone(),
         })
-    }
-
-    fn has_every_width(&self) -> bool {
-        self.table.label().game == ANY
     }
 
     fn value_at(&self, state: State) -> Option<Value> {
@@ -119,7 +122,7 @@ impl StoredAutomaton {
         let mut values = Vec::with_capacity(moves.len());
         for &mv in moves {
             let Some(Rewrite { first, letters }) = grid.rewrite(mv) else {
-                values.push(Some(Value::of(2)));
+                values.push(Some(Value::of(self.variant.crossing().into())));
                 continue;
             };
             let rest = first + letters.len();
@@ -142,12 +145,12 @@ impl StoredAutomaton {
     }
 
     pub fn audit(&self, job: &Job) -> Result<Audit> {
-        let files = if self.has_every_width() {
+        let files = if has_every_width(&self.table) {
             None
         } else {
             self.files
         };
-        let Some(word) = proof::prove(&self.automaton, files, job.progress())? else {
+        let Some(word) = proof::prove(&self.automaton, files, self.variant, job.progress())? else {
             return Ok(Audit::exhaustive(
                 "proved: it covers the start, is closed under moves, and equals its one-move \
                  back-up",
@@ -164,7 +167,7 @@ impl StoredAutomaton {
 
     /// The names of the moves of a best line.
     pub fn best_line(&self, grid: Grid) -> Result<Vec<String>> {
-        match line::best_line(&self.automaton, grid) {
+        match line::best_line(&self.automaton, grid, self.variant) {
             Some(line) => Ok(line.into_iter().map(Shift::name).collect()),
             None => Err(self
                 .table
@@ -235,6 +238,6 @@ impl StoredAutomaton {
 
     /// The automaton as text, if it is the one for every width.
     pub fn to_text(&self) -> Option<String> {
-        self.has_every_width().then(|| self.automaton.to_text())
+        has_every_width(&self.table).then(|| self.automaton.to_text())
     }
 }

@@ -14,29 +14,46 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     automaton::{Automaton, SCORES},
-    flows::{AT_THE_SIDE, Borders, Flows},
+    board::Size,
+    cover::{Coverage, EVERY_PLACEMENT, HOPELESS, Prefix},
     letters::{ENEMY_HOME, ENEMY_MIDDLE, LETTERS, OWN_HOME, OWN_MIDDLE, flipped},
     proof,
+    variant::Variant,
 };
 
 /// A diagram has a constant for each of [`SCORES`].
 pub const CONSTANTS: u32 = SCORES.len() as u32;
 const BLANK: NodeId = NodeId::new(0);
-const STALEMATED: NodeId = NodeId::new(2);
-const CROSSES: NodeId = NodeId::new(4);
+/// The constant of the highest score.
+const BEST: NodeId = NodeId::new(4);
+
+/// The constant of a score.
+fn constant(score: i8) -> NodeId {
+    let lower = SCORES.iter().filter(|&&other| other < Some(score));
+    NodeId::constant(lower.count() as u32)
+}
 
 const BEST_MOVE: Opcode = Opcode::new(3);
 const COVER: Opcode = Opcode::new(4);
 
 /// The most files of a diagram. `pawns:any` serves wider boards.
 pub const MOST_FILES: usize = 255;
-/// Up to this width a diagram covers every placement, reachable or not.
-pub const EVERY_PLACEMENT: usize = 8;
+
+/// The width at which the search for an automaton of every width gives up. In misère play the
+/// diagrams keep growing, and about threefold a file where captures are optional.
+pub fn most_guessed_files(variant: Variant) -> usize {
+    match (variant.misere, variant.forced_capture) {
+        (false, _) => MOST_FILES,
+        (true, false) => 9,
+        (true, true) => 24,
+    }
+}
 
 /// The solve plan: one width, or width after width until an automaton for all of them is proved.
 pub struct Widths {
     only: Option<usize>,
-    borders: Borders,
+    variant: Variant,
+    coverage: Coverage,
 }
 
 /// The state of a solve between steps, which a checkpoint stores.
@@ -55,10 +72,11 @@ impl Roots for Status {
 }
 
 impl Widths {
-    pub fn new(only: Option<usize>) -> Widths {
+    pub fn new(size: Size) -> Widths {
         Widths {
-            only,
-            borders: Borders::new(only.is_some_and(|files| files <= EVERY_PLACEMENT)),
+            only: size.files,
+            variant: size.variant,
+            coverage: Coverage::new(size.files, size.variant),
         }
     }
 
@@ -97,13 +115,45 @@ impl Widths {
             branches: std::array::from_fn(flipped),
         };
         let after_move = manager.apply_one(&flip, values)?;
-        let best = manager.apply_one(&BestMove { files }, after_move)?;
+        let best_of = |kinds| {
+            let best_move = BestMove {
+                files,
+                kinds,
+                crossing: constant(self.variant.crossing()),
+            };
+            manager.apply_one(&best_move, after_move)
+        };
+        let best = if self.variant.forced_capture {
+            or_else(manager, best_of(Kinds::Captures)?, best_of(Kinds::Steps)?)?
+        } else {
+            best_of(Kinds::All)?
+        };
         let cover = Cover {
-            borders: &self.borders,
+            coverage: &self.coverage,
+            stalemated: self.stalemated(),
             files,
         };
-        manager.apply_one(&cover, (best, AT_THE_SIDE))
+        manager.apply_one(&cover, (best, self.coverage.start()))
     }
+
+    fn stalemated(&self) -> NodeId {
+        constant(self.variant.stalemated())
+    }
+}
+
+/// The function that equals `first`, except that it equals `second` where `first` is blank.
+fn or_else(manager: &Manager<LETTERS>, first: NodeId, second: NodeId) -> Result<NodeId, Halt> {
+    let join = Join {
+        constants: CONSTANTS,
+    };
+    let best_where_blank = Relabel {
+        mark: 1,
+        constants: vec![BEST, BLANK, BLANK, BLANK, BLANK],
+        branches: std::array::from_fn(|letter| letter),
+    };
+    let mask = manager.apply_one(&best_where_blank, first)?;
+    let masked = manager.apply_one(&join, Operands::min(mask, second))?;
+    manager.apply_one(&join, Operands::max(first, masked))
 }
 
 impl SolvePlan<LETTERS> for Widths {
@@ -126,7 +176,7 @@ impl SolvePlan<LETTERS> for Widths {
 
     fn begin(&self) -> Status {
         Status {
-            values: vec![STALEMATED],
+            values: vec![self.stalemated()],
             ..Status::default()
         }
     }
@@ -156,35 +206,50 @@ impl SolvePlan<LETTERS> for Widths {
         let mut guesses = (0..=files / 2)
             .filter_map(|depth| Automaton::guess(|id| manager.node(id), &state.values, depth));
         state.automaton = guesses.find(|guess| {
-            proof::prove(guess, None, manager.progress()).is_ok_and(|fault| fault.is_none())
+            proof::prove(guess, None, self.variant, manager.progress())
+                .is_ok_and(|fault| fault.is_none())
         });
         if state.automaton.is_some() {
             return Ok(Next::Done);
         }
         // A proof that was cut short says nothing about its guess.
         manager.progress().check().map_err(|_| Halt::Stopped)?;
-        if files == MOST_FILES {
-            return Ok(Next::Fail(Error::Failed(format!(
-                "the widths up to {files} gave no automaton that passes the proof"
+        if files >= most_guessed_files(self.variant) {
+            return Ok(Next::Fail(Error::Refused(format!(
+                "the widths up to {files} gave no automaton that passes the proof, and there may be \
+                 none; solve one width, as in pawns:{files}{}",
+                self.variant
             ))));
         }
         state.rounds = 0;
-        state.values.push(STALEMATED);
+        state.values.push(self.stalemated());
         Ok(Next::Step(format!("width {}", files + 1), 0.0))
     }
 }
 
 /// The value of the best move within the last `files` files. The operand gives the value of a move
 /// as a function of the word that it leaves, still seen from the mover's side.
+#[derive(Clone, Copy)]
 struct BestMove {
     files: u32,
+    kinds: Kinds,
+    /// The value of reaching the far rank.
+    crossing: NodeId,
+}
+
+/// The moves that a [`BestMove`] chooses among.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kinds {
+    All,
+    Steps,
+    Captures,
 }
 
 /// The value of a step up in the node's file, if that file has this letter.
 #[inline]
-fn step_up(node: &[NodeId; LETTERS], letter: usize) -> NodeId {
+fn step_up(node: &[NodeId; LETTERS], letter: usize, crossing: NodeId) -> NodeId {
     match letter & (OWN_MIDDLE | ENEMY_MIDDLE) {
-        OWN_MIDDLE if letter & ENEMY_HOME == 0 => CROSSES,
+        OWN_MIDDLE if letter & ENEMY_HOME == 0 => crossing,
         0 if letter & OWN_HOME != 0 => node[letter ^ OWN_HOME ^ OWN_MIDDLE],
         _ => BLANK,
     }
@@ -197,6 +262,7 @@ fn captures(
     manager: &Manager<LETTERS>,
     node: &[NodeId; LETTERS],
     here: usize,
+    crossing: NodeId,
 ) -> [Operands; LETTERS] {
     const TAKEN: usize = OWN_MIDDLE ^ ENEMY_MIDDLE;
     let crosses = |from: usize, to: usize| from & OWN_MIDDLE != 0 && to & ENEMY_HOME != 0;
@@ -211,8 +277,9 @@ fn captures(
     let left_home = after(here & !OWN_HOME, here & OWN_HOME != 0);
     let retaken = after(here ^ TAKEN, here & ENEMY_MIDDLE != 0);
     std::array::from_fn(|next| {
-        if crosses(here, next) || crosses(next, here) {
-            return Operands::max(CROSSES, BLANK);
+        let can_cross = crosses(here, next) || crosses(next, here);
+        if can_cross && crossing == BEST {
+            return Operands::max(BEST, BLANK);
         }
         let rightwards = if takes(here, next) {
             left_home[next ^ TAKEN]
@@ -224,7 +291,13 @@ fn captures(
         } else {
             BLANK
         };
-        Operands::max(rightwards, leftwards)
+        // A capture from home needs an enemy pawn in one file's middle square, and a crossing needs
+        // the mover's in the other's. So with a crossing, only one of these is not blank.
+        match (can_cross, rightwards) {
+            (false, _) => Operands::max(rightwards, leftwards),
+            (true, BLANK) => Operands::max(crossing, leftwards),
+            (true, _) => Operands::max(rightwards, crossing),
+        }
     })
 }
 
@@ -253,7 +326,7 @@ impl Operation<LETTERS> for BestMove {
     }
 
     fn key(&self, f: NodeId) -> Key {
-        Key::unary(BEST_MOVE, self.files, f)
+        Key::unary(BEST_MOVE, (self.kinds as u32) << 8 | self.files, f)
     }
 
     ids_are_answers!();
@@ -281,26 +354,31 @@ impl Operation<LETTERS> for BestMove {
                 .flat_map(|node| (0..LETTERS).map(move |letter| (node, letter)))
         };
         let mut best: Vec<NodeId> = branches()
-            .map(|(node, letter)| step_up(node, letter))
+            .map(|(node, letter)| match self.kinds {
+                Kinds::Captures => BLANK,
+                Kinds::All | Kinds::Steps => step_up(node, letter, self.crossing),
+            })
             .collect();
 
-        if self.files > 1 {
+        if self.files > 1 && self.kinds != Kinds::Steps {
             let captures: Vec<_> = branches()
-                .map(|(node, letter)| captures(manager, node, letter))
+                .map(|(node, letter)| captures(manager, node, letter, self.crossing))
                 .collect();
             let mut across = vec![BLANK; best.len()];
             manager.rebuild(&max, &captures, &mut across)?;
             best = manager.apply_all(&max, &maxima(&best, &across))?;
-
-            // Nothing beats crossing, so where that is possible the later files need no look.
+        }
+        if self.files > 1 {
+            // Where a move here gets the highest score, the later files need no look.
             let needed: Vec<_> = nodes
                 .as_flattened()
                 .iter()
                 .zip(&best)
-                .map(|(&child, &best)| if best == CROSSES { BLANK } else { child })
+                .map(|(&child, &best)| if best == BEST { BLANK } else { child })
                 .collect();
             let rest = BestMove {
                 files: self.files - 1,
+                ..*self
             };
             let later = manager.apply_all(&rest, &needed)?;
             best = manager.apply_all(&max, &maxima(&best, &later))?;
@@ -310,46 +388,49 @@ impl Operation<LETTERS> for BestMove {
 }
 
 /// Completes a function of the last `files` files: it scores a stalemate where there is no move,
-/// and is blank where no flows fit the word.
+/// and is blank where the word is not covered.
 struct Cover<'a> {
-    borders: &'a Borders,
+    coverage: &'a Coverage,
+    stalemated: NodeId,
     files: u32,
 }
 
 impl Operation<LETTERS> for Cover<'_> {
-    type Request = (NodeId, Flows);
+    type Request = (NodeId, Prefix);
     type Answer = NodeId;
     type Shift = ();
     const WIDE: bool = false;
     const GRAIN: usize = 8;
 
-    fn triage(&self, (f, flows): (NodeId, Flows)) -> Triage<NodeId, (NodeId, Flows), ()> {
+    fn triage(&self, (f, prefix): (NodeId, Prefix)) -> Triage<NodeId, (NodeId, Prefix), ()> {
         match self.files {
-            1.. if flows != 0 => Triage::Ask((f, flows), ()),
-            0 if flows & AT_THE_SIDE != 0 => Triage::Known(if f == BLANK { STALEMATED } else { f }),
+            1.. if prefix != HOPELESS => Triage::Ask((f, prefix), ()),
+            0 if self.coverage.holds(prefix) => {
+                Triage::Known(if f == BLANK { self.stalemated } else { f })
+            }
             _ => Triage::Known(BLANK),
         }
     }
 
-    fn key(&self, (f, flows): (NodeId, Flows)) -> Key {
-        Key::unary(COVER, self.files << 16 | u32::from(flows), f)
+    fn key(&self, (f, prefix): (NodeId, Prefix)) -> Key {
+        Key::unary(COVER, self.files << 16 | u32::from(prefix), f)
     }
 
     ids_are_answers!();
 
-    fn prefetch(&self, manager: &Manager<LETTERS>, (f, _): (NodeId, Flows)) {
+    fn prefetch(&self, manager: &Manager<LETTERS>, (f, _): (NodeId, Prefix)) {
         manager.prefetch(f);
     }
 
     fn expand(
         &self,
         manager: &Manager<LETTERS>,
-        requests: &[(NodeId, Flows)],
+        requests: &[(NodeId, Prefix)],
         answers: &mut [NodeId],
     ) -> Result<(), Halt> {
-        let row = |&(f, flows): &(NodeId, Flows)| {
+        let row = |&(f, prefix): &(NodeId, Prefix)| {
             let node = manager.node(f);
-            std::array::from_fn(|letter| (node[letter], self.borders.after(flows, letter)))
+            std::array::from_fn(|letter| (node[letter], self.coverage.after(prefix, letter)))
         };
         let rows: Vec<_> = requests.iter().map(row).collect();
         let rest = Cover {
