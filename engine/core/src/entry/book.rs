@@ -8,6 +8,7 @@ use super::{
     answer::{Answer, Basis, Detail, MoveAnswer},
     any_game::AnyGame,
     dynamic::{DynPopulation, DynReader, DynRules, DynTheory, Moves, Position, PositionRef},
+    natural_move,
     open_table::{OpenTable, Ranking},
 };
 use crate::{
@@ -466,10 +467,12 @@ impl Source<'_> {
                 }));
             }
         }
-        let Ranking { moves, order } = self.rank(rules, at, value)?;
-        Ok(order.first().map(|best| LineMove {
-            moves,
-            index: best.index,
+        let rank = |at: PositionRef, value| self.rank(rules, at, value);
+        let ranking = rank(at, value)?;
+        let index = natural_move::choose(rules, at, &ranking, &rank)?;
+        Ok(index.map(|index| LineMove {
+            moves: ranking.moves,
+            index,
             is_by_shortcut: false,
         }))
     }

@@ -28,6 +28,7 @@ mod files;
 mod folder;
 mod found;
 mod lock;
+mod natural_move;
 mod open_table;
 mod oracle;
 mod report;
