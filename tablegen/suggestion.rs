@@ -19,7 +19,7 @@ pub struct BuildSuggestion {
     pub game: AnyGame,
     pub label: Label,
     /// The estimated time of the solve.
-    seconds: f64,
+    pub seconds: f64,
 }
 
 impl BuildSuggestion {

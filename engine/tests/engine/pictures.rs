@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use foregone_engine::{AnyGame, Catalog, Error, entry::View};
 use rand::seq::IndexedRandom;
 
-use crate::common::{open, random};
+use crate::common::{Scratch, open, random};
 
 /// Each family's example, unless it needs a file, and some other forms of the first three.
 fn games() -> Vec<(AnyGame, String)> {
@@ -16,6 +16,7 @@ fn games() -> Vec<(AnyGame, String)> {
         "hex:3x9+misere",
         "hex:11",
         "pawns:5x4",
+        "pawns:6x3+chess+forced-capture",
         "pawns:any",
         "pawns:50",
         "bridge:4",
@@ -158,4 +159,67 @@ fn the_editors_do_what_they_say() {
             Some(edited)
         );
     }
+}
+
+#[test]
+fn a_move_in_words_reads_back_as_that_move() {
+    for (name, position) in [
+        ("nim", "3,3,5"),
+        ("wythoff:9", "3,4"),
+        ("puppies-kittens:9", "2,3"),
+        ("queens-move:7", "c4"),
+        ("maharaja:9", "2,3"),
+        ("octal:0.77:9", "5,6"),
+        ("grundy:9", "7,8"),
+    ] {
+        let game = open(name);
+        for mv in game.view(position).unwrap().moves {
+            let played = game.play(position, &mv).unwrap();
+            for words in [&played.telling.to_do, &played.telling.done] {
+                assert_eq!(
+                    game.play(position, words).unwrap().next,
+                    played.next,
+                    "{words}"
+                );
+            }
+        }
+    }
+    let shelter = open("puppies-kittens:9");
+    let played = shelter.play("2,3", "Take a kitten").unwrap();
+    assert_eq!(played.telling.done, "took 1 kitten");
+    assert_eq!(played.telling.takes, ["2:3"]);
+    assert!(shelter.play("2,3", "take 4 kittens").is_err());
+}
+
+#[test]
+fn bridge_hands_may_follow_their_owners_names() {
+    let game = open("bridge:3");
+    for (text, deal) in [
+        ("West K J, East A Q", "KJ AQ w"),
+        ("east: AQ; west: KJ; East leads", "KJ AQ e"),
+        ("West 10 2\nEast 9 3 w T", "T2 93 w T"),
+        ("West 3 1, East 4 2", "3,1 4,2 w"),
+    ] {
+        assert_eq!(game.view(text).unwrap().position, deal);
+    }
+    assert!(game.view("West K J").is_err());
+}
+
+#[test]
+fn a_best_line_without_distances_looks_like_play() {
+    let scratch = Scratch::new();
+    let line = |name: &str, position: &str| {
+        let answer = scratch
+            .book(name, "")
+            .lookup(position, foregone_engine::Detail::Line);
+        answer.unwrap().best_line.unwrap()
+    };
+    // The loser eats the poison only when nothing else is left.
+    let bites = line("chomp:3x3", "b2");
+    assert!(
+        bites.len() >= 3 && !bites[..2].contains(&"a1".into()),
+        "{bites:?}"
+    );
+    // The winner ends the game at once, though a1 comes first and keeps the win.
+    assert_eq!(line("hex:3", ".../wb./wb. b"), ["b1"]);
 }

@@ -164,8 +164,57 @@ fn read_hands(hands: [&str; 2]) -> Result<([u128; 2], Naming)> {
     Ok((dealt, naming))
 }
 
+/// The player whose name is the first word of `text`, and the rest.
+fn named_player(text: &str) -> Option<(Side, &str)> {
+    let text = text.trim_start_matches(text::is_separator);
+    let (name, rest) = text.split_at_checked(PLAYERS[WEST].len())?;
+    let player = Side::BOTH
+        .into_iter()
+        .find(|&player| name.eq_ignore_ascii_case(PLAYERS[player]))?;
+    let is_whole_word = !rest.starts_with(char::is_alphanumeric);
+    is_whole_word.then(|| (player, rest.trim_start_matches(':')))
+}
+
+/// Reads a deal in which each hand follows its owner's name, as in `West K J, East A Q`. West leads,
+/// unless a leader follows. `None` means that the text does not start with a name.
+fn read_named_hands(position: &str) -> Result<Option<(Position, &str)>> {
+    let mut hands = [const { Vec::new() }; 2];
+    let mut rest = position;
+    for hands_read in 0..2 {
+        let Some((player, cards)) = named_player(rest) else {
+            if hands_read == 0 {
+                return Ok(None);
+            }
+            return input("give both hands, as in West K J, East A Q".into());
+        };
+        // No card has a w or an e in its name, so a hand ends where the next name starts.
+        let end = cards.find(['w', 'W', 'e', 'E']).unwrap_or(cards.len());
+        let words = cards[..end].split(text::is_separator);
+        hands[player].extend(words.filter(|word| !word.is_empty()));
+        rest = &cards[end..];
+    }
+    // Cards are faces, unless one is a number that no face has. Run
+    // together, as in 97, faces would look like such a number, but then each hand is one word.
+    let is_number = |word: &&str| matches!(word.parse(), Ok(1 | 11u32..));
+    let is_spaced = hands.iter().all(|hand| hand.len() > 1);
+    let has_numbers = is_spaced && hands.iter().flatten().any(is_number);
+    let between = if has_numbers { "," } else { "" };
+    let [west, east] = hands.map(|hand| hand.join(between) + between);
+    let (hands, naming) = read_hands([&west, &east])?;
+    if rest.is_empty() {
+        return dealt(hands, naming, PLAYERS[WEST]).map(Some);
+    }
+    let (at, rest) = dealt(hands, naming, rest)?;
+    let is_remark =
+        ["leads", "to lead", "on lead"].contains(&text::trim(rest).to_lowercase().as_str());
+    Ok(Some((at, if is_remark { "" } else { rest })))
+}
+
 /// Reads a deal and its leader, and returns the text after them.
 pub fn read_deal(position: &str) -> Result<(Position, &str)> {
+    if let Some(deal) = read_named_hands(position)? {
+        return Ok(deal);
+    }
     let (first, after_first) = text::first_word(position);
     if first.bytes().all(|byte| b"EWew".contains(&byte)) {
         return dealt(read_owners(first)?, Naming::Owners, after_first);

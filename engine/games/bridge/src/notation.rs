@@ -2,7 +2,9 @@
 
 use foregone_core::{
     kit::misere_suffix,
-    rules::{Insight, Notation, Outcome, Paint, Picture, Result, SetUps, Side, Value, Verdict},
+    rules::{
+        Insight, Notation, Outcome, Paint, Picture, Result, SetUps, Side, Terms, Value, Verdict,
+    },
 };
 use rand::rngs::ChaCha8Rng;
 
@@ -143,6 +145,14 @@ impl Notation for Bridge {
 }
 
 impl Insight<Bridge> for Bridge {
+    fn terms(&self) -> Terms {
+        picture::terms(1, self.misere)
+    }
+
+    fn points(&self, at: &Position) -> Option<[u32; 2]> {
+        Some([at.mover, !at.mover].map(|player| at.tricks[player].into()))
+    }
+
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
         vec![(
             "tricks_taken",

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use foregone_core::{
     kit::subsets::members,
-    rules::{Notation, Paint, Picture, Result, Shape, Side, text},
+    rules::{Notation, Paint, Picture, Result, Shape, Side, Terms, text},
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 
@@ -35,6 +35,25 @@ pub(super) trait Pack: Notation<Position = Position, Move = Card> {
 
     /// A deal in which West leads and the cards have these owners. Each player owns half.
     fn dealt(&self, owners: &[Side], random: &mut ChaCha8Rng) -> Position;
+}
+
+/// The rules of the game in up to so many suits.
+pub(super) fn terms(suits: usize, misere: bool) -> Terms {
+    let play = if suits == 1 {
+        "one suit, face up. One leads a card and the other follows. The higher card".into()
+    } else {
+        format!(
+            "up to {suits} suits, face up. One leads a card, and the other must follow suit if they \
+             can. There are no trumps. The highest card of the suit led"
+        )
+    };
+    let goal = if misere { "fewer" } else { "more" };
+    let mut terms = Terms::with_rules(format!(
+        "West, at the top, and East, at the bottom, hold cards of {play} takes the trick, and its \
+         owner leads to the next. The player who takes {goal} tricks wins."
+    ));
+    terms.score_unit = Some(["trick", "tricks"]);
+    terms
 }
 
 pub(super) fn deal(game: &impl Pack, cards: usize, seed: u64) -> Position {
@@ -94,21 +113,22 @@ pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
     }
     picture.add(Shape::rectangle(
         [0.0, 0.0],
-        (columns as f32 * PITCH[0]).max(5.2),
+        (columns as f32 * PITCH[0]).max(7.0),
         1.6,
         Paint::Light,
     ));
-    // The card led, or else the trick just played.
-    let (note, on_table) = if at.led().is_some() {
-        ("led", 1)
-    } else {
-        ("last trick", at.played.len().min(2))
-    };
-    for (place, &card) in at.played[at.played.len() - on_table..].iter().enumerate() {
-        picture.add(shown(card, [place as f32 * PITCH[0], 0.0]));
+    // The last trick stays on the left while the next card is led on the right.
+    let finished = at.played.len() - usize::from(at.led().is_some());
+    let last_trick = &at.played[finished.saturating_sub(2)..finished];
+    for (place, &card) in last_trick.iter().enumerate() {
+        picture.add(shown(card, [place as f32 * PITCH[0] - 1.0, 0.0]));
     }
-    if on_table > 0 {
-        picture.add(Shape::text([-1.5, 0.0], note));
+    if !last_trick.is_empty() {
+        picture.add(Shape::text([-2.45, 0.0], "last trick"));
+    }
+    if at.led().is_some() {
+        picture.add(Shape::text([1.75, 0.0], "led"));
+        picture.add(shown(at.played[finished], [2.7, 0.0]));
     }
     for card in game.legal_moves(at) {
         picture.gesture(game.show_move(at, card), [game.show_move(at, card)]);
@@ -145,6 +165,8 @@ pub(super) fn edit(game: &impl Pack, at: &Position, spots: &[&str]) -> Result<Op
         [.., AGAIN] => redeal(at.dealt_cards()),
         [.., MORE] => redeal(at.dealt_cards() + 1),
         [.., FEWER] => redeal(at.dealt_cards().saturating_sub(1)),
+        // A second click on a card puts it down again.
+        [first, second] if first == second => Ok(Some(at.clone())),
         [first, second] => {
             let both: u128 = held(first)? | held(second)?;
             if at.dealt.iter().any(|hand| hand & both == 0) {

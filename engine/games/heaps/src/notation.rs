@@ -6,8 +6,8 @@ use std::num::IntErrorKind;
 use foregone_core::{
     kit::{misere_suffix, sides::EITHER},
     rules::{
-        Error, Game, Insight, Notation, Picture, Result, SetUps, check_text, move_error, next_move,
-        text,
+        Error, Game, Insight, Notation, Picture, Result, SetUps, Telling, Terms, check_text,
+        move_error, next_move, text,
     },
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
@@ -16,7 +16,7 @@ use super::rules::{Heaps, Move, Position, Rule, Theme, replacement};
 
 const ARROW: &str = "->";
 /// The names of one and of several.
-const ANIMALS: [[&str; 2]; 2] = [["puppy", "puppies"], ["kitten", "kittens"]];
+pub const ANIMALS: [[&str; 2]; 2] = [["puppy", "puppies"], ["kitten", "kittens"]];
 /// A move may leave out the empty heaps, so the length of the text alone does not bound the work of
 /// replaying it.
 const MOST_REPLAYED_HEAPS: usize = 1 << 24;
@@ -181,7 +181,7 @@ impl Heaps {
         (set_up, parts)
     }
 
-    fn read_heaps(&self, part: &str) -> Result<Vec<u64>> {
+    pub fn read_heaps(&self, part: &str) -> Result<Vec<u64>> {
         let part = text::trim(part).trim_end_matches([',', ';']);
         let inside = |[open, close]: [char; 2]| part.strip_prefix(open)?.strip_suffix(close);
         let bracketed = [['(', ')'], ['[', ']'], ['{', '}']]
@@ -306,10 +306,9 @@ impl Notation for Heaps {
 
     fn read_move(&self, at: &Position, word: &str) -> Result<Move> {
         let word = text::trim(word);
-        self.move_to(
-            at,
-            &self.read_heaps(word.strip_prefix(ARROW).unwrap_or(word))?,
-        )
+        let word = word.strip_prefix(ARROW).unwrap_or(word);
+        let left = self.left_by_words(at, word);
+        self.move_to(at, &left.unwrap_or_else(|| self.read_heaps(word))?)
     }
 
     /// Commas and spaces separate the heaps here, so arrows separate the moves.
@@ -381,6 +380,22 @@ impl Notation for Heaps {
 }
 
 impl Insight<Heaps> for Heaps {
+    fn terms(&self) -> Terms {
+        self.own_terms()
+    }
+
+    fn tell(&self, at: &Position, mv: Move) -> Telling {
+        self.telling(at, mv, &self.play(at, mv).next)
+    }
+
+    fn overview(&self, at: &Position) -> Option<Picture> {
+        self.map(at)
+    }
+
+    fn pieces(&self, at: &Position) -> Option<u64> {
+        Some(at.heaps.iter().copied().fold(0, u64::saturating_add))
+    }
+
     fn has_grundy(&self) -> bool {
         !self.misere
     }

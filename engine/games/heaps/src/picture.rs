@@ -17,7 +17,9 @@ const MOST_ROWS: usize = 40;
 /// A board is drawn whole up to this side, and else as far as the piece.
 const WHOLE_SIDE: u64 = 21;
 const MOST_SIDE: u64 = 40;
-/// The distance between tokens, and between rows.
+/// A heap is drawn in lines of this many tokens, so that a phone shows them at a finger's size.
+const LINE_TOKENS: u64 = 10;
+/// The distance between tokens, and between heaps.
 const PITCH: Point = [0.8, 0.95];
 
 const ADD: &str = "Add a heap";
@@ -39,12 +41,35 @@ fn token(place: usize, number: u64) -> String {
     format!("{}:{number}", place + 1)
 }
 
+/// The spots of the tokens that go when a heap is cut down to `left`, as far as they are drawn.
+pub fn tokens(place: usize, left: u64, heap: u64) -> Vec<String> {
+    if heap > MOST_TOKENS {
+        return Vec::new();
+    }
+    (left + 1..=heap)
+        .map(|number| token(place, number))
+        .collect()
+}
+
+/// The centre of a token, by its number from 1, in a heap whose first line is at this height.
+fn token_centre(top: f32, number: u64) -> Point {
+    let column = (number - 1) % LINE_TOKENS + 1;
+    let line = (number - 1) / LINE_TOKENS;
+    [column as f32 * PITCH[0], top + line as f32 * PITCH[0]]
+}
+
+/// The height of the first line after such a heap.
+fn below(top: f32, heap: u64) -> f32 {
+    let last = if heap > MOST_TOKENS { 1 } else { heap.max(1) };
+    token_centre(top, last)[1] + PITCH[1]
+}
+
 fn gap(place: usize, after: u64) -> String {
     format!("{}:{after}|{}", place + 1, after + 1)
 }
 
 impl Heaps {
-    fn is_on_a_board(&self) -> bool {
+    pub fn is_on_a_board(&self) -> bool {
         matches!(self.theme, Theme::Queen | Theme::Maharaja)
     }
 
@@ -175,6 +200,22 @@ impl Heaps {
         picture.unwrap_or_default()
     }
 
+    /// In a game of two heaps, a square for each pair of heaps, with a dot on this one.
+    pub fn map(&self, at: &Position) -> Option<Picture> {
+        if !self.is_pair() {
+            return None;
+        }
+        let mut picture = self.board(self.side(at)?, |_| "");
+        let [x, y] = centre([at.heaps[0], at.heaps[1]]);
+        picture.add(Shape::disc([x + 0.3, y - 0.3], 0.16, Paint::White));
+        picture.caption = match self.theme {
+            Theme::Animals => "Puppies across, kittens up".into(),
+            Theme::Tokens => "Heap 1 across, heap 2 up".into(),
+            Theme::Queen | Theme::Maharaja => String::new(),
+        };
+        Some(picture)
+    }
+
     fn piece_on_a_board(&self, at: &Position, side: u64) -> Picture {
         let (letter, piece) = self.piece();
         let mut picture = self.board(side, |square| {
@@ -204,16 +245,18 @@ impl Heaps {
             .map(|place| self.count(at, place))
             .collect();
         let width = 0.4 + 0.22 * counts.iter().map(String::len).max().unwrap_or(0).max(4) as f32;
-        let point = |place: usize, number: f32| [number * PITCH[0], place as f32 * PITCH[1]];
-        let head = |place: usize| [0.2 - width / 2.0, point(place, 0.0)[1]];
+        let head = |top: f32| [0.2 - width / 2.0, top];
+        let mut next_top = 0.0;
         let has_gaps = self
             .code()
             .is_some_and(|code| code.split.first() == Some(&0));
         for (place, (&heap, count)) in at.heaps.iter().zip(&counts).enumerate() {
-            let label = Shape::rectangle(head(place), width, 0.7, Paint::Light).labelled(count);
+            let top = next_top;
+            next_top = below(top, heap);
+            let label = Shape::rectangle(head(top), width, 0.7, Paint::Light).labelled(count);
             picture.add(label.spot(place + 1, format!("a heap of {count}")));
             if heap > MOST_TOKENS {
-                picture.add(Shape::text(point(place, 3.0), "too many to draw"));
+                picture.add(Shape::text(token_centre(top, 3), "too many to draw"));
                 continue;
             }
             let (letter, thing) = match self.theme {
@@ -221,19 +264,11 @@ impl Heaps {
                 _ => ("", "token"),
             };
             for number in 1..=heap {
-                let disc = Shape::disc(
-                    point(place, number as f32),
-                    if has_gaps { 0.27 } else { 0.34 },
-                    Paint::Token,
-                );
+                let [x, y] = token_centre(top, number);
+                let disc = Shape::disc([x, y], if has_gaps { 0.27 } else { 0.34 }, Paint::Token);
                 picture.add(disc.labelled(letter).spot(token(place, number), thing));
                 if has_gaps && number < heap {
-                    let cut = Shape::rectangle(
-                        point(place, number as f32 + 0.5),
-                        0.18,
-                        0.7,
-                        Paint::Vacant,
-                    );
+                    let cut = Shape::rectangle([x + PITCH[0] / 2.0, y], 0.18, 0.7, Paint::Vacant);
                     picture.add(cut.spot(gap(place, number), "a place to split the heap"));
                 }
             }
@@ -245,10 +280,11 @@ impl Heaps {
             // A third row has a button for each amount that can be taken from both heaps.
             let buttons = if x.min(y) <= MOST_TOKENS { x.min(y) } else { 0 };
             if buttons > 0 {
-                picture.add(Shape::text(head(2), "both"));
+                picture.add(Shape::text(head(next_top), "both"));
             }
             for taken in 1..=buttons {
-                let button = Shape::rectangle(point(2, taken as f32), 0.68, 0.68, Paint::Vacant);
+                let button =
+                    Shape::rectangle(token_centre(next_top, taken), 0.68, 0.68, Paint::Vacant);
                 let spot = format!("both:{taken}");
                 picture.add(
                     button
@@ -264,11 +300,11 @@ impl Heaps {
             picture.tools = vec![ADD, REMOVE];
         }
         picture.editing =
-            "Click a count to add one, or a piece to remove it and those to its right.".into();
+            "Click a count to add one, or a piece to remove it and those after it.".into();
         picture
     }
 
-    /// A click takes a token and those to its right. Where a heap can be split, the clicks are on
+    /// A click takes a token and those after it. Where a heap can be split, the clicks are on
     /// the first and the last token taken, in either order, or on the gap if none is; one click is
     /// enough if only one amount can be taken.
     fn add_gestures(&self, at: &Position, place: usize, picture: &mut Picture) {

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use foregone_core::{
     kit::misere_suffix,
-    rules::{Error, Insight, Notation, Picture, Record, Result, SetUps, Turn, text},
+    rules::{Error, Insight, Notation, Picture, Record, Result, SetUps, Terms, Turn, text},
 };
 
 use super::{
@@ -183,6 +183,13 @@ impl<const W: usize> Notation for Hex<W> {
 }
 
 impl<const W: usize> Insight<Hex<W>> for Hex<W> {
+    fn terms(&self) -> Terms {
+        let rules = "The players take turns to put a stone on an empty cell, and Black starts. \
+                     Black's sides are the top and the bottom, and White's the left and the right. \
+                     A player whose stones join their own two sides";
+        Terms::with_winner(rules, self.is_misere())
+    }
+
     fn ply(&self, at: &Position<W>) -> Option<u32> {
         Some(at.filled().count())
     }

@@ -44,6 +44,31 @@ impl<const W: usize> Hex<W> {
         picture
     }
 
+    /// The cells of a shortest chain that joins a side's edges. It is empty if there is none.
+    fn chain(&self, at: &Position<W>, side: Side) -> Bitboard<W> {
+        let [near, far] = self.edges(side);
+        let stones = at.stones[side];
+        // The stones that are within one step of the near edge, within two, and so on.
+        let mut within = vec![near & stones];
+        let mut reached = near & stones;
+        while (reached & far).is_empty() {
+            let further = self.around(reached) & stones;
+            if further == reached {
+                return Bitboard::EMPTY;
+            }
+            reached = further;
+            within.push(reached);
+        }
+        let mut chain = Bitboard::EMPTY;
+        let mut wanted = far;
+        for cells in within.into_iter().rev() {
+            let link: Bitboard<W> = (cells & wanted).cells().take(1).collect();
+            chain = chain | link;
+            wanted = self.around(link);
+        }
+        chain
+    }
+
     /// The board with its coordinates and stones, and a click for each legal move.
     pub(super) fn board(&self, at: &Position<W>) -> Picture {
         let mut picture = self.frame();
@@ -56,14 +81,20 @@ impl<const W: usize> Hex<W> {
         for row in 0..self.rows() {
             picture.add(Shape::text(Shape::honeycomb(row as f32, -1.2), row + 1));
         }
+        let chain = self.chain(at, BLACK) | self.chain(at, WHITE);
         for cell in 0..self.cells() {
             let owner = Side::BOTH
                 .into_iter()
                 .find(|&side| at.stones[side].has(cell));
             let holds = owner.map_or("empty", |side| ["black stone", "white stone"][side]);
+            let (paint, remark) = if chain.has(cell) {
+                (Paint::Marked, " in the chain")
+            } else {
+                (Paint::Light, "")
+            };
             picture.add(
-                Shape::hexagon(self.centre(cell), 1.0, Paint::Light)
-                    .spot(self.cell_name(cell), holds),
+                Shape::hexagon(self.centre(cell), 1.0, paint)
+                    .spot(self.cell_name(cell), format!("{holds}{remark}")),
             );
             if let Some(side) = owner {
                 picture.add(Shape::disc(self.centre(cell), 0.38, PAINTS[side]));

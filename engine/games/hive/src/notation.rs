@@ -4,7 +4,8 @@
 use foregone_core::{
     kit::pasted::words,
     rules::{
-        Error, Game, Insight, Notation, Picture, Result, SetUps, Side, Value, check_text, text,
+        Error, Game, Insight, Notation, Picture, Result, SetUps, Side, Terms, Value, check_text,
+        text,
     },
 };
 use serde_json::json;
@@ -410,6 +411,26 @@ impl Notation for Hive {
 }
 
 impl Insight<Hive> for Hive {
+    fn terms(&self) -> Terms {
+        let mut rules = String::from(
+            "White, who starts, and Black take turns to place a piece from the hand or to move one, \
+             and the hive must stay in one group. A player whose queen is surrounded loses, and if \
+             both are it is a tie. The queen must be placed by a player's fourth turn",
+        );
+        rules += if self.queen_first {
+            "."
+        } else {
+            ", but not on the first."
+        };
+        if let Some(set) = self.reduced {
+            rules += &format!(" Each side has only the pieces {}.", show_set(set));
+        }
+        if self.repetition {
+            rules += " The third occurrence of a position is a draw.";
+        }
+        Terms::with_rules(rules)
+    }
+
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
         if at.times() > 1 {
             vec![("occurrences", json!(at.times()))]

@@ -8,7 +8,7 @@ use foregone_core::{
         sides,
         squares::{CLEAR, PASS, marked},
     },
-    rules::{Error, Game, Insight, Notation, Picture, Result, SetUps, Side, text},
+    rules::{Error, Game, Insight, Notation, Picture, Result, SetUps, Side, Terms, text},
 };
 
 use super::rules::{BLACK, Cells, Position, Positional, WHITE};
@@ -197,6 +197,13 @@ impl Notation for Positional {
             picture.gesture(name.clone(), [name]);
         }
         picture.editing = "Click a cell to make it black, then white, then empty.".into();
+        if Side::BOTH
+            .into_iter()
+            .any(|side| self.holds_a_set(at, side))
+        {
+            picture.editing += " One side has a whole set already, so a click passes over a colour that \
+                                would give the other one too.";
+        }
         picture.tools = vec![PASS, CLEAR];
         picture
     }
@@ -242,6 +249,30 @@ impl Notation for Positional {
 }
 
 impl Insight<Positional> for Positional {
+    fn terms(&self) -> Terms {
+        let (place, set) = match self.board.cells {
+            Cells::Grid(_) => {
+                let length = self.board.sets.first().map(|set| set.count_ones());
+                let line = length.map_or("a whole line".into(), |k| format!("{k} in a row"));
+                ("cell", format!("{line}, across, down or diagonally,"))
+            }
+            Cells::Named(_) => ("vertex", "every vertex of one of the sets".into()),
+        };
+        let result = if self.misere { "loses" } else { "wins" };
+        let rules = if self.breaker {
+            format!(
+                "Maker, who starts, and Breaker take turns to claim a free {place}. If Maker claims \
+                 {set} then Maker {result}. If the board fills without that, Breaker {result}."
+            )
+        } else {
+            format!(
+                "Black, who starts, and White take turns to claim a free {place}. The first to claim \
+                 {set} {result}. If the board fills without that, it is a tie."
+            )
+        };
+        Terms::with_rules(rules)
+    }
+
     fn ply(&self, at: &Position) -> Option<u32> {
         Some(at.filled().count_ones())
     }

@@ -99,6 +99,16 @@ impl Positional {
             let y = 0.8 + 0.4 * row as f32;
             let first = [x(set.trailing_zeros() as usize), y];
             let last = [x(set.ilog2() as usize), y];
+            let is_whole = |side| self.whole_sets(at, side).any(|whole| whole == set);
+            if Side::BOTH.into_iter().any(is_whole) {
+                let middle = [first[0].midpoint(last[0]), y];
+                picture.add(Shape::rectangle(
+                    middle,
+                    last[0] - first[0] + 0.5,
+                    0.38,
+                    Paint::Marked,
+                ));
+            }
             picture.add(Shape::new(Form::Line(first, last), Paint::Ink));
             for cell in members(set) {
                 picture

@@ -3,7 +3,7 @@
 
 use foregone_core::{
     kit::pasted,
-    rules::{Error, Game, Insight, Notation, Picture, Result, SetUps, Value, Verdict},
+    rules::{Error, Game, Insight, Notation, Picture, Result, SetUps, Terms, Value, Verdict},
 };
 use rand::{
     SeedableRng,
@@ -197,6 +197,20 @@ impl Notation for Slide {
 }
 
 impl Insight<Slide> for Slide {
+    fn terms(&self) -> Terms {
+        let corner = if self.blank_first {
+            "top left"
+        } else {
+            "bottom right"
+        };
+        let mut terms = Terms::with_rules(format!(
+            "Slide a tile into the gap next to it. The puzzle is solved when the tiles are in order, \
+             row by row, with the gap at the {corner}. Only half of all arrangements can be solved."
+        ));
+        terms.is_puzzle = true;
+        terms
+    }
+
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
         let mut facts = Vec::new();
         if let Some(reason) = self.obstacle(at) {

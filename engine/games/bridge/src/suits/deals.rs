@@ -7,7 +7,7 @@ use super::{
     rules::{LANE, MAX_SUITS, lane},
 };
 use crate::{
-    hands::{VOID, dealt, input, read_card, read_owners},
+    hands::{PLAYERS, VOID, dealt, input, read_card, read_owners},
     rules::{EAST, Naming, Position, WEST},
 };
 
@@ -110,7 +110,11 @@ fn read_hands<'a>([west, east]: [&str; 2], rest: &'a str) -> Result<WrittenDeal<
 
 /// Whether a deal is written suit by suit.
 pub fn is_in_suits(position: &str) -> bool {
-    text::first_word(position).0.contains(['.', ':', '['])
+    let (first, _) = text::first_word(position);
+    let is_name = PLAYERS
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(first.trim_end_matches(':')));
+    first.contains(['.', ':', '[']) && (!is_name || position.contains('.'))
 }
 
 /// Reads such a deal as one of One-Suit Bridge. `None`: it has cards in several suits.

@@ -2,7 +2,7 @@
 
 use foregone_core::{
     kit::misere_suffix,
-    rules::{Game, Insight, Notation, Paint, Picture, Result, SetUps, Side, Value, Verdict},
+    rules::{Game, Insight, Notation, Paint, Picture, Result, SetUps, Side, Terms, Value, Verdict},
 };
 use rand::{RngExt, rngs::ChaCha8Rng};
 
@@ -167,6 +167,14 @@ impl Notation for Suits {
 }
 
 impl Insight<Suits> for Suits {
+    fn terms(&self) -> Terms {
+        picture::terms(self.suits, self.bridge.misere)
+    }
+
+    fn points(&self, at: &Position) -> Option<[u32; 2]> {
+        self.bridge.points(at)
+    }
+
     fn facts(&self, at: &Position) -> Vec<(&'static str, serde_json::Value)> {
         self.bridge.facts(at)
     }
