@@ -9,6 +9,11 @@ pub const PROTOCOL_OPTIONS: &str = "--time-limit 2ms --memory 40M --threads 1 --
 const NAMES: &str = "hex:5x2..4+misere pawns:any pawns:4x1..3 bridge:3:2+misere octal:4.07:1..9 subtraction:2,3,7:50+misere \
     slide:2x3+blank-first hive:QAAG+no-repetition mnk:3x4:3+misere positional:@example+maker-breaker Kayles:9 Hex5x4 15-puzzle";
 
+const JOBS: &[&str] = &[
+    "# A night's work\r\nHex 3x3 --from 'b2 a1' --threads 1\n\nhex:2..3x2 --each-limit 1m;;",
+    "foregone solve \"pawns:4x3\" --pieces=2 --memory 1G # endgames",
+];
+
 const POSITIONS: &[&str] = &[
     concat!("hive\n", include_str!("../tests/inputs/hive.pgn")),
     concat!(
@@ -135,6 +140,7 @@ pub fn seeds(parser: &str) -> Vec<Vec<u8>> {
         "game-files" => owned(GAME_FILES),
         "matrices" => owned(MATRICES),
         "batches" => owned(BATCHES),
+        "jobs" => owned(JOBS),
         "htp" => vec![HTP.into()],
         "uhp" => vec![UHP.into()],
         "tables" | "checkpoints" => {

@@ -50,6 +50,7 @@ fn converse(command: &[&str], lines: &[u8]) {
 libfuzzer_sys::fuzz_target!(init: plant_seeds(), |bytes: &[u8]| {
     match PARSER.as_str() {
         "batches" => converse(&["lookup", "hex:2", "-"], bytes),
+        "jobs" => converse(&["plan", "--jobs", "-"], bytes),
         protocol if inputs::PROTOCOLS.contains(&protocol) => converse(&[protocol], bytes),
         parser => drop(parsers::feed(parser, bytes)),
     }

@@ -5,6 +5,8 @@ use std::{ops::RangeInclusive, path::PathBuf, time::Duration};
 use clap::{Args, ValueHint};
 use foregone_engine::{Options, job::Settings};
 
+use crate::log;
+
 /// The options that every command takes.
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
@@ -27,6 +29,16 @@ pub struct Shared {
     /// Do not print progress or notes
     #[arg(long, short, global = true)]
     pub quiet: bool,
+    /// Print progress, notes and errors as text with times, or as JSON lines; auto gives a terminal
+    /// bars, and a log text
+    #[arg(
+        long,
+        global = true,
+        value_name = "STYLE",
+        default_value = "auto",
+        ignore_case = true
+    )]
+    pub progress: log::Style,
     /// Also say where the time and the memory went
     #[arg(long, short, global = true)]
     pub verbose: bool,
@@ -64,6 +76,16 @@ impl Scope {
         options.from = self.from.clone();
         options.pieces = self.pieces;
         options
+    }
+
+    /// These options, with `defaults` for those that were not given.
+    pub fn over(&self, defaults: &Scope) -> Scope {
+        let limits_positions = self.from.is_some() || self.pieces.is_some();
+        Scope {
+            method: self.method.clone().or(defaults.method.clone()),
+            distance: self.distance || defaults.distance,
+            ..if limits_positions { self } else { defaults }.clone()
+        }
     }
 
     /// Whether any of these options was given.
@@ -110,7 +132,7 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
 }
 
 /// Parses a size. Units are binary: 8G and 8GB are both 8 GiB.
-fn bytes(text: &str) -> Result<u64, String> {
+pub fn bytes(text: &str) -> Result<u64, String> {
     parse_size::Config::new()
         .with_binary()
         .parse_size(text)

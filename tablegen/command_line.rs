@@ -7,7 +7,9 @@ use foregone_engine::Catalog;
 
 use crate::{
     commands::Arguments,
+    log::{self, Style},
     output::{self, Failure},
+    words::{first_paragraph, normalise},
 };
 
 /// Parses the arguments. After help or a usage error, it ends the process.
@@ -19,6 +21,13 @@ pub fn parse(typed: Vec<OsString>, catalog: &Catalog) -> Arguments {
     };
     if error.use_stderr() && words.iter().any(|word| word == "--json") {
         let _ = output::json(&Failure::new(2, first_paragraph(&error)));
+    }
+    let logs_json = words.windows(2).any(|pair| pair == ["--progress", "json"])
+        || words.iter().any(|word| word == "--progress=json");
+    if error.use_stderr() && logs_json {
+        log::configure(Style::Json, true);
+        log::error(&first_paragraph(&error));
+        std::process::exit(error.exit_code());
     }
     let is_help = matches!(
         error.kind(),
@@ -33,49 +42,6 @@ pub fn parse(typed: Vec<OsString>, catalog: &Catalog) -> Arguments {
         }
     }
     error.exit()
-}
-
-/// Rewrites the words that the parser would otherwise misread.
-fn normalise(typed: Vec<OsString>, catalog: &Catalog) -> Vec<OsString> {
-    let is_bare_game = |word: &OsString| {
-        word.to_str().is_some_and(|word| {
-            word.chars().all(char::is_alphabetic) && catalog.family_of(word).is_ok()
-        })
-    };
-    let mut words: Vec<OsString> = Vec::new();
-    for word in typed {
-        match (word.to_str(), words.last_mut()) {
-            // A move such as ->3,2,5 is not an option. A space before it tells the parser so.
-            (Some(arrow), _) if arrow.starts_with("->") => words.push(format!(" {arrow}").into()),
-            // A game and its board, as in Hex 5x5, are one name.
-            (Some(size), Some(game)) if is_board_size(size) && is_bare_game(game) => {
-                game.push(format!(":{size}"));
-            }
-            _ => words.push(word),
-        }
-    }
-    words
-}
-
-/// Whether a word starts with rows and columns, as `5x5` and `4x4+misere` do.
-fn is_board_size(word: &str) -> bool {
-    let size = word.split([':', '+']).next().unwrap_or_default();
-    let Some((rows, columns)) = size.split_once(['x', 'X', '×']) else {
-        return false;
-    };
-    rows.parse::<u32>().is_ok() && columns.parse::<u32>().is_ok()
-}
-
-/// The first paragraph of the parser's message, on one line.
-fn first_paragraph(error: &clap::Error) -> String {
-    let message = error.to_string();
-    let lines: Vec<_> = message
-        .trim_start_matches("error: ")
-        .lines()
-        .take_while(|line| !line.is_empty())
-        .map(str::trim)
-        .collect();
-    lines.join(" ")
 }
 
 /// Removes from a command's help the examples that name a game which the catalog lacks.

@@ -14,6 +14,7 @@ use foregone_engine::{
 
 use crate::{
     arguments::Shared,
+    log,
     monitor::{self, Monitor},
     output,
     ranks::Ranks,
@@ -107,6 +108,13 @@ impl Context {
     pub fn monitored<T>(&self, subject: &str, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
         let job = self.job()?;
         self.monitor(job.progress()).watch(subject, || work(job))
+    }
+
+    /// Prints an event on standard error, unless `--quiet` was given.
+    pub fn event(&self, name: &str, message: Option<&str>, fields: &serde_json::Value) {
+        if !self.shared.quiet {
+            log::event(name, message, fields);
+        }
     }
 
     /// Prints a note on standard error, unless `--quiet` was given.

@@ -18,6 +18,7 @@ mod commands;
 mod context;
 mod game_match;
 mod input;
+mod log;
 mod monitor;
 mod move_chooser;
 mod origin;
@@ -31,9 +32,9 @@ mod suggestion;
 mod svg;
 mod system;
 mod table_cache;
-#[allow(dead_code)]
 mod usage;
 mod wording;
+mod words;
 
 use std::{ffi::OsString, process::ExitCode};
 
@@ -62,11 +63,12 @@ pub fn run_with(catalog: Catalog, words: impl IntoIterator<Item: Into<OsString>>
 
 fn run_words(catalog: Catalog, words: Vec<OsString>) -> ExitCode {
     let arguments = command_line::parse(words, &catalog);
+    log::configure(arguments.shared.progress, arguments.command.keeps_log());
     let json = arguments.shared.json;
     match run_command(catalog, arguments) {
         Ok(code) => ExitCode::from(code),
         Err(error) => {
-            let failure = Failure::of(&error);
+            let failure = Failure::with_line_of(&error);
             output::error(&failure.error);
             if json {
                 // If standard output is what failed, the line above has already reported it.

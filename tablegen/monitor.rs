@@ -2,14 +2,13 @@
 //! or the time limit.
 
 use std::{
-    io::IsTerminal,
     sync::{
         Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicBool, Ordering},
         mpsc,
     },
     thread::JoinHandle,
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, Instant},
 };
 
 use foregone_engine::{
@@ -18,9 +17,10 @@ use foregone_engine::{
     rules::Interruption,
 };
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use serde_json::json;
 use signal_hook::{consts, flag};
 
-use crate::output;
+use crate::{log, output};
 
 const TICK: Duration = Duration::from_millis(20);
 /// Work that is over sooner gets no bar.
@@ -30,6 +30,9 @@ const BAR_STEPS: u64 = 1000;
 /// gap.
 const FIRST_LINE: Duration = Duration::from_secs(2);
 const LONGEST_GAP: Duration = Duration::from_secs(60);
+/// A program that reads JSON may be drawing a bar of its own, so it hears sooner and more often.
+const FIRST_JSON_LINE: Duration = Duration::from_millis(250);
+const LONGEST_JSON_GAP: Duration = Duration::from_secs(5);
 /// `timeout` and `mpirun` send one interrupt twice, and a key may repeat. Another after this long
 /// is deliberate.
 const DELIBERATE_AFTER: Duration = Duration::from_secs(1);
@@ -157,13 +160,20 @@ impl Monitor {
 
     fn open_display(&self, subject: &str, progress: &Arc<Progress>, deadline: Option<Instant>) {
         progress.advance("starting", 0.0);
+        if !self.shared.quiet {
+            log::event("start", None, &json!({"subject": subject}));
+        }
         self.shared.displays().push(ProgressDisplay {
             subject: subject.into(),
             progress: Arc::clone(progress),
             deadline,
             started: Instant::now(),
             baseline: None,
-            next_line: FIRST_LINE,
+            next_line: if log::is_json() {
+                FIRST_JSON_LINE
+            } else {
+                FIRST_LINE
+            },
             bar: None,
         });
         self.shared.tick();
@@ -172,13 +182,18 @@ impl Monitor {
     fn close_display(&self, progress: &Arc<Progress>) {
         let mut displays = self.shared.displays();
         let is_closed = |display: &mut ProgressDisplay| Arc::ptr_eq(&display.progress, progress);
+        self.shared.print_notes(progress);
         for display in displays.extract_if(.., is_closed) {
+            if !self.shared.quiet {
+                let seconds = display.started.elapsed().as_secs_f64();
+                let fields = json!({"subject": display.subject, "seconds": seconds});
+                log::event("end", None, &fields);
+            }
             if let Some(bar) = display.bar {
                 bar.finish_and_clear();
                 self.shared.bars.remove(&bar);
             }
         }
-        self.shared.print_notes(progress);
         drop(displays);
         self.shared.tick();
     }
@@ -268,11 +283,22 @@ impl ProgressDisplay {
         let elapsed = self.started.elapsed();
         self.update_baseline(fraction);
         let status = self.describe(&activity, fraction);
-        if !std::io::stderr().is_terminal() {
+        if !log::has_bars() {
             if elapsed >= self.next_line {
-                self.next_line = elapsed + elapsed.min(LONGEST_GAP);
-                let now = humantime::format_rfc3339_seconds(SystemTime::now());
-                output::note(&format!("{now} {}: {status}", self.subject));
+                let longest_gap = if log::is_json() {
+                    LONGEST_JSON_GAP
+                } else {
+                    LONGEST_GAP
+                };
+                self.next_line = elapsed + elapsed.min(longest_gap);
+                let fields = json!({
+                    "subject": self.subject,
+                    "activity": activity,
+                    "fraction": (fraction > 0.0).then_some(fraction),
+                    "seconds": elapsed.as_secs_f64(),
+                    "seconds_left": self.seconds_left(fraction),
+                });
+                log::progress(&format!("{}: {status}", self.subject), &fields);
             }
         } else if elapsed >= BAR_AFTER {
             let bar = self
@@ -291,6 +317,11 @@ impl ProgressDisplay {
         }
     }
 
+    fn seconds_left(&self, fraction: f64) -> Option<f64> {
+        let first = self.baseline?;
+        time_left(first.time.elapsed(), first.fraction, fraction)
+    }
+
     fn describe(&self, activity: &str, fraction: f64) -> String {
         let mut status = String::new();
         // A search cannot tell how far it has come, and reports zero.
@@ -298,9 +329,7 @@ impl ProgressDisplay {
             status += &format!("{:.0}%, ", 100.0 * fraction);
         }
         status += activity;
-        if let Some(first) = self.baseline
-            && let Some(seconds) = time_left(first.time.elapsed(), first.fraction, fraction)
-        {
+        if let Some(seconds) = self.seconds_left(fraction) {
             let left = output::time(seconds.max(1.0).round()).replace(".00", "");
             status += &format!(", about {left} left");
         }

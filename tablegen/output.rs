@@ -6,11 +6,15 @@ use std::{
     time::Duration,
 };
 
-use foregone_engine::{Error, Result, Table};
+use foregone_engine::{
+    Error, Result, Table,
+    rules::{Place, text},
+};
 use serde::Serialize;
 
 use crate::{origin::Origin, wording};
 
+pub use crate::log::{error, note};
 pub use foregone_engine::rules::text::size;
 
 /// A failure, as every command and the server give one in JSON.
@@ -39,6 +43,11 @@ pub enum Subject {
         ok: bool,
         path: String,
     },
+    /// A game for which `verify` has found no file.
+    CheckedGame {
+        ok: bool,
+        game: String,
+    },
 }
 
 impl Failure {
@@ -52,6 +61,23 @@ impl Failure {
 
     pub fn of(error: &Error) -> Failure {
         Failure::new(error.code(), wording::error(error))
+    }
+
+    /// The same, with `input_line` if the error is about a line of the input.
+    pub fn with_line_of(error: &Error) -> Failure {
+        let mut inner = error;
+        loop {
+            match inner {
+                Error::Located {
+                    place: Place::Line(line),
+                    ..
+                } => {
+                    return Failure::of(error).about(Subject::Question(Origin::of_line(*line)));
+                }
+                Error::Located { error, .. } | Error::Advised { error, .. } => inner = error,
+                _ => return Failure::of(error),
+            }
+        }
     }
 
     /// Adds the item that has failed.
@@ -137,14 +163,15 @@ pub fn add_json(value: &impl Serialize, buffer: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-/// Prints a line on standard error. A failure is ignored, since there is nowhere to report it.
-pub fn note(text: &str) {
-    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+/// A number of things, as in `1 table` and `2 tables`.
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", text::grouped(number))
 }
 
-/// Prints an error's message on standard error.
-pub fn error(message: &str) {
-    note(&format!("error: {message}"));
+/// How much of a job is done. It is rounded down, so that nothing unfinished shows as 100%.
+pub fn percent(fraction: f64) -> String {
+    format!("{}%", (100.0 * fraction).floor().min(99.0))
 }
 
 /// Moves on one line, separated by spaces, or by semicolons if a move contains a space.

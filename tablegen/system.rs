@@ -42,6 +42,19 @@ pub fn max_open_files() -> Option<usize> {
     None
 }
 
+/// The CPU time that the calling thread has used. It is zero where the system does not tell.
+pub fn thread_cpu_time() -> std::time::Duration {
+    // SAFETY: zero bytes are a valid `timespec`, and the call only writes to it.
+    #[cfg(unix)]
+    unsafe {
+        let mut time: libc::timespec = std::mem::zeroed();
+        if libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) == 0 {
+            return std::time::Duration::new(time.tv_sec as u64, time.tv_nsec as u32);
+        }
+    }
+    std::time::Duration::ZERO
+}
+
 /// What a process has used.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Resources {

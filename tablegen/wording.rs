@@ -42,6 +42,7 @@ pub fn advice(advice: &Advice) -> String {
         Advice::Audit => "run foregone verify --deep".into(),
         Advice::Search => "use foregone prove".into(),
         Advice::Words(words) => words.clone(),
+        Advice::Override(setting) => format!("--{setting} tries anyway"),
         other => format!("{other:?}"),
     }
 }

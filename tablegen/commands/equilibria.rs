@@ -7,6 +7,7 @@ use std::{
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use clap::{
@@ -16,10 +17,10 @@ use clap::{
 use foregone_engine::{
     Error, Job, Result,
     matrix::{Comma, Effort, Game, Hints, MAX_FILE_BYTES, Solution},
-    rules::{Decoded, Interruption},
+    rules::{Advice, Decoded, Interruption},
 };
 
-use crate::{context::Context, output, wording};
+use crate::{arguments, context::Context, output, wording};
 
 /// Output is written once this many bytes are waiting.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -62,6 +63,9 @@ pub struct Equilibria {
     /// Try even a game that looks too large
     #[arg(long)]
     ignore_plan: bool,
+    /// How often to save the work
+    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = arguments::duration)]
+    checkpoint_every: Duration,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -77,7 +81,10 @@ fn yes_or_no() -> impl TypedValueParser<Value = bool> {
 
 impl Equilibria {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let job = context.job()?;
+        let job = &context
+            .job()?
+            .clone()
+            .with_checkpoints_every(self.checkpoint_every);
         let game = self.game()?;
         for note in game.notes() {
             match &note.otherwise {
@@ -95,7 +102,7 @@ impl Equilibria {
             Effort::Limited
         };
         let solution = monitor
-            .watch("equilibria", || game.solve(effort, job))
+            .watch("equilibria", || game.solve_in(&context.folder, effort, job))
             .map_err(with_override)?;
         print_solution(&game, &solution, context.shared.json, job)?;
 
@@ -109,7 +116,14 @@ impl Equilibria {
             return Ok(0);
         }
         let message = wording::error(&cause);
-        context.note(&format!("{message}; there may be more equilibria"));
+        let resuming = if solution.is_saved {
+            "; the work is saved, and the same command resumes it"
+        } else {
+            ""
+        };
+        context.note(&format!(
+            "{message}; there may be more equilibria{resuming}"
+        ));
         Ok(cause.code())
     }
 
@@ -155,7 +169,7 @@ fn is_refusal(error: &Error) -> bool {
 /// Adds to a refusal the option that overrides it.
 fn with_override(error: Error) -> Error {
     if is_refusal(&error) {
-        wording::advised(error, "--ignore-plan tries anyway".into())
+        error.advised(Advice::Override("ignore-plan".into()))
     } else {
         error
     }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use clap::{Args, ValueEnum};
 use foregone_engine::{
     Answer, AnyGame, Error, Outcome, Result,
-    entry::{Filter, MoveAnswer},
+    entry::{Filter, Folds, MoveAnswer},
     rules::text::grouped,
 };
 
@@ -18,16 +18,42 @@ use crate::{arguments, context::Context, output};
 Examples:
   foregone export pawns:3 --unfinished
   foregone export hex:6 --sample 1000 --seed 1 --ply 4..12 --decisive --moves --json
+  foregone export hex:5 --sample 9000 --per-ply --reachable --unfinished --fold 2..5/5
   foregone export pawns:any --automaton")]
 pub struct Export {
-    /// The game, as in hex:6
-    game: String,
+    /// The game, as in hex:6; it may be left out with --table
+    #[arg(required_unless_present = "table")]
+    game: Option<String>,
     /// Write only this many distinct positions, drawn uniformly from those that pass the filters
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
     /// The seed of the sample; the same seed gives the same sample
     #[arg(long, default_value_t = 0, requires = "sample")]
     seed: u64,
+    /// Draw the sample equally from each ply, as far as each has positions
+    #[arg(long, requires = "sample")]
+    per_ply: bool,
+    #[command(flatten)]
+    filters: Filters,
+    /// Add each move's result
+    #[arg(long)]
+    moves: bool,
+    /// Write the table as a finite automaton, if it is one
+    #[arg(long, conflicts_with_all = ROW_OPTIONS)]
+    automaton: bool,
+    #[command(flatten)]
+    choice: TableChoice,
+}
+
+/// The options that choose among a table's positions.
+#[derive(Args)]
+pub struct Filters {
+    /// Only positions that play can reach
+    #[arg(long)]
+    reachable: bool,
+    /// Only these folds, as in 1/5 or 2..5/5; a position and its symmetric twins always share a fold
+    #[arg(long, value_name = "A..B/N")]
+    fold: Option<Folds>,
     /// Only positions after this many moves; the range includes both ends
     #[arg(long, value_name = "A..B", value_parser = arguments::range)]
     ply: Option<RangeInclusive<u32>>,
@@ -43,14 +69,6 @@ pub struct Export {
     /// Only one position from each set of symmetric positions
     #[arg(long)]
     canonical: bool,
-    /// Add each move's result
-    #[arg(long)]
-    moves: bool,
-    /// Write the table as a finite automaton, if it is one
-    #[arg(long, conflicts_with_all = ROW_OPTIONS)]
-    automaton: bool,
-    #[command(flatten)]
-    choice: TableChoice,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -62,7 +80,10 @@ enum Wanted {
 }
 
 /// The options that choose rows or columns, which an automaton does not have.
-const ROW_OPTIONS: [&str; 7] = [
+const ROW_OPTIONS: [&str; 10] = [
+    "per_ply",
+    "reachable",
+    "fold",
     "sample",
     "ply",
     "unfinished",
@@ -78,7 +99,7 @@ const COLUMNS: [&str; 6] = [
 
 impl Export {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let game = self.choice.game(context, &self.game)?;
+        let game = self.choice.game(context, self.game.as_deref())?;
         if self.automaton {
             let automaton = self.choice.ask(context, &game, |book| book.automaton())?;
             output::bytes(automaton.as_bytes())?;
@@ -133,11 +154,22 @@ impl Export {
     }
 
     fn filter(&self) -> Filter {
-        let mut filter = Filter::default();
+        let mut filter = self.filters.filter();
         filter.sample = self.sample;
         filter.seed = self.seed;
-        filter.plies = self.ply.clone();
+        filter.per_ply = self.per_ply;
         filter.moves = self.moves;
+        filter
+    }
+}
+
+impl Filters {
+    /// The same choice, in the engine's terms.
+    pub fn filter(&self) -> Filter {
+        let mut filter = Filter::default();
+        filter.reachable = self.reachable;
+        filter.folds = self.fold.clone();
+        filter.plies = self.ply.clone();
         filter.unfinished = self.unfinished;
         filter.decisive = self.decisive;
         filter.canonical = self.canonical;

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
-use foregone_engine::{Answer, Detail, Job, Result};
+use clap::{Arg, Args};
+use foregone_engine::{Answer, Detail, Error, Job, Result};
 use rayon::prelude::*;
 
+use super::table_choice::game_of_table;
 use crate::{
     answerer::Answerer,
     answers,
@@ -24,6 +25,7 @@ const CHUNK_LINES: usize = 32;
 
 /// Read the result of a position, and of each of its moves, from a table
 #[derive(Args)]
+#[command(mut_args = let_game_be_left_out)]
 #[command(after_help = "\
 Examples:
   foregone lookup hex:5 c3 b4
@@ -40,13 +42,41 @@ pub struct Lookup {
     /// Also give a line of best play to the end of the game
     #[arg(long)]
     best_line: bool,
-    /// Read this table file, not the tables in the folder
+    /// Read this table file, not the tables in the folder; the game may then be left out
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
 }
 
+/// The other commands that take a position have no table to give the game.
+fn let_game_be_left_out(argument: Arg) -> Arg {
+    if argument.get_id() != "game" {
+        return argument;
+    }
+    argument
+        .required(false)
+        .default_value("")
+        .hide_default_value(true)
+}
+
 impl Lookup {
     pub fn run(&self, context: &Context) -> Result<u8> {
+        let Some(path) = &self.table else {
+            if self.question.game.is_empty() {
+                let cause = "name a game, as in hex:5, or give a file with --table";
+                return Err(Error::Input(cause.into()));
+            }
+            return self.answer(context);
+        };
+        let find = |name: Option<&str>| game_of_table(context, name, path);
+        let completed = Lookup {
+            question: self.question.or_about(&context.catalog, find)?,
+            table: Some(path.clone()),
+            ..*self
+        };
+        completed.answer(context)
+    }
+
+    fn answer(&self, context: &Context) -> Result<u8> {
         if self.question.is_batch()? {
             return self.answer_input(context);
         }

@@ -1,6 +1,7 @@
 //! The commands, with a file for each. A command returns its exit code, or an error that has not
 //! been printed yet.
 
+mod batch;
 mod bench;
 mod completions;
 mod draw;
@@ -93,6 +94,20 @@ impl Command {
             Command::Uhp(_) => true,
             _ => false,
         }
+    }
+
+    /// Whether it may run for long, so that its standard error is a log unless that is a terminal.
+    pub fn keeps_log(&self) -> bool {
+        let is_brief = matches!(
+            self,
+            Command::Lookup(_)
+                | Command::Draw(_)
+                | Command::Plan(_)
+                | Command::Games(_)
+                | Command::Tables(_)
+                | Command::Completions(_)
+        );
+        !is_brief && !self.is_dialogue()
     }
 
     pub fn run(&self, context: &Context) -> Result<u8> {

@@ -18,8 +18,9 @@ Examples:
   foregone stats hex:5
   foregone stats hex:4 --method sweep --distance --json")]
 pub struct Stats {
-    /// The game, as in hex:5
-    game: String,
+    /// The game, as in hex:5; it may be left out with --table
+    #[arg(required_unless_present = "table")]
+    game: Option<String>,
     #[command(flatten)]
     choice: TableChoice,
 }
@@ -35,7 +36,7 @@ struct Printed<'a> {
 
 impl Stats {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let game = self.choice.game(context, &self.game)?;
+        let game = self.choice.game(context, self.game.as_deref())?;
         let (table, mut statistics) = self.choice.ask(context, &game, |book| {
             context.monitored(game.name(), |job| book.statistics(job))
         })?;

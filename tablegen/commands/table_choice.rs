@@ -4,12 +4,15 @@
 //! that covers only part of a game is read only when the options name it, and where two complete
 //! tables would give different data, the user chooses.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use foregone_engine::{
     AnyGame, Book, Error, Result, Table,
-    rules::{Label, text::shell_word},
+    rules::{
+        Label,
+        text::{quote, shell_word},
+    },
 };
 
 use crate::{arguments::Scope, context::Context, suggestion, table_cache::is_not_covered, wording};
@@ -28,9 +31,14 @@ pub struct TableChoice {
 }
 
 impl TableChoice {
-    /// Opens the game with this name. `--from` gives its size, if the name does not.
-    pub fn game(&self, context: &Context, name: &str) -> Result<AnyGame> {
-        context.catalog.open_for(name, self.scope.from.as_deref())
+    /// Opens the game with this name. `--from` gives its size, if the name does not. With
+    /// `--table`, the file gives what is left out.
+    pub fn game(&self, context: &Context, name: Option<&str>) -> Result<AnyGame> {
+        match (name, &self.table) {
+            (_, Some(path)) => game_of_table(context, name, path),
+            (Some(name), None) => context.catalog.open_for(name, self.scope.from.as_deref()),
+            (None, None) => Err(Error::Input("name a game, as in hex:5".into())),
+        }
     }
 
     /// Asks the table that the options name, or else the game's one complete table.
@@ -59,6 +67,40 @@ impl TableChoice {
         };
         answer.map_err(|error| advise(error, game, &label, &all))
     }
+}
+
+/// The game that is named, if the name tells it, and otherwise that of the table at `path`.
+pub fn game_of_table(context: &Context, name: Option<&str>, path: &Path) -> Result<AnyGame> {
+    let catalog = &context.catalog;
+    if let Some(name) = name
+        && let Some(game) = catalog.open_by_name(name)?
+    {
+        return Ok(game);
+    }
+    let table = Table::open(path)?;
+    let held = &table.label().game;
+    if let Some(name) = name
+        && catalog.family_of(name)?.name != catalog.family_of(held)?.name
+    {
+        let path = path.display();
+        let cause = format!(
+            "{path} is a table of {}, not of {}",
+            quote(held),
+            quote(name)
+        );
+        return Err(Error::Input(cause));
+    }
+    catalog.open(held).map_err(|error| {
+        let words = format!(
+            "the table is of {}; if its file has moved, name the game",
+            quote(held)
+        );
+        if table.label().contents.is_some() {
+            wording::advised(error, words)
+        } else {
+            error.in_file(path)
+        }
+    })
 }
 
 /// If the error is that no table covers the game, adds how to build one or read a part of one.

@@ -1,25 +1,47 @@
-//! `tables`: lists the tables and the saved work in the folder.
+//! `tables`: lists the tables and the saved work in the folder, and removes some.
 
-use clap::Args;
+mod listing;
+mod removal;
+mod selection;
+
+use clap::{ArgGroup, Args};
 use foregone_engine::{Result, Table, rules::Label};
 use serde::Serialize;
-use serde_json::json;
 
-use crate::{
-    context::Context,
-    output::{self, Failure, Subject},
-};
+use crate::{arguments::Scope, context::Context};
+use removal::Remover;
+use selection::Purpose;
 
-/// List the tables on disk, and the work that stopped solves and searches have saved
+/// List the tables on disk and the work that stopped jobs have saved, or remove some
 #[derive(Args)]
+#[command(group(ArgGroup::new("deletion").args(["remove", "prune"])))]
 #[command(after_help = "\
 Examples:
   foregone tables --dir results
-  foregone tables --unfinished --json")]
+  foregone tables --unfinished --json
+  foregone tables --remove pawns:1..12 hex:5
+  foregone tables --remove hex:4 --method sweep
+  foregone tables --prune --dry-run
+
+Nothing that a running job writes or reads is removed.")]
 pub struct Tables {
-    /// List only the saved work; without this option, --json lists only the tables
-    #[arg(long)]
+    /// Only these: a family such as hex, a game, a range of games, or a file in the folder
+    #[arg(value_name = "NAME", required_if_eq("remove", "true"))]
+    names: Vec<String>,
+    /// Only the saved work; without this option, --json lists only the tables
+    #[arg(long, conflicts_with = "prune")]
     unfinished: bool,
+    /// Delete the tables and the saved work that are named
+    #[arg(long)]
+    remove: bool,
+    /// Delete each table that another table makes redundant
+    #[arg(long)]
+    prune: bool,
+    /// Say what would be deleted, and delete nothing
+    #[arg(long, requires = "deletion")]
+    dry_run: bool,
+    #[command(flatten)]
+    scope: Scope,
 }
 
 /// A table, as every command's JSON describes one.
@@ -46,72 +68,22 @@ impl Description {
 
 impl Tables {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let code = if self.unfinished {
-            0
+        let purpose = if self.remove {
+            Purpose::Removing
         } else {
-            Tables::list_tables(context)?
+            Purpose::Looking
         };
-        if self.unfinished || !context.shared.json {
-            self.list_work(context)?;
+        let mut all = selection::survey(&context.folder)?;
+        if self.unfinished {
+            all.retain(|stored| stored.is_work);
         }
-        Ok(code)
-    }
-
-    fn list_work(&self, context: &Context) -> Result<()> {
-        let mut rows = vec![["unfinished", "saved", "folder"].map(String::from)];
-        for work in context.folder.unfinished()? {
-            let path = work.path.display().to_string();
-            if context.shared.json {
-                let mut object = json!(work.label);
-                object["path"] = path.into();
-                object["bytes"] = work.bytes.into();
-                output::json(&object)?;
-            } else {
-                rows.push([
-                    work.label.to_string(),
-                    output::size(work.bytes as f64),
-                    path,
-                ]);
-            }
+        let chosen = selection::choose(context, &all, &self.names, &self.scope, purpose)?;
+        if self.remove {
+            Remover::new(context, self.dry_run).remove_all(&chosen)
+        } else if self.prune {
+            Remover::new(context, self.dry_run).prune(&all, &chosen)
+        } else {
+            listing::print(context, &chosen, self.unfinished, &self.names)
         }
-        if rows.len() > 1 {
-            // A blank line separates this list from that of the tables.
-            let gap = if self.unfinished { "" } else { "\n" };
-            output::line(format!("{gap}{}", output::columns(&rows, "")))?;
-        } else if self.unfinished && !context.shared.json {
-            let folder = context.folder.path().display();
-            output::line(format!("no unfinished work in {folder}"))?;
-        }
-        Ok(())
-    }
-
-    /// Returns the exit code, which is that of the first file that cannot be opened.
-    fn list_tables(context: &Context) -> Result<u8> {
-        let json = context.shared.json;
-        let mut rows = vec![["table", "size", "file"].map(String::from)];
-        let mut code = None;
-        for (path, _) in context.folder.files()? {
-            let table = Table::open(&path);
-            let path = path.display().to_string();
-            match table {
-                Ok(table) if json => output::json(&Description::of(&table))?,
-                Ok(table) => {
-                    let size = output::size(table.bytes() as f64);
-                    rows.push([table.label().to_string(), size, path]);
-                }
-                Err(error) => {
-                    code.get_or_insert(error.code());
-                    Failure::of(&error)
-                        .about(Subject::File { path })
-                        .print(json)?;
-                }
-            }
-        }
-        if rows.len() > 1 {
-            output::line(output::columns(&rows, ""))?;
-        } else if !json {
-            output::line(format!("no tables in {}", context.folder.path().display()))?;
-        }
-        Ok(code.unwrap_or(0))
     }
 }

@@ -1,6 +1,9 @@
 //! `verify`: checks tables for damage, and their values against the rules.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use clap::Args;
 use foregone_engine::{
@@ -19,10 +22,13 @@ use crate::{
 
 /// Check tables for damage, and print the digest of each one's contents
 #[derive(Args)]
-#[command(after_help = "Examples:\n  foregone verify\n  foregone verify hex:6 --deep")]
+#[command(
+    after_help = "Examples:\n  foregone verify\n  foregone verify hex:6 --deep\n  foregone verify pawns:3..4x2..6"
+)]
 pub struct Verify {
-    /// Check only this game's tables
-    game: Option<String>,
+    /// Check only these games' tables; any number in a name may be a range
+    #[arg(value_name = "GAME")]
+    games: Vec<String>,
     /// Also check the values against the rules
     #[arg(long)]
     deep: bool,
@@ -48,19 +54,58 @@ struct Claim {
 }
 
 impl Verify {
+    /// The exit code is that of the first failure.
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let game = match &self.game {
-            Some(name) => Some(self.choice.game(context, name)?),
-            None => None,
-        };
-        let paths = match (&self.choice.table, &game) {
-            (Some(path), _) => vec![path.clone()],
-            (None, Some(game)) => self.paths_of_game(context, game)?,
-            (None, None) => self.all_paths(context)?,
-        };
+        let mut games = Vec::new();
+        for name in &self.games {
+            for member in context.catalog.members(name)? {
+                games.push(self.choice.game(context, Some(&member.name))?);
+            }
+        }
+        if games.is_empty() {
+            let paths = match &self.choice.table {
+                Some(path) => vec![path.clone()],
+                None => self.all_paths(context)?,
+            };
+            return Ok(self.verify_all(context, None, paths)?.unwrap_or(0));
+        }
+        let mut checked = HashSet::new();
+        let mut code = None;
+        for game in &games {
+            let paths = match &self.choice.table {
+                Some(path) => Ok(vec![path.clone()]),
+                None => self.paths_of_game(context, game).map(|mut paths| {
+                    // One table may serve many of the games.
+                    paths.retain(|path| checked.insert(path.clone()));
+                    paths
+                }),
+            };
+            let failure = match paths {
+                Ok(paths) => self.verify_all(context, Some(game), paths)?,
+                Err(error) => {
+                    let game = game.name().into();
+                    let subject = Subject::CheckedGame { ok: false, game };
+                    Failure::of(&error)
+                        .about(subject)
+                        .print(context.shared.json)?;
+                    Some(error.code())
+                }
+            };
+            code = code.or(failure);
+        }
+        Ok(code.unwrap_or(0))
+    }
+
+    /// Checks each file, and returns the exit code of the first that fails.
+    fn verify_all(
+        &self,
+        context: &Context,
+        game: Option<&AnyGame>,
+        paths: Vec<PathBuf>,
+    ) -> Result<Option<u8>> {
         let mut code = None;
         for path in paths {
-            let Err(error) = self.verify(context, game.as_ref(), &path) else {
+            let Err(error) = self.verify(context, game, &path) else {
                 continue;
             };
             if matches!(error.root(), Error::Stopped(_)) {
@@ -73,7 +118,7 @@ impl Verify {
             };
             Failure::of(&error).about(file).print(context.shared.json)?;
         }
-        Ok(code.unwrap_or(0))
+        Ok(code)
     }
 
     /// Every table in the folder.

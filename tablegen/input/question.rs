@@ -3,7 +3,7 @@
 use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::Args;
-use foregone_engine::{Catalog, Error, Result, rules::SavedGame};
+use foregone_engine::{AnyGame, Catalog, Error, Result, rules::SavedGame};
 
 use super::saved::{self, Games};
 use crate::origin::Origin;
@@ -36,6 +36,34 @@ pub enum Positions {
 }
 
 impl Question {
+    /// The same question, about the game that `find` gives if the words do not tell one. It is
+    /// given the family, if that was named. Otherwise the first word is part of the position.
+    pub fn or_about(
+        &self,
+        catalog: &Catalog,
+        find: impl FnOnce(Option<&str>) -> Result<AnyGame>,
+    ) -> Result<Question> {
+        let mut question = self.clone();
+        if catalog.family_of(&self.game).is_ok() {
+            let typed = self.position.join(" ");
+            let shows_game = self.is_batch()?
+                || self.file.is_some()
+                || catalog.open_for(&self.game, Some(&typed)).is_ok();
+            if !shows_game {
+                question.game = find(Some(&self.game))?.name().into();
+            }
+            return Ok(question);
+        }
+        if !self.game.is_empty() {
+            if self.file.is_some() {
+                catalog.family_of(&self.game)?;
+            }
+            question.position.insert(0, self.game.clone());
+        }
+        question.game = find(None)?.name().into();
+        Ok(question)
+    }
+
     /// Whether the positions come from standard input.
     pub fn is_batch(&self) -> Result<bool> {
         let is_batch = self.position == ["-"];

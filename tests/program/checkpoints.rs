@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A folder with this stored work in it, and the name of that work's folder.
-fn with_work(path: &str) -> (Sandbox, &str) {
+pub fn with_work(path: &str) -> (Sandbox, &str) {
     let sandbox = Sandbox::new();
     let stored = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests/checkpoints")
@@ -42,7 +42,8 @@ fn stored_checkpoints_still_resume() {
         assert!(sandbox.run("tables").ok().out.contains(name));
         assert_eq!(
             shape(&[sandbox.json("tables --unfinished")]).replace("pieces:number", "pieces:null"),
-            "bytes:number distance:bool from:null game:string method:string path:string pieces:null"
+            "bytes:number distance:bool done:null from:null game:string method:string \
+             modified:string path:string pieces:null running:bool"
         );
         let run = sandbox
             .run(&format!("{command} --json"))

@@ -5,7 +5,7 @@ use std::path::Path;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::common::Sandbox;
+use crate::{checkpoints::with_work, common::Sandbox};
 
 fn random_game(side: usize) -> String {
     let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(1);
@@ -267,4 +267,44 @@ fn a_stopped_search_says_that_its_list_is_incomplete() {
         .exits(5, "time limit");
     // On a busy machine, time may run out before there is any list.
     assert!(run.lines().iter().all(|answer| answer["complete"] == false));
+}
+
+#[test]
+fn a_search_that_is_stopped_again_and_again_finds_the_same_equilibria() {
+    let sandbox = Sandbox::new();
+    // Equal payoffs make the game degenerate. Its size keeps a search going for part of a second.
+    let side = if cfg!(debug_assertions) { 12 } else { 16 };
+    let game = random_game(side).replace(['7', '8', '9'], "1");
+    std::fs::write(sandbox.path().join("game.txt"), game).unwrap();
+    let expected = sandbox.json("equilibria game.txt");
+    let mut limit = 20;
+    let mut was_saved = false;
+    loop {
+        let threads = 1 + limit % 2;
+        let line = format!("equilibria game.txt --json --threads {threads} --time-limit {limit}ms");
+        let run = sandbox.run(&line);
+        if run.code == 0 {
+            assert_eq!(run.err.contains("resuming"), was_saved, "{run:?}");
+            assert_eq!(run.lines()[0], expected);
+            break;
+        }
+        was_saved |= run.exits(5, "time limit").err.contains("the work is saved");
+        limit += limit / 2;
+    }
+    assert_eq!(std::fs::read_dir(sandbox.path()).unwrap().count(), 1);
+}
+
+/// This checkpoint must resume in every later release.
+#[test]
+fn a_stored_search_still_resumes() {
+    let (sandbox, _) = with_work("matrix/matrix.equilibria.file-9f669316235b4f70.work");
+    let game = include_bytes!("../checkpoints/matrix/game.txt");
+    let resumed = sandbox
+        .feed("equilibria - --json", game)
+        .exits(0, "resuming");
+    assert!(sandbox.files("work").is_empty());
+    assert_eq!(
+        resumed.out,
+        sandbox.feed("equilibria - --json", game).ok().out
+    );
 }

@@ -1,6 +1,7 @@
 //! The program's tests, which run it as a user would.
 
 mod answers;
+mod batches;
 mod bench;
 mod checkpoints;
 mod commands;
@@ -23,6 +24,7 @@ mod proving;
 #[rustfmt::skip]
 #[path = "../released/zeckendorf.rs"]
 mod released_example;
+mod removal;
 mod saved_games;
 mod search_limits;
 mod server;

@@ -117,6 +117,18 @@ fn a_batch_answers_or_refuses_every_line() {
 }
 
 #[test]
+fn a_job_file_is_planned_or_refused() {
+    let sandbox = Sandbox::new();
+    for input in mutations("jobs", 40) {
+        let run = sandbox.feed("plan --jobs - --json --threads 1", &input);
+        assert!(
+            [0, 2, 6].contains(&run.code) && !run.lines().is_empty(),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
 fn a_protocol_answers_to_the_end_of_any_input() {
     for (protocol, last, reply) in [
         ("htp", "7 protocol_version", "=7 2\n\n"),

@@ -4,25 +4,31 @@
 //! other polytope that completes it to an equilibrium. If the game is strictly competitive
 //! (zero-sum once the payoffs are rescaled), one linear program finds both faces.
 
-use std::sync::{
-    Mutex, PoisonError,
-    atomic::{AtomicU64, Ordering},
+use std::{
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
+    time::{Duration, Instant},
 };
 
 use foregone_core::{
-    job::Job,
+    entry::Folder,
+    job::{Job, Task},
     rules::{Error, Result, text},
 };
 use num_bigint::BigInt;
+use rustc_hash::FxHashSet;
 
 use super::{
     Effort, Mix,
+    checkpoint::{self, Frontier},
     dictionary::Dictionary,
     estimate::{Estimate, estimate},
     grid::Grid,
     linear,
     polytope::{Face, Polytope},
-    vertices::Walk,
+    vertices::{Branch, Walk},
 };
 
 /// In the units of [`Dictionary::cost`]: some minutes of one core.
@@ -34,6 +40,11 @@ const MAX_COMPETITIVE_COST: f64 = 3e9;
 const MAX_COMPETITIVE_PROBABILITIES: usize = 1 << 22;
 /// The memory that an equilibrium needs besides its mixes, until it is printed.
 const EQUILIBRIUM_BYTES: u64 = 1024;
+/// A walk that is over this soon never touches the folder. A longer one pauses this often, to see
+/// whether a checkpoint is due.
+const SPELL: Duration = Duration::from_millis(100);
+/// What its saved work is called in a list.
+const METHOD: &str = "equilibria";
 
 pub(super) struct Search<'a> {
     /// Each player's payoffs, with a row for each of that player's strategies.
@@ -41,7 +52,11 @@ pub(super) struct Search<'a> {
     denominators: &'a [BigInt; 2],
     is_limited: bool,
     job: &'a Job,
-    found: Mutex<Vec<[Mix; 2]>>,
+    /// Where the walk is saved, if anywhere.
+    folder: Option<&'a Folder>,
+    is_saved: AtomicBool,
+    /// A set, since a vertex whose visit was cut short is visited again.
+    found: Mutex<FxHashSet<[Mix; 2]>>,
     bytes: AtomicU64,
 }
 
@@ -50,12 +65,13 @@ pub(super) struct Found {
     pub equilibria: Vec<[Mix; 2]>,
     /// Why there may be more.
     pub incomplete: Option<Error>,
+    /// Whether a checkpoint holds what was done before a stop.
+    pub is_saved: bool,
 }
 
-/// A player's whole polytope, with an estimate of its size.
+/// An estimate of the size of a player's whole polytope.
 struct Measured {
     player: usize,
-    whole: Face,
     size: Estimate,
 }
 
@@ -64,6 +80,7 @@ impl<'a> Search<'a> {
         payoffs: &'a [Grid; 2],
         denominators: &'a [BigInt; 2],
         effort: Effort,
+        folder: Option<&'a Folder>,
         job: &'a Job,
     ) -> Search<'a> {
         let bytes = AtomicU64::new(3 * (payoffs[0].bytes() + payoffs[1].bytes()));
@@ -72,6 +89,8 @@ impl<'a> Search<'a> {
             denominators,
             is_limited: effort == Effort::Limited,
             job,
+            folder,
+            is_saved: AtomicBool::new(false),
             found: Mutex::default(),
             bytes,
         }
@@ -87,6 +106,7 @@ impl<'a> Search<'a> {
                 return Ok(Found {
                     equilibria: vec![optimal],
                     incomplete: Some(reason),
+                    is_saved: false,
                 });
             }
             return Ok(self.into_found(None));
@@ -101,14 +121,15 @@ impl<'a> Search<'a> {
     }
 
     fn into_found(self, incomplete: Option<Error>) -> Found {
-        let equilibria = self
-            .found
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner);
         Found {
-            equilibria,
+            equilibria: self.found().drain().collect(),
             incomplete,
+            is_saved: self.is_saved.load(Ordering::Relaxed),
         }
+    }
+
+    fn found(&self) -> MutexGuard<'_, FxHashSet<[Mix; 2]>> {
+        self.found.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn polytope(&self, player: usize) -> Polytope {
@@ -125,9 +146,11 @@ impl<'a> Search<'a> {
     }
 
     fn add(&self, mixes: [Mix; 2]) -> Result<()> {
-        self.reserve(EQUILIBRIUM_BYTES + mixes[0].bytes() + mixes[1].bytes())?;
-        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
-        found.push(mixes);
+        let mut found = self.found();
+        if !found.contains(&mixes) {
+            self.reserve(EQUILIBRIUM_BYTES + mixes[0].bytes() + mixes[1].bytes())?;
+            found.insert(mixes);
+        }
         if self.is_limited && found.len() > MAX_EQUILIBRIA {
             Err(too_many(MAX_EQUILIBRIA))
         } else {
@@ -137,30 +160,111 @@ impl<'a> Search<'a> {
 
     fn enumerate(&self) -> Result<()> {
         let polytopes = [self.polytope(0), self.polytope(1)];
-        let walked = self.smaller(&polytopes)?;
-        let count = AtomicU64::new(1);
+        let Measured { player, size } = self.smaller(&polytopes)?;
+        // The root is the origin, which is no mix, so it needs no visit.
+        let mut frontier = Frontier {
+            player,
+            bases: 1,
+            estimated_bases: size.bases,
+            branches: Branch::all(&polytopes[player].whole().root),
+        };
+        let Some(folder) = self.folder else {
+            return self.walk(&polytopes, &mut frontier, None);
+        };
+        let Grid { rows, columns, .. } = self.payoffs[0];
+        let subject = format!("matrix:{rows}x{columns}");
+        let identity = checkpoint::identity(self.payoffs, self.denominators);
+        if !folder.has_workspace(&subject, METHOD, &identity) {
+            let first_spell = self.walk(&polytopes, &mut frontier, Some(SPELL));
+            if frontier.branches.is_empty() || !can_resume_after(&first_spell) {
+                return first_spell;
+            }
+        }
+        match folder.workspace(&subject, METHOD, &identity, self.job) {
+            Ok(workspace) => {
+                self.walk_saving(&polytopes, frontier, &workspace.task(self.job)?)?;
+                workspace.clear();
+                Ok(())
+            }
+            Err(error) => {
+                self.job.check_stopped()?;
+                self.note_unsaved(&error);
+                self.walk(&polytopes, &mut frontier, None)
+            }
+        }
+    }
+
+    /// Walks to the end from the last checkpoint, or else from `frontier`.
+    fn walk_saving(
+        &self,
+        polytopes: &[Polytope; 2],
+        frontier: Frontier,
+        task: &Task,
+    ) -> Result<()> {
+        let resumed = checkpoint::resume(task, polytopes, &|mixes| self.add(mixes))?;
+        let mut frontier = resumed.unwrap_or(frontier);
+        loop {
+            let spell = self.walk(polytopes, &mut frontier, Some(SPELL));
+            if frontier.branches.is_empty() || !can_resume_after(&spell) {
+                return spell;
+            }
+            if spell.is_err() || task.checkpoint_is_due() {
+                let saved = checkpoint::save(task, &frontier, &self.found());
+                self.is_saved.store(saved.is_ok(), Ordering::Relaxed);
+                // The answer matters more than the means to resume.
+                if let Err(error) = saved {
+                    self.note_unsaved(&error);
+                    return spell.and_then(|()| self.walk(polytopes, &mut frontier, None));
+                }
+            }
+            spell?;
+        }
+    }
+
+    fn note_unsaved(&self, error: &Error) {
+        let note = format!("the search for equilibria is not saved: {error}");
+        self.job.progress().note(note);
+    }
+
+    /// Moves the frontier on, for about so long or to the end.
+    fn walk(
+        &self,
+        polytopes: &[Polytope; 2],
+        frontier: &mut Frontier,
+        time: Option<Duration>,
+    ) -> Result<()> {
+        let whole = polytopes[frontier.player].whole();
+        let bases = AtomicU64::new(frontier.bases);
         let report = |more: u64| {
-            let count = count.fetch_add(more, Ordering::Relaxed) + more;
+            let count = bases
+                .fetch_add(more, Ordering::Relaxed)
+                .saturating_add(more);
             let activity = format!("{} vertices", text::grouped(count));
-            let fraction = (count as f64 / walked.size.bases).min(0.99);
+            let fraction = (count as f64 / frontier.estimated_bases).min(0.99);
             self.job.progress().advance(activity, fraction);
         };
         let walk = Walk {
             job: self.job,
-            visit: &|vertex| self.complete(&polytopes, &walked, vertex),
+            visit: &|vertex| self.complete(polytopes, frontier.player, &whole, vertex),
             report: &report,
         };
-        walk.run(&walked.whole.root)
+        let pause_at = time.map(|time| Instant::now() + time);
+        let walked = walk.run_until(&mut frontier.branches, pause_at);
+        let bases = bases.into_inner();
+        let searched = bases.saturating_sub(frontier.bases);
+        self.job.progress().count("bases", searched);
+        frontier.bases = bases;
+        walked
     }
 
-    /// Adds every extreme equilibrium in which the player of `walked` plays the mix at `vertex`.
+    /// Adds every extreme equilibrium in which `player` plays the mix at a vertex of `whole`.
     fn complete(
         &self,
         polytopes: &[Polytope; 2],
-        walked: &Measured,
+        player: usize,
+        whole: &Face,
         vertex: &Dictionary,
     ) -> Result<()> {
-        let player = walked.player;
         let (played, best) = polytopes[player].labels(vertex);
         if played.is_empty() {
             return Ok(());
@@ -168,7 +272,7 @@ impl<'a> Search<'a> {
         let Some(face) = polytopes[1 - player].face(&best, &played, self.job)? else {
             return Ok(());
         };
-        let own = walked.whole.mix(vertex);
+        let own = whole.mix(vertex);
         // A face has at most a dimension for each strategy, and small ones are not worth an
         // estimate.
         if best.len() > played.len() + 8 {
@@ -188,13 +292,8 @@ impl<'a> Search<'a> {
     fn smaller(&self, polytopes: &[Polytope; 2]) -> Result<Measured> {
         self.job.progress().advance("estimating the work", 0.0);
         let measure = |player: usize, enough: f64| -> Result<Measured> {
-            let whole = polytopes[player].whole();
-            let size = estimate(&whole.root, enough, self.job)?;
-            Ok(Measured {
-                player,
-                whole,
-                size,
-            })
+            let size = estimate(&polytopes[player].whole().root, enough, self.job)?;
+            Ok(Measured { player, size })
         };
         let fewer = if self.payoffs[1].rows < self.payoffs[0].rows {
             1
@@ -302,6 +401,12 @@ impl<'a> Search<'a> {
         })?;
         Ok(mixes.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
+}
+
+/// Whether a walk that has ended thus is worth saving.
+fn can_resume_after(walked: &Result<()>) -> bool {
+    let cause = walked.as_ref().err().map(Error::root);
+    matches!(cause, None | Some(Error::Stopped(_) | Error::Exhausted(_)))
 }
 
 fn too_many(most: usize) -> Error {

@@ -5,7 +5,7 @@ use foregone_core::{job::Job, rules::Result};
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use rustc_hash::FxHashMap;
 
-use super::{dictionary::Dictionary, vertices::add_branches};
+use super::{dictionary::Dictionary, vertices::Branch};
 
 /// A sample of the tree follows as many branches at each depth as this cost allows, within these
 /// bounds.
@@ -59,20 +59,19 @@ fn sample_tree(
         cost: root.cost(),
     };
     let mut weight = 1.0;
-    let mut branches = Vec::new();
-    add_branches(root.clone(), &mut branches);
+    let mut branches = Branch::all(root);
     while !branches.is_empty() && total.cost <= enough {
         let level = std::mem::take(&mut branches);
         let samples = level.len().min(most);
         let offset = random.random_range(0..level.len());
         weight *= level.len() as f64 / samples as f64;
         for sample in 0..samples {
-            let (parent, pivot) = &level[(sample * level.len() + offset) / samples];
+            let branch = &level[(sample * level.len() + offset) / samples];
             job.check_stopped()?;
-            let dictionary = parent.pivot(*pivot);
+            let dictionary = branch.root();
             total.bases += weight;
             total.cost += weight * dictionary.cost();
-            add_branches(dictionary, &mut branches);
+            branch.add_children(dictionary, &mut branches);
         }
     }
     Ok((total, weight == 1.0))

@@ -55,6 +55,11 @@ impl Mix {
         &self.support
     }
 
+    /// Each strategy that is played, with its weight.
+    pub(super) fn weights(&self) -> impl Iterator<Item = (usize, &BigInt)> {
+        self.support.iter().copied().zip(&self.weights)
+    }
+
     /// The probability of a strategy, in lowest terms.
     pub fn probability(&self, strategy: usize) -> BigRational {
         match self.support.binary_search(&strategy) {

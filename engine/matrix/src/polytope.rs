@@ -76,8 +76,12 @@ impl Polytope {
         self.origin.rows - 1
     }
 
+    pub fn strategies(&self) -> usize {
+        self.origin.columns - 1
+    }
+
     pub fn whole(&self) -> Face {
-        let variables = 0..self.replies() + self.origin.columns - 1;
+        let variables = 0..self.replies() + self.strategies();
         let strategies = variables
             .map(|variable| variable.checked_sub(self.replies()))
             .collect();

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use foregone_core::{
+    entry::Folder,
     job::Job,
     rules::{Error, Result},
 };
@@ -43,6 +44,8 @@ pub struct Solution {
     pub equilibria: Vec<Equilibrium>,
     /// Why there may be more: the job was stopped, or a zero-sum game's were too many to list.
     pub incomplete: Option<Error>,
+    /// Whether [`Game::solve_in`] has saved the search that was stopped.
+    pub is_saved: bool,
     /// The payoff that the row player can guarantee, if the game is constant-sum.
     pub value: Option<BigRational>,
     /// The dominated strategies.
@@ -70,22 +73,38 @@ impl Game {
     /// the enumeration starts. An enumeration that is cut short sets [`Solution::incomplete`]
     /// instead.
     pub fn solve(&self, effort: Effort, job: &Job) -> Result<Solution> {
+        self.solve_with(effort, None, job)
+    }
+
+    /// [`Game::solve`], which saves a long enumeration in `folder` at the job's interval and when
+    /// it is stopped, and resumes from what is saved there. It clears that once it is done.
+    pub fn solve_in(&self, folder: &Folder, effort: Effort, job: &Job) -> Result<Solution> {
+        self.solve_with(effort, Some(folder), job)
+    }
+
+    fn solve_with(&self, effort: Effort, folder: Option<&Folder>, job: &Job) -> Result<Solution> {
         // There must be room for the game, what is left of it after elimination, and a tableau.
         if 3 * (self.numerators[0].bytes() + self.numerators[1].bytes()) > job.usable_memory() {
             return Err(job.out_of_memory("the game"));
         }
-        job.parallel(|| self.solve_in_pool(effort, job))
+        job.parallel(|| self.solve_in_pool(effort, folder, job))
     }
 
-    fn solve_in_pool(&self, effort: Effort, job: &Job) -> Result<Solution> {
+    fn solve_in_pool(
+        &self,
+        effort: Effort,
+        folder: Option<&Folder>,
+        job: &Job,
+    ) -> Result<Solution> {
         let dominance = Dominance::find(&self.numerators, effort, job)?;
         let left = &dominance.surviving;
         let payoffs =
             [0, 1].map(|player| self.numerators[player].select(&left[player], &left[1 - player]));
-        let search = Search::new(&payoffs, &self.denominators, effort, job);
+        let search = Search::new(&payoffs, &self.denominators, effort, folder, job);
         let Found {
             equilibria: mut found,
             incomplete,
+            is_saved,
         } = search.run()?;
         job.progress().advance("comparing the equilibria", 1.0);
         let played = |mixes: &[Mix; 2]| mixes[0].support().len() + mixes[1].support().len();
@@ -108,6 +127,7 @@ impl Game {
         };
         Ok(Solution {
             equilibria,
+            is_saved: is_saved && incomplete.is_some(),
             incomplete,
             value,
             dominance,

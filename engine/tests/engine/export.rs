@@ -2,9 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use foregone_engine::{Detail, Error, Job, Outcome, entry::Filter, methods::BigUint};
+use foregone_engine::{
+    AnyGame, Detail, Error, Job, Outcome,
+    entry::{Filter, Folds},
+    methods::BigUint,
+};
 
-use crate::common::Scratch;
+use crate::common::{Scratch, open};
 
 fn filter(change: impl FnOnce(&mut Filter)) -> Filter {
     let mut filter = Filter::default();
@@ -166,4 +170,122 @@ fn a_sample_depends_on_its_seed_and_not_on_the_threads() {
     };
     assert_eq!(sample(1, 1), sample(3, 1));
     assert_ne!(sample(1, 1), sample(1, 2));
+}
+
+/// Every position that play reaches, by playing every move.
+fn reached(game: &AnyGame, first: &str) -> HashSet<String> {
+    let mut reached = HashSet::new();
+    let mut waiting = vec![game.view(first).unwrap().position];
+    while let Some(at) = waiting.pop() {
+        if reached.insert(at.clone()) {
+            for name in game.view(&at).unwrap().moves {
+                waiting.push(game.view(&format!("{at} {name}")).unwrap().position);
+            }
+        }
+    }
+    reached
+}
+
+#[test]
+fn the_reachable_positions_are_those_that_play_reaches() {
+    let scratch = Scratch::new();
+    for (name, words) in [
+        ("hex:3", ""),
+        ("hex:2x3+misere", "sweep"),
+        ("hex:3", "from=a1 b2 a2"),
+        ("hex:3", "sweep from=a1 b1"),
+        ("mnk:3x3:3", ""),
+        ("mnk:2x4:2", "sweep"),
+        ("pawns:4", ""),
+        ("pawns:3", "sweep"),
+        ("pawns:4x3", ""),
+        ("pawns:4x2", "pieces=3"),
+        ("pawns:4x3", "from=a1a2"),
+        ("domineering:3x3", ""),
+        ("chomp:3x3", ""),
+    ] {
+        let book = scratch.book(name, words);
+        let first = words.split_once("from=").map_or("", |(_, from)| from);
+        let reached = reached(&open(name), first);
+        let mut expected = scratch.export(&book, &Filter::default()).unwrap();
+        expected.retain(|at| reached.contains(at));
+        let reachable = filter(|filter| filter.reachable = true);
+        let found = scratch.export(&book, &reachable).unwrap();
+        assert!(found == expected, "{name} {words}");
+        if name == "mnk:3x3:3" {
+            assert_eq!(found.len(), 5478);
+        }
+    }
+}
+
+#[test]
+fn folds_divide_the_positions_and_never_part_twins() {
+    let scratch = Scratch::new();
+    let book = scratch.book("hex:3", "");
+    let in_folds = |folds: &str| {
+        let filter = filter(|filter| filter.folds = Some(folds.parse().unwrap()));
+        HashSet::<String>::from_iter(scratch.export(&book, &filter).unwrap())
+    };
+    let all = in_folds("1/1");
+    let test = in_folds("1/5");
+    assert_eq!(in_folds("2..3,4,5/5"), &all - &test);
+    assert!((0.18..0.22).contains(&(test.len() as f64 / all.len() as f64)));
+    let turned = |at: &String| at[..11].chars().rev().collect::<String>() + &at[11..];
+    assert!(test.iter().all(|at| test.contains(&turned(at))));
+    // Data sets rely on this from release to release. It is the SHA-256 of ".../.../..b w".
+    assert_eq!(open("hex:3").fold_of("a1", 1000).unwrap(), 743);
+    for mistake in ["1", "0/5", "6/5", "3..2/5", "1/0", "/5", "a/b"] {
+        assert!(mistake.parse::<Folds>().is_err(), "{mistake}");
+    }
+}
+
+#[test]
+fn a_sample_by_ply_is_as_even_as_the_plies_allow() {
+    let ply = |at: &String| at[..11].matches(['b', 'w']).count();
+    // A diagram lists its plies apart, and a sweep does not.
+    for method in ["", "sweep"] {
+        let samples = [1, 3].map(|threads| {
+            let scratch = Scratch::with(Job::new(Some(threads)).unwrap());
+            let book = scratch.book("hex:3", method);
+            let filter = filter(|filter| {
+                filter.sample = Some(312);
+                filter.per_ply = true;
+                filter.unfinished = true;
+            });
+            scratch.export(&book, &filter).unwrap()
+        });
+        assert_eq!(samples[0], samples[1]);
+        let mut counts = [0; 10];
+        for at in HashSet::<_>::from_iter(&samples[0]) {
+            counts[ply(at)] += 1;
+        }
+        assert_eq!(counts, [1, 9, 44, 43, 43, 43, 43, 43, 43, 0], "{method}");
+        assert!(!samples[0].is_sorted_by_key(ply));
+    }
+}
+
+#[test]
+fn a_sample_by_ply_is_uniform_within_each() {
+    let scratch = Scratch::new();
+    for method in ["", "sweep"] {
+        let book = scratch.book("hex:2", method);
+        let mut counts = HashMap::<String, u32>::new();
+        for seed in 0..600 {
+            let filter = filter(|filter| {
+                filter.sample = Some(4);
+                filter.seed = seed;
+                filter.per_ply = true;
+                filter.plies = Some(2..=3);
+            });
+            for at in scratch.export(&book, &filter).unwrap() {
+                *counts.entry(at).or_default() += 1;
+            }
+        }
+        // Each ply has 12 positions, so each is expected 100 times, with a deviation of 9.
+        assert_eq!(counts.len(), 24);
+        assert!(
+            counts.values().all(|count| (65..135).contains(count)),
+            "{counts:?}"
+        );
+    }
 }

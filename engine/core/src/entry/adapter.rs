@@ -167,6 +167,10 @@ impl<G: Notation> DynRules for Rules<G> {
         self.0.insight().overview(at.typed())
     }
 
+    fn leads_to(&self, from: PositionRef, to: PositionRef) -> Option<bool> {
+        self.0.insight().leads_to(from.typed(), to.typed())
+    }
+
     fn has_grundy(&self) -> bool {
         self.0.insight().has_grundy()
     }
@@ -323,6 +327,10 @@ impl<G: Notation> DynPopulation for &dyn Population<G> {
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn DynListing + '_>> {
         Ok(Box::new(Population::listing(*self, plies)?))
+    }
+
+    fn is_closure(&self) -> bool {
+        Population::is_closure(*self)
     }
 
     fn automaton(&self) -> Option<String> {

@@ -60,6 +60,8 @@ pub trait Positions: Any + Send + Sync {
     fn at(&self, index: usize) -> PositionRef<'_>;
     /// A copy of the positions with these indexes.
     fn select(&self, indexes: &[usize]) -> Box<dyn Positions>;
+    /// Adds a copy of other positions of the same game.
+    fn append(&mut self, other: &dyn Positions);
 }
 
 impl<P: Any + Clone + Send + Sync> Positions for Vec<P> {
@@ -74,6 +76,10 @@ impl<P: Any + Clone + Send + Sync> Positions for Vec<P> {
     fn select(&self, indexes: &[usize]) -> Box<dyn Positions> {
         let selected: Vec<P> = indexes.iter().map(|&index| self[index].clone()).collect();
         Box::new(selected)
+    }
+
+    fn append(&mut self, other: &dyn Positions) {
+        self.extend_from_slice(downcast::<Vec<P>>(other));
     }
 }
 
@@ -160,6 +166,7 @@ pub trait DynRules: Send + Sync {
     fn tell(&self, at: PositionRef, moves: &Moves, index: usize) -> Telling;
     fn points(&self, at: PositionRef) -> Option<[u32; 2]>;
     fn overview(&self, at: PositionRef) -> Option<Picture>;
+    fn leads_to(&self, from: PositionRef, to: PositionRef) -> Option<bool>;
     fn has_grundy(&self) -> bool;
     fn is_crowded(&self, at: PositionRef) -> bool;
     fn ends_by_theory(&self, at: PositionRef) -> bool;
@@ -217,10 +224,12 @@ pub trait DynPopulation {
     fn covered(&self) -> Result<Option<BigUint>>;
     fn statistics(&self, job: &Job) -> Result<Statistics>;
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn DynListing + '_>>;
+    fn is_closure(&self) -> bool;
     fn automaton(&self) -> Option<String>;
 }
 
 /// A batch of answers as bytes.
+#[derive(Default)]
 pub struct Rendered {
     pub answers: usize,
     pub bytes: Vec<u8>,

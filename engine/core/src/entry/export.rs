@@ -1,18 +1,29 @@
 //! Lists or samples a table's positions, with their results.
 
-use std::ops::RangeInclusive;
+mod filter;
+mod folds;
+mod position;
+mod reach;
+mod sieve;
+mod strata;
 
 use super::{
     answer::{Answer, Detail},
     book::{Book, Source},
-    dynamic::{DynListing, DynPopulation, PositionRef, Positions, Rendered},
+    dynamic::{DynListing, DynPopulation, Positions, Rendered},
     open_table::OpenTable,
 };
 use crate::{
     job::Job,
     methods::sample::SCAN_SLOTS,
-    rules::{Advice, Error, Outcome, Result, Value, text},
+    rules::{Advice, Error, Result, text},
 };
+use strata::Strata;
+
+pub(super) use sieve::Sieve;
+
+pub use filter::Filter;
+pub use folds::{Folds, MAX_FOLDS};
 
 /// The largest sample. It is held in memory, so that no position is drawn twice.
 pub const MAX_SAMPLE: usize = 100_000_000;
@@ -22,28 +33,6 @@ const BATCH: usize = 1 << 11;
 const BATCH_MOVES: u64 = 1 << 16;
 /// About the memory that a sample takes for each position, besides the position itself.
 const SAMPLE_ENTRY_BYTES: usize = 100;
-
-/// Which of a table's population to export. The default is all of it.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Filter {
-    /// Only this many, distinct and uniform over those that pass.
-    pub sample: Option<usize>,
-    /// The same seed gives the same sample, on any number of threads.
-    pub seed: u64,
-    /// Only positions after this many moves.
-    pub plies: Option<RangeInclusive<u32>>,
-    /// Only games that are not over.
-    pub unfinished: bool,
-    /// Only this outcome.
-    pub outcome: Option<Outcome>,
-    /// Only positions where the choice of move changes the outcome or the score.
-    pub decisive: bool,
-    /// Only one of each set of symmetric twins.
-    pub canonical: bool,
-    /// Give each move's result too.
-    pub moves: bool,
-}
 
 impl Book {
     /// Answers the positions that pass `filter`, and returns how many did. `render` turns batches
@@ -72,11 +61,16 @@ fn export(
     render: &Render,
     sink: &mut Sink,
 ) -> Result<u64> {
+    if filter.per_ply && filter.sample.is_none() {
+        let error = Error::Input("only a sample can be drawn equally from each ply".into());
+        return Err(error.advised(Advice::give("sample", &[])));
+    }
     book.ask_population(|open, population| {
         let export = Export {
             book,
             open,
             filter,
+            sieve: Sieve::new(book, open, population, filter, job)?,
             job,
             render,
         };
@@ -88,6 +82,7 @@ struct Export<'a> {
     book: &'a Book,
     open: &'a OpenTable,
     filter: &'a Filter,
+    sieve: Sieve<'a>,
     job: &'a Job,
     render: &'a Render<'a>,
 }
@@ -112,10 +107,12 @@ impl Export<'_> {
             Ok(())
         };
         if let Some(wanted) = filter.sample {
-            let chosen = self.draw_sample(&*listing, wanted)?;
-            self.emit_sample(&*chosen, largest_batch.min(BATCH), &mut emit)?;
+            if let Some(chosen) = self.draw_sample(population, &*listing, wanted)? {
+                self.emit_sample(&*chosen, largest_batch.min(BATCH), &mut emit)?;
+            }
         } else {
-            let render = |batch| self.render(&*self.keep_passing(batch)?);
+            let render =
+                |batch| self.render(&*self.sieve.keep_passing(batch, filter.plies.as_ref())?);
             listing.scan(largest_batch.min(SCAN_SLOTS), self.job, &render, &mut emit)?;
         }
         if count == 0 {
@@ -126,19 +123,41 @@ impl Export<'_> {
         Ok(count)
     }
 
-    fn draw_sample(&self, listing: &dyn DynListing, wanted: usize) -> Result<Box<dyn Positions>> {
+    fn draw_sample(
+        &self,
+        population: &dyn DynPopulation,
+        listing: &dyn DynListing,
+        wanted: usize,
+    ) -> Result<Option<Box<dyn Positions>>> {
+        let filter = self.filter;
         if wanted == 0 {
             return Err(Error::Input("a sample has at least one position".into()));
         }
-        let bytes_each = self.book.rules().position_bytes() + SAMPLE_ENTRY_BYTES;
+        // The plies are drawn apart, and then joined and shuffled.
+        let copies = if filter.per_ply { 3 } else { 1 };
+        let bytes_each = copies * self.book.rules().position_bytes() + SAMPLE_ENTRY_BYTES;
         if wanted > MAX_SAMPLE || (wanted * bytes_each) as u64 > self.job.memory() {
             return Err(Error::Refused(format!(
                 "a sample must fit in memory, and have at most {} positions",
                 text::grouped(MAX_SAMPLE)
             )));
         }
-        let keep_passing = |batch| self.keep_passing(batch);
-        listing.sample(&keep_passing, wanted, self.filter.seed, self.job)
+        if filter.per_ply {
+            let strata = Strata {
+                rules: self.book.rules(),
+                population,
+                plies: filter.plies.clone().unwrap_or(0..=u32::MAX),
+                sieve: &|batch, plies| self.sieve.keep_passing(batch, Some(plies)),
+                wanted,
+                seed: filter.seed,
+                job: self.job,
+            };
+            return strata.draw();
+        }
+        let keep_passing = |batch| self.sieve.keep_passing(batch, filter.plies.as_ref());
+        listing
+            .sample(&keep_passing, wanted, filter.seed, self.job)
+            .map(Some)
     }
 
     /// Renders a sample in rounds of a few batches for each thread, which bounds the memory.
@@ -163,19 +182,6 @@ impl Export<'_> {
         Ok(())
     }
 
-    fn values(&self, positions: &dyn Positions) -> Result<Vec<Value>> {
-        let stored = self.open.reader()?.values(positions)?;
-        let mut values = Vec::with_capacity(stored.len());
-        for (index, stored) in stored.into_iter().enumerate() {
-            let Some(value) = self.book.rules().end(positions.at(index)).or(stored) else {
-                let cause = "it lists a position that it has no value for";
-                return Err(self.open.table.damaged(cause));
-            };
-            values.push(value.keeping(self.open.has_distances()));
-        }
-        Ok(values)
-    }
-
     fn render(&self, positions: &dyn Positions) -> Result<Rendered> {
         let detail = if self.filter.moves {
             Detail::Moves
@@ -184,7 +190,7 @@ impl Export<'_> {
         };
         let source = Source::Table(self.open);
         let mut answers = Vec::with_capacity(positions.count());
-        for (index, value) in self.values(positions)?.into_iter().enumerate() {
+        for (index, value) in self.sieve.values(positions)?.into_iter().enumerate() {
             let at = positions.at(index);
             answers.push(self.book.answer_from(source, at, value, detail, None)?);
         }
@@ -192,85 +198,5 @@ impl Export<'_> {
             answers: answers.len(),
             bytes: (self.render)(&answers)?,
         })
-    }
-
-    /// The positions that pass the filter. The tests that need no value come first.
-    fn keep_passing(&self, mut positions: Box<dyn Positions>) -> Result<Box<dyn Positions>> {
-        let filter = self.filter;
-        if filter.plies.is_some() || filter.unfinished || filter.decisive {
-            positions = retain(positions, |_, at| self.passes_by_rules(at))?;
-        }
-        if filter.outcome.is_some() || filter.decisive || filter.canonical {
-            let values = self.values(&*positions)?;
-            positions = retain(positions, |index, at| {
-                self.passes_by_table(at, values[index])
-            })?;
-        }
-        Ok(positions)
-    }
-
-    fn passes_by_rules(&self, at: PositionRef) -> Result<bool> {
-        let rules = self.book.rules();
-        if let Some(plies) = &self.filter.plies {
-            let Some(ply) = rules.ply(at) else {
-                let name = self.book.game().name();
-                let error = Error::Input(format!("a position of {name} does not tell its ply"));
-                return Err(error.advised(Advice::Omit(vec!["ply".into()])));
-            };
-            if !plies.contains(&ply) {
-                return Ok(false);
-            }
-        }
-        let must_be_unfinished = self.filter.unfinished || self.filter.decisive;
-        Ok(!must_be_unfinished || rules.end(at).is_none())
-    }
-
-    fn passes_by_table(&self, at: PositionRef, value: Value) -> Result<bool> {
-        let filter = self.filter;
-        let has_outcome = |outcome| self.book.rules().verdict(at, value).outcome == outcome;
-        Ok(filter.outcome.is_none_or(has_outcome)
-            && (!filter.decisive || self.is_decisive(at, value)?)
-            && (!filter.canonical || self.is_canonical(at)?))
-    }
-
-    /// Whether the worst move changes the outcome or the score.
-    fn is_decisive(&self, at: PositionRef, value: Value) -> Result<bool> {
-        let rules = self.book.rules();
-        if rules.is_crowded(at) {
-            let error = Error::Refused(format!(
-                "finding decisive positions compares every move, and {} has too many to list",
-                text::quote(&rules.show(at))
-            ));
-            return Err(error.advised(Advice::Omit(vec!["decisive".into()])));
-        }
-        let worst = self.open.rank(rules, at, value)?.order.pop();
-        Ok(worst.is_some_and(|worst| worst.worth.keeping(false) != value.keeping(false)))
-    }
-
-    /// Whether the table holds no symmetric twin whose text comes earlier in the alphabet.
-    fn is_canonical(&self, at: PositionRef) -> Result<bool> {
-        let rules = self.book.rules();
-        let text = rules.show(at);
-        let earlier = retain(rules.twins(at), |_, twin| Ok(rules.show(twin) < text))?;
-        let values = self.open.reader()?.values(&*earlier)?;
-        Ok(values.iter().all(Option::is_none))
-    }
-}
-
-/// The positions that pass a test, which is given each with its index.
-fn retain(
-    positions: Box<dyn Positions>,
-    passes: impl Fn(usize, PositionRef) -> Result<bool>,
-) -> Result<Box<dyn Positions>> {
-    let mut passed = Vec::new();
-    for index in 0..positions.count() {
-        if passes(index, positions.at(index))? {
-            passed.push(index);
-        }
-    }
-    if passed.len() == positions.count() {
-        Ok(positions)
-    } else {
-        Ok(positions.select(&passed))
     }
 }

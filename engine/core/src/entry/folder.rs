@@ -3,7 +3,10 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
+    time::SystemTime,
 };
+
+use sha2::{Digest, Sha256};
 
 use super::{
     any_game::{AnyGame, Options},
@@ -11,8 +14,8 @@ use super::{
     lock::Lock,
 };
 use crate::{
-    job::{Job, Plan, Task, free_disk},
-    rules::{Error, Label, Result, text::size},
+    job::{Job, Plan, Progress, Task, free_disk},
+    rules::{CONTENTS_MARK, Error, Label, Result, text::size},
     table::Table,
 };
 
@@ -43,6 +46,39 @@ pub struct Unfinished {
     pub path: PathBuf,
     /// Their size.
     pub bytes: u64,
+    /// The share of the whole job that it holds, from 0 to 1, if that is known.
+    pub done: Option<f64>,
+    /// When it was last saved.
+    pub modified: Option<SystemTime>,
+}
+
+/// A folder of work that one computation has to itself. [`Folder::workspace`] makes one.
+pub struct Workspace {
+    label: Label,
+    digest: String,
+    /// Where its table would be.
+    path: PathBuf,
+    _lock: Lock,
+}
+
+impl Workspace {
+    /// The task through which to save and resume.
+    pub fn task<'a>(&'a self, job: &'a Job) -> Result<Task<'a>> {
+        Task::new(job, &self.label, self.digest.clone(), &self.path)
+    }
+
+    /// Removes the saved work, once the computation is done. Work that cannot be removed only takes
+    /// room.
+    pub fn clear(&self) {
+        let _ = fs::remove_dir_all(Task::folder_of(&self.path));
+    }
+}
+
+impl Drop for Workspace {
+    /// Removes the folder if it is empty.
+    fn drop(&mut self) {
+        let _ = fs::remove_dir(Task::folder_of(&self.path));
+    }
 }
 
 /// The paths in a folder, or those with this extension, in order of name. A folder that does not
@@ -66,14 +102,19 @@ pub(super) fn list(folder: &Path, extension: Option<&str>) -> Result<Vec<PathBuf
 
 impl Unfinished {
     /// Describes a folder of work, if it has a checkpoint that can be opened.
-    fn at(path: PathBuf) -> Option<Unfinished> {
+    pub fn at(path: PathBuf) -> Option<Unfinished> {
         let checkpoints = list(&path, Some("fgc")).ok()?;
         let checkpoint = checkpoints.iter().find_map(|file| Table::open(file).ok())?;
         let files = list(&path, None).ok()?;
         let sizes = files
             .iter()
             .filter_map(|file| Some(file.metadata().ok()?.len()));
+        let times = checkpoints
+            .iter()
+            .filter_map(|file| file.metadata().ok()?.modified().ok());
         Some(Unfinished {
+            done: Progress::recorded(&path),
+            modified: times.max(),
             label: checkpoint.label().clone(),
             bytes: sizes.sum(),
             path,
@@ -111,6 +152,35 @@ impl Folder {
     pub fn unfinished(&self) -> Result<Vec<Unfinished>> {
         let folders = list(&self.0, Some("work"))?;
         Ok(folders.into_iter().filter_map(Unfinished::at).collect())
+    }
+
+    /// The work that a solve of this table has saved here.
+    pub fn saved_work(&self, label: &Label) -> Option<Unfinished> {
+        Unfinished::at(Task::folder_of(&self.path_of(label)))
+    }
+
+    /// Begins a long computation that saves its work here as a solve does, but builds no table.
+    /// It is known by its `input`, and `subject` and `method` name it in lists.
+    pub fn workspace(
+        &self,
+        subject: &str,
+        method: &str,
+        input: &[u8],
+        job: &Job,
+    ) -> Result<Workspace> {
+        let (label, digest) = identify(subject, method, input);
+        let path = self.path_of(&label);
+        Ok(Workspace {
+            _lock: Lock::take(&path, job)?,
+            label,
+            digest,
+            path,
+        })
+    }
+
+    /// Whether such a computation has saved work here. It takes no lock, and writes nothing.
+    pub fn has_workspace(&self, subject: &str, method: &str, input: &[u8]) -> bool {
+        self.has_saved_work(&identify(subject, method, input).0)
     }
 
     /// The tables here that serve a game.
@@ -288,6 +358,14 @@ impl Folder {
             found => Ok(found?.is_none()),
         }
     }
+}
+
+/// The label of a [`Workspace`], and the mark that stands for its rules.
+fn identify(subject: &str, method: &str, input: &[u8]) -> (Label, String) {
+    let digest = format!("{CONTENTS_MARK}{}", hex::encode(Sha256::digest(input)));
+    let mut label = Label::of_game(subject.into(), &digest);
+    label.method = method.into();
+    (label, digest)
 }
 
 fn has_rules_of(table: &Table, game: &AnyGame) -> bool {

@@ -47,6 +47,9 @@ impl Task<'_> {
             Box::new(write),
         )?;
         self.generation.set(generation);
+        if self.job().rank() == 0 {
+            self.job().progress().record(&self.folder);
+        }
         // An old checkpoint goes only once every rank has saved the new one.
         self.job().share(())?;
         self.remove_checkpoints(&|other| other + 1 < generation)?;

@@ -19,7 +19,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{Progress, machine::Machine, progress::Revocable, system};
-use crate::rules::{Error, Result};
+use crate::rules::{Error, Interruption, Result};
 
 const RENEW_EVERY: Duration = Duration::from_secs(2);
 const POLL_EVERY: Duration = Duration::from_millis(50);
@@ -28,6 +28,9 @@ const POLL_EVERY: Duration = Duration::from_millis(50);
 const TERM_POLLS: u32 = 600;
 /// A holder writes its name as soon as it has made the file, so a file with no name gets only 3 s.
 const NAMELESS_POLLS: u32 = 60;
+/// One who cannot wait to watch a lease goes by the age of its file. After a silence this long its
+/// holder has gone, even if clocks differ a little.
+const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 const MOST_RECORD_BYTES: u64 = 4096;
 
 /// The contents of the file, as JSON.
@@ -91,6 +94,34 @@ impl Lease {
             on_wait();
             progress.check()?;
             thread::sleep(POLL_EVERY);
+        }
+    }
+
+    /// Takes the lease at `path` at once, unless it [seems held](Lease::seems_held).
+    pub fn try_take(path: &Path) -> Result<Option<Lease>> {
+        if Lease::seems_held(path) {
+            return Ok(None);
+        }
+        let impatient = Progress::default();
+        impatient.stop(Interruption::TimeLimit);
+        let taken = match Observation::of(path)? {
+            Some(seen) if is_silent(path) => {
+                Lease::take_over(path, &seen.record, &impatient, &mut || ())
+            }
+            _ => Lease::take(path, &impatient, &mut || ()).map(Some),
+        };
+        match taken {
+            Err(Error::Stopped(_)) => Ok(None),
+            taken => taken,
+        }
+    }
+
+    /// Whether there is a lease at `path` whose holder may be alive, as far as one look can tell.
+    pub fn seems_held(path: &Path) -> bool {
+        match Observation::of(path) {
+            Ok(None) => false,
+            Ok(Some(seen)) => seen.is_flocked() || !(seen.is_abandoned(0) || is_silent(path)),
+            Err(_) => true,
         }
     }
 
@@ -190,6 +221,11 @@ impl Drop for Lease {
             let _ = fs::remove_file(&self.path);
         }
     }
+}
+
+fn is_silent(path: &Path) -> bool {
+    let modified = path.metadata().and_then(|metadata| metadata.modified());
+    modified.ok().and_then(|time| time.elapsed().ok()) > Some(LONGEST_SILENCE)
 }
 
 /// One look at a lease's file.

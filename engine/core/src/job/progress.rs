@@ -3,6 +3,8 @@
 
 use std::{
     collections::BTreeMap,
+    fs,
+    path::Path,
     sync::{
         Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak,
         atomic::{AtomicBool, Ordering},
@@ -12,6 +14,9 @@ use std::{
 
 use super::usage::{Phase, Usage};
 use crate::rules::{Error, Interruption, Result};
+
+/// The file, in a folder of work, that says how much was done at the last checkpoint.
+const RECORD: &str = "progress.txt";
 
 /// How far a piece of work has come.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -76,6 +81,22 @@ impl Progress {
     fn set_status(&self, activity: String, fraction: f64) {
         let fraction = fraction.clamp(0.0, 1.0);
         *lock(&self.status) = Status { activity, fraction };
+    }
+
+    /// Writes the fraction done into a folder of work. It is only for estimates, so it is kept out
+    /// of the checkpoints, some of which become tables, and a failure to write it is ignored.
+    pub(super) fn record(&self, folder: &Path) {
+        let fraction = self.status().fraction;
+        // A job that is stopped as soon as it resumes has not yet said how far it is.
+        if fraction > 0.0 {
+            let _ = fs::write(folder.join(RECORD), format!("{fraction:.4}\n"));
+        }
+    }
+
+    /// The fraction that was done when work was last saved in this folder, if that is known.
+    pub(crate) fn recorded(folder: &Path) -> Option<f64> {
+        let fraction = fs::read_to_string(folder.join(RECORD)).ok()?.trim().parse();
+        fraction.ok().filter(|done| (0.0..=1.0).contains(done))
     }
 
     /// Leaves a message for the user, such as that a checkpoint was resumed.

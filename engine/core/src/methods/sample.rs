@@ -22,7 +22,7 @@ const ROUND_SLOTS: usize = 1 << 12;
 /// How many of a round's slots one thread tests at a time.
 const SHARE_SLOTS: usize = 64;
 /// A listing of up to this many slots is read through when drawing from it would be slower.
-const MOST_SLOTS_TO_SCAN: u64 = 1 << 34;
+pub const MOST_SLOTS_TO_SCAN: u64 = 1 << 34;
 /// About how many slots can be read in order in the time of one draw.
 const SLOTS_PER_DRAW: u64 = 64;
 /// Drawing from a listing that is too large to read is given up after this many misses in a row.

@@ -152,6 +152,12 @@ pub trait Population<G: Notation> {
     /// The positions that are counted. It may leave out those whose ply is not in `plies`.
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>>;
 
+    /// Whether it lists only the positions that play reaches from the start, or from the label's
+    /// `from`, and their twins.
+    fn is_closure(&self) -> bool {
+        false
+    }
+
     /// The table as a finite automaton in text, if it is one.
     fn automaton(&self) -> Option<String> {
         None

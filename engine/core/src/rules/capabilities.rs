@@ -59,6 +59,13 @@ pub trait Insight<G: Game> {
         None
     }
 
+    /// Whether some line of play leads from one position to the other, or they are the same. A game
+    /// that can tell must do so for every `to`, given `from`. If it cannot, reachable positions are
+    /// found by playing every move, which suits only small boards.
+    fn leads_to(&self, _from: &G::Position, _to: &G::Position) -> Option<bool> {
+        None
+    }
+
     /// Whether the game's positions have Grundy values, which answers then give where they are
     /// known.
     fn has_grundy(&self) -> bool {

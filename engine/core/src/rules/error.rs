@@ -138,6 +138,8 @@ pub enum Advice {
     Search,
     /// Advice in a program's own words.
     Words(String),
+    /// Turn on this setting, to try what was refused.
+    Override(String),
 }
 
 impl Advice {

@@ -77,6 +77,9 @@ impl Map {
         // the file is cut, the guard puts zeros in its place. Either change is then seen by
         // `is_unchanged`.
         let bytes = unsafe { Mmap::map(file) }?;
+        // The map keeps the lock after the file is closed. It tells whoever would remove the file
+        // that it is in use. Nothing else rests on it, so it may fail.
+        let _ = file.try_lock_shared();
         #[cfg(unix)]
         let _ = bytes.advise(memmap2::Advice::Random);
         Ok(Map {

@@ -193,6 +193,10 @@ impl<const W: usize> Insight<Hex<W>> for Hex<W> {
     fn ply(&self, at: &Position<W>) -> Option<u32> {
         Some(at.filled().count())
     }
+
+    fn leads_to(&self, from: &Position<W>, to: &Position<W>) -> Option<bool> {
+        Some(self.reaches(from, to))
+    }
 }
 
 impl<const W: usize> SetUps<Hex<W>> for Hex<W> {

@@ -154,6 +154,26 @@ impl<const W: usize> Hex<W> {
         !(stones & far).is_empty() && !(self.flood(near, stones) & far).is_empty()
     }
 
+    /// Whether play leads from one position to the other. The new stones can come in any order,
+    /// except that a winning chain must be completed by the last of them.
+    pub(super) fn reaches(&self, from: &Position<W>, to: &Position<W>) -> bool {
+        let is_kept = |side: Side| (from.stones[side] & !to.stones[side]).is_empty();
+        let added = |side: Side| to.stones[side] & !from.stones[side];
+        let extra = u32::from(to.mover != from.mover);
+        let alternates = added(from.mover).count() == added(!from.mover).count() + extra;
+        if !(is_kept(BLACK) && is_kept(WHITE) && alternates) {
+            return false;
+        }
+        if from == to || self.end(to).is_none() {
+            return true;
+        }
+        added(!to.mover).cells().any(|last| {
+            let mut before = *to;
+            before.stones[!to.mover] = to.stones[!to.mover] & !Bitboard::EMPTY.with(last);
+            self.end(&before).is_none()
+        })
+    }
+
     /// The board turned half round, which keeps each side's edges.
     #[inline(always)]
     fn turned(&self, at: &Position<W>) -> Position<W> {

@@ -276,6 +276,14 @@ impl Insight<Positional> for Positional {
     fn ply(&self, at: &Position) -> Option<u32> {
         Some(at.filled().count_ones())
     }
+
+    fn leads_to(&self, from: &Position, to: &Position) -> Option<bool> {
+        let is_kept = |side: Side| from.stones[side] & !to.stones[side] == 0;
+        let added = |side: Side| (to.stones[side] & !from.stones[side]).count_ones();
+        let alternates =
+            added(from.mover) == added(!from.mover) + u32::from(to.mover != from.mover);
+        Some(Side::BOTH.into_iter().all(is_kept) && alternates && self.reaches(from, to))
+    }
 }
 
 impl SetUps<Positional> for Positional {

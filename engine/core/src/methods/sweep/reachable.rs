@@ -169,6 +169,17 @@ impl<G: Notation + Keyed> Population<G> for SortedReader<G> {
     fn listing(&self, _: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
         Ok(Box::new(self))
     }
+
+    fn is_closure(&self) -> bool {
+        if self.sorted.table.label().from.is_some() {
+            return true;
+        }
+        let start = self.game.start().and_then(|start| self.game.key(&start));
+        let mut has_other_seeds = false;
+        self.game
+            .seeds(|seed| has_other_seeds |= self.game.key(&seed) != start);
+        !has_other_seeds
+    }
 }
 
 /// Every group is given room for [`GROUP_KEYS`] entries, and every entry as many slots as the most
