@@ -7,7 +7,8 @@ pub const PROTOCOLS: [&str; 2] = ["htp", "uhp"];
 pub const PROTOCOL_OPTIONS: &str = "--time-limit 2ms --memory 40M --threads 1 --quiet";
 
 const NAMES: &str = "hex:5x2..4+misere pawns:any pawns:4x1..3 bridge:3:2+misere octal:4.07:1..9 subtraction:2,3,7:50+misere \
-    slide:2x3+blank-first hive:QAAG+no-repetition mnk:3x4:3+misere positional:@example+maker-breaker Kayles:9 Hex5x4 15-puzzle";
+    slide:2x3+blank-first hive:QAAG+no-repetition mnk:3x4:3+misere positional:@example+maker-breaker Kayles:9 Hex5x4 15-puzzle \
+    connect4:4..5x6 Connect-4";
 
 const JOBS: &[&str] = &[
     "# A night's work\r\nHex 3x3 --from 'b2 a1' --threads 1\n\nhex:2..3x2 --each-limit 1m;;",
@@ -45,6 +46,9 @@ const POSITIONS: &[&str] = &[
         include_str!("../tests/inputs/domineering-bars.txt")
     ),
     "mnk:3x3:3\n x | o |  \n---+---+---\n   | x |  \n---+---+---\n   |   |  \no",
+    "connect4\n1. 4453 d3, [2, 1] 7-7",
+    "connect4:3x4\n1 2 3 4\n|.|.|.|.|\n|.|o|.|.|\n|x|x|.|.|\no 3 1",
+    "connect4:9x10\n10 1 10 j3",
     "chomp\nx o o\no o",
     "hex\nhttps://hexworld.org/board/#3c1,b1:sc3:rw,a1",
     "hex\n a b\n1|.| |\n2|W|.|\nb to move a1pass",

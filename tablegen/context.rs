@@ -56,6 +56,11 @@ impl Context {
         if ranks.as_ref().is_some_and(|ranks| !ranks.is_first()) {
             shared.quiet = true;
         }
+        let catalog = if shared.quiet {
+            catalog
+        } else {
+            catalog.with_notes(output::note)
+        };
         Ok(Context {
             catalog,
             folder: Folder::new(path),

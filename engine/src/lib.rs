@@ -96,6 +96,8 @@ pub mod games {
     pub use foregone_bridge as bridge;
     #[cfg(feature = "chomp")]
     pub use foregone_chomp as chomp;
+    #[cfg(feature = "connect4")]
+    pub use foregone_connect4 as connect4;
     #[cfg(feature = "domineering")]
     pub use foregone_domineering as domineering;
     #[cfg(feature = "graph")]

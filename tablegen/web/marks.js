@@ -50,7 +50,9 @@ export function marks(spots, gestures, clicks, values) {
   const drawn = new Map();
   for (const gesture of gestures.toSorted((a, b) => rank(a) - rank(b))) {
     const [value, next] = [values.at(rank(gesture)), gesture.spots[clicks]];
-    const [key, at] = [stepwise ? gesture.move : next, middle(next)];
+    // A move that any of several single clicks makes is marked once, on the first of them.
+    const key = stepwise || gesture.spots.length === 1 ? gesture.move : next;
+    const at = middle(next);
     if (drawn.has(key)) continue;
     if (stepwise) {
       // Past the middle, so that two diagonal moves that cross do not share a place.

@@ -42,6 +42,7 @@ unsafe impl<T: Word> Send for Pages<T> {}
 unsafe impl<T: Word> Sync for Pages<T> {}
 
 impl<T: Word> Pages<T> {
+    /// An array of so many zeros, unless the system refuses the memory.
     pub fn new(length: usize) -> Result<Pages<T>> {
         let bytes = length.max(1).saturating_mul(size_of::<T>());
         let refused = |cause| {

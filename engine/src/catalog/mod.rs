@@ -1,5 +1,6 @@
 //! From a name such as `hex:6` to a game. This is the one place that lists the games.
 
+mod notes;
 mod ranges;
 mod usual_names;
 
@@ -10,6 +11,7 @@ use crate::{
     job::Job,
     rules::{Error, Result, check_text, text},
 };
+use notes::Notes;
 use usual_names::{USUAL_NAMES, normalise};
 
 pub use ranges::{MAX_RANGE, Member};
@@ -22,6 +24,8 @@ const STANDARD: &[&[Family]] = &[
     &[crate::games::pawns::FAMILY],
     #[cfg(feature = "bridge")]
     &[crate::games::bridge::FAMILY],
+    #[cfg(feature = "connect4")]
+    &[crate::games::connect4::FAMILY],
     #[cfg(feature = "heaps")]
     crate::games::heaps::FAMILIES,
     #[cfg(feature = "chomp")]
@@ -59,6 +63,7 @@ pub struct Catalog {
     families: Vec<Family>,
     /// `None` means that files may not be named.
     files: Option<Files>,
+    notes: Option<Notes>,
 }
 
 impl Default for Catalog {
@@ -67,6 +72,7 @@ impl Default for Catalog {
         Catalog {
             families: Vec::new(),
             files: Some(Files::default()),
+            notes: None,
         }
     }
 }
@@ -123,6 +129,16 @@ impl Catalog {
         self
     }
 
+    /// The same games. The first time that one with a [note](AnyGame::note) is opened, `tell` is
+    /// given the note.
+    #[must_use]
+    pub fn with_notes(self, tell: impl Fn(&str) + Send + Sync + 'static) -> Catalog {
+        Catalog {
+            notes: Some(Notes::new(tell)),
+            ..self
+        }
+    }
+
     /// The families, in the order of their registration.
     pub fn families(&self) -> &[Family] {
         &self.families
@@ -146,7 +162,11 @@ impl Catalog {
         let name = self.canonical_name(name)?;
         let mut request = Request::new(&name, position);
         request.files = self.files.as_ref();
-        self.family(&request)?.open(&request)
+        let game = self.family(&request)?.open(&request)?;
+        if let (Some(notes), Some(note)) = (&self.notes, game.note()) {
+            notes.tell_once(note);
+        }
+        Ok(game)
     }
 
     /// The game, if its name alone tells it. `None` means that it takes a position to show the
@@ -216,7 +236,11 @@ impl Catalog {
         if self.find(Request::new(name, None).family).is_some() {
             return Ok(name.into());
         }
-        let (title, size, variants) = usual_names::split(text::trim(name));
+        let is_title = |title: &str| {
+            let mut names = self.families.iter().map(|family| family.name);
+            names.any(|name| normalise(name) == normalise(title))
+        };
+        let (title, size, variants) = usual_names::split(text::trim(name), is_title);
         let wanted = normalise(title);
         let family = self
             .families

@@ -49,6 +49,7 @@ pub const USUAL_NAMES: &[UsualName] = &[
     of_any_size(&["kayles"], "octal:0.77"),
     of_any_size(&["dawsons-chess"], "octal:0.137"),
     of_any_size(&["dawsons-kayles"], "octal:0.07"),
+    of_any_size(&["connect-four", "four-in-a-row"], "connect4"),
     fixed(&["tic-tac-toe", "noughts-and-crosses"], "mnk:3x3:3"),
     fixed(&["8-puzzle", "eight-puzzle"], "slide:3x3"),
     fixed(&["15-puzzle", "fifteen-puzzle"], "slide:4x4"),
@@ -64,8 +65,9 @@ pub fn normalise(name: &str) -> String {
 }
 
 /// Splits a name into its title, any size, and its variants with their plus. The size follows a
-/// colon or the title's last letter, as in `hex:5`, `Hex 5x5` and `hex5`.
-pub fn split(name: &str) -> (&str, Option<&str>, &str) {
+/// colon or the title's last letter, as in `hex:5`, `Hex 5x5` and `hex5`. A digit belongs to
+/// the title if it makes one that `is_title` knows, and no more of a size follows it directly.
+pub fn split(name: &str, is_title: impl Fn(&str) -> bool) -> (&str, Option<&str>, &str) {
     let (game, variants) = name.split_at(name.find('+').unwrap_or(name.len()));
     if let Some((title, size)) = game.split_once(':') {
         return (title, Some(size), variants);
@@ -73,6 +75,14 @@ pub fn split(name: &str) -> (&str, Option<&str>, &str) {
     let first_letter = game.find(char::is_alphabetic).unwrap_or(game.len());
     match game[first_letter..].find(|c: char| c.is_ascii_digit()) {
         Some(length) => {
+            let (title, rest) = game.split_at(first_letter + length + 1);
+            if is_title(title) && (rest.is_empty() || rest.starts_with(char::is_whitespace)) {
+                return (
+                    title,
+                    Some(rest.trim()).filter(|size| !size.is_empty()),
+                    variants,
+                );
+            }
             let (title, size) = game.split_at(first_letter + length);
             (title, Some(size), variants)
         }

@@ -43,6 +43,7 @@ pub(super) struct Parts {
     pub capabilities: Vec<Arc<dyn Any + Send + Sync>>,
     pub smaller: Option<String>,
     pub served_by: Option<String>,
+    pub note: Option<String>,
 }
 
 impl AnyGame {
@@ -56,6 +57,7 @@ impl AnyGame {
             capabilities: Vec::new(),
             smaller: None,
             served_by: None,
+            note: None,
         }))
     }
 
@@ -145,6 +147,11 @@ impl AnyGame {
     /// The name of another game whose table serves this one.
     pub fn served_by(&self) -> Option<&str> {
         self.0.served_by.as_deref()
+    }
+
+    /// What a user who names this game should be told, since they may have meant another.
+    pub fn note(&self) -> Option<&str> {
+        self.0.note.as_deref()
     }
 
     /// The label of the table that these options mean, or why there is no such table.

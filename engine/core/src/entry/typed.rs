@@ -149,6 +149,13 @@ impl<G: Notation> Entry<G> {
         self
     }
 
+    /// Sets what a user who names this game should be told, since they may have meant another.
+    #[must_use]
+    pub fn noting(mut self, note: String) -> Entry<G> {
+        self.erased.parts_mut().note = Some(note);
+        self
+    }
+
     /// The rules.
     pub fn game(&self) -> &G {
         &self.game

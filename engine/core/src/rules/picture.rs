@@ -102,6 +102,10 @@ pub enum Paint {
     Black,
     /// A piece or an edge of the lighter side.
     White,
+    /// A piece of the side that is called red.
+    Red,
+    /// A piece of the side that is called yellow.
+    Yellow,
     /// A piece that belongs to nobody: a counter or a tile.
     Token,
     /// Something to be noticed: the poison, or the place of a graph's counter.

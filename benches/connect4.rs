@@ -1,0 +1,159 @@
+//! Times Connect Four beside other programs, and checks that all give the right answers.
+//!
+//! `cargo bench --bench connect4 -- --sets FOLDER [--pons PATH/TO/c4solver] [--hard-lines N]`
+//!
+//! proves the positions of Pascal Pons's six test sets on one thread, beside his solver
+//! (github.com/PascalPons/connect4) without its opening book.
+
+mod common;
+
+use std::{
+    error::Error,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use clap::Parser;
+use serde_json::Value;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// From the easiest to the hardest.
+const SETS: [&str; 6] = ["L3_R1", "L2_R1", "L1_R1", "L2_R2", "L1_R2", "L1_R3"];
+/// A comparison is repeated until it has taken this many CPU seconds, or has had the most runs.
+const ENOUGH_SECONDS: f64 = 10.0;
+const MOST_RUNS: usize = 7;
+
+#[derive(Parser)]
+struct Options {
+    /// The folder of Pons's test sets, Test_L1_R1 and so on
+    #[arg(long)]
+    sets: Option<PathBuf>,
+    /// Pons's solver
+    #[arg(long)]
+    pons: Option<PathBuf>,
+    /// How many positions to take from each set
+    #[arg(long, default_value_t = 1000)]
+    lines: usize,
+    /// How many to take from the hardest set
+    #[arg(long, default_value_t = 50)]
+    hard_lines: usize,
+    /// Foregone's program, if not the one that is built with this benchmark
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_foregone"))]
+    program: PathBuf,
+    /// Cargo passes this to every benchmark
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// What a program printed, and the CPU time that it took.
+struct Run {
+    printed: String,
+    seconds: f64,
+}
+
+/// Runs a program in a folder, with this text as its input.
+fn run(program: &Path, arguments: &str, input: &str, folder: &Path) -> Result<Run> {
+    let input_path = folder.join("input");
+    fs::write(&input_path, input)?;
+    let mut command = Command::new(fs::canonicalize(program)?);
+    command
+        .args(arguments.split_whitespace())
+        .current_dir(folder)
+        .env("FOREGONE_DIR", folder)
+        .stdin(fs::File::open(input_path)?);
+    let before = common::children_seconds()?;
+    let output = command.output()?;
+    if !output.status.success() {
+        return Err(format!("{command:?}: {}", String::from_utf8_lossy(&output.stderr)).into());
+    }
+    Ok(Run {
+        printed: String::from_utf8(output.stdout)?,
+        seconds: common::children_seconds()? - before,
+    })
+}
+
+/// The median of each time that `measure` gives. It is given an empty folder for each run.
+fn medians<const N: usize>(measure: impl Fn(&Path) -> Result<[f64; N]>) -> Result<[f64; N]> {
+    let mut runs: Vec<[f64; N]> = Vec::new();
+    while runs.len() < MOST_RUNS && runs.as_flattened().iter().sum::<f64>() < ENOUGH_SECONDS {
+        runs.push(measure(tempfile::tempdir()?.path())?);
+    }
+    Ok(std::array::from_fn(|place| {
+        runs.sort_by(|a, b| a[place].total_cmp(&b[place]));
+        runs[runs.len() / 2][place]
+    }))
+}
+
+/// Pons's score for an answer after so many moves: 22 less the winner's discs at the end.
+fn score(answer: &Value, moves: usize) -> Option<i64> {
+    let winners_discs = (moves as i64 + answer["distance"].as_i64()? + 1) / 2;
+    match answer["outcome"].as_str()? {
+        "win" => Some(22 - winners_discs),
+        "loss" => Some(winners_discs - 22),
+        "tie" => Some(0),
+        _ => None,
+    }
+}
+
+fn compare_search(options: &Options, set: &Path, lines: usize) -> Result<()> {
+    let mut positions = String::new();
+    let mut expected = Vec::new();
+    for line in fs::read_to_string(set)?.lines().take(lines) {
+        let (moves, score) = line.split_once(' ').ok_or("a line is moves and a score")?;
+        positions += &format!("{moves}\n");
+        expected.push(Some(score.trim().parse::<i64>()?));
+    }
+    let [ours, theirs] = medians(|folder| {
+        let arguments = "prove connect4 - --json --quiet --threads 1";
+        let ours = run(&options.program, arguments, &positions, folder)?;
+        let mut scores = Vec::new();
+        for (line, moves) in ours.printed.lines().zip(positions.lines()) {
+            scores.push(score(&serde_json::from_str(line)?, moves.len()));
+        }
+        assert_eq!(scores, expected, "Foregone's scores");
+
+        let Some(pons) = &options.pons else {
+            return Ok([ours.seconds, 0.0]);
+        };
+        // The folder has no opening book for it to find.
+        let theirs = run(pons, "", &positions, folder)?;
+        let last_number = |line: &str| line.rsplit(' ').next()?.parse().ok();
+        let scores: Vec<Option<i64>> = theirs.printed.lines().map(last_number).collect();
+        assert_eq!(scores, expected, "Pons's scores");
+        Ok([ours.seconds, theirs.seconds])
+    })?;
+
+    let name = set.file_name().unwrap_or_default().display();
+    print!(
+        "{name}, {} positions: Foregone {ours:.3} CPU s",
+        expected.len()
+    );
+    if options.pons.is_some() {
+        print!(
+            "; Pons {theirs:.3} CPU s, {:.1} times as long",
+            theirs / ours
+        );
+    }
+    println!();
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let Some(folder) = &options.sets else {
+        println!("connect4: skipped, since no --sets were given");
+        return Ok(());
+    };
+    for (place, set) in SETS.into_iter().enumerate() {
+        let is_hardest = place + 1 == SETS.len();
+        let lines = if is_hardest {
+            options.hard_lines
+        } else {
+            options.lines
+        };
+        compare_search(&options, &folder.join(format!("Test_{set}")), lines)?;
+    }
+    Ok(())
+}
