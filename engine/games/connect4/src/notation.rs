@@ -8,8 +8,8 @@ use foregone_core::{
         squares::Squares,
     },
     rules::{
-        Error, Game, Insight, Notation, Picture, Result, SetUps, Side, Telling, Terms, check_text, move_error,
-        next_move, text,
+        Error, Game, Insight, Notation, Picture, Result, SetUps, Side, Telling, Terms, check_text,
+        move_error, next_move, text,
     },
 };
 
