@@ -1,9 +1,11 @@
 //! `stats`: counts a table's positions by result.
 
+use std::collections::BTreeSet;
+
 use clap::Args;
 use foregone_engine::{
     Outcome, Result,
-    methods::{BigUint, Statistics},
+    methods::{BigUint, Count, PlyCounts, Statistics},
     rules::text::grouped,
 };
 use serde::Serialize;
@@ -16,11 +18,15 @@ use crate::{context::Context, output};
 #[command(after_help = "\
 Examples:
   foregone stats hex:5
+  foregone stats connect4:4x5 --by-ply
   foregone stats hex:4 --method sweep --distance --json")]
 pub struct Stats {
     /// The game, as in hex:5; it may be left out with --table
     #[arg(required_unless_present = "table")]
     game: Option<String>,
+    /// Also count the positions after each number of moves
+    #[arg(long)]
+    by_ply: bool,
     #[command(flatten)]
     choice: TableChoice,
 }
@@ -32,14 +38,23 @@ struct Printed<'a> {
     positions: String,
     #[serde(flatten)]
     statistics: Statistics,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by_ply: Option<Vec<PlyCounts>>,
 }
 
 impl Stats {
     pub fn run(&self, context: &Context) -> Result<u8> {
         let game = self.choice.game(context, self.game.as_deref())?;
         let (table, mut statistics) = self.choice.ask(context, &game, |book| {
-            context.monitored(game.name(), |job| book.statistics(job))
+            context.monitored(game.name(), |job| {
+                if self.by_ply {
+                    book.statistics_by_ply(job)
+                } else {
+                    book.statistics(job)
+                }
+            })
         })?;
+        let by_ply = self.by_ply.then(|| std::mem::take(&mut statistics.by_ply));
         let longest_win = statistics
             .counts
             .iter()
@@ -56,10 +71,14 @@ impl Stats {
                 path,
                 positions: total(&statistics).to_string(),
                 statistics,
+                by_ply,
             })?;
         } else {
             let summary = summary(&statistics);
             output::line(format!("{}, from {path}\n{summary}", game.name()))?;
+            if let Some(plies) = by_ply {
+                output::line(format!("\n{}", output::columns(&ply_rows(&plies), "  ")))?;
+            }
         }
         Ok(0)
     }
@@ -104,5 +123,33 @@ fn count_rows(statistics: &Statistics) -> Vec<Vec<String>> {
         ]);
     }
     rows.push(vec!["all".into(), grouped(total(statistics))]);
+    rows
+}
+
+/// A heading, and a row for each ply with a column for each outcome that occurs.
+fn ply_rows(plies: &[PlyCounts]) -> Vec<Vec<String>> {
+    let counts = plies.iter().flat_map(|ply| &ply.counts);
+    let outcomes: BTreeSet<Outcome> = counts.map(|count| count.verdict.outcome).collect();
+    let sum = |counts: &[Count], outcome: Option<Outcome>| {
+        let has_outcome = |count: &&Count| outcome.is_none_or(|it| it == count.verdict.outcome);
+        let wanted = counts.iter().filter(has_outcome);
+        grouped(wanted.map(|count| &count.positions).sum::<BigUint>())
+    };
+
+    let mut heading = vec!["ply".to_string()];
+    heading.extend(outcomes.iter().rev().map(Outcome::to_string));
+    heading.extend(["all".into(), "of them finished".into()]);
+    let mut rows = vec![heading];
+    for ply in plies {
+        let mut row = vec![ply.ply.to_string()];
+        row.extend(
+            outcomes
+                .iter()
+                .rev()
+                .map(|&outcome| sum(&ply.counts, Some(outcome))),
+        );
+        row.extend([grouped(&ply.positions), sum(&ply.finished, None)]);
+        rows.push(row);
+    }
     rows
 }

@@ -1,5 +1,7 @@
 //! Reads the nodes of a table or a checkpoint through its memory map.
 
+use std::collections::BTreeMap;
+
 use bitvec::vec::BitVec;
 use foregone_core::{
     job::Job,
@@ -187,22 +189,39 @@ impl<const N: usize> StoredDiagram<N> {
     /// The number of nodes that are reached from `roots` after no letters, after one, and so on,
     /// without the constants. A node that stands at several depths is counted at each.
     pub fn nodes_by_level(&self, roots: &[NodeId], job: &Job) -> Result<Vec<u64>> {
+        self.nodes_by_place(roots, &|level, _| level + 1, job)
+    }
+
+    /// The same, where an edge may skip letters. `next` gives the later level that a branch leads to
+    /// from each.
+    pub(super) fn nodes_by_place(
+        &self,
+        roots: &[NodeId],
+        next: &dyn Fn(usize, usize) -> usize,
+        job: &Job,
+    ) -> Result<Vec<u64>> {
         let constants = self.numbering.constants as usize;
-        let mut level = BitVec::<usize>::repeat(false, self.len());
+        let no_nodes = || BitVec::<usize>::repeat(false, self.len());
+        let mut first = no_nodes();
         for &root in roots {
-            level.set(self.place(root), true);
+            first.set(self.place(root), true);
         }
+        let mut waiting = BTreeMap::from([(0, first)]);
         let mut counts = Vec::new();
-        while level[constants..].any() {
-            counts.push(level[constants..].count_ones() as u64);
-            let mut next = BitVec::repeat(false, self.len());
-            for place in level.iter_ones() {
+        while let Some((level, nodes)) = waiting.pop_first() {
+            if nodes[constants..].not_any() {
+                continue;
+            }
+            counts.resize(level, 0);
+            counts.push(nodes[constants..].count_ones() as u64);
+            for place in nodes.iter_ones() {
                 job.check_stopped()?;
-                for &child in &self.checked_words(place)?[..self.branches] {
-                    next.set(self.place(NodeId::new(child)), true);
+                let children = self.checked_words(place)?;
+                for (branch, &child) in children[..self.branches].iter().enumerate() {
+                    let later = waiting.entry(next(level, branch)).or_insert_with(no_nodes);
+                    later.set(self.place(NodeId::new(child)), true);
                 }
             }
-            level = next;
         }
         Ok(counts)
     }

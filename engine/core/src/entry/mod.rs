@@ -20,6 +20,7 @@ mod adapter;
 mod answer;
 mod any_game;
 mod book;
+mod by_ply;
 mod checkpoint;
 mod dynamic;
 mod export;

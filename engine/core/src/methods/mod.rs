@@ -29,4 +29,4 @@ pub use audit_report::Audit;
 pub use num_bigint::BigUint;
 pub use saved::SavedSection;
 pub use solver::{Listing, Population, Reader, Shortcuts, Solver, Theory, step_values};
-pub use statistics::{Count, Statistics};
+pub use statistics::{Count, PlyCounts, Statistics};

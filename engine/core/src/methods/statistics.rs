@@ -17,6 +17,10 @@ pub struct Statistics {
     /// The part of the population in which the game is over, where the table knows it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub finished: Vec<Count>,
+    /// The population split by the number of moves made, in rising order, where the table counts it
+    /// so. [`Book::statistics_by_ply`](crate::entry::Book::statistics_by_ply) fills it for others.
+    #[serde(skip)]
+    pub by_ply: Vec<PlyCounts>,
     /// For a diagram: the number of nodes that read the first letter, the second, and so on.
     #[serde(skip)]
     pub nodes_by_level: Vec<u64>,
@@ -35,6 +39,53 @@ impl Statistics {
             population,
             counts: Count::list(counts),
             ..Statistics::default()
+        }
+    }
+
+    /// The statistics of a population that was counted a ply at a time.
+    pub fn of_plies(population: String, by_ply: Vec<PlyCounts>) -> Statistics {
+        let sum = |part: fn(&PlyCounts) -> &Vec<Count>| {
+            let counts = by_ply.iter().flat_map(part);
+            Count::list(counts.map(|count| (count.verdict, count.positions.clone())))
+        };
+        Statistics {
+            population,
+            counts: sum(|ply| &ply.counts),
+            finished: sum(|ply| &ply.finished),
+            by_ply,
+            ..Statistics::default()
+        }
+    }
+}
+
+/// The positions after one number of moves, counted by result.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PlyCounts {
+    /// The number of moves.
+    pub ply: u32,
+    /// The number of positions.
+    #[serde(serialize_with = "decimal")]
+    pub positions: BigUint,
+    /// All of them, as in [`Statistics::counts`].
+    pub counts: Vec<Count>,
+    /// Those in which the game is over.
+    pub finished: Vec<Count>,
+}
+
+impl PlyCounts {
+    /// The counts of a ply, from those of its unfinished games and of its finished ones.
+    pub fn new(
+        ply: u32,
+        unfinished: Vec<(Verdict, BigUint)>,
+        finished: Vec<(Verdict, BigUint)>,
+    ) -> PlyCounts {
+        let counts = Count::list(unfinished.into_iter().chain(finished.clone()));
+        PlyCounts {
+            ply,
+            positions: counts.iter().map(|count| &count.positions).sum(),
+            counts,
+            finished: Count::list(finished),
         }
     }
 }

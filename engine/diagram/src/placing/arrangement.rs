@@ -56,7 +56,10 @@ fn strides_setting() -> Setting {
 
 /// What can be set for the solve of a region, beside the settings of every diagram.
 pub fn settings<G: StoneGame>(region: &Region<G>) -> Vec<Setting> {
-    let mut settings = vec![order_setting(region), strides_setting()];
+    let mut settings = vec![order_setting(region)];
+    if !G::HAS_GRAVITY {
+        settings.push(strides_setting());
+    }
     if mirror_of(region, &G::cell_order(region)).is_some() {
         settings.push(mirror_setting());
     }
@@ -77,7 +80,7 @@ pub fn is_order_of(cells: &[usize], sorted: &[usize]) -> bool {
 
 fn mirror_of<G: StoneGame>(region: &Region<G>, cells: &[usize]) -> Option<Mirror> {
     let mirror = Mirror::of(cells, |cell| G::twin_cell(region, cell))?;
-    allows_mirror(&Question::to_solve(region)[0]).then_some(mirror)
+    (!G::HAS_GRAVITY && allows_mirror(&Question::to_solve(region)[0])).then_some(mirror)
 }
 
 /// The order with this name, or in this list. A list may also name cells that are not empty.
@@ -132,6 +135,11 @@ impl Arrangement {
                 "the order of {name} does not have each empty cell once"
             )));
         }
+        if !region.keeps_columns(&cells) {
+            return Err(Error::Input(
+                "with gravity, an order goes up each column in turn, from the bottom".into(),
+            ));
+        }
         let is_mirrored = chosen.is_on(&mirror_setting())?;
         let mirror = mirror_of(region, &cells).filter(|_| is_mirrored);
         let widths = read_strides(chosen)?.unwrap_or_else(|| stride::usual_widths(cells.len()));
@@ -150,6 +158,7 @@ impl Arrangement {
         if let Some(cells) = task.saved_choice::<Vec<usize>>(&layout, ORDER_OF_CELLS)
             && chosen.get("order").is_none()
             && is_order_of(&cells, &region.cells)
+            && region.keeps_columns(&cells)
         {
             self.mirror = self.mirror.and(mirror_of(region, &cells));
             self.cells = cells;

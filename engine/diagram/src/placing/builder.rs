@@ -1,6 +1,11 @@
 //! Builds the functions that state a game's rules, such as "Black holds a winning set".
 
-use super::branch::Branch;
+use foregone_core::rules::Side;
+
+use super::{
+    branch::Branch,
+    gravity::{Columns, Direction, OneMove},
+};
 use crate::{
     join::{Join, Operands},
     manager::Manager,
@@ -13,6 +18,7 @@ use crate::{
 pub struct Builder<'a> {
     manager: &'a Manager<'a, 3>,
     constants: u32,
+    columns: Option<&'a Columns>,
 }
 
 /// The test of whether a player holds every cell of at least one of some sets.
@@ -34,7 +40,16 @@ impl AnySet {
 
 impl<'a> Builder<'a> {
     pub(super) fn new(manager: &'a Manager<'a, 3>, constants: u32) -> Builder<'a> {
-        Builder { manager, constants }
+        Builder {
+            manager,
+            constants,
+            columns: None,
+        }
+    }
+
+    /// The same for a word with these columns, if there are any.
+    pub(super) fn with_gravity(self, columns: Option<&'a Columns>) -> Builder<'a> {
+        Builder { columns, ..self }
     }
 
     /// The manager, for operations of a game's own.
@@ -43,7 +58,8 @@ impl<'a> Builder<'a> {
     }
 
     /// The function that reads one cell, and goes on as the child for its [`Branch`]. The children
-    /// must be constants, or functions that start at the next cell.
+    /// must be constants, or functions that start at the next cell. With gravity, the child for an
+    /// empty cell starts at the next column.
     pub fn node(&self, children: [NodeId; 3]) -> Result<NodeId, Halt> {
         Ok(self.manager.make_all(&[children])?[0])
     }
@@ -62,18 +78,29 @@ impl<'a> Builder<'a> {
     pub fn any_set(&self, test: AnySet, sets: &[u64]) -> Result<NodeId, Halt> {
         let [no, yes] = test.values;
         let all_places = sets.iter().fold(0, |all, set| all | set);
-        let length = u64::BITS - all_places.leading_zeros();
+        let length = (u64::BITS - all_places.leading_zeros()) as usize;
 
         // A chain of nodes for each set, from the last cell up.
-        let mut functions = vec![yes; sets.len()];
+        let mut chains = vec![vec![yes; sets.len()]; length + 1];
         for place in (0..length).rev() {
-            let mut nodes = Vec::with_capacity(sets.len());
-            for (set, &rest) in sets.iter().zip(&functions) {
-                let passes = |branch| set >> place & 1 == 0 || test.accepts(branch);
-                nodes.push(Branch::ALL.map(|branch| if passes(branch) { rest } else { no }));
-            }
-            functions = self.manager.make_all(&nodes)?;
+            let child = |number: usize, branch| {
+                let next = self
+                    .columns
+                    .map_or(place + 1, |columns| columns.next(place, branch));
+                // The letter stands for every cell that it passes over.
+                let is_free = sets[number] >> place & ((1 << (next - place)) - 1) == 0;
+                if is_free || test.accepts(branch) {
+                    chains[next.min(length)][number]
+                } else {
+                    no
+                }
+            };
+            let nodes: Vec<_> = (0..sets.len())
+                .map(|number| Branch::ALL.map(|branch| child(number, branch)))
+                .collect();
+            chains[place] = self.manager.make_all(&nodes)?;
         }
+        let mut functions = chains.swap_remove(0);
 
         // Join them in pairs, so that each round is one batch.
         let either = if yes < no {
@@ -89,6 +116,32 @@ impl<'a> Builder<'a> {
             functions = self.manager.apply_all(&self.join(), &requests)?;
         }
         Ok(functions.pop().unwrap_or(no))
+    }
+
+    /// In a game with gravity, the best for `side` that a function has after one of that side's
+    /// moves. On a full board it is the worst value.
+    ///
+    /// # Panics
+    /// If the game has no gravity.
+    pub fn after_best_drop(&self, side: Side, f: NodeId) -> Result<NodeId, Halt> {
+        self.over_moves(side, Direction::Successors, f)
+    }
+
+    /// [`OneMove`] on the whole word.
+    pub(super) fn over_moves(
+        &self,
+        side: Side,
+        direction: Direction,
+        f: NodeId,
+    ) -> Result<NodeId, Halt> {
+        let one_move = OneMove {
+            join: &self.join(),
+            columns: self.columns.expect("only a game with gravity drops stones"),
+            side,
+            direction,
+            place: 0,
+        };
+        self.manager.apply_one(&one_move, f)
     }
 
     fn join(&self) -> Join {

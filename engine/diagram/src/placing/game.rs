@@ -9,6 +9,7 @@ use foregone_core::{
 use super::{
     branch::{Branch, Pair},
     builder::Builder,
+    gravity::Columns,
     region::{Region, StoneBoard},
     rules::Placing,
     table::StoneTable,
@@ -43,8 +44,8 @@ impl Estimate {
     }
 }
 
-/// A game of placing stones that [`StoneSolver`](super::StoneSolver) can solve. Any empty cell must
-/// be a legal move until the game is over.
+/// A game of placing stones that [`StoneSolver`](super::StoneSolver) can solve. Any empty cell, or
+/// with gravity the lowest of any column, must be a legal move until the game is over.
 ///
 /// A game that Black either wins or loses needs only [`StoneGame::ends`] and
 /// [`StoneGame::is_monotone`]. Its constants are then 0, where White wins, and 1, where Black does.
@@ -56,6 +57,11 @@ pub trait StoneGame: StoneBoard {
 
     /// Whether its tables hold a list of questions. Then it may give [`StoneGame::askers`].
     const HAS_QUESTION_LIST: bool = false;
+
+    /// Whether its functions give the results of finished games. If not, they may give anything
+    /// there, and a lookup asks the rules. [`StoneGame::ends`] must then give each side the value of
+    /// any move that ends the game.
+    const STORES_FINISHED: bool = true;
 
     /// The name of [`StoneGame::cell_order`], for the setting `order`.
     const ORDER: &str = "usual";
@@ -72,7 +78,8 @@ pub trait StoneGame: StoneBoard {
     fn is_monotone(region: &Region<Self>) -> bool;
 
     /// The region's cells in the order that the diagram should read them. This matters more than
-    /// anything else: keep the border between the cells read and the rest short.
+    /// anything else: keep the border between the cells read and the rest short. With gravity, it
+    /// must go up each column in turn.
     fn cell_order(region: &Region<Self>) -> Vec<usize> {
         region.cells.clone()
     }
@@ -155,21 +162,25 @@ pub trait StoneGame: StoneBoard {
     }
 
     /// The positions of a table, counted by result. By default they are all the colourings of
-    /// alternate play, and the first question must tell every value.
+    /// alternate play, and the first question must tell every value. A game with gravity has no
+    /// default, and counts with [`Reachable`](super::Reachable).
     fn statistics(
         region: &Region<Self>,
         table: &StoneTable,
         job: &Job,
     ) -> Result<Statistics, Error> {
+        let refusal =
+            || Error::Refused(format!("{} cannot count its positions", region.game.name()));
+        if Self::HAS_GRAVITY {
+            return Err(refusal());
+        }
         let question = Question::new(region, Self::askers(region)[0]);
         let mut counts = Vec::new();
         for mover in Side::BOTH {
             let colourings = region.colourings(question.asker, mover);
             for leaf in table.count(colourings, table.root(0, question.colour(mover)), job)? {
-                let Some(value) = Self::value(&question, table.constant(leaf.node)?, mover) else {
-                    let name = region.game.name();
-                    return Err(Error::Refused(format!("{name} cannot count its positions")));
-                };
+                let value = Self::value(&question, table.constant(leaf.node)?, mover);
+                let value = value.ok_or_else(refusal)?;
                 counts.push((Verdict::of(value), leaf.count.into()));
             }
         }
@@ -194,6 +205,9 @@ pub struct Question<'a, G: StoneGame> {
 }
 
 impl<'a, G: StoneGame> Question<'a, G> {
+    /// Whether a table holds a list of solutions, even if there is only one.
+    pub(super) const IS_LISTED: bool = G::HAS_QUESTION_LIST || G::HAS_GRAVITY;
+
     /// The question of this asker.
     #[inline]
     pub fn new(region: &'a Region<G>, asker: Side) -> Question<'a, G> {
@@ -235,6 +249,10 @@ impl<'a, G: StoneGame> Question<'a, G> {
 impl<G: StoneGame> Placing for Question<'_, G> {
     fn cells(&self) -> usize {
         self.region.cells.len()
+    }
+
+    fn columns(&self) -> Option<Columns> {
+        self.region.columns()
     }
 
     fn constants(&self) -> u32 {

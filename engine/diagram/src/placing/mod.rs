@@ -1,5 +1,5 @@
 //! The diagram method for games in which Black and White take turns to put a stone on an empty
-//! cell.
+//! cell. With [gravity](StoneBoard::HAS_GRAVITY), it must be the lowest empty cell of a column.
 //!
 //! A word gives the colour of each cell, and the constants rise from White's best value to Black's.
 //! Black is [`Side::First`](foregone_core::rules::Side::First).
@@ -18,6 +18,7 @@ mod branch;
 mod builder;
 mod count;
 mod game;
+mod gravity;
 mod mirror;
 mod proof;
 mod reader;
@@ -33,6 +34,7 @@ pub use branch::{Branch, Pair};
 pub use builder::{AnySet, Builder};
 pub use count::{Balanced, Leaf, count_classes};
 pub use game::{Estimate, Question, StoneGame};
+pub use gravity::{Columns, Reachable};
 pub use region::{Region, StoneBoard};
 pub use rules::Placing;
 pub use solver::StoneSolver;

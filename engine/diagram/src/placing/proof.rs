@@ -3,7 +3,7 @@
 //!
 //! Every move fills a cell, so only the true values have that property. The back-up is built in one
 //! pass over the finished functions. It uses no subgames, no strides, no symmetry and none of
-//! the facts about monotone games. It takes every empty cell for a legal move.
+//! the facts about monotone games.
 
 use foregone_core::{
     job::Job,
@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     branch::{Branch, Pair},
     builder::Builder,
+    gravity::Columns,
     mirror::Mirror,
     rules::{Moves, Placing},
 };
@@ -35,6 +36,7 @@ const BEST_MOVE: Opcode = Opcode::new(3);
 /// A position whose value is not its back-up.
 pub struct Fault {
     pub mover: Side,
+    /// What each cell holds.
     pub word: Vec<Branch>,
 }
 
@@ -48,6 +50,7 @@ pub fn find_fault(
 ) -> Result<Option<Fault>, Error> {
     let proof = Proof {
         game,
+        columns: game.columns(),
         moves: Moves::new(game),
         roots,
         mirror,
@@ -62,6 +65,7 @@ pub fn find_fault(
 /// The solve plan, with a step for each side to move. Its manager starts with the table's nodes.
 struct Proof<'a> {
     game: &'a dyn Placing,
+    columns: Option<Columns>,
     moves: Moves,
     roots: Pair,
     mirror: Option<Mirror>,
@@ -99,16 +103,21 @@ impl Proof<'_> {
         if let Some(steps) = &self.moves.steps {
             after = manager.apply_one(&steps[side], after)?;
         }
-        let cells = self.game.cells() as u32;
-        let by_a_move = manager.apply_one(&BestMove { join, side, cells }, after)?;
-        let ends = self.game.ends(&Builder::new(manager, join.constants))?;
+        let builder = Builder::new(manager, join.constants).with_gravity(self.columns.as_ref());
+        let by_a_move = if self.columns.is_some() {
+            builder.after_best_drop(side, after)?
+        } else {
+            let cells = self.game.cells() as u32;
+            manager.apply_one(&BestMove { join, side, cells }, after)?
+        };
+        let ends = self.game.ends(&builder)?;
         manager.apply_one(join, Operands::best(side, ends[side], by_a_move))
     }
 
     /// A word at which two different functions differ.
     fn difference(&self, manager: &Manager<3>, mut f: NodeId, mut g: NodeId) -> Vec<Branch> {
         let mut word = Vec::new();
-        for _ in 0..self.game.cells() {
+        while word.len() < self.game.cells() {
             let f_children = manager.node(f);
             let g_children = manager.node(g);
             let differs = |&branch: &Branch| f_children[branch] != g_children[branch];
@@ -118,7 +127,12 @@ impl Proof<'_> {
                 .unwrap_or(Branch::Empty);
             f = f_children[branch];
             g = g_children[branch];
-            word.push(branch);
+            let place = word.len();
+            let next = self
+                .columns
+                .as_ref()
+                .map_or(place + 1, |columns| columns.next(place, branch));
+            word.resize(next, branch);
         }
         word
     }

@@ -13,6 +13,7 @@ use foregone_core::{
 use super::{
     branch::Branch,
     game::{Question, StoneGame},
+    gravity::Columns,
     region::{Region, stone},
     table::{Root, StoneTable},
 };
@@ -27,6 +28,8 @@ struct Walk {
     /// The player whose stones take the black branch.
     black: Side,
     node: NodeId,
+    /// With gravity, the next place that it reads.
+    place: usize,
 }
 
 /// An open table.
@@ -36,6 +39,7 @@ pub struct StoneReader<G: StoneGame> {
     askers: Vec<Side>,
     /// The cell at each place of the word: in the plain view, and in White's.
     cells: Vec<[usize; 2]>,
+    columns: Option<Columns>,
     /// The cells that the diagram does not read, with what they hold in the base.
     fixed: Vec<(usize, Option<Side>)>,
 }
@@ -49,8 +53,13 @@ impl<G: StoneGame> StoneReader<G> {
                 fixed.push((cell, stone(&region.game, &region.base, cell)));
             }
         }
-        let questions = G::HAS_QUESTION_LIST.then(|| Question::to_solve(&region).len());
+        let questions = Question::<G>::IS_LISTED.then(|| Question::to_solve(&region).len());
         let table = StoneTable::open(table, G::constants(&region), questions, &mut region.cells)?;
+        if !region.keeps_columns(&region.cells) || (G::HAS_GRAVITY && table.mirror.is_some()) {
+            return Err(table
+                .table()
+                .damaged("its cells are not in the order of its columns"));
+        }
         let twin = |place| table.mirror.map_or(place, |mirror| mirror.twin(place));
         let cells = (0..region.cells.len())
             .map(|place| [place, twin(place)].map(|place| region.cells[place]))
@@ -58,6 +67,7 @@ impl<G: StoneGame> StoneReader<G> {
         Ok(StoneReader {
             table,
             cells,
+            columns: region.columns(),
             askers: G::askers(&region),
             region,
             fixed,
@@ -86,6 +96,7 @@ impl<G: StoneGame> StoneReader<G> {
             root,
             black: select_unpredictable(root.is_mirrored, !question.asker, question.asker),
             node: root.node,
+            place: 0,
         }
     }
 
@@ -96,20 +107,33 @@ impl<G: StoneGame> StoneReader<G> {
 
     /// One step of a walk. A constant leads to itself.
     #[inline(always)]
-    fn step(&self, walk: &mut Walk, at: &G::Position, cells: &[usize; 2]) -> Result<()> {
+    fn step(&self, walk: &mut Walk, at: &G::Position, place: usize) -> Result<()> {
+        if G::HAS_GRAVITY && place < walk.place {
+            return Ok(());
+        }
         let game = &self.region.game;
-        let cell = cells[usize::from(walk.root.is_mirrored)];
+        let cell = self.cells[place][usize::from(walk.root.is_mirrored)];
         let branch = Branch::select(
             game.has_stone(at, walk.black, cell),
             game.has_stone(at, !walk.black, cell),
         );
         walk.node = self.table.diagram.child(walk.node, branch.index())?;
+        if G::HAS_GRAVITY
+            && let Some(columns) = &self.columns
+        {
+            walk.place = columns.next(place, branch);
+        }
         Ok(())
     }
 
     /// The value that the end of a walk tells, if any.
     #[inline]
     fn value_at(&self, index: usize, walk: &Walk, at: &G::Position) -> Result<Option<Value>> {
+        if !G::STORES_FINISHED
+            && let Some(end) = self.region.game.end(at)
+        {
+            return Ok(Some(end.keeping(self.region.distance)));
+        }
         let mover = self.region.game.side_to_move(at);
         let constant = self.table.value(walk.root, walk.node)?;
         Ok(G::value(&self.question(index), constant, mover))
@@ -119,11 +143,11 @@ impl<G: StoneGame> StoneReader<G> {
     fn ask_from(&self, first: usize, at: &G::Position) -> Result<Value> {
         for index in first..self.askers.len() {
             let mut walk = self.start(index, at);
-            for cells in &self.cells {
+            for place in 0..self.cells.len() {
                 if self.has_ended(&walk) {
                     break;
                 }
-                self.step(&mut walk, at, cells)?;
+                self.step(&mut walk, at, place)?;
             }
             if let Some(value) = self.value_at(index, &walk, at)? {
                 return Ok(value);
@@ -139,9 +163,9 @@ impl<G: StoneGame> StoneReader<G> {
             .chunks_mut(WALKS_AT_ONCE)
             .zip(positions.chunks(WALKS_AT_ONCE));
         for (walks, positions) in groups {
-            for cells in &self.cells {
+            for place in 0..self.cells.len() {
                 for (walk, at) in walks.iter_mut().zip(positions) {
-                    self.step(walk, at, cells)?;
+                    self.step(walk, at, place)?;
                 }
                 if walks.iter().all(|walk| self.has_ended(walk)) {
                     break;
@@ -227,13 +251,17 @@ impl<G: StoneGame> Reader<G> for StoneReader<G> {
 
 impl<G: StoneGame> Population<G> for StoneReader<G> {
     fn covered(&self) -> Result<Option<BigUint>> {
-        let colourings = BigUint::from(3u8).pow(self.region.cells.len() as u32);
+        let of_column = |&height: &usize| (BigUint::from(2u8) << height) - 1u8;
+        let colourings = match &self.columns {
+            Some(columns) => columns.heights().iter().map(of_column).product(),
+            None => BigUint::from(3u8).pow(self.region.cells.len() as u32),
+        };
         Ok(Some(colourings * 2u8))
     }
 
     fn statistics(&self, job: &Job) -> Result<Statistics> {
         Ok(Statistics {
-            nodes_by_level: self.table.nodes_by_level(job)?,
+            nodes_by_level: self.table.nodes_by_level(self.columns.as_ref(), job)?,
             ..G::statistics(&self.region, &self.table, job)?
         })
     }

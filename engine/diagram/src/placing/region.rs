@@ -8,14 +8,22 @@ use foregone_core::{
     rules::{Error, Label, Notation, Result, Side},
 };
 
-use super::count::Balanced;
+use super::{
+    count::Balanced,
+    gravity::{Columns, Stacks},
+};
 
 /// A game whose position is a stone or none on each of some numbered cells, and the side to move.
 ///
 /// Every colouring must be a position, with either side to move, whether play reaches it or not.
+/// With gravity, that is every colouring with no stone above an empty cell.
 pub trait StoneBoard: Notation {
     /// The most empty cells that a diagram covers. It cannot be above 63.
     const MOST_CELLS: usize = 63;
+
+    /// Whether the cells stand in columns, and only the lowest empty cell of each may be filled.
+    /// Then the game must give [`StoneBoard::cell_below`].
+    const HAS_GRAVITY: bool = false;
 
     /// The number of cells.
     fn cell_count(&self) -> usize;
@@ -23,6 +31,11 @@ pub trait StoneBoard: Notation {
     /// What a user calls a cell.
     fn cell_name(&self, cell: usize) -> String {
         cell.to_string()
+    }
+
+    /// With gravity, the cell that this one stands on, unless it is the lowest of its column.
+    fn cell_below(&self, _cell: usize) -> Option<usize> {
+        None
     }
 
     /// Whether `side` has a stone on a cell.
@@ -93,6 +106,24 @@ impl<G: StoneBoard> Region<G> {
         })
     }
 
+    /// Whether an order of its cells reads each column in one run, from the bottom up.
+    pub(super) fn keeps_columns(&self, order: &[usize]) -> bool {
+        order.iter().enumerate().all(|(place, &cell)| {
+            let below = self
+                .game
+                .cell_below(cell)
+                .filter(|below| order.contains(below));
+            below.is_none() || below.as_ref() == order[..place].last()
+        })
+    }
+
+    /// The columns that its cells stand in, if the game has gravity.
+    pub fn columns(&self) -> Option<Columns> {
+        let is_stacked = |&below: &usize, &cell: &usize| self.game.cell_below(cell) == Some(below);
+        let heights = self.cells.chunk_by(is_stacked).map(<[usize]>::len);
+        G::HAS_GRAVITY.then(|| Columns::new(heights.collect()))
+    }
+
     /// The number of stones in the base.
     pub fn base_stones(&self) -> usize {
         let is_filled = |&cell: &usize| stone(&self.game, &self.base, cell).is_some();
@@ -132,6 +163,9 @@ impl<G: StoneBoard> Region<G> {
     pub fn listing(&self, plies: &RangeInclusive<u32>) -> Box<dyn Listing<G> + '_> {
         let before = self.base_stones();
         let is_wanted = |added: usize| plies.contains(&((before + added) as u32));
+        if let Some(columns) = self.columns() {
+            return Box::new(Stacks::new(self, columns, &is_wanted));
+        }
         Box::new(Colourings {
             region: self,
             ways: Alternations::new(self.cells.len(), is_wanted),

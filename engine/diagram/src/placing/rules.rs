@@ -3,6 +3,7 @@
 use super::{
     branch::{Branch, Pair},
     builder::Builder,
+    gravity::Columns,
 };
 use crate::{
     join::{Join, Relabel},
@@ -16,6 +17,11 @@ use crate::{
 pub trait Placing: Sync {
     /// The number of cells, below 64.
     fn cells(&self) -> usize;
+
+    /// The columns, if the game has gravity.
+    fn columns(&self) -> Option<Columns> {
+        None
+    }
 
     /// The number of values.
     fn constants(&self) -> u32;

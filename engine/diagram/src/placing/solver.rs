@@ -10,6 +10,7 @@ use foregone_core::{
 use super::{
     arrangement::{self, Arrangement},
     game::{Question, StoneGame},
+    gravity,
     reader::StoneReader,
     region::Region,
     rules::Placing,
@@ -42,7 +43,10 @@ impl<G: StoneGame> Solver<G> for StoneSolver {
         let arrangement = Arrangement::new(&region, job.settings())?;
         let estimate = G::estimate(&region).with_mirror(arrangement.mirror.is_some());
         let question = &Question::to_solve(&region)[0];
-        let shape = steps::shape(question, &arrangement);
+        let shape = match arrangement.apply(&region).columns() {
+            Some(columns) => gravity::shape(question, &columns),
+            None => steps::shape(question, &arrangement),
+        };
         let plan = shape.plan(3, estimate.kept_nodes, estimate.seconds, job)?;
         let rough = estimate.rough
             || label.from.is_some()
@@ -64,7 +68,7 @@ impl<G: StoneGame> Solver<G> for StoneSolver {
             settings: arrangement.differences(&region),
             task,
         };
-        if G::HAS_QUESTION_LIST {
+        if Question::<G>::IS_LISTED {
             draft.write_list(&questions)
         } else {
             draft.write_one(questions[0])

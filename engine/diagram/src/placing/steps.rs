@@ -68,7 +68,7 @@ pub struct OneGame<'a> {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Prefixes {
     pub pairs: Vec<Pair>,
-    done: usize,
+    pub done: usize,
 }
 
 impl Roots for Prefixes {
@@ -218,7 +218,7 @@ impl SolvePlan<3> for OneGame<'_> {
 /// Solves several games one after another with one manager, so that they share nodes, caches and a
 /// table. There must be at least one. They must differ only in their ends, or a cached subgame of
 /// one would be wrong for another.
-pub struct SeveralGames<'a>(pub Vec<OneGame<'a>>);
+pub struct SeveralGames<P>(pub Vec<P>);
 
 /// The state of [`SeveralGames`].
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -235,9 +235,9 @@ impl Roots for Solutions {
     }
 }
 
-impl SolvePlan<3> for SeveralGames<'_> {
+impl<P: SolvePlan<3, State = Prefixes>> SolvePlan<3> for SeveralGames<P> {
     type State = Solutions;
-    const PIECES: usize = OneGame::PIECES;
+    const PIECES: usize = P::PIECES;
 
     fn shape(&self) -> Shape {
         self.0[0].shape()

@@ -11,14 +11,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     arrangement::{Arrangement, is_order_of},
-    branch::Pair,
+    branch::{Branch, Pair},
     count::{Balanced, Leaf},
+    gravity::{Columns, GravityGame},
     mirror::Mirror,
     proof::{self, Fault},
     rules::Placing,
-    steps::{OneGame, SeveralGames},
+    steps::{OneGame, Prefixes, SeveralGames},
 };
-use crate::{driver, node::NodeId, plan::Roots, stored::StoredDiagram};
+use crate::{
+    driver,
+    node::NodeId,
+    plan::{Roots, SolvePlan},
+    stored::StoredDiagram,
+};
 
 /// The section `roots`. `R` is one pair, or a list with a pair for each question.
 #[derive(Clone, Serialize, Deserialize)]
@@ -73,12 +79,25 @@ impl Draft<'_> {
 
     /// [`Draft::write_one`] for a list of at least one question.
     pub fn write_list(self, questions: &[&dyn Placing]) -> Result<()> {
-        let mut games = Vec::new();
-        for &question in questions {
-            games.push(OneGame::new(question, self.arrangement, self.task.job())?);
+        let job = self.task.job();
+        if let Some(columns) = questions[0].columns() {
+            let plan = |&question| GravityGame::new(question, columns.clone(), job);
+            let games: Vec<_> = questions.iter().map(plan).collect::<Result<_>>()?;
+            let layout = games[0].layout(self.layout.clone());
+            return self.write_solutions(games, &layout);
         }
+        let plan = |&question| OneGame::new(question, self.arrangement, job);
+        let games: Vec<_> = questions.iter().map(plan).collect::<Result<_>>()?;
         let layout = games[0].layout(self.layout.clone());
-        let mut solved = driver::solve(&SeveralGames(games), &layout, self.task)?;
+        self.write_solutions(games, &layout)
+    }
+
+    fn write_solutions(
+        self,
+        games: Vec<impl SolvePlan<3, State = Prefixes>>,
+        layout: &Layout,
+    ) -> Result<()> {
+        let mut solved = driver::solve(&SeveralGames(games), layout, self.task)?;
         let outline = self.outline(solved.state.solved.clone());
         solved.settings.extend(self.settings);
         solved.write(self.task, outline)
@@ -201,9 +220,14 @@ impl StoneTable {
     }
 
     /// The number of nodes that read each cell.
-    pub(super) fn nodes_by_level(&self, job: &Job) -> Result<Vec<u64>> {
+    pub(super) fn nodes_by_level(&self, columns: Option<&Columns>, job: &Job) -> Result<Vec<u64>> {
+        let next = |place, branch: usize| match columns {
+            // Only a damaged table has nodes past the last cell.
+            Some(columns) if place < columns.cells() => columns.next(place, Branch::ALL[branch]),
+            _ => place + 1,
+        };
         self.diagram
-            .nodes_by_level(self.solutions.as_flattened(), job)
+            .nodes_by_place(self.solutions.as_flattened(), &next, job)
     }
 
     /// Proves the solution of the question at `index`, or finds a position where it is wrong.
