@@ -1,13 +1,17 @@
 //! Times Connect Four beside other programs, and checks that all give the right answers.
 //!
-//! `cargo bench --bench connect4 -- --sets FOLDER [--pons PATH/TO/c4solver] [--hard-lines N]`
+//! `cargo bench --bench connect4 -- [--sets FOLDER [--pons PROGRAM]] [--boeck PROGRAM]`
 //!
-//! proves the positions of Pascal Pons's six test sets on one thread, beside his solver
-//! (github.com/PascalPons/connect4) without its opening book.
+//! - `--sets` proves the positions of Pascal Pons's six test sets on one thread, beside his solver
+//!   (github.com/PascalPons/connect4) without its opening book.
+//! - `--boeck` builds a complete table on one thread, beside Markus Böck's program
+//!   (github.com/markus7800/Connect4-Strong-Solver). That program also builds and counts the sets of
+//!   reachable positions, so Foregone's time is given with `stats` too.
 
 mod common;
 
 use std::{
+    cell::OnceCell,
     error::Error,
     fs,
     path::{Path, PathBuf},
@@ -39,6 +43,18 @@ struct Options {
     /// How many to take from the hardest set
     #[arg(long, default_value_t = 50)]
     hard_lines: usize,
+    /// Böck's solve.out
+    #[arg(long)]
+    boeck: Option<PathBuf>,
+    /// The rows of the board for Böck's program
+    #[arg(long, default_value_t = 4)]
+    rows: usize,
+    /// Its columns
+    #[arg(long, default_value_t = 6)]
+    columns: usize,
+    /// The logarithms of the node tables to give Böck's program. The fastest that fits is compared
+    #[arg(long, value_delimiter = ',', default_value = "22,23,24")]
+    node_tables: Vec<u32>,
     /// Foregone's program, if not the one that is built with this benchmark
     #[arg(long, default_value = env!("CARGO_BIN_EXE_foregone"))]
     program: PathBuf,
@@ -140,20 +156,93 @@ fn compare_search(options: &Options, set: &Path, lines: usize) -> Result<()> {
     Ok(())
 }
 
+/// The wins, ties and losses for the mover at each ply, from Foregone's statistics.
+fn our_counts(statistics: &Value) -> Option<Vec<[u64; 3]>> {
+    let mut plies = Vec::new();
+    for ply in statistics["by_ply"].as_array()? {
+        let mut counts = [0; 3];
+        for count in ply["counts"].as_array()? {
+            let place = ["win", "tie", "loss"]
+                .iter()
+                .position(|&it| count["outcome"] == it)?;
+            counts[place] += count["positions"].as_str()?.parse::<u64>().ok()?;
+        }
+        plies.push(counts);
+    }
+    Some(plies)
+}
+
+/// The same from Böck's program, which prints a line for each ply, the last ply first.
+fn boecks_counts(printed: &str) -> Option<Vec<[u64; 3]>> {
+    let counts = |line: &str| {
+        let field = |name| line.split_once(name)?.1.split(' ').next()?.parse().ok();
+        Some([field("win=")?, field("draw=")?, field("loss=")?])
+    };
+    let lines = printed.lines().rev().filter(|line| line.contains(" win="));
+    lines.map(counts).collect()
+}
+
+fn compare_table(options: &Options, boeck: &Path) -> Result<()> {
+    let Options { rows, columns, .. } = options;
+    let game = format!("connect4:{rows}x{columns}");
+    let counts = OnceCell::new();
+    let [solve, stats] = medians(|folder| {
+        let ours = |command| {
+            let arguments = format!("{command} {game} --json --quiet --threads 1");
+            run(&options.program, &arguments, "", folder)
+        };
+        let solve = ours("solve")?;
+        let stats = ours("stats --by-ply")?;
+        let _ = counts.set(our_counts(&serde_json::from_str(&stats.printed)?));
+        Ok([solve.seconds, stats.seconds])
+    })?;
+    println!("{game}: Foregone solves it in {solve:.3} CPU s, and counts it in {stats:.3}");
+
+    let mut fastest = None::<f64>;
+    for bits in &options.node_tables {
+        let folder = tempfile::tempdir()?;
+        match run(
+            boeck,
+            &format!("{bits} {columns} {rows}"),
+            "",
+            folder.path(),
+        ) {
+            Ok(theirs) => {
+                assert_eq!(Some(&boecks_counts(&theirs.printed)), counts.get());
+                println!("Böck, with 2^{bits} nodes: {:.1} CPU s", theirs.seconds);
+                fastest = Some(fastest.map_or(theirs.seconds, |best| best.min(theirs.seconds)));
+            }
+            Err(error) => println!("Böck, with 2^{bits} nodes: {error}"),
+        }
+    }
+    let theirs = fastest.ok_or("Böck's program finished with none of the node tables")?;
+    println!(
+        "The counts agree at every ply. Böck takes {:.0} times as long as the solve, and {:.0} \
+         times as long as the solve and the count",
+        theirs / solve,
+        theirs / (solve + stats)
+    );
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let options = Options::parse();
-    let Some(folder) = &options.sets else {
-        println!("connect4: skipped, since no --sets were given");
-        return Ok(());
-    };
-    for (place, set) in SETS.into_iter().enumerate() {
-        let is_hardest = place + 1 == SETS.len();
-        let lines = if is_hardest {
-            options.hard_lines
-        } else {
-            options.lines
-        };
-        compare_search(&options, &folder.join(format!("Test_{set}")), lines)?;
+    if options.sets.is_none() && options.boeck.is_none() {
+        println!("connect4: skipped, since neither --sets nor --boeck was given");
+    }
+    if let Some(folder) = &options.sets {
+        for (place, set) in SETS.into_iter().enumerate() {
+            let is_hardest = place + 1 == SETS.len();
+            let lines = if is_hardest {
+                options.hard_lines
+            } else {
+                options.lines
+            };
+            compare_search(&options, &folder.join(format!("Test_{set}")), lines)?;
+        }
+    }
+    if let Some(boeck) = &options.boeck {
+        compare_table(&options, boeck)?;
     }
     Ok(())
 }

@@ -148,6 +148,7 @@ impl Bench<'_> {
             ("hex:6", "hex 6 6", 7),
             ("bridge:26", "bridge 26", 10),
             ("pawns:32", "pawns 32", 2),
+            ("connect4:5x6", "connect4 5 6 </dev/null", 7),
         ] {
             let theirs = self
                 .run(&format!("'{}'/{yardstick}", folder.display()))
