@@ -22,7 +22,9 @@ fn the_transposed_standard_board_is_noted_once() {
     let sandbox = Sandbox::new();
     let notes = |line: &str| {
         let run = sandbox.feed(line, b"121212\n343434\n").ok();
-        run.err.matches("the standard board is connect4:6x7").count()
+        run.err
+            .matches("the standard board is connect4:6x7")
+            .count()
     };
     assert_eq!(notes("prove connect4:7x6 -"), 1);
     assert_eq!(notes("prove connect4:7x6 - --quiet"), 0);
@@ -49,5 +51,7 @@ fn stats_splits_the_positions_by_ply() {
         })
     );
     assert!(sandbox.json("stats connect4:4x5").get("by_ply").is_none());
-    sandbox.run("stats chomp:2x2 --by-ply").exits(2, "does not tell its ply");
+    sandbox
+        .run("stats chomp:2x2 --by-ply")
+        .exits(2, "does not tell its ply");
 }

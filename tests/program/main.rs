@@ -6,6 +6,7 @@ mod bench;
 mod checkpoints;
 mod commands;
 mod common;
+mod connect4;
 mod environment;
 mod equilibria;
 mod heaps;

@@ -24,6 +24,8 @@ use super::{
 };
 
 const NO_WIN: NodeId = NodeId::constant(0);
+/// On five columns, reading the centre first saves a quarter of the nodes. On six it adds a fifth.
+const MOST_COLUMNS_CENTRE_FIRST: usize = 5;
 
 impl Connect4 {
     /// The bit of the cell with this number.
@@ -138,8 +140,19 @@ impl StoneGame for Connect4 {
         false
     }
 
+    fn cell_order(region: &Region<Self>) -> Vec<usize> {
+        if region.game.size().columns <= MOST_COLUMNS_CENTRE_FIRST {
+            centre_first(region)
+        } else {
+            region.cells.clone()
+        }
+    }
+
     fn other_orders(region: &Region<Self>) -> Vec<(&'static str, Vec<usize>)> {
-        vec![("centre-first", centre_first(region))]
+        vec![
+            ("left-to-right", region.cells.clone()),
+            ("centre-first", centre_first(region)),
+        ]
     }
 
     fn constants(region: &Region<Self>) -> u32 {
@@ -182,22 +195,26 @@ impl StoneGame for Connect4 {
         region.base.filled() == 0
     }
 
+    /// The nodes are fitted, within 6%, to nine boards from 4x4 to 5x6, read from left to right.
     fn estimate(region: &Region<Self>) -> Estimate {
-        let columns = region
-            .columns()
-            .map_or(0, |columns| columns.heights().len());
-        let width = columns as f64;
-        let height = region.cells.len() as f64 / width.max(1.0);
-        let log_nodes = 11.44
-            + 2.12 * (width - 5.0)
-            + 2.15 * (height - 4.0)
-            + 0.3 * (width - 5.0) * (height - 4.0);
-        let kept_nodes = 100.0 + log_nodes.exp();
+        let size = region.game.size();
+        let width = size.columns as f64;
+        let height = region.cells.len() as f64 / width;
+        let mut kept_nodes = 100.0 + (6.436 * height.powf(0.4) * width.powf(0.48) - 12.85).exp();
+        if size.columns == MOST_COLUMNS_CENTRE_FIRST {
+            kept_nodes *= 0.75;
+        }
+        // Distances take so many times the nodes that are kept and made, and the time.
+        let [kept, made, time] = if region.distance {
+            [1.7, 2.3, 3.0]
+        } else {
+            [1.0; 3]
+        };
         Estimate {
-            kept_nodes,
-            made_nodes: 2.8 * kept_nodes + 5e4,
-            seconds: 1e-6 * kept_nodes,
-            rough: false,
+            kept_nodes: kept * kept_nodes,
+            made_nodes: made * 2.5 * kept_nodes + 3e4,
+            seconds: time * 1.5e-6 * kept_nodes,
+            rough: size.rows.min(size.columns) < 4,
         }
     }
 

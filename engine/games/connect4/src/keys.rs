@@ -79,7 +79,7 @@ impl Keyed for Connect4 {
 
 /// Lines of four come in clusters, and finished games count too, so lines rule out fewer colourings
 /// than their number suggests. This is fitted to the counts of positions from 4x4 to 6x7.
-const FOURS_OVERLAP: f64 = 0.5;
+const FOURS_OVERLAP: f64 = 0.55;
 
 impl Connect4 {
     #[inline]

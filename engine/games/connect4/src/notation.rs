@@ -266,6 +266,10 @@ impl Insight<Connect4> for Connect4 {
         telling
     }
 
+    fn leads_to(&self, from: &Position, to: &Position) -> Option<bool> {
+        Some(self.reaches(from, to))
+    }
+
     fn ply(&self, at: &Position) -> Option<u32> {
         Some(at.filled().count_ones())
     }

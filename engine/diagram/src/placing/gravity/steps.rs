@@ -28,10 +28,10 @@ pub fn shape(game: &dyn Placing, columns: &Columns) -> Shape {
         expected_nodes: game.expected_nodes(false),
         // The pairs, the order of the prefixes, and the copies in a checkpoint.
         state_bytes: (FirstColumns::slots(columns) as u64).saturating_mul(48),
-        narrow: CacheShape::for_joins(2.0),
+        narrow: CacheShape::for_joins(1.25),
         wide: CacheShape {
             name: "subgames",
-            per_node: 0.5,
+            per_node: 0.35,
             parameter_bits: 0,
             detail_bits: 6,
             extra: Extra::Id,

@@ -184,7 +184,7 @@ fn columns_may_be_read_in_any_order_but_only_upwards() {
         let solved = solve(game(2, 4), ("diagram", true), None, &with_order(order))?;
         Ok::<_, Error>(solved.book.statistics(&job(1))?.1.by_ply)
     };
-    assert_eq!(counts("centre-first"), counts("usual"));
+    assert_eq!(counts("left-to-right"), counts("usual"));
     assert_eq!(counts("d1 d2 a1 a2 c1 c2 b1 b2"), counts("usual"));
     let refusal = counts("a1 b1 c1 d1 a2 b2 c2 d2").unwrap_err();
     assert!(refusal.to_string().contains("up each column"));
