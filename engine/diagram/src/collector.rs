@@ -28,15 +28,24 @@ impl Collector<'_> {
         caches: [OperationCache; 2],
         state: &mut impl Roots,
     ) -> Result<[OperationCache; 2]> {
-        let mut live = LiveNodes::of(nodes, self.budget.shape.branches, state)?;
         let [mut narrow, mut wide] = caches;
         narrow.retire();
         wide.retire();
+        let needed = LiveNodes::of(nodes, self.budget.shape.branches, state)?;
+        let sizes = self.larger_sizes(nodes, needed.count);
+        let capacity = sizes.map_or(nodes.capacity(), |sizes| sizes.nodes);
+        if room_to_work(needed.count) > capacity {
+            return Err(self.job.out_of_memory("the diagram"));
+        }
 
-        let Some(sizes) = self.larger_sizes(nodes, live.count) else {
-            if room_to_work(live.count) > nodes.capacity() {
-                return Err(self.job.out_of_memory("the diagram"));
-            }
+        // The answers in the wide cache cost the most, so their nodes stay if that leaves room.
+        let useful = self.useful_nodes(nodes, &wide, state)?;
+        let has_room = useful.count + useful.count / 3 <= capacity
+            && (sizes.is_some() || self.steps > 0)
+            && nodes.bytes(nodes.capacity() + useful.count) <= self.budget.bytes;
+        let live = if has_room { useful } else { needed };
+
+        let Some(sizes) = sizes else {
             live.compact(nodes, nodes);
             live.renumber(state);
             narrow.renumber(None, &live, self.job)?;
@@ -49,13 +58,6 @@ impl Collector<'_> {
         let meanwhile = nodes.bytes(nodes.capacity()).max(sizes.cache_bytes());
         let fits = old_bytes + meanwhile + nodes.bytes(sizes.nodes) <= self.budget.bytes;
         let old_caches = fits.then_some([narrow, wide]);
-        if let Some([_, wide]) = &old_caches
-            && sizes.nodes >= 2 * nodes.capacity()
-        {
-            // There is room for all the old nodes, so the costliest answers keep theirs.
-            wide.each_retired_id(self.job, &|ids| live.mark_from(nodes, ids))?;
-            live.count_marks();
-        }
 
         // The system may refuse memory that the budget allows.
         let larger = NodeArray::new(sizes.nodes, nodes.numbering)?;
@@ -67,6 +69,19 @@ impl Collector<'_> {
             old.renumber(Some(new), &live, self.job)?;
         }
         Ok(caches)
+    }
+
+    /// The nodes that the state or a retired entry of this cache reaches.
+    fn useful_nodes<const N: usize>(
+        &self,
+        nodes: &NodeArray<N>,
+        cache: &OperationCache,
+        state: &mut impl Roots,
+    ) -> Result<LiveNodes> {
+        let mut live = LiveNodes::of(nodes, self.budget.shape.branches, state)?;
+        cache.each_retired_id(self.job, &|ids| live.mark_from(nodes, ids))?;
+        live.count_marks();
+        Ok(live)
     }
 
     /// The sizes to grow to, if that is wanted and possible.

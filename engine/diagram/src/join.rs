@@ -7,6 +7,7 @@ use foregone_core::rules::Side;
 
 use super::{
     key::{Key, Opcode},
+    list::List,
     manager::Manager,
     node::NodeId,
     operation::{Halt, Operation, Triage},
@@ -132,26 +133,30 @@ impl<const N: usize> Operation<N> for Join {
         manager.prefetch(g);
     }
 
+    #[inline(always)]
     fn expand(
         &self,
         manager: &Manager<N>,
         requests: &[Operands],
         answers: &mut [NodeId],
     ) -> Result<(), Halt> {
-        let branches = |operands: &Operands| {
-            let f = manager.node(operands.ids()[0]);
-            let g = manager.node(operands.ids()[1]);
-            std::array::from_fn(|branch| operands.with(f[branch], g[branch]))
-        };
-        let children: Vec<[Operands; N]> = requests.iter().map(branches).collect();
-        let mut results = vec![[NodeId::default(); N]; requests.len()];
+        let mut children = List::<[Operands; N]>::with_capacity(requests.len());
+        for operands in requests {
+            let [f, g] = operands.ids();
+            let f = manager.node(f);
+            let g = manager.node(g);
+            children.push(std::array::from_fn(|branch| {
+                operands.with(f[branch], g[branch])
+            }));
+        }
+        let mut results = List::filled(requests.len(), [NodeId::default(); N]);
         manager.apply(self, children.as_flattened(), results.as_flattened_mut())?;
 
         // Most joins return an operand, and need no visit to the unique table. The others are moved
         // to the front of `results`. Which it is cannot be predicted, so the loop does not branch.
-        let mut places = vec![0u32; requests.len()];
+        let mut places = List::filled(requests.len(), 0u32);
         let mut fresh = 0;
-        for (place, (operands, children)) in requests.iter().zip(&children).enumerate() {
+        for (place, (operands, children)) in requests.iter().zip(children.iter()).enumerate() {
             let result = results[place];
             let mut is_first = true;
             let mut is_second = true;

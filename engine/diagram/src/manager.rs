@@ -11,10 +11,11 @@ use super::{
     list::List,
     node::NodeId,
     node_array::NodeArray,
-    operation::{Halt, Operation, Triage},
+    operation::{Halt, Operation},
     settings::LARGEST_BATCH,
     threads::Threads,
     unique::{Full, PREFETCHES, UniqueTable},
+    vector::vectorised,
 };
 
 /// How many more requests are probed together than are expanded together. Most of them will not
@@ -24,9 +25,8 @@ const _: () = assert!(PROBED_PER_EXPANDED * LARGEST_BATCH < u16::MAX as usize);
 
 /// A request that is not trivial.
 #[derive(Clone, Copy)]
-struct Asked<R, S, P> {
+struct Asked<R, S> {
     request: R,
-    probe: P,
     /// Its place among the requests.
     place: u16,
     shift: S,
@@ -121,7 +121,7 @@ impl<'a, const N: usize> Manager<'a, N> {
     ) -> Result<(), Halt> {
         for (batch, nodes) in nodes.chunks(PREFETCHES).enumerate() {
             let ids = self.unique.make(nodes).map_err(|Full| Halt::Full)?;
-            for (place, id) in ids.into_iter().enumerate() {
+            for (place, id) in ids.iter().copied().enumerate() {
                 each(batch * PREFETCHES + place, id);
             }
         }
@@ -130,9 +130,6 @@ impl<'a, const N: usize> Manager<'a, N> {
 
     /// The ids of these nodes, adding those that are new.
     pub fn make_all(&self, nodes: &[[NodeId; N]]) -> Result<Vec<NodeId>, Halt> {
-        if nodes.len() <= PREFETCHES {
-            return self.unique.make(nodes).map_err(|Full| Halt::Full);
-        }
         let mut ids = vec![NodeId::default(); nodes.len()];
         self.share(nodes, &mut ids, 16 * PREFETCHES, &|nodes, ids| {
             self.make(nodes, |place, id| ids[place] = id)
@@ -207,16 +204,29 @@ impl<'a, const N: usize> Manager<'a, N> {
             Ok(())
         } else {
             let entries = &self.caches[usize::from(O::WIDE)].entries;
-            with_cache!(entries, cache => self.apply_batch(cache, op, requests, answers))
+            with_cache!(entries, cache => self.apply_in(cache, op, requests, answers))
         }
+    }
+
+    #[inline(never)]
+    fn apply_in<O: Operation<N>, C: Cache>(
+        &self,
+        cache: &C,
+        op: &O,
+        requests: &[O::Request],
+        answers: &mut [O::Answer],
+    ) -> Result<(), Halt> {
+        vectorised(
+            #[inline(always)]
+            || self.apply_batch(cache, op, requests, answers),
+        )
     }
 
     /// Answers a batch that is not empty, and is small enough to probe together.
     ///
     /// Whether a request is trivial, hits or repeats is as good as random, so no loop here branches
-    /// on that. Each loop also starts the loads that the next one needs, so that waiting for memory
-    /// overlaps with computing.
-    #[inline(never)]
+    /// on that.
+    #[inline(always)]
     fn apply_batch<O: Operation<N>, C: Cache>(
         &self,
         cache: &C,
@@ -227,22 +237,10 @@ impl<'a, const N: usize> Manager<'a, N> {
         // Answer the trivial requests, and list the others.
         let mut asked = List::with_capacity(requests.len());
         for (place, (&request, answer)) in requests.iter().zip(answers.iter_mut()).enumerate() {
-            let (is_known, known, request, shift) = match op.triage(request) {
-                Triage::Known(known) => {
-                    *answer = known;
-                    continue;
-                }
-                Triage::Ask(request, shift) => (false, O::Answer::default(), request, shift),
-                Triage::Either(is_known, known, request, shift) => {
-                    (is_known, known, request, shift)
-                }
-            };
+            let (is_known, known, request, shift) = op.triage(request).flat(request);
             *answer = known;
-            let probe = cache.probe(op.key(request));
-            cache.prefetch(select_unpredictable(is_known, 0, C::slot(probe)));
             let one = Asked {
                 request,
-                probe,
                 place: place as u16,
                 shift,
             };
@@ -252,10 +250,18 @@ impl<'a, const N: usize> Manager<'a, N> {
             return Ok(());
         }
 
+        // Start to load all their cache entries before reading any.
+        let mut probes = List::with_capacity(asked.len());
+        for one in asked.iter() {
+            let probe = cache.probe(op.key(one.request));
+            cache.prefetch(C::slot(probe));
+            probes.push(probe);
+        }
+
         // Answer those that the cache knows, and list the places in `asked` of the others.
         let mut missed = List::with_capacity(asked.len());
-        for (place, one) in asked.iter().enumerate() {
-            let (is_hit, cached) = cache.get(one.probe);
+        for (place, (one, &probe)) in asked.iter().zip(probes.iter()).enumerate() {
+            let (is_hit, cached) = cache.get(probe);
             let answer = op.unpack(one.request, cached);
             answers[usize::from(one.place)] = op.adjust(answer, one.shift);
             missed.push_if(!is_hit, place as u16);
@@ -268,19 +274,20 @@ impl<'a, const N: usize> Manager<'a, N> {
             return Ok(());
         }
 
-        // Drop the repeats. `expansion` has, for each place in `asked` that missed, the place of
-        // its expansion. `recent` is a small hash table with one more than the place of the last
-        // miss in each slot, and finds most repeats.
+        // Drop the repeats. `expansion` has, for each place that missed, the place of its
+        // expansion. `recent` is a small hash table with one more than the place of the last miss
+        // in each slot, and finds most repeats.
         let mask = 4 * missed.len().next_power_of_two() - 1;
-        let mut lists = vec![0u16; asked.len() + mask + 1];
+        let mut lists = List::filled(asked.len() + mask + 1, 0u16);
         let (expansion, recent) = lists.split_at_mut(asked.len());
         let mut distinct = List::with_capacity(missed.len());
         for place in missed.iter().copied().map(usize::from) {
-            let Asked { request, probe, .. } = asked[place];
+            let request = asked[place].request;
             op.prefetch(self, request);
+            let probe = probes[place];
             let last = std::mem::replace(&mut recent[C::slot(probe) & mask], place as u16 + 1);
             let earlier = usize::from(last.saturating_sub(1));
-            let repeats = (last != 0) & C::is_same(asked[earlier].probe, probe);
+            let repeats = (last != 0) & C::is_same(probes[earlier], probe);
             expansion[place] =
                 select_unpredictable(repeats, expansion[earlier], distinct.len() as u16);
             distinct.push_if(!repeats, request);
@@ -288,12 +295,12 @@ impl<'a, const N: usize> Manager<'a, N> {
         counts.expansions.add(distinct.len());
 
         // Expand what is left, and remember the answers.
-        let mut found = vec![O::Answer::default(); distinct.len()];
+        let mut found = List::filled(distinct.len(), O::Answer::default());
         self.expand(op, &distinct, &mut found)?;
         for place in missed.iter().copied().map(usize::from) {
-            let one = &asked[place];
             let answer = found[usize::from(expansion[place])];
-            cache.put(one.probe, op.pack(answer));
+            cache.put(probes[place], op.pack(answer));
+            let one = &asked[place];
             answers[usize::from(one.place)] = op.adjust(answer, one.shift);
         }
         Ok(())
@@ -313,6 +320,9 @@ impl<'a, const N: usize> Manager<'a, N> {
             });
         }
         self.progress.check().map_err(|_| Halt::Stopped)?;
-        op.expand(self, requests, answers)
+        vectorised(
+            #[inline(always)]
+            || op.expand(self, requests, answers),
+        )
     }
 }

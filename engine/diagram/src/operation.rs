@@ -25,6 +25,18 @@ pub enum Triage<A, R, S> {
     Either(bool, A, R, S),
 }
 
+impl<A: Default, R, S: Default> Triage<A, R, S> {
+    /// The fields of the same as a [`Triage::Either`], for this request.
+    #[inline(always)]
+    pub(super) fn flat(self, request: R) -> (bool, A, R, S) {
+        match self {
+            Triage::Known(known) => (true, known, request, S::default()),
+            Triage::Ask(request, shift) => (false, A::default(), request, shift),
+            Triage::Either(is_known, known, request, shift) => (is_known, known, request, shift),
+        }
+    }
+}
+
 /// A memoised recursion on nodes of `N` words. [`Relabel`](super::Relabel) is a short example.
 pub trait Operation<const N: usize>: Sync {
     /// Its operands.

@@ -9,6 +9,7 @@ use foregone_core::rules::Error;
 use rayon::prelude::*;
 
 use super::{
+    list::List,
     node::NodeId,
     node_array::NodeArray,
     pages::{Pages, Word},
@@ -72,7 +73,7 @@ impl<const N: usize> UniqueTable<N> {
 
     /// Finds or adds each of at most [`PREFETCHES`] nodes, and returns their ids.
     #[inline]
-    pub fn make<W: Copy + Into<u64>>(&self, wanted: &[[W; N]]) -> Result<Vec<NodeId>, Full> {
+    pub fn make<W: Copy + Into<u64>>(&self, wanted: &[[W; N]]) -> Result<List<NodeId>, Full> {
         match &self.index {
             AnyIndex::Narrow(index) => index.make(&self.nodes, wanted),
             AnyIndex::Wide(index) => index.make(&self.nodes, wanted),
@@ -225,23 +226,21 @@ impl<S: Slot> Index<S> {
         &self,
         nodes: &NodeArray<N>,
         wanted: &[[W; N]],
-    ) -> Result<Vec<NodeId>, Full> {
+    ) -> Result<List<NodeId>, Full> {
         // Prefetch all the slots, and then all the nodes that they name.
         let start = |node: &[W; N]| self.start(&node.map(W::into));
-        let mut cursors: Vec<Cursor> = wanted.iter().map(start).collect();
-        for cursor in &mut cursors {
+        let mut ids = List::with_capacity(wanted.len());
+        let mut cursors = List::of(wanted.iter().map(start));
+        for cursor in cursors.iter_mut() {
             if let Some(id) = self.candidate(cursor) {
                 nodes.prefetch(id);
             }
         }
 
-        let mut ids = Vec::with_capacity(wanted.len());
-        let mut missing = Vec::with_capacity(wanted.len());
+        let mut missing = List::with_capacity(wanted.len());
         for (place, (cursor, node)) in cursors.iter_mut().zip(wanted).enumerate() {
             let found = self.find(nodes, cursor, &node.map(W::into));
-            if found.is_none() {
-                missing.push(place);
-            }
+            missing.push_if(found.is_none(), place);
             ids.push(found.unwrap_or_default());
         }
         if missing.is_empty() {
@@ -250,7 +249,7 @@ impl<S: Slot> Index<S> {
 
         // The children exist already, so these ids are higher than theirs.
         let first = nodes.reserve(missing.len()).ok_or(Full)?;
-        for (number, place) in (first..).zip(missing) {
+        for (number, &place) in (first..).zip(missing.iter()) {
             let id = NodeId::new(number);
             let node = wanted[place].map(W::into);
             nodes.set(id, &node);

@@ -340,7 +340,7 @@ mod tests {
     fn every_form_gives_the_last_answer_put_before_and_after_a_collection() {
         let job = Job::new(None).unwrap();
         let mut random = ChaCha8Rng::seed_from_u64(1);
-        for (id_bits, words) in [(13, 1), (15, 1), (16, 2), (21, 2), (24, 4), (40, 4)] {
+        for (id_bits, words) in [(13, 1), (15, 1), (20, 2), (21, 2), (24, 4), (40, 4)] {
             let size = CacheSize::with_slots(SHAPE.widths(id_bits), 5000.0);
             assert_eq!(size.words, words, "{id_bits} bits");
             let mut cache = OperationCache::new(SHAPE, size).unwrap();

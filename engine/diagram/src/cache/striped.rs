@@ -37,6 +37,8 @@ pub struct Striped<const W: usize> {
     part_bits: u32,
     /// The epoch's bit, in its place in a word.
     epoch: u64,
+    /// The slots as a number of 32 bits, and 32 less the bits that were shifted out of it.
+    slots_scaled: (u32, u32),
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +66,7 @@ impl<const W: usize> Striped<W> {
     pub fn new(widths: Widths, slots: usize) -> Result<Striped<W>> {
         assert!(fits(widths, W, slots));
         let slot_bits = slot_bits(widths, slots);
+        let excess = slots.ilog2().saturating_sub(31);
         Ok(Striped {
             entries: Pages::new(slots)?,
             widths,
@@ -72,6 +75,7 @@ impl<const W: usize> Striped<W> {
             head_down: slot_bits.saturating_sub(widths.id),
             part_bits: part_bits(widths, W),
             epoch: 0,
+            slots_scaled: ((slots >> excess) as u32, 32 - excess),
         })
     }
 
@@ -84,7 +88,9 @@ impl<const W: usize> Striped<W> {
     #[inline(always)]
     fn first_slot(&self, tag: u64) -> usize {
         let hash = tag.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        ((u128::from(hash) * self.entries.len() as u128) >> 64) as usize
+        // A product of two 32-bit numbers, unlike a wider one, is a vector instruction.
+        let (units, shift) = self.slots_scaled;
+        (((hash >> 32) * u64::from(units)) >> (shift % 64)) as usize
     }
 }
 

@@ -35,19 +35,16 @@ pub fn usual_widths(cells: usize) -> Vec<usize> {
     vec![(cells / 3).min(13), 4, 3, 2, 2, 2]
 }
 
-/// Cuts a word into strides, which begin with these widths and go on one cell at a time. A stride
-/// takes one cell more where it would otherwise end inside a pair of the mirror's.
+/// Cuts a word into strides, which begin with these widths and go on one cell at a time. A stride that
+/// would end inside a pair of the mirror's takes one cell more, or if it is wide, one less.
 pub fn cut(cells: usize, widths: &[usize], mirror: Option<Mirror>) -> Vec<usize> {
     let mut strides = Vec::new();
     let mut start = 0;
     while start < cells || strides.is_empty() {
         let mut end = cells.min(start + widths.get(strides.len()).unwrap_or(&1));
         if mirror.is_some_and(|mirror| mirror.cuts_a_pair(end)) {
-            end = if end - start < MOST_CELLS {
-                end + 1
-            } else {
-                end - 1
-            };
+            let is_wide = end - start > 8;
+            end = if is_wide { end - 1 } else { end + 1 };
         }
         strides.push(end - start);
         start = end;

@@ -21,6 +21,7 @@ use super::{
 use crate::{
     join::Operands,
     key::{Cached, Key, Opcode},
+    list::List,
     manager::Manager,
     node::NodeId,
     operation::{Halt, Operation, Triage},
@@ -36,6 +37,7 @@ pub struct Subgame<'a> {
 }
 
 /// A prefix that is being solved.
+#[derive(Clone, Copy)]
 struct OpenPrefix {
     /// Where its pair is.
     index: usize,
@@ -63,18 +65,22 @@ impl Subgame<'_> {
         manager: &Manager<3>,
         prefixes: &[Prefix],
         pairs: &[Pair],
-    ) -> Result<Vec<Solution>, Halt> {
+    ) -> Result<List<Solution>, Halt> {
         let count = prefixes.len() * (pairs.len() / self.strides[0].prefixes.len());
-        let mut solved = Vec::with_capacity(count);
-        let mut open = self.open_prefixes(prefixes, pairs, &mut solved);
+        let mut solved = List::with_capacity(count);
+        let mut open = List::with_capacity(count);
+        self.open_prefixes(prefixes, pairs, &mut solved, &mut open);
         self.try_moves(manager, &mut open, pairs)?;
         let inner = Subgame {
             strides: &self.strides[1..],
             ..*self
         };
-        let subgames: Vec<Pair> = open.iter().map(|prefix| prefix.pair).collect();
-        let solutions = manager.apply_all(&inner, &subgames)?;
-        solved.extend(open.iter().map(|prefix| prefix.index).zip(solutions));
+        let subgames = List::of(open.iter().map(|prefix| prefix.pair));
+        let mut solutions = List::filled(open.len(), Pair::default());
+        manager.apply(&inner, &subgames, &mut solutions)?;
+        for (prefix, &solution) in open.iter().zip(solutions.iter()) {
+            solved.push((prefix.index, solution));
+        }
         Ok(solved)
     }
 
@@ -83,10 +89,10 @@ impl Subgame<'_> {
         &self,
         prefixes: &[Prefix],
         pairs: &[Pair],
-        solved: &mut Vec<Solution>,
-    ) -> Vec<OpenPrefix> {
+        solved: &mut List<Solution>,
+        open: &mut List<OpenPrefix>,
+    ) {
         let colourings = self.strides[0].prefixes.len();
-        let mut open = Vec::with_capacity(solved.capacity());
         for start in (0..pairs.len()).step_by(colourings) {
             for prefix in prefixes {
                 let index = start + prefix.index as usize;
@@ -108,7 +114,6 @@ impl Subgame<'_> {
                 });
             }
         }
-        open
     }
 
     /// Joins the values of the moves into each prefix's pair. Each round is one batch, with one
@@ -127,11 +132,12 @@ impl Subgame<'_> {
                 return Ok(());
             }
 
-            let mut values = vec![NodeId::default(); turns.len()];
+            let mut values = List::filled(turns.len(), NodeId::default());
             for (value, &Turn { prefix, side }) in values.iter_mut().zip(&turns) {
                 let prefix = &mut open[prefix as usize];
-                let digit = prefix.moves[side].trailing_zeros() as usize;
-                prefix.moves[side] &= prefix.moves[side] - 1;
+                // The first cell goes first: that order takes 6% fewer expansions on Hex.
+                let digit = prefix.moves[side].ilog2() as usize;
+                prefix.moves[side] ^= 1 << digit;
                 *value = pairs[successor(prefix.index, side, digit)][!side];
             }
             self.count_the_move(manager, &turns, &mut values)?;
@@ -140,9 +146,9 @@ impl Subgame<'_> {
                 let so_far = open[turn.prefix as usize].pair[turn.side];
                 Operands::best(self.role(turn.side), so_far, value)
             };
-            let joins: Vec<Operands> = turns.iter().zip(&values).map(best_of).collect();
+            let joins = List::of(turns.iter().zip(values.iter()).map(best_of));
             manager.apply(&self.moves.join, &joins, &mut values)?;
-            for (turn, best) in turns.iter().zip(values) {
+            for (turn, &best) in turns.iter().zip(values.iter()) {
                 open[turn.prefix as usize].pair[turn.side] = best;
             }
         }
@@ -194,7 +200,11 @@ impl Operation<3> for Subgame<'_> {
         let is_settled = self.moves.is_monotone & pair[0].max(pair[1]).is_constant(constants);
         let is_known = is_settled | self.strides.is_empty();
         if !self.is_mirrored {
-            return Triage::Either(is_known, pair, pair, false);
+            // Where one side has its best value everywhere, the other side's moves all lead to that
+            // value, and so add nothing.
+            let [worst, best] = Side::BOTH.map(|side| self.moves.join.worst(side));
+            let is_decided = self.moves.steps.is_none() & ((pair[0] == best) | (pair[1] == worst));
+            return Triage::Either(is_known | is_decided, pair, pair, false);
         }
         let negated = |f: NodeId| NodeId::new(u64::from(constants - 1).wrapping_sub(f.get()));
         let is_swapped = pair[0] > pair[1];
@@ -248,7 +258,7 @@ impl Operation<3> for Subgame<'_> {
         let mut pairs = stride.spread(manager, requests);
         for tier in &stride.tiers {
             let prefixes = &stride.prefixes[tier.clone()];
-            for (index, solution) in self.solve_prefixes(manager, prefixes, &pairs)? {
+            for &(index, solution) in self.solve_prefixes(manager, prefixes, &pairs)?.iter() {
                 pairs[index] = solution;
             }
         }

@@ -224,7 +224,7 @@ impl SolvePlan<3> for Bridge {
             narrow: CacheShape::UNUSED,
             // Requests grow faster than nodes do.
             wide: CacheShape {
-                per_node: 2.0 * 1.13f64.powi(self.cards as i32 - 26).max(1.0),
+                per_node: 3.0 * 1.13f64.powi(self.cards as i32 - 26).max(1.0),
                 ..CACHE
             },
         }

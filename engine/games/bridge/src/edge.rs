@@ -11,7 +11,7 @@
 use std::hint::select_unpredictable as pick;
 
 use foregone_diagram::{
-    CacheShape, Cached, Extra, Halt, Key, Manager, NodeId, Opcode, Operation, Triage,
+    CacheShape, Cached, Extra, Halt, Key, List, Manager, NodeId, Opcode, Operation, Triage,
 };
 use serde::{Deserialize, Serialize};
 
@@ -213,8 +213,8 @@ pub fn make(
     wanted: impl Iterator<Item = Wanted>,
     answers: &mut [Edge],
 ) -> Result<(), Halt> {
-    let mut nodes = Vec::with_capacity(answers.len());
-    let mut places = Vec::with_capacity(answers.len());
+    let mut nodes = List::with_capacity(answers.len());
+    let mut places = List::with_capacity(answers.len());
     for Wanted {
         place,
         branches,
@@ -310,36 +310,32 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
         manager.prefetch(g.node);
     }
 
+    #[inline(always)]
     fn expand(
         &self,
         manager: &Manager<3>,
         requests: &[[Edge; 2]],
         answers: &mut [Edge],
     ) -> Result<(), Halt> {
-        let branches = |[f, g]: &[Edge; 2]| {
+        let mut children = List::with_capacity(requests.len());
+        for [f, g] in requests {
             let f = f.branches(manager);
             let g = g.branches(manager);
-            [[f[0], g[0]], [f[1], g[1]]]
-        };
-        let children = requests.iter().map(branches).collect::<Vec<_>>();
-        let mut results = vec![[Edge::NONE; 2]; requests.len()];
+            children.push([[f[0], g[0]], [f[1], g[1]]]);
+        }
+        let mut results = List::filled(requests.len(), [Edge::NONE; 2]);
         manager.apply(self, children.as_flattened(), results.as_flattened_mut())?;
         // Most results equal an operand, and need no visit to the unique table.
-        let mut fresh = Vec::with_capacity(requests.len());
-        for (place, ((operands, children), result)) in
-            requests.iter().zip(&children).zip(&results).enumerate()
-        {
-            let is = |side: usize| {
-                result[0].is_same(children[0][side]) & result[1].is_same(children[1][side])
-            };
-            let first = is(0);
-            let second = is(1);
-            answers[place] = operands[usize::from(second)];
-            if !(first | second) {
-                fresh.push(place);
-            }
+        let mut fresh = List::with_capacity(requests.len());
+        for (place, (operands, answer)) in requests.iter().zip(answers.iter_mut()).enumerate() {
+            let [follower, leader] = &results[place];
+            let [followers, leaders] = &children[place];
+            let is_first = follower.is_same(followers[0]) & leader.is_same(leaders[0]);
+            let is_second = follower.is_same(followers[1]) & leader.is_same(leaders[1]);
+            *answer = operands[usize::from(is_second)];
+            fresh.push_if(!(is_first | is_second), place);
         }
-        let wanted = fresh.into_iter().map(|place| Wanted {
+        let wanted = fresh.iter().map(|&place| Wanted {
             place,
             branches: results[place],
             left: requests[place][0].left(),

@@ -5,7 +5,7 @@
 //! equivalent, so the leader need only try the highest card of all, and each card that is just
 //! under one of the follower's. The table's audit checks the result without using either fact.
 
-use foregone_diagram::{Cached, Halt, Key, Manager, Operation, Triage};
+use foregone_diagram::{Cached, Halt, Key, List, Manager, Operation, Triage};
 use rustc_hash::FxHashMap;
 
 use super::edge::{
@@ -50,8 +50,9 @@ impl Operation<3> for Duck {
         requests: &[Edge],
         answers: &mut [Edge],
     ) -> Result<(), Halt> {
-        let children: Vec<[Edge; 2]> = requests.iter().map(|f| f.branches(manager)).collect();
-        let results = manager.apply_all(self, children.as_flattened())?;
+        let children = List::of(requests.iter().map(|f| f.branches(manager)));
+        let mut results = List::filled(2 * requests.len(), Edge::NONE);
+        manager.apply(self, children.as_flattened(), &mut results)?;
         let ducked = |(place, &f): (usize, &Edge)| {
             let follower = if f.left()[FOLLOWER] == 0 {
                 f
@@ -151,50 +152,39 @@ impl Operation<3> for Lead<'_> {
         requests: &[Outcomes],
         answers: &mut [Edge],
     ) -> Result<(), Halt> {
-        let children: Vec<[Outcomes; 2]> = requests
-            .iter()
-            .map(|&request| branches(manager, request))
-            .collect();
-        let mut later: Vec<[Edge; 2]> = requests.iter().map(|_| [Edge::NONE; 2]).collect();
+        let children = List::of(requests.iter().map(|&request| branches(manager, request)));
+        let mut later = List::filled(requests.len(), [Edge::NONE; 2]);
         manager.apply(self, children.as_flattened(), later.as_flattened_mut())?;
-        for later in &later {
+        for later in later.iter() {
             manager.prefetch(later[FOLLOWER].node);
         }
-        let won: Vec<Edge> = children
-            .iter()
-            .map(|children| children[FOLLOWER][0])
-            .collect();
-        let mut best = won.clone();
+        let won = List::of(children.iter().map(|children| children[FOLLOWER][0]));
+        let mut best = List::filled(requests.len(), Edge::NONE);
         manager.apply(&Duck, &won, &mut best)?;
 
         // After a follower's card and then a leader's, that card may be led: it is covered, or the
         // follower ducks.
-        let mut under: Vec<[Edge; 2]> = later
-            .iter()
-            .map(|later| later[FOLLOWER].branches(manager))
-            .collect();
+        let mut under = List::of(later.iter().map(|later| later[FOLLOWER].branches(manager)));
         let replies = requests
             .iter()
-            .zip(&best)
-            .zip(&under)
+            .zip(best.iter())
+            .zip(under.iter())
             .map(|((&[_, lost], &ducked), under)| replies(lost, ducked, under[LEADER]));
-        let mut pairs: Vec<[Edge; 2]> = replies.collect();
+        let mut pairs = List::of(replies);
         manager.apply(&Combine::<false>, &pairs, &mut best)?;
-        for ((pair, under), &here) in pairs.iter_mut().zip(&under).zip(&best) {
+        for ((pair, under), &here) in pairs.iter_mut().zip(under.iter()).zip(best.iter()) {
             *pair = [under[LEADER], here];
         }
         manager.apply(&Combine::<true>, &pairs, &mut best)?;
 
-        let mut changed = Vec::with_capacity(requests.len());
-        for (place, (under, &best)) in under.iter_mut().zip(&best).enumerate() {
-            if !under[LEADER].is_same(best) {
-                changed.push(place);
-            }
+        let mut changed = List::with_capacity(requests.len());
+        for (place, (under, &best)) in under.iter_mut().zip(best.iter()).enumerate() {
+            changed.push_if(!under[LEADER].is_same(best), place);
             under[LEADER] = best;
             answers[place] = later[place][FOLLOWER];
         }
         let left = |place: usize| requests[place][0].left();
-        let wanted = changed.into_iter().map(|place| Wanted {
+        let wanted = changed.iter().map(|&place| Wanted {
             place,
             branches: under[place],
             left: [left(place)[FOLLOWER], left(place)[LEADER] + 1],
