@@ -90,6 +90,11 @@ impl<'a> Answerer<'a> {
         Ok(Arc::clone(&self.tables(position)?.book))
     }
 
+    /// The same, without the books that ship with the program.
+    pub fn own_book(&self, position: &str) -> Result<Arc<Book>> {
+        Ok(Arc::clone(&self.tables(position)?.own_book))
+    }
+
     /// Answers from the existing tables alone.
     pub fn look_up(&self, position: &str, detail: Detail) -> Result<Answer> {
         let tables = self.tables(position)?;

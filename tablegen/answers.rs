@@ -149,6 +149,13 @@ fn describe_moves(answer: &Answer, lines: &mut Vec<String>) {
         let verdict = group[0].verdict;
         lines.push(format!("  {verdict}: {}{remark}", output::moves(&names)));
     }
+    if answer.basis == Basis::Table
+        && answer.moves.is_some()
+        && !answer.moves_complete
+        && !answer.crowded
+    {
+        lines.push("  not every move has been proved; prove --all-moves solves the rest".into());
+    }
     if answer.moves_complete && moves.is_empty() {
         lines.push("  the game is over".into());
     }

@@ -65,6 +65,10 @@ pub struct Scope {
     /// The table covers every endgame with at most this many pieces
     #[arg(long, value_name = "N")]
     pieces: Option<u32>,
+    /// The table is an opening book, made by search: every position up to this many plies from the
+    /// start
+    #[arg(long, value_name = "N", conflicts_with = "pieces")]
+    plies: Option<u32>,
 }
 
 impl Scope {
@@ -75,12 +79,13 @@ impl Scope {
         options.distance = self.distance;
         options.from = self.from.clone();
         options.pieces = self.pieces;
+        options.plies = self.plies;
         options
     }
 
     /// These options, with `defaults` for those that were not given.
     pub fn over(&self, defaults: &Scope) -> Scope {
-        let limits_positions = self.from.is_some() || self.pieces.is_some();
+        let limits_positions = self.from.is_some() || self.pieces.is_some() || self.plies.is_some();
         Scope {
             method: self.method.clone().or(defaults.method.clone()),
             distance: self.distance || defaults.distance,
@@ -90,7 +95,11 @@ impl Scope {
 
     /// Whether any of these options was given.
     pub fn is_given(&self) -> bool {
-        self.method.is_some() || self.distance || self.from.is_some() || self.pieces.is_some()
+        self.method.is_some()
+            || self.distance
+            || self.from.is_some()
+            || self.pieces.is_some()
+            || self.plies.is_some()
     }
 }
 

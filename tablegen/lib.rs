@@ -28,6 +28,7 @@ mod published;
 mod ranks;
 mod search;
 mod server;
+mod shipped;
 mod suggestion;
 mod svg;
 mod system;

@@ -10,7 +10,7 @@ use std::{
 
 use foregone_engine::{
     Answer, Book, Error, Folder, Job, Result, Searcher,
-    entry::{MoveAnswer, Review},
+    entry::{Keeping, MoveAnswer, Review},
     job::Settings,
     rules::{Interruption, Record},
 };
@@ -160,6 +160,7 @@ pub struct ResumableSearch {
     monitor: Monitor,
     /// The time limit of each question.
     each_limit: Option<Duration>,
+    keeping: Keeping,
     cache: SearchCache,
 }
 
@@ -173,6 +174,7 @@ impl ResumableSearch {
             job,
             monitor,
             each_limit: None,
+            keeping: Keeping::default(),
             cache: SearchCache::new(Some(context.folder.clone())),
         })
     }
@@ -187,6 +189,29 @@ impl ResumableSearch {
     pub fn with_each_limit(mut self, limit: Option<Duration>) -> ResumableSearch {
         self.each_limit = limit;
         self
+    }
+
+    /// Chooses which results become a table.
+    pub fn with_keeping(mut self, keeping: Keeping) -> ResumableSearch {
+        self.keeping = keeping;
+        self
+    }
+
+    /// Writes the kept results that are still in memory. If that fails, it is an error only if the
+    /// user asked for them to be kept.
+    pub fn flush(&mut self) -> Result<()> {
+        let Some((_, searcher)) = &mut self.cache.current else {
+            return Ok(());
+        };
+        self.monitor
+            .watch("keeping", || match searcher.flush(&self.job) {
+                Err(error) if self.keeping != Keeping::Always => {
+                    let note = format!("what was proved is not kept: {error}");
+                    self.job.progress().note(note);
+                    Ok(())
+                }
+                flushed => flushed,
+            })
     }
 
     /// Asks the search that reads `book`, and shows its progress as that of `subject`.
@@ -209,7 +234,9 @@ impl ResumableSearch {
     ) -> Result<(T, UsageReport)> {
         let work = |job: &Job| {
             let meter = Meter::start();
-            let result = question(self.cache.get(book, job)?, job)?;
+            let searcher = self.cache.get(book, job)?;
+            searcher.set_keeping(self.keeping);
+            let result = question(searcher, job)?;
             Ok((result, meter.finish(job.progress())))
         };
         self.monitor

@@ -116,6 +116,7 @@ pub fn solve_command(game: &AnyGame, label: &Label) -> String {
     options.distance = label.distance;
     options.from = label.from.clone();
     options.pieces = label.pieces;
+    options.plies = label.plies;
     let mut arguments = wording::arguments(label);
     if game.label(&options).is_ok_and(|default| default == *label) {
         arguments = arguments.replacen(&format!(" --method {}", label.method), "", 1);

@@ -10,7 +10,7 @@ use std::{
 use dashmap::DashMap;
 use foregone_engine::{AnyGame, Book, Error, Folder, Result, Table};
 
-use crate::wording;
+use crate::{shipped, wording};
 
 /// A cache that watches its folder is emptied when it holds this many games.
 const MAX_WATCHED_GAMES: usize = 64;
@@ -40,6 +40,8 @@ pub struct TableCache {
 pub struct OpenTables {
     pub game: AnyGame,
     pub book: Arc<Book>,
+    /// The same without the books that ship with the program, for a user who asks for a proof.
+    pub own_book: Arc<Book>,
     /// The JSON of the tables' statistics, once the server has counted them.
     pub statistics: OnceLock<Vec<u8>>,
     /// Only for a watched folder.
@@ -151,13 +153,20 @@ impl TableCache {
             Source::WatchedFolder(folder) => Some(Snapshot::take(folder, game)?),
             Source::File(_) | Source::Folder(_) => None,
         };
-        let book = self.open_book(game)?;
+        let own_book = Arc::new(self.open_book(game)?);
+        let shipped = shipped::books(game)?;
+        let book = if shipped.is_empty() || self.reads_one_file() {
+            Arc::clone(&own_book)
+        } else {
+            Arc::new(own_book.with_tables(shipped)?)
+        };
         if snapshot.is_some() && self.by_game.len() >= MAX_WATCHED_GAMES {
             self.clear();
         }
         let open = Arc::new(OpenTables {
             game: game.clone(),
-            book: Arc::new(book),
+            book,
+            own_book,
             statistics: OnceLock::new(),
             snapshot,
         });

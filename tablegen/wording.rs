@@ -11,10 +11,14 @@ pub fn error(error: &Error) -> String {
     if let Error::Damaged(damage) = error.root()
         && let Some(label) = &damage.label
     {
-        parts.push(format!(
-            "rebuild it with: foregone solve {} --force",
-            arguments(label)
-        ));
+        parts.push(if label.method == Label::PROOFS {
+            "restore it from a backup, or remove it and prove its positions again".into()
+        } else {
+            format!(
+                "rebuild it with: foregone solve {} --force",
+                arguments(label)
+            )
+        });
     }
     for item in error.advice() {
         parts.push(advice(item));
@@ -60,6 +64,9 @@ pub fn options(label: &Label) -> String {
     }
     if let Some(pieces) = label.pieces {
         options += &format!(" --pieces {pieces}");
+    }
+    if let Some(plies) = label.plies {
+        options += &format!(" --plies {plies}");
     }
     if let Some(from) = &label.from {
         options += &format!(" --from {}", text::shell_quote(from));

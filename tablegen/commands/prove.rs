@@ -6,7 +6,11 @@ use std::{
 };
 
 use clap::Args;
-use foregone_engine::{Answer, Error, Outcome, Result, rules::Interruption};
+use foregone_engine::{
+    Answer, Error, Outcome, Result,
+    entry::{Keeping, Wanted},
+    rules::Interruption,
+};
 use serde::Serialize;
 
 use crate::{
@@ -37,6 +41,7 @@ pub const UNSETTLED: u8 = 5;
 Examples:
   foregone prove hex:8 d4 a2 g7
   foregone prove hex:7 --all-moves
+  foregone prove hex:7 d4 --best-line --keep
   foregone prove hex --file game.sgf --ply 20 --time-limit 5m
   foregone prove pawns:4..5x3..6 --each-limit 10m
   foregone prove slide:4x4 12 15 5 1 11 9 2 13 0 10 8 6 14 7 4 3
@@ -50,6 +55,16 @@ pub struct Prove {
     /// Give only the position's result
     #[arg(long, conflicts_with = "all_moves")]
     no_moves: bool,
+    /// Play the proof out: give best play by both sides to the end of the game
+    #[arg(long)]
+    best_line: bool,
+    /// Store what is proved as a table, which every command then reads [default: if a position
+    /// takes over 10 seconds]
+    #[arg(long, overrides_with = "no_keep")]
+    keep: bool,
+    /// Do not store what is proved, however long it takes
+    #[arg(long, overrides_with = "keep")]
+    no_keep: bool,
     /// Look at most this many plies ahead, in a game whose search is limited by depth
     #[arg(long, value_name = "PLIES", value_parser = clap::value_parser!(u32).range(1..))]
     depth: Option<u32>,
@@ -124,30 +139,41 @@ pub fn stop_code(context: &Context, stopped: Option<Interruption>) -> u8 {
 impl Prove {
     pub fn run(&self, context: &Context) -> Result<u8> {
         if context.catalog.has_range(&self.question.game) {
-            return self.answer_range(context);
+            return self.with_search(context, |search| self.answer_range(context, search));
         }
         if self.question.is_batch()? {
-            return self.answer_input(context);
+            return self.with_search(context, |search| self.answer_input(context, search));
         }
         let answerer = Answerer::new(context, &self.question.game, None)?;
         let positions = self.question.positions(&context.catalog)?;
-        let mut search = self.start(context)?;
-        match positions {
+        self.with_search(context, |search| match positions {
             Positions::One(position) => {
                 let answer = self
-                    .print(context, &mut search, &answerer, None, &position)
+                    .print(context, search, &answerer, None, &position)
                     .map_err(|error| self.question.locate(error))?;
                 Ok(self.exit_code(context, &answer))
             }
-            Positions::Several(games) => self.answer_games(context, &mut search, &answerer, games),
-        }
+            Positions::Several(games) => self.answer_games(context, search, &answerer, games),
+        })
     }
 
-    fn start(&self, context: &Context) -> Result<ResumableSearch> {
-        let search = ResumableSearch::start(context, self.saving.checkpoint_every)?;
-        Ok(search
+    /// Runs `work` with the command's search, and then writes what is to be kept.
+    fn with_search(
+        &self,
+        context: &Context,
+        work: impl FnOnce(&mut ResumableSearch) -> Result<u8>,
+    ) -> Result<u8> {
+        let keeping = match (self.keep, self.no_keep) {
+            (true, _) => Keeping::Always,
+            (_, true) => Keeping::Never,
+            _ => Keeping::IfSlow,
+        };
+        let mut search = ResumableSearch::start(context, self.saving.checkpoint_every)?
             .with_settings(self.tuning.settings())
-            .with_each_limit(self.limit.each_limit))
+            .with_each_limit(self.limit.each_limit)
+            .with_keeping(keeping);
+        let code = work(&mut search);
+        search.flush().and(code)
     }
 
     /// The exit code of an answer. If any of it is unknown, a note says why.
@@ -194,10 +220,14 @@ impl Prove {
                 .settings()
                 .check(&game.search_settings(), &owner)?;
         }
-        let book = answerer.book(position)?;
+        let mut wanted = Wanted::default();
+        wanted.result_only = self.no_moves;
+        wanted.all_moves = self.all_moves;
+        wanted.best_line = self.best_line;
+        let book = answerer.own_book(position)?;
         let (mut answer, usage) = search.measure(game.name(), &book, |searcher, job| {
             searcher.set_depth(self.depth)?;
-            searcher.prove(position, self.all_moves, job)
+            searcher.ask(position, wanted, job)
         })?;
         if self.no_moves {
             answers::remove_moves(&mut answer);
@@ -227,23 +257,23 @@ impl Prove {
 
     /// Answers the position in each game of a range, on a line each. A stop decides the exit code,
     /// so that a script can tell that there is more to do; otherwise the first failure does.
-    fn answer_range(&self, context: &Context) -> Result<u8> {
+    fn answer_range(&self, context: &Context, search: &mut ResumableSearch) -> Result<u8> {
         if self.question.is_batch()? {
             let cause = "standard input is for one game, not for a range";
             return Err(Error::Input(cause.into()));
         }
         let members = context.catalog.members(&self.question.game)?;
-        let mut search = self.start(context)?;
         let mut code = 0;
         let mut stopped = None;
         for member in members {
-            match self.answer_member(context, &mut search, &member.name) {
+            match self.answer_member(context, search, &member.name) {
                 Ok(measured) => {
                     stopped = measured.answer.stopped.or(stopped);
                     if code == 0 && measured.answer.is_unsettled() {
                         code = self.exit_code(context, &measured.answer);
                     }
                     measured.print_line(context, None)?;
+                    search.flush()?;
                 }
                 Err(error) => {
                     if let Error::Stopped(why) = error.root() {
@@ -305,9 +335,8 @@ impl Prove {
 
     /// Answers each line of standard input. Past the time limit, each line that needs a search is
     /// `unknown`. A signal ends the batch.
-    fn answer_input(&self, context: &Context) -> Result<u8> {
+    fn answer_input(&self, context: &Context, search: &mut ResumableSearch) -> Result<u8> {
         let mut batch = Batch::new(context, &self.question.game, None)?;
-        let mut search = self.start(context)?;
         let input = read_in_background();
         let mut code = 0;
         let mut rows = Vec::new().into_iter();
@@ -334,7 +363,7 @@ impl Prove {
             };
             let measured = batch
                 .question(&row)
-                .and_then(|(answerer, position)| self.answer(&mut search, answerer, position));
+                .and_then(|(answerer, position)| self.answer(search, answerer, position));
             let answer = measured.as_ref().map(|measured| &measured.answer);
             if code == 0 {
                 code = self.item_code(context, answer);

@@ -26,7 +26,7 @@ pub struct TableChoice {
     pub scope: Scope,
     /// Read this table file, not the tables in the folder
     #[arg(long, value_name = "FILE")]
-    #[arg(conflicts_with_all = ["method", "distance", "from", "pieces"])]
+    #[arg(conflicts_with_all = ["method", "distance", "from", "pieces", "plies"])]
     pub table: Option<PathBuf>,
 }
 

@@ -116,7 +116,10 @@ export async function explore(scene) {
   fill(status, [`${capital(view.to_move)} to move`]);
   fill(panel, unvalued("Looking it up…"));
   try {
-    return showAnswer(scene, (await ask("values", question, signal)).answer, []);
+    const known = (await ask("values", question, signal)).answer;
+    // An opening book or a kept proof may lack some moves, which a short search may settle.
+    if (known.moves_complete || view.crowded) return showAnswer(scene, known, []);
+    showAnswer(scene, known, [html("p", { class: "soft" }, "Not every move has been proved. Searching…")]);
   } catch (error) {
     signal.throwIfAborted();
     fill(

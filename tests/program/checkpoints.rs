@@ -41,7 +41,9 @@ fn stored_checkpoints_still_resume() {
         let (sandbox, name) = with_work(&folder);
         assert!(sandbox.run("tables").ok().out.contains(name));
         assert_eq!(
-            shape(&[sandbox.json("tables --unfinished")]).replace("pieces:number", "pieces:null"),
+            shape(&[sandbox.json("tables --unfinished")])
+                .replace("pieces:number", "pieces:null")
+                .replace(" plies:number", ""),
             "bytes:number distance:bool done:null from:null game:string method:string \
              modified:string path:string pieces:null running:bool"
         );

@@ -11,6 +11,7 @@ mod environment;
 mod equilibria;
 mod heaps;
 mod hive;
+mod keeping;
 mod layers;
 mod long_jobs;
 mod mutations;

@@ -33,6 +33,9 @@ pub fn options(words: &str) -> Options {
     for word in words.split_whitespace() {
         match word.strip_prefix("pieces=") {
             Some(pieces) => options.pieces = pieces.parse().ok(),
+            None if word.starts_with("plies=") => {
+                options.plies = word["plies=".len()..].parse().ok()
+            }
             None if word == "distance" => options.distance = true,
             None => options.method = Some(word.into()),
         }

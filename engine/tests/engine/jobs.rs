@@ -255,7 +255,7 @@ impl Peers for Rank {
     }
 }
 
-fn on_ranks<T: Send>(ranks: usize, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
+pub fn on_ranks<T: Send>(ranks: usize, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
     let network = Arc::new(Network {
         barrier: Barrier::new(ranks),
         outboxes: (0..ranks).map(|_| Mutex::default()).collect(),

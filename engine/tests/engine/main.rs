@@ -3,6 +3,7 @@
 
 mod agreement;
 mod boards;
+mod books;
 mod bridge_suits;
 mod common;
 mod cycles;
@@ -13,6 +14,7 @@ mod formats;
 mod heaps;
 mod hive;
 mod jobs;
+mod kept;
 mod known;
 mod matrix;
 mod matrix_files;

@@ -83,6 +83,10 @@ impl<G: Notation> DynRules for Rules<G> {
         }
     }
 
+    fn only_move(&self, moves: &Moves, index: usize) -> Moves {
+        Moves::new(vec![moves.typed::<G::Move>()[index]])
+    }
+
     fn twins(&self, at: PositionRef) -> Box<dyn Positions> {
         let mut twins = Vec::new();
         self.0.twins(at.typed(), |twin| twins.push(twin));
@@ -181,6 +185,10 @@ impl<G: Notation> DynRules for Rules<G> {
 
     fn ends_by_theory(&self, at: PositionRef) -> bool {
         self.0.insight().ends_by_theory(at.typed())
+    }
+
+    fn depends_on_history(&self, at: PositionRef) -> bool {
+        self.0.insight().depends_on_history(at.typed())
     }
 
     fn show_without_history(&self, at: PositionRef) -> Option<String> {
@@ -459,6 +467,18 @@ impl<G: Notation> DynProofs for Adapter<G, Box<dyn Proofs<G>>> {
             .inner
             .best_line(at.typed(), typed_best(best), &controls)?;
         Ok(line.map(Moves::new))
+    }
+
+    fn values(
+        &self,
+        positions: &[PositionRef],
+        controls: &DynControls,
+    ) -> Result<Vec<Option<Value>>> {
+        let probe = typed_probe::<G::Position>(controls);
+        let controls = typed_controls(controls, &probe);
+        let typed = |at: &PositionRef| at.typed::<G::Position>().clone();
+        let positions: Vec<_> = positions.iter().map(typed).collect();
+        self.inner.values(&positions, &controls)
     }
 
     fn move_values(

@@ -24,7 +24,7 @@ pub enum Detail {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Basis {
-    /// A solved table.
+    /// A solved table, an opening book or kept proofs. The last two may leave some moves unknown.
     Table,
     /// A proof by search, which may have read tables at its leaves.
     Search,
@@ -105,7 +105,9 @@ impl Answer {
     pub fn is_unsettled(&self) -> bool {
         let is_unknown = |verdict: Verdict| verdict.outcome == Outcome::Unknown;
         let has_unknown_move = self.moves.iter().flatten().any(|mv| is_unknown(mv.verdict));
-        self.stopped.is_none() && (is_unknown(self.verdict) || has_unknown_move)
+        self.basis == Basis::Search
+            && self.stopped.is_none()
+            && (is_unknown(self.verdict) || has_unknown_move)
     }
 
     /// The moves that are as good as any.

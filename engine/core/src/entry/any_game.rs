@@ -3,7 +3,7 @@
 use std::{any::Any, sync::Arc};
 
 use super::{
-    dynamic::{DynProver, DynRules, DynSolver, DynTheory},
+    dynamic::{DynProofs, DynProver, DynRules, DynSolver, DynTheory},
     view::{Played, View},
 };
 use crate::{
@@ -24,6 +24,8 @@ pub struct Options {
     pub from: Option<String>,
     /// Cover every endgame with at most this many pieces.
     pub pieces: Option<u32>,
+    /// An opening book: cover every position up to this many plies from the start, by search.
+    pub plies: Option<u32>,
 }
 
 /// A game of any type, whose positions and moves are text. Clones are cheap.
@@ -32,6 +34,12 @@ pub struct Options {
 #[derive(Clone)]
 pub struct AnyGame(Arc<Parts>);
 
+/// Makes the solvers that a game has through its search. They hold the game, so it cannot hold them.
+type SearchSolvers = fn(&AnyGame) -> Vec<Arc<dyn DynSolver>>;
+
+/// With less than this for its transposition table, a search would forget faster than it learns.
+const LEAST_SEARCH_BYTES: u64 = 1 << 20;
+
 #[derive(Clone)]
 pub(super) struct Parts {
     name: String,
@@ -39,6 +47,7 @@ pub(super) struct Parts {
     /// In order of preference.
     pub solvers: Vec<Arc<dyn DynSolver>>,
     pub prover: Arc<dyn DynProver>,
+    search_solvers: SearchSolvers,
     pub theory: Option<Arc<dyn DynTheory>>,
     pub capabilities: Vec<Arc<dyn Any + Send + Sync>>,
     pub smaller: Option<String>,
@@ -47,12 +56,17 @@ pub(super) struct Parts {
 }
 
 impl AnyGame {
-    pub(super) fn new(rules: Arc<dyn DynRules>, prover: Arc<dyn DynProver>) -> AnyGame {
+    pub(super) fn new(
+        rules: Arc<dyn DynRules>,
+        prover: Arc<dyn DynProver>,
+        search_solvers: SearchSolvers,
+    ) -> AnyGame {
         AnyGame(Arc::new(Parts {
             name: rules.name(),
             rules,
             solvers: Vec::new(),
             prover,
+            search_solvers,
             theory: None,
             capabilities: Vec::new(),
             smaller: None,
@@ -72,6 +86,17 @@ impl AnyGame {
 
     pub(super) fn rules(&self) -> &dyn DynRules {
         &*self.0.rules
+    }
+
+    /// A search that has proved nothing yet, that holds at most `bytes`, and has the job's settings.
+    pub(super) fn open_search(&self, bytes: u64, job: &Job) -> Result<Box<dyn DynProofs>> {
+        if bytes < LEAST_SEARCH_BYTES {
+            return Err(job.out_of_memory("a search"));
+        }
+        let bytes = bytes.try_into().unwrap_or(usize::MAX);
+        let mut proofs = self.0.prover.open(bytes, job.threads());
+        proofs.configure(job.settings())?;
+        Ok(proofs)
     }
 
     /// The full name, such as `hex:5x5`.
@@ -161,7 +186,14 @@ impl AnyGame {
         if let Some(from) = &options.from {
             label.from = self.unless_start(from)?;
         }
-        let solvers = self.solvers_named(options.method.as_deref())?;
+        let book = options.plies.map(|_| Label::BOOK);
+        let method = options.method.as_deref().or(book);
+        label.method = method.unwrap_or_default().to_lowercase();
+        label.plies = options.plies;
+        if label.is_by_search() || label.plies.is_some() {
+            return self.search_label(label, options.distance);
+        }
+        let solvers = self.solvers_named(method)?;
         // A game with cycles has distances whether they are asked for or not.
         for distance in [options.distance, true] {
             label.distance = distance;
@@ -172,6 +204,29 @@ impl AnyGame {
         }
         label.distance = options.distance;
         Err(not_offered(&label, options.method.as_deref()))
+    }
+
+    /// Completes the label of a book or of kept proofs. Those have distances if the search does.
+    fn search_label(&self, mut label: Label, wants_distances: bool) -> Result<Label> {
+        let refuse = |cause: String, advice| Err(Error::Input(cause).advised(advice));
+        if label.plies.is_some() && label.method != Label::BOOK {
+            let cause = "only an opening book has a number of plies".into();
+            return refuse(cause, Advice::Omit(vec!["method".into()]));
+        }
+        if label.plies.is_none() && label.method == Label::BOOK {
+            let cause = "an opening book needs a number of plies".into();
+            return refuse(cause, Advice::give("plies", &["N"]));
+        }
+        if !self.reads(&label) {
+            return Err(not_offered(&label, Some(&label.method)));
+        }
+        let search = self.0.prover.open(LEAST_SEARCH_BYTES as usize, 1);
+        label.distance = search.abilities().distances;
+        if wants_distances && !label.distance {
+            let cause = format!("the search of {} gives no distances", self.name());
+            return refuse(cause, Advice::Omit(vec!["distance".into()]));
+        }
+        Ok(label)
     }
 
     /// Whether a table with this label serves the game.
@@ -243,11 +298,17 @@ impl AnyGame {
         Ok(solvers)
     }
 
-    /// The index of the solver that reads a table with this label, which may be of another size.
-    pub(super) fn solver_that_reads(&self, label: &Label) -> Option<usize> {
+    /// The solver that reads a table with this label, which may be of another size, with its place
+    /// in the order of preference.
+    pub(super) fn solver_that_reads(&self, label: &Label) -> Option<(usize, Arc<dyn DynSolver>)> {
+        let solvers = if label.is_by_search() {
+            (self.0.search_solvers)(self)
+        } else {
+            self.0.solvers.clone()
+        };
         // A game from a file is known by its contents, whatever its path.
         let contents = self.base_label().contents;
-        self.0.solvers.iter().position(|solver| {
+        solvers.into_iter().enumerate().find(|(_, solver)| {
             solver.method() == label.method
                 && solver.offers(label)
                 && label.contents == contents
@@ -255,9 +316,9 @@ impl AnyGame {
         })
     }
 
-    pub(super) fn solver_that_builds(&self, label: &Label) -> Result<&dyn DynSolver> {
+    pub(super) fn solver_that_builds(&self, label: &Label) -> Result<Arc<dyn DynSolver>> {
         match self.solver_that_reads(label) {
-            Some(index) if label.game == self.name() => Ok(&*self.0.solvers[index]),
+            Some((_, solver)) if label.game == self.name() => Ok(solver),
             _ => Err(Error::Input(format!(
                 "{} has no such table: {label}",
                 self.name()

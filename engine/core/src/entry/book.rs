@@ -7,7 +7,8 @@ use num_bigint::BigUint;
 use super::{
     answer::{Answer, Basis, Detail, MoveAnswer},
     any_game::AnyGame,
-    dynamic::{DynPopulation, DynReader, DynRules, DynTheory, Moves, Position, PositionRef},
+    dynamic::{DynPopulation, DynReader, DynRules, DynTheory, Known, Moves, Position, PositionRef},
+    known::Recall,
     natural_move,
     open_table::{OpenTable, Ranking},
 };
@@ -21,7 +22,9 @@ use crate::{
 /// The open tables of one game. Any number of threads may ask it at once, and clones are cheap.
 ///
 /// A position is answered by the first table that covers it: those with distances first, and then
-/// complete ones. A game may have a theorem for the positions that no table covers.
+/// complete ones. A game may have a theorem for the positions that no table covers. Opening books
+/// and kept proofs come last, and a move that none of the tables holds is then
+/// [unknown](crate::rules::Outcome::Unknown).
 ///
 /// A question about a whole table, such as its statistics, goes to the first that covers the game:
 /// complete ones first, and of those the one without distances. To be sure which table that is,
@@ -31,6 +34,8 @@ pub struct Book {
     game: AnyGame,
     /// In the order in which a lookup tries them.
     tables: Arc<[OpenTable]>,
+    /// How many of them were not made by search.
+    solved: usize,
     /// Why a table that might have served could not be opened.
     damage: Option<Error>,
 }
@@ -59,23 +64,30 @@ impl Book {
                 _ => return Err(does_not_serve(&table, game)),
             }
         }
-        served.sort_by_key(|(solver, table)| {
+        served.sort_by_key(|((place, _), table)| {
             let label = table.label();
             let is_of_other_game = label.game != game.name();
             (
+                label.is_by_search(),
                 !label.distance,
                 !label.is_complete(),
                 is_of_other_game,
-                *solver,
+                *place,
             )
         });
-        let solvers = &game.parts().solvers;
-        let open = |(solver, table): (usize, Table)| OpenTable::new(table, solvers[solver].clone());
+        let open = |((_, solver), table)| OpenTable::new(table, solver);
         Ok(Book {
             game: game.clone(),
+            solved: served.partition_point(|(_, table)| !table.label().is_by_search()),
             tables: served.into_iter().map(open).collect(),
             damage,
         })
+    }
+
+    /// The same book with more tables. Each must serve the game.
+    pub fn with_tables(&self, more: Vec<Table>) -> Result<Book> {
+        let tables = [self.tables(), more].concat();
+        Book::new(&self.game, tables, self.damage.clone())
     }
 
     /// The result of a position: a set-up, moves from the start, or both. No text means the start.
@@ -169,9 +181,36 @@ impl Book {
         self.game.rules()
     }
 
+    /// The tables that hold every move of their positions. They come before the others.
     #[inline]
-    pub(super) fn open_tables(&self) -> &[OpenTable] {
-        &self.tables
+    pub(super) fn solved_tables(&self) -> &[OpenTable] {
+        &self.tables[..self.solved]
+    }
+
+    /// Whether it has an opening book or kept proofs.
+    pub(super) fn has_kept(&self) -> bool {
+        self.solved < self.tables.len()
+    }
+
+    /// The same book without those.
+    pub(super) fn only_solved(&self) -> Book {
+        Book {
+            tables: self.solved_tables().into(),
+            ..self.clone()
+        }
+    }
+
+    /// What the first table that holds an unfinished position says of it.
+    pub(super) fn known(&self, at: PositionRef) -> Result<Option<Known>> {
+        let mut failure = None;
+        for open in self.tables.iter() {
+            match open.known(at) {
+                Ok(None) => {}
+                Ok(known) => return Ok(known),
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        failure.map_or(Ok(None), Err)
     }
 
     /// Asks the first table that counts the game's positions.
@@ -217,7 +256,13 @@ impl Book {
         ask: impl Fn(Source, Value) -> Result<T>,
     ) -> Result<T> {
         let mut failure = None;
-        for open in self.open_tables() {
+        let theory = self.game.parts().theory.as_deref();
+        // A theorem tells more than a table that may lack moves.
+        let tables = match theory {
+            Some(_) => self.solved_tables(),
+            None => &self.tables,
+        };
+        for open in tables {
             let answer = match open.value(self.rules(), at) {
                 Ok(None) => continue,
                 Ok(Some(value)) => ask(Source::Table(open), value),
@@ -228,7 +273,7 @@ impl Book {
                 Err(error) => failure = failure.or(Some(error)),
             }
         }
-        if let Some(theory) = self.game.parts().theory.as_deref() {
+        if let Some(theory) = theory {
             return ask(Source::Theory(theory), theory.value(at));
         }
         Err(failure.unwrap_or_else(|| self.not_covered(Some(self.rules().show(at)))))
@@ -291,6 +336,12 @@ impl Book {
         };
         let mut answer = self.bare_answer(at, self.rules().verdict(at, value), basis);
         answer.grundy = self.grundy(source, at)?;
+        if let Source::Table(open) = source
+            && open.is_by_search()
+        {
+            self.add_kept_detail(&mut answer, open, at, value, detail)?;
+            return Ok(answer);
+        }
         if detail >= Detail::Moves {
             let with_grundy = answer.grundy.is_some();
             answer.moves = Some(self.move_answers(source, at, value, with_grundy)?);
@@ -300,6 +351,36 @@ impl Book {
             answer.best_line = Some(self.best_line(source, at, deadline)?);
         }
         Ok(answer)
+    }
+
+    /// Adds what any of the tables knows of the moves of a position that `open` has from a search.
+    fn add_kept_detail(
+        &self,
+        answer: &mut Answer,
+        open: &OpenTable,
+        at: PositionRef,
+        value: Value,
+        detail: Detail,
+    ) -> Result<()> {
+        let rules = self.rules();
+        let recall = Recall {
+            rules,
+            prover: &*self.game.parts().prover,
+            distances: open.has_distances(),
+            known: &|at| self.known(at),
+        };
+        if detail >= Detail::Moves {
+            match recall.moves(at, Some(value))? {
+                Some(moves) if moves.contradict() => return Err(open.contradiction(rules, at)),
+                Some(moves) => moves.add_to(answer, rules, at),
+                None => answer.moves = Some(Vec::new()),
+            }
+        }
+        if detail >= Detail::Line {
+            let uncovered = || self.not_covered(Some(rules.show(at)));
+            answer.best_line = Some(recall.line(at)?.ok_or_else(uncovered)?);
+        }
+        Ok(())
     }
 
     /// An answer that says nothing of the moves.

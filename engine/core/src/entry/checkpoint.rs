@@ -10,7 +10,7 @@ mod ledger;
 mod store;
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     time::{Duration, Instant},
 };
 
@@ -44,8 +44,8 @@ pub struct SearchCheckpoint {
     budget: u64,
     /// The ledger of the whole folder, as last seen.
     seen: Ledger,
-    /// The questions that this search has left open.
-    open: BTreeSet<String>,
+    /// The questions that this search has left open, each with the time that has gone into it.
+    open: BTreeMap<String, Duration>,
     /// The open questions that it has answered since it last saved.
     answered: BTreeSet<String>,
     /// The last save failed, so the results that it was given are not on disk.
@@ -121,12 +121,18 @@ impl Loaded {
 }
 
 /// The search's encoding, followed by each setting that it depends on, as in `bounds/1;fold=off`.
-fn encoding_of(proofs: &dyn DynProofs) -> String {
+pub fn encoding_of(proofs: &dyn DynProofs) -> String {
     let mut parts = vec![proofs.encoding().to_owned()];
     for (name, value) in proofs.depends_on().chosen() {
         parts.push(format!("{name}={value}"));
     }
     parts.join(";")
+}
+
+/// Whether so much is waiting that it should be saved before the next checkpoint.
+pub fn has_backlog(proofs: &dyn DynProofs) -> bool {
+    let archive = proofs.archive();
+    archive.is_some_and(|archive| archive.backlog() > MOST_BACKLOG_BYTES)
 }
 
 fn left_alone(error: &Error) -> String {
@@ -152,7 +158,7 @@ impl SearchCheckpoint {
             store: Store::new(folder, header, job),
             budget: job.usable_memory(),
             seen: Ledger::default(),
-            open: BTreeSet::new(),
+            open: BTreeMap::new(),
             answered: BTreeSet::new(),
             has_failed: false,
             is_idle: true,
@@ -218,8 +224,9 @@ impl SearchCheckpoint {
     fn ledger(&self) -> Ledger {
         let mut ledger = Ledger::default();
         ledger.budget = self.budget;
-        for question in &self.open {
+        for (question, &spent) in &self.open {
             ledger.set(question, true, &self.seen);
+            ledger.set_spent(question, spent);
         }
         for question in &self.answered {
             ledger.set(question, false, &self.seen);
@@ -230,7 +237,11 @@ impl SearchCheckpoint {
     /// Saves the results that are new, and the open questions. The search may be running meanwhile,
     /// and can go on even if this fails.
     pub fn save(&mut self, proofs: &dyn DynProofs, job: &Job) {
-        let saved = self.try_save(proofs);
+        let mut saved = self.try_save(proofs);
+        if saved.is_err() && self.store.has_lost_presence() {
+            // It was suspended for so long that another search cleared its draft away.
+            saved = self.try_save(proofs);
+        }
         self.has_failed = saved.is_err();
         if let Err(error) = saved {
             job.progress()
@@ -239,6 +250,8 @@ impl SearchCheckpoint {
     }
 
     fn try_save(&mut self, proofs: &dyn DynProofs) -> Result<()> {
+        // Others may have taken this search for dead, and removed what it had saved.
+        self.has_failed |= self.store.has_lost_presence();
         self.store.enter()?;
         self.is_idle = false;
         self.survey(proofs);
@@ -263,12 +276,9 @@ impl SearchCheckpoint {
         Ok(())
     }
 
-    /// Whether so much is waiting that it should be saved before the next checkpoint.
+    /// Whether it should save before the next checkpoint.
     pub fn is_behind(&self, proofs: &dyn DynProofs) -> bool {
-        !self.has_failed
-            && proofs
-                .archive()
-                .is_some_and(|archive| archive.backlog() > MOST_BACKLOG_BYTES)
+        !self.has_failed && has_backlog(proofs)
     }
 
     /// Merges the saved files if they need it, unless another search is doing so.
@@ -301,10 +311,21 @@ impl SearchCheckpoint {
         }
     }
 
-    /// Notes that a question is left without its answer.
-    pub fn open(&mut self, question: &str) {
+    /// The time that stopped searches have spent on a question that is still open.
+    pub fn spent(&self, question: &str) -> Duration {
+        let own = self.open.get(question).copied();
+        own.unwrap_or_else(|| self.seen.spent(question))
+    }
+
+    /// Leaves the saved results where they are when it is dropped, and their questions open.
+    pub fn leave_in_place(&mut self) {
+        self.is_idle = true;
+    }
+
+    /// Notes that a question is left without its answer, after so much time in all.
+    pub fn open(&mut self, question: &str, spent: Duration) {
         self.answered.remove(question);
-        self.open.insert(question.into());
+        self.open.insert(question.into(), spent);
     }
 
     /// Notes that a question has its answer.

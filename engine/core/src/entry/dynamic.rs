@@ -124,6 +124,23 @@ pub struct BestMove {
     pub mv: Moves,
 }
 
+/// What is kept of a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Known {
+    pub value: Value,
+    /// A best line from here to the end is kept too.
+    pub has_line: bool,
+}
+
+impl Known {
+    pub fn of(value: Value) -> Known {
+        Known {
+            value,
+            has_line: false,
+        }
+    }
+}
+
 /// What every answer says of its position.
 pub struct Description {
     pub position: String,
@@ -142,6 +159,8 @@ pub trait DynRules: Send + Sync {
     /// The number of moves of an unfinished position, without listing them.
     fn count_moves(&self, at: PositionRef) -> usize;
     fn play(&self, at: PositionRef, moves: &Moves, index: usize) -> Step<Position>;
+    /// A list of just the move with this index.
+    fn only_move(&self, moves: &Moves, index: usize) -> Moves;
     fn twins(&self, at: PositionRef) -> Box<dyn Positions>;
     /// The size of the type of a position.
     fn position_bytes(&self) -> usize;
@@ -170,6 +189,7 @@ pub trait DynRules: Send + Sync {
     fn has_grundy(&self) -> bool;
     fn is_crowded(&self, at: PositionRef) -> bool;
     fn ends_by_theory(&self, at: PositionRef) -> bool;
+    fn depends_on_history(&self, at: PositionRef) -> bool;
     fn show_without_history(&self, at: PositionRef) -> Option<String>;
 
     // Every lookup needs these two, so each does in one dynamic call what would take several.
@@ -204,6 +224,10 @@ pub trait DynSolver: Send + Sync {
 /// `Reader` and its `Shortcuts`.
 pub trait DynReader: Any + Send + Sync {
     fn value(&self, at: PositionRef) -> Result<Option<Value>>;
+    /// The value, and what else a search has kept of the position.
+    fn kept(&self, at: PositionRef) -> Result<Option<Known>> {
+        Ok(self.value(at)?.map(Known::of))
+    }
     fn values(&self, positions: &dyn Positions) -> Result<Vec<Option<Value>>>;
     /// The worth of each of the first `count` moves.
     fn move_values(
@@ -274,6 +298,18 @@ pub struct DynControls<'a> {
     pub depth: Option<u32>,
 }
 
+impl<'a> DynControls<'a> {
+    /// The controls of a search with no tables and no depth.
+    pub fn new(threads: usize, stop: &'a (dyn Fn() -> bool + Sync)) -> DynControls<'a> {
+        DynControls {
+            threads,
+            stop,
+            tables: None,
+            depth: None,
+        }
+    }
+}
+
 pub trait DynTableSource {
     fn job(&self) -> &Job;
     fn tables(&self) -> Vec<Table>;
@@ -291,6 +327,11 @@ pub trait DynProofs: Send + Sync {
         best: &BestMove,
         controls: &DynControls,
     ) -> Result<Option<Moves>>;
+    fn values(
+        &self,
+        positions: &[PositionRef],
+        controls: &DynControls,
+    ) -> Result<Vec<Option<Value>>>;
     /// The worth of the moves with these indexes. The depth counts from the positions that they
     /// leave, so it may be 0: then only the moves that end the game get a worth.
     fn move_values(

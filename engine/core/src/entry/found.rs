@@ -1,6 +1,9 @@
 //! What a search has found of one question, kept from one attempt to the next.
 
-use super::dynamic::{BestMove, DynControls, DynProofs, DynRules, Moves, PositionRef};
+use super::{
+    dynamic::{BestMove, DynControls, DynProofs, DynRules, Moves, PositionRef},
+    known::KnownMoves,
+};
 use crate::rules::{Error, Result, Value};
 
 /// The positions that the moves leave are made in batches of about this much memory.
@@ -31,6 +34,11 @@ impl Question<'_> {
             _ => position + ", every move",
         }
     }
+
+    /// The same for the searches that play its proof out.
+    pub fn name_of_line(&self) -> String {
+        self.rules.show(self.at) + ", best line"
+    }
 }
 
 pub struct Found {
@@ -50,6 +58,26 @@ impl Found {
             worths: vec![None; question.move_count()],
             ended: false,
         }
+    }
+
+    /// Takes what was known before any search.
+    pub fn learn(&mut self, question: &Question, known: &KnownMoves) {
+        if question.moves.is_some() {
+            self.worths.clone_from(&known.worths);
+        }
+        // A prover gives a line only from a move that it has just proved.
+        if !question.wants_line {
+            self.best = known.value.zip(known.best).map(|(value, index)| BestMove {
+                value,
+                mv: question.rules.only_move(&known.moves, index),
+            });
+        }
+    }
+
+    /// Whether nothing is missing.
+    pub fn is_complete(&self, question: &Question) -> bool {
+        let has_line = self.line.is_some() == question.wants_line;
+        self.best.is_some() && has_line && !self.worths.contains(&None)
     }
 
     /// Proves what is still missing, until it is told to stop. Returns whether nothing is missing.
@@ -81,8 +109,7 @@ impl Found {
                 question.rules.show(question.at)
             )));
         }
-        let has_line = self.line.is_some() == question.wants_line;
-        Ok(self.best.is_some() && has_line && !self.worths.contains(&None))
+        Ok(self.is_complete(question))
     }
 
     /// Proves the worth of each move that lacks one, until it is told to stop.

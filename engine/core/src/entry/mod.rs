@@ -9,7 +9,7 @@
 //! 2. A [`Book`] holds one game's tables, and chooses the one that covers a position.
 //! 3. A table's [`Reader`](crate::methods::Reader) gives the position's value.
 //!
-//! A [`Searcher`] proves what a book does not cover. An [`Oracle`] is a book that takes the game's
+//! A [`Searcher`] proves what a book does not cover, and keeps what it has proved as a table. An [`Oracle`] is a book that takes the game's
 //! own positions in place of text.
 //!
 //! Generic code is compiled again for every game, so almost nothing here is generic. The module
@@ -28,6 +28,8 @@ mod family;
 mod files;
 mod folder;
 mod found;
+mod kept;
+mod known;
 mod lock;
 mod natural_move;
 mod open_table;
@@ -37,6 +39,8 @@ mod removal;
 mod report;
 mod review;
 mod searcher;
+mod sharing;
+mod ticker;
 mod typed;
 mod view;
 
@@ -50,6 +54,6 @@ pub use folder::{Folder, Solution, Unfinished, Workspace};
 pub use oracle::Oracle;
 pub use report::{Block, Example, Finding, Report};
 pub use review::{Mistake, Review};
-pub use searcher::Searcher;
+pub use searcher::{Keeping, Searcher, Wanted};
 pub use typed::Entry;
 pub use view::{Played, View};

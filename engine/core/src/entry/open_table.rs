@@ -8,13 +8,14 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::dynamic::{DynReader, DynRules, DynSolver, Moves, PositionRef, RankedMove};
+use super::dynamic::{DynReader, DynRules, DynSolver, Known, Moves, PositionRef, RankedMove};
 use crate::{
     rules::{Error, Result, Value, text},
     table::Table,
 };
 
 /// A table, whose reader is opened on first use.
+#[derive(Clone)]
 pub struct OpenTable {
     pub table: Table,
     solver: Arc<dyn DynSolver>,
@@ -56,6 +57,11 @@ impl OpenTable {
         self.reader.get_or_init(open).as_ref().map_err(Error::clone)
     }
 
+    /// Whether it is a book or holds kept proofs, and so may lack some moves of its positions.
+    pub fn is_by_search(&self) -> bool {
+        self.table.label().is_by_search()
+    }
+
     pub fn is_partial(&self) -> bool {
         !self.table.label().is_complete()
     }
@@ -75,13 +81,23 @@ impl OpenTable {
         Ok(value.map(|value| value.keeping(self.has_distances())))
     }
 
+    /// What it holds of an unfinished position.
+    pub fn known(&self, at: PositionRef) -> Result<Option<Known>> {
+        let known = self.reader()?.kept(at);
+        self.table.check_unchanged().and(known)
+    }
+
     pub fn grundy(&self, at: PositionRef) -> Result<Option<u64>> {
         let grundy = self.reader()?.grundy(at);
         self.table.check_unchanged().and(grundy)
     }
 
-    /// Ranks every move of a position with this value; in a crowded position, some best ones.
+    /// Ranks every move of a position with this value; in a crowded position, some best ones. A table
+    /// that was made by search ranks only the moves that it holds.
     pub fn rank(&self, rules: &dyn DynRules, at: PositionRef, value: Value) -> Result<Ranking> {
+        if self.is_by_search() {
+            return self.rank_held(rules.legal_moves(at), at);
+        }
         let moves = if rules.is_crowded(at) {
             self.reader()?.best_moves(at)?
         } else {
@@ -89,6 +105,15 @@ impl OpenTable {
         };
         let worths = self.checked_worths(rules, at, value, &moves, moves.len())?;
         Ok(Ranking::new(moves, worths))
+    }
+
+    fn rank_held(&self, moves: Moves, at: PositionRef) -> Result<Ranking> {
+        let worths = self.reader()?.move_values(at, &moves, moves.len())?;
+        self.table.check_unchanged()?;
+        let filled = worths.iter().map(|worth| worth.unwrap_or(Value::DRAW));
+        let mut ranking = Ranking::new(moves, filled);
+        ranking.order.retain(|mv| worths[mv.index].is_some());
+        Ok(ranking)
     }
 
     /// Some best moves, if the reader knows them without trying every move. The first is checked.
@@ -118,10 +143,15 @@ impl OpenTable {
             .collect();
         match worths {
             Some(worths) if worths.iter().max().is_none_or(|&best| best == value) => Ok(worths),
-            _ => Err(self.table.damaged(format!(
-                "its value for {} is not that of its best move",
-                text::quote(&rules.show(at))
-            ))),
+            _ => Err(self.contradiction(rules, at)),
         }
+    }
+
+    /// The error for a position whose value does not agree with its moves.
+    pub fn contradiction(&self, rules: &dyn DynRules, at: PositionRef) -> Error {
+        self.table.damaged(format!(
+            "its value for {} is not that of its best move",
+            text::quote(&rules.show(at))
+        ))
     }
 }

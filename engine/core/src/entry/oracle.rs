@@ -63,8 +63,8 @@ impl<G: Notation> Oracle<G> {
     #[inline]
     pub fn value(&self, at: &G::Position) -> Result<Value> {
         // This loop is the book's own, specialised for the game because callers ask millions of
-        // times. When it finds nothing, the book turns to the theorem or reports the failure.
-        for (open, reader) in self.book.open_tables().iter().zip(&self.readers) {
+        // times. When it finds nothing, the book turns to its other sources or reports the failure.
+        for (open, reader) in self.book.solved_tables().iter().zip(&self.readers) {
             if let Some(value) = self.game.end(at).or_else(|| stored_value(open, reader, at))
                 && open.table.check_unchanged().is_ok()
             {

@@ -40,8 +40,7 @@ impl AnyGame {
     /// It is an error if the two disagree.
     pub fn is_redundant(&self, table: &Table, other: &Table, job: &Job) -> Result<bool> {
         // What a search has proved need not include what follows from it.
-        let is_by_search = |table: &Table| matches!(&*table.label().method, "book" | "proofs");
-        if is_by_search(table) || is_by_search(other) {
+        if table.label().is_by_search() || other.label().is_by_search() {
             return Ok(false);
         }
         if table.label().distance && !other.label().distance {
@@ -73,11 +72,11 @@ struct Comparison<'a> {
 
 impl Comparison<'_> {
     fn own(&self) -> &OpenTable {
-        &self.book.open_tables()[0]
+        &self.book.solved_tables()[0]
     }
 
     fn other(&self) -> &OpenTable {
-        &self.other_book.open_tables()[0]
+        &self.other_book.solved_tables()[0]
     }
 
     /// [`Error::NotCovered`] means the same as `false`.

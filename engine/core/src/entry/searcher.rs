@@ -1,10 +1,12 @@
 //! Runs a game's search: reads the tables where they cover, reports progress, and saves the work.
 
+mod keeping;
+mod line;
+
 use std::{
-    cmp::Reverse,
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicBool, Ordering::Relaxed},
     },
     time::{Duration, Instant},
 };
@@ -15,11 +17,13 @@ use super::{
     book::Book,
     checkpoint::SearchCheckpoint,
     dynamic::{
-        BestMove, DynControls, DynProofs, DynRules, DynSolver, DynTableSource, Moves, Position,
-        PositionRef,
+        DynControls, DynProofs, DynRules, DynSolver, DynTableSource, Moves, Position, PositionRef,
     },
     folder::Folder,
     found::{Found, Question},
+    kept::Keeper,
+    known::{self, verdict},
+    ticker::Ticker,
 };
 use crate::{
     job::{CacheUse, Job, Setting},
@@ -27,15 +31,27 @@ use crate::{
     rules::{Advice, Error, Result, Value, Verdict, text},
     table::Table,
 };
+use keeping::{Cost, Recalled};
 
-/// With less than this for its transposition table, a search would forget faster than it learns.
-const LEAST_BYTES: u64 = 1 << 20;
+pub use keeping::Keeping;
+
 const LONGEST_GRACE: Duration = Duration::from_secs(3600);
-const PROGRESS_MILLISECONDS: u64 = 200;
 /// The least time between two saves. It grows by a quarter with each save of one question.
 const SHORTEST_ATTEMPT: Duration = Duration::from_millis(10);
 /// About the memory that each move takes while an answer with every move is put together.
 const LISTED_MOVE_BYTES: u64 = 200;
+
+/// What is asked of a position. The default is its result and a best move.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Wanted {
+    /// A result that is kept will do, even if no best move is.
+    pub result_only: bool,
+    /// Every move's result.
+    pub all_moves: bool,
+    /// Best play to the end. Some searches give that unasked.
+    pub best_line: bool,
+}
 
 /// Proves the positions of one game by search. Whatever one question proves serves the next.
 ///
@@ -44,6 +60,8 @@ const LISTED_MOVE_BYTES: u64 = 200;
 /// weaker estimates.
 pub struct Searcher {
     book: Book,
+    /// The same without opening books and kept proofs, which are too slow to ask at every leaf.
+    solved: Book,
     proofs: Box<dyn DynProofs>,
     depth: Option<u32>,
     reads_leaves: bool,
@@ -52,6 +70,10 @@ pub struct Searcher {
     /// Where the search may write.
     folder: Option<Folder>,
     checkpoint: Option<Mutex<SearchCheckpoint>>,
+    keeper: Option<Keeper>,
+    keeping: Keeping,
+    /// The hints of the kept proofs have been restored.
+    has_hints: bool,
     last_save: LastSave,
     has_noted_damage: AtomicBool,
 }
@@ -90,15 +112,12 @@ impl AnyGame {
 
 impl Book {
     /// A search that reads these tables and keeps to the job's memory. With a folder, it saves its
-    /// work there when it is stopped, and resumes from what was saved before.
+    /// work there when it is stopped, resumes from what was saved before, and [keeps](Keeping) what
+    /// took long to prove.
     pub fn searcher(&self, folder: Option<&Folder>, job: &Job) -> Result<Searcher> {
-        if job.usable_memory() < LEAST_BYTES {
-            return Err(job.out_of_memory("a search"));
-        }
-        let bytes = job.usable_memory().try_into().unwrap_or(usize::MAX);
         let game = self.game();
-        let mut proofs = game.parts().prover.open(bytes, job.threads());
-        proofs.configure(job.settings())?;
+        let proofs = game.open_search(job.usable_memory(), job)?;
+        let distances = proofs.abilities().distances;
         let reads_leaves = job.settings().is_on(&leaf_tables_setting())?;
         let checkpoint = folder.map(|folder| {
             let _phase = job.progress().phase("resume");
@@ -106,12 +125,16 @@ impl Book {
         });
         Ok(Searcher {
             book: self.clone(),
+            solved: self.only_solved(),
             proofs,
             depth: None,
             reads_leaves,
             caches: Vec::new(),
             folder: folder.cloned(),
             checkpoint: checkpoint.map(Mutex::new),
+            keeper: folder.map(|folder| Keeper::new(folder, game, distances, job)),
+            keeping: Keeping::default(),
+            has_hints: false,
             last_save: LastSave {
                 ended: Instant::now(),
                 took: Duration::ZERO,
@@ -149,49 +172,136 @@ impl Searcher {
     /// first, what is not yet proved is [unknown](crate::rules::Outcome::Unknown), and
     /// [`Answer::stopped`] says why.
     pub fn prove(&mut self, position: &str, all_moves: bool, job: &Job) -> Result<Answer> {
+        let wanted = Wanted {
+            all_moves,
+            ..Wanted::default()
+        };
+        self.ask(position, wanted, job)
+    }
+
+    /// [`Searcher::prove`], for whatever is wanted. It searches only for what no table holds. If
+    /// that is nothing, the answer's basis is the table, and it lists every move, known or not.
+    pub fn ask(&mut self, position: &str, wanted: Wanted, job: &Job) -> Result<Answer> {
         let game = self.game().clone();
         let rules = game.rules();
         let work_before = self.proofs.work();
         let abilities = self.proofs.abilities();
         let position = rules.read(position)?;
         let at = position.as_ref();
-        if let Some(answer) = self.look_up(at, job) {
+        let wants_line = wanted.best_line || abilities.lines;
+        let detail = if wants_line {
+            Detail::Line
+        } else {
+            Detail::Moves
+        };
+        if let Some(answer) = self.look_up(at, detail, job) {
             return Ok(answer);
         }
 
-        let move_count = count_moves(rules, at);
         let mut answer = self.book.bare_answer(at, Verdict::UNKNOWN, Basis::Search);
-        let mut move_answers = Vec::new();
         if let Some(end) = rules.end(at) {
             answer.verdict = rules.verdict(at, end.keeping(abilities.distances));
-            answer.best_line = abilities.lines.then(Vec::new);
+            answer.best_line = wants_line.then(Vec::new);
+            answer.moves = Some(Vec::new());
+            answer.moves_complete = !answer.crowded;
         } else {
-            let moves = match move_count {
-                Some(count) if all_moves => Some(list_moves(rules, at, count, job)?),
-                _ => None,
-            };
-            let question = Question {
-                rules,
-                at,
-                moves: moves.as_ref(),
-                wants_line: abilities.lines,
-            };
-            let found = self.search(&question, job)?;
-            if !found.ended
-                && let Err(Error::Stopped(why)) = job.check_stopped()
-            {
-                answer.stopped = Some(why);
-            }
-            answer.verdict = verdict(rules, at, found.best.as_ref().map(|best| best.value));
-            answer.best_line = found.line.as_ref().map(|line| show_line(rules, at, line));
-            move_answers = rank_moves(&question, &found);
+            let recalled = self.recall(at, wants_line, job);
+            self.settle_answer(&mut answer, at, wanted, recalled, job)?;
         }
-        answer.moves_complete = Some(move_answers.len()) == move_count
-            && move_answers.iter().all(|mv| mv.verdict != Verdict::UNKNOWN);
-        answer.moves = Some(move_answers);
-        answer.grundy = self.proofs.grundy(at);
-        answer.work = Some(self.proofs.work().since(work_before));
+        if answer.basis == Basis::Search {
+            answer.grundy = self.proofs.grundy(at);
+            answer.work = Some(self.proofs.work().since(work_before));
+        }
         Ok(answer)
+    }
+
+    /// Fills in the answer for an unfinished position, from what is recalled and then by search.
+    fn settle_answer(
+        &mut self,
+        answer: &mut Answer,
+        at: PositionRef,
+        wanted: Wanted,
+        recalled: Recalled,
+        job: &Job,
+    ) -> Result<()> {
+        let game = self.game().clone();
+        let rules = game.rules();
+        let started = Instant::now();
+        let work_before = self.proofs.work();
+        let move_count = (!rules.is_crowded(at)).then(|| rules.count_moves(at));
+        let moves = match move_count {
+            Some(count) if wanted.all_moves => Some(list_moves(rules, at, count, job)?),
+            _ => None,
+        };
+        let question = Question {
+            rules,
+            at,
+            moves: moves.as_ref(),
+            wants_line: self.proofs.abilities().lines && recalled.line.is_none(),
+        };
+        let mut found = Found::new(&question);
+        if let Some(known) = &recalled.moves {
+            found.learn(&question, known);
+        }
+        let names = [question.name(), question.name_of_line()];
+        let earlier_time = names.iter().map(|name| self.spent(name)).sum();
+        let is_enough = wanted.result_only && !wanted.all_moves && !wanted.best_line;
+        found.ended = found.is_complete(&question) || (is_enough && recalled.value().is_some());
+        let lacks_line = wanted.best_line && recalled.line.is_none();
+        let is_recalled = found.ended && !lacks_line;
+
+        answer.best_line.clone_from(&recalled.line);
+        if found.ended {
+            self.close(&names[0]);
+        } else {
+            self.search(&question, &names[0], &mut found, job)?;
+        }
+        let value = found.best.as_ref().map(|best| best.value);
+        if value
+            .zip(recalled.value())
+            .is_some_and(|(new, old)| new != old)
+        {
+            return Err(Error::Failed(format!(
+                "the search's result for {} is not the one that was kept",
+                text::quote(&answer.position)
+            ))
+            .advised(Advice::Audit));
+        }
+        if let Some(line) = &found.line {
+            answer.best_line = Some(show_line(rules, at, line));
+        } else if let Some(best) = found.best.as_ref().filter(|_| lacks_line && found.ended) {
+            answer.best_line = self.play_out(&question, best, job)?;
+        }
+        if wanted.best_line && answer.best_line.is_some() {
+            self.close(&names[1]);
+        }
+        let is_short = !found.ended || (wanted.best_line && answer.best_line.is_none());
+        if is_short && let Err(Error::Stopped(why)) = job.check_stopped() {
+            answer.stopped = Some(why);
+        }
+
+        answer.verdict = verdict(rules, at, value.or(recalled.value()));
+        if is_recalled {
+            answer.basis = Basis::Table;
+            answer.moves = Some(Vec::new());
+            if let Some(known) = &recalled.moves {
+                known.add_to(answer, rules, at);
+            }
+        } else {
+            let moves = rank_moves(&question, &found);
+            answer.moves_complete = Some(moves.len()) == move_count
+                && moves.iter().all(|mv| mv.verdict != Verdict::UNKNOWN);
+            answer.moves = Some(moves);
+        }
+        if is_recalled && recalled.kept.is_some() {
+            return Ok(());
+        }
+        let cost = Cost {
+            time: started.elapsed(),
+            earlier_time,
+            work: self.proofs.work().since(work_before).expanded,
+        };
+        self.keep(&question, &found, answer.best_line.as_deref(), cost, job)
     }
 
     /// The move to play, or `None` if the game is over: the quickest win known, or any best move.
@@ -211,23 +321,11 @@ impl Searcher {
         if rules.end(at).is_some() {
             return Ok(None);
         }
-        let from_table = self.look_up(at, job).and_then(|answer| answer.moves);
-        let best = match from_table.and_then(|moves| moves.into_iter().next()) {
-            Some(best) if best.verdict.distance.is_some() => return Ok(Some(best)),
-            Some(best) => Some(BestMove {
-                value: self.book.value(at)?,
-                mv: rules.read_move(at, &best.name)?,
-            }),
-            None => {
-                let question = Question {
-                    rules,
-                    at,
-                    moves: None,
-                    wants_line: false,
-                };
-                self.search(&question, job)?.best
-            }
-        };
+        let best = self.best_move(at, &rules.show(at), job)?;
+        if let Some(best) = best.as_ref().filter(|best| best.value.plies.is_some()) {
+            let name = rules.show_move(at, &best.mv, 0);
+            return Ok(Some(MoveAnswer::new(name, rules.verdict(at, best.value))));
+        }
         let deadline = Instant::now() + grace.min(LONGEST_GRACE);
         let advised = self.proofs.advise(at, best.as_ref(), deadline);
         let moves = advised.unwrap_or_else(|| rules.legal_moves(at));
@@ -239,14 +337,9 @@ impl Searcher {
         Ok(Some(MoveAnswer::new(name, verdict(rules, at, value))))
     }
 
-    /// The book's answer, if it has one.
-    fn look_up(&self, at: PositionRef, job: &Job) -> Option<Answer> {
-        let detail = if self.proofs.abilities().lines {
-            Detail::Line
-        } else {
-            Detail::Moves
-        };
-        match self.book.answer(at, detail, None) {
+    /// The answer of a solved table or a theorem, if there is one.
+    fn look_up(&self, at: PositionRef, detail: Detail, job: &Job) -> Option<Answer> {
+        match self.solved.answer(at, detail, None) {
             Ok(answer) => Some(answer),
             Err(error) => {
                 self.note_damage(&error, job);
@@ -257,7 +350,7 @@ impl Searcher {
 
     /// The value of a leaf of the search, if a table holds it and it is not a draw by endless play.
     fn probe(&self, at: PositionRef, job: &Job) -> Option<Value> {
-        for open in self.book.open_tables() {
+        for open in self.solved.solved_tables() {
             match open.value(self.book.rules(), at) {
                 Ok(Some(value)) if !value.endless => return Some(value),
                 Ok(_) => {}
@@ -277,8 +370,18 @@ impl Searcher {
     }
 
     /// Makes attempts at a question until one runs to its end or the job is stopped, and saves the
-    /// work between them.
-    fn search(&mut self, question: &Question, job: &Job) -> Result<Found> {
+    /// work between them. A checkpoint lists the question under `name`.
+    fn search(
+        &mut self,
+        question: &Question,
+        name: &str,
+        found: &mut Found,
+        job: &Job,
+    ) -> Result<()> {
+        let earlier = self.spent(name);
+        let started = Instant::now();
+        let spent = || earlier + started.elapsed();
+        self.restore_hints(job);
         let tables = SearchTables {
             book: &self.book,
             folder: self.folder.as_ref(),
@@ -289,13 +392,11 @@ impl Searcher {
         {
             return Err(error);
         }
-        let name = question.name();
-        let mut found = Found::new(question);
         let reports = Ticker::new();
         let mut shortest_attempt = SHORTEST_ATTEMPT;
         if job.progress().check().is_err() {
             // The stop fell between two questions, and what the earlier ones proved must be kept.
-            self.save(&name, job);
+            self.save(name, spent(), job);
         }
         while !found.ended && job.progress().check().is_ok() {
             let save_due = self.next_save(shortest_attempt, job);
@@ -304,30 +405,28 @@ impl Searcher {
                 let now = Instant::now();
                 if reports.is_due(now) {
                     self.report_progress(job);
-                    self.save_backlog(&name, job);
+                    self.save_backlog(name, spent(), job);
                 }
                 job.progress().check().is_err() || save_due.is_some_and(|due| now >= due)
             };
-            match self.attempt(question, &mut found, &must_stop, job) {
+            match self.attempt(question, found, &must_stop, job) {
                 Ok(Attempt::Answered) => {
-                    if let Some(mut checkpoint) = self.checkpoint() {
-                        checkpoint.close(&name);
-                    }
+                    self.close(name);
                     found.ended = true;
                 }
                 // The question stays open, because what was saved for it serves a deeper search.
                 Ok(Attempt::OutOfReach) => found.ended = true,
-                Ok(Attempt::Interrupted) => self.save(&name, job),
+                Ok(Attempt::Interrupted) => self.save(name, spent(), job),
                 Err(error) => {
                     if matches!(error.root(), Error::Exhausted(_)) {
-                        self.save(&name, job);
+                        self.save(name, spent(), job);
                     }
                     return Err(error);
                 }
             }
         }
         self.report_caches(job);
-        Ok(found)
+        Ok(())
     }
 
     /// Adds the use of the caches since the last report to the job's usage.
@@ -365,7 +464,7 @@ impl Searcher {
             tables: None,
             depth: self.depth,
         };
-        if self.reads_leaves && !self.book.open_tables().is_empty() {
+        if self.reads_leaves && !self.solved.solved_tables().is_empty() {
             controls.tables = Some(&probe);
         }
         if job.parallel(|| found.complete(question, &*self.proofs, &controls))? {
@@ -388,6 +487,21 @@ impl Searcher {
         Some(checkpoint.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// The time that stopped searches have spent on a question.
+    fn spent(&self, question: &str) -> Duration {
+        let spent = self
+            .checkpoint()
+            .map(|checkpoint| checkpoint.spent(question));
+        spent.unwrap_or_default()
+    }
+
+    /// Notes that a question has its answer.
+    fn close(&self, question: &str) {
+        if let Some(mut checkpoint) = self.checkpoint() {
+            checkpoint.close(question);
+        }
+    }
+
     /// When to save next. However short the job's interval is, an attempt gets as long as the last
     /// save took, so that the search always advances.
     fn next_save(&self, shortest_attempt: Duration, job: &Job) -> Option<Instant> {
@@ -397,12 +511,12 @@ impl Searcher {
     }
 
     /// Leaves a question open, and saves what has been proved since the last save, if anything has.
-    fn save(&mut self, question: &str, job: &Job) {
+    fn save(&mut self, question: &str, spent: Duration, job: &Job) {
         let _phase = job.progress().phase("save");
         let started = Instant::now();
         let work = self.proofs.work();
         if let Some(mut checkpoint) = self.checkpoint() {
-            checkpoint.open(question);
+            checkpoint.open(question, spent);
             if work != self.last_save.work {
                 checkpoint.save(&*self.proofs, job);
                 checkpoint.compact(&*self.proofs, job);
@@ -417,44 +531,13 @@ impl Searcher {
 
     /// Saves on this thread while the others search on, if so much is waiting that a stop would be
     /// slow.
-    fn save_backlog(&self, question: &str, job: &Job) {
+    fn save_backlog(&self, question: &str, spent: Duration, job: &Job) {
         if let Some(Ok(mut checkpoint)) = self.checkpoint.as_ref().map(Mutex::try_lock)
             && checkpoint.is_behind(&*self.proofs)
         {
-            checkpoint.open(question);
+            checkpoint.open(question, spent);
             checkpoint.save(&*self.proofs, job);
         }
-    }
-}
-
-/// Picks one thread to report progress in each interval.
-struct Ticker {
-    started: Instant,
-    ticks: AtomicU64,
-}
-
-impl Ticker {
-    fn new() -> Ticker {
-        Ticker {
-            started: Instant::now(),
-            ticks: AtomicU64::new(0),
-        }
-    }
-
-    fn is_due(&self, now: Instant) -> bool {
-        let tick = (now - self.started).as_millis() as u64 / PROGRESS_MILLISECONDS;
-        self.ticks.load(Relaxed) < tick && self.ticks.fetch_max(tick, Relaxed) < tick
-    }
-}
-
-/// The number of moves, or `None` if there are too many to go through.
-fn count_moves(rules: &dyn DynRules, at: PositionRef) -> Option<usize> {
-    if rules.is_crowded(at) {
-        None
-    } else if rules.end(at).is_some() {
-        Some(0)
-    } else {
-        Some(rules.count_moves(at))
     }
 }
 
@@ -465,10 +548,6 @@ fn list_moves(rules: &dyn DynRules, at: PositionRef, count: usize, job: &Job) ->
         return Err(job.out_of_memory(&results));
     }
     Ok(rules.legal_moves(at))
-}
-
-fn verdict(rules: &dyn DynRules, at: PositionRef, value: Option<Value>) -> Verdict {
-    value.map_or(Verdict::UNKNOWN, |value| rules.verdict(at, value))
 }
 
 /// The moves that were asked about and the best move, best first.
@@ -487,12 +566,7 @@ fn rank_moves(question: &Question, found: &Found) -> Vec<MoveAnswer> {
             None => ranked.push((best_name, Some(best.value))),
         }
     }
-    // A higher score is not always a better one, so the order is that of the values.
-    ranked.sort_by_key(|&(_, worth)| Reverse(worth));
-    ranked
-        .into_iter()
-        .map(|(name, worth)| MoveAnswer::new(name, verdict(rules, at, worth)))
-        .collect()
+    known::ranked(rules, at, ranked)
 }
 
 /// The names of the moves of a line of play.

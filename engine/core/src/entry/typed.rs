@@ -5,6 +5,7 @@ use std::{any::Any, sync::Arc};
 use super::{
     adapter::{Adapter, Rules},
     any_game::AnyGame,
+    kept,
 };
 use crate::{
     methods::{
@@ -98,7 +99,7 @@ impl<G: Notation> Entry<G> {
         let prover = Arc::new(Adapter::new(&game, prover));
         Entry {
             game,
-            erased: AnyGame::new(rules, prover),
+            erased: AnyGame::new(rules, prover, kept::solvers),
         }
     }
 

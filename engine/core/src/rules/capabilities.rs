@@ -89,6 +89,12 @@ pub trait Insight<G: Game> {
     fn show_without_history(&self, _at: &G::Position) -> Option<String> {
         None
     }
+
+    /// Whether the moves that led to a position may change its value. If not, what a search proves
+    /// of it is kept for its twins too, and for the same position after any other moves.
+    fn depends_on_history(&self, at: &G::Position) -> bool {
+        self.show_without_history(at).is_some()
+    }
 }
 
 /// The capabilities of a game that has none.

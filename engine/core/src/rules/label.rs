@@ -36,6 +36,9 @@ pub struct Label {
     pub from: Option<String>,
     /// The most pieces, in an endgame table.
     pub pieces: Option<u32>,
+    /// The most plies from its start, in an opening book.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plies: Option<u32>,
     /// For a game from a file, the start of the digest of its rules.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contents: Option<String>,
@@ -49,6 +52,7 @@ impl PartialEq for Label {
             distance,
             from,
             pieces,
+            plies,
             contents,
         } = self;
         self.game_without_path() == other.game_without_path()
@@ -56,11 +60,17 @@ impl PartialEq for Label {
             && *distance == other.distance
             && *from == other.from
             && *pieces == other.pieces
+            && *plies == other.plies
             && *contents == other.contents
     }
 }
 
 impl Label {
+    /// The method of an opening book, which any game that can be searched has.
+    pub const BOOK: &str = "book";
+    /// The method of the table in which searches keep what they have proved.
+    pub const PROOFS: &str = "proofs";
+
     /// What all the labels of one game share, from its name and the mark of its rules.
     pub(crate) fn of_game(game: String, rules: &str) -> Label {
         let contents = rules
@@ -73,9 +83,16 @@ impl Label {
         }
     }
 
-    /// Whether the table covers the whole game, not only its endgames or what follows one position.
+    /// Whether the table covers the whole game, not only its endgames, what follows one position, or
+    /// what searches have proved.
     pub fn is_complete(&self) -> bool {
-        self.from.is_none() && self.pieces.is_none()
+        self.from.is_none() && self.pieces.is_none() && !self.is_by_search()
+    }
+
+    /// Whether the table is an opening book or holds kept proofs. Such a table may have a position
+    /// and lack some of its moves.
+    pub fn is_by_search(&self) -> bool {
+        self.method == Label::BOOK || self.method == Label::PROOFS
     }
 
     /// The game's name or, for a game from a file, only the name of its family.
@@ -96,6 +113,9 @@ impl Label {
         }
         if let Some(pieces) = self.pieces {
             parts.push(format!("pieces-{pieces}"));
+        }
+        if let Some(plies) = self.plies {
+            parts.push(format!("plies-{plies}"));
         }
         if let Some(from) = &self.from {
             let digest = hex::encode(&Sha256::digest(from)[..8]);
@@ -125,6 +145,7 @@ impl Label {
             match part.split_once('-') {
                 None if part == "distance" => label.distance = true,
                 Some(("pieces", pieces)) => label.pieces = Some(pieces.parse().ok()?),
+                Some(("plies", plies)) => label.plies = Some(plies.parse().ok()?),
                 Some(("from", _)) => label.from = Some("POSITION".into()),
                 Some(("file", digest)) => {
                     label.game.push_str(":FILE");
@@ -153,6 +174,9 @@ impl std::fmt::Display for Label {
         if let Some(pieces) = self.pieces {
             write!(f, ", up to {pieces} pieces")?;
         }
+        if let Some(plies) = self.plies {
+            write!(f, ", up to ply {plies}")?;
+        }
         if let Some(from) = &self.from {
             write!(f, ", from '{from}'")?;
         }
@@ -177,6 +201,7 @@ mod tests {
                 method: "sweep".into(),
                 distance: true,
                 pieces: Some(6),
+                plies: Some(2),
                 ..Label::default()
             };
             assert!(!label.file_name().contains(['/', '\\', ':']));

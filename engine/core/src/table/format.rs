@@ -108,14 +108,14 @@ pub struct Fingerprint(Sha256);
 impl Fingerprint {
     pub fn new(header: &Header) -> Fingerprint {
         // `rules` has the contents of a game's file, and where that file lay is no part of the
-        // result.
+        // result. A book has its plies in a section.
         let Label {
             game: _,
             method,
             distance,
             from,
             pieces,
-            contents: _,
+            ..
         } = &header.label;
         let game = header.label.game_without_path();
         let distance = distance.to_string();

@@ -14,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
 
 use super::format::PRELUDE_BYTES;
 
@@ -31,7 +31,8 @@ pub struct Map {
     bytes: Mmap,
     /// What [`ends`] gave when the file was opened.
     ends: [u64; 2],
-    metadata: Metadata,
+    /// That of its file, if it has one.
+    metadata: Option<Metadata>,
     opened: Instant,
     /// When the file system is next asked, in microseconds from `opened`.
     next_ask: AtomicU64,
@@ -82,7 +83,18 @@ impl Map {
         let _ = file.try_lock_shared();
         #[cfg(unix)]
         let _ = bytes.advise(memmap2::Advice::Random);
-        Ok(Map {
+        Ok(Map::of(bytes, Some(metadata)))
+    }
+
+    /// A copy of bytes that are in no file.
+    pub fn copy_of(bytes: &[u8]) -> io::Result<Map> {
+        let mut copy = MmapMut::map_anon(bytes.len())?;
+        copy.copy_from_slice(bytes);
+        Ok(Map::of(copy.make_read_only()?, None))
+    }
+
+    fn of(bytes: Mmap, metadata: Option<Metadata>) -> Map {
+        Map {
             #[cfg(unix)]
             _guard: super::sigbus::Guard::new(&bytes),
             ends: ends(&bytes),
@@ -91,7 +103,7 @@ impl Map {
             opened: Instant::now(),
             next_ask: AtomicU64::new(0),
             changed: AtomicBool::new(false),
-        })
+        }
     }
 
     #[inline]
@@ -124,8 +136,8 @@ impl Map {
         if (elapsed.as_micros() as u64) < self.next_ask.load(Ordering::Relaxed) {
             return;
         }
-        let then = &self.metadata;
-        if let Ok(now) = path.metadata()
+        if let Some(then) = &self.metadata
+            && let Ok(now) = path.metadata()
             && is_same_file(then, &now)
             && (then.len() != now.len() || then.modified().ok() != now.modified().ok())
         {

@@ -64,12 +64,14 @@ impl Table {
         )
     }
 
+    /// A table that is part of the program, and that messages call by this name.
+    pub fn built_in(name: &str, bytes: &[u8]) -> Result<Table> {
+        let path = Path::new(name);
+        let map = Map::copy_of(bytes).map_err(|cause| Error::io("open", path, &cause))?;
+        Table::of_map(path, map, None)
+    }
+
     fn open_named(path: &Path, wanted: Option<&Label>) -> Result<Table> {
-        let rename = |label: &mut Label| {
-            if let Some(wanted) = wanted.filter(|wanted| wanted.contents == label.contents) {
-                label.game.clone_from(&wanted.game);
-            }
-        };
         let failed = |cause| Error::io("open", path, &cause);
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
@@ -77,6 +79,15 @@ impl Table {
             return Err(Error::Input(format!("{} is not a file", path.display())));
         }
         let map = Map::new(&file, metadata).map_err(failed)?;
+        Table::of_map(path, map, wanted)
+    }
+
+    fn of_map(path: &Path, map: Map, wanted: Option<&Label>) -> Result<Table> {
+        let rename = |label: &mut Label| {
+            if let Some(wanted) = wanted.filter(|wanted| wanted.contents == label.contents) {
+                label.game.clone_from(&wanted.game);
+            }
+        };
         let mut directory = match read_directory(map.bytes()) {
             Ok(directory) => directory,
             Err(Unreadable::Damaged(cause)) => {

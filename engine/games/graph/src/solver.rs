@@ -9,7 +9,7 @@ use foregone_core::{
         Reader, Solver,
         numbered::{self, Code},
         retrograde,
-        search::{Controls, Proofs, Prover, Work},
+        search::{Abilities, Controls, Proofs, Prover, Work},
         sweep,
     },
     rules::{Error, Interruption, Label, Notation, Result, Value, text},
@@ -121,6 +121,13 @@ impl Solution {
 }
 
 impl Proofs<Graph> for Solution {
+    fn abilities(&self) -> Abilities {
+        Abilities {
+            distances: true,
+            ..Abilities::default()
+        }
+    }
+
     fn prove(&self, &at: &u32, controls: &Controls<u32>) -> Result<Option<(Value, u32)>> {
         if self.graph.bytes() > self.budget {
             let needed = text::size(self.graph.bytes() as f64);
@@ -133,8 +140,7 @@ impl Proofs<Graph> for Solution {
         // reversed so that the first of equals is chosen.
         let worth = |&to: &u32| Some((codes[to as usize].value()?.before(0, false), to));
         let moves = self.graph.network.moves.of(at).iter().rev();
-        let best = moves.filter_map(worth).max_by_key(|&(worth, _)| worth);
-        Ok(best.map(|(worth, to)| (worth.keeping(false), to)))
+        Ok(moves.filter_map(worth).max_by_key(|&(worth, _)| worth))
     }
 
     fn work(&self) -> Work {

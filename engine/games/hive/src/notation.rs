@@ -450,6 +450,10 @@ impl Insight<Hive> for Hive {
     fn show_without_history(&self, at: &Position) -> Option<String> {
         Some(self.show_board(at))
     }
+
+    fn depends_on_history(&self, at: &Position) -> bool {
+        at.times() >= 3 || !at.barred().is_empty()
+    }
 }
 
 impl SetUps<Hive> for Hive {

@@ -2,13 +2,14 @@
 
 use foregone_engine::{
     Job, Outcome,
+    entry::Keeping,
     games::hive::{Hive, Position},
     rules::{Game, Notation, Value, Verdict},
 };
 use rand::{rngs::ChaCha8Rng, seq::IndexedRandom};
 
 use super::{hive, random_game};
-use crate::common::{open, random};
+use crate::common::{Scratch, open, random};
 
 /// Minimax over every line, with the rules keeping its history. What is not won or lost in time is
 /// a draw.
@@ -70,6 +71,12 @@ fn searches_agree_with_minimax_over_whole_histories() {
             .searcher(None, &job)
             .unwrap();
         searcher.set_depth(Some(depth)).unwrap();
+        // Nor may what is kept as a table, where a board stands for all its harmless histories.
+        let scratch = Scratch::new();
+        let book = scratch.folder.book(&open(&game.name())).unwrap();
+        let mut keeping = book.searcher(Some(&scratch.folder), &job).unwrap();
+        keeping.set_depth(Some(depth)).unwrap();
+        keeping.set_keeping(Keeping::Always);
         let mut checked = |at: &Position, always: bool| {
             let answer = searcher.prove(&game.show(at), false, &job).unwrap();
             if always || answer.verdict != Verdict::UNKNOWN {
@@ -111,7 +118,14 @@ fn searches_agree_with_minimax_over_whole_histories() {
                         .flat_map(|at| [at.clone(), at.undone().unwrap()])
                     {
                         let fresh = game.read(&game.show_board(&repeated)).unwrap();
-                        if checked(&fresh, true).verdict != checked(&repeated, true).verdict {
+                        let verdicts = [&fresh, &repeated].map(|at| {
+                            let expected = checked(at, true).verdict;
+                            let kept = keeping.prove(&game.show(at), false, &job).unwrap();
+                            let is_deeper = kept.verdict.distance > Some(depth);
+                            assert!(kept.verdict == expected || is_deeper, "{}", kept.position);
+                            expected
+                        });
+                        if verdicts[0] != verdicts[1] {
                             spoilt += 1;
                         }
                     }

@@ -1,7 +1,7 @@
 //! What a saved file says besides its results: which questions are open, and the largest budget
 //! that has saved.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 pub struct Ledger {
     /// How often each question has changed between open and answered. It is open while that is odd.
     changes: BTreeMap<String, u32>,
+    /// The time that had gone into each question when it was last left open.
+    #[serde(default)]
+    spent: BTreeMap<String, Duration>,
     /// In bytes.
     pub budget: u64,
 }
@@ -21,6 +24,9 @@ impl Ledger {
             let own = self.changes.entry(question.clone()).or_default();
             *own = changes.max(*own);
         }
+        for (question, &spent) in &other.spent {
+            self.set_spent(question, spent);
+        }
         self.budget = self.budget.max(other.budget);
     }
 
@@ -30,6 +36,18 @@ impl Ledger {
 
     pub fn is_open(&self, question: &str) -> bool {
         self.changes(question) % 2 == 1
+    }
+
+    /// The time that has gone into a question, if it is open.
+    pub fn spent(&self, question: &str) -> Duration {
+        let spent = self.spent.get(question).filter(|_| self.is_open(question));
+        // The sum of two such times must not overflow, whatever a file says.
+        spent.map_or(Duration::ZERO, |&spent| spent.min(Duration::MAX / 8))
+    }
+
+    pub fn set_spent(&mut self, question: &str, spent: Duration) {
+        let own = self.spent.entry(question.into()).or_default();
+        *own = spent.max(*own);
     }
 
     pub fn has_open_questions(&self) -> bool {

@@ -10,15 +10,15 @@
 //! A save is a new file under a name of its own, so it waits for nobody and can harm nothing. A
 //! merge publishes its result before it removes its sources, so a kill at any moment leaves at
 //! worst a result in two files.
+//!
+//! A search that was suspended for long may have lost its locks to one that has changed the files.
+//! So it checks the lock before each renaming and removal, and its presence before each save.
 
 use std::{
     cell::Cell,
     collections::BTreeSet,
-    fs::{self, File, TryLockError},
-    hash::{BuildHasher, RandomState},
+    fs,
     path::{Path, PathBuf},
-    sync::Arc,
-    time::{Duration, SystemTime},
 };
 
 use super::{
@@ -26,10 +26,10 @@ use super::{
     ledger::Ledger,
 };
 use crate::{
-    entry::{folder, lock::Lock},
-    job::Job,
+    entry::{folder, sharing},
+    job::{Job, Lease, Progress},
     methods::search::Archive,
-    rules::{Error, Interruption, Result},
+    rules::{Error, Result},
     table::Header,
 };
 
@@ -41,21 +41,17 @@ pub const TRIES: usize = 8;
 const MOST_MERGED: usize = 8;
 /// A file of up to this size is merged with any smaller ones, since that takes no time.
 const SMALL_FILE_BYTES: u64 = 512 << 10;
-/// A lock is rewritten every few seconds. After a silence this long its holder has gone, even if
-/// clocks differ a little.
-const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 
 /// One search's handle on the folder.
 pub struct Store {
     folder: PathBuf,
     header: Header,
-    /// A job that has been stopped, so it gets a lock at once or not at all.
-    stopped_job: Job,
+    job: Job,
     /// Tells this search's files from those of any other, on any machine.
     id: String,
     files_named: Cell<u64>,
     /// Shows other searches that this one is running.
-    presence: Option<Lock>,
+    presence: Option<Lease>,
 }
 
 /// What the folder held at one time.
@@ -74,18 +70,11 @@ pub struct Survey {
 
 impl Store {
     pub fn new(folder: PathBuf, header: Header, job: &Job) -> Store {
-        let stopped_job = job.clone().with_progress(Arc::default());
-        stopped_job.progress().stop(Interruption::TimeLimit);
-        let id = format!(
-            "{}-{:016x}",
-            std::process::id(),
-            RandomState::new().hash_one(SystemTime::now())
-        );
         Store {
             folder,
             header,
-            stopped_job,
-            id,
+            job: job.clone(),
+            id: sharing::unique_name(),
             files_named: Cell::new(0),
             presence: None,
         }
@@ -97,22 +86,32 @@ impl Store {
 
     /// Runs `work` on the search's threads.
     pub fn parallel<T: Send>(&mut self, work: impl FnOnce(&Store) -> T + Send) -> T {
-        self.stopped_job.clone().parallel(move || work(self))
+        self.job.clone().parallel(move || work(self))
     }
 
     fn own_file(&self, extension: &str) -> PathBuf {
         self.folder.join(format!("{}.{extension}", self.id))
     }
 
+    /// Whether another search has taken this one for dead, or its folder has been removed.
+    pub fn has_lost_presence(&self) -> bool {
+        let presence = self.presence.as_ref();
+        presence.is_some_and(|lease| lease.check().is_err())
+    }
+
     /// Makes the folder if need be, and shows that this search is using it.
     pub fn enter(&mut self) -> Result<()> {
+        if self.has_lost_presence() {
+            // Whoever took the lock over may still be clearing away the files of that name.
+            self.presence = None;
+            self.id = sharing::unique_name();
+        }
         let mut tries = 1;
         while self.presence.is_none() {
             // Another search may be removing the empty folder, or trying this lock to see whether
             // it is stale.
-            let job = self.stopped_job.clone().with_progress(Arc::default());
-            match Lock::take(&self.own_file("lock"), &job) {
-                Ok(lock) => self.presence = Some(lock),
+            match self.take_presence() {
+                Ok(lease) => self.presence = Some(lease),
                 Err(error) if tries == TRIES => return Err(error),
                 Err(_) => tries += 1,
             }
@@ -120,22 +119,19 @@ impl Store {
         Ok(())
     }
 
+    fn take_presence(&self) -> Result<Lease> {
+        let path = self.own_file("lock");
+        fs::create_dir_all(&self.folder).map_err(|cause| Error::io("create", &path, &cause))?;
+        Lease::take(&path, &Progress::default(), &mut || ())
+    }
+
     pub fn leave(&mut self) {
         self.presence = None;
     }
 
     /// The right to merge, rename and remove files of results, unless another search has it.
-    pub fn try_maintenance_lock(&self) -> Option<Lock> {
-        self.try_lock(&self.folder.join(MAINTENANCE_LOCK))
-    }
-
-    /// A search cannot wait to see whether a holder on another machine is alive, so it goes by the
-    /// age of the file.
-    fn try_lock(&self, path: &Path) -> Option<Lock> {
-        if is_abandoned(path) {
-            remove(path);
-        }
-        Lock::take(path, &self.stopped_job).ok()
+    pub fn try_maintenance_lock(&self) -> Option<Lease> {
+        sharing::try_lease(&self.folder.join(MAINTENANCE_LOCK)).ok()
     }
 
     fn list(&self, extension: &str) -> Result<Vec<PathBuf>> {
@@ -198,7 +194,7 @@ impl Store {
         locks.remove(&self.folder.join(MAINTENANCE_LOCK));
         let mut has_other_search = false;
         for path in locks {
-            match self.try_lock(&path) {
+            match sharing::try_lease(&path).ok() {
                 Some(_stale) => remove(&path.with_extension("draft")),
                 None => has_other_search = true,
             }
@@ -221,17 +217,17 @@ impl Store {
 
     /// Removes the files that are damaged: those that show it when opened, and those with these
     /// digests.
-    pub fn remove_damaged(&self, digests: &BTreeSet<String>, _maintenance: &Lock) {
+    pub fn remove_damaged(&self, digests: &BTreeSet<String>, maintenance: &Lease) {
         let survey = self.survey();
         for (path, _) in &survey.damaged {
-            remove(path);
+            remove_if_held(path, maintenance);
         }
         for file in survey
             .files
             .iter()
             .filter(|file| digests.contains(&file.sha256))
         {
-            remove(&file.path);
+            remove_if_held(&file.path, maintenance);
         }
     }
 
@@ -243,13 +239,14 @@ impl Store {
         archive: Option<&dyn Archive>,
         bytes: usize,
         check_stopped: &dyn Fn() -> Result<()>,
-        _maintenance: &Lock,
+        maintenance: &Lease,
     ) -> Result<()> {
         let main = self.folder.join(MAIN);
         loop {
             let mut files = self.survey().files;
             files.retain(|file| !file.is_snapshot);
             if let Some(largest) = files.first_mut().filter(|_| is_gone(&main)) {
+                maintenance.check()?;
                 rename(&largest.path, &main)?;
                 largest.path.clone_from(&main);
             }
@@ -265,11 +262,10 @@ impl Store {
             self.merge(sources, archive, bytes, check_stopped)?
                 .publish(&merged)?;
             for file in sources {
-                // A search that was suspended for long may have lost its lock to one that has
-                // changed the files.
                 if file.is_replaced() {
                     continue;
                 }
+                maintenance.check()?;
                 if file.path == main {
                     rename(&merged, &main)?;
                 } else {
@@ -316,7 +312,7 @@ impl Store {
 
     /// Removes the results, if no question is open and no search is running. Returns whether they
     /// are gone.
-    pub fn clear_if_unneeded(&self, _maintenance: &Lock) -> bool {
+    pub fn clear_if_unneeded(&self, maintenance: &Lease) -> bool {
         // In this order, a file that was listed is removed only if the search that saved it has
         // ended.
         let survey = self.survey();
@@ -329,7 +325,7 @@ impl Store {
             return false;
         }
         for file in &survey.files {
-            remove(&file.path);
+            remove_if_held(&file.path, maintenance);
         }
         true
     }
@@ -340,16 +336,14 @@ impl Store {
     }
 }
 
-/// Whether a lock has been silent for too long, and no process on this machine holds it.
-fn is_abandoned(lock: &Path) -> bool {
-    let modified = lock.metadata().and_then(|metadata| metadata.modified());
-    let silence = modified.ok().and_then(|time| time.elapsed().ok());
-    let is_held = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
-    silence > Some(LONGEST_SILENCE) && !File::open(lock).is_ok_and(is_held)
-}
-
 fn rename(from: &Path, to: &Path) -> Result<()> {
     fs::rename(from, to).map_err(|cause| Error::io("write", to, &cause))
+}
+
+fn remove_if_held(path: &Path, maintenance: &Lease) {
+    if maintenance.check().is_ok() {
+        remove(path);
+    }
 }
 
 /// A file that cannot be removed only takes room.

@@ -46,6 +46,16 @@ pub trait Archive: Sync {
         0
     }
 
+    /// Gives the lasting results that cost at least so many expansions, whether they have been saved
+    /// or not. It returns `false`, and gives none, if it cannot tell what they cost.
+    fn give_costliest(
+        &self,
+        _least_work: u32,
+        _each: &mut dyn FnMut(Vec<u8>) -> Result<()>,
+    ) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Makes the next save give every result again, because the last one failed.
     fn save_again(&self) {}
 

@@ -149,7 +149,8 @@ pub trait Proofs<G: Game>: Send + Sync {
 /// What a prover does besides proving margins. The default is none of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Abilities {
-    /// A distance in one of its values is exact, so it is reported, and it orders the moves.
+    /// A distance in one of its values is exact, so it is reported, and it orders the moves. The
+    /// search of a game with cycles needs this, or its best moves could go round for ever.
     pub distances: bool,
     /// It has [`Proofs::best_line`].
     pub lines: bool,

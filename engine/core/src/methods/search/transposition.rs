@@ -8,6 +8,7 @@
 //! those alone.
 
 use std::{
+    cmp::Reverse,
     hash::Hash,
     sync::{
         Mutex, MutexGuard, PoisonError,
@@ -30,6 +31,8 @@ pub const SHARDS: usize = 256;
 const WINDOW: usize = 8;
 /// The number of counters behind [`TranspositionTable::threads_below`].
 const THREAD_COUNT_SLOTS: usize = 1 << 12;
+/// The most entries of a shard that count among the costliest: about a million in all.
+const MOST_COSTLIEST: usize = 1 << 12;
 
 struct Entry<K, V> {
     key: K,
@@ -227,6 +230,18 @@ impl<K: Copy + Eq + Hash + Send, V: Copy + Knowledge<K> + Send> Archive
         unsaved * SHARDS * Self::SLOT_BYTES
     }
 
+    fn give_costliest(
+        &self,
+        least_work: u32,
+        each: &mut dyn FnMut(Vec<u8>) -> Result<()>,
+    ) -> Result<bool> {
+        for shard in 0..SHARDS as u64 {
+            let costliest = self.shard(shard).costliest(least_work);
+            archive::write(costliest, each)?;
+        }
+        Ok(true)
+    }
+
     fn save_again(&self) {
         let least_work = self.least_saved_work.load(Relaxed);
         for shard in 0..SHARDS as u64 {
@@ -325,6 +340,20 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
         {
             self.unsaved[slot / 64] |= 1 << (slot % 64);
         }
+    }
+
+    fn costliest(&self, least_work: u32) -> Vec<(K, V, u32)> {
+        let mut entries = Vec::new();
+        for entry in self.slots.iter().flatten() {
+            if entry.work >= least_work && entry.state.is_lasting(&entry.key) {
+                entries.push((entry.key, entry.state, entry.work));
+            }
+        }
+        if entries.len() > MOST_COSTLIEST {
+            entries.select_nth_unstable_by_key(MOST_COSTLIEST, |&(_, _, work)| Reverse(work));
+            entries.truncate(MOST_COSTLIEST);
+        }
+        entries
     }
 
     fn take_unsaved(&mut self) -> Vec<(K, V, u32)> {
