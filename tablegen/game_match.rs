@@ -42,6 +42,21 @@ pub struct Summary {
     pub ply: Option<usize>,
 }
 
+/// What a summary calls the players and the moves.
+pub struct Names<'a> {
+    /// By seat, as each would stand in the middle of a sentence.
+    pub players: [&'a str; 2],
+    /// The number of the match's first move.
+    pub first_number: usize,
+}
+
+impl Names<'_> {
+    /// The number of a move that is counted from 1.
+    fn number(&self, ply: usize) -> usize {
+        self.first_number + ply - 1
+    }
+}
+
 /// One game, as it is played.
 pub struct Match {
     pub game: AnyGame,
@@ -107,6 +122,7 @@ impl Match {
         search: &mut TimedSearch,
         book: &Arc<Book>,
         time: Duration,
+        names: &Names,
     ) -> Result<Summary> {
         let last = self.moves.last();
         if last.is_none_or(|last| last.played.end.is_none()) {
@@ -121,51 +137,75 @@ impl Match {
             }
             return Ok(Summary { words, ply: None });
         }
+        let review = search.review(book, &self.record()?, time)?;
+        Ok(self.turning_point(&review, names))
+    }
+
+    /// The moves so far, as a saved game.
+    pub fn record(&self) -> Result<Record> {
         let mut record = Record::default();
         for mv in &self.moves {
             record.push(mv.played.turn.clone())?;
         }
-        let record = record.ending_at(self.position().into());
-        Ok(self.turning_point(&search.review(book, &record, time)?))
+        Ok(record.ending_at(self.position().into()))
     }
 
     /// Finds the loser's last mistake or, if nobody lost, the last move that gave up a win.
-    fn turning_point(&self, review: &Review) -> Summary {
+    fn turning_point(&self, review: &Review, names: &Names) -> Summary {
         let loser = self.loser();
         let is_decisive = |mistake: &&Mistake| {
             loser.is_none_or(|loser| self.moves[mistake.ply - 1].seat == loser)
         };
         if let Some(mistake) = review.mistakes.iter().rfind(is_decisive) {
             return Summary {
-                words: describe_mistake(mistake, loser),
+                words: self.describe_mistake(mistake, names),
                 ply: Some(mistake.ply),
             };
         }
         let words = match (review.reviewed_from, loser) {
-            (1, Some(_)) => "The game was lost from the start: against the moves played, \
-                there was no chance to turn it."
-                .into(),
+            (1, Some(loser)) => format!(
+                "The game was lost from the start for {}: against the moves played, there was no \
+                 chance to turn it.",
+                names.players[loser as usize]
+            ),
             (1, None) => "Neither side made a mistake.".into(),
             (first, _) => format!(
-                "The result was settled before move {first}, but there was no time to prove where."
+                "The result was settled before move {}, but there was no time to prove where.",
+                names.number(first)
             ),
         };
         Summary { words, ply: None }
     }
-}
 
-fn describe_mistake(mistake: &Mistake, loser: Option<Seat>) -> String {
-    let what = match loser {
-        Some(_) => "The game was lost",
-        None => "A win was given up",
-    };
-    let shown = mistake.better.len().min(MAX_BETTER_MOVES);
-    let mut better = mistake.better[..shown].join(" or ");
-    if shown < mistake.better.len() {
-        better += ", among others,";
+    fn describe_mistake(&self, mistake: &Mistake, names: &Names) -> String {
+        let what = match self.loser() {
+            Some(_) => "The game was lost",
+            None => "A win was given up",
+        };
+        let MatchMove { seat, played } = &self.moves[mistake.ply - 1];
+        let in_words = |name: &String| {
+            let played = self.game.play(&played.turn.position, name).ok();
+            let words = played.map(|played| played.telling.to_do);
+            words
+                .filter(|words| !words.is_empty())
+                .map_or(name.clone(), |words| format!("\"{words}\""))
+        };
+        let shown: Vec<_> = mistake
+            .better
+            .iter()
+            .take(MAX_BETTER_MOVES)
+            .map(in_words)
+            .collect();
+        let mut better = shown.join(" or ");
+        if shown.len() < mistake.better.len() {
+            better += ", among others,";
+        }
+        format!(
+            "{what} by {} at move {}, {}: {better} would have kept the {}.",
+            names.players[*seat as usize],
+            names.number(mistake.ply),
+            in_words(&mistake.name),
+            mistake.had
+        )
     }
-    format!(
-        "{what} at move {}, {}: {better} would have kept the {}.",
-        mistake.ply, mistake.name, mistake.had
-    )
 }

@@ -9,7 +9,7 @@ use crate::{
     answerer::Answerer,
     answers,
     context::Context,
-    game_match::{Match, Seat},
+    game_match::{Match, Names, Seat},
     input::{
         lines::{Line, Lines},
         question::Question,
@@ -222,7 +222,18 @@ impl Terminal<'_> {
         output::line(format!("The game: {first} {}", output::moves(&names)))?;
         let book = self.book()?;
         let time = self.move_time.saturating_mul(REVIEW_MOVES);
-        let summary = self.game_match.summarise(&mut self.search, &book, time)?;
+        let players = match self.program {
+            Some(Seat::First) => ["Foregone", "you"],
+            Some(Seat::Second) => ["you", "Foregone"],
+            None => ["the first player", "the second player"],
+        };
+        let names = Names {
+            players,
+            first_number: 1,
+        };
+        let summary = self
+            .game_match
+            .summarise(&mut self.search, &book, time, &names)?;
         output::line(summary.words)
     }
 

@@ -13,7 +13,7 @@ use crate::{
     arguments,
     context::Context,
     output,
-    server::{self, Hosts, ServedGames, Settings},
+    server::{self, FolderOption, Hosts, ServedGames, Settings},
 };
 
 /// The server's memory, unless `--memory` says otherwise.
@@ -88,7 +88,9 @@ impl Serve {
             "It reads the tables in {}. Ctrl-C stops it.",
             context.folder.path().display()
         ));
+        let is_private = !hosts.is_public && hosts.names.is_empty();
         let settings = Settings {
+            folder_option: FolderOption::new(context.shared.dir.as_deref(), is_private),
             hosts,
             build_job: building.with_memory(job_memory),
             search_job: searching.with_memory(job_memory),

@@ -20,15 +20,16 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
+    advice,
     reply::{self, encoded, reply},
     state::{Server, Shared},
+    view,
     work_queue::Client,
 };
 use crate::{
-    game_match::Match,
+    game_match::{Match, Names},
     move_chooser::{self, MoveChooser},
     search::TimedSearch,
-    suggestion, svg,
     table_cache::{OpenTables, is_not_covered},
     wording,
 };
@@ -38,7 +39,7 @@ const MAX_MOVES: usize = 1000;
 const REPLAY_TIME: Duration = Duration::from_secs(2);
 /// The limits on following a best line.
 const MAX_LINE_MOVES: usize = 200;
-const LINE_TIME: Duration = Duration::from_millis(250);
+const LINE_TIME: Duration = Duration::from_millis(500);
 /// The limits on counting a table's positions, which takes several times its size in memory.
 const MAX_COUNTED_BYTES: u64 = 128 << 20;
 const COUNT_TIME: Duration = Duration::from_secs(15);
@@ -61,6 +62,11 @@ struct Question {
     #[serde(default)]
     seed: u64,
     level: Option<u8>,
+    /// What a review calls the players, by seat.
+    #[serde(default)]
+    players: [String; 2],
+    /// The number of the first move.
+    first_number: Option<u32>,
 }
 
 /// `POST /explorer/TOPIC`
@@ -89,24 +95,31 @@ async fn answer_topic(server: &Arc<Server>, topic: &str, body: &[u8]) -> Result<
         })
     };
     match topic {
-        "view" => as_replay(view).await,
+        "view" => as_replay(show).await,
         "read" => as_replay(read).await,
-        "edit" => at_once(edit).await,
-        "values" => {
-            let answer = at_once(values).await;
+        "edit" => as_replay(edit).await,
+        "values" | "overview" => {
+            let work = if topic == "values" { values } else { overview };
+            let answer = at_once(work).await;
             let lacks_table = answer.as_ref().is_err_and(is_not_covered);
             if lacks_table
                 && server
                     .build_if_quick(&question.game, &question.position)
                     .await?
             {
-                return at_once(values).await;
+                return at_once(work).await;
             }
             answer
         }
         "search" => as_search(prove).await,
         "choice" => choice(server, question).await,
         "review" => as_search(review).await,
+        "mistakes" => {
+            server
+                .build_if_quick(&question.game, &question.position)
+                .await?;
+            as_search(mistakes).await
+        }
         "statistics" => statistics(server, question).await,
         _ => Err(Error::Input("the explorer has no such question".into())),
     }
@@ -123,7 +136,15 @@ impl Question {
 
     /// Plays the moves from the position.
     fn replay(&self, server: &Server, client: &Client) -> Result<Match> {
-        let mut game_match = Match::new(self.game(server)?, &self.position, self.seed)?;
+        let game = self.game(server)?;
+        let [example_game, example] = server.games.catalog.family_of(game.name())?.example;
+        let mut game_match = match Match::new(game.clone(), &self.position, self.seed) {
+            // A game with neither a start nor a deal opens at its example.
+            Err(_) if self.position.is_empty() && self.game == example_game => {
+                Match::new(game, example, self.seed)?
+            }
+            opened => opened?,
+        };
         let started = Instant::now();
         for (index, name) in self.moves.iter().enumerate() {
             client.check()?;
@@ -143,39 +164,16 @@ impl Question {
 }
 
 /// All that the page shows of a position, apart from its values.
-fn view(server: &Server, question: &Question, client: &Client) -> Result<Value> {
+fn show(server: &Server, question: &Question, client: &Client) -> Result<Value> {
     let game_match = question.replay(server, client)?;
-    let game = &game_match.game;
-    let view = game.view(game_match.position())?;
-    let family = server.games.catalog.family_of(game.name())?;
-    let picture = &view.picture;
-    let mut turns = Vec::new();
-    for mv in &game_match.moves {
-        let turn = &mv.played.turn;
-        turns.push(json!({"move": turn.name, "player": turn.player, "seat": mv.seat as u8}));
-    }
-    let mut gestures = Vec::new();
-    for gesture in &picture.gestures {
-        gestures.push(json!({"move": gesture.name, "spots": gesture.spots}));
-    }
-    Ok(json!({
-        "game": game.name(),
-        "about": family.about,
-        "has_start": game.has_start(),
-        "first": game_match.first,
-        "turns": Value::Array(turns),
-        "position": view.position,
-        "to_move": view.to_move,
-        "seat": game_match.seat() as u8,
-        "end": view.end,
-        "moves": view.moves,
-        "crowded": view.crowded,
-        "text": picture.text,
-        "svg": (!picture.shapes.is_empty()).then(|| svg::unstyled(picture)),
-        "gestures": Value::Array(gestures),
-        "editing": picture.editing,
-        "tools": picture.tools,
-    }))
+    let family = server.games.catalog.family_of(game_match.game.name())?;
+    view::describe(&game_match, family)
+}
+
+/// A map of many positions and their results.
+fn overview(server: &Server, question: &Question) -> Result<Value> {
+    let open = question.tables(server)?;
+    view::overview(&open.game, &open.book, &question.position)
 }
 
 /// Turns pasted text into a game, a position and moves. The game may be of another size than the
@@ -206,6 +204,7 @@ fn read(server: &Server, question: &Question, client: &Client) -> Result<Value> 
     Ok(json!({
         "game": game.name(),
         "position": record.position(Some(first_ply))?,
+        "after": first_ply,
         "moves": moves,
     }))
 }
@@ -228,16 +227,28 @@ fn playable_from(game: &AnyGame, record: &Record, client: &Client) -> Result<usi
 }
 
 /// The position after some clicks in the editor.
-fn edit(server: &Server, question: &Question) -> Result<Value> {
+fn edit(server: &Server, question: &Question, client: &Client) -> Result<Value> {
     let spots: Vec<_> = question.spots.iter().map(String::as_str).collect();
-    let position = question.game(server)?.edit(&question.position, &spots)?;
-    Ok(json!({"position": position}))
+    let game_match = question.replay(server, client)?;
+    let before = game_match.position();
+    let position = game_match.game.edit(before, &spots)?;
+    Ok(json!({"is_changed": position.as_deref() != Some(before), "position": position}))
 }
 
 /// A table's answer, with as much of a best line as is quick to find.
 fn values(server: &Server, question: &Question) -> Result<Value> {
     let mut answer = server.look_up(&question.game, &question.position, Detail::Moves)?;
     let open = question.tables(server)?;
+    let deadline = Instant::now() + LINE_TIME;
+    let whole = open
+        .book
+        .lookup_until(&answer.position, Detail::Line, Some(deadline));
+    if let Some(mut line) = whole.ok().and_then(|whole| whole.best_line) {
+        line.truncate(MAX_LINE_MOVES);
+        answer.best_line = Some(line);
+        return Ok(json!({"answer": answer}));
+    }
+    // The line is too long to finish, so its first moves are found one by one.
     let started = Instant::now();
     let mut position = answer.position.clone();
     let mut best = answer.best_moves().next().map(String::from);
@@ -272,20 +283,21 @@ fn prove(
     let position = question.position.as_str();
     let open = server.tables.get(&game)?;
     let searched = search.prove(&open.book, position, true, Some(server.search_time));
-    let mut commands = Vec::new();
-    if let Some(suggestion) = server.suggest(&game, position)? {
-        commands.push(suggestion.command());
-    }
+    let suggestion = server.suggest(&game, position)?;
+    let mut commands = Vec::from_iter(suggestion.as_ref().map(|table| table.command()));
     let mut note = None;
     match &searched {
-        Ok(_) => {
-            let is_start = game.view("").is_ok_and(|start| start.position == position);
-            let typed = if is_start { "" } else { position };
-            commands.push(suggestion::prove_command(&game, typed));
-        }
+        Ok(_) => commands.push(advice::prove_command(&game, position)),
         Err(error) => note = Some(server.games.paths.message(error)),
     }
-    Ok(json!({"answer": searched.ok(), "note": note, "commands": commands}))
+    let folder = &server.folder_option;
+    Ok(json!({
+        "answer": searched.ok(),
+        "note": note,
+        "commands": Value::from_iter(commands.iter().map(|command| folder.add_to(command))),
+        "build_seconds": suggestion.map(|table| table.seconds),
+        "where": folder.remark,
+    }))
 }
 
 /// The program's move or, if there is no level, a hint.
@@ -334,8 +346,25 @@ fn review(
 ) -> Result<Value> {
     let game_match = question.replay(server, client)?;
     let open = server.tables.get(&game_match.game)?;
-    let summary = game_match.summarise(search, &open.book, server.search_time)?;
+    let names = Names {
+        players: question.players.each_ref().map(String::as_str),
+        first_number: question.first_number.unwrap_or(1) as usize,
+    };
+    let summary = game_match.summarise(search, &open.book, server.search_time, &names)?;
     Ok(json!({"words": summary.words, "ply": summary.ply}))
+}
+
+/// Every move of a game that changed its outcome, as far back as there is time to judge.
+fn mistakes(
+    server: &Server,
+    question: &Question,
+    search: &mut TimedSearch,
+    client: &Client,
+) -> Result<Value> {
+    let game_match = question.replay(server, client)?;
+    let open = server.tables.get(&game_match.game)?;
+    let review = search.review(&open.book, &game_match.record()?, server.search_time)?;
+    Ok(json!({"mistakes": review.mistakes, "reviewed_from": review.reviewed_from}))
 }
 
 /// The counts of a table's positions. They are kept for as long as the table is open.

@@ -4,6 +4,7 @@
 //! Lookups run at once, on any number of threads. Slow work waits for its turn in a work queue,
 //! and has a time limit.
 
+mod advice;
 mod api;
 mod connections;
 mod explorer;
@@ -13,6 +14,7 @@ mod pages;
 mod paths;
 mod reply;
 mod state;
+mod view;
 mod work_queue;
 
 use std::{io, net::TcpListener, sync::Arc, time::Duration};
@@ -27,6 +29,7 @@ use foregone_engine::{Error, Job, Result};
 
 use state::Server;
 
+pub use advice::FolderOption;
 pub use games::ServedGames;
 pub use guard::{Hosts, host_name};
 
@@ -36,6 +39,7 @@ const BLOCKING_THREADS: usize = 32;
 /// A server's names and limits.
 pub struct Settings {
     pub hosts: Hosts,
+    pub folder_option: FolderOption,
     /// The job for building quick tables.
     pub build_job: Job,
     pub search_job: Job,
@@ -62,6 +66,7 @@ fn serve(listener: TcpListener, games: ServedGames, settings: Settings) -> io::R
     let half_memory = settings.request_memory / 2;
     let server = Server::new(
         games,
+        settings.folder_option,
         settings.build_job,
         &settings.search_job,
         settings.search_time,

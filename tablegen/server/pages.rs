@@ -29,7 +29,8 @@ const FILES: &[File] = files! {
     "image/svg+xml": "icon.svg";
     "text/css": "page.css" "picture.css" "marks.css";
     "text/javascript": "main.js" "dom.js" "server.js" "home.js" "place.js" "game.js" "board.js"
-        "marks.js" "explore.js" "play.js" "setup.js" "chart.js" "words.js";
+        "marks.js" "explore.js" "play.js" "setup.js" "chart.js" "words.js" "trouble.js"
+        "moves.js" "taps.js" "line.js" "overview.js";
 };
 
 /// A page may load nothing from elsewhere, and run no script that is written into it. No other site

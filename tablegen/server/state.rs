@@ -11,6 +11,7 @@ use std::{
 use foregone_engine::{Answer, AnyGame, Detail, Job, Result};
 
 use super::{
+    advice::FolderOption,
     games::ServedGames,
     work_queue::{self, Client, JobQueue, WorkQueue},
 };
@@ -35,6 +36,7 @@ pub type Shared = axum::extract::State<Arc<Server>>;
 /// The state of a running server.
 pub struct Server {
     pub games: ServedGames,
+    pub folder_option: FolderOption,
     pub tables: TableCache,
     /// The job for builds, which their estimates are checked against.
     build_job: Job,
@@ -52,6 +54,7 @@ impl Server {
     /// `work_memory` is for the batches and the replays that are running.
     pub fn new(
         games: ServedGames,
+        folder_option: FolderOption,
         build_job: Job,
         search_job: &Job,
         search_time: Duration,
@@ -61,6 +64,7 @@ impl Server {
         Server {
             tables: TableCache::new(Source::WatchedFolder(games.folder.clone())),
             games,
+            folder_option,
             builds: JobQueue::new(&build_job),
             build_job,
             builds_begun: AtomicUsize::new(0),

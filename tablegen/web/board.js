@@ -1,18 +1,21 @@
 // The picture of a position, which takes clicks and keys. It knows no game: only spots, and the moves they make.
 
-import { attempt, html, picture, svg } from "./dom.js";
+import { html, picture, svg } from "./dom.js";
 import { centre, marks, ring } from "./marks.js";
+import { attempt } from "./trouble.js";
 import { full } from "./words.js";
 
 /** @import { MoveValue, View } from "./server.js" */
 
 /** The least and the most pixels for one unit of a picture. A board that cannot fit is scrolled. */
-const UNIT = { least: 18, most: 92 };
+const UNIT = { least: 18, leastForFingers: 32, most: 92 };
+const FINGERS = matchMedia("(pointer: coarse), (max-width: 800px)");
 /** @type {Record<string, number[] | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Board {
   element = html("div", { class: "board" });
+  #name;
   /** @type {import("./marks.js").Spots} */
   #spots = new Map();
   /** @type {import("./server.js").Gesture[]} */
@@ -22,20 +25,40 @@ export class Board {
   #values = [];
   /** @type {string[]} */
   #clicks = [];
-  /** The position before, whose gestures tell where the last move was made. @type {View | undefined} */
-  #before;
+  /** @type {View | undefined} */
+  #view;
+  /** Where the last move was made. */
   #last = "";
   /** The spot that the Tab key comes to. */
   #cursor = "";
   /** @type {((move: string) => void) | undefined} */
   #onMove;
-  /** Says whether the clicks made a whole edit. @type {((spots: string[]) => Promise<boolean>) | undefined} */
-  #onEdit;
+  /** @type {((spot: string) => unknown) | undefined} */
+  #onClick;
+  /** The spot that the pointer is on. */
+  #pointed = "";
+  /** What the pointer went down on, until that has made a click. @type {{spot: string, shape: Node} | undefined} */
+  #pressed;
+  /** Whether the browser's next click has been acted on already. */
+  #hasClicked = false;
 
-  constructor() {
+  /** @param {string} name What it is called for a reader who cannot see it. */
+  constructor(name) {
+    this.#name = name;
     const spotOf = (/** @type {Event} */ { target }) =>
       (target instanceof Element && target.closest("[data-spot]")?.getAttribute("data-spot")) || "";
-    this.element.addEventListener("click", (event) => attempt(() => this.#click(spotOf(event))));
+    this.element.addEventListener("click", (event) => {
+      if (!this.#hasClicked) attempt(() => this.#click(spotOf(event)));
+      this.#hasClicked = false;
+    });
+    this.element.addEventListener("pointerdown", (event) => {
+      this.#hasClicked = false;
+      if (event.button === 0 && event.target instanceof Node)
+        this.#pressed = { spot: spotOf(event), shape: event.target };
+    });
+    this.element.addEventListener("pointerup", (event) => this.#release(spotOf(event)));
+    this.element.addEventListener("pointerover", (event) => this.#point(spotOf(event)));
+    this.element.addEventListener("pointerleave", () => this.#point(""));
     this.element.addEventListener("keydown", (event) => this.#key(event, spotOf(event)));
     this.element.addEventListener("focusin", (event) => {
       this.#cursor = spotOf(event) || this.#cursor;
@@ -50,10 +73,14 @@ export class Board {
    */
   show(view) {
     const hadFocus = this.element.contains(document.activeElement);
-    const follows = this.#before?.turns.length === view.turns.length - 1 && this.#before.first === view.first;
-    const last = this.#before?.gestures.find(({ move }) => follows && move === view.turns.at(-1)?.move);
-    if (this.#before?.position !== view.position) this.#last = last?.spots.at(-1) ?? "";
-    [this.#before, this.#gestures, this.#values, this.#clicks] = [view, view.gestures, [], []];
+    const follows = this.#view?.turns.length === view.turns.length - 1 && this.#view.first === view.first;
+    const last = this.#view?.gestures.find(({ move }) => follows && move === view.turns.at(-1)?.move);
+    if (this.#view?.position !== view.position) this.#last = last?.spots.at(-1) ?? "";
+    this.#view = view;
+    this.#gestures = view.gestures;
+    this.#values = [];
+    this.#clicks = [];
+    this.#pointed = "";
     this.pause();
     const drawn = view.svg === null ? html("pre", {}, view.text) : picture(view.svg);
     this.element.replaceChildren(drawn);
@@ -61,18 +88,22 @@ export class Board {
     this.#spots = new Map(spots.map((spot) => [spot.dataset.spot ?? "", spot]));
     if (!(drawn instanceof SVGSVGElement)) return;
     drawn.setAttribute("role", "group");
-    drawn.setAttribute("aria-label", "The board. The arrow keys move about it, and Enter clicks.");
-    drawn.style.minWidth = `${drawn.viewBox.baseVal.width * UNIT.least}px`;
+    drawn.setAttribute("aria-label", `${this.#name}. The arrow keys move about it, and Enter clicks.`);
+    const least = FINGERS.matches ? UNIT.leastForFingers : UNIT.least;
+    drawn.style.minWidth = `${drawn.viewBox.baseVal.width * least}px`;
+    drawn.style.minHeight = `${drawn.viewBox.baseVal.height * least}px`;
     drawn.style.maxWidth = `${drawn.viewBox.baseVal.width * UNIT.most}px`;
     drawn.lastElementChild?.append(this.#overlay);
     if (!this.#spots.has(this.#cursor)) this.#cursor = view.gestures[0]?.spots[0] ?? spots[0]?.dataset.spot ?? "";
     this.#draw();
+    this.#scrollTo(this.#spots.get(this.#last));
     if (hadFocus) this.#spots.get(this.#cursor)?.focus({ preventScroll: true });
   }
 
   /** Takes no more clicks. */
   pause() {
-    [this.#onMove, this.#onEdit] = [undefined, undefined];
+    this.#onMove = undefined;
+    this.#onClick = undefined;
   }
 
   /** @param {(move: string) => void} onMove */
@@ -81,9 +112,18 @@ export class Board {
     this.#draw();
   }
 
-  /** @param {(spots: string[]) => Promise<boolean>} onEdit */
-  takeEdits(onEdit) {
-    this.#onEdit = onEdit;
+  /**
+   * Passes on every click, whether or not it belongs to a move.
+   * @param {(spot: string) => unknown} onClick It is given no name for a click beside every spot.
+   */
+  takeClicks(onClick) {
+    this.#onClick = onClick;
+    this.#draw();
+  }
+
+  /** @param {string[]} spots Those to show as picked. */
+  pick(spots) {
+    this.#clicks = spots;
     this.#draw();
   }
 
@@ -108,22 +148,48 @@ export class Board {
     return this.#gestures.filter(({ spots }) => clicks.every((spot, place) => spots[place] === spot));
   }
 
+  /**
+   * Brings a spot into view, on a board that is scrolled sideways.
+   * @param {SVGGElement | undefined} spot
+   */
+  #scrollTo(spot) {
+    if (!spot) return;
+    const frame = this.element.getBoundingClientRect();
+    const { left, right } = spot.getBoundingClientRect();
+    if (left < frame.left || right > frame.right) this.element.scrollLeft += left - frame.left - frame.width / 2;
+  }
+
+  /**
+   * A browser makes no click on a shape that was replaced while it was pressed, so the editor is given one here.
+   * @param {string} spot
+   */
+  #release(spot) {
+    const pressed = this.#pressed;
+    this.#pressed = undefined;
+    if (!this.#onClick || !spot || pressed?.spot !== spot || pressed.shape.isConnected) return;
+    this.#hasClicked = true;
+    attempt(() => this.#click(spot));
+  }
+
+  /** @param {string} spot */
+  #point(spot) {
+    if (spot === this.#pointed) return;
+    this.#pointed = spot;
+    if (this.#view?.tellings.length) this.#draw();
+  }
+
   /** @param {string} spot Empty for a click beside every spot. */
-  async #click(spot) {
+  #click(spot) {
+    if (this.#onClick) return this.#onClick(spot);
+    if (!this.#onMove) return;
     const clicks = [...this.#clicks, spot];
     const isUndoing = !spot || this.#clicks.includes(spot);
-    this.#clicks = [];
-    if (this.#onEdit && !isUndoing) {
-      this.#draw();
-      if (!(await this.#onEdit(clicks))) this.#clicks = clicks;
-    } else if (this.#onMove) {
-      // A click that continues no move begins another.
-      const tries = isUndoing ? [clicks] : [clicks, [spot]];
-      const begun = tries.find((it) => this.#beginning(it).length > 0) ?? [];
-      const whole = this.#beginning(begun).find(({ spots }) => spots.length === begun.length);
-      if (whole) this.#onMove(whole.move);
-      else this.#clicks = begun;
-    }
+    // A click that continues no move begins another.
+    const tries = isUndoing ? [clicks] : [clicks, [spot]];
+    const begun = tries.find((it) => this.#beginning(it).length > 0) ?? [];
+    const whole = this.#beginning(begun).find(({ spots }) => spots.length === begun.length);
+    this.#clicks = whole ? [] : begun;
+    if (whole) this.#onMove(whole.move);
     this.#draw();
   }
 
@@ -159,24 +225,37 @@ export class Board {
   }
 
   #draw() {
+    if (!this.#view) return;
+    const { terms } = this.#view;
     const open = this.#onMove ? this.#beginning(this.#clicks) : [];
     const next = Map.groupBy(open, ({ spots }) => spots[this.#clicks.length]);
     const values = new Map(this.#values.map((value) => [value.move, value]));
+    const tellings = new Map(this.#view.tellings.map((telling) => [telling.move, telling]));
+    /** The only move that a click on a spot can lead to. */
+    const moveAt = (/** @type {string} */ name) => (next.get(name)?.length === 1 && next.get(name)?.[0].move) || "";
     for (const [name, spot] of this.#spots) {
-      const [gesture, ...others] = next.get(name) ?? [];
-      const value = others.length === 0 && values.get(gesture?.move);
-      const parts = [name, spot.dataset.holds, value && full(value), this.#clicks.includes(name) && "picked"];
+      const value = values.get(moveAt(name));
+      const words = tellings.get(moveAt(name))?.words;
+      const parts = [
+        name,
+        spot.dataset.holds,
+        words,
+        value && full(value, terms),
+        this.#clicks.includes(name) && "picked",
+      ];
       spot.setAttribute("role", "button");
       spot.setAttribute("aria-label", parts.filter(Boolean).join(", "));
       spot.setAttribute("tabindex", name === this.#cursor ? "0" : "-1");
-      spot.classList.toggle("live", Boolean(gesture ?? this.#onEdit));
+      spot.classList.toggle("live", next.has(name) || Boolean(this.#onClick));
     }
-    const focused = this.#spots.get(this.#cursor);
+    const hasFocus = this.#spots.get(this.#cursor)?.matches(":focus-visible");
+    const taken = tellings.get(moveAt(this.#pointed || (hasFocus ? this.#cursor : "")))?.takes ?? [];
     this.#overlay.replaceChildren(
       ring(this.#spots.get(this.#last), "last"),
+      ...taken.map((name) => ring(this.#spots.get(name), "taken")),
       ...this.#clicks.map((name) => ring(this.#spots.get(name), "picked")),
-      ring(focused?.matches(":focus-visible") ? focused : undefined, "focused"),
-      ...marks(this.#spots, open, this.#clicks.length, this.#values),
+      ring(hasFocus ? this.#spots.get(this.#cursor) : undefined, "focused"),
+      ...marks(this.#spots, open, this.#clicks.length, this.#values, terms),
     );
   }
 }

@@ -1,23 +1,32 @@
 // A table's statistics as a bar chart, which is a table too, for readers who cannot see it.
 
-import { fill, html } from "./dom.js";
-import { NotCovered, ask } from "./server.js";
+import { button, fill, html } from "./dom.js";
+import { NotCovered, Unanswered, ask } from "./server.js";
 import { capital, full } from "./words.js";
 
-/** @import { Statistics } from "./server.js" */
+/** @import { Statistics, Terms, View } from "./server.js" */
 
-/** @param {Statistics} statistics */
-function bars({ population, counts }) {
+/**
+ * @param {Statistics} statistics
+ * @param {Terms} terms
+ */
+function bars({ population, counts }, terms) {
   const most = Math.max(...counts.map(({ positions }) => Number(positions)));
   const rows = counts.map((count) => {
     const bar = html("div", { class: `bar is-${count.outcome}` });
     bar.style.width = `${(100 * Number(count.positions)) / most}%`;
     const number = BigInt(count.positions).toLocaleString("en");
-    return html("tr", {}, html("th", { scope: "row" }, full(count)), html("td", {}, bar), html("td", {}, number));
+    return html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, full(count, terms)),
+      html("td", {}, bar),
+      html("td", {}, number),
+    );
   });
   return [
     html("p", { class: "soft" }, `${capital(population)}, by the result for the player to move.`),
-    html("div", { class: "counts", tabindex: 0 }, html("table", { class: "chart" }, ...rows)),
+    html("div", { class: "counts scrolls", tabindex: 0 }, html("table", { class: "chart" }, ...rows)),
   ];
 }
 
@@ -25,33 +34,40 @@ function bars({ population, counts }) {
 export class Chart {
   #body = html("div");
   element = html("details", { class: "card statistics" }, html("summary", {}, "The table's statistics"), this.#body);
-  #game = "";
+  /** @type {View | undefined} */
+  #view;
   #counting = new AbortController();
 
   constructor() {
-    this.element.addEventListener("toggle", () => this.#count());
+    this.element.addEventListener("toggle", () => {
+      fill(this.#body, [html("p", { class: "soft" }, "Counting…")]);
+      this.refresh();
+    });
   }
 
   /**
-   * @param {string} game
+   * @param {View} view
    * @param {boolean} isShown
    */
-  show(game, isShown) {
+  show(view, isShown) {
     this.element.hidden = !isShown;
-    if (game !== this.#game) [this.#game, this.element.open] = [game, false];
+    if (view.game !== this.#view?.game) this.element.open = false;
+    this.#view = view;
   }
 
-  async #count() {
+  /** Asks again, since the table or the rules may have changed. The server keeps its counts until they do. */
+  async refresh() {
     this.#counting.abort();
     const { signal } = (this.#counting = new AbortController());
-    if (!this.element.open) return;
-    fill(this.#body, [html("p", { class: "soft" }, "Counting…")]);
+    if (!this.element.open || !this.#view) return;
+    const { game, terms } = this.#view;
     try {
-      fill(this.#body, bars(await ask("statistics", { game: this.#game }, signal)));
+      fill(this.#body, bars(await ask("statistics", { game }, signal), terms));
     } catch (error) {
       const why =
         error instanceof NotCovered || !(error instanceof Error) ? "this game has no table yet." : error.message;
-      if (!signal.aborted) fill(this.#body, [html("p", { class: "soft" }, capital(why))]);
+      const again = error instanceof Unanswered && button("Count again", () => this.refresh());
+      if (!signal.aborted) fill(this.#body, [html("p", { class: "soft" }, capital(why)), again]);
     }
   }
 }

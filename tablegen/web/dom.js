@@ -1,5 +1,7 @@
 // Makes elements. Text only ever goes in as text, so nothing from a position or a file can become markup.
 
+import { attempt } from "./trouble.js";
+
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
 
@@ -18,7 +20,8 @@ function filled(made, attributes, children) {
 }
 
 /**
- * Replaces an element's children, and gives the keyboard's focus back to the control that had it, or its successor.
+ * Replaces an element's children, and gives the keyboard's focus back to the control that had it. If that is gone, the
+ * element itself takes the focus, so that the next key works no other control.
  * @param {Element} parent
  * @param {Child[]} children
  */
@@ -27,7 +30,9 @@ export function fill(parent, children) {
   parent.replaceChildren(...children.filter((child) => typeof child === "string" || child instanceof Node));
   if (!(focused instanceof HTMLElement) || focused === document.activeElement) return;
   const controls = [...parent.querySelectorAll("[data-key]")].filter((it) => it instanceof HTMLElement);
-  (controls.find((it) => it.dataset.key === focused.dataset.key) ?? controls[0])?.focus({ preventScroll: true });
+  const successor = controls.find((it) => it.dataset.key === focused.dataset.key);
+  if (!successor) parent.setAttribute("tabindex", "-1");
+  if (parent instanceof HTMLElement) (successor ?? parent).focus({ preventScroll: true });
 }
 
 /**
@@ -70,24 +75,4 @@ export function picture(source) {
   const root = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
   if (!(root instanceof SVGSVGElement)) throw new Error("the server's picture cannot be read");
   return document.importNode(root, true);
-}
-
-/**
- * Shows a complaint at the top of the page, or takes the last one away.
- * @param {string} message
- */
-export function complain(message) {
-  document.querySelector("#trouble")?.replaceChildren(message);
-}
-
-/**
- * Runs `work`, and shows its failure, unless that is only that the reader has moved on.
- * @param {() => unknown} work
- */
-export async function attempt(work) {
-  try {
-    await work();
-  } catch (error) {
-    if (error instanceof Error && error.name !== "AbortError") complain(error.message);
-  }
 }

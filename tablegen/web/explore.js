@@ -1,138 +1,173 @@
 // Exploring: what the position and each move are worth, from a table or else from a short search.
 
-import { attempt, button, fill, html } from "./dom.js";
-import { go, onwards } from "./place.js";
+import { button, fill, html } from "./dom.js";
+import { moveButtons } from "./moves.js";
 import { NotCovered, ask } from "./server.js";
-import { brief, capital, ending, full, sentence } from "./words.js";
+import { brief, count, ending, full, roughly, sentence, toMove } from "./words.js";
 
 /** @import { Scene } from "./game.js" */
-/** @import { Answer, MoveValue } from "./server.js" */
+/** @import { Answer, MoveValue, Replies, Terms } from "./server.js" */
 
-/** The list stops here. The board still takes every move. */
-const LISTED_MOVES = 1000;
 /** @type {Record<string, string | undefined>} */
 const BASES = { table: "From a table.", search: "From a search.", theory: "From theory." };
-
-/** @param {string[]} moves */
-function make(moves) {
-  go(onwards(moves));
-}
-
-/** @param {string[]} moves */
-export function moveButtons(moves) {
-  const buttons = moves.slice(0, LISTED_MOVES).map((move) => button(move, () => make([move]), { class: "move" }));
-  const more = moves.length - buttons.length;
-  return html("div", { class: "row" }, ...buttons, more > 0 && `and ${more} more`);
-}
+const SEARCH_TIME =
+  "Nobody can tell how long a search will take: it may be seconds, or far longer than you can wait. " +
+  "Ctrl-C stops it and saves its work, and the same command goes on from there.";
 
 /**
- * A box for any move, since not every one can be clicked or listed.
+ * The results of all the moves, best first. A move that keeps the outcome, but with a worse score or distance, is lesser.
  * @param {Scene} scene
+ * @param {Answer} answer
+ * @returns {MoveValue[]}
  */
-export function moveBox({ view, signal }) {
-  const placeholder = view.crowded ? "Too many to list: type a move" : "Or type a move";
-  const input = html("input", {
-    placeholder,
-    "aria-label": "A move",
-    "data-key": "typed",
-    autocapitalize: "none",
-    required: "",
-  });
-  const form = html("form", { class: "typed" }, input);
-  const submit = async () => {
-    const { turns } = await ask("view", { game: view.game, position: view.position, moves: [input.value] }, signal);
-    make([turns[0].move]);
-  };
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    attempt(submit);
-  });
-  return form;
-}
-
-/** @param {MoveValue[]} values Best first. */
-function moveList(values) {
-  const groups = [...Map.groupBy(values, full).values()].flatMap((equal) => [
-    html("h3", {}, html("span", { class: `badge is-${equal[0].outcome}` }, brief(equal[0])), full(equal[0])),
-    moveButtons(equal.map(({ move }) => move)),
-  ]);
-  return html("div", { class: "moves" }, ...groups);
+function moveValues({ view }, answer) {
+  const listed = new Set(answer.moves.map(({ move }) => move));
+  const others = view.moves.filter((move) => !listed.has(move) && !view.crowded);
+  const isLesser = (/** @type {MoveValue} */ value) =>
+    value.outcome === answer.outcome && full(value, view.terms) !== full(answer.moves[0], view.terms);
+  return [
+    ...answer.moves.map((value) => ({ ...value, is_lesser: isLesser(value) })),
+    ...others.map((move) => ({ move, outcome: /** @type {const} */ ("unknown") })),
+  ];
 }
 
 /**
+ * @param {Scene} scene
+ * @param {MoveValue[]} values Best first.
+ */
+function moveList(scene, values) {
+  const { terms } = scene.view;
+  const hasLesser = values.some((value) => value.is_lesser);
+  const group = (/** @type {MoveValue[]} */ equal, /** @type {number} */ place) => {
+    const [value] = equal;
+    const kind = `badge is-${value.outcome}${value.is_lesser ? " is-lesser" : ""}`;
+    const rank = (value.is_lesser && ", not the best") || (hasLesser && place === 0 && ", the best") || "";
+    const size = html("span", { class: "soft" }, count(equal.length, ["move", "moves"]) + rank);
+    return [
+      html("h3", {}, html("span", { class: kind }, brief(value, terms)), full(value, terms), size),
+      moveButtons(
+        scene,
+        equal.map(({ move }) => move),
+      ),
+    ];
+  };
+  const groups = [...Map.groupBy(values, (value) => full(value, terms)).values()];
+  return html("div", { class: "moves scrolls" }, ...groups.flatMap(group));
+}
+
+/**
+ * @param {Scene} scene
  * @param {string[]} line
  * @param {Answer} answer
  */
-function bestLine(line, { outcome, distance }) {
+function bestLine({ view, make }, line, { outcome, distance }) {
   const step = (/** @type {string} */ move, /** @type {number} */ place) =>
     button(move, () => make(line.slice(0, place + 1)), { class: "move", "data-key": `line ${place}` });
-  const mayDawdle = distance === undefined && (outcome === "win" || outcome === "loss");
+  const mayDawdle = distance === undefined && !view.terms.score_unit && (outcome === "win" || outcome === "loss");
   return html(
     "div",
     {},
     html("h2", {}, "A best line"),
-    html("div", { class: "row history line" }, ...line.map(step)),
-    mayDawdle && html("p", { class: "soft" }, "Distances are not known, so neither side hurries or resists."),
+    html("div", { class: "row history line scrolls" }, ...line.map(step)),
+    mayDawdle && html("p", { class: "soft" }, "Distances are not known, so there may be a quicker win."),
   );
+}
+
+/**
+ * How to read the list of moves.
+ * @param {Terms} terms
+ */
+function key({ is_puzzle, score_unit }) {
+  if (is_puzzle) return "Each count includes the move itself.";
+  const scores = score_unit ? `, with the ${score_unit[1]} that they take from here on` : "";
+  return `Each move's result is for the player who makes it${scores}.`;
 }
 
 /**
  * @param {Scene} scene
  * @param {Answer} answer
- * @param {import("./dom.js").Child[]} more
+ * @param {import("./dom.js").Child} further
  */
-function showAnswer(scene, answer, more) {
+function showAnswer(scene, answer, further) {
   const { view, board, status, panel } = scene;
-  const listed = new Set(answer.moves.map(({ move }) => move));
-  const others = view.moves.filter((move) => !listed.has(move) && !view.crowded);
-  /** @type {MoveValue[]} */
-  const values = [...answer.moves, ...others.map((move) => ({ move, outcome: /** @type {const} */ ("unknown") }))];
+  const values = moveValues(scene, answer);
   const grundy = answer.grundy === undefined ? "" : ` Its Grundy value is ${answer.grundy}.`;
   board.mark(answer.outcome === "unknown" ? [] : values);
-  fill(status, [sentence(view.to_move, answer)]);
+  fill(status, [sentence(view, answer)]);
   fill(panel, [
-    html("p", { class: "soft" }, `${BASES[answer.basis]}${grundy} Each move's result is for the player who makes it.`),
-    moveList(values),
-    moveBox(scene),
-    answer.best_line && bestLine(answer.best_line, answer),
-    ...more,
+    further,
+    html("h2", {}, "Moves"),
+    html("p", { class: "soft" }, `${BASES[answer.basis]}${grundy} ${key(view.terms)}`),
+    moveList(scene, values),
+    answer.best_line && bestLine(scene, answer.best_line, answer),
   ]);
+}
+
+/**
+ * Lists the moves with no results.
+ * @param {Scene} scene
+ * @param {string} why
+ * @param {import("./dom.js").Child} [further]
+ */
+function showMoves(scene, why, further) {
+  const moves = html("div", { class: "moves scrolls" }, moveButtons(scene, scene.view.moves));
+  fill(scene.panel, [html("p", { class: "soft" }, why), further, moves]);
+}
+
+/**
+ * The commands that would go further than the server's search did.
+ * @param {Replies["search"]} searched
+ */
+function commandsFor({ commands, build_seconds, where }) {
+  const command = (/** @type {string} */ text, /** @type {number} */ place) => {
+    const builds = place === 0 && build_seconds !== null;
+    const time = builds ? `This builds a table, in ${roughly(build_seconds)}. Then reload the page.` : SEARCH_TIME;
+    return [html("pre", { class: "scrolls", tabindex: 0 }, text), html("p", { class: "soft" }, time)];
+  };
+  const heading = html("h2", {}, commands.length > 1 ? "To go further, run one of these" : "To go further, run this");
+  return html("div", { class: "further" }, heading, where && html("p", {}, where), ...commands.flatMap(command));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {object} question
+ */
+async function search(scene, question) {
+  const searched = await ask("search", question, scene.signal);
+  const { answer, note, commands } = searched;
+  const further = !answer?.moves_complete && commands.length > 0 && commandsFor(searched);
+  if (further) fill(scene.advice, [html("a", { href: "#further" }, "A command can go further.")]);
+  scene.advice.querySelector("a")?.addEventListener("click", (event) => {
+    event.preventDefault();
+    if (further) further.scrollIntoView({ block: "center" });
+  });
+  if (answer) showAnswer(scene, answer, further);
+  else showMoves(scene, `No table covers it, and ${note}.`, further);
 }
 
 /** @param {Scene} scene */
 export async function explore(scene) {
-  const { view, board, status, panel, signal } = scene;
+  const { view, status, panel, signal } = scene;
   const question = { game: view.game, position: view.position };
-  const unvalued = (/** @type {string} */ why) => [
-    html("p", { class: "soft" }, why),
-    html("div", { class: "moves" }, moveButtons(view.moves)),
-    moveBox(scene),
-  ];
   if (view.end) {
-    fill(status, [ending(view.to_move, view.end)]);
-    return fill(panel, []);
+    fill(status, [ending(view)]);
+    return fill(panel, [html("p", { class: "soft" }, "There are no more moves.")]);
   }
-  board.takeMoves((move) => make([move]));
-  fill(status, [`${capital(view.to_move)} to move`]);
-  fill(panel, unvalued("Looking it up…"));
+  scene.takeMoves();
+  fill(status, [toMove(view)]);
+  showMoves(scene, "Looking it up…");
   try {
-    const known = (await ask("values", question, signal)).answer;
+    const known = await ask("values", question, signal).catch((error) => {
+      if (!(error instanceof NotCovered)) throw error;
+    });
+    if (known?.answer.moves_complete || (known && view.crowded)) return showAnswer(scene, known.answer, null);
     // An opening book or a kept proof may lack some moves, which a short search may settle.
-    if (known.moves_complete || view.crowded) return showAnswer(scene, known, []);
-    showAnswer(scene, known, [html("p", { class: "soft" }, "Not every move has been proved. Searching…")]);
+    if (known) showAnswer(scene, known.answer, html("p", { class: "soft" }, "Not every move is proved. Searching…"));
+    else showMoves(scene, "No table covers it. Searching…");
+    await search(scene, question);
   } catch (error) {
     signal.throwIfAborted();
-    fill(
-      panel,
-      unvalued(error instanceof NotCovered ? "No table covers it. Searching…" : "It could not be looked up."),
-    );
-    if (!(error instanceof NotCovered)) throw error;
+    showMoves(scene, "It could not be looked up.");
+    throw error;
   }
-  const { answer, note, commands } = await ask("search", question, signal);
-  const advice =
-    answer?.moves_complete || commands.length === 0
-      ? []
-      : [html("p", {}, "To go further, run:"), html("pre", {}, commands.join("\n"))];
-  if (answer) showAnswer(scene, answer, advice);
-  else fill(panel, [...unvalued(`No table covers it, and ${note}.`), ...advice]);
 }

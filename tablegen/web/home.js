@@ -30,7 +30,8 @@ function shelf(tables) {
  * @param {AbortSignal} signal
  */
 function card({ name, about, example, reads_files, served, tables }, signal) {
-  const href = link(example);
+  const href = link({ game: example.game });
+  const play = { class: "start", href: link({ game: example.game, mode: "play" }), "aria-label": `Play ${name}` };
   const thumbnail = html("a", { class: "thumbnail", href, tabindex: -1, "aria-hidden": true });
   const draw = async () => thumbnail.append(picture((await ask("view", example, signal)).svg ?? ""));
   // A card does without its picture.
@@ -39,7 +40,7 @@ function card({ name, about, example, reads_files, served, tables }, signal) {
     "section",
     { class: "card" },
     thumbnail,
-    html("h2", {}, html("a", { href }, name)),
+    html("div", { class: "row title" }, html("h2", {}, html("a", { href }, name)), html("a", play, "Play")),
     html("p", {}, about),
     shelf(tables),
     reads_files &&
@@ -57,7 +58,11 @@ export async function home(main, signal) {
   document.title = "Foregone";
   fill(main, [
     html("h1", {}, "Solved games"),
-    html("p", {}, "Pick a game to see what every move is worth, or to play it. For another size, type its name above."),
+    html(
+      "p",
+      {},
+      "Pick a game to see what every move is worth, or press Play to try it first. For another size, type its name above.",
+    ),
     html("div", { class: "families" }, ...cards),
   ]);
 }

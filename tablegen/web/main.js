@@ -1,10 +1,11 @@
 // Shows the page that the address names, and again whenever the address changes.
 
-import { attempt, complain, html } from "./dom.js";
+import { html } from "./dom.js";
 import { GamePage } from "./game.js";
 import { home } from "./home.js";
 import { afresh, go, here } from "./place.js";
-import { families } from "./server.js";
+import { ask, families } from "./server.js";
+import { attempt, complain } from "./trouble.js";
 
 const main = document.querySelector("main") ?? html("main");
 const gamePage = new GamePage();
@@ -15,7 +16,7 @@ async function show() {
   const { signal } = (leaving = new AbortController());
   complain("");
   main.ariaBusy = "true";
-  await attempt(() => (here().game ? gamePage.show(main, signal) : home(main, signal)));
+  await attempt(() => (here().game ? gamePage.show(main, signal) : home(main, signal)), show);
   if (!signal.aborted) main.ariaBusy = "false";
 }
 
@@ -24,9 +25,10 @@ opener?.addEventListener("submit", (event) => {
   event.preventDefault();
   const game = String(new FormData(opener).get("game")).trim();
   attempt(async () => {
-    // A family's name alone opens its example.
+    // A family's name alone opens the game of its example. A name that is wrong leaves the page as it is.
     const family = (await families(leaving.signal)).find(({ name }) => name === game.toLowerCase());
-    go({ game: family?.example.game ?? game, ...afresh(family?.example.position ?? "") });
+    const view = await ask("view", { game: family?.example.game ?? game }, leaving.signal);
+    go({ game: view.game, ...afresh("") });
   });
 });
 addEventListener("popstate", show);

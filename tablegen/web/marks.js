@@ -3,7 +3,7 @@
 import { svg } from "./dom.js";
 import { brief } from "./words.js";
 
-/** @import { Gesture, MoveValue } from "./server.js" */
+/** @import { Gesture, MoveValue, Terms } from "./server.js" */
 /** @typedef {Map<string, SVGGElement>} Spots */
 
 /** Two spots closer than this are neighbours, and a move between them is marked on the way. */
@@ -16,17 +16,23 @@ export function centre(spot) {
 }
 
 /**
- * A win is round and a loss is square.
+ * A win is round and a loss is square. A win that is not the best is hollow.
  * @param {{x: number, y: number}} at
  * @param {MoveValue} value
  * @param {number} scale
+ * @param {Terms} terms
  */
-function badge({ x, y }, value, scale) {
-  const [text, rx] = [brief(value), value.outcome === "loss" ? 0.04 : 0.21];
+function badge({ x, y }, value, scale, terms) {
+  const [text, rx] = [brief(value, terms), value.outcome === "loss" ? 0.04 : 0.21];
   const width = Math.max(0.42, 0.2 * text.length + 0.14);
   const outline = svg("rect", { x: -width / 2, y: -0.21, width, height: 0.42, rx });
   const transform = `translate(${x} ${y}) scale(${scale})`;
-  return svg("g", { class: `mark is-${value.outcome}`, transform }, outline, svg("text", {}, text));
+  return svg(
+    "g",
+    { class: `mark is-${value.outcome}${value.is_lesser ? " is-lesser" : ""}`, transform },
+    outline,
+    svg("text", {}, text),
+  );
 }
 
 /**
@@ -36,8 +42,9 @@ function badge({ x, y }, value, scale) {
  * @param {Gesture[]} gestures Those that begin with the clicks so far.
  * @param {number} clicks
  * @param {MoveValue[]} values Best first.
+ * @param {Terms} terms
  */
-export function marks(spots, gestures, clicks, values) {
+export function marks(spots, gestures, clicks, values, terms) {
   const ranks = new Map(values.map((value, rank) => [value.move, rank]));
   const rank = (/** @type {Gesture} */ gesture) => ranks.get(gesture.move) ?? Infinity;
   const middle = (/** @type {string} */ name) => centre(spots.get(name));
@@ -62,7 +69,7 @@ export function marks(spots, gestures, clicks, values) {
     } else if (spots.get(next)?.querySelector("text")) {
       at.y += Math.max(0.38, at.height / 2 - 0.16);
     }
-    if (value) drawn.set(key, badge(at, value, stepwise ? 0.68 : 1));
+    if (value) drawn.set(key, badge(at, value, stepwise ? 0.68 : 1, terms));
     else if (clicks > 0)
       drawn.set(key, svg("g", { class: "mark is-next" }, svg("circle", { cx: at.x, cy: at.y, r: 0.12 })));
   }
@@ -71,7 +78,7 @@ export function marks(spots, gestures, clicks, values) {
 
 /**
  * @param {SVGGElement | undefined} spot
- * @param {"last" | "picked" | "focused"} why
+ * @param {"last" | "picked" | "focused" | "taken"} why
  */
 export function ring(spot, why) {
   return svg("g", { class: `ring ${why}` }, spot?.firstElementChild?.cloneNode());

@@ -4,22 +4,27 @@
  * @typedef {object} Place
  * @property {string} game Empty on the home page.
  * @property {string} position
+ * @property {string} after How many moves of a saved game came before the position.
  * @property {string[]} moves Moves from the position.
  * @property {string} mode `explore`, `play` or `setup`.
  * @property {string} opponent In play, when the program moves: `first`, `second` or `never`.
  * @property {string} level
  * @property {string[]} undone Moves taken back, which can be made again.
- * @property {number[]} unproved The plies, from 0, at which the program had to guess.
+ * @property {string[]} main A line that is kept while others are tried, such as a pasted game.
+ * @property {string[]} reviewed The line whose mistakes are marked.
+ * @property {number[]} automatic The plies, from 0, that the program played.
+ * @property {number[]} unproved Those at which it had to guess.
  */
 
-const USUAL = { game: "", position: "", mode: "explore", opponent: "second", level: "10" };
+const USUAL = { game: "", position: "", after: "0", mode: "explore", opponent: "second", level: "10" };
 const NAMES = /** @type {(keyof typeof USUAL)[]} */ (Object.keys(USUAL));
+const NO_HISTORY = { undone: [], main: [], reviewed: [], automatic: [], unproved: [] };
 
 /** @returns {Place} */
 export function here() {
   const query = new URLSearchParams(location.search);
   const given = Object.fromEntries(NAMES.map((name) => [name, query.get(name) ?? USUAL[name]]));
-  return { ...USUAL, ...given, moves: query.getAll("move"), undone: [], unproved: [], ...history.state };
+  return { ...USUAL, ...given, moves: query.getAll("move"), ...NO_HISTORY, ...history.state };
 }
 
 /** @param {Partial<Place>} place */
@@ -40,7 +45,8 @@ export function link(place) {
  */
 export function note(change, how = "replaceState") {
   const place = { ...here(), ...change };
-  history[how]({ undone: place.undone, unproved: place.unproved }, "", link(place));
+  const { undone, main, reviewed, automatic, unproved } = place;
+  history[how]({ undone, main, reviewed, automatic, unproved }, "", link(place));
 }
 
 /**
@@ -56,23 +62,45 @@ export function go(change, how = "pushState") {
  * The change that begins a new line of play.
  * @param {string} position
  * @param {string[]} moves
+ * @returns {Partial<Place>}
  */
 export function afresh(position, moves = []) {
-  return { position, moves, undone: [], unproved: [] };
+  return { position, after: "0", moves, ...NO_HISTORY };
 }
 
 /**
- * The change that makes moves. What was undone is kept if they are its next moves.
- * @param {string[]} more
+ * The number that a ply, counted from 0, has in its game.
+ * @param {number} ply
  */
-export function onwards(more) {
-  const { moves, undone, unproved } = here();
-  const follows = more.every((move, place) => undone[place] === move);
-  return {
-    moves: [...moves, ...more],
-    undone: follows ? undone.slice(more.length) : [],
-    unproved: unproved.filter((ply) => follows || ply < moves.length),
-  };
+export function numbered(ply) {
+  return (Number(here().after) || 0) + ply + 1;
+}
+
+/** The moves so far, and those that were taken back. */
+export function wholeLine() {
+  return [...here().moves, ...here().undone];
+}
+
+/**
+ * How many moves two lines begin with in common.
+ * @param {string[]} line
+ * @param {string[]} other
+ */
+export function shared(line, other) {
+  const parting = line.findIndex((move, ply) => move !== other[ply]);
+  return parting < 0 ? line.length : parting;
+}
+
+/**
+ * The change that makes a line the current one, at the position after so many of its moves.
+ * @param {string[]} line
+ * @param {number} ply
+ */
+export function along(line, ply) {
+  const same = shared(line, wholeLine());
+  const still = (/** @type {number[]} */ plies) => plies.filter((ply) => ply < same);
+  const { automatic, unproved } = here();
+  return { moves: line.slice(0, ply), undone: line.slice(ply), automatic: still(automatic), unproved: still(unproved) };
 }
 
 /**
@@ -80,6 +108,34 @@ export function onwards(more) {
  * @param {number} ply
  */
 export function atPly(ply) {
-  const line = [...here().moves, ...here().undone];
-  return { moves: line.slice(0, ply), undone: line.slice(ply) };
+  return along(wholeLine(), ply);
+}
+
+/**
+ * The change that makes moves. What was undone is kept if they are its next moves. Otherwise, in exploring, it becomes
+ * the main line if there is none.
+ * @param {string[]} more
+ */
+export function onwards(more) {
+  const { moves, undone, main, mode } = here();
+  const made = [...moves, ...more];
+  const line = [wholeLine(), main].find((line) => shared(made, line) === made.length);
+  const isLeft = !line && mode === "explore" && main.length === 0 && shared(undone, more) < undone.length;
+  const change = along(line ?? made, made.length);
+  const others = (/** @type {number[]} */ plies) => plies.filter((ply) => ply < moves.length || ply >= made.length);
+  return {
+    ...change,
+    main: isLeft ? wholeLine() : main,
+    automatic: others(change.automatic),
+    unproved: others(change.unproved),
+  };
+}
+
+/**
+ * Whether the program is to play for a seat.
+ * @param {import("./server.js").View} view
+ * @param {number} seat
+ */
+export function isProgram({ terms }, seat) {
+  return here().mode === "play" && !terms.is_puzzle && here().opponent === ["first", "second"][seat];
 }

@@ -1,12 +1,14 @@
 // Playing: the values are hidden until the game is over, and then the page says where it was lost.
 
-import { attempt, button, fill, html } from "./dom.js";
-import { moveBox, moveButtons } from "./explore.js";
-import { atPly, go, here, onwards } from "./place.js";
+import { button, fill, html } from "./dom.js";
+import { moveButtons } from "./moves.js";
+import { afresh, atPly, go, here, isProgram, numbered, onwards } from "./place.js";
 import { ask, seed } from "./server.js";
-import { capital, ending, full } from "./words.js";
+import { attempt } from "./trouble.js";
+import { capital, ending, full, playerIn, toMove, winner } from "./words.js";
 
 /** @import { Scene } from "./game.js" */
+/** @import { View } from "./server.js" */
 
 const OPPONENTS = { second: "Foregone, moving second", first: "Foregone, moving first", never: "Another person" };
 const LEVELS = Object.fromEntries(
@@ -14,11 +16,6 @@ const LEVELS = Object.fromEntries(
 );
 /** The program's move comes no sooner than this, in milliseconds, so that the reader sees two moves and not one. */
 const PAUSE = 250;
-
-/** @param {number} seat */
-export function isProgram(seat) {
-  return here().mode === "play" && here().opponent === ["first", "second"][seat];
-}
 
 /**
  * @param {"opponent" | "level"} name
@@ -35,85 +32,103 @@ function setting(name, options) {
   return html("label", {}, capital(name), select);
 }
 
-function settings() {
-  return html(
-    "div",
-    { class: "settings" },
-    setting("opponent", OPPONENTS),
-    here().opponent !== "never" && setting("level", LEVELS),
-  );
+/** @param {View} view */
+function settings({ terms }) {
+  if (terms.is_puzzle) return null;
+  const level = here().opponent !== "never" && setting("level", LEVELS);
+  return html("div", { class: "settings" }, setting("opponent", OPPONENTS), level);
+}
+
+/**
+ * Shows that the page is waiting for the server, and puts other words there if no answer comes.
+ * @template T
+ * @param {HTMLElement} place
+ * @param {{waiting: string, failed: string}} words
+ * @param {Promise<T>} answer
+ */
+async function awaiting(place, { waiting, failed }, answer) {
+  fill(place, [waiting]);
+  try {
+    return await answer;
+  } catch (error) {
+    if (error instanceof Error && error.name !== "AbortError") fill(place, [failed]);
+    throw error;
+  }
 }
 
 /** @param {Scene} scene */
 async function reply({ view, status, panel, signal }) {
-  fill(status, ["Foregone is thinking…"]);
-  fill(panel, [settings()]);
-  // After a redo, the reply that was undone is made again.
-  const [again] = here().undone;
-  if (again !== undefined && view.turns.length > 0) return go(onwards([again]), "replaceState");
+  fill(panel, [settings(view)]);
   const question = { game: view.game, position: view.position, level: Number(here().level), seed: seed() };
-  const [{ move, proved }] = await Promise.all([
-    ask("choice", question, signal),
-    new Promise((done) => setTimeout(done, PAUSE)),
-  ]);
+  const chosen = Promise.all([ask("choice", question, signal), new Promise((done) => setTimeout(done, PAUSE))]);
+  const words = { waiting: "Foregone is thinking…", failed: "Foregone could not move" };
+  const [{ move, proved }] = await awaiting(status, words, chosen);
   signal.throwIfAborted();
   const change = onwards([move]);
-  go({ ...change, unproved: [...change.unproved, ...(proved ? [] : [view.turns.length])] }, "replaceState");
+  change.automatic.push(view.turns.length);
+  if (!proved) change.unproved.push(view.turns.length);
+  go(change, "replaceState");
+}
+
+/** @param {Scene} scene */
+async function hint({ view, board, advice, signal }) {
+  signal.throwIfAborted();
+  const asked = ask("choice", { game: view.game, position: view.position, seed: seed() }, signal);
+  const choice = await awaiting(advice, { waiting: "Thinking…", failed: "There is no hint." }, asked);
+  const name = view.tellings.find(({ move }) => move === choice.move)?.words ?? choice.move;
+  const result = full(choice, view.terms).toLowerCase();
+  board.mark([choice]);
+  fill(advice, [`Hint: ${name} ${choice.proved ? `is best: ${result}` : "looks best (unproved)"}.`]);
 }
 
 /** @param {Scene} scene */
 function turn(scene) {
-  const { view, board, status, panel, signal } = scene;
-  const [last, hinted] = [view.turns.at(-1), html("p", { role: "status", class: "hint" })];
-  const guess = here().unproved.includes(view.turns.length - 1) ? " (unproved)" : "";
-  const hint = async () => {
-    fill(hinted, ["Thinking…"]);
-    const choice = await ask("choice", { game: view.game, position: view.position, seed: seed() }, signal);
-    board.mark([choice]);
-    fill(hinted, [
-      choice.proved
-        ? `${choice.move} is best: ${full(choice).toLowerCase()}.`
-        : `${choice.move} looks best (unproved).`,
-    ]);
-  };
-  board.takeMoves((move) => go(onwards([move])));
-  const news = last && isProgram(last.seat) ? `Foregone played ${last.move}${guess}. ` : "";
-  fill(status, [`${news}${capital(view.to_move)} to move`]);
+  const { view, status, panel } = scene;
+  scene.takeMoves();
+  fill(status, [toMove(view, isProgram(view, 1 - view.seat) ? " (you)" : "")]);
   fill(panel, [
-    button("Hint", hint),
-    hinted,
-    settings(),
-    html("div", { class: "moves" }, moveButtons(view.moves)),
-    moveBox(scene),
+    button("Hint", () => hint(scene)),
+    settings(view),
+    html("div", { class: "moves scrolls" }, moveButtons(scene, view.moves)),
   ]);
 }
 
 /**
- * @param {Scene} scene
- * @param {import("./server.js").Verdict} end
+ * The seat that the program had in a game, if it played one side against a person. This goes by who made the last moves,
+ * since the opponent may have been changed since.
+ * @param {View} view
  */
-async function finish({ view, status, panel, signal }, end) {
-  const winner = { win: view.seat, loss: 1 - view.seat, tie: null, draw: null, unknown: null }[end.outcome];
-  const isDuel = winner !== null && here().opponent !== "never";
-  fill(status, [isDuel ? (isProgram(winner) ? "Foregone wins" : "You win") : ending(view.to_move, end)]);
-  const lookBack = html("div", { class: "review", role: "status" });
-  fill(panel, [lookBack, button("Play again", () => go({ moves: [], undone: [], unproved: [] })), settings()]);
+function programSeat({ turns }) {
+  const lastPly = (/** @type {number} */ seat) => turns.findLastIndex((turn) => turn.seat === seat);
+  const seats = [0, 1].filter((seat) => here().automatic.includes(lastPly(seat)));
+  return seats.length === 1 ? seats[0] : undefined;
+}
+
+/** @param {Scene} scene */
+async function finish({ view, status, advice, panel, signal }) {
+  const program = programSeat(view);
+  const subject = program === winner(view) ? "Foregone wins" : "You win";
+  fill(status, [ending(view, program === undefined ? undefined : subject)]);
+  const again =
+    view.turns.length > 0 && button("Play again", () => go({ ...afresh(here().position), after: here().after }));
+  const buttons = html("div", { class: "row" }, again);
+  fill(panel, [buttons, settings(view)]);
   if (view.turns.length === 0) return;
-  fill(lookBack, [html("p", {}, "Looking back over the game…")]);
-  const { words, ply } = await ask("review", { game: view.game, position: view.first, moves: here().moves }, signal);
-  const show =
-    ply !== null &&
-    html(
-      "p",
-      {},
-      button("Show that position", () => go({ ...atPly(ply - 1), mode: "explore" })),
-    );
-  fill(lookBack, [html("p", {}, words), show]);
+  const name = (/** @type {number} */ seat) => {
+    if (program === undefined) return playerIn(view, seat) ?? "the other player";
+    return seat === program ? "Foregone" : "you";
+  };
+  const { game, first: position } = view;
+  const question = { game, position, moves: here().moves, players: [0, 1].map(name), first_number: numbered(0) };
+  const waits = { waiting: "Looking back over the game…", failed: "The game could not be reviewed." };
+  const { words, ply } = await awaiting(advice, waits, ask("review", question, signal));
+  fill(advice, [words]);
+  if (ply !== null) buttons.append(button("Show that position", () => go({ ...atPly(ply - 1), mode: "explore" })));
 }
 
 /** @param {Scene} scene */
 export async function play(scene) {
-  if (scene.view.end) await finish(scene, scene.view.end);
-  else if (isProgram(scene.view.seat)) await reply(scene);
+  if (scene.view.end) await finish(scene);
+  else if (isProgram(scene.view, scene.view.seat)) await reply(scene);
   else turn(scene);
 }

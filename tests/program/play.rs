@@ -26,7 +26,7 @@ fn a_perfect_opponent_punishes_a_mistake_and_names_it() {
         "{out}"
     );
     assert!(
-        out.ends_with("The game was lost at move 1, a1: d1 or c2 or b3, among others, would have kept the win.\n"),
+        out.ends_with("The game was lost by you at move 1, a1: d1 or c2 or b3, among others, would have kept the win.\n"),
         "{out}"
     );
 }

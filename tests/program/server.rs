@@ -324,7 +324,7 @@ fn a_search_keeps_its_time_and_names_the_command() {
         (&found["answer"]["outcome"], &found["commands"]),
         (
             &json!("unknown"),
-            &json!(["foregone prove hex:11x11 start"])
+            &json!(["foregone prove hex:11x11 start --all-moves"])
         )
     );
     assert_eq!(fs::read_dir(sandbox.path()).unwrap().count(), 0);

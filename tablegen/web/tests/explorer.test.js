@@ -1,17 +1,13 @@
-// The explorer as a person uses it, in headless Chromium.
+// The explorer as a person uses it, in a headless browser.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { click, clickAnyMove, press, settled, start, text } from "./harness.js";
+import { PHONE, becomes, click, clickAnyMove, position, press, settled, start, text, verdict } from "./harness.js";
 
 const { url, visit } = await start({ "odd.txt": "a&amp c&d\n" }, ["--game", "graph:odd.txt"]);
-const PHONE = { width: 375, height: 740 };
-const position = (page) => text(page, "#position");
-const verdict = (page) => text(page, ".verdict");
 const marks = (page) => page.locator(".board .mark").allTextContents();
-const becomes = (page, shown) => page.locator("#position").getByText(shown, { exact: true }).waitFor();
 
 test("the home page leads to each game, and each takes a move by clicks at a phone's width", async (t) => {
   const page = await visit(t, "", PHONE);
@@ -21,6 +17,7 @@ test("the home page leads to each game, and each takes a move by clicks at a pho
     await page.goto(url);
     await page.getByRole("link", { name, exact: true }).click();
     await page.locator(".board svg").waitFor();
+    assert.equal(await page.locator(".history button:not(.line *)").count(), 0, name);
     const before = await position(page);
     await clickAnyMove(page);
     assert.notEqual(await position(page), before, name);
@@ -33,7 +30,7 @@ test("a game is opened by its name, with a size or without", async (t) => {
   const page = await visit(t, "");
   for (const [typed, shown] of [
     ["hex:2", "../.. b"],
-    ["Pawns", "1pp/1p1/P1P w"],
+    ["Pawns", "ppp/3/PPP w"],
   ]) {
     await page.locator('input[name="game"]').fill(typed);
     await page.keyboard.press("Enter");
@@ -45,10 +42,10 @@ test("every move's result is on the board in letters, and in the list, best firs
   const page = await visit(t, "?game=hex:3");
   assert.equal(await verdict(page), "Black to move wins");
   assert.equal((await marks(page)).sort().join(""), "LLLLWWWWW");
-  assert.deepEqual(await page.locator(".moves h3").allTextContents(), ["WWin", "LLoss"]);
+  assert.deepEqual(await page.locator(".moves h3").allTextContents(), ["WWin5 moves", "LLoss4 moves"]);
   assert.equal(await page.locator('[data-spot="b2"]').getAttribute("aria-label"), "b2, empty, Win");
   await page.locator(".line button").last().click();
-  assert.equal(await verdict(page), "The game is over: a loss for White");
+  assert.equal(await verdict(page), "Black wins");
 });
 
 for (const [game, result] of [
@@ -63,7 +60,7 @@ for (const [game, result] of [
       await clickAnyMove(page);
     }
     assert.match(await verdict(page), result);
-    assert.match(await text(page, ".review"), /^The game was lost (at move|from the start)/);
+    assert.match(await text(page, ".advice"), /^The game was lost (by \w+ at move|from the start for)/);
   });
 }
 
@@ -76,14 +73,14 @@ test("play has hints and undo, and shows where the game was lost", async (t) => 
   assert.equal(await position(page), "../.. b");
   await press(page, "Redo");
   await clickAnyMove(page);
-  assert.match(await text(page, ".review"), /lost at move 1, a1: b1 or a2 would have kept the win/);
+  assert.match(await text(page, ".advice"), /lost by you at move 1, a1: b1 or a2 would have kept the win/);
   await press(page, "Show that position");
   assert.equal(await verdict(page), "Black to move wins");
 });
 
 test("on a large board the program's moves are labelled unproved, and exploring names the command", async (t) => {
   const page = await visit(t, "?game=hex:11&mode=play&opponent=first");
-  assert.match(await verdict(page), /^Foregone played \w+ \(unproved\)/);
+  assert.match(await text(page, ".news"), /^Foregone played \w+ \(unproved\)/);
   await press(page, "Explore");
   assert.equal(await verdict(page), "White to move: not proved");
   assert.match(await text(page, ".panel pre"), /^foregone prove hex:11x11 /);

@@ -265,7 +265,7 @@ impl Heaps {
             };
             for number in 1..=heap {
                 let [x, y] = token_centre(top, number);
-                let disc = Shape::disc([x, y], if has_gaps { 0.27 } else { 0.34 }, Paint::Token);
+                let disc = Shape::disc([x, y], if has_gaps { 0.27 } else { 0.38 }, Paint::Token);
                 picture.add(disc.labelled(letter).spot(token(place, number), thing));
                 if has_gaps && number < heap {
                     let cut = Shape::rectangle([x + PITCH[0] / 2.0, y], 0.18, 0.7, Paint::Vacant);
