@@ -5,10 +5,12 @@ use std::collections::{HashMap, HashSet};
 use foregone_engine::{
     AnyGame, Detail, Error, Job, Outcome,
     entry::{Filter, Folds},
+    games::pawns::Strip,
     methods::BigUint,
+    rules::{Game, Notation},
 };
 
-use crate::common::{Scratch, open};
+use crate::common::{Scratch, open, words};
 
 fn filter(change: impl FnOnce(&mut Filter)) -> Filter {
     let mut filter = Filter::default();
@@ -197,6 +199,7 @@ fn the_reachable_positions_are_those_that_play_reaches() {
         ("mnk:3x3:3", ""),
         ("mnk:2x4:2", "sweep"),
         ("pawns:4", ""),
+        ("pawns:3+forced-capture", ""),
         ("pawns:3", "sweep"),
         ("pawns:4x3", ""),
         ("pawns:4x2", "pieces=3"),
@@ -216,6 +219,30 @@ fn the_reachable_positions_are_those_that_play_reaches() {
             assert_eq!(found.len(), 5478);
         }
     }
+}
+
+#[test]
+fn pawns_on_three_ranks_tells_which_placements_play_reaches() {
+    let strip = Strip::new(3).unwrap();
+    let start = strip.start().unwrap();
+    let reached = reached(&open("pawns:3"), "");
+    let mut found = HashSet::new();
+    for squares in words(&["p", "P", "."], 9) {
+        for mover in ["w", "b"] {
+            let text = format!(
+                "{}/{}/{} {mover}",
+                &squares[..3],
+                &squares[3..6],
+                &squares[6..]
+            );
+            if let Ok(at) = strip.read(&text)
+                && strip.insight().leads_to(&start, &at).unwrap()
+            {
+                found.insert(strip.show(&at));
+            }
+        }
+    }
+    assert_eq!(found, reached);
 }
 
 #[test]

@@ -11,6 +11,7 @@ use super::{
     board::Board,
     fen::{self, SIDES},
     grid::{Grid, Shift, Strip},
+    reach,
     rules::{Move, Pawns, Position},
 };
 
@@ -108,6 +109,10 @@ impl Insight<Strip> for Strip {
     fn ply(&self, at: &Grid) -> Option<u32> {
         at.ply()
     }
+
+    fn leads_to(&self, from: &Grid, to: &Grid) -> Option<bool> {
+        reach::leads_to(from, to, self.variant)
+    }
 }
 
 impl SetUps<Strip> for Strip {
@@ -191,5 +196,9 @@ impl<B: Key> Insight<Pawns<B>> for Pawns<B> {
 
     fn ply(&self, at: &Position<B>) -> Option<u32> {
         self.grid(at).ply()
+    }
+
+    fn leads_to(&self, from: &Position<B>, to: &Position<B>) -> Option<bool> {
+        reach::leads_to(&self.grid(from), &self.grid(to), self.variant)
     }
 }
