@@ -66,6 +66,7 @@ const POSITIONS: &[&str] = &[
     "slide\n123/456/708",
     "mnk:3x3:3\nx../.o./... x c3",
     "domineering:4x4\na1a2 b1c1",
+    "toads\n| T | t | _ | F | toads 2-3 4",
     "hive\nBase+MLP;InProgress;Black[3];wB1;bP wB1-;wQ /wB1;bQ bP\\;wM -wB1",
 ];
 
@@ -106,6 +107,15 @@ const MATRICES: &[&str] = &[
     "NFG 1 R \"t\" { \"A\" \"B\" }\n{ { \"1\" \"2\" } { \"1\" } } \"\"\n{ { \"\" 1, 1 } { \"x\" 0, 2.5 } }\n1 2",
 ];
 
+const VALUES: &[&str] = &[
+    "{2|-1/2} + *2 - 0.75",
+    "+-{0,{{2|0},2Tiny(2)|{2|0},Miny(2)}}",
+    "{5/2||2|{0||v<2>|-1}|||^[2]*}",
+    "-1^3*2 +- (1, 1*)",
+    "domineering ../.# - toads T t . F + nim 3,4",
+    "-chomp:2x3 c2",
+];
+
 const BATCHES: &[&str] = &[
     "Sample\ngame,position,to_move\nhex:2x2,\"b./.. w\",white\r\n\na1\n",
     "game;position\nhex:2x2;a1\n",
@@ -143,6 +153,7 @@ pub fn seeds(parser: &str) -> Vec<Vec<u8>> {
         "records" => owned(RECORDS),
         "game-files" => owned(GAME_FILES),
         "matrices" => owned(MATRICES),
+        "values" => owned(VALUES),
         "batches" => owned(BATCHES),
         "jobs" => owned(JOBS),
         "htp" => vec![HTP.into()],

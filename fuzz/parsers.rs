@@ -3,7 +3,7 @@
 
 use std::{fs, sync::LazyLock};
 
-use foregone::engine::{AnyGame, Catalog, Job, Options, Result, matrix};
+use foregone::engine::{AnyGame, Catalog, Job, Options, Result, matrix, values::Calculator};
 
 use super::stored;
 
@@ -62,10 +62,25 @@ pub fn feed(parser: &str, bytes: &[u8]) -> Result<()> {
                     .map(drop)
             })
         }
+        "values" => sum(&text),
         "tables" => stored::table(&CATALOG, bytes, &JOB),
         "checkpoints" => stored::checkpoint(&CATALOG, bytes, &JOB),
         _ => panic!("there is no parser {parser}"),
     }
+}
+
+/// Whatever is printed of a sum reads back as the same. The small budget ends any large game soon.
+fn sum(text: &str) -> Result<()> {
+    let job = JOB.clone().with_memory(JOB.overhead() + (1 << 20));
+    let sum = Calculator::new(&CATALOG, &job).sum(&[text], true)?;
+    sum.thermograph.picture();
+    let terms: Vec<_> = sum.terms.iter().map(|term| &term.term).collect();
+    let calculator = Calculator::new(&CATALOG, &JOB);
+    assert_eq!(calculator.sum(&terms, false).unwrap().value, sum.value);
+    if let Some(value) = &sum.value {
+        assert_eq!(calculator.sum(&[value], false).unwrap().value, sum.value);
+    }
+    Ok(())
 }
 
 /// Whatever is printed of a position reads back as the same.

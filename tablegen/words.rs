@@ -13,9 +13,12 @@ pub fn normalise(typed: Vec<OsString>, catalog: &Catalog) -> Vec<OsString> {
     };
     let mut words: Vec<OsString> = Vec::new();
     for word in typed {
+        let is_term = word.to_str().is_some_and(is_negative_term) && names_value(&words);
         match (word.to_str(), words.last_mut()) {
             // A move such as ->3,2,5 is not an option. A space before it tells the parser so.
             (Some(arrow), _) if arrow.starts_with("->") => words.push(format!(" {arrow}").into()),
+            // Nor is a term of a sum, such as -1/2.
+            (Some(term), _) if is_term => words.push(format!(" {term}").into()),
             // A game and its board, as in Hex 5x5, are one name.
             (Some(size), Some(game)) if is_board_size(size) && is_bare_game(game) => {
                 game.push(format!(":{size}"));
@@ -24,6 +27,18 @@ pub fn normalise(typed: Vec<OsString>, catalog: &Catalog) -> Vec<OsString> {
         }
     }
     words
+}
+
+/// Whether these first words have named the command `value`.
+fn names_value(words: &[OsString]) -> bool {
+    words.iter().skip(1).any(|word| word == "value")
+}
+
+/// Whether a word starts with a minus, and is neither an option nor the dash for standard input.
+fn is_negative_term(word: &str) -> bool {
+    let is_flag = |letter| "hqvV".contains(letter);
+    let rest = word.strip_prefix('-');
+    rest.is_some_and(|rest| !rest.starts_with('-') && !rest.chars().all(is_flag))
 }
 
 /// Whether a word starts with rows and columns, as `5x5` and `4x4+misere` do.

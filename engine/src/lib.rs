@@ -17,6 +17,7 @@
 //! core alone, and has a cargo feature.
 
 pub mod catalog;
+pub mod values;
 
 pub use catalog::Catalog;
 /// # Example
@@ -79,6 +80,7 @@ pub use entry::{Answer, Detail, Options};
 pub use foregone_core::{entry, job, kit, rules, table};
 #[cfg(feature = "matrix")]
 pub use foregone_matrix as matrix;
+pub use foregone_partizan as partizan;
 pub use job::Job;
 pub use rules::{Error, Outcome, Result};
 pub use table::Table;
@@ -116,4 +118,6 @@ pub mod games {
     pub use foregone_positional as positional;
     #[cfg(feature = "slide")]
     pub use foregone_slide as slide;
+    #[cfg(feature = "toads")]
+    pub use foregone_toads as toads;
 }

@@ -25,6 +25,7 @@ mod table_choice;
 mod tables;
 #[cfg(feature = "hive")]
 mod uhp;
+mod value;
 mod verify;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -60,6 +61,7 @@ pub enum Command {
     Solve(solve::Solve),
     Lookup(lookup::Lookup),
     Prove(prove::Prove),
+    Value(value::Value),
     Review(review::Review),
     Play(play::Play),
     Serve(serve::Serve),
@@ -126,6 +128,7 @@ impl Command {
             Command::Solve(command) => command.run(context),
             Command::Lookup(command) => command.run(context),
             Command::Prove(command) => command.run(context),
+            Command::Value(command) => command.run(context),
             Command::Review(command) => command.run(context),
             Command::Play(command) => command.run(context),
             Command::Serve(command) => command.run(context),

@@ -119,7 +119,7 @@ fn a_game_depends_on_no_other_game() {
         for line in manifest.lines().filter(|line| line.starts_with("foregone")) {
             let name = line.split('.').next().unwrap();
             assert!(
-                ["foregone-core", "foregone-diagram"].contains(&name),
+                ["foregone-core", "foregone-diagram", "foregone-partizan"].contains(&name),
                 "{}",
                 path.display()
             );
@@ -149,6 +149,7 @@ fn no_method_general_command_or_page_names_a_game() {
     }
     general.extend(sources("engine/core/src", "rs"));
     general.extend(sources("engine/diagram/src", "rs"));
+    general.extend(sources("engine/partizan/src", "rs"));
     general.extend(sources("tablegen/web", "js"));
     let mut families: Vec<_> = Catalog::standard()
         .families()

@@ -33,3 +33,4 @@ mod server;
 mod shapes;
 mod slide;
 mod tables;
+mod values;

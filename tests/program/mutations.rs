@@ -72,6 +72,7 @@ fn no_text_makes_a_parser_panic() {
         ("records", 2000),
         ("game-files", 1500),
         ("matrices", 1500),
+        ("values", 600),
     ] {
         for seed in inputs::seeds(parser) {
             let fed = parsers::feed(parser, &seed);

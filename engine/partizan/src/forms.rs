@@ -104,9 +104,12 @@ pub struct Forms {
     /// Whether the first is at most the second.
     pub(crate) comparisons: Memo<[Form; 2], bool>,
     pub(crate) thermographs: Memo<Form, Arc<Thermograph>>,
+    /// The texts of the short values that have been written.
+    pub(crate) texts: Memo<Form, Box<str>>,
     pub(crate) budget: Budget,
-    /// Comparisons may be forgotten, so they have a budget apart and cannot crowd out the rest.
-    pub(crate) comparison_budget: Budget,
+    /// Comparisons and texts can be found again, so they have a budget apart and cannot crowd out
+    /// the rest.
+    pub(crate) cache_budget: Budget,
     progress: Arc<Progress>,
 }
 
@@ -138,8 +141,9 @@ impl Forms {
             sums: Memo::default(),
             comparisons: Memo::default(),
             thermographs: Memo::default(),
+            texts: Memo::default(),
             budget: Budget::new(bytes / 8 * 5, job),
-            comparison_budget: Budget::new(bytes / 8, None),
+            cache_budget: Budget::new(bytes / 8, None),
             progress: job.map_or_else(Arc::default, |job| Arc::clone(job.progress())),
         }
     }

@@ -118,11 +118,13 @@ impl PartialOrd for Fraction {
 
 impl fmt::Display for Fraction {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}", self.numerator)?;
-        if self.exponent > 0 {
-            write!(f, "/{}", BigInt::from(1) << self.exponent)?;
+        // Nearly all fit in machine words, which are much quicker to write.
+        match (self.numerator.to_i64(), self.exponent) {
+            (Some(numerator), 0) => write!(f, "{numerator}"),
+            (Some(numerator), ..64) => write!(f, "{numerator}/{}", 1u64 << self.exponent),
+            (_, 0) => write!(f, "{}", self.numerator),
+            _ => write!(f, "{}/{}", self.numerator, BigInt::from(1) << self.exponent),
         }
-        Ok(())
     }
 }
 

@@ -56,7 +56,7 @@ impl Forms {
         let holds = !self.has_move_to(low, Player::Left, high)?
             && !self.has_move_to(high, Player::Right, low)?;
         self.comparisons
-            .cache([low, high], holds, &self.comparison_budget);
+            .cache([low, high], holds, &self.cache_budget);
         Ok(holds)
     }
 

@@ -169,7 +169,8 @@ impl Thermograph {
 
     /// The number that many copies of the game are worth, on average.
     pub fn mean(&self) -> Fraction {
-        self.stop(Player::Right, &self.temperature)
+        let mast = self.walls[Player::Right as usize].0.last();
+        mast.expect("a wall ends in the mast").loss.clone()
     }
 
     /// The stop when `player` starts, in the game cooled by `tax`. A negative tax counts as 0.

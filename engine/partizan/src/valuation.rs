@@ -30,6 +30,12 @@ pub trait Partizan: Notation {
 
     /// A set-up without the player to move.
     fn show_board(&self, at: &Self::Position) -> String;
+
+    /// Quickly reads exactly what [`Partizan::show_board`] writes, which may come by the million.
+    /// What it does not read is left to [`Notation::read`].
+    fn read_board(&self, _text: &str) -> Option<Self::Position> {
+        None
+    }
 }
 
 /// A short game in which both players have the same moves, and one who cannot move loses.
@@ -80,7 +86,7 @@ pub struct FoundMove {
 }
 
 /// A game's values, with the game's types hidden. A game hands one to
-/// `Entry::supplying`.
+/// [`Entry::supplying`](foregone_core::entry::Entry::supplying).
 pub struct Valuation(Result<Box<dyn Valuer>>);
 
 impl Valuation {
@@ -170,6 +176,9 @@ struct OfPartizan<G>(G);
 impl<G: Partizan> OfPartizan<G> {
     /// A set-up may leave out the player to move. Adding one then completes it.
     fn read(&self, position: &str) -> Result<G::Position> {
+        if let Some(at) = self.0.read_board(position) {
+            return Ok(at);
+        }
         self.0.read(position).or_else(|error| {
             let completed = [position, G::PLAYERS[0]].join("\n");
             self.0.read(&completed).map_err(|_| error)

@@ -2,11 +2,11 @@
 
 use std::{
     any::{Any, TypeId},
-    collections::HashMap,
     sync::{Arc, PoisonError, RwLock},
 };
 
 use foregone_core::{job::Job, rules::Result};
+use rustc_hash::FxHashMap;
 
 use crate::forms::Forms;
 
@@ -16,7 +16,7 @@ type Memory = Arc<dyn Any + Send + Sync>;
 pub struct Workspace {
     forms: Forms,
     job: Option<Job>,
-    memories: RwLock<HashMap<TypeId, HashMap<String, Memory>>>,
+    memories: RwLock<FxHashMap<TypeId, FxHashMap<String, Memory>>>,
 }
 
 impl Workspace {

@@ -11,6 +11,8 @@ use crate::{
 
 /// The longest text of a value that is written or read.
 pub const MAX_TEXT_BYTES: usize = MAX_POSITION_BYTES;
+/// The longest text that is kept for the next time.
+const LONGEST_KEPT: usize = 1 << 10;
 /// Past this many bars in a row, braces are easier to read.
 const MOST_BARS: usize = 4;
 
@@ -35,11 +37,20 @@ struct Writer<'a> {
 impl Forms {
     /// A value in CGSuite's notation, or `None` if that is longer than [`MAX_TEXT_BYTES`].
     pub fn write(&self, form: Form) -> Result<Option<String>> {
+        if let Some(text) = self.texts.get(&form) {
+            return Ok(Some(text.into()));
+        }
         let mut writer = Writer {
             forms: self,
             leaves: 0,
         };
-        Ok(writer.write(form)?.map(|written| written.text))
+        let text = writer.write(form)?.map(|written| written.text);
+        if let Some(text) = text.as_deref().filter(|text| text.len() <= LONGEST_KEPT)
+            && self.cache_budget.take(text.len()).is_ok()
+        {
+            self.texts.cache(form, text.into(), &self.cache_budget);
+        }
+        Ok(text)
     }
 }
 

@@ -32,6 +32,8 @@ const STANDARD: &[&[Family]] = &[
     &[crate::games::chomp::FAMILY],
     #[cfg(feature = "domineering")]
     &[crate::games::domineering::FAMILY],
+    #[cfg(feature = "toads")]
+    &[crate::games::toads::FAMILY],
     #[cfg(feature = "positional")]
     &[
         crate::games::positional::MNK,

@@ -50,6 +50,7 @@ pub const USUAL_NAMES: &[UsualName] = &[
     of_any_size(&["dawsons-chess"], "octal:0.137"),
     of_any_size(&["dawsons-kayles"], "octal:0.07"),
     of_any_size(&["connect-four", "four-in-a-row"], "connect4"),
+    of_any_size(&["toads-and-frogs", "toads-frogs"], "toads"),
     fixed(&["tic-tac-toe", "noughts-and-crosses"], "mnk:3x3:3"),
     fixed(&["8-puzzle", "eight-puzzle"], "slide:3x3"),
     fixed(&["15-puzzle", "fifteen-puzzle"], "slide:4x4"),

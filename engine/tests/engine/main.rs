@@ -28,3 +28,4 @@ mod search;
 mod search_settings;
 mod sgf;
 mod slide;
+mod values;

@@ -6,7 +6,7 @@ use foregone_core::{
         pasted::{self, Marks},
         sides::{self, EITHER},
     },
-    rules::{Error, Game, Notation, Paint, Picture, Result},
+    rules::{Error, Game, Insight, Notation, Paint, Picture, Result, Terms},
 };
 
 use super::rules::{Bite, Chomp, Outline};
@@ -137,5 +137,21 @@ impl Notation for Chomp {
             *length = (column + 1).max(*length);
         }
         Ok(Some(self.outline(&lengths)))
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Chomp> for Chomp {
+    fn pieces(&self, at: &Outline) -> Option<u64> {
+        Some(self.lengths(at).iter().sum::<usize>() as u64)
+    }
+
+    fn terms(&self) -> Terms {
+        let rules = "Take turns to bite off a square, with every square below it and to its \
+                     right. The square a1 is poisoned, and the player who eats it";
+        Terms::with_loser(rules, self.misere)
     }
 }

@@ -24,7 +24,7 @@ pub struct Chomp {
 }
 
 /// What is left of the bar.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Outline(pub u128);
 
 /// A move: the square that is bitten.

@@ -8,10 +8,13 @@ use foregone_core::{
         sides,
         squares::{CLEAR, PASS, marked},
     },
-    rules::{Error, Game, Insight, Notation, Paint, Picture, Result, SetUps},
+    rules::{
+        Error, Game, Insight, Notation, Paint, Picture, Result, SetUps, Shape, Telling, Terms,
+    },
 };
+use foregone_partizan::Partizan;
 
-use super::rules::{Domineering, Domino, Position};
+use super::rules::{Domineering, Domino, Position, VERTICAL};
 
 /// A dash is not a free square, since it may draw a domino.
 pub const MARKS: Marks = Marks {
@@ -21,14 +24,14 @@ pub const MARKS: Marks = Marks {
     counts_upwards: false,
     is_ragged: false,
 };
-const SIDES: &[[&str; 2]] = &[
+pub const SIDES: &[[&str; 2]] = &[
     ["vertical", "horizontal"],
     ["left", "right"],
     ["black", "white"],
 ];
 
 impl Position {
-    fn is_free(&self, square: usize) -> bool {
+    pub fn is_free(&self, square: usize) -> bool {
         self.free >> square & 1 == 1
     }
 }
@@ -77,9 +80,8 @@ impl Notation for Domineering {
     }
 
     fn show(&self, at: &Position) -> String {
-        let mark = |square| if at.is_free(square) { '.' } else { 'x' };
         let initial = &self.mover(at)[..1];
-        format!("{} {initial}", self.board.show(mark))
+        format!("{} {initial}", self.show_board(at))
     }
 
     fn show_move(&self, at: &Position, domino: Domino) -> String {
@@ -100,7 +102,7 @@ impl Notation for Domineering {
             if at.is_free(square) {
                 (Paint::Light, "empty")
             } else {
-                (Paint::Black, "covered")
+                (Paint::Dark, "covered")
             }
         };
         let mut picture = self.board.picture(look);
@@ -135,6 +137,24 @@ impl Notation for Domineering {
 }
 
 impl Insight<Domineering> for Domineering {
+    fn terms(&self) -> Terms {
+        let rules = "Take turns to lay a domino on two empty squares. Vertical, who starts, lays \
+                     them upright, and Horizontal lays them flat. A player who has no room";
+        Terms::with_loser(rules, self.misere)
+    }
+
+    fn tell(&self, at: &Position, Domino(first): Domino) -> Telling {
+        let [x, y] = self.board.centre(first.into());
+        let domino = if at.mover == VERTICAL {
+            Shape::rectangle([x, y + 0.5], 0.84, 1.84, Paint::Black)
+        } else {
+            Shape::rectangle([x + 0.5, y], 1.84, 0.84, Paint::White)
+        };
+        let mut telling = Telling::default();
+        telling.traces.push(domino);
+        telling
+    }
+
     fn ply(&self, at: &Position) -> Option<u32> {
         Some((self.board.count() as u32 - at.free.count_ones()) / 2)
     }

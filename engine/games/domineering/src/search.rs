@@ -1,21 +1,60 @@
 //! Guides the search in Domineering: which side is sure to run out of room first, and which moves
 //! to try first.
 
+use std::sync::Arc;
+
 use arrayvec::ArrayVec;
 use foregone_core::{
+    job::Setting,
     kit::subsets::members,
     methods::{
-        search::{Bounds, Guide},
+        search::{AlphaBeta, Bounds, Guide, Proofs, Prover},
         sweep::Keyed,
     },
     rules::Game,
 };
 
-use super::rules::{Domineering, Domino, HORIZONTAL, MOST_SQUARES, Position, VERTICAL};
+use super::{
+    rules::{Domineering, Domino, HORIZONTAL, MOST_SQUARES, Position, VERTICAL},
+    strips::Strips,
+};
 
-/// The guide, which judges a position by the room that each side has.
-#[derive(Clone, Copy)]
-pub struct Room;
+/// The most memory for the values of strips. They get no more than a quarter of a search's.
+const MOST_STRIP_BYTES: usize = 1 << 30;
+
+/// Alpha-beta search, guided by [`Room`].
+pub struct Search;
+
+impl Prover<Domineering> for Search {
+    fn open(
+        &self,
+        game: &Domineering,
+        bytes: usize,
+        threads: usize,
+    ) -> Box<dyn Proofs<Domineering>> {
+        if game.misere {
+            return AlphaBeta(Room::default()).open(game, bytes, threads);
+        }
+        let strip_bytes = (bytes / 4).min(MOST_STRIP_BYTES);
+        let strips = Some(Arc::new(Strips::new(game.board, strip_bytes)));
+        AlphaBeta(Room { strips }).open(game, bytes - strip_bytes, threads)
+    }
+
+    fn bounds(&self, game: &Domineering, at: &Position) -> Bounds {
+        Room::default().bounds(game, at)
+    }
+
+    fn settings(&self, game: &Domineering) -> Vec<Setting> {
+        AlphaBeta(Room::default()).settings(game)
+    }
+}
+
+/// The guide, which judges a position by the room that each side has and by its strips.
+#[derive(Clone, Default)]
+struct Room {
+    /// There are none in misère play, or outside a search.
+    strips: Option<Arc<Strips>>,
+}
 
 /// How many dominoes one side can still lay.
 #[derive(Clone, Copy)]
@@ -79,11 +118,17 @@ impl Guide<Domineering> for Room {
         let mover = game.prospects(at.free, at.mover);
         let other = game.prospects(at.free, 1 - at.mover);
         if mover.safe > other.most {
-            Bounds::exactly(1)
-        } else if other.safe >= mover.most {
-            Bounds::exactly(-1)
-        } else {
-            Bounds::within(1)
+            return Bounds::exactly(1);
+        }
+        if other.safe >= mover.most {
+            return Bounds::exactly(-1);
+        }
+        match &self.strips {
+            Some(strips) if strips.worth(at.free, at.mover).wins_first() => Bounds::exactly(1),
+            Some(strips) if strips.worth(at.free, 1 - at.mover).wins_second() => {
+                Bounds::exactly(-1)
+            }
+            _ => Bounds::within(1),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use foregone_core::{
     kit::{game_file, sides::EITHER},
-    rules::{Error, Notation, Picture, Result, text},
+    rules::{Error, Insight, Notation, Picture, Result, Terms, text},
 };
 
 use super::{picture, rules::Graph};
@@ -88,5 +88,17 @@ impl Notation for Graph {
     fn edit(&self, _: &u32, spots: &[&str]) -> Result<Option<u32>> {
         let spot = spots.first().copied().unwrap_or_default();
         self.network.names.read(spot).map(Some)
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Graph> for Graph {
+    fn terms(&self) -> Terms {
+        let rules = "Take turns to move the counter along an arrow. Play that never ends is a \
+                     draw. Unless the game gives that place another result, a player who cannot move";
+        Terms::with_loser(rules, self.misere)
     }
 }

@@ -25,11 +25,15 @@ const SECONDS_PER_ITEM: f64 = 50e-9;
 pub struct Retrograde;
 
 impl Graph {
+    /// The memory of the graph itself.
+    pub fn network_bytes(&self) -> usize {
+        let names = &self.network.names;
+        names.bytes() + 4 * self.network.moves.items.len() + 5 * names.len()
+    }
+
     /// The memory of the graph and of its solve.
     fn bytes(&self) -> u64 {
-        let names = &self.network.names;
-        let moves = &self.network.moves;
-        (names.bytes() + 4 * moves.items.len() + 5 * names.len()) as u64 + retrograde::bytes(moves)
+        self.network_bytes() as u64 + retrograde::bytes(&self.network.moves)
     }
 
     fn solve(&self, go_on: &dyn Fn(f64) -> Result<()>) -> Result<Vec<Code>> {

@@ -35,18 +35,24 @@ impl HeapValues<'_> {
 
     /// A winning move in each of the first `most` heaps that are sure to have one, or else any
     /// move.
+    pub fn best_moves(&self, at: &Position, most: usize) -> Result<Vec<Move>> {
+        Ok(self.game.or_any_move(at, self.moves_to(at, 0, most)?))
+    }
+
+    /// A move that leaves the sum `wanted`, in each of the first `most` heaps that are sure to have
+    /// one.
     ///
     /// A heap has a move to each value below its own. Some split that leaves it has a part below
     /// `span`, because a period can be moved from the smaller part to the larger.
-    pub fn best_moves(&self, at: &Position, most: usize) -> Result<Vec<Move>> {
-        let sum = self.sum(at)?.unwrap_or(0);
+    pub fn moves_to(&self, at: &Position, wanted: u64, most: usize) -> Result<Vec<Move>> {
+        let change = self.sum(at)?.unwrap_or(0) ^ wanted;
         let mut moves = Vec::new();
         for (place, &heap) in at.heaps.iter().enumerate() {
             if !self.game.is_live(heap) {
                 continue;
             }
             let own = self.value_or_zero(heap)?;
-            let target = own ^ sum;
+            let target = own ^ change;
             if target < own
                 && let Some(parts) = self.move_to_value(heap, target)?
             {
@@ -56,7 +62,7 @@ impl HeapValues<'_> {
                 break;
             }
         }
-        Ok(self.game.or_any_move(at, moves))
+        Ok(moves)
     }
 
     /// The parts that a move leaves of this heap, for the first move that leaves the value

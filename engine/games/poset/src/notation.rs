@@ -3,7 +3,9 @@
 
 use foregone_core::{
     kit::{game_file, sides::EITHER, subsets::members},
-    rules::{Error, Form, Game, Notation, Paint, Picture, Point, Result, Shape, text},
+    rules::{
+        Error, Form, Game, Insight, Notation, Paint, Picture, Point, Result, Shape, Terms, text,
+    },
 };
 
 use super::rules::Poset;
@@ -208,5 +210,21 @@ impl Notation for Poset {
             left | self.below(element)
         };
         Ok(Some(edited))
+    }
+
+    fn insight(&self) -> &dyn Insight<Self> {
+        self
+    }
+}
+
+impl Insight<Poset> for Poset {
+    fn pieces(&self, at: &u128) -> Option<u64> {
+        Some(at.count_ones().into())
+    }
+
+    fn terms(&self) -> Terms {
+        let rules = "Take turns to remove an element, with every element above it. A player who \
+                     has none left to remove";
+        Terms::with_loser(rules, self.misere)
     }
 }
