@@ -249,25 +249,32 @@ impl Bench<'_> {
         }
     }
 
+    /// Two ranks against two separate solves at once, which show what the machine can give.
     fn ranks(&self) {
-        let alone = Solve::new("pawns:4x7", 1);
-        let split = Solve {
-            launcher: MPIRUN,
-            ..alone
-        };
-        let [one, two] = self.solves([alone, split]);
-        println!(
-            "pawns:4x7: {:.2} s on one rank, {:.2} s on two; {:.2}x (target 1.5x)",
-            one.wall,
-            two.wall,
-            one.wall / two.wall
-        );
-        println!(
-            "  {:.0} MiB, and {:.0} MiB a rank; {:.2} (target 0.67)",
-            one.megabytes,
-            two.megabytes,
-            two.megabytes / one.megabytes
-        );
+        for game in ["pawns:4x7", "pawns:5x6"] {
+            let split = Solve {
+                launcher: MPIRUN,
+                ..Solve::new(game, 1)
+            };
+            let solve = format!("$F solve {game} --force --quiet --threads 1 --dir");
+            let pair = format!("sh -c '{solve} a & {solve} b && wait $!'");
+            let mut runs = [(); 5].map(|()| [self.run(&pair), self.solve_once(split)]);
+            let efficiency = |[apart, together]: &[Cost; 2]| apart.wall / (2.0 * together.wall);
+            runs.sort_by(|a, b| efficiency(a).total_cmp(&efficiency(b)));
+            let median = runs[runs.len() / 2];
+            let [apart, together] = median;
+            println!(
+                "{game}: {:.2} s for two separate solves, {:.2} s for one on two ranks; {:.0}% \
+                 (target 90%)",
+                apart.wall,
+                together.wall,
+                100.0 * efficiency(&median)
+            );
+            println!(
+                "  {:.0} MiB, and {:.0} MiB a rank",
+                apart.megabytes, together.megabytes
+            );
+        }
     }
 }
 

@@ -84,19 +84,16 @@ impl Context {
         job.as_ref().map_err(Error::clone)
     }
 
-    /// A new job on this many threads. By default, the ranks on one machine share its cores and
-    /// its memory equally.
+    /// A new job on this many threads. By default, the ranks on one machine share its memory
+    /// equally, and any cores that they have in common.
     pub fn job_on(&self, threads: Option<usize>) -> Result<Job> {
         let local_ranks = self.ranks.as_ref().map_or(1, Ranks::on_this_machine);
         let memory = match self.shared.memory {
             Some(memory) => memory,
             None => job::default_memory() / local_ranks as u64,
         };
-        let threads = threads.unwrap_or_else(|| {
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            (cores / local_ranks).max(1)
-        });
-        Ok(Job::new(Some(threads))?.with_memory(memory))
+        let threads = threads.or(self.ranks.as_ref().map(Ranks::cores));
+        Ok(Job::new(threads)?.with_memory(memory))
     }
 
     /// Shows a job's progress and enforces the time limit, for as long as the monitor lives.

@@ -39,7 +39,7 @@ mod words;
 
 use std::{ffi::OsString, process::ExitCode};
 
-use foregone_engine::{Catalog, Result};
+use foregone_engine::{Catalog, Error, Result};
 
 use commands::Arguments;
 use context::Context;
@@ -69,14 +69,19 @@ fn run_words(catalog: Catalog, words: Vec<OsString>) -> ExitCode {
     match run_command(catalog, arguments) {
         Ok(code) => ExitCode::from(code),
         Err(error) => {
-            let failure = Failure::with_line_of(&error);
-            output::error(&failure.error);
-            if json {
-                // If standard output is what failed, the line above has already reported it.
-                let _ = output::json(&failure);
-            }
-            ExitCode::from(failure.code)
+            report(&error, json);
+            ExitCode::from(error.code())
         }
+    }
+}
+
+/// Prints the failure that ends the program.
+fn report(error: &Error, json: bool) {
+    let failure = Failure::with_line_of(error);
+    output::error(&failure.error);
+    if json {
+        // If standard output is what failed, the line above has already reported it.
+        let _ = output::json(&failure);
     }
 }
 
@@ -88,5 +93,11 @@ fn run_command(catalog: Catalog, Arguments { shared, command }: Arguments) -> Re
         monitor::deadline_after(shared.time_limit)
     };
     let catalog = catalog.reading_within(shared.memory, deadline);
-    command.run(&Context::new(catalog, shared)?)
+    let json = shared.json;
+    let context = Context::new(catalog, shared)?;
+    let run = || command.run(&context);
+    match &context.ranks {
+        Some(ranks) => ranks.supervise(Box::new(move |error| report(error, json)), run),
+        None => run(),
+    }
 }

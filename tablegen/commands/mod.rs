@@ -118,11 +118,11 @@ impl Command {
             .as_ref()
             .is_some_and(|ranks| !ranks.is_first())
         {
-            // The other ranks only help with solves. Rank 0 reports errors and sets the exit code.
-            if let Command::Solve(command) = self {
-                let _ = command.run(context);
-            }
-            return Ok(0);
+            // The other ranks only help with solves.
+            return match self {
+                Command::Solve(command) => command.run(context),
+                _ => Ok(0),
+            };
         }
         match self {
             Command::Solve(command) => command.run(context),

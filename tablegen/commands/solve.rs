@@ -7,7 +7,7 @@ mod schedule;
 use std::collections::BTreeMap;
 
 use clap::Args;
-use foregone_engine::{Job, Result};
+use foregone_engine::{Error, Job, Result};
 
 use super::batch::{Batch, Item};
 use crate::context::Context;
@@ -64,6 +64,14 @@ fn run_on_ranks(
         let target = item.target.as_ref();
         target.is_ok_and(|target| target.game.splits(&target.label))
     };
+    let batch = Vec::from_iter(items.iter().map(|item| (item.name.clone(), splits(item))));
+    let batches = group.share(batch)?;
+    if let Some(rank) = batches.iter().position(|batch| *batch != batches[0]) {
+        return Err(Error::Input(format!(
+            "rank {rank} has other jobs than rank 0; give every rank the same command and the same \
+             files"
+        )));
+    }
     let (indexes, own): (Vec<_>, Vec<_>) = items
         .iter()
         .enumerate()

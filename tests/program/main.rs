@@ -21,6 +21,8 @@ mod play;
 mod protocols;
 mod prove_batches;
 mod proving;
+#[cfg(feature = "mpi")]
+mod ranks;
 // It is the first release's example, which must go on compiling unchanged.
 #[expect(dead_code)]
 #[rustfmt::skip]

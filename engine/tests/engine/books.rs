@@ -10,7 +10,7 @@ use foregone_engine::{
 
 use crate::{
     common::{Scratch, open, options},
-    jobs::on_ranks,
+    ranks::on_ranks,
 };
 
 fn job(threads: usize) -> Job {

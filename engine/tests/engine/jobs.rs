@@ -1,16 +1,13 @@
-//! A table's bytes do not depend on threads, memory, interruptions or ranks.
+//! A table's bytes do not depend on threads, memory or interruptions.
 
 use std::{
     fs,
     path::PathBuf,
-    sync::{
-        Arc, Barrier, Mutex,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
 
-use foregone_engine::{Error, Job, Result, Table, job::Peers, rules::Interruption};
+use foregone_engine::{Error, Job, Result, Table, rules::Interruption};
 
 use crate::common::{Scratch, open, options};
 
@@ -216,109 +213,4 @@ fn a_damaged_checkpoint_is_passed_over() {
             "{notes:?}"
         );
     }
-}
-
-/// What one rank has sent, by the rank that it is for.
-type Outbox = Mutex<Vec<Vec<u8>>>;
-
-/// What the ranks of one job share.
-struct Network {
-    barrier: Barrier,
-    outboxes: Vec<Outbox>,
-}
-
-/// Ranks that are threads of this process.
-struct Rank {
-    rank: usize,
-    network: Arc<Network>,
-}
-
-impl Peers for Rank {
-    fn rank(&self) -> usize {
-        self.rank
-    }
-
-    fn ranks(&self) -> usize {
-        self.network.outboxes.len()
-    }
-
-    fn exchange(&self, messages: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-        let Network { barrier, outboxes } = &*self.network;
-        *outboxes[self.rank].lock().unwrap() = messages;
-        barrier.wait();
-        let received = outboxes
-            .iter()
-            .map(|sent| std::mem::take(&mut sent.lock().unwrap()[self.rank]))
-            .collect();
-        barrier.wait();
-        received
-    }
-}
-
-pub fn on_ranks<T: Send>(ranks: usize, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
-    let network = Arc::new(Network {
-        barrier: Barrier::new(ranks),
-        outboxes: (0..ranks).map(|_| Mutex::default()).collect(),
-    });
-    let work = &work;
-    std::thread::scope(|scope| {
-        let mut threads = Vec::new();
-        for rank in 0..ranks {
-            let network = Arc::clone(&network);
-            let job = job(1).with_peers(Some(Arc::new(Rank { rank, network })));
-            threads.push(scope.spawn(move || work(job)));
-        }
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap())
-            .collect()
-    })
-}
-
-#[test]
-fn on_three_ranks() {
-    for (name, words) in [
-        ("pawns:4x6", ""),
-        ("pawns:3", "sweep distance"),
-        ("hex:4", "sweep"),
-        ("pawns:6x5", "pieces=4"),
-        ("bridge:6", "sweep"),
-    ] {
-        let scratch = Scratch::new();
-        let game = open(name);
-        let label = game.label(&options(words)).unwrap();
-        let tables = on_ranks(3, |job| {
-            scratch
-                .folder
-                .solve(&game, &label, &job.with_memory(51 << 20))
-                .unwrap()
-                .table
-        });
-        assert!(bytes(&tables[0]) == unbroken(name, words), "{name}");
-    }
-}
-
-#[test]
-fn when_one_rank_stops_or_fails_all_do_and_then_resume() {
-    let scratch = Scratch::new();
-    let solve = ("pawns:4x5", "");
-    let starved = on_ranks(3, |mut job| {
-        if job.rank() == 2 {
-            job = job.with_memory(1);
-        }
-        solve_until(&scratch, job, solve, 2.0).table
-    });
-    assert!(starved.iter().all(is_exhausted));
-    let stopped = on_ranks(3, |job| {
-        let fraction = if job.rank() == 1 { 0.2 } else { 2.0 };
-        solve_until(&scratch, job, solve, fraction).table
-    });
-    assert!(
-        stopped
-            .iter()
-            .all(|table| matches!(table, Err(Error::Stopped(_))))
-    );
-    let resumed = on_ranks(3, |job| solve_until(&scratch, job, solve, 2.0)).swap_remove(0);
-    assert!(resumed.notes[0].contains("resuming"));
-    assert!(bytes(&resumed.table.unwrap()) == unbroken(solve.0, solve.1));
 }

@@ -23,6 +23,7 @@ mod own_games;
 mod pawn_variants;
 mod pictures;
 mod plain;
+mod ranks;
 mod retreat;
 mod search;
 mod search_settings;

@@ -2,17 +2,40 @@
 //! seen.
 //!
 //! Each rank saves its own, under a common number. The last two are kept: one to fall back on, and
-//! because a rank may die between its peers' save and its own.
+//! because a rank may die between its peers' save and its own. They need not be of the same number
+//! of ranks.
 
-use std::{fs, path::PathBuf, time::Instant};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::PathBuf,
+    time::Instant,
+};
 
-use super::{Layout, Task, task::Contents};
+use super::{
+    Layout, Task,
+    task::{Author, Contents},
+};
 use crate::{
     rules::{Error, Result},
     table::{Table, Writer},
 };
 
 const EXTENSION: &str = "fgc";
+
+/// One rank's file of a checkpoint.
+pub(crate) struct Checkpoint {
+    pub author: Author,
+    pub file: Table,
+}
+
+/// The number of a checkpoint, from what follows the author in its file's name.
+fn generation_in(name: &str) -> Option<u64> {
+    name.strip_suffix(EXTENSION)?
+        .strip_suffix('.')?
+        .parse()
+        .ok()
+}
 
 impl Task<'_> {
     fn checkpoint_path(&self, generation: u64) -> PathBuf {
@@ -52,7 +75,7 @@ impl Task<'_> {
         }
         // An old checkpoint goes only once every rank has saved the new one.
         self.job().share(())?;
-        self.remove_checkpoints(&|other| other + 1 < generation)?;
+        self.remove_checkpoints(&|other, _| other + 1 < generation)?;
         // However short the interval, work gets at least as long as the saving took.
         let interval = self.job().checkpoint_every.max(started.elapsed());
         self.due.set(Instant::now().checked_add(interval));
@@ -77,34 +100,45 @@ impl Task<'_> {
         mut load: impl FnMut(&Table) -> Result<T>,
     ) -> Result<Option<T>> {
         let mut state = None;
-        let is_resumed = self.resume_with(layout, &mut |file| {
+        let is_resumed = self.resume_with(layout, &mut |_, own| {
             // State that another rank could not match is freed before an older one is loaded.
             state = None;
-            state = Some(load(file)?);
+            state = Some(load(&own[0].file)?);
             Ok(())
         })?;
         Ok(if is_resumed { state } else { None })
+    }
+
+    /// [`Task::resume`], whatever number of ranks saved the checkpoint. Their files are dealt out
+    /// in turn, and `load` is given their number and this rank's files, which may be none. Returns
+    /// whether the last ones loaded are resumed.
+    pub(crate) fn resume_from_any_ranks(
+        &self,
+        layout: &Layout,
+        load: &mut dyn FnMut(usize, &[Checkpoint]) -> Result<()>,
+    ) -> Result<bool> {
+        self.takes_any_ranks.set(true);
+        self.resume_with(layout, load)
     }
 
     /// Tries the checkpoints from the newest, and returns whether the last one loaded is resumed.
     fn resume_with(
         &self,
         layout: &Layout,
-        load: &mut dyn FnMut(&Table) -> Result<()>,
+        load: &mut dyn FnMut(usize, &[Checkpoint]) -> Result<()>,
     ) -> Result<bool> {
         let job = self.job();
-        let has_checkpoints = self
-            .file_names()?
-            .iter()
-            .any(|name| name.ends_with(EXTENSION));
-        let by_rank = job.share(self.numbered(EXTENSION)?)?;
-        for &generation in &by_rank[0] {
-            if !by_rank.iter().all(|held| held.contains(&generation)) {
+        let files = job.share(self.count_files()?)?.swap_remove(0);
+        let is_usable = |ranks| ranks == job.ranks() || self.takes_any_ranks.get();
+        for (&(generation, ranks), &count) in files.iter().rev() {
+            if count < ranks || !is_usable(ranks) {
                 continue;
             }
-            let loaded = self
-                .open_checkpoint(generation, layout)
-                .and_then(|file| load(&file));
+            let loaded = (job.rank()..ranks)
+                .step_by(job.ranks())
+                .map(|rank| self.open_checkpoint(Author { rank, ranks }, generation, layout))
+                .collect::<Result<Vec<_>>>()
+                .and_then(|own| load(ranks, &own));
             let damage = match loaded {
                 Ok(()) => None,
                 Err(error) => match error.root() {
@@ -117,33 +151,71 @@ impl Task<'_> {
                 self.note(&format!("the checkpoint {damage}"));
                 continue;
             }
-            self.note(&format!("resuming from checkpoint {generation}"));
-            self.generation.set(generation);
-            self.remove_checkpoints(&|other| other > generation)?;
+            self.adopt(generation, ranks)?;
             return Ok(true);
         }
-        if has_checkpoints {
-            let ranks = if job.ranks() > 1 || by_rank[0].is_empty() {
-                " for this number of ranks"
-            } else {
+        if !files.is_empty() {
+            let ranks = if files.keys().all(|&(_, ranks)| is_usable(ranks)) {
                 ""
+            } else {
+                " for this number of ranks"
             };
             self.note(&format!(
                 "there is no whole checkpoint{ranks}; starting again"
             ));
         }
-        self.remove_checkpoints(&|_| true)?;
+        self.remove_checkpoints(&|_, _| true)?;
         Ok(false)
     }
 
+    /// How many ranks have a file of each checkpoint, by its number and its number of ranks. Rank 0
+    /// looks for all.
+    fn count_files(&self) -> Result<BTreeMap<(u64, usize), usize>> {
+        let mut counts = BTreeMap::new();
+        if self.job().rank() > 0 {
+            return Ok(counts);
+        }
+        for name in self.file_names()? {
+            if let Some((author, rest)) = Author::of(&name)
+                && let Some(generation) = generation_in(rest)
+            {
+                *counts.entry((generation, author.ranks)).or_default() += 1;
+            }
+        }
+        Ok(counts)
+    }
+
+    /// Carries on from the checkpoint with this number, which so many ranks saved.
+    fn adopt(&self, generation: u64, ranks: usize) -> Result<()> {
+        let own_ranks = self.job().ranks();
+        let change = match ranks {
+            _ if ranks == own_ranks => String::new(),
+            1 => ", which one process saved".into(),
+            _ => format!(", which {ranks} ranks saved"),
+        };
+        self.note(&format!("resuming from checkpoint {generation}{change}"));
+        self.generation.set(generation);
+        // After a change of ranks, new work files would take the names of any that this number of
+        // ranks left earlier.
+        let is_replaced = |other_ranks| other_ranks == own_ranks && ranks != own_ranks;
+        self.remove_checkpoints(&|other, other_ranks| {
+            other > generation || is_replaced(other_ranks)
+        })
+    }
+
     /// Opens a checkpoint, and checks that it is of this table and in this layout.
-    fn open_checkpoint(&self, generation: u64, layout: &Layout) -> Result<Table> {
-        let file = Table::open(self.checkpoint_path(generation))?;
+    fn open_checkpoint(
+        &self,
+        author: Author,
+        generation: u64,
+        layout: &Layout,
+    ) -> Result<Checkpoint> {
+        let file = Table::open(self.file_of(author, &format!("{generation}.{EXTENSION}")))?;
         layout.check(&file)?;
         if *file.header() != self.header(layout.encoding) {
             return Err(Layout::mismatch("game or rules"));
         }
-        Ok(file)
+        Ok(Checkpoint { author, file })
     }
 
     fn note(&self, note: &str) {
@@ -160,12 +232,34 @@ impl Task<'_> {
         ))
     }
 
-    fn remove_checkpoints(&self, unwanted: &dyn Fn(u64) -> bool) -> Result<()> {
-        self.job().progress().check_leases()?;
-        for generation in self.numbered(EXTENSION)? {
-            if unwanted(generation) {
-                let path = self.checkpoint_path(generation);
-                fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))?;
+    /// Removes checkpoints, given their number and their number of ranks. Each rank removes its
+    /// own. Rank 0 sees to those of other numbers of ranks, and to their other files after them.
+    fn remove_checkpoints(&self, unwanted: &dyn Fn(u64, usize) -> bool) -> Result<()> {
+        let job = self.job();
+        job.progress().check_leases()?;
+        let has_foreign = job.rank() == 0 && self.takes_any_ranks.get();
+        let mut ranks_in_use = BTreeSet::from([job.ranks()]);
+        let mut other_files = Vec::new();
+        for name in self.file_names()? {
+            let Some((author, rest)) = Author::of(&name) else {
+                continue;
+            };
+            if author != self.author() && !(has_foreign && author.ranks != job.ranks()) {
+                continue;
+            }
+            let path = self.folder.join(&name);
+            match generation_in(rest) {
+                Some(generation) if unwanted(generation, author.ranks) => {
+                    fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, &cause))?;
+                }
+                Some(_) => ranks_in_use.extend([author.ranks]),
+                None => other_files.push((author.ranks, path)),
+            }
+        }
+        for (ranks, path) in other_files {
+            if !ranks_in_use.contains(&ranks) {
+                // One that stays only takes room.
+                let _ = fs::remove_file(path);
             }
         }
         Ok(())

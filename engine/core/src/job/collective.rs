@@ -3,7 +3,7 @@
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Job, decode, encode};
-use crate::rules::Result;
+use crate::rules::{Error, Result};
 
 /// The last byte of each message says whether it is data or the news of a failure.
 const DATA: u8 = 0;
@@ -48,10 +48,11 @@ impl Job {
             message.push(DATA);
         }
         let mut received = peers.exchange(messages);
-        for message in &mut received {
+        for (rank, message) in received.iter_mut().enumerate() {
             if message.pop() != Some(DATA) {
                 self.progress.set_failure_known(true);
-                return Err(decode(message)?);
+                let error: Error = decode(message)?;
+                return Err(error.on_peer(peers.name(rank)));
             }
         }
         Ok(received)
@@ -83,7 +84,7 @@ impl Job {
         if !peers_know {
             let mut message = encode(&error)?;
             message.push(FAILURE);
-            peers.exchange(vec![message; peers.ranks()]);
+            peers.announce(&error, vec![message; peers.ranks()]);
         }
         Err(error)
     }

@@ -4,8 +4,10 @@
 //! are thin shells, which hand their work to a body that takes trait objects.
 
 mod address_space;
+mod aligner;
 mod checkpoint;
 mod collective;
+mod joint;
 mod layout;
 mod lease;
 mod machine;
@@ -28,6 +30,9 @@ use serde::Serialize;
 use crate::rules::{Error, Result};
 use address_space::Stacks;
 
+pub(crate) use aligner::{Aligner, Stretch};
+pub(crate) use checkpoint::Checkpoint;
+pub(crate) use joint::JointWriter;
 pub use layout::Layout;
 pub use lease::Lease;
 pub use machine::{default_memory, free_disk};

@@ -16,6 +16,17 @@ pub trait Peers: Send + Sync {
     /// Sends message `i` to rank `i`, and returns the message that each rank sent here. Every rank
     /// must call it.
     fn exchange(&self, messages: Vec<Vec<u8>>) -> Vec<Vec<u8>>;
+
+    /// The [`Peers::exchange`] by which this rank tells the others of its failure. A group that
+    /// can be ended from within may do that, rather than wait long for them to listen.
+    fn announce(&self, _failure: &Error, messages: Vec<Vec<u8>>) {
+        self.exchange(messages);
+    }
+
+    /// What to call a rank in a message, such as by its machine.
+    fn name(&self, rank: usize) -> String {
+        format!("rank {rank}")
+    }
 }
 
 /// Encodes a value compactly, for a message to a peer or for a checkpoint.

@@ -46,6 +46,7 @@ pub enum Error {
         /// The file.
         path: String,
         /// What it holds.
+        #[serde(with = "as_json")]
         label: Box<Label>,
     },
     /// Memory or disk ran out.
@@ -101,7 +102,23 @@ pub struct Damage {
     /// What is wrong with it.
     pub cause: String,
     /// The table that would take its place, if that is known.
+    #[serde(with = "as_json")]
     pub label: Option<Label>,
+}
+
+/// Errors pass between ranks in a compact form, which cannot hold a label's optional fields.
+mod as_json {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+    pub fn serialize<T: Serialize, S: Serializer>(value: &T, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(&serde_json::to_string(value).map_err(ser::Error::custom)?)
+    }
+
+    pub fn deserialize<'a, T: de::DeserializeOwned, D: Deserializer<'a>>(
+        source: D,
+    ) -> Result<T, D::Error> {
+        serde_json::from_str(&String::deserialize(source)?).map_err(de::Error::custom)
+    }
 }
 
 /// A place in a user's input.
@@ -219,6 +236,19 @@ impl Error {
                 error: Box::new(self),
             },
             _ => self,
+        }
+    }
+
+    /// Adds the name of the other process on which it happened. A stop concerns them all, so it
+    /// stays as it is.
+    #[must_use]
+    pub fn on_peer(self, name: String) -> Error {
+        match self.root() {
+            Error::Stopped(_) => self,
+            _ => Error::Located {
+                place: Place::Part(name),
+                error: Box::new(self),
+            },
         }
     }
 

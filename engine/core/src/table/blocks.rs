@@ -23,6 +23,14 @@ pub struct BlockList {
 }
 
 impl BlockList {
+    /// The part of a list that follows so many stored bytes of compressed blocks.
+    pub fn starting_at(stored: u64) -> BlockList {
+        BlockList {
+            stored,
+            ..BlockList::default()
+        }
+    }
+
     pub fn stored(&self) -> u64 {
         self.stored
     }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Seek, Write},
+    io::{self, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
@@ -15,6 +15,9 @@ const WRITE_BACK_BYTES: u64 = 8 << 20;
 pub struct Draft {
     path: PathBuf,
     file: File,
+    /// Whether this process created the file, and so must remove it.
+    is_own: bool,
+    /// Where the next bytes go.
     length: u64,
     /// The bytes before this are on their way to the disk.
     written_back: u64,
@@ -27,11 +30,44 @@ impl Draft {
         let mut draft = Draft {
             path: path.into(),
             file,
+            is_own: true,
             length: 0,
             written_back: 0,
         };
         draft.append(&[0; PRELUDE_BYTES])?;
         Ok(draft)
+    }
+
+    /// Opens a draft that another process has created, to write parts of it.
+    pub fn join(path: &Path) -> Result<Draft> {
+        Ok(Draft {
+            path: path.into(),
+            file: open(path)?,
+            is_own: false,
+            length: 0,
+            written_back: 0,
+        })
+    }
+
+    /// Opens the file again, which makes a network file system look for others' writes.
+    pub fn reopen(&mut self) -> Result<()> {
+        self.file = open(&self.path)?;
+        Ok(())
+    }
+
+    /// Writes bytes at an offset that is no less than those before.
+    pub fn write_at(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.file
+            .seek(SeekFrom::Start(offset))
+            .map_err(|cause| Error::io("write", &self.path, &cause))?;
+        self.length = offset;
+        self.append(bytes)
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        self.file
+            .sync_all()
+            .map_err(|cause| Error::io("write", &self.path, &cause))
     }
 
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
@@ -68,8 +104,15 @@ impl Draft {
 impl Drop for Draft {
     fn drop(&mut self) {
         // Once published, nothing is left under this name.
-        let _ = fs::remove_file(&self.path);
+        if self.is_own {
+            let _ = fs::remove_file(&self.path);
+        }
     }
+}
+
+fn open(path: &Path) -> Result<File> {
+    let file = File::options().write(true).open(path);
+    file.map_err(|cause| Error::io("open", path, &cause))
 }
 
 /// Has the disk start on the bytes from `offset` on, without waiting, so that the final sync has

@@ -9,7 +9,7 @@
 //! ```
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use sha2::{Digest, Sha256, digest::common::hazmat::SerializableState};
 
 use crate::rules::Label;
 
@@ -69,6 +69,19 @@ pub struct Extent {
     pub stored: u64,
     /// The number of bytes before compression.
     pub length: u64,
+}
+
+impl Extent {
+    /// A section with no bytes yet.
+    pub fn new(name: &str, storage: Storage, offset: u64) -> Extent {
+        Extent {
+            name: name.into(),
+            storage,
+            offset,
+            stored: 0,
+            length: 0,
+        }
+    }
 }
 
 /// The JSON at the end of a file.
@@ -148,6 +161,16 @@ impl Fingerprint {
     pub fn end_section(&mut self, extent: &Extent) {
         self.0.update(extent.length.to_le_bytes());
         self.text(&extent.name);
+    }
+
+    /// What another process needs to carry on.
+    pub fn state(&self) -> Vec<u8> {
+        self.0.serialize().to_vec()
+    }
+
+    pub fn resume(state: &[u8]) -> Option<Fingerprint> {
+        let state = state.try_into().ok()?;
+        Sha256::deserialize(state).ok().map(Fingerprint)
     }
 
     pub fn finish(self) -> String {

@@ -20,3 +20,12 @@ pub use format::{Header, Storage};
 pub use reader::Table;
 pub use section::Section;
 pub use writer::Writer;
+
+/// What a [`Writer`] is made of, for a file that several processes write together.
+pub(crate) mod parts {
+    pub use super::{
+        blocks::{BlockList, Compressed},
+        draft::Draft,
+        format::{BLOCK_BYTES, Directory, Extent, Fingerprint, PRELUDE_BYTES},
+    };
+}

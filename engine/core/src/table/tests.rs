@@ -9,10 +9,12 @@ use super::{
     format::{self, BLOCK_BYTES, Directory, Extent, Fingerprint, PRELUDE_BYTES},
     stage::Stage,
 };
-use crate::{
-    job::Job,
-    rules::{Error, Label},
-};
+use crate::rules::{Error, Label};
+
+fn pool(threads: usize) -> rayon::ThreadPool {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+    pool.build().unwrap()
+}
 
 fn header() -> Header {
     Header::new(Label::default(), "1".into(), "test/1")
@@ -100,7 +102,7 @@ fn the_file_is_the_same_however_its_bytes_come() {
             }
             out.publish(&path)
         };
-        Job::new(Some(threads)).unwrap().parallel(write).unwrap();
+        pool(threads).install(write).unwrap();
         assert!(fs::read(&path).unwrap() == expected, "{threads} threads");
     }
     fs::remove_file(path).unwrap();
@@ -109,7 +111,7 @@ fn the_file_is_the_same_however_its_bytes_come() {
 #[test]
 fn a_writer_that_is_dropped_leaves_no_file() {
     let draft = scratch("dropped");
-    Job::new(Some(2)).unwrap().parallel(|| {
+    pool(2).install(|| {
         let mut out = Writer::create(&draft, header()).unwrap();
         out.section("0", Storage::Raw).unwrap();
         out.hand_over(vec![0; 1 << 20]).unwrap();

@@ -76,13 +76,7 @@ impl Writer {
     /// Ends the section being written, and starts another.
     pub fn section(&mut self, name: &str, storage: Storage) -> Result<()> {
         self.end_section()?;
-        self.open = Some(Extent {
-            name: name.into(),
-            storage,
-            offset: self.offset,
-            stored: 0,
-            length: 0,
-        });
+        self.open = Some(Extent::new(name, storage, self.offset));
         Ok(())
     }
 
@@ -116,16 +110,6 @@ impl Writer {
         }
         self.flush()?;
         self.store(bytes)
-    }
-
-    /// Stores the whole blocks that are waiting, so that the work comes evenly. The file is the
-    /// same either way.
-    pub(crate) fn catch_up(&mut self) -> Result<()> {
-        let rest = self
-            .buffer
-            .split_off(self.buffer.len() / BLOCK_BYTES * BLOCK_BYTES);
-        self.flush()?;
-        self.write(&rest)
     }
 
     /// Writes a whole section that holds `value` as JSON.

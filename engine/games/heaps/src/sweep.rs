@@ -7,7 +7,7 @@
 use std::ops::RangeInclusive;
 
 use foregone_core::{
-    job::{Job, Plan, Task},
+    job::{Job, Plan, Setting, Task},
     methods::{
         Audit, Listing, Population, Reader, Solver, Statistics,
         grundy::MAX_SIDE,
@@ -158,6 +158,10 @@ impl Solver<Heaps> for SumSolver {
 
     fn splits(&self, game: &Heaps) -> bool {
         Sweep.splits(game)
+    }
+
+    fn settings(&self, game: &Heaps, label: &Label) -> Vec<Setting> {
+        Sweep.settings(game, label)
     }
 
     fn plan(&self, game: &Heaps, label: &Label, job: &Job) -> Result<Plan> {

@@ -1,7 +1,7 @@
 //! Plans, builds and opens the tables of games with few pieces.
 
 use foregone_core::{
-    job::{Job, OVERHEAD_BYTES, Plan, Task},
+    job::{Job, OVERHEAD_BYTES, Plan, Setting, Task},
     methods::{
         Reader, Solver,
         sweep::{Keyed, Sweep},
@@ -22,6 +22,10 @@ impl Solver<Hive> for Tables {
 
     fn offers(&self, game: &Hive, label: &Label) -> bool {
         Sweep.offers(game, label)
+    }
+
+    fn settings(&self, game: &Hive, label: &Label) -> Vec<Setting> {
+        Sweep.settings(game, label)
     }
 
     fn plan(&self, game: &Hive, _: &Label, job: &Job) -> Result<Plan> {

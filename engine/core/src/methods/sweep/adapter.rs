@@ -4,6 +4,7 @@
 use super::{
     codec::{Code, Number},
     keyed::Keyed,
+    processor::with_bit_instructions,
     space::{Children, Edge, Location, Probes, ReachableSpace, Scope, Space, owner_by_hash},
     tally::{Kind, Tally},
 };
@@ -77,6 +78,36 @@ fn no_key(game: &str) -> Error {
 /// Whether a position's value depends on its moves.
 fn is_open<G: Keyed>(game: &G, at: &G::Position) -> bool {
     game.settled(at).is_none() && game.end(at).is_none()
+}
+
+/// [`ReachableSpace::expand`]. Returns `None` if a key is invalid or a position has none.
+#[inline(always)]
+fn expand<G: Keyed>(game: &G, keys: &[G::Key], children: &mut Children<G::Key>) -> Option<bool> {
+    let mut all_have_keys = true;
+    let mut any_open = false;
+    for &key in keys {
+        let at = game.position(key)?;
+        if game.end(&at).is_some() {
+            continue;
+        }
+        any_open = any_open || game.settled(&at).is_none();
+        game.moves(
+            &at,
+            #[inline(always)]
+            |mv| {
+                let Some((tier, key)) = ByKey.locate(game, &game.play(&at, mv).next) else {
+                    all_have_keys = false;
+                    return;
+                };
+                // `entry` is not inlined, and on every move it would take a fifteenth of the time.
+                match children.get_mut(&tier) {
+                    Some(keys) => keys.push(key),
+                    None => children.entry(tier).or_default().push(key),
+                }
+            },
+        );
+    }
+    all_have_keys.then_some(any_open)
 }
 
 impl<G: Notation + Keyed, N: Numbering<G>> Space<N::Key> for Adapter<'_, G, N> {
@@ -219,30 +250,11 @@ impl<G: Notation + Keyed> ReachableSpace<G::Key> for Adapter<'_, G, ByKey> {
     }
 
     fn expand(&self, keys: &[G::Key], children: &mut Children<G::Key>) -> Result<bool> {
-        let game = self.game;
-        let mut all_have_keys = true;
-        let mut any_open = false;
-        let decoded = ByKey.positions(game, keys, |at| {
-            if game.end(&at).is_some() {
-                return;
-            }
-            any_open = any_open || game.settled(&at).is_none();
-            game.moves(&at, |mv| {
-                let Some((tier, key)) = ByKey.locate(game, &game.play(&at, mv).next) else {
-                    all_have_keys = false;
-                    return;
-                };
-                // `entry` is not inlined, and on every move it would take a fifteenth of the time.
-                match children.get_mut(&tier) {
-                    Some(keys) => keys.push(key),
-                    None => children.entry(tier).or_default().push(key),
-                }
-            });
-        });
-        if decoded.is_none() || !all_have_keys {
-            return Err(no_key(&game.name()));
-        }
-        Ok(any_open)
+        let expansion = with_bit_instructions(
+            #[inline(always)]
+            || expand(self.game, keys, children),
+        );
+        expansion.ok_or_else(|| no_key(&self.game.name()))
     }
 
     fn has_origins(&self) -> bool {

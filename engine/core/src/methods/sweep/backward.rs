@@ -16,6 +16,7 @@ use super::{
     cycles,
     draft::{self, Node},
     probe::{ActiveBlock, Prober},
+    settings,
     space::{ReachableSpace, Scope, Space},
     unmoves,
     window::{self, Window, WindowRequest},
@@ -25,6 +26,9 @@ use crate::{
     job::{Job, Task},
     rules::{Error, Result, text::grouped},
 };
+
+/// A generous guess at the memory that one block's probes of other ranks take.
+const REMOTE_PROBE_BYTES: u64 = 16 << 20;
 
 /// Solves every tier. `share` is this pass's part of the whole progress.
 ///
@@ -37,7 +41,9 @@ pub fn run<K: Number>(
     share: Range<f64>,
     task: &Task,
 ) -> Result<()> {
-    let next_tiers = next_tiers_of_all_ranks(work, task.job())?;
+    let job = task.job();
+    let _phase = job.progress().phase("solving positions");
+    let next_tiers = next_tiers_of_all_ranks(work, job)?;
     let mut last_users = BTreeMap::new();
     for (&tier, next) in next_tiers.iter().rev() {
         for &probed in next {
@@ -49,6 +55,8 @@ pub fn run<K: Number>(
         uses_unmoves: unmoves.is_some(),
         task,
         last_users,
+        round_size: blocks_per_round(job)?,
+        batch_keys: settings::value(&settings::probe_batch(), job)?,
         total_keys: work.count_keys(),
         share,
     };
@@ -78,13 +86,14 @@ fn next_tiers_of_all_ranks<K>(work: &Work<K>, job: &Job) -> Result<BTreeMap<u32,
 }
 
 /// How many blocks are probed in one round.
-fn blocks_per_round(job: &Job) -> usize {
+fn blocks_per_round(job: &Job) -> Result<usize> {
+    let blocks = settings::value(&settings::round(), job)? * job.threads();
     if job.ranks() == 1 {
-        return 16 * job.threads();
+        return Ok(blocks);
     }
-    // A round's probes of other ranks are all held at once, so rounds are smaller. A single thread
-    // needs no spare blocks to balance its load.
-    4 * job.threads() - 3
+    // A round's probes of other ranks are all held at once.
+    let affordable = Budget::of(job).scratch / REMOTE_PROBE_BYTES;
+    Ok(blocks.min(job.threads().max(affordable as usize)))
 }
 
 /// Up to `most` blocks of a tier that have neither values nor a draft.
@@ -104,6 +113,9 @@ struct BackwardPass<'a, K> {
     task: &'a Task<'a>,
     /// For each tier, the lowest tier that probes it, which is the last to be solved.
     last_users: BTreeMap<u32, u32>,
+    /// How many blocks are probed in one round.
+    round_size: usize,
+    batch_keys: usize,
     total_keys: u64,
     share: Range<f64>,
 }
@@ -127,11 +139,12 @@ impl<K: Number> BackwardPass<'_, K> {
             // Cycles can only be solved with the whole tier at hand.
             usize::MAX
         } else if parts == 1 {
-            blocks_per_round(job)
+            self.round_size
         } else {
             // Each slice decodes every part again, so slices are as large as memory allows.
             let block_bytes = BLOCK_KEYS * size_of::<Code>();
-            blocks_per_round(job).max(Budget::of(job).scratch as usize / 2 / block_bytes)
+            self.round_size
+                .max(Budget::of(job).scratch as usize / 2 / block_bytes)
         }
     }
 
@@ -155,7 +168,7 @@ impl<K: Number> BackwardPass<'_, K> {
         let limit = Budget::of(job).window;
         let parts = window::parts(work, next, limit);
         let most_parts = work.pause_for_rounds(parts.len().max(1), task)?;
-        let round_size = blocks_per_round(job);
+        let round_size = self.round_size;
         let slice_size = self.blocks_per_slice(most_parts);
         let is_needed_later = |held| self.last_users.get(&held).is_some_and(|&user| user < tier);
         loop {
@@ -179,6 +192,7 @@ impl<K: Number> BackwardPass<'_, K> {
                         work,
                         window,
                         scope,
+                        batch_keys: self.batch_keys,
                         job,
                     };
                     // A rank with no blocks left must still answer the others.

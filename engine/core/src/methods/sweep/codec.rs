@@ -3,14 +3,14 @@
 
 use std::hash::Hash;
 
-use num_traits::PrimInt;
+use num_traits::{PrimInt, WrappingAdd};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::rules::{Error, Result, Value};
 
 /// An unsigned integer that can be a key.
 pub trait Number:
-    PrimInt + bytemuck::Pod + Default + Hash + Send + Sync + Serialize + DeserializeOwned
+    PrimInt + WrappingAdd + bytemuck::Pod + Default + Hash + Send + Sync + Serialize + DeserializeOwned
 {
     /// The low bits of `number`.
     fn narrow(number: u128) -> Self;
@@ -110,33 +110,73 @@ fn take_slowly<K: Number>(bytes: &[u8]) -> Option<(usize, K)> {
 
 /// Appends the gaps between rising keys. The caller must store the first key.
 pub fn put_keys<K: Number>(keys: &[K], out: &mut Vec<u8>) {
+    /// The bits that say that another byte follows, in a number of one to four bytes.
+    const MORE_BY_LAST_BYTE: [u32; 4] = [0, 0x80, 0x8080, 0x80_8080];
+    const BUFFER_BYTES: usize = 1 << 10;
+
+    let Some((&first, rest)) = keys.split_first() else {
+        return;
+    };
     out.reserve(2 * keys.len());
-    for pair in keys.windows(2) {
-        put(pair[1] - pair[0], out);
+    let mut previous = first;
+    // Gaps of up to 28 bits, which are nearly all, gather here without a check on its length.
+    let mut buffer = [0; BUFFER_BYTES + 4];
+    for keys in rest.chunks(BUFFER_BYTES / 4) {
+        let mut length = 0;
+        for &key in keys {
+            let gap = key - previous;
+            previous = key;
+            if gap >> 28 != K::zero() {
+                out.extend_from_slice(&buffer[..length]);
+                length = 0;
+                put(gap, out);
+                continue;
+            }
+            let mut bits = gap.widen() as u32;
+            let last = usize::from(bits >= 1 << 7)
+                + usize::from(bits >= 1 << 14)
+                + usize::from(bits >= 1 << 21);
+            // Adding the high bits to themselves moves them up one place.
+            bits += bits & !0x7f;
+            bits += bits & !0x7fff;
+            bits += bits & !0x7f_ffff;
+            let bytes = (bits | MORE_BY_LAST_BYTE[last]).to_le_bytes();
+            buffer[length % BUFFER_BYTES..][..4].copy_from_slice(&bytes);
+            length += last + 1;
+        }
+        out.extend_from_slice(&buffer[..length]);
     }
 }
 
 /// Appends `count` keys, starting with `first`, to `keys`, and removes their gaps from `bytes`.
 /// Returns `None` if the bytes do not hold that many rising keys.
+///
+/// It goes a byte at a time, so no read waits for the length of the gap before it.
 pub fn take_keys<K: Number>(
     first: K,
     count: usize,
     bytes: &mut &[u8],
     keys: &mut Vec<K>,
 ) -> Option<()> {
-    keys.reserve(count);
-    keys.push(first);
     let start = keys.len();
-    keys.resize(start + count - 1, first);
+    keys.resize(start + count, first);
+    let keys = &mut keys[start..];
+    let mut rest = bytes.iter();
+    let mut index = 1;
     let mut key = first;
-    let mut rest = *bytes;
-    for next in &mut keys[start..] {
-        let gap: K = take(&mut rest)?;
-        key = key.checked_add(&gap).filter(|&sum| sum > key)?;
+    let mut shift = 0;
+    while let Some(next) = keys.get_mut(index) {
+        let byte = *rest.next()?;
+        let bits = K::narrow((byte & 0x7f).into()) << (shift % (8 * size_of::<K>()));
+        key = key.wrapping_add(&bits);
         *next = key;
+        // All ones if another byte follows.
+        let more = (byte as i8 >> 7) as usize;
+        shift = (shift + 7) & more;
+        index = (index + 1).wrapping_add(more);
     }
-    *bytes = rest;
-    Some(())
+    *bytes = rest.as_slice();
+    keys.is_sorted_by(|a, b| a < b).then_some(())
 }
 
 /// A value in 32 bits, which sort in the same order as values do.
@@ -312,6 +352,22 @@ mod tests {
             let mut bytes = Vec::new();
             put_values(&codes, distance, &mut bytes);
             prop_assert_eq!(take_values(codes.len(), distance, &bytes), Some(codes));
+        }
+
+        #[test]
+        fn gaps_are_stored_as_any_other_numbers(
+            gaps in collection::vec((any::<u64>(), 24..64u32), 0..600),
+        ) {
+            let mut keys = vec![0];
+            let mut expected = Vec::new();
+            for (bits, shift) in gaps {
+                let gap = (bits >> shift).max(1);
+                keys.push(keys[keys.len() - 1] + gap);
+                put(gap, &mut expected);
+            }
+            let mut bytes = Vec::new();
+            put_keys(&keys, &mut bytes);
+            prop_assert_eq!(bytes, expected);
         }
 
         #[test]

@@ -4,13 +4,17 @@
 //! tier, and is expanded at once into pending runs for later tiers. Tiers that may have cycles are
 //! left to [`closure`].
 
-use std::collections::BTreeSet;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, BinaryHeap},
+};
 
 use super::{
     blob::Packs,
     budget::Budget,
     closure,
     codec::Number,
+    merge, settings,
     space::{Children, ReachableSpace, check_tiers, owner_by_hash},
     work::{BLOCK_KEYS, Block, RUN_KEYS, Run, Work},
 };
@@ -23,7 +27,7 @@ use crate::{
 const SEED_BATCH: usize = 1 << 16;
 
 /// For each rank, the runs that are to be sent to it, each with its tier.
-type Outbox<K> = Vec<Vec<(u32, Run<K>)>>;
+pub type Outbox<K> = Vec<Vec<(u32, Run<K>)>>;
 
 /// The keys from `start` up to, but not including, `end`. A missing bound is no limit.
 #[derive(Clone, Copy)]
@@ -116,11 +120,15 @@ fn expand_round<K: Number>(
 ) -> Result<u64> {
     let mut runs = work.pending.remove(&tier).unwrap_or_default();
     runs.sort_unstable_by_key(|run| run.first);
-    let range_keys = keys_per_range(&runs, job);
-    let ranges = next_ranges(&runs, work.merged_below, range_keys, 8 * job.threads());
+    let range_keys = keys_per_range(&runs, job)?;
+    // The children of a round are all held at once, so it takes fewer ranges than it would blocks.
+    let most = settings::value(&settings::round(), job)?.div_ceil(2) * job.threads();
+    let ranges = next_ranges(&runs, work.merged_below, range_keys, most);
+    let sort_keys = settings::value(&settings::sort_batch(), job)?.min(4 * range_keys);
+    let ranks = job.ranks();
     let expansions = job.map(&ranges, |&range| {
-        let keys = merge(&runs, range, &work.packs)?;
-        expand(space, tier, &keys, range_keys, job.ranks())
+        let keys = merge_range(&runs, range, &work.packs)?;
+        expand(space, tier, &keys, sort_keys, ranks)
     })?;
 
     work.merged_below = ranges.last().and_then(|range| range.end);
@@ -134,7 +142,7 @@ fn expand_round<K: Number>(
 
     // Every rank must have every tier, even one in which it holds no keys.
     work.tiers.entry(tier).or_default();
-    let mut outbox = empty_outbox(job.ranks());
+    let mut outboxes = Vec::new();
     let mut found = 0;
     for expansion in expansions {
         job.progress().count("moves", expansion.moves);
@@ -143,22 +151,23 @@ fn expand_round<K: Number>(
             work.add_block(tier, block);
         }
         work.add_next_tiers(tier, expansion.next);
-        for (runs, more) in outbox.iter_mut().zip(expansion.outbox) {
-            runs.extend(more);
-        }
+        outboxes.push(expansion.outbox);
     }
     job.progress().count("keys", found);
-    deliver(outbox, work, job)?;
+    deliver(outboxes, work, job)?;
     Ok(found)
 }
 
 /// Sends each rank its runs, and takes in those that belong here.
-fn deliver<K: Number>(mut outbox: Outbox<K>, work: &mut Work<K>, job: &Job) -> Result<()> {
-    receive(work, std::mem::take(&mut outbox[job.rank()]));
-    let mut messages = Vec::new();
-    for runs in outbox {
-        messages.push(encode(&runs)?);
+pub fn deliver<K: Number>(outboxes: Vec<Outbox<K>>, work: &mut Work<K>, job: &Job) -> Result<()> {
+    let mut outbox = empty_outbox(job.ranks());
+    for part in outboxes {
+        for (runs, more) in outbox.iter_mut().zip(part) {
+            runs.extend(more);
+        }
     }
+    receive(work, std::mem::take(&mut outbox[job.rank()]));
+    let messages = job.map(outbox, |runs| encode(&runs))?;
     for message in job.exchange(messages)? {
         receive(work, decode(&message)?);
     }
@@ -174,13 +183,12 @@ fn receive<K: Number>(work: &mut Work<K>, runs: Vec<(u32, Run<K>)>) {
 
 /// How many pending keys make a range. Every range may have to decode a run that starts in each
 /// earlier range, and the square root keeps that waste in proportion to the useful work.
-fn keys_per_range<K>(runs: &[Run<K>], job: &Job) -> usize {
+fn keys_per_range<K>(runs: &[Run<K>], job: &Job) -> Result<usize> {
     let keys: usize = runs.iter().map(|run| run.count as usize).sum();
     let affordable = Budget::of(job).scratch as usize / job.threads() / (20 * size_of::<K>());
-    (128 * keys.isqrt())
-        .min(keys / (4 * job.threads()))
-        .min(affordable)
-        .max(2 * RUN_KEYS)
+    let most = affordable.min(settings::value(&settings::merge_batch(), job)?);
+    let wanted = (128 * keys.isqrt()).min(keys / (4 * job.threads()));
+    Ok(wanted.min(most).max(2 * RUN_KEYS))
 }
 
 /// Up to `most` consecutive ranges from `from`, each with about `range_keys` keys. The runs must
@@ -212,11 +220,14 @@ fn next_ranges<K: Number>(
     ranges
 }
 
-/// The distinct keys of these runs that lie in the range, in order.
-fn merge<K: Number>(runs: &[Run<K>], range: KeyRange<K>, packs: &Packs) -> Result<Vec<K>> {
+/// The distinct keys of these runs that lie in the range, in order. Runs that do not overlap are
+/// first joined end to end, which leaves few lists to merge.
+fn merge_range<K: Number>(runs: &[Run<K>], range: KeyRange<K>, packs: &Packs) -> Result<Vec<K>> {
     let is_before_start = |key: K| Some(key) < range.start;
     let is_before_end = |key: K| range.end.is_none_or(|end| key < end);
-    let mut keys = Vec::new();
+    let mut lists: Vec<Vec<K>> = Vec::new();
+    // The last key of each list, with its index.
+    let mut ends = BinaryHeap::new();
     let mut decoded = Vec::new();
     for run in runs.iter().take_while(|run| is_before_end(run.first)) {
         if is_before_start(run.last) {
@@ -226,18 +237,31 @@ fn merge<K: Number>(runs: &[Run<K>], range: KeyRange<K>, packs: &Packs) -> Resul
         run.append_to(&mut decoded, packs)?;
         let start = decoded.partition_point(|&key| is_before_start(key));
         let end = decoded.partition_point(|&key| is_before_end(key));
-        keys.extend_from_slice(&decoded[start..end]);
+        let keys = &decoded[start..end];
+        let Some(&last) = keys.last() else {
+            continue;
+        };
+        let index = match ends.peek() {
+            Some(&Reverse((lowest, index))) if lowest < keys[0] => {
+                ends.pop();
+                index
+            }
+            _ => {
+                lists.push(Vec::new());
+                lists.len() - 1
+            }
+        };
+        lists[index].extend_from_slice(keys);
+        ends.push(Reverse((last, index)));
     }
-    keys.sort_unstable();
-    keys.dedup();
-    Ok(keys)
+    Ok(merge::distinct(lists))
 }
 
 fn expand<K: Number>(
     space: &dyn ReachableSpace<K>,
     tier: u32,
     keys: &[K],
-    range_keys: usize,
+    sort_keys: usize,
     ranks: usize,
 ) -> Result<Expansion<K>> {
     let blocks = keys.chunks(BLOCK_KEYS).map(Run::new).map(Block::new);
@@ -254,7 +278,7 @@ fn expand<K: Number>(
             expansion.next.extend(children.keys());
         }
         let waiting: usize = children.values().map(Vec::len).sum();
-        if waiting >= 4 * range_keys || batches.peek().is_none() {
+        if waiting >= sort_keys || batches.peek().is_none() {
             expansion.moves += waiting as u64;
             check_tiers(space, tier, &children)?;
             sort_into_runs(&mut children, &mut expansion.outbox);
@@ -263,32 +287,37 @@ fn expand<K: Number>(
     Ok(expansion)
 }
 
-fn empty_outbox<K>(ranks: usize) -> Outbox<K> {
+pub fn empty_outbox<K>(ranks: usize) -> Outbox<K> {
     std::iter::repeat_with(Vec::new).take(ranks).collect()
 }
 
 /// Empties `children` into runs for the ranks that own them.
-fn sort_into_runs<K: Number>(children: &mut Children<K>, outbox: &mut Outbox<K>) {
+pub fn sort_into_runs<K: Number>(children: &mut Children<K>, outbox: &mut Outbox<K>) {
     let ranks = outbox.len();
+    let mut shares = vec![Vec::new(); ranks];
     for (&tier, keys) in children {
         keys.sort_unstable();
         keys.dedup();
-        let mut send = |rank: usize, keys: &[K]| {
-            for chunk in keys.chunks(RUN_KEYS) {
-                outbox[rank].push((tier, Run::new(chunk)));
-            }
-        };
         if ranks == 1 {
-            send(0, keys);
-        } else {
-            let mut shares = vec![Vec::new(); ranks];
-            for &key in keys.iter() {
-                shares[owner_by_hash(key, ranks)].push(key);
-            }
-            for (rank, share) in shares.iter().enumerate() {
-                send(rank, share);
+            let runs = keys.chunks(RUN_KEYS).map(Run::new);
+            outbox[0].extend(runs.map(|run| (tier, run)));
+            keys.clear();
+            continue;
+        }
+        for key in keys.drain(..) {
+            let rank = owner_by_hash(key, ranks);
+            let share = &mut shares[rank];
+            share.push(key);
+            if share.len() == RUN_KEYS {
+                outbox[rank].push((tier, Run::new(share)));
+                share.clear();
             }
         }
-        keys.clear();
+        for (share, runs) in shares.iter_mut().zip(outbox.iter_mut()) {
+            if !share.is_empty() {
+                runs.push((tier, Run::new(share)));
+                share.clear();
+            }
+        }
     }
 }

@@ -12,13 +12,14 @@ use super::{
     backward,
     budget::Costs,
     gather,
-    indexed_table::{ENCODING, IndexedEncoder, IndexedTable},
+    indexed_table::{self, ENCODING, IndexedTable},
     keyed::Keyed,
+    redeal, settings,
     space::{Location, Space},
-    work::{BLOCK_KEYS, Block, Run, Tier, Work},
+    work::{BLOCK_KEYS, Block, Run, Tier},
 };
 use crate::{
-    job::{Job, Plan, Task},
+    job::{Job, Plan, Setting, Task},
     methods::{Audit, Listing, Population, Reader, Solver, Statistics, audit::Auditor},
     rules::{Game, Label, Notation, Result, Value},
     table::Table,
@@ -136,6 +137,10 @@ impl<G: Notation + Indexed> Solver<G> for IndexedSweep {
         true
     }
 
+    fn settings(&self, _: &G, _: &Label) -> Vec<Setting> {
+        settings::for_values()
+    }
+
     fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan> {
         let keys = size(game.index(label.pieces)?.tiers());
         Ok(Costs::with_index(label.distance).plan(keys as f64, job))
@@ -167,7 +172,7 @@ impl<G: Notation + Indexed> Solver<G> for IndexedSweep {
 
 /// Solves an index and writes its table. It is not generic, so it is compiled only in this crate.
 fn solve_tiers(space: &dyn Space<u64>, tiers: &[IndexTier], task: &Task) -> Result<()> {
-    let mut work = Work::open(space, task)?;
+    let mut work = redeal::open(space, task)?;
     if work.is_new() {
         for (number, tier) in (0..).zip(tiers) {
             work.tiers.insert(number, own_part(space, tier, task.job()));
@@ -175,8 +180,7 @@ fn solve_tiers(space: &dyn Space<u64>, tiers: &[IndexTier], task: &Task) -> Resu
     }
     work.choose_witnesses(space);
     backward::run(space, None, &mut work, 0.0..gather::PROGRESS_AT_START, task)?;
-    let mut encoder = IndexedEncoder::new(task.label().distance);
-    gather::write(&mut work, &mut encoder, task)
+    gather::write(space, &mut work, &indexed_table::encoding(), task)
 }
 
 /// The blocks of a tier that this rank holds. The tier is cut at multiples of the size of a block.

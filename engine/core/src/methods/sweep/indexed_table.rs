@@ -7,7 +7,7 @@
 
 use super::{
     codec::{self, Code},
-    gather::{DIRECTORY_SECTION, Encoder, GROUPS_SECTION},
+    gather::{DIRECTORY_SECTION, Encoding, GROUPS_SECTION},
     tally::{self, Tally},
 };
 use crate::{
@@ -19,49 +19,13 @@ pub const ENCODING: &str = "indexed-values/1";
 const GROUP_KEYS: usize = 1 << 12;
 const ENTRY_BYTES: usize = 8;
 
-#[derive(Default)]
-pub struct IndexedEncoder {
-    distance: bool,
-    /// The values that are waiting to fill a group.
-    codes: Vec<Code>,
-    /// The bytes of all the groups so far.
-    length: u64,
-    directory: Vec<u8>,
-}
-
-impl IndexedEncoder {
-    pub fn new(distance: bool) -> IndexedEncoder {
-        IndexedEncoder {
-            distance,
-            ..IndexedEncoder::default()
-        }
-    }
-
-    /// Encodes the first `count` values that are waiting.
-    fn flush(&mut self, count: usize, out: &mut Vec<u8>) {
-        for codes in self.codes[..count].chunks(GROUP_KEYS) {
-            let start = out.len();
-            codec::put_values(codes, self.distance, out);
-            self.length += (out.len() - start) as u64;
-            self.directory.extend(self.length.to_le_bytes());
-        }
-        self.codes.drain(..count);
-    }
-}
-
-impl Encoder<u64> for IndexedEncoder {
-    fn encoding(&self) -> &'static str {
-        ENCODING
-    }
-
-    fn add(&mut self, _tier: u32, _keys: &[u64], codes: &[Code], out: &mut Vec<u8>) {
-        self.codes.extend(codes);
-        self.flush(self.codes.len() / GROUP_KEYS * GROUP_KEYS, out);
-    }
-
-    fn finish(&mut self, out: &mut Vec<u8>) -> Vec<u8> {
-        self.flush(self.codes.len(), out);
-        std::mem::take(&mut self.directory)
+pub fn encoding() -> Encoding<u64> {
+    Encoding {
+        name: ENCODING,
+        group_keys: GROUP_KEYS,
+        spans_tiers: true,
+        put_group: |_, codes, distance, out| codec::put_values(codes, distance, out),
+        put_entry: |group, out| out.extend(group.end.to_le_bytes()),
     }
 }
 

@@ -6,10 +6,9 @@
 use super::{
     backward,
     codec::Number,
-    forward, gather,
-    sorted_table::{Group, SortedEncoder, SortedTable},
+    forward, gather, redeal,
+    sorted_table::{self, Group, SortedTable},
     space::{Location, ReachableSpace},
-    work::Work,
 };
 use crate::{
     job::Task,
@@ -77,7 +76,8 @@ impl<K: Number> Kernel<K> for Compiled {
         estimate: Option<f64>,
         task: &Task,
     ) -> Result<()> {
-        let mut work = Work::open(space, task)?;
+        let mut work = redeal::open(space, task)?;
+        let finding = task.job().progress().phase("finding positions");
         if work.is_new() {
             forward::seed(space, &mut work, task)?;
         }
@@ -87,13 +87,13 @@ impl<K: Number> Kernel<K> for Compiled {
         // Where un-moves are generated, they are most of the work.
         let forward_share = if space.has_origins() { 0.3 } else { 0.55 };
         forward::run(space, &mut work, keys_here, forward_share, task)?;
+        drop(finding);
 
         let unmoves = (space.has_origins() && !space.tiers_rise()).then_some(space);
         let backward_share = forward_share..gather::PROGRESS_AT_START;
         backward::run(space, unmoves, &mut work, backward_share, task)?;
 
-        let mut encoder = SortedEncoder::new(task.label().distance);
-        gather::write(&mut work, &mut encoder, task)
+        gather::write(space, &mut work, &sorted_table::encoding(), task)
     }
 
     fn values(

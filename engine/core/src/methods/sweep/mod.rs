@@ -8,7 +8,7 @@
 //!
 //! Keys and values are held in small compressed blocks, which go to disk when they outgrow the
 //! memory budget. Each key belongs to one rank (process) of the job, so no rank holds the whole
-//! game.
+//! game. `shuffle` moves keys between ranks, to write the table or to resume on other ranks.
 //!
 //! # Build time
 //!
@@ -26,6 +26,7 @@ mod closure;
 mod codec;
 mod cycles;
 mod draft;
+mod entries;
 mod forward;
 mod gather;
 mod indexed;
@@ -33,9 +34,14 @@ mod indexed_table;
 mod kernel;
 mod keyed;
 pub mod layers;
+mod merge;
 mod probe;
+mod processor;
 mod puzzle;
 mod reachable;
+mod redeal;
+mod settings;
+mod shuffle;
 mod sorted_table;
 mod space;
 mod tally;

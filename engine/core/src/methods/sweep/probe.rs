@@ -8,9 +8,6 @@ use super::{
 };
 use crate::{job::Job, rules::Result};
 
-/// How many positions have their moves generated and probed together. It is small enough for the
-/// probes to stay in the processor's cache.
-const BATCH_KEYS: usize = 512;
 /// A probe is sent to another rank as a tier of this many bytes, and then a key.
 const TIER_BYTES: usize = size_of::<u32>();
 
@@ -74,6 +71,8 @@ pub struct Prober<'a, K> {
     pub work: &'a Work<K>,
     pub window: &'a Window<K>,
     pub scope: Scope,
+    /// How many positions have their moves generated and probed together.
+    pub batch_keys: usize,
     pub job: &'a Job,
 }
 
@@ -152,8 +151,8 @@ impl<K: Number> Prober<'_, K> {
         let mut by_rank = Vec::new();
         by_rank.resize_with(ranks, Probes::default);
         let mut answers = Vec::new();
-        for (number, batch) in keys.chunks(BATCH_KEYS).enumerate() {
-            let first = number * BATCH_KEYS;
+        for (number, batch) in keys.chunks(self.batch_keys).enumerate() {
+            let first = number * self.batch_keys;
             let best = &mut block.best[first..];
             block.open |= space.back_up(batch, first, self.scope, best, &mut by_rank)?;
 

@@ -11,10 +11,11 @@ use super::{
     budget::Costs,
     kernel::HasKernel,
     keyed::Keyed,
+    settings,
     sorted_table::{GROUP_KEYS, SortedTable},
 };
 use crate::{
-    job::{Job, Plan, Task},
+    job::{Job, Plan, Setting, Task},
     methods::{Audit, Listing, Population, Reader, Solver, Statistics, audit::Auditor},
     rules::{Error, Label, Notation, Result, Value},
     table::Table,
@@ -49,6 +50,14 @@ impl<G: Notation + Keyed> Solver<G> for Sweep {
 
     fn splits(&self, game: &G) -> bool {
         game.tiers_rise()
+    }
+
+    fn settings(&self, game: &G, _: &Label) -> Vec<Setting> {
+        if game.tiers_rise() {
+            settings::with_keys()
+        } else {
+            settings::for_values()
+        }
     }
 
     fn plan(&self, game: &G, label: &Label, job: &Job) -> Result<Plan> {

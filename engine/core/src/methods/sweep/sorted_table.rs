@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::{
     codec::{self, Code, Number},
-    gather::{DIRECTORY_SECTION, Encoder, GROUPS_SECTION},
+    gather::{DIRECTORY_SECTION, Encoding, GROUPS_SECTION},
     space::Location,
     tally::{self, Tally},
 };
@@ -33,63 +33,21 @@ const COUNT_FIELD: Range<usize> = 1..2;
 const END_FIELD: Range<usize> = 2..4;
 const FIRST_KEY_FIELD: Range<usize> = 4..8;
 
-#[derive(Default)]
-pub struct SortedEncoder<K> {
-    distance: bool,
-    /// The tier of the entries that are waiting to fill a group.
-    tier: u32,
-    keys: Vec<K>,
-    codes: Vec<Code>,
-    /// The bytes of all the groups so far.
-    length: u64,
-    directory: Vec<u8>,
-}
-
-impl<K: Number> SortedEncoder<K> {
-    pub fn new(distance: bool) -> SortedEncoder<K> {
-        SortedEncoder {
-            distance,
-            ..SortedEncoder::default()
-        }
-    }
-
-    /// Encodes the first `count` entries that are waiting.
-    fn flush(&mut self, count: usize, out: &mut Vec<u8>) {
-        let key_groups = self.keys[..count].chunks(GROUP_KEYS);
-        let code_groups = self.codes[..count].chunks(GROUP_KEYS);
-        for (keys, codes) in key_groups.zip(code_groups) {
-            let start = out.len();
+pub fn encoding<K: Number>() -> Encoding<K> {
+    Encoding {
+        name: ENCODING,
+        group_keys: GROUP_KEYS,
+        spans_tiers: false,
+        put_group: |keys, codes, distance, out| {
             codec::put_keys(keys, out);
-            codec::put_values(codes, self.distance, out);
-            self.length += (out.len() - start) as u64;
-            self.directory.extend(self.tier.to_le_bytes());
-            self.directory.extend((keys.len() as u32).to_le_bytes());
-            self.directory.extend(self.length.to_le_bytes());
-            self.directory.extend(keys[0].widen().to_le_bytes());
-        }
-        self.keys.drain(..count);
-        self.codes.drain(..count);
-    }
-}
-
-impl<K: Number> Encoder<K> for SortedEncoder<K> {
-    fn encoding(&self) -> &'static str {
-        ENCODING
-    }
-
-    fn add(&mut self, tier: u32, keys: &[K], codes: &[Code], out: &mut Vec<u8>) {
-        if tier != self.tier {
-            self.flush(self.keys.len(), out);
-            self.tier = tier;
-        }
-        self.keys.extend(keys);
-        self.codes.extend(codes);
-        self.flush(self.keys.len() / GROUP_KEYS * GROUP_KEYS, out);
-    }
-
-    fn finish(&mut self, out: &mut Vec<u8>) -> Vec<u8> {
-        self.flush(self.keys.len(), out);
-        std::mem::take(&mut self.directory)
+            codec::put_values(codes, distance, out);
+        },
+        put_entry: |group, out| {
+            out.extend(group.tier.to_le_bytes());
+            out.extend(group.count.to_le_bytes());
+            out.extend(group.end.to_le_bytes());
+            out.extend(group.first.widen().to_le_bytes());
+        },
     }
 }
 

@@ -74,6 +74,16 @@ impl Tally {
         }
     }
 
+    /// Takes away positions that were added.
+    pub fn remove(&mut self, other: &Tally) {
+        self.keys -= other.keys;
+        self.covered -= other.covered;
+        for &(kind, positions) in &other.counts {
+            let row = self.row(kind);
+            self.counts[row].1 -= positions;
+        }
+    }
+
     pub fn statistics(&self, population: String) -> Statistics {
         let count = |&(kind, positions): &(Kind, u64)| (kind.verdict(), positions.into());
         let finished = self.counts.iter().filter(|(kind, _)| kind.finished);

@@ -16,9 +16,9 @@ use super::{
     witness::Witness,
 };
 use crate::{
-    job::{Job, Layout, Task, decode, encode},
+    job::{Checkpoint, Layout, Task, decode, encode},
     rules::{Advice, Error, Result},
-    table::{Storage, Table},
+    table::Storage,
 };
 
 const CHECKPOINT_ENCODING: &str = "sweep-work/2";
@@ -178,6 +178,14 @@ pub struct Work<K> {
     witnesses: Vec<Witness<K>>,
 }
 
+/// What a rank finds at the start of a sweep.
+pub struct Opened<K> {
+    pub work: Work<K>,
+    /// If another number of ranks saved the checkpoint: the work of some of those, which has yet to
+    /// be dealt.
+    pub of_other_ranks: Option<Vec<Work<K>>>,
+}
+
 /// What one rank tells the others at a pause.
 #[derive(Serialize, Deserialize)]
 struct Vote {
@@ -189,20 +197,35 @@ struct Vote {
 
 impl<K: Number> Work<K> {
     /// Resumes from the task's checkpoint, or starts with no keys.
-    pub fn open(space: &dyn Space<K>, task: &Task) -> Result<Work<K>> {
+    pub fn open(space: &dyn Space<K>, task: &Task) -> Result<Opened<K>> {
         let job = task.job();
         if job.usable_memory() < LEAST_BYTES {
             return Err(job.out_of_memory("the sweep"));
         }
-        let packs = Packs(task.file(blob::EXTENSION));
-        let saved = task.resume(&layout(), |file| Work::load(file, space, &packs, job))?;
-        let work = Work {
-            resumed: saved.is_some(),
-            packs,
-            ..saved.unwrap_or_default()
-        };
+        let mut saved = Vec::new();
+        let mut saved_ranks = 0;
+        let resumed = task.resume_from_any_ranks(&layout(), &mut |ranks, checkpoints| {
+            saved.clear();
+            saved_ranks = ranks;
+            for checkpoint in checkpoints {
+                saved.push(Work::load(checkpoint, space, task)?);
+            }
+            Ok(())
+        })?;
+        let mut work = Work::default();
+        let mut of_other_ranks = None;
+        if resumed && saved_ranks == job.ranks() {
+            work = saved.swap_remove(0);
+        } else if resumed {
+            of_other_ranks = Some(saved);
+        }
+        work.resumed = resumed;
+        work.packs = Packs(task.file(blob::EXTENSION));
         work.remove_unused_packs(task)?;
-        Ok(work)
+        Ok(Opened {
+            work,
+            of_other_ranks,
+        })
     }
 
     pub fn is_new(&self) -> bool {
@@ -230,10 +253,11 @@ impl<K: Number> Work<K> {
     }
 
     /// Fails unless the keys of this checkpoint mean what they did when it was saved.
-    fn check_keys(&self, file: &Table, space: &dyn Space<K>, job: &Job) -> Result<()> {
+    fn check_keys(&self, checkpoint: &Checkpoint, space: &dyn Space<K>) -> Result<()> {
+        let Checkpoint { author, file } = checkpoint;
         let keys = self.first_keys();
         for &(_, key) in &keys {
-            if space.owner(key, job.ranks()) != job.rank() {
+            if space.owner(key, author.ranks) != author.rank {
                 return Err(Layout::mismatch("sharing of keys among ranks"));
             }
         }
@@ -251,13 +275,15 @@ impl<K: Number> Work<K> {
         Ok(())
     }
 
-    fn load(file: &Table, space: &dyn Space<K>, packs: &Packs, job: &Job) -> Result<Work<K>> {
-        let work: Work<K> = decode(&file.section(WORK_SECTION)?.read_all()?)
-            .map_err(|_| Layout::mismatch("lists of keys"))?;
-        work.check_keys(file, space, job)?;
+    fn load(checkpoint: &Checkpoint, space: &dyn Space<K>, task: &Task) -> Result<Work<K>> {
+        let bytes = checkpoint.file.section(WORK_SECTION)?.read_all()?;
+        let mut work: Work<K> = decode(&bytes).map_err(|_| Layout::mismatch("lists of keys"))?;
+        work.packs = Packs(task.file_of(checkpoint.author, blob::EXTENSION));
+        work.check_keys(checkpoint, space)?;
         // Damage to a pack must be found now, while an older checkpoint can still be used.
         let blobs: Vec<&Blob> = work.blobs().collect();
-        job.each(blobs.len(), &|index| packs.read(blobs[index]).map(drop))?;
+        let check = |index: usize| work.packs.read(blobs[index]).map(drop);
+        task.job().each(blobs.len(), &check)?;
         Ok(work)
     }
 
@@ -293,7 +319,7 @@ impl<K: Number> Work<K> {
 
     /// Adds a block at the end of a tier.
     pub fn add_block(&mut self, tier: u32, block: Block<K>) {
-        self.resident += block.run.resident();
+        self.resident += block.blobs().map(Blob::resident).sum::<u64>();
         self.tiers.entry(tier).or_default().blocks.push(block);
         self.unsaved = true;
     }
