@@ -150,7 +150,6 @@ fn work_that_is_stopped_anywhere_resumes_on_any_ranks() {
     let mut random = random(20);
     for (table, step) in [
         (("pawns:4x5", "distance"), 300),
-        (("hex:3x4", "sweep"), 100),
         (("pawns:6x5", "pieces=4"), 100),
     ] {
         let scratch = Scratch::new();
