@@ -4,15 +4,15 @@
 //! cargo run --release -p foregone-hex --features training --example fit_network -- OUTPUT
 //! ```
 //!
-//! It takes about five minutes. The prover is built with the weights in `src/prover/weights.txt` of
-//! this crate, so give that path to replace them. A second argument sets how many expansions of the
-//! search supply the examples.
+//! It takes a few minutes, and starts from the built-in weights. Those are in
+//! `src/prover/weights.txt` of this crate, so give that path to replace them. A second argument
+//! sets how many expansions of the search supply the examples.
 
 use std::{env, fs, path::Path, process::ExitCode};
 
 const USAGE: &str = "usage: fit_network OUTPUT [EXPANSIONS]";
-/// The number of expansions that the built-in weights were fitted to.
-const USUAL_EXPANSIONS: u64 = 1_000_000;
+/// About the number of expansions that the built-in weights were fitted to.
+const USUAL_EXPANSIONS: u64 = 3_000_000;
 
 fn main() -> ExitCode {
     match run() {

@@ -2,7 +2,7 @@
 
 use foregone_core::rules::Side;
 
-use super::cell_set::Cell;
+use super::{cell_set::Cell, switches::Switches, vectors::Vectors};
 use crate::{
     bitboard::Bitboard,
     rules::{self, BLACK, Hex, WHITE},
@@ -16,6 +16,13 @@ pub struct Position<const W: usize> {
 }
 
 impl<const W: usize> Position<W> {
+    /// The empty board, with Black to move.
+    #[cfg(any(test, feature = "training"))]
+    pub const START: Self = Self {
+        stones: [Bitboard::EMPTY; 2],
+        mover: BLACK,
+    };
+
     /// A position of the game, whose cells must fit in `W` words.
     pub fn of<const V: usize>(at: &rules::Position<V>) -> Self {
         Self {
@@ -57,8 +64,13 @@ pub struct Board<const W: usize> {
     all: Bitboard<W>,
     /// The two edges of the board that each colour must join.
     pub sides: [[Bitboard<W>; 2]; 2],
-    /// The memory that one thread's connections may take. Past it, no more are looked for.
-    pub connection_bytes: usize,
+    /// The cells next to each cell.
+    pub neighbours: Vec<Bitboard<W>>,
+    /// The vector instructions to use, if any.
+    pub vectors: Option<Vectors>,
+    pub switches: Switches,
+    /// The memory that one thread's connections and lessons may take. Past it, fewer are kept.
+    pub scratch_bytes: usize,
 }
 
 impl<const W: usize> Board<W> {
@@ -66,13 +78,31 @@ impl<const W: usize> Board<W> {
     pub fn of<const V: usize>(hex: &Hex<V>) -> Self {
         let sides = Side::BOTH.map(|side| hex.edges(side).map(Bitboard::resized));
         let all = hex.empty_cells(&hex.empty_board()).resized();
-        Self {
+        let mut board = Self {
             columns: hex.columns() as u32,
             cells: hex.cells(),
             all,
             sides,
-            connection_bytes: usize::MAX,
-        }
+            neighbours: Vec::new(),
+            vectors: Vectors::detect(),
+            switches: Switches::DEFAULT,
+            scratch_bytes: usize::MAX,
+        };
+        board.neighbours = all
+            .members()
+            .map(|cell| board.around(Bitboard::of(cell)))
+            .collect();
+        board
+    }
+
+    /// The part of a thread's memory for one colour's connections.
+    pub fn connection_bytes(&self) -> usize {
+        self.scratch_bytes / 8 * 3
+    }
+
+    /// The part for both colours' lessons.
+    pub fn lesson_bytes(&self) -> usize {
+        self.scratch_bytes / 4
     }
 
     /// The cells without a stone.
@@ -141,15 +171,15 @@ impl<const W: usize> Board<W> {
         }
     }
 
-    /// How many rows or columns lie between `cell` and the nearer of `colour`'s sides.
-    pub fn side_distance(&self, cell: Cell, colour: Side) -> usize {
+    /// How many rows or columns lie between `cell` and each of `colour`'s sides.
+    pub fn side_distances(&self, cell: Cell, colour: Side) -> [usize; 2] {
         let cell = u32::from(cell);
         let columns = self.columns;
         let (line, lines) = match colour {
             BLACK => (cell / columns, self.cells as u32 / columns),
             WHITE => (cell % columns, columns),
         };
-        line.min(lines - 1 - line) as usize
+        [line as usize, (lines - 1 - line) as usize]
     }
 
     /// The position turned half round, which keeps each colour's sides.

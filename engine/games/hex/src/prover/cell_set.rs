@@ -12,7 +12,28 @@ use crate::bitboard::Bitboard;
 pub type Cell = u16;
 
 impl<const W: usize> Bitboard<W> {
+    /// Every bit, whether or not it is a cell.
+    pub const ALL: Self = Self([!0; W]);
+
+    /// The set if the condition holds, and else nothing, without a branch.
+    #[inline(always)]
+    pub fn only_if(self, condition: bool) -> Self {
+        self & Self([u64::from(condition).wrapping_neg(); W])
+    }
+
+    /// The lowest cell alone, if there is one.
+    #[inline(always)]
+    pub fn lowest(mut self) -> Self {
+        let mut is_wanted = true;
+        for word in &mut self.0 {
+            *word &= word.wrapping_neg() & u64::from(is_wanted).wrapping_neg();
+            is_wanted &= *word == 0;
+        }
+        self
+    }
+
     /// One cell, or none if it is past the width.
+    #[inline(always)]
     pub fn of(cell: Cell) -> Self {
         Self(from_fn(|word| {
             u64::from(usize::from(cell / 64) == word) << (cell % 64)
@@ -20,6 +41,7 @@ impl<const W: usize> Bitboard<W> {
     }
 
     /// Whether `cell`, which may be past the width, is in the set.
+    #[inline(always)]
     pub fn holds(self, cell: Cell) -> bool {
         self.0
             .get(usize::from(cell / 64))
@@ -27,27 +49,32 @@ impl<const W: usize> Bitboard<W> {
     }
 
     /// Whether the sets share a cell.
+    #[inline(always)]
     pub fn meets(self, other: Self) -> bool {
         !(self & other).is_empty()
     }
 
     /// Whether every cell is also in `other`.
+    #[inline(always)]
     pub fn within(self, other: Self) -> bool {
         (self - other).is_empty()
     }
 
     /// The number of cells.
+    #[inline(always)]
     pub fn len(self) -> usize {
         self.count() as usize
     }
 
     /// The lowest cell.
+    #[inline(always)]
     pub fn first(self) -> Option<Cell> {
         let word = self.0.iter().position(|&word| word != 0)?;
         Some(word as Cell * 64 + self.0[word].trailing_zeros() as Cell)
     }
 
     /// The cells, lowest first.
+    #[inline(always)]
     pub fn members(mut self) -> impl Iterator<Item = Cell> {
         std::iter::from_fn(move || {
             let cell = self.first()?;

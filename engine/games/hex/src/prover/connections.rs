@@ -1,34 +1,33 @@
 //! Virtual connections of one colour, by Anshelevich's H-search.
 //!
-//! The *points* are the empty cells, the colour's groups, and its two sides with the stones joined
-//! to them. A connection between points is a strategy that joins them using only the empty cells of
-//! its carrier, given that its ends are the colour's. As Henderson and Hayward showed, it may then
-//! count on what those ends capture. Small carriers are combined first and the lists are bounded,
-//! so some connections are missed; none is false.
+//! The *anchors* are the colour's two sides, with the stones joined to them, and its other groups.
+//! The *points* are the anchors and the empty cells. A connection between points is a strategy that
+//! joins them using only the empty cells of its carrier, given that its ends are the colour's. As
+//! Henderson and Hayward showed, it may then count on what those ends capture.
+//!
+//! Connections grow outwards from the anchors, by the [`Steps`] between empty cells. Small carriers
+//! are combined first and the lists are bounded, so some connections are missed; none is false.
 
 use foregone_core::rules::Side;
 
 use super::{
+    block::{Block, Lanes, each},
     board::{Board, Position},
     cell_set::Cell,
     inferior::Gains,
-    link::Link,
+    link::{Combinations, Link},
+    steps::{Jumps, Steps},
+    vectors::with_lanes,
 };
 use crate::bitboard::Bitboard;
 
-/// An empty cell, a group (by its lowest stone), or a side (the two numbers past the last cell).
-pub type Point = u16;
+/// An empty cell, or the number of cells plus the number of an anchor.
+type Point = usize;
 
-/// A full connection, seen from one end.
-#[derive(Clone, Copy)]
-struct Arm<const W: usize> {
-    to: Point,
-    size: u16,
-    carrier: Bitboard<W>,
-    /// The far end if it is an empty cell, which the other arm's carrier must then avoid.
-    end: Bitboard<W>,
-    gained: Bitboard<W>,
-}
+/// The sides are the first anchors.
+pub const SIDES: usize = 2;
+/// A set of anchors is one word. Any more groups only make the cells around them touch.
+const MOST_ANCHORS: usize = 64;
 
 /// A way for the colour to join its sides, given the move.
 #[derive(Clone, Copy)]
@@ -47,249 +46,373 @@ pub enum Goal {
     Win,
 }
 
-/// Bounds on carriers' sizes. Connections between two empty cells are the bulk of the work, and
-/// long ones seldom matter.
-#[derive(Clone, Copy, Default)]
-struct Bounds {
-    /// Only carriers below this size are combined.
-    carrier: usize,
-    /// The largest carrier that may join two empty cells.
-    between_cells: u16,
-    /// The largest arm that may join two empty cells through a third one.
-    loose_arm: u16,
+impl Goal {
+    /// Only carriers below this size are combined. The mover seldom has a threat, since the last
+    /// move had to stop those known, so that search is the shorter one. The network was fitted with
+    /// these bounds.
+    fn carrier_bound(self) -> usize {
+        match self {
+            Self::Threat => 16,
+            Self::Win => 48,
+        }
+    }
 }
 
-impl Goal {
-    /// Its share of a thread's memory for connections. A thread keeps one search of each kind.
-    fn share(self, bytes: usize) -> usize {
-        match self {
-            Self::Threat => bytes / 4,
-            Self::Win => bytes / 4 * 3,
-        }
-    }
+/// A full connection that waits for the AND rule.
+#[derive(Clone, Copy)]
+struct Waiting<const W: usize> {
+    carrier: Bitboard<W>,
+    point: u16,
+    anchor: u8,
+    slot: u8,
+}
 
-    /// The mover seldom has a threat, since the last move had to stop those known, so that search
-    /// is the cheaper one. The network was fitted with these bounds.
-    fn bounds(self) -> Bounds {
-        match self {
-            Self::Threat => Bounds {
-                carrier: 12,
-                between_cells: 2,
-                loose_arm: 0,
-            },
-            Self::Win => Bounds {
-                carrier: 64,
-                between_cells: 6,
-                loose_arm: 2,
-            },
+/// Full connections by the size of their carriers.
+#[derive(Default)]
+struct Queue<const W: usize> {
+    by_size: Vec<Vec<Waiting<W>>>,
+    /// A bit for each size that has any.
+    sizes: u64,
+}
+
+impl<const W: usize> Queue<W> {
+    #[inline(always)]
+    fn push(&mut self, anchor: usize, point: Point, slot: usize, carrier: Bitboard<W>) {
+        let size = carrier.len();
+        if let Some(list) = self.by_size.get_mut(size) {
+            self.sizes |= 1 << size;
+            list.push(Waiting {
+                carrier,
+                point: point as u16,
+                anchor: anchor as u8,
+                slot: slot as u8,
+            });
         }
     }
+}
+
+/// What is known of one anchor's links.
+#[derive(Clone, Copy, Default)]
+struct Anchor<const W: usize> {
+    /// The cells with a full connection that the AND rule has taken up.
+    reached: Bitboard<W>,
+    /// The cells and the later anchors whose links wait for the OR rule.
+    ripe_cells: Bitboard<W>,
+    ripe_anchors: u64,
 }
 
 /// The connections of the last position searched. It keeps its memory from one to the next.
 #[derive(Default)]
 pub struct Connections<const W: usize> {
-    links: Vec<Link<W>>,
-    links_used: usize,
-    /// How many full connections have been found.
-    fulls: usize,
     /// The threats found. Each narrowed the cells common to those before it.
     pub threats: Vec<Threat<W>>,
-    /// For each point, what a stone there would gain.
+    /// For each point, what a stone there would gain. An anchor gains nothing.
     pub gains: Vec<Gains<W>>,
+    pub steps: Steps<W>,
+    /// The empty cells around each side and group.
+    pub liberties: Vec<Bitboard<W>>,
     /// The cells that are in every threat.
     common: Bitboard<W>,
-    empty: Bitboard<W>,
+    cells: usize,
     points: usize,
-    /// For each pair of points, one more than its index in `links`, or 0.
-    index: Vec<u32>,
-    /// For each point, the connections already combined: to groups and sides, and to empty cells.
-    arms: Vec<[Vec<Arm<W>>; 2]>,
-    /// Connections still to combine, as link and carrier, by the carrier's size.
-    queue: Vec<Vec<(u32, Bitboard<W>)>>,
-    /// No carrier in `queue` is smaller than this.
-    smallest: usize,
-    /// Working space: the full connections that the OR rule has just made.
-    found: Vec<Bitboard<W>>,
-    bounds: Bounds,
-    /// Working space: the arms that the AND rule can combine with a new one.
-    fitting: Vec<usize>,
-    /// For each point, the empty cells connected to it by an empty carrier.
-    touching: Vec<Bitboard<W>>,
+    anchors: Vec<Anchor<W>>,
+    /// A row for each anchor, and in it a link to each point. Two anchors share the first's link.
+    links: Vec<Link<W>>,
+    carriers: Vec<Block<W>>,
+    /// For each point, the anchors with a full connection that the AND rule has taken up.
+    anchored: Vec<u64>,
+    queue: Queue<W>,
+    combinations: Combinations<W>,
 }
 
 impl<const W: usize> Connections<W> {
+    /// The memory that a search needs on a board of so many cells, with so many anchors.
+    fn bytes(cells: usize, anchors: usize) -> usize {
+        // Most links have no full connection, so two places in the queue for each is ample.
+        let link = size_of::<Link<W>>() + size_of::<Block<W>>() + 2 * size_of::<Waiting<W>>();
+        cells * size_of::<Jumps<W>>() + anchors * (cells + anchors) * link
+    }
+
     /// Searches a position in which `colour` has not yet joined its sides. Returns whether it
     /// reached `goal`.
     pub fn search(&mut self, board: &Board<W>, at: &Position<W>, colour: Side, goal: Goal) -> bool {
-        self.reset(board, at);
-        self.bounds = goal.bounds();
         board.gains_by_cell(at, colour, &mut self.gains);
-        self.add_neighbours(board, at, colour);
-        let most_bytes = goal.share(board.connection_bytes);
-        while self.smallest < self.queue.len().min(self.bounds.carrier) && self.bytes() < most_bytes
-        {
-            let Some((link, carrier)) = self.queue[self.smallest].pop() else {
-                self.smallest += 1;
-                continue;
-            };
-            let link = &self.links[link as usize];
-            if link.fulls.list().contains(&carrier) {
-                let [a, b] = link.ends;
-                let to_a = self.arm(a, carrier);
-                let to_b = self.arm(b, carrier);
-                self.extend(a, to_b);
-                self.extend(b, to_a);
-                if !self.threats.is_empty() && (goal == Goal::Threat || self.common.is_empty()) {
-                    return true;
+        with_lanes!(board.vectors, |lanes| {
+            self.start(board, at, colour, goal);
+            self.grow(lanes, goal)
+        })
+    }
+
+    /// The number of anchors, which is 0 if there was no memory for the sides.
+    pub fn anchors(&self) -> usize {
+        self.anchors.len()
+    }
+
+    /// An anchor's links to each cell, and then to each anchor.
+    #[inline(always)]
+    pub fn links(&self, anchor: usize) -> &[Link<W>] {
+        &self.links[anchor * self.points..][..self.points]
+    }
+
+    /// The cells that an anchor has a full connection to.
+    #[inline(always)]
+    pub fn reached(&self, anchor: usize) -> Bitboard<W> {
+        self.anchors[anchor].reached
+    }
+
+    /// The carriers of one of those links.
+    #[inline(always)]
+    pub fn carriers(&self, anchor: usize, point: Point) -> &Block<W> {
+        &self.carriers[anchor * self.points + point]
+    }
+
+    /// Finds the anchors and the steps, and connects each anchor to the cells around it.
+    #[inline(always)]
+    fn start(&mut self, board: &Board<W>, at: &Position<W>, colour: Side, goal: Goal) {
+        let empty = board.empty(at);
+        let mut stones = at.stones(colour);
+        self.liberties.clear();
+        for side in board.sides[colour] {
+            let group = board.flood(side, stones);
+            stones -= group;
+            self.liberties.push((side | board.around(group)) & empty);
+        }
+        while !stones.is_empty() {
+            let group = board.flood(stones.lowest(), stones);
+            stones -= group;
+            self.liberties.push(board.around(group) & empty);
+        }
+        self.steps
+            .find_touching(board, empty, &self.liberties[SIDES..]);
+        let anchors = (SIDES..=self.liberties.len().min(MOST_ANCHORS))
+            .rfind(|&anchors| Self::bytes(board.cells, anchors) <= board.connection_bytes())
+            .filter(|_| board.switches.connections)
+            .unwrap_or(0);
+        if anchors > 0 {
+            self.steps.find_jumps(
+                empty,
+                &self.gains,
+                goal == Goal::Win && board.switches.detours,
+            );
+        }
+        self.threats.clear();
+        self.common = empty;
+        self.cells = board.cells;
+        self.points = board.cells + anchors;
+        self.gains.resize(self.points, Gains::NONE);
+        self.anchors.clear();
+        self.anchors.resize(anchors, Anchor::default());
+        self.anchored.clear();
+        self.anchored.resize(self.points, 0);
+        self.links.clear();
+        self.links.resize(anchors * self.points, Link::NONE);
+        if let Some(more) = self.links.len().checked_sub(self.carriers.len()) {
+            self.carriers.reserve_exact(more);
+            self.carriers.resize(self.links.len(), Block::EMPTY);
+        }
+        self.queue.sizes = 0;
+        self.queue
+            .by_size
+            .resize_with(goal.carrier_bound(), Vec::new);
+        for list in &mut self.queue.by_size {
+            list.clear();
+        }
+        for anchor in 0..anchors {
+            for cell in self.liberties[anchor].members().map(usize::from) {
+                let index = anchor * self.points + cell;
+                self.links[index].touch(&mut self.carriers[index]);
+                self.queue.push(anchor, cell, 0, Bitboard::EMPTY);
+            }
+        }
+    }
+
+    /// Applies the AND rule to the smallest carriers and then the OR rule, for as long as they find
+    /// more.
+    #[inline(always)]
+    fn grow(&mut self, lanes: impl Lanes, goal: Goal) -> bool {
+        while let Some(size) = each(self.queue.sizes).next() {
+            while let Some(new) = self.queue.by_size[size].pop() {
+                let anchor = usize::from(new.anchor);
+                let point = usize::from(new.point);
+                let index = anchor * self.points + point;
+                if self.links[index].take_up(&self.carriers[index], new.slot.into(), new.carrier) {
+                    self.extend(lanes, anchor, point, new.carrier);
                 }
             }
+            self.queue.sizes &= !(1 << size);
+            if !self.threats.is_empty() && (goal == Goal::Threat || self.common.is_empty()) {
+                return true;
+            }
+            self.combine(lanes);
         }
         false
     }
 
-    /// About the memory of the connections found. A full one has two arms and a place in the queue,
-    /// and the lists that hold those may be half empty.
-    fn bytes(&self) -> usize {
-        self.links_used * size_of::<Link<W>>() + self.fulls * 5 * size_of::<Arm<W>>()
-    }
-
-    /// The pairs of points that have any connection.
-    pub fn links(&self) -> &[Link<W>] {
-        &self.links[..self.links_used]
-    }
-
-    fn reset(&mut self, board: &Board<W>, at: &Position<W>) {
-        for link in &self.links[..self.links_used] {
-            let [a, b] = link.ends.map(usize::from);
-            self.index[a * self.points + b] = 0;
-        }
-        self.links_used = 0;
-        self.fulls = 0;
-        self.points = board.cells + 2;
-        self.index.resize(self.points * self.points, 0);
-        self.arms.resize_with(self.points, Default::default);
-        for arms in self.arms.iter_mut().flatten() {
-            arms.clear();
-        }
-        self.queue.resize_with(board.cells + 1, Vec::new);
-        for waiting in &mut self.queue {
-            waiting.clear();
-        }
-        self.touching.clear();
-        self.touching.resize(self.points, Bitboard::EMPTY);
-        self.threats.clear();
-        self.empty = board.empty(at);
-        self.common = self.empty;
-    }
-
-    /// Points that touch are connected with an empty carrier.
-    fn add_neighbours(&mut self, board: &Board<W>, at: &Position<W>, colour: Side) {
-        let mut stones = at.stones(colour);
-
-        for (point, side) in (board.cells as Point..).zip(board.sides[colour]) {
-            let group = board.flood(side, stones);
-            stones -= group;
-            self.add_touching(point, side | board.around(group));
-        }
-        while let Some(first) = stones.first() {
-            let group = board.flood(Bitboard::of(first), stones);
-            stones -= group;
-            self.add_touching(first, board.around(group));
-        }
-        let mut later = self.empty;
-        for cell in self.empty.members() {
-            later -= Bitboard::of(cell);
-            self.add_touching(cell, board.around(Bitboard::of(cell)) & later);
-        }
-    }
-
-    /// Connects a point to the empty ones among `cells`, with an empty carrier.
-    fn add_touching(&mut self, point: Point, cells: Bitboard<W>) {
-        for cell in (cells & self.empty).members() {
-            self.add_full(point, cell, Bitboard::EMPTY);
-        }
-    }
-
-    fn arm(&self, to: Point, carrier: Bitboard<W>) -> Arm<W> {
-        Arm {
-            to,
-            carrier,
-            size: carrier.len() as u16,
-            end: Bitboard::of(to) & self.empty,
-            gained: self.gains[usize::from(to)].all(),
-        }
-    }
-
-    fn is_side(&self, point: Point) -> bool {
-        usize::from(point) + 2 >= self.points
-    }
-
-    /// The AND rule. Theorem: two full connections from `middle`, whose carriers avoid each other
-    /// and each other's ends, join those ends: fully if `middle` is a group, and else by first
-    /// playing there. The carriers may share cells that the three points gain, which are as good as
-    /// stones, if all those gains join the carrier.
-    fn extend(&mut self, middle: Point, new: Arm<W>) {
-        if self.is_side(middle) {
-            return;
-        }
-        let key = Bitboard::of(middle) & self.empty;
-        let contested = new.carrier - new.gained - self.gains[usize::from(middle)].all();
-        // Points that touch need no other connection.
-        let barred = new.carrier | self.touching[usize::from(new.to)];
-        let mut fitting = std::mem::take(&mut self.fitting);
-        let mut arms = std::mem::take(&mut self.arms[usize::from(middle)]);
-        for (kind, list) in arms.iter().enumerate() {
-            let spare = if kind == 0 || new.end.is_empty() {
-                u16::MAX
-            } else if key.is_empty() || new.size <= self.bounds.loose_arm {
-                let Some(spare) = self.bounds.between_cells.checked_sub(new.size) else {
-                    continue;
-                };
-                spare
-            } else {
-                continue;
-            };
-            // Picking out the arms that fit without branching is faster, as the test is
-            // unpredictable.
-            fitting.resize(fitting.len().max(list.len()), 0);
-            let mut count = 0;
-            for (i, old) in list.iter().enumerate() {
-                let clash = ((old.carrier & contested) - old.gained)
-                    | (old.carrier & new.end)
-                    | (barred & old.end);
-                fitting[count] = i;
-                count += usize::from(clash.is_empty() & (old.to != new.to) & (old.size <= spare));
-            }
-            for old in fitting[..count].iter().map(|&i| &list[i]) {
-                let shared = old.carrier & new.carrier;
-                let mut carrier = old.carrier | new.carrier | key;
-                if !shared.is_empty() {
-                    let gains =
-                        [middle, new.to, old.to].map(|point| self.gains[usize::from(point)]);
-                    carrier = Gains::secure(&gains, shared, carrier) - old.end - new.end;
-                }
-                if self.is_side(old.to) && self.is_side(new.to) {
-                    self.add_threat(key.first(), carrier);
-                } else if key.is_empty() {
-                    self.add_full(old.to, new.to, carrier);
-                } else {
-                    self.add_semi(old.to, new.to, carrier);
-                }
-            }
-        }
-        let [to_stones, to_cells] = &mut arms;
-        if new.end.is_empty() {
-            to_stones.push(new);
+    /// The AND rule, on a new full connection and those before it.
+    ///
+    /// Theorem: two full connections from a middle point, whose carriers avoid each other and each
+    /// other's ends, join those ends: fully if the middle is a group, and else by first playing
+    /// there. The carriers may share cells that the three points gain, which are as good as stones,
+    /// if all those gains join the carrier.
+    #[inline(always)]
+    fn extend(&mut self, lanes: impl Lanes, anchor: usize, point: Point, carrier: Bitboard<W>) {
+        if point < self.cells {
+            self.step_from(lanes, anchor, point, carrier);
+            self.meet_at(lanes, anchor, point, carrier);
+            self.anchors[anchor].reached |= Bitboard::of(point as Cell);
         } else {
-            to_cells.push(new);
+            self.anchored[self.cells + anchor] |= 1 << (point - self.cells);
         }
-        self.arms[usize::from(middle)] = arms;
-        self.fitting = fitting;
+        self.anchored[point] |= 1 << anchor;
+        let mut ends = [self.cells + anchor, point];
+        for _ in 0..if point < self.cells { 1 } else { 2 } {
+            if ends[0] >= self.cells + SIDES {
+                self.pass_through(lanes, ends[0] - self.cells, ends[1], carrier);
+            }
+            ends.reverse();
+        }
     }
 
+    /// The AND rule from an anchor, through an empty cell, to other empty cells.
+    #[inline(always)]
+    fn step_from(&mut self, lanes: impl Lanes, anchor: usize, middle: Point, carrier: Bitboard<W>) {
+        let row = anchor * self.points;
+        let links = &mut self.links[row..][..self.cells];
+        let carriers = &mut self.carriers[row..][..self.cells];
+        let gains = &self.gains[..self.cells];
+        let keyed = carrier | Bitboard::of(middle as Cell);
+        let mut ripe = Bitboard::EMPTY;
+        for end in (self.steps.touching[middle] - carrier - self.liberties[anchor]).members() {
+            let link = &mut links[usize::from(end)];
+            if link.add_semi(lanes, &mut carriers[usize::from(end)], keyed) {
+                ripe |=
+                    Bitboard::of(end).only_if(link.common.within(gains[usize::from(end)].all()));
+            }
+        }
+        let jumps = &self.steps.jumps[middle];
+        for slot in each(lanes.avoiding(&jumps.needs, jumps.slots(), carrier)) {
+            let end = jumps.ends[slot];
+            let gain = gains[usize::from(end)];
+            let mut semi = keyed | jumps.carriers[slot];
+            let shared = carrier & jumps.carriers[slot];
+            if !shared.is_empty() {
+                semi = Gains::secure(&[gains[middle], gain], shared, semi) - Bitboard::of(end);
+            }
+            let link = &mut links[usize::from(end)];
+            if link.add_semi(lanes, &mut carriers[usize::from(end)], semi) {
+                ripe |= Bitboard::of(end).only_if(link.common.within(gain.all()));
+            }
+        }
+        self.anchors[anchor].ripe_cells |= ripe;
+    }
+
+    /// The AND rule from an anchor, through an empty cell, to other anchors.
+    #[inline(always)]
+    fn meet_at(&mut self, lanes: impl Lanes, anchor: usize, middle: Point, carrier: Bitboard<W>) {
+        let gain = self.gains[middle];
+        let keyed = carrier | Bitboard::of(middle as Cell);
+        for other in each(self.anchored[middle] & !(1 << anchor)) {
+            let old = other * self.points + middle;
+            let settled = self.links[old].settled_fulls();
+            let first = anchor.min(other);
+            let second = anchor.max(other);
+            for slot in
+                each(lanes.head_avoiding(&self.carriers[old], settled, carrier - gain.all()))
+            {
+                let theirs = self.carriers[old].get(slot);
+                let semi = keyed | theirs | gain.captured.only_if(theirs.meets(carrier));
+                if second < SIDES {
+                    self.add_threat(Some(middle as Cell), semi);
+                    continue;
+                }
+                let index = first * self.points + self.cells + second;
+                let link = &mut self.links[index];
+                if link.add_semi(lanes, &mut self.carriers[index], semi) {
+                    self.anchors[first].ripe_anchors |= u64::from(link.common.is_empty()) << second;
+                }
+            }
+        }
+    }
+
+    /// The AND rule from a point, through a group, to the group's other anchors. If the point is an
+    /// anchor, it goes to the group's cells too.
+    #[inline(always)]
+    fn pass_through(&mut self, lanes: impl Lanes, group: usize, from: Point, carrier: Bitboard<W>) {
+        let first_anchor = self.cells;
+        let anchors = each(self.anchored[first_anchor + group]).map(|anchor| first_anchor + anchor);
+        let cells = (self.anchors[group].reached - carrier).only_if(from >= first_anchor);
+        for to in anchors.chain(cells.members().map(usize::from)) {
+            if to == from {
+                continue;
+            }
+            let (anchor, point) = self.ends(from, to);
+            let gain = self.gains[point];
+            let (old_anchor, old_point) = self.ends(self.cells + group, to);
+            let old = old_anchor * self.points + old_point;
+            let end = Bitboard::of(from as Cell).only_if(from < self.cells);
+            let settled = self.links[old].settled_fulls();
+            for slot in each(lanes.head_avoiding(
+                &self.carriers[old],
+                settled,
+                (carrier - gain.all()) | end,
+            )) {
+                let theirs = self.carriers[old].get(slot);
+                let full = carrier | theirs | gain.captured.only_if(theirs.meets(carrier));
+                let index = anchor * self.points + point;
+                if (anchor, point) == (0, self.cells + 1) {
+                    self.add_threat(None, full);
+                } else if let Some(slot) =
+                    self.links[index].add_full(lanes, &mut self.carriers[index], full)
+                {
+                    self.queue.push(anchor, point, slot, full);
+                }
+            }
+        }
+    }
+
+    /// The row and the column of the link between two points, of which one at least is an anchor.
+    #[inline(always)]
+    fn ends(&self, a: Point, b: Point) -> (usize, Point) {
+        let low = a.min(b);
+        let high = a.max(b);
+        if low < self.cells {
+            (high - self.cells, low)
+        } else {
+            (low - self.cells, high)
+        }
+    }
+
+    /// Applies the OR rule to the links that wait for it.
+    #[inline(always)]
+    fn combine(&mut self, lanes: impl Lanes) {
+        for anchor in 0..self.anchors.len() {
+            let cells = std::mem::take(&mut self.anchors[anchor].ripe_cells);
+            let anchors = std::mem::take(&mut self.anchors[anchor].ripe_anchors);
+            let anchors = each(anchors).map(|other| self.cells + other);
+            for point in cells.members().map(usize::from).chain(anchors) {
+                let index = anchor * self.points + point;
+                let gain = self.gains[point];
+                self.links[index].combine(
+                    lanes,
+                    &mut self.carriers[index],
+                    gain.all(),
+                    gain.captured,
+                    &mut self.combinations,
+                    #[inline(always)]
+                    |slot, carrier| self.queue.push(anchor, point, slot, carrier),
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
     fn add_threat(&mut self, key: Option<Cell>, carrier: Bitboard<W>) {
         if key.is_none() {
+            let is_better =
+                |old: &Threat<W>| old.key.is_none() && old.carrier.len() <= carrier.len();
+            if self.threats.first().is_some_and(is_better) {
+                return;
+            }
             self.threats.clear();
             self.common = Bitboard::EMPTY;
         } else if !self.threats.is_empty() && self.common.within(carrier) {
@@ -297,49 +420,5 @@ impl<const W: usize> Connections<W> {
         }
         self.common &= carrier;
         self.threats.push(Threat { key, carrier });
-    }
-
-    /// The index of the link between two points, which is made if there is none.
-    #[inline(always)]
-    fn link(&mut self, a: Point, b: Point) -> usize {
-        let ends = [a.min(b), a.max(b)];
-        let slot = &mut self.index[usize::from(ends[0]) * self.points + usize::from(ends[1])];
-        if *slot == 0 {
-            if self.links_used == self.links.len() {
-                self.links.push(Link::UNUSED);
-            }
-            self.links[self.links_used].reuse(ends, ends.map(|end| self.gains[usize::from(end)]));
-            self.links_used += 1;
-            *slot = self.links_used as u32;
-        }
-        *slot as usize - 1
-    }
-
-    fn add_full(&mut self, a: Point, b: Point, carrier: Bitboard<W>) {
-        let link = self.link(a, b);
-        if self.links[link].add_full(carrier) {
-            self.enqueue(link, carrier);
-        }
-    }
-
-    #[inline(always)]
-    fn add_semi(&mut self, a: Point, b: Point, carrier: Bitboard<W>) {
-        let link = self.link(a, b);
-        self.links[link].add_semi(carrier, &mut self.found);
-        while let Some(full) = self.found.pop() {
-            self.enqueue(link, full);
-        }
-    }
-
-    fn enqueue(&mut self, link: usize, carrier: Bitboard<W>) {
-        let size = carrier.len();
-        if size == 0 {
-            let [a, b] = self.links[link].ends;
-            self.touching[usize::from(a)] |= Bitboard::of(b) & self.empty;
-            self.touching[usize::from(b)] |= Bitboard::of(a) & self.empty;
-        }
-        self.fulls += 1;
-        self.queue[size].push((link as u32, carrier));
-        self.smallest = self.smallest.min(size);
     }
 }

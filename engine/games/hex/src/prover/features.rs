@@ -1,37 +1,36 @@
-//! What the network is told about a move. Everything is relative to the mover, and nothing depends
-//! on the board's size.
+//! What the network is told about a move. Everything is relative to the mover, the board is turned
+//! so that the move is in its first half, and nothing depends on the board's size.
+
+use std::array::from_fn;
+
+use foregone_core::rules::Side;
 
 use super::{
+    block::each,
     board::{Board, Position},
     cell_set::Cell,
     circuit::Circuit,
-    connections::Connections,
+    connections::{Connections, SIDES},
+    lessons::Recalled,
+    link::Link,
 };
 use crate::{bitboard::Bitboard, rules::WHITE};
 
-const PER_COLOUR: usize = 22;
-const OF_POSITION: usize = 8;
-pub const FEATURES: usize = 2 * PER_COLOUR + OF_POSITION;
+const PER_COLOUR: usize = 40;
+const OF_PLACE: usize = 12;
+const OF_POSITION: usize = 20;
+pub const FEATURES: usize = 2 * PER_COLOUR + OF_PLACE + OF_POSITION;
 
 pub type Features = [f32; FEATURES];
 
-// The kinds of point, as indexes into the counts of a `Role`.
-const SIDE: usize = 0;
-const GROUP: usize = 1;
-const EMPTY_CELL: usize = 2;
-
-/// How one colour's connections involve one point.
+/// How the connections between one colour's anchors depend on one cell.
 #[derive(Clone, Copy, Default)]
 struct Role {
-    /// Full connections to sides, to groups and to empty cells.
-    fulls: [f32; 3],
-    /// Sides and groups to which there are only semis.
-    semis: [f32; 2],
-    /// Full connections between groups and sides that a hostile stone here would put at risk.
-    probes: f32,
+    /// Full connections that a hostile stone here would put at risk: those to a side, and the rest.
+    probes: [f32; 2],
     /// Those that it would not, although a carrier includes it.
     nudges: f32,
-    /// Groups and sides that would lose all their semis to a hostile stone here.
+    /// Links that would lose all their semis to a hostile stone here.
     cuts: f32,
 }
 
@@ -40,147 +39,237 @@ struct Role {
 pub struct View<const W: usize> {
     pub connections: Connections<W>,
     pub circuit: Circuit<W>,
+    pub recalled: Recalled<W>,
     roles: Vec<Role>,
+}
+
+/// Brings a count into the range from 0 to 2.
+#[inline(always)]
+fn few(count: f32) -> f32 {
+    count / (count + 2.0) * 2.0
+}
+
+#[inline(always)]
+fn few_cells<const W: usize>(cells: Bitboard<W>) -> f32 {
+    few(cells.len() as f32)
+}
+
+/// Whether a link is full, and how safely; or else whether it has semis, and how nearly full it is.
+#[inline(always)]
+fn describe_link<const W: usize>(link: &Link<W>) -> [f32; 4] {
+    let is_full = f32::from(link.fulls() != 0);
+    let is_semi = f32::from(link.semis() != 0) * (1.0 - is_full);
+    [
+        is_full,
+        is_full * 4.0 / (4 + link.weak.len()) as f32,
+        is_semi,
+        is_semi * 3.0 / (2 + link.common.len()) as f32,
+    ]
 }
 
 impl<const W: usize> View<W> {
     /// Solves the circuit and counts the roles, once the connections have been searched.
+    #[inline(always)]
     pub fn measure(&mut self, board: &Board<W>, empty: Bitboard<W>) {
-        self.circuit
-            .solve(&self.connections, empty, board.cells + 2);
+        let connections = &self.connections;
+        self.circuit.solve(connections, empty, board.cells);
         let roles = &mut self.roles;
         roles.clear();
-        roles.resize(board.cells + 2, Role::default());
-        for link in self.connections.links() {
-            let kinds = link.ends.map(|end| {
-                if empty.holds(end) {
-                    EMPTY_CELL
-                } else if usize::from(end) < board.cells {
-                    GROUP
-                } else {
-                    SIDE
-                }
-            });
-            let fulls = link.fulls.list();
-            for (end, far) in link.ends.into_iter().zip([kinds[1], kinds[0]]) {
-                let role = &mut roles[usize::from(end)];
-                if !fulls.is_empty() {
-                    role.fulls[far] += 1.0;
-                } else if far != EMPTY_CELL {
-                    role.semis[far] += 1.0;
-                }
-            }
-            if kinds.contains(&EMPTY_CELL) {
-                continue;
-            }
-            if let Some(smallest) = fulls.first() {
-                let weak = fulls
-                    .iter()
-                    .fold(*smallest, |weak, &carrier| weak & carrier);
-                for cell in weak.members() {
-                    roles[usize::from(cell)].probes += 1.0;
-                }
-                for cell in (*smallest - weak).members() {
-                    roles[usize::from(cell)].nudges += 1.0;
-                }
-            } else {
-                for cell in (link.common & empty).members() {
-                    roles[usize::from(cell)].cuts += 1.0;
+        roles.resize(board.cells, Role::default());
+        for anchor in 0..connections.anchors() {
+            for (point, link) in connections
+                .links(anchor)
+                .iter()
+                .enumerate()
+                .skip(board.cells)
+            {
+                if let Some(slot) = each(link.fulls()).next() {
+                    for cell in link.weak.members() {
+                        roles[usize::from(cell)].probes[usize::from(anchor >= SIDES)] += 1.0;
+                    }
+                    let carrier = connections.carriers(anchor, point).get(slot);
+                    for cell in (carrier - link.weak).members() {
+                        roles[usize::from(cell)].nudges += 1.0;
+                    }
+                } else if link.semis() != 0 {
+                    for cell in link.common.members() {
+                        roles[usize::from(cell)].cuts += 1.0;
+                    }
                 }
             }
         }
     }
 
-    /// This colour's half of the features of a move. Their order is that of the network's weights.
-    fn describe(
-        &self,
-        cell: Cell,
-        ring: &[Bitboard<W>; 6],
-        side_distance: usize,
-    ) -> [f32; PER_COLOUR] {
+    /// This colour's part of the features of a move, apart from the stones around it.
+    #[inline(always)]
+    fn describe(&self, neighbours: Bitboard<W>, cell: Cell, is_turned: bool, out: &mut [f32]) {
         let point = usize::from(cell);
+        let connections = &self.connections;
+        let mut sides = [[0.0; 4]; SIDES];
+        let mut group_fulls = 0.0;
+        let mut group_semis = 0.0;
+        let mut group_touches = 0.0;
+        for anchor in 0..connections.anchors() {
+            let link = &connections.links(anchor)[point];
+            if anchor < SIDES {
+                sides[anchor ^ usize::from(is_turned)] = describe_link(link);
+            } else {
+                group_fulls += f32::from(link.fulls() != 0);
+                group_semis += f32::from((link.fulls() == 0) & (link.semis() != 0));
+                group_touches += f32::from(connections.liberties[anchor].holds(cell));
+            }
+        }
+        let mut nearby = 0.0;
+        for neighbour in neighbours.members() {
+            nearby += self.circuit.flow(neighbour.into()).through;
+        }
         let role = self.roles[point];
-        let gains = self.connections.gains[point];
-        let flow = self.circuit.flows[point];
-        let share = flow.through / self.circuit.total;
-        let few = |count: f32| count / (count + 2.0) * 2.0;
-        let [a, b, c, d, e, f] = ring.map(|stones| f32::from(stones.holds(cell)));
-        [
+        let gains = connections.gains[point];
+        let hint = self.recalled.hints[point];
+        let flow = self.circuit.flow(point);
+        let scale = 1.0 / self.circuit.total;
+        let share = flow.through * scale;
+        out[..8].copy_from_slice(sides.as_flattened());
+        out[8..].copy_from_slice(&[
             2.0 * share,
             share.sqrt(),
-            (flow.at_risk / self.circuit.total).sqrt(),
-            2.0 * (flow.volts - 0.5).abs(),
-            role.fulls[SIDE],
-            few(role.fulls[GROUP]),
-            role.fulls[EMPTY_CELL] / 16.0,
-            role.semis[SIDE],
-            few(role.semis[GROUP]),
-            few(role.probes),
+            (flow.at_risk * scale).sqrt(),
+            (flow.volts - 0.5) * if is_turned { -2.0 } else { 2.0 },
+            0.5 * nearby * scale,
+            few(group_fulls),
+            few(group_semis),
+            few(group_touches),
+            connections.steps.touching[point].len() as f32 / 8.0,
+            connections.steps.bridged[point].len() as f32 / 8.0,
+            few(role.probes[0]),
+            few(role.probes[1]),
             few(role.nudges),
             few(role.cuts),
-            few(gains.captured.len() as f32),
-            few(gains.dead.len() as f32),
-            f32::from(side_distance == 0),
-            f32::from(side_distance == 1),
-            a,
-            b,
-            c,
-            d,
-            e,
-            f,
+            few_cells(gains.captured),
+            few_cells(gains.dead),
+            hint.best_key,
+            few(hint.keys),
+            few(hint.missing),
+            hint.carried / (self.recalled.misses[0] + 0.5),
+        ]);
+    }
+
+    /// This colour's part of the features of the position.
+    #[inline(always)]
+    fn summarise(&self, empty: Bitboard<W>) -> [f32; 7] {
+        let connections = &self.connections;
+        let [near, far] = from_fn(|side| {
+            let has_sides = connections.anchors() > 0;
+            let reached = if has_sides {
+                connections.reached(side).len()
+            } else {
+                0
+            };
+            2.0 * reached as f32 / empty.len() as f32
+        });
+        let [one, two, three] = self.recalled.misses.map(few);
+        [
+            self.circuit.total.ln() - 1.0,
+            near.min(far),
+            near.max(far),
+            few((connections.liberties.len() - SIDES) as f32),
+            one,
+            two,
+            three,
         ]
     }
 }
 
+/// The cells that have a stone of `colour` next to them, and then a bridge away, in each direction
+/// as the mover sees it.
+#[inline(always)]
+fn surroundings<const W: usize>(
+    board: &Board<W>,
+    at: &Position<W>,
+    colour: Side,
+) -> [[Bitboard<W>; 6]; 2] {
+    let mut ring = board.ring(at.stones(colour), colour);
+    let mut bridges: [_; 6] = from_fn(|d| board.beside(ring[(d + 1) % 6])[d]);
+    // Swapping rows with columns swaps the colours' parts, and reverses the order of the
+    // directions.
+    if at.mover == WHITE {
+        ring.reverse();
+        bridges[..5].reverse();
+    }
+    [ring, bridges]
+}
+
 /// The features of each of `moves`, lowest cell first, from the mover's and the opponent's measured
-/// views.
+/// views. The mover's other `open` moves are dominated.
+#[inline(always)]
 pub fn describe<const W: usize>(
     board: &Board<W>,
     at: &Position<W>,
     views: &[View<W>; 2],
-    moves: Bitboard<W>,
+    [moves, open]: [Bitboard<W>; 2],
     out: &mut Vec<Features>,
 ) {
-    let colours = [at.mover, !at.mover];
-    // Swapping rows with columns swaps the colours' parts, and reverses the order of the
-    // directions.
-    let rings = colours.map(|colour| {
-        let mut ring = board.ring(at.stones(colour), colour);
-        if at.mover == WHITE {
-            ring.reverse();
-        }
-        ring
-    });
-    let threats = &views[1].connections.threats;
-    let keys: Bitboard<W> = threats.iter().filter_map(|threat| threat.key).collect();
-    let [own, other] = [0, 1].map(|i| views[i].circuit.total.ln());
-    let sizes = [moves, board.empty(at)].map(|cells| (cells.len() as f32).ln() - 2.5);
-    let smallest = threats
+    let empty = board.empty(at);
+    let stones = [
+        surroundings(board, at, at.mover),
+        surroundings(board, at, !at.mover),
+    ];
+    let threats = views[1]
+        .connections
+        .threats
         .iter()
-        .map(|threat| threat.carrier.len())
-        .min()
-        .unwrap_or(0) as f32
-        / 16.0;
-    let threat_count = (threats.len() as f32).sqrt() / 2.0;
+        .chain(&views[1].recalled.threats);
+    let keys: Bitboard<W> = threats.clone().filter_map(|threat| threat.key).collect();
+    let smallest = threats.map(|threat| threat.carrier.len()).min();
+    let own = views[0].summarise(empty);
+    let other = views[1].summarise(empty);
+    let mut common = [0.0; FEATURES];
+    let of_position = &mut common[FEATURES - OF_POSITION..];
+    of_position[..7].copy_from_slice(&own);
+    of_position[7..14].copy_from_slice(&other);
+    of_position[14..].copy_from_slice(&[
+        2.0 * (own[0] - other[0]),
+        (moves.len() as f32).ln() - 2.0,
+        2.0 * ((empty.len() as f32).ln() - 3.6),
+        f32::from(smallest.is_some()),
+        smallest.unwrap_or(0) as f32 / 16.0,
+        few_cells(keys),
+    ]);
     out.clear();
-    for cell in moves.members() {
-        let mut features = [0.0; FEATURES];
-        for i in 0..2 {
-            let part = views[i].describe(cell, &rings[i], board.side_distance(cell, colours[i]));
-            features[i * PER_COLOUR..][..PER_COLOUR].copy_from_slice(&part);
+    out.resize(moves.len(), common);
+    for (features, cell) in out.iter_mut().zip(moves.members()) {
+        let mut along = board.side_distances(cell, at.mover);
+        let mut across = board.side_distances(cell, !at.mover);
+        let is_turned = (along[0], across[0]) > (along[1], across[1]);
+        if is_turned {
+            along.reverse();
+            across.reverse();
         }
-        let is_key = f32::from(keys.holds(cell));
-        let rest = [
-            own - 1.0,
-            other - 1.0,
-            2.0 * (own - other),
-            sizes[0],
-            sizes[1],
-            smallest,
-            threat_count,
-            is_key,
-        ];
-        features[2 * PER_COLOUR..].copy_from_slice(&rest);
-        out.push(features);
+        let neighbours = board.neighbours[usize::from(cell)];
+        for (i, part) in features.chunks_exact_mut(PER_COLOUR).enumerate() {
+            let (around, rest) = part.split_at_mut(12);
+            for (six, sets) in around.chunks_exact_mut(6).zip(&stones[i]) {
+                for d in 0..3 {
+                    let shift = 3 * usize::from(is_turned);
+                    six[d + shift] = f32::from(sets[d].holds(cell));
+                    six[d + 3 - shift] = f32::from(sets[d + 3].holds(cell));
+                }
+            }
+            views[i].describe(neighbours & empty, cell, is_turned, rest);
+        }
+        let of_place = &mut features[2 * PER_COLOUR..][..OF_PLACE];
+        for (three, distance) in of_place
+            .chunks_exact_mut(3)
+            .zip([along[0], across[0], across[1]])
+        {
+            for (line, feature) in three.iter_mut().enumerate() {
+                *feature = f32::from(line == distance);
+            }
+        }
+        of_place[9..].copy_from_slice(&[
+            f32::from(keys.holds(cell)),
+            few_cells(views[0].connections.gains[usize::from(cell)].all() & open),
+            few_cells(neighbours & open),
+        ]);
     }
 }

@@ -9,6 +9,7 @@ use foregone_core::rules::Side;
 
 use super::{
     board::{Board, Position},
+    cell_set::Cell,
     ring::Rings,
 };
 use crate::bitboard::Bitboard;
@@ -33,6 +34,7 @@ impl<const W: usize> Gains<W> {
 
     /// `carrier` with the captures, from among `gains`, that make the cells `needed` as good as
     /// stones.
+    #[inline(always)]
     pub fn secure(
         gains: &[Self],
         mut needed: Bitboard<W>,
@@ -70,15 +72,20 @@ impl<const W: usize> Board<W> {
                 own: self.ring(at.stones(colour) | gains.all(), colour),
                 other,
             };
-            let dead = rings.dead(empty);
+            let dead = rings.dead(empty).only_if(self.switches.dead_cells);
             if !dead.is_empty() {
                 gains.dead |= dead;
                 continue;
             }
             let killed = rings.killed(empty);
             let pairs = |d: usize| killed[d] & self.beside(killed[(d + 3) % 6])[d];
-            // Pairs may overlap: once one is filled, the rest of the other is dead.
-            let captured = pairs(0) | pairs(1) | pairs(2) | pairs(3) | pairs(4) | pairs(5);
+            // Pairs may overlap: once one is filled, the rest of the other is dead. So taking one
+            // direction at a time leaves fewer cells to defend.
+            let captured = (0..3)
+                .map(|d| pairs(d) | pairs(d + 3))
+                .find(|cells| !cells.is_empty())
+                .unwrap_or_default()
+                .only_if(self.switches.captured_cells);
             if captured.is_empty() {
                 return gains;
             }
@@ -86,10 +93,64 @@ impl<const W: usize> Board<W> {
         }
     }
 
+    /// The cells of `among`, empty or not, that the ring patterns show to be dead.
+    fn dead(&self, at: &Position<W>, among: Bitboard<W>) -> Bitboard<W> {
+        let [own, other] = Side::BOTH.map(|colour| self.ring(at.stones(colour), colour));
+        Rings { own, other }
+            .dead(among)
+            .only_if(self.switches.dead_cells)
+    }
+
+    /// The position with `colour`'s dead stones given to the other colour, which changes the winner
+    /// of no completion. They go one at a time, since each may be what makes another dead.
+    pub fn without_dead_stones(&self, at: &Position<W>, colour: Side) -> Position<W> {
+        let mut at = *at;
+        loop {
+            let stone = self.dead(&at, at.stones(colour)).lowest();
+            if stone.is_empty() {
+                return at;
+            }
+            at.stones[colour] -= stone;
+            at.stones[!colour] |= stone;
+        }
+    }
+
+    /// Which of the mover's `moves` the opponent's `reply` would leave dead, given its `gains`.
+    ///
+    /// A cell that the reply captures may be dead too, if other captures surround it. To find out,
+    /// the move and the reply are both played, and the cells then gained are filled in. That keeps
+    /// the winner, and so does changing the colour of a stone that is then dead.
+    pub fn kill(
+        &self,
+        at: &Position<W>,
+        reply: Cell,
+        gains: &Gains<W>,
+        moves: Bitboard<W>,
+    ) -> Gains<W> {
+        let mut kill = Gains {
+            dead: gains.dead & moves,
+            captured: gains.captured.only_if(gains.dead.meets(moves)),
+        };
+        // It takes another pair to surround a cell.
+        if gains.all().len() > 2 {
+            for cell in (gains.captured & moves).members() {
+                let played = at.after(cell).after(reply);
+                let gains = self.gains(&played, !at.mover);
+                let dead = self.dead(&played.with(!at.mover, gains.all()), Bitboard::of(cell));
+                kill.dead |= dead;
+                kill.captured |= gains.captured.only_if(!dead.is_empty());
+            }
+        }
+        kill
+    }
+
     /// Empty cells that are dead because no minimal chain of `colour` can use them: such a chain
     /// leaves the stones joined to one side once, and runs to those joined to the other without
     /// touching either again.
     pub fn cut_off(&self, at: &Position<W>, colour: Side) -> Bitboard<W> {
+        if !self.switches.cut_off_cells {
+            return Bitboard::EMPTY;
+        }
         let own = at.stones(colour);
         let empty = self.empty(at);
         let sides = self.sides[colour];
@@ -130,6 +191,9 @@ impl<const W: usize> Board<W> {
     /// carrier, giving them what is then dead or captured by them changes nothing, so those cells
     /// may leave it too.
     pub fn shrink(&self, at: &Position<W>, winner: Side, mut carrier: Bitboard<W>) -> Bitboard<W> {
+        if !self.switches.shrinking {
+            return carrier;
+        }
         let loser = !winner;
         loop {
             let conceded = at.with(loser, self.empty(at) - carrier);
@@ -145,7 +209,7 @@ impl<const W: usize> Board<W> {
     /// What a stone of `colour` on each empty cell would gain it, indexed by cell.
     pub fn gains_by_cell(&self, at: &Position<W>, colour: Side, out: &mut Vec<Gains<W>>) {
         out.clear();
-        out.resize(self.cells + 2, Gains::NONE);
+        out.resize(self.cells, Gains::NONE);
         for cell in self.empty(at).members() {
             out[usize::from(cell)] = self.gains(&at.with(colour, Bitboard::of(cell)), colour);
         }

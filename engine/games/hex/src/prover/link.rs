@@ -1,184 +1,219 @@
 //! The virtual connections between one pair of points, and the OR rule that makes full ones from
 //! semi ones.
 
-use super::inferior::Gains;
+use super::block::{Block, HEAD, Lanes, Slots, each};
 use crate::bitboard::Bitboard;
 
-/// The most full connections that are kept for one pair of points.
-const MOST_FULLS: usize = 12;
-/// Past this many, only a semi that narrows the cells common to all is kept.
-const USUAL_SEMIS: usize = 16;
-const MOST_SEMIS: usize = 24;
+/// The slots for full connections, and for semis.
+const FULLS: Slots = HEAD;
+const SEMIS: Slots = !HEAD;
+/// Past these slots, a semi is kept only if it narrows the cells common to all.
+const USUAL_SEMIS: Slots = SEMIS >> 4 & SEMIS;
+/// Past this many, the same goes for a full connection.
+const USUAL_FULLS: u32 = 4;
 /// How many semis may make one full connection.
-const MOST_COMBINED: u32 = 5;
-
-/// A short list of carriers, none within another.
-pub struct Carriers<const W: usize, const N: usize> {
-    len: usize,
-    items: [Bitboard<W>; N],
-}
-
-impl<const W: usize, const N: usize> Carriers<W, N> {
-    const NONE: Self = Self {
-        len: 0,
-        items: [Bitboard::EMPTY; N],
-    };
-
-    pub fn list(&self) -> &[Bitboard<W>] {
-        &self.items[..self.len]
-    }
-
-    /// Whether a listed carrier does the same with no more cells.
-    fn covers(&self, carrier: Bitboard<W>) -> bool {
-        self.list().iter().any(|old| old.within(carrier))
-    }
-
-    /// Removes the carriers that contain this one. The loop is hot, so it has no branch.
-    fn drop_supersets(&mut self, carrier: Bitboard<W>) {
-        let mut kept = 0;
-        for i in 0..self.len {
-            let old = self.items[i];
-            self.items[kept] = old;
-            kept += usize::from(!carrier.within(old));
-        }
-        self.len = kept;
-    }
-
-    /// Adds `carrier` unless `limit` others remain.
-    fn add(&mut self, carrier: Bitboard<W>, limit: usize) -> bool {
-        self.drop_supersets(carrier);
-        let has_room = self.len < limit;
-        if has_room {
-            self.items[self.len] = carrier;
-            self.len += 1;
-        }
-        has_room
-    }
-}
+const MOST_COMBINED: usize = 7;
 
 /// What joins two points. A *full* connection holds even if the opponent moves first; a *semi*
-/// needs the first move.
+/// needs the first move. The carriers are in a [`Block`] of their own, which is never wiped.
+#[derive(Clone, Copy)]
 pub struct Link<const W: usize> {
-    pub ends: [u16; 2],
-    /// What stones on the two ends would gain: the opponent achieves nothing by playing there.
-    gained: Bitboard<W>,
-    gains: [Gains<W>; 2],
+    /// The slots in use.
+    live: Slots,
+    /// The slots that the AND rule (for a full connection) or the OR rule (for a semi) has yet to
+    /// take up.
+    fresh: Slots,
     /// The cells common to every semi seen.
     pub common: Bitboard<W>,
-    pub fulls: Carriers<W, MOST_FULLS>,
-    semis: Carriers<W, MOST_SEMIS>,
+    /// The cells common to every full connection: only they threaten the link.
+    pub weak: Bitboard<W>,
+    /// A carrier that has all these cells is not wanted.
+    unwanted: Bitboard<W>,
 }
+
+/// Some semis taken together, and the ways to add another.
+#[derive(Clone, Copy, Default)]
+pub struct Combination<const W: usize> {
+    common: Bitboard<W>,
+    union: Bitboard<W>,
+    /// The semis that may still be added, and those of them to try next.
+    useful: Slots,
+    branches: Slots,
+}
+
+/// Working space for the OR rule.
+pub type Combinations<const W: usize> = [Combination<W>; MOST_COMBINED];
 
 impl<const W: usize> Link<W> {
-    pub const UNUSED: Self = Self {
-        ends: [0; 2],
-        gained: Bitboard::EMPTY,
-        gains: [Gains::NONE; 2],
-        common: Bitboard::EMPTY,
-        fulls: Carriers::NONE,
-        semis: Carriers::NONE,
+    pub const NONE: Self = Self {
+        live: 0,
+        fresh: 0,
+        common: Bitboard::ALL,
+        weak: Bitboard::ALL,
+        unwanted: Bitboard::ALL,
     };
 
-    /// Starts again for another pair, without the cost of wiping the lists.
-    pub fn reuse(&mut self, ends: [u16; 2], gains: [Gains<W>; 2]) {
-        self.ends = ends;
-        self.gains = gains;
-        self.gained = gains[0].all() | gains[1].all();
-        self.common = Bitboard([!0; W]);
-        self.fulls.len = 0;
-        self.semis.len = 0;
-    }
-
-    /// Adds a full connection. Returns whether it is new and was kept.
-    pub fn add_full(&mut self, carrier: Bitboard<W>) -> bool {
-        let added = !self.fulls.covers(carrier) && self.fulls.add(carrier, MOST_FULLS);
-        if added {
-            self.semis.drop_supersets(carrier);
-        }
-        added
-    }
-
-    /// Adds a semi, and appends to `found` the new full connections that it completes.
     #[inline(always)]
-    pub fn add_semi(&mut self, carrier: Bitboard<W>, found: &mut Vec<Bitboard<W>>) {
-        if self.fulls.covers(carrier) || self.semis.covers(carrier) {
-            return;
-        }
-        let narrows = !self.common.within(carrier);
-        self.common &= carrier;
-        if self.common.within(self.gained) {
-            let every_semi = (1 << self.semis.len) - 1;
-            self.combine(carrier, carrier, every_semi, MOST_COMBINED - 1, found);
-        }
-        if !self.fulls.covers(carrier) {
-            let limit = if narrows { MOST_SEMIS } else { USUAL_SEMIS };
-            self.semis.add(carrier, limit);
-        }
+    pub fn fulls(&self) -> Slots {
+        self.live & FULLS
     }
 
-    /// The OR rule. Theorem: semis with no cell in common make a full connection on the union of
-    /// their carriers, since any intrusion misses one of them. Gained cells may be common, if all
-    /// of those join the carrier.
-    fn combine(
+    #[inline(always)]
+    pub fn semis(&self) -> Slots {
+        self.live & SEMIS
+    }
+
+    /// The full connections that the AND rule has taken up.
+    #[inline(always)]
+    pub fn settled_fulls(&self) -> Slots {
+        self.fulls() & !self.fresh
+    }
+
+    /// Takes up a full connection, unless a better one has replaced it.
+    #[inline(always)]
+    pub fn take_up(&mut self, carriers: &Block<W>, slot: usize, carrier: Bitboard<W>) -> bool {
+        let is_there = (self.live & self.fresh) >> slot & 1 == 1 && carriers.get(slot) == carrier;
+        self.fresh &= !(Slots::from(is_there) << slot);
+        is_there
+    }
+
+    /// Whether a full connection within these cells could not improve on those known.
+    #[inline(always)]
+    fn needs_no_full(&self, lanes: impl Lanes, carriers: &Block<W>, carrier: Bitboard<W>) -> bool {
+        (lanes.head_avoiding(carriers, self.live, !carrier) != 0) | self.unwanted.within(carrier)
+    }
+
+    /// Adds a full connection. Returns its slot, if it is new and was kept.
+    #[inline(always)]
+    pub fn add_full(
         &mut self,
-        common: Bitboard<W>,
-        union: Bitboard<W>,
-        allowed: u32,
-        depth: u32,
-        found: &mut Vec<Bitboard<W>>,
+        lanes: impl Lanes,
+        carriers: &mut Block<W>,
+        carrier: Bitboard<W>,
+    ) -> Option<usize> {
+        if self.needs_no_full(lanes, carriers, carrier) {
+            return None;
+        }
+        self.live &= !lanes.holding(carriers, self.live, carrier);
+        let slot = each(FULLS & !self.live).next()?;
+        self.put(carriers, slot, carrier);
+        self.weak &= carrier;
+        if self.fulls().count_ones() >= USUAL_FULLS {
+            self.unwanted = self.weak;
+        }
+        Some(slot)
+    }
+
+    /// Adds the one connection that two points need if they touch.
+    #[inline(always)]
+    pub fn touch(&mut self, carriers: &mut Block<W>) {
+        self.put(carriers, 0, Bitboard::EMPTY);
+        self.weak = Bitboard::EMPTY;
+    }
+
+    /// Adds a semi, if it is new and there is room.
+    #[inline(always)]
+    pub fn add_semi(
+        &mut self,
+        lanes: impl Lanes,
+        carriers: &mut Block<W>,
+        carrier: Bitboard<W>,
+    ) -> bool {
+        if (lanes.avoiding(carriers, self.live, !carrier) != 0) | self.unwanted.within(carrier) {
+            return false;
+        }
+        self.live &= !lanes.holding(carriers, self.semis(), carrier);
+        let room = if self.common.within(carrier) {
+            USUAL_SEMIS
+        } else {
+            SEMIS
+        };
+        let Some(slot) = each(room & !self.live).next() else {
+            return false;
+        };
+        self.put(carriers, slot, carrier);
+        self.common &= carrier;
+        true
+    }
+
+    #[inline(always)]
+    fn put(&mut self, carriers: &mut Block<W>, slot: usize, carrier: Bitboard<W>) {
+        carriers.set(slot, carrier);
+        self.live |= 1 << slot;
+        self.fresh |= 1 << slot;
+    }
+
+    /// The OR rule, on every combination that has a fresh semi. It gives `found` the slot and the
+    /// carrier of each new full connection.
+    ///
+    /// Theorem: semis with no cell in common make a full connection on the union of their carriers,
+    /// since any intrusion misses one of them. Cells that an end has `gained` may be common, if the
+    /// carrier includes the cells that `secure` them.
+    #[inline(always)]
+    pub fn combine(
+        &mut self,
+        lanes: impl Lanes,
+        carriers: &mut Block<W>,
+        gained: Bitboard<W>,
+        secure: Bitboard<W>,
+        stack: &mut Combinations<W>,
+        mut found: impl FnMut(usize, Bitboard<W>),
     ) {
-        let contested = common - self.gained;
-        if contested.is_empty() {
-            let carrier = Gains::secure(&self.gains, common, union)
-                - Bitboard::of(self.ends[0])
-                - Bitboard::of(self.ends[1]);
-            if !self.fulls.covers(carrier) && self.fulls.add(carrier, MOST_FULLS) {
-                found.push(carrier);
-            }
-        }
-        // Going on past a connection that leans on gains may find a smaller one that does not.
-        let targets = if contested.is_empty() {
-            common
-        } else {
-            contested
+        let mut depth = 0;
+        let mut top = Combination {
+            common: Bitboard::ALL,
+            union: Bitboard::EMPTY,
+            useful: self.semis(),
+            branches: self.semis() & self.fresh,
         };
-        if depth == 0 {
-            return;
-        }
-        let Some(cell) = targets.first() else {
-            return;
-        };
-        // Some semi must avoid this cell; the last one must avoid them all.
-        let avoid = if depth > 1 {
-            Bitboard::of(cell)
-        } else {
-            targets
-        };
-        // The first two are sets of semis, with a bit for each.
-        let mut useful = 0u32;
-        let mut branches = 0u32;
-        let mut unavoidable = targets;
-        for i in members(allowed) {
-            let semi = self.semis.items[i];
-            useful |= u32::from(!common.within(semi)) << i;
-            branches |= u32::from(!semi.meets(avoid)) << i;
-            unavoidable &= semi;
-        }
-        if !unavoidable.is_empty() {
-            return;
-        }
-        for i in members(branches) {
-            let semi = self.semis.items[i];
+        self.fresh &= FULLS;
+        loop {
+            let Some(slot) = each(top.branches & self.live).next() else {
+                if depth == 0 {
+                    return;
+                }
+                depth -= 1;
+                top = stack[depth];
+                continue;
+            };
             // Later branches need not use this semi: every such combination is tried in this one.
-            useful &= !(1 << i);
-            if !self.fulls.covers(union | semi) {
-                self.combine(common & semi, union | semi, useful, depth - 1, found);
+            top.branches &= !(1 << slot);
+            top.useful &= !(1 << slot);
+            let semi = carriers.get(slot);
+            let union = top.union | semi;
+            let common = top.common & semi;
+            if self.needs_no_full(lanes, carriers, union) {
+                continue;
             }
+            let mut targets = common - gained;
+            if targets.is_empty() {
+                let carrier = if common.is_empty() {
+                    union
+                } else {
+                    union | secure
+                };
+                if let Some(slot) = self.add_full(lanes, carriers, carrier) {
+                    found(slot, carrier);
+                }
+                // Going on past a connection that leans on gains may find a smaller one.
+                if carrier == union {
+                    continue;
+                }
+                targets = common;
+            }
+            let useful = top.useful & self.live & !lanes.holding(carriers, SEMIS, common);
+            if lanes.common(carriers, useful).meets(targets) || depth + 1 == MOST_COMBINED {
+                continue;
+            }
+            stack[depth] = top;
+            depth += 1;
+            top = Combination {
+                common,
+                union,
+                useful,
+                // Some semi must avoid each target, and so the first.
+                branches: lanes.avoiding(carriers, useful, targets.lowest()),
+            };
         }
     }
-}
-
-/// The indices of the set bits.
-fn members(mask: u32) -> impl Iterator<Item = usize> {
-    Bitboard([u64::from(mask)]).members().map(usize::from)
 }

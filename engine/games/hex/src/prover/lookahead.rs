@@ -33,9 +33,7 @@ pub fn good_move<const W: usize>(
     if board.winner(at).is_some() {
         return None;
     }
-    let nodes = Nodes {
-        board: board.clone(),
-    };
+    let nodes = Nodes::new(board.clone());
     let mut scratch = Scratch::default();
     let widths = if W <= 2 { &WIDTHS[..] } else { &WIDTHS[..2] };
     let window = [-f32::INFINITY, f32::INFINITY];
@@ -56,7 +54,7 @@ fn busiest_cell<const W: usize>(board: &Board<W>, at: &Position<W>) -> Option<Ce
     let current = |cell: Cell| {
         views
             .iter()
-            .map(|view| view.circuit.flows[usize::from(cell)].through)
+            .map(|view| view.circuit.flow(cell.into()).through)
             .sum::<f32>()
     };
     let key = views[0]

@@ -1,9 +1,13 @@
 //! The prover's answers for positions as the game holds them, which are neither filled in nor
 //! turned.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::atomic::Ordering::Relaxed,
+    time::{Duration, Instant},
+};
 
 use foregone_core::{
+    job::{CacheUse, Setting, Settings},
     methods::search::{AlphaBeta, Archive, Bounds, Controls, Guide, Proofs, Prover, Search, Work},
     rules::{Game, Result, Value},
 };
@@ -13,11 +17,12 @@ use super::{
     cell_set::Cell,
     lookahead::good_move,
     node::Nodes,
+    settings,
     shortest_win::shortest_win,
 };
 use crate::rules::{self, Hex};
 
-/// A thread's connections usually take up to this much for each pair of cells and word of a
+/// A thread's connections and lessons usually take up to this much for each pair of cells and word of a
 /// bitboard.
 const SCRATCH_BYTES: usize = 64;
 /// With this many times as much, they never run short.
@@ -46,6 +51,17 @@ impl<const V: usize> Prover<Hex<V>> for HexProver {
             _ => Box::new(Solver::<6>::new(Board::of(hex), bytes, threads)),
         }
     }
+
+    fn bounds(&self, _: &Hex<V>, _: &rules::Position<V>) -> Bounds {
+        Bounds::within(1)
+    }
+
+    fn settings(&self, hex: &Hex<V>) -> Vec<Setting> {
+        if hex.is_misere() {
+            return AlphaBeta(Misere).settings(hex);
+        }
+        [settings::declared(), Search::<Nodes<1>>::settings()].concat()
+    }
 }
 
 /// The proofs on one board.
@@ -72,9 +88,9 @@ impl<const W: usize> Solver<W> {
         let scratch = (bytes / 8 / threads)
             .clamp(usual, AMPLE_SCRATCH * usual)
             .min(most / threads);
-        board.connection_bytes = THREAD_SCRATCH_BYTES + scratch;
+        board.scratch_bytes = THREAD_SCRATCH_BYTES + scratch;
         Solver {
-            search: Search::new(Nodes { board }, bytes - threads * scratch),
+            search: Search::new(Nodes::new(board), bytes - threads * scratch),
             threads,
         }
     }
@@ -118,6 +134,11 @@ impl<const W: usize> Solver<W> {
 }
 
 impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
+    fn configure(&mut self, settings: &Settings) -> Result<()> {
+        settings::configure(&mut self.search.game_mut().board, settings)?;
+        self.search.configure(settings)
+    }
+
     fn prove(
         &self,
         at: &rules::Position<V>,
@@ -168,6 +189,15 @@ impl<const V: usize, const W: usize> Proofs<Hex<V>> for Solver<W> {
 
     fn work(&self) -> Work {
         self.search.work()
+    }
+
+    fn caches(&self) -> Vec<CacheUse> {
+        let lessons = CacheUse {
+            name: "lessons".into(),
+            probes: self.search.work().expanded,
+            hits: self.search.game().lesson_hits.load(Relaxed),
+        };
+        vec![self.search.cache_use(), lessons]
     }
 
     fn encoding(&self) -> &'static str {

@@ -1,48 +1,34 @@
 //! Fits the network to the prover's own proofs of random positions. The example `fit_network` runs
 //! it.
 //!
-//! Each run learns from proofs that were steered by the weights of the current build, so a second
-//! run with the new weights may improve on the first.
+//! Each run learns from proofs that were steered by the weights of the current build, and starts
+//! from those weights, so a second run with the new ones may improve on the first.
 
 use std::array::from_fn;
 
-use foregone_core::{
-    methods::search::{Controls, Expansion, Provable},
-    rules::{Error, Result},
-};
-use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
+use foregone_core::rules::{Error, Result};
+use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 
 use super::{
-    board::{Board, Position},
-    cell_set::Cell,
+    examples::{Example, FULL_WORK, gather, unpack},
     features::Features,
-    network::{Layer, Network, SECOND},
-    node::Scratch,
-    solver::Solver,
+    network::{FIRST, Layer, NETWORK, Network, POOLED, SECOND, pool},
+    vectors::{Vectors, add_scaled, with_lanes},
 };
-use crate::{bitboard::Bitboard, rules::Hex};
 
-/// The boards' sides, each with the fewest stones to start from.
-const BOARDS: [(usize, usize); 4] = [(7, 1), (8, 3), (8, 5), (8, 7)];
-/// The most expansions that are spent on one position.
-const MOST_WORK: u64 = 6_000;
-/// Cheaper proofs are thinned in proportion, since little is saved by ordering them well.
-const FULL_WORK: u32 = 5;
 /// The passes over the examples, the examples in each step, and the first learning rate.
-const EPOCHS: usize = 14;
-const BATCH: usize = 64;
-const RATE: f32 = 0.006;
+const EPOCHS: usize = 5;
+const BATCH: usize = 128;
+const RATE: f32 = 0.003;
+/// How fast the weights shrink, as a share of the learning rate.
+const DECAY: f32 = 0.03;
+/// An example counts as this power of its work, since more is saved by ordering it well.
+const WEIGHT_POWER: f32 = 0.25;
+/// How much the error in the work counts, beside those in the move and the result.
+const WORK_WEIGHT: f32 = 0.3;
 
-/// A proved position.
-struct Example {
-    /// The features of each undominated move.
-    moves: Vec<Features>,
-    wins: bool,
-    /// The place in `moves` of the winning move, if there is one.
-    best: Option<usize>,
-    /// The logarithm of the expansions that the proof took.
-    log_work: f32,
-}
+/// How much a lost position's most stubborn move counts, beside a winning move.
+const STUBBORN_WEIGHT: f32 = 0.3;
 
 /// The running means that the Adam optimiser keeps for one weight.
 #[derive(Clone, Copy)]
@@ -51,54 +37,39 @@ struct Moments {
     square: f32,
 }
 
-/// Proves random positions for so many expansions, and makes examples of what the table then holds.
-fn gather(mut work_left: u64, random: &mut ChaCha8Rng) -> Result<Vec<Example>> {
-    let mut examples = Vec::new();
-    let mut scratch = Scratch::default();
-    while work_left > 0 {
-        let (side, stones) = BOARDS[random.random_range(0..BOARDS.len())];
-        let hex = Hex::<1>::new(side, side, false)?;
-        let board = Board::<1>::of(&hex);
-        let mut at = Position::of(&hex.empty_board());
-        for _ in 0..stones + random.random_range(0..4) {
-            let cell = Bitboard::of(random.random_range(0..board.cells as Cell)) & board.empty(&at);
-            at = cell.first().map_or(at, |cell| at.after(cell));
-        }
-        let search = Solver::new(board, 1 << 28, 1).search;
-        let stop = || search.work().expanded > MOST_WORK.min(work_left);
-        search.prove(
-            &search.game().node(&at).0,
-            &Controls {
-                stop: &stop,
-                ..Controls::default()
-            },
-        );
-        work_left = work_left.saturating_sub(search.work().expanded);
-        for (at, proved, work) in search.results() {
-            if work > 1
-                && random.random_range(0..FULL_WORK) < work
-                && let Expansion::Open(notes) = search.game().expand(&at, &mut scratch)
-            {
-                let best = notes
-                    .undominated(&scratch)
-                    .members()
-                    .position(|cell| proved.wins && proved.best == Some(cell));
-                let moves = scratch.features.clone();
-                let log_work = (work as f32).ln();
-                examples.push(Example {
-                    moves,
-                    wins: proved.wins,
-                    best,
-                    log_work,
-                });
-            }
-        }
-    }
-    Ok(examples)
+/// One move's way through the network.
+struct Pass {
+    features: Features,
+    first: [f32; FIRST],
+    second: [f32; SECOND],
+    score: f32,
 }
 
-/// Adds a layer's gradient to `sum`, and returns the gradient at its input, taken as the output of
-/// a rectifier.
+/// The gradient of the loss on some examples.
+struct Gradient {
+    sum: Box<Network>,
+    /// The second layer turned about, so that going back through it is as fast as going forwards.
+    backwards: Layer<SECOND, FIRST>,
+    passes: Vec<Pass>,
+    /// The losses on the move, the result and the work.
+    losses: [f32; 3],
+}
+
+/// Adds a layer's gradient to `sum`.
+#[inline(always)]
+fn accumulate<const I: usize, const O: usize>(
+    sum: &mut Layer<I, O>,
+    input: &[f32; I],
+    slope: &[f32; O],
+) {
+    for (row, &x) in sum.rows.iter_mut().zip(input) {
+        add_scaled(row, slope, x);
+    }
+    add_scaled(&mut sum.bias, slope, 1.0);
+}
+
+/// Adds a layer's gradient to `sum`, and returns the gradient at its input.
+#[inline(always)]
 fn back<const I: usize, const O: usize>(
     layer: &Layer<I, O>,
     sum: &mut Layer<I, O>,
@@ -106,114 +77,179 @@ fn back<const I: usize, const O: usize>(
     slope: &[f32; O],
 ) -> [f32; I] {
     accumulate(sum, input, slope);
-    from_fn(|i| {
-        if input[i] > 0.0 {
-            layer.rows[i].iter().zip(slope).map(|(w, s)| w * s).sum()
-        } else {
-            0.0
-        }
-    })
+    from_fn(|i| layer.rows[i].iter().zip(slope).map(|(w, s)| w * s).sum())
 }
 
-fn accumulate<const I: usize, const O: usize>(
-    sum: &mut Layer<I, O>,
-    input: &[f32; I],
-    slope: &[f32; O],
-) {
-    let bias = (&mut sum.bias, &1.0);
-    for (row, &x) in sum.rows.iter_mut().zip(input).chain([bias]) {
-        if x != 0.0 {
-            *row = from_fn(|o| row[o] + x * slope[o]);
-        }
+/// Takes a gradient back through the rectifier that gave `output`.
+#[inline(always)]
+fn unrectified<const N: usize>(mut slope: [f32; N], output: &[f32; N]) -> [f32; N] {
+    for i in 0..N {
+        slope[i] = if output[i] > 0.0 { slope[i] } else { 0.0 };
     }
+    slope
 }
 
-/// Adds one example's gradient to `sum`. Returns the losses on the move, the result and the work.
-fn learn(network: &Network, example: &Example, sum: &mut Network) -> [f32; 3] {
-    let hidden: Vec<_> = example
-        .moves
-        .iter()
-        .map(|features| network.hidden(features))
-        .collect();
-    let count = hidden.len() as f32;
-    let odds: Vec<f32> = hidden
-        .iter()
-        .map(|(_, second)| network.score.apply(second)[0].min(60.0).exp())
-        .collect();
-    let total: f32 = odds.iter().sum();
-    let mean: [f32; SECOND] =
-        from_fn(|i| hidden.iter().map(|(_, second)| second[i]).sum::<f32>() / count);
-    let outlook = network.outlook.apply(&mean);
-    let chance = 1.0 / (1.0 + (-outlook[0]).exp());
-    let work_head = if example.wins { 1 } else { 2 };
-    let mut slope = [chance - f32::from(example.wins), 0.0, 0.0];
-    let work_error = outlook[work_head] - example.log_work;
-    slope[work_head] = 0.3 * work_error;
-    let from_mean = back(&network.outlook, &mut sum.outlook, &mean, &slope);
-    for (index, (features, (first, second))) in example.moves.iter().zip(&hidden).enumerate() {
-        let miss = example
-            .best
-            .map_or(0.0, |best| odds[index] / total - f32::from(best == index));
-        let from_score = back(&network.score, &mut sum.score, second, &[miss]);
-        let slope = from_fn(|i| {
-            if second[i] > 0.0 {
-                from_score[i] + from_mean[i] / count
-            } else {
-                0.0
-            }
-        });
-        let from_second = back(&network.second, &mut sum.second, first, &slope);
-        accumulate(&mut sum.first, features, &from_second);
-    }
-    let move_loss = example.best.map_or(0.0, |best| -(odds[best] / total).ln());
-    let result_loss = -(1.0 - slope[0].abs()).max(1e-6).ln();
-    [move_loss, result_loss, work_error * work_error]
-}
-
-/// A network fitted to the proofs of so many expansions. It is an error if it does no better than
-/// its random start on examples that are held out.
-fn fit(work: u64) -> Result<Network> {
-    let mut random = ChaCha8Rng::seed_from_u64(1);
-    let held_out = gather(work / 8, &mut random)?;
-    let mut examples = gather(work, &mut random)?;
-    let loss = |network: &Network| {
-        let mut unused = Network::ZERO;
-        held_out
-            .iter()
-            .flat_map(|example| learn(network, example, &mut unused))
-            .sum::<f32>()
-    };
-    let mut network = Network::ZERO;
-    for weight in network.weights() {
-        *weight = random.random_range(-0.2..0.2);
-    }
-    let first_loss = loss(&network);
-    let mut moments = vec![
-        Moments {
-            mean: 0.0,
-            square: 0.01
+impl Gradient {
+    fn of(network: &Network, examples: &[Example]) -> Gradient {
+        let mut gradient = Gradient {
+            sum: Box::new(Network::ZERO),
+            backwards: Layer {
+                rows: from_fn(|o| from_fn(|i| network.second.rows[i][o])),
+                ..Layer::ZERO
+            },
+            passes: Vec::new(),
+            losses: [0.0; 3],
         };
-        network.weights().count()
-    ];
-    for epoch in 0..EPOCHS {
-        examples.shuffle(&mut random);
-        let rate = RATE * (1.0 - epoch as f32 / EPOCHS as f32).powi(2);
-        for batch in examples.chunks(BATCH) {
-            let mut sum = Network::ZERO;
-            for example in batch {
-                learn(&network, example, &mut sum);
+        with_lanes!(Vectors::detect(), |_| for example in examples {
+            gradient.add(network, example);
+        });
+        gradient
+    }
+
+    #[inline(always)]
+    fn add(&mut self, network: &Network, example: &Example) {
+        let count = example.moves.len();
+        let weight = (example.work.max(FULL_WORK) as f32 / FULL_WORK as f32).powf(WEIGHT_POWER);
+        let mut pooled = [0.0; POOLED];
+        self.passes.clear();
+        for packed in &example.moves {
+            let features = unpack(packed);
+            let first = network.first.rectified(&features);
+            let second = network.second.rectified(&first);
+            let [score] = network.score.apply(&second);
+            pool(&mut pooled, &second, count);
+            self.passes.push(Pass {
+                features,
+                first,
+                second,
+                score,
+            });
+        }
+        let from_pool = self.add_outlook(network, example, weight, &pooled);
+        let top = self
+            .passes
+            .iter()
+            .map(|pass| pass.score)
+            .fold(f32::MIN, f32::max);
+        let total: f32 = self
+            .passes
+            .iter()
+            .map(|pass| (pass.score - top).exp())
+            .sum();
+        let weight = weight * if example.wins { 1.0 } else { STUBBORN_WEIGHT };
+        if let Some(best) = example.best {
+            self.losses[0] += weight * (total.ln() + top - self.passes[best].score);
+        }
+        for (index, pass) in self.passes.iter().enumerate() {
+            let chance = (pass.score - top).max(-30.0).exp() / total;
+            let miss = example
+                .best
+                .map_or(0.0, |best| chance - f32::from(best == index));
+            let mut slope = back(
+                &network.score,
+                &mut self.sum.score,
+                &pass.second,
+                &[weight * miss],
+            );
+            for i in 0..SECOND {
+                let is_most = f32::from(pass.second[i] == pooled[SECOND + i]);
+                slope[i] += from_pool[i] / count as f32 + is_most * from_pool[SECOND + i];
             }
-            // Adam, with weight decay.
+            let slope = unrectified(slope, &pass.second);
+            accumulate(&mut self.sum.second, &pass.first, &slope);
+            let slope = unrectified(self.backwards.apply(&slope), &pass.first);
+            accumulate(&mut self.sum.first, &pass.features, &slope);
+        }
+    }
+
+    /// Adds the gradient of the guesses about the position, and returns it as it is at `pooled`.
+    #[inline(always)]
+    fn add_outlook(
+        &mut self,
+        network: &Network,
+        example: &Example,
+        weight: f32,
+        pooled: &[f32; POOLED],
+    ) -> [f32; POOLED] {
+        let third = network.third.rectified(pooled);
+        let outlook = network.outlook.apply(&third);
+        let miss = 1.0 / (1.0 + (-outlook[0]).exp()) - f32::from(example.wins);
+        let work_head = if example.wins { 1 } else { 2 };
+        let work_error = outlook[work_head] - (example.work as f32).ln();
+        self.losses[1] -= weight * (1.0 - miss.abs()).max(1e-6).ln();
+        self.losses[2] += weight * WORK_WEIGHT / 2.0 * work_error * work_error;
+        let mut slope = [weight * miss, 0.0, 0.0];
+        slope[work_head] = weight * WORK_WEIGHT * work_error;
+        let slope = back(&network.outlook, &mut self.sum.outlook, &third, &slope);
+        back(
+            &network.third,
+            &mut self.sum.third,
+            pooled,
+            &unrectified(slope, &third),
+        )
+    }
+}
+
+/// The losses on the move, the result and the work.
+fn losses(network: &Network, examples: &[Example]) -> [f32; 3] {
+    Gradient::of(network, examples).losses
+}
+
+/// Improves the network by Adam, with weight decay and a falling rate.
+fn descend(network: &mut Network, examples: &mut [Example], random: &mut ChaCha8Rng) {
+    let first = Moments {
+        mean: 0.0,
+        square: 100.0,
+    };
+    let mut moments = vec![first; network.weights().count()];
+    let steps = EPOCHS * examples.len().div_ceil(BATCH);
+    let mut step = 0;
+    for _ in 0..EPOCHS {
+        examples.shuffle(random);
+        for batch in examples.chunks(BATCH) {
+            let rate = RATE * (1.0 - step as f32 / steps as f32);
+            step += 1;
+            let mut sum = Gradient::of(network, batch).sum;
             let slopes = network.weights().zip(sum.weights());
             for ((weight, slope), Moments { mean, square }) in slopes.zip(&mut moments) {
+                // The tiny terms keep the means from becoming subnormal, which is slow.
                 *mean += 0.1 * (*slope + 1e-12 - *mean);
                 *square += 0.01 * (*slope * *slope + 1e-12 - *square);
-                *weight -= rate * (*mean / (square.sqrt() + 1e-4) + 0.02 * *weight);
+                *weight -= rate * (*mean / (square.sqrt() + 1e-4) + DECAY * *weight);
             }
         }
     }
-    if loss(&network) < first_loss {
-        Ok(network)
+}
+
+/// The weights in the format of `weights.txt`.
+fn write(network: &mut Network) -> String {
+    let numbers: Vec<_> = network
+        .weights()
+        .map(|weight| format!("{weight:.3}"))
+        .collect();
+    numbers
+        .chunks(16)
+        .map(|line| line.join(" ") + "\n")
+        .collect()
+}
+
+/// Fits the network that orders the prover's moves, to the proofs of so many expansions. Returns
+/// the weights in the format of `weights.txt`. It is an error if they do no better than the built-in
+/// ones on examples that are held out.
+pub fn fit_weights(expansions: u64) -> Result<String> {
+    let mut network = NETWORK.clone();
+    // Each round of fitting gets positions of its own.
+    let seed = network
+        .weights()
+        .map(|weight| u64::from(weight.to_bits()))
+        .sum();
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let held_out = gather(expansions / 16, &mut random)?;
+    let mut examples = gather(expansions, &mut random)?;
+    let loss = |network: &Network| losses(network, &held_out).iter().sum::<f32>();
+    descend(&mut network, &mut examples, &mut random);
+    if loss(&network) < loss(&NETWORK) {
+        Ok(write(&mut network))
     } else {
         Err(Error::Refused(
             "fitting did not lower the loss; it needs more expansions".into(),
@@ -221,34 +257,31 @@ fn fit(work: u64) -> Result<Network> {
     }
 }
 
-/// Fits the network that orders the prover's moves, to the proofs of so many expansions. Returns
-/// the weights in the format of `weights.txt`.
-pub fn fit_weights(expansions: u64) -> Result<String> {
-    let mut network = fit(expansions)?;
-    let numbers: Vec<_> = network
-        .weights()
-        .map(|weight| format!("{weight:.3}"))
-        .collect();
-    Ok(numbers
-        .chunks(16)
-        .map(|line| line.join(" ") + "\n")
-        .collect())
-}
-
 #[cfg(test)]
 mod tests {
+    use rand::RngExt;
+
     use super::*;
 
     #[test]
-    fn fitting_lowers_the_loss_and_gives_every_weight() {
-        let text = fit_weights(1_000).unwrap();
-        let weights: Vec<f32> = text
-            .split_whitespace()
-            .map(|word| word.parse().unwrap())
-            .collect();
-        assert!(weights.iter().all(|weight| weight.is_finite()));
-        let mut network = Network::ZERO;
-        assert_eq!(weights.len(), network.weights().count());
+    fn fitting_lowers_each_loss_and_gives_every_weight() {
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        let mut examples = gather(300, &mut random).unwrap();
+        let mut network = Box::new(Network::ZERO);
+        for weight in network.weights() {
+            *weight = random.random_range(-0.15..0.15);
+        }
+        let before = losses(&network, &examples);
+        descend(&mut network, &mut examples, &mut random);
+        let text = write(&mut network);
+        let after = losses(&Network::read(&text), &examples);
+        assert!((0..3).all(|i| after[i] < before[i]), "{before:?} {after:?}");
+        let count = network.weights().count();
+        assert_eq!(text.split_whitespace().count(), count);
+        assert_eq!(
+            include_str!("weights.txt").split_whitespace().count(),
+            count
+        );
     }
 
     #[test]
