@@ -1,12 +1,23 @@
-//! Times the Hex solver beside Benzene's, on one thread each, and checks both programs' answers.
+//! Times the Hex solver beside Benzene's, or beside another build of Foregone, on one thread each,
+//! and checks every program's answers.
 //!
-//! `cargo bench --bench benzene -- --peer PATH/TO/mohex [--cases FILE.tsv]...`
+//! `cargo bench --bench benzene -- [--peer PATH/TO/mohex] [--baseline PATH/TO/foregone]`
 //!
-//! Both get the same script of protocol commands. Without a peer, only Foregone is timed.
+//! All get the same script of protocol commands. With neither option, only this build is timed.
+//! With `--puzzles FILE`, this build solves a list of puzzles instead.
 
-use std::{error::Error, fs, path::PathBuf, process::Command};
+mod common;
+
+use std::{
+    collections::BTreeMap,
+    error::Error,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use clap::Parser;
+use common::children_seconds;
 
 /// Black's winning openings on 7x7, up to the centre. The other half of the board is the same,
 /// rotated by 180 degrees.
@@ -17,12 +28,34 @@ struct Options {
     /// Benzene's mohex or wolve
     #[arg(long)]
     peer: Option<PathBuf>,
-    /// Time these files of known answers, and not the 7x7 openings and data/hex8_hard.tsv
+    /// Another build of Foregone
+    #[arg(long)]
+    baseline: Option<PathBuf>,
+    /// Run the programs in turns so many times, and report the medians
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
+    rounds: u8,
+    /// Solve these puzzles. The columns are name, size, black, white, to_move, winner, winning_moves
+    #[arg(long)]
+    puzzles: Option<PathBuf>,
+    /// The time limit for each puzzle
+    #[arg(long, default_value = "1m")]
+    each_limit: String,
+    /// Leave out the puzzles on boards of a longer side
+    #[arg(long, default_value_t = 19)]
+    largest: usize,
+    /// Time these files of known answers, and not the 7x7 openings and data/hex8_{hard,random}.tsv
     #[arg(long)]
     cases: Vec<PathBuf>,
     /// Cargo passes this to every benchmark
     #[arg(long, hide = true)]
     bench: bool,
+}
+
+/// A program that speaks the protocol.
+struct Engine {
+    name: &'static str,
+    path: PathBuf,
+    arguments: &'static [&'static str],
 }
 
 /// Protocol commands, and the winners that they must name.
@@ -102,48 +135,142 @@ impl Suite {
     }
 }
 
-/// The CPU time of the children that have ended.
-#[cfg(unix)]
-fn children_seconds() -> Result<f64, Box<dyn Error>> {
-    use nix::sys::{
-        resource::{UsageWho, getrusage},
-        time::TimeValLike,
-    };
-    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
-    Ok((usage.user_time() + usage.system_time()).num_milliseconds() as f64 / 1e3)
+/// A puzzle's position as rows from the top, without the mover.
+fn rows(side: usize, black: &str, white: &str) -> Result<String, Box<dyn Error>> {
+    let mut rows = vec![vec!['.'; side]; side];
+    for (cells, mark) in [(black, 'b'), (white, 'w')] {
+        for cell in cells.split_whitespace() {
+            let column = ('a'..='z').position(|letter| cell.starts_with(letter));
+            let row: usize = cell.get(1..).unwrap_or_default().parse()?;
+            let place = rows.get_mut(row.wrapping_sub(1)).zip(column);
+            *place
+                .and_then(|(row, column)| row.get_mut(column))
+                .ok_or(format!("{cell} is not on the board"))? = mark;
+        }
+    }
+    let rows: Vec<_> = rows.iter().map(String::from_iter).collect();
+    Ok(rows.join("/"))
 }
 
-#[cfg(not(unix))]
-fn children_seconds() -> Result<f64, Box<dyn Error>> {
-    Err("this benchmark needs Unix, as Benzene does".into())
+/// Whether the mover wins, if a fresh search shows it in time.
+fn proves(side: usize, position: &str, limit: &str) -> Result<Option<bool>, Box<dyn Error>> {
+    let scratch = tempfile::tempdir()?;
+    let output = Command::new(env!("CARGO_BIN_EXE_foregone"))
+        .args([
+            "prove",
+            &format!("hex:{side}"),
+            position,
+            "--no-moves",
+            "--json",
+        ])
+        .args(["--threads", "1", "--time-limit", limit])
+        .env("FOREGONE_DIR", scratch.path())
+        .output()?;
+    let answer: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+    match answer["outcome"].as_str() {
+        Some("win") => Ok(Some(true)),
+        Some("loss") => Ok(Some(false)),
+        Some("unknown") => Ok(None),
+        _ => Err(format!("{position}: {answer}").into()),
+    }
+}
+
+/// Checks each puzzle's winner, and then each of its listed moves. A wrong answer is an error.
+fn solve_puzzles(path: &Path, options: &Options) -> Result<(), Box<dyn Error>> {
+    // For each side, the puzzles that were solved and those that were tried.
+    let mut tallies = BTreeMap::<usize, [usize; 2]>::new();
+    for line in fs::read_to_string(path)?.lines().skip(1) {
+        let fields: Vec<_> = line.split('\t').collect();
+        let [name, side, black, white, mover, winner, moves] = fields[..] else {
+            return Err(format!("'{line}' does not have seven columns").into());
+        };
+        let side = side.parse()?;
+        if side > options.largest {
+            continue;
+        }
+        let position = format!("{} {mover}", rows(side, black, white)?);
+        let before = children_seconds()?;
+        let wins = proves(side, &position, &options.each_limit)?;
+        let seconds = children_seconds()? - before;
+        let [solved, tried] = tallies.entry(side).or_default();
+        *tried += 1;
+        let Some(wins) = wins else {
+            println!("{name}: not solved in {seconds:.1} CPU seconds");
+            continue;
+        };
+        *solved += 1;
+        assert_eq!(wins, mover == winner, "{name}");
+        println!("{name}: right in {seconds:.1} CPU seconds");
+        for cell in moves.split_whitespace().filter(|word| word.len() > 1) {
+            match proves(side, &format!("{position} {cell}"), &options.each_limit)? {
+                Some(is_refuted) => assert!(!is_refuted, "{name}: {cell}"),
+                None => println!("  {cell} was not solved"),
+            }
+        }
+    }
+    for (side, [solved, tried]) in tallies {
+        println!("{side}x{side}: {solved} of {tried} solved");
+    }
+    Ok(())
+}
+
+/// The programs to time, this build first.
+fn engines(options: &Options) -> Result<Vec<Engine>, Box<dyn Error>> {
+    let ours = PathBuf::from(env!("CARGO_BIN_EXE_foregone"));
+    let htp = &["htp", "--threads", "1", "--quiet"][..];
+    let mut engines = Vec::new();
+    for (name, path, arguments) in [
+        ("Foregone", Some(&ours), htp),
+        ("the baseline", options.baseline.as_ref(), htp),
+        ("Benzene", options.peer.as_ref(), &["--use-logfile=false"]),
+    ] {
+        if let Some(path) = path {
+            let path = fs::canonicalize(path)?;
+            engines.push(Engine {
+                name,
+                path,
+                arguments,
+            });
+        }
+    }
+    Ok(engines)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
-    let hard = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("data/hex8_hard.tsv");
+    if let Some(path) = &options.puzzles {
+        return solve_puzzles(path, &options);
+    }
     let mut suites = Vec::new();
-    for path in options.cases {
-        suites.push(Suite::cases(path)?);
+    for path in &options.cases {
+        suites.push(Suite::cases(path.clone())?);
     }
     if suites.is_empty() {
-        suites = vec![Suite::openings(), Suite::cases(hard)?];
+        let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("data");
+        suites.push(Suite::openings());
+        for name in ["hex8_hard.tsv", "hex8_random.tsv"] {
+            suites.push(Suite::cases(data.join(name))?);
+        }
     }
+    let engines = engines(&options)?;
     for suite in suites {
-        let mut foregone = Command::new(env!("CARGO_BIN_EXE_foregone"));
-        foregone.args(["htp", "--threads", "1", "--quiet"]);
-        let ours = suite.time(foregone)?;
-        println!(
-            "{}, {} positions: Foregone took {ours:.1} CPU seconds",
-            suite.name,
-            suite.winners.len()
-        );
-        if let Some(peer) = &options.peer {
-            let mut benzene = Command::new(fs::canonicalize(peer)?);
-            benzene.arg("--use-logfile=false");
-            let theirs = suite.time(benzene)?;
+        let mut times = vec![Vec::new(); engines.len()];
+        for _ in 0..options.rounds {
+            for (engine, times) in engines.iter().zip(&mut times) {
+                let mut command = Command::new(&engine.path);
+                command.args(engine.arguments);
+                times.push(suite.time(command)?);
+            }
+        }
+        println!("{}, {} positions:", suite.name, suite.winners.len());
+        let mut ours = None;
+        for (engine, mut times) in engines.iter().zip(times) {
+            times.sort_by(f64::total_cmp);
+            let median = times[times.len() / 2];
+            let ratio = median / *ours.get_or_insert(median);
             println!(
-                "  Benzene took {theirs:.1}, which is {:.1} times as long",
-                theirs / ours
+                "  {} took {median:.1} CPU seconds, a ratio of {ratio:.1}",
+                engine.name
             );
         }
     }
