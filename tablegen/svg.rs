@@ -1,5 +1,7 @@
 //! Draws pictures as SVG, for a report's file and for the explorer's board.
 
+pub mod marks;
+
 use std::{fmt::Write, path::Path};
 
 use foregone_engine::{
@@ -158,7 +160,8 @@ fn add_shape(shape: &Shape, body: &mut String) {
 
 /// Writes a file with the pictures one under another, each with its caption.
 pub fn save(pictures: &[&Picture], path: &Path) -> Result<()> {
-    let svg = document(pictures, &format!("<style>{STYLE}</style>\n"));
+    let style = format!("<style>{STYLE}{}</style>\n", marks::STYLE);
+    let svg = document(pictures, &style);
     std::fs::write(path, svg).map_err(|cause| Error::io("write", path, &cause))
 }
 

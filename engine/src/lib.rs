@@ -17,6 +17,7 @@
 //! core alone, and has a cargo feature.
 
 pub mod catalog;
+pub mod survey;
 pub mod values;
 
 pub use catalog::Catalog;

@@ -1,9 +1,9 @@
 //! `draw`: shows a position and its legal moves.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use foregone_engine::{Error, Result};
+use foregone_engine::{AnyGame, Error, Result, rules::Picture};
 use serde_json::json;
 
 use crate::{answers, context::Context, input::question::Question, output, svg};
@@ -32,15 +32,7 @@ impl Draw {
             .view(&position)
             .map_err(|error| self.question.locate(error))?;
         if let Some(path) = &self.svg {
-            if view.picture.shapes.is_empty() {
-                return Err(Error::Input(format!(
-                    "{} has no picture of this position",
-                    game.name()
-                )));
-            }
-            let mut inputs = context.catalog.files_read();
-            inputs.extend(self.question.file.clone());
-            output::check_destination(path, &inputs)?;
+            check_picture(context, &self.question, &game, &view.picture, path)?;
             svg::save(&[&view.picture], path)?;
         }
         if context.shared.json {
@@ -66,4 +58,23 @@ impl Draw {
         ))?;
         Ok(0)
     }
+}
+
+/// Refuses a picture that has no shapes, or a path for it that must not be written.
+pub fn check_picture(
+    context: &Context,
+    question: &Question,
+    game: &AnyGame,
+    picture: &Picture,
+    path: &Path,
+) -> Result<()> {
+    if picture.shapes.is_empty() {
+        let name = game.name();
+        return Err(Error::Input(format!(
+            "{name} has no picture of this position"
+        )));
+    }
+    let mut inputs = context.catalog.files_read();
+    inputs.extend(question.file.clone());
+    output::check_destination(path, &inputs)
 }

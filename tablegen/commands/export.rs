@@ -232,7 +232,7 @@ fn show_move(mv: &MoveAnswer) -> String {
 }
 
 /// Puts a space before text that a spreadsheet would take for a formula. `lookup` ignores it.
-fn escape_formula(text: &str) -> String {
+pub fn escape_formula(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@']) {
         format!(" {text}")
     } else {

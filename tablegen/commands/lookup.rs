@@ -1,12 +1,12 @@
 //! `lookup`: answers positions from tables.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Arg, Args};
 use foregone_engine::{Answer, Detail, Error, Job, Result};
 use rayon::prelude::*;
 
-use super::table_choice::game_of_table;
+use super::{draw, table_choice::game_of_table};
 use crate::{
     answerer::Answerer,
     answers,
@@ -17,7 +17,7 @@ use crate::{
         question::{Positions, Question},
     },
     origin::Origin,
-    output,
+    output, svg,
 };
 
 /// How many lines of a batch one thread answers at a time.
@@ -30,6 +30,7 @@ const CHUNK_LINES: usize = 32;
 Examples:
   foregone lookup hex:5 c3 b4
   foregone lookup pawns ppp/3/PPP w --best-line
+  foregone lookup hex:5 c3 b4 --svg answer.svg
   foregone lookup bridge KJ AQ w
   foregone lookup hex:6 - --json < positions.txt
   foregone export hex:4 --sample 10 | foregone lookup hex - --best-line")]
@@ -45,6 +46,9 @@ pub struct Lookup {
     /// Read this table file, not the tables in the folder; the game may then be left out
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
+    /// Also draw the position in this file, with each move's result
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
 }
 
 /// The other commands that take a position have no table to give the game.
@@ -71,12 +75,16 @@ impl Lookup {
         let completed = Lookup {
             question: self.question.or_about(&context.catalog, find)?,
             table: Some(path.clone()),
+            svg: self.svg.clone(),
             ..*self
         };
         completed.answer(context)
     }
 
     fn answer(&self, context: &Context) -> Result<u8> {
+        if let Some(path) = &self.svg {
+            self.draw(context, path)?;
+        }
         if self.question.is_batch()? {
             return self.answer_input(context);
         }
@@ -100,6 +108,27 @@ impl Lookup {
             }
         }
         Ok(code.unwrap_or(0))
+    }
+
+    /// Writes the picture of `--svg`.
+    fn draw(&self, context: &Context, path: &Path) -> Result<()> {
+        if self.question.is_batch()? {
+            let problem = "--svg draws one position, not those of standard input";
+            return Err(Error::Input(problem.into()));
+        }
+        let position = self.question.position(&context.catalog)?;
+        let game = context
+            .catalog
+            .open_for(&self.question.game, Some(&position))?;
+        let locate = |error| self.question.locate(error);
+        let picture = game.view(&position).map_err(locate)?.picture;
+        draw::check_picture(context, &self.question, &game, &picture, path)?;
+        let answerer = Answerer::new(context, &self.question.game, self.table.as_deref())?;
+        let mut answer = answerer.answer(&position, self.detail())?;
+        if self.no_moves {
+            answers::remove_moves(&mut answer);
+        }
+        svg::save(&[&svg::marks::with_results(picture, &answer)], path)
     }
 
     fn detail(&self) -> Detail {

@@ -8,6 +8,7 @@ mod draw;
 #[cfg(feature = "matrix")]
 mod equilibria;
 mod export;
+mod find;
 mod games;
 #[cfg(feature = "hex")]
 mod htp;
@@ -21,6 +22,7 @@ mod serve;
 mod settings;
 mod solve;
 mod stats;
+mod survey;
 mod table_choice;
 mod tables;
 #[cfg(feature = "hive")]
@@ -74,6 +76,8 @@ pub enum Command {
     Stats(stats::Stats),
     Verify(verify::Verify),
     Export(export::Export),
+    Find(find::Find),
+    Survey(survey::Survey),
     Report(report::Report),
     #[cfg(feature = "matrix")]
     Equilibria(equilibria::Equilibria),
@@ -106,6 +110,7 @@ impl Command {
                 | Command::Draw(_)
                 | Command::Plan(_)
                 | Command::Games(_)
+                | Command::Settings(_)
                 | Command::Tables(_)
                 | Command::Completions(_)
         );
@@ -141,6 +146,8 @@ impl Command {
             Command::Stats(command) => command.run(context),
             Command::Verify(command) => command.run(context),
             Command::Export(command) => command.run(context),
+            Command::Find(command) => command.run(context),
+            Command::Survey(command) => command.run(context),
             Command::Report(command) => command.run(context),
             #[cfg(feature = "matrix")]
             Command::Equilibria(command) => command.run(context),

@@ -40,6 +40,8 @@ struct Printed<'a> {
     statistics: Statistics,
     #[serde(skip_serializing_if = "Option::is_none")]
     by_ply: Option<Vec<PlyCounts>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    nodes_by_level: Vec<u64>,
 }
 
 impl Stats {
@@ -55,6 +57,10 @@ impl Stats {
             })
         })?;
         let by_ply = self.by_ply.then(|| std::mem::take(&mut statistics.by_ply));
+        let mut nodes_by_level = std::mem::take(&mut statistics.nodes_by_level);
+        if !context.shared.verbose {
+            nodes_by_level.clear();
+        }
         let longest_win = statistics
             .counts
             .iter()
@@ -72,6 +78,7 @@ impl Stats {
                 positions: total(&statistics).to_string(),
                 statistics,
                 by_ply,
+                nodes_by_level,
             })?;
         } else {
             let summary = summary(&statistics);
@@ -79,9 +86,24 @@ impl Stats {
             if let Some(plies) = by_ply {
                 output::line(format!("\n{}", output::columns(&ply_rows(&plies), "  ")))?;
             }
+            if !nodes_by_level.is_empty() {
+                let rows = level_rows(&nodes_by_level);
+                output::line(format!("\n{}", output::columns(&rows, "  ")))?;
+            }
         }
         Ok(0)
     }
+}
+
+/// A heading, and a row for each level of a diagram, from its root down.
+fn level_rows(nodes_by_level: &[u64]) -> Vec<[String; 3]> {
+    let total = nodes_by_level.iter().sum::<u64>().max(1) as f64;
+    let mut rows = vec![["level", "nodes", "share"].map(String::from)];
+    for (level, &nodes) in nodes_by_level.iter().enumerate() {
+        let share = format!("{:.1}%", 100.0 * nodes as f64 / total);
+        rows.push([level.to_string(), grouped(nodes), share]);
+    }
+    rows
 }
 
 fn total(statistics: &Statistics) -> BigUint {

@@ -124,6 +124,18 @@ fn the_settings_that_are_listed_can_be_varied_and_no_others() {
     bench(&sandbox, "--vary move-order=rules", &case).exits(2, "two or more");
 }
 
+#[test]
+fn verbose_statistics_give_a_diagram_s_nodes_by_level() {
+    let sandbox = Sandbox::new();
+    let kept = sandbox.json("solve hex:2x3")["work"]["nodes kept"].as_u64();
+    assert!(sandbox.json("stats hex:2x3")["nodes_by_level"].is_null());
+    let levels = sandbox.json("stats hex:2x3 --verbose")["nodes_by_level"].clone();
+    let levels: Vec<u64> = serde_json::from_value(levels).unwrap();
+    assert_eq!(levels.len(), 6);
+    // The two constants are on no level, and a node may be on several.
+    assert!(Some(levels.iter().sum::<u64>() + 2) >= kept);
+}
+
 /// The old times are made up.
 #[test]
 fn saved_results_are_compared_with_an_interval() {

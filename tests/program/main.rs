@@ -21,6 +21,7 @@ mod play;
 mod protocols;
 mod prove_batches;
 mod proving;
+mod questions;
 #[cfg(feature = "mpi")]
 mod ranks;
 // It is the first release's example, which must go on compiling unchanged.

@@ -16,7 +16,8 @@ use super::{
 use crate::{
     job::{CacheUse, Job, Plan, Setting, Settings, Task},
     methods::{
-        Audit, BigUint, Listing, Population, Reader, Solver, Statistics, Theory, sample,
+        Audit, BigUint, Listing, Pattern, Population, Reader, Solver, Statistics, Theory, Visitor,
+        sample,
         search::{Abilities, Archive, Bounds, Controls, Probe, Proofs, Prover, TableSource, Work},
         step_values,
     },
@@ -173,6 +174,10 @@ impl<G: Notation> DynRules for Rules<G> {
 
     fn leads_to(&self, from: PositionRef, to: PositionRef) -> Option<bool> {
         self.0.insight().leads_to(from.typed(), to.typed())
+    }
+
+    fn pieces(&self, at: PositionRef) -> Option<u64> {
+        self.0.insight().pieces(at.typed())
     }
 
     fn has_grundy(&self) -> bool {
@@ -341,6 +346,22 @@ impl<G: Notation> DynPopulation for &dyn Population<G> {
         Population::is_closure(*self)
     }
 
+    fn finder_plies(&self) -> Option<u32> {
+        Some(self.finder()?.most_plies())
+    }
+
+    fn find(
+        &self,
+        pattern: &Pattern,
+        job: &Job,
+        visit: &mut Visitor<Box<dyn Positions>>,
+    ) -> Result<()> {
+        match self.finder() {
+            Some(finder) => finder.find(pattern, job, &mut |at| visit(Box::new(vec![at]))),
+            None => Ok(()),
+        }
+    }
+
     fn automaton(&self) -> Option<String> {
         Population::automaton(*self)
     }
@@ -353,6 +374,10 @@ impl<G: Notation> DynListing for Box<dyn Listing<G> + '_> {
 
     fn most_moves(&self) -> u64 {
         Listing::most_moves(&**self)
+    }
+
+    fn positions(&self, first: &BigUint, count: usize) -> Result<Box<dyn Positions>> {
+        Ok(Box::new(Listing::positions(&**self, first, count)?))
     }
 
     fn scan(

@@ -9,10 +9,10 @@ use super::answer::MoveAnswer;
 use crate::{
     job::{CacheUse, Job, Plan, Setting, Settings, Task},
     methods::{
-        Audit, BigUint, Statistics,
+        Audit, BigUint, Pattern, Statistics, Visitor,
         search::{Abilities, Archive, Bounds, Work},
     },
-    rules::{Label, Picture, Record, Result, Step, Telling, Terms, Value, Verdict},
+    rules::{Error, Label, Picture, Record, Result, Step, Telling, Terms, Value, Verdict},
     table::Table,
 };
 
@@ -186,6 +186,7 @@ pub trait DynRules: Send + Sync {
     fn points(&self, at: PositionRef) -> Option<[u32; 2]>;
     fn overview(&self, at: PositionRef) -> Option<Picture>;
     fn leads_to(&self, from: PositionRef, to: PositionRef) -> Option<bool>;
+    fn pieces(&self, at: PositionRef) -> Option<u64>;
     fn has_grundy(&self) -> bool;
     fn is_crowded(&self, at: PositionRef) -> bool;
     fn ends_by_theory(&self, at: PositionRef) -> bool;
@@ -249,6 +250,19 @@ pub trait DynPopulation {
     fn statistics(&self, job: &Job) -> Result<Statistics>;
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn DynListing + '_>>;
     fn is_closure(&self) -> bool;
+    /// `Finder::most_plies`, if it has a finder.
+    fn finder_plies(&self) -> Option<u32> {
+        None
+    }
+    /// `Finder::find`, with each position as a list of one.
+    fn find(
+        &self,
+        _pattern: &Pattern,
+        _job: &Job,
+        _visit: &mut Visitor<Box<dyn Positions>>,
+    ) -> Result<()> {
+        Ok(())
+    }
     fn automaton(&self) -> Option<String>;
 }
 
@@ -263,9 +277,14 @@ pub struct Rendered {
 pub type BatchFn<'a, T> = dyn Fn(Box<dyn Positions>) -> Result<T> + Sync + 'a;
 
 /// `Listing`, with the two ways to read one that `methods::sample` has.
-pub trait DynListing {
+pub trait DynListing: Sync {
     fn slots(&self) -> BigUint;
     fn most_moves(&self) -> u64;
+    /// It serves `Book::find`, which needs every move's value. Kept proofs lack those.
+    fn positions(&self, _first: &BigUint, _count: usize) -> Result<Box<dyn Positions>> {
+        let cause = "positions can be found only in a solved table, and not among kept proofs";
+        Err(Error::Input(cause.into()))
+    }
     fn scan(
         &self,
         batch_slots: usize,

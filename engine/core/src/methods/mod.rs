@@ -15,6 +15,7 @@
 
 pub mod audit;
 mod audit_report;
+mod finder;
 pub mod grundy;
 pub mod numbered;
 pub mod retrograde;
@@ -26,6 +27,7 @@ mod statistics;
 pub mod sweep;
 
 pub use audit_report::Audit;
+pub use finder::{Finder, Pattern, Visitor};
 pub use num_bigint::BigUint;
 pub use saved::SavedSection;
 pub use solver::{Listing, Population, Reader, Shortcuts, Solver, Theory, step_values};

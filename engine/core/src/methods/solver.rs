@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Audit, BigUint, Statistics};
+use super::{Audit, BigUint, Finder, Statistics};
 use crate::{
     job::{Job, Plan, Setting, Task},
     rules::{Game, Label, Notation, Result, Step, Value},
@@ -156,6 +156,11 @@ pub trait Population<G: Notation> {
     /// `from`, and their twins.
     fn is_closure(&self) -> bool {
         false
+    }
+
+    /// A way to find positions without listing them, if the table has one.
+    fn finder(&self) -> Option<&dyn Finder<G>> {
+        None
     }
 
     /// The table as a finite automaton in text, if it is one.

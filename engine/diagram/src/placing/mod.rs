@@ -17,6 +17,7 @@ mod arrangement;
 mod branch;
 mod builder;
 mod count;
+mod finder;
 mod game;
 mod gravity;
 mod mirror;

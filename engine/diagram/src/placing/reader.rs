@@ -5,13 +5,17 @@ use std::{hint::select_unpredictable, ops::RangeInclusive};
 
 use foregone_core::{
     job::Job,
-    methods::{Audit, BigUint, Listing, Population, Reader, Statistics, audit::Auditor},
+    methods::{
+        Audit, BigUint, Finder, Listing, Pattern, Population, Reader, Statistics, Visitor,
+        audit::Auditor,
+    },
     rules::{Error, Result, Side, Value},
     table::Table,
 };
 
 use super::{
     branch::Branch,
+    finder::{Hooks, MOST_QUESTIONS, Reading, Search, Stones},
     game::{Question, StoneGame},
     gravity::Columns,
     region::{Region, stone},
@@ -268,5 +272,65 @@ impl<G: StoneGame> Population<G> for StoneReader<G> {
 
     fn listing(&self, plies: &RangeInclusive<u32>) -> Result<Box<dyn Listing<G> + '_>> {
         Ok(self.region.listing(plies))
+    }
+
+    fn finder(&self) -> Option<&dyn Finder<G>> {
+        let is_plain = !G::HAS_GRAVITY && G::STORES_FINISHED;
+        (is_plain && self.askers.len() <= MOST_QUESTIONS).then_some(self as _)
+    }
+}
+
+impl<G: StoneGame> StoneReader<G> {
+    /// How each question is read with this side to move.
+    fn readings(&self, mover: Side) -> Vec<Reading> {
+        let reading = |index| {
+            let question = self.question(index);
+            let root = self.table.root(index, question.colour(mover));
+            let value = |constant| G::value(&question, constant, mover);
+            Reading {
+                root,
+                black: if root.is_mirrored {
+                    !question.asker
+                } else {
+                    question.asker
+                },
+                values: (0..self.table.constants).map(value).collect(),
+            }
+        };
+        (0..self.askers.len()).map(reading).collect()
+    }
+}
+
+impl<G: StoneGame> Finder<G> for StoneReader<G> {
+    fn most_plies(&self) -> u32 {
+        self.cells.len() as u32
+    }
+
+    fn find(&self, pattern: &Pattern, job: &Job, visit: &mut Visitor<G::Position>) -> Result<()> {
+        let Region { game, base, .. } = &self.region;
+        let first = game.side_to_move(base);
+        let position = |stones: Stones| self.region.after([stones[first], stones[!first]]);
+        let mut hooks = Hooks {
+            is_over: &|stones| game.end(&position(stones)).is_some(),
+            visit: &mut |stones| match position(stones) {
+                at if game.is_listed(base, &at) => visit(at),
+                _ => Ok(true),
+            },
+        };
+        let readings = Side::BOTH.map(|mover| self.readings(mover));
+        let mut search = Search::new(&self.table, &readings, self.cells.len(), pattern, job);
+        for added in 0..=self.cells.len() {
+            let ply = self.region.base_stones() + added;
+            if !pattern.plies.contains(&(ply as u32)) {
+                continue;
+            }
+            job.progress().advance(format!("ply {ply}"), 0.0);
+            let mut stones = [added / 2; 2];
+            stones[first] += added % 2;
+            if !search.run(Side::after(first.index() + added), stones, &mut hooks)? {
+                break;
+            }
+        }
+        Ok(())
     }
 }
