@@ -101,7 +101,13 @@ test("a double tap makes one move, and not the other player's too", async (t) =>
   );
   assert.equal(await verdict(page), "Player 2 to move");
   await network(page, SLOW);
-  await tap(page, "3:9", 2);
+  // Both taps are made in the page, so that no pause of the test's can come between them.
+  await page.locator('[data-spot="3:9"]').evaluate((token) => {
+    for (const detail of [1, 2]) {
+      const { x: clientX, y: clientY } = token.getBoundingClientRect();
+      token.dispatchEvent(new globalThis.MouseEvent("click", { bubbles: true, detail, clientX, clientY }));
+    }
+  });
   assert.equal(await verdict(page), "Player 1 to move");
   assert.equal((await history(page)).length, 2);
 });
