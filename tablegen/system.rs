@@ -84,13 +84,14 @@ impl From<libc::rusage> for Resources {
 #[cfg(unix)]
 pub fn own_resources() -> Resources {
     // SAFETY: zero bytes are a valid `rusage`, and the call only writes to it.
-    let mut resources = unsafe {
+    let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
         libc::getrusage(libc::RUSAGE_SELF, &raw mut usage);
-        Resources::from(usage)
+        usage
     };
+    let mut resources = Resources::from(usage);
     // On Linux `ru_maxrss` survives `exec`, so it may be the memory of whatever started us.
-    if let Some(bytes) = high_water_mark() {
+    if let Some(bytes) = high_water_mark_after(usage.ru_minflt + usage.ru_majflt) {
         resources.peak_memory = bytes;
     }
     resources
@@ -99,6 +100,20 @@ pub fn own_resources() -> Resources {
 #[cfg(not(unix))]
 pub fn own_resources() -> Resources {
     Resources::default()
+}
+
+/// The mark after so many page faults. To read it costs more than a small search, and it rises only
+/// with a fault, so it is read again only after one.
+#[cfg(unix)]
+fn high_water_mark_after(page_faults: libc::c_long) -> Option<u64> {
+    use std::sync::{Mutex, PoisonError};
+
+    static LAST_READ: Mutex<Option<(libc::c_long, u64)>> = Mutex::new(None);
+    let mut last_read = LAST_READ.lock().unwrap_or_else(PoisonError::into_inner);
+    if last_read.is_none_or(|(faults, _)| faults != page_faults) {
+        *last_read = high_water_mark().map(|bytes| (page_faults, bytes));
+    }
+    last_read.map(|(_, bytes)| bytes)
 }
 
 #[cfg(unix)]
