@@ -36,9 +36,9 @@ impl Estimate {
             return self;
         }
         Estimate {
-            kept_nodes: 0.58 * self.kept_nodes,
-            made_nodes: 0.5 * self.made_nodes,
-            seconds: 0.5 * self.seconds,
+            kept_nodes: 0.56 * self.kept_nodes,
+            made_nodes: 0.47 * self.made_nodes,
+            seconds: 0.45 * self.seconds,
             ..self
         }
     }

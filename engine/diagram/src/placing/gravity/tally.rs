@@ -159,3 +159,65 @@ impl Tally<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
+    use super::*;
+
+    /// The nodes of a random function with so many constants, whose root is the last.
+    fn random_diagram(columns: &Columns, constants: u32, seed: u64) -> Vec<[NodeId; 3]> {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let mut nodes: Vec<_> = (0..constants).map(|id| [NodeId::constant(id); 3]).collect();
+        let mut levels = vec![0..u64::from(constants); columns.cells() + 1];
+        for place in (0..columns.cells()).rev() {
+            let first = nodes.len() as u64;
+            for _ in 0..150 {
+                let later = Branch::ALL.map(|branch| levels[columns.next(place, branch)].clone());
+                nodes.push(later.map(|level| NodeId::new(random.random_range(level))));
+            }
+            levels[place] = first..nodes.len() as u64;
+        }
+        nodes
+    }
+
+    /// The middle levels have more groups than a block holds.
+    #[test]
+    fn a_count_in_any_memory_is_that_of_listing_every_word() {
+        let columns = Columns::new(vec![3, 4, 2, 3]);
+        let function = random_diagram(&columns, 4, 1);
+        let set = random_diagram(&columns, 2, 2);
+        let roots = [&function, &set].map(|nodes| NodeId::new(nodes.len() as u64 - 1));
+
+        let mut expected = BTreeMap::new();
+        let mut waiting = vec![(0, roots, columns.cells())];
+        while let Some((place, [f, member], empty)) = waiting.pop() {
+            if place < columns.cells() {
+                for branch in Branch::ALL {
+                    let children = [function[f.index()][branch], set[member.index()][branch]];
+                    let empty = empty - usize::from(branch != Branch::Empty);
+                    waiting.push((columns.next(place, branch), children, empty));
+                }
+            } else if f.get() != 0 && member.get() != 0 {
+                *expected.entry((f, empty)).or_insert(0) += 1;
+            }
+        }
+        assert!(expected.len() > 20);
+
+        for bytes in [0, 500_000, 1 << 30] {
+            let job = Job::new(Some(1)).unwrap();
+            let tally = Tally {
+                columns: &columns,
+                function: &|id| Ok(function[id.index()]),
+                set: &set,
+                job: &job.clone().with_memory(job.overhead() + bytes),
+            };
+            let leaves = tally.count(roots[0], roots[1]).unwrap().into_iter();
+            let found: BTreeMap<_, _> = leaves
+                .map(|leaf| ((leaf.node, leaf.empty), leaf.count))
+                .collect();
+            assert_eq!(found, expected, "in {bytes} bytes");
+        }
+    }
+}

@@ -154,12 +154,10 @@ fn a_diagram_answers_set_ups_that_play_does_not_reach() {
     );
 }
 
-/// The numbers of positions are John Tromp's. The memory is too little for the counts of 4x5 to be
-/// made in one pass.
+/// The numbers of positions are John Tromp's.
 #[test]
 fn diagrams_have_the_known_answers_and_counts() {
     let job = job(2);
-    let tight = job.clone().with_memory(job.overhead() + (8 << 20));
     for (rows, columns, positions) in [(4, 4, 161_029u32), (4, 5, 3_945_711), (5, 4, 1_706_255)] {
         let solved = solve(game(rows, columns), ("diagram", false), None, &job).unwrap();
         let counts = solved.book.statistics(&job).unwrap().1.counts;
@@ -167,7 +165,6 @@ fn diagrams_have_the_known_answers_and_counts() {
             counts.iter().map(|count| &count.positions).sum::<BigUint>(),
             positions.into()
         );
-        assert_eq!(solved.book.statistics(&tight).unwrap().1.counts, counts);
         for answer in known_answers() {
             if (answer.0, answer.1) == (rows, columns) {
                 let found = solved.book.lookup(&answer.2, Detail::Result).unwrap();
