@@ -1,9 +1,12 @@
 //! `lookup`: answers positions from tables.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
 use clap::{Arg, Args};
-use foregone_engine::{Answer, Detail, Error, Job, Result};
+use foregone_engine::{Answer, Detail, Error, Job, Result, values::Calculator};
 use rayon::prelude::*;
 
 use super::{draw, table_choice::game_of_table};
@@ -16,6 +19,7 @@ use crate::{
         lines::Lines,
         question::{Positions, Question},
     },
+    monitor::Monitor,
     origin::Origin,
     output, svg,
 };
@@ -43,6 +47,11 @@ pub struct Lookup {
     /// Also give a line of best play to the end of the game
     #[arg(long)]
     best_line: bool,
+    /// Also give Grundy values, in any impartial game that has them
+    #[arg(long)]
+    grundy: bool,
+    #[arg(skip)]
+    calculator: OnceLock<Calculator>,
     /// Read this table file, not the tables in the folder; the game may then be left out
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
@@ -76,12 +85,14 @@ impl Lookup {
             question: self.question.or_about(&context.catalog, find)?,
             table: Some(path.clone()),
             svg: self.svg.clone(),
+            calculator: OnceLock::new(),
             ..*self
         };
         completed.answer(context)
     }
 
     fn answer(&self, context: &Context) -> Result<u8> {
+        let _monitor = self.prepare_grundy(context)?;
         if let Some(path) = &self.svg {
             self.draw(context, path)?;
         }
@@ -131,6 +142,31 @@ impl Lookup {
         svg::save(&[&svg::marks::with_results(picture, &answer)], path)
     }
 
+    /// If Grundy values are wanted, checks that the game may have them, and starts the monitor that
+    /// holds them to the time limit.
+    fn prepare_grundy(&self, context: &Context) -> Result<Option<Monitor>> {
+        if !self.grundy {
+            return Ok(None);
+        }
+        let job = context.job()?;
+        let make = || Calculator::new(&context.catalog, job);
+        self.calculator
+            .get_or_init(make)
+            .check_game(&self.question.game)?;
+        Ok(Some(context.monitor(job.progress())))
+    }
+
+    /// Takes from an answer what was not asked for, and adds what its table does not hold.
+    fn finish(&self, mut answer: Answer) -> Result<Answer> {
+        if self.no_moves {
+            answers::remove_moves(&mut answer);
+        }
+        if let Some(calculator) = self.calculator.get() {
+            calculator.add_grundy(&mut answer)?;
+        }
+        Ok(answer)
+    }
+
     fn detail(&self) -> Detail {
         if self.best_line {
             Detail::Line
@@ -149,27 +185,11 @@ impl Lookup {
         origin: Option<&Origin>,
         position: &str,
     ) -> Result<()> {
-        let mut answer = answerer.answer(position, self.detail())?;
-        if self.no_moves {
-            answers::remove_moves(&mut answer);
-        }
+        let answer = self.finish(answerer.answer(position, self.detail())?)?;
         answers::print(json, origin, &answer, &|| {
             let picture = answerer.book(position)?.draw(position)?;
             Ok(answers::describe(&answer, picture))
         })
-    }
-
-    fn add_line(
-        &self,
-        json: bool,
-        row: &Row,
-        mut answer: Answer,
-        buffer: &mut Vec<u8>,
-    ) -> Result<()> {
-        if self.no_moves {
-            answers::remove_moves(&mut answer);
-        }
-        answers::add_line(json, row.line, answer, buffer)
     }
 
     /// Answers each line of standard input. The exit code is that of the first failure.
@@ -211,8 +231,8 @@ impl Lookup {
             let mut buffer = Vec::new();
             for row in rows {
                 let (answerer, position) = batch.question(row)?;
-                let answer = answerer.look_up(position, detail)?;
-                self.add_line(json, row, answer, &mut buffer)?;
+                let answer = self.finish(answerer.look_up(position, detail)?)?;
+                answers::add_line(json, row.line, answer, &mut buffer)?;
             }
             Ok(buffer)
         };
@@ -236,9 +256,10 @@ impl Lookup {
         for row in rows {
             let answer = batch
                 .question(row)
-                .and_then(|(answerer, position)| answerer.answer(position, self.detail()));
+                .and_then(|(answerer, position)| answerer.answer(position, self.detail()))
+                .and_then(|answer| self.finish(answer));
             match answer {
-                Ok(answer) => self.add_line(json, row, answer, buffer)?,
+                Ok(answer) => answers::add_line(json, row.line, answer, buffer)?,
                 Err(error) => {
                     code.get_or_insert(error.code());
                     answers::add_failure(json, row.line, &error, buffer)?;

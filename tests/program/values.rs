@@ -64,3 +64,18 @@ fn the_limits_end_a_long_calculation() {
     limited("--time-limit 50ms").exits(5, "time limit");
     limited("--memory 26M").exits(5, "raise --memory");
 }
+
+#[test]
+fn lookup_gives_grundy_values_when_asked() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.json("lookup chomp:2x2").get("grundy").is_none());
+    let answer = sandbox.json("lookup chomp:2x2 --grundy");
+    assert_eq!([&answer["grundy"], &answer["moves"][0]["grundy"]], [2, 0]);
+    let nimber = sandbox.json("value poset:@example")["value"].clone();
+    let grundy = &sandbox.json("lookup poset:@example --grundy")["grundy"];
+    assert_eq!(sandbox.json(&format!("value *{grundy}"))["value"], nimber);
+
+    let run = sandbox.feed("lookup graph:@example - --grundy --json", b"maze\nhall\n");
+    assert_eq!(run.exits(6, "loopy").lines()[1]["grundy"], 2);
+    sandbox.run("lookup hex:9 --grundy").exits(6, "no value");
+}
