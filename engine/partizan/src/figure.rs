@@ -65,8 +65,10 @@ impl Thermograph {
             }
         }
 
-        let mut picture = Picture::default();
-        picture.caption = format!("Mean {mean}, temperature {}", self.temperature());
+        let mut picture = Picture {
+            caption: format!("Mean {mean}, temperature {}", self.temperature()),
+            ..Picture::default()
+        };
         picture.add(Shape::new(Form::Polygon(outline), Paint::Token));
         let summit = up(&top) - OVERHANG;
         let mast = Form::Arrow([0.0, up(&top)], [0.0, summit]);
