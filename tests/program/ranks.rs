@@ -55,7 +55,8 @@ fn a_failure_of_every_rank_is_printed_once() {
 
 #[test]
 fn a_failure_of_one_rank_ends_the_job_with_its_cause() {
-    let solve = "exec $0 solve pawns:4x5 --json";
+    // The table is large enough for every rank to write some of it.
+    let solve = "exec $0 solve pawns:4x6 --json";
     for (odd_rank, script, code, cause) in [
         (1, "exec $0 solve graph:lost.txt --json", 2, "lost.txt"),
         (0, "exec $0 solve graph:lost.txt --json", 2, "lost.txt"),
