@@ -148,10 +148,28 @@ test("a move can be typed, where there are too many to list", async (t) => {
   await becomes(page, "7,5");
 });
 
+/** The file that a button saves. Firefox's driver tells of no download, so there it is read as it is handed over. */
+async function savedFile(page, name) {
+  if (process.env.BROWSER !== "firefox") {
+    const [download] = await Promise.all([page.waitForEvent("download"), press(page, name)]);
+    return readFileSync(await download.path(), "utf8");
+  }
+  await page.evaluate(() => {
+    const create = URL.createObjectURL;
+    globalThis.saved = new Promise((done) => {
+      URL.createObjectURL = (blob) => {
+        done(blob.text());
+        return create(blob);
+      };
+    });
+  });
+  await press(page, name);
+  return page.evaluate(() => globalThis.saved);
+}
+
 test("the board is saved as SVG, and the statistics are a chart", async (t) => {
   const page = await visit(t, "?game=hex:4");
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save SVG")]);
-  const saved = readFileSync(await download.path(), "utf8");
+  const saved = await savedFile(page, "Save SVG");
   assert.ok(saved.startsWith("<svg") && saved.includes(".picture .light") && saved.includes("mark is-win"));
   await page.getByText("The table's statistics").click();
   assert.equal(await page.locator(".chart tr").first().textContent(), "Win6,675,566");
