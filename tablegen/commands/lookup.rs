@@ -51,7 +51,7 @@ pub struct Lookup {
     #[arg(long)]
     grundy: bool,
     #[arg(skip)]
-    calculator: OnceLock<Calculator>,
+    calculator: OnceLock<Box<Calculator>>,
     /// Read this table file, not the tables in the folder; the game may then be left out
     #[arg(long, value_name = "FILE")]
     table: Option<PathBuf>,
@@ -149,7 +149,7 @@ impl Lookup {
             return Ok(None);
         }
         let job = context.job()?;
-        let make = || Calculator::new(&context.catalog, job);
+        let make = || Box::new(Calculator::new(&context.catalog, job));
         self.calculator
             .get_or_init(make)
             .check_game(&self.question.game)?;
