@@ -20,10 +20,17 @@ if [ "${SLURM_MEM_PER_NODE:-0}" -gt 0 ]; then
     memory=(--memory "$((SLURM_MEM_PER_NODE * 7 / 8 / SLURM_NTASKS_PER_NODE))M")
 fi
 
+printed=$(mktemp)
 # srun passes a signal on to the ranks, where mpirun would kill them.
 srun --mpi=pmix --kill-on-bad-exit --cpus-per-task "$SLURM_CPUS_PER_TASK" \
-    foregone solve "$@" --threads "$SLURM_CPUS_PER_TASK" "${memory[@]}" --json
-status=$?
+    foregone solve "$@" --threads "$SLURM_CPUS_PER_TASK" "${memory[@]}" --json | (trap '' TERM; tee "$printed")
+status=${PIPESTATUS[0]}
+
+# srun may exit 0 when it could not start the ranks at all.
+if [ "$status" = 0 ] && [ ! -s "$printed" ]; then
+    status=1
+fi
+rm -f "$printed"
 
 # A job that is no longer running has been cancelled, or Slurm has requeued it already.
 if [ "$status" = 143 ] && [ "$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %T)" = RUNNING ]; then
