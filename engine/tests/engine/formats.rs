@@ -21,7 +21,7 @@ fn stored_tables_still_open_and_pass_their_audit() {
         assert!(book.audit(&job).unwrap().exhaustive);
         encodings.insert(table.header().encoding.clone());
     }
-    let known = "automaton/1 bitmaps/1 diagram/1 distances/1 heap-values/1 indexed-values/1 \
+    let known = "automaton/1 bitmaps/1 diagram/1 diagram/2 distances/1 heap-values/1 indexed-values/1 \
         numbered-values/1 proved/1 slide-patterns/1 sorted-keys/1";
     assert_eq!(Vec::from_iter(encodings).join(" "), known);
 }

@@ -94,9 +94,9 @@ fn the_work_of_one_thread_is_pinned() {
     assert_eq!(
         work,
         [
-            r#"hex:5 {"expansions": 310126, "nodes kept": 24143, "nodes made": 62834}"#,
-            r#"bridge:16 {"expansions": 230013, "nodes kept": 16704, "nodes made": 78329}"#,
-            r#"pawns:12 {"expansions": 74742, "nodes kept": 1129, "nodes made": 41940}"#,
+            r#"hex:5 {"dependent batches": 10500, "expansions": 158821, "nodes kept": 14118, "nodes made": 41219}"#,
+            r#"bridge:16 {"dependent batches": 4193, "expansions": 225793, "nodes kept": 16704, "nodes made": 78566}"#,
+            r#"pawns:12 {"dependent batches": 2468, "expansions": 74983, "nodes kept": 1129, "nodes made": 41881}"#,
             r#"pawns:4x4 {"keys": 10173, "moves": 16506, "probes": 3005}"#,
         ]
     );
