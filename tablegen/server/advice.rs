@@ -45,7 +45,8 @@ impl FolderOption {
 
 /// The command that proves every move of a position. It holds the whole position, however long.
 pub fn prove_command(game: &AnyGame, position: &str) -> String {
-    let is_start = game.view("").is_ok_and(|start| start.position == position);
+    let is_start =
+        position.is_empty() || game.view("").is_ok_and(|start| start.position == position);
     let position = if is_start { "start" } else { position };
     let arguments = [game.name(), position].map(text::shell_word).join(" ");
     format!("foregone prove {arguments} --all-moves")

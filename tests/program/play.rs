@@ -122,7 +122,8 @@ fn two_people_play_a_deal_in_which_the_winner_leads() {
         .ok()
         .out;
     assert!(
-        out.contains("The first player wins.") && out.contains("lost at move 2, 6: 1 would"),
+        out.contains("The first player wins.")
+            && out.contains("lost by the second player at move 2, 6: 1 would"),
         "{out}"
     );
 }

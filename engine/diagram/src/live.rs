@@ -6,14 +6,16 @@ use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-use foregone_core::{kit::subsets::members, rules::Result};
+use foregone_core::{
+    kit::subsets::members,
+    rules::{Error, Result},
+};
 use rayon::prelude::*;
 
 use super::{
     cache::NewIds,
     node::{NodeId, Numbering},
     node_array::NodeArray,
-    pages::Pages,
     plan::Roots,
 };
 
@@ -28,7 +30,7 @@ const BEFORE: usize = 1;
 /// A set of nodes that holds all their children too. They get new ids, in the order of the old.
 pub struct LiveNodes {
     /// For each 64 places: a mark for each, and the number of marks before them.
-    blocks: Pages<[AtomicU64; 2]>,
+    blocks: Vec<[AtomicU64; 2]>,
     numbering: Numbering,
     branches: usize,
     pub count: usize,
@@ -44,8 +46,17 @@ impl LiveNodes {
         branches: usize,
         roots: &mut impl Roots,
     ) -> Result<LiveNodes> {
+        // The marks are on the heap, so that work can be saved after a map has been refused.
+        let length = nodes.len().div_ceil(64);
+        let mut blocks = Vec::new();
+        blocks.try_reserve_exact(length).map_err(|cause| {
+            Error::Exhausted(format!(
+                "out of memory: the system refused the marks: {cause}"
+            ))
+        })?;
+        blocks.resize_with(length, Default::default);
         let mut live = LiveNodes {
-            blocks: Pages::new(nodes.len().div_ceil(64))?,
+            blocks,
             numbering: nodes.numbering,
             branches,
             count: 0,
@@ -84,10 +95,7 @@ impl LiveNodes {
         }
         let mut children = Vec::with_capacity(self.branches * fresh.len());
         for id in fresh {
-            for &child in &nodes.get(id).map(NodeId::new)[..self.branches] {
-                self.blocks.prefetch(self.numbering.place(child) / 64);
-                children.push(child);
-            }
+            children.extend(&nodes.get(id).map(NodeId::new)[..self.branches]);
         }
         if !children.is_empty() {
             self.mark_from(nodes, &children);

@@ -175,8 +175,8 @@ impl Shape {
         let sizes = budget.ample((self.expected_nodes as usize).clamp(least, most));
         let ample = fixed + budget.table_bytes(sizes.nodes) + sizes.cache_bytes();
         let memory = ample.min(job.memory() as f64).max(least_memory);
-        // Measured on Hex and bridge: the time grows a little more slowly than the memory shrinks.
-        let slowdown = (ample / memory).max(1.0).powf(0.6);
+        // Measured on Hex and bridge: the time grows about as fast as the memory shrinks.
+        let slowdown = (ample / memory).max(1.0);
         let edge_bits = budget.numbering().bits(kept as usize) as usize;
         let node_bits = self.branches * edge_bits + 32 * (words - self.branches);
         Ok(Plan {

@@ -6,7 +6,7 @@
 //! let calculator = Calculator::new(&Catalog::standard(), &Job::new(None)?);
 //! let sum = calculator.sum(&["domineering:2x3", "toads t.f", "1/2"], true)?;
 //! assert_eq!(sum.value.as_deref(), Some("{5/2*|*}"));
-//! assert_eq!(sum.outcome_class, OutcomeClass::Next);
+//! assert_eq!(sum.outcome_class, OutcomeClass::Left);
 //! let left = sum.winning_moves.and_then(|moves| moves.left).unwrap();
 //! assert_eq!(left.name.as_deref(), Some("b1b2"));
 //! # Ok::<(), foregone_engine::Error>(())

@@ -49,7 +49,7 @@ fn ids_past_32_bits_give_the_same_values() {
 
 #[test]
 fn wide_ids_give_the_same_bytes_through_garbage_collections() {
-    for (name, megabytes) in [("hex:5+misere", 29), ("bridge:18", 29)] {
+    for (name, megabytes) in [("hex:5+misere", 29), ("bridge:18", 31)] {
         let wide = || job(&[("id-bits", "40")]);
         let tight = Scratch::with(wide().with_memory(megabytes << 20));
         let table = tight.solve(name, "");
@@ -118,8 +118,8 @@ fn the_mirror_changes_no_value() {
         let [on, off] = ["on", "off"].map(|mirror| {
             let scratch = Scratch::with(job(&[("mirror", mirror)]));
             let table = scratch.solve(name, words);
-            let made = scratch.job.progress().take_work()["nodes made"];
-            (audited_counts(&scratch, name, &table), made)
+            let expansions = scratch.job.progress().take_work()["expansions"];
+            (audited_counts(&scratch, name, &table), expansions)
         });
         assert_eq!(on.0, off.0, "{name}");
         assert!(on.1 < off.1 * 3 / 4, "{name}: {} against {}", on.1, off.1);

@@ -340,7 +340,7 @@ fn wide_diagrams_agree_with_search_and_their_lines_are_legal() {
             );
             let line = answer.best_line.unwrap();
             let end = game.view(&format!("{fen} {}", line.join(" "))).unwrap().end;
-            let sign = if line.len() % 2 == 0 { 1 } else { -1 };
+            let sign = if line.len().is_multiple_of(2) { 1 } else { -1 };
             assert_eq!(
                 end.unwrap().score.map(|score| sign * score),
                 answer.verdict.score

@@ -12,7 +12,7 @@ use rand::{RngExt, rngs::ChaCha8Rng, seq::IndexedRandom};
 use crate::common::{Scratch, open, random};
 
 /// Boards to take in place of a family's example, which is too large or lacks some method.
-const SMALL: [&str; 11] = [
+const SMALL: [&str; 20] = [
     "hex:3",
     "hex:2x4",
     "hex:3+misere",
@@ -24,6 +24,15 @@ const SMALL: [&str; 11] = [
     "connect4:3x4",
     "connect4:4x3",
     "slide:2x3",
+    "nim:4",
+    "wythoff:6",
+    "maharaja:6",
+    "subtraction:2,3:12",
+    "octal:0.137:12",
+    "grundy:12",
+    "domineering:3x4",
+    "toads:5:2",
+    "hive:QA",
 ];
 
 fn small_games(family: &Family) -> Vec<AnyGame> {

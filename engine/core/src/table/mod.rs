@@ -23,7 +23,7 @@ pub use writer::Writer;
 
 /// What a [`Writer`] is made of, for a file that several processes write together.
 pub(crate) mod parts {
-    pub use super::{
+    pub use crate::table::{
         blocks::{BlockList, Compressed},
         draft::Draft,
         format::{BLOCK_BYTES, Directory, Extent, Fingerprint, PRELUDE_BYTES},

@@ -63,7 +63,7 @@ impl<const W: usize> Hex<W> {
         let mut wanted = far;
         for cells in within.into_iter().rev() {
             let link: Bitboard<W> = (cells & wanted).cells().take(1).collect();
-            chain = chain | link;
+            chain |= link;
             wanted = self.around(link);
         }
         chain

@@ -3,7 +3,7 @@
 //! can end in a table of eight.
 
 use foregone_core::{
-    job::{Job, Plan, Task},
+    job::{Job, Plan, Setting, Task},
     kit::misere_suffix,
     methods::{Audit, Reader, Solver, sweep::Sweep},
     rules::{Label, Notation, Result, Value},
@@ -41,6 +41,10 @@ impl Solver<Suits> for Tables {
 
     fn splits(&self, game: &Suits) -> bool {
         Sweep.splits(game)
+    }
+
+    fn settings(&self, game: &Suits, label: &Label) -> Vec<Setting> {
+        Sweep.settings(game, label)
     }
 
     fn plan(&self, game: &Suits, label: &Label, job: &Job) -> Result<Plan> {
