@@ -63,46 +63,46 @@ fn wide_ids_give_the_same_bytes_through_garbage_collections() {
 
 /// A folder with the work of a solve under these settings, which ran out of memory.
 fn unfinished(name: &str, settings: &[(&str, &str)]) -> Scratch {
-    let scratch = Scratch::with(job(settings).with_memory((24 << 20) + (900 << 10)));
-    let error = scratch.try_solve(name, "").err().unwrap();
+    let scratch = Scratch::with(job(settings).with_memory((24 << 20) + (280 << 10)));
+    let error = scratch.try_solve(name, "distance").err().unwrap();
     assert!(matches!(error.root(), Error::Exhausted(_)), "{error}");
-    let label = open(name).label(&options("")).unwrap();
+    let label = open(name).label(&options("distance")).unwrap();
     assert!(scratch.folder.has_saved_work(&label));
     scratch
 }
 
 fn resumed(mut scratch: Scratch, name: &str, settings: &[(&str, &str)]) -> Vec<u8> {
     scratch.job = job(settings);
-    let table = scratch.solve(name, "");
+    let table = scratch.solve(name, "distance");
     assert!(scratch.job.progress().take_notes()[0].contains("resuming"));
     bytes(&table)
 }
 
 #[test]
 fn saved_work_resumes_with_ids_of_either_width() {
-    let name = "hex:5+misere";
+    let name = "hex:4+misere";
     let wide = [("id-bits", "40")];
     for (before, after) in [(&wide[..], &wide[..]), (&wide, &[]), (&[], &wide)] {
         let unbroken = Scratch::with(job(after));
-        let expected = bytes(&unbroken.solve(name, ""));
+        let expected = bytes(&unbroken.solve(name, "distance"));
         assert!(resumed(unfinished(name, before), name, after) == expected);
     }
 }
 
 #[test]
 fn saved_work_keeps_its_arrangement_unless_the_user_asks_for_another() {
-    let name = "hex:5+misere";
+    let name = "hex:4+misere";
     for settings in [
         &[("order", "one-way-diagonals")][..],
-        &[("mirror", "off"), ("strides", "7/3")],
+        &[("mirror", "off"), ("strides", "3/3")],
     ] {
         let mut scratch = unfinished(name, settings);
         scratch.job = job(&[("order", "rows")]);
-        let error = scratch.try_solve(name, "").err().unwrap();
+        let error = scratch.try_solve(name, "distance").err().unwrap();
         assert!(matches!(error.root(), Error::Refused(_)), "{error}");
 
         let unbroken = Scratch::with(job(settings));
-        let table = unbroken.solve(name, "");
+        let table = unbroken.solve(name, "distance");
         assert!(table.sections().any(|(name, _)| name == "settings"));
         assert!(resumed(scratch, name, &[]) == bytes(&table));
     }
@@ -160,7 +160,7 @@ fn a_plan_refuses_more_nodes_than_there_are_ids() {
 #[test]
 fn a_stop_during_a_tight_solve_loses_nothing() {
     let name = "hex:5+misere";
-    let scratch = Scratch::with(job(&[]).with_memory(27 << 20));
+    let scratch = Scratch::with(job(&[("id-bits", "40")]).with_memory(29 << 20));
     let progress = scratch.job.progress().clone();
     std::thread::scope(|scope| {
         let solve = scope.spawn(|| scratch.try_solve(name, "").map(drop));
@@ -169,7 +169,7 @@ fn a_stop_during_a_tight_solve_loses_nothing() {
         }
         progress.stop(Interruption::Interrupt);
     });
-    let finisher = Scratch::new();
+    let finisher = Scratch::with(job(&[("id-bits", "40")]));
     let game = open(name);
     let label = game.label(&options("")).unwrap();
     scratch.folder.solve(&game, &label, &finisher.job).unwrap();
