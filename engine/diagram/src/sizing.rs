@@ -146,7 +146,7 @@ pub fn room_to_work(live: usize) -> usize {
 
 /// The speed of so many threads, against one.
 ///
-/// It is a model, past two threads: Amdahl's law, with the serial share and the critical path that
+/// It is a model, past two threads: Amdahl's law, with the serial share that
 /// `docs/performance.md` gives, and a loss to sharing the memory that grows with each doubling.
 fn speedup(threads: usize) -> f64 {
     const UNSHARED: f64 = 0.005;
