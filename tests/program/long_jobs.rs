@@ -195,7 +195,7 @@ fn large_solves_keep_their_budget_and_are_killed_until_they_finish() {
     let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(6);
     for (solve, megabytes) in [
         ("pawns:4x7 --method sweep", 128),
-        ("hex:6", 768),
+        ("hex:6 --threads 1", 768),
         ("bridge:30", 600),
     ] {
         let sandbox = Sandbox::new();
