@@ -124,8 +124,6 @@ impl<const N: usize> Operation<N> for Join {
         Key::binary(opcode, f, g)
     }
 
-    ids_are_answers!();
-
     #[inline(always)]
     fn prefetch(&self, manager: &Manager<N>, operands: Operands) {
         let [f, g] = operands.ids();
@@ -165,7 +163,8 @@ impl<const N: usize> Operation<N> for Join {
                 is_first &= result[branch] == f;
                 is_second &= result[branch] == g;
             }
-            answers[place] = operands.ids()[usize::from(is_second)];
+            let [f, g] = operands.ids();
+            answers[place] = select_unpredictable(is_second, g, f);
             results[fresh] = result;
             places[fresh] = place as u32;
             fresh += usize::from(!(is_first | is_second));
@@ -205,8 +204,6 @@ impl<const N: usize> Operation<N> for Relabel<N> {
     fn key(&self, f: NodeId) -> Key {
         Key::unary(RELABEL, self.mark, f)
     }
-
-    ids_are_answers!();
 
     #[inline(always)]
     fn prefetch(&self, manager: &Manager<N>, f: NodeId) {

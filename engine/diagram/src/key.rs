@@ -115,6 +115,29 @@ impl From<NodeId> for Cached {
     }
 }
 
+impl From<Cached> for NodeId {
+    #[inline(always)]
+    fn from(cached: Cached) -> NodeId {
+        cached.node
+    }
+}
+
+/// Two ids need a cache with [`Extra::Id`].
+impl From<[NodeId; 2]> for Cached {
+    #[inline(always)]
+    fn from([node, second]: [NodeId; 2]) -> Cached {
+        let extra = second.get();
+        Cached { node, extra }
+    }
+}
+
+impl From<Cached> for [NodeId; 2] {
+    #[inline(always)]
+    fn from(cached: Cached) -> [NodeId; 2] {
+        [cached.node, NodeId::new(cached.extra)]
+    }
+}
+
 /// What the answers in a cache hold beside one id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extra {

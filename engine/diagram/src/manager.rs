@@ -262,8 +262,7 @@ impl<'a, const N: usize> Manager<'a, N> {
         let mut missed = List::with_capacity(asked.len());
         for (place, (one, &probe)) in asked.iter().zip(probes.iter()).enumerate() {
             let (is_hit, cached) = cache.get(probe);
-            let answer = op.unpack(one.request, cached);
-            answers[usize::from(one.place)] = op.adjust(answer, one.shift);
+            answers[usize::from(one.place)] = op.adjust(cached.into(), one.shift);
             missed.push_if(!is_hit, place as u16);
         }
         let counts = self.threads.own_counts();
@@ -297,9 +296,12 @@ impl<'a, const N: usize> Manager<'a, N> {
         // Expand what is left, and remember the answers.
         let mut found = List::filled(distinct.len(), O::Answer::default());
         self.expand(op, &distinct, &mut found)?;
+        for &place in missed.iter() {
+            cache.prefetch(C::slot(probes[usize::from(place)]));
+        }
         for place in missed.iter().copied().map(usize::from) {
             let answer = found[usize::from(expansion[place])];
-            cache.put(probes[place], op.pack(answer));
+            cache.put(probes[place], answer.into());
             let one = &asked[place];
             answers[usize::from(one.place)] = op.adjust(answer, one.shift);
         }

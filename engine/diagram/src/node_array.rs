@@ -120,7 +120,10 @@ impl<const N: usize> NodeArray<N> {
             let place = self.numbering.place(id);
             self.words.prefetch(place.wrapping_mul(Self::WIDE_WORDS));
         } else {
-            self.words.prefetch(id.index().wrapping_mul(N));
+            // A node may lie across two cache lines.
+            let first = id.index().wrapping_mul(N);
+            self.words.prefetch(first);
+            self.words.prefetch(first.wrapping_add(N - 1));
         }
     }
 

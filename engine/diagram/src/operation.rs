@@ -41,8 +41,8 @@ impl<A: Default, R, S: Default> Triage<A, R, S> {
 pub trait Operation<const N: usize>: Sync {
     /// Its operands.
     type Request: Copy + Send + Sync;
-    /// Its result.
-    type Answer: Copy + Default + Send;
+    /// Its result. After a cache miss, one is made from arbitrary bits and not used.
+    type Answer: Copy + Default + Send + From<Cached> + Into<Cached>;
     /// What triage takes out of a request so that more requests share a key, such as an offset.
     type Shift: Copy + Default;
 
@@ -56,13 +56,6 @@ pub trait Operation<const N: usize>: Sync {
 
     /// A key that no other request in this cache has.
     fn key(&self, request: Self::Request) -> Key;
-
-    /// An answer as the cache stores it.
-    fn pack(&self, answer: Self::Answer) -> Cached;
-
-    /// The inverse of [`Operation::pack`]. After a cache miss it is given arbitrary bits, and its
-    /// result is not used.
-    fn unpack(&self, request: Self::Request, cached: Cached) -> Self::Answer;
 
     /// Puts back what triage took out.
     #[inline(always)]

@@ -119,8 +119,6 @@ impl Operation<3> for Reflect {
         Key::unary(REFLECT, self.place as u32, f)
     }
 
-    ids_are_answers!();
-
     #[inline(always)]
     fn prefetch(&self, manager: &Manager<3>, f: NodeId) {
         manager.prefetch(f);

@@ -217,8 +217,6 @@ impl Operation<3> for BestMove<'_> {
         Key::unary(BEST_MOVE, 2 * self.cells + self.side.index() as u32, f)
     }
 
-    ids_are_answers!();
-
     #[inline(always)]
     fn prefetch(&self, manager: &Manager<3>, f: NodeId) {
         manager.prefetch(f);

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     join::Operands,
-    key::{Cached, Key, Opcode},
+    key::{Key, Opcode},
     list::List,
     manager::Manager,
     node::NodeId,
@@ -219,19 +219,6 @@ impl Operation<3> for Subgame<'_> {
         let has_depth = self.is_mirrored || !self.moves.is_monotone;
         let depth = if has_depth { self.strides.len() } else { 0 };
         Key::binary(SUBGAME, black, white).with_detail(depth as u8)
-    }
-
-    #[inline(always)]
-    fn pack(&self, [black, white]: Pair) -> Cached {
-        Cached {
-            node: black,
-            extra: white.get(),
-        }
-    }
-
-    #[inline(always)]
-    fn unpack(&self, _: Pair, cached: Cached) -> Pair {
-        [cached.node, NodeId::new(cached.extra)]
     }
 
     #[inline(always)]

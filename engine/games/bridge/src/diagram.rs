@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    edge::{CACHE, CONSTANTS, Combine, Edge, FOLLOWER, LEADER, Swap, make_one},
+    edge::{CACHE, CONSTANTS, Combine, Edge, FOLLOWER, LEADER, Root, Swap, after_a_leader},
     lead::{self, Duck, Lead, Outcomes},
     misere,
     reader::{BridgeReader, Outline},
@@ -36,7 +36,7 @@ pub struct Diagram;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Sizes {
     /// The leader's tricks in the deals of 0, 1, 2, ... cards.
-    tricks: Vec<Edge>,
+    tricks: Vec<Root>,
     next: Option<Layers>,
 }
 
@@ -45,12 +45,12 @@ pub struct Sizes {
 /// that a long solve has places to stop.
 #[derive(Clone, Serialize, Deserialize)]
 struct Layers {
-    outcomes: Outcomes,
+    outcomes: [Root; 2],
     /// The number of layers that are finished.
     finished: usize,
     /// The answers of the last finished layer, and those so far of the next, in the order of the
     /// layers' requests.
-    answers: [Vec<Edge>; 2],
+    answers: [Vec<Root>; 2],
 }
 
 impl Roots for Sizes {
@@ -63,7 +63,7 @@ impl Roots for Sizes {
         self.tricks
             .iter_mut()
             .chain(next)
-            .map(|edge| &mut edge.node)
+            .map(|root| &mut root.node)
     }
 }
 
@@ -138,16 +138,14 @@ impl Layers {
         let known: FxHashMap<_, _> = below
             .iter()
             .copied()
-            .zip(below_answers.iter().copied())
+            .zip(below_answers.iter().copied().map(Root::edge))
             .collect();
         let lead = Lead {
-            known: below
-                .first()
-                .map(|[won, _]| (won.left()[0] + won.left()[1], &known)),
+            known: (!known.is_empty()).then_some(&known),
         };
         let requests = layer.get(answers.len()..).unwrap_or_default();
         let batch = &requests[..pieces.min(requests.len())];
-        answers.extend(manager.apply_all(&lead, batch)?);
+        answers.extend(manager.apply_all(&lead, batch)?.into_iter().map(Edge::root));
         if requests.len() <= pieces {
             *below_answers = std::mem::take(answers);
             self.finished += 1;
@@ -160,16 +158,17 @@ impl Layers {
 
     /// The leader's tricks in the deals of `cards` a hand, once no layer is left.
     fn first_trick(&self, manager: &Manager<3>, cards: u8) -> Result<Edge, Halt> {
+        let outcomes @ [won, _] = self.outcomes.map(Root::edge);
         // The misère game has no layers.
         let Some(lower_leads) = self.answers[0].first() else {
-            return misere::first_trick(manager, self.outcomes, cards);
+            return misere::first_trick(manager, outcomes, cards);
         };
-        let [won, _] = self.outcomes;
         // The one lead that the layers leave out is the highest card of all, which the follower
         // ducks.
         let ducked = manager.apply_one(&Duck, won)?;
-        let highest = make_one(manager, [Edge::NONE, ducked], [cards; 2])?;
-        manager.apply_one(&Combine::<true>, [lower_leads.plus(won.offset()), highest])
+        let highest = after_a_leader(manager, ducked)?;
+        let lower_leads = lower_leads.edge().plus(won.offset());
+        manager.apply_one(&Combine::<true>, [lower_leads, highest])
     }
 }
 
@@ -194,7 +193,7 @@ impl Bridge {
             .with("branches", [FOLLOWER, LEADER], [0, 1])
             .with(
                 "marks on edges",
-                Edge::END.plus(1),
+                Edge::END.plus(1).root(),
                 json!({"node": 1, "marks": 0x0180_0000}),
             )
             .with("strides", strides, original_strides)
@@ -232,7 +231,7 @@ impl SolvePlan<3> for Bridge {
 
     fn begin(&self) -> Sizes {
         Sizes {
-            tricks: vec![Edge::END],
+            tricks: vec![Edge::END.root()],
             next: None,
         }
     }
@@ -244,13 +243,13 @@ impl SolvePlan<3> for Bridge {
     fn step(&self, manager: &Manager<3>, state: &mut Sizes, pieces: usize) -> Result<Next, Halt> {
         let cards = state.tricks.len();
         let Some(next) = &mut state.next else {
-            let fewer = state.tricks[cards - 1];
+            let fewer = state.tricks[cards - 1].edge();
             let outcomes = [
                 fewer.plus(1),
                 manager.apply_one(&Swap, fewer)?.plus(cards as i8 - 1),
             ];
             state.next = Some(Layers {
-                outcomes,
+                outcomes: outcomes.map(Edge::root),
                 finished: 0,
                 answers: Default::default(),
             });
@@ -259,7 +258,7 @@ impl SolvePlan<3> for Bridge {
         let layers = if self.misere {
             Vec::new()
         } else {
-            layers(manager, next.outcomes, cards)
+            layers(manager, next.outcomes.map(Root::edge), cards)
         };
         if next.finished < layers.len() {
             let part = next.advance(manager, &layers, pieces)?;
@@ -267,7 +266,7 @@ impl SolvePlan<3> for Bridge {
         }
         let tricks = next.first_trick(manager, cards as u8)?;
         state.next = None;
-        state.tricks.push(tricks);
+        state.tricks.push(tricks.root());
         Ok(if cards == self.cards {
             Next::Done
         } else {
@@ -305,7 +304,7 @@ impl Solver<Bridge> for Diagram {
             .state
             .tricks
             .iter()
-            .map(|edge| (edge.node, edge.offset()))
+            .map(|root| (root.node, root.edge().offset()))
             .unzip();
         solved.write(task, Outline { roots, offsets })
     }

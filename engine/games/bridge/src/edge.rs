@@ -5,7 +5,7 @@
 //! its path.
 //!
 //! ```text
-//! node   | follower's branch | leader's branch | 16 bits for each: the top half of its marks |
+//! node   | follower's branch | leader's branch | 16 bits for each: its marks |
 //! ```
 
 use std::hint::select_unpredictable as pick;
@@ -28,29 +28,41 @@ pub const LEAD: Opcode = Opcode::new(4);
 pub const ANY_LEAD: Opcode = Opcode::new(5);
 pub const ANY_DUCK: Opcode = Opcode::new(6);
 
+/// The place of an edge's marks, which are its top 16 bits.
+const MARKS_SHIFT: u32 = 48;
+const NODE: u64 = (1 << MARKS_SHIFT) - 1;
 /// Marks a function that has a value for every deal.
-const TOTAL: u32 = 1 << 23;
-const LEFT: u32 = 0xffff;
-const OFFSET: u32 = 0xff << 24;
+const TOTAL: u64 = 1 << 55;
+const OFFSET: u64 = 0xff << 56;
 
-/// A function on the rest of a deal: an offset plus the function of `node`, whose least value is 0.
-/// Its `marks` hold what the operations' shortcuts need, so that those read no node. From the
-/// highest bit down:
+/// A function on the rest of a deal: an offset plus the function of a node, whose least value is 0.
+/// Its marks hold what the operations' shortcuts need, so that those read no node. From the highest
+/// bit down:
 ///
 /// ```text
-/// | 8 bits | the offset                            |
-/// | 1 bit  | whether it has a value for every deal |
-/// | 7 bits | the node's greatest value             |
-/// | 8 bits | the leader's cards still to come      |
-/// | 8 bits | the follower's cards still to come    |
+/// | 8 bits  | the offset                                       |
+/// | 1 bit   | whether it is *total*: has a value for every deal |
+/// | 7 bits  | the node's greatest value                        |
+/// | 48 bits | the node                                         |
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Edge {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Edge(u64);
+
+/// An edge as a solve keeps it between steps, with an id that a garbage collection can change.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Root {
     pub node: NodeId,
+    /// The edge's marks, in the high half. The low half is not read.
     marks: u32,
 }
 
-/// The cache of these operations. An answer has the top half of its marks.
+impl Root {
+    pub fn edge(self) -> Edge {
+        Edge::new(self.node, u64::from(self.marks >> 16))
+    }
+}
+
+/// The cache of these operations. An answer is an id and its marks.
 pub const CACHE: CacheShape = CacheShape {
     name: "tricks",
     detail_bits: 8,
@@ -61,59 +73,60 @@ pub const CACHE: CacheShape = CacheShape {
 /// The key of a request whose first operand has no offset.
 #[inline(always)]
 pub fn key(opcode: Opcode, f: NodeId, g: Edge) -> Key {
-    Key::binary(opcode, f, g.node).with_detail(g.offset() as u8)
+    Key::binary(opcode, f, g.node()).with_detail(g.offset() as u8)
 }
 
 impl Edge {
-    pub const NONE: Edge = Edge {
-        node: NodeId::new(0),
-        marks: 0,
-    };
-    pub const END: Edge = Edge {
-        node: NodeId::new(1),
-        marks: TOTAL,
-    };
+    pub const NONE: Edge = Edge(0);
+    pub const END: Edge = Edge(TOTAL | 1);
+
+    #[inline(always)]
+    fn new(node: NodeId, marks: u64) -> Edge {
+        Edge(marks << MARKS_SHIFT | node.get())
+    }
+
+    #[inline(always)]
+    pub fn node(self) -> NodeId {
+        NodeId::new(self.0 & NODE)
+    }
+
+    #[inline(always)]
+    fn marks(self) -> u64 {
+        self.0 >> MARKS_SHIFT
+    }
+
+    pub fn root(self) -> Root {
+        Root {
+            node: self.node(),
+            marks: (self.marks() as u32) << 16,
+        }
+    }
 
     #[inline(always)]
     pub fn is_none(self) -> bool {
-        self.node == Edge::NONE.node
+        self == Edge::NONE
     }
 
     #[inline(always)]
     pub fn offset(self) -> i8 {
-        (self.marks >> 24) as i8
-    }
-
-    /// The cards still to come, by branch.
-    #[inline(always)]
-    pub fn left(self) -> [u8; 2] {
-        (self.marks as u16).to_le_bytes()
-    }
-
-    /// The same, with one more of the follower's.
-    #[inline(always)]
-    pub fn left_with_a_duck(self) -> [u8; 2] {
-        [self.left()[FOLLOWER] + 1, self.left()[LEADER]]
+        (self.0 >> 56) as i8
     }
 
     #[inline(always)]
     #[must_use]
     pub fn plus(self, tricks: i8) -> Edge {
-        let marks = self.marks.wrapping_add((tricks as u32) << 24);
-        Edge {
-            marks: pick(self.is_none(), 0, marks),
-            ..self
-        }
+        let raised = self.0.wrapping_add((tricks as u64) << 56);
+        Edge(pick(self.is_none(), 0, raised))
     }
 
     #[inline(always)]
     fn most(self) -> i8 {
-        self.offset() + (self.marks >> 16 & 0x7f) as i8
+        self.offset() + (self.marks() & 0x7f) as i8
     }
 
     #[inline(always)]
-    fn is_total(self) -> bool {
-        self.marks & TOTAL != 0
+    pub fn is_total(self) -> bool {
+        self.0 & TOTAL != 0
     }
 
     /// Whether it has a value for every deal, none of them below any of `other`'s.
@@ -125,75 +138,51 @@ impl Edge {
     /// The functions after each owner's card.
     #[inline(always)]
     pub fn branches(self, manager: &Manager<3>) -> [Edge; 2] {
-        let [follower, leader, marks] = manager.words(self.node);
-        let marks = marks as u32;
-        let kept = self.marks & (OFFSET | LEFT);
-        [
-            self.child(follower, kept.wrapping_add(marks << 16).wrapping_sub(1)),
-            self.child(
-                leader,
-                kept.wrapping_add(marks & !LEFT).wrapping_sub(1 << 8),
-            ),
-        ]
+        let [follower, leader, marks] = manager.words(self.node());
+        [self.child(follower, marks), self.child(leader, marks >> 16)]
     }
 
     #[inline(always)]
-    fn child(self, node: u64, marks: u32) -> Edge {
+    fn child(self, node: u64, marks: u64) -> Edge {
+        let child = Edge::new(NodeId::new(node), marks).0;
         // A mask, since a branch on these conditions would be unpredictable.
-        let mask = u64::from((node != 0) & !self.node.is_constant(CONSTANTS)).wrapping_neg();
-        Edge {
-            node: NodeId::new(node & mask),
-            marks: marks & mask as u32,
-        }
+        let mask = u64::from((node != 0) & !self.node().is_constant(CONSTANTS)).wrapping_neg();
+        Edge(child.wrapping_add(self.0 & OFFSET) & mask)
     }
 
     /// The words of the node with these branches, and the edge to it, which has no id yet.
     #[inline(always)]
-    fn join([follower, leader]: [Edge; 2], left: [u8; 2]) -> ([u64; 3], Edge) {
-        let least = |edge: Edge| {
-            if edge.is_none() {
-                i8::MAX
-            } else {
-                edge.offset()
-            }
-        };
+    fn join([follower, leader]: [Edge; 2], is_total: bool) -> ([u64; 3], Edge) {
+        let least = |edge: Edge| pick(edge.is_none(), i8::MAX, edge.offset());
         let offset = least(follower).min(least(leader));
         let follower = follower.plus(-offset);
         let leader = leader.plus(-offset);
-        let total = ((left[FOLLOWER] == 0) | follower.is_total())
-            & ((left[LEADER] == 0) | leader.is_total());
         let most = follower.most().max(leader.most());
-        let marks = u32::from_le_bytes([left[FOLLOWER], left[LEADER], most as u8, offset as u8])
-            | (TOTAL * u32::from(total));
+        let marks = u16::from_le_bytes([most as u8, offset as u8]);
         let words = [
-            follower.node.get(),
-            leader.node.get(),
-            (follower.marks >> 16 | leader.marks & !LEFT).into(),
+            follower.node().get(),
+            leader.node().get(),
+            follower.marks() | leader.marks() << 16,
         ];
-        let node = NodeId::new(0);
-        (words, Edge { node, marks })
+        let edge = u64::from(marks) << MARKS_SHIFT | (TOTAL * u64::from(is_total));
+        (words, Edge(edge))
     }
+}
 
-    /// Whether the two are the same function. It does not branch.
+impl From<Edge> for Cached {
     #[inline(always)]
-    pub fn is_same(self, other: Edge) -> bool {
-        (self.node == other.node) & ((self.marks ^ other.marks) & !LEFT == 0)
-    }
-
-    #[inline(always)]
-    pub fn pack(self) -> Cached {
+    fn from(edge: Edge) -> Cached {
         Cached {
-            node: self.node,
-            extra: (self.marks >> 16).into(),
+            node: edge.node(),
+            extra: edge.marks(),
         }
     }
+}
 
+impl From<Cached> for Edge {
     #[inline(always)]
-    pub fn unpack(cached: Cached, left: [u8; 2]) -> Edge {
-        Edge {
-            node: cached.node,
-            marks: (cached.extra as u32) << 16 | u32::from(u16::from_le_bytes(left)),
-        }
+    fn from(cached: Cached) -> Edge {
+        Edge::new(cached.node, cached.extra)
     }
 }
 
@@ -202,12 +191,13 @@ pub struct Wanted {
     /// Its index among the answers.
     pub place: usize,
     pub branches: [Edge; 2],
-    /// The cards still to come, by branch.
-    pub left: [u8; 2],
+    /// Whether it has a value for every deal. That takes a total branch for each player who has a
+    /// card to come.
+    pub is_total: bool,
 }
 
 /// Makes each wanted function, and puts the edge to it in its place in `answers`.
-#[inline]
+#[inline(always)]
 pub fn make(
     manager: &Manager<3>,
     wanted: impl Iterator<Item = Wanted>,
@@ -218,27 +208,29 @@ pub fn make(
     for Wanted {
         place,
         branches,
-        left,
+        is_total,
     } in wanted
     {
-        if branches[0].is_none() && branches[1].is_none() {
+        if branches == [Edge::NONE; 2] {
             answers[place] = Edge::NONE;
             continue;
         }
-        let (node, edge) = Edge::join(branches, left);
+        let (node, edge) = Edge::join(branches, is_total);
         answers[place] = edge;
         nodes.push(node);
         places.push(place);
     }
-    manager.make(&nodes, |made, id| answers[places[made]].node = id)
+    manager.make(&nodes, |made, id| answers[places[made]].0 |= id.get())
 }
 
-pub fn make_one(manager: &Manager<3>, branches: [Edge; 2], left: [u8; 2]) -> Result<Edge, Halt> {
+/// The function that is `f` after a card of the leader's, and has no value after one of the
+/// follower's.
+pub fn after_a_leader(manager: &Manager<3>, f: Edge) -> Result<Edge, Halt> {
     let mut answer = [Edge::NONE];
     let wanted = Wanted {
         place: 0,
-        branches,
-        left,
+        branches: [Edge::NONE, f],
+        is_total: false,
     };
     make(manager, std::iter::once(wanted), &mut answer)?;
     Ok(answer[0])
@@ -251,11 +243,6 @@ macro_rules! edges_are_answers {
         type Answer = Edge;
         type Shift = i8;
         const WIDE: bool = true;
-
-        #[inline(always)]
-        fn pack(&self, answer: Edge) -> foregone_diagram::Cached {
-            answer.pack()
-        }
 
         #[inline(always)]
         fn adjust(&self, answer: Edge, shift: i8) -> Edge {
@@ -275,16 +262,14 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
 
     #[inline(always)]
     fn triage(&self, [f, g]: [Edge; 2]) -> Triage<Edge, [Edge; 2], i8> {
-        let order = |edge: Edge| i64::from(edge.offset()) << 48 | edge.node.get() as i64;
-        let low = pick(order(f) <= order(g), f, g);
-        let high = pick(order(f) <= order(g), g, f);
+        // As signed numbers, edges are in the order of their offsets.
+        let low = Edge((f.0 as i64).min(g.0 as i64) as u64);
+        let high = Edge((f.0 as i64).max(g.0 as i64) as u64);
         let kept = if MAX { high } else { low };
-        let is_clear = (low.node == high.node) | ((low.most() <= high.offset()) & kept.is_total());
-        let known = pick(f.is_none(), g, pick(g.is_none(), f, kept));
-        let lowered = [low, high].map(|edge| Edge {
-            marks: edge.marks.wrapping_sub(low.marks & OFFSET),
-            ..edge
-        });
+        let is_clear =
+            (low.node() == high.node()) | ((low.most() <= high.offset()) & kept.is_total());
+        let known = pick(f.is_none() | g.is_none(), Edge(f.0 | g.0), kept);
+        let lowered = [low, high].map(|edge| Edge(edge.0.wrapping_sub(low.0 & OFFSET)));
         Triage::Either(
             f.is_none() | g.is_none() | is_clear,
             known,
@@ -296,18 +281,13 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
     #[inline(always)]
     fn key(&self, [f, g]: [Edge; 2]) -> Key {
         let opcode = if MAX { Opcode::MAX } else { Opcode::MIN };
-        key(opcode, f.node, g)
-    }
-
-    #[inline(always)]
-    fn unpack(&self, [f, _]: [Edge; 2], cached: Cached) -> Edge {
-        Edge::unpack(cached, f.left())
+        key(opcode, f.node(), g)
     }
 
     #[inline(always)]
     fn prefetch(&self, manager: &Manager<3>, [f, g]: [Edge; 2]) {
-        manager.prefetch(f.node);
-        manager.prefetch(g.node);
+        manager.prefetch(f.node());
+        manager.prefetch(g.node());
     }
 
     #[inline(always)]
@@ -328,17 +308,22 @@ impl<const MAX: bool> Operation<3> for Combine<MAX> {
         // Most results equal an operand, and need no visit to the unique table.
         let mut fresh = List::with_capacity(requests.len());
         for (place, (operands, answer)) in requests.iter().zip(answers.iter_mut()).enumerate() {
-            let [follower, leader] = &results[place];
+            let [follower, leader] = results[place];
             let [followers, leaders] = &children[place];
-            let is_first = follower.is_same(followers[0]) & leader.is_same(leaders[0]);
-            let is_second = follower.is_same(followers[1]) & leader.is_same(leaders[1]);
-            *answer = operands[usize::from(is_second)];
+            let is_first = (follower == followers[0]) & (leader == leaders[0]);
+            let is_second = (follower == followers[1]) & (leader == leaders[1]);
+            *answer = pick(is_second, operands[1], operands[0]);
             fresh.push_if(!(is_first | is_second), place);
         }
-        let wanted = fresh.iter().map(|&place| Wanted {
-            place,
-            branches: results[place],
-            left: requests[place][0].left(),
+        // Where one player has no card to come there is one deal, so the operands are total.
+        let wanted = fresh.iter().map(|&place| {
+            let [f, g] = requests[place];
+            let branches @ [follower, leader] = results[place];
+            Wanted {
+                place,
+                branches,
+                is_total: f.is_total() | g.is_total() | (follower.is_total() & leader.is_total()),
+            }
         });
         make(manager, wanted, answers)
     }
@@ -353,7 +338,7 @@ impl Operation<3> for Swap {
     edges_are_answers!();
 
     fn triage(&self, f: Edge) -> Triage<Edge, Edge, i8> {
-        if f.node.is_constant(CONSTANTS) {
+        if f.node().is_constant(CONSTANTS) {
             Triage::Known(f.plus(-f.offset()).plus(-f.offset()))
         } else {
             Triage::Ask(f.plus(-f.offset()), -f.offset())
@@ -361,15 +346,11 @@ impl Operation<3> for Swap {
     }
 
     fn key(&self, f: Edge) -> Key {
-        key(SWAP, Edge::NONE.node, f)
-    }
-
-    fn unpack(&self, f: Edge, cached: Cached) -> Edge {
-        Edge::unpack(cached, [f.left()[1], f.left()[0]])
+        key(SWAP, Edge::NONE.node(), f)
     }
 
     fn prefetch(&self, manager: &Manager<3>, f: Edge) {
-        manager.prefetch(f.node);
+        manager.prefetch(f.node());
     }
 
     fn expand(
@@ -383,7 +364,7 @@ impl Operation<3> for Swap {
         let swapped = |(place, f): (usize, &Edge)| Wanted {
             place,
             branches: [results[2 * place + 1], results[2 * place]],
-            left: [f.left()[1], f.left()[0]],
+            is_total: f.is_total(),
         };
         make(manager, requests.iter().enumerate().map(swapped), answers)
     }

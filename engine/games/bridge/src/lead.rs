@@ -5,14 +5,16 @@
 //! equivalent, so the leader need only try the highest card of all, and each card that is just
 //! under one of the follower's. The table's audit checks the result without using either fact.
 
-use foregone_diagram::{Cached, Halt, Key, List, Manager, Operation, Triage};
+use std::hint::select_unpredictable;
+
+use foregone_diagram::{Halt, Key, List, Manager, Operation, Triage};
 use rustc_hash::FxHashMap;
 
 use super::edge::{
     Combine, DUCK, Edge, FOLLOWER, LEAD, LEADER, Wanted, edges_are_answers, key, make,
 };
 
-/// Applies a function to the deal without the follower's lowest card.
+/// Applies a total function to the deal without the follower's lowest card.
 pub struct Duck;
 
 impl Operation<3> for Duck {
@@ -31,17 +33,12 @@ impl Operation<3> for Duck {
 
     #[inline(always)]
     fn key(&self, f: Edge) -> Key {
-        key(DUCK, Edge::NONE.node, f)
-    }
-
-    #[inline(always)]
-    fn unpack(&self, f: Edge, cached: Cached) -> Edge {
-        Edge::unpack(cached, f.left_with_a_duck())
+        key(DUCK, Edge::NONE.node(), f)
     }
 
     #[inline(always)]
     fn prefetch(&self, manager: &Manager<3>, f: Edge) {
-        manager.prefetch(f.node);
+        manager.prefetch(f.node());
     }
 
     fn expand(
@@ -54,7 +51,7 @@ impl Operation<3> for Duck {
         let mut results = List::filled(2 * requests.len(), Edge::NONE);
         manager.apply(self, children.as_flattened(), &mut results)?;
         let ducked = |(place, &f): (usize, &Edge)| {
-            let follower = if f.left()[FOLLOWER] == 0 {
+            let follower = if children[place][FOLLOWER].is_none() {
                 f
             } else {
                 results[2 * place + FOLLOWER]
@@ -62,7 +59,7 @@ impl Operation<3> for Duck {
             Wanted {
                 place,
                 branches: [follower, results[2 * place + LEADER]],
-                left: f.left_with_a_duck(),
+                is_total: true,
             }
         };
         make(manager, requests.iter().enumerate().map(ducked), answers)
@@ -75,8 +72,8 @@ pub type Outcomes = [Edge; 2];
 
 /// The best lead of a card just under one of the follower's.
 pub struct Lead<'a> {
-    /// The answers to all requests with this many cards to come, if they are known.
-    pub known: Option<(u8, &'a FxHashMap<Outcomes, Edge>)>,
+    /// The answers to all requests with one card fewer to come, if they are known.
+    pub known: Option<&'a FxHashMap<Outcomes, Edge>>,
 }
 
 /// The requests after a card of the follower's, and after a card of the leader's.
@@ -93,21 +90,12 @@ pub fn normal([won, lost]: Outcomes) -> Outcomes {
     [won.plus(-won.offset()), lost.plus(-won.offset())]
 }
 
-#[inline(always)]
-fn with_a_trick([follower, leader]: [u8; 2]) -> [u8; 2] {
-    [follower + 1, leader + 1]
-}
-
 /// The follower's two replies to a lead, or neither if the lead cannot beat `lower_leads`.
 #[inline(always)]
 fn replies(covered: Edge, ducked: Edge, lower_leads: Edge) -> [Edge; 2] {
     let is_useless =
-        lower_leads.is_above(covered) || (!ducked.is_none() && lower_leads.is_above(ducked));
-    if is_useless {
-        [Edge::NONE; 2]
-    } else {
-        [covered, ducked]
-    }
+        lower_leads.is_above(covered) | (!ducked.is_none() & lower_leads.is_above(ducked));
+    [covered, ducked].map(|reply| select_unpredictable(is_useless, Edge::NONE, reply))
 }
 
 impl Operation<3> for Lead<'_> {
@@ -121,10 +109,7 @@ impl Operation<3> for Lead<'_> {
         if won.is_none() {
             return Triage::Known(won);
         }
-        let known = self
-            .known
-            .filter(|&(cards, _)| won.left()[0] + won.left()[1] == cards);
-        match known.and_then(|(_, answers)| answers.get(&normal(request))) {
+        match self.known.and_then(|answers| answers.get(&normal(request))) {
             Some(answer) => Triage::Known(answer.plus(won.offset())),
             None => Triage::Ask(normal(request), won.offset()),
         }
@@ -132,20 +117,16 @@ impl Operation<3> for Lead<'_> {
 
     #[inline(always)]
     fn key(&self, [won, lost]: Outcomes) -> Key {
-        key(LEAD, won.node, lost)
-    }
-
-    #[inline(always)]
-    fn unpack(&self, [won, _]: Outcomes, cached: Cached) -> Edge {
-        Edge::unpack(cached, with_a_trick(won.left()))
+        key(LEAD, won.node(), lost)
     }
 
     #[inline(always)]
     fn prefetch(&self, manager: &Manager<3>, [won, lost]: Outcomes) {
-        manager.prefetch(won.node);
-        manager.prefetch(lost.node);
+        manager.prefetch(won.node());
+        manager.prefetch(lost.node());
     }
 
+    #[inline(always)]
     fn expand(
         &self,
         manager: &Manager<3>,
@@ -156,7 +137,7 @@ impl Operation<3> for Lead<'_> {
         let mut later = List::filled(requests.len(), [Edge::NONE; 2]);
         manager.apply(self, children.as_flattened(), later.as_flattened_mut())?;
         for later in later.iter() {
-            manager.prefetch(later[FOLLOWER].node);
+            manager.prefetch(later[FOLLOWER].node());
         }
         let won = List::of(children.iter().map(|children| children[FOLLOWER][0]));
         let mut best = List::filled(requests.len(), Edge::NONE);
@@ -179,15 +160,17 @@ impl Operation<3> for Lead<'_> {
 
         let mut changed = List::with_capacity(requests.len());
         for (place, (under, &best)) in under.iter_mut().zip(best.iter()).enumerate() {
-            changed.push_if(!under[LEADER].is_same(best), place);
+            changed.push_if(under[LEADER] != best, place);
             under[LEADER] = best;
             answers[place] = later[place][FOLLOWER];
         }
-        let left = |place: usize| requests[place][0].left();
-        let wanted = changed.iter().map(|&place| Wanted {
-            place,
-            branches: under[place],
-            left: [left(place)[FOLLOWER], left(place)[LEADER] + 1],
+        let wanted = changed.iter().map(|&place| {
+            let branches @ [follower, leader] = under[place];
+            Wanted {
+                place,
+                branches,
+                is_total: (won[place].is_none() | follower.is_total()) & leader.is_total(),
+            }
         });
         make(manager, wanted, answers)?;
 
@@ -197,7 +180,7 @@ impl Operation<3> for Lead<'_> {
         let wanted = later.iter().enumerate().map(|(place, &branches)| Wanted {
             place,
             branches,
-            left: with_a_trick(left(place)),
+            is_total: branches[FOLLOWER].is_total() & branches[LEADER].is_total(),
         });
         make(manager, wanted, answers)
     }

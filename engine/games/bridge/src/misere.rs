@@ -2,7 +2,7 @@
 //!
 //! The leader wants few tricks, and the follower wants the leader to take many.
 
-use foregone_diagram::{Cached, Halt, Key, Manager, NodeId, Operation, Triage};
+use foregone_diagram::{Halt, Key, Manager, NodeId, Operation, Triage};
 
 use super::{
     edge::{
@@ -15,7 +15,7 @@ use super::{
 pub fn first_trick(manager: &Manager<3>, outcomes: Outcomes, cards: u8) -> Result<Edge, Halt> {
     let request = Request {
         outcomes,
-        pair: Edge::NONE.node,
+        pair: Edge::NONE.node(),
         covered: Edge::NONE,
         left: [cards; 2],
     };
@@ -32,6 +32,7 @@ struct Request {
     pair: NodeId,
     /// The best for the follower by covering with a card already read.
     covered: Edge,
+    /// The cards still to come, by branch.
     left: [u8; 2],
 }
 
@@ -40,7 +41,7 @@ impl Request {
     fn pair_words(&self) -> [u64; 3] {
         let [won, lost] = self.outcomes;
         let offset = lost.plus(-won.offset()).offset();
-        [won.node.get(), lost.node.get(), (offset as u8).into()]
+        [won.node().get(), lost.node().get(), (offset as u8).into()]
     }
 
     /// The requests after a card of each player's. `cover` is the best cover once the follower has
@@ -51,13 +52,13 @@ impl Request {
         [
             Request {
                 outcomes: outcomes[FOLLOWER],
-                pair: Edge::NONE.node,
+                pair: Edge::NONE.node(),
                 covered: cover,
                 left: [follower.saturating_sub(1), leader],
             },
             Request {
                 outcomes: outcomes[LEADER],
-                pair: Edge::NONE.node,
+                pair: Edge::NONE.node(),
                 covered: self.covered.branches(manager)[LEADER],
                 left: [follower, leader - 1],
             },
@@ -109,14 +110,10 @@ impl Operation<3> for AnyLead {
         key(ANY_LEAD, request.pair, request.covered)
     }
 
-    fn unpack(&self, request: Request, cached: Cached) -> Edge {
-        Edge::unpack(cached, request.left)
-    }
-
     fn prefetch(&self, manager: &Manager<3>, request: Request) {
         let [won, lost] = request.outcomes;
         for f in [won, lost, request.covered] {
-            manager.prefetch(f.node);
+            manager.prefetch(f.node());
         }
     }
 
@@ -159,17 +156,20 @@ impl Operation<3> for AnyLead {
             .map(|(later, here)| [later[LEADER], here])
             .collect();
         let best = manager.apply_all(&Combine::<false>, &leads)?;
-        let wanted = (0..requests.len()).map(|place| Wanted {
-            place,
-            branches: [later[place][FOLLOWER], best[place]],
-            left: requests[place].left,
+        let wanted = requests.iter().enumerate().map(|(place, request)| {
+            let branches @ [follower, leader] = [later[place][FOLLOWER], best[place]];
+            Wanted {
+                place,
+                branches,
+                is_total: (request.left[FOLLOWER] == 0 || follower.is_total()) && leader.is_total(),
+            }
         });
         make(manager, wanted, answers)
     }
 }
 
-/// The most that the follower can make of a function by giving up any one of the cards still to
-/// come.
+/// The most that the follower can make of a total function by giving up any one of the cards
+/// still to come.
 struct AnyDuck;
 
 impl Operation<3> for AnyDuck {
@@ -186,15 +186,11 @@ impl Operation<3> for AnyDuck {
     }
 
     fn key(&self, f: Edge) -> Key {
-        key(ANY_DUCK, Edge::NONE.node, f)
-    }
-
-    fn unpack(&self, f: Edge, cached: Cached) -> Edge {
-        Edge::unpack(cached, f.left_with_a_duck())
+        key(ANY_DUCK, Edge::NONE.node(), f)
     }
 
     fn prefetch(&self, manager: &Manager<3>, f: Edge) {
-        manager.prefetch(f.node);
+        manager.prefetch(f.node());
     }
 
     fn expand(
@@ -215,7 +211,7 @@ impl Operation<3> for AnyDuck {
         let wanted = (0..requests.len()).map(|place| Wanted {
             place,
             branches: [best[place], later[place][LEADER]],
-            left: requests[place].left_with_a_duck(),
+            is_total: true,
         });
         make(manager, wanted, answers)
     }

@@ -71,7 +71,7 @@ impl BridgeReader {
     /// The tricks at the end of a walk.
     fn leaf(&self, node: NodeId, offsets: usize, cards: usize) -> Result<usize> {
         let tricks = offsets.checked_add_signed(self.outline.offsets[cards].into());
-        let tricks = tricks.filter(|&tricks| tricks <= cards && node == Edge::END.node);
+        let tricks = tricks.filter(|&tricks| tricks <= cards && node == Edge::END.node());
         tricks.ok_or_else(|| {
             self.stored
                 .table()
@@ -87,7 +87,7 @@ impl BridgeReader {
             let (next, offset) = self.edge(node, (leaders >> card & 1) as usize)?;
             // A walk that meets a constant early has no value.
             node = if node.is_constant(CONSTANTS) {
-                Edge::NONE.node
+                Edge::NONE.node()
             } else {
                 next
             };
@@ -236,7 +236,7 @@ impl Population<Bridge> for BridgeReader {
             let edges = [self.edge(node, 0)?, self.edge(node, 1)?];
             Ok(edges
                 .into_iter()
-                .filter(move |&(next, _)| !node.is_constant(CONSTANTS) && next != Edge::NONE.node))
+                .filter(move |&(next, _)| !node.is_constant(CONSTANTS) && next != Edge::NONE.node()))
         };
         let window = |read: usize| 0..read.min(cards) + 1;
         // A verdict needs a position, but is the same for every deal of one size.

@@ -8,7 +8,7 @@
 use foregone_core::{job::Layout, rules::Error};
 use foregone_diagram::{
     self as diagram, CacheShape, Halt, Join, Key, Manager, Next, NodeId, Opcode, Operands,
-    Operation, Relabel, Roots, Shape, SolvePlan, Triage, ids_are_answers,
+    Operation, Relabel, Roots, Shape, SolvePlan, Triage,
 };
 use serde::{Deserialize, Serialize};
 
@@ -329,8 +329,6 @@ impl Operation<LETTERS> for BestMove {
         Key::unary(BEST_MOVE, (self.kinds as u32) << 8 | self.files, f)
     }
 
-    ids_are_answers!();
-
     fn prefetch(&self, manager: &Manager<LETTERS>, f: NodeId) {
         manager.prefetch(f);
     }
@@ -415,8 +413,6 @@ impl Operation<LETTERS> for Cover<'_> {
     fn key(&self, (f, prefix): (NodeId, Prefix)) -> Key {
         Key::unary(COVER, self.files << 16 | u32::from(prefix), f)
     }
-
-    ids_are_answers!();
 
     fn prefetch(&self, manager: &Manager<LETTERS>, (f, _): (NodeId, Prefix)) {
         manager.prefetch(f);

@@ -87,8 +87,6 @@ impl Operation<3> for OneMove<'_> {
         Key::unary(ONE_MOVE, parameter as u32, f)
     }
 
-    ids_are_answers!();
-
     #[inline(always)]
     fn prefetch(&self, manager: &Manager<3>, f: NodeId) {
         manager.prefetch(f);

@@ -6,7 +6,7 @@ use foregone_core::rules::Side;
 use super::columns::Columns;
 use crate::{
     join::Operands,
-    key::{Cached, Key, Opcode},
+    key::{Key, Opcode},
     manager::Manager,
     node::NodeId,
     operation::{Halt, Operation, Triage},
@@ -100,19 +100,6 @@ impl Operation<3> for Subgame<'_> {
     #[inline(always)]
     fn key(&self, [black, white]: Pair) -> Key {
         Key::binary(SUBGAME, black, white).with_detail(self.place as u8)
-    }
-
-    #[inline(always)]
-    fn pack(&self, [black, white]: Pair) -> Cached {
-        Cached {
-            node: black,
-            extra: white.get(),
-        }
-    }
-
-    #[inline(always)]
-    fn unpack(&self, _: Pair, cached: Cached) -> Pair {
-        [cached.node, NodeId::new(cached.extra)]
     }
 
     #[inline(always)]
