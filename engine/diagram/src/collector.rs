@@ -39,11 +39,15 @@ impl Collector<'_> {
         }
 
         // The answers in the wide cache cost the most, so their nodes stay if that leaves room.
-        let useful = self.useful_nodes(nodes, &wide, state)?;
-        let has_room = useful.count + useful.count / 3 <= capacity
-            && (sizes.is_some() || self.steps > 0)
-            && nodes.bytes(nodes.capacity() + useful.count) <= self.budget.bytes;
-        let live = if has_room { useful } else { needed };
+        let mut live = needed;
+        if sizes.is_some() || self.steps > 0 {
+            let useful = self.with_answers(&live, nodes, &wide)?;
+            let has_room = useful.count + useful.count / 3 <= capacity
+                && nodes.bytes(nodes.capacity() + useful.count) <= self.budget.bytes;
+            if has_room {
+                live = useful;
+            }
+        }
 
         let Some(sizes) = sizes else {
             live.compact(nodes, nodes);
@@ -71,14 +75,14 @@ impl Collector<'_> {
         Ok(caches)
     }
 
-    /// The nodes that the state or a retired entry of this cache reaches.
-    fn useful_nodes<const N: usize>(
+    /// The needed nodes, and those that a retired entry of this cache reaches.
+    fn with_answers<const N: usize>(
         &self,
+        needed: &LiveNodes,
         nodes: &NodeArray<N>,
         cache: &OperationCache,
-        state: &mut impl Roots,
     ) -> Result<LiveNodes> {
-        let mut live = LiveNodes::of(nodes, self.budget.shape.branches, state)?;
+        let mut live = needed.copy()?;
         cache.each_retired_id(self.job, &|ids| live.mark_from(nodes, ids))?;
         live.count_marks();
         Ok(live)

@@ -77,7 +77,6 @@ struct Driver<'a, const N: usize, P: SolvePlan<N>> {
     plan: &'a P,
     budget: Budget,
     state: P::State,
-    job: &'a Job,
     clock: &'a Clock<'a>,
     checkpoints: Option<Checkpoints<'a>>,
     /// The most pieces of work in a step.
@@ -94,7 +93,6 @@ impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
             plan,
             budget,
             state,
-            job: clock.job,
             clock,
             checkpoints: None,
             pieces: P::PIECES,
@@ -104,7 +102,7 @@ impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
     }
 
     fn run(mut self, stored: Option<StoredDiagram<N>>) -> Result<Solved<N, P::State>> {
-        let job = self.job;
+        let job = self.clock.job;
         let mut manager = self.first_manager(stored)?;
         loop {
             let Driver { plan, pieces, .. } = self;
@@ -150,7 +148,7 @@ impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
         let live = stored.as_ref().map_or(constants, StoredDiagram::len);
         let sizes = budget
             .sizes(budget.shape.expected_nodes, live)
-            .ok_or_else(|| self.job.out_of_memory("the diagram"))?;
+            .ok_or_else(|| self.clock.job.out_of_memory("the diagram"))?;
         let nodes = NodeArray::new(sizes.nodes, budget.numbering())?;
         // The file is dropped before the caches are made, so that its mapped pages leave the budget.
         if let Some(stored) = stored {
@@ -182,7 +180,7 @@ impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
         let capacity = nodes.capacity();
         let collector = Collector {
             budget: &self.budget,
-            job: self.job,
+            job: self.clock.job,
             steps: self.steps,
         };
         let state = &mut self.state;
@@ -192,12 +190,12 @@ impl<'a, const N: usize, P: SolvePlan<N>> Driver<'a, N, P> {
         };
         let collected: Result<_> = self.clock.parallel("collecting", collect);
         let (caches, index) = collected.map_err(|error| self.give_up(error, &nodes))?;
-        self.job.progress().count("collections", 1);
+        self.clock.job.progress().count("collections", 1);
 
         if self.steps == 0 && nodes.capacity() == capacity {
             if self.pieces <= 1 {
                 drop((caches, index));
-                return Err(self.give_up(self.job.out_of_memory("the diagram"), &nodes));
+                return Err(self.give_up(self.clock.job.out_of_memory("the diagram"), &nodes));
             }
             self.pieces = self.pieces.div_ceil(8);
         }

@@ -46,17 +46,8 @@ impl LiveNodes {
         branches: usize,
         roots: &mut impl Roots,
     ) -> Result<LiveNodes> {
-        // The marks are on the heap, so that work can be saved after a map has been refused.
-        let length = nodes.len().div_ceil(64);
-        let mut blocks = Vec::new();
-        blocks.try_reserve_exact(length).map_err(|cause| {
-            Error::Exhausted(format!(
-                "out of memory: the system refused the marks: {cause}"
-            ))
-        })?;
-        blocks.resize_with(length, Default::default);
         let mut live = LiveNodes {
-            blocks,
+            blocks: empty_blocks(nodes.len().div_ceil(64))?,
             numbering: nodes.numbering,
             branches,
             count: 0,
@@ -68,6 +59,15 @@ impl LiveNodes {
         live.mark_from(nodes, &roots);
         live.count_marks();
         Ok(live)
+    }
+
+    /// The same marks, to add more to. [`LiveNodes::count_marks`] must follow.
+    pub fn copy(&self) -> Result<LiveNodes> {
+        let blocks = empty_blocks(self.blocks.len())?;
+        blocks.par_iter().zip(&self.blocks).for_each(|(new, old)| {
+            new[MARKS].store(old[MARKS].load(Relaxed), Relaxed);
+        });
+        Ok(LiveNodes { blocks, ..*self })
     }
 
     /// Marks a node, and returns whether it was not marked yet.
@@ -178,6 +178,18 @@ impl LiveNodes {
         }
         target.set_len(self.count);
     }
+}
+
+/// The marks are on the heap, so that work can be saved after a map has been refused.
+fn empty_blocks(length: usize) -> Result<Vec<[AtomicU64; 2]>> {
+    let mut blocks = Vec::new();
+    blocks.try_reserve_exact(length).map_err(|cause| {
+        Error::Exhausted(format!(
+            "out of memory: the system refused the marks: {cause}"
+        ))
+    })?;
+    blocks.resize_with(length, Default::default);
+    Ok(blocks)
 }
 
 impl NewIds for LiveNodes {

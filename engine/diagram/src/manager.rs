@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use foregone_core::job::Progress;
+use foregone_core::job::{Progress, vectorised};
 
 use super::{
     cache::{Cache, OperationCache, with_cache},
@@ -15,7 +15,6 @@ use super::{
     settings::LARGEST_BATCH,
     threads::Threads,
     unique::{Full, PREFETCHES, UniqueTable},
-    vector::vectorised,
 };
 
 /// How many more requests are probed together than are expanded together. Most of them will not
@@ -296,6 +295,7 @@ impl<'a, const N: usize> Manager<'a, N> {
         // Expand what is left, and remember the answers.
         let mut found = List::filled(distinct.len(), O::Answer::default());
         self.expand(op, &distinct, &mut found)?;
+        // By now their entries have left the processor's cache.
         for &place in missed.iter() {
             cache.prefetch(C::slot(probes[usize::from(place)]));
         }

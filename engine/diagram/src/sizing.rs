@@ -155,6 +155,15 @@ fn speedup(threads: usize) -> f64 {
 }
 
 impl Shape {
+    /// Checks that the state fits in the job's memory. A plan that lists its steps before the
+    /// manager is made calls this first.
+    pub(super) fn check_state_fits(&self, job: &Job) -> Result<()> {
+        if self.state_bytes > job.usable_memory() {
+            return Err(job.out_of_memory("the diagram"));
+        }
+        Ok(())
+    }
+
     /// The estimate for a solve whose table keeps `kept` nodes of so many words, and which takes
     /// `seconds` on one thread with memory to spare. It refuses a solve that needs more ids than
     /// there are.

@@ -17,6 +17,7 @@ mod settings;
 mod system;
 mod task;
 mod usage;
+mod vector;
 
 use std::{
     num::NonZeroUsize,
@@ -42,6 +43,7 @@ pub use settings::{Setting, Settings};
 pub use system::address_space_limit;
 pub use task::Task;
 pub use usage::{CacheUse, Phase, PhaseTime, Usage};
+pub use vector::vectorised;
 
 /// The most threads that a job may have.
 pub const MAX_THREADS: usize = 1024;

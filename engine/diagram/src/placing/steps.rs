@@ -83,11 +83,8 @@ impl<'a> OneGame<'a> {
         arrangement: &Arrangement,
         job: &Job,
     ) -> Result<OneGame<'a>, Error> {
-        // The strides are made before the manager, so their memory is checked here.
         let shape = shape(game, arrangement);
-        if shape.state_bytes > job.usable_memory() {
-            return Err(job.out_of_memory("the diagram"));
-        }
+        shape.check_state_fits(job)?;
         let mut strides = Vec::new();
         let mut start = 0;
         for width in &arrangement.strides {

@@ -40,10 +40,10 @@ const OFFSET: u64 = 0xff << 56;
 /// bit down:
 ///
 /// ```text
-/// | 8 bits  | the offset                                       |
-/// | 1 bit   | whether it is *total*: has a value for every deal |
-/// | 7 bits  | the node's greatest value                        |
-/// | 48 bits | the node                                         |
+/// | 8 bits  | the offset                                      |
+/// | 1 bit   | whether it is total: has a value for every deal |
+/// | 7 bits  | the node's greatest value                       |
+/// | 48 bits | the node                                        |
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Edge(u64);

@@ -234,9 +234,9 @@ impl Population<Bridge> for BridgeReader {
         self.stored.table().expect_scan();
         let edges = |node: NodeId| {
             let edges = [self.edge(node, 0)?, self.edge(node, 1)?];
-            Ok(edges
-                .into_iter()
-                .filter(move |&(next, _)| !node.is_constant(CONSTANTS) && next != Edge::NONE.node()))
+            Ok(edges.into_iter().filter(move |&(next, _)| {
+                !node.is_constant(CONSTANTS) && next != Edge::NONE.node()
+            }))
         };
         let window = |read: usize| 0..read.min(cards) + 1;
         // A verdict needs a position, but is the same for every deal of one size.

@@ -4,11 +4,13 @@
 use super::{
     codec::{Code, Number},
     keyed::Keyed,
-    processor::with_bit_instructions,
     space::{Children, Edge, Location, Probes, ReachableSpace, Scope, Space, owner_by_hash},
     tally::{Kind, Tally},
 };
-use crate::rules::{Error, Label, Notation, Result};
+use crate::{
+    job::vectorised,
+    rules::{Error, Label, Notation, Result},
+};
 
 /// How positions are given their keys.
 pub trait Numbering<G: Keyed>: Sync {
@@ -250,7 +252,7 @@ impl<G: Notation + Keyed> ReachableSpace<G::Key> for Adapter<'_, G, ByKey> {
     }
 
     fn expand(&self, keys: &[G::Key], children: &mut Children<G::Key>) -> Result<bool> {
-        let expansion = with_bit_instructions(
+        let expansion = vectorised(
             #[inline(always)]
             || expand(self.game, keys, children),
         );

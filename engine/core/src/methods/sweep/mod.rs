@@ -36,7 +36,6 @@ mod keyed;
 pub mod layers;
 mod merge;
 mod probe;
-mod processor;
 mod puzzle;
 mod reachable;
 mod redeal;

@@ -49,11 +49,8 @@ pub struct GravityGame<'a> {
 
 impl<'a> GravityGame<'a> {
     pub fn new(game: &'a dyn Placing, columns: Columns, job: &Job) -> Result<Self, Error> {
-        // The first columns are listed before the manager is made, so their memory is checked here.
         let shape = shape(game, &columns);
-        if shape.state_bytes > job.usable_memory() {
-            return Err(job.out_of_memory("the diagram"));
-        }
+        shape.check_state_fits(job)?;
         Ok(GravityGame {
             game,
             shape,
