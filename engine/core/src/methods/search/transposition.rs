@@ -29,6 +29,8 @@ use crate::{
 pub const SHARDS: usize = 256;
 /// A key lives in one of this many consecutive slots.
 const WINDOW: usize = 8;
+/// A shard is large once it has this part of its most slots.
+const LARGE_SHARD_DIVISOR: usize = 64;
 /// The number of counters behind [`TranspositionTable::threads_below`].
 const THREAD_COUNT_SLOTS: usize = 1 << 12;
 /// The most entries of a shard that count among the costliest: about a million in all.
@@ -91,8 +93,7 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> TranspositionTable<K, V> {
 
     /// The slots of each shard in a table of this size.
     fn slots_in(bytes: usize) -> usize {
-        // The spare eighth covers the old slots of shards that are growing, what the allocator
-        // keeps of them, and a merge.
+        // The spare eighth covers what the allocator keeps of small shards, and a merge.
         (bytes / 8 * 7 / SHARDS / Self::SLOT_BYTES).clamp(WINDOW, u32::MAX as usize)
     }
 
@@ -275,28 +276,47 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> Shard<K, V> {
             .any(|slot| slot.as_ref().is_none_or(|entry| entry.key == *key))
     }
 
-    /// Whether it grew. Memory that the system refuses is treated as the end of the budget.
+    /// Doubles in place, and returns whether it did. Memory that the system refuses is treated as
+    /// the end of the budget.
     fn grow(&mut self, most_slots: usize) -> bool {
-        let len = (self.slots.len() * 2).clamp(WINDOW, most_slots);
-        let mut slots = Vec::new();
-        if len == self.slots.len() || slots.try_reserve_exact(len).is_err() {
+        let old_len = self.slots.len();
+        let sizes = (0..usize::BITS).map(|halvings| most_slots >> halvings);
+        let larger = sizes.take_while(|&len| len >= WINDOW.max(2 * old_len));
+        let Some(len) = larger.last() else {
+            return false;
+        };
+        // An allocator may keep the blocks that a shard has outgrown. So a large shard takes its
+        // last block at once, whose pages cost nothing until they are used.
+        let is_large = len > most_slots / LARGE_SHARD_DIVISOR;
+        let has_room = (is_large && self.slots.try_reserve_exact(most_slots - old_len).is_ok())
+            || self.slots.try_reserve_exact(len - old_len).is_ok();
+        if !has_room {
             return false;
         }
-        slots.resize_with(len, || None);
-        let unsaved = vec![0; len.div_ceil(64)];
-        let grown = Shard {
-            slots,
-            unsaved,
-            ..*self
-        };
-        let old = std::mem::replace(self, grown);
-        for (old_slot, entry) in old.slots.into_iter().enumerate() {
+        self.slots.resize_with(len, || None);
+        let unsaved = std::mem::replace(&mut self.unsaved, vec![0; len.div_ceil(64)]);
+        let put_back = |shard: &mut Self, old_slot: usize, entry: Option<Entry<K, V>>| {
             if let Some(entry) = entry
-                && let Some(slot) = self.insert(hash(&entry.key), entry, u32::max)
+                && let Some(slot) = shard.insert(hash(&entry.key), entry, u32::max)
             {
-                let was_unsaved = old.unsaved[old_slot / 64] >> (old_slot % 64) & 1;
-                self.unsaved[slot / 64] |= was_unsaved << (slot % 64);
+                let was_unsaved = unsaved[old_slot / 64] >> (old_slot % 64) & 1;
+                shard.unsaved[slot / 64] |= was_unsaved << (slot % 64);
             }
+        };
+
+        // A window now starts at least twice as far in. So, past the first two windows, each entry
+        // moves up, among those that have moved already.
+        let first_count = old_len.min(2 * WINDOW);
+        for slot in (first_count..old_len).rev() {
+            let entry = self.slots[slot].take();
+            put_back(self, slot, entry);
+        }
+        let first: Vec<_> = self.slots[..first_count]
+            .iter_mut()
+            .map(Option::take)
+            .collect();
+        for (slot, entry) in first.into_iter().enumerate() {
+            put_back(self, slot, entry);
         }
         true
     }
@@ -385,6 +405,44 @@ mod tests {
         table.save(&mut note).unwrap();
         keys.sort_unstable();
         keys
+    }
+
+    /// An outgrown block may stay with the allocator, and so count against the budget.
+    #[test]
+    fn a_growing_shard_keeps_its_entries_and_outgrows_only_small_blocks() {
+        for most_slots in [WINDOW, 23, 1000, 4099] {
+            let table = TranspositionTable::<u64, Bounds>::new(0);
+            let mut shard = table.shard(0);
+            let mut keys = Vec::new();
+            let mut outgrown = 0;
+            for key in 0.. {
+                let capacity = shard.slots.capacity();
+                if shard.has_room(hash(&key), &key) {
+                    let state = Bounds::exactly(1);
+                    shard.insert(
+                        hash(&key),
+                        Entry {
+                            key,
+                            state,
+                            work: 1,
+                        },
+                        u32::max,
+                    );
+                    keys.push(key);
+                } else if !shard.grow(most_slots) {
+                    break;
+                } else if shard.slots.capacity() != capacity {
+                    outgrown += capacity;
+                }
+            }
+            assert_eq!(shard.slots.len(), most_slots);
+            assert!(outgrown <= most_slots / 32, "{outgrown} of {most_slots}");
+            for key in keys {
+                let window = &shard.slots[shard.window(hash(&key))];
+                let mut found = window.iter().map_while(Option::as_ref);
+                assert!(found.any(|entry| entry.key == key), "{key} in {most_slots}");
+            }
+        }
     }
 
     #[test]
