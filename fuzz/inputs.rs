@@ -5,6 +5,8 @@ use foregone::engine::Catalog;
 /// The parsers that are commands, and the options that keep each of their requests short.
 pub const PROTOCOLS: [&str; 2] = ["htp", "uhp"];
 pub const PROTOCOL_OPTIONS: &str = "--time-limit 2ms --memory 40M --threads 1 --quiet";
+/// A line break, which is in the name of no case of a suite.
+pub const NO_CASE: &str = "\n";
 
 const NAMES: &str = "hex:5x2..4+misere pawns:any pawns:4x1..3 bridge:3:2+misere octal:4.07:1..9 subtraction:2,3,7:50+misere \
     slide:2x3+blank-first hive:QAAG+no-repetition mnk:3x4:3+misere positional:@example+maker-breaker Kayles:9 Hex5x4 15-puzzle \
@@ -13,7 +15,16 @@ const NAMES: &str = "hex:5x2..4+misere pawns:any pawns:4x1..3 bridge:3:2+misere 
 const JOBS: &[&str] = &[
     "# A night's work\r\nHex 3x3 --from 'b2 a1' --threads 1\n\nhex:2..3x2 --each-limit 1m;;",
     "foregone solve \"pawns:4x3\" --pieces=2 --memory 1G # endgames",
+    "hex:2 --set order=b2/a1/a2/b1 --set strides=3/1\nconnect4:4x4 --set order=2/3/1/4",
+    "pawns:4x3+chess --plies 2 --checkpoint-every 90s",
 ];
+
+const SUITES: &[&str] = &[
+    "# Mine\r\n'solve hex:3 --threads=1',,\n\nforegone prove hex:4 “a1 b2” --json # quick",
+    "hex:3 --distance && lookup hex:3 - <lines.txt",
+];
+
+const FOLDS: &[&str] = &["1/5", "2..5/5", "1, 3..4,9/10"];
 
 const POSITIONS: &[&str] = &[
     concat!("hive\n", include_str!("../tests/inputs/hive.pgn")),
@@ -118,6 +129,7 @@ const VALUES: &[&str] = &[
 
 const BATCHES: &[&str] = &[
     "Sample\ngame,position,to_move\nhex:2x2,\"b./.. w\",white\r\n\na1\n",
+    "12 3\n34 -1\n",
     "game;position\nhex:2x2;a1\n",
     "{\"game\":\"hex:2x2\",\"position\":\"b1\"}\n",
 ];
@@ -156,6 +168,8 @@ pub fn seeds(parser: &str) -> Vec<Vec<u8>> {
         "values" => owned(VALUES),
         "batches" => owned(BATCHES),
         "jobs" => owned(JOBS),
+        "suites" => owned(SUITES),
+        "folds" => owned(FOLDS),
         "htp" => vec![HTP.into()],
         "uhp" => vec![UHP.into()],
         "tables" | "checkpoints" => {

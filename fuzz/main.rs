@@ -51,6 +51,8 @@ libfuzzer_sys::fuzz_target!(init: plant_seeds(), |bytes: &[u8]| {
     match PARSER.as_str() {
         "batches" => converse(&["lookup", "hex:2", "-"], bytes),
         "jobs" => converse(&["plan", "--jobs", "-"], bytes),
+        // No case has this in its name, so none is run.
+        "suites" => converse(&["bench", "--suite", "-", "--only", inputs::NO_CASE], bytes),
         protocol if inputs::PROTOCOLS.contains(&protocol) => converse(&[protocol], bytes),
         parser => drop(parsers::feed(parser, bytes)),
     }

@@ -3,7 +3,9 @@
 
 use std::{fs, sync::LazyLock};
 
-use foregone::engine::{AnyGame, Catalog, Job, Options, Result, matrix, values::Calculator};
+use foregone::engine::{
+    AnyGame, Catalog, Job, Options, Result, entry::Folds, matrix, values::Calculator,
+};
 
 use super::stored;
 
@@ -62,6 +64,7 @@ pub fn feed(parser: &str, bytes: &[u8]) -> Result<()> {
                     .map(drop)
             })
         }
+        "folds" => text.parse::<Folds>().map(drop),
         "values" => sum(&text),
         "tables" => stored::table(&CATALOG, bytes, &JOB),
         "checkpoints" => stored::checkpoint(&CATALOG, bytes, &JOB),

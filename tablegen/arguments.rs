@@ -3,7 +3,7 @@
 use std::{ops::RangeInclusive, path::PathBuf, time::Duration};
 
 use clap::{Args, ValueHint};
-use foregone_engine::{Options, job::Settings};
+use foregone_engine::{Options, entry::Keeping, job::Settings};
 
 use crate::log;
 
@@ -130,13 +130,52 @@ pub struct EachLimit {
     pub each_limit: Option<Duration>,
 }
 
+/// The option that says how often work is saved.
+#[derive(Args)]
+pub struct Saving {
+    /// How often to save the work
+    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = duration)]
+    pub checkpoint_every: Duration,
+}
+
+/// The options of a command that searches, and may keep what it proves.
+#[derive(Args)]
+pub struct Searching {
+    /// Store what is proved as a table, which every command then reads [default: if a position
+    /// takes over 10 seconds]
+    #[arg(long, overrides_with = "no_keep")]
+    keep: bool,
+    /// Do not store what is proved, however long it takes
+    #[arg(long, overrides_with = "keep")]
+    no_keep: bool,
+    #[command(flatten)]
+    pub saving: Saving,
+    #[command(flatten)]
+    pub limit: EachLimit,
+    #[command(flatten)]
+    pub tuning: Tuning,
+}
+
+impl Searching {
+    /// Which results become a table.
+    pub fn keeping(&self) -> Keeping {
+        if self.keep {
+            Keeping::Always
+        } else if self.no_keep {
+            Keeping::Never
+        } else {
+            Keeping::IfSlow
+        }
+    }
+}
+
 /// Parses `NAME=VALUE`.
 pub fn assignment(text: &str) -> Result<(String, String), String> {
     match text.split_once('=') {
         Some((name, value)) if !name.trim().is_empty() && !value.trim().is_empty() => {
             Ok((name.trim().into(), value.trim().into()))
         }
-        _ => Err("write a setting as NAME=VALUE, as in id-bits=32".into()),
+        _ => Err("write a setting as NAME=VALUE, as in id-bits=40".into()),
     }
 }
 

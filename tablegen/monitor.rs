@@ -110,6 +110,8 @@ impl Monitor {
             displays: Mutex::default(),
             bars: MultiProgress::new(),
         });
+        // Work must not get a head start on a limit that has passed already.
+        shared.stop_if_told();
         let (sender, receiver) = mpsc::channel();
         let ticker = Arc::clone(&shared);
         let thread = std::thread::spawn(move || {

@@ -120,6 +120,15 @@ pub fn check_destination(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     Err(Error::Input(format!("will not write {path}: {cause}")))
 }
 
+/// Prints the failure of one game of several on standard error. The game is named once.
+pub fn error_about(game: &str, failure: &Failure) {
+    if failure.error.starts_with(game) {
+        error(&failure.error);
+    } else {
+        error(&format!("{game}: {}", failure.error));
+    }
+}
+
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found == extension)
 }

@@ -9,13 +9,13 @@ use std::{
 };
 
 use foregone_engine::{
-    Answer, Book, Error, Folder, Job, Result, Searcher,
+    Answer, AnyGame, Book, Error, Folder, Job, Result, Searcher,
     entry::{Keeping, MoveAnswer, Review},
-    job::Settings,
     rules::{Interruption, Record},
 };
 
 use crate::{
+    arguments::Searching,
     context::Context,
     monitor::{self, Monitor},
     usage::{Meter, UsageReport},
@@ -165,36 +165,36 @@ pub struct ResumableSearch {
 }
 
 impl ResumableSearch {
-    /// Starts to catch signals.
-    pub fn start(context: &Context, checkpoint_every: Duration) -> Result<ResumableSearch> {
-        let job = context.job()?.clone();
-        let job = job.with_checkpoints_every(checkpoint_every);
-        let monitor = context.monitor(job.progress()).catch_signals()?;
-        Ok(ResumableSearch {
+    /// Runs `work` with a search, and then writes what is to be kept. Signals are caught meanwhile.
+    pub fn run(
+        context: &Context,
+        options: &Searching,
+        work: impl FnOnce(&mut ResumableSearch) -> Result<u8>,
+    ) -> Result<u8> {
+        let job = context
+            .job()?
+            .clone()
+            .with_checkpoints_every(options.saving.checkpoint_every)
+            .with_settings(options.tuning.settings());
+        let mut search = ResumableSearch {
+            monitor: context.monitor(job.progress()).catch_signals()?,
             job,
-            monitor,
-            each_limit: None,
-            keeping: Keeping::default(),
+            each_limit: options.limit.each_limit,
+            keeping: options.keeping(),
             cache: SearchCache::new(Some(context.folder.clone())),
-        })
+        };
+        let code = work(&mut search);
+        search.flush().and(code)
     }
 
-    /// Chooses the values of the search's settings.
-    pub fn with_settings(mut self, settings: Settings) -> ResumableSearch {
-        self.job = self.job.with_settings(settings);
-        self
-    }
-
-    /// Gives up on each question after this long.
-    pub fn with_each_limit(mut self, limit: Option<Duration>) -> ResumableSearch {
-        self.each_limit = limit;
-        self
-    }
-
-    /// Chooses which results become a table.
-    pub fn with_keeping(mut self, keeping: Keeping) -> ResumableSearch {
-        self.keeping = keeping;
-        self
+    /// Fails if a setting was chosen that the search of this game does not have.
+    pub fn check_settings(&self, game: &AnyGame) -> Result<()> {
+        let settings = self.job.settings();
+        if settings.chosen().next().is_none() {
+            return Ok(());
+        }
+        let owner = format!("the search of {}", game.name());
+        settings.check(&game.search_settings(), &owner)
     }
 
     /// Writes the kept results that are still in memory. If that fails, it is an error only if the

@@ -35,19 +35,19 @@ fn names_value(words: &[OsString]) -> bool {
 }
 
 /// Whether a word starts with a minus, and is neither an option nor the dash for standard input.
+/// `-v` is the negative of down, and not `--verbose`.
 fn is_negative_term(word: &str) -> bool {
-    let is_flag = |letter| "hqvV".contains(letter);
+    let is_flag = |letter| "hqV".contains(letter);
     let rest = word.strip_prefix('-');
     rest.is_some_and(|rest| !rest.starts_with('-') && !rest.chars().all(is_flag))
 }
 
-/// Whether a word starts with rows and columns, as `5x5` and `4x4+misere` do.
+/// Whether a word starts with rows and columns, as `5x5`, `2..4x3` and `4x4+misere` do.
 fn is_board_size(word: &str) -> bool {
     let size = word.split([':', '+']).next().unwrap_or_default();
-    let Some((rows, columns)) = size.split_once(['x', 'X', '×']) else {
-        return false;
-    };
-    rows.parse::<u32>().is_ok() && columns.parse::<u32>().is_ok()
+    let is_side = |side: &str| side.splitn(2, "..").all(|end| end.parse::<u32>().is_ok());
+    size.split_once(['x', 'X', '×'])
+        .is_some_and(|(rows, columns)| is_side(rows) && is_side(columns))
 }
 
 /// The first paragraph of the parser's message, on one line.

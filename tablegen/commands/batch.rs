@@ -18,8 +18,8 @@ use serde::Serialize;
 use crate::{
     arguments::{self, EachLimit, Scope, Tuning},
     context::Context,
-    input::job_file,
-    output::{self, Failure, Subject},
+    input::{job_file, whole},
+    output::{Failure, Subject},
     words,
 };
 
@@ -139,15 +139,6 @@ impl Item {
         }
     }
 
-    /// Prints a failure of this item on standard error.
-    pub fn print_error(&self, failure: &Failure) {
-        if failure.error.starts_with(&self.name) {
-            output::error(&failure.error);
-        } else {
-            output::error(&format!("{}: {}", self.name, failure.error));
-        }
-    }
-
     /// The job for this item. A line of a job file may ask for fewer threads or less memory than
     /// `whole` has. It gets more only if the command line sets no limit.
     pub fn job(&self, context: &Context, whole: &Job) -> Result<Job> {
@@ -181,7 +172,7 @@ impl Batch {
     /// Adds the jobs of a file. Of several mistakes, all but the last are printed here.
     fn add_jobs(&self, context: &Context, path: &Path, items: &mut Vec<Item>) -> Result<()> {
         let lines = job_file::read(path).map_err(|error| advise_on_number(error, path))?;
-        let path = job_file::name(path);
+        let path = whole::name(path);
         if lines.is_empty() {
             let cause = "it has no jobs; write a game on each line, as in hex:5 --distance";
             return Err(Error::Input(cause.into()).in_file(path));

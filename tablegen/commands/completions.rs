@@ -15,7 +15,7 @@ _foregone_words() {
 complete -F _foregone_words -o bashdefault -o default foregone
 "#;
 
-/// Print a shell's completions for the commands, their options and the games
+/// Print a shell's completions for the commands, options and games
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::{answers, context::Context, input::question::Question, output, svg};
 
-/// Draw a position and list its legal moves; no table is needed
+/// Draw a position and list its legal moves
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -3,12 +3,7 @@
 mod json;
 mod prose;
 
-use std::{
-    fs::File,
-    io::{self, Read},
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::PathBuf;
 
 use clap::{
     Args, ValueEnum,
@@ -17,15 +12,15 @@ use clap::{
 use foregone_engine::{
     Error, Job, Result,
     matrix::{Comma, Effort, Game, Hints, MAX_FILE_BYTES, Solution},
-    rules::{Advice, Decoded, Interruption},
+    rules::{Advice, Interruption},
 };
 
-use crate::{arguments, context::Context, output, wording};
+use crate::{arguments::Saving, context::Context, input::whole, output, wording};
 
 /// Output is written once this many bytes are waiting.
 const BUFFER_BYTES: usize = 1 << 16;
 
-/// Find every extreme Nash equilibrium of a two-player matrix game, exactly
+/// Find every extreme Nash equilibrium of a matrix game, exactly
 #[derive(Args)]
 #[command(after_help = "\
 A matrix has a pair of payoffs in each cell, or one payoff for a zero-sum game. Two matrices \
@@ -63,9 +58,8 @@ pub struct Equilibria {
     /// Try even a game that looks too large
     #[arg(long)]
     ignore_plan: bool,
-    /// How often to save the work
-    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = arguments::duration)]
-    checkpoint_every: Duration,
+    #[command(flatten)]
+    saving: Saving,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -84,7 +78,7 @@ impl Equilibria {
         let job = &context
             .job()?
             .clone()
-            .with_checkpoints_every(self.checkpoint_every);
+            .with_checkpoints_every(self.saving.checkpoint_every);
         let game = self.game()?;
         for note in game.notes() {
             match &note.otherwise {
@@ -135,16 +129,19 @@ impl Equilibria {
         {
             return Ok(game);
         }
-        let (name, text) = if self.file.as_os_str() == "-" {
-            (Path::new("standard input"), read_text(io::stdin()))
-        } else {
-            (
-                self.file.as_path(),
-                File::open(&self.file).and_then(read_text),
-            )
-        };
-        let text = text.map_err(|cause| unreadable(name, &cause))?;
-        Game::read_with(&text, self.hints()).map_err(|error| error.in_file(name))
+        let text = whole::read(&self.file, "a matrix game", MAX_FILE_BYTES)
+            .map_err(|error| self.with_names(error))?;
+        Game::read_with(&text, self.hints()).map_err(|error| error.in_file(whole::name(&self.file)))
+    }
+
+    /// A missing file may be a misspelt name of a built-in game.
+    fn with_names(&self, error: Error) -> Error {
+        if self.file.exists() || self.file.as_os_str() == "-" {
+            return error;
+        }
+        let names: Vec<_> = Game::names().collect();
+        let words = format!("the games known by name are {}", names.join(", "));
+        wording::advised(error, words)
     }
 
     fn hints(&self) -> Hints {
@@ -206,24 +203,4 @@ fn is_out_of_budget(error: &Error) -> bool {
         error.root(),
         Error::Exhausted(_) | Error::Stopped(Interruption::TimeLimit)
     )
-}
-
-/// The error for input that cannot be read. A missing file may be a misspelt name of a built-in
-/// game.
-fn unreadable(name: &Path, cause: &io::Error) -> Error {
-    let mut message = format!("cannot read {}: {cause}", name.display());
-    if cause.kind() == io::ErrorKind::NotFound {
-        let names: Vec<_> = Game::names().collect();
-        message += &format!("; the games known by name are {}", names.join(", "));
-    }
-    Error::Input(message)
-}
-
-/// Reads just past the limit, so that a longer text is refused. That may cut a character in two.
-fn read_text(source: impl Read) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    Decoded::new(source)
-        .take(MAX_FILE_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

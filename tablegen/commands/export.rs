@@ -12,7 +12,7 @@ use foregone_engine::{
 use super::table_choice::TableChoice;
 use crate::{arguments, context::Context, output};
 
-/// Write a table's positions and results as CSV, or with --json as JSON Lines
+/// Write a table's positions, or a sample, as CSV or JSON
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -28,7 +28,7 @@ pub struct Export {
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
     /// The seed of the sample; the same seed gives the same sample
-    #[arg(long, default_value_t = 0, requires = "sample")]
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "sample")]
     seed: u64,
     /// Draw the sample equally from each ply, as far as each has positions
     #[arg(long, requires = "sample")]

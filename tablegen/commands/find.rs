@@ -9,13 +9,13 @@ use foregone_engine::{
     rules::text::grouped,
 };
 
-use super::export::Filters;
+use super::{export::Filters, table_choice::game_of_table};
 use crate::{answers, arguments, context::Context, output, suggestion, wording};
 
 /// A missing table is built without asking if it is planned to take less than this.
 const QUICK_SECONDS: f64 = 60.0;
 
-/// Find positions in a table: zugzwangs, only moves, scores and distances
+/// Find zugzwangs, only moves, scores and distances in a table
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -26,8 +26,9 @@ Examples:
 
 A table that is missing is built, if that takes under a minute.")]
 pub struct Find {
-    /// The games; over several, or a range, it stops at the first that has any such position
-    #[arg(required = true, value_name = "GAME")]
+    /// The games, which may be left out with --table; over several, or a range, it stops at the
+    /// first that has any such position
+    #[arg(required_unless_present = "table", value_name = "GAME")]
     games: Vec<String>,
     /// Only positions in which each player would rather that the other were to move
     #[arg(long)]
@@ -81,15 +82,25 @@ enum Order {
 
 impl Find {
     pub fn run(&self, context: &Context) -> Result<u8> {
-        let mut sizes = Vec::new();
+        let mut names = Vec::new();
         for name in &self.games {
-            sizes.extend(context.catalog.members(name)?);
+            let members = context.catalog.members(name)?;
+            names.extend(members.into_iter().map(|member| Some(member.name)));
+        }
+        if names.is_empty() {
+            names.push(None);
         }
         let query = self.query();
         let job = context.job()?;
         let monitor = context.monitor(job.progress()).catch_signals()?;
-        for size in &sizes {
-            let game = context.catalog.open_for(&size.name, self.from.as_deref())?;
+        for name in &names {
+            let game = match (&self.table, name.as_deref()) {
+                (Some(path), name) => game_of_table(context, name, path)?,
+                (None, name) => {
+                    let name = name.unwrap_or_default();
+                    context.catalog.open_for(name, self.from.as_deref())?
+                }
+            };
             let name = game.name();
             let findings = monitor.watch(name, || {
                 let book = game.book(vec![self.table(context, &game, &query, job)?])?;

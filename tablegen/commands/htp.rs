@@ -9,7 +9,7 @@ use crate::{
     protocols::htp,
 };
 
-/// Speak the Hex text protocol, for HexGui and Benzene's scripts
+/// Speak the Hex Text Protocol, for HexGui and match runners
 #[derive(Args)]
 #[command(after_help = "\
 --time-limit applies to each command: to genmove (10s unless given), and to the solving commands. \

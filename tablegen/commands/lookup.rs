@@ -27,7 +27,7 @@ use crate::{
 /// How many lines of a batch one thread answers at a time.
 const CHUNK_LINES: usize = 32;
 
-/// Read the result of a position, and of each of its moves, from a table
+/// Read the result of a position and of its moves from a table
 #[derive(Args)]
 #[command(mut_args = let_game_be_left_out)]
 #[command(after_help = "\

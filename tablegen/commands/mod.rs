@@ -48,6 +48,8 @@ Examples:
   foregone lookup hex:5 c3 b4
   foregone games
 
+foregone help COMMAND gives a command's own options, with examples.
+
 Exit codes: 0 done, 1 other failure, 2 bad usage or input, 3 no table covers it, 4 damaged table, \
 5 out of time, memory or disk, 6 refused before starting, 129, 130 and 143 stopped by a signal."
 )]

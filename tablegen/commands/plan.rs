@@ -12,7 +12,7 @@ use crate::{
     wording,
 };
 
-/// Estimate the memory, disk and time that a solve needs, without building anything
+/// Estimate the memory, disk and time that a solve needs
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -286,7 +286,7 @@ impl Plan {
                     code.get_or_insert(error.code());
                     total.refused += 1;
                     let fields = Failure::of(&error);
-                    item.print_error(&fields);
+                    output::error_about(&item.name, &fields);
                     if json {
                         output::json(&Printed {
                             item: item.identity(),

@@ -25,7 +25,7 @@ const MOVE_TIME: Duration = Duration::from_secs(3);
 /// The review of a finished game may take as long as this many moves.
 const REVIEW_MOVES: u32 = 3;
 
-/// Play a game in the terminal, against the program or another person
+/// Play in the terminal, against the program or another person
 #[derive(Args)]
 #[command(after_help = "\
 Type a move, or one of these words: moves, hint, undo, quit. \

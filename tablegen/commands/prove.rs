@@ -6,17 +6,13 @@ use std::{
 };
 
 use clap::Args;
-use foregone_engine::{
-    Answer, Error, Outcome, Result,
-    entry::{Keeping, Wanted},
-    rules::Interruption,
-};
+use foregone_engine::{Answer, Error, Outcome, Result, entry::Wanted, rules::Interruption};
 use serde::Serialize;
 
 use crate::{
     answerer::Answerer,
     answers::{self, SearchResult},
-    arguments::{self, EachLimit, Tuning},
+    arguments::Searching,
     context::Context,
     input::{
         batch::Batch,
@@ -35,7 +31,7 @@ const SIGNAL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 /// that of the time limit.
 pub const UNSETTLED: u8 = 5;
 
-/// Prove a position's result by search, using any tables that cover part of it
+/// Find the result of a position by search, where no table has it
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -58,22 +54,11 @@ pub struct Prove {
     /// Play the proof out: give best play by both sides to the end of the game
     #[arg(long)]
     best_line: bool,
-    /// Store what is proved as a table, which every command then reads [default: if a position
-    /// takes over 10 seconds]
-    #[arg(long, overrides_with = "no_keep")]
-    keep: bool,
-    /// Do not store what is proved, however long it takes
-    #[arg(long, overrides_with = "keep")]
-    no_keep: bool,
     /// Look at most this many plies ahead, in a game whose search is limited by depth
     #[arg(long, value_name = "PLIES", value_parser = clap::value_parser!(u32).range(1..))]
     depth: Option<u32>,
     #[command(flatten)]
-    saving: Saving,
-    #[command(flatten)]
-    limit: EachLimit,
-    #[command(flatten)]
-    tuning: Tuning,
+    searching: Searching,
 }
 
 /// An answer, and what its search used if there was one.
@@ -117,14 +102,6 @@ impl Measured {
     }
 }
 
-/// How a search saves its work.
-#[derive(Args)]
-pub struct Saving {
-    /// How often to save the work
-    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = arguments::duration)]
-    pub checkpoint_every: Duration,
-}
-
 /// The exit code of a search that may have been stopped. If it was, a note says how to go on.
 pub fn stop_code(context: &Context, stopped: Option<Interruption>) -> u8 {
     let Some(why) = stopped else {
@@ -138,15 +115,20 @@ pub fn stop_code(context: &Context, stopped: Option<Interruption>) -> u8 {
 
 impl Prove {
     pub fn run(&self, context: &Context) -> Result<u8> {
+        let options = &self.searching;
         if context.catalog.has_range(&self.question.game) {
-            return self.with_search(context, |search| self.answer_range(context, search));
+            return ResumableSearch::run(context, options, |search| {
+                self.answer_range(context, search)
+            });
         }
         if self.question.is_batch()? {
-            return self.with_search(context, |search| self.answer_input(context, search));
+            return ResumableSearch::run(context, options, |search| {
+                self.answer_input(context, search)
+            });
         }
         let answerer = Answerer::new(context, &self.question.game, None)?;
         let positions = self.question.positions(&context.catalog)?;
-        self.with_search(context, |search| match positions {
+        ResumableSearch::run(context, options, |search| match positions {
             Positions::One(position) => {
                 let answer = self
                     .print(context, search, &answerer, None, &position)
@@ -155,25 +137,6 @@ impl Prove {
             }
             Positions::Several(games) => self.answer_games(context, search, &answerer, games),
         })
-    }
-
-    /// Runs `work` with the command's search, and then writes what is to be kept.
-    fn with_search(
-        &self,
-        context: &Context,
-        work: impl FnOnce(&mut ResumableSearch) -> Result<u8>,
-    ) -> Result<u8> {
-        let keeping = match (self.keep, self.no_keep) {
-            (true, _) => Keeping::Always,
-            (_, true) => Keeping::Never,
-            _ => Keeping::IfSlow,
-        };
-        let mut search = ResumableSearch::start(context, self.saving.checkpoint_every)?
-            .with_settings(self.tuning.settings())
-            .with_each_limit(self.limit.each_limit)
-            .with_keeping(keeping);
-        let code = work(&mut search);
-        search.flush().and(code)
     }
 
     /// The exit code of an answer. If any of it is unknown, a note says why.
@@ -214,12 +177,7 @@ impl Prove {
         position: &str,
     ) -> Result<Measured> {
         let game = answerer.game(position)?;
-        if !self.tuning.assignments.is_empty() {
-            let owner = format!("the search of {}", game.name());
-            self.tuning
-                .settings()
-                .check(&game.search_settings(), &owner)?;
-        }
+        search.check_settings(&game)?;
         let mut wanted = Wanted::default();
         wanted.result_only = self.no_moves;
         wanted.all_moves = self.all_moves;
@@ -384,7 +342,7 @@ impl Prove {
 /// Prints an error in place of the answer for one game of a range, and on standard error too.
 fn print_game_failure(context: &Context, game: String, error: &Error) -> Result<()> {
     let failure = Failure::of(error);
-    output::error(&format!("{game}: {}", failure.error));
+    output::error_about(&game, &failure);
     if context.shared.json {
         output::json(&failure.about(Subject::Game { game }))
     } else {

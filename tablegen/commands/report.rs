@@ -10,7 +10,7 @@ use foregone_engine::{
 
 use crate::{context::Context, output, svg};
 
-/// Answer a game's classic questions from its tables, building those that are missing
+/// Answer a game's classic questions, building the tables for them
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -8,17 +8,18 @@ use foregone_engine::{
     rules::{Record, SavedGame},
 };
 
-use super::prove::{Saving, UNSETTLED, stop_code};
+use super::prove::{UNSETTLED, stop_code};
 use crate::{
     answerer::Answerer,
     answers,
+    arguments::Searching,
     context::Context,
     input::saved::{self, Games},
     origin::Origin,
     search::ResumableSearch,
 };
 
-/// Go backwards through a saved game, and name each move that threw away a win
+/// Name each move of a saved game that made its result worse
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -35,7 +36,7 @@ pub struct Review {
     #[arg(long, value_name = "N")]
     game_number: Option<NonZeroUsize>,
     #[command(flatten)]
-    saving: Saving,
+    searching: Searching,
 }
 
 impl Review {
@@ -52,14 +53,17 @@ impl Review {
         let record = match games {
             Games::Typed => saved::typed_record(&context.catalog, name, &text),
             Games::One(game) => game.read(),
-            Games::Several(games) => return self.review_all(context, &answerer, &games),
+            Games::Several(games) => {
+                return ResumableSearch::run(context, &self.searching, |search| {
+                    self.review_all(context, search, &answerer, &games)
+                });
+            }
         };
         let record = record.map_err(in_file)?;
-        let mut search = ResumableSearch::start(context, self.saving.checkpoint_every)?;
-        let review = self
-            .print(context, &mut search, &answerer, None, &record)
-            .map_err(in_file)?;
-        Ok(exit_code(context, &review))
+        ResumableSearch::run(context, &self.searching, |search| {
+            let review = self.print(context, search, &answerer, None, &record);
+            Ok(exit_code(context, &review.map_err(in_file)?))
+        })
     }
 
     /// Reviews each game in turn. The exit code is the first failure's, and a signal ends the
@@ -67,15 +71,15 @@ impl Review {
     fn review_all(
         &self,
         context: &Context,
+        search: &mut ResumableSearch,
         answerer: &Answerer,
         games: &[(Origin, SavedGame)],
     ) -> Result<u8> {
-        let mut search = ResumableSearch::start(context, self.saving.checkpoint_every)?;
         let mut code = 0;
         for (origin, game) in games {
-            let review = game.read().and_then(|record| {
-                self.print(context, &mut search, answerer, Some(origin), &record)
-            });
+            let review = game
+                .read()
+                .and_then(|record| self.print(context, search, answerer, Some(origin), &record));
             if let Err(error) = &review {
                 answers::print_failure(
                     context.shared.json,
@@ -106,6 +110,7 @@ impl Review {
         record: &Record,
     ) -> Result<entry::Review> {
         let end = record.position(None)?;
+        search.check_settings(&answerer.game(end)?)?;
         let book = answerer.book(end)?;
         // A review skips any move that it cannot read, so a game of another size must fail here.
         book.draw(end)?;

@@ -6,14 +6,14 @@ use serde::Serialize;
 
 use crate::{arguments::Scope, context::Context, output};
 
-/// List the settings of a game's solvers and search, which change their speed but never a result
+/// List a game's settings, which change speed but never a result
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   foregone settings hex:6
   foregone settings hex:4 --method sweep --json
 
-solve, plan and prove take --set NAME=VALUE, and bench takes --vary NAME=A,B.")]
+solve, plan, prove and review take --set NAME=VALUE, and bench takes --vary NAME=A,B.")]
 pub struct Settings {
     /// The game, as in hex:6; with no size, that of the game's example
     game: String,

@@ -14,7 +14,7 @@ use crate::context::Context;
 use attempt::{Attempt, Runner};
 use report::Reporter;
 
-/// Build the complete table of each game
+/// Build a table of the result of every position of a game
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

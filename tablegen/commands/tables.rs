@@ -12,7 +12,7 @@ use crate::{arguments::Scope, context::Context};
 use removal::Remover;
 use selection::Purpose;
 
-/// List the tables on disk and the work that stopped jobs have saved, or remove some
+/// List or remove tables, and the work that stopped jobs have saved
 #[derive(Args)]
 #[command(group(ArgGroup::new("deletion").args(["remove", "prune"])))]
 #[command(after_help = "\

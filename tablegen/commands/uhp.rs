@@ -5,7 +5,7 @@ use foregone_engine::Result;
 
 use crate::{context::Context, protocols::uhp};
 
-/// Speak the Universal Hive Protocol, for Mzinga's viewer and match runners
+/// Speak the Universal Hive Protocol, for Mzinga and match runners
 #[derive(Args)]
 #[command(after_help = "\
 --time-limit applies to each bestmove and perft. SIGINT ends such a command early; at any other \

@@ -26,7 +26,7 @@ const CHUNK_LINES: usize = 32;
 const LONGEST_LISTED: usize = 200;
 const PLAYERS: [&str; 2] = ["Left", "Right"];
 
-/// Find the value of a sum of games, with its outcome class, mean, temperature and a winning move
+/// Find the canonical form of a sum of games, and a winning move
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -20,11 +20,15 @@ use crate::{
     published, wording,
 };
 
-/// Check tables for damage, and print the digest of each one's contents
+/// Check tables for damage, or against the rules
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  foregone verify\n  foregone verify hex:6 --deep\n  foregone verify pawns:3..4x2..6"
-)]
+#[command(after_help = "\
+Examples:
+  foregone verify
+  foregone verify hex:6 --deep
+  foregone verify pawns:3..4x2..6
+
+It prints the SHA-256 of each table's contents, and says whether that is the published one.")]
 pub struct Verify {
     /// Check only these games' tables; any number in a name may be a range
     #[arg(value_name = "GAME")]

@@ -1,18 +1,13 @@
 //! Splits a job file into lines of words, as a shell would.
 
-use std::{
-    fs::File,
-    io::{self, Read},
-    path::Path,
-};
+use std::path::Path;
 
-use foregone_engine::{
-    Error, Result,
-    rules::{Decoded, text},
-};
+use foregone_engine::{Error, Result, rules::text};
+
+use super::whole;
 
 /// The most bytes in a job file.
-const MAX_BYTES: u64 = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 
 /// A line that is neither blank nor a comment.
 pub struct JobLine {
@@ -21,59 +16,32 @@ pub struct JobLine {
     pub words: Result<Vec<String>>,
 }
 
-/// The name by which messages call a job file.
-pub fn name(path: &Path) -> &Path {
-    if path == "-" {
-        "standard input".as_ref()
-    } else {
-        path
-    }
-}
-
 /// Reads a job file. The path `-` means standard input.
 pub fn read(path: &Path) -> Result<Vec<JobLine>> {
-    let bytes = if path == "-" {
-        read_bytes(io::stdin())
-    } else {
-        File::open(path).and_then(read_bytes)
-    };
-    let bytes = bytes
-        .map_err(|cause| Error::Input(format!("cannot read {}: {cause}", name(path).display())))?;
-    if bytes.len() as u64 > MAX_BYTES {
-        let cause = format!("a job file may be at most {} MiB", MAX_BYTES >> 20);
-        return Err(Error::Refused(cause).in_file(name(path)));
-    }
-    Ok(split(&String::from_utf8_lossy(&bytes)))
-}
-
-fn read_bytes(source: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    Decoded::new(source)
-        .take(MAX_BYTES + 1)
-        .read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-fn split(text: &str) -> Vec<JobLine> {
+    let text = whole::read(path, "a job file", MAX_BYTES)?;
     let mut lines = Vec::new();
-    for (index, line) in text.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
+    for (number, line) in whole::numbered_lines(&text) {
         let words = words(line);
         if !words.as_ref().is_ok_and(Vec::is_empty) {
-            let number = index + 1;
             lines.push(JobLine { number, words });
         }
     }
-    lines
+    Ok(lines)
+}
+
+/// A line without what a spreadsheet or a word processor has done to it: the one ends a short row
+/// with empty cells, and the other curls the quotes.
+pub fn as_typed(line: &str) -> String {
+    text::trim(line.trim_end_matches(text::is_separator))
+        .replace(['\u{a0}', '\u{202f}'], " ")
+        .replace(['“', '”'], "\"")
+        .replace(['‘', '’'], "'")
 }
 
 /// The words of a line. A backslash is an ordinary character, as it is in a path on Windows.
 fn words(line: &str) -> Result<Vec<String>> {
-    // A spreadsheet ends a short row with empty cells, and a word processor curls the quotes.
-    let mut line = text::trim(line.trim_end_matches(text::is_separator))
-        .replace(['\u{a0}', '\u{202f}'], " ")
-        .replace(['“', '”'], "\"")
-        .replace(['‘', '’'], "'");
-    // A spreadsheet also quotes a whole cell that has a comma. A path may need those quotes.
+    let mut line = as_typed(line);
+    // A spreadsheet quotes a whole cell that has a comma. A path may need those quotes.
     if let Some(cell) = line
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))

@@ -5,3 +5,4 @@ pub mod job_file;
 pub mod lines;
 pub mod question;
 pub mod saved;
+pub mod whole;

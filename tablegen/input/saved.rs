@@ -1,18 +1,14 @@
 //! Files of saved games: their text, which game they are of, and the games that they hold.
 
-use std::{
-    fs::File,
-    io::{self, Read},
-    num::NonZeroUsize,
-    path::Path,
-};
+use std::{num::NonZeroUsize, path::Path};
 
 use foregone_engine::{
     Catalog, Error, Result,
     entry::Family,
-    rules::{Decoded, MAX_RECORD_BYTES, Record, SavedGame, text},
+    rules::{MAX_RECORD_BYTES, Record, SavedGame, text},
 };
 
+use super::whole;
 use crate::{origin::Origin, wording};
 
 /// What a text holds.
@@ -76,23 +72,9 @@ pub fn typed_record(catalog: &Catalog, game: &str, typed: &str) -> Result<Record
 /// The text of a file. Malformed bytes do no harm in a comment or a name, and the game's reader
 /// rejects them anywhere else.
 pub fn read_file(path: &Path) -> Result<String> {
-    let bytes = read_at_most(path, MAX_RECORD_BYTES as u64 + 1)
-        .map_err(|cause| Error::Input(format!("cannot read {}: {cause}", path.display())))?;
-    if bytes.len() > MAX_RECORD_BYTES {
-        let limit = format!("a saved game may be at most {} MiB", MAX_RECORD_BYTES >> 20);
-        return Err(Error::Refused(limit).in_file(path));
-    }
-    let saved = String::from_utf8_lossy(&bytes).into_owned();
+    let saved = whole::read_file(path, "a saved game", MAX_RECORD_BYTES)?;
     if text::trim(&saved).is_empty() {
         return Err(Error::Input("it is empty".into()).in_file(path));
     }
     Ok(saved)
-}
-
-fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    Decoded::new(File::open(path)?)
-        .take(limit)
-        .read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::common::{Run, Sandbox};
+use crate::common::{Run, Sandbox, with_enough_time};
 
 /// It takes minutes, and can save its work at once.
 const SLOW: &str = "hex:7x6";
@@ -67,15 +67,19 @@ fn every_mistake_in_a_job_file_is_named_before_any_work() {
 
 #[test]
 fn a_slow_item_is_given_up_and_plan_says_what_is_left() {
-    let sandbox = Sandbox::new();
-    let jobs = format!("hex:2\n{SLOW} --each-limit 1s --memory 200M --ignore-plan\nhex:11\nhex:3");
-    let run = sandbox
-        .feed("solve --jobs - --json", jobs.as_bytes())
-        .exits(5, "raise --each-limit")
-        .exits(
-            5,
-            "4 tables: 2 solved, 0 already finished, 1 failed, 1 left to do",
-        );
+    let jobs_with = |limit: &str| {
+        format!("hex:2\n{SLOW} --each-limit {limit} --memory 200M --ignore-plan\nhex:11\nhex:3")
+    };
+    let (sandbox, run) = with_enough_time(100, |limit| {
+        let sandbox = Sandbox::new();
+        let run = sandbox.feed("solve --jobs - --json", jobs_with(limit).as_bytes());
+        sandbox.files("fgc").pop().map(|_| (sandbox, run))
+    });
+    let jobs = jobs_with("1s");
+    let run = run.exits(5, "raise --each-limit").exits(
+        5,
+        "4 tables: 2 solved, 0 already finished, 1 failed, 1 left to do",
+    );
     assert_eq!(
         column(&run, "status"),
         json!(["solved", "stopped", "failed", "solved"])
@@ -84,7 +88,7 @@ fn a_slow_item_is_given_up_and_plan_says_what_is_left() {
 
     let work = sandbox.json("tables --unfinished");
     assert_eq!(work["running"], false);
-    // How far one second goes depends on the machine.
+    // How far it came depends on the machine.
     let folder = work["path"].as_str().unwrap();
     fs::write(format!("{folder}/progress.txt"), "0.25").unwrap();
     let plan = sandbox.feed("plan --jobs - --json", jobs.as_bytes());
@@ -155,8 +159,12 @@ fn every_line_of_a_log_has_its_time() {
     let text = sandbox.run("solve hex:2 hex:11").exits(6, "error: ").err;
     assert!(text.lines().all(|line| is_time(&line[..20])), "{text}");
 
-    let line = format!("solve hex:2 {SLOW} --each-limit 1s --ignore-plan --memory 200M");
-    let all = events(&sandbox.run(&format!("{line} --progress json")));
+    let all = with_enough_time(1000, |limit| {
+        let line = format!("solve hex:2 {SLOW} --each-limit {limit} --ignore-plan --memory 200M");
+        let all = events(&sandbox.run(&format!("{line} --threads 1 --progress json")));
+        let has_progress = all.iter().any(|event| event["event"] == "progress");
+        has_progress.then_some(all)
+    });
     assert!(
         all.iter()
             .all(|event| is_time(event["time"].as_str().unwrap()))

@@ -300,6 +300,20 @@ fn the_hex_report_draws_its_maps() {
 }
 
 #[test]
+fn the_help_groups_the_commands_by_job() {
+    let help = Sandbox::new().run("--help").ok().out;
+    for part in [
+        "Build tables:\n  solve ",
+        "Play:\n  serve ",
+        "--dir",
+        "Exit",
+    ] {
+        assert!(help.contains(part), "{help}");
+    }
+    assert_eq!(help.matches("\n  lookup ").count(), 1);
+}
+
+#[test]
 fn completions_know_the_commands_and_the_games() {
     for shell in ["bash", "zsh"] {
         let script = Sandbox::new().run(&format!("completions {shell}")).ok().out;

@@ -135,6 +135,15 @@ impl Run {
     }
 }
 
+/// Gives `attempt` a time limit, as the program takes one, and doubles it for as long as the attempt
+/// finds it too short. So a test that needs some work done in the time suits any machine.
+#[track_caller]
+pub fn with_enough_time<T>(first_ms: u64, mut attempt: impl FnMut(&str) -> Option<T>) -> T {
+    (0..10)
+        .find_map(|doublings| attempt(&format!("{}ms", first_ms << doublings)))
+        .expect("no time limit was long enough")
+}
+
 /// The rows of a file in `data/`, without its heading.
 pub fn data(name: &str) -> Vec<Vec<String>> {
     let text = fs::read_to_string(

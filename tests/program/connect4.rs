@@ -31,6 +31,24 @@ fn the_transposed_standard_board_is_noted_once() {
     assert_eq!(notes("prove connect4:6x7 -"), 0);
 }
 
+#[test]
+fn the_scores_of_a_test_set_are_not_read_as_moves() {
+    let sandbox = Sandbox::new();
+    let answer = |command: &str, lines: &str| {
+        let line = format!("{command} connect4:4x4 - --no-moves");
+        sandbox.feed(&line, lines.as_bytes()).ok().out
+    };
+    for command in ["prove", "lookup"] {
+        let bare = answer(command, "1213\n2\n22334\n1122\n");
+        assert_eq!(answer(command, "1213 4\r\n2 0\n22334 -3\n1122\t12"), bare);
+        // With no negative number, the last one is a move.
+        assert_eq!(answer(command, "121 3\n2\n2233 4\n112 2\n"), bare);
+    }
+    // Two heaps are not moves and a score, even beside a mistake.
+    let run = sandbox.feed("lookup nim - --json", b"12 12\n12 -1\n");
+    assert_eq!(run.exits(2, "line 2").lines()[0]["outcome"], "loss");
+}
+
 /// The counts are Markus Böck's.
 #[test]
 fn stats_splits_the_positions_by_ply() {

@@ -50,6 +50,22 @@ fn a_kept_proof_serves_every_reader() {
 }
 
 #[test]
+fn a_review_takes_the_options_of_prove() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path().join("moves.txt"), "a1 d4").unwrap();
+    let review = "review moves.txt --game hex:4";
+    let plain = sandbox.run(&format!("{review} --no-keep --set lessons=off"));
+    assert!(plain.ok().out.contains("1. black a1") && sandbox.files("fgt").is_empty());
+    sandbox
+        .run(&format!("{review} --set nonsense=1"))
+        .exits(2, "has no setting");
+    sandbox
+        .run(&format!("{review} --keep --each-limit 1h"))
+        .exits(0, "is kept in");
+    assert_eq!(sandbox.json("prove hex:4 a1 d4")["basis"], "table");
+}
+
+#[test]
 fn a_proof_that_was_to_be_kept_and_cannot_be_is_a_failure() {
     let sandbox = Sandbox::new();
     std::fs::create_dir(sandbox.path().join("tables")).unwrap();

@@ -10,7 +10,7 @@ use std::{
 
 use rand::{RngExt, SeedableRng};
 
-use crate::common::{PROGRAM, Run, Sandbox};
+use crate::common::{PROGRAM, Run, Sandbox, with_enough_time};
 
 fn table(sandbox: &Sandbox) -> Vec<u8> {
     fs::read(&sandbox.files("fgt")[0]).unwrap()
@@ -54,10 +54,11 @@ fn survives_kills(solve: &str) {
     let (expected, time) = unbroken(solve);
     let sandbox = Sandbox::new();
     let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(5);
+    let every = (time / 16).min(Duration::from_millis(20)).as_micros();
     for kills in 0.. {
         let before = sandbox.files("fgc");
         let line = format!(
-            "{solve} --checkpoint-every 20ms --threads {}",
+            "{solve} --checkpoint-every {every}us --threads {}",
             2 + kills % 2
         );
         let mut child = sandbox.command(&line).spawn().unwrap();
@@ -89,7 +90,7 @@ fn a_signal_or_the_time_limit_keeps_the_work() {
     for (name, code) in [("INT", 130), ("TERM", 143)] {
         let sandbox = Sandbox::new();
         let mut child = sandbox
-            .command("solve hex:6 pawns:1 --checkpoint-every 10ms --memory 200M")
+            .command("solve hex:6 pawns:1 --checkpoint-every 10ms --memory 200M --threads 2")
             .spawn()
             .unwrap();
         assert!(await_checkpoint(&sandbox, &mut child, &[]));
@@ -97,10 +98,11 @@ fn a_signal_or_the_time_limit_keeps_the_work() {
         Run::from(child.wait_with_output().unwrap())
             .exits(code, "the same command resumes it")
             .exits(code, "2 left to do");
-        sandbox
-            .run("solve hex:6 --time-limit 2s --memory 200M")
-            .exits(5, "resuming")
-            .exits(5, "time limit");
+        with_enough_time(100, |limit| {
+            let line = format!("solve hex:6 --time-limit {limit} --memory 200M --threads 1");
+            let run = sandbox.run(&line).exits(5, "time limit");
+            run.err.contains("resuming").then_some(())
+        });
         assert!(sandbox.files("fgt").is_empty() && !sandbox.files("fgc").is_empty());
     }
 }
@@ -203,13 +205,15 @@ fn large_solves_keep_their_budget_and_are_killed_until_they_finish() {
         let mut kills = 0;
         while sandbox.files("fgt").is_empty() {
             let before = sandbox.files("fgc");
-            let line = format!("solve {solve} --memory {megabytes}M --checkpoint-every 1s");
+            // The first life ends at a checkpoint that comes at once, however fast the machine.
+            // Each later one may be longer than the last, so that a slow machine ends soon too.
+            let every = if kills == 0 { "1ms" } else { "1s" };
+            let life = Duration::from_secs((1 << kills) - 1).mul_f64(random.random_range(1.0..2.0));
+            let line = format!("solve {solve} --memory {megabytes}M --checkpoint-every {every}");
             let mut child = sandbox.command(&line).spawn().unwrap();
             await_checkpoint(&sandbox, &mut child, &before);
-            // Each life may be longer than the last, so that the test ends soon on a slow machine
-            // too.
-            let end = Instant::now()
-                + Duration::from_secs(1 << kills).mul_f64(random.random_range(0.5..1.5));
+            let end = Instant::now() + life;
+            peak = peak.max(high_water(&child));
             while Instant::now() < end && child.try_wait().unwrap().is_none() {
                 peak = peak.max(high_water(&child));
                 sleep(Duration::from_millis(2));

@@ -10,7 +10,7 @@ mod stored;
 
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
 
-use crate::common::Sandbox;
+use crate::common::{Run, Sandbox};
 
 const PIECES: [&str; 22] = [
     "",
@@ -73,6 +73,7 @@ fn no_text_makes_a_parser_panic() {
         ("game-files", 1500),
         ("matrices", 1500),
         ("values", 600),
+        ("folds", 300),
     ] {
         for seed in inputs::seeds(parser) {
             let fed = parsers::feed(parser, &seed);
@@ -127,6 +128,19 @@ fn a_job_file_is_planned_or_refused() {
             "{run:?}"
         );
     }
+}
+
+#[test]
+fn a_suite_is_read_or_refused() {
+    let sandbox = Sandbox::new();
+    let mut read = 0;
+    for input in mutations("suites", 40) {
+        std::fs::write(sandbox.path().join("suite.txt"), input).unwrap();
+        let mut bench = sandbox.command("bench --suite suite.txt --only");
+        let run = Run::from(bench.arg(inputs::NO_CASE).output().unwrap()).exits(2, "");
+        read += usize::from(run.err.contains("no case has that in its name"));
+    }
+    assert!((4..40).contains(&read), "{read}");
 }
 
 #[test]

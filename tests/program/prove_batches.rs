@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::Sandbox;
+use crate::common::{Sandbox, with_enough_time};
 
 #[test]
 fn every_game_of_a_range_gets_a_line() {
@@ -27,8 +27,13 @@ fn a_slow_item_is_given_up_and_the_batch_goes_on() {
     let sandbox = Sandbox::new();
     let empty = |size| format!("{} b", vec![".".repeat(size); size].join("/"));
     let input = format!("{}\n{}\n", empty(11), empty(2));
-    let run = sandbox.feed("prove hex - --each-limit 500ms --json", input.as_bytes());
-    let lines = run.exits(5, "the same command resumes").lines();
+    let lines = with_enough_time(200, |limit| {
+        let line = format!("prove hex - --each-limit {limit} --json");
+        let run = sandbox.feed(&line, input.as_bytes());
+        let lines = run.exits(5, "the same command resumes").lines();
+        let is_enough = lines[1]["code"].is_null() && !sandbox.files("work").is_empty();
+        is_enough.then_some(lines)
+    });
     assert_eq!(lines[0]["outcome"], "unknown");
     assert_eq!(lines[1]["outcome"], "win");
     assert_eq!(sandbox.files("work").len(), 1);

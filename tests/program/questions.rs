@@ -14,6 +14,8 @@ fn a_survey_is_a_grid_a_b_file_csv_or_json() {
         grid.ends_with("   1  2  3\n1  W  W  W\n2  L  W  W\n"),
         "{grid}"
     );
+    let spaced = sandbox.run("survey hex 1..2x1..3").ok().out;
+    assert_eq!(spaced, grid);
     let picture = fs::read_to_string(sandbox.path().join("grid.svg")).unwrap();
     assert_eq!(picture.matches(r#"<g class="win">"#).count(), 5);
 
@@ -68,6 +70,8 @@ fn find_stops_at_the_first_size_that_has_any() {
     assert_eq!(sandbox.files("fgt").len(), 2);
     let longest = sandbox.json("find hex:2 --outcome win --order longest --limit 1");
     assert_eq!(longest["distance"], 3);
+    let from_file = "find --table hex_2x2.diagram.fgt --only-move --order fewest-pieces --limit 1";
+    assert_eq!(sandbox.json(from_file), lines[0]);
     sandbox
         .run("find hex:2 --score -1")
         .exits(2, "leave out --score");

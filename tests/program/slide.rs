@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::Sandbox;
+use crate::common::{Sandbox, with_enough_time};
 
 const HARDEST: &str = "8 6 7 2 5 4 3 0 1";
 
@@ -88,15 +88,15 @@ fn pattern_databases_are_ordinary_tables() {
 fn a_stopped_search_keeps_its_work() {
     let sandbox = Sandbox::new();
     let reversed: Vec<_> = (0..49).rev().map(|tile| tile.to_string()).collect();
-    let line = format!(
-        "prove slide:7 {} --time-limit 700ms --json",
-        reversed.join(" ")
-    );
-    assert_eq!(
-        sandbox.run(&line).exits(5, "time limit").lines()[0]["outcome"],
-        "unknown"
-    );
-    sandbox.run(&line).exits(5, "resuming");
+    with_enough_time(200, |limit| {
+        let tiles = reversed.join(" ");
+        let run = sandbox.run(&format!(
+            "prove slide:7 {tiles} --time-limit {limit} --json"
+        ));
+        let run = run.exits(5, "time limit");
+        let has_resumed = run.err.contains("resuming");
+        has_resumed.then(|| assert_eq!(run.lines()[0]["outcome"], "unknown"))
+    });
 }
 
 #[test]

@@ -152,7 +152,7 @@ fn reading_a_game_s_file_keeps_to_the_limits() {
         .collect();
     fs::write(sandbox.path().join("path.txt"), moves).unwrap();
     sandbox
-        .run("draw graph:path.txt --time-limit 1ms")
+        .run("draw graph:path.txt --time-limit 1ns")
         .exits(5, "time limit");
     sandbox
         .run("draw graph:path.txt --memory 5M")

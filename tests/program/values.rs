@@ -29,6 +29,11 @@ fn a_sum_is_valued_with_its_winning_moves() {
 }
 
 #[test]
+fn the_negative_of_down_is_a_term_and_not_an_option() {
+    assert_eq!(Sandbox::new().json("value ^ -v")["value"], "^^");
+}
+
+#[test]
 fn a_batch_answers_or_refuses_every_line() {
     let sandbox = Sandbox::new();
     let input = "\u{feff}{1|0} + *\r\n\r\nhex:3\ndomineering ../..\n";

@@ -43,12 +43,12 @@ use crate::{arguments, context::Context, output};
 /// The most combinations of values that `--vary` takes.
 const MAX_VARIANTS: usize = 64;
 
-/// Time solves, searches and lookups; compare two builds, or the values of a setting
+/// Time solves, searches and lookups, or compare builds or settings
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   foregone bench 'solve hex:5x6' 'prove hex:7 d4' --against ./foregone-before
-  foregone bench 'solve hex:5x6' --vary id-bits=28,32 --markdown
+  foregone bench 'solve hex:5x6' --vary batch=64,256 --markdown
   foregone bench 'lookup hex:5 - < positions.txt'
   foregone bench --threads 1,2,4 --only hex --svg scaling.svg
   foregone bench --json > before.json
@@ -59,7 +59,7 @@ pub struct Bench {
     /// Commands to time, each in quotes: solve, prove or lookup [default: the built-in suite]
     #[arg(value_name = "CASE")]
     cases: Vec<String>,
-    /// Time the cases in this file, which has one on each line
+    /// Read cases from this file, or from standard input for -: one on each line
     #[arg(long, value_name = "FILE")]
     suite: Vec<PathBuf>,
     /// Run only the cases whose names contain this text
@@ -76,7 +76,7 @@ pub struct Bench {
     compare: Option<PathBuf>,
     /// How many times to run each case [default: 7; with --against or --vary, until the interval is
     /// tight or the time is up]
-    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     runs: Option<u16>,
     /// An interval is tight when it reaches this many percent to either side
     #[arg(long, value_name = "PERCENT", default_value = "2", value_parser = percent)]

@@ -1,21 +1,17 @@
 //! Lists of cases: the built-in one, with the answers that it must give, and the user's files.
 
-use std::{
-    fmt::Write,
-    fs::{self, File},
-    io::{self, Read},
-    path::Path,
-};
+use std::{fmt::Write, fs, path::Path};
 
 use foregone_engine::{
     Catalog, Error, Result,
-    rules::{Decoded, Place, text},
+    rules::{Place, text},
 };
 
 use super::case::{Case, Step};
+use crate::input::{job_file, whole};
 
-/// The largest file that `bench` reads whole.
-const MAX_FILE_BYTES: u64 = 16 << 20;
+/// The most bytes in a file of cases.
+const MAX_BYTES: usize = 16 << 20;
 
 /// A built-in case.
 struct Known {
@@ -135,16 +131,17 @@ fn lookups(scratch: &Path) -> Result<Case> {
 
 /// The cases of a file, which has one on each line. Blank lines and comments are skipped.
 pub fn read(path: &Path, catalog: &Catalog) -> Result<Vec<Case>> {
-    parse(&read_text(path)?, catalog).map_err(|error| error.in_file(path))
+    let suite = whole::read(path, "a suite", MAX_BYTES)?;
+    parse(&suite, catalog).map_err(|error| error.in_file(whole::name(path)))
 }
 
 fn parse(suite: &str, catalog: &Catalog) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for (index, line) in suite.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
-        let line = text::trim(line);
+    for (number, line) in whole::numbered_lines(suite) {
+        let line = job_file::as_typed(line);
         if !line.is_empty() && !line.starts_with('#') {
-            let case = Case::parse(unquoted(line), catalog);
-            cases.push(case.map_err(|error| error.at(Place::Line(index + 1)))?);
+            let case = Case::parse(unquoted(&line), catalog);
+            cases.push(case.map_err(|error| error.at(Place::Line(number)))?);
         }
     }
     if cases.is_empty() {
@@ -164,19 +161,6 @@ fn unquoted(line: &str) -> &str {
     line
 }
 
-/// The text of a file that the user has named.
-pub fn read_text(path: &Path) -> Result<String> {
-    let unreadable = |cause: &dyn std::fmt::Display| {
-        Error::Input(format!("cannot read {}: {cause}", path.display()))
-    };
-    let file = File::open(path).map_err(|cause| unreadable(&cause))?;
-    let text = io::read_to_string(Decoded::new(file).take(MAX_FILE_BYTES + 1));
-    match text.map_err(|cause| unreadable(&cause))? {
-        text if text.len() as u64 <= MAX_FILE_BYTES => Ok(text),
-        _ => Err(unreadable(&"it is larger than 16 MiB")),
-    }
-}
-
 #[cfg(test)]
 #[cfg(feature = "hex")]
 mod tests {
@@ -186,7 +170,7 @@ mod tests {
     fn a_suite_may_be_saved_in_any_way() {
         let catalog = Catalog::standard();
         let clean = parse("solve hex:3\nprove hex:4 'a1 b2'\n", &catalog).unwrap();
-        let typed = "\u{feff}# mine\r\n\r\n 'solve hex:3' \rprove hex:4 'a1 b2'";
+        let typed = "\u{feff}# mine\r\n\r\n 'solve hex:3' \r,,\rprove hex:4 ‘a1 b2’,,";
         let bytes: Vec<u8> = typed.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, bytes).unwrap();

@@ -10,11 +10,12 @@ use super::{
     plot::{self, Bar, Curve},
     provenance::{Build, Machine},
     sheet::{self, Sheet},
-    suite,
     trial::{Summary, Trial},
 };
-use crate::output::Failure;
+use crate::{input::whole, output::Failure};
 
+/// The most bytes of saved results.
+const MAX_BYTES: usize = 16 << 20;
 /// Runs from different hours can differ by this factor for reasons that no interval shows.
 const NOISE: f64 = 1.1;
 
@@ -195,7 +196,7 @@ impl Timings {
             let path = path.display();
             Error::Input(format!("{path} is not the output of bench --json: {cause}"))
         };
-        let json = suite::read_text(path)?;
+        let json = whole::read(path, "saved results", MAX_BYTES)?;
         let timings: Timings =
             serde_json::from_str(text::trim(&json)).map_err(|it| unusable(&it))?;
         let is_time = |seconds: &f64| (1e-9..1e9).contains(seconds);

@@ -160,7 +160,7 @@ impl<'a> Reporter<'a> {
         }
         let failure = Failure::of(&error);
         if is_news {
-            item.print_error(&failure);
+            output::error_about(&item.name, &failure);
         }
         let done = saved.and_then(|work| work.done);
         if self.context.shared.json {

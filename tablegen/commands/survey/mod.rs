@@ -20,7 +20,7 @@ use crate::{
     svg,
 };
 
-/// Give the result of the start for every size in a range, each by the cheapest method
+/// Give the result of the start for every size in a range
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -175,7 +175,7 @@ impl Survey {
             if let Some(failure) = &failure {
                 code.get_or_insert(failure.code);
                 if answer.is_err() && job.check_stopped().is_ok() {
-                    output::error(&format!("{}: {}", size.name, failure.error));
+                    output::error_about(&size.name, failure);
                 }
             }
             if json {

@@ -3,6 +3,7 @@
 
 mod columns;
 mod names;
+mod scores;
 
 use std::{collections::HashMap, path::Path};
 
@@ -45,6 +46,8 @@ pub struct Batch<'a> {
     /// The layout of the rows, once a heading or a row of `export` has shown it.
     columns: Option<Columns>,
     has_rows: bool,
+    /// Whether its lines have been seen to end in [scores].
+    has_scores: bool,
 }
 
 impl<'a> Batch<'a> {
@@ -59,6 +62,7 @@ impl<'a> Batch<'a> {
             named: HashMap::new(),
             columns: None,
             has_rows: false,
+            has_scores: false,
         })
     }
 
@@ -72,6 +76,11 @@ impl<'a> Batch<'a> {
     pub fn read(&mut self, mut lines: Vec<Line>) -> Vec<Row> {
         if !self.has_rows && self.columns.is_none() {
             self.drop_titles(&mut lines);
+        }
+        if !self.has_scores && lines.iter().any(|line| self.shows_scores(&line.text)) {
+            self.has_scores = true;
+            self.context
+                .note("the number at the end of each line is a score, and is left out");
         }
         let mut rows = Vec::with_capacity(lines.len());
         for Line { number, text: line } in lines {
@@ -121,6 +130,14 @@ impl<'a> Batch<'a> {
         saved::typed_record(&self.context.catalog, self.name, line).is_ok()
     }
 
+    /// Whether a line has several moves that are run together, and then a negative number.
+    fn shows_scores(&self, line: &str) -> bool {
+        scores::before_negative(line).is_some_and(|moves| {
+            saved::typed_record(&self.context.catalog, self.name, moves)
+                .is_ok_and(|record| record.turns().len() > 1)
+        })
+    }
+
     fn fields(&mut self, line: String) -> Result<Fields> {
         lines::check_length(&line)?;
         if is_json(&line) {
@@ -136,7 +153,11 @@ impl<'a> Batch<'a> {
             Some(columns) => columns.fields(line),
             None => Ok(Fields {
                 game: None,
-                position: line,
+                position: if self.has_scores {
+                    scores::strip(line)
+                } else {
+                    line
+                },
             }),
         }
     }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{after_shell, run, shimmed};
-use crate::common::Sandbox;
+use crate::common::{Sandbox, with_enough_time};
 
 #[test]
 fn solves_and_searches_start_under_any_limit() {
@@ -34,19 +34,18 @@ fn solves_and_searches_start_under_any_limit() {
 fn a_job_that_would_pass_the_limit_stops_with_its_work_saved() {
     for option in ["-v", "-d"] {
         for job in [
-            "solve hex:6 --ignore-plan",
+            "solve hex:7x6 --ignore-plan",
             "solve pawns:4x8 --ignore-plan",
             "prove pawns:7x7",
         ] {
-            let sandbox = Sandbox::new();
-            let line = format!("{job} --memory 8G --threads 2 --time-limit 2s");
-            run(after_shell(
-                &sandbox,
-                &format!("ulimit {option} 250000"),
-                &line,
-            ))
-            .exits(5, "");
-            assert!(!sandbox.files("fgc").is_empty(), "{job}");
+            // With less time, a job would not come near the limit.
+            with_enough_time(2000, |limit| {
+                let sandbox = Sandbox::new();
+                let line = format!("{job} --memory 8G --threads 2 --time-limit {limit}");
+                let ulimit = format!("ulimit {option} 250000");
+                run(after_shell(&sandbox, &ulimit, &line)).exits(5, "");
+                sandbox.files("fgc").pop()
+            });
         }
     }
 }
@@ -74,9 +73,7 @@ fn a_diagram_that_is_refused_memory_saves_its_work() {
         let sandbox = Sandbox::new();
         let line = "solve bridge:22 --memory 26M --threads 2 --ignore-plan";
         run(shimmed(&sandbox, line, &[("MOST_MAPS", most)])).exits(5, "the system refused");
-        sandbox
-            .run(&format!("{line} --time-limit 1s"))
-            .exits(5, "resuming");
+        sandbox.run("solve bridge:22").exits(0, "resuming");
     }
 }
 
