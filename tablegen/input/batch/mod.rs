@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{answerer::Answerer, context::Context};
 use columns::{Columns, Fields};
+use scores::Scores;
 
 /// How many lines of titles may stand above the first heading.
 const TITLE_LINES: usize = 10;
@@ -46,8 +47,7 @@ pub struct Batch<'a> {
     /// The layout of the rows, once a heading or a row of `export` has shown it.
     columns: Option<Columns>,
     has_rows: bool,
-    /// Whether its lines have been seen to end in [scores].
-    has_scores: bool,
+    scores: Scores,
 }
 
 impl<'a> Batch<'a> {
@@ -62,7 +62,7 @@ impl<'a> Batch<'a> {
             named: HashMap::new(),
             columns: None,
             has_rows: false,
-            has_scores: false,
+            scores: Scores::Unsettled,
         })
     }
 
@@ -77,10 +77,8 @@ impl<'a> Batch<'a> {
         if !self.has_rows && self.columns.is_none() {
             self.drop_titles(&mut lines);
         }
-        if !self.has_scores && lines.iter().any(|line| self.shows_scores(&line.text)) {
-            self.has_scores = true;
-            self.context
-                .note("the number at the end of each line is a score, and is left out");
+        if self.scores == Scores::Unsettled {
+            self.look_for_scores(&lines);
         }
         let mut rows = Vec::with_capacity(lines.len());
         for Line { number, text: line } in lines {
@@ -130,12 +128,16 @@ impl<'a> Batch<'a> {
         saved::typed_record(&self.context.catalog, self.name, line).is_ok()
     }
 
-    /// Whether a line has several moves that are run together, and then a negative number.
-    fn shows_scores(&self, line: &str) -> bool {
-        scores::before_negative(line).is_some_and(|moves| {
-            saved::typed_record(&self.context.catalog, self.name, moves)
+    fn look_for_scores(&mut self, lines: &[Line]) {
+        let is_run = |word: &str| {
+            saved::typed_record(&self.context.catalog, self.name, word)
                 .is_ok_and(|record| record.turns().len() > 1)
-        })
+        };
+        self.scores = Scores::of(lines, &is_run);
+        if self.scores == Scores::Present {
+            self.context
+                .note("the number at the end of each line is a score, and is left out");
+        }
     }
 
     fn fields(&mut self, line: String) -> Result<Fields> {
@@ -153,11 +155,7 @@ impl<'a> Batch<'a> {
             Some(columns) => columns.fields(line),
             None => Ok(Fields {
                 game: None,
-                position: if self.has_scores {
-                    scores::strip(line)
-                } else {
-                    line
-                },
+                position: self.scores.strip(line),
             }),
         }
     }

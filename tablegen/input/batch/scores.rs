@@ -4,6 +4,41 @@
 //! A score such as 4 looks like one more move, so one line cannot tell. But no move is negative, so
 //! a negative score shows that the last number is a score on every such line.
 
+use crate::input::lines::Line;
+
+/// Whether the lines of a batch end in scores. The first lines that could have them settle it, so
+/// that no batch is read partly in one way and partly in the other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scores {
+    Unsettled,
+    Present,
+    Absent,
+}
+
+impl Scores {
+    /// What some lines show. `is_run` tells whether a word is several moves of the game.
+    pub fn of(lines: &[Line], is_run: &dyn Fn(&str) -> bool) -> Scores {
+        let mut scores = Scores::Unsettled;
+        for (moves, score) in lines.iter().filter_map(|line| split(&line.text)) {
+            if score.starts_with('-') && is_run(moves) {
+                return Scores::Present;
+            }
+            scores = Scores::Absent;
+        }
+        scores
+    }
+
+    /// A line without its score, if it has one.
+    pub fn strip(self, line: String) -> String {
+        if self == Scores::Present
+            && let Some((moves, _)) = split(&line)
+        {
+            return moves.into();
+        }
+        line
+    }
+}
+
 fn is_digits(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -14,22 +49,4 @@ fn split(line: &str) -> Option<(&str, &str)> {
     let score = score.trim_start();
     let size = score.strip_prefix('-').unwrap_or(score);
     (is_digits(moves) && is_digits(size)).then_some((moves, score))
-}
-
-/// What stands before a negative score, if the line has one.
-pub fn before_negative(line: &str) -> Option<&str> {
-    // A quick test first: every line of a batch comes here.
-    if !line.contains('-') {
-        return None;
-    }
-    let (moves, score) = split(line)?;
-    score.starts_with('-').then_some(moves)
-}
-
-/// The line without its score.
-pub fn strip(line: String) -> String {
-    match split(&line) {
-        Some((moves, _)) => moves.into(),
-        None => line,
-    }
 }
