@@ -10,7 +10,7 @@ use super::{
     dynamic::{
         BatchFn, BestMove, Description, DynControls, DynListing, DynPopulation, DynProofs,
         DynProver, DynReader, DynRules, DynSolver, DynTableSource, DynTheory, Moves, Position,
-        PositionRef, Positions, RankedMove, Rendered, downcast,
+        PositionRef, Positions, RankedMove, downcast,
     },
 };
 use crate::{
@@ -378,17 +378,6 @@ impl<G: Notation> DynListing for Box<dyn Listing<G> + '_> {
 
     fn positions(&self, first: &BigUint, count: usize) -> Result<Box<dyn Positions>> {
         Ok(Box::new(Listing::positions(&**self, first, count)?))
-    }
-
-    fn scan(
-        &self,
-        batch_slots: usize,
-        job: &Job,
-        render: &BatchFn<Rendered>,
-        each: &mut dyn FnMut(Rendered) -> Result<()>,
-    ) -> Result<()> {
-        let render = |batch: Vec<G::Position>| render(Box::new(batch));
-        sample::scan_by(&**self, batch_slots, job, render, each)
     }
 
     fn sample(

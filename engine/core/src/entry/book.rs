@@ -8,7 +8,7 @@ use super::{
     answer::{Answer, Basis, Detail, MoveAnswer},
     any_game::AnyGame,
     dynamic::{DynPopulation, DynReader, DynRules, DynTheory, Known, Moves, Position, PositionRef},
-    known::Recall,
+    known::{self, Recall},
     natural_move,
     open_table::{OpenTable, Ranking},
 };
@@ -474,11 +474,8 @@ impl Book {
             let Some(best) = source.best_move(rules, at, value)? else {
                 return Ok(line);
             };
-            if value.endless {
-                let set_up = rules.show_without_history(at);
-                if !seen.insert(set_up.unwrap_or_else(|| rules.show(at))) {
-                    return Ok(line);
-                }
+            if value.endless && !seen.insert(known::set_up(rules, at)) {
+                return Ok(line);
             }
             let name = rules.show_move(at, &best.moves, best.index);
             // A theorem or a period covers positions of any size, so no table bounds the length of

@@ -57,10 +57,7 @@ impl Book {
             for (kind, positions) in tally {
                 *total.entry(kind).or_default() += positions;
             }
-            Ok(Rendered {
-                answers: 0,
-                bytes: Vec::new(),
-            })
+            Ok(Rendered::default())
         };
         listing.scan(SCAN_SLOTS, job, &count, &mut |_| Ok(()))?;
 
@@ -79,21 +76,19 @@ impl Book {
     fn tally(&self, open: &OpenTable, positions: &dyn Positions) -> Result<Tally> {
         let rules = self.rules();
         let mut tally = Tally::new();
-        for (index, stored) in open.reader()?.values(positions)?.into_iter().enumerate() {
+        for (index, value) in open
+            .listed_values(rules, positions)?
+            .into_iter()
+            .enumerate()
+        {
             let at = positions.at(index);
             let Some(ply) = rules.ply(at) else {
                 let name = self.game().name();
                 let cause = format!("a position of {name} does not tell its ply");
                 return Err(without_plies(Error::Input(cause)));
             };
-            let end = rules.end(at);
-            let Some(value) = end.or(stored) else {
-                return Err(open
-                    .table
-                    .damaged("it lists a position that it has no value for"));
-            };
-            let verdict = rules.verdict(at, value.keeping(open.has_distances()));
-            *tally.entry((ply, end.is_some(), verdict)).or_default() += 1;
+            let kind = (ply, rules.end(at).is_some(), rules.verdict(at, value));
+            *tally.entry(kind).or_default() += 1;
         }
         Ok(tally)
     }

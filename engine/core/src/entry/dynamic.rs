@@ -10,9 +10,10 @@ use crate::{
     job::{CacheUse, Job, Plan, Setting, Settings, Task},
     methods::{
         Audit, BigUint, Pattern, Statistics, Visitor,
+        sample::{Scan, Span},
         search::{Abilities, Archive, Bounds, Work},
     },
-    rules::{Error, Label, Picture, Record, Result, Step, Telling, Terms, Value, Verdict},
+    rules::{Label, Picture, Record, Result, Step, Telling, Terms, Value, Verdict},
     table::Table,
 };
 
@@ -276,22 +277,15 @@ pub struct Rendered {
 /// Makes something of a batch of positions, on any thread.
 pub type BatchFn<'a, T> = dyn Fn(Box<dyn Positions>) -> Result<T> + Sync + 'a;
 
-/// `Listing`, with the two ways to read one that `methods::sample` has.
+/// `Listing`, with `methods::sample::sample`.
 pub trait DynListing: Sync {
     fn slots(&self) -> BigUint;
     fn most_moves(&self) -> u64;
-    /// It serves `Book::find`, which needs every move's value. Kept proofs lack those.
-    fn positions(&self, _first: &BigUint, _count: usize) -> Result<Box<dyn Positions>> {
-        let cause = "positions can be found only in a solved table, and not among kept proofs";
-        Err(Error::Input(cause.into()))
+    /// The most slots that one thread should take between looks at whether to stop.
+    fn most_slots_at_once(&self) -> usize {
+        usize::MAX
     }
-    fn scan(
-        &self,
-        batch_slots: usize,
-        job: &Job,
-        render: &BatchFn<Rendered>,
-        each: &mut dyn FnMut(Rendered) -> Result<()>,
-    ) -> Result<()>;
+    fn positions(&self, first: &BigUint, count: usize) -> Result<Box<dyn Positions>>;
     fn sample(
         &self,
         filter: &BatchFn<Box<dyn Positions>>,
@@ -299,6 +293,26 @@ pub trait DynListing: Sync {
         seed: u64,
         job: &Job,
     ) -> Result<Box<dyn Positions>>;
+}
+
+impl dyn DynListing + '_ {
+    /// `methods::sample::scan`, in batches of at most so many slots.
+    pub fn scan(
+        &self,
+        batch_slots: usize,
+        job: &Job,
+        render: &BatchFn<Rendered>,
+        each: &mut dyn FnMut(Rendered) -> Result<()>,
+    ) -> Result<()> {
+        let mut scan = Scan::new(self.slots(), batch_slots.min(self.most_slots_at_once()));
+        let read = |span: &Span| render(self.positions(&span.first, span.count)?);
+        while let Some(spans) = scan.next_round(job)? {
+            for rendered in job.map(&spans, read)? {
+                each(rendered)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 pub trait DynProver: Send + Sync {

@@ -16,13 +16,14 @@ use super::{
 };
 use crate::{
     job::Job,
-    methods::Pattern,
+    methods::{
+        Pattern,
+        sample::{MOST_SLOTS_TO_SCAN, Scan, Span},
+    },
     rules::{Advice, Error, Outcome, Result, Value, text},
 };
-use turn::Outsiders;
+use turn::FallbackSearch;
 
-/// The most slots that are read through in order to find the first few in some order.
-const MOST_SLOTS: u64 = 1 << 34;
 /// About how many moves one thread looks at in one go.
 const BATCH_MOVES: u64 = 1 << 12;
 /// About the memory of a position that has been found, besides the position itself.
@@ -131,6 +132,12 @@ impl Book {
         each: &mut dyn FnMut(Answer) -> Result<()>,
     ) -> Result<Findings> {
         self.ask_population(|open, population| {
+            // The tests need the value of every move.
+            if open.is_by_search() {
+                let cause = "positions can be found only in a solved table, and not in an opening \
+                             book or among kept proofs";
+                return Err(Error::Input(cause.into()));
+            }
             if query.needs_distances() && !open.has_distances() {
                 let path = open.table.path().display();
                 return Err(Error::Input(format!("{path} has no distances")));
@@ -141,16 +148,16 @@ impl Book {
                 sieve: Sieve::new(self, open, population, &query.filter, job)?,
                 query,
             };
-            let mut hunt = Hunt {
+            let mut search = TableSearch {
                 examiner: &examiner,
                 job,
-                outsiders: Outsiders::new(self.game(), open, job),
+                fallback: FallbackSearch::new(self.game(), open, job),
                 best: BTreeMap::new(),
                 admitted: 0,
                 undecided: 0,
             };
-            hunt.run(population)?;
-            for position in hunt.best.values() {
+            search.run(population)?;
+            for position in search.best.values() {
                 job.check_stopped()?;
                 let at = position.at(0);
                 let value = examiner.value(at)?;
@@ -159,8 +166,8 @@ impl Book {
                 each(answer?)?;
             }
             Ok(Findings {
-                found: hunt.best.len(),
-                undecided: hunt.undecided,
+                found: search.best.len(),
+                undecided: search.undecided,
             })
         })
     }
@@ -195,12 +202,8 @@ struct Examiner<'a> {
 
 impl Examiner<'_> {
     fn value(&self, at: PositionRef) -> Result<Value> {
-        let missing = || {
-            self.open
-                .table
-                .damaged("it lists a position that it has no value for")
-        };
-        self.open.value(self.rules, at)?.ok_or_else(missing)
+        let value = self.open.value(self.rules, at)?;
+        value.ok_or_else(|| self.open.missing_value())
     }
 
     /// How good a value is for the player to move at `at`. It is 0 where the players are level.
@@ -322,17 +325,17 @@ impl Examiner<'_> {
 }
 
 /// One search of one table.
-struct Hunt<'a> {
+struct TableSearch<'a> {
     examiner: &'a Examiner<'a>,
     job: &'a Job,
-    outsiders: Outsiders<'a>,
+    fallback: FallbackSearch<'a>,
     /// The best positions so far, by rank and then by when they were found.
     best: BTreeMap<(Rank, u64), Box<dyn Positions>>,
     admitted: u64,
     undecided: u64,
 }
 
-impl Hunt<'_> {
+impl TableSearch<'_> {
     fn query(&self) -> &Query {
         self.examiner.query
     }
@@ -358,10 +361,10 @@ impl Hunt<'_> {
             Some(Order::FewestPieces) if self.can_go_by_ply(population, &*listing)? => {
                 self.scan_by_ply(population, listing.slots())
             }
-            Some(_) if listing.slots() > BigUint::from(MOST_SLOTS) => {
+            Some(_) if listing.slots() > BigUint::from(MOST_SLOTS_TO_SCAN) => {
                 let error = Error::Refused(format!(
                     "an order needs every position of the table, and it has more than {}",
-                    text::grouped(MOST_SLOTS)
+                    text::grouped(MOST_SLOTS_TO_SCAN)
                 ));
                 Err(error.advised(Advice::Omit(vec!["order".into()])))
             }
@@ -428,26 +431,16 @@ impl Hunt<'_> {
 
     /// Reads a listing. If `is_in_order`, no position outranks those before it, so it stops early.
     fn scan(&mut self, listing: &dyn DynListing, is_in_order: bool) -> Result<()> {
-        let slots = listing.slots();
         let batch = BATCH_MOVES.div_ceil(listing.most_moves().max(1)) as usize;
-        let mut next = BigUint::ZERO;
-        while next < slots && !(is_in_order && self.is_full()) {
-            self.job.check_stopped()?;
-            let thousandths = (&next * 1000u32 / &slots).to_f64().unwrap_or(0.0);
-            let status = format!("{} found", self.best.len());
-            self.job.progress().advance(status, thousandths / 1000.0);
-            let mut firsts = Vec::new();
-            while firsts.len() < 4 * self.job.threads() && next < slots {
-                firsts.push(next.clone());
-                next += batch;
-            }
+        let mut scan = Scan::new(listing.slots(), batch);
+        while !(is_in_order && self.is_full())
+            && let Some(spans) = scan.next_round(self.job)?
+        {
             let examiner = self.examiner;
             let bar = self.bar();
-            let examine = |first: BigUint| {
-                let left = (&slots - &first).to_usize().unwrap_or(usize::MAX);
-                examiner.examine(listing.positions(&first, left.min(batch))?, bar)
-            };
-            for candidates in self.job.map(firsts, examine)? {
+            let examine =
+                |span: Span| examiner.examine(listing.positions(&span.first, span.count)?, bar);
+            for candidates in self.job.map(spans, examine)? {
                 self.admit(candidates)?;
             }
         }
@@ -484,7 +477,7 @@ impl Hunt<'_> {
             return Ok(true);
         };
         if let Doubt::Outside { passed, own_grade } = doubt
-            && let Some(other) = self.outsiders.value(passed.as_ref())?
+            && let Some(other) = self.fallback.value(passed.as_ref())?
         {
             return Ok(own_grade + self.examiner.grade(passed.as_ref(), other) < 0);
         }

@@ -14,16 +14,19 @@ use crate::rules::{Error, Result, Step, Value, Verdict, text};
 /// A position's moves are not looked up if that would take about this many bytes of text.
 const MOST_MOVE_BYTES: usize = 4 << 20;
 
+/// A position's text, whatever moves led to it.
+pub fn set_up(rules: &dyn DynRules, at: PositionRef) -> String {
+    let bare = rules.show_without_history(at);
+    bare.unwrap_or_else(|| rules.show(at))
+}
+
 /// The texts of a position and of its twins, in order. A position whose history can change its value
 /// stands alone, with that history.
 pub fn texts(rules: &dyn DynRules, at: PositionRef) -> Vec<String> {
     if rules.depends_on_history(at) {
         return vec![rules.show(at)];
     }
-    let show = |at| {
-        let bare = rules.show_without_history(at);
-        bare.unwrap_or_else(|| rules.show(at))
-    };
+    let show = |at| set_up(rules, at);
     let twins = rules.twins(at);
     let mut texts = vec![show(at)];
     texts.extend((0..twins.count()).map(|index| show(twins.at(index))));

@@ -8,7 +8,9 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::dynamic::{DynReader, DynRules, DynSolver, Known, Moves, PositionRef, RankedMove};
+use super::dynamic::{
+    DynReader, DynRules, DynSolver, Known, Moves, PositionRef, Positions, RankedMove,
+};
 use crate::{
     rules::{Error, Result, Value, text},
     table::Table,
@@ -79,6 +81,28 @@ impl OpenTable {
         };
         self.table.check_unchanged()?;
         Ok(value.map(|value| value.keeping(self.has_distances())))
+    }
+
+    /// The values of positions that it lists.
+    pub fn listed_values(
+        &self,
+        rules: &dyn DynRules,
+        positions: &dyn Positions,
+    ) -> Result<Vec<Value>> {
+        let stored = self.reader()?.values(positions)?;
+        let mut values = Vec::with_capacity(stored.len());
+        for (index, stored) in stored.into_iter().enumerate() {
+            let value = rules.end(positions.at(index)).or(stored);
+            let value = value.ok_or_else(|| self.missing_value())?;
+            values.push(value.keeping(self.has_distances()));
+        }
+        Ok(values)
+    }
+
+    /// The error for a position that it lists, and has no value for.
+    pub fn missing_value(&self) -> Error {
+        self.table
+            .damaged("it lists a position that it has no value for")
     }
 
     /// What it holds of an unfinished position.

@@ -29,6 +29,11 @@ pub(crate) struct Checkpoint {
     pub file: Table,
 }
 
+/// What follows the author in the name of a checkpoint's file.
+fn file_name_of(generation: u64) -> String {
+    format!("{generation}.{EXTENSION}")
+}
+
 /// The number of a checkpoint, from what follows the author in its file's name.
 fn generation_in(name: &str) -> Option<u64> {
     name.strip_suffix(EXTENSION)?
@@ -39,7 +44,13 @@ fn generation_in(name: &str) -> Option<u64> {
 
 impl Task<'_> {
     fn checkpoint_path(&self, generation: u64) -> PathBuf {
-        self.file(&format!("{generation}.{EXTENSION}"))
+        self.file(&file_name_of(generation))
+    }
+
+    /// The paths of this rank's checkpoints, the newest first.
+    pub(super) fn checkpoint_paths(&self) -> Result<Vec<PathBuf>> {
+        let generations = self.numbered(EXTENSION)?.into_iter();
+        Ok(generations.map(|it| self.checkpoint_path(it)).collect())
     }
 
     /// Whether it is time to save.
@@ -210,7 +221,7 @@ impl Task<'_> {
         generation: u64,
         layout: &Layout,
     ) -> Result<Checkpoint> {
-        let file = Table::open(self.file_of(author, &format!("{generation}.{EXTENSION}")))?;
+        let file = Table::open(self.file_of(author, &file_name_of(generation)))?;
         layout.check(&file)?;
         if *file.header() != self.header(layout.encoding) {
             return Err(Layout::mismatch("game or rules"));

@@ -108,12 +108,9 @@ impl Task<'_> {
     }
 
     fn saved_choices(&self, layout: &Layout) -> Option<Choices> {
-        let read = |generation: u64| {
-            let file = Table::open(self.file(&format!("{generation}.fgc"))).ok()?;
-            recorded_in(&file).ok()
-        };
+        let read = |path| recorded_in(&Table::open(path).ok()?).ok();
         let mut saved = layout.originals.clone();
-        saved.extend(self.numbered("fgc").ok()?.into_iter().find_map(read)?);
+        saved.extend(self.checkpoint_paths().ok()?.into_iter().find_map(read)?);
         Some(saved)
     }
 }

@@ -68,21 +68,30 @@ impl Iterator for Draws {
 }
 
 /// Consecutive slots of a listing.
-struct Span {
-    first: BigUint,
-    count: usize,
+pub(crate) struct Span {
+    pub first: BigUint,
+    pub count: usize,
 }
 
 /// How far a listing has been read in order.
-struct Scan {
+pub(crate) struct Scan {
     slots: BigUint,
     next: BigUint,
     batch: usize,
 }
 
 impl Scan {
+    /// A scan of so many slots, in spans of `batch`.
+    pub fn new(slots: BigUint, batch: usize) -> Scan {
+        Scan {
+            slots,
+            next: BigUint::ZERO,
+            batch,
+        }
+    }
+
     /// The spans that are to be read next, in parallel, or `None` at the end of the listing.
-    fn next_round(&mut self, job: &Job) -> Result<Option<Vec<Span>>> {
+    pub fn next_round(&mut self, job: &Job) -> Result<Option<Vec<Span>>> {
         if self.next >= self.slots {
             return Ok(None);
         }
@@ -109,24 +118,9 @@ pub fn scan<G: Game, T: Send>(
     listing: &dyn Listing<G>,
     job: &Job,
     digest: impl Fn(Vec<G::Position>) -> Result<T> + Sync,
-    each: impl FnMut(T) -> Result<()>,
-) -> Result<()> {
-    scan_by(listing, SCAN_SLOTS, job, digest, each)
-}
-
-/// [`scan`], in batches of so many slots.
-pub fn scan_by<G: Game, T: Send>(
-    listing: &dyn Listing<G>,
-    batch: usize,
-    job: &Job,
-    digest: impl Fn(Vec<G::Position>) -> Result<T> + Sync,
     mut each: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
-    let mut scan = Scan {
-        slots: listing.slots(),
-        next: BigUint::ZERO,
-        batch,
-    };
+    let mut scan = Scan::new(listing.slots(), SCAN_SLOTS);
     let read = |span: &Span| digest(listing.positions(&span.first, span.count)?);
     while let Some(spans) = scan.next_round(job)? {
         for result in job.map(&spans, read)? {

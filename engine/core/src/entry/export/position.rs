@@ -5,11 +5,7 @@ use crate::{
     rules::{Advice, Error, Result},
 };
 
-/// A position's text, whatever moves led to it.
-pub(super) fn set_up(rules: &dyn DynRules, at: PositionRef) -> String {
-    let bare = rules.show_without_history(at);
-    bare.unwrap_or_else(|| rules.show(at))
-}
+pub(super) use crate::entry::known::set_up;
 
 /// A position's ply, which the setting of this name needs.
 pub(super) fn ply_of(rules: &dyn DynRules, at: PositionRef, setting: &str) -> Result<u32> {

@@ -44,16 +44,7 @@ impl<'a> Sieve<'a> {
 
     /// The values of positions that the table lists.
     pub fn values(&self, positions: &dyn Positions) -> Result<Vec<Value>> {
-        let stored = self.open.reader()?.values(positions)?;
-        let mut values = Vec::with_capacity(stored.len());
-        for (index, stored) in stored.into_iter().enumerate() {
-            let Some(value) = self.book.rules().end(positions.at(index)).or(stored) else {
-                let cause = "it lists a position that it has no value for";
-                return Err(self.open.table.damaged(cause));
-            };
-            values.push(value.keeping(self.open.has_distances()));
-        }
-        Ok(values)
+        self.open.listed_values(self.book.rules(), positions)
     }
 
     /// The positions of these plies that pass the filter. The tests that need no value come first.

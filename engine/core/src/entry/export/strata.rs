@@ -168,7 +168,7 @@ impl Strata<'_> {
             ..
         } = *self;
         let hasher = self.hasher();
-        let lottery = Mutex::new(Lottery::default());
+        let reservoirs = Mutex::new(Reservoirs::default());
         let enter: &BatchFn<Rendered> = &|batch| {
             let passed = sieve(batch, plies)?;
             let mut by_ply = BTreeMap::<u32, Vec<_>>::new();
@@ -178,20 +178,22 @@ impl Strata<'_> {
                 let entries = by_ply.entry(ply_of(rules, at, "per-ply")?).or_default();
                 entries.push((ticket, index));
             }
-            let mut lottery = lottery.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut reservoirs = reservoirs.lock().unwrap_or_else(PoisonError::into_inner);
             for (ply, entries) in by_ply {
-                lottery.add(ply, &entries, &*passed);
+                reservoirs.add(ply, &entries, &*passed);
             }
-            lottery.bound_memory(wanted);
+            reservoirs.bound_memory(wanted);
             Ok(Rendered::default())
         };
         listing.scan(SCAN_SLOTS, self.job, enter, &mut |_| Ok(()))?;
-        let mut lottery = lottery.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let shares = lottery.shares(wanted);
+        let mut reservoirs = reservoirs
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        let shares = reservoirs.shares(wanted);
         let mut parts = Vec::new();
-        for (holders, share) in lottery.0.values_mut().zip(shares) {
-            holders.keep_lowest(share);
-            parts.push(holders.positions.select(&Vec::from_iter(0..share)));
+        for (reservoir, share) in reservoirs.0.values_mut().zip(shares) {
+            reservoir.keep_lowest(share);
+            parts.push(reservoir.positions.select(&Vec::from_iter(0..share)));
         }
         Ok(parts)
     }
@@ -199,14 +201,14 @@ impl Strata<'_> {
 
 /// The positions of each ply that may still be drawn.
 #[derive(Default)]
-struct Lottery(BTreeMap<u32, Holders>);
+struct Reservoirs(BTreeMap<u32, Reservoir>);
 
-struct Holders {
+struct Reservoir {
     tickets: Vec<u64>,
     positions: Box<dyn Positions>,
 }
 
-impl Holders {
+impl Reservoir {
     /// Leaves so many, in the order of their tickets.
     fn keep_lowest(&mut self, count: usize) {
         let mut order: Vec<usize> = (0..self.tickets.len()).collect();
@@ -217,16 +219,16 @@ impl Holders {
     }
 }
 
-impl Lottery {
+impl Reservoirs {
     /// Each entry is a ticket, and the index of its position in `batch`.
     fn add(&mut self, ply: u32, entries: &[(u64, usize)], batch: &dyn Positions) {
-        let holders = self.0.entry(ply).or_insert_with(|| Holders {
+        let reservoir = self.0.entry(ply).or_insert_with(|| Reservoir {
             tickets: Vec::new(),
             positions: batch.select(&[]),
         });
         let (tickets, indexes): (Vec<_>, Vec<_>) = entries.iter().copied().unzip();
-        holders.tickets.extend(tickets);
-        holders.positions.append(&*batch.select(&indexes));
+        reservoir.tickets.extend(tickets);
+        reservoir.positions.append(&*batch.select(&indexes));
     }
 
     fn shares(&self, wanted: usize) -> Vec<usize> {
@@ -234,14 +236,14 @@ impl Lottery {
         shares(&held, wanted)
     }
 
-    /// Drops those who cannot win. The largest share only falls as more positions enter, and a ply
+    /// Drops the positions that cannot be drawn. The largest share only falls as more positions enter, and a ply
     /// that keeps one more than that still shows that it has some to spare.
     fn bound_memory(&mut self, wanted: usize) {
         let held: usize = self.0.values().map(|ply| ply.tickets.len()).sum();
         if held > 2 * (wanted + 2 * self.0.len()) {
             let largest_share = self.shares(wanted).into_iter().max().unwrap_or(0);
-            for holders in self.0.values_mut() {
-                holders.keep_lowest(largest_share + 1);
+            for reservoir in self.0.values_mut() {
+                reservoir.keep_lowest(largest_share + 1);
             }
         }
     }

@@ -36,7 +36,7 @@ pub fn passed(rules: &dyn DynRules, at: PositionRef) -> Option<Position> {
 
 /// Finds by search the values of positions that a table lacks, as one of the positions that play
 /// reaches may lack those with the turn passed.
-pub struct Outsiders<'a> {
+pub struct FallbackSearch<'a> {
     game: &'a AnyGame,
     open: &'a OpenTable,
     job: &'a Job,
@@ -44,9 +44,9 @@ pub struct Outsiders<'a> {
     proofs: Option<Box<dyn DynProofs>>,
 }
 
-impl<'a> Outsiders<'a> {
-    pub fn new(game: &'a AnyGame, open: &'a OpenTable, job: &'a Job) -> Outsiders<'a> {
-        Outsiders {
+impl<'a> FallbackSearch<'a> {
+    pub fn new(game: &'a AnyGame, open: &'a OpenTable, job: &'a Job) -> FallbackSearch<'a> {
+        FallbackSearch {
             game,
             open,
             job,
@@ -56,7 +56,7 @@ impl<'a> Outsiders<'a> {
 
     /// The value of an unfinished position, or `None` if the game's search might never end.
     pub fn value(&mut self, at: PositionRef) -> Result<Option<Value>> {
-        let Outsiders {
+        let FallbackSearch {
             game, open, job, ..
         } = *self;
         let bytes = (job.usable_memory() / 2).min(SEARCH_BYTES) as usize;

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 
 use crate::{
-    entry::dynamic::{
-        BatchFn, DynListing, DynRules, Position, PositionRef, Positions, Rendered, downcast,
-    },
+    entry::dynamic::{BatchFn, DynListing, DynRules, Position, PositionRef, Positions, downcast},
     job::Job,
     methods::BigUint,
     rules::Result,
@@ -62,21 +60,16 @@ impl DynListing for TextListing<'_> {
         1
     }
 
-    fn scan(
-        &self,
-        batch_slots: usize,
-        job: &Job,
-        render: &BatchFn<Rendered>,
-        each: &mut dyn FnMut(Rendered) -> Result<()>,
-    ) -> Result<()> {
-        let batch = batch_slots.clamp(1, BATCH);
-        for round in self.texts.chunks(batch * job.threads()) {
-            job.check_stopped()?;
-            for rendered in job.map(round.chunks(batch), |texts| render(self.read(texts)?))? {
-                each(rendered)?;
-            }
-        }
-        Ok(())
+    fn most_slots_at_once(&self) -> usize {
+        BATCH
+    }
+
+    fn positions(&self, first: &BigUint, count: usize) -> Result<Box<dyn Positions>> {
+        let rest = usize::try_from(first)
+            .ok()
+            .and_then(|first| self.texts.get(first..))
+            .unwrap_or_default();
+        self.read(&rest[..count.min(rest.len())])
     }
 
     fn sample(
