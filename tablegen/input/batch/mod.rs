@@ -3,6 +3,7 @@
 
 mod columns;
 mod names;
+mod scores;
 
 use std::{collections::HashMap, path::Path};
 
@@ -14,6 +15,7 @@ use super::{
 };
 use crate::{answerer::Answerer, context::Context};
 use columns::{Columns, Fields};
+use scores::Scores;
 
 /// How many lines of titles may stand above the first heading.
 const TITLE_LINES: usize = 10;
@@ -45,6 +47,7 @@ pub struct Batch<'a> {
     /// The layout of the rows, once a heading or a row of `export` has shown it.
     columns: Option<Columns>,
     has_rows: bool,
+    scores: Scores,
 }
 
 impl<'a> Batch<'a> {
@@ -59,6 +62,7 @@ impl<'a> Batch<'a> {
             named: HashMap::new(),
             columns: None,
             has_rows: false,
+            scores: Scores::Unsettled,
         })
     }
 
@@ -72,6 +76,9 @@ impl<'a> Batch<'a> {
     pub fn read(&mut self, mut lines: Vec<Line>) -> Vec<Row> {
         if !self.has_rows && self.columns.is_none() {
             self.drop_titles(&mut lines);
+        }
+        if self.scores == Scores::Unsettled {
+            self.look_for_scores(&lines);
         }
         let mut rows = Vec::with_capacity(lines.len());
         for Line { number, text: line } in lines {
@@ -121,6 +128,18 @@ impl<'a> Batch<'a> {
         saved::typed_record(&self.context.catalog, self.name, line).is_ok()
     }
 
+    fn look_for_scores(&mut self, lines: &[Line]) {
+        let is_run = |word: &str| {
+            saved::typed_record(&self.context.catalog, self.name, word)
+                .is_ok_and(|record| record.turns().len() > 1)
+        };
+        self.scores = Scores::of(lines, &is_run);
+        if self.scores == Scores::Present {
+            self.context
+                .note("the number at the end of each line is a score, and is left out");
+        }
+    }
+
     fn fields(&mut self, line: String) -> Result<Fields> {
         lines::check_length(&line)?;
         if is_json(&line) {
@@ -136,7 +155,7 @@ impl<'a> Batch<'a> {
             Some(columns) => columns.fields(line),
             None => Ok(Fields {
                 game: None,
-                position: line,
+                position: self.scores.strip(line),
             }),
         }
     }
