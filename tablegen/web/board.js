@@ -37,26 +37,13 @@ export class Board {
   #onClick;
   /** The spot that the pointer is on. */
   #pointed = "";
-  /** What the pointer went down on, until that has made a click. @type {{spot: string, shape: Node} | undefined} */
-  #pressed;
-  /** Whether the browser's next click has been acted on already. */
-  #hasClicked = false;
 
   /** @param {string} name What it is called for a reader who cannot see it. */
   constructor(name) {
     this.#name = name;
     const spotOf = (/** @type {Event} */ { target }) =>
       (target instanceof Element && target.closest("[data-spot]")?.getAttribute("data-spot")) || "";
-    this.element.addEventListener("click", (event) => {
-      if (!this.#hasClicked) attempt(() => this.#click(spotOf(event)));
-      this.#hasClicked = false;
-    });
-    this.element.addEventListener("pointerdown", (event) => {
-      this.#hasClicked = false;
-      if (event.button === 0 && event.target instanceof Node)
-        this.#pressed = { spot: spotOf(event), shape: event.target };
-    });
-    this.element.addEventListener("pointerup", (event) => this.#release(spotOf(event)));
+    this.element.addEventListener("click", (event) => attempt(() => this.#click(spotOf(event))));
     this.element.addEventListener("pointerover", (event) => this.#point(spotOf(event)));
     this.element.addEventListener("pointerleave", () => this.#point(""));
     this.element.addEventListener("keydown", (event) => this.#key(event, spotOf(event)));
@@ -157,18 +144,6 @@ export class Board {
     const frame = this.element.getBoundingClientRect();
     const { left, right } = spot.getBoundingClientRect();
     if (left < frame.left || right > frame.right) this.element.scrollLeft += left - frame.left - frame.width / 2;
-  }
-
-  /**
-   * A browser makes no click on a shape that was replaced while it was pressed, so the editor is given one here.
-   * @param {string} spot
-   */
-  #release(spot) {
-    const pressed = this.#pressed;
-    this.#pressed = undefined;
-    if (!this.#onClick || !spot || pressed?.spot !== spot || pressed.shape.isConnected) return;
-    this.#hasClicked = true;
-    attempt(() => this.#click(spot));
   }
 
   /** @param {string} spot */

@@ -2,6 +2,7 @@
 
 import { button, fill, html } from "./dom.js";
 import { NotCovered, Unanswered, ask } from "./server.js";
+import { attempt } from "./trouble.js";
 import { capital, full } from "./words.js";
 
 /** @import { Statistics, Terms, View } from "./server.js" */
@@ -41,7 +42,7 @@ export class Chart {
   constructor() {
     this.element.addEventListener("toggle", () => {
       fill(this.#body, [html("p", { class: "soft" }, "Counting…")]);
-      this.refresh();
+      attempt(() => this.refresh());
     });
   }
 

@@ -3,6 +3,7 @@
 import { fill, html, picture } from "./dom.js";
 import { link } from "./place.js";
 import { ask, families } from "./server.js";
+import { attempt } from "./trouble.js";
 
 /** @import { Family, Table } from "./server.js" */
 
@@ -35,7 +36,7 @@ function card({ name, about, example, reads_files, served, tables }, signal) {
   const thumbnail = html("a", { class: "thumbnail", href, tabindex: -1, "aria-hidden": true });
   const draw = async () => thumbnail.append(picture((await ask("view", example, signal)).svg ?? ""));
   // A card does without its picture.
-  draw().catch(() => thumbnail.remove());
+  attempt(() => draw().catch(() => thumbnail.remove()));
   return html(
     "section",
     { class: "card" },

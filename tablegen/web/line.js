@@ -21,19 +21,30 @@ function goForwardTo(ply) {
 }
 
 /**
+ * The ply before the reader's last move, or -1. The line may have changed since `view`, if the clicks are quick.
+ * @param {View} view
+ */
+function lastOwnPly(view) {
+  const { moves, automatic, mode } = here();
+  const isOwn = (/** @type {number} */ ply) =>
+    view.turns[ply] ? !isProgram(view, view.turns[ply].seat) : mode !== "play" || !automatic.includes(ply);
+  return moves.findLastIndex((_, ply) => isOwn(ply));
+}
+
+/**
  * The buttons that go back and forwards.
  * @param {View} view
  */
 export function lineButtons(view) {
   const { moves, undone, main, mode } = here();
   const line = wholeLine();
-  // Against the program, going back stops at the reader's own turns.
-  const back = view.turns.findLastIndex(({ seat }) => !isProgram(view, seat));
   const parting = shared(main, line);
   const canReview = mode === "explore" && line.length > 0 && !view.terms.is_puzzle;
+  const undo = () => lastOwnPly(view) >= 0 && go(atPly(lastOwnPly(view)));
+  const redo = () => here().undone.length > 0 && goForwardTo(here().moves.length + 1);
   return [
-    button("Undo", back >= 0 && (() => go(atPly(back)))),
-    button("Redo", undone.length > 0 && (() => goForwardTo(moves.length + 1))),
+    button("Undo", lastOwnPly(view) >= 0 && undo),
+    button("Redo", undone.length > 0 && redo),
     button("Restart", moves.length > 0 && (() => go(atPly(0)))),
     parting < main.length && button("Back to the main line", () => go(along(main, parting))),
     canReview && button("Review", () => go({ reviewed: line }, "replaceState")),

@@ -5,6 +5,7 @@ import { GamePage } from "./game.js";
 import { home } from "./home.js";
 import { afresh, go, here } from "./place.js";
 import { ask, families } from "./server.js";
+import { keepClicks } from "./taps.js";
 import { attempt, complain } from "./trouble.js";
 
 const main = document.querySelector("main") ?? html("main");
@@ -15,9 +16,7 @@ async function show() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   complain("");
-  main.ariaBusy = "true";
   await attempt(() => (here().game ? gamePage.show(main, signal) : home(main, signal)), show);
-  if (!signal.aborted) main.ariaBusy = "false";
 }
 
 const opener = document.querySelector("form");
@@ -31,5 +30,6 @@ opener?.addEventListener("submit", (event) => {
     go({ game: view.game, ...afresh("") });
   });
 });
+keepClicks(main);
 addEventListener("popstate", show);
 await show();

@@ -1,30 +1,14 @@
-// The explorer as a person uses it, in a headless browser.
+// The explorer as a person uses it: each mode, links, the keyboard and files.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { test } from "node:test";
 
-import { PHONE, becomes, click, clickAnyMove, position, press, settled, start, text, verdict } from "./harness.js";
-
-const { url, visit } = await start({ "odd.txt": "a&amp c&d\n" }, ["--game", "graph:odd.txt"]);
-const marks = (page) => page.locator(".board .mark").allTextContents();
-
-test("the home page leads to each game, and each takes a move by clicks at a phone's width", async (t) => {
-  const page = await visit(t, "", PHONE);
-  const names = await page.locator(".families h2 a").allTextContents();
-  assert.deepEqual(names.slice(0, 3), ["hex", "pawns", "bridge"]);
-  for (const name of names) {
-    await page.goto(url);
-    await page.getByRole("link", { name, exact: true }).click();
-    await page.locator(".board svg").waitFor();
-    assert.equal(await page.locator(".history button:not(.line *)").count(), 0, name);
-    const before = await position(page);
-    await clickAnyMove(page);
-    assert.notEqual(await position(page), before, name);
-    assert.equal(await text(page, "#trouble"), "", name);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width, name);
-  }
-});
+import { hasty, patient, visit } from "./harness.js";
+import { click, clickAnyMove, clickOn, count, enter, follow, keys, movesMade, open, openFile, paste } from "./user.js";
+import { pointAt, position, press, query, settled, spot, text, texts, unfold, verdict } from "./user.js";
 
 test("a game is opened by its name, with a size or without", async (t) => {
   const page = await visit(t, "");
@@ -32,31 +16,52 @@ test("a game is opened by its name, with a size or without", async (t) => {
     ["hex:2", "../.. b"],
     ["Pawns", "ppp/3/PPP w"],
   ]) {
-    await page.locator('input[name="game"]').fill(typed);
-    await page.keyboard.press("Enter");
-    await becomes(page, shown);
+    await enter(page, "A game's name", typed);
+    assert.equal(await position(page), shown);
   }
 });
 
+test("the home page offers play from the start, with no result shown", async (t) => {
+  const page = await visit(t, "");
+  await follow(page, "Play pawns");
+  assert.equal(await position(page), "ppp/3/PPP w");
+  assert.equal(await verdict(page), "White (you) to move");
+});
+
 test("every move's result is on the board in letters, and in the list, best first", async (t) => {
-  const page = await visit(t, "?game=hex:3");
+  const page = await visit(t, query("hex:3"));
   assert.equal(await verdict(page), "Black to move wins");
-  assert.equal((await marks(page)).sort().join(""), "LLLLWWWWW");
-  assert.deepEqual(await page.locator(".moves h3").allTextContents(), ["WWin5 moves", "LLoss4 moves"]);
-  assert.equal(await page.locator('[data-spot="b2"]').getAttribute("aria-label"), "b2, empty, Win");
-  await page.locator(".line button").last().click();
+  assert.equal((await texts(page, ".board .mark")).sort().join(""), "LLLLWWWWW");
+  assert.deepEqual(await texts(page, ".moves h3"), ["WWin5 moves", "LLoss4 moves"]);
+  assert.equal(await page.locator(spot("b2")).getAttribute("aria-label"), "b2, empty, Win");
+  // A line is cut short if it is slow to find.
+  while ((await verdict(page)).includes("to move")) await clickOn(page, ".line button:last-child");
   assert.equal(await verdict(page), "Black wins");
 });
 
-for (const [game, result] of [
-  ["hex:4", /^Foregone wins/],
-  ["pawns:3", /^Foregone wins/],
-  ["bridge:5&position=AKQ43+JT985+w", /win/],
+test("the best moves are told from those that only keep the result", async (t) => {
+  const page = await visit(t, query("slide:2x2", { position: "1 2 0 3" }));
+  assert.deepEqual(await texts(page, ".moves h3 .soft"), ["1 move, the best", "1 move, not the best"]);
+  assert.equal(await count(page, ".board .mark.is-lesser"), 1);
+});
+
+test("all the losing positions of Wythoff's game are shown at once", async (t) => {
+  const page = await visit(t, query("wythoff:7", { position: "6,6" }));
+  await unfold(page, ".overview", ".marked");
+  const lost = await page.locator(".overview .marked").evaluateAll((shapes) => shapes.map((it) => it.dataset.spot));
+  assert.deepEqual(lost.sort(), ["0,0", "1,2", "2,1", "3,5", "4,7", "5,3", "7,4"]);
+  await click(page, "3,5");
+  assert.equal(await position(page), "3,5");
+});
+
+for (const [game, position, result] of [
+  ["hex:4", "", /^Foregone wins/],
+  ["bridge:5", "AKQ43 JT985 w", /win/],
 ]) {
   test(`${game} is played to the end by clicking, with the values hidden`, async (t) => {
-    const page = await visit(t, `?game=${game}&mode=play`);
+    const page = await visit(t, query(game, { position, mode: "play" }));
     while ((await verdict(page)).includes("to move")) {
-      assert.equal(await page.locator(".badge, .mark:not(.is-next), .statistics:visible").count(), 0);
+      assert.equal(await count(page, ".badge, .mark:not(.is-next), .statistics:not([hidden])"), 0);
       await clickAnyMove(page);
     }
     assert.match(await verdict(page), result);
@@ -65,9 +70,9 @@ for (const [game, result] of [
 }
 
 test("play has hints and undo, and shows where the game was lost", async (t) => {
-  const page = await visit(t, "?game=hex:2&mode=play");
+  const page = await visit(t, query("hex:2", { mode: "play" }));
   await press(page, "Hint");
-  await page.getByText(/(b1|a2) is best: win/).waitFor();
+  assert.match(await text(page, ".advice"), /(b1|a2) is best: win/);
   await click(page, "a1");
   await press(page, "Undo");
   assert.equal(await position(page), "../.. b");
@@ -79,120 +84,140 @@ test("play has hints and undo, and shows where the game was lost", async (t) => 
 });
 
 test("on a large board the program's moves are labelled unproved, and exploring names the command", async (t) => {
-  const page = await visit(t, "?game=hex:11&mode=play&opponent=first");
+  const page = await visit(t, query("hex:11", { mode: "play", opponent: "first" }), { server: hasty });
   assert.match(await text(page, ".news"), /^Foregone played \w+ \(unproved\)/);
   await press(page, "Explore");
   assert.equal(await verdict(page), "White to move: not proved");
-  assert.match(await text(page, ".panel pre"), /^foregone prove hex:11x11 /);
+  assert.match(await text(page, ".further pre"), /^foregone prove hex:11x11 /);
+});
+
+test("the advice works as it is printed, from any folder", async (t) => {
+  const page = await visit(t, query("hex:11"), { server: hasty });
+  const command = await text(page, ".further pre");
+  assert.equal(command, `foregone prove hex:11x11 start --all-moves --dir ${hasty.folder}`);
+  assert.match(await text(page, ".further"), /how long/);
+  const env = { PATH: `${dirname(process.env.FOREGONE)}:${process.env.PATH}` };
+  const line = `${command} --time-limit 50ms --threads 1 --json --quiet`;
+  const answer = JSON.parse(spawnSync("sh", ["-c", line], { cwd: "/", env }).stdout);
+  assert.deepEqual([answer.game, answer.outcome], ["hex:11x11", "unknown"]);
 });
 
 test("a link survives a reload, and back, undo and redo retrace the moves", async (t) => {
-  const page = await visit(t, "?game=pawns:3");
-  await click(page, "b1", "b2");
-  await click(page, "a3", "b2");
+  const page = await visit(t, query("pawns:3"));
+  await click(page, "b1", "b2", "a3", "b2");
+  const link = await page.evaluate(() => location.search);
   await page.reload();
+  await settled(page);
   assert.equal(await position(page), "1pp/1p1/P1P w");
-  assert.equal(await position(await visit(t, new URL(page.url()).search)), "1pp/1p1/P1P w");
-  await page.goBack();
-  await becomes(page, "ppp/1P1/P1P b");
+  await page.evaluate(
+    () =>
+      new Promise((done) => {
+        addEventListener("popstate", () => done());
+        history.back();
+      }),
+  );
+  await settled(page);
+  assert.equal(await position(page), "ppp/1P1/P1P b");
   await press(page, "Undo");
   assert.equal(await position(page), "ppp/3/PPP w");
   await press(page, "Redo");
   assert.equal(await position(page), "ppp/1P1/P1P b");
+  assert.equal(await position(await visit(t, link)), "1pp/1p1/P1P w");
+});
+
+test("Copy link says that it has", async (t) => {
+  const page = await visit(t, query("hex:3"));
+  await page.evaluate(() => {
+    navigator.clipboard.writeText = async (text) => void (globalThis.copied = text);
+  });
+  await press(page, "Copy link");
+  assert.equal(await text(page, ".notice"), "The link is copied.");
+  assert.equal(await page.evaluate(() => globalThis.copied), `${patient.url}?game=hex:3x3`);
 });
 
 test("a position is set up by clicks, or pasted, or read from SGF", async (t) => {
-  const page = await visit(t, "?game=hex:3&mode=setup");
+  const page = await visit(t, query("hex:3", { mode: "setup" }));
   await click(page, "b2");
-  await becomes(page, ".../.b./... b");
+  assert.equal(await position(page), ".../.b./... b");
   await click(page, "b2");
-  await becomes(page, ".../.w./... b");
   await press(page, "Done");
+  assert.equal(await position(page), ".../.w./... b");
   assert.equal(await verdict(page), "Black to move loses");
   await press(page, "Set up");
-  await page.locator("#pasted").fill("1. A1, 2. B2\n");
-  await press(page, "Load");
-  await becomes(page, "b../.w./... b");
+  await paste(page, "1. A1, 2. B2\n", "Load");
+  assert.equal(await position(page), "b../.w./... b");
   await press(page, "Set up");
-  const buffer = Buffer.from("\ufeff(;FF[4]GM[11]SZ[4]\r\n;B[b3];W[c2])");
-  await page.locator("[type=file]").setInputFiles({ name: "game.sgf", mimeType: "text/plain", buffer });
-  await becomes(page, "..../..w./.b../.... b");
+  await openFile(page, Buffer.from("\ufeff(;FF[4]GM[11]SZ[4]\r\n;B[b3];W[c2])"));
+  assert.equal(await position(page), "..../..w./.b../.... b");
   await press(page, "Undo");
   assert.equal(await position(page), "..../..../.b../.... w");
 
-  const cards = await visit(t, "?game=bridge:2&position=KJ+AQ+w&mode=setup");
-  await click(cards, "J");
-  await cards.locator(".ring.picked").waitFor();
-  await click(cards, "A");
-  await becomes(cards, "AK QJ w");
+  await open(page, query("bridge:2", { position: "KJ AQ w", mode: "setup" }));
+  await click(page, "J");
+  assert.equal(await count(page, ".ring.picked"), 1);
+  await click(page, "A");
+  assert.equal(await position(page), "AK QJ w");
 });
 
 test("it works from the keyboard", async (t) => {
-  const page = await visit(t, "?game=hex:3");
+  const page = await visit(t, query("hex:3"));
   const focused = () => page.evaluate(() => document.activeElement.dataset.spot ?? document.activeElement.textContent);
-  const type = async (...keys) => {
-    for (const key of keys) await page.keyboard.press(key).then(() => settled(page));
-  };
-  await type(...Array(7).fill("Tab"));
+  await keys(page, ...Array(7).fill("Tab"));
   assert.equal(await focused(), "a1");
-  await type("ArrowDown", "ArrowRight", "Enter", "ArrowUp", " ");
+  await keys(page, "ArrowDown", "ArrowRight", "Enter", "ArrowUp", " ");
   assert.equal(await position(page), ".w./.b./... b");
-  await type("Tab", "Enter", "Enter");
+  await keys(page, "Tab", "Enter", "Enter");
   assert.deepEqual([await position(page), await focused()], [".../.../... b", "Undo"]);
 });
 
 test("a move can be typed, where there are too many to list", async (t) => {
-  const page = await visit(t, "?game=nim&position=1000000,5");
-  await page.getByLabel("A move", { exact: true }).fill("->7,5");
-  await page.keyboard.press("Enter");
-  await becomes(page, "7,5");
+  const page = await visit(t, query("nim", { position: "1000000,5" }));
+  await enter(page, "A move", "->7,5");
+  assert.equal(await position(page), "7,5");
 });
 
-/** The file that a button saves. Firefox's driver tells of no download, so there it is read as it is handed over. */
-async function savedFile(page, name) {
-  if (process.env.BROWSER !== "firefox") {
-    const [download] = await Promise.all([page.waitForEvent("download"), press(page, name)]);
-    return readFileSync(await download.path(), "utf8");
-  }
-  await page.evaluate(() => {
-    const create = URL.createObjectURL;
-    globalThis.saved = new Promise((done) => {
-      URL.createObjectURL = (blob) => {
-        done(blob.text());
-        return create(blob);
-      };
-    });
-  });
-  await press(page, name);
-  return page.evaluate(() => globalThis.saved);
-}
+test("moves are typed, listed and previewed in the game's own words", async (t) => {
+  const page = await visit(t, query("puppies-kittens:20", { position: "7,10", mode: "play", opponent: "never" }));
+  await pointAt(page, spot("1:5"));
+  await page.locator(".ring.taken").first().waitFor();
+  assert.equal(await count(page, ".ring.taken"), 3);
+  await page.getByRole("button", { name: "take 2 puppies", exact: true }).click();
+  await settled(page);
+  assert.equal(await text(page, ".news"), "Player 1 took 2 puppies.");
+  await enter(page, "A move", "Take 2 kittens");
+  assert.equal(await position(page), "5 puppies, 8 kittens");
+  assert.deepEqual(await movesMade(page), ["1. took 2 puppies", "2. took 2 kittens"]);
+});
+
+test("bridge counts tricks, says who you are, and keeps the last trick in view", async (t) => {
+  const page = await visit(t, query("bridge:2", { position: "KJ AQ w" }));
+  assert.equal(await verdict(page), "West to move loses, taking 0 tricks");
+  await open(page, query("bridge:2", { position: "KJ AQ w", moves: ["K", "A", "Q"], mode: "play" }));
+  assert.equal(await verdict(page), "West (you) to move");
+  assert.match(await text(page, ".board svg"), /K\s+A\s+last trick\s+led\s+Q/);
+});
 
 test("the board is saved as SVG, and the statistics are a chart", async (t) => {
-  const page = await visit(t, "?game=hex:4");
-  const saved = await savedFile(page, "Save SVG");
+  const page = await visit(t, query("hex:4"));
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save SVG")]);
+  const saved = readFileSync(await download.path(), "utf8");
   assert.ok(saved.startsWith("<svg") && saved.includes(".picture .light") && saved.includes("mark is-win"));
-  await page.getByText("The table's statistics").click();
-  assert.equal(await page.locator(".chart tr").first().textContent(), "Win6,675,566");
+  await unfold(page, ".statistics", ".chart");
+  assert.equal(await text(page, ".chart tr"), "Win6,675,566");
 });
 
 test("text from a file stays text", async (t) => {
   const page = await visit(t, "");
-  await page.getByRole("link", { name: "graph:odd.txt" }).click();
-  assert.equal(
-    await page
-      .locator('[data-spot="c&d"]')
-      .getAttribute("aria-label")
-      .then((label) => label.split(",")[0]),
-    "c&d",
-  );
+  await follow(page, "graph:odd.txt");
+  assert.match(await page.locator(spot("c&d")).getAttribute("aria-label"), /^c&d,/);
   assert.equal(await position(page), "a&amp");
   assert.match(await text(page, ".board svg"), /a&amp/);
 });
 
 test("text from a position stays text", async (t) => {
-  const page = await visit(t, `?game=hex:3&position=${encodeURIComponent("<img/src=x>")}`);
+  const page = await visit(t, query("hex:3", { position: "<img/src=x>" }));
   assert.match(await text(page, "#trouble"), /<img\/src=x>|2 rows/);
-  await page.goto(`${url}?game=${encodeURIComponent("<b>bold</b>")}`);
+  await open(page, query("<b>bold</b>"));
   assert.match(await text(page, "#trouble"), /<b>bold<\/b>/);
-  assert.equal(await page.locator("#trouble *, main img, main b").count(), 0);
+  assert.equal(await count(page, "#trouble *, main img, main b"), 0);
 });

@@ -1,137 +1,74 @@
-// A server on a folder of its own, and a browser to look at it. FOREGONE names the program. The browser is Chromium,
-// or Firefox with BROWSER=firefox; CHROMIUM and FIREFOX give their paths.
+// Two servers, each on a folder of its own, and a browser to look at them. No test depends on the machine's speed: see
+// also controls.js. FOREGONE names the program.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
 
-import { chromium } from "playwright-core";
-// An older Playwright, since the newer sends commands that Firefox ESR does not know.
-import { firefox } from "playwright-for-firefox";
+import { launch } from "./browser.js";
+import { installControls } from "./controls.js";
+import { settled } from "./user.js";
 
+export const DESKTOP = { width: 1200, height: 860 };
 export const PHONE = { width: 375, height: 740 };
-function launch() {
-  const find = (names) =>
-    execFileSync("sh", ["-c", `command -v ${names.join(" || command -v ")}`], { encoding: "utf8" }).trim();
-  if (process.env.BROWSER === "firefox") {
-    // This channel drives an ordinary Firefox, by WebDriver BiDi.
-    const executablePath = process.env.FIREFOX ?? find(["firefox-esr", "firefox"]);
-    return firefox.launch({ channel: "moz-firefox", executablePath });
-  }
-  const executablePath = process.env.CHROMIUM ?? find(["chromium"]);
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-}
+/** The graphs that each server is given. */
+const FILES = { "maze.txt": "a b\n", "odd.txt": "a&amp c&d\n" };
+/** A wait that lasts this many milliseconds is taken for a hang. */
+const HANG = 120_000;
 
-/**
- * Runs in the page. It delays each request by `network.delay` milliseconds, and fails the next one whose address ends
- * in `network.failing`: with no answer, or with a proxy's page if `network.status` is set.
- */
-function unreliableNetwork() {
-  const network = (globalThis.network = { delay: 0 });
-  const reliable = fetch;
-  globalThis.fetch = async (address, options) => {
-    if (network.delay) await new Promise((done) => setTimeout(done, network.delay));
-    if (!network.failing || !address.endsWith(network.failing)) return reliable(address, options);
-    network.failing = undefined;
-    if (network.status) return new Response("<h1>Bad Gateway</h1>", { status: network.status });
-    throw new TypeError("Failed to fetch");
-  };
-}
-
-/** Changes the settings of that network. */
-export function network(page, settings) {
-  return page.evaluate((settings) => void Object.assign(globalThis.network, settings), settings);
-}
-
-/** Starts both, with these files in the server's folder, for as long as the tests run. */
-export async function start(files, options) {
+async function serve(searchTime) {
   const folder = mkdtempSync(join(tmpdir(), "foregone-"));
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  const line = ["serve", "--port", "0", "--json", "--quiet", "--dir", folder, "--search-time", "500ms", ...options];
-  const server = spawn(process.env.FOREGONE, line, { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
+  // With one thread, the tables that count as quick to build are the same on every machine.
+  const options = ["--port", "0", "--json", "--quiet", "--threads", "1", "--dir", folder, "--search-time", searchTime];
+  for (const [name, text] of Object.entries(FILES)) {
+    writeFileSync(join(folder, name), text);
+    options.push("--game", `graph:${name}`);
+  }
+  const stdio = ["ignore", "pipe", "inherit"];
+  const server = spawn(process.env.FOREGONE, ["serve", ...options], { cwd: folder, stdio });
+  process.on("exit", () => server.kill());
   const { url } = JSON.parse(await once(server.stdout, "data"));
-  const browser = await launch();
-  after(async () => {
-    await browser.close();
+  const stop = async () => {
     server.kill();
-    rmSync(folder, { recursive: true });
-  });
-
-  /** Opens an address. The test fails if the page throws, breaks its policy, or asks another server for anything. */
-  async function visit(test, query, viewport = { width: 1200, height: 860 }) {
-    const page = await browser.newPage({ viewport });
-    await page.addInitScript(unreliableNetwork);
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Content.Security/i.test(message.text()) && faults.push(message.text()));
-    page.on("request", (request) => request.url().includes(url) || faults.push(request.url()));
-    test.after(async () => {
-      await page.close();
-      assert.deepEqual(faults, []);
-    });
-    await page.goto(url + query);
-    await settled(page);
-    return page;
-  }
-  return { url, folder, visit };
-}
-
-/** Waits until the page has all that it asked for. */
-export function settled(page) {
-  return page.locator('main[aria-busy="false"]').waitFor();
-}
-
-export async function text(page, selector) {
-  await settled(page);
-  return page.locator(selector).first().textContent();
-}
-
-export const position = (page) => text(page, "#position");
-export const verdict = (page) => text(page, ".verdict");
-
-/** Waits until the page shows this position. */
-export function becomes(page, shown) {
-  return page.locator("#position").getByText(shown, { exact: true }).waitFor();
-}
-
-/** The address of a game after some moves. */
-export function query(game, { moves = [], ...more } = {}) {
-  return `?${new URLSearchParams([["game", game], ...Object.entries(more), ...moves.map((move) => ["move", move])])}`;
-}
-
-/** Clicks a spot as a hand does, with no wait for the page. */
-export async function tap(page, spot, times = 1) {
-  const middle = (name) => {
-    const { x, y, width, height } = globalThis.document.querySelector(`[data-spot="${name}"]`).getBoundingClientRect();
-    return [x + width / 2, y + height / 2];
+    await once(server, "exit");
+    rmSync(folder, { recursive: true, force: true });
   };
-  const [x, y] = await page.evaluate(middle, spot);
-  for (let count = 0; count < times; count++) await page.mouse.click(x, y);
+  return { url, folder, stop };
 }
 
-export async function press(page, name) {
-  await page.getByRole("button", { name, exact: true }).first().click();
-  await settled(page);
-}
+/** Its searches run until they have a proof, so it is for small games. */
+export const patient = await serve("1h");
+/** Its searches give up almost at once, so a test may count only on its tables, and on what no search could prove. */
+export const hasty = await serve("20ms");
 
-export async function click(page, ...spots) {
-  for (const spot of spots) await page.locator(`[data-spot="${spot}"]`).click();
-  await settled(page);
-}
+const browser = await launch();
+const context = await browser.newContext({ viewport: DESKTOP });
+context.setDefaultTimeout(HANG);
+await context.addInitScript(installControls);
+// A new page for each test would take longer than the test.
+const page = await context.newPage();
+const faults = [];
+const isOurs = (address) => [patient, hasty].some(({ url }) => address.includes(url));
+page.on("pageerror", (error) => faults.push(error.message));
+page.on("console", (message) => /Content.Security/i.test(message.text()) && faults.push(message.text()));
+page.on("request", (request) => isOurs(request.url()) || faults.push(request.url()));
 
-/** Makes some move by clicking the board. */
-export async function clickAnyMove(page) {
-  const before = page.url();
-  for (let clicks = 0; page.url() === before; clicks++) {
-    assert.ok(clicks < 5, "the clicks make no move");
-    // A quick click where the last move was made counts as part of a double tap.
-    if (clicks > 1) await page.waitForTimeout(450);
-    // A spot may lie under a piece, which lets the click through.
-    await page.locator(".board .live").first().click({ force: true });
-  }
+after(async () => {
+  await browser.close();
+  await Promise.all([patient.stop(), hasty.stop()]);
+});
+
+/** Loads an address. The test fails if the page throws, breaks its policy, or asks another server for anything. */
+export async function visit(test, query, { server = patient, viewport = DESKTOP } = {}) {
+  test.after(() => assert.deepEqual(faults.splice(0), []));
+  if (page.viewportSize().width !== viewport.width) await page.setViewportSize(viewport);
+  // Going to the address that the page has already would keep its state.
+  if (page.url() === server.url + query) await page.goto("about:blank");
+  await page.goto(server.url + query);
   await settled(page);
+  return page;
 }

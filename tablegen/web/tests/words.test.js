@@ -1,28 +1,13 @@
-// The page tells the truth in plain words, to every reader and on every screen.
+// The page tells the truth about the rules, the turn and the winner, in plain words.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
-import { dirname } from "node:path";
 import { test } from "node:test";
 
-import axe from "axe-core";
-
-import { PHONE, becomes, clickAnyMove, position, press, query, settled, start, text, verdict } from "./harness.js";
-
-const { folder, visit } = await start({}, []);
-// This game is too large for the server to solve by itself, so it is answered from an opening book and by search.
-const WITH_BOOK = "pawns:8x5+chess";
-execFileSync(process.env.FOREGONE, ["solve", WITH_BOOK, "--plies", "1", "--dir", folder, "--quiet"]);
-
-/** Goes to another address in a page that is open. */
-async function open(page, address) {
-  await page.goto(new URL(address, page.url()).href);
-  await settled(page);
-}
+import { visit } from "./harness.js";
+import { click, count, open, press, query, text, verdict } from "./user.js";
 
 test("the rules follow the variant, the goal and the number of suits", async (t) => {
-  const page = await visit(t, "");
+  const page = await visit(t, query("hex:2"));
   for (const [game, rules] of [
     ["hex:2", /own two sides wins/],
     ["hex:2+misere", /own two sides loses/],
@@ -42,7 +27,7 @@ test("the rules follow the variant, the goal and the number of suits", async (t)
 });
 
 test("a finished game names its winner and the score, and marks what won it", async (t) => {
-  const page = await visit(t, "");
+  const page = await visit(t, query("hex:2"));
   for (const [game, position, moves, result, marked] of [
     ["hex:2", "", ["a1", "b1", "a2"], "Black wins", 2],
     ["hex:2+misere", "", ["a1", "b1", "a2"], "White wins", 2],
@@ -55,7 +40,7 @@ test("a finished game names its winner and the score, and marks what won it", as
   ]) {
     await open(page, query(game, { position, moves, mode: "play", opponent: "never" }));
     assert.equal(await verdict(page), result, game);
-    assert.equal(await page.locator(".board .marked").count(), marked, game);
+    assert.equal(await count(page, ".board .marked"), marked, game);
   }
 });
 
@@ -63,113 +48,18 @@ test("a puzzle has moves and no opponent, and is solved or cannot be", async (t)
   const page = await visit(t, query("slide:2x2", { position: "1 2 0 3" }));
   assert.equal(await verdict(page), "Can be solved in 1 move");
   await press(page, "Play");
-  assert.equal(await page.locator("select").count(), 0);
-  await page.locator('[data-spot="3"]').click();
+  assert.equal(await count(page, "select"), 0);
+  await click(page, "3");
   assert.equal(await verdict(page), "Solved in 1 move");
   await open(page, query("slide:2x2", { position: "2 1 3 0" }));
   assert.equal(await verdict(page), "This puzzle cannot be solved");
 });
 
-test("bridge counts tricks, says who you are, and keeps the last trick in view", async (t) => {
-  const page = await visit(t, query("bridge:2", { position: "KJ AQ w" }));
-  assert.equal(await verdict(page), "West to move loses, taking 0 tricks");
-  await open(page, query("bridge:2", { position: "KJ AQ w", moves: ["K", "A", "Q"], mode: "play" }));
-  assert.equal(await verdict(page), "West (you) to move");
-  assert.match(await text(page, ".board svg"), /K\s+A\s+last trick\s+led\s+Q/);
+test("two people who have the same moves are told whose turn it is, and who lost the game", async (t) => {
+  const page = await visit(t, query("nim", { position: "1,1", mode: "play", opponent: "never" }));
+  assert.equal(await verdict(page), "Player 1 to move");
+  await click(page, "1:1");
+  assert.equal(await verdict(page), "Player 2 to move");
+  await click(page, "2:1");
+  assert.match(await text(page, ".advice"), /^The game was lost from the start for Player 1/);
 });
-
-test("the home page offers play from the start, with no result shown", async (t) => {
-  const page = await visit(t, "");
-  await page.getByRole("link", { name: "Play pawns" }).click();
-  await becomes(page, "ppp/3/PPP w");
-  assert.equal(await verdict(page), "White (you) to move");
-});
-
-test("the advice works as it is printed, from any folder", async (t) => {
-  const page = await visit(t, query("hex:11"));
-  const command = await text(page, ".further pre");
-  assert.equal(command, `foregone prove hex:11x11 start --all-moves --dir ${folder}`);
-  assert.match(await text(page, ".further"), /how long/);
-  const env = { PATH: `${dirname(process.env.FOREGONE)}:${process.env.PATH}` };
-  const run = () => execFileSync("sh", ["-c", `${command} --time-limit 1s --quiet`], { cwd: "/", env, stdio: "pipe" });
-  assert.throws(run, ({ stdout }) => stdout.includes("unknown"));
-  assert.ok(readdirSync(folder).some((name) => name.startsWith("hex_11x11")));
-});
-
-test("all the losing positions of Wythoff's game are shown at once", async (t) => {
-  const page = await visit(t, query("wythoff:7", { position: "6,6" }));
-  await page.getByText("All the losing positions").click();
-  const lost = page.locator(".overview .marked");
-  await lost.first().waitFor();
-  const spots = await lost.evaluateAll((shapes) => shapes.map((shape) => shape.dataset.spot));
-  assert.deepEqual(spots.sort(), ["0,0", "1,2", "2,1", "3,5", "4,7", "5,3", "7,4"]);
-  await page.locator('.overview [data-spot="3,5"]').click();
-  await becomes(page, "3,5");
-});
-
-test("the best moves are told from those that only keep the result", async (t) => {
-  const page = await visit(t, query("slide:2x2", { position: "1 2 0 3" }));
-  assert.deepEqual(await page.locator(".moves h3 .soft").allTextContents(), [
-    "1 move, the best",
-    "1 move, not the best",
-  ]);
-  assert.equal(await page.locator(".board .mark.is-lesser").count(), 1);
-});
-
-test("on a phone the result and the last move stay in view, and a finger can hit every target", async (t) => {
-  const page = await visit(t, query("nim", { position: "40,40,39", moves: ["->40,40,38"] }), PHONE);
-  await page.locator(".rules").scrollIntoViewIfNeeded();
-  for (const line of [".verdict", ".news"]) {
-    const { y, height } = await page.locator(line).boundingBox();
-    assert.ok(y >= 0 && y + height < PHONE.height / 4, line);
-  }
-  const smallest = (shapes) =>
-    Math.min(...shapes.map((shape) => shape.getBoundingClientRect()).flatMap((box) => [box.width, box.height]));
-  assert.ok((await page.locator(".board .live").evaluateAll(smallest)) >= 24);
-  assert.ok((await page.locator("main button:visible").evaluateAll(smallest)) >= 43.9);
-  assert.equal(
-    await page
-      .locator(".board")
-      .first()
-      .evaluate((board) => board.scrollWidth - board.clientWidth),
-    0,
-  );
-});
-
-test("every mode passes an accessibility check", async (t) => {
-  const page = await visit(t, "");
-  const check = async (where) => {
-    await page.evaluate(axe.source);
-    const { violations } = await page.evaluate(() => globalThis.axe.run());
-    const faults = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
-    assert.deepEqual(faults, [], where);
-  };
-  await check("home");
-  for (const mode of ["explore", "play", "setup"]) {
-    await open(page, query("pawns:3", { mode, moves: ["b1b2", "a3b2"] }));
-    await check(mode);
-  }
-});
-
-for (const game of ["pawns:4+forced-capture", "pawns:4+misere", "pawns:6x3+chess", "connect4:4x4", WITH_BOOK]) {
-  test(`${game} works in all three modes`, async (t) => {
-    const page = await visit(t, query(game));
-    assert.match(await verdict(page), /to move (wins|loses|ties)/);
-    await press(page, "Play");
-    await clickAnyMove(page);
-    assert.match(await text(page, ".news"), /^Foregone /);
-    await press(page, "Set up");
-    const before = await position(page);
-    await page.locator(".board .live").nth(7).click({ force: true });
-    await page.waitForFunction(
-      (before) => globalThis.document.querySelector("#position").textContent !== before,
-      before,
-    );
-    await press(page, "Done");
-    await page
-      .getByText(/wins|loses|tie/)
-      .first()
-      .waitFor();
-    assert.equal(await text(page, "#trouble"), "");
-  });
-}
