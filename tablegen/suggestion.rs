@@ -10,7 +10,7 @@ use crate::wording;
 
 /// A table is built without asking if its estimated time is shorter than this.
 const QUICK_SECONDS: f64 = 1.0;
-/// The longest position that a suggested command repeats.
+/// The longest position that an error's advice repeats.
 const MAX_REPEATED_BYTES: usize = 400;
 
 /// A table that could be built on this machine to answer a position.
@@ -96,7 +96,8 @@ pub fn advise(
     game: &AnyGame,
     position: &str,
 ) -> Error {
-    let search = prove_command(game, position);
+    let is_long = text::trim(position).len() > MAX_REPEATED_BYTES;
+    let search = prove_command(game, if is_long { "POSITION" } else { position });
     let words = match suggestion {
         Some(suggestion) => {
             let solve = suggestion.command();
@@ -124,15 +125,11 @@ pub fn solve_command(game: &AnyGame, label: &Label) -> String {
     format!("foregone solve {arguments}")
 }
 
-/// The command that searches a position. A long position is replaced by a placeholder.
+/// The command that searches a position, or the start if the position is empty.
 pub fn prove_command(game: &AnyGame, position: &str) -> String {
     // Spaces are kept as they are, since they may be part of a quoted name.
     let words = text::trim(position).replace(['\r', '\n', '\t'], " ");
-    let position = match words.len() {
-        0 => "start".into(),
-        1..=MAX_REPEATED_BYTES => text::shell_word(&words),
-        _ => "POSITION".into(),
-    };
-    let game = text::shell_word(game.name());
-    format!("foregone prove {game} {position}")
+    let position = if words.is_empty() { "start" } else { &words };
+    let arguments = [game.name(), position].map(text::shell_word).join(" ");
+    format!("foregone prove {arguments}")
 }

@@ -1,8 +1,8 @@
-//! The commands that the explorer suggests. They are to work as they are printed.
+//! What the explorer adds to the commands that it suggests, so that they work as they are printed.
 
 use std::path::Path;
 
-use foregone_engine::{AnyGame, rules::text};
+use foregone_engine::rules::text;
 
 /// What a command needs in order to use the server's folder of tables.
 #[derive(Clone, Default)]
@@ -41,13 +41,4 @@ impl FolderOption {
     pub fn add_to(&self, command: &str) -> String {
         format!("{command}{}", self.arguments)
     }
-}
-
-/// The command that proves every move of a position. It holds the whole position, however long.
-pub fn prove_command(game: &AnyGame, position: &str) -> String {
-    let is_start =
-        position.is_empty() || game.view("").is_ok_and(|start| start.position == position);
-    let position = if is_start { "start" } else { position };
-    let arguments = [game.name(), position].map(text::shell_word).join(" ");
-    format!("foregone prove {arguments} --all-moves")
 }

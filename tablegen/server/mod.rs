@@ -14,7 +14,6 @@ mod pages;
 mod paths;
 mod reply;
 mod state;
-mod view;
 mod work_queue;
 
 use std::{io, net::TcpListener, sync::Arc, time::Duration};

@@ -8,7 +8,7 @@ import { full } from "./words.js";
 /** @import { MoveValue, View } from "./server.js" */
 
 /** The least and the most pixels for one unit of a picture. A board that cannot fit is scrolled. */
-const UNIT = { least: 18, leastForFingers: 32, most: 92 };
+const UNIT = { least: 18, leastForFingers: 28, most: 92 };
 const FINGERS = matchMedia("(pointer: coarse), (max-width: 800px)");
 /** @type {Record<string, number[] | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -27,8 +27,6 @@ export class Board {
   #clicks = [];
   /** @type {View | undefined} */
   #view;
-  /** Where the last move was made. */
-  #last = "";
   /** The spot that the Tab key comes to. */
   #cursor = "";
   /** @type {((move: string) => void) | undefined} */
@@ -60,9 +58,6 @@ export class Board {
    */
   show(view) {
     const hadFocus = this.element.contains(document.activeElement);
-    const follows = this.#view?.turns.length === view.turns.length - 1 && this.#view.first === view.first;
-    const last = this.#view?.gestures.find(({ move }) => follows && move === view.turns.at(-1)?.move);
-    if (this.#view?.position !== view.position) this.#last = last?.spots.at(-1) ?? "";
     this.#view = view;
     this.#gestures = view.gestures;
     this.#values = [];
@@ -83,7 +78,8 @@ export class Board {
     drawn.lastElementChild?.append(this.#overlay);
     if (!this.#spots.has(this.#cursor)) this.#cursor = view.gestures[0]?.spots[0] ?? spots[0]?.dataset.spot ?? "";
     this.#draw();
-    this.#scrollTo(this.#spots.get(this.#last));
+    this.#scrollTo(this.#spots.get(view.last_spot ?? "") ?? this.#lonePiece());
+    this.element.classList.toggle("overflows", this.element.scrollWidth > this.element.clientWidth + 1);
     if (hadFocus) this.#spots.get(this.#cursor)?.focus({ preventScroll: true });
   }
 
@@ -133,6 +129,12 @@ export class Board {
   /** @param {string[]} clicks */
   #beginning(clicks) {
     return this.#gestures.filter(({ spots }) => clicks.every((spot, place) => spots[place] === spot));
+  }
+
+  /** The one spot that holds something else than all the others, if there is one. */
+  #lonePiece() {
+    const kinds = [...Map.groupBy(this.#spots.values(), (spot) => spot.dataset.holds).values()];
+    return kinds.length === 2 ? kinds.find((spots) => spots.length === 1)?.[0] : undefined;
   }
 
   /**
@@ -201,7 +203,7 @@ export class Board {
 
   #draw() {
     if (!this.#view) return;
-    const { terms } = this.#view;
+    const { terms, last_spot } = this.#view;
     const open = this.#onMove ? this.#beginning(this.#clicks) : [];
     const next = Map.groupBy(open, ({ spots }) => spots[this.#clicks.length]);
     const values = new Map(this.#values.map((value) => [value.move, value]));
@@ -226,7 +228,7 @@ export class Board {
     const hasFocus = this.#spots.get(this.#cursor)?.matches(":focus-visible");
     const taken = tellings.get(moveAt(this.#pointed || (hasFocus ? this.#cursor : "")))?.takes ?? [];
     this.#overlay.replaceChildren(
-      ring(this.#spots.get(this.#last), "last"),
+      ring(this.#spots.get(last_spot ?? ""), "last"),
       ...taken.map((name) => ring(this.#spots.get(name), "taken")),
       ...this.#clicks.map((name) => ring(this.#spots.get(name), "picked")),
       ring(hasFocus ? this.#spots.get(this.#cursor) : undefined, "focused"),

@@ -6,7 +6,7 @@ import { NotCovered, ask } from "./server.js";
 import { brief, count, ending, full, roughly, sentence, toMove } from "./words.js";
 
 /** @import { Scene } from "./game.js" */
-/** @import { Answer, MoveValue, Replies, Terms } from "./server.js" */
+/** @import { Answer, MoveValue, Replies, Step, Terms } from "./server.js" */
 
 /** @type {Record<string, string | undefined>} */
 const BASES = { table: "From a table.", search: "From a search.", theory: "From theory." };
@@ -57,12 +57,13 @@ function moveList(scene, values) {
 
 /**
  * @param {Scene} scene
- * @param {string[]} line
+ * @param {Step[]} line
  * @param {Answer} answer
  */
 function bestLine({ view, make }, line, { outcome, distance }) {
-  const step = (/** @type {string} */ move, /** @type {number} */ place) =>
-    button(move, () => make(line.slice(0, place + 1)), { class: "move", "data-key": `line ${place}` });
+  const moves = line.map(({ move }) => move);
+  const step = (/** @type {Step} */ { label }, /** @type {number} */ place) =>
+    button(label, () => make(moves.slice(0, place + 1)), { class: "move", "data-key": `line ${place}` });
   const mayDawdle = distance === undefined && !view.terms.score_unit && (outcome === "win" || outcome === "loss");
   return html(
     "div",
@@ -85,10 +86,10 @@ function key({ is_puzzle, score_unit }) {
 
 /**
  * @param {Scene} scene
- * @param {Answer} answer
+ * @param {{answer: Answer, line?: Step[]}} known
  * @param {import("./dom.js").Child} further
  */
-function showAnswer(scene, answer, further) {
+function showAnswer(scene, { answer, line = [] }, further) {
   const { view, board, status, panel } = scene;
   const values = moveValues(scene, answer);
   const grundy = answer.grundy === undefined ? "" : ` Its Grundy value is ${answer.grundy}.`;
@@ -99,7 +100,7 @@ function showAnswer(scene, answer, further) {
     html("h2", {}, "Moves"),
     html("p", { class: "soft" }, `${BASES[answer.basis]}${grundy} ${key(view.terms)}`),
     moveList(scene, values),
-    answer.best_line && bestLine(scene, answer.best_line, answer),
+    line.length > 0 && bestLine(scene, line, answer),
   ]);
 }
 
@@ -129,6 +130,20 @@ function commandsFor({ commands, build_seconds, where }) {
 }
 
 /**
+ * A link to a part of the page, which leaves the address as it is.
+ * @param {HTMLElement} target
+ * @param {string} words
+ */
+function linkTo(target, words) {
+  const link = html("a", { href: "#" }, words);
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    target.scrollIntoView({ block: "center" });
+  });
+  return link;
+}
+
+/**
  * @param {Scene} scene
  * @param {object} question
  */
@@ -136,12 +151,8 @@ async function search(scene, question) {
   const searched = await ask("search", question, scene.signal);
   const { answer, note, commands } = searched;
   const further = !answer?.moves_complete && commands.length > 0 && commandsFor(searched);
-  if (further) fill(scene.advice, [html("a", { href: "#further" }, "A command can go further.")]);
-  scene.advice.querySelector("a")?.addEventListener("click", (event) => {
-    event.preventDefault();
-    if (further) further.scrollIntoView({ block: "center" });
-  });
-  if (answer) showAnswer(scene, answer, further);
+  if (further) fill(scene.advice, [linkTo(further, "A command can go further.")]);
+  if (answer) showAnswer(scene, { answer }, further);
   else showMoves(scene, `No table covers it, and ${note}.`, further);
 }
 
@@ -160,9 +171,9 @@ export async function explore(scene) {
     const known = await ask("values", question, signal).catch((error) => {
       if (!(error instanceof NotCovered)) throw error;
     });
-    if (known?.answer.moves_complete || (known && view.crowded)) return showAnswer(scene, known.answer, null);
+    if (known?.answer.moves_complete || (known && view.crowded)) return showAnswer(scene, known, null);
     // An opening book or a kept proof may lack some moves, which a short search may settle.
-    if (known) showAnswer(scene, known.answer, html("p", { class: "soft" }, "Not every move is proved. Searching…"));
+    if (known) showAnswer(scene, known, html("p", { class: "soft" }, "Not every move is proved. Searching…"));
     else showMoves(scene, "No table covers it. Searching…");
     await search(scene, question);
   } catch (error) {

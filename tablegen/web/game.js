@@ -81,14 +81,14 @@ export class GamePage {
    * @param {AbortSignal} signal
    */
   async show(main, signal) {
-    const { game, position, moves } = here();
+    const { game, position, moves, undone } = here();
     const mode = here().mode in MODES ? here().mode : "explore";
     const isSameGame = this.#view?.game === game;
     this.#board.pause();
     // The editor queues its clicks, so it need not wait for the picture.
     if (mode !== "setup" || !isSameGame) this.#editor.close();
     else if (this.#view?.editing) this.#editor.takeClicks();
-    const view = await ask("view", { game, position, moves, seed: seed() }, signal).catch((error) => {
+    const view = await ask("view", { game, position, moves, undone, seed: seed() }, signal).catch((error) => {
       const keepsGame = signal.aborted || (this.#columns.isConnected && (isSameGame || error instanceof Unanswered));
       if (!keepsGame) fill(main, [html("p", {}, html("a", { href: "./" }, "See the list of games."))]);
       if (!signal.aborted) fill(this.#status, ["The next position could not be shown"]);

@@ -7,9 +7,6 @@ import { attempt } from "./trouble.js";
 
 /** @import { Mistake, Replies, View } from "./server.js" */
 
-/** The most moves that are offered in place of a mistake. */
-const BETTER_MOVES = 3;
-
 /**
  * Goes to the position after so many moves. In play, it goes on past the program's replies.
  * @param {number} ply
@@ -48,14 +45,14 @@ export function lineButtons(view) {
     button("Restart", moves.length > 0 && (() => go(atPly(0)))),
     parting < main.length && button("Back to the main line", () => go(along(main, parting))),
     canReview && button("Review", () => go({ reviewed: line }, "replaceState")),
-    !view.has_start && button(view.terms.is_puzzle ? "New puzzle" : "New deal", () => go(afresh(""))),
+    !view.has_start && button(view.terms.is_puzzle ? "New puzzle" : "New game", () => go(afresh(""))),
   ];
 }
 
 /** @param {Mistake} mistake */
 function mistakeItem({ ply, move, had, left, better }) {
   const before = () => go(along(here().reviewed, ply - 1));
-  const instead = better.length > 0 ? ` Better: ${better.slice(0, BETTER_MOVES).join(" or ")}.` : "";
+  const instead = better.length > 0 ? ` Better: ${better.join(" or ")}.` : "";
   const step = button(`${numbered(ply - 1)}. ${move}?`, before, { class: "move mistake" });
   return html("li", {}, step, ` turned a ${had} into a ${left}.${instead}`);
 }
@@ -108,10 +105,11 @@ export class Line {
     const { moves, unproved, reviewed } = here();
     const line = wholeLine();
     const mistakes = (this.#review?.mistakes ?? []).filter(({ ply }) => ply <= shared(reviewed, line));
+    const words = this.#view ? [...this.#view.turns.map((turn) => turn.words), ...this.#view.undone_words] : [];
     const step = (/** @type {string} */ move, /** @type {number} */ ply) => {
       const isMistake = mistakes.some((mistake) => mistake.ply === ply + 1);
       const remark = `${isMistake ? "?" : ""}${unproved.includes(ply) ? " (unproved)" : ""}`;
-      const label = `${numbered(ply)}. ${this.#view?.turns[ply]?.words || move}${remark}`;
+      const label = `${numbered(ply)}. ${words[ply] || move}${remark}`;
       return button(label, () => goForwardTo(ply + 1), {
         class: `move${ply < moves.length ? "" : " undone"}${isMistake ? " mistake" : ""}`,
         "data-key": `ply ${ply}`,

@@ -48,7 +48,7 @@ export class Overview {
     const view = this.#view;
     if (!view || !this.element.open || this.element.hidden) return;
     const { svg } = await ask("overview", { game: view.game, position: view.position }, signal);
-    this.#map.show({ ...view, svg, turns: [], gestures: [] });
+    this.#map.show({ ...view, svg, gestures: [], last_spot: null });
     this.#map.takeClicks((position) => position && go(afresh(position)));
   }
 }

@@ -78,6 +78,7 @@ async function hint({ view, board, advice, signal }) {
   const name = view.tellings.find(({ move }) => move === choice.move)?.words ?? choice.move;
   const result = full(choice, view.terms).toLowerCase();
   board.mark([choice]);
+  board.element.scrollIntoView({ block: "nearest" });
   fill(advice, [`Hint: ${name} ${choice.proved ? `is best: ${result}` : "looks best (unproved)"}.`]);
 }
 

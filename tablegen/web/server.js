@@ -8,7 +8,8 @@
  * @property {number} [grundy]
  *
  * @typedef {Verdict & {move: string, is_lesser?: boolean}} MoveValue
- * @typedef {Verdict & {basis: string, moves: MoveValue[], moves_complete: boolean, best_line?: string[]}} Answer
+ * @typedef {Verdict & {basis: string, moves: MoveValue[], moves_complete: boolean}} Answer
+ * @typedef {{move: string, label: string}} Step
  * @typedef {{move: string, spots: string[]}} Gesture
  *
  * @typedef {object} Terms
@@ -22,6 +23,7 @@
  * @property {boolean} has_start
  * @property {string} first The position before the moves.
  * @property {{move: string, player: string, seat: number, words: string}[]} turns
+ * @property {string[]} undone_words What the moves that were taken back did, in a game with words for them.
  * @property {string} position
  * @property {string} to_move
  * @property {number} seat Seat 0 made the first move.
@@ -34,6 +36,7 @@
  * @property {string} text
  * @property {string | null} svg
  * @property {Gesture[]} gestures
+ * @property {string | null} last_spot Where the last move was made.
  * @property {string} editing
  * @property {string[]} tools
  *
@@ -52,7 +55,7 @@
  * @property {View} view
  * @property {{game: string, position: string, after: number, moves: string[]}} read
  * @property {{position: string | null, is_changed: boolean}} edit
- * @property {{answer: Answer}} values
+ * @property {{answer: Answer, line: Step[]}} values
  * @property {Search} search
  * @property {MoveValue & {proved: boolean}} choice
  * @property {{words: string, ply: number | null}} review

@@ -4,7 +4,6 @@
 
 const LETTERS = { win: "W", loss: "L", tie: "T", draw: "D", unknown: "?" };
 const NAMES = { win: "Win", loss: "Loss", tie: "Tie", draw: "Draw", unknown: "Not proved" };
-const VERBS = { win: "wins", loss: "loses", tie: "ties", draw: "draws, by playing for ever", unknown: "" };
 /** What a game calls the mover when both players have the same moves. */
 const EITHER = "player";
 
@@ -19,6 +18,15 @@ export function capital(text) {
  */
 export function count(number, [one, several]) {
   return `${number} ${number === 1 ? one : several}`;
+}
+
+/**
+ * A verb in the form that goes with a player's name, which may be a plural.
+ * @param {string | undefined} name
+ * @param {string} verb
+ */
+function does(name = "", verb) {
+  return /[^s]s$/.test(name) ? verb : `${verb}s`;
 }
 
 /** @param {number} number */
@@ -83,7 +91,9 @@ export function toMove(view, who = "") {
 export function sentence(view, verdict) {
   if (view.terms.is_puzzle) return full(verdict, view.terms);
   if (verdict.outcome === "unknown") return `${toMove(view)}: not proved`;
-  return `${toMove(view)} ${VERBS[verdict.outcome]}${details(verdict, view.terms)}`;
+  const verb = does(view.to_move, verdict.outcome === "loss" ? "lose" : verdict.outcome);
+  const how = verdict.outcome === "draw" ? ", by playing for ever" : "";
+  return `${toMove(view)} ${verb}${how}${details(verdict, view.terms)}`;
 }
 
 /**
@@ -122,7 +132,7 @@ export function ending(view, subject) {
   const seat = winner(view);
   if (seat === undefined) return `The game is a ${end?.outcome}${finalScore(view, view.seat)}`;
   const name = playerIn(view, seat) ?? `${playerIn(view, view.seat)}'s opponent`;
-  return (subject ? `${subject} as ${name}` : `${name} wins`) + finalScore(view, seat);
+  return (subject ? `${subject} as ${name}` : `${name} ${does(name, "win")}`) + finalScore(view, seat);
 }
 
 /**

@@ -206,6 +206,24 @@ fn bridge_hands_may_follow_their_owners_names() {
 }
 
 #[test]
+fn a_deal_of_owners_can_be_named_by_faces_if_it_fits_the_pack() {
+    let tool = "Use the usual names";
+    for (name, position, faced) in [
+        ("bridge:7", "EEWW e 3 1", Some("QJ AK e K J")),
+        ("bridge:7", "WEWEWEWEWEWE w", Some("AQT864 KJ9753 w")),
+        ("bridge:7", "WEWEWEWEWEWEWE w", None),
+        ("bridge:7", "3,1 4,2 w", None),
+        ("bridge:3:2", "EWEW.WE w h2", Some("KJ.A AQ.K w hA")),
+    ] {
+        let game = open(name);
+        let tools = game.view(position).unwrap().picture.tools;
+        assert_eq!(tools.contains(&tool), faced.is_some(), "{position}");
+        let edited = game.edit(position, &[tool]).unwrap();
+        assert_eq!(edited.as_deref(), faced.or(Some(position)));
+    }
+}
+
+#[test]
 fn a_best_line_without_distances_looks_like_play() {
     let scratch = Scratch::new();
     let line = |name: &str, position: &str| {

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import axe from "axe-core";
 
 import { PHONE, hasty, visit } from "./harness.js";
-import { clickAnyMove, movesMade, open, query, text, texts } from "./user.js";
+import { clickAnyMove, count, movesMade, open, query, spot, text, texts } from "./user.js";
 
 /** The shortest side of any element that a selector finds, in pixels. */
 function smallest(page, selector) {
@@ -40,6 +40,16 @@ test("on a phone the result and the last move stay in view, and a finger can hit
   assert.ok((await smallest(page, "main button:visible")) >= 43.9);
   const overflow = (board) => board.scrollWidth - board.clientWidth;
   assert.equal(await page.locator(".board").first().evaluate(overflow), 0);
+  await open(page, query("grundy:20", { position: "13,4" }));
+  assert.ok((await smallest(page, ".board .live")) >= 24);
+  assert.equal(await page.locator(".board").first().evaluate(overflow), 0);
+});
+
+test("a board too wide for a phone says so, and opens with its piece in view", async (t) => {
+  const page = await visit(t, query("queens-move:20", { position: "t3" }), { viewport: PHONE });
+  assert.equal(await count(page, ".board.overflows"), 1);
+  const { x, width } = await page.locator(spot("t3")).boundingBox();
+  assert.ok(x > 0 && x + width < PHONE.width, `${x}`);
 });
 
 test("every mode passes an accessibility check", async (t) => {

@@ -102,6 +102,17 @@ test("the advice works as it is printed, from any folder", async (t) => {
   assert.deepEqual([answer.game, answer.outcome], ["hex:11x11", "unknown"]);
 });
 
+test("the advice holds the whole of a long game", async (t) => {
+  const page = await visit(t, query("hive", { mode: "play", opponent: "never" }), { server: hasty });
+  // Each player adds pieces to their end of a row.
+  const pieces = ["S1", "Q", "S2", "B1", "B2", "G1", "G2", "G3", "A1", "A2", "A3", "M", "L", "P"];
+  const moves = pieces.flatMap((piece, turn) =>
+    turn === 0 ? ["wS1", "bS1 wS1-"] : [`w${piece} -w${pieces[turn - 1]}`, `b${piece} b${pieces[turn - 1]}-`],
+  );
+  await open(page, query("hive", { moves }));
+  assert.ok((await text(page, ".further pre")).includes(`'${await position(page)}' --all-moves`));
+});
+
 test("a link survives a reload, and back, undo and redo retrace the moves", async (t) => {
   const page = await visit(t, query("pawns:3"));
   await click(page, "b1", "b2", "a3", "b2");
@@ -187,6 +198,52 @@ test("moves are typed, listed and previewed in the game's own words", async (t) 
   await enter(page, "A move", "Take 2 kittens");
   assert.equal(await position(page), "5 puppies, 8 kittens");
   assert.deepEqual(await movesMade(page), ["1. took 2 puppies", "2. took 2 kittens"]);
+});
+
+test("a best line, a review and the moves taken back are in the game's own words too", async (t) => {
+  const page = await visit(t, query("puppies-kittens:20", { position: "1,3", moves: ["->0,3", "->0,1"] }));
+  assert.deepEqual(await texts(page, ".line button"), ["take 1 kitten"]);
+  await press(page, "Restart");
+  await press(page, "Review");
+  assert.deepEqual(await movesMade(page), ["1. took 1 puppy?", "2. took 2 kittens?"]);
+  assert.equal(await text(page, ".mistakes li"), "1. take 1 puppy? turned a win into a loss. Better: take 1 kitten.");
+});
+
+test("a deal that is typed as owners gets faces, if the suit has enough", async (t) => {
+  const page = await visit(t, query("bridge:7", { position: "EWEW w" }));
+  assert.equal(await position(page), "KJ AQ w");
+  await press(page, "Set up");
+  await paste(page, "WEWE e 3");
+  assert.equal(await position(page), "AQ KJ e K");
+  assert.deepEqual(await movesMade(page), ["1. K"]);
+  // The moves of a link keep their meaning.
+  await open(page, query("bridge:7", { position: "EWEW w", moves: ["3"] }));
+  assert.equal(await position(page), "EWEW w 3");
+  await open(page, query("bridge:7", { position: "EW".repeat(7) + " w" }));
+  assert.match(await text(page, ".board svg"), /14/);
+});
+
+test("the last move is ringed on the board, however the position was reached", async (t) => {
+  const page = await visit(t, query("hex:3"), { server: hasty });
+  for (const [game, position, moves, rings] of [
+    ["hex:3", "", ["a1", "b2"], 1],
+    ["pawns:3", "", ["b1b2"], 1],
+    ["hive:QA", "", ["wA1", "bA1 wA1-"], 1],
+    ["hive", "", ["wA1", "bA1 wA1-", "wQ -wA1", "bQ bA1-", "wS1 \\wA1"], 1],
+    ["hive", "", ["wA1", "bA1 wA1-", "wQ -wA1", "bQ bA1-", "wS1 wQ/"], 1],
+    ["slide:2x2", "1 2 0 3", ["1"], 1],
+    ["octal:0.77:9", "9", ["take 1 from heap 1, leaving 2 and 6"], 0],
+  ]) {
+    await open(page, query(game, { position, moves }));
+    assert.deepEqual([await text(page, "#trouble"), await count(page, ".ring.last *")], ["", rings], game);
+  }
+});
+
+test("in Connect Four a click anywhere in a column drops a disc, and so do the list's words", async (t) => {
+  const page = await visit(t, query("connect4:4x4", { mode: "play", opponent: "never" }));
+  await click(page, "a1", "a1", "b4");
+  await enter(page, "A move", await text(page, ".moves button:last-child"));
+  assert.equal(await position(page), "..../..../y.../rr.y r");
 });
 
 test("bridge counts tricks, says who you are, and keeps the last trick in view", async (t) => {

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { hasty, visit } from "./harness.js";
 import { click, clickAnyMove, count, position, press, query, text, texts, verdict } from "./user.js";
 
-const RESULT = /to move (wins|loses|ties)/;
+const RESULT = /to move (win|lose|tie)/;
 
 for (const [game, edited] of [
   ["pawns:4+forced-capture", "b2"],

@@ -11,14 +11,12 @@ import { after } from "node:test";
 
 import { launch } from "./browser.js";
 import { installControls } from "./controls.js";
-import { settled } from "./user.js";
+import { HANG, settled } from "./user.js";
 
 export const DESKTOP = { width: 1200, height: 860 };
 export const PHONE = { width: 375, height: 740 };
 /** The graphs that each server is given. */
 const FILES = { "maze.txt": "a b\n", "odd.txt": "a&amp c&d\n" };
-/** A wait that lasts this many milliseconds is taken for a hang. */
-const HANG = 120_000;
 
 async function serve(searchTime) {
   const folder = mkdtempSync(join(tmpdir(), "foregone-"));

@@ -2,6 +2,9 @@
 
 import assert from "node:assert/strict";
 
+/** A wait that lasts this many milliseconds is taken for a hang. */
+export const HANG = 120_000;
+
 /** The address of a game after some moves. */
 export function query(game, { moves = [], ...more } = {}) {
   return `?${new URLSearchParams([["game", game], ...Object.entries(more), ...moves.map((move) => ["move", move])])}`;
@@ -9,15 +12,15 @@ export function query(game, { moves = [], ...more } = {}) {
 
 /** Waits until the page has all that it asked for. It is busy from within the handler of the click or key that asks. */
 export function settled(page) {
-  return page.evaluate(
-    () =>
-      new Promise((done) => {
-        const main = document.querySelector("main");
-        const check = () => main.getAttribute("aria-busy") === "false" && done();
-        new MutationObserver(check).observe(main, { attributeFilter: ["aria-busy"] });
-        check();
-      }),
-  );
+  const wait = (limit) =>
+    new Promise((done, fail) => {
+      const main = document.querySelector("main");
+      const check = () => main.getAttribute("aria-busy") === "false" && done();
+      new MutationObserver(check).observe(main, { attributeFilter: ["aria-busy"] });
+      check();
+      AbortSignal.timeout(limit).onabort = () => fail(new Error(`${location.search} stays busy`));
+    });
+  return page.evaluate(wait, HANG);
 }
 
 /** Goes to another address as the Back button would, which is quicker than loading the page again. */

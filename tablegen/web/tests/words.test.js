@@ -3,8 +3,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { visit } from "./harness.js";
+import { hasty, visit } from "./harness.js";
 import { click, count, open, press, query, text, verdict } from "./user.js";
+
+/** White packs pieces round its own queen. */
+const QUEEN_IS_SURROUNDED = String.raw`wS1; bS1 wS1-; wQ -wS1; bQ bS1-; wA1 \wQ; bA1 bQ-; wA2 /wQ; bA2 bA1-; wA3 -wQ;
+  bA3 bA2-; wG1 wQ/; bG1 bA3-; wG2 wA2-`.split(/;\s+/);
 
 test("the rules follow the variant, the goal and the number of suits", async (t) => {
   const page = await visit(t, query("hex:2"));
@@ -27,12 +31,15 @@ test("the rules follow the variant, the goal and the number of suits", async (t)
 });
 
 test("a finished game names its winner and the score, and marks what won it", async (t) => {
-  const page = await visit(t, query("hex:2"));
+  // Each game is reviewed too, and no search could finish that for Hive.
+  const page = await visit(t, query("hex:2"), { server: hasty });
   for (const [game, position, moves, result, marked] of [
     ["hex:2", "", ["a1", "b1", "a2"], "Black wins", 2],
     ["hex:2+misere", "", ["a1", "b1", "a2"], "White wins", 2],
     ["mnk:3x3:3", "", ["a1", "a2", "b1", "b2", "c1"], "Black wins", 3],
     ["pawns:3", "", ["b1b2", "a3a2", "b2c3"], "White wins, with a score of 2", 1],
+    ["hive", "", QUEEN_IS_SURROUNDED, "Black wins", 1],
+    ["toads:3:1", "", ["1-2", "3-1", "2-3"], "Toads win", 0],
     ["nim", "1,1", ["->0,1", "->0,0"], "Player 2 wins", 0],
     ["nim+misere", "1,1", ["->0,1", "->0,0"], "Player 1 wins", 0],
     ["bridge:3", "West A K 2, East Q J T", ["A", "T", "K", "J", "2", "Q"], "West wins, with 2 tricks to 1", 0],

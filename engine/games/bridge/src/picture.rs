@@ -10,8 +10,8 @@ use foregone_core::{
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 
 use super::{
-    hands::{PLAYERS, TITLES, input},
-    rules::{Card, EAST, Position, WEST},
+    hands::{FACES, PLAYERS, TITLES, input},
+    rules::{Card, EAST, Naming, Position, WEST},
 };
 
 const ROW_CARDS: usize = 7;
@@ -22,6 +22,8 @@ const LEAD: &str = "Change the leader";
 const AGAIN: &str = "Deal again";
 const MORE: &str = "Deal one card more";
 const FEWER: &str = "Deal one card fewer";
+/// The explorer presses a tool of this name by itself.
+const USUAL_NAMES: &str = "Use the usual names";
 
 /// A game that is played with these cards.
 pub(super) trait Pack: Notation<Position = Position, Move = Card> {
@@ -68,6 +70,33 @@ fn cards(game: &impl Pack, hand: u128) -> Vec<Card> {
     let mut cards: Vec<_> = members(hand).map(|card| Card(card as u8)).collect();
     cards.sort_by_key(|&card| (game.suit_of(card), Reverse(card.0)));
     cards
+}
+
+/// The same position with its cards named by faces from the ace down, if it was written as owners
+/// and no suit has more cards than there are faces.
+fn with_faces(game: &impl Pack, at: &Position) -> Option<Position> {
+    if at.naming != Naming::Owners {
+        return None;
+    }
+    let pack = cards(game, at.dealt[WEST] | at.dealt[EAST]);
+    let renamed = |card: Card| {
+        let is_same_suit = |other: &&Card| game.suit_of(**other) == game.suit_of(card);
+        let length = pack.iter().filter(is_same_suit).count();
+        let unused = FACES.len().checked_sub(length)?;
+        // Owners start at a suit's bit 0, and faces at its bit 1.
+        Some(Card(card.0 + unused as u8 + 1))
+    };
+    let mut hands = [0; 2];
+    for player in Side::BOTH {
+        for card in cards(game, at.dealt[player]) {
+            hands[player] |= 1 << renamed(card)?.0;
+        }
+    }
+    let mut faced = Position::new(hands, at.first_leader, Naming::Faces);
+    for &card in &at.played {
+        faced = game.play(&faced, renamed(card)?).next;
+    }
+    Some(faced)
 }
 
 pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
@@ -135,10 +164,13 @@ pub(super) fn picture(game: &impl Pack, at: &Position) -> Picture {
     }
     picture.editing = "Click a card of each hand to exchange them.".into();
     picture.tools = vec![LEAD, AGAIN, MORE, FEWER];
+    if with_faces(game, at).is_some() {
+        picture.tools.push(USUAL_NAMES);
+    }
     picture
 }
 
-/// An edit changes the deal, and takes back any cards that were played from it.
+/// An edit that changes the deal takes back any cards that were played from it.
 pub(super) fn edit(game: &impl Pack, at: &Position, spots: &[&str]) -> Result<Option<Position>> {
     let redeal = |cards: usize| {
         if !(1..=game.most_cards()).contains(&cards) {
@@ -162,6 +194,7 @@ pub(super) fn edit(game: &impl Pack, at: &Position, spots: &[&str]) -> Result<Op
     };
     match *spots {
         [.., LEAD] => Ok(Some(Position::new(at.dealt, !at.first_leader, at.naming))),
+        [.., USUAL_NAMES] => Ok(with_faces(game, at).or_else(|| Some(at.clone()))),
         [.., AGAIN] => redeal(at.dealt_cards()),
         [.., MORE] => redeal(at.dealt_cards() + 1),
         [.., FEWER] => redeal(at.dealt_cards().saturating_sub(1)),

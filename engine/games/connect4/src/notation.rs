@@ -153,6 +153,10 @@ impl Notation for Connect4 {
     /// A column may also be a letter, alone or with the row that the disc falls to, as in `d1`.
     fn read_move(&self, at: &Position, word: &str) -> Result<u8> {
         let columns = self.size().columns;
+        let word = match word.split_once(' ') {
+            Some((noun, number)) if noun.eq_ignore_ascii_case("column") => text::trim(number),
+            _ => word,
+        };
         let (column, row) = if is_number(word) {
             (
                 word.parse::<usize>()
@@ -261,8 +265,8 @@ impl Insight<Connect4> for Connect4 {
 
     fn tell(&self, _: &Position, column: u8) -> Telling {
         let mut telling = Telling::default();
-        telling.to_do = format!("drop a disc in column {}", column + 1);
-        telling.done = format!("dropped a disc in column {}", column + 1);
+        telling.to_do = format!("column {}", column + 1);
+        telling.done = format!("played column {}", column + 1);
         telling
     }
 

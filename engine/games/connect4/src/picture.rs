@@ -61,10 +61,12 @@ impl Connect4 {
             }
         }
 
-        // Any empty cell of a column drops a disc there. The lowest comes first, and shows the result.
+        // Any cell of a column drops a disc there. The one where it lands comes first, and shows the
+        // result.
         for column in self.legal_moves(at).into_iter().map(usize::from) {
-            let is_empty = |&row: &usize| at.filled() & self.board.cell(row, column) == 0;
-            for row in (0..rows).filter(is_empty) {
+            let is_filled = |&row: &usize| at.filled() & self.board.cell(row, column) != 0;
+            let height = (0..rows).take_while(is_filled).count();
+            for row in (height..rows).chain(0..height) {
                 picture.gesture((column + 1).to_string(), [text::square(row, column)]);
             }
         }

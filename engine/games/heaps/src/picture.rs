@@ -4,7 +4,9 @@
 //! The spots of a row are `2` for the second heap's count, `2:5` for its fifth token, and `2:5|6`
 //! for the gap after that.
 
-use foregone_core::rules::{Error, Game, Notation, Paint, Picture, Point, Result, Shape, text};
+use foregone_core::rules::{
+    Error, Form, Game, Notation, Paint, Picture, Point, Result, Shape, text,
+};
 
 use super::{
     notation::animals,
@@ -17,10 +19,12 @@ const MOST_ROWS: usize = 40;
 /// A board is drawn whole up to this side, and else as far as the piece.
 const WHOLE_SIDE: u64 = 21;
 const MOST_SIDE: u64 = 40;
-/// A heap is drawn in lines of this many tokens, so that a phone shows them at a finger's size.
-const LINE_TOKENS: u64 = 10;
-/// The distance between tokens, and between heaps.
-const PITCH: Point = [0.8, 0.95];
+/// A heap is drawn in lines of this many spots, so that a phone shows them at a finger's size.
+const LINE_SPOTS: u64 = 10;
+/// The distance between spots, and between lines.
+const PITCH: Point = [0.8, 0.92];
+/// The distance from a heap's last line to the next heap.
+const HEAP_PITCH: f32 = 1.12;
 
 const ADD: &str = "Add a heap";
 const REMOVE: &str = "Remove the last heap";
@@ -51,17 +55,11 @@ pub fn tokens(place: usize, left: u64, heap: u64) -> Vec<String> {
         .collect()
 }
 
-/// The centre of a token, by its number from 1, in a heap whose first line is at this height.
-fn token_centre(top: f32, number: u64) -> Point {
-    let column = (number - 1) % LINE_TOKENS + 1;
-    let line = (number - 1) / LINE_TOKENS;
-    [column as f32 * PITCH[0], top + line as f32 * PITCH[0]]
-}
-
-/// The height of the first line after such a heap.
-fn below(top: f32, heap: u64) -> f32 {
-    let last = if heap > MOST_TOKENS { 1 } else { heap.max(1) };
-    token_centre(top, last)[1] + PITCH[1]
+/// The centre of a spot, by its number from 1, in a heap whose first line is at this height.
+fn spot_centre(top: f32, number: u64) -> Point {
+    let column = (number - 1) % LINE_SPOTS + 1;
+    let line = (number - 1) / LINE_SPOTS;
+    [column as f32 * PITCH[0], top + line as f32 * PITCH[1]]
 }
 
 fn gap(place: usize, after: u64) -> String {
@@ -250,13 +248,17 @@ impl Heaps {
         let has_gaps = self
             .code()
             .is_some_and(|code| code.split.first() == Some(&0));
+        // A gap takes as much room as a token.
+        let stride = if has_gaps { 2 } else { 1 };
+        let token_centre = |top: f32, number: u64| spot_centre(top, stride * (number - 1) + 1);
         for (place, (&heap, count)) in at.heaps.iter().zip(&counts).enumerate() {
             let top = next_top;
-            next_top = below(top, heap);
+            let last = if heap > MOST_TOKENS { 1 } else { heap.max(1) };
+            next_top = token_centre(top, last)[1] + HEAP_PITCH;
             let label = Shape::rectangle(head(top), width, 0.7, Paint::Light).labelled(count);
             picture.add(label.spot(place + 1, format!("a heap of {count}")));
             if heap > MOST_TOKENS {
-                picture.add(Shape::text(token_centre(top, 3), "too many to draw"));
+                picture.add(Shape::text(spot_centre(top, 3), "too many to draw"));
                 continue;
             }
             let (letter, thing) = match self.theme {
@@ -265,11 +267,14 @@ impl Heaps {
             };
             for number in 1..=heap {
                 let [x, y] = token_centre(top, number);
-                let disc = Shape::disc([x, y], if has_gaps { 0.27 } else { 0.38 }, Paint::Token);
+                let disc = Shape::disc([x, y], 0.38, Paint::Token);
                 picture.add(disc.labelled(letter).spot(token(place, number), thing));
                 if has_gaps && number < heap {
-                    let cut = Shape::rectangle([x + PITCH[0] / 2.0, y], 0.18, 0.7, Paint::Vacant);
-                    picture.add(cut.spot(gap(place, number), "a place to split the heap"));
+                    let cut = x + PITCH[0];
+                    let target = Shape::rectangle([cut, y], 0.76, 0.76, Paint::Vacant);
+                    picture.add(target.spot(gap(place, number), "a place to split the heap"));
+                    let line = Form::Line([cut, y - 0.25], [cut, y + 0.25]);
+                    picture.add(Shape::new(line, Paint::Ink));
                 }
             }
             self.add_gestures(at, place, &mut picture);
@@ -284,7 +289,7 @@ impl Heaps {
             }
             for taken in 1..=buttons {
                 let button =
-                    Shape::rectangle(token_centre(next_top, taken), 0.68, 0.68, Paint::Vacant);
+                    Shape::rectangle(spot_centre(next_top, taken), 0.76, 0.76, Paint::Vacant);
                 let spot = format!("both:{taken}");
                 picture.add(
                     button

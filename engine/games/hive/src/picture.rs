@@ -116,16 +116,25 @@ impl Board {
             );
         }
         let describe = |piece: &Piece| format!("{} {}", SIDES[piece.side()], piece.bug().name());
+        let surrounded = self.surrounded();
+        let is_lost_queen =
+            |piece: Piece| piece == Piece::queen(piece.side()) && surrounded[piece.side()];
         for top in self.tops() {
             let stack = self.stack(self.cell(top));
             let [x, y] = self.centre(self.cell(top));
+            // A surrounded queen is drawn smaller, in a marked rim.
+            let mut width = 0.96;
+            if is_lost_queen(stack[0]) {
+                picture.add(Shape::hexagon([x, y], 1.0, Paint::Marked));
+                width = 0.72;
+            }
             let holds = stack
                 .iter()
                 .rev()
                 .map(describe)
                 .collect::<Vec<_>>()
                 .join(" on ");
-            let ground = Shape::hexagon([x, y], 0.96, PAINTS[stack[0].side()]).spot(top, holds);
+            let ground = Shape::hexagon([x, y], width, PAINTS[stack[0].side()]).spot(top, holds);
             if stack.len() == 1 {
                 picture.add(ground.labelled(&top.to_string()[1..]));
                 continue;
