@@ -8,7 +8,7 @@ import { full } from "./words.js";
 /** @import { MoveValue, View } from "./server.js" */
 
 /** The least and the most pixels for one unit of a picture. A board that cannot fit is scrolled. */
-const UNIT = { least: 18, leastForFingers: 32, most: 92 };
+const UNIT = { least: 18, leastForFingers: 28, most: 92 };
 const FINGERS = matchMedia("(pointer: coarse), (max-width: 800px)");
 /** @type {Record<string, number[] | undefined>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -27,8 +27,6 @@ export class Board {
   #clicks = [];
   /** @type {View | undefined} */
   #view;
-  /** Where the last move was made. */
-  #last = "";
   /** The spot that the Tab key comes to. */
   #cursor = "";
   /** @type {((move: string) => void) | undefined} */
@@ -37,26 +35,13 @@ export class Board {
   #onClick;
   /** The spot that the pointer is on. */
   #pointed = "";
-  /** What the pointer went down on, until that has made a click. @type {{spot: string, shape: Node} | undefined} */
-  #pressed;
-  /** Whether the browser's next click has been acted on already. */
-  #hasClicked = false;
 
   /** @param {string} name What it is called for a reader who cannot see it. */
   constructor(name) {
     this.#name = name;
     const spotOf = (/** @type {Event} */ { target }) =>
       (target instanceof Element && target.closest("[data-spot]")?.getAttribute("data-spot")) || "";
-    this.element.addEventListener("click", (event) => {
-      if (!this.#hasClicked) attempt(() => this.#click(spotOf(event)));
-      this.#hasClicked = false;
-    });
-    this.element.addEventListener("pointerdown", (event) => {
-      this.#hasClicked = false;
-      if (event.button === 0 && event.target instanceof Node)
-        this.#pressed = { spot: spotOf(event), shape: event.target };
-    });
-    this.element.addEventListener("pointerup", (event) => this.#release(spotOf(event)));
+    this.element.addEventListener("click", (event) => attempt(() => this.#click(spotOf(event))));
     this.element.addEventListener("pointerover", (event) => this.#point(spotOf(event)));
     this.element.addEventListener("pointerleave", () => this.#point(""));
     this.element.addEventListener("keydown", (event) => this.#key(event, spotOf(event)));
@@ -73,9 +58,6 @@ export class Board {
    */
   show(view) {
     const hadFocus = this.element.contains(document.activeElement);
-    const follows = this.#view?.turns.length === view.turns.length - 1 && this.#view.first === view.first;
-    const last = this.#view?.gestures.find(({ move }) => follows && move === view.turns.at(-1)?.move);
-    if (this.#view?.position !== view.position) this.#last = last?.spots.at(-1) ?? "";
     this.#view = view;
     this.#gestures = view.gestures;
     this.#values = [];
@@ -96,7 +78,8 @@ export class Board {
     drawn.lastElementChild?.append(this.#overlay);
     if (!this.#spots.has(this.#cursor)) this.#cursor = view.gestures[0]?.spots[0] ?? spots[0]?.dataset.spot ?? "";
     this.#draw();
-    this.#scrollTo(this.#spots.get(this.#last));
+    this.#scrollTo(this.#spots.get(view.last_spot ?? "") ?? this.#lonePiece());
+    this.element.classList.toggle("overflows", this.element.scrollWidth > this.element.clientWidth + 1);
     if (hadFocus) this.#spots.get(this.#cursor)?.focus({ preventScroll: true });
   }
 
@@ -148,6 +131,12 @@ export class Board {
     return this.#gestures.filter(({ spots }) => clicks.every((spot, place) => spots[place] === spot));
   }
 
+  /** The one spot that holds something else than all the others, if there is one. */
+  #lonePiece() {
+    const kinds = [...Map.groupBy(this.#spots.values(), (spot) => spot.dataset.holds).values()];
+    return kinds.length === 2 ? kinds.find((spots) => spots.length === 1)?.[0] : undefined;
+  }
+
   /**
    * Brings a spot into view, on a board that is scrolled sideways.
    * @param {SVGGElement | undefined} spot
@@ -157,18 +146,6 @@ export class Board {
     const frame = this.element.getBoundingClientRect();
     const { left, right } = spot.getBoundingClientRect();
     if (left < frame.left || right > frame.right) this.element.scrollLeft += left - frame.left - frame.width / 2;
-  }
-
-  /**
-   * A browser makes no click on a shape that was replaced while it was pressed, so the editor is given one here.
-   * @param {string} spot
-   */
-  #release(spot) {
-    const pressed = this.#pressed;
-    this.#pressed = undefined;
-    if (!this.#onClick || !spot || pressed?.spot !== spot || pressed.shape.isConnected) return;
-    this.#hasClicked = true;
-    attempt(() => this.#click(spot));
   }
 
   /** @param {string} spot */
@@ -226,7 +203,7 @@ export class Board {
 
   #draw() {
     if (!this.#view) return;
-    const { terms } = this.#view;
+    const { terms, last_spot } = this.#view;
     const open = this.#onMove ? this.#beginning(this.#clicks) : [];
     const next = Map.groupBy(open, ({ spots }) => spots[this.#clicks.length]);
     const values = new Map(this.#values.map((value) => [value.move, value]));
@@ -251,7 +228,7 @@ export class Board {
     const hasFocus = this.#spots.get(this.#cursor)?.matches(":focus-visible");
     const taken = tellings.get(moveAt(this.#pointed || (hasFocus ? this.#cursor : "")))?.takes ?? [];
     this.#overlay.replaceChildren(
-      ring(this.#spots.get(this.#last), "last"),
+      ring(this.#spots.get(last_spot ?? ""), "last"),
       ...taken.map((name) => ring(this.#spots.get(name), "taken")),
       ...this.#clicks.map((name) => ring(this.#spots.get(name), "picked")),
       ring(hasFocus ? this.#spots.get(this.#cursor) : undefined, "focused"),

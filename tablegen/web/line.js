@@ -7,9 +7,6 @@ import { attempt } from "./trouble.js";
 
 /** @import { Mistake, Replies, View } from "./server.js" */
 
-/** The most moves that are offered in place of a mistake. */
-const BETTER_MOVES = 3;
-
 /**
  * Goes to the position after so many moves. In play, it goes on past the program's replies.
  * @param {number} ply
@@ -21,30 +18,41 @@ function goForwardTo(ply) {
 }
 
 /**
+ * The ply before the reader's last move, or -1. The line may have changed since `view`, if the clicks are quick.
+ * @param {View} view
+ */
+function lastOwnPly(view) {
+  const { moves, automatic, mode } = here();
+  const isOwn = (/** @type {number} */ ply) =>
+    view.turns[ply] ? !isProgram(view, view.turns[ply].seat) : mode !== "play" || !automatic.includes(ply);
+  return moves.findLastIndex((_, ply) => isOwn(ply));
+}
+
+/**
  * The buttons that go back and forwards.
  * @param {View} view
  */
 export function lineButtons(view) {
   const { moves, undone, main, mode } = here();
   const line = wholeLine();
-  // Against the program, going back stops at the reader's own turns.
-  const back = view.turns.findLastIndex(({ seat }) => !isProgram(view, seat));
   const parting = shared(main, line);
   const canReview = mode === "explore" && line.length > 0 && !view.terms.is_puzzle;
+  const undo = () => lastOwnPly(view) >= 0 && go(atPly(lastOwnPly(view)));
+  const redo = () => here().undone.length > 0 && goForwardTo(here().moves.length + 1);
   return [
-    button("Undo", back >= 0 && (() => go(atPly(back)))),
-    button("Redo", undone.length > 0 && (() => goForwardTo(moves.length + 1))),
+    button("Undo", lastOwnPly(view) >= 0 && undo),
+    button("Redo", undone.length > 0 && redo),
     button("Restart", moves.length > 0 && (() => go(atPly(0)))),
     parting < main.length && button("Back to the main line", () => go(along(main, parting))),
     canReview && button("Review", () => go({ reviewed: line }, "replaceState")),
-    !view.has_start && button(view.terms.is_puzzle ? "New puzzle" : "New deal", () => go(afresh(""))),
+    !view.has_start && button(view.terms.is_puzzle ? "New puzzle" : "New game", () => go(afresh(""))),
   ];
 }
 
 /** @param {Mistake} mistake */
 function mistakeItem({ ply, move, had, left, better }) {
   const before = () => go(along(here().reviewed, ply - 1));
-  const instead = better.length > 0 ? ` Better: ${better.slice(0, BETTER_MOVES).join(" or ")}.` : "";
+  const instead = better.length > 0 ? ` Better: ${better.join(" or ")}.` : "";
   const step = button(`${numbered(ply - 1)}. ${move}?`, before, { class: "move mistake" });
   return html("li", {}, step, ` turned a ${had} into a ${left}.${instead}`);
 }
@@ -97,10 +105,11 @@ export class Line {
     const { moves, unproved, reviewed } = here();
     const line = wholeLine();
     const mistakes = (this.#review?.mistakes ?? []).filter(({ ply }) => ply <= shared(reviewed, line));
+    const words = this.#view ? [...this.#view.turns.map((turn) => turn.words), ...this.#view.undone_words] : [];
     const step = (/** @type {string} */ move, /** @type {number} */ ply) => {
       const isMistake = mistakes.some((mistake) => mistake.ply === ply + 1);
       const remark = `${isMistake ? "?" : ""}${unproved.includes(ply) ? " (unproved)" : ""}`;
-      const label = `${numbered(ply)}. ${this.#view?.turns[ply]?.words || move}${remark}`;
+      const label = `${numbered(ply)}. ${words[ply] || move}${remark}`;
       return button(label, () => goForwardTo(ply + 1), {
         class: `move${ply < moves.length ? "" : " undone"}${isMistake ? " mistake" : ""}`,
         "data-key": `ply ${ply}`,
