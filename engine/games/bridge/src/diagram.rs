@@ -215,15 +215,20 @@ impl SolvePlan<3> for Bridge {
     const PIECES: usize = 256;
 
     fn shape(&self) -> Shape {
+        // Requests grow faster than nodes do.
+        let requests_per_node = 1.13f64.powi(self.cards as i32 - 26).max(1.0);
         Shape {
             branches: 2,
             constants: CONSTANTS,
             expected_nodes: if self.misere { 20.0 } else { 7.0 } * self.kept_nodes(),
             state_bytes: 1 << 20,
-            narrow: CacheShape::UNUSED,
-            // Requests grow faster than nodes do.
+            narrow: CacheShape {
+                name: "joins",
+                per_node: 1.1 * requests_per_node,
+                ..CACHE
+            },
             wide: CacheShape {
-                per_node: 3.0 * 1.13f64.powi(self.cards as i32 - 26).max(1.0),
+                per_node: 0.7 * requests_per_node,
                 ..CACHE
             },
         }

@@ -21,7 +21,7 @@ pub const LEADER: usize = 1;
 /// The constants: no value, and the end of a deal.
 pub const CONSTANTS: u32 = 2;
 
-/// The opcodes of the operations that share the cache, after those of [`Combine`].
+/// The opcodes of the operations that share the wide cache.
 const SWAP: Opcode = Opcode::new(2);
 pub const DUCK: Opcode = Opcode::new(3);
 pub const LEAD: Opcode = Opcode::new(4);
@@ -62,7 +62,8 @@ impl Root {
     }
 }
 
-/// The cache of these operations. An answer is an id and its marks.
+/// The caches of these operations. [`Combine`] has the narrow one to itself, so that its many cheap
+/// answers do not push out the costly ones. An answer is an id and its marks.
 pub const CACHE: CacheShape = CacheShape {
     name: "tricks",
     detail_bits: 8,
@@ -242,7 +243,6 @@ macro_rules! edges_are_answers {
     () => {
         type Answer = Edge;
         type Shift = i8;
-        const WIDE: bool = true;
 
         #[inline(always)]
         fn adjust(&self, answer: Edge, shift: i8) -> Edge {
@@ -257,6 +257,7 @@ pub struct Combine<const MAX: bool>;
 
 impl<const MAX: bool> Operation<3> for Combine<MAX> {
     type Request = [Edge; 2];
+    const WIDE: bool = false;
     const GRAIN: usize = 16;
     edges_are_answers!();
 
@@ -334,6 +335,7 @@ pub struct Swap;
 
 impl Operation<3> for Swap {
     type Request = Edge;
+    const WIDE: bool = true;
     const GRAIN: usize = 32;
     edges_are_answers!();
 

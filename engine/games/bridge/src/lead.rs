@@ -19,6 +19,7 @@ pub struct Duck;
 
 impl Operation<3> for Duck {
     type Request = Edge;
+    const WIDE: bool = true;
     const GRAIN: usize = 32;
     edges_are_answers!();
 
@@ -100,6 +101,7 @@ fn replies(covered: Edge, ducked: Edge, lower_leads: Edge) -> [Edge; 2] {
 
 impl Operation<3> for Lead<'_> {
     type Request = Outcomes;
+    const WIDE: bool = true;
     const GRAIN: usize = 2;
 
     edges_are_answers!();

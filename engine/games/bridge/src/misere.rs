@@ -78,6 +78,7 @@ struct AnyLead;
 
 impl Operation<3> for AnyLead {
     type Request = Request;
+    const WIDE: bool = true;
     const GRAIN: usize = 2;
     edges_are_answers!();
 
@@ -174,6 +175,7 @@ struct AnyDuck;
 
 impl Operation<3> for AnyDuck {
     type Request = Edge;
+    const WIDE: bool = true;
     const GRAIN: usize = 8;
     edges_are_answers!();
 
