@@ -30,9 +30,14 @@ const PLACE_VALUES: [usize; MOST_CELLS] = {
     powers
 };
 
-/// The widths of the first strides of a word of so many cells, as measured on Hex.
+/// The widths of the first strides of a word of so many cells, as measured on Hex. A long word
+/// needs wider ones, or the batches at its far end are too small for their loads to overlap.
 pub fn usual_widths(cells: usize) -> Vec<usize> {
-    vec![(cells / 3).min(13), 4, 3, 2, 2, 2]
+    if cells > 40 {
+        vec![13, 5, 5, 3, 3, 3, 2, 2]
+    } else {
+        vec![cells / 3, 4, 3, 2, 2, 2]
+    }
 }
 
 /// Cuts a word into strides, which begin with these widths and go on one cell at a time. A stride that
