@@ -124,19 +124,15 @@ impl Bench<'_> {
         cost
     }
 
-    /// The quickest of three runs of each solve. They take turns, since a shared machine's speed
+    /// The median of three runs of each solve. They take turns, since a shared machine's speed
     /// drifts.
     fn solves<const N: usize>(&self, solves: [Solve; N]) -> [Cost; N] {
-        let mut best = solves.map(|solve| self.solve_once(solve));
-        for _ in 0..2 {
-            for (best, solve) in best.iter_mut().zip(solves) {
-                let cost = self.solve_once(solve);
-                if cost.wall < best.wall {
-                    *best = cost;
-                }
-            }
-        }
-        best
+        let rounds = [(); 3].map(|()| solves.map(|solve| self.solve_once(solve)));
+        std::array::from_fn(|solve| {
+            let mut costs = rounds.map(|round| round[solve]);
+            costs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
+            costs[1]
+        })
     }
 
     fn solve(&self, arguments: &str, threads: usize) -> Cost {
@@ -164,13 +160,8 @@ impl Bench<'_> {
     }
 
     fn threads(&self) {
-        for game in ["hex:6", "bridge:28"] {
-            let costs = self.solves([Solve::new(game, 1), Solve::new(game, 2)]);
-            let [one, two] = costs.map(|cost| cost.wall);
-            println!(
-                "{game}: {one:.2} s on 1 thread, {two:.2} s on 2; {:.2}x (target 1.6x)",
-                one / two
-            );
+        for game in ["hex:6", "bridge:30"] {
+            self.efficiency("two threads", Solve::new(game, 2));
         }
     }
 
@@ -249,32 +240,35 @@ impl Bench<'_> {
         }
     }
 
-    /// Two ranks against two separate solves at once, which show what the machine can give.
     fn ranks(&self) {
         for game in ["pawns:4x7", "pawns:5x6"] {
             let split = Solve {
                 launcher: MPIRUN,
                 ..Solve::new(game, 1)
             };
-            let solve = format!("$F solve {game} --force --quiet --threads 1 --dir");
-            let pair = format!("sh -c '{solve} a & {solve} b && wait $!'");
-            let mut runs = [(); 5].map(|()| [self.run(&pair), self.solve_once(split)]);
-            let efficiency = |[apart, together]: &[Cost; 2]| apart.wall / (2.0 * together.wall);
-            runs.sort_by(|a, b| efficiency(a).total_cmp(&efficiency(b)));
-            let median = runs[runs.len() / 2];
-            let [apart, together] = median;
-            println!(
-                "{game}: {:.2} s for two separate solves, {:.2} s for one on two ranks; {:.0}% \
-                 (target 90%)",
-                apart.wall,
-                together.wall,
-                100.0 * efficiency(&median)
-            );
-            println!(
-                "  {:.0} MiB, and {:.0} MiB a rank",
-                apart.megabytes, together.megabytes
-            );
+            self.efficiency("two ranks", split);
         }
+    }
+
+    /// A solve on two cores against two separate solves at once, which show what the machine can give.
+    fn efficiency(&self, cores: &str, split: Solve) {
+        let game = split.arguments;
+        let solve = format!("$F solve {game} --force --quiet --threads 1 --dir");
+        let pair = format!("sh -c '{solve} a & {solve} b && wait $!'");
+        let mut runs = [(); 3].map(|()| [self.run(&pair), self.solve_once(split)]);
+        let efficiency = |[apart, together]: &[Cost; 2]| apart.wall / (2.0 * together.wall);
+        runs.sort_by(|a, b| efficiency(a).total_cmp(&efficiency(b)));
+        let [least, median, most] = runs.map(|run| 100.0 * efficiency(&run));
+        let [apart, together] = runs[1];
+        println!(
+            "{game}: {:.2} s for two separate solves, {:.2} s for one on {cores}; \
+             {median:.0}% ({least:.0} to {most:.0}; target 90%)",
+            apart.wall, together.wall
+        );
+        println!(
+            "  {:.0} MiB a process, against {:.0} MiB",
+            together.megabytes, apart.megabytes
+        );
     }
 }
 
