@@ -114,10 +114,12 @@ fn a_book_is_solved_verified_and_read() {
 #[test]
 fn a_shipped_book_answers_with_no_table_in_the_folder() {
     let sandbox = Sandbox::new();
-    let answer = sandbox.json("lookup hex:7");
-    assert_eq!(answer["basis"], "table");
-    assert_eq!(moves_with(&answer, "win").len(), 27);
-    assert_eq!(moves_with(&answer, "loss").len(), 22);
+    for (position, wins, losses) in [("hex:7", 27, 22), ("hex:7 d4", 0, 48), ("hex:8", 32, 32)] {
+        let answer = sandbox.json(&format!("lookup {position}"));
+        assert_eq!(answer["basis"], "table");
+        assert_eq!(moves_with(&answer, "win").len(), wins);
+        assert_eq!(moves_with(&answer, "loss").len(), losses);
+    }
     assert!(sandbox.files("fgt").is_empty());
     sandbox
         .run("prove hex:7 --time-limit 1ms")
