@@ -14,6 +14,7 @@ use foregone_engine::{
 
 use crate::{
     arguments::Shared,
+    host::Host,
     log,
     monitor::{self, Monitor},
     output,
@@ -31,7 +32,7 @@ pub struct Context {
     job: OnceLock<Result<Job>>,
 }
 
-fn default_folder() -> Result<PathBuf> {
+pub fn default_folder() -> Result<PathBuf> {
     if let Some(folder) = std::env::var_os("FOREGONE_DIR")
         && !folder.is_empty()
     {
@@ -52,7 +53,11 @@ impl Context {
             Some(path) => path.clone(),
             None => default_folder()?,
         };
-        let ranks = Ranks::join()?;
+        // A launcher may have started a host as one of several, each with questions of its own.
+        let ranks = match Host::current() {
+            Some(_) => None,
+            None => Ranks::join()?,
+        };
         if ranks.as_ref().is_some_and(|ranks| !ranks.is_first()) {
             shared.quiet = true;
         }

@@ -17,6 +17,7 @@ mod command_line;
 mod commands;
 mod context;
 mod game_match;
+mod host;
 mod input;
 mod log;
 mod monitor;
@@ -28,6 +29,7 @@ mod published;
 mod ranks;
 mod search;
 mod server;
+mod session;
 mod shipped;
 mod suggestion;
 mod svg;
@@ -46,6 +48,8 @@ use context::Context;
 use output::Failure;
 
 pub use foregone_engine as engine;
+pub use host::{Host, set_program_path};
+pub use session::{Drawing, Session};
 
 // The Rust in the manual is compiled as tests.
 #[cfg(doctest)]

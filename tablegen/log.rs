@@ -11,6 +11,8 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::host::Host;
+
 /// The values of `--progress`. A doc comment on one would give every command the long form of help.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Style {
@@ -30,6 +32,9 @@ pub fn configure(style: Style, keeps_log: bool) {
 }
 
 fn style() -> Style {
+    if Host::current().is_some() {
+        return Style::Json;
+    }
     *STYLE.read().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -108,5 +113,8 @@ fn timed(message: &str) -> String {
 /// One write, so that the lines of several threads do not mix. A failure is ignored, since there
 /// is nowhere to report it.
 fn write(text: &str) {
+    if let Some(host) = Host::current() {
+        return host.add_event(text);
+    }
     let _ = io::stderr().write_all(text.as_bytes());
 }

@@ -20,7 +20,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use serde_json::json;
 use signal_hook::{consts, flag};
 
-use crate::{log, output};
+use crate::{host::Host, log, output};
 
 const TICK: Duration = Duration::from_millis(20);
 /// Work that is over sooner gets no bar.
@@ -98,11 +98,12 @@ impl Monitor {
         quiet: bool,
         terminated: Arc<AtomicBool>,
     ) -> Monitor {
+        let host = Host::current();
         let shared = Arc::new(Shared {
             progress,
             deadline,
             quiet,
-            interrupted: Arc::default(),
+            interrupted: host.as_ref().map(Host::interrupted).unwrap_or_default(),
             terminated,
             hung_up: Arc::default(),
             interrupted_at: OnceLock::new(),
@@ -113,6 +114,7 @@ impl Monitor {
         let (sender, receiver) = mpsc::channel();
         let ticker = Arc::clone(&shared);
         let thread = std::thread::spawn(move || {
+            let _hosted = host.as_ref().map(Host::enter);
             ticker.tick();
             while receiver.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
                 ticker.tick();
@@ -125,8 +127,11 @@ impl Monitor {
     }
 
     /// From now on SIGINT, SIGTERM and SIGHUP stop the job, which saves its work. A deliberate
-    /// second SIGINT ends the program at once.
+    /// second SIGINT ends the program at once. A host keeps its signals to itself.
     pub fn catch_signals(self) -> Result<Monitor> {
+        if Host::current().is_some() {
+            return Ok(self);
+        }
         self.shared
             .register_signals()
             .map_err(|cause| Error::Failed(format!("cannot catch signals: {cause}")))?;

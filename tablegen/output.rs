@@ -12,7 +12,7 @@ use foregone_engine::{
 };
 use serde::Serialize;
 
-use crate::{origin::Origin, wording};
+use crate::{host::Host, origin::Origin, wording};
 
 pub use crate::log::{error, note};
 pub use foregone_engine::rules::text::size;
@@ -135,6 +135,10 @@ fn is_saved_work(path: &Path) -> bool {
 /// Writes to standard output and flushes it. If the reader has closed the pipe, nobody wants the
 /// rest, so the program ends quietly.
 pub fn bytes(bytes: &[u8]) -> Result<()> {
+    if let Some(host) = Host::current() {
+        host.add_output(bytes);
+        return Ok(());
+    }
     let mut out = io::stdout().lock();
     match out.write_all(bytes).and_then(|()| out.flush()) {
         Ok(()) => Ok(()),

@@ -160,9 +160,13 @@ fn add_shape(shape: &Shape, body: &mut String) {
 
 /// Writes a file with the pictures one under another, each with its caption.
 pub fn save(pictures: &[&Picture], path: &Path) -> Result<()> {
+    std::fs::write(path, standalone(pictures)).map_err(|cause| Error::io("write", path, &cause))
+}
+
+/// The contents of such a file.
+pub fn standalone(pictures: &[&Picture]) -> String {
     let style = format!("<style>{STYLE}{}</style>\n", marks::STYLE);
-    let svg = document(pictures, &style);
-    std::fs::write(path, svg).map_err(|cause| Error::io("write", path, &cause))
+    document(pictures, &style)
 }
 
 /// A picture for a page that has the style sheet already.

@@ -35,6 +35,9 @@ use foregone_engine::Result;
 
 use crate::{arguments::Shared, context::Context};
 
+pub use export::Filters;
+pub use table_choice::TableChoice;
+
 /// Solves games completely, stores the results as tables, and answers from them.
 #[derive(Parser)]
 #[command(

@@ -113,7 +113,7 @@ fn modified(path: &Path) -> Option<SystemTime> {
 impl Program {
     /// The program that is running.
     pub fn this() -> Result<Program> {
-        let path = std::env::current_exe()
+        let path = crate::host::program_path()
             .map_err(|cause| Error::Failed(format!("cannot find this program: {cause}")))?;
         Ok(Program {
             modified: modified(&path),

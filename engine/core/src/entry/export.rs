@@ -20,6 +20,7 @@ use crate::{
 };
 use strata::Strata;
 
+pub(super) use folds::{check_fold_count, fold_of};
 pub(super) use sieve::Sieve;
 
 pub use filter::Filter;
@@ -47,6 +48,18 @@ impl Book {
     ) -> Result<u64> {
         export(self, filter, job, &render, &mut sink)
     }
+
+    /// The positions of the sample that a filter asks for.
+    pub(super) fn draw_sample(&self, filter: &Filter, job: &Job) -> Result<Box<dyn Positions>> {
+        self.ask_population(|open, population| {
+            let export = Export::new(self, open, population, filter, job)?;
+            let listing = export.listing(population)?;
+            let chosen = export.draw_sample(population, &*listing, filter.sample.unwrap_or(0))?;
+            chosen
+                .filter(|chosen| chosen.count() > 0)
+                .ok_or_else(none_passes)
+        })
+    }
 }
 
 /// Turns a batch of answers into bytes, on any thread.
@@ -66,16 +79,12 @@ fn export(
         return Err(error.advised(Advice::give("sample", &[])));
     }
     book.ask_population(|open, population| {
-        let export = Export {
-            book,
-            open,
-            filter,
-            sieve: Sieve::new(book, open, population, filter, job)?,
-            job,
-            render,
-        };
-        export.run(population, sink)
+        Export::new(book, open, population, filter, job)?.run(population, render, sink)
     })
+}
+
+fn none_passes() -> Error {
+    Error::Input("no position of the table passes the filters".into())
 }
 
 struct Export<'a> {
@@ -84,13 +93,32 @@ struct Export<'a> {
     filter: &'a Filter,
     sieve: Sieve<'a>,
     job: &'a Job,
-    render: &'a Render<'a>,
 }
 
-impl Export<'_> {
-    fn run(&self, population: &dyn DynPopulation, sink: &mut Sink) -> Result<u64> {
+impl<'a> Export<'a> {
+    fn new(
+        book: &'a Book,
+        open: &'a OpenTable,
+        population: &dyn DynPopulation,
+        filter: &'a Filter,
+        job: &'a Job,
+    ) -> Result<Export<'a>> {
+        Ok(Export {
+            book,
+            open,
+            filter,
+            sieve: Sieve::new(book, open, population, filter, job)?,
+            job,
+        })
+    }
+
+    fn listing<'b>(&self, population: &'b dyn DynPopulation) -> Result<Box<dyn DynListing + 'b>> {
+        population.listing(self.filter.plies.as_ref().unwrap_or(&(0..=u32::MAX)))
+    }
+
+    fn run(&self, population: &dyn DynPopulation, render: &Render, sink: &mut Sink) -> Result<u64> {
         let filter = self.filter;
-        let listing = population.listing(filter.plies.as_ref().unwrap_or(&(0..=u32::MAX)))?;
+        let listing = self.listing(population)?;
         let moves_each = if filter.moves || filter.decisive {
             listing.most_moves().max(1)
         } else {
@@ -108,17 +136,19 @@ impl Export<'_> {
         };
         if let Some(wanted) = filter.sample {
             if let Some(chosen) = self.draw_sample(population, &*listing, wanted)? {
-                self.emit_sample(&*chosen, largest_batch.min(BATCH), &mut emit)?;
+                self.emit_sample(&*chosen, largest_batch.min(BATCH), render, &mut emit)?;
             }
         } else {
-            let render =
-                |batch| self.render(&*self.sieve.keep_passing(batch, filter.plies.as_ref())?);
+            let render = |batch| {
+                self.render(
+                    &*self.sieve.keep_passing(batch, filter.plies.as_ref())?,
+                    render,
+                )
+            };
             listing.scan(largest_batch.min(SCAN_SLOTS), self.job, &render, &mut emit)?;
         }
         if count == 0 {
-            return Err(Error::Input(
-                "no position of the table passes the filters".into(),
-            ));
+            return Err(none_passes());
         }
         Ok(count)
     }
@@ -165,6 +195,7 @@ impl Export<'_> {
         &self,
         chosen: &dyn Positions,
         batch_size: usize,
+        render: &Render,
         emit: &mut dyn FnMut(Rendered) -> Result<()>,
     ) -> Result<()> {
         let total = chosen.count();
@@ -174,7 +205,7 @@ impl Export<'_> {
             let fraction = first as f64 / total as f64;
             self.job.progress().advance("writing", fraction);
             let round: Vec<usize> = (first..total.min(first + round_size)).collect();
-            let render = |batch: &[usize]| self.render(&*chosen.select(batch));
+            let render = |batch: &[usize]| self.render(&*chosen.select(batch), render);
             for rendered in self.job.map(round.chunks(batch_size), render)? {
                 emit(rendered)?;
             }
@@ -182,7 +213,7 @@ impl Export<'_> {
         Ok(())
     }
 
-    fn render(&self, positions: &dyn Positions) -> Result<Rendered> {
+    fn render(&self, positions: &dyn Positions, render: &Render) -> Result<Rendered> {
         let detail = if self.filter.moves {
             Detail::Moves
         } else {
@@ -196,7 +227,7 @@ impl Export<'_> {
         }
         Ok(Rendered {
             answers: answers.len(),
-            bytes: (self.render)(&answers)?,
+            bytes: render(&answers)?,
         })
     }
 }

@@ -19,6 +19,7 @@
 mod adapter;
 mod answer;
 mod any_game;
+mod arrays;
 mod book;
 mod by_ply;
 mod checkpoint;
@@ -47,6 +48,7 @@ mod view;
 
 pub use answer::{Answer, Basis, Detail, MoveAnswer};
 pub use any_game::{AnyGame, Options};
+pub use arrays::{ArrayShape, Arrays, Boards, Tensor};
 pub use book::Book;
 pub use export::{Filter, Folds, MAX_FOLDS, MAX_SAMPLE};
 pub use family::{Family, Request};

@@ -134,6 +134,9 @@ pub enum Place {
     /// Any other part, in words, such as `move 3, 'a1'`.
     #[error("{0}")]
     Part(String),
+    /// A position in a batch of arrays, counted from 0.
+    #[error("row {0}")]
+    Row(usize),
 }
 
 /// What would help with an error. A setting goes by its name in the library, such as `memory` or

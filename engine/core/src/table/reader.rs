@@ -71,6 +71,22 @@ impl Table {
         Table::of_map(path, map, None)
     }
 
+    /// A table with no file and no sections, which stands for values that a reader holds in memory.
+    pub fn without_file(header: Header) -> Result<Table> {
+        let path = PathBuf::from(&header.label.game);
+        let map = Map::copy_of(&MAGIC).map_err(|cause| Error::io("open", &path, &cause))?;
+        let directory = Directory {
+            header,
+            sections: Vec::new(),
+            sha256: String::new(),
+        };
+        Ok(Table(Arc::new(Mapped {
+            path,
+            map,
+            directory,
+        })))
+    }
+
     fn open_named(path: &Path, wanted: Option<&Label>) -> Result<Table> {
         let failed = |cause| Error::io("open", path, &cause);
         let file = File::open(path).map_err(failed)?;

@@ -75,18 +75,13 @@ impl Connect4 {
             mover: Side::BOTH[mover],
         };
 
-        let floating = at.filled() & self.board.above(self.board.cells ^ at.filled());
-        if floating != 0 {
+        if let Some(column) = self.floating_column(&at) {
             return Err(Error::Input(format!(
                 "column {} has a disc above an empty cell; a set-up gives the top row first",
-                self.board.column_of(floating) + 1
+                column + 1
             )));
         }
-        if self.has_two_winners(&at) {
-            return Err(Error::Input(
-                "both sides have four in a line, and the game ends with the first".into(),
-            ));
-        }
+        self.check_one_winner(&at)?;
         Ok(Some((at, rest)))
     }
 

@@ -105,6 +105,22 @@ impl Connect4 {
     pub(crate) fn has_two_winners(&self, at: &Position) -> bool {
         at.discs.iter().all(|&discs| self.board.has_four(discs))
     }
+
+    /// Refuses such a position.
+    pub(crate) fn check_one_winner(&self, at: &Position) -> Result<()> {
+        if self.has_two_winners(at) {
+            return Err(Error::Input(
+                "both sides have four in a line, and the game ends with the first".into(),
+            ));
+        }
+        Ok(())
+    }
+
+    /// The first column that has a disc above an empty cell.
+    pub(crate) fn floating_column(&self, at: &Position) -> Option<usize> {
+        let floating = at.filled() & self.board.above(self.board.cells ^ at.filled());
+        (floating != 0).then(|| self.board.column_of(floating))
+    }
 }
 
 impl Game for Connect4 {

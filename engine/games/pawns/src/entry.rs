@@ -50,6 +50,7 @@ impl<B: Key> Pawns<B> {
         entry
             .with(Sweep)
             .with(IndexedSweep)
+            .with_arrays()
             .smaller(smaller(size))
             .served_by(served_by(size))
     }
@@ -61,6 +62,7 @@ impl Strip {
         let size = self.size();
         Entry::with_prover(self, AlphaBeta(Regions))
             .with(Diagram)
+            .with_arrays()
             .smaller(smaller(size))
             .served_by(served_by(size))
     }

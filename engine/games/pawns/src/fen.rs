@@ -121,10 +121,7 @@ pub fn read_grid(size: Size, position: &str) -> Result<Option<(Grid, &str)>> {
             size.name()
         )));
     }
-    grid.check_crossings()?;
-    if size.variant.chess {
-        grid.check_first_ranks()?;
-    }
+    grid.check_pawns(size.variant)?;
     let rest = grid.read_chess_fields(rest, size.variant)?;
     Ok(Some((grid, rest)))
 }
@@ -174,6 +171,15 @@ impl Shift {
 }
 
 impl Grid {
+    /// Refuses pawns that stand where the rules cannot have them.
+    pub(super) fn check_pawns(&self, variant: Variant) -> Result<()> {
+        self.check_crossings()?;
+        if variant.chess {
+            self.check_first_ranks()?;
+        }
+        Ok(())
+    }
+
     fn check_crossings(&self) -> Result<()> {
         if self.has_crossed(WHITE) && self.has_crossed(BLACK) {
             return Err(Error::Input(
@@ -211,11 +217,11 @@ impl Grid {
 
     /// Takes a FEN's en passant square. One on which no pawn can capture makes no difference to play,
     /// so it is dropped.
-    fn set_passed(&mut self, square: Square, variant: Variant) -> Result<()> {
+    pub(super) fn set_passed(&mut self, square: Square, variant: Variant) -> Result<()> {
         let name = square.name();
         if variant.chess && !self.may_have_passed(square) {
             return Err(Error::Input(format!(
-                "the FEN's en passant square is {name}, but no {} pawn has just stepped over it",
+                "the en passant square is {name}, but no {} pawn has just stepped over it",
                 SIDES[!self.mover]
             )));
         }

@@ -111,6 +111,16 @@ impl Positional {
         self.holds_a_set(at, BLACK) && self.holds_a_set(at, WHITE)
     }
 
+    /// Refuses a position in which both sides have won.
+    pub fn check_one_winner(&self, at: &Position) -> Result<()> {
+        if self.has_two_winners(at) {
+            return Err(Error::Input(
+                "both sides have a winning set, and the game ends with the first".into(),
+            ));
+        }
+        Ok(())
+    }
+
     fn is_vertex_name(&self, word: &str) -> bool {
         match &self.board.cells {
             Cells::Grid(_) => false,
@@ -143,11 +153,7 @@ impl Notation for Positional {
             stones,
             mover: Side::BOTH[mover],
         };
-        if self.has_two_winners(&at) {
-            return Err(Error::Input(
-                "both sides have a winning set, and the game ends with the first".into(),
-            ));
-        }
+        self.check_one_winner(&at)?;
         Ok(Some((at, rest)))
     }
 

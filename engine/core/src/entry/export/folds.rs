@@ -63,7 +63,7 @@ impl FromStr for Folds {
         let number = |digits: &str| text::trim(digits).parse::<u32>().map_err(|_| form());
         let (list, count) = typed.split_once('/').ok_or_else(form)?;
         let count = number(count)?;
-        check_count(count)?;
+        check_fold_count(count)?;
         let mut chosen = Vec::new();
         for part in list.split(',') {
             let (first, last) = part.split_once("..").unwrap_or((part, part));
@@ -83,13 +83,13 @@ impl FromStr for Folds {
 impl AnyGame {
     /// Which of so many [`Folds`] a position is in.
     pub fn fold_of(&self, position: &str, count: u32) -> Result<u32> {
-        check_count(count)?;
+        check_fold_count(count)?;
         let at = self.rules().read(position)?;
         Ok(fold_of(self.rules(), at.as_ref(), count))
     }
 }
 
-fn check_count(count: u32) -> Result<()> {
+pub fn check_fold_count(count: u32) -> Result<()> {
     if (1..=MAX_FOLDS).contains(&count) {
         return Ok(());
     }
@@ -99,7 +99,7 @@ fn check_count(count: u32) -> Result<()> {
     )))
 }
 
-fn fold_of(rules: &dyn DynRules, at: PositionRef, count: u32) -> u32 {
+pub fn fold_of(rules: &dyn DynRules, at: PositionRef, count: u32) -> u32 {
     let twins = rules.twins(at);
     let mut least = set_up(rules, at);
     for index in 0..twins.count() {

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     job::Job,
-    rules::{Error, Result},
+    rules::{Error, Result, Step, Value},
 };
 
 /// The memory that is allowed for each position and each move.
@@ -27,7 +27,7 @@ const ITEM_BYTES: usize = 32;
 pub fn check_room<K>(blocks: &[ActiveBlock<K>], job: &Job) -> Result<()> {
     let keys: usize = blocks.iter().map(|block| block.best.len()).sum();
     let moves: usize = blocks.iter().map(|block| block.inside.len()).sum();
-    if keys > u32::MAX as usize || (ITEM_BYTES * (moves + keys)) as u64 > Budget::of(job).cycles() {
+    if keys > u32::MAX as usize || cycle_bytes(keys, moves) > Budget::of(job).cycles() {
         return Err(cycles_do_not_fit(job));
     }
     Ok(())
@@ -60,6 +60,44 @@ pub fn solve<K: Number>(keys: &[K], blocks: &mut [ActiveBlock<K>], job: &Job) ->
         };
     }
     Ok(())
+}
+
+/// The bytes that [`solve_cycles`] allocates for so many positions and moves.
+pub fn cycle_bytes(positions: usize, moves: usize) -> u64 {
+    (ITEM_BYTES * (positions + moves)) as u64
+}
+
+/// The values of some numbered positions among which play may go round in cycles.
+///
+/// `exits` has the worth of each one's best move to any other position, if it has such a move.
+/// `moves` are those that stay among them, each after the position that it is made in.
+pub fn solve_cycles(
+    exits: &[Option<Value>],
+    moves: &mut dyn Iterator<Item = (u32, Step<u32>)>,
+) -> Result<Vec<Value>> {
+    let encode = |exit: &Option<Value>| exit.map_or(Ok(Code::NONE), |it| Code::new(it, true));
+    let best = exits.iter().map(encode).collect::<Result<_>>()?;
+    let moves = moves.map(|(parent, Step { next, gain, again })| Move {
+        child: next,
+        edge: Edge {
+            parent,
+            gain,
+            again,
+        },
+    });
+    let mut graph = TierGraph::new(moves.collect(), best);
+    graph.solve_acyclic_part()?;
+    graph.solve_cyclic_part()?;
+    let value = |(best, is_solved): (Code, bool)| match is_solved {
+        true => best.value(true),
+        false => Value::DRAW,
+    };
+    Ok(graph
+        .best
+        .into_iter()
+        .zip(graph.solved)
+        .map(value)
+        .collect())
 }
 
 /// A move inside the tier. Its parent and its child are numbered across the whole tier.

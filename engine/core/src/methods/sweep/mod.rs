@@ -50,6 +50,7 @@ mod window;
 mod witness;
 mod work;
 
+pub use cycles::{cycle_bytes, solve_cycles};
 pub use indexed::{Index, IndexTier, Indexed, IndexedSweep};
 pub use kernel::Key;
 pub use keyed::Keyed;
