@@ -2,11 +2,13 @@
 
 mod budget;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
+use foregone::Session;
 use foregone::engine::{
     Answer, Book, Detail, Error, Job, Outcome, Result,
     entry::{Order, Query},
+    job,
     rules::Interruption,
 };
 use foregone_implicit::{Expansion, Graph, Id, Solved};
@@ -107,17 +109,37 @@ fn to_json(answer: &Answer) -> String {
     json!(answer).to_string()
 }
 
+fn read_memory(size: Option<&str>) -> PyResult<u64> {
+    size.map_or_else(|| Ok(job::default_memory()), Session::bytes)
+        .map_err(exception)
+}
+
+/// When a time limit that starts now runs out.
+fn read_deadline(time_limit: Option<&str>) -> PyResult<Option<Instant>> {
+    let limit = time_limit.map(Session::duration).transpose();
+    Ok(limit
+        .map_err(exception)?
+        .and_then(|limit| Instant::now().checked_add(limit)))
+}
+
 #[pymethods]
 impl Explorer {
     #[new]
     fn new(memory: Option<&str>) -> PyResult<Explorer> {
-        let memory = memory.map(foregone::Session::bytes).transpose();
         Ok(Explorer {
             graph: Arc::default(),
-            memory: memory
-                .map_err(exception)?
-                .unwrap_or_else(foregone::engine::job::default_memory),
+            memory: read_memory(memory)?,
         })
+    }
+
+    fn set_memory(&mut self, memory: Option<&str>) -> PyResult<()> {
+        self.memory = read_memory(memory)?;
+        Ok(())
+    }
+
+    /// Whether a `find` that was left to end by itself still reads it. It then cannot grow.
+    fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.graph) > 1
     }
 
     /// Solves each of some positions, and returns their numbers. `show` is given the count of
@@ -130,10 +152,9 @@ impl Explorer {
         show: &Bound<PyAny>,
     ) -> PyResult<Vec<Id>> {
         let rules = self.rules(hooks);
-        let time_limit = time_limit.map(foregone::Session::duration).transpose();
-        let mut budget = Budget::new(self.memory, time_limit.map_err(exception)?);
+        let mut budget = Budget::new(self.memory, read_deadline(time_limit)?);
         let mut watch = |count, bytes| {
-            if budget.is_due() {
+            if budget.tick()? {
                 budget.check_resident(&rules.hooks.name, count)?;
                 let polled = show
                     .py()
@@ -147,7 +168,6 @@ impl Explorer {
         let mut ids = Vec::new();
         for position in positions.try_iter()? {
             rules.hooks.objects.write(&position?, &mut key)?;
-            // Only a search that was left to end by itself can still hold the graph.
             let Some(graph) = Arc::get_mut(&mut self.graph) else {
                 return Err(exception(Error::Failed("the game is still in use".into())));
             };
@@ -178,9 +198,8 @@ impl Explorer {
         let position = hooks.objects.read(py, self.key(id)?)?;
         let mut expansion = Expansion::default();
         let mut named = Vec::new();
-        let mut namer = |name, next| named.push((name, next));
         self.rules(hooks)
-            .describe(&position, &mut expansion, &mut namer)?;
+            .describe(&position, &mut expansion, Some(&mut named))?;
         let links = self.graph.links(id, &expansion).map_err(exception)?;
         let moves = links.into_iter().zip(named);
         Ok(moves
@@ -204,7 +223,14 @@ impl Explorer {
     }
 
     /// The positions that were found, and the number that could not be judged.
-    fn find(&self, py: Python, hooks: Hooks, wanted: Wanted) -> PyResult<(Vec<String>, u64)> {
+    fn find(
+        &self,
+        py: Python,
+        hooks: Hooks,
+        wanted: Wanted,
+        time_limit: Option<&str>,
+    ) -> PyResult<(Vec<String>, u64)> {
+        let deadline = read_deadline(time_limit)?;
         let rules = self.rules(hooks);
         let query = wanted.query().map_err(exception)?;
         let mut solved = self.solved(&rules);
@@ -229,6 +255,12 @@ impl Explorer {
             })
         };
         let stop = || progress.stop(Interruption::Interrupt);
-        background::run(py, work, || Ok(()), stop)?.map_err(|error| rules.raise(error))
+        let poll = || {
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                progress.stop(Interruption::TimeLimit);
+            }
+            Ok(())
+        };
+        background::run(py, work, poll, stop)?.map_err(|error| rules.raise(error))
     }
 }

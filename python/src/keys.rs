@@ -37,8 +37,8 @@ const OBJECT: u8 = 250;
 /// The objects that are not written out. Python owns both, so that its collector sees them.
 #[derive(FromPyObject)]
 pub struct Objects {
-    list: Py<PyList>,
-    /// For each type, a dict from its objects to their places in the list.
+    kept: Py<PyList>,
+    /// For each type, a dict from its objects to their places among those kept.
     places: Py<PyDict>,
 }
 
@@ -180,7 +180,7 @@ impl Objects {
         if let Some(place) = found.map_err(|error| explain_unhashable(value, error))? {
             return place.extract();
         }
-        let list = self.list.bind(py);
+        let list = self.kept.bind(py);
         let place = list.len();
         list.append(value)?;
         places.set_item(value, place)?;
@@ -210,7 +210,7 @@ impl Objects {
             BYTES => Ok(PyBytes::new(py, key.counted()).into_any()),
             NONE => Ok(py.None().into_bound(py)),
             tag @ (FALSE | TRUE) => (tag == TRUE).into_bound_py_any(py),
-            _ => self.list.bind(py).get_item(key.number() as usize),
+            _ => self.kept.bind(py).get_item(key.number() as usize),
         }
     }
 }

@@ -6,7 +6,7 @@ use foregone::engine::{Error, Result, rules::Side};
 use foregone_implicit::{Expansion, Source};
 use pyo3::{
     prelude::*,
-    types::{PyDict, PyType},
+    types::{PyDict, PyList, PyType},
 };
 
 use crate::{errors::exception, keys::Objects};
@@ -21,19 +21,20 @@ pub struct Hooks {
     pub is_scored: bool,
     pub objects: Objects,
     moves: Py<PyAny>,
-    /// Gives the names and the targets of the moves in whatever `moves` returns, if that is no dict.
+    /// Gives each move's name and its target, whatever kind of collection they are in.
     pairs: Py<PyAny>,
     /// Gives the margin of a finished game, unless that is always a loss.
     end: Option<Py<PyAny>>,
     /// Gives whether the second player is to move, if positions tell.
     is_second: Option<Py<PyAny>>,
+    generator_type: Py<PyType>,
     move_type: Py<PyType>,
     /// Gives the position, the points and the extra turn of a `Move`, once it has checked them.
     unpack: Py<PyAny>,
 }
 
-/// Is given the name of a move, and the position that it leaves.
-pub type Namer<'a, 'py> = dyn FnMut(Bound<'py, PyAny>, Bound<'py, PyAny>) + 'a;
+/// Each move's name, and the position that it leaves.
+pub type Named<'py> = Vec<(Bound<'py, PyAny>, Bound<'py, PyAny>)>;
 
 pub struct PythonRules {
     pub hooks: Hooks,
@@ -73,7 +74,7 @@ impl PythonRules {
         &self,
         position: &Bound<'py, PyAny>,
         out: &mut Expansion,
-        namer: &mut Namer<'_, 'py>,
+        mut named: Option<&mut Named<'py>>,
     ) -> PyResult<()> {
         let py = position.py();
         let hooks = &self.hooks;
@@ -83,24 +84,29 @@ impl PythonRules {
         }
         let moves = hooks.moves.bind(py).call1((position,))?;
         let mut key = Vec::with_capacity(64);
-        let mut add = |name, target| -> PyResult<()> {
-            namer(name, self.add(target, &mut key, out)?);
+        let mut add = |name: Option<Bound<'py, PyAny>>, target| -> PyResult<()> {
+            let next = self.add(target, &mut key, out)?;
+            if let Some(named) = &mut named {
+                named.push((name.unwrap_or_else(|| next.clone()), next));
+            }
             Ok(())
         };
         if let Ok(moves) = moves.cast_exact::<PyDict>() {
             for (name, target) in moves {
-                add(name, target)?;
+                add(Some(name), target)?;
+            }
+        } else if let Ok(targets) = moves.cast_exact::<PyList>() {
+            for target in targets {
+                add(None, target)?;
+            }
+        } else if moves.get_type_ptr() == hooks.generator_type.as_ptr().cast() {
+            for target in moves.try_iter()? {
+                add(None, target?)?;
             }
         } else {
-            let (named, items): (bool, Bound<PyAny>) =
-                hooks.pairs.bind(py).call1((moves,))?.extract()?;
-            for item in items.try_iter()? {
-                let item = item?;
-                let (name, target) = match named {
-                    true => item.extract()?,
-                    false => (item.clone(), item),
-                };
-                add(name, target)?;
+            for pair in hooks.pairs.bind(py).call1((moves,))?.try_iter()? {
+                let (name, target) = pair?.extract()?;
+                add(Some(name), target)?;
             }
         }
         if out.count() == 0
@@ -121,7 +127,7 @@ impl PythonRules {
     ) -> PyResult<Bound<'py, PyAny>> {
         let py = target.py();
         let hooks = &self.hooks;
-        let (next, gain, again) = if target.is_exact_instance(hooks.move_type.bind(py)) {
+        let (next, gain, again) = if target.get_type_ptr() == hooks.move_type.as_ptr().cast() {
             hooks.unpack.bind(py).call1((target,))?.extract()?
         } else {
             (target, 0, false)
@@ -144,7 +150,7 @@ impl Source for PythonRules {
     fn expand(&self, key: &[u8], out: &mut Expansion) -> Result<()> {
         let described = Python::attach(|py| {
             let position = self.hooks.objects.read(py, key)?;
-            self.describe(&position, out, &mut |_, _| {})
+            self.describe(&position, out, None)
         });
         described.map_err(|raised| self.hold(raised))
     }

@@ -5,6 +5,7 @@ use std::fmt;
 use foregone_core::rules::{Error, Result, Step, Value};
 
 use crate::{
+    index::Hash,
     nodes::{Id, Node, Nodes},
     search::Search,
     source::{Expansion, Source},
@@ -66,7 +67,7 @@ impl Graph {
     /// Solves a position and all that follows from it, and returns its number. After an error, a call
     /// for the same position goes on from where this one stopped.
     pub fn solve(&mut self, key: &[u8], source: &dyn Source, watch: &mut Watch) -> Result<Id> {
-        let root = self.nodes.intern(key)?;
+        let root = self.nodes.intern(key, Hash::of(key))?;
         if self.value(root).is_some() {
             return Ok(root);
         }
@@ -121,8 +122,8 @@ impl Graph {
         let node = self.nodes.get(id);
         let mut links = Vec::with_capacity(expansion.count());
         let mut best = None;
-        for (key, gain, again) in expansion.moves() {
-            let next = self.nodes.find(key).ok_or_else(outdated)?;
+        for ((key, gain, again), &hash) in expansion.moves().zip(&expansion.hashes) {
+            let next = self.nodes.find(key, hash).ok_or_else(outdated)?;
             let link = Link { next, gain, again };
             let value = self.value(next).ok_or_else(outdated)?;
             best = best.max(Some(link.step(node, self.nodes.get(next)).worth(value)));

@@ -1,10 +1,10 @@
 //! The positions that have been met, numbered in order and found by their keys.
 
-use std::hash::BuildHasher;
+use std::hint::black_box;
 
 use foregone_core::rules::{Error, Result, Side, Value};
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+
+use crate::index::{Hash, Index};
 
 /// A position's number in its graph.
 pub type Id = u32;
@@ -122,12 +122,7 @@ impl Node {
 pub struct Nodes {
     list: Vec<Node>,
     long_keys: Vec<u8>,
-    index: HashTable<Id>,
-}
-
-#[inline]
-fn hash(key: &[u8]) -> u64 {
-    FxBuildHasher.hash_one(key)
+    index: Index,
 }
 
 /// The error for memory that the system will not give, as under `ulimit -v`.
@@ -141,13 +136,8 @@ impl Nodes {
         self.list.len()
     }
 
-    /// The memory in use, and that which the index is about to need if it is nearly full.
     pub fn bytes(&self) -> usize {
-        let capacity = self.index.capacity();
-        let index = capacity * 8 / 7 * (size_of::<Id>() + 1);
-        let is_about_to_double = self.index.len() > capacity - capacity / 16;
-        let tables = if is_about_to_double { 3 } else { 1 };
-        size_of_val(&self.list[..]) + self.long_keys.len() + tables * index
+        size_of_val(&self.list[..]) + self.long_keys.len() + self.index.bytes()
     }
 
     #[inline]
@@ -165,31 +155,39 @@ impl Nodes {
         self.get(id).key.get(&self.long_keys)
     }
 
+    /// Brings into the cache what the lookups of these keys will read.
     #[inline]
-    pub fn find(&self, key: &[u8]) -> Option<Id> {
-        let found = match StoredKey::short(key) {
-            Some(short) => self.index.find(hash(key), |&id| self.get(id).key == short),
-            None => self.index.find(hash(key), |&id| self.key(id) == key),
-        };
-        found.copied()
+    pub fn warm(&self, hashes: &[Hash]) {
+        black_box(hashes.iter().fold(0, |all, &it| all ^ self.index.guess(it)));
+        let read = |all, &hash| all ^ self.get(self.index.guess(hash)).key.0[INLINE_BYTES];
+        black_box(hashes.iter().fold(0, read));
+    }
+
+    #[inline]
+    pub fn find(&self, key: &[u8], hash: Hash) -> Option<Id> {
+        self.index.find(hash, |id| self.key(id) == key)
     }
 
     /// The number of the position with this key, which is added if it is new.
     #[inline]
-    pub fn intern(&mut self, key: &[u8]) -> Result<Id> {
-        match self.find(key) {
+    pub fn intern(&mut self, key: &[u8], hash: Hash) -> Result<Id> {
+        match self.find(key, hash) {
             Some(id) => Ok(id),
-            None => self.add(key),
+            None => self.add(key, hash),
         }
     }
 
-    fn add(&mut self, key: &[u8]) -> Result<Id> {
+    fn add(&mut self, key: &[u8], hash: Hash) -> Result<Id> {
         if self.count().max(key.len()) >= u32::MAX as usize {
             let cause = "a game must have fewer than 2^32 positions, each of less than 4 GiB";
             return Err(Error::Refused(cause.into()));
         }
         let id = self.count() as Id;
-        self.make_room(key.len())?;
+        self.list.try_reserve(1).map_err(refused_memory)?;
+        self.long_keys
+            .try_reserve(key.len())
+            .map_err(refused_memory)?;
+        self.index.insert(hash, id)?;
         let stored = StoredKey::short(key).unwrap_or_else(|| {
             self.long_keys.extend_from_slice(key);
             StoredKey::long(self.long_keys.len() - key.len(), key.len() as u32)
@@ -202,29 +200,6 @@ impl Nodes {
             state: State::New,
             side: None,
         });
-        let rehash = |&id: &Id| hash(self.list[id as usize].key.get(&self.long_keys));
-        self.index.insert_unique(hash(key), id, rehash);
         Ok(id)
-    }
-
-    /// A full index is built again from the list, which reads the nodes in order.
-    fn make_room(&mut self, key_bytes: usize) -> Result<()> {
-        self.list.try_reserve(1).map_err(refused_memory)?;
-        self.long_keys
-            .try_reserve(key_bytes)
-            .map_err(refused_memory)?;
-        if self.index.len() < self.index.capacity() {
-            return Ok(());
-        }
-        let rehash = |&id: &Id| hash(self.key(id));
-        let mut index = HashTable::new();
-        index
-            .try_reserve(2 * self.count().max(7), rehash)
-            .map_err(refused_memory)?;
-        for id in 0..self.count() as Id {
-            index.insert_unique(rehash(&id), id, rehash);
-        }
-        self.index = index;
-        Ok(())
     }
 }

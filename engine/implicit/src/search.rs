@@ -95,8 +95,9 @@ impl Search {
             .and(self.stack.try_reserve(1))
             .and(self.path.try_reserve(1))
             .map_err(refused_memory)?;
-        for (key, gain, again) in expansion.moves() {
-            let next = nodes.intern(key);
+        nodes.warm(&expansion.hashes);
+        for ((key, gain, again), &hash) in expansion.moves().zip(&expansion.hashes) {
+            let next = nodes.intern(key, hash);
             let next = next.inspect_err(|_| self.links.truncate(first_link))?;
             self.links.push(Link { next, gain, again });
         }

@@ -2,6 +2,8 @@
 
 use foregone_core::rules::{Result, Side};
 
+use crate::index::Hash;
+
 /// The moves of each position. A position is its *key*: two with the same bytes are the same.
 pub trait Source: Send + Sync {
     /// Describes a position in `out`, which is empty. It must say the same each time.
@@ -14,6 +16,8 @@ pub struct Expansion {
     /// The keys of the positions that the moves leave, end to end.
     keys: Vec<u8>,
     moves: Vec<ListedMove>,
+    /// That of each key.
+    pub(crate) hashes: Vec<Hash>,
     /// The mover's margin if there is no move. With `None`, the mover has lost.
     pub end: Option<i16>,
     /// Who is to move, in a game whose positions tell. A move to a position with the same player
@@ -33,6 +37,7 @@ impl Expansion {
     #[inline]
     pub fn add(&mut self, key: &[u8], gain: i16, again: bool) {
         self.keys.extend_from_slice(key);
+        self.hashes.push(Hash::of(key));
         self.moves.push(ListedMove {
             key_end: self.keys.len(),
             gain,
@@ -48,12 +53,13 @@ impl Expansion {
 
     /// The memory that its moves take.
     pub fn bytes(&self) -> usize {
-        self.keys.len() + size_of_val(&self.moves[..])
+        self.keys.len() + size_of_val(&self.moves[..]) + size_of_val(&self.hashes[..])
     }
 
     pub(crate) fn clear(&mut self) {
         self.keys.clear();
         self.moves.clear();
+        self.hashes.clear();
         self.end = None;
         self.side = None;
     }

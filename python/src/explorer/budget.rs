@@ -20,31 +20,30 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(memory: u64, time_limit: Option<Duration>) -> Budget {
-        let now = Instant::now();
+    pub fn new(memory: u64, deadline: Option<Instant>) -> Budget {
         Budget {
             memory,
-            deadline: time_limit.and_then(|limit| now.checked_add(limit)),
-            next_tick: now + TICK,
+            deadline,
+            next_tick: Instant::now() + TICK,
             first_resident: None,
         }
     }
 
-    /// Whether it is time for the checks that are too slow to make for each position.
-    pub fn is_due(&mut self) -> bool {
+    /// Checks the time, and returns whether the checks that are too slow for each position are due.
+    pub fn tick(&mut self) -> Result<bool> {
         let now = Instant::now();
+        if self.deadline.is_some_and(|deadline| now >= deadline) {
+            return Err(Error::Stopped(Interruption::TimeLimit));
+        }
         let is_due = now >= self.next_tick;
         if is_due {
             self.next_tick = now + TICK;
         }
-        is_due
+        Ok(is_due)
     }
 
-    /// Checks the time, and the memory that the engine has counted.
+    /// Checks the memory that the engine has counted.
     pub fn check(&self, game: &str, positions: usize, bytes: u64) -> Result<()> {
-        if self.deadline.is_some_and(|it| Instant::now() >= it) {
-            return Err(Error::Stopped(Interruption::TimeLimit));
-        }
         if bytes <= self.memory {
             return Ok(());
         }
