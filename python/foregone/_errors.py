@@ -51,8 +51,8 @@ class RefusedError(Error):
 
 _BY_CODE = {kind.code: kind for kind in (InputError, NotCoveredError, DamagedError, ExhaustedError, RefusedError)}
 # Advice that names options, as opposed to a whole command that can be typed into a shell.
-_ADVICE = re.compile(r"(?:(?<=; )(?:raise|leave out|give) --|(?<=; )--|(?<=choose with )--)[^;]*")
-_OPTION = re.compile(r"--([a-z][a-z-]*)")
+_ADVICE = re.compile(r"(?:(?<=; )(?:raise |leave out |give )?|(?<=choose with )|(?<=part of it with ))--[^;]*")
+_OPTION = re.compile(r"--(?P<name>[a-z][a-z-]*)(?: (?!or |tries |--)(?P<value>'[^']*'|[^ ,]+))?(?P<more> (?=--))?")
 
 
 def of(code: int, message: str, row: int | None = None) -> Error:
@@ -60,12 +60,24 @@ def of(code: int, message: str, row: int | None = None) -> Error:
     kind = _BY_CODE.get(code, Error)
     if kind is ExhaustedError and "stopped at the time limit" in message:
         kind = TimeLimitError
-    error = kind(_ADVICE.sub(lambda advice: _OPTION.sub(_keyword, advice[0]), message))
+    error = kind(_ADVICE.sub(_with_keywords, message))
     error.row = row
     if kind is NotCoveredError:
         error.add_note("In Python, Game.solve builds a table, and Game.prove searches.")
     return error
 
 
-def _keyword(option: re.Match[str]) -> str:
-    return "from_" if option[1] == "from" else option[1].replace("-", "_")
+def _with_keywords(advice: re.Match[str]) -> str:
+    """Writes `--method sweep --distance` as `method='sweep', distance=True`."""
+    is_name_enough = not advice[0].startswith("--")
+
+    def keyword(option: re.Match[str]) -> str:
+        name = "from_" if option["name"] == "from" else option["name"].replace("-", "_")
+        value = option["value"]
+        if value is None:
+            setting = "" if is_name_enough else "=True"
+        else:
+            setting = f"={value}" if value.isdecimal() or value.startswith("'") else f"={value!r}"
+        return name + setting + (", " if option["more"] else "")
+
+    return _OPTION.sub(keyword, advice[0])

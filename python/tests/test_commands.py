@@ -65,6 +65,9 @@ def test_a_new_table_and_an_edited_file_are_noticed(tmp_path: Path) -> None:
     assert game.lookup().distance is None
     printed("solve", "hex:3", "--distance", "--dir", str(tmp_path))
     assert game.lookup().distance == 5
+    with pytest.raises(foregone.InputError, match="with method='diagram', distance=True, or method='diagram'$"):
+        game.sample(3)
+    assert len(game.sample(3, distance=True)) == 3
     path = tmp_path / "moves.txt"
     path.write_text("a b\n")
     graph = Game(f"graph:{path}", dir=tmp_path)
@@ -139,7 +142,7 @@ def test_equilibria(tmp_path: Path) -> None:
         (lambda: Game("hex:3").solve(set={"colour": 1}), foregone.InputError, "colour"),
         (lambda: Game("hex:3").solve(pieces=2), foregone.InputError, "leave out pieces$"),
         (lambda: Game("hex:3").find(ply=(5, 2)), foregone.InputError, "rising"),
-        (lambda: Game("hex:11").solve(), foregone.RefusedError, "hex:11"),
+        (lambda: Game("hex:7", memory="100M").solve(), foregone.RefusedError, "ignore_plan=True tries anyway"),
         (lambda: Game("hex:11").lookup("a1"), foregone.NotCoveredError, "no table"),
         (lambda: Game("hex:11").stats(), foregone.NotCoveredError, "no table"),
         (lambda: foregone.value("-"), foregone.InputError, "expected a value"),

@@ -11,8 +11,8 @@ use std::{
 
 use super::{
     format::{
-        self, BLOCK_BYTES, Directory, Extent, Header, MAGIC, PRELUDE_BYTES, Storage, VERSION,
-        read_number,
+        self, BLOCK_BYTES, Directory, Extent, Fingerprint, Header, MAGIC, PRELUDE_BYTES, Storage,
+        VERSION, read_number,
     },
     map::Map,
 };
@@ -76,9 +76,9 @@ impl Table {
         let path = PathBuf::from(&header.label.game);
         let map = Map::copy_of(&MAGIC).map_err(|cause| Error::io("open", &path, &cause))?;
         let directory = Directory {
+            sha256: Fingerprint::new(&header).finish(),
             header,
             sections: Vec::new(),
-            sha256: String::new(),
         };
         Ok(Table(Arc::new(Mapped {
             path,
