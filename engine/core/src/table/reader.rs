@@ -11,8 +11,8 @@ use std::{
 
 use super::{
     format::{
-        self, BLOCK_BYTES, Directory, Extent, Header, MAGIC, PRELUDE_BYTES, Storage, VERSION,
-        read_number,
+        self, BLOCK_BYTES, Directory, Extent, Fingerprint, Header, MAGIC, PRELUDE_BYTES, Storage,
+        VERSION, read_number,
     },
     map::Map,
 };
@@ -69,6 +69,22 @@ impl Table {
         let path = Path::new(name);
         let map = Map::copy_of(bytes).map_err(|cause| Error::io("open", path, &cause))?;
         Table::of_map(path, map, None)
+    }
+
+    /// A table with no file and no sections, which stands for values that a reader holds in memory.
+    pub fn without_file(header: Header) -> Result<Table> {
+        let path = PathBuf::from(&header.label.game);
+        let map = Map::copy_of(&MAGIC).map_err(|cause| Error::io("open", &path, &cause))?;
+        let directory = Directory {
+            sha256: Fingerprint::new(&header).finish(),
+            header,
+            sections: Vec::new(),
+        };
+        Ok(Table(Arc::new(Mapped {
+            path,
+            map,
+            directory,
+        })))
     }
 
     fn open_named(path: &Path, wanted: Option<&Label>) -> Result<Table> {
