@@ -95,7 +95,7 @@ fn the_work_of_one_thread_is_pinned() {
         work,
         [
             r#"hex:5 {"dependent batches": 10500, "expansions": 158821, "nodes kept": 14118, "nodes made": 41219}"#,
-            r#"bridge:16 {"dependent batches": 4193, "expansions": 225793, "nodes kept": 16704, "nodes made": 78566}"#,
+            r#"bridge:16 {"dependent batches": 4217, "expansions": 229628, "nodes kept": 16704, "nodes made": 78585}"#,
             r#"pawns:12 {"dependent batches": 2468, "expansions": 74983, "nodes kept": 1129, "nodes made": 41881}"#,
             r#"pawns:4x4 {"keys": 10173, "moves": 16506, "probes": 3005}"#,
         ]
