@@ -187,7 +187,7 @@ def test_a_table_of_part_of_the_game_never_answers_for_the_rest(tmp_path: Path) 
     game.solve(from_=late)
     assert game.values(*game.to_arrays([late])) == [SIGNS[game.lookup(late).outcome]]
     with pytest.raises(foregone.NotCoveredError, match="row 1: "):
-        game.values(*game.to_arrays([late, "a1 a2 a3"]))
+        game.values(*game.to_arrays([late, "a1 a2 a3 a4 a5"]))
 
 
 def test_a_sample_is_that_of_export() -> None:

@@ -80,7 +80,7 @@ def test_prove(tmp_path: Path) -> None:
     answer = Game("hex:4", dir=tmp_path).prove(all_moves=True, keep=False)
     assert answer.basis == "search" and sorted(answer.winning_moves) == ["a4", "b3", "c2", "d1"]
     with pytest.raises(foregone.TimeLimitError) as raised:
-        Game("hex:13", dir=tmp_path, memory="200M").prove("a1", time_limit=0.01)
+        Game("hex:13", dir=tmp_path, memory="200M").prove("a1", time_limit=0)
     assert raised.value.partial.outcome == "unknown"
 
 

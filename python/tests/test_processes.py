@@ -93,7 +93,7 @@ def test_ctrl_c_stops_a_solve_with_its_work_saved(tmp_path: Path) -> None:
     notes = []
 
     def interrupt(event: dict[str, Any]) -> None:
-        if event["event"] == "note":
+        if event["event"] == "note" and "resuming" in event["message"]:
             notes.append(event["message"])
         if (notes or event.get("activity", "starting") != "starting") and not sent:
             sent.append(event)
@@ -109,7 +109,7 @@ def test_ctrl_c_stops_a_solve_with_its_work_saved(tmp_path: Path) -> None:
             assert list(tmp_path.glob("*.work/*.fgc"))
     finally:
         signal.signal(signal.SIGINT, before)
-    assert any("resuming" in note for note in notes)
+    assert len(notes) == 1
     assert Game("hex:2", dir=tmp_path).solve().built
 
 
