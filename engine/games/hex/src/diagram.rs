@@ -205,15 +205,17 @@ fn joined<const W: usize>(
     connection.build(game, base, cells, builder.manager())
 }
 
-/// About how many nodes the table keeps, fitted to the whole boards from 4x4 to 7x6.
+/// About how many nodes the table keeps, fitted to the whole boards from 4x4 to 7x6 and 9x5.
 fn kept_nodes<const W: usize>(region: &Region<Hex<W>>) -> f64 {
     let hex = &region.game;
     let cells = region.cells.len() as f64;
     let width = (hex.rows().min(hex.columns()) as f64).min(cells.sqrt());
     // The logarithm of a square board's nodes, and a share of the next one's for each row more.
+    // Each further row adds less, and the more so on a narrow board.
     let square = |side: f64| 7.5 * 1.44f64.powf(side - 4.0) - 0.7;
-    let rows_more = (cells / width.max(1.0) - width).max(0.0).powf(0.8);
-    let plain = (square(width) + 0.39 * (square(width + 1.0) - square(width)) * rows_more).exp();
+    let power = (0.22 * (width - 1.0)).clamp(0.22, 0.86);
+    let rows_more = (cells / width.max(1.0) - width).max(0.0).powf(power);
+    let plain = (square(width) + 0.385 * (square(width + 1.0) - square(width)) * rows_more).exp();
     let for_distance = if region.distance {
         5.5 * plain.powf(0.27)
     } else {
