@@ -3,11 +3,12 @@
 
 use std::{
     path::Path,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use foregone_engine::{Answer, AnyGame, Book, Detail, Error, Folder, Result, Table};
+use parking_lot::Mutex;
 
 use crate::{
     context::Context,
@@ -207,7 +208,7 @@ impl<'a> Answerer<'a> {
         }
         let job = self.context.job().ok()?;
         let book = self.book(position).ok()?;
-        let mut search = self.lock_search();
+        let mut search = self.search.lock();
         let search = search.get_or_insert_with(|| {
             let memory = job.memory().min(SEARCH_BYTES);
             TimedSearch::quiet(&job.clone().with_memory(memory))
@@ -224,10 +225,6 @@ impl<'a> Answerer<'a> {
         Some(answer)
     }
 
-    fn lock_search(&self) -> MutexGuard<'_, Option<TimedSearch>> {
-        self.search.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn build(&self, folder: &Folder, suggestion: &BuildSuggestion) -> Result<Table> {
         let label = &suggestion.label;
         let solved = self.context.monitored(&label.game, |job| {
@@ -239,7 +236,7 @@ impl<'a> Answerer<'a> {
     /// Builds a table in a temporary folder. The file is removed at once, but stays mapped.
     fn build_unstored(&self, suggestion: &BuildSuggestion) -> Result<Table> {
         // Free the search's memory for the solve.
-        *self.lock_search() = None;
+        *self.search.lock() = None;
         let scratch = tempfile::tempdir()
             .map_err(|cause| Error::io("write to", &std::env::temp_dir(), &cause))?;
         self.build(&Folder::new(scratch.path()), suggestion)

@@ -7,10 +7,12 @@ use std::{
     io,
     path::PathBuf,
     sync::{
-        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
 };
+
+use parking_lot::Mutex;
 
 thread_local!(static CURRENT: RefCell<Option<Host>> = const { RefCell::new(None) });
 
@@ -29,10 +31,6 @@ pub(crate) struct Hosted {
     earlier: Option<Host>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Host {
     /// Stops the command as Ctrl-C would, so that it saves its work.
     pub fn interrupt(&self) {
@@ -41,12 +39,12 @@ impl Host {
 
     /// The standard output since the last call.
     pub fn take_output(&self) -> Vec<u8> {
-        std::mem::take(&mut lock(&self.output))
+        std::mem::take(&mut self.output.lock())
     }
 
     /// The lines of `--progress json` since the last call.
     pub fn take_events(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.events))
+        std::mem::take(&mut self.events.lock())
     }
 
     pub(crate) fn current() -> Option<Host> {
@@ -64,11 +62,11 @@ impl Host {
     }
 
     pub(crate) fn add_output(&self, bytes: &[u8]) {
-        lock(&self.output).extend_from_slice(bytes);
+        self.output.lock().extend_from_slice(bytes);
     }
 
     pub(crate) fn add_event(&self, line: &str) {
-        lock(&self.events).push(line.into());
+        self.events.lock().push(line.into());
     }
 }
 

@@ -3,11 +3,11 @@
 
 use std::{
     io::{self, IsTerminal, Write},
-    sync::{PoisonError, RwLock},
     time::SystemTime,
 };
 
 use clap::ValueEnum;
+use parking_lot::RwLock;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -27,15 +27,14 @@ static STYLE: RwLock<Style> = RwLock::new(Style::Auto);
 /// its notes get no times unless they are asked for.
 pub fn configure(style: Style, keeps_log: bool) {
     let is_log = style == Style::Auto && keeps_log && !io::stderr().is_terminal();
-    *STYLE.write().unwrap_or_else(PoisonError::into_inner) =
-        if is_log { Style::Text } else { style };
+    *STYLE.write() = if is_log { Style::Text } else { style };
 }
 
 fn style() -> Style {
     if Host::current().is_some() {
         return Style::Json;
     }
-    *STYLE.read().unwrap_or_else(PoisonError::into_inner)
+    *STYLE.read()
 }
 
 /// Whether progress is shown as bars, not as lines.

@@ -3,7 +3,7 @@
 
 use std::{
     sync::{
-        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
         mpsc,
     },
@@ -17,6 +17,7 @@ use foregone_engine::{
     rules::Interruption,
 };
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 use serde_json::json;
 use signal_hook::{consts, flag};
 
@@ -170,7 +171,7 @@ impl Monitor {
         if !self.shared.quiet {
             log::event("start", None, &json!({"subject": subject}));
         }
-        self.shared.displays().push(ProgressDisplay {
+        self.shared.displays.lock().push(ProgressDisplay {
             subject: subject.into(),
             progress: Arc::clone(progress),
             deadline,
@@ -187,7 +188,7 @@ impl Monitor {
     }
 
     fn close_display(&self, progress: &Arc<Progress>) {
-        let mut displays = self.shared.displays();
+        let mut displays = self.shared.displays.lock();
         let is_closed = |display: &mut ProgressDisplay| Arc::ptr_eq(&display.progress, progress);
         self.shared.print_notes(progress);
         for display in displays.extract_if(.., is_closed) {
@@ -216,10 +217,6 @@ impl Drop for Monitor {
 }
 
 impl Shared {
-    fn displays(&self) -> MutexGuard<'_, Vec<ProgressDisplay>> {
-        self.displays.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn register_signals(&self) -> std::io::Result<()> {
         let may_skip_saving = Arc::clone(&self.may_skip_saving);
         flag::register_conditional_shutdown(consts::SIGINT, 130, may_skip_saving)?;
@@ -255,7 +252,7 @@ impl Shared {
 
     fn tick(&self) {
         self.stop_if_told();
-        let mut displays = self.displays();
+        let mut displays = self.displays.lock();
         self.print_notes(&self.progress);
         for display in displays.iter_mut() {
             if let Err(Error::Stopped(why)) = self.progress.check() {

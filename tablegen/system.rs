@@ -106,10 +106,10 @@ pub fn own_resources() -> Resources {
 /// with a fault, so it is read again only after one.
 #[cfg(unix)]
 fn high_water_mark_after(page_faults: libc::c_long) -> Option<u64> {
-    use std::sync::{Mutex, PoisonError};
+    use parking_lot::Mutex;
 
     static LAST_READ: Mutex<Option<(libc::c_long, u64)>> = Mutex::new(None);
-    let mut last_read = LAST_READ.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut last_read = LAST_READ.lock();
     if last_read.is_none_or(|(faults, _)| faults != page_faults) {
         *last_read = high_water_mark().map(|bytes| (page_faults, bytes));
     }

@@ -3,12 +3,13 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
     time::SystemTime,
 };
 
 use dashmap::DashMap;
 use foregone_engine::{AnyGame, Book, Error, Folder, Result, Table};
+use parking_lot::Mutex;
 
 use crate::{shipped, wording};
 
@@ -181,11 +182,7 @@ impl TableCache {
 
     /// Adds a table that is not in the folder. It serves the games that are opened from now on.
     pub fn add_unstored(&self, table: Table) {
-        self.unstored().push(table);
-    }
-
-    fn unstored(&self) -> MutexGuard<'_, Vec<Table>> {
-        self.unstored.lock().unwrap_or_else(PoisonError::into_inner)
+        self.unstored.lock().push(table);
     }
 
     fn open_book(&self, game: &AnyGame) -> Result<Book> {
@@ -193,7 +190,7 @@ impl TableCache {
             Source::File(path) => return game.book(vec![Table::open(path)?]),
             Source::Folder(folder) | Source::WatchedFolder(folder) => folder.book(game)?,
         };
-        let mut tables = self.unstored().clone();
+        let mut tables = self.unstored.lock().clone();
         tables.retain(|table| game.reads(table.label()));
         if tables.is_empty() {
             return Ok(stored);

@@ -1,9 +1,8 @@
 //! A `foregone.Rules` as the engine's [`Source`].
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use foregone::engine::{Error, Result, rules::Side};
 use foregone_implicit::{Expansion, Source};
+use parking_lot::Mutex;
 use pyo3::{
     prelude::*,
     types::{PyDict, PyList, PyType},
@@ -53,19 +52,15 @@ impl PythonRules {
         }
     }
 
-    fn raised(&self) -> MutexGuard<'_, Option<PyErr>> {
-        self.raised.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Keeps an exception, and returns an error that the engine can pass on in its place.
     pub fn hold(&self, raised: PyErr) -> Error {
-        *self.raised() = Some(raised);
+        *self.raised.lock() = Some(raised);
         Error::Failed("the rules have raised an exception".into())
     }
 
     /// The exception that an error stands for.
     pub fn raise(&self, error: Error) -> PyErr {
-        let raised = self.raised().take();
+        let raised = self.raised.lock().take();
         raised.unwrap_or_else(|| exception(error))
     }
 

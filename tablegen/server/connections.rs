@@ -7,7 +7,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -23,6 +23,7 @@ use hyper::{
     service::{Service, service_fn},
 };
 use hyper_util::{rt::TokioIo, service::TowerToHyperService};
+use parking_lot::{Mutex, MutexGuard};
 use tokio::{
     net::{TcpListener, TcpStream},
     sync::{Notify, OwnedSemaphorePermit, Semaphore},
@@ -59,9 +60,7 @@ struct Waits {
 
 impl Waits {
     fn lock(&self) -> MutexGuard<'_, HashMap<u64, Wait>> {
-        self.by_connection
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        self.by_connection.lock()
     }
 
     fn end_overdue(&self) {

@@ -1,12 +1,10 @@
 //! Times the phases of a solve. Whatever is outside them is done by one thread, and is reported as
 //! the phase `serial`.
 
-use std::{
-    sync::{Mutex, PoisonError},
-    time::Instant,
-};
+use std::time::Instant;
 
 use foregone_core::job::Job;
+use parking_lot::Mutex;
 
 const SERIAL: &str = "serial";
 
@@ -31,8 +29,7 @@ impl<'a> Clock<'a> {
     }
 
     fn end_phase(&self, name: &str) {
-        let lock = self.phase_started.lock();
-        let mut started = lock.unwrap_or_else(PoisonError::into_inner);
+        let mut started = self.phase_started.lock();
         let now = Instant::now();
         self.job.progress().add_time(name, now - *started);
         *started = now;

@@ -5,10 +5,7 @@
 //! (zero-sum once the payoffs are rescaled), one linear program finds both faces.
 
 use std::{
-    sync::{
-        Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicBool, AtomicU64, Ordering},
-    },
+    sync::atomic::{AtomicBool, AtomicU64, Ordering},
     time::{Duration, Instant},
 };
 
@@ -18,6 +15,7 @@ use foregone_core::{
     rules::{Error, Result, text},
 };
 use num_bigint::BigInt;
+use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
 use super::{
@@ -122,14 +120,10 @@ impl<'a> Search<'a> {
 
     fn into_found(self, incomplete: Option<Error>) -> Found {
         Found {
-            equilibria: self.found().drain().collect(),
+            equilibria: self.found.lock().drain().collect(),
             incomplete,
             is_saved: self.is_saved.load(Ordering::Relaxed),
         }
-    }
-
-    fn found(&self) -> MutexGuard<'_, FxHashSet<[Mix; 2]>> {
-        self.found.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn polytope(&self, player: usize) -> Polytope {
@@ -146,7 +140,7 @@ impl<'a> Search<'a> {
     }
 
     fn add(&self, mixes: [Mix; 2]) -> Result<()> {
-        let mut found = self.found();
+        let mut found = self.found.lock();
         if !found.contains(&mixes) {
             self.reserve(EQUILIBRIUM_BYTES + mixes[0].bytes() + mixes[1].bytes())?;
             found.insert(mixes);
@@ -209,7 +203,7 @@ impl<'a> Search<'a> {
                 return spell;
             }
             if spell.is_err() || task.checkpoint_is_due() {
-                let saved = checkpoint::save(task, &frontier, &self.found());
+                let saved = checkpoint::save(task, &frontier, &self.found.lock());
                 self.is_saved.store(saved.is_ok(), Ordering::Relaxed);
                 // The answer matters more than the means to resume.
                 if let Err(error) = saved {
@@ -391,7 +385,7 @@ impl<'a> Search<'a> {
         let mixes = Mutex::new(Vec::new());
         self.each_mix(&face, &|mix| {
             self.reserve(mix.bytes())?;
-            let mut mixes = mixes.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut mixes = mixes.lock();
             mixes.push(mix);
             if mixes.len() > most {
                 Err(too_many(most))
@@ -399,7 +393,7 @@ impl<'a> Search<'a> {
                 Ok(())
             }
         })?;
-        Ok(mixes.into_inner().unwrap_or_else(PoisonError::into_inner))
+        Ok(mixes.into_inner())
     }
 }
 

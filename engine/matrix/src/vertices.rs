@@ -2,7 +2,7 @@
 //! vertices, so all that is left of a walk is a few subtrees, each named by the way to its root.
 
 use std::{
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
     time::Instant,
 };
 
@@ -10,6 +10,7 @@ use foregone_core::{
     job::Job,
     rules::{Error, Result},
 };
+use parking_lot::Mutex;
 
 use super::dictionary::{Dictionary, Pivot};
 
@@ -107,10 +108,7 @@ impl Walk<'_> {
             left: Mutex::default(),
         };
         rayon::scope(|scope| self.task(std::mem::take(branches), scope, &spell));
-        *branches = spell
-            .left
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner);
+        *branches = spell.left.into_inner();
         // A task takes the last first, and offers the first to others.
         branches.sort_by_key(|branch| branch.parent.path.len());
         spell.failure.into_inner().map_or(Ok(()), Err)
@@ -155,7 +153,7 @@ impl Walk<'_> {
         }
         (self.report)(bases);
         if !branches.is_empty() {
-            let mut left = spell.left.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut left = spell.left.lock();
             left.append(&mut branches);
         }
     }

@@ -1,11 +1,9 @@
 //! A hash map that threads share, and that keeps to a budget.
 
-use std::{
-    hash::{BuildHasher, Hash},
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::hash::{BuildHasher, Hash};
 
 use foregone_core::rules::Result;
+use parking_lot::{Mutex, MutexGuard};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::budget::Budget;
@@ -37,7 +35,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
             .hash_one(key)
             .wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let shard = &self.shards[(mixed >> (64 - SHARD_BITS)) as usize];
-        shard.0.lock().unwrap_or_else(PoisonError::into_inner)
+        shard.0.lock()
     }
 
     /// Pays for the growth that one more key would cause. A full map doubles, and has eight slots

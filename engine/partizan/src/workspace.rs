@@ -2,10 +2,11 @@
 
 use std::{
     any::{Any, TypeId},
-    sync::{Arc, PoisonError, RwLock},
+    sync::Arc,
 };
 
 use foregone_core::{job::Job, rules::Result};
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use crate::forms::Forms;
@@ -62,12 +63,11 @@ impl Workspace {
     /// What is remembered under this type and name. It starts as the type's default.
     pub fn memory<T: Any + Default + Send + Sync>(&self, name: &str) -> Arc<T> {
         let kind = TypeId::of::<T>();
-        let memories = self.memories.read().unwrap_or_else(PoisonError::into_inner);
+        let memories = self.memories.read();
         let found = memories.get(&kind).and_then(|it| it.get(name).cloned());
         drop(memories);
         let memory = found.unwrap_or_else(|| {
-            let memories = self.memories.write();
-            let mut memories = memories.unwrap_or_else(PoisonError::into_inner);
+            let mut memories = self.memories.write();
             let entry = memories.entry(kind).or_default().entry(name.into());
             Arc::clone(entry.or_insert_with(|| Arc::new(T::default())))
         });

@@ -1,9 +1,8 @@
 //! Passes on what a user should be told about the games that they name.
 
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::BTreeSet, sync::Arc};
+
+use parking_lot::Mutex;
 
 /// A listener for notes. Its clones share what it has been told.
 #[derive(Clone)]
@@ -22,7 +21,7 @@ impl Notes {
 
     /// A command may open one game many times, so a note that has been told is dropped.
     pub fn tell_once(&self, note: &str) {
-        let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut told = self.told.lock();
         if told.insert(note.into()) {
             (self.tell)(note);
         }

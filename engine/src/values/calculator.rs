@@ -1,9 +1,8 @@
 //! Reads the terms of a sum, asks each game for its values, and adds them up.
 
-use std::{
-    collections::HashMap,
-    sync::{PoisonError, RwLock},
-};
+use std::collections::HashMap;
+
+use parking_lot::RwLock;
 
 use super::{
     evaluation::{Evaluation, TermValue, WinningMove, WinningMoves},
@@ -166,13 +165,11 @@ impl Calculator {
     }
 
     fn open_by_name(&self, name: &str) -> Result<Option<AnyGame>> {
-        let open_games = self.open_games.read();
-        if let Some(game) = open_games.unwrap_or_else(PoisonError::into_inner).get(name) {
+        if let Some(game) = self.open_games.read().get(name) {
             return Ok(game.clone());
         }
         let game = self.catalog.open_by_name(name)?;
-        let open_games = self.open_games.write();
-        let mut open_games = open_games.unwrap_or_else(PoisonError::into_inner);
+        let mut open_games = self.open_games.write();
         if open_games.len() == MOST_OPEN {
             open_games.clear();
         }

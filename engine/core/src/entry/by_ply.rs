@@ -1,9 +1,8 @@
 //! Splits a table's statistics by the number of moves made.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Mutex, PoisonError},
-};
+use std::collections::BTreeMap;
+
+use parking_lot::Mutex;
 
 use super::{
     book::Book,
@@ -53,7 +52,7 @@ impl Book {
         let total = Mutex::new(Tally::new());
         let count = |batch: Box<dyn Positions>| {
             let tally = self.tally(open, &*batch)?;
-            let mut total = total.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut total = total.lock();
             for (kind, positions) in tally {
                 *total.entry(kind).or_default() += positions;
             }
@@ -62,7 +61,7 @@ impl Book {
         listing.scan(SCAN_SLOTS, job, &count, &mut |_| Ok(()))?;
 
         let mut plies = BTreeMap::<u32, [Vec<_>; 2]>::new();
-        let total = total.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let total = total.into_inner();
         for ((ply, is_finished, verdict), positions) in total {
             plies.entry(ply).or_default()[usize::from(is_finished)]
                 .push((verdict, positions.into()));

@@ -7,9 +7,11 @@ use std::{
     fs::{File, Metadata},
     io::Read,
     path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant, SystemTime},
 };
+
+use parking_lot::Mutex;
 
 use crate::{
     job::default_memory,
@@ -62,11 +64,11 @@ impl Read for Timed {
 impl Files {
     /// The files that have been read.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.cache().keys().map(|(path, _)| path.clone()).collect()
-    }
-
-    fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+        self.loaded
+            .lock()
+            .keys()
+            .map(|(path, _)| path.clone())
+            .collect()
     }
 }
 
@@ -227,7 +229,7 @@ impl<'a> GameFile<'a> {
         let path = located(self.path);
         let read_at = SystemTime::now();
         let metadata = path.metadata().map_err(unreadable)?;
-        let mut cache = files.cache();
+        let mut cache = files.loaded.lock();
         let key = (std::path::absolute(&path).map_err(unreadable)?, type_id);
         if let Some(known) = cache.get(&key).filter(|known| known.is_fresh(&metadata)) {
             return Ok(Arc::clone(&known.rules));

@@ -5,11 +5,13 @@ mod line;
 
 use std::{
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     time::{Duration, Instant},
 };
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::{
     answer::{Answer, Basis, Detail, MoveAnswer},
@@ -483,8 +485,7 @@ impl Searcher {
     }
 
     fn checkpoint(&self) -> Option<MutexGuard<'_, SearchCheckpoint>> {
-        let checkpoint = self.checkpoint.as_ref()?;
-        Some(checkpoint.lock().unwrap_or_else(PoisonError::into_inner))
+        self.checkpoint.as_ref().map(Mutex::lock)
     }
 
     /// The time that stopped searches have spent on a question.
@@ -532,7 +533,7 @@ impl Searcher {
     /// Saves on this thread while the others search on, if so much is waiting that a stop would be
     /// slow.
     fn save_backlog(&self, question: &str, spent: Duration, job: &Job) {
-        if let Some(Ok(mut checkpoint)) = self.checkpoint.as_ref().map(Mutex::try_lock)
+        if let Some(mut checkpoint) = self.checkpoint.as_ref().and_then(Mutex::try_lock)
             && checkpoint.is_behind(&*self.proofs)
         {
             checkpoint.open(question, spent);

@@ -19,12 +19,9 @@ mod task;
 mod usage;
 mod vector;
 
-use std::{
-    num::NonZeroUsize,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{num::NonZeroUsize, sync::Arc, time::Duration};
 
+use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 use serde::Serialize;
 
@@ -219,10 +216,7 @@ impl Job {
 
     fn run_all(&self, calls: &mut dyn Iterator<Item = &mut dyn Run>) -> Result<()> {
         let calls: Vec<_> = calls.map(Mutex::new).collect();
-        self.each(calls.len(), &|index| {
-            let mut call = calls[index].lock().unwrap_or_else(PoisonError::into_inner);
-            call.run()
-        })
+        self.each(calls.len(), &|index| calls[index].lock().run())
     }
 
     /// Does `work` for each number below `count`. It is not generic, so rayon's loop is compiled

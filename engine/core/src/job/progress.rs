@@ -6,11 +6,13 @@ use std::{
     fs,
     path::Path,
     sync::{
-        Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak,
+        Arc, OnceLock, Weak,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant},
 };
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::usage::{Phase, Usage};
 use crate::rules::{Error, Interruption, Result};
@@ -49,10 +51,6 @@ pub struct Progress {
     leases: Mutex<Vec<Weak<dyn Revocable>>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Progress {
     /// Tells the job to save its work and return [`Error::Stopped`]. The first reason stands.
     pub fn stop(&self, why: Interruption) {
@@ -70,7 +68,7 @@ impl Progress {
 
     /// The latest progress.
     pub fn status(&self) -> Status {
-        lock(&self.status).clone()
+        self.status.lock().clone()
     }
 
     /// Reports progress.
@@ -80,7 +78,7 @@ impl Progress {
 
     fn set_status(&self, activity: String, fraction: f64) {
         let fraction = fraction.clamp(0.0, 1.0);
-        *lock(&self.status) = Status { activity, fraction };
+        *self.status.lock() = Status { activity, fraction };
     }
 
     /// Writes the fraction done into a folder of work. It is only for estimates, so it is kept out
@@ -101,22 +99,22 @@ impl Progress {
 
     /// Leaves a message for the user, such as that a checkpoint was resumed.
     pub fn note(&self, note: String) {
-        lock(&self.notes).push(note);
+        self.notes.lock().push(note);
     }
 
     /// The messages left since the last call.
     pub fn take_notes(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.notes))
+        std::mem::take(&mut self.notes.lock())
     }
 
     /// Adds to a count of work done, such as of nodes made.
     pub fn count(&self, what: &'static str, amount: u64) {
-        *lock(&self.work).entry(what).or_default() += amount;
+        *self.work.lock().entry(what).or_default() += amount;
     }
 
     /// The work counted since the last call.
     pub fn take_work(&self) -> BTreeMap<&'static str, u64> {
-        std::mem::take(&mut lock(&self.work))
+        std::mem::take(&mut self.work.lock())
     }
 
     /// Starts to time a phase, which lasts until the result is dropped. Phases should not overlap.
@@ -144,12 +142,12 @@ impl Progress {
     }
 
     pub(super) fn usage(&self) -> MutexGuard<'_, Usage> {
-        lock(&self.usage)
+        self.usage.lock()
     }
 
     /// Makes [`Progress::check_leases`] look at this lease for as long as it lives.
     pub(crate) fn depend_on(&self, lease: &Arc<impl Revocable + 'static>) {
-        let mut leases = lock(&self.leases);
+        let mut leases = self.leases.lock();
         leases.retain(|lease| lease.strong_count() > 0);
         let lease = Arc::downgrade(lease);
         leases.push(lease);
@@ -157,7 +155,7 @@ impl Progress {
 
     /// Fails if another process has taken over files that the job is writing.
     pub(super) fn check_leases(&self) -> Result<()> {
-        for lease in lock(&self.leases).iter().filter_map(Weak::upgrade) {
+        for lease in self.leases.lock().iter().filter_map(Weak::upgrade) {
             lease.check_held()?;
         }
         Ok(())

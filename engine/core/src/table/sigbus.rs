@@ -14,7 +14,7 @@ use std::{
 use libc::{c_int, c_void, siginfo_t};
 
 /// The addresses of the guarded maps. The handler may take this lock, since no thread reads a map
-/// while it holds it.
+/// while it holds it. It is the standard library's, because parking_lot's may allocate.
 static MAPS: Mutex<Vec<Range<usize>>> = Mutex::new(Vec::new());
 static EARLIER_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();
 

@@ -3,11 +3,13 @@
 use std::{
     panic::resume_unwind,
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc,
         mpsc::{SyncSender, sync_channel},
     },
     thread::{self, JoinHandle},
 };
+
+use parking_lot::Mutex;
 
 use crate::rules::{Error, Result};
 
@@ -70,7 +72,7 @@ impl<S: Send + 'static> Stage<S> {
         let state = Arc::clone(&self.state);
         drop(self);
         let state = Arc::into_inner(state).expect("the thread has ended");
-        Ok(state.into_inner().unwrap_or_else(PoisonError::into_inner))
+        Ok(state.into_inner())
     }
 
     fn check(&self) -> Result<()> {
@@ -102,5 +104,5 @@ impl<S> Drop for Stage<S> {
 }
 
 fn apply<S>(state: &Mutex<S>, step: Step<S>) -> Result<()> {
-    step(&mut state.lock().unwrap_or_else(PoisonError::into_inner))
+    step(&mut state.lock())
 }

@@ -2,10 +2,9 @@
 //!
 //! A vertex has one if play from it must end, and can end only with the mover losing.
 
-use std::sync::{Mutex, PoisonError};
-
 use foregone_core::rules::{Error, Notation, Result, text::quote};
 use foregone_partizan::{Impartial, Workspace, mex, no_value};
+use parking_lot::Mutex;
 
 use super::rules::Graph;
 
@@ -83,7 +82,7 @@ impl Graph {
 impl Impartial for Graph {
     fn grundy(&self, &vertex: &u32, workspace: &Workspace) -> Result<Option<u64>> {
         let known = workspace.memory::<Values>(&self.revision());
-        let mut values = known.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut values = known.0.lock();
         if values.is_empty() {
             let count = self.network.names.len();
             let own_bytes = count * (size_of::<u32>() + size_of::<Frame>());

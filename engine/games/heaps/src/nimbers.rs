@@ -1,12 +1,11 @@
 //! Grundy values with no table, for sums with other games.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use foregone_core::{
     methods::grundy::{Code, Grid, MAX_HEAPS, MAX_SIDE, Sequence},
     rules::{Error, Result, text::grouped},
 };
 use foregone_partizan::{Impartial, Workspace};
+use parking_lot::Mutex;
 
 use super::{
     rules::{Heaps, Move, Position, Rule},
@@ -25,10 +24,6 @@ struct Singles {
 struct Pairs {
     values: Vec<u16>,
     reserved: usize,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Heaps {
@@ -53,7 +48,7 @@ impl Heaps {
             return Err(self.too_large_to_value(MAX_HEAPS - 1));
         }
         let memory = workspace.memory::<Mutex<Singles>>(&self.title);
-        let Singles { sequence, reserved } = &mut *lock(&memory);
+        let Singles { sequence, reserved } = &mut *memory.lock();
         let sequence = sequence.get_or_insert_with(|| Sequence::new(code, false));
         while sequence.get(last).is_none() {
             workspace.check_stopped()?;
@@ -76,7 +71,7 @@ impl Heaps {
         }
         let index = Grid::index(at.heaps[0], at.heaps[1]) as usize;
         let memory = workspace.memory::<Mutex<Pairs>>(&self.title);
-        let mut pairs = lock(&memory);
+        let mut pairs = memory.lock();
         if index >= pairs.values.len() {
             // The grid is computed from the start each time, so it grows by half at least.
             let [_, rows] = Grid::cell(pairs.values.len() as u64);

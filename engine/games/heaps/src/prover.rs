@@ -5,10 +5,7 @@ mod saved;
 
 use std::{
     collections::BTreeMap,
-    sync::{
-        Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use foregone_core::{
@@ -19,6 +16,7 @@ use foregone_core::{
     },
     rules::{Error, Game, Interruption, Result, Value, text::grouped},
 };
+use parking_lot::Mutex;
 
 use super::{
     rules::{Heaps, Move, Position, Rule},
@@ -87,13 +85,9 @@ struct SaveState {
     early: BTreeMap<u64, Vec<u8>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl HeapProofs {
     fn with_heap_values<T>(&self, code: &Code, ask: impl FnOnce(HeapValues) -> T) -> T {
-        let sequence = lock(&self.sequence);
+        let sequence = self.sequence.lock();
         let value = |heap| Ok(sequence.get(heap).map(u64::from));
         ask(HeapValues {
             game: &self.game,
@@ -108,11 +102,11 @@ impl HeapProofs {
         if code.unequal && last >= MAX_HEAPS {
             return Err(self.too_large(MAX_HEAPS - 1));
         }
-        while lock(&self.sequence).get(last).is_none() {
+        while self.sequence.lock().get(last).is_none() {
             if (controls.stop)() {
                 return Ok(false);
             }
-            let mut sequence = lock(&self.sequence);
+            let mut sequence = self.sequence.lock();
             if sequence.bytes() > self.bytes {
                 return Err(Error::out_of_memory("the values of the heaps do not fit"));
             }
@@ -165,7 +159,7 @@ impl HeapProofs {
         if last > MAX_SIDE {
             return Err(self.too_large(MAX_SIDE));
         }
-        let mut partners = lock(&self.partners);
+        let mut partners = self.partners.lock();
         if last as usize >= partners.len() {
             // The grid is computed from the start each time, so it at least doubles.
             let side = (2 * partners.len() as u64).clamp(last, MAX_SIDE);
@@ -198,7 +192,7 @@ impl HeapProofs {
         let [x, y] = at.heaps[..] else {
             return Ok(None);
         };
-        let partner = lock(&self.partners).get(x.max(y) as usize).copied();
+        let partner = self.partners.lock().get(x.max(y) as usize).copied();
         Ok(partner.map(|partner| partner != Some(x.min(y))))
     }
 

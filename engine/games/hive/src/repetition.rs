@@ -9,10 +9,7 @@
 //! done. So whether a lookup is refused does not depend on what was asked before, or on the
 //! machine.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Mutex, PoisonError},
-};
+use std::collections::BTreeMap;
 
 use foregone_core::{
     job::Job,
@@ -20,6 +17,7 @@ use foregone_core::{
     rules::{Advice, Error, Game, Result, Value},
     table::Table,
 };
+use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -246,7 +244,7 @@ impl RepetitionAwareReader {
     /// Corrects the table's values of these positions. The last correction is taken for the whole
     /// list, so that no other thread waits for this one, or makes it start again.
     fn confirm(&self, positions: &[Position], values: &mut [Option<Value>]) -> Result<()> {
-        let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let last = || self.last.lock();
         let mut held: Option<Correction> = None;
         for (at, value) in positions.iter().zip(values) {
             let barred = at.barred();

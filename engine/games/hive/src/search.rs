@@ -6,10 +6,7 @@
 //! barred.
 
 use std::{
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
     time::Instant,
 };
 
@@ -21,6 +18,7 @@ use foregone_core::{
     },
     rules::{Game, Result, Side, Value},
 };
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -224,7 +222,7 @@ impl Search {
 
     /// The number of a list of barred positions. No other list has had the same one.
     fn number(&self, barred: &[Board]) -> u32 {
-        let mut last = self.barred.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = self.barred.lock();
         if !barred.is_empty() && last.0 != barred {
             *last = (barred.to_vec(), last.1 + 1);
         }

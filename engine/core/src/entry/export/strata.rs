@@ -3,14 +3,11 @@
 //! A ply that has fewer positions than its share gives all that it has, and the others make up the
 //! difference. Within a ply, the draw is uniform.
 
-use std::{
-    collections::BTreeMap,
-    ops::RangeInclusive,
-    sync::{Mutex, PoisonError},
-};
+use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use num_bigint::BigUint;
 use num_traits::Zero;
+use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 use sha2::{Digest, Sha256};
 
@@ -178,7 +175,7 @@ impl Strata<'_> {
                 let entries = by_ply.entry(ply_of(rules, at, "per-ply")?).or_default();
                 entries.push((ticket, index));
             }
-            let mut reservoirs = reservoirs.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut reservoirs = reservoirs.lock();
             for (ply, entries) in by_ply {
                 reservoirs.add(ply, &entries, &*passed);
             }
@@ -186,9 +183,7 @@ impl Strata<'_> {
             Ok(Rendered::default())
         };
         listing.scan(SCAN_SLOTS, self.job, enter, &mut |_| Ok(()))?;
-        let mut reservoirs = reservoirs
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut reservoirs = reservoirs.into_inner();
         let shares = reservoirs.shares(wanted);
         let mut parts = Vec::new();
         for (reservoir, share) in reservoirs.0.values_mut().zip(shares) {

@@ -7,10 +7,9 @@
 //! A thread's *path* is the line of play that it is in. For each ply it holds one position and a
 //! bounded batch of moves, however wide the game is, and all of that counts against the budget.
 
-use std::sync::{
-    Mutex, PoisonError,
-    atomic::{AtomicBool, Ordering::Relaxed},
-};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use parking_lot::Mutex;
 
 use super::{
     archive::Archive,
@@ -518,13 +517,13 @@ impl<G: Game, H: Guide<G>> Proofs<G> for AlphaBetaSearch<G, H> {
                     None => return,
                 },
             };
-            let mut outcome = outcome.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut outcome = outcome.lock();
             // One thread's proof stands, whatever became of the others.
             if !matches!(*outcome, Ok(Some(_))) {
                 *outcome = found;
             }
         });
-        outcome.into_inner().unwrap_or_else(PoisonError::into_inner)
+        outcome.into_inner()
     }
 
     fn work(&self) -> Work {

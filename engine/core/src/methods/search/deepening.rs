@@ -9,12 +9,10 @@
 
 use std::{
     ops::ControlFlow::{self, Break, Continue},
-    sync::{
-        Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -136,10 +134,6 @@ pub struct Deepening {
     counters: Counters,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Deepening {
     /// The encoding of [`Deepening::save`].
     pub const ENCODING: &str = "deepening/1";
@@ -155,7 +149,7 @@ impl Deepening {
         let key = descent.key();
         let (_, root) = descent.root();
         let estimate = D::estimate(root);
-        let mut bookmark = lock(&self.bookmarks).get(&key).cloned().unwrap_or_default();
+        let mut bookmark = self.bookmarks.lock().get(&key).cloned().unwrap_or_default();
         if !bookmark.solved && bookmark.bound < estimate {
             bookmark.bound = estimate;
             bookmark.path.clear();
@@ -205,14 +199,15 @@ impl Deepening {
 
     /// The distance of the position with this key, if it has been solved and not forgotten.
     pub fn known(&self, key: &[u8]) -> Option<u32> {
-        lock(&self.bookmarks)
+        self.bookmarks
+            .lock()
             .get(key)
             .filter(|bookmark| bookmark.solved)
             .map(|bookmark| bookmark.path.len() as u32)
     }
 
     fn remember(&self, key: Vec<u8>, bookmark: Bookmark) {
-        let mut bookmarks = lock(&self.bookmarks);
+        let mut bookmarks = self.bookmarks.lock();
         if bookmarks.len() >= MOST_BOOKMARKS {
             let mut costs: Vec<_> = bookmarks.values().map(|bookmark| bookmark.cost).collect();
             let median = *costs.select_nth_unstable(MOST_BOOKMARKS / 2).1;
@@ -228,7 +223,7 @@ impl Deepening {
 
     /// Where each search stands.
     pub fn save(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        let bookmarks = lock(&self.bookmarks).clone();
+        let bookmarks = self.bookmarks.lock().clone();
         archive::write(
             bookmarks
                 .into_iter()
@@ -305,11 +300,11 @@ impl<D: Descent> Iteration<'_, D> {
                 let halt = || first_ended.load(Relaxed) < subtree || (controls.stop)();
                 if let Some((end, path)) = self.search_subtree(&root, &subtrees[subtree], &halt) {
                     first_ended.fetch_min(subtree, Relaxed);
-                    lock(&endings).push(Ending { subtree, end, path });
+                    endings.lock().push(Ending { subtree, end, path });
                 }
             }
         });
-        lock(&endings).drain(..).min_by_key(|ending| ending.subtree)
+        endings.lock().drain(..).min_by_key(|ending| ending.subtree)
     }
 
     /// Searches below `prefix`. If that ends early, it returns why, and the whole path from the

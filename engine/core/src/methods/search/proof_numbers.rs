@@ -6,10 +6,9 @@
 //! can change a result. Threads share the table, and spread out because a child looks costlier for
 //! each thread already below it.
 
-use std::sync::{
-    Mutex, PoisonError,
-    atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
-};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use parking_lot::Mutex;
 
 use super::{
     archive::{Archive, Knowledge},
@@ -149,7 +148,6 @@ impl<G: Provable> Search<G> {
         controls: &Controls<G::Position>,
     ) -> Vec<Option<Proved<G>>> {
         let results = Mutex::new(vec![None; roots.len()]);
-        let lock = || results.lock().unwrap_or_else(PoisonError::into_inner);
         let next_unclaimed = AtomicUsize::new(0);
         let stopped = AtomicBool::new(false);
         let run = || {
@@ -157,15 +155,15 @@ impl<G: Provable> Search<G> {
             let claimed = std::iter::repeat_with(|| next_unclaimed.fetch_add(1, Relaxed))
                 .take_while(|&index| index < roots.len());
             for index in claimed.chain(0..roots.len()) {
-                if lock()[index].is_none()
+                if results.lock()[index].is_none()
                     && let Some(proved) = worker.prove(&roots[index])
                 {
-                    lock()[index].get_or_insert(proved);
+                    results.lock()[index].get_or_insert(proved);
                 }
             }
         };
         controls.on_each_thread(&run);
-        std::mem::take(&mut *lock())
+        results.into_inner()
     }
 
     /// The counts so far. It may be called while a proof runs.

@@ -10,11 +10,10 @@
 use std::{
     cmp::Reverse,
     hash::Hash,
-    sync::{
-        Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicU32, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::{
     archive::{self, Archive, Knowledge, Pieces, hash},
@@ -122,9 +121,7 @@ impl<K: Copy + Eq + Hash, V: Copy + Knowledge<K>> TranspositionTable<K, V> {
     }
 
     fn shard(&self, hash: u64) -> MutexGuard<'_, Shard<K, V>> {
-        self.shards[hash as usize % SHARDS]
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        self.shards[hash as usize % SHARDS].lock()
     }
 
     /// The key's shard, grown as far as is needed and allowed to take the key.

@@ -9,7 +9,7 @@ mod node;
 mod search;
 
 use std::sync::{
-    Arc, Mutex, OnceLock, PoisonError,
+    Arc, OnceLock,
     atomic::{AtomicBool, Ordering::Relaxed},
 };
 
@@ -17,6 +17,7 @@ use foregone_core::{
     methods::search::{Abilities, Archive, Bounds, Controls, Proofs, Prover, Work},
     rules::{Result, Value},
 };
+use parking_lot::Mutex;
 
 use super::{
     bitboard::Bits,
@@ -127,7 +128,7 @@ impl<B: Bits, const ROWS: usize, const WIDE: bool> Scores<B, ROWS, WIDE> {
         // It pauses to call in the other threads, and to grow the cache. What it has found by then
         // is in the cache, so it soon gets back to where it was.
         loop {
-            let mut growing = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut growing = self.cache.lock();
             let (cache, outgrown_at) = growing.fit(expanded())?;
             drop(growing);
             let is_shared = expanded() >= shared_from;

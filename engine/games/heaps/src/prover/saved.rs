@@ -12,7 +12,7 @@ use foregone_core::{
     rules::Result,
 };
 
-use super::{HeapProofs, lock};
+use super::HeapProofs;
 
 const OF_SEARCH: u8 = 0;
 /// It starts where the last such run ended.
@@ -39,8 +39,8 @@ fn read_run(run: &[u8]) -> Result<(u64, &[u8])> {
 
 impl HeapProofs {
     pub(super) fn save_pieces(&self, each: &mut dyn FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
-        let mut state = lock(&self.saved);
-        let sequence = lock(&self.sequence);
+        let mut state = self.saved.lock();
+        let sequence = self.sequence.lock();
         while state.saved < sequence.computed() {
             let first = state.saved / RUN_HEAPS * RUN_HEAPS;
             state.saved = sequence.computed().min(first + RUN_HEAPS);
@@ -54,7 +54,7 @@ impl HeapProofs {
     }
 
     pub(super) fn restore_piece(&self, piece: &[u8]) -> Result<()> {
-        let mut state = lock(&self.saved);
+        let mut state = self.saved.lock();
         let (first, run) = match piece.split_last() {
             Some((&OF_SEARCH, piece)) => return self.search.restore(piece),
             Some((&OF_RUN, run)) => read_run(run)?,
@@ -73,7 +73,7 @@ impl HeapProofs {
         if run.len() > longest.len() {
             *longest = run.to_vec();
         }
-        let mut sequence = lock(&self.sequence);
+        let mut sequence = self.sequence.lock();
         while let Some(next) = state
             .early
             .first_entry()
@@ -138,13 +138,13 @@ impl Archive for HeapProofs {
     }
 
     fn backlog(&self) -> usize {
-        let saved = lock(&self.saved).saved;
-        let unsaved = lock(&self.sequence).computed() - saved;
+        let saved = self.saved.lock().saved;
+        let unsaved = self.sequence.lock().computed() - saved;
         2 * unsaved as usize + self.search.archive().map_or(0, Archive::backlog)
     }
 
     fn save_again(&self) {
-        lock(&self.saved).saved = 0;
+        self.saved.lock().saved = 0;
         if let Some(archive) = self.search.archive() {
             archive.save_again();
         }

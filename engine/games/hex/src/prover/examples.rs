@@ -1,12 +1,11 @@
 //! The examples that the network is fitted to: positions that the prover has proved, with what the
 //! network was told when it first met them.
 
-use std::sync::{Mutex, PoisonError};
-
 use foregone_core::{
     methods::search::{Child, Controls, Expansion, Provable, Proved, Search},
     rules::Result,
 };
+use parking_lot::Mutex;
 use rand::{RngExt, rngs::ChaCha8Rng};
 use rustc_hash::FxHashMap;
 
@@ -91,7 +90,7 @@ impl<const W: usize> Provable for Recorder<W> {
                 let pack = |features: &Features| features.map(|x| (x * STEPS).round() as i8);
                 let features = scratch.features.iter().map(pack).collect();
                 let moves = self.nodes.undominated(&notes, scratch);
-                let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut seen = self.seen.lock();
                 seen.insert(*at, (moves, features));
                 Expansion::Open(notes)
             }
@@ -183,11 +182,7 @@ fn gather_one<const W: usize>(
         ..Controls::default()
     };
     search.prove(&root, &controls);
-    let mut seen = search
-        .game()
-        .seen
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner);
+    let mut seen = search.game().seen.lock();
     let works: FxHashMap<_, _> = search.results().map(|(at, _, work)| (at, work)).collect();
     for (at, proved, work) in search.results() {
         if let Some((cells, moves)) = seen.remove(&at)
