@@ -4,11 +4,11 @@ use std::{ops::RangeInclusive, str::FromStr};
 
 use sha2::{Digest, Sha256};
 
-use super::position::set_up;
 use crate::{
     entry::{
         any_game::AnyGame,
         dynamic::{DynRules, PositionRef},
+        known::set_up,
     },
     rules::{Error, Result, text},
 };

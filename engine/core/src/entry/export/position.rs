@@ -5,8 +5,6 @@ use crate::{
     rules::{Advice, Error, Result},
 };
 
-pub(super) use crate::entry::known::set_up;
-
 /// A position's ply, which the setting of this name needs.
 pub(super) fn ply_of(rules: &dyn DynRules, at: PositionRef, setting: &str) -> Result<u32> {
     rules.ply(at).ok_or_else(|| {

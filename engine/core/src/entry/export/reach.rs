@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::position::set_up;
 use crate::{
-    entry::dynamic::{DynPopulation, DynRules, Position, PositionRef},
+    entry::{
+        dynamic::{DynPopulation, DynRules, Position, PositionRef},
+        known::set_up,
+    },
     job::Job,
     rules::{Advice, Error, Label, Result, text},
 };
