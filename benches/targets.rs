@@ -31,8 +31,9 @@ struct Arguments {
     bench: bool,
 }
 
+/// Two ranks that talk through shared memory, and look for no network.
 const MPIRUN: &str = "mpirun -n 2 --bind-to none --oversubscribe --allow-run-as-root \
-    --host localhost:2 --mca btl self,vader";
+    --host localhost:2 --mca pml ob1 --mca btl self,vader";
 
 /// What a command took.
 #[derive(Clone, Copy)]

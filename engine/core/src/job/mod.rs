@@ -220,10 +220,14 @@ impl Job {
     }
 
     /// Does `work` for each number below `count`. It is not generic, so rayon's loop is compiled
-    /// only once.
+    /// only once. Work that cannot be shared is done on the calling thread, so work that needs a
+    /// deep stack must be inside [`Job::parallel`].
     pub fn each(&self, count: usize, work: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
-        if count == 1 {
-            return work(0);
+        // A rank does little between exchanges. Waking its one thread for that would keep the other
+        // ranks waiting.
+        let is_lone_thread_of_rank = self.peers.is_some() && self.threads() == 1;
+        if count == 1 || is_lone_thread_of_rank {
+            return (0..count).try_for_each(work);
         }
         let numbers = (0..count).into_par_iter().with_max_len(1 + count / 4096);
         self.pool.install(|| numbers.try_for_each(work))

@@ -1,6 +1,6 @@
 //! Decoded keys and values, on their way from blocks to a table or to other blocks.
 
-use std::{cmp::Reverse, collections::BinaryHeap, ops::Range};
+use std::{collections::VecDeque, hint::select_unpredictable, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
@@ -59,28 +59,39 @@ impl<K: Number> Chunk<K> {
         }
     }
 
-    /// Merges chunks that have no key in common. Neighbouring keys share a rank, so it copies whole
-    /// stretches from one chunk at a time.
-    pub fn merge(mut chunks: Vec<Chunk<K>>) -> Chunk<K> {
-        if chunks.len() <= 1 {
-            return chunks.pop().unwrap_or_default();
+    /// Merges chunks that have no key in common, two at a time.
+    pub fn merge(chunks: Vec<Chunk<K>>) -> Chunk<K> {
+        let mut queue = VecDeque::from(chunks);
+        loop {
+            let first = queue.pop_front().unwrap_or_default();
+            let Some(second) = queue.pop_front() else {
+                return first;
+            };
+            queue.push_back(first.merge_with(&second));
         }
+    }
+
+    /// It does not branch on the order of two keys, which the processor could not predict.
+    fn merge_with(&self, other: &Chunk<K>) -> Chunk<K> {
         let mut merged = Chunk {
-            keys: Vec::with_capacity(chunks.iter().map(|chunk| chunk.keys.len()).sum()),
-            codes: Vec::with_capacity(chunks.iter().map(|chunk| chunk.codes.len()).sum()),
+            keys: vec![K::zero(); self.keys.len() + other.keys.len()],
+            codes: vec![Code::NONE; self.codes.len() + other.codes.len()],
         };
-        let head = |source: usize, index| {
-            let key = *chunks[source].keys.get(index)?;
-            Some(Reverse((key, source, index)))
-        };
-        let mut heads: BinaryHeap<_> = (0..chunks.len()).flat_map(|at| head(at, 0)).collect();
-        while let Some(Reverse((_, source, start))) = heads.pop() {
-            let limit = heads.peek().map_or(K::max_value(), |next| next.0.0);
-            let rest = chunks[source].keys[start..].iter();
-            let end = start + rest.take_while(|&&key| key <= limit).count();
-            merged.extend(&chunks[source], start..end);
-            heads.extend(head(source, end));
+        let mut left = 0;
+        let mut right = 0;
+        while let (Some(&own), Some(&others)) = (self.keys.get(left), other.keys.get(right)) {
+            let is_own = own < others;
+            merged.keys[left + right] = select_unpredictable(is_own, own, others);
+            if let Some(code) = merged.codes.get_mut(left + right) {
+                *code = select_unpredictable(is_own, self.codes[left], other.codes[right]);
+            }
+            left += usize::from(is_own);
+            right += usize::from(!is_own);
         }
+        merged.keys.truncate(left + right);
+        merged.codes.truncate(left + right);
+        merged.extend(self, left..self.keys.len());
+        merged.extend(other, right..other.keys.len());
         merged
     }
 }
@@ -185,5 +196,33 @@ impl<K: Number> Stretch for Entries<K> {
         let parcels: Vec<Parcel<K>> = decode(&message)?;
         let chunks = parcels.iter().map(Parcel::unpack);
         chunks.collect::<Result<_>>().map(Entries)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
+    use super::*;
+
+    #[test]
+    fn chunks_merge_in_order_with_their_values() {
+        let mut random = ChaCha8Rng::seed_from_u64(5);
+        for trial in 0..200 {
+            let has_values = trial % 2 == 0;
+            let mut whole = Chunk::<u64>::default();
+            let mut chunks: Vec<_> = (0..1 + trial % 7).map(|_| Chunk::default()).collect();
+            for index in 0..trial / 3 {
+                whole.keys.push(3 * index as u64);
+                whole
+                    .codes
+                    .extend(has_values.then(|| Code(random.random())));
+                let holder = random.random_range(0..chunks.len());
+                chunks[holder].extend(&whole, index..index + 1);
+            }
+            let merged = Chunk::merge(chunks);
+            assert_eq!(merged.keys, whole.keys);
+            assert_eq!(merged.codes, whole.codes);
+        }
     }
 }

@@ -293,31 +293,53 @@ pub fn empty_outbox<K>(ranks: usize) -> Outbox<K> {
 
 /// Empties `children` into runs for the ranks that own them.
 pub fn sort_into_runs<K: Number>(children: &mut Children<K>, outbox: &mut Outbox<K>) {
-    let ranks = outbox.len();
-    let mut shares = vec![Vec::new(); ranks];
+    let mut shares = vec![Share::default(); outbox.len()];
     for (&tier, keys) in children {
         keys.sort_unstable();
         keys.dedup();
-        if ranks == 1 {
-            let runs = keys.chunks(RUN_KEYS).map(Run::new);
-            outbox[0].extend(runs.map(|run| (tier, run)));
-            keys.clear();
-            continue;
+        if let [runs] = &mut outbox[..] {
+            runs.extend(keys.chunks(RUN_KEYS).map(|keys| (tier, Run::new(keys))));
+        } else {
+            deal(tier, keys, &mut shares, outbox);
         }
-        for key in keys.drain(..) {
-            let rank = owner_by_hash(key, ranks);
-            let share = &mut shares[rank];
-            share.push(key);
-            if share.len() == RUN_KEYS {
-                outbox[rank].push((tier, Run::new(share)));
-                share.clear();
-            }
+        keys.clear();
+    }
+}
+
+/// The keys that are gathering for one rank's next run.
+#[derive(Clone)]
+struct Share<K> {
+    keys: [K; RUN_KEYS],
+    count: usize,
+}
+
+impl<K: Number> Default for Share<K> {
+    fn default() -> Share<K> {
+        Share {
+            keys: [K::zero(); RUN_KEYS],
+            count: 0,
         }
-        for (share, runs) in shares.iter_mut().zip(outbox.iter_mut()) {
-            if !share.is_empty() {
-                runs.push((tier, Run::new(share)));
-                share.clear();
-            }
+    }
+}
+
+/// Divides sorted keys among their owners. The shares start and end empty.
+fn deal<K: Number>(tier: u32, keys: &[K], shares: &mut [Share<K>], outbox: &mut Outbox<K>) {
+    let ranks = shares.len();
+    for &key in keys {
+        let rank = owner_by_hash(key, ranks);
+        let share = &mut shares[rank];
+        let count = share.count % RUN_KEYS;
+        share.keys[count] = key;
+        share.count = count + 1;
+        if count + 1 == RUN_KEYS {
+            outbox[rank].push((tier, Run::new(&share.keys)));
+            share.count = 0;
+        }
+    }
+    for (share, runs) in shares.iter_mut().zip(outbox) {
+        if share.count > 0 {
+            runs.push((tier, Run::new(&share.keys[..share.count])));
+            share.count = 0;
         }
     }
 }
