@@ -57,6 +57,7 @@ pub fn find_fault(
         nodes: stored.len(),
         table_bytes: stored.table().bytes(),
     };
+    job.progress().advance("proving", 0.0);
     let state = driver::run(&proof, stored, job)?;
     let mover = state.mover();
     Ok(state.faulty_word.map(|word| Fault { mover, word }))
