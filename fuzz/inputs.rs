@@ -134,6 +134,38 @@ const BATCHES: &[&str] = &[
     "{\"game\":\"hex:2x2\",\"position\":\"b1\"}\n",
 ];
 
+/// A game's name, and then each cell and the player to move as a digit.
+const ARRAYS: &[&str] = &[
+    "hex:2x3\n0102001",
+    "hex:2+misere\n00001\n12002",
+    "connect4:2x4\n120000002",
+    "mnk:2x3:3\n0000102",
+    "positional:@example\n00000001",
+    "pawns:3x2\n1100221",
+    "pawns:5x2+chess\n00110022001",
+];
+
+/// The output of `bench --json`, now and in release 0.1.0.
+const TIMINGS: &[&str] = &[
+    r#"{"cases":[{"name":"hex:2","threads":1,"seconds":0.5,"runs":[0.5,0.6,0.7],"median_seconds":0.6,
+        "cpu_seconds":0.5,"peak_memory":9000000,"work":{"nodes":20},"reference_seconds":[0.1,0.1,0.2]}],"version":"0.1.0"}"#,
+    r#"{"cases":[{"name":"hex:2","threads":1,"seconds":2.5}],"version":"0.1.0"}"#,
+];
+
+const REQUESTS: &[&str] = &[
+    "GET /api/games\nHost: localhost:8080",
+    "GET /api/lookup?game=hex:2%2Bmisere&position=a1+b2&moves=false\nUser-Agent: Mozilla/5.0",
+    "GET /?game=hex:2\nHost: [::1]\nReferer: http://[::1]/\nSec-Fetch-Site: same-origin",
+    "POST /api/lookup\nHost: 127.0.0.1\nOrigin: http://127.0.0.1\n\n{\"game\":\"pawns:2\",\"positions\":[\"\",\"a2\"]}",
+];
+
+/// What the explorer's page sends, and the topics that it asks about.
+const QUESTIONS: &[&str] = &[
+    r#"{"game":"hex:2","position":"a1","moves":["b1"],"undone":["a2"],"spots":["b2"],"text":"b1 a2","level":3}"#,
+    r#"{"game":"bridge:2","position":"KJ AQ w","moves":["K"],"text":"KJ AQ e","seed":7,"players":["A","B"],"first_number":4}"#,
+];
+const TOPICS: &str = "view read edit values overview search choice review mistakes statistics";
+
 const HTP: &str = "1 boardsize 4 3\nplay b a1\nplay white swap-pieces # no\nshowboard\nundo\ntime_left b 5 0\nall_legal_moves\n\
     dfpn-solve-state white\nparam_dfpn threads 2\nknown_command play\ngenmove w\nfinal_score\nclear_board\n\
     hexgui-analyze_commands\nparam_game allow_swap 1\nparam_dfpn timelimit 0.5\n# interrupt\ntime_left\nloadsgf \"a #b\" 1\n";
@@ -170,6 +202,16 @@ pub fn seeds(parser: &str) -> Vec<Vec<u8>> {
         "jobs" => owned(JOBS),
         "suites" => owned(SUITES),
         "folds" => owned(FOLDS),
+        "arrays" => owned(ARRAYS),
+        "timings" => owned(TIMINGS),
+        "requests" => {
+            let mut requests = owned(REQUESTS);
+            for topic in TOPICS.split(' ') {
+                let ask = |question| format!("POST /explorer/{topic}\n\n{question}");
+                requests.extend(QUESTIONS.iter().map(ask));
+            }
+            requests
+        }
         "htp" => vec![HTP.into()],
         "uhp" => vec![UHP.into()],
         "tables" | "checkpoints" => {

@@ -3,19 +3,40 @@
 
 mod inputs;
 mod parsers;
+mod requests;
 mod stored;
 
 use std::{
     fs,
     io::{self, Seek, Write},
+    net::{Ipv4Addr, TcpListener, TcpStream},
     path::Path,
     sync::LazyLock,
+    thread,
 };
 
 use foregone::engine::Catalog;
 
 static PARSER: LazyLock<String> =
     LazyLock::new(|| std::env::var("PARSER").expect("PARSER names no parser"));
+
+/// The port of a server in this process, which starts when it is first needed.
+static PORT: LazyLock<u16> = LazyLock::new(|| {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+    let address = listener.local_addr().unwrap();
+    drop(listener);
+    let line = format!(
+        "foregone serve --dir corpus/served --port {} {}",
+        address.port(),
+        requests::SERVER_OPTIONS
+    );
+    let server = thread::spawn(move || foregone::run_with(Catalog::standard(), line.split(' ')));
+    while TcpStream::connect(address).is_err() {
+        assert!(!server.is_finished(), "the server has not started");
+        thread::yield_now();
+    }
+    address.port()
+});
 
 fn plant_seeds() {
     let corpus = Path::new("corpus").join(&*PARSER);
@@ -53,6 +74,9 @@ libfuzzer_sys::fuzz_target!(init: plant_seeds(), |bytes: &[u8]| {
         "jobs" => converse(&["plan", "--jobs", "-"], bytes),
         // No case has this in its name, so none is run.
         "suites" => converse(&["bench", "--suite", "-", "--only", inputs::NO_CASE], bytes),
+        // No seed has this case, so nothing is timed.
+        "timings" => converse(&["bench", "solve hex:3x1+misere", "--compare", "-"], bytes),
+        "requests" => assert_ne!(requests::send(*PORT, bytes), 500),
         protocol if inputs::PROTOCOLS.contains(&protocol) => converse(&[protocol], bytes),
         parser => drop(parsers::feed(parser, bytes)),
     }

@@ -4,7 +4,10 @@
 use std::{fs, sync::LazyLock};
 
 use foregone::engine::{
-    AnyGame, Catalog, Job, Options, Result, entry::Folds, matrix, values::Calculator,
+    AnyGame, Catalog, Job, Options, Result,
+    entry::{Boards, Folds},
+    matrix,
+    values::Calculator,
 };
 
 use super::stored;
@@ -65,6 +68,7 @@ pub fn feed(parser: &str, bytes: &[u8]) -> Result<()> {
             })
         }
         "folds" => text.parse::<Folds>().map(drop),
+        "arrays" => look_at_arrays(&CATALOG.open(head)?, rest),
         "values" => sum(&text),
         "tables" => stored::table(&CATALOG, bytes, &JOB),
         "checkpoints" => stored::checkpoint(&CATALOG, bytes, &JOB),
@@ -94,4 +98,30 @@ fn look_at(game: &AnyGame, position: &str) -> Result<()> {
         assert_eq!(&game.play(&view.position, name).unwrap().turn.name, name);
     }
     game.record(position).map(drop)
+}
+
+/// Each line of digits is a row. Whatever is read of the rows reads back from text as the same.
+fn look_at_arrays(game: &AnyGame, rows: &str) -> Result<()> {
+    let arrays = game.arrays()?;
+    let mut boards = Boards::default();
+    for row in rows.lines() {
+        let number = |digit: u8| digit.wrapping_sub(b'0').cast_signed();
+        boards.cells.extend(row.bytes().map(number));
+        boards.to_move.extend(boards.cells.pop());
+    }
+    let texts = arrays.to_text(&boards, None)?;
+    let read_back = arrays.from_text(&texts, 0).unwrap();
+    assert_eq!(arrays.to_text(&read_back, None).unwrap(), texts);
+
+    let legal = arrays.legal(&boards, None).unwrap();
+    let first_legal = |row: &[bool]| Some(row.iter().position(|&is_legal| is_legal)? as i64);
+    let actions: Option<Vec<_>> = legal
+        .chunks(arrays.shape().actions)
+        .map(first_legal)
+        .collect();
+    if let Some(actions) = actions {
+        let played = arrays.play(&boards, &actions, None).unwrap();
+        arrays.to_text(&played, None).unwrap();
+    }
+    Ok(())
 }

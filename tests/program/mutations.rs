@@ -5,12 +5,17 @@
 mod inputs;
 #[path = "../../fuzz/parsers.rs"]
 mod parsers;
+#[path = "../../fuzz/requests.rs"]
+mod requests;
 #[path = "../../fuzz/stored.rs"]
 mod stored;
 
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
 
-use crate::common::{Run, Sandbox};
+use crate::{
+    common::{Run, Sandbox},
+    server::Server,
+};
 
 const PIECES: [&str; 22] = [
     "",
@@ -74,6 +79,7 @@ fn no_text_makes_a_parser_panic() {
         ("matrices", 1500),
         ("values", 600),
         ("folds", 300),
+        ("arrays", 1500),
     ] {
         for seed in inputs::seeds(parser) {
             let fed = parsers::feed(parser, &seed);
@@ -141,6 +147,33 @@ fn a_suite_is_read_or_refused() {
         read += usize::from(run.err.contains("no case has that in its name"));
     }
     assert!((4..40).contains(&read), "{read}");
+}
+
+#[test]
+fn saved_timings_are_compared_or_refused() {
+    let sandbox = Sandbox::new();
+    let mut compared = 0;
+    for input in mutations("timings", 30) {
+        let line = "bench hex:2 --compare - --runs 1 --threads 1 --json";
+        let run = sandbox.feed(line, &input);
+        assert!([0, 1, 2].contains(&run.code), "{run:?}");
+        compared += usize::from(run.lines()[0]["cases"][0]["change"].is_object());
+    }
+    assert!((3..30).contains(&compared), "{compared}");
+}
+
+#[test]
+fn the_server_answers_or_refuses_every_request() {
+    let sandbox = Sandbox::new();
+    let server = Server::start(&sandbox, requests::SERVER_OPTIONS);
+    let port = server.port().parse().unwrap();
+    let mut answered = 0;
+    for input in mutations("requests", 600) {
+        let status = requests::send(port, &input);
+        assert_ne!(status, 500, "{}", String::from_utf8_lossy(&input));
+        answered += usize::from(status == 200);
+    }
+    assert!((60..540).contains(&answered), "{answered}");
 }
 
 #[test]

@@ -14,13 +14,13 @@ use serde_json::{Value, json};
 
 use crate::{common::Sandbox, shapes::shape};
 
-struct Server {
+pub struct Server {
     child: Child,
     url: String,
 }
 
 impl Server {
-    fn start(sandbox: &Sandbox, options: &str) -> Server {
+    pub fn start(sandbox: &Sandbox, options: &str) -> Server {
         Server::spawn(sandbox.command(&format!("serve --port 0 --json {options}")))
     }
 

@@ -15,7 +15,7 @@ use crate::common::Sandbox;
 const LOOKUP: &str = "GET /api/lookup?game=hex:2";
 
 impl Server {
-    fn port(&self) -> &str {
+    pub fn port(&self) -> &str {
         self.url.trim_end_matches('/').rsplit(':').next().unwrap()
     }
 
