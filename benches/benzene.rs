@@ -10,14 +10,19 @@ mod common;
 
 use std::{
     collections::BTreeMap,
-    error::Error,
     fs,
+    num::NonZeroUsize,
     path::{Path, PathBuf},
     process::Command,
 };
 
 use clap::Parser;
-use common::children_seconds;
+
+use common::{
+    Result,
+    cpu::children_seconds,
+    rounds::{self, Sample},
+};
 
 /// Black's winning openings on 7x7, up to the centre. The other half of the board is the same,
 /// rotated by 180 degrees.
@@ -31,9 +36,9 @@ struct Options {
     /// Another build of Foregone
     #[arg(long)]
     baseline: Option<PathBuf>,
-    /// Run the programs in turns so many times, and report the medians
-    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
-    rounds: u8,
+    /// How often to run each program
+    #[arg(long, default_value_t = rounds::USUAL)]
+    rounds: NonZeroUsize,
     /// Solve these puzzles. The columns are name, size, black, white, to_move, winner, winning_moves
     #[arg(long)]
     puzzles: Option<PathBuf>,
@@ -93,7 +98,7 @@ impl Suite {
     }
 
     /// Each case starts with an empty transposition table.
-    fn cases(path: PathBuf) -> Result<Suite, Box<dyn Error>> {
+    fn cases(path: PathBuf) -> Result<Suite> {
         let mut suite = Suite {
             name: path.file_name().unwrap_or_default().display().to_string(),
             ..Suite::default()
@@ -115,7 +120,7 @@ impl Suite {
     }
 
     /// The CPU seconds that an engine takes, start-up included.
-    fn time(&self, mut engine: Command) -> Result<f64, Box<dyn Error>> {
+    fn time(&self, mut engine: Command) -> Result<f64> {
         let scratch = tempfile::tempdir()?;
         let script = scratch.path().join("script");
         fs::write(&script, &self.script)?;
@@ -136,7 +141,7 @@ impl Suite {
 }
 
 /// A puzzle's position as rows from the top, without the mover.
-fn rows(side: usize, black: &str, white: &str) -> Result<String, Box<dyn Error>> {
+fn rows(side: usize, black: &str, white: &str) -> Result<String> {
     let mut rows = vec![vec!['.'; side]; side];
     for (cells, mark) in [(black, 'b'), (white, 'w')] {
         for cell in cells.split_whitespace() {
@@ -153,7 +158,7 @@ fn rows(side: usize, black: &str, white: &str) -> Result<String, Box<dyn Error>>
 }
 
 /// Whether the mover wins, if a fresh search shows it in time.
-fn proves(side: usize, position: &str, limit: &str) -> Result<Option<bool>, Box<dyn Error>> {
+fn proves(side: usize, position: &str, limit: &str) -> Result<Option<bool>> {
     let scratch = tempfile::tempdir()?;
     let output = Command::new(env!("CARGO_BIN_EXE_foregone"))
         .args([
@@ -176,7 +181,7 @@ fn proves(side: usize, position: &str, limit: &str) -> Result<Option<bool>, Box<
 }
 
 /// Checks each puzzle's winner, and then each of its listed moves. A wrong answer is an error.
-fn solve_puzzles(path: &Path, options: &Options) -> Result<(), Box<dyn Error>> {
+fn solve_puzzles(path: &Path, options: &Options) -> Result<()> {
     // For each side, the puzzles that were solved and those that were tried.
     let mut tallies = BTreeMap::<usize, [usize; 2]>::new();
     for line in fs::read_to_string(path)?.lines().skip(1) {
@@ -215,7 +220,7 @@ fn solve_puzzles(path: &Path, options: &Options) -> Result<(), Box<dyn Error>> {
 }
 
 /// The programs to time, this build first.
-fn engines(options: &Options) -> Result<Vec<Engine>, Box<dyn Error>> {
+fn engines(options: &Options) -> Result<Vec<Engine>> {
     let ours = PathBuf::from(env!("CARGO_BIN_EXE_foregone"));
     let htp = &["htp", "--threads", "1", "--quiet"][..];
     let mut engines = Vec::new();
@@ -236,7 +241,7 @@ fn engines(options: &Options) -> Result<Vec<Engine>, Box<dyn Error>> {
     Ok(engines)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<()> {
     let options = Options::parse();
     if let Some(path) = &options.puzzles {
         return solve_puzzles(path, &options);
@@ -254,8 +259,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let engines = engines(&options)?;
     for suite in suites {
-        let mut times = vec![Vec::new(); engines.len()];
-        for _ in 0..options.rounds {
+        let mut times: Vec<_> = engines.iter().map(|_| Sample::default()).collect();
+        for _ in 0..options.rounds.get() {
             for (engine, times) in engines.iter().zip(&mut times) {
                 let mut command = Command::new(&engine.path);
                 command.args(engine.arguments);
@@ -263,14 +268,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
         println!("{}, {} positions:", suite.name, suite.winners.len());
-        let mut ours = None;
-        for (engine, mut times) in engines.iter().zip(times) {
-            times.sort_by(f64::total_cmp);
-            let median = times[times.len() / 2];
-            let ratio = median / *ours.get_or_insert(median);
+        for (engine, theirs) in engines.iter().zip(&times) {
             println!(
-                "  {} took {median:.1} CPU seconds, a ratio of {ratio:.1}",
-                engine.name
+                "  {} took {theirs:.1} CPU seconds, a ratio of {:.1}",
+                engine.name,
+                theirs.over(&times[0])
             );
         }
     }

@@ -12,18 +12,16 @@ mod common;
 
 use std::{
     collections::HashMap,
-    error::Error,
     fs::{self, File},
     io::{BufWriter, Write},
+    num::NonZeroUsize,
     path::{Path, PathBuf},
     process::Command,
 };
 
 use clap::Parser;
 
-use common::children_seconds;
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use common::{Result, cpu::children_seconds, rounds};
 
 #[derive(Parser)]
 struct Options {
@@ -37,9 +35,9 @@ struct Options {
     /// Value only the connected positions that reach all four edges, as the peer does by default
     #[arg(long, requires = "peer")]
     connected: bool,
-    /// Take the median of this many runs
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
-    runs: u32,
+    /// How often to run each program
+    #[arg(long, default_value_t = rounds::USUAL)]
+    rounds: NonZeroUsize,
     /// Cargo passes this to every benchmark
     #[arg(long, hide = true)]
     bench: bool,
@@ -49,11 +47,6 @@ fn cpu_seconds(command: &mut Command) -> Result<f64> {
     let before = children_seconds()?;
     assert!(command.status()?.success(), "{command:?} failed");
     Ok(children_seconds()? - before)
-}
-
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
 }
 
 /// Writes every board, one to a line.
@@ -109,20 +102,19 @@ fn main() -> Result<()> {
     let [boards, our_output, peer_output] =
         ["boards", "ours", "theirs"].map(|name| scratch.path().join(name));
     write_boards(&options, &boards)?;
-    let mut ours = Vec::new();
-    let mut theirs = Vec::new();
     let mut results = Vec::new();
-    for _ in 0..options.runs {
+    let [ours, theirs] = rounds::measure(options.rounds, || {
+        let mut theirs = 0.0;
         if let Some(peer) = &options.peer {
-            theirs.push(run_peer(&options, peer, &peer_output)?);
+            theirs = run_peer(&options, peer, &peer_output)?;
             results = peer_results(&peer_output)?;
         }
         if options.connected {
             let lines: Vec<_> = results.iter().map(|[board, _]| &**board).collect();
             fs::write(&boards, lines.join("\n"))?;
         }
-        ours.push(run_ours(&options, &boards, &our_output)?);
-    }
+        Ok([run_ours(&options, &boards, &our_output)?, theirs])
+    })?;
     let printed = fs::read_to_string(&our_output)?;
     let mut temperatures = HashMap::new();
     for line in printed.lines() {
@@ -132,16 +124,14 @@ fn main() -> Result<()> {
     for [board, temperature] in &results {
         assert_eq!(temperatures[&**board], temperature, "{board}");
     }
-    let ours = median(ours);
     let count = temperatures.len();
     println!("Foregone: {count} positions in {ours:.2} s of CPU time");
     if options.peer.is_some() {
-        let theirs = median(theirs);
         println!(
             "the peer: {} positions in {theirs:.2} s, which is {:.1} times as long; their \
              temperatures agree",
             results.len(),
-            theirs / ours
+            theirs.over(&ours)
         );
     }
     Ok(())

@@ -12,8 +12,8 @@ mod common;
 
 use std::{
     cell::OnceCell,
-    error::Error,
     fs,
+    num::NonZeroUsize,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -21,13 +21,10 @@ use std::{
 use clap::Parser;
 use serde_json::Value;
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use common::{Result, cpu::children_seconds, rounds};
 
 /// From the easiest to the hardest.
 const SETS: [&str; 6] = ["L3_R1", "L2_R1", "L1_R1", "L2_R2", "L1_R2", "L1_R3"];
-/// A comparison is repeated until it has taken this many CPU seconds, or has had the most runs.
-const ENOUGH_SECONDS: f64 = 10.0;
-const MOST_RUNS: usize = 7;
 
 #[derive(Parser)]
 struct Options {
@@ -58,6 +55,12 @@ struct Options {
     /// Foregone's program, if not the one that is built with this benchmark
     #[arg(long, default_value = env!("CARGO_BIN_EXE_foregone"))]
     program: PathBuf,
+    /// The sets to prove
+    #[arg(long, value_delimiter = ',', default_values = SETS)]
+    only: Vec<String>,
+    /// How often to run each program
+    #[arg(long, default_value_t = rounds::USUAL)]
+    rounds: NonZeroUsize,
     /// Cargo passes this to every benchmark
     #[arg(long, hide = true)]
     bench: bool,
@@ -79,27 +82,15 @@ fn run(program: &Path, arguments: &str, input: &str, folder: &Path) -> Result<Ru
         .current_dir(folder)
         .env("FOREGONE_DIR", folder)
         .stdin(fs::File::open(input_path)?);
-    let before = common::children_seconds()?;
+    let before = children_seconds()?;
     let output = command.output()?;
     if !output.status.success() {
         return Err(format!("{command:?}: {}", String::from_utf8_lossy(&output.stderr)).into());
     }
     Ok(Run {
         printed: String::from_utf8(output.stdout)?,
-        seconds: common::children_seconds()? - before,
+        seconds: children_seconds()? - before,
     })
-}
-
-/// The median of each time that `measure` gives. It is given an empty folder for each run.
-fn medians<const N: usize>(measure: impl Fn(&Path) -> Result<[f64; N]>) -> Result<[f64; N]> {
-    let mut runs: Vec<[f64; N]> = Vec::new();
-    while runs.len() < MOST_RUNS && runs.as_flattened().iter().sum::<f64>() < ENOUGH_SECONDS {
-        runs.push(measure(tempfile::tempdir()?.path())?);
-    }
-    Ok(std::array::from_fn(|place| {
-        runs.sort_by(|a, b| a[place].total_cmp(&b[place]));
-        runs[runs.len() / 2][place]
-    }))
 }
 
 /// Pons's score for an answer after so many moves: 22 less the winner's discs at the end.
@@ -121,7 +112,9 @@ fn compare_search(options: &Options, set: &Path, lines: usize) -> Result<()> {
         positions += &format!("{moves}\n");
         expected.push(Some(score.trim().parse::<i64>()?));
     }
-    let [ours, theirs] = medians(|folder| {
+    let [ours, theirs] = rounds::measure(options.rounds, || {
+        let scratch = tempfile::tempdir()?;
+        let folder = scratch.path();
         let arguments = "prove connect4 - --json --quiet --threads 1";
         let ours = run(&options.program, arguments, &positions, folder)?;
         let mut scores = Vec::new();
@@ -149,7 +142,7 @@ fn compare_search(options: &Options, set: &Path, lines: usize) -> Result<()> {
     if options.pons.is_some() {
         print!(
             "; Pons {theirs:.3} CPU s, {:.1} times as long",
-            theirs / ours
+            theirs.over(&ours)
         );
     }
     println!();
@@ -186,10 +179,11 @@ fn compare_table(options: &Options, boeck: &Path) -> Result<()> {
     let Options { rows, columns, .. } = options;
     let game = format!("connect4:{rows}x{columns}");
     let counts = OnceCell::new();
-    let [solve, stats] = medians(|folder| {
+    let [solve, stats] = rounds::measure(options.rounds, || {
+        let folder = tempfile::tempdir()?;
         let ours = |command| {
             let arguments = format!("{command} {game} --json --quiet --threads 1");
-            run(&options.program, &arguments, "", folder)
+            run(&options.program, &arguments, "", folder.path())
         };
         let solve = ours("solve")?;
         let stats = ours("stats --by-ply")?;
@@ -219,8 +213,8 @@ fn compare_table(options: &Options, boeck: &Path) -> Result<()> {
     println!(
         "The counts agree at every ply. Böck takes {:.0} times as long as the solve, and {:.0} \
          times as long as the solve and the count",
-        theirs / solve,
-        theirs / (solve + stats)
+        theirs / solve.median(),
+        theirs / (solve.median() + stats.median())
     );
     Ok(())
 }
@@ -231,8 +225,8 @@ fn main() -> Result<()> {
         println!("connect4: skipped, since neither --sets nor --boeck was given");
     }
     if let Some(folder) = &options.sets {
-        for (place, set) in SETS.into_iter().enumerate() {
-            let is_hardest = place + 1 == SETS.len();
+        for set in &options.only {
+            let is_hardest = set == SETS[SETS.len() - 1];
             let lines = if is_hardest {
                 options.hard_lines
             } else {

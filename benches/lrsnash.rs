@@ -5,12 +5,16 @@
 //!
 //! Both read the same file. Times are of the whole process. Without a peer, only Foregone is timed.
 
+mod common;
+
 use std::{
-    collections::BTreeSet, error::Error, fs, path::PathBuf, process::Command, time::Instant,
+    collections::BTreeSet, fs, num::NonZeroUsize, path::PathBuf, process::Command, time::Instant,
 };
 
 use clap::Parser;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
+use common::{Result, rounds};
 
 #[derive(Parser)]
 struct Options {
@@ -20,9 +24,9 @@ struct Options {
     /// The strategies of each player
     #[arg(long, default_value_t = 14)]
     side: usize,
-    /// How many games to time
-    #[arg(long, default_value_t = 5)]
-    games: u64,
+    /// How many games to time, one in each round
+    #[arg(long, default_value_t = rounds::USUAL)]
+    games: NonZeroUsize,
     /// Payoffs are whole numbers below this; 2 or 3 gives degenerate games
     #[arg(long, default_value_t = 100)]
     range: u64,
@@ -35,7 +39,7 @@ struct Options {
 type Equilibria = BTreeSet<Vec<String>>;
 
 /// What a program prints, and how many seconds it takes.
-fn time(command: &mut Command) -> Result<(String, f64), Box<dyn Error>> {
+fn time(command: &mut Command) -> Result<(String, f64)> {
     let started = Instant::now();
     let output = command.output()?;
     assert!(output.status.success(), "{command:?} failed: {output:?}");
@@ -45,7 +49,7 @@ fn time(command: &mut Command) -> Result<(String, f64), Box<dyn Error>> {
     ))
 }
 
-fn read_ours(output: &str) -> Result<Equilibria, Box<dyn Error>> {
+fn read_ours(output: &str) -> Result<Equilibria> {
     #[derive(serde::Deserialize)]
     struct Equilibrium {
         row: Vec<String>,
@@ -89,7 +93,7 @@ fn random_matrix(side: usize, range: u64, random: &mut ChaCha8Rng) -> String {
     text
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<()> {
     let Options {
         peer,
         side,
@@ -99,12 +103,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     } = Options::parse();
     let scratch = tempfile::tempdir()?;
     let file = scratch.path().join("game");
-    let mut alone_seconds = 0.0;
-    let mut together_seconds = 0.0;
-    let mut peer_seconds = 0.0;
+    let mut seed = 0;
     let mut count = 0;
-    for seed in 0..games {
+    let [alone, together, theirs] = rounds::measure(games, || {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
+        seed += 1;
         let first = random_matrix(side, range, &mut random);
         let second = random_matrix(side, range, &mut random);
         fs::write(&file, format!("{side} {side}\n\n{first}\n{second}"))?;
@@ -116,22 +119,18 @@ fn main() -> Result<(), Box<dyn Error>> {
                     .args(threads),
             )
         };
-        let (alone, taken) = ours(&["--threads", "1"])?;
-        alone_seconds += taken;
-        let (together, taken) = ours(&[])?;
-        together_seconds += taken;
+        let (alone, alone_seconds) = ours(&["--threads", "1"])?;
+        let (together, together_seconds) = ours(&[])?;
         assert_eq!(alone, together, "game {seed} depends on the threads");
         let equilibria = read_ours(&alone)?;
         count += equilibria.len();
-        if let Some(peer) = &peer {
-            let (theirs, taken) = time(Command::new(peer).arg(&file))?;
-            assert_eq!(equilibria, read_theirs(&theirs), "game {seed}");
-            peer_seconds += taken;
-        }
-    }
-    let alone = alone_seconds / games as f64;
-    let together = together_seconds / games as f64;
-    let theirs = peer_seconds / games as f64;
+        let Some(peer) = &peer else {
+            return Ok([alone_seconds, together_seconds, 0.0]);
+        };
+        let (theirs, peer_seconds) = time(Command::new(peer).arg(&file))?;
+        assert_eq!(equilibria, read_theirs(&theirs), "game {seed}");
+        Ok([alone_seconds, together_seconds, peer_seconds])
+    })?;
     println!(
         "{games} games of {side} x {side}, with payoffs below {range}, have {count} \
          extreme equilibria"
@@ -140,8 +139,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     if peer.is_some() {
         println!(
             "  lrsnash took {theirs:.3} s, which is {:.1} and {:.1} times as long",
-            theirs / alone,
-            theirs / together
+            theirs.over(&alone),
+            theirs.over(&together)
         );
     }
     Ok(())

@@ -2,20 +2,21 @@
 //!
 //! `cargo bench --bench nokamute -- --peer PATH/TO/nokamute [--cases FILE.tsv]`
 //!
-//! Each program times its own count, and the best of a few runs is taken. Without a peer, only
-//! Foregone is timed.
+//! Each program times its own count. Without a peer, only Foregone is timed.
+
+mod common;
 
 use std::{
-    error::Error,
     fs,
     io::{BufRead, BufReader, Write},
+    num::NonZeroUsize,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
 use clap::Parser;
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use common::{Result, rounds};
 
 /// The empty board, and its counts from depth 1.
 const START: &str = "Base\t4,96,1440,21600,516240,12219480,181641900";
@@ -29,9 +30,9 @@ struct Options {
     /// depth 1, with commas
     #[arg(long)]
     cases: Option<PathBuf>,
-    /// How often to time each
-    #[arg(long, default_value_t = 3)]
-    runs: usize,
+    /// How often to run each program
+    #[arg(long, default_value_t = rounds::USUAL)]
+    rounds: NonZeroUsize,
     /// Cargo passes this to every benchmark
     #[arg(long, hide = true)]
     bench: bool,
@@ -123,14 +124,10 @@ fn main() -> Result<()> {
         }
     }
     for case in cases {
-        let mut ours = f64::INFINITY;
-        let mut theirs = f64::INFINITY;
-        for _ in 0..options.runs {
-            ours = ours.min(case.ours()?);
-            if let Some(peer) = &options.peer {
-                theirs = theirs.min(case.theirs(peer)?);
-            }
-        }
+        let [ours, theirs] = rounds::measure(options.rounds, || {
+            let theirs = options.peer.as_ref().map(|peer| case.theirs(peer));
+            Ok([case.ours()?, theirs.unwrap_or(Ok(0.0))?])
+        })?;
         let name = case.game.split(';').take(3).collect::<Vec<_>>().join(";");
         println!(
             "{name}, depth {}, {} lines: Foregone took {ours:.1} ms",
@@ -139,7 +136,7 @@ fn main() -> Result<()> {
         if options.peer.is_some() {
             println!(
                 "  nokamute took {theirs:.1}, which is {:.1} times as long",
-                theirs / ours
+                theirs.over(&ours)
             );
         }
     }

@@ -7,9 +7,13 @@
 //! Each runs as a whole program on one thread, and stops when it has its proof. Without a peer,
 //! only Foregone is timed.
 
-use std::{error::Error, path::PathBuf, process::Command, time::Instant};
+mod common;
+
+use std::{num::NonZeroUsize, path::PathBuf, process::Command, time::Instant};
 
 use clap::Parser;
+
+use common::{Result, rounds};
 
 /// A code, its preperiod and its period.
 const GAMES: [(&str, u64, u64); 3] = [
@@ -25,16 +29,16 @@ struct Options {
     /// The peer's `analyze`
     #[arg(long)]
     peer: Option<PathBuf>,
-    /// Take the best of this many runs
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
-    runs: u32,
+    /// How often to run each program
+    #[arg(long, default_value_t = rounds::USUAL)]
+    rounds: NonZeroUsize,
     /// Cargo passes this to every benchmark
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 /// The seconds that a command takes, start-up included. It must print each of `answers`.
-fn time(command: &mut Command, answers: &[String]) -> Result<f64, Box<dyn Error>> {
+fn time(command: &mut Command, answers: &[String]) -> Result<f64> {
     let started = Instant::now();
     let output = command.output()?;
     let seconds = started.elapsed().as_secs_f64();
@@ -46,7 +50,7 @@ fn time(command: &mut Command, answers: &[String]) -> Result<f64, Box<dyn Error>
     Ok(seconds)
 }
 
-fn solve(game: &str, answers: &[String]) -> Result<f64, Box<dyn Error>> {
+fn solve(game: &str, answers: &[String]) -> Result<f64> {
     let scratch = tempfile::tempdir()?;
     let mut foregone = Command::new(env!("CARGO_BIN_EXE_foregone"));
     foregone.args(["solve", game, "--threads", "1", "--quiet", "--dir"]);
@@ -54,33 +58,33 @@ fn solve(game: &str, answers: &[String]) -> Result<f64, Box<dyn Error>> {
     time(&mut foregone, answers)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<()> {
     let options = Options::parse();
     for (code, preperiod, period) in GAMES {
-        let mut ours = f64::INFINITY;
-        let mut theirs = f64::INFINITY;
-        for _ in 0..options.runs {
+        let [ours, theirs] = rounds::measure(options.rounds, || {
             let answers = [
                 format!(" preperiod: {preperiod}\n"),
                 format!(" period: {period}\n"),
             ];
-            ours = ours.min(solve(&format!("octal:{code}:{LARGEST}"), &answers)?);
-            if let Some(peer) = &options.peer {
-                let answer = format!("start={preperiod} period={period}\n");
-                theirs = theirs.min(time(Command::new(peer).arg(code), &[answer])?);
-            }
-        }
+            let ours = solve(&format!("octal:{code}:{LARGEST}"), &answers)?;
+            let Some(peer) = &options.peer else {
+                return Ok([ours, 0.0]);
+            };
+            let answer = format!("start={preperiod} period={period}\n");
+            Ok([ours, time(Command::new(peer).arg(code), &[answer])?])
+        })?;
         println!("{code}, period {period} from {preperiod}: Foregone took {ours:.3} s");
         if options.peer.is_some() {
             println!(
                 "  the peer took {theirs:.3} s, which is {:.1} times as long",
-                theirs / ours
+                theirs.over(&ours)
             );
         }
     }
     // The pairs (floor(k phi), floor(k phi^2)) for k from 0 to 3,820, all but the first in both
     // orders.
-    let seconds = solve("wythoff:10000", &[" 7,641\n".into(), "100,020,001".into()])?;
+    let answers = [" 7,641\n".into(), "100,020,001".into()];
+    let [seconds] = rounds::measure(options.rounds, || Ok([solve("wythoff:10000", &answers)?]))?;
     println!("wythoff:10000: Foregone took {seconds:.2} s");
     Ok(())
 }

@@ -8,11 +8,13 @@
 //! `slidy::solver::Solver4x4Stm`. Its time includes building its tables, and is also given without
 //! them. Without a peer, only Foregone is timed.
 
-use std::{error::Error, fs, path::PathBuf, process::Command, time::Instant};
+mod common;
+
+use std::{fs, num::NonZeroUsize, path::PathBuf, process::Command, time::Instant};
 
 use clap::Parser;
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use common::{Result, rounds};
 
 /// One move from the goal, so that its time is only the program's start-up.
 const WARM_UP: &str = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 0 15\n";
@@ -26,6 +28,9 @@ struct Options {
     /// A program around slidy's solver
     #[arg(long)]
     peer: Option<PathBuf>,
+    /// How often to run each program
+    #[arg(long, default_value_t = rounds::USUAL)]
+    rounds: NonZeroUsize,
     /// Cargo passes this to every benchmark
     #[arg(long, hide = true)]
     bench: bool,
@@ -103,29 +108,26 @@ fn main() -> Result<()> {
         "Foregone built its databases in {:.2} s on {cores} threads",
         time(&mut foregone(cores), WARM_UP, &[1])?
     );
-    let mut theirs = None;
-    if let Some(peer) = options.peer {
-        let mut peer = Command::new(fs::canonicalize(peer)?);
-        let tables = time(&mut peer, WARM_UP, &[1])?;
-        let all = time(&mut peer, &boards, &lengths)?;
+    let mut peer = options.peer.map(Command::new);
+    let [alone, together, theirs, tables] = rounds::measure(options.rounds, || {
+        let alone = time(&mut foregone(1), &boards, &lengths)?;
+        let together = time(&mut foregone(cores), &boards, &lengths)?;
+        let Some(peer) = &mut peer else {
+            return Ok([alone, together, 0.0, 0.0]);
+        };
+        let theirs = time(peer, &boards, &lengths)?;
+        Ok([alone, together, theirs, time(peer, WARM_UP, &[1])?])
+    })?;
+    println!(
+        "{} boards: Foregone took {alone} s on one thread, and {together} s on {cores}",
+        lengths.len()
+    );
+    if peer.is_some() {
         println!(
-            "{} boards: slidy took {all:.2} s, of which {tables:.2} s went on its tables",
-            lengths.len()
-        );
-        theirs = Some(all);
-    }
-    let mut thread_counts = vec![1];
-    if cores > 1 {
-        thread_counts.push(cores);
-    }
-    for threads in thread_counts {
-        let ours = time(&mut foregone(threads), &boards, &lengths)?;
-        let ratio = theirs.map_or(String::new(), |theirs| {
-            format!(", which is {:.1} times as fast", theirs / ours)
-        });
-        println!(
-            "{} boards: Foregone took {ours:.2} s with --threads {threads}{ratio}",
-            lengths.len()
+            "  slidy took {theirs} s, of which {tables} s went on its tables: {:.1} and {:.1} \
+             times as long",
+            theirs.over(&alone),
+            theirs.over(&together)
         );
     }
     Ok(())

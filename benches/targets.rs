@@ -5,8 +5,11 @@
 //! programs `hex`, `bridge` and `pawns`. With `--features mpi` it measures ranks too. It needs GNU
 //! time.
 
+mod common;
+
 use std::{
     fs::File,
+    num::NonZeroUsize,
     path::{Path, PathBuf},
     process::{Command, Stdio},
     time::Instant,
@@ -14,6 +17,8 @@ use std::{
 
 use clap::Parser;
 use foregone::engine::{Options, Table, games::hex::Hex, rules::Notation};
+
+use common::rounds::{self, Sample};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_foregone");
 
@@ -26,6 +31,9 @@ struct Arguments {
     /// ranks
     #[arg(long, default_value = "")]
     only: String,
+    /// How often to run each program
+    #[arg(long, default_value_t = rounds::USUAL)]
+    rounds: NonZeroUsize,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -67,6 +75,7 @@ impl<'a> Solve<'a> {
 
 struct Bench<'a> {
     scratch: &'a Path,
+    rounds: NonZeroUsize,
 }
 
 impl Bench<'_> {
@@ -125,19 +134,8 @@ impl Bench<'_> {
         cost
     }
 
-    /// The median of three runs of each solve. They take turns, since a shared machine's speed
-    /// drifts.
-    fn solves<const N: usize>(&self, solves: [Solve; N]) -> [Cost; N] {
-        let rounds = [(); 3].map(|()| solves.map(|solve| self.solve_once(solve)));
-        std::array::from_fn(|solve| {
-            let mut costs = rounds.map(|round| round[solve]);
-            costs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
-            costs[1]
-        })
-    }
-
-    fn solve(&self, arguments: &str, threads: usize) -> Cost {
-        self.solves([Solve::new(arguments, threads)])[0]
+    fn measure<const N: usize>(&self, mut round: impl FnMut() -> [f64; N]) -> [Sample; N] {
+        rounds::measure(self.rounds, || Ok(round())).unwrap()
     }
 
     fn yardsticks(&self, folder: &Path) {
@@ -147,15 +145,16 @@ impl Bench<'_> {
             ("pawns:32", "pawns 32", 2),
             ("connect4:5x6", "connect4 5 6 </dev/null", 7),
         ] {
-            let theirs = self
-                .run(&format!("'{}'/{yardstick}", folder.display()))
-                .wall;
-            let ours = self.solve(game, 2);
+            let [theirs, ours, megabytes] = self.measure(|| {
+                let theirs = self.run(&format!("'{}'/{yardstick}", folder.display()));
+                let ours = self.solve_once(Solve::new(game, 2));
+                [theirs.wall, ours.wall, ours.megabytes]
+            });
             println!(
-                "{game}: {:.2} s, {:.0} MiB; yardstick {theirs:.1} s; {:.1}x (target {target}x)",
-                ours.wall,
-                ours.megabytes,
-                theirs / ours.wall
+                "{game}: {ours} s, {:.0} MiB; yardstick {theirs:.1} s; {:.1} times as fast \
+                 (target {target})",
+                megabytes.median(),
+                theirs.over(&ours)
             );
         }
     }
@@ -167,20 +166,21 @@ impl Bench<'_> {
     }
 
     fn sweep(&self) {
-        let cpu = self.solve("hex:4 --method sweep --distance", 2).cpu;
-        println!("hex:4 by sweep, with distance: {cpu:.2} CPU s (target 2)");
-        let Cost {
-            wall, megabytes, ..
-        } = self.solve("pawns:4x7", 2);
-        println!("pawns:4x7: {wall:.2} s (target 15), {megabytes:.0} MiB (target 1024)");
+        let [hex, pawns, megabytes] = self.measure(|| {
+            let hex = self.solve_once(Solve::new("hex:4 --method sweep --distance", 2));
+            let pawns = self.solve_once(Solve::new("pawns:4x7", 2));
+            [hex.cpu, pawns.wall, pawns.megabytes]
+        });
+        println!("hex:4 by sweep, with distance: {hex} CPU s (target 2)");
+        println!("pawns:4x7: {pawns} s (target 15), {megabytes:.0} MiB (target 1024)");
     }
 
     fn lookups(&self) {
         self.run("$F solve hex:6 --quiet");
-        let export = self.run("$F export hex:6 --sample 1000000 --moves --quiet > sample.csv");
+        let export = "$F export hex:6 --sample 1000000 --moves --quiet > sample.csv";
+        let [export] = self.measure(|| [self.run(export).wall]);
         println!(
-            "a million sampled positions of hex:6 with their moves: {:.1} s (target 30)",
-            export.wall
+            "a million sampled positions of hex:6 with their moves: {export:.1} s (target 30)"
         );
         self.run(
             "$F export hex:6 --sample 300000 --unfinished --quiet \
@@ -189,17 +189,15 @@ impl Bench<'_> {
         let count = self.library_lookups();
         for threads in [1, 2] {
             let line = format!("$F lookup hex:6 - --json --threads {threads} < positions");
-            let rate = count as f64 / self.run(&line).wall;
+            let [rate] = self.measure(|| [count as f64 / self.run(&line).wall]);
             println!(
                 "through lookup -, with all moves: {rate:.0} lines a second \
                  on {threads} threads (target 50000)"
             );
         }
-        let hundred = self.run("sh -c 'for i in $(seq 100); do $F lookup hex:6 c3 d4; done'");
-        println!(
-            "a whole lookup process: {:.1} ms (target 10)",
-            10.0 * hundred.wall
-        );
+        let hundred = "sh -c 'for i in $(seq 100); do $F lookup hex:6 c3 d4; done'";
+        let [each] = self.measure(|| [10.0 * self.run(hundred).wall]);
+        println!("a whole lookup process: {each:.1} ms (target 10)");
     }
 
     /// Times the sampled positions through the library, and returns their number.
@@ -212,16 +210,19 @@ impl Bench<'_> {
             .collect();
         let label = entry.erase().label(&Options::default()).unwrap();
         let path = self.scratch.join(label.file_name());
-        let started = Instant::now();
-        let oracle = entry.oracle(vec![Table::open(path).unwrap()]).unwrap();
-        let wins = positions
-            .iter()
-            .filter(|at| oracle.value(at).unwrap().margin > 0)
-            .count();
-        let rate = positions.len() as f64 / started.elapsed().as_secs_f64();
+        let [millions, wins] = self.measure(|| {
+            let started = Instant::now();
+            let oracle = entry.oracle(vec![Table::open(&path).unwrap()]).unwrap();
+            let wins = positions
+                .iter()
+                .filter(|at| oracle.value(at).unwrap().margin > 0)
+                .count();
+            let rate = positions.len() as f64 / started.elapsed().as_secs_f64();
+            [rate / 1e6, wins as f64]
+        });
         println!(
-            "through the library: {:.2} million a second on one thread (target 1); {wins} wins",
-            rate / 1e6
+            "through the library: {millions} million a second on one thread (target 1); {} wins",
+            wins.median()
         );
         positions.len()
     }
@@ -232,11 +233,12 @@ impl Bench<'_> {
         for game in ["hex:6", "pawns:4x7"] {
             let seldom = format!("{game} --checkpoint-every 10m");
             let often = format!("{game} --checkpoint-every 1s");
-            let costs = self.solves([Solve::new(&seldom, 2), Solve::new(&often, 2)]);
-            let [plain, saving] = costs.map(|cost| cost.wall);
+            let [plain, saving] = self.measure(|| {
+                [&seldom, &often].map(|solve| self.solve_once(Solve::new(solve, 2)).wall)
+            });
             println!(
-                "{game}: {plain:.2} s, and {saving:.2} s with a checkpoint every second; {:+.0}%",
-                100.0 * (saving / plain - 1.0)
+                "{game}: {plain} s, and {saving} s with a checkpoint every second; {} times as long",
+                saving.over(&plain)
             );
         }
     }
@@ -256,19 +258,26 @@ impl Bench<'_> {
         let game = split.arguments;
         let solve = format!("$F solve {game} --force --quiet --threads 1 --dir");
         let pair = format!("sh -c '{solve} a & {solve} b && wait $!'");
-        let mut runs = [(); 3].map(|()| [self.run(&pair), self.solve_once(split)]);
-        let efficiency = |[apart, together]: &[Cost; 2]| apart.wall / (2.0 * together.wall);
-        runs.sort_by(|a, b| efficiency(a).total_cmp(&efficiency(b)));
-        let [least, median, most] = runs.map(|run| 100.0 * efficiency(&run));
-        let [apart, together] = runs[1];
+        let [apart, together, percent, whole, share] = self.measure(|| {
+            let apart = self.run(&pair);
+            let together = self.solve_once(split);
+            let percent = 100.0 * apart.wall / (2.0 * together.wall);
+            [
+                apart.wall,
+                together.wall,
+                percent,
+                apart.megabytes,
+                together.megabytes,
+            ]
+        });
         println!(
-            "{game}: {:.2} s for two separate solves, {:.2} s for one on {cores}; \
-             {median:.0}% ({least:.0} to {most:.0}; target 90%)",
-            apart.wall, together.wall
+            "{game}: {apart} s for two separate solves, {together} s for one on {cores}; \
+             {percent:.0} per cent (target 90)"
         );
         println!(
             "  {:.0} MiB a process, against {:.0} MiB",
-            together.megabytes, apart.megabytes
+            share.median(),
+            whole.median()
         );
     }
 }
@@ -278,6 +287,7 @@ fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let bench = Bench {
         scratch: scratch.path(),
+        rounds: arguments.rounds,
     };
     let is_wanted = |part: &str| part.contains(&arguments.only);
     if is_wanted("yardsticks")

@@ -1,19 +1,8 @@
 //! What the benchmarks that run other programs share.
 
-use std::error::Error;
+#![allow(dead_code, reason = "each benchmark uses only a part")]
 
-/// The CPU time of the children that have ended.
-#[cfg(unix)]
-pub fn children_seconds() -> Result<f64, Box<dyn Error>> {
-    use nix::sys::{
-        resource::{UsageWho, getrusage},
-        time::TimeValLike,
-    };
-    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
-    Ok((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
-}
+pub mod cpu;
+pub mod rounds;
 
-#[cfg(not(unix))]
-pub fn children_seconds() -> Result<f64, Box<dyn Error>> {
-    Err("this benchmark needs Unix, to measure CPU time".into())
-}
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
