@@ -123,7 +123,7 @@ fn impartial_games_have_the_values_of_their_moves() {
         let set_up = open(name).view(position).unwrap().position;
         check_by_moves(name, ["", ""], &[&set_up]);
         let term = format!("{name} {set_up}");
-        let sum = calculator(1).sum(&[&term, "0"], false).unwrap();
+        let sum = calculator(1).sum(&[term.as_str(), "0"], false).unwrap();
         assert_eq!(sum.terms[0].term, term);
     }
 }
