@@ -81,14 +81,13 @@ impl Forms {
                 return Err(too_large_to_list(simple));
             }
         }
-        let options = |player| -> Result<Vec<Form>> {
-            let mut options = self.map_options(first, player, |it| self.add(it, second))?;
-            for &option in self.options(second, player)? {
-                options.push(self.add(first, option)?);
-            }
-            Ok(options)
+        let options = |player| -> Result<[Vec<Form>; 2]> {
+            Ok([
+                self.map_options(first, player, |it| self.add(it, second))?,
+                self.map_options(second, player, |it| self.add(first, it))?,
+            ])
         };
-        self.game(options(Player::Left)?, options(Player::Right)?)
+        self.game_of_sum(options(Player::Left)?, options(Player::Right)?)
     }
 
     /// A player's options, each changed by `change`.

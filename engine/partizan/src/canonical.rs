@@ -24,9 +24,47 @@ impl Forms {
         }
         self.drop_dominated(Player::Left, &mut left)?;
         self.drop_dominated(Player::Right, &mut right)?;
+        self.without_reversible(&left, &right, stops)
+    }
+
+    /// The value of a sum. Each player has a list of options for each of the two games, in which
+    /// none dominates another: adding a game to canonical options keeps them incomparable.
+    pub(crate) fn game_of_sum(&self, left: [Vec<Form>; 2], right: [Vec<Form>; 2]) -> Result<Form> {
+        self.check_stopped()?;
+        let left = self.merge_undominated(Player::Left, left)?;
+        let right = self.merge_undominated(Player::Right, right)?;
+        let stops = self.stops_of_options(&left, &right);
+        match stops.simplest()? {
+            Some(number) => self.number(number),
+            None => self.without_reversible(&left, &right, stops),
+        }
+    }
+
+    /// Joins two lists, each of incomparable options, and leaves out the dominated.
+    fn merge_undominated(
+        &self,
+        player: Player,
+        [first, second]: [Vec<Form>; 2],
+    ) -> Result<Vec<Form>> {
+        let unbeaten = |options: Vec<Form>, rivals: &[Form]| -> Result<Vec<Form>> {
+            let mut kept = Vec::new();
+            for option in options {
+                if !self.any_is_as_good(player, rivals, option)? {
+                    kept.push(option);
+                }
+            }
+            Ok(kept)
+        };
+        let first = unbeaten(first, &second)?;
+        let second = unbeaten(second, &first)?;
+        Ok([first, second].concat())
+    }
+
+    /// The value of a game that is not a number, and has no dominated options.
+    fn without_reversible(&self, left: &[Form], right: &[Form], stops: Stops) -> Result<Form> {
         let mut draft = Draft {
             forms: self,
-            options: [&left, &right],
+            options: [left, right],
             stops,
             compared: FxHashMap::default(),
         };

@@ -72,6 +72,10 @@ impl Forms {
         options: &[Form],
         target: Form,
     ) -> Result<bool> {
+        // This spares comparing the target with all that come before it, as in a large nimber.
+        if options.contains(&target) {
+            return Ok(true);
+        }
         for &option in options {
             if self.is_as_good(player, option, target)? {
                 return Ok(true);

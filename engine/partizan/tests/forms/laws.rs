@@ -207,3 +207,31 @@ fn work_ends_with_the_memory_or_the_job() {
     let stopped = Error::Stopped(Interruption::TimeLimit);
     assert_eq!(Forms::for_job(&job).read(switches), Err(stopped));
 }
+
+#[test]
+fn a_sum_is_the_game_of_all_its_options() {
+    let forms = store();
+    let mut random = ChaCha8Rng::seed_from_u64(7);
+    for _ in 0..1000 {
+        let [first, second] = [3, 2].map(|height| random_form(&forms, height, &mut random));
+        let [left, right] = Player::BOTH.map(|player| {
+            let mut options = Vec::new();
+            for (moved, kept) in [(first, second), (second, first)] {
+                for &option in forms.options(moved, player).unwrap() {
+                    options.push(forms.add(option, kept).unwrap());
+                }
+            }
+            options
+        });
+        assert_eq!(forms.add(first, second), forms.game(left, right));
+    }
+}
+
+/// Comparing every pair of its options would overflow the cache of comparisons, and never end.
+#[test]
+fn a_large_nimber_is_added_in_little_memory() {
+    let forms = Forms::new(1 << 20);
+    let sum = forms.read("^[2]*244").unwrap();
+    let without = forms.add(sum, forms.nimber(244).unwrap());
+    assert_eq!(without, forms.read("^[2]"));
+}
