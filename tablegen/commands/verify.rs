@@ -219,6 +219,7 @@ impl Verify {
     /// it returns how the values were checked.
     fn check(&self, table: &Table, book: Result<Book>, job: &Job) -> Result<Option<Audit>> {
         let label = table.label();
+        job.progress().advance("checking the file", 0.0);
         match book {
             Ok(book) if self.deep => Ok(Some(book.audit(job)?)),
             Ok(book) => {
