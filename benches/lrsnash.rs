@@ -103,11 +103,11 @@ fn main() -> Result<()> {
     } = Options::parse();
     let scratch = tempfile::tempdir()?;
     let file = scratch.path().join("game");
-    let mut seed = 0;
+    let mut seeds = 0..;
     let mut count = 0;
     let [alone, together, theirs] = rounds::measure(games, || {
+        let seed = seeds.next().expect("the range has no end");
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        seed += 1;
         let first = random_matrix(side, range, &mut random);
         let second = random_matrix(side, range, &mut random);
         fs::write(&file, format!("{side} {side}\n\n{first}\n{second}"))?;

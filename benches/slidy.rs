@@ -108,7 +108,8 @@ fn main() -> Result<()> {
         "Foregone built its databases in {:.2} s on {cores} threads",
         time(&mut foregone(cores), WARM_UP, &[1])?
     );
-    let mut peer = options.peer.map(Command::new);
+    let peer = options.peer.map(fs::canonicalize).transpose()?;
+    let mut peer = peer.map(Command::new);
     let [alone, together, theirs, tables] = rounds::measure(options.rounds, || {
         let alone = time(&mut foregone(1), &boards, &lengths)?;
         let together = time(&mut foregone(cores), &boards, &lengths)?;
